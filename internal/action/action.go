@@ -1,0 +1,80 @@
+// Package action holds the controller's half of modules such as template, copy and debug.
+package action
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
+)
+
+// Action runs on the controller, and calls modules on the host if it needs to.
+type Action struct {
+	// Run returns the task's result. An error fails the task with its message and keeps the keys
+	// of the result beside it; a *remote.UnreachableError must be passed on.
+	Run     func(ctx context.Context, t *Task) (*value.Dict, error)
+	Summary string // one sentence for the reference; empty where a module of the same name has one
+	// Options lists the accepted arguments. Nil leaves checking them to Run or to its module.
+	Options []string
+	// Returns lists every key of a result beyond the common ones. Nil means those of the module
+	// of the same name, if there is one.
+	Returns        []string
+	ControllerOnly bool // never reaches a host, so needs no fork
+	ReadOnly       bool // never changes a host
+}
+
+// Task is one run of an action for one host.
+type Task struct {
+	Name string      // the action's short name
+	Host string      // inventory_hostname
+	Args *value.Dict // templated, and the action's own to change; free-form text is _raw_params
+
+	Level       compat.Level
+	Check, Diff bool
+	Verbosity   int
+
+	Controller
+}
+
+// Controller is what the executor offers an action.
+type Controller interface {
+	// NewCall returns a call that carries the task's environment, check mode and other keywords.
+	NewCall(module string, args *value.Dict) *wire.Call
+	// Send runs a call on the task's host, or on its delegate.
+	Send(ctx context.Context, call *wire.Call) (*value.Dict, error)
+	// Dispatch runs another action or module, native or not, by name, as if the task had named it.
+	Dispatch(ctx context.Context, name string, args *value.Dict) (*value.Dict, error)
+	// Connection returns the way to the task's host, for actions that need more than Send.
+	Connection() (remote.Runner, remote.Target, error)
+
+	// Var returns a variable's templated value.
+	Var(name string) (v any, found bool, err error)
+	// Fact returns a fact, such as "pkg_mgr", of the host that the task runs on; nil if not gathered.
+	Fact(name string) any
+
+	// FindFile searches the role, task and playbook folders for name, in their subfolder (such
+	// as "files") first. Its error lists the places tried. A trailing slash is kept.
+	FindFile(subfolder, name string) (string, error)
+	// BaseDir is the playbook's folder.
+	BaseDir() string
+	// Decrypt returns data unchanged, or its plain text if it is a vault.
+	Decrypt(data []byte) ([]byte, error)
+	// RenderFile renders a template file. options holds the template module's arguments, of
+	// which it reads dest, trim_blocks, newline_sequence, the delimiters and the like.
+	RenderFile(path string, options *value.Dict) (string, error)
+}
+
+var byName = sync.OnceValue(func() map[string]Action {
+	all := map[string]Action{}
+	for _, family := range []map[string]Action{controlActions(), commandActions(), fileActions(), systemActions()} {
+		maps.Copy(all, family)
+	}
+	return all
+})
+
+// All returns the actions by short name. The caller must not change the map.
+func All() map[string]Action { return byName() }

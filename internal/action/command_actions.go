@@ -1,0 +1,5 @@
+package action
+
+func commandActions() map[string]Action {
+	return map[string]Action{}
+}

@@ -1,0 +1,5 @@
+package action
+
+func controlActions() map[string]Action {
+	return map[string]Action{}
+}

@@ -1,0 +1,5 @@
+package action
+
+func fileActions() map[string]Action {
+	return map[string]Action{}
+}

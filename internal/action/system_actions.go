@@ -1,0 +1,5 @@
+package action
+
+func systemActions() map[string]Action {
+	return map[string]Action{}
+}

@@ -1,0 +1,34 @@
+package compat
+
+// Behaviours names every way in which the levels differ.
+type Behaviours struct {
+	// Templating.
+
+	NativeTemplates     bool // a template gives its value with its type; no text is read back as a literal
+	BooleanConditionals bool // a conditional must come out as a boolean
+
+	// Filters and lookups.
+
+	BareNetFilters bool // ipaddr and its family resolve without their collection's name
+
+	// The playbook language.
+
+	BareInclude bool // the include action exists
+
+	// Modules.
+
+	CommandWarn bool // command and shell accept warn
+}
+
+func behavioursAt(minor int) Behaviours {
+	return Behaviours{
+		NativeTemplates:     minor >= 19,
+		BooleanConditionals: minor >= 19,
+
+		BareNetFilters: minor < 13,
+
+		BareInclude: minor < 16,
+
+		CommandWarn: minor < 14,
+	}
+}

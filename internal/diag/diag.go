@@ -1,0 +1,95 @@
+// Package diag holds source positions and the errors and warnings that point at them.
+package diag
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// Pos is a place in a file. Line and Column count from 1; zero means not known.
+// File may also name a source that is no file, such as "--extra-vars".
+type Pos struct {
+	File         string
+	Line, Column int
+}
+
+// Known reports whether the position names a source.
+func (p Pos) Known() bool { return p.File != "" }
+
+// String gives "file:line", the form that editors and terminals link.
+func (p Pos) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+// Kind classifies a fatal error. It decides the exit status.
+type Kind int
+
+// The kinds of error, with Ansible's exit status for each.
+const (
+	General Kind = iota // exit 1: a missing role or file, a bad vault password
+	Syntax              // exit 4: content that cannot be parsed
+	Usage               // exit 2: a command line that cannot be parsed
+	Options             // exit 5: options that contradict each other
+)
+
+// Error is a problem in the user's content. It also serves as a warning.
+type Error struct {
+	Kind Kind
+	At   Pos
+	Msg  string // what is wrong; names keys and never prints values, which may be secret
+	Hint string // what to try, as a sentence; may be empty
+	Err  error  // the cause; may be nil
+}
+
+// Errorf returns a General error at a position. It wraps a %w argument.
+func Errorf(at Pos, format string, args ...any) *Error {
+	err := fmt.Errorf(format, args...)
+	return &Error{At: at, Msg: err.Error(), Err: errors.Unwrap(err)}
+}
+
+// Syntaxf returns a Syntax error at a position.
+func Syntaxf(at Pos, format string, args ...any) *Error {
+	e := Errorf(at, format, args...)
+	e.Kind = Syntax
+	return e
+}
+
+// WithHint sets the hint and returns e.
+func (e *Error) WithHint(hint string) *Error {
+	e.Hint = hint
+	return e
+}
+
+func (e *Error) Error() string {
+	text := e.Msg
+	if e.At.Known() {
+		text = e.At.String() + ": " + text
+	}
+	if e.Hint != "" {
+		text += ". " + e.Hint
+	}
+	return text
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Locate gives err a position unless it already has one. It keeps nil.
+func Locate(err error, at Pos) error {
+	if err == nil {
+		return nil
+	}
+	var located *Error
+	if !errors.As(err, &located) {
+		return &Error{At: at, Msg: err.Error(), Err: err}
+	}
+	if located.At.Known() {
+		return err
+	}
+	placed := *located
+	placed.At = at
+	return &placed
+}

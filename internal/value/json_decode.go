@@ -1,0 +1,61 @@
+package value
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"math/big"
+	"strings"
+)
+
+const maxJSONDepth = 1000
+
+// ParseJSON reads one JSON document, keeping the order of keys and the size of integers.
+func ParseJSON(text string) (any, error) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	v, err := decodeJSON(decoder, 0)
+	if errors.Is(err, io.EOF) {
+		return nil, errors.New("unexpected end of JSON")
+	} else if err != nil {
+		return nil, err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("extra data after the JSON document")
+	}
+	return v, nil
+}
+
+func decodeJSON(decoder *json.Decoder, depth int) (any, error) {
+	token, err := decoder.Token()
+	if err != nil {
+		return nil, err
+	}
+	switch token := token.(type) {
+	case json.Number:
+		if n, ok := new(big.Int).SetString(string(token), 10); ok {
+			return Int(n), nil
+		}
+		return token.Float64()
+	case json.Delim:
+		if depth >= maxJSONDepth {
+			return nil, errors.New("JSON is nested too deeply")
+		}
+		var items []any
+		for decoder.More() {
+			item, err := decodeJSON(decoder, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, item)
+		}
+		if _, err := decoder.Token(); err != nil {
+			return nil, err
+		}
+		if token == '[' {
+			return NewList(items...), nil
+		}
+		return DictOf(items...), nil
+	}
+	return token, nil
+}

@@ -1,0 +1,134 @@
+package value
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// JSONStyle holds the options of Python's json.dumps. The zero style is one line of UTF-8.
+type JSONStyle struct {
+	Multiline       bool
+	Indent          string // one level, when Multiline
+	SortKeys, ASCII bool
+	ItemSep, KeySep string // empty means Python's default
+}
+
+// JSON writes v as Python's json.dumps does. What JSON has no form for is written as its text.
+func JSON(v any, style JSONStyle) string {
+	if style.ItemSep == "" {
+		style.ItemSep = ", "
+		if style.Multiline {
+			style.ItemSep = ","
+		}
+	}
+	style.KeySep = cmp.Or(style.KeySep, ": ")
+	w := jsonWriter{JSONStyle: style}
+	w.value(v, 0)
+	return w.out.String()
+}
+
+type jsonWriter struct {
+	JSONStyle
+	out strings.Builder
+}
+
+func (w *jsonWriter) value(v any, depth int) {
+	switch v := v.(type) {
+	case nil, bool, int, *big.Int, float64:
+		w.out.WriteString(jsonScalar(v))
+	case Bytes:
+		w.text(string(v))
+	case Time:
+		w.text(v.ISO("T"))
+	case *List, Tuple:
+		items, _ := Items(v)
+		w.container('[', ']', len(items), depth, func(i int) { w.value(items[i], depth+1) })
+	case *Dict:
+		entries := v.Entries()
+		if w.SortKeys {
+			entries = slices.SortedStableFunc(slices.Values(entries), compareKeys)
+		}
+		w.container('{', '}', len(entries), depth, func(i int) {
+			w.text(jsonScalar(entries[i].Key))
+			w.out.WriteString(w.KeySep)
+			w.value(entries[i].Value, depth+1)
+		})
+	default:
+		w.text(Str(v))
+	}
+}
+
+func compareKeys(a, b Entry) int {
+	x, xIsNumber := Float(a.Key)
+	if y, yIsNumber := Float(b.Key); xIsNumber && yIsNumber {
+		return cmp.Compare(x, y)
+	}
+	return cmp.Compare(Str(a.Key), Str(b.Key))
+}
+
+func jsonScalar(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "null"
+	case bool:
+		return strings.ToLower(Repr(v))
+	case float64:
+		if math.IsNaN(v) {
+			return "NaN"
+		}
+		return strings.Replace(FormatFloat(v), "inf", "Infinity", 1)
+	}
+	return Str(v)
+}
+
+func (w *jsonWriter) container(open, end byte, n, depth int, item func(int)) {
+	w.out.WriteByte(open)
+	for i := range n {
+		if i > 0 {
+			w.out.WriteString(w.ItemSep)
+		}
+		w.newline(depth + 1)
+		item(i)
+	}
+	if n > 0 {
+		w.newline(depth)
+	}
+	w.out.WriteByte(end)
+}
+
+func (w *jsonWriter) newline(depth int) {
+	if w.Multiline {
+		w.out.WriteByte('\n')
+		for range depth {
+			w.out.WriteString(w.Indent)
+		}
+	}
+}
+
+func (w *jsonWriter) text(s string) {
+	const escaped, escapes = "\"\\\n\r\t\b\f", `"\nrtbf`
+	w.out.WriteByte('"')
+	for _, r := range s {
+		switch {
+		case r >= ' ' && r < utf8.RuneSelf-1 && r != '"' && r != '\\':
+			w.out.WriteByte(byte(r))
+		case strings.ContainsRune(escaped, r):
+			w.out.WriteByte('\\')
+			w.out.WriteByte(escapes[strings.IndexRune(escaped, r)])
+		case r >= ' ' && !w.ASCII:
+			w.out.WriteRune(r)
+		case r > 0xffff:
+			high, low := utf16.EncodeRune(r)
+			fmt.Fprintf(&w.out, `\u%04x\u%04x`, high, low)
+		default:
+			fmt.Fprintf(&w.out, `\u%04x`, r)
+		}
+	}
+	w.out.WriteByte('"')
+}

@@ -1,0 +1,203 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Str is Python's str. A *Template gives its source.
+func Str(v any) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case *Template:
+		return v.Source
+	case Time:
+		return v.ISO(" ")
+	}
+	return Repr(v)
+}
+
+// Repr is Python's repr.
+func Repr(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "None"
+	case bool:
+		if v {
+			return "True"
+		}
+		return "False"
+	case int:
+		return strconv.Itoa(v)
+	case *big.Int:
+		return v.String()
+	case float64:
+		return FormatFloat(v)
+	case string:
+		return quote(v, false)
+	case Bytes:
+		return "b" + quote(string(v), true)
+	case *Template:
+		return quote(v.Source, false)
+	case *Vaulted:
+		return quote(v.Ciphertext, false)
+	case Time:
+		return v.repr()
+	case *List:
+		return "[" + joinReprs(v.Items) + "]"
+	case Tuple:
+		if len(v) == 1 {
+			return "(" + Repr(v[0]) + ",)"
+		}
+		return "(" + joinReprs(v) + ")"
+	case *Dict:
+		pairs := make([]string, v.Len())
+		for i, e := range v.Entries() {
+			pairs[i] = Repr(e.Key) + ": " + Repr(e.Value)
+		}
+		return "{" + strings.Join(pairs, ", ") + "}"
+	case Object:
+		return v.Repr()
+	}
+	return fmt.Sprint(v)
+}
+
+func joinReprs(items []any) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = Repr(item)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// FormatFloat prints f as Python does: the shortest text that reads back as f.
+func FormatFloat(f float64) string {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		return "nan"
+	case math.IsInf(f, 1):
+		return "inf"
+	case math.IsInf(f, -1):
+		return "-inf"
+	case size >= 1e16 || size != 0 && size < 1e-4:
+		return strconv.FormatFloat(f, 'e', -1, 64)
+	case f == math.Trunc(f):
+		return strconv.FormatFloat(f, 'f', 1, 64)
+	}
+	return strconv.FormatFloat(f, 'f', -1, 64)
+}
+
+func quote(s string, asBytes bool) string {
+	mark := '\''
+	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
+		mark = '"'
+	}
+	runes := []rune(s)
+	if asBytes {
+		runes = make([]rune, len(s))
+		for i := range runes {
+			runes[i] = rune(s[i])
+		}
+	}
+	var b strings.Builder
+	b.WriteRune(mark)
+	for _, r := range runes {
+		switch {
+		case r == mark || r == '\\':
+			b.WriteByte('\\')
+			b.WriteRune(r)
+		case r == '\n':
+			b.WriteString(`\n`)
+		case r == '\r':
+			b.WriteString(`\r`)
+		case r == '\t':
+			b.WriteString(`\t`)
+		case unicode.IsPrint(r) && (!asBytes || r < unicode.MaxASCII):
+			b.WriteRune(r)
+		case r <= 0xff:
+			fmt.Fprintf(&b, `\x%02x`, r)
+		case r <= 0xffff:
+			fmt.Fprintf(&b, `\u%04x`, r)
+		default:
+			fmt.Fprintf(&b, `\U%08x`, r)
+		}
+	}
+	b.WriteRune(mark)
+	return b.String()
+}
+
+// ISO is Python's isoformat, with sep between the date and the time.
+func (t Time) ISO(sep string) string {
+	text := t.Format("2006-01-02")
+	if t.DateOnly {
+		return text
+	}
+	text += sep + t.Format("15:04:05")
+	if t.Nanosecond() >= 1000 {
+		text += t.Format(".000000")
+	}
+	if t.Zoned {
+		text += t.Format("-07:00")
+	}
+	return text
+}
+
+func (t Time) repr() string {
+	date := fmt.Sprintf("%d, %d, %d", t.Year(), t.Month(), t.Day())
+	if t.DateOnly {
+		return "datetime.date(" + date + ")"
+	}
+	text := fmt.Sprintf("datetime.datetime(%s, %d, %d", date, t.Hour(), t.Minute())
+	if micro := t.Nanosecond() / 1000; micro != 0 {
+		text += fmt.Sprintf(", %d, %d", t.Second(), micro)
+	} else if t.Second() != 0 {
+		text += fmt.Sprintf(", %d", t.Second())
+	}
+	switch _, offset := t.Zone(); {
+	case !t.Zoned:
+	case offset == 0:
+		text += ", tzinfo=datetime.timezone.utc"
+	case offset > 0:
+		text += fmt.Sprintf(", tzinfo=datetime.timezone(datetime.timedelta(seconds=%d))", offset)
+	default:
+		text += fmt.Sprintf(", tzinfo=datetime.timezone(datetime.timedelta(days=-1, seconds=%d))", offset+86400)
+	}
+	return text + ")"
+}
+
+// TypeName returns Python's name for the type of v.
+func TypeName(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "NoneType"
+	case bool:
+		return "bool"
+	case int, *big.Int:
+		return "int"
+	case float64:
+		return "float"
+	case string, *Template, *Vaulted:
+		return "str"
+	case Bytes:
+		return "bytes"
+	case Time:
+		if v.DateOnly {
+			return "date"
+		}
+		return "datetime"
+	case *List:
+		return "list"
+	case Tuple:
+		return "tuple"
+	case *Dict:
+		return "dict"
+	case Object:
+		return v.TypeName()
+	}
+	return fmt.Sprintf("%T", v)
+}

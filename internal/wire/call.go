@@ -1,0 +1,49 @@
+// Package wire defines what the controller asks of a host, and how that is framed on a stream.
+package wire
+
+import (
+	"io"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// Call is one run of a module on a host. Its answer is the module's result, a *value.Dict.
+type Call struct {
+	Module string      // a native module's short name, or the name that Foreign goes by
+	Args   *value.Dict // fully templated
+	Env    []string    // NAME=value pairs from the environment keyword, laid over the account's own
+	Dir    string      // the working directory; empty means the login directory
+	Level  compat.Level
+
+	Check, Diff, NoLog bool
+	Verbosity          int
+
+	Timeout time.Duration // the task is ended after this long; zero means never
+	// Async makes the call a background job with this time limit. The answer then holds
+	// ansible_job_id, for async_status.
+	Async    time.Duration
+	AsyncDir string // where jobs keep their status; empty means ~/.ansible_async
+
+	Files   []File    // content from the controller, for copy, unarchive, script and the like
+	Output  io.Writer // receives what the module streams back, for fetch; may be nil
+	Foreign *Foreign  // set when the module is not native
+}
+
+// File is content on the controller that a module may read. Small files travel with the call,
+// so that it takes one round trip. A large one is streamed only if the module opens it.
+type File struct {
+	Name string // means what the action and its module agree on
+	Size int64
+	SHA1 string // in hex; lets the module see that it need not open the file
+	Open func() (io.ReadCloser, error)
+}
+
+// Foreign is a module that gplay does not implement: a file in library/ or in a collection.
+type Foreign struct {
+	Path string // on the controller
+	// Interpreters maps a program's name, such as "python", to the host's
+	// ansible_<name>_interpreter.
+	Interpreters map[string]string
+}

@@ -1,0 +1,61 @@
+// Package modules is the catalogue of the modules that gplay runs natively on a host.
+//
+// Only Names is meant for other programs. The rest takes gplay's internal types and may change.
+package modules
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/modules/internal/accounts"
+	"github.com/gplay-project/gplay/modules/internal/commands"
+	"github.com/gplay-project/gplay/modules/internal/facts"
+	"github.com/gplay-project/gplay/modules/internal/files"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+	"github.com/gplay-project/gplay/modules/internal/network"
+	"github.com/gplay-project/gplay/modules/internal/packages"
+	"github.com/gplay-project/gplay/modules/internal/services"
+	"github.com/gplay-project/gplay/modules/internal/system"
+)
+
+var catalogue = sync.OnceValue(func() map[string]*kit.Module {
+	byName := map[string]*kit.Module{}
+	for _, module := range slices.Concat(
+		accounts.Modules(), commands.Modules(), facts.Modules(), files.Modules(),
+		network.Modules(), packages.Modules(), services.Modules(), system.Modules(),
+	) {
+		for _, name := range append([]string{module.Name}, module.Aliases...) {
+			byName[name] = module
+			byName[name[strings.LastIndexByte(name, '.')+1:]] = module
+		}
+	}
+	return byName
+})
+
+// Names returns the fully qualified name of every native module, sorted.
+func Names() []string {
+	var names []string
+	for name, module := range catalogue() {
+		if name == module.Name {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Find returns the module with a short or fully qualified name, or nil.
+func Find(name string) *kit.Module { return catalogue()[name] }
+
+// Run executes a call of a native module in this process.
+func Run(ctx context.Context, call *wire.Call) *value.Dict {
+	module := Find(call.Module)
+	if module == nil {
+		return value.DictOf("failed", true, "msg", "gplay has no native module named "+call.Module)
+	}
+	return module.Run(ctx, kit.NewTask(call))
+}

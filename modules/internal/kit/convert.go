@@ -1,0 +1,125 @@
+package kit
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+var dictType = reflect.TypeFor[*value.Dict]()
+
+// assign converts v to the field's type as Ansible converts an option, and checks the choices.
+func (o Option) assign(field reflect.Value, v any) error {
+	if field.Kind() == reflect.Pointer && field.Type() != dictType {
+		field.Set(reflect.New(field.Type().Elem()))
+		field = field.Elem()
+	}
+	if field.Kind() == reflect.Slice {
+		items := asList(v)
+		field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
+		for i, item := range items {
+			if err := o.assign(field.Index(i), item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if v == nil {
+		return nil
+	}
+	if len(o.Choices) > 0 {
+		choice, ok := o.choose(v)
+		if !ok {
+			return Failf("value of %s must be one of: %s, got: %s", o.Name, strings.Join(o.Choices, ", "), value.Str(v))
+		}
+		v = choice
+	}
+	converted, typeName, ok := convert(v, field.Type())
+	if !ok {
+		return Failf("argument '%s' is of type %s and we were unable to convert to %s", o.Name, value.TypeName(v), typeName)
+	}
+	field.Set(reflect.ValueOf(converted).Convert(field.Type()))
+	return nil
+}
+
+// choose finds v among the choices. YAML reads a bare yes as a boolean, so a boolean selects
+// the choice that spells it.
+func (o Option) choose(v any) (string, bool) {
+	text := value.Str(v)
+	if slices.Contains(o.Choices, text) {
+		return text, true
+	}
+	if text == "True" || text == "False" {
+		for _, choice := range o.Choices {
+			if b, ok := value.Bool(choice); ok && b == (text == "True") {
+				return choice, true
+			}
+		}
+	}
+	return "", false
+}
+
+func asList(v any) []any {
+	if items, ok := value.Items(v); ok {
+		return items
+	}
+	if text, ok := v.(string); ok {
+		return value.From(strings.Split(text, ",")).(*value.List).Items
+	}
+	return []any{v}
+}
+
+func convert(v any, to reflect.Type) (converted any, typeName string, ok bool) {
+	switch to.Kind() {
+	case reflect.String:
+		return value.Str(v), "str", true
+	case reflect.Bool:
+		converted, ok = value.Bool(v)
+		return converted, "bool", ok
+	case reflect.Int, reflect.Int64:
+		if n, isInt := v.(int); isInt {
+			return n, "int", true
+		}
+		f, isNumber := asFloat(v)
+		return int(f), "int", isNumber && f == math.Trunc(f)
+	case reflect.Float64:
+		converted, ok = asFloat(v)
+		return converted, "float", ok
+	case reflect.Pointer:
+		converted, ok = asDict(v)
+		return converted, "dict", ok
+	}
+	return v, "raw", true
+}
+
+func asFloat(v any) (float64, bool) {
+	if text, ok := v.(string); ok {
+		f, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		return f, err == nil
+	}
+	return value.Float(v)
+}
+
+// asDict also accepts JSON text and "k=v, k=v".
+func asDict(v any) (*value.Dict, bool) {
+	text, isText := v.(string)
+	if isText && strings.HasPrefix(text, "{") {
+		v, _ = value.ParseJSON(text)
+	} else if isText {
+		pairs := value.NewDict(0)
+		for _, pair := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
+			key, item, found := strings.Cut(pair, "=")
+			if !found {
+				return nil, false
+			}
+			pairs.Set(key, strings.Trim(item, `"'`))
+		}
+		return pairs, true
+	}
+	d, ok := v.(*value.Dict)
+	return d, ok
+}

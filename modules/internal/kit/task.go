@@ -1,0 +1,95 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
+)
+
+// Task is one run of a module. A module takes its environment and directory from here and
+// never from the process: the agent outlives the task and may be running several at once.
+type Task struct {
+	*wire.Call
+	Environ sys.Environ // the account's environment with the task's laid over it
+
+	given    *value.Dict
+	warnings []string
+	secrets  []string
+	keepDiff bool
+}
+
+// NewTask prepares a call to be run in this process.
+func NewTask(call *wire.Call) *Task {
+	return &Task{Call: call, Environ: sys.Environ(os.Environ()).With(call.Env...)}
+}
+
+// Given reports whether the task set an option, by any of its names, to something other than None.
+func (t *Task) Given(option string) bool { return t.given.Has(option) }
+
+// Warnf adds a warning to the result.
+func (t *Task) Warnf(format string, args ...any) {
+	t.warnings = append(t.warnings, fmt.Sprintf(format, args...))
+}
+
+// KeepDiff keeps the result's diff even without --diff, for modules whose results always have one.
+func (t *Task) KeepDiff() { t.keepDiff = true }
+
+// Abs makes a path absolute against the task's directory, for use in a system call.
+func (t *Task) Abs(path string) string {
+	if t.Dir == "" || path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return t.Dir + "/" + path
+}
+
+// Path expands ~ and $NAME in a path option, and makes it usable in a system call.
+func (t *Task) Path(path string) string { return t.Abs(t.Environ.ExpandPath(path)) }
+
+// Which finds a program on the task's PATH or in the sbin folders, or returns "".
+func (t *Task) Which(program string) string {
+	return t.Environ.LookPath(program, "/sbin", "/usr/sbin", "/usr/local/sbin")
+}
+
+// Require is Which for a program that the module cannot do without.
+func (t *Task) Require(program string) (string, error) {
+	if path := t.Which(program); path != "" {
+		return path, nil
+	}
+	return "", Failf("Failed to find required executable %q in paths: %s", program, t.Environ.Get("PATH"))
+}
+
+// Exec runs a program with the task's environment and directory. See sys.Run.
+func (t *Task) Exec(ctx context.Context, argv ...string) (sys.Outcome, error) {
+	return sys.Run(ctx, t.Command(argv...))
+}
+
+// Command returns what Exec would run, for a caller that has more to set.
+func (t *Task) Command(argv ...string) sys.Command {
+	return sys.Command{Argv: argv, Env: t.Environ, Dir: t.Dir}
+}
+
+// maskSecrets hides the values of nolog options wherever they appear in a result.
+func maskSecrets(result *value.Dict, secrets []string) *value.Dict {
+	if len(secrets) == 0 {
+		return result
+	}
+	return value.MapLeaves(result, func(leaf any) any {
+		text, isText := leaf.(string)
+		if !isText {
+			return leaf
+		}
+		for _, secret := range secrets {
+			if text == secret {
+				return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+			}
+			text = strings.ReplaceAll(text, secret, "********")
+		}
+		return text
+	}).(*value.Dict)
+}
