@@ -2,8 +2,8 @@
 package sys
 
 import (
+	"context"
 	"os"
-	"os/user"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -64,11 +64,11 @@ func (e Environ) ExpandUser(path string) string {
 	name, _, _ := strings.Cut(path[1:], "/")
 	home := e.Get("HOME")
 	if name != "" {
-		account, err := user.Lookup(name)
-		if err != nil {
+		account, found := LookupUser(context.Background(), name)
+		if !found {
 			return path
 		}
-		home = account.HomeDir
+		home = account.Home
 	}
 	if rest := path[1+len(name):]; home != "" && rest != "" {
 		return strings.TrimSuffix(home, "/") + rest

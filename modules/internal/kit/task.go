@@ -22,6 +22,7 @@ type Task struct {
 	warnings []string
 	secrets  []string
 	keepDiff bool
+	accounts accountMemo
 }
 
 // NewTask prepares a call to be run in this process.

@@ -1,0 +1,126 @@
+package sys
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// Exists reports whether path leads to anything. A broken link does not.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// IsDir reports whether path is a directory or a link to one.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// IsLink reports whether path is a symbolic link.
+func IsLink(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+// Dir is filepath.Dir without the cleaning, which would misread "link/..".
+func Dir(path string) string {
+	folder, _ := filepath.Split(path)
+	if trimmed := strings.TrimRight(folder, "/"); trimmed != "" {
+		return trimmed
+	} else if folder != "" {
+		return "/"
+	}
+	return "."
+}
+
+// Join is Python's os.path.join: it cleans nothing, and an absolute name wins.
+func Join(folder, name string) string {
+	switch {
+	case folder == "" || strings.HasPrefix(name, "/"):
+		return name
+	case strings.HasSuffix(folder, "/"):
+		return folder + name
+	}
+	return folder + "/" + name
+}
+
+// RealPath makes path absolute and resolves its links, even if what they lead to does not exist.
+func RealPath(path string) string {
+	const mostLinks = 40
+	if !filepath.IsAbs(path) {
+		here, _ := os.Getwd()
+		path = here + "/" + path
+	}
+	resolved := "/"
+	for links := 0; path != ""; {
+		var name string
+		name, path, _ = strings.Cut(path, "/")
+		next := filepath.Join(resolved, name)
+		target, err := os.Readlink(next)
+		if err != nil || links == mostLinks {
+			resolved = next
+			continue
+		}
+		links++
+		if path = target + "/" + path; filepath.IsAbs(target) {
+			resolved = "/"
+		}
+	}
+	return resolved
+}
+
+// Owner returns the numbers of a file's user and group.
+func Owner(info fs.FileInfo) (uid, gid int) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return int(stat.Uid), int(stat.Gid)
+}
+
+// Digest returns the hash of a file's content, in hex.
+func Digest(path string, h hash.Hash) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	if _, err := io.Copy(h, file); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}
+
+// ErrorText words a system call's error as Python does, since playbooks match on that:
+// "[Errno 2] No such file or directory: '/etc/x'".
+func ErrorText(err error) string {
+	var errno syscall.Errno
+	if !errors.As(err, &errno) {
+		return err.Error()
+	}
+	text := fmt.Sprintf("[Errno %d] %s", int(errno), Strerror(errno))
+	var onPath *fs.PathError
+	var onLink *os.LinkError
+	if errors.As(err, &onPath) {
+		text += ": '" + onPath.Path + "'"
+	} else if errors.As(err, &onLink) {
+		text += ": '" + onLink.Old + "' -> '" + onLink.New + "'"
+	}
+	return text
+}
+
+// Strerror returns the C library's words for a system call's error, such as "Permission denied".
+func Strerror(err error) string {
+	var errno syscall.Errno
+	if !errors.As(err, &errno) {
+		return err.Error()
+	}
+	text := errno.Error()
+	return strings.ToUpper(text[:1]) + text[1:]
+}

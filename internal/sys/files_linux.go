@@ -1,0 +1,37 @@
+package sys
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+var hasProcFD = sync.OnceValue(func() bool { return unix.Access("/proc/self/fd", unix.X_OK) == nil })
+
+// createUnnamed returns a file in folder that has no name, or nil if that cannot be done.
+func createUnnamed(folder string) *os.File {
+	if !hasProcFD() {
+		return nil
+	}
+	fd, err := unix.Open(folder, unix.O_TMPFILE|unix.O_WRONLY|unix.O_CLOEXEC, 0o600)
+	if err != nil {
+		return nil
+	}
+	return os.NewFile(uintptr(fd), folder)
+}
+
+func linkUnnamed(file *os.File, name string) error {
+	return unix.Linkat(unix.AT_FDCWD, "/proc/self/fd/"+strconv.Itoa(int(file.Fd())), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
+}
+
+// peekUmask reads the umask without setting it.
+func peekUmask() (uint32, bool) {
+	status, _ := os.ReadFile("/proc/self/status")
+	_, rest, _ := strings.Cut(string(status), "\nUmask:\t")
+	digits, _, _ := strings.Cut(rest, "\n")
+	mask, err := strconv.ParseUint(digits, 8, 32)
+	return uint32(mask), err == nil
+}

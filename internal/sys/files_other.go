@@ -1,0 +1,12 @@
+//go:build !linux
+
+package sys
+
+import (
+	"errors"
+	"os"
+)
+
+func createUnnamed(string) *os.File      { return nil }
+func linkUnnamed(*os.File, string) error { return errors.ErrUnsupported }
+func peekUmask() (uint32, bool)          { return 0, false }

@@ -1,0 +1,124 @@
+package kit
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/gplay-project/gplay/internal/sys"
+)
+
+// WithPathKeys returns keys and those that DescribePath sets, for Info.Returns.
+func WithPathKeys(keys ...string) []string {
+	return slices.Concat(keys, []string{"uid", "gid", "owner", "group", "mode", "state", "size", "secontext"})
+}
+
+// DescribePath adds a file's uid, gid, owner, group, mode, state and size to a result, as Ansible
+// does to every result that names a path or dest. It adds nothing if the file does not exist.
+func (t *Task) DescribePath(ctx context.Context, result Result, path string) Result {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return result
+	}
+	state, size := FileState(info), info.Size()
+	if state == "link" && !sys.Exists(path) {
+		return result
+	}
+	uid, gid := sys.Owner(info)
+	result["uid"], result["gid"] = uid, gid
+	result["owner"], result["group"] = nameOrNumber(t.UserName(ctx, uid), uid), nameOrNumber(t.GroupName(ctx, gid), gid)
+	result["mode"], result["state"], result["size"] = OctalMode(sys.Permissions(info)), state, size
+	if sys.SELinuxEnabled() {
+		result["secontext"] = sys.Label(path)
+	}
+	return result
+}
+
+// FileState names a kind of file as the file module does: link, directory, hard or file.
+func FileState(info fs.FileInfo) string {
+	switch {
+	case info.Mode()&fs.ModeSymlink != 0:
+		return "link"
+	case info.IsDir():
+		return "directory"
+	case info.Sys().(*syscall.Stat_t).Nlink > 1:
+		return "hard"
+	}
+	return "file"
+}
+
+func nameOrNumber(name string, id int) string {
+	if name == "" {
+		return strconv.Itoa(id)
+	}
+	return name
+}
+
+// accountMemo spares a task that walks a tree one look-up for each file. It ends with the task.
+// A module that itself changes accounts must use sys.LookupUser and its kin.
+type accountMemo struct {
+	uids, gids            map[string]int
+	userNames, groupNames map[int]string
+}
+
+func remember[K comparable, V any](memo *map[K]V, key K, find func() V) V {
+	v, known := (*memo)[key]
+	if !known {
+		if *memo == nil {
+			*memo = map[K]V{}
+		}
+		v = find()
+		(*memo)[key] = v
+	}
+	return v
+}
+
+// UID returns the number of a user given by name or number.
+func (t *Task) UID(ctx context.Context, user string) (int, bool) {
+	uid := remember(&t.accounts.uids, user, func() int {
+		if number, err := strconv.Atoi(user); err == nil {
+			return number
+		} else if account, found := sys.LookupUser(ctx, user); found {
+			return account.UID
+		}
+		return -1
+	})
+	return uid, uid >= 0
+}
+
+// GID returns the number of a group given by name or number.
+func (t *Task) GID(ctx context.Context, group string) (int, bool) {
+	gid := remember(&t.accounts.gids, group, func() int {
+		if number, err := strconv.Atoi(group); err == nil {
+			return number
+		} else if account, found := sys.LookupGroup(ctx, group); found {
+			return account.GID
+		}
+		return -1
+	})
+	return gid, gid >= 0
+}
+
+// UserName returns the name of a user, or "".
+func (t *Task) UserName(ctx context.Context, uid int) string {
+	return remember(&t.accounts.userNames, uid, func() string {
+		account, _ := sys.LookupUID(ctx, uid)
+		return account.Name
+	})
+}
+
+// GroupName returns the name of a group, or "".
+func (t *Task) GroupName(ctx context.Context, gid int) string {
+	return remember(&t.accounts.groupNames, gid, func() string {
+		account, _ := sys.LookupGID(ctx, gid)
+		return account.Name
+	})
+}
+
+// TextDiff returns a diff of a file's content in Ansible's shape.
+func TextDiff(header, before, after string) map[string]any {
+	return map[string]any{"before_header": header, "after_header": header, "before": before, "after": after}
+}
