@@ -17,7 +17,9 @@ type Behaviours struct {
 
 	// Modules.
 
-	CommandWarn bool // command and shell accept warn
+	CommandWarn     bool // command and shell accept warn
+	TerseFailures   bool // a timeout, a crash or a program that cannot start gives a short message without Python's details
+	BooleanJobState bool // an async job's started and finished are booleans, not 1 and 0
 }
 
 func behavioursAt(minor int) Behaviours {
@@ -29,6 +31,8 @@ func behavioursAt(minor int) Behaviours {
 
 		BareInclude: minor < 16,
 
-		CommandWarn: minor < 14,
+		CommandWarn:     minor < 14,
+		TerseFailures:   minor >= 19,
+		BooleanJobState: minor >= 19,
 	}
 }

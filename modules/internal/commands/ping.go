@@ -1,0 +1,25 @@
+package commands
+
+import (
+	"context"
+
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type pingArgs struct {
+	Data string `arg:"data,default=pong" doc:"The text to answer with. The word crash makes the task fail."`
+}
+
+func pingModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:     "ansible.builtin.ping",
+		Summary:  "Checks that a host can be reached and can run modules.",
+		Returns:  []string{"ping"},
+		ReadOnly: true,
+	}, func(_ context.Context, _ *kit.Task, args *pingArgs) (kit.Result, error) {
+		if args.Data == "crash" {
+			return nil, kit.Failf("Task failed: Module failed: boom")
+		}
+		return kit.Result{"ping": args.Data}, nil
+	})
+}
