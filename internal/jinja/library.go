@@ -1,0 +1,125 @@
+package jinja
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// FilterFunc computes `in | name(arguments)`. It must not change in or its arguments.
+type FilterFunc func(c *Call, in any) (any, error)
+
+// TestFunc computes `in is name(arguments)`.
+type TestFunc func(c *Call, in any) (bool, error)
+
+// Trait tells the evaluator how to call a filter, test or function.
+//
+// With no trait, the function is never given an *Undefined as its input or as an argument. It
+// need not look for one inside a container either: if it fails or returns anything but a
+// container, the evaluator searches what it was given and reports the undefined value instead.
+type Trait uint8
+
+const (
+	// Selective marks a function that uses only part of a container, as length and first do,
+	// so an undefined value elsewhere in the container is no error.
+	Selective Trait = 1 << iota
+	// AcceptsUndefined marks a function whose input and arguments may be *Undefined.
+	// It implies Selective.
+	AcceptsUndefined
+	// InspectsType marks a function that only asks for its input's type. It is given an
+	// *Undefined unless the dialect propagates those. It implies Selective.
+	InspectsType
+)
+
+type plugin struct {
+	run    FilterFunc
+	traits Trait
+}
+
+func joinTraits(traits []Trait) (all Trait) {
+	for _, trait := range traits {
+		all |= trait
+	}
+	return all
+}
+
+// PluginKind tells filters from tests.
+type PluginKind uint8
+
+// The kinds of plugin.
+const (
+	Filter PluginKind = iota
+	Test
+)
+
+func (k PluginKind) String() string { return [...]string{"filter", "test"}[k] }
+
+// Library holds the filters, tests and globals that templates can use.
+// Fill it before the first render; it is then safe for concurrent use.
+type Library struct {
+	plugins  [2]map[string]plugin
+	globals  map[string]any
+	prefixes []string
+	// Fallback, if set, supplies filters and tests that were not added. It returns nil for a name
+	// that it does not know, and must be safe for concurrent use.
+	Fallback func(kind PluginKind, name string) FilterFunc
+}
+
+// NewLibrary returns a library of Jinja's own filters, tests and globals.
+func NewLibrary() *Library {
+	l := &Library{
+		plugins: [2]map[string]plugin{make(map[string]plugin, 200), make(map[string]plugin, 100)},
+		globals: map[string]any{},
+	}
+	addBuiltins(l)
+	return l
+}
+
+// AddFilter adds a filter, or replaces the one of that name.
+func (l *Library) AddFilter(name string, f FilterFunc, traits ...Trait) {
+	l.plugins[Filter][name] = plugin{f, joinTraits(traits)}
+}
+
+// AddTest adds a test, or replaces the one of that name.
+func (l *Library) AddTest(name string, f TestFunc, traits ...Trait) {
+	run := func(c *Call, in any) (any, error) { return f(c, in) }
+	l.plugins[Test][name] = plugin{run, joinTraits(traits)}
+}
+
+// AddFunction adds a global function.
+func (l *Library) AddFunction(name string, f func(c *Call) (any, error), traits ...Trait) {
+	l.globals[name] = NewFunction(name, f, traits...)
+}
+
+// Alias gives further names to a filter or test that has been added.
+func (l *Library) Alias(kind PluginKind, name string, aliases ...string) {
+	for _, alias := range aliases {
+		l.plugins[kind][alias] = l.plugins[kind][name]
+	}
+}
+
+// AddPrefix lets every filter and test also be written after prefix, which ends with a dot.
+func (l *Library) AddPrefix(prefix string) { l.prefixes = append(l.prefixes, prefix) }
+
+// Func returns a filter or test, or nil. It lets an override build on what it replaces.
+func (l *Library) Func(kind PluginKind, name string) FilterFunc { return l.find(kind, name).run }
+
+// Names returns the names of the filters or tests, sorted.
+func (l *Library) Names(kind PluginKind) []string { return slices.Sorted(maps.Keys(l.plugins[kind])) }
+
+func (l *Library) find(kind PluginKind, name string) plugin {
+	if p, ok := l.plugins[kind][name]; ok {
+		return p
+	}
+	for _, prefix := range l.prefixes {
+		if short, ok := strings.CutPrefix(name, prefix); ok {
+			if p, ok := l.plugins[kind][short]; ok {
+				return p
+			}
+		}
+	}
+	if l.Fallback != nil {
+		return plugin{run: l.Fallback(kind, name)}
+	}
+	return plugin{}
+}

@@ -1,0 +1,21 @@
+package jinja
+
+import "fmt"
+
+// Limits that turn a runaway template into an error instead of a crash.
+const (
+	maxNesting     = 300       // brackets, operators and blocks inside each other
+	maxCallDepth   = 250       // macros, includes and recursive loops inside each other
+	maxValueDepth  = 1000      // containers inside each other
+	maxItems       = 10 << 20  // of a list that a range, + or * makes
+	maxTextSize    = 256 << 20 // bytes of the output or of one string
+	maxIntegerBits = 1 << 20
+)
+
+var (
+	errCallDepth  = fmt.Errorf("macros, includes or loops are nested more than %d deep: is there an endless recursion?", maxCallDepth)
+	errValueDepth = fmt.Errorf("a value is nested more than %d deep: does it contain itself?", maxValueDepth)
+	errTooMany    = fmt.Errorf("a list may not have more than %d items", maxItems)
+	errTooLong    = fmt.Errorf("text may not be longer than %d MiB", maxTextSize>>20)
+	errTooLarge   = fmt.Errorf("an integer may not have more than %d bits", maxIntegerBits)
+)

@@ -1,0 +1,109 @@
+package jinja
+
+import (
+	"fmt"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// Undefined is the value of something that is missing, and also the error that using it gives.
+// Its attributes and items are the same Undefined. It does not change once a template has it.
+type Undefined struct {
+	Key      any    // the missing variable, attribute, key or index
+	Owner    any    // what lacks Key, if HasOwner
+	HasOwner bool   // false for a variable
+	Reason   string // replaces the usual message, if set
+	Path     string // the expression as written; the evaluator fills it in
+	At       diag.Pos
+
+	// Cause is the error of an earlier evaluation, put off until its value is used.
+	Cause error
+	// Fatal says that Cause is no missing value, so that not even default accepts it.
+	Fatal bool
+	// Standin, if set, gives what to show for the value when a whole value.Mapping is copied.
+	Standin func() any
+
+	// blank marks the value of `a if false`, which reads as empty and false without an error.
+	blank bool
+}
+
+// Missing returns the Undefined for a key that owner lacks.
+func Missing(owner, key any) *Undefined { return &Undefined{Key: key, Owner: owner, HasOwner: true} }
+
+// IsUndefined reports whether v is an *Undefined.
+func IsUndefined(v any) bool {
+	_, ok := v.(*Undefined)
+	return ok
+}
+
+// Blank reports whether u comes from an inline if with no else. It then prints as nothing.
+func (u *Undefined) Blank() bool { return u.blank }
+
+func (u *Undefined) Error() string {
+	switch {
+	case u.Cause != nil:
+		return u.Cause.Error()
+	case u.Reason != "":
+		return u.Reason
+	case !u.HasOwner:
+		return value.Repr(u.Key) + " is undefined"
+	}
+	owner := value.TypeName(u.Owner) + " object"
+	if u.Owner == nil {
+		owner = "None"
+	}
+	if _, isName := u.Key.(string); isName {
+		return fmt.Sprintf("'%s' has no attribute %s", owner, value.Repr(u.Key))
+	}
+	return fmt.Sprintf("%s has no element %s", owner, value.Repr(u.Key))
+}
+
+// TypeName implements value.Object.
+func (u *Undefined) TypeName() string { return "Undefined" }
+
+// Repr implements value.Object.
+func (u *Undefined) Repr() string { return "Undefined" }
+
+// FindUndefined returns the first undefined value in v, at any depth, or nil.
+// It does not look into a value.Mapping.
+func FindUndefined(v any) *Undefined {
+	switch v := v.(type) {
+	case *Undefined:
+		if !v.blank {
+			return v
+		}
+	case *value.List:
+		return findUndefinedIn(v.Items)
+	case value.Tuple:
+		return findUndefinedIn(v)
+	case *value.Dict:
+		for _, e := range v.Entries() {
+			if u := FindUndefined(e.Value); u != nil {
+				return u
+			}
+		}
+	}
+	return nil
+}
+
+func findUndefinedIn(items []any) *Undefined {
+	for _, item := range items {
+		if u := FindUndefined(item); u != nil {
+			return u
+		}
+	}
+	return nil
+}
+
+// typeError blames the types of operands, each of which fills a %s, unless one is undefined.
+func typeError(format string, operands ...any) error {
+	names := make([]any, len(operands))
+	for i, operand := range operands {
+		if u, ok := operand.(*Undefined); ok {
+			return u
+		}
+		names[i] = value.TypeName(operand)
+	}
+	return fmt.Errorf(format, names...)
+}
