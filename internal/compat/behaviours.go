@@ -9,7 +9,8 @@ type Behaviours struct {
 
 	// Filters and lookups.
 
-	BareNetFilters bool // ipaddr and its family resolve without their collection's name
+	BareNetFilters     bool // ipaddr and its family resolve without their collection's name
+	TypedUnsafeScalars bool // !unsafe 5 is a number, not text
 
 	// The playbook language.
 
@@ -27,7 +28,8 @@ func behavioursAt(minor int) Behaviours {
 		NativeTemplates:     minor >= 19,
 		BooleanConditionals: minor >= 19,
 
-		BareNetFilters: minor < 13,
+		BareNetFilters:     minor < 13,
+		TypedUnsafeScalars: minor >= 19,
 
 		BareInclude: minor < 16,
 
