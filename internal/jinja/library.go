@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
 )
 
 // FilterFunc computes `in | name(arguments)`. It must not change in or its arguments.
@@ -122,4 +124,33 @@ func (l *Library) find(kind PluginKind, name string) plugin {
 		return plugin{run: l.Fallback(kind, name)}
 	}
 	return plugin{}
+}
+
+// suggest returns a hint for a name that l lacks, or "".
+func (l *Library) suggest(kind PluginKind, name string) string {
+	if kind == Filter && l.find(Test, name).run != nil {
+		return "It is a test: write 'is " + name + "'."
+	}
+	names := l.Names(kind)
+	if i := slices.IndexFunc(names, func(full string) bool { return strings.HasSuffix(full, "."+name) }); i >= 0 {
+		return "Did you mean '" + names[i] + "'?"
+	}
+	return diag.DidYouMean(name, names)
+}
+
+// HasGlobal reports whether templates can use name without a variable.
+func (l *Library) HasGlobal(name string) bool { return l.globals[name] != nil }
+
+// Clone returns a library that can be added to without changing l.
+func (l *Library) Clone() *Library {
+	return &Library{
+		plugins:  [2]map[string]plugin{maps.Clone(l.plugins[Filter]), maps.Clone(l.plugins[Test])},
+		globals:  maps.Clone(l.globals),
+		prefixes: slices.Clone(l.prefixes),
+		Fallback: l.Fallback,
+	}
+}
+
+func (l *Library) unknown(kind PluginKind, name string) error {
+	return diag.Errorf(diag.Pos{}, "No %s named '%s'", kind, name).WithHint(l.suggest(kind, name))
 }

@@ -4,7 +4,8 @@ import "fmt"
 
 // Limits that turn a runaway template into an error instead of a crash.
 const (
-	maxNesting     = 300       // brackets, operators and blocks inside each other
+	maxNesting     = 300       // brackets, filters and blocks inside each other
+	maxChain       = 5000      // binary operators in a row
 	maxCallDepth   = 250       // macros, includes and recursive loops inside each other
 	maxValueDepth  = 1000      // containers inside each other
 	maxItems       = 10 << 20  // of a list that a range, + or * makes

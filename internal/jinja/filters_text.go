@@ -1,0 +1,215 @@
+package jinja
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// onText makes a filter that works on the text of its input.
+func onText(f func(c *Call, s string) (any, error)) FilterFunc {
+	return func(c *Call, in any) (any, error) {
+		s, err := Text(in)
+		if err != nil {
+			return nil, err
+		}
+		return f(c, s)
+	}
+}
+
+func mapText(change func(string) string) FilterFunc {
+	return onText(func(c *Call, s string) (any, error) { return change(s), c.Bind() })
+}
+
+func addTextFilters(l *Library) {
+	for _, name := range []string{"upper", "lower", "capitalize"} {
+		l.AddFilter(name, mapText(caseChange(name)))
+	}
+	l.AddFilter("string", mapText(func(s string) string { return s }))
+	l.AddFilter("title", mapText(func(s string) string {
+		return titleCase(s, func(r rune) bool { return !isSpace(r) && !strings.ContainsRune("-({[<", r) })
+	}))
+	l.AddFilter("trim", onText(func(c *Call, s string) (any, error) { return stripMethod(c, s) }))
+	l.AddFilter("center", onText(func(c *Call, s string) (any, error) {
+		width := 80
+		if err := c.Bind("width?", &width); err != nil {
+			return nil, err
+		}
+		return center(s, width, " ")
+	}))
+	l.AddFilter("replace", onText(func(c *Call, s string) (any, error) {
+		old, replacement, count := "", "", -1
+		if err := c.Bind("old", &old, "new", &replacement, "count?", &count); err != nil {
+			return nil, err
+		}
+		return replaceText(s, old, replacement, count)
+	}))
+	l.AddFilter("format", onText(func(c *Call, s string) (any, error) {
+		switch {
+		case c.Kwargs == nil:
+			return percentFormat(s, value.Tuple(c.Args))
+		case len(c.Args) == 0:
+			return percentFormat(s, c.Kwargs)
+		}
+		return nil, errors.New("can't handle positional and keyword arguments at the same time")
+	}))
+	l.AddFilter("wordcount", onText(func(c *Call, s string) (any, error) {
+		return len(strings.FieldsFunc(s, func(r rune) bool { return !isWordRune(r) })), c.Bind()
+	}))
+	l.AddFilter("indent", indent)
+	l.AddFilter("truncate", onText(truncateText))
+	l.AddFilter("wordwrap", onText(wordWrap))
+	l.AddFilter("pprint", withoutArguments(func(in any) (any, error) {
+		in, err := Plain(in)
+		return prettyRepr(sortedDeep(in), 0, 0), err
+	}))
+}
+
+func indent(c *Call, in any) (any, error) {
+	var width any = 4
+	var first, blank bool
+	if err := c.Bind("width?", &width, "first?", &first, "blank?", &blank); err != nil {
+		return nil, err
+	}
+	s, ok := in.(string)
+	if !ok {
+		return nil, typeError("indent needs a string, not '%s'", in)
+	}
+	margin, ok := width.(string)
+	if !ok {
+		spaces, err := Index(width)
+		if err == nil {
+			margin, err = repeatText(" ", spaces)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	lines := SplitLines(s+"\n", false)
+	if len(lines)*len(margin) > maxTextSize {
+		return nil, errTooLong
+	}
+	for i, line := range lines {
+		if i == 0 && first || i > 0 && (blank || line != "") {
+			lines[i] = margin + line
+		}
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+func truncateText(c *Call, s string) (any, error) {
+	length, killWords, end, leeway := 255, false, "...", 5
+	if err := c.Bind("length?", &length, "killwords?", &killWords, "end?", &end, "leeway?", &leeway); err != nil {
+		return nil, err
+	}
+	runes, endSize := []rune(s), utf8.RuneCountInString(end)
+	if length < endSize || leeway < 0 {
+		return nil, fmt.Errorf("expected length >= %d and leeway >= 0", endSize)
+	}
+	if len(runes)-leeway <= length {
+		return s, nil
+	}
+	s = string(runes[:length-endSize])
+	if i := strings.LastIndexByte(s, ' '); i >= 0 && !killWords {
+		s = s[:i]
+	}
+	return s + end, nil
+}
+
+func wordWrap(c *Call, s string) (any, error) {
+	width, breakWords, newline, atHyphens := 79, true, "\n", true
+	err := c.Bind("width?", &width, "break_long_words?", &breakWords, "wrapstring?", &newline, "break_on_hyphens?", &atHyphens)
+	if err == nil && width < 1 {
+		err = fmt.Errorf("invalid width %d (must be > 0)", width)
+	}
+	if err != nil {
+		return nil, err
+	}
+	paragraphs := SplitLines(s, false)
+	for i, paragraph := range paragraphs {
+		paragraphs[i] = strings.Join(fillLines(wrapChunks([]rune(paragraph), atHyphens), width, breakWords), newline)
+	}
+	return strings.Join(paragraphs, newline), nil
+}
+
+// wrapChunks cuts text into words and runs of space, between which a line may break.
+func wrapChunks(text []rune, atHyphens bool) (chunks [][]rune) {
+	letter := func(i int) bool { return i >= 0 && i < len(text) && unicode.IsLetter(text[i]) }
+	start := 0
+	for i := 1; i <= len(text); i++ {
+		hyphenated := atHyphens && text[i-1] == '-' && letter(i-3) && letter(i-2) && letter(i) && letter(i+1)
+		if i == len(text) || isSpace(text[i]) != isSpace(text[i-1]) || hyphenated {
+			chunks, start = append(chunks, text[start:i]), i
+		}
+	}
+	return chunks
+}
+
+func fillLines(chunks [][]rune, width int, breakWords bool) (lines []string) {
+	for len(chunks) > 0 {
+		if lines != nil && isSpace(chunks[0][0]) {
+			chunks = chunks[1:]
+		}
+		var line []rune
+		for len(chunks) > 0 && len(line)+len(chunks[0]) <= width {
+			line, chunks = append(line, chunks[0]...), chunks[1:]
+		}
+		switch room := width - len(line); {
+		case len(chunks) == 0 || len(chunks[0]) <= width:
+		case breakWords:
+			line, chunks[0] = append(line, chunks[0][:room]...), chunks[0][room:]
+		case line == nil:
+			line, chunks = chunks[0], chunks[1:]
+		}
+		if text := strings.TrimRightFunc(string(line), isSpace); text != "" {
+			lines = append(lines, text)
+		}
+	}
+	return lines
+}
+
+// sortedDeep orders the keys of every dictionary in v, where they can be ordered.
+func sortedDeep(v any) any {
+	sorted, _, _ := Rewrite(v, func(v any) (any, Edit, error) {
+		d, ok := v.(*value.Dict)
+		if !ok {
+			return nil, Keep, nil
+		}
+		keys, _ := Iterate(d)
+		keys, _ = Sort(keys, nil, false)
+		ordered := value.NewDict(len(keys))
+		for _, key := range keys {
+			item, _ := d.Lookup(key)
+			ordered.Set(key, item)
+		}
+		return ordered, Descend, nil
+	})
+	return sorted
+}
+
+// prettyRepr puts each item of a container on its own line if the whole does not fit on one.
+// The text starts at a column and is followed by some closing characters.
+func prettyRepr(v any, column, closers int) string {
+	const width = 80
+	text := value.Repr(v)
+	if column+utf8.RuneCountInString(text)+closers <= width || !isContainer(v) {
+		return text
+	}
+	items, _ := Iterate(v)
+	lines := make([]string, len(items))
+	for i, item := range items {
+		after := 1
+		if i == len(items)-1 {
+			after += closers
+		}
+		if d, ok := v.(*value.Dict); ok {
+			lines[i], item = value.Repr(item)+": ", d.Entries()[i].Value
+		}
+		lines[i] += prettyRepr(item, column+1+utf8.RuneCountInString(lines[i]), after)
+	}
+	return text[:1] + strings.Join(lines, ",\n"+strings.Repeat(" ", column+1)) + text[len(text)-1:]
+}
