@@ -21,6 +21,14 @@ type Behaviours struct {
 	CommandWarn     bool // command and shell accept warn
 	TerseFailures   bool // a timeout, a crash or a program that cannot start gives a short message without Python's details
 	BooleanJobState bool // an async job's started and finished are booleans, not 1 and 0
+
+	// File modules.
+
+	StatMD5            bool // stat accepts get_md5
+	GetURLSHA256Sum    bool // get_url accepts sha256sum
+	AssembleChecks     bool // assemble runs in check mode
+	EditsAsText        bool // lineinfile and replace read every line ending as \n, and write that
+	CapitalSlurpErrors bool // slurp's messages start with a capital
 }
 
 func behavioursAt(minor int) Behaviours {
@@ -36,5 +44,11 @@ func behavioursAt(minor int) Behaviours {
 		CommandWarn:     minor < 14,
 		TerseFailures:   minor >= 19,
 		BooleanJobState: minor >= 19,
+
+		StatMD5:            minor < 16,
+		GetURLSHA256Sum:    minor < 14,
+		AssembleChecks:     minor >= 19,
+		EditsAsText:        minor >= 20,
+		CapitalSlurpErrors: minor >= 19,
 	}
 }

@@ -118,6 +118,9 @@ func (re *Regexp) String() string { return re.source }
 // NumGroups returns the number of capturing groups.
 func (re *Regexp) NumGroups() int { return len(re.names) - 1 }
 
+// GroupNames returns the name of each group from 0 on, or "" where it has none.
+func (re *Regexp) GroupNames() []string { return slices.Clone(re.names) }
+
 // GroupIndex returns the number of a named group, or -1.
 func (re *Regexp) GroupIndex(name string) int {
 	if name == "" {

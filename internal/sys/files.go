@@ -1,6 +1,11 @@
 package sys
 
 import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha3"
+	"crypto/sha512"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -78,10 +83,40 @@ func RealPath(path string) string {
 	return resolved
 }
 
+// Within reports whether path is folder or lies below it. Both must be clean and absolute.
+func Within(folder, path string) bool {
+	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
+}
+
 // Owner returns the numbers of a file's user and group.
 func Owner(info fs.FileInfo) (uid, gid int) {
 	stat := info.Sys().(*syscall.Stat_t)
 	return int(stat.Uid), int(stat.Gid)
+}
+
+// NewHash returns the hash with one of hashlib's names, such as "sha256", or nil.
+func NewHash(algorithm string) hash.Hash {
+	switch algorithm {
+	case "md5":
+		return md5.New()
+	case "sha1":
+		return sha1.New()
+	case "sha224":
+		return sha256.New224()
+	case "sha256":
+		return sha256.New()
+	case "sha384":
+		return sha512.New384()
+	case "sha512":
+		return sha512.New()
+	case "sha3_256":
+		return sha3.New256()
+	case "sha3_384":
+		return sha3.New384()
+	case "sha3_512":
+		return sha3.New512()
+	}
+	return nil
 }
 
 // Digest returns the hash of a file's content, in hex.

@@ -1,0 +1,200 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// The rc of an edit whose file is not there to edit.
+const (
+	rcIsDirectory = 256
+	rcMissing     = 257
+)
+
+// editOptions are the options of the modules that edit a text file.
+type editOptions struct {
+	Path     string `arg:"path,required,aliases=dest|destfile|name" doc:"The file to edit. A link is followed."`
+	Encoding string `arg:"encoding,default=utf-8" doc:"The file's encoding."`
+	writeOptions
+}
+
+// textFile is a file being edited.
+type textFile struct {
+	options *writeOptions
+	t       *kit.Task
+	path    string // as the task names it
+	target  string // what is written
+	charset encoding.Encoding
+	exists  bool
+	text    string
+	result  kit.Result
+}
+
+// open reads the file, which need not exist. The textFile is never nil.
+func (o *editOptions) open(t *kit.Task) (*textFile, error) {
+	path := t.Path(o.Path)
+	f := &textFile{options: &o.writeOptions, t: t, path: path, target: sys.RealPath(path), result: kit.Result{}}
+	if sys.IsDir(path) {
+		f.result["rc"] = rcIsDirectory
+		return f, kit.Failf("Path %s is a directory !", path)
+	}
+	var err error
+	if f.charset, err = sys.Charset(o.Encoding); err != nil {
+		return f, err
+	}
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return f, nil
+	} else if err != nil {
+		return f, kit.OSError(err)
+	}
+	f.exists = true
+	f.text, err = f.charset.NewDecoder().String(string(content))
+	return f, err
+}
+
+// missing refuses a file that does not exist. noun is the module's word for it.
+func (f *textFile) missing(noun string) (kit.Result, error) {
+	return kit.Result{"rc": rcMissing}, kit.Failf("%s %s does not exist !", noun, f.path)
+}
+
+// unifyNewlines reads every kind of line ending as \n, as Python does for a file opened as text.
+func (f *textFile) unifyNewlines() {
+	if strings.Contains(f.text, "\r") {
+		f.text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(f.text)
+	}
+}
+
+// lines returns the file's lines with their endings.
+func (f *textFile) lines() []string { return slices.Collect(strings.Lines(f.text)) }
+
+// save writes text if it is new, applies the attributes and completes the result. The backup's
+// name goes under backupKey.
+func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.Result, error) {
+	changed := text != f.text
+	if changed && !f.t.Check {
+		if err := f.write(ctx, text, backupKey); err != nil {
+			return f.result, err
+		}
+	}
+	var attributes kit.AttributeDiff
+	if sys.Exists(f.target) {
+		differed, err := f.options.Apply(ctx, f.t, f.target, &attributes)
+		if err != nil {
+			return f.result, err
+		}
+		if differed {
+			changed, msg = true, strings.TrimPrefix(msg+" and ownership, perms or SE linux context changed", " and ")
+		}
+	}
+	content := kit.TextDiff(f.path+" (content)", "", "")
+	if f.t.Diff {
+		content["before"], content["after"] = f.text, text
+	}
+	f.t.KeepDiff()
+	f.result["changed"], f.result["msg"] = changed, msg
+	f.result["diff"] = []any{content, attributes.Value(f.path + " (file attributes)")}
+	return f.result, nil
+}
+
+func (f *textFile) write(ctx context.Context, text, backupKey string) error {
+	encoded, err := f.charset.NewEncoder().String(text)
+	if err != nil {
+		return kit.Failf("the new content cannot be written in the file's encoding: %v", err)
+	}
+	if !f.exists {
+		if err := os.MkdirAll(sys.Dir(f.target), 0o777); err != nil {
+			return kit.Failf("Error creating %s: %s", sys.Dir(f.path), sys.ErrorText(err))
+		}
+	}
+	backup, err := f.options.replace(ctx, f.t, f.target, f.path, strings.NewReader(encoded), f.result)
+	if backup != "" {
+		f.result[backupKey] = backup
+	}
+	return err
+}
+
+// insertLines puts more before lines[at], and ends the line before them if it has no ending.
+func insertLines(lines []string, at int, more ...string) []string {
+	if at > 0 && !strings.HasSuffix(lines[at-1], "\n") && !strings.HasSuffix(lines[at-1], "\r") {
+		lines[at-1] += "\n"
+	}
+	return slices.Insert(lines, at, more...)
+}
+
+func withNewline(line string) string { return strings.TrimSuffix(line, "\n") + "\n" }
+
+// compileOption compiles the regular expression in an option.
+func compileOption(option, pattern string, flags pyre.Flags) (*pyre.Regexp, error) {
+	re, err := pyre.Compile(pattern, flags)
+	if err != nil {
+		return nil, kit.Failf("%s is not a valid regular expression: %v", option, err)
+	}
+	return re, nil
+}
+
+// placement says where new lines go.
+type placement struct {
+	InsertAfter  *string `arg:"insertafter" doc:"New text goes after the last line that matches this regular expression, or with EOF or no match at the end."`
+	InsertBefore *string `arg:"insertbefore" doc:"New text goes before the last line that matches this regular expression, with BOF at the start, or with no match at the end."`
+}
+
+// anchor returns the pattern that new lines go next to, or nil for one of the file's ends.
+func (p placement) anchor() (*pyre.Regexp, error) {
+	switch {
+	case p.atStart():
+	case p.InsertAfter != nil && *p.InsertAfter != "EOF" && *p.InsertAfter != "":
+		return compileOption("insertafter", *p.InsertAfter, 0)
+	case p.InsertBefore != nil && *p.InsertBefore != "":
+		return compileOption("insertbefore", *p.InsertBefore, 0)
+	}
+	return nil, nil
+}
+
+func (p placement) atStart() bool {
+	return p.InsertBefore != nil && *p.InsertBefore == "BOF" || p.InsertAfter != nil && *p.InsertAfter == "BOF"
+}
+
+// position returns the index that new lines get.
+func (p placement) position(lines []string, firstMatch bool) (int, error) {
+	anchor, err := p.anchor()
+	if err != nil || p.atStart() {
+		return 0, err
+	}
+	if anchor != nil {
+		if at := findLine(lines, firstMatch, func(line string) bool { return anchor.Search(line) != nil }); at >= 0 {
+			return p.beside(at), nil
+		}
+	}
+	return len(lines), nil
+}
+
+func (p placement) beside(anchorLine int) int {
+	if p.InsertAfter != nil {
+		return anchorLine + 1
+	}
+	return anchorLine
+}
+
+// findLine returns the index of the first or the last line that matches, or -1.
+func findLine(lines []string, first bool, matches func(line string) bool) int {
+	if first {
+		return slices.IndexFunc(lines, matches)
+	}
+	for i, line := range slices.Backward(lines) {
+		if matches(line) {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,297 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type fileArgs struct {
+	Path    string `arg:"path,required,aliases=dest|name" doc:"The path to manage."`
+	State   string `arg:"state,choices=absent|directory|file|hard|link|touch" doc:"What the path must be. file creates nothing; touch creates a file or updates its times. The default is what the path already is."`
+	Src     string `arg:"src" doc:"What a link points to. A relative path in a symbolic link starts at the link's folder."`
+	Recurse bool   `arg:"recurse" doc:"Apply the attributes to everything in the directory."`
+	Force   bool   `arg:"force" doc:"Make a link even if its target is missing, or in place of a file or an empty directory."`
+	Follow  bool   `arg:"follow,default=true" doc:"Apply the attributes to a link's target and not to the link."`
+
+	ModificationTime       string `arg:"modification_time" doc:"A time, now or preserve. The default is now for touch and otherwise preserve."`
+	ModificationTimeFormat string `arg:"modification_time_format,default=%Y%m%d%H%M.%S" doc:"The strptime format of modification_time."`
+	AccessTime             string `arg:"access_time" doc:"A time, now or preserve. The default is now for touch and otherwise preserve."`
+	AccessTimeFormat       string `arg:"access_time_format,default=%Y%m%d%H%M.%S" doc:"The strptime format of access_time."`
+	kit.FileOptions
+}
+
+func fileModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:    "ansible.builtin.file",
+		Summary: "Makes or removes directories and links, and sets the attributes of files.",
+		Returns: kit.WithPathKeys("path", "dest", "src"),
+	}, runFile)
+}
+
+// fileRun is one run of the file module.
+type fileRun struct {
+	*fileArgs
+	t       *kit.Task
+	path    string
+	was     string // the path's state before the run
+	times   wantedTimes
+	diff    kit.AttributeDiff
+	changed bool
+}
+
+func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, error) {
+	f := &fileRun{fileArgs: args, t: t, path: t.Path(args.Path)}
+	f.Src = t.Environ.ExpandPath(f.Src)
+	if f.State == "hard" && f.Src != "" && sys.IsDir(f.path) {
+		f.path = sys.Join(f.path, filepath.Base(f.Src))
+	}
+	err := f.prepare(ctx)
+	if err == nil {
+		err = f.converge(ctx)
+	}
+	result := kit.Result{"changed": f.changed && err == nil}
+	switch {
+	case err != nil:
+		result["path"] = f.path
+	case f.State == "link" || f.State == "hard":
+		result["dest"], result["src"] = f.path, f.Src
+	case f.State == "touch":
+		result["dest"] = f.path
+	default:
+		result["path"] = f.path
+	}
+	if f.State == "absent" && err == nil || f.was == "absent" && (f.State == "file" || t.Check && err == nil) {
+		result["state"] = "absent"
+	}
+	if err == nil && (f.State != "absent" || f.changed) {
+		f.diff.Record("path", f.path, f.path)
+		result["diff"] = f.diff.Value("")
+		t.KeepDiff()
+	}
+	return t.DescribePath(ctx, result, f.path), kit.OSError(err)
+}
+
+func (f *fileRun) prepare(ctx context.Context) (err error) {
+	if f.was, err = stateOf(f.path); err != nil {
+		return err
+	}
+	switch {
+	case f.State != "":
+	case f.was != "absent":
+		f.State = f.was
+	case f.Recurse:
+		f.State = "directory"
+	default:
+		f.State = "file"
+	}
+	if f.Recurse && f.State != "directory" {
+		return kit.Failf("recurse option requires state to be 'directory'")
+	}
+	if f.Src != "" && f.State != "link" && f.State != "hard" {
+		return kit.Failf("src option requires state to be 'link' or 'hard'")
+	}
+	if f.t.Check && f.State != "absent" {
+		if _, _, err := f.OwnerIDs(ctx, f.t); err != nil {
+			_, cause, _ := strings.Cut(err.Error(), ": ")
+			f.t.Warnf("%s. It must exist by this point of a real run", cause)
+		}
+	}
+	f.times, err = f.wantedTimes()
+	return err
+}
+
+func stateOf(path string) (string, error) {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return "absent", nil
+	} else if err != nil {
+		return "", err
+	}
+	return kit.FileState(info), nil
+}
+
+func (f *fileRun) converge(ctx context.Context) error {
+	switch f.State {
+	case "absent":
+		return f.remove()
+	case "directory":
+		return f.makeDirectory(ctx)
+	case "touch":
+		return f.touch(ctx)
+	case "link":
+		return f.makeSymlink(ctx)
+	case "hard":
+		return f.makeHardLink(ctx)
+	}
+	if err := f.followLink(); err != nil {
+		return err
+	}
+	if f.was != "file" && f.was != "hard" {
+		return kit.Failf("file (%s) is %s, cannot continue", f.path, f.was)
+	}
+	return f.setAttributes(ctx, f.path, &f.diff)
+}
+
+// followLink turns the run to a link's target, if the task asks for that.
+func (f *fileRun) followLink() (err error) {
+	if f.Follow && f.was == "link" {
+		f.path = sys.RealPath(f.path)
+		f.was, err = stateOf(f.path)
+	}
+	return err
+}
+
+// becomes records that the path changes its kind.
+func (f *fileRun) becomes(state string) {
+	f.changed = true
+	if state != f.was {
+		f.diff.Record("state", f.was, state)
+	}
+}
+
+func (f *fileRun) setAttributes(ctx context.Context, path string, diff *kit.AttributeDiff) error {
+	changed, err := f.Apply(ctx, f.t, path, diff)
+	if err != nil {
+		return err
+	}
+	retimed, err := f.times.apply(path, f.t.Check, diff)
+	f.changed = f.changed || changed || retimed
+	return err
+}
+
+func (f *fileRun) remove() error {
+	if f.was == "absent" {
+		return nil
+	}
+	if f.was == "directory" && sys.IsLink(strings.TrimRight(f.path, "/")) {
+		return kit.Failf("rmtree failed: Cannot call rmtree on a symbolic link")
+	}
+	f.becomes("absent")
+	if f.was == "directory" && f.t.Diff {
+		f.diff.Before["path_content"] = listTree(f.path)
+	}
+	if f.t.Check {
+		return nil
+	}
+	if err := os.RemoveAll(f.path); err != nil && f.was == "directory" {
+		return kit.Failf("rmtree failed: %s", sys.ErrorText(err))
+	} else if err != nil {
+		return kit.Failf("unlinking failed: %s ", sys.ErrorText(err))
+	}
+	return nil
+}
+
+func listTree(root string) map[string]any {
+	directories, files := []string{}, []string{}
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, path)
+		} else if err == nil && path != root {
+			directories = append(directories, path)
+		}
+		return nil
+	})
+	return map[string]any{"directories": directories, "files": files}
+}
+
+func (f *fileRun) makeDirectory(ctx context.Context) error {
+	if err := f.followLink(); err != nil {
+		return err
+	}
+	if f.was == "absent" {
+		if f.becomes("directory"); f.t.Check {
+			return nil
+		}
+		return makeFolders(f.path, func(folder string) error { return f.setAttributes(ctx, folder, &f.diff) })
+	}
+	if f.was != "directory" {
+		return kit.Failf("%s already exists as a %s", f.path, f.was)
+	}
+	if err := f.setAttributes(ctx, f.path, &f.diff); err != nil || !f.Recurse {
+		return err
+	}
+	return f.setAttributesBelow(ctx, f.path, map[string]bool{})
+}
+
+// makeFolders makes path and its missing parents, and passes each new folder to made.
+func makeFolders(path string, made func(folder string) error) error {
+	if path = strings.TrimRight(path, "/"); path == "" || sys.IsDir(path) {
+		return nil
+	}
+	if parent := sys.Dir(path); parent != path && !sys.Exists(parent) {
+		if err := makeFolders(parent, made); err != nil {
+			return err
+		}
+	}
+	// Another task may be making the same folder, for a host that shares this one's disk.
+	if err := os.Mkdir(path, 0o777); err != nil && !sys.IsDir(path) {
+		return kit.Failf("There was an issue creating %s as requested: %s", path, sys.ErrorText(err))
+	}
+	return made(path)
+}
+
+// setAttributesBelow walks a tree. followed holds the link targets seen, which ends a cycle.
+func (f *fileRun) setAttributesBelow(ctx context.Context, folder string, followed map[string]bool) error {
+	entries, err := os.ReadDir(folder)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		path, isDir := sys.Join(folder, entry.Name()), entry.IsDir()
+		if err := f.setAttributes(ctx, path, nil); err != nil {
+			if _, gone := os.Lstat(path); errors.Is(gone, fs.ErrNotExist) {
+				continue // a running program removed it
+			}
+			return err
+		}
+		if entry.Type() == fs.ModeSymlink && f.Follow && sys.Exists(path) {
+			if path = sys.RealPath(path); followed[path] {
+				continue
+			}
+			followed[path], isDir = true, sys.IsDir(path)
+			if err := f.setAttributes(ctx, path, nil); err != nil {
+				return err
+			}
+		}
+		if isDir {
+			if err := f.setAttributesBelow(ctx, path, followed); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *fileRun) touch(ctx context.Context) error {
+	if f.was != "absent" {
+		path := f.path
+		if f.Follow && f.was == "link" {
+			path = sys.RealPath(path)
+		}
+		if err := f.setAttributes(ctx, path, &f.diff); err != nil || !f.changed {
+			return err
+		}
+		f.becomes("touch")
+		return nil
+	}
+	if f.becomes("touch"); f.t.Check {
+		return nil
+	}
+	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return kit.Failf("Error, could not touch target: %s", sys.ErrorText(err))
+	}
+	file.Close()
+	if err = f.setAttributes(ctx, f.path, &f.diff); err != nil {
+		os.Remove(f.path)
+	}
+	return err
+}

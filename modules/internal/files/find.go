@@ -1,0 +1,268 @@
+package files
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/text/encoding"
+
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type findArgs struct {
+	Paths         []string `arg:"paths,required,aliases=name|path" doc:"The folders to look in."`
+	Patterns      []string `arg:"patterns,aliases=pattern" doc:"A name must match one of these globs."`
+	Excludes      []string `arg:"excludes,aliases=exclude" doc:"A name must match none of these globs."`
+	UseRegex      bool     `arg:"use_regex" doc:"patterns and excludes are regular expressions, which match from the start of a name."`
+	FileType      string   `arg:"file_type,choices=any|directory|file|link,default=file" doc:"The kind of file to find."`
+	Contains      *string  `arg:"contains" doc:"A regular expression that must match from the start of one of the file's lines."`
+	ReadWholeFile bool     `arg:"read_whole_file" doc:"contains may match anywhere in the file."`
+	Encoding      string   `arg:"encoding,default=utf-8" doc:"The encoding of the files, for contains."`
+	Age           string   `arg:"age" doc:"The least age, or if negative the greatest, in s, m, h, d or w."`
+	AgeStamp      string   `arg:"age_stamp,choices=atime|ctime|mtime,default=mtime" doc:"The time that age is counted from."`
+	Size          string   `arg:"size" doc:"The least size, or if negative the greatest, in b, k, m, g or t. It does not apply to directories."`
+	Mode          any      `arg:"mode" doc:"The permissions that a file must have, as octal text or in symbolic form."`
+	ExactMode     bool     `arg:"exact_mode,default=true" doc:"The permissions must equal mode. Otherwise one bit in common is enough."`
+	Recurse       bool     `arg:"recurse" doc:"Look in the folders below, too."`
+	Depth         int      `arg:"depth" doc:"How many levels to look in."`
+	Follow        bool     `arg:"follow" doc:"Enter links to folders."`
+	Hidden        bool     `arg:"hidden" doc:"Also find names that start with a dot."`
+	Limit         *int     `arg:"limit" doc:"Stop after this many matches."`
+	GetChecksum   bool     `arg:"get_checksum" doc:"Return the checksum of each regular file."`
+	checksumOption
+}
+
+func findModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:     "ansible.builtin.find",
+		Summary:  "Lists the files that meet some conditions.",
+		Returns:  []string{"files", "matched", "examined", "skipped_paths"},
+		ReadOnly: true,
+	}, runFind)
+}
+
+// search is one run of the find module.
+type search struct {
+	*findArgs
+	t                  *kit.Task
+	patterns, excludes []*pyre.Regexp
+	contains           *pyre.Regexp
+	charset            encoding.Encoding
+	age, size          int64
+	mode               uint32
+
+	found    []any
+	examined int
+	skipped  map[string]any
+}
+
+func runFind(ctx context.Context, t *kit.Task, args *findArgs) (kit.Result, error) {
+	s := &search{findArgs: args, t: t, skipped: map[string]any{}}
+	if err := s.parseConditions(); err != nil {
+		return nil, err
+	}
+	msg := "All paths examined"
+	for _, path := range args.Paths {
+		if path = t.Path(path); !sys.IsDir(path) {
+			s.skip(path, "'"+path+"' is not a directory")
+		} else if err := s.walk(ctx, path, nil); err != nil {
+			return nil, err
+		}
+	}
+	if len(s.skipped) > 0 {
+		msg = "Not all paths examined, check warnings for details"
+	} else if s.full() {
+		msg = "Limit of matches reached"
+	}
+	return kit.Result{"files": s.found, "matched": len(s.found), "examined": s.examined, "skipped_paths": s.skipped, "msg": msg}, nil
+}
+
+func (s *search) parseConditions() (err error) {
+	var ok bool
+	if s.age, ok = parseQuantity(s.Age, "smhdw", 1, 60, 3600, 86400, 604800); !ok {
+		return kit.Failf("failed to process age")
+	}
+	if s.size, ok = parseQuantity(s.Size, "bkmgt", 1, 1<<10, 1<<20, 1<<30, 1<<40); !ok {
+		return kit.Failf("failed to process size")
+	}
+	if s.Limit != nil && *s.Limit <= 0 {
+		return kit.Failf("limit cannot be %d (use None for unlimited)", *s.Limit)
+	}
+	if _, isText := s.Mode.(string); s.Mode != nil && !isText {
+		return kit.Failf("argument 'mode' is not a string and conversion is not allowed")
+	}
+	if s.mode, err = (&kit.FileOptions{Mode: s.Mode}).ModeFor(0, false); err != nil {
+		return err
+	}
+	if s.Contains != nil {
+		if s.contains, err = compileOption("contains", *s.Contains, 0); err != nil {
+			return err
+		}
+	}
+	if s.patterns, err = s.compileNames("patterns", s.Patterns); err != nil {
+		return err
+	}
+	if s.excludes, err = s.compileNames("excludes", s.Excludes); err != nil {
+		return err
+	}
+	s.charset, err = sys.Charset(s.Encoding)
+	return err
+}
+
+func (s *search) compileNames(option string, patterns []string) (compiled []*pyre.Regexp, err error) {
+	for _, pattern := range patterns {
+		if !s.UseRegex {
+			pattern = pyre.TranslateGlob(pattern)
+		}
+		re, err := compileOption(option, pattern, 0)
+		if err != nil {
+			return nil, err
+		}
+		compiled = append(compiled, re)
+	}
+	return compiled, nil
+}
+
+// parseQuantity reads a whole number with perhaps one of units, each worth the factor in its place.
+func parseQuantity(text, units string, factors ...int64) (int64, bool) {
+	if text == "" {
+		return 0, true
+	}
+	factor := int64(1)
+	if unit := strings.Index(units, strings.ToLower(text[len(text)-1:])); unit >= 0 {
+		text, factor = text[:len(text)-1], factors[unit]
+	}
+	number, err := strconv.ParseInt(text, 10, 64)
+	return number * factor, err == nil
+}
+
+// reaches reports whether amount is at least bound, or at most -bound if that is negative.
+func reaches(amount, bound float64) bool {
+	return bound >= 0 && amount >= bound || bound < 0 && amount <= -bound
+}
+
+func (s *search) full() bool { return s.Limit != nil && len(s.found) >= *s.Limit }
+
+func (s *search) skip(path, reason string) {
+	s.skipped[path] = reason
+	s.t.Warnf("Skipped '%s' path due to this access issue: %s", path, reason)
+}
+
+// walk looks in folder. above holds the folders that lead to it, which a link may lead back to.
+func (s *search) walk(ctx context.Context, folder string, above []os.FileInfo) error {
+	info, err := os.Stat(folder)
+	if s.full() || ctx.Err() != nil || err == nil && slices.ContainsFunc(above, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
+		return ctx.Err()
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		s.skip(folder, sys.ErrorText(err))
+		return nil
+	}
+	s.examined += len(entries)
+	var files, folders []string
+	for _, entry := range entries {
+		if entry.IsDir() || s.Follow && sys.IsDir(sys.Join(folder, entry.Name())) {
+			folders = append(folders, entry.Name())
+		} else {
+			files = append(files, entry.Name())
+		}
+	}
+	for _, name := range append(files, folders...) {
+		if !s.full() && s.wantsName(name) {
+			s.consider(ctx, filepath.Join(folder, name))
+		}
+	}
+	if above = append(above, info); !s.Recurse || s.Depth > 0 && len(above) >= s.Depth {
+		return nil
+	}
+	for _, name := range folders {
+		if err := s.walk(ctx, sys.Join(folder, name), above); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *search) wantsName(name string) bool {
+	matches := func(re *pyre.Regexp) bool { return re.Match(name) != nil }
+	return (s.Hidden || name[0] != '.') && (len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, matches)) &&
+		!slices.ContainsFunc(s.excludes, matches)
+}
+
+func (s *search) consider(ctx context.Context, path string) {
+	var stat unix.Stat_t
+	if err := unix.Lstat(path, &stat); err != nil {
+		s.skip(path, sys.ErrorText(err))
+		return
+	}
+	if !s.wantsStat(&stat) {
+		return
+	}
+	if s.contains != nil && s.FileType == "file" {
+		if found, err := s.hasContent(path); err != nil {
+			s.skip(path, sys.ErrorText(err))
+			return
+		} else if !found {
+			return
+		}
+	}
+	facts := statFacts(ctx, s.t, path, &stat)
+	if s.GetChecksum && facts["isreg"] == true {
+		sum, err := sys.Digest(path, sys.NewHash(s.ChecksumAlgorithm))
+		if err != nil {
+			s.skip(path, sys.ErrorText(err))
+			return
+		}
+		facts["checksum"] = sum
+	}
+	s.found = append(s.found, facts)
+}
+
+func (s *search) wantsStat(stat *unix.Stat_t) bool {
+	mode := uint32(stat.Mode) //nolint:unconvert // narrower on macOS
+	kind, permissions := mode&unix.S_IFMT, mode&0o7777
+	stamp := map[string]unix.Timespec{"atime": stat.Atim, "ctime": stat.Ctim, "mtime": stat.Mtim}[s.AgeStamp]
+	switch {
+	case s.FileType != "any" && kind != map[string]uint32{"file": unix.S_IFREG, "directory": unix.S_IFDIR, "link": unix.S_IFLNK}[s.FileType]:
+	case s.Age != "" && !reaches(time.Since(time.Unix(stamp.Unix())).Seconds(), float64(s.age)):
+	case kind == unix.S_IFREG && !reaches(float64(stat.Size), float64(s.size)):
+	case s.Mode != nil && (s.ExactMode && permissions != s.mode || !s.ExactMode && permissions&s.mode == 0):
+	default:
+		return true
+	}
+	return false
+}
+
+func (s *search) hasContent(path string) (bool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	reader := bufio.NewReader(s.charset.NewDecoder().Reader(file))
+	if s.ReadWholeFile {
+		text, err := io.ReadAll(reader)
+		return s.contains.Search(string(text)) != nil, err
+	}
+	for {
+		line, err := reader.ReadString('\n')
+		if line != "" && s.contains.Match(line) != nil {
+			return true, nil
+		} else if err == io.EOF {
+			return false, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+}

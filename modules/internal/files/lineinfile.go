@@ -1,0 +1,125 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type lineinfileArgs struct {
+	editOptions
+	State        string  `arg:"state,choices=absent|present,default=present" doc:"Whether the line must be there."`
+	Line         *string `arg:"line,aliases=value" doc:"The line."`
+	Regexp       *string `arg:"regexp,aliases=regex" doc:"Finds the line to replace, which is the last that matches, or the lines to remove."`
+	SearchString *string `arg:"search_string" doc:"Like regexp, but plain text that a line contains."`
+	Backrefs     bool    `arg:"backrefs" doc:"line may refer to the groups of regexp. With no match the file is left alone."`
+	FirstMatch   bool    `arg:"firstmatch" doc:"Take the first line that matches and not the last."`
+	Create       bool    `arg:"create" doc:"Make the file and its folders if they are missing."`
+	placement
+}
+
+func lineinfileModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:    "ansible.builtin.lineinfile",
+		Summary: "Adds, replaces or removes one line of a file.",
+		Returns: validatorKeys("backup", "found", "rc"),
+		MutuallyExclusive: [][]string{
+			{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"},
+		},
+	}, runLineinfile)
+}
+
+func runLineinfile(ctx context.Context, t *kit.Task, args *lineinfileArgs) (kit.Result, error) {
+	file, err := args.open(t)
+	if err != nil {
+		return file.result, err
+	}
+	if t.Level.EditsAsText {
+		file.unifyNewlines()
+	}
+	re, err := args.pattern(t)
+	if err != nil {
+		return nil, err
+	}
+	lines, msg := file.lines(), ""
+	switch {
+	case args.State == "absent" && !file.exists:
+		return kit.Result{"msg": "file not present"}, nil
+	case args.State == "absent":
+		count := len(lines)
+		if lines = slices.DeleteFunc(lines, args.matcher(re)); len(lines) < count {
+			msg = fmt.Sprintf("%d line(s) removed", count-len(lines))
+		}
+		file.result["found"] = count - len(lines)
+	case !file.exists && !args.Create:
+		return file.missing("Destination")
+	default:
+		if lines, msg, err = args.put(lines, re); err != nil {
+			return nil, err
+		}
+	}
+	file.result["backup"] = ""
+	return file.save(ctx, strings.Join(lines, ""), msg, "backup")
+}
+
+// pattern checks the options that find a line, and compiles regexp if that is one of them.
+func (args *lineinfileArgs) pattern(t *kit.Task) (*pyre.Regexp, error) {
+	switch present := args.State == "present"; {
+	case present && args.Backrefs && args.Regexp == nil:
+		return nil, kit.Failf("regexp is required with backrefs=true")
+	case present && args.Line == nil:
+		return nil, kit.Failf("line is required with state=present")
+	case args.Line == nil && args.Regexp == nil && args.SearchString == nil:
+		return nil, kit.Failf("one of line, search_string, or regexp is required with state=absent")
+	}
+	if args.Regexp != nil && *args.Regexp == "" || args.SearchString != nil && *args.SearchString == "" {
+		t.Warnf("An empty regexp or search_string matches every line, so the last line is replaced. If that is meant, use the regexp '^'.")
+	}
+	if args.Regexp == nil {
+		return nil, nil
+	}
+	return compileOption("regexp", *args.Regexp, 0)
+}
+
+func (args *lineinfileArgs) matcher(re *pyre.Regexp) func(line string) bool {
+	switch {
+	case re != nil:
+		return func(line string) bool { return re.Search(line) != nil }
+	case args.SearchString != nil:
+		return func(line string) bool { return strings.Contains(line, *args.SearchString) }
+	}
+	return args.isLine
+}
+
+func (args *lineinfileArgs) isLine(line string) bool {
+	return strings.TrimRight(line, "\r\n") == *args.Line
+}
+
+func (args *lineinfileArgs) put(lines []string, re *pyre.Regexp) (edited []string, msg string, err error) {
+	line := *args.Line
+	at := findLine(lines, args.FirstMatch, args.matcher(re))
+	if at >= 0 && args.Backrefs {
+		replacement, err := re.Replacement(line)
+		if err != nil {
+			return nil, "", kit.Failf("line is not a valid replacement: %v", err)
+		}
+		line = replacement.Expand(re.Search(lines[at]))
+	} else if at < 0 {
+		at = findLine(lines, false, args.isLine)
+	}
+	switch {
+	case at >= 0 && lines[at] != withNewline(line):
+		lines[at] = withNewline(line)
+		return lines, "line replaced", nil
+	case at >= 0 || args.Backrefs:
+		return lines, "", nil
+	}
+	if at, err = args.position(lines, args.FirstMatch); err != nil {
+		return nil, "", err
+	}
+	return insertLines(lines, at, line+"\n"), "line added", nil
+}

@@ -1,0 +1,50 @@
+package files
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type slurpArgs struct {
+	Src string `arg:"src,required,aliases=path" doc:"The file to read."`
+}
+
+func slurpModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:     "ansible.builtin.slurp",
+		Summary:  "Returns the content of a file, in base64.",
+		Returns:  []string{"content", "encoding", "source"},
+		ReadOnly: true,
+	}, func(_ context.Context, t *kit.Task, args *slurpArgs) (kit.Result, error) {
+		path := t.Path(args.Src)
+		content, err := os.ReadFile(path)
+		if err != nil {
+			msg := slurpProblem(path, err)
+			if t.Level.CapitalSlurpErrors {
+				msg = strings.ToUpper(msg[:1]) + msg[1:]
+			}
+			return nil, kit.Failf("%s", msg)
+		}
+		return kit.Result{"content": base64.StdEncoding.EncodeToString(content), "encoding": "base64", "source": path}, nil
+	})
+}
+
+func slurpProblem(path string, err error) string {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "file not found: " + path
+	case errors.Is(err, fs.ErrPermission):
+		return "file is not readable: " + path
+	case errors.Is(err, syscall.EISDIR):
+		return "source is a directory and must be a file: " + path
+	}
+	return "unable to slurp file: " + sys.ErrorText(err)
+}

@@ -1,0 +1,146 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// checksumOption is shared by the modules that report checksums.
+type checksumOption struct {
+	ChecksumAlgorithm string `arg:"checksum_algorithm,aliases=checksum|checksum_algo,choices=md5|sha1|sha224|sha256|sha384|sha512,default=sha1" doc:"The hash for the checksum."`
+}
+
+type statArgs struct {
+	Path          string `arg:"path,required,aliases=dest|name" doc:"The path to look at."`
+	Follow        bool   `arg:"follow" doc:"Describe a link's target and not the link."`
+	GetChecksum   bool   `arg:"get_checksum,default=true" doc:"Return the checksum of a regular file."`
+	GetMD5        bool   `arg:"get_md5" doc:"Return md5 as well. Only levels before 2.16 have this option."`
+	GetMime       bool   `arg:"get_mime,aliases=mime|mime_type|mime-type,default=true" doc:"Return mimetype and charset, as the file program sees them."`
+	GetAttributes bool   `arg:"get_attributes,aliases=attr|attributes,default=true" doc:"Return the flags that lsattr shows."`
+	GetSELinux    bool   `arg:"get_selinux_context" doc:"Return the SELinux label, as a list of its parts."`
+	checksumOption
+}
+
+func statModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:     "ansible.builtin.stat",
+		Summary:  "Describes a file, or says that there is none.",
+		Returns:  []string{"stat"},
+		ReadOnly: true,
+	}, runStat)
+}
+
+func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, error) {
+	if t.Given("get_md5") && !t.Level.StatMD5 {
+		return nil, kit.Failf("Unsupported parameters for (stat) module: get_md5. Use checksum_algorithm: md5.")
+	}
+	path, statCall := t.Path(args.Path), unix.Lstat
+	if args.Follow {
+		statCall = unix.Stat
+	}
+	var stat unix.Stat_t
+	if err := statCall(path, &stat); errors.Is(err, fs.ErrNotExist) {
+		return kit.Result{"stat": map[string]any{"exists": false}}, nil
+	} else if err != nil {
+		return nil, kit.Failf("%s", sys.Strerror(err))
+	}
+	facts := statFacts(ctx, t, path, &stat)
+	for _, key := range []string{"pw_name", "gr_name"} {
+		if facts[key] == "" {
+			delete(facts, key)
+		}
+	}
+	facts["exists"], facts["device_type"] = true, stat.Rdev
+	facts["blocks"], facts["block_size"] = stat.Blocks, stat.Blksize
+	for key, access := range map[string]uint32{"readable": unix.R_OK, "writeable": unix.W_OK, "executable": unix.X_OK} {
+		facts[key] = unix.Access(path, access) == nil
+	}
+	if facts["islnk"] == true {
+		facts["lnk_source"] = sys.RealPath(path)
+		facts["lnk_target"], _ = os.Readlink(path)
+	}
+	if facts["isreg"] == true && facts["readable"] == true {
+		if err := args.addChecksums(facts, path); err != nil {
+			return nil, kit.OSError(err)
+		}
+	}
+	if args.GetMime {
+		facts["mimetype"], facts["charset"] = mimeType(ctx, t, path)
+	}
+	if args.GetAttributes {
+		addFlags(ctx, t, facts, path)
+	}
+	if args.GetSELinux {
+		facts["selinux_context"] = []any{nil, nil, nil}
+		if label := sys.Label(path); label != "" {
+			facts["selinux_context"] = strings.SplitN(label, ":", 4)
+		}
+	}
+	return kit.Result{"stat": facts}, nil
+}
+
+func (args *statArgs) addChecksums(facts map[string]any, path string) (err error) {
+	if args.GetChecksum {
+		facts["checksum"], err = sys.Digest(path, sys.NewHash(args.ChecksumAlgorithm))
+	}
+	if args.GetMD5 && err == nil {
+		facts["md5"], err = sys.Digest(path, sys.NewHash("md5"))
+	}
+	return err
+}
+
+// statFacts returns the keys that stat and find both give for a file.
+func statFacts(ctx context.Context, t *kit.Task, path string, stat *unix.Stat_t) map[string]any {
+	mode := uint32(stat.Mode) //nolint:unconvert // narrower on macOS
+	is := func(kind uint32) bool { return mode&unix.S_IFMT == kind }
+	has := func(bit uint32) bool { return mode&bit != 0 }
+	return map[string]any{
+		"path": path, "mode": fmt.Sprintf("%04o", mode&0o7777), "size": stat.Size,
+		"uid": stat.Uid, "gid": stat.Gid, "pw_name": t.UserName(ctx, int(stat.Uid)), "gr_name": t.GroupName(ctx, int(stat.Gid)),
+		"inode": stat.Ino, "dev": stat.Dev, "nlink": stat.Nlink,
+		"atime": seconds(stat.Atim), "mtime": seconds(stat.Mtim), "ctime": seconds(stat.Ctim),
+		"isdir": is(unix.S_IFDIR), "ischr": is(unix.S_IFCHR), "isblk": is(unix.S_IFBLK), "isreg": is(unix.S_IFREG),
+		"isfifo": is(unix.S_IFIFO), "islnk": is(unix.S_IFLNK), "issock": is(unix.S_IFSOCK),
+		"isuid": has(0o4000), "isgid": has(0o2000),
+		"rusr": has(0o400), "wusr": has(0o200), "xusr": has(0o100),
+		"rgrp": has(0o040), "wgrp": has(0o020), "xgrp": has(0o010),
+		"roth": has(0o004), "woth": has(0o002), "xoth": has(0o001),
+	}
+}
+
+func mimeType(ctx context.Context, t *kit.Task, path string) (mime, charset string) {
+	outcome, err := t.Exec(ctx, "file", "--brief", "--mime-type", "--mime-encoding", kit.Operand(path))
+	mime, charset, found := strings.Cut(strings.TrimSpace(outcome.Stdout), "; charset=")
+	if err != nil || outcome.Status != 0 || !found {
+		return "unknown", "unknown"
+	}
+	return mime, charset
+}
+
+func addFlags(ctx context.Context, t *kit.Task, facts map[string]any, path string) {
+	meanings := map[rune]string{
+		'A': "noatime", 'a': "append", 'c': "compressed", 'C': "nocow", 'd': "nodump", 'D': "dirsync", 'e': "extents",
+		'E': "encrypted", 'h': "blocksize", 'i': "immutable", 'I': "indexed", 'j': "journalled", 'N': "inline", 's': "zero",
+		'S': "synchronous", 't': "notail", 'T': "blockroot", 'u': "undelete", 'X': "compressedraw", 'Z': "compresseddirty",
+	}
+	version, flags := t.FileFlags(ctx, path, true)
+	names := []string{}
+	for _, flag := range flags {
+		if name, known := meanings[flag]; known {
+			names = append(names, name)
+		}
+	}
+	facts["version"], facts["attr_flags"], facts["attributes"] = nil, flags, names
+	if version != "" {
+		facts["version"] = version
+	}
+}

@@ -1,0 +1,172 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/httpclient"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type unarchiveArgs struct {
+	Src           string   `arg:"src,required" doc:"A zip file, or a tar file in any compression that the host's tar reads. With remote_src it may be a URL."`
+	Dest          string   `arg:"dest,required" doc:"The folder to unpack in, which must exist. Nothing is written outside it."`
+	RemoteSrc     bool     `arg:"remote_src" doc:"src is on the host and not on the controller."`
+	Copy          *bool    `arg:"copy" doc:"The opposite of remote_src, and its older name."`
+	Creates       string   `arg:"creates" doc:"Skip the task if this path exists."`
+	Include       []string `arg:"include" doc:"Unpack only these members."`
+	Exclude       []string `arg:"exclude" doc:"Leave out the members that match these globs."`
+	KeepNewer     bool     `arg:"keep_newer" doc:"Keep files that are newer than the archive's."`
+	ListFiles     bool     `arg:"list_files" doc:"Return the members' names as files."`
+	ExtraOpts     []string `arg:"extra_opts" doc:"More options for GNU tar. For a zip file, any of -j, -n, -o and -q."`
+	Decrypt       bool     `arg:"decrypt,default=true" doc:"Decrypt a source that is a vault."`
+	ValidateCerts bool     `arg:"validate_certs,default=true" doc:"Check the server's certificate when src is a URL."`
+	IOBufferSize  int      `arg:"io_buffer_size,default=65536" doc:"The size of the buffer that a zip file's members are read with."`
+	kit.FileOptions
+}
+
+func unarchiveModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:              "ansible.builtin.unarchive",
+		Summary:           "Unpacks a tar or zip file on a host. A tar file needs GNU tar there, and is skipped in check mode.",
+		Returns:           kit.WithPathKeys("dest", "src", "handler", "files", "extract_results"),
+		MutuallyExclusive: [][]string{{"include", "exclude"}, {"copy", "remote_src"}},
+	}, runUnarchive)
+}
+
+// unpacker works on one archive and one destination. Its members are those that the task selects.
+type unpacker interface {
+	handler() string // Ansible's name for the format
+	members(ctx context.Context) ([]string, error)
+	// differences describes how the destination differs from the archive; "" means not at all.
+	differences(ctx context.Context) (string, error)
+	extract(ctx context.Context, result kit.Result) error
+}
+
+func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Result, error) {
+	if args.Creates != "" && sys.Exists(t.Path(args.Creates)) {
+		return kit.Result{"skipped": true, "msg": "skipped, since " + t.Path(args.Creates) + " exists"}, nil
+	}
+	dest := t.Path(args.Dest)
+	if !sys.IsDir(dest) {
+		return nil, kit.Failf("dest '%s' must be an existing dir", dest)
+	}
+	archive, err := args.openArchive(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	defer archive.Close()
+	head := make([]byte, 8)
+	if n, _ := archive.ReadAt(head, 0); n == 0 {
+		return nil, kit.Failf("Invalid archive '%s', the file is 0 bytes", args.Src)
+	}
+	root := sys.RealPath(dest)
+	var format unpacker
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")) {
+		format, err = newZipUnpacker(args, archive, root)
+	} else if format, err = newTarUnpacker(t, args, archive, head, root); t.Check {
+		return kit.Result{"skipped": true, "msg": "remote module (unarchive) does not support check mode when using gtar"}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := kit.Result{"dest": dest, "src": args.Src, "handler": format.handler()}
+	err = args.unpack(ctx, t, format, root, result)
+	return t.DescribePath(ctx, result, dest), kit.OSError(err)
+}
+
+func (args *unarchiveArgs) openArchive(ctx context.Context, t *kit.Task) (*os.File, error) {
+	if len(t.Files) == 1 {
+		content, err := t.Files[0].Open()
+		if err != nil {
+			return nil, err
+		}
+		defer content.Close()
+		archive, err := t.Spool(verified(content, t.Files[0].SHA1))
+		return archive, kit.OSError(err)
+	}
+	if strings.Contains(args.Src, "://") {
+		body, err := httpclient.Get(ctx, t, args.Src, args.ValidateCerts)
+		if err != nil {
+			return nil, err
+		}
+		defer body.Close()
+		archive, err := t.Spool(body)
+		return archive, kit.OSError(err)
+	}
+	args.Src = t.Path(args.Src)
+	archive, err := os.Open(args.Src)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, kit.Failf("Source '%s' does not exist", args.Src)
+	} else if err != nil {
+		return nil, kit.Failf("Source '%s' not readable", args.Src)
+	}
+	return archive, nil
+}
+
+func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpacker, root string, result kit.Result) error {
+	members, err := format.members(ctx)
+	if err != nil {
+		return err
+	}
+	if args.ListFiles {
+		result["files"] = members
+	}
+	paths, err := memberPaths(root, members)
+	if err != nil {
+		return err
+	}
+	differences, err := format.differences(ctx)
+	if err != nil {
+		return err
+	}
+	if differences != "" {
+		if result["diff"] = map[string]any{"prepared": differences}; !t.Check {
+			if err := format.extract(ctx, result); err != nil {
+				return err
+			}
+		}
+		result["changed"] = true
+		// The archive's own links may have turned a path outwards.
+		if paths, err = memberPaths(root, members); err != nil {
+			return err
+		}
+	}
+	for _, path := range paths {
+		changed, err := args.Apply(ctx, t, path, nil)
+		if err != nil {
+			return kit.Failf("Unexpected error when accessing exploded file: %v", err)
+		}
+		if changed {
+			result["changed"] = true
+		}
+	}
+	return nil
+}
+
+// memberPaths returns where the members go, with the top folders that they imply. It refuses a
+// member that would land outside root, by its name or through a link that is there.
+func memberPaths(root string, members []string) (paths []string, err error) {
+	seen, inside := map[string]bool{}, map[string]bool{}
+	for _, member := range members {
+		path := filepath.Join(root, member)
+		if folder := filepath.Dir(path); path != root && !inside[folder] {
+			if inside[folder] = sys.Within(root, sys.RealPath(folder)); !inside[folder] || !sys.Within(root, path) {
+				return nil, kit.Failf("refusing to unpack %q, which would be written outside %s", member, root)
+			}
+		}
+		top, _, _ := strings.Cut(strings.TrimPrefix(path[len(root):], "/"), "/")
+		for _, path := range []string{filepath.Join(root, top), path} {
+			if !seen[path] {
+				seen[path], paths = true, append(paths, path)
+			}
+		}
+	}
+	return paths, nil
+}

@@ -1,0 +1,142 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// tarUnpacker drives GNU tar, since extra_opts may hold any of its options.
+type tarUnpacker struct {
+	*unarchiveArgs
+	t             *kit.Task
+	archive       *os.File
+	root, program string
+	compression   compression
+}
+
+type compression struct{ magic, option, handler string }
+
+func compressionOf(head []byte) compression {
+	for _, c := range []compression{
+		{"\x1f\x8b", "--gzip", "TgzArchive"},
+		{"BZh", "--bzip2", "TarBzipArchive"},
+		{"\xfd7zXZ\x00", "--xz", "TarXzArchive"},
+		{"\x28\xb5\x2f\xfd", "--use-compress-program=zstd", "TarZstdArchive"},
+		{"LZIP", "--lzip", "TarArchive"},
+		{"\x5d\x00\x00", "--lzma", "TarArchive"},
+		{"\x1f\x9d", "--compress", "TarArchive"},
+	} {
+		if bytes.HasPrefix(head, []byte(c.magic)) {
+			return c
+		}
+	}
+	return compression{handler: "TarArchive"}
+}
+
+func newTarUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, head []byte, root string) (unpacker, error) {
+	u := &tarUnpacker{args, t, archive, root, cmp.Or(t.Which("gtar"), t.Which("tar")), compressionOf(head)}
+	if u.program == "" {
+		return nil, u.noHandler("Unable to find required 'gtar' or 'tar' binary in the path")
+	}
+	if root != "/" && (slices.Contains(args.ExtraOpts, "-P") || slices.Contains(args.ExtraOpts, "--absolute-names")) {
+		return nil, kit.Failf("extra_opts: --absolute-names would let the archive write outside dest")
+	}
+	return u, nil
+}
+
+func (u *tarUnpacker) handler() string { return u.compression.handler }
+
+func (u *tarUnpacker) noHandler(reason string) error {
+	return kit.Failf("Failed to find handler for \"%s\". Make sure the required command to extract the file is installed.\n%s", u.Src, reason)
+}
+
+// run gives tar the archive as its input, which may have no name.
+func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command, sys.Outcome, error) {
+	argv := slices.Concat([]string{u.program}, operation, []string{"-C", u.root, "--show-transformed-names"})
+	if u.compression.option != "" {
+		argv = append(argv, u.compression.option)
+	}
+	argv = append(argv, u.ExtraOpts...)
+	for _, glob := range u.Exclude {
+		argv = append(argv, "--exclude="+glob)
+	}
+	command := sys.Command{
+		Argv: slices.Concat(argv, []string{"-f", "-", "--"}, u.Include),
+		Env:  u.t.Environ.With("LC_ALL=C", "LANGUAGE=C"), Dir: u.root, Stdin: u.archive,
+	}
+	if _, err := u.archive.Seek(0, io.SeekStart); err != nil {
+		return command, sys.Outcome{}, err
+	}
+	outcome, err := sys.Run(ctx, command)
+	return command, outcome, err
+}
+
+func (u *tarUnpacker) members(ctx context.Context) (members []string, err error) {
+	_, outcome, err := u.run(ctx, "--list", "--quoting-style=escape")
+	if err != nil {
+		return nil, err
+	}
+	if outcome.Status != 0 {
+		if version, _ := u.t.Exec(ctx, u.program, "--version"); !strings.Contains(version.Stdout, "GNU tar") {
+			return nil, u.noHandler("Command \"" + u.program + "\" is not GNU tar. GNU tar required.")
+		}
+		return nil, u.noHandler("Command \"" + u.program + "\" could not handle archive: " + outcome.Stderr)
+	}
+	for line := range strings.Lines(outcome.Stdout) {
+		name := strings.TrimPrefix(unescape(strings.TrimSuffix(line, "\n")), "/")
+		if !matchesAny(name, u.Exclude) {
+			members = append(members, name)
+		}
+	}
+	if len(members) == 0 {
+		return nil, u.noHandler("Command \"" + u.program + "\" found no files in archive. Empty archive files are not supported.")
+	}
+	return members, nil
+}
+
+func matchesAny(name string, globs []string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return pyre.Fnmatch(name, glob) })
+}
+
+// differences leaves out what unpacking would not mend, and what the task's attributes overrule.
+func (u *tarUnpacker) differences(ctx context.Context) (string, error) {
+	_, outcome, err := u.run(ctx, "--diff")
+	isRoot := os.Geteuid() == 0 && !slices.Contains(u.ExtraOpts, "--no-same-owner")
+	counts := map[string]bool{
+		"Uid differs": isRoot && u.Owner == "", "Gid differs": isRoot && u.Group == "", "Mode differs": u.Mode == nil,
+		"Mod time differs": true, "Size differs": true, "Contents differ": true, "Symlink differs": true,
+		"File type differs": true, "No such file or directory": true, "Not a directory": true,
+	}
+	var found strings.Builder
+	for line := range strings.Lines(outcome.Stdout + outcome.Stderr) {
+		if counts[strings.TrimSpace(line[strings.LastIndex(line, ":")+1:])] {
+			found.WriteString(line)
+		}
+	}
+	return found.String(), err
+}
+
+func (u *tarUnpacker) extract(ctx context.Context, result kit.Result) error {
+	if _, _, err := u.OwnerIDs(ctx, u.t); err != nil {
+		return err
+	}
+	operation := []string{"--extract"}
+	if u.KeepNewer {
+		operation = append(operation, "--keep-newer-files")
+	}
+	command, outcome, err := u.run(ctx, operation...)
+	result["extract_results"] = map[string]any{"cmd": command.Argv, "rc": outcome.Status, "out": outcome.Stdout, "err": outcome.Stderr}
+	if err == nil && outcome.Status != 0 {
+		return kit.Failf("failed to unpack %s to %s: %s", u.Src, u.Dest, strings.TrimSpace(outcome.Stderr))
+	}
+	return err
+}

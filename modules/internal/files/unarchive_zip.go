@@ -1,0 +1,185 @@
+package files
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// zipUnpacker reads the archive itself, so the host needs no unzip.
+type zipUnpacker struct {
+	*unarchiveArgs
+	root     string
+	selected []*zip.File
+	stale    []*zip.File
+}
+
+func newZipUnpacker(args *unarchiveArgs, archive *os.File, root string) (unpacker, error) {
+	for _, option := range args.ExtraOpts {
+		if !slices.Contains([]string{"-j", "-n", "-o", "-q", "-qq"}, option) {
+			return nil, kit.Failf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
+		}
+	}
+	info, err := archive.Stat()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := zip.NewReader(archive, info.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, kit.Failf("Failed to find handler for \"%s\": %v", args.Src, err)
+	}
+	u := &zipUnpacker{unarchiveArgs: args, root: root}
+	flat := slices.Contains(args.ExtraOpts, "-j")
+	for _, member := range reader.File {
+		if len(args.Include) > 0 && !matchesAny(member.Name, args.Include) || matchesAny(member.Name, args.Exclude) || flat && member.Mode().IsDir() {
+			continue
+		}
+		if flat {
+			member.Name = filepath.Base(member.Name)
+		}
+		u.selected = append(u.selected, member)
+	}
+	if len(u.selected) == 0 && len(args.Include) > 0 {
+		return nil, kit.Failf("failed to unpack %s to %s: no member matches include", args.Src, args.Dest)
+	}
+	return u, nil
+}
+
+func (*zipUnpacker) handler() string { return "ZipArchive" }
+
+func (u *zipUnpacker) members(context.Context) (names []string, err error) {
+	for _, member := range u.selected {
+		names = append(names, member.Name)
+	}
+	return names, nil
+}
+
+// zipTime reads a time that has no zone as local, as unzip does.
+func zipTime(member *zip.File) time.Time {
+	at := member.Modified
+	if at.Location() == time.UTC {
+		return time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, time.Local)
+	}
+	return at
+}
+
+// zipPermissions drops the set-ID bits, and gives a member from Windows those of a new file.
+func zipPermissions(member *zip.File) uint32 {
+	const creatorUnix, creatorMacOS = 3, 19
+	mode := uint32(member.Mode().Perm())
+	if creator := member.CreatorVersion >> 8; mode != 0 && (creator == creatorUnix || creator == creatorMacOS) {
+		return mode
+	} else if member.Mode().IsDir() {
+		return 0o777 &^ sys.Umask()
+	}
+	return 0o666 &^ sys.Umask()
+}
+
+func (u *zipUnpacker) differences(context.Context) (string, error) {
+	var found strings.Builder
+	for _, member := range u.selected {
+		if difference := u.difference(member); difference != "" {
+			u.stale = append(u.stale, member)
+			found.WriteString(member.Name + ": " + difference + "\n")
+		}
+	}
+	return found.String(), nil
+}
+
+func (u *zipUnpacker) difference(member *zip.File) string {
+	path := filepath.Join(u.root, member.Name)
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return "No such file or directory"
+	case slices.Contains(u.ExtraOpts, "-n"), u.KeepNewer && !info.IsDir() && info.ModTime().After(zipTime(member)):
+		return ""
+	case info.Mode().Type() != member.Mode().Type():
+		return "File type differs"
+	case info.Mode().Type() == fs.ModeSymlink:
+		if target, _ := os.Readlink(path); crc32.ChecksumIEEE([]byte(target)) != member.CRC32 {
+			return "Symlink differs"
+		}
+		return ""
+	case u.Mode == nil && uint32(info.Mode().Perm()) != zipPermissions(member):
+		return "Mode differs"
+	case info.IsDir():
+		return ""
+	case !info.ModTime().Equal(zipTime(member)):
+		return "Mod time differs"
+	}
+	sum := crc32.NewIEEE()
+	if _, err := sys.Digest(path, sum); err != nil || sum.Sum32() != member.CRC32 {
+		return "Contents differ"
+	}
+	return ""
+}
+
+func (u *zipUnpacker) extract(ctx context.Context, result kit.Result) error {
+	buffer := make([]byte, min(max(u.IOBufferSize, 512), 1<<24))
+	for _, member := range u.stale {
+		// An earlier member may be a link that leads this one outside.
+		if _, err := memberPaths(u.root, []string{member.Name}); errors.Join(err, ctx.Err()) != nil {
+			return errors.Join(err, ctx.Err())
+		}
+		if err := extractMember(member, filepath.Join(u.root, member.Name), buffer); err != nil {
+			return kit.Failf("failed to unpack %s to %s: %s: %s", u.Src, u.Dest, member.Name, sys.ErrorText(err))
+		}
+	}
+	// Folders come last: their modes may forbid writing, and writing changes their times.
+	for _, member := range slices.Backward(u.stale) {
+		if path := filepath.Join(u.root, member.Name); member.Mode().IsDir() && sys.Within(u.root, sys.RealPath(path)) {
+			if err := restoreMetadata(member, path); err != nil {
+				return err
+			}
+		}
+	}
+	result["extract_results"] = map[string]any{"cmd": []string{}, "rc": 0, "out": "", "err": ""}
+	return nil
+}
+
+func restoreMetadata(member *zip.File, path string) error {
+	return errors.Join(sys.Chmod(path, zipPermissions(member)), os.Chtimes(path, zipTime(member), zipTime(member)))
+}
+
+func extractMember(member *zip.File, path string, buffer []byte) error {
+	if member.Mode().IsDir() {
+		return os.MkdirAll(path, 0o777)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	content, err := member.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if member.Mode().Type() == fs.ModeSymlink {
+		const longestPath = 4096
+		target, err := io.ReadAll(io.LimitReader(content, longestPath))
+		if err != nil {
+			return err
+		}
+		return putLink(os.Symlink, string(target), path)
+	}
+	replacement, err := sys.NewReplacement(path, false)
+	if err != nil {
+		return err
+	}
+	defer replacement.Discard()
+	if _, err := io.CopyBuffer(replacement, content, buffer); err != nil {
+		return err
+	}
+	return replacement.Commit(func(staged string) error { return restoreMetadata(member, staged) })
+}

@@ -1,0 +1,326 @@
+// Package httpclient makes the HTTP requests of modules, with the behaviour and the messages of
+// Ansible's. Proxies and CA roots come from the task's environment and are read anew each time.
+package httpclient
+
+import (
+	"compress/gzip"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+const mostRedirects = 10
+
+// Options are the options that get_url and uri share. Embed it in an argument struct.
+type Options struct {
+	Headers             *value.Dict `arg:"headers" doc:"More request headers."`
+	UnredirectedHeaders []string    `arg:"unredirected_headers" doc:"Headers that are not sent on after a redirect."`
+	HTTPAgent           string      `arg:"http_agent,default=ansible-httpget" doc:"The User-Agent header."`
+	Username            string      `arg:"url_username,aliases=username|user" doc:"The user for basic or digest authentication. It is not sent to another host after a redirect."`
+	Password            string      `arg:"url_password,aliases=password,nolog" doc:"That user's password."`
+	ForceBasicAuth      bool        `arg:"force_basic_auth" doc:"Send the password at once, and do not wait for a challenge."`
+	UseNetrc            bool        `arg:"use_netrc,default=true" doc:"Take credentials from ~/.netrc if the task has none."`
+	UseGSSAPI           bool        `arg:"use_gssapi" doc:"Kerberos, which gplay refuses."`
+	UseProxy            bool        `arg:"use_proxy,default=true" doc:"Heed http_proxy, https_proxy and no_proxy."`
+	ValidateCerts       bool        `arg:"validate_certs,default=true" doc:"Check the server's certificate."`
+	ClientCert          string      `arg:"client_cert" doc:"A PEM file with the client's certificate, and perhaps its key."`
+	ClientKey           string      `arg:"client_key" doc:"A PEM file with the client's key."`
+	Ciphers             []string    `arg:"ciphers" doc:"The cipher suites to offer up to TLS 1.2, by OpenSSL's names."`
+	Decompress          bool        `arg:"decompress,default=true" doc:"Unpack a reply that is encoded with gzip."`
+}
+
+// Defaults returns the Options of a task that sets none.
+func Defaults() Options {
+	return Options{HTTPAgent: "ansible-httpget", UseNetrc: true, UseProxy: true, ValidateCerts: true, Decompress: true}
+}
+
+// Request is one request, with the redirects and challenges that follow from it.
+type Request struct {
+	Options
+	Method          string // empty means GET
+	URL             string // http, https or file
+	Body            *io.SectionReader
+	ContentType     string        // unless Headers has one
+	Timeout         time.Duration // the longest silence; zero means none
+	NoCache         bool
+	ModifiedSince   time.Time // ignored if zero, or with NoCache
+	FollowRedirects string    // all, safe, none or, by default, urllib2
+	CAPath          string    // a file or folder of roots, in place of the system's
+	UnixSocket      string
+}
+
+// Reply is a server's last answer, whatever its status. The caller must close Body.
+type Reply struct {
+	Status  int
+	Msg     string // "OK (5 bytes)" or "HTTP Error 404: Not Found"
+	URL     string // after redirects
+	Header  http.Header
+	Cookies []*http.Cookie // all that were set on the way
+	Body    io.ReadCloser
+}
+
+// FileName returns the name that the server or the address gives the content. It has no folder in it.
+func (r *Reply) FileName() string {
+	_, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Disposition"))
+	for _, name := range []string{parameters["filename"], URLPath(r.URL)} {
+		if _, name = path.Split(name); strings.Trim(name, ".") != "" {
+			return name
+		}
+	}
+	return "index.html"
+}
+
+// URLPath returns the path in an address, as it is written there.
+func URLPath(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.EscapedPath()
+}
+
+// Get returns the content at an address. Any status but 200 is an error.
+func Get(ctx context.Context, t *kit.Task, address string, validateCerts bool) (io.ReadCloser, error) {
+	request := Request{Options: Defaults(), URL: address, Timeout: 10 * time.Second}
+	request.ValidateCerts = validateCerts
+	reply, err := request.Do(ctx, t)
+	if err != nil {
+		return nil, kit.Failf("Failure downloading %s, %v", address, err)
+	}
+	if reply.Status != http.StatusOK {
+		reply.Body.Close()
+		return nil, kit.Failf("Failure downloading %s, %s", address, reply.Msg)
+	}
+	return reply.Body, nil
+}
+
+// Do sends the request. An error means that there was no reply, and is worded as Ansible's.
+func (r Request) Do(ctx context.Context, t *kit.Task) (*Reply, error) {
+	if r.UseGSSAPI {
+		return nil, kit.Failf("gplay does not support use_gssapi")
+	}
+	address, err := url.Parse(strings.TrimSpace(r.URL))
+	if err != nil {
+		return nil, kit.Failf("invalid url: %v", errors.Unwrap(err))
+	}
+	switch address.Scheme {
+	case "file":
+		return openFile(address)
+	case "http", "https":
+	default:
+		return nil, kit.Failf("unknown url type: '%s'; gplay supports http, https and file", address.Redacted())
+	}
+	transport, err := r.transport(t)
+	if err != nil {
+		return nil, err
+	}
+	jar, _ := cookiejar.New(nil)
+	e := exchange{Request: r, t: t, transport: transport, jar: jar, address: address, login: r.loginFor(t, address)}
+	address.User = nil
+	response, err := e.run(ctx)
+	if err != nil {
+		return nil, describe(err)
+	}
+	return e.reply(response)
+}
+
+func openFile(address *url.URL) (*Reply, error) {
+	file, err := os.Open(address.Path)
+	if err != nil {
+		return nil, describe(err)
+	}
+	info, err := file.Stat()
+	if err != nil {
+		file.Close()
+		return nil, describe(err)
+	}
+	size := strconv.FormatInt(info.Size(), 10)
+	return &Reply{Status: http.StatusOK, Msg: "OK (" + size + " bytes)", URL: address.String(), Header: http.Header{"Content-Length": {size}}, Body: file}, nil
+}
+
+// exchange is a request on its way through redirects and challenges.
+type exchange struct {
+	Request
+	t          *kit.Task
+	transport  *http.Transport
+	jar        http.CookieJar
+	address    *url.URL
+	login      login
+	redirected bool
+	cookies    []*http.Cookie
+}
+
+func (e *exchange) run(ctx context.Context) (*http.Response, error) {
+	for redirects := 0; ; redirects++ {
+		response, err := e.send(ctx, e.login.upFront(e.address))
+		if err != nil {
+			return nil, err
+		}
+		if answer := e.login.answer(response); answer != "" {
+			response.Body.Close()
+			if response, err = e.send(ctx, answer); err != nil {
+				return nil, err
+			}
+		}
+		next, err := response.Location()
+		if err != nil || redirects == mostRedirects || next.Scheme != "http" && next.Scheme != "https" || !e.follows(response.StatusCode) {
+			return response, nil
+		}
+		response.Body.Close()
+		e.address, e.redirected = next, true
+		if status := response.StatusCode; status != http.StatusTemporaryRedirect && status != http.StatusPermanentRedirect {
+			if e.Body = nil; e.Method == http.MethodPost || e.Method != http.MethodHead && status != http.StatusMovedPermanently {
+				e.Method = http.MethodGet
+			}
+		}
+	}
+}
+
+func (e *exchange) follows(status int) bool {
+	changesMethod := status >= http.StatusMovedPermanently && status <= http.StatusSeeOther
+	if !changesMethod && status != http.StatusTemporaryRedirect && status != http.StatusPermanentRedirect {
+		return false
+	}
+	safe := e.Method == "" || e.Method == http.MethodGet || e.Method == http.MethodHead
+	switch e.FollowRedirects {
+	case "none", "no":
+		return false
+	case "all", "yes":
+		return true
+	case "safe":
+		return safe
+	}
+	return safe || changesMethod && e.Method == http.MethodPost
+}
+
+func (e *exchange) send(ctx context.Context, authorization string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, e.Method, e.address.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.URL.RawQuery = strings.ReplaceAll(request.URL.RawQuery, " ", "%20")
+	if e.Body != nil && e.Body.Size() > 0 {
+		request.Body, request.ContentLength = io.NopCloser(io.NewSectionReader(e.Body, 0, e.Body.Size())), e.Body.Size()
+	}
+	e.setHeaders(request, authorization)
+	if config := e.transport.TLSClientConfig; e.address.Scheme == "https" && e.ValidateCerts && config.RootCAs == nil {
+		if config.RootCAs, err = loadRoots(e.t, e.CAPath); err != nil {
+			return nil, err
+		}
+	}
+	response, err := e.transport.RoundTrip(request)
+	if err == nil {
+		e.jar.SetCookies(e.address, response.Cookies())
+		e.cookies = append(e.cookies, response.Cookies()...)
+	}
+	return response, err
+}
+
+func (e *exchange) setHeaders(request *http.Request, authorization string) {
+	header := request.Header
+	header.Set("User-Agent", e.HTTPAgent)
+	header.Set("Accept-Encoding", "identity")
+	if e.NoCache {
+		header.Set("Cache-Control", "no-cache")
+	} else if !e.ModifiedSince.IsZero() {
+		header.Set("If-Modified-Since", e.ModifiedSince.UTC().Format(http.TimeFormat))
+	}
+	if e.ContentType != "" {
+		header.Set("Content-Type", e.ContentType)
+	}
+	if authorization != "" {
+		header.Set("Authorization", authorization)
+	}
+	for name, v := range e.Headers.All() {
+		header.Set(name, value.Str(v))
+	}
+	if e.redirected {
+		for _, name := range e.UnredirectedHeaders {
+			header.Del(name)
+		}
+		if e.Body == nil {
+			header.Del("Content-Type")
+		}
+	}
+	if host := header.Get("Host"); host != "" {
+		request.Host = host
+	}
+	for _, cookie := range e.jar.Cookies(e.address) {
+		request.AddCookie(cookie)
+	}
+}
+
+func (e *exchange) reply(response *http.Response) (*Reply, error) {
+	reply := &Reply{Status: response.StatusCode, URL: e.URL, Header: response.Header, Cookies: e.cookies, Body: response.Body}
+	if e.redirected {
+		reply.URL = e.address.String()
+	}
+	if location, err := response.Location(); err == nil {
+		reply.Header.Set("Location", location.String())
+	}
+	_, reason, _ := strings.Cut(response.Status, " ")
+	switch length := response.Header.Get("Content-Length"); {
+	case reply.Status/100 != 2:
+		reply.Msg = fmt.Sprintf("HTTP Error %d: %s", reply.Status, reason)
+	case length == "":
+		reply.Msg = "OK (unknown bytes)"
+	default:
+		reply.Msg = "OK (" + length + " bytes)"
+	}
+	if e.Decompress && strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") && response.Body != http.NoBody {
+		plain, err := gzip.NewReader(response.Body)
+		if err != nil {
+			response.Body.Close()
+			return nil, kit.Failf("Connection failure: the reply is not in gzip: %v", err)
+		}
+		reply.Body = struct {
+			io.Reader
+			io.Closer
+		}{plain, response.Body}
+	}
+	return reply, nil
+}
+
+// describe words a failure as Python's urllib does, since playbooks match on that.
+func describe(err error) error {
+	var (
+		lookup    *net.DNSError
+		operation *net.OpError
+		errno     syscall.Errno
+	)
+	reason := err.Error()
+	switch {
+	case errors.As(err, &lookup) && lookup.IsNotFound:
+		reason = "[Errno -2] Name or service not known"
+	case errors.As(err, &lookup):
+		reason = "[Errno -3] Temporary failure in name resolution"
+	case errors.As(err, &operation) && operation.Timeout() && operation.Op != "read":
+		reason = "timed out"
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return kit.Failf("Connection failure: timed out")
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return kit.Failf("Connection failure: Remote end closed connection without response")
+	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.HostnameError)), errors.As(err, new(x509.CertificateInvalidError)):
+		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: " + reason
+	case errors.As(err, &errno):
+		reason = sys.ErrorText(err)
+	}
+	return kit.Failf("Request failed: <urlopen error %s>", reason)
+}

@@ -1,0 +1,123 @@
+package httpclient
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// login is the credentials for one host. The zero value has none.
+type login struct {
+	host, user, password string
+	eager                bool // sent without a challenge
+}
+
+func (r Request) loginFor(t *kit.Task, address *url.URL) login {
+	l := login{address.Hostname(), r.Username, r.Password, r.ForceBasicAuth}
+	if l.user == "" && address.User != nil {
+		l.user = address.User.Username()
+		l.password, _ = address.User.Password()
+	}
+	if l.user == "" && r.UseNetrc {
+		text, _ := os.ReadFile(t.Path(cmp.Or(t.Environ.Get("NETRC"), "~/.netrc")))
+		l.user, l.password = netrcLogin(string(text), l.host)
+		l.eager = true
+	}
+	return l
+}
+
+func netrcLogin(text, host string) (user, password string) {
+	words, err := shlex.SplitComments(text)
+	if err != nil {
+		words = strings.Fields(text)
+	}
+	inEntry := false
+	for i := 0; i+1 < len(words); i++ {
+		switch keyword := words[i]; {
+		case inEntry && (keyword == "machine" || keyword == "default"):
+			return user, password
+		case keyword == "default":
+			inEntry = true
+			continue
+		case keyword == "machine":
+			inEntry = words[i+1] == host
+		case inEntry && keyword == "login":
+			user = words[i+1]
+		case inEntry && keyword == "password":
+			password = words[i+1]
+		}
+		i++
+	}
+	return user, password
+}
+
+func (l login) isFor(address *url.URL) bool { return l.user != "" && address.Hostname() == l.host }
+
+func (l login) basic() string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.user+":"+l.password))
+}
+
+// upFront returns the Authorization header of a first request, or "".
+func (l login) upFront(address *url.URL) string {
+	if l.eager && l.isFor(address) {
+		return l.basic()
+	}
+	return ""
+}
+
+// answer returns the Authorization header that meets a response's challenge, or "".
+func (l login) answer(response *http.Response) string {
+	if response.StatusCode != http.StatusUnauthorized || l.eager || !l.isFor(response.Request.URL) {
+		return ""
+	}
+	challenges := response.Header.Values("WWW-Authenticate")
+	for _, challenge := range challenges {
+		if scheme, parameters, _ := strings.Cut(challenge, " "); strings.EqualFold(scheme, "digest") {
+			return l.digest(parameters, response.Request)
+		}
+	}
+	if strings.Contains(strings.ToLower(strings.Join(challenges, ",")), "basic") {
+		return l.basic()
+	}
+	return ""
+}
+
+// digest answers a challenge of RFC 7616.
+func (l login) digest(parameters string, request *http.Request) string {
+	given := map[string]string{}
+	for _, pair := range regexp.MustCompile(`(\w+)=(?:"([^"]*)"|([^,\s]*))`).FindAllStringSubmatch(parameters, -1) {
+		given[strings.ToLower(pair[1])] = pair[2] + pair[3]
+	}
+	algorithm := cmp.Or(given["algorithm"], "MD5")
+	h := sys.NewHash(strings.ToLower(strings.ReplaceAll(algorithm, "-", "")))
+	if h == nil {
+		return ""
+	}
+	sum := func(parts ...string) string {
+		h.Reset()
+		h.Write([]byte(strings.Join(parts, ":")))
+		return hex.EncodeToString(h.Sum(nil))
+	}
+	uri, nonce := request.URL.RequestURI(), given["nonce"]
+	header := fmt.Sprintf(`Digest username=%q, realm=%q, nonce=%q, uri=%q, algorithm=%s`, l.user, given["realm"], nonce, uri, algorithm)
+	if opaque, has := given["opaque"]; has {
+		header += fmt.Sprintf(`, opaque=%q`, opaque)
+	}
+	if given["qop"] != "" {
+		own := rand.Text()
+		header += fmt.Sprintf(`, qop=auth, nc=00000001, cnonce=%q`, own)
+		nonce += ":00000001:" + own + ":auth"
+	}
+	return header + fmt.Sprintf(`, response=%q`, sum(sum(l.user, given["realm"], l.password), nonce, sum(request.Method, uri)))
+}

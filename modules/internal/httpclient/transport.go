@@ -1,0 +1,148 @@
+package httpclient
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+func (r Request) transport(t *kit.Task) (*http.Transport, error) {
+	config := &tls.Config{InsecureSkipVerify: !r.ValidateCerts}
+	if r.ClientCert != "" {
+		pair, err := tls.LoadX509KeyPair(t.Path(r.ClientCert), t.Path(cmp.Or(r.ClientKey, r.ClientCert)))
+		if err != nil {
+			return nil, kit.Failf("Connection failure: cannot load client_cert: %s", sys.ErrorText(err))
+		}
+		// Like OpenSSL, offer it whichever authorities the server names.
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
+	}
+	var err error
+	if config.CipherSuites, err = cipherSuites(r.Ciphers); err != nil {
+		return nil, err
+	}
+	transport := &http.Transport{TLSClientConfig: config, DialContext: r.dial, DisableKeepAlives: true, DisableCompression: true}
+	if r.UnixSocket != "" {
+		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return r.dial(ctx, "unix", t.Path(r.UnixSocket))
+		}
+	} else if r.UseProxy {
+		transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxyFor(t.Environ, request.URL) }
+	}
+	return transport, nil
+}
+
+func (r Request) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := (&net.Dialer{Timeout: r.Timeout}).DialContext(ctx, network, address)
+	if err != nil || r.Timeout <= 0 {
+		return conn, err
+	}
+	return impatientConn{conn, r.Timeout}, nil
+}
+
+// impatientConn limits each silence and not the whole transfer, which may be long.
+type impatientConn struct {
+	net.Conn
+	timeout time.Duration
+}
+
+func (c impatientConn) Read(buffer []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.timeout))
+	return c.Conn.Read(buffer)
+}
+
+func (c impatientConn) Write(data []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.timeout))
+	return c.Conn.Write(data)
+}
+
+// proxyFor follows Python, where the lower-case variable wins and loopback is not exempt.
+func proxyFor(env sys.Environ, address *url.URL) (*url.URL, error) {
+	setting := func(name string) string {
+		if v, set := env.Lookup(name); set {
+			return v
+		}
+		return env.Get(strings.ToUpper(name))
+	}
+	proxy := setting(address.Scheme + "_proxy")
+	if proxy == "" {
+		return nil, nil
+	}
+	for exempt := range strings.SplitSeq(strings.ToLower(setting("no_proxy")), ",") {
+		exempt = strings.TrimLeft(strings.TrimSpace(exempt), ".")
+		for _, host := range []string{address.Hostname(), address.Host} {
+			if exempt == "*" || exempt != "" && strings.HasSuffix("."+strings.ToLower(host), "."+exempt) {
+				return nil, nil
+			}
+		}
+	}
+	if !strings.Contains(proxy, "://") {
+		proxy = "http://" + proxy
+	}
+	parsed, err := url.Parse(proxy)
+	if err != nil {
+		return nil, kit.Failf("%s_proxy is not a URL", address.Scheme) // its text may hold a password
+	}
+	return parsed, nil
+}
+
+// loadRoots reads the trusted authorities. Go's own pool is read once for a process's life, and
+// from the process's environment. Nil means the system's verifier, on macOS.
+func loadRoots(t *kit.Task, caPath string) (*x509.CertPool, error) {
+	places := []string{t.Path(caPath)}
+	if caPath == "" {
+		places = append(filepath.SplitList(t.Environ.Get("SSL_CERT_DIR")), t.Environ.Get("SSL_CERT_FILE"))
+		if runtime.GOOS == "darwin" && strings.Join(places, "") == "" {
+			return nil, nil
+		}
+		// Ansible also trusts what lies in these folders, even before update-ca-certificates has run.
+		places = append(places, "/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs",
+			"/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ansible")
+	} else if !sys.Exists(places[0]) {
+		return nil, kit.Failf("ca_path %s does not exist", places[0])
+	}
+	roots := x509.NewCertPool()
+	for _, place := range places {
+		files := []string{place}
+		entries, _ := os.ReadDir(place)
+		for _, entry := range entries {
+			// A link to a neighbour is one of OpenSSL's hashed names.
+			if target, err := os.Readlink(sys.Join(place, entry.Name())); err != nil || strings.Contains(target, "/") {
+				files = append(files, sys.Join(place, entry.Name()))
+			}
+		}
+		for _, file := range files {
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+				pem, _ := os.ReadFile(file)
+				roots.AppendCertsFromPEM(pem)
+			}
+		}
+	}
+	return roots, nil
+}
+
+// cipherSuites translates OpenSSL's names, such as ECDHE-RSA-AES128-GCM-SHA256.
+func cipherSuites(names []string) (ids []uint16, err error) {
+	toOpenSSL := strings.NewReplacer("TLS_RSA_WITH_", "", "TLS_", "", "_WITH", "", "AES_", "AES", "_CBC", "", "POLY1305_SHA256", "POLY1305", "_", "-")
+	known := append(tls.CipherSuites(), tls.InsecureCipherSuites()...)
+	for _, name := range strings.FieldsFunc(strings.Join(names, ":"), func(r rune) bool { return r == ':' }) {
+		at := slices.IndexFunc(known, func(suite *tls.CipherSuite) bool { return suite.Name == name || toOpenSSL.Replace(suite.Name) == name })
+		if at < 0 {
+			return nil, kit.Failf("ciphers: gplay does not support %q; name single suites, such as ECDHE-RSA-AES128-GCM-SHA256", name)
+		}
+		ids = append(ids, known[at].ID)
+	}
+	return ids, nil
+}

@@ -1,0 +1,36 @@
+package kit
+
+import (
+	"io"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// TempDir returns the first writable folder of those that the environment names and fallbacks.
+func (t *Task) TempDir(fallbacks ...string) string {
+	for _, folder := range append([]string{t.Environ.Get("TMPDIR"), t.Environ.Get("TEMP"), t.Environ.Get("TMP")}, fallbacks...) {
+		if folder != "" && unix.Access(folder, unix.W_OK|unix.X_OK) == nil {
+			return folder
+		}
+	}
+	return t.Abs(".")
+}
+
+// Spool copies content to a file that has no name, and so is gone once it is closed. It
+// prefers /var/tmp, since /tmp is often in memory. The file is positioned at its start.
+func (t *Task) Spool(content io.Reader) (*os.File, error) {
+	file, err := os.CreateTemp(t.TempDir("/var/tmp", "/tmp"), ".gplay-")
+	if err != nil {
+		return nil, err
+	}
+	os.Remove(file.Name())
+	if _, err = io.Copy(file, content); err == nil {
+		_, err = file.Seek(0, io.SeekStart)
+	}
+	if err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
