@@ -28,6 +28,7 @@ type Info struct {
 	NoCheckMode bool   // the module is skipped in check mode
 	ReadOnly    bool   // the module never changes a host
 	Isolated    bool   // needs a fresh process, because Go caches resolver, CA and proxy settings
+	Forwards    bool   // options that the module does not list are for the module that it forwards to
 	Untested    string // says what could be tested only against canned tool output
 
 	// Rules between options. Each names options by their main name.
@@ -79,6 +80,9 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	}
 	if err != nil {
 		result["failed"], result["msg"] = true, err.Error()
+		if tool, ok := errors.AsType[*ToolError](err); ok {
+			tool.describe(result)
+		}
 	}
 	if _, set := result["changed"]; !set {
 		result["changed"] = false

@@ -108,7 +108,7 @@ func (m *Module) canonical(raw *value.Dict) (*value.Dict, error) {
 			given.Set(options[i].Name, v)
 		}
 	}
-	if len(unknown) == 0 {
+	if len(unknown) == 0 || m.Forwards {
 		return given, nil
 	}
 	var known []string

@@ -1,0 +1,91 @@
+package accounts
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// shadowEntry is an account's line of /etc/shadow. An empty field reads as -1.
+type shadowEntry struct {
+	hash                                          string
+	minAge, maxAge, warning, inactive, expiresDay int
+}
+
+func readShadow(ctx context.Context, t *kit.Task, name string) (shadowEntry, error) {
+	text, err := kit.ReadConfig("/etc/shadow")
+	entry, found := parseShadow(text, name)
+	if !found && err == nil {
+		outcome, _ := t.Tool(ctx, "getent", "shadow", name)
+		entry, _ = parseShadow(outcome.Stdout, name)
+	}
+	return entry, err
+}
+
+func parseShadow(text, name string) (shadowEntry, bool) {
+	for line := range strings.Lines(text) {
+		if fields := strings.Split(line, ":"); len(fields) >= 8 && fields[0] == name {
+			days := func(i int) int {
+				if n, err := strconv.Atoi(fields[i]); err == nil {
+					return n
+				}
+				return -1
+			}
+			return shadowEntry{fields[1], days(3), days(4), days(5), days(6), days(7)}, true
+		}
+	}
+	return shadowEntry{"", -1, -1, -1, -1, -1}, false
+}
+
+func (args *userArgs) storedPassword() string {
+	if args.PasswordLock != nil && *args.PasswordLock {
+		return "!" + *args.Password
+	}
+	return *args.Password
+}
+
+// shadowOptions returns usermod's options for what differs from an account's shadow entry.
+func shadowOptions(args *userArgs, current shadowEntry) kit.Argv {
+	var argv kit.Argv
+	if args.Expires != nil {
+		const secondsPerDay = 24 * 60 * 60
+		day := int(*args.Expires) / secondsPerDay
+		if *args.Expires < 0 {
+			day = -1
+		}
+		argv = argv.If(day != current.expiresDay, "-e", expiryDate(*args.Expires))
+	}
+	if args.Inactive != nil && *args.Inactive != current.inactive {
+		argv = argv.Option("-f", args.Inactive)
+	}
+	unlocked := func(hash string) string { return strings.TrimLeft(hash, "!") }
+	switch locked := strings.HasPrefix(current.hash, "!"); {
+	case args.Password != nil && args.UpdatePassword == "always" && unlocked(*args.Password) != unlocked(current.hash):
+		return argv.With("-p", args.storedPassword()) // usermod refuses -p beside -L or -U
+	case args.PasswordLock == nil || *args.PasswordLock == locked:
+		return argv
+	case locked:
+		return argv.With("-U")
+	}
+	return argv.With("-L")
+}
+
+func setPasswordAges(ctx context.Context, t *kit.Task, args *userArgs, result kit.Result) error {
+	if args.ExpireMin == nil && args.ExpireMax == nil && args.ExpireWarn == nil {
+		return nil
+	}
+	current, err := readShadow(ctx, t, args.Name)
+	differs := func(wanted *int, days int) bool { return wanted != nil && *wanted != days }
+	if err != nil || !differs(args.ExpireMin, current.minAge) && !differs(args.ExpireMax, current.maxAge) && !differs(args.ExpireWarn, current.warning) {
+		return err
+	}
+	argv := kit.Argv{"chage"}.Option("-m", args.ExpireMin).Option("-M", args.ExpireMax).Option("-W", args.ExpireWarn)
+	return change(ctx, t, result, argv.With("--", args.Name))
+}
+
+// looksHashed reports whether text is a crypt hash, or one of the marks that disable a password.
+func looksHashed(text string) bool {
+	return strings.Trim(text, "*!") == "" || !strings.ContainsAny(text, ":*!") && strings.Count(text, "$") >= 3
+}

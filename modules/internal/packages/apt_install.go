@@ -1,0 +1,197 @@
+package packages
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// aptSpec is a package with the versions that will do.
+type aptSpec struct{ name, relation, version string }
+
+func parseAptSpec(text string) aptSpec {
+	name, version, pinned := strings.Cut(strings.TrimSpace(text), "=")
+	if bare, atLeast := strings.CutSuffix(name, ">"); pinned && atLeast {
+		return aptSpec{bare, ">=", version}
+	}
+	return aptSpec{name, kit.Pick(pinned, "=", ""), version}
+}
+
+func (s aptSpec) String() string { return s.name + s.relation + s.version }
+
+func (s aptSpec) accepts(version string) bool {
+	if s.relation == ">=" {
+		return compareDebianVersions(version, s.version) >= 0
+	}
+	return s.relation == "" || matches(s.version, version)
+}
+
+func (s aptSpec) satisfiedBy(known stanza) bool {
+	return known.installed() && s.accepts(known.field("Version"))
+}
+
+// specs reads the name option, and expands the patterns in it.
+func (a aptRun) specs(ctx context.Context, db dpkgDatabase) ([]aptSpec, error) {
+	var specs []aptSpec
+	var known []string
+	for _, text := range a.Name {
+		spec := parseAptSpec(text)
+		if strings.Contains(spec.version, "=") {
+			return nil, kit.Failf("invalid package spec: %s", text)
+		}
+		if !isPattern(spec.name) {
+			specs = append(specs, spec)
+			continue
+		}
+		if known == nil {
+			available, err := a.MustTool(ctx, "apt-cache", "pkgnames")
+			if err != nil {
+				return nil, err
+			}
+			known = slices.AppendSeq(strings.Fields(available), maps.Keys(db))
+			slices.Sort(known)
+			known = slices.Compact(known)
+		}
+		before := len(specs)
+		for _, name := range known {
+			if strings.Contains(name, ":") == strings.Contains(spec.name, ":") && matches(spec.name, name) {
+				specs = append(specs, aptSpec{name, spec.relation, spec.version})
+			}
+		}
+		if len(specs) == before && a.State != "absent" {
+			return nil, kit.Failf("No package(s) matching '%s' available", spec.name)
+		}
+	}
+	return specs, nil
+}
+
+func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (kit.Result, error) {
+	var wanted, present []string
+	for _, spec := range specs {
+		switch current := db[spec.name]; {
+		case a.State == "build-dep":
+			wanted = append(wanted, spec.String())
+		case a.OnlyUpgrade && !current.installed():
+		case spec.satisfiedBy(current) && (a.State != "latest" && !a.OnlyUpgrade || spec.relation == "=" && !isPattern(spec.version)):
+			present = append(present, spec.name)
+		default:
+			operand, err := a.choose(ctx, spec)
+			if err != nil {
+				return nil, err
+			}
+			wanted = append(wanted, operand)
+		}
+	}
+	result := kit.Result{}
+	if len(wanted) > 0 || a.State == "fixed" {
+		argv := a.installOptions().If(a.OnlyUpgrade, "--only-upgrade").If(a.State == "fixed", "--fix-broken").
+			With(kit.Pick(a.State == "build-dep", "build-dep", "install"), "--").With(wanted...)
+		changes, outcome, err := a.change(ctx, argv)
+		if err != nil {
+			return nil, explainAptFailure(outcome, err)
+		}
+		if changes["changed"] == true {
+			result = changes
+		}
+	}
+	return result, a.markManual(ctx, present)
+}
+
+// choose returns apt-get's operand for a spec: with a range of versions, the newest in it.
+func (a aptRun) choose(ctx context.Context, spec aptSpec) (string, error) {
+	if spec.relation != ">=" && !isPattern(spec.version) {
+		return spec.String(), nil
+	}
+	listing, err := a.MustTool(ctx, "apt-cache", "madison", spec.name)
+	if err != nil {
+		return "", err
+	}
+	var versions []string
+	for line := range strings.Lines(listing) {
+		if columns := strings.Split(line, "|"); len(columns) == 3 && spec.accepts(strings.TrimSpace(columns[1])) {
+			versions = append(versions, strings.TrimSpace(columns[1]))
+		}
+	}
+	if len(versions) == 0 {
+		return "", kit.Failf("no available installation candidate for %s", spec)
+	}
+	return spec.name + "=" + slices.MaxFunc(versions, compareDebianVersions), nil
+}
+
+// explainAptFailure gives the messages that playbooks look for when a package is not to be had.
+func explainAptFailure(outcome sys.Outcome, err error) error {
+	for line := range strings.Lines(outcome.Stderr) {
+		quoted := strings.Split(line, "'")
+		if name, found := strings.CutPrefix(line, "E: Unable to locate package "); found {
+			return kit.Failf("No package matching '%s' is available", strings.TrimSpace(name))
+		} else if strings.HasPrefix(line, "E: Version '") && len(quoted) == 5 {
+			return kit.Failf("no available installation candidate for %s=%s", quoted[3], quoted[1])
+		} else if strings.HasSuffix(line, "' has no installation candidate\n") && !strings.Contains(outcome.Stdout, "is a virtual package") {
+			return kit.Failf("No package matching '%s' is available", quoted[1])
+		}
+	}
+	return err
+}
+
+// markManual keeps autoremove from taking packages that were asked for but came as dependencies.
+func (a aptRun) markManual(ctx context.Context, names []string) error {
+	if len(names) == 0 || a.Check {
+		return nil
+	}
+	states, err := kit.ReadConfig("/var/lib/apt/extended_states")
+	var automatic []string
+	for s := range stanzas(states) {
+		for _, name := range []string{s.field("Package"), s.field("Package") + ":" + s.field("Architecture")} {
+			if slices.Contains(names, name) && s.field("Auto-Installed") == "1" {
+				automatic = append(automatic, name)
+			}
+		}
+	}
+	if len(automatic) > 0 {
+		_, err = a.MustTool(ctx, append([]string{"apt-mark", "manual"}, automatic...)...)
+	}
+	return err
+}
+
+func (a aptRun) installFile(ctx context.Context) (kit.Result, error) {
+	if a.State != "present" {
+		return nil, kit.Failf("deb only supports state=present")
+	}
+	db, err := readDpkg()
+	if err != nil {
+		return nil, err
+	}
+	var needed []string
+	for source := range strings.SplitSeq(a.Deb, ",") {
+		path, discard, err := localCopy(ctx, a.Task, source, ".deb")
+		if err != nil {
+			return nil, err
+		}
+		defer discard()
+		text, err := a.MustTool(ctx, "dpkg-deb", "--field", path)
+		if err != nil {
+			return nil, kit.Failf("Unable to install package: %v", err)
+		}
+		control, order := stanza(text), 1
+		if current := db[control.field("Package")+":"+control.field("Architecture")]; current.installed() {
+			order = compareDebianVersions(control.field("Version"), current.field("Version"))
+		} else if a.OnlyUpgrade {
+			continue
+		}
+		if order < 0 && !a.Force && !a.AllowDowngrade {
+			return nil, kit.Failf("A later version is already installed")
+		}
+		if order != 0 {
+			needed = append(needed, path)
+		}
+	}
+	if len(needed) == 0 {
+		return kit.Result{"stdout": "", "stderr": "", "diff": ""}, nil
+	}
+	result, _, err := a.change(ctx, a.installOptions().With("install").With(needed...))
+	return result, err
+}

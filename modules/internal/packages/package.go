@@ -1,0 +1,38 @@
+package packages
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gplay-project/gplay/modules/internal/facts"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type packageArgs struct {
+	Name  any    `arg:"name" doc:"The package, or a list of them, as the host's package manager spells them."`
+	State string `arg:"state" doc:"present, absent, or any other state that the package manager's module knows."`
+	Use   string `arg:"use,default=auto" doc:"The module that does the work, which gets all the other options. By default the variable ansible_package_use or the pkg_mgr fact decides."`
+}
+
+func packageModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name: "ansible.builtin.package", Summary: "Installs and removes packages with the host's own package manager.", Forwards: true,
+	}, anyPackage)
+}
+
+// anyPackage runs when the controller does not know the package manager, and saves it the round trip of asking.
+func anyPackage(ctx context.Context, t *kit.Task, _ *packageArgs) (kit.Result, error) {
+	manager, native := facts.PackageManager(t), Modules()
+	if manager == "unknown" {
+		return nil, kit.Failf("Could not detect a package manager. Try using the \"use\" option.")
+	}
+	i := slices.IndexFunc(native, func(m *kit.Module) bool {
+		return m.Name == "ansible.builtin."+manager || m.Name == "community.general."+manager
+	})
+	if i < 0 {
+		return kit.Result{"_use": manager}, nil // the action takes it from here
+	}
+	args := t.Args.Clone()
+	args.Delete("use")
+	return t.Forward(ctx, native[i], args), nil
+}

@@ -1,0 +1,66 @@
+package services
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type sysvinitArgs struct {
+	Name      string   `arg:"name,required,aliases=service" doc:"The script's name in /etc/init.d."`
+	State     string   `arg:"state,choices=started|stopped|restarted|reloaded" doc:"started and stopped act only if needed; restarted and reloaded always do."`
+	Enabled   *bool    `arg:"enabled" doc:"Whether the service starts at boot."`
+	Sleep     int      `arg:"sleep,default=1" doc:"Seconds between the stop and the start of a restart."`
+	Pattern   string   `arg:"pattern" doc:"Text in a process's command line that shows the service to be running, for a script with no status command."`
+	Runlevels []string `arg:"runlevels" doc:"The run levels that enabled applies to, in place of the script's own."`
+	Arguments string   `arg:"arguments,aliases=args" doc:"More arguments for the script."`
+	Daemonize bool     `arg:"daemonize" doc:"Detach a service that does not detach itself. Scripts always run in a process group of their own, and are not waited for beyond their end."`
+}
+
+func sysvinitModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name: "ansible.builtin.sysvinit", Summary: "Starts, stops and enables services that have an init script.",
+		Returns: kit.WithToolKeys("name", "status"), RequiredOneOf: [][]string{{"state", "enabled"}},
+	}, sysvinit)
+}
+
+func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result, error) {
+	if !sys.Exists(scriptPath(args.Name)) {
+		return nil, kit.Failf("Could not find the requested service %s: ", args.Name)
+	}
+	script := initScript{t, args.Name, args.Arguments, args.Pattern}
+	status := map[string]any{}
+	result := kit.Result{"name": args.Name, "status": status}
+	step := func(key string, needed bool, do func() (sys.Outcome, error)) (err error) {
+		report := map[string]any{"changed": needed, "rc": nil, "stdout": nil, "stderr": nil}
+		if status[key] = report; needed {
+			result["changed"] = true
+		}
+		if needed && !t.Check {
+			var outcome sys.Outcome
+			outcome, err = do()
+			report["rc"], report["stdout"], report["stderr"] = outcome.Status, outcome.Stdout, outcome.Stderr
+		}
+		return err
+	}
+	levels := args.Runlevels
+	if len(levels) == 0 {
+		levels = []string{"?"}
+	}
+	differs := args.Enabled != nil && slices.ContainsFunc(levels, func(level string) bool { return startsAtBoot(args.Name, level) != *args.Enabled })
+	err := step("enabled", differs, func() (sys.Outcome, error) { return script.setAtBoot(ctx, *args.Enabled, args.Runlevels) })
+	if err != nil || args.State == "" {
+		return result, err
+	}
+	running, err := script.running(ctx)
+	if err != nil {
+		return nil, err
+	}
+	verb := verbFor(args.State, running)
+	return result, step(args.State, verb != "", func() (sys.Outcome, error) {
+		return script.act(ctx, verb, time.Duration(args.Sleep)*time.Second)
+	})
+}

@@ -1,0 +1,131 @@
+package system
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type modprobeArgs struct {
+	Name       string `arg:"name,required" doc:"The kernel module."`
+	State      string `arg:"state,choices=absent|present,default=present" doc:"Whether it is loaded."`
+	Params     string `arg:"params" doc:"Its parameters, separated by spaces."`
+	Persistent string `arg:"persistent,choices=disabled|absent|present,default=disabled" doc:"Whether it is loaded at boot, through /etc/modules-load.d and /etc/modprobe.d; disabled leaves those alone."`
+}
+
+func modprobeModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name: "community.general.modprobe", Summary: "Loads and unloads a kernel module.",
+		Returns:  kit.WithToolKeys("name", "state", "params"),
+		Untested: "loading and unloading, which the test hosts' kernel does not allow",
+	}, func(ctx context.Context, t *kit.Task, args *modprobeArgs) (kit.Result, error) { return modprobe(ctx, t, args, "") })
+}
+
+// modprobe reads and writes its files under root, which is empty outside tests.
+func modprobe(ctx context.Context, t *kit.Task, args *modprobeArgs, root string) (kit.Result, error) {
+	result := kit.Result{"name": args.Name, "state": args.State, "params": args.Params}
+	params, err := shlex.Split(args.Params)
+	if err != nil {
+		return result, kit.Failf("cannot split params: %v", err)
+	}
+	loaded, err := moduleLoaded(root, args.Name)
+	if err != nil {
+		return result, kit.OSError(err)
+	}
+	changed := loaded != (args.State == "present")
+	if changed {
+		argv := kit.Argv{"modprobe"}.If(t.Check, "-n").If(loaded, "-r").With("--", args.Name).If(!loaded, params...)
+		if _, err := t.MustTool(ctx, argv...); err != nil {
+			return result, err
+		}
+		if loaded, _ = moduleLoaded(root, args.Name); !loaded && !t.Check && args.State == "present" {
+			changed = false // an alias, or an install rule that loads nothing
+		}
+	}
+	if args.Persistent != "disabled" {
+		edited, err := persistModule(t, root, args.Name, strings.Fields(args.Params), args.Persistent == "present")
+		if changed = changed || edited; err != nil {
+			return result, err
+		}
+	}
+	result["changed"] = changed
+	return result, nil
+}
+
+func moduleLoaded(root, name string) (bool, error) {
+	plain := func(text string) string { return strings.ReplaceAll(text, "-", "_") }
+	loaded, err := os.ReadFile(root + "/proc/modules")
+	if found := strings.Contains("\n"+string(loaded), "\n"+plain(name)+" "); found || err != nil {
+		return found, err
+	}
+	release, _ := kit.ReadConfig(root + "/proc/sys/kernel/osrelease")
+	builtIn, err := kit.ReadConfig(root + "/lib/modules/" + strings.TrimSpace(release) + "/modules.builtin")
+	return strings.Contains(plain(builtIn), "/"+plain(name)+".ko\n"), err
+}
+
+func persistModule(t *kit.Task, root, name string, params []string, present bool) (changed bool, err error) {
+	var loads, options []string
+	if present {
+		loads = []string{name}
+		for _, param := range params {
+			options = append(options, "options "+name+" "+param)
+		}
+	}
+	changed, err = keepLines(t, root+"/etc/modules-load.d", name, loads, func(words []string) []string {
+		return kit.Argv{}.If(words[0] == name, name)
+	})
+	if err != nil {
+		return false, err
+	}
+	edited, err := keepLines(t, root+"/etc/modprobe.d", name, options, func(words []string) (lines []string) {
+		if len(words) > 2 && words[0] == "options" && words[1] == name {
+			for _, param := range words[2:] {
+				lines = append(lines, "options "+name+" "+param)
+			}
+		}
+		return lines
+	})
+	return changed || edited, err
+}
+
+// keepLines makes a folder's files say exactly wanted about a module. meaning returns what a line
+// says about it. If that differs, those lines are commented out and wanted goes in NAME.conf.
+func keepLines(t *kit.Task, folder, name string, wanted []string, meaning func(words []string) []string) (bool, error) {
+	files, _ := filepath.Glob(folder + "/*.conf")
+	var current []string
+	rewritten := map[string]string{}
+	for _, path := range files {
+		text, err := kit.ReadConfig(path)
+		if err != nil {
+			return false, err
+		}
+		lines := linesOf(text)
+		for i, line := range lines {
+			if words := strings.Fields(line); len(words) > 0 && len(meaning(words)) > 0 {
+				current, lines[i] = append(current, meaning(words)...), "#"+line
+				rewritten[path] = textOf(lines)
+			}
+		}
+	}
+	asSet := func(lines []string) []string { return slices.Compact(slices.Sorted(slices.Values(lines))) }
+	if same := slices.Equal(asSet(current), asSet(wanted)); same || t.Check {
+		return !same, nil
+	}
+	if len(wanted) > 0 {
+		rewritten[folder+"/"+name+".conf"] = textOf(wanted)
+		if err := os.MkdirAll(folder, 0o755); err != nil {
+			return false, kit.OSError(err)
+		}
+	}
+	for path, text := range rewritten {
+		if err := kit.WriteConfig(path, text); err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
