@@ -4,8 +4,14 @@ package compat
 type Behaviours struct {
 	// Templating.
 
-	NativeTemplates     bool // a template gives its value with its type; no text is read back as a literal
-	BooleanConditionals bool // a conditional must come out as a boolean
+	NativeTemplates      bool // a template gives its value with its type; no text is read back as a literal
+	BooleanConditionals  bool // a conditional must come out as a boolean
+	DeferredUndefined    bool // an undefined value passes through filters and containers, and fails only where it is used
+	SandboxedTemplates   bool // templates cannot reach Python's special attributes
+	OmitListItems        bool // omit also removes an item from a list
+	StrictTemplateHeader bool // a #jinja2: header with an unknown key or a value of the wrong type is an error
+	ManagedIsVariable    bool // a variable named ansible_managed wins over the setting
+	BareConditionals     bool // a conditional that is one variable evaluates that variable's text
 
 	// Filters and lookups.
 
@@ -33,8 +39,14 @@ type Behaviours struct {
 
 func behavioursAt(minor int) Behaviours {
 	return Behaviours{
-		NativeTemplates:     minor >= 19,
-		BooleanConditionals: minor >= 19,
+		NativeTemplates:      minor >= 19,
+		BooleanConditionals:  minor >= 19,
+		DeferredUndefined:    minor >= 19,
+		SandboxedTemplates:   minor >= 19,
+		OmitListItems:        minor >= 19,
+		StrictTemplateHeader: minor >= 19,
+		ManagedIsVariable:    minor >= 19,
+		BareConditionals:     minor < 10,
 
 		BareNetFilters:     minor < 13,
 		TypedUnsafeScalars: minor >= 19,

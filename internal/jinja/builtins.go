@@ -24,11 +24,11 @@ func addBuiltins(l *Library) {
 	l.AddFunction("dict", func(c *Call) (any, error) {
 		d := value.NewDict(c.Kwargs.Len())
 		return d, updateDict(c, d)
-	}, AcceptsUndefined)
+	}, storesArguments)
 	l.AddFunction("namespace", func(c *Call) (any, error) {
 		ns := &namespace{attributes: value.NewDict(c.Kwargs.Len())}
 		return ns, updateDict(c, ns.attributes)
-	}, AcceptsUndefined)
+	}, storesArguments)
 	l.AddFunction("cycler", newCycler)
 	l.AddFunction("joiner", newJoiner)
 	l.AddFunction("lipsum", lipsum)

@@ -31,6 +31,9 @@ const (
 	// InspectsType marks a function that only asks for its input's type. It is given an
 	// *Undefined unless the dialect propagates those. It implies Selective.
 	InspectsType
+
+	// storesArguments marks a function that only passes its arguments on, as dict does.
+	storesArguments = InspectsType
 )
 
 type plugin struct {

@@ -53,14 +53,14 @@ func findMethod(v any, name string) plugin {
 		return plugin{run: stringMethod(name)}
 	case *value.Dict:
 		if isMutator(name) {
-			return plugin{dictMutator(name), AcceptsUndefined}
+			return plugin{dictMutator(name), storesArguments}
 		}
 		return mappingMethod(name)
 	case value.Mapping:
 		return mappingMethod(name)
 	case *value.List:
 		if isMutator(name) {
-			return plugin{listMutator(name), AcceptsUndefined}
+			return plugin{listMutator(name), storesArguments}
 		}
 		return plugin{sequenceMethod(name), Selective}
 	case value.Tuple:

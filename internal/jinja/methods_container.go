@@ -24,7 +24,7 @@ func mappingMethod(name string) plugin {
 	var run FilterFunc
 	switch name {
 	case "get":
-		return plugin{getOrDefault, AcceptsUndefined}
+		return plugin{getOrDefault, storesArguments}
 	case "keys":
 		run = withoutArguments(toList)
 	case "values":

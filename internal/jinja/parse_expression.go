@@ -61,8 +61,16 @@ func (p *parser) parseChain(operand func(*parser) expr, operators ...string) exp
 		case "and", "or":
 			e = &logical{left: e, right: operand(p), decisive: op == "or"}
 		default:
-			e = &binary{op: op, left: e, right: operand(p)}
+			e = &binary{op: op, left: p.asOperand(e), right: p.asOperand(operand(p))}
 		}
+	}
+	return e
+}
+
+// asOperand turns an embedded template back into text where the syntax allows none in an operand.
+func (p *parser) asOperand(e expr) expr {
+	if inner, ok := e.(*embedded); ok && !p.EmbedInOperands {
+		return &constant{inner.template.Source}
 	}
 	return e
 }

@@ -19,13 +19,12 @@ type Dialect struct {
 	Library *Library
 	// Print turns an output value into text. If nil, Text does.
 	Print func(v any) (string, error)
+	// Capture gives the value of a macro or a set block from its output. If nil, that is its text.
+	Capture func(out Output) (any, error)
 	// Embedded evaluates a template in a string literal: see Syntax.Embedding.
 	Embedded func(t *value.Template, vars Variables) (any, error)
 
 	DropNone bool // printing None outputs nothing at all
-	// Native makes a macro or a set block give its one output value with its type, or None if it
-	// has no output.
-	Native bool
 	// PropagateUndefined makes a filter, test or call that cannot accept an undefined value return
 	// that value instead of failing.
 	PropagateUndefined bool
@@ -241,8 +240,10 @@ func (s *state) collect(run func() error) (Output, error) {
 func (s *state) capture(run func() error) (any, error) {
 	out, err := s.collect(run)
 	switch {
-	case err != nil || s.Native:
-		return out.Value, err
+	case err != nil:
+		return nil, err
+	case s.Capture != nil:
+		return s.Capture(out)
 	case out.Parts == 0:
 		return "", nil
 	}

@@ -1,0 +1,96 @@
+package templating
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func (e *Engine) addGlobals(library *jinja.Library) {
+	for _, name := range []string{"lookup", "query", "q"} {
+		// An option may be undefined on purpose: default=undef().
+		library.AddFunction(name, e.lookup, jinja.AcceptsUndefined)
+	}
+	library.AddFunction("now", now)
+	library.AddFunction("undef", func(c *jinja.Call) (any, error) {
+		hint := "Mandatory variable has not been overridden"
+		err := c.Bind("hint?", &hint)
+		return &jinja.Undefined{Reason: hint}, err
+	})
+}
+
+func now(c *jinja.Call) (any, error) {
+	utc, format := false, ""
+	if err := c.Bind("utc?", &utc, "fmt?", &format); err != nil {
+		return nil, err
+	}
+	c.Env().(Env).MarkImpure()
+	t := value.Time{Time: time.Now().Truncate(time.Microsecond)}
+	if utc {
+		t.Time = t.UTC()
+	}
+	if format != "" {
+		return jinja.Strftime(t, format), nil
+	}
+	return t, nil
+}
+
+func (e *Engine) lookup(c *jinja.Call) (any, error) {
+	// Without the keywords, since a plugin may have an option called name.
+	positional := jinja.Call{Name: c.Name, Args: c.Args}
+	var name string
+	var terms []any
+	if err := positional.Bind("name", &name, "*", &terms); err != nil {
+		return nil, err
+	}
+	if u := jinja.FindUndefined(value.Tuple(terms)); u != nil {
+		return nil, u
+	}
+	options := c.Kwargs.Clone()
+	wantList, onError, trusted := c.Name != "lookup" || options.Flag("wantlist"), options.Text("errors"), options.Flag("allow_unsafe")
+	for _, own := range []string{"wantlist", "errors", "allow_unsafe"} {
+		options.Delete(own)
+	}
+	if e.config.Lookup == nil {
+		return nil, fmt.Errorf("lookup plugin (%s) not found", name)
+	}
+	env := c.Env().(Env)
+	env.MarkImpure()
+	if !trusted {
+		env.MarkUntrusted()
+	}
+	results, err := e.config.Lookup(env, name, slices.Clone(terms), options)
+	if err != nil {
+		if _, undefined := errors.AsType[*jinja.Undefined](err); undefined || onError != "ignore" && onError != "warn" {
+			return nil, err
+		}
+		if onError == "warn" {
+			env.Warn(diag.Errorf(diag.Pos{}, "The lookup '%s' failed: %w", name, err))
+		}
+		if results = nil; !wantList {
+			return nil, nil
+		}
+	}
+	if wantList {
+		return c.Own(value.NewList(results...)), nil
+	}
+	return c.Own(joinResults(results)), nil
+}
+
+// joinResults gives lookup's one value for a plugin's list.
+func joinResults(results []any) any {
+	if len(results) == 1 {
+		return results[0]
+	}
+	list := value.NewList(results...)
+	if len(results) == 0 || slices.ContainsFunc(results, func(v any) bool { _, isText := v.(string); return !isText }) {
+		return list
+	}
+	return strings.Join(value.Strings(list), ",")
+}

@@ -1,0 +1,182 @@
+package templating
+
+import (
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// render evaluates a template in a playbook. Its error is the evaluator's, not yet explained.
+func (e *Engine) render(t *value.Template, env Env, unknown func(*jinja.Undefined) bool) (any, error) {
+	c := e.compiledTemplate(t)
+	if c.err != nil {
+		return nil, c.err
+	}
+	out, err := c.Render(e.runtime(c.Template, env, unknown))
+	if err != nil {
+		return nil, err
+	}
+	if e.level.NativeTemplates {
+		if out.Value, err = e.storable(out.Value, t.At, env); err != nil {
+			return nil, err
+		}
+	} else if c.loneVariable != "" && keepsType(c.loneVariable, out.Value, env) {
+		return out.Value, nil
+	}
+	v, err := e.outputValue(out)
+	if text, ok := v.(string); ok && c.trailingNewlines > 0 {
+		v = restoreNewlines(text, c.trailingNewlines, "\n")
+	}
+	return v, err
+}
+
+// keepsType reports whether "{{ name }}", whose value is v, gives v itself up to 2.18.
+func keepsType(name string, v any, env Env) bool {
+	if _, isNumber := value.Float(v); !isNumber && v != nil {
+		return false
+	}
+	if env, ok := env.(RawEnv); ok {
+		raw, _ := env.Raw(name)
+		_, isTemplate := raw.(*value.Template)
+		return !isTemplate
+	}
+	return true
+}
+
+// storable refuses the values that exist only inside a template, from 2.19.
+func (e *Engine) storable(v any, at diag.Pos, env Env) (any, error) {
+	object, ok := v.(value.Object)
+	if !ok || jinja.IsMapping(v) {
+		return v, nil
+	}
+	problem := diag.Errorf(at, "Type '%s' is unsupported for variable storage", object.TypeName())
+	if _, isRange := v.(jinja.Range); isRange {
+		if err := e.refuse(env, problem.WithHint("Add '| list'.")); err != nil {
+			return nil, err
+		}
+		items, err := jinja.Iterate(v)
+		return value.NewList(items...), err
+	}
+	if u, ok := v.(*jinja.Undefined); ok {
+		if !u.Blank() {
+			return nil, u
+		}
+		problem = diag.Errorf(at, "The inline if is false and has no else").WithHint("Add an else.")
+	}
+	if err := e.refuse(env, problem); err != nil {
+		return nil, err
+	}
+	return jinja.Text(v)
+}
+
+// print gives the text of one printed value.
+func (e *Engine) print(v any) (string, error) {
+	switch v := v.(type) {
+	case nil:
+		return "", nil
+	case value.Bytes:
+		return string(v), nil
+	case *value.List, value.Tuple, *value.Dict, value.Mapping:
+		if e.level.NativeTemplates {
+			plain, err := e.finalize(v, diag.Pos{}, nil)
+			return value.Str(plain), err
+		}
+	}
+	return jinja.Text(v)
+}
+
+// outputValue gives the value of a template, a macro or a set block from what it printed.
+func (e *Engine) outputValue(out jinja.Output) (any, error) {
+	v := out.Value
+	if e.level.NativeTemplates {
+		return v, nil
+	}
+	text, isText := v.(string)
+	if !isText {
+		if u := jinja.FindUndefined(v); u != nil {
+			return nil, u
+		}
+		_, isTuple := v.(value.Tuple)
+		_, isBool := v.(bool)
+		// Most lists and dictionaries would come back from their text unchanged.
+		if e.config.Native && !jinja.IsUndefined(v) || (isBool || isContainer(v) && !isTuple) && isLiteral(v) {
+			return v, nil
+		}
+		var err error
+		if text, err = e.print(v); err != nil {
+			return nil, err
+		}
+		v = text
+	}
+	switch {
+	case !e.config.Native && !looksLikeLiteral(text), out.Filter == "" && e.verbatim.has(text):
+		return v, nil
+	case slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"}, shortName(out.Filter)):
+		return e.verbatim.add(text), nil
+	}
+	if literal, ok := e.readBack(text); ok {
+		return literal, nil
+	}
+	return v, nil
+}
+
+func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+func looksLikeLiteral(text string) bool {
+	return text == "True" || text == "False" || text != "" && (text[0] == '[' || text[0] == '{')
+}
+
+func (e *Engine) readBack(text string) (any, bool) {
+	if e.config.Native && (strings.HasPrefix(text, " ") || strings.HasPrefix(text, "\t")) {
+		return nil, false
+	}
+	v, ok := jinja.ParseLiteral(text, !e.config.Native)
+	_, isText := v.(string)
+	return v, ok && !isText
+}
+
+func isContainer(v any) bool {
+	_, isSequence := value.Items(v)
+	return isSequence || jinja.IsMapping(v)
+}
+
+// isLiteral reports whether the repr of v is a Python literal.
+func isLiteral(v any) bool {
+	switch v := v.(type) {
+	case nil, bool, int, string, *big.Int, value.Bytes, value.Mapping:
+		return true
+	case float64:
+		return !math.IsInf(v, 0) && !math.IsNaN(v)
+	case *value.Dict:
+		return !slices.ContainsFunc(v.Entries(), func(e value.Entry) bool { return !isLiteral(e.Value) })
+	}
+	items, isSequence := value.Items(v)
+	return isSequence && !slices.ContainsFunc(items, func(item any) bool { return !isLiteral(item) })
+}
+
+// verbatimTexts remembers the results of to_json and its like. Up to 2.18 these are never read back
+// as literals, however many variables they pass through, while equal text from elsewhere is.
+// A Go string cannot carry a mark, so they are told apart by the address of their bytes.
+type verbatimTexts struct{ instances sync.Map }
+
+// add returns the remembered instance of text.
+func (t *verbatimTexts) add(text string) any {
+	instance, ok := t.instances.Load(text)
+	if !ok {
+		text = strings.Clone(text)
+		instance, _ = t.instances.LoadOrStore(text, text)
+	}
+	return instance
+}
+
+func (t *verbatimTexts) has(text string) bool {
+	instance, ok := t.instances.Load(text)
+	return ok && unsafe.StringData(instance.(string)) == unsafe.StringData(text)
+}
