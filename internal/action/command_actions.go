@@ -1,5 +1,13 @@
 package action
 
 func commandActions() map[string]Action {
-	return map[string]Action{}
+	return map[string]Action{
+		"raw": {
+			Run:     runRaw,
+			Summary: "Runs a command through the host's login shell, with no agent.",
+			Options: []string{"_raw_params", "executable"},
+			Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
+		},
+		"script": {Run: runScript},
+	}
 }

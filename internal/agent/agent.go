@@ -1,6 +1,98 @@
 // Package agent runs module calls on the machine that it is on.
+//
+// The agent is a long-lived process for one account. It serves frames on its standard input
+// and output, and exits when that input ends.
 package agent
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gplay-project/gplay/internal/wire"
+)
+
+// The first argument of a process that is to be an agent.
+const (
+	// ServeFlag is followed by a greeting. The agent prints that and its own CRC-32 in hex
+	// on one line, and then serves frames.
+	ServeFlag = "--gplay-agent"
+	childFlag = "--gplay-agent-child" // serves one isolated call
+	jobFlag   = "--gplay-agent-job"   // serves one call, and outlives its parent to finish it
+)
 
 // RunIfInvoked serves as the agent and exits, if the process was started to be one.
 // A program that uses package remote calls it first in main, and its tests in TestMain.
-func RunIfInvoked() {}
+func RunIfInvoked() {
+	if len(os.Args) < 2 {
+		return
+	}
+	var err error
+	switch mode := os.Args[1]; {
+	case mode == ServeFlag && len(os.Args) == 3:
+		err = serveAccount(os.Args[2])
+	case mode == childFlag:
+		err = serve(&wire.Server{Handle: NewHost().runHere})
+	case mode == jobFlag:
+		err = serveJob()
+	default:
+		return
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gplay's agent:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func serveAccount(greeting string) error {
+	// An unprivileged become user often may not enter the login user's home.
+	for _, dir := range []string{".", os.Getenv("HOME"), os.TempDir(), "/"} {
+		if usableDir(dir) && os.Chdir(dir) == nil {
+			break
+		}
+	}
+	host, settings := NewHost(), watchLoginSettings()
+	defer host.Close()
+	fmt.Printf("%s %s\n", greeting, ownChecksum())
+	return serve(&wire.Server{Handle: host.Run, Stale: settings.changed})
+}
+
+func usableDir(dir string) bool { return unix.Access(dir, unix.R_OK|unix.X_OK) == nil }
+
+func serve(server *wire.Server) error {
+	// These signals are caught rather than ignored, as programs would inherit the ignoring.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGINT)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return server.Serve(ctx, os.Stdin, os.Stdout)
+}
+
+// executable returns a path to this program, which on Linux holds even if its file is replaced.
+func executable() string {
+	const self = "/proc/self/exe"
+	if _, err := os.Stat(self); err == nil && runtime.GOOS == "linux" {
+		return self
+	}
+	if path, err := os.Executable(); err == nil {
+		return path
+	}
+	return os.Args[0]
+}
+
+// ownChecksum lets the controller notice a damaged cache, at a fraction of the cost of sha256sum.
+func ownChecksum() string {
+	sum := crc32.NewIEEE()
+	if file, err := os.Open(executable()); err == nil {
+		defer file.Close()
+		_, _ = io.Copy(sum, file) // a short read gives a wrong sum, which is the right answer
+	}
+	return fmt.Sprintf("%08x", sum.Sum32())
+}

@@ -3,13 +3,18 @@ package remote
 import (
 	"context"
 	"errors"
-	"os"
+	"fmt"
+	"sync"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/agent"
+	"github.com/gplay-project/gplay/internal/pybridge"
+	"github.com/gplay-project/gplay/internal/transport"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
-	"github.com/gplay-project/gplay/modules"
 )
+
+// maxHandovers limits how often a call that has not started is offered to a new agent.
+const maxHandovers = 4
 
 // Options configures a Pool. Any field may be nil.
 type Options struct {
@@ -23,35 +28,139 @@ type Options struct {
 	OnRoundTrip func()
 }
 
-// Pool is the Runner for real hosts.
-type Pool struct{ options Options }
+// Pool is the Runner for real hosts. The program must call agent.RunIfInvoked as it starts.
+type Pool struct {
+	options Options
+	dialer  *transport.Dialer
+	here    *agent.Host
+	foreign pybridge.Modules
+
+	mu    sync.Mutex
+	hosts map[Login]*host
+}
 
 // NewPool returns a pool with no connections yet.
-func NewPool(options Options) *Pool { return &Pool{options: options} }
+func NewPool(options Options) *Pool {
+	return &Pool{
+		options: options,
+		dialer:  &transport.Dialer{Warn: options.Warn, Passphrase: options.Passphrase, Confirm: options.Confirm},
+		here:    agent.NewHost(),
+		hosts:   map[Login]*host{},
+	}
+}
 
-var errLocalOnly = errors.New("only the local connection without become is implemented")
+// normalized makes targets that mean the same equal.
+func (t Target) normalized() Target {
+	if t.Local {
+		t.Login = Login{Local: true, User: transport.LocalUser()}
+	}
+	if t.Become.User == "" {
+		t.Become.User = "root"
+	}
+	// As in Ansible, nobody becomes who they already are, so root needs no sudo.
+	if t.Become.Method == "" || t.Become.User == t.User {
+		t.Become = Become{}
+	}
+	return t
+}
+
+func (p *Pool) host(login Login) *host {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.hosts[login] == nil {
+		p.hosts[login] = newHost(p, login)
+	}
+	return p.hosts[login]
+}
 
 // Run implements Runner.
-func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (*value.Dict, error) {
-	if !to.Local || to.Become.Method != "" {
-		return nil, errLocalOnly
+func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *value.Dict, err error) {
+	if call.Foreign != nil {
+		complete := *call
+		if complete.Foreign, err = p.foreign.Complete(call.Foreign); err != nil {
+			return nil, err
+		}
+		call = &complete
 	}
-	result := modules.Run(ctx, call)
+	if to = to.normalized(); to.Local && to.Become.Method == "" {
+		result, err = WithTimeout(ctx, call, func(ctx context.Context) (*value.Dict, error) { return p.runHere(ctx, call) })
+	} else {
+		result, err = p.runOnAgent(ctx, to, call)
+	}
+	if err != nil {
+		return nil, err
+	}
 	AddLines(result)
 	return result, nil
 }
 
-// Raw implements Runner.
-func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, error) {
-	if !to.Local || to.Become.Method != "" {
-		return RawResult{}, errLocalOnly
+// runHere gives up on a module that is stuck in a system call, as the wire does.
+func (p *Pool) runHere(ctx context.Context, call *wire.Call) (*value.Dict, error) {
+	done := make(chan *value.Dict, 1)
+	go func() { done <- p.here.Run(ctx, call) }()
+	select {
+	case result := <-done:
+		return result, ctx.Err()
+	case <-ctx.Done():
+		within(exitWait, done)
+		return nil, ctx.Err()
 	}
-	outcome, err := sys.Run(ctx, sys.Command{Argv: []string{"/bin/sh", "-c", command}, Env: os.Environ()})
-	return RawResult(outcome), err
+}
+
+func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*value.Dict, error) {
+	h := p.host(to.Login)
+	for range maxHandovers {
+		s, err := h.acquire(ctx, to.Become)
+		if err != nil {
+			return nil, err
+		}
+		result, err := WithTimeout(ctx, call, func(ctx context.Context) (*value.Dict, error) { return s.client.Call(ctx, call) })
+		var lost *wire.LostError
+		if errors.As(err, &lost) {
+			err = s.explain(lost)
+		}
+		notStarted := errors.Is(err, wire.ErrNotStarted)
+		h.release(s, notStarted || lost != nil)
+		if !notStarted {
+			return result, err
+		}
+	}
+	return nil, &UnreachableError{errors.New("gplay's agent kept ending before it could start the task")}
+}
+
+// WithTimeout applies a call's Timeout to run, and answers with Ansible's failure if it passes.
+func WithTimeout(ctx context.Context, call *wire.Call, run func(context.Context) (*value.Dict, error)) (*value.Dict, error) {
+	if call.Timeout <= 0 {
+		return run(ctx)
+	}
+	limited, cancel := context.WithTimeout(ctx, call.Timeout)
+	defer cancel()
+	result, err := run(limited)
+	if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+		return result, err
+	}
+	seconds := int(call.Timeout.Seconds())
+	if call.Level.TerseFailures {
+		return value.DictOf("changed", false, "failed", true, "timedout", value.DictOf("period", seconds),
+			"msg", fmt.Sprintf("Task failed: Timed out after %d second(s).", seconds)), nil
+	}
+	return value.DictOf("changed", false, "failed", true, "msg", fmt.Sprintf(
+		"The %s action failed to execute in the expected time frame (%d) and was terminated", call.Module, seconds)), nil
 }
 
 // Reset implements Runner.
-func (p *Pool) Reset(Target) {}
+func (p *Pool) Reset(to Target) { p.host(to.normalized().Login).reset() }
 
 // Close implements Runner.
-func (p *Pool) Close() {}
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, h := range p.hosts {
+		closing.Go(h.close)
+	}
+	closing.Wait()
+	clear(p.hosts)
+	p.dialer.Close()
+	p.here.Close()
+}

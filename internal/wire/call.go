@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"context"
 	"io"
 	"time"
 
@@ -31,6 +32,9 @@ type Call struct {
 	Foreign *Foreign  // set when the module is not native
 }
 
+// Handler runs a call on the host and returns its result.
+type Handler func(ctx context.Context, call *Call) *value.Dict
+
 // File is content on the controller that a module may read. Small files travel with the call,
 // so that it takes one round trip. A large one is streamed only if the module opens it.
 type File struct {
@@ -46,4 +50,33 @@ type Foreign struct {
 	// Interpreters maps a program's name, such as "python", to the host's
 	// ansible_<name>_interpreter.
 	Interpreters map[string]string
+
+	// The rest is filled in from Path by package pybridge; a Runner's caller leaves it empty.
+
+	Style Style
+	// Sources holds the module and, after it, the Python files that it may import.
+	Sources []*Source
+}
+
+// Style says how a foreign module takes its arguments.
+type Style int
+
+// The styles of module that Ansible knows.
+const (
+	KeyValueFile Style = iota // a file of key=value words
+	JSONFile                  // a file of JSON: scripts that say WANT_JSON, and binaries
+	JSONInline                // JSON in place of JSONArgsMark in the module's text
+	Python                    // through ansible.module_utils
+)
+
+// JSONArgsMark stands for the arguments in a module of the JSONInline style.
+const JSONArgsMark = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
+
+// Source is a file of code. Its Data goes to each agent once, however many calls name it.
+type Source struct {
+	Name    string // the dotted name that Python imports it by
+	Package bool   // it is the __init__.py of Name
+	Preload bool   // a warm interpreter imports it once, ahead of every task
+	Digest  string // identifies Data
+	Data    string
 }

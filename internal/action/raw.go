@@ -1,0 +1,46 @@
+package action
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
+	if t.Check {
+		return value.DictOf("changed", false, "skipped", true), nil
+	}
+	command := value.Str(t.Args.Get("_raw_params"))
+	if !t.Args.Has("_raw_params") || command == "" {
+		return nil, errors.New("no command given")
+	}
+	if shell := t.Args.Text("executable"); shell != "" {
+		command = shell + " -c " + shlex.Quote(command)
+	}
+	runner, target, err := t.Connection()
+	if err != nil {
+		return nil, err
+	}
+	keywords := t.NewCall("raw", nil)
+	if target.Local && keywords.Dir != "" {
+		command = "cd " + shlex.Quote(keywords.Dir) + " 2>/dev/null; " + command
+	}
+	result, err := remote.WithTimeout(ctx, keywords, func(ctx context.Context) (*value.Dict, error) {
+		outcome, err := runner.Raw(ctx, target, command)
+		return value.DictOf("changed", true, "rc", outcome.Status, "stdout", outcome.Stdout, "stderr", outcome.Stderr), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	remote.AddLines(result)
+	if len(keywords.Env) > 0 {
+		result.Set("warnings", value.NewList("raw module does not support the environment keyword"))
+	}
+	if result.Flag("rc") {
+		return result, errors.New("non-zero return code")
+	}
+	return result, nil
+}

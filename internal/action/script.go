@@ -1,0 +1,64 @@
+package action
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
+)
+
+func runScript(ctx context.Context, t *Task) (*value.Dict, error) {
+	line := strings.TrimSpace(cmp.Or(t.Args.Text("_raw_params"), t.Args.Text("cmd")))
+	name, arguments, err := cutFirstWord(line)
+	if err != nil {
+		return nil, err
+	}
+	path, err := t.FindFile("files", name)
+	if err != nil {
+		return nil, err
+	}
+	script, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if decrypt, given := value.Bool(t.Args.Get("decrypt")); decrypt || !given || !t.Args.Has("decrypt") {
+		if script, err = t.Decrypt(script); err != nil {
+			return nil, err
+		}
+	}
+	t.Args.Delete("cmd")
+	t.Args.Set("_raw_params", arguments)
+	call := t.NewCall("script", t.Args)
+	call.Files = []wire.File{{
+		Name: filepath.Base(path),
+		Size: int64(len(script)),
+		Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(script)), nil },
+	}}
+	return t.Send(ctx, call)
+}
+
+// cutFirstWord unquotes a command line's first word, and leaves the rest as written.
+func cutFirstWord(line string) (word, rest string, err error) {
+	if line == "" {
+		return "", "", errors.New("one of the following is required: _raw_params, cmd")
+	}
+	for end := 1; end <= len(line); end++ {
+		if end < len(line) && !strings.ContainsRune(" \t\r\n", rune(line[end])) {
+			continue
+		}
+		var words []string
+		if words, err = shlex.Split(line[:end]); err == nil {
+			return words[0], strings.TrimSpace(line[end:]), nil
+		}
+	}
+	return "", "", fmt.Errorf("cannot read the script's name: %w", err)
+}

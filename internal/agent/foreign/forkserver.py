@@ -1,0 +1,193 @@
+"""A warm interpreter that runs each module in a forked child. It needs Python 3.6.
+
+A request is a line of JSON on standard input: sources, args, env and dir. The reply is an
+empty line when the task starts, and a line of JSON when it ends. The end of the input kills
+the running task.
+"""
+
+import atexit
+import importlib
+import importlib.machinery
+import json
+import os
+import runpy
+import select
+import signal
+import site
+import sys
+import traceback
+import types
+from typing import Any, Dict, List, Optional
+
+Message = Dict[str, Any]
+
+# How long output is awaited between looks at a child whose pipes a daemon may be holding.
+POLL_SECONDS = 0.2
+
+
+class Importer:
+    """Imports the current request's sources, which are compiled once and never written to disk."""
+
+    def __init__(self) -> None:
+        self.texts: Dict[str, str] = {}
+        self.compiled: Dict[str, types.CodeType] = {}
+        self.sources: Dict[str, Message] = {}
+
+    def offer(self, sources: List[Message]) -> None:
+        self.sources = {source["name"]: source for source in sources}
+        for source in sources:
+            if "text" in source:
+                self.texts[source["digest"]] = source["text"]
+        for source in sources:
+            try:
+                self.get_code(source["name"])
+            except (SyntaxError, ValueError):
+                pass  # reported by the task, if it imports this source
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
+        source = self.sources.get(name)
+        if source is None:
+            return None
+        loader: Any = self
+        spec = importlib.machinery.ModuleSpec(name, loader, is_package=source["package"])
+        spec.origin, spec.has_location = self.file_of(name), True
+        return spec
+
+    def file_of(self, name: str) -> str:
+        suffix = "/__init__.py" if self.sources[name]["package"] else ".py"
+        return "/gplay/" + name.replace(".", "/") + suffix
+
+    def get_source(self, name: str) -> str:
+        if name == "__main__":  # as a traceback names the module
+            name = next(iter(self.sources))
+        return self.texts[self.sources[name]["digest"]].lstrip("\ufeff")
+
+    def get_code(self, name: str) -> types.CodeType:
+        key = name + self.sources[name]["digest"]
+        if key not in self.compiled:
+            self.compiled[key] = compile(self.get_source(name), self.file_of(name), "exec")
+        return self.compiled[key]
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        exec(self.get_code(module.__name__), module.__dict__)
+
+
+def installation_stamp() -> List[Optional[int]]:
+    """Changes when packages are installed in a way that only a new interpreter would see."""
+    paths = [sys.executable] + sys.path
+    if hasattr(site, "getsitepackages"):
+        paths += site.getsitepackages() + [site.getusersitepackages()]
+    return [os.stat(path).st_mtime_ns if os.path.exists(path) else None for path in paths]
+
+
+def report_crash(error: BaseException) -> None:
+    missing = getattr(error, "name", None) or ""
+    if isinstance(error, ImportError) and missing.startswith("ansible"):
+        message = (
+            "{}. This module needs more of Ansible's library than gplay was able to send: "
+            "install ansible-core and the module's collection on the controller."
+        ).format(error)
+        print(json.dumps({"failed": True, "msg": message}))
+    traceback.print_exc()
+
+
+def run_module(request: Message) -> int:
+    """Runs in the child, as a new process of the module would."""
+    os.environ.clear()
+    os.environ.update(pair.split("=", 1) for pair in request["env"] if pair.find("=") > 0)
+    try:
+        os.chdir(request["dir"] or "/")
+        basic: Any = importlib.import_module("ansible.module_utils.basic")
+        basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": request["args"]}).encode()
+        basic._ANSIBLE_PROFILE = "legacy"
+        runpy.run_module(request["sources"][0]["name"], run_name="__main__", alter_sys=True)
+    except SystemExit as stop:
+        if stop.code is None or isinstance(stop.code, int):
+            return stop.code or 0
+        print(stop.code, file=sys.stderr)
+        return 1
+    except BaseException as error:
+        report_crash(error)
+        return 1
+    return 0
+
+
+def be_child(request: Message, stdout: int, stderr: int) -> None:
+    status = 1
+    try:
+        os.setsid()
+        for target, source in enumerate([os.open(os.devnull, os.O_RDONLY), stdout, stderr]):
+            os.dup2(source, target)
+            os.close(source)
+        status = run_module(request)
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
+
+
+def run_task(request: Message) -> Message:
+    (stdout, child_stdout), (stderr, child_stderr) = os.pipe(), os.pipe()
+    child = os.fork()
+    if child == 0:
+        os.close(stdout)
+        os.close(stderr)
+        be_child(request, child_stdout, child_stderr)
+    os.close(child_stdout)
+    os.close(child_stderr)
+
+    output = {stdout: bytearray(), stderr: bytearray()}
+    unfinished, ended, status = [stdout, stderr], 0, 0
+    while unfinished:
+        ready = select.select([0] + unfinished, [], [], 0 if ended else POLL_SECONDS)[0]
+        if 0 in ready:
+            os.kill(child, signal.SIGSTOP)  # it may not have made its group yet
+            if os.getpgid(child) == child:
+                os.killpg(child, signal.SIGKILL)
+            os.kill(child, signal.SIGKILL)
+            sys.exit(1)
+        for pipe in ready:
+            data = os.read(pipe, 1 << 16)
+            output[pipe] += data
+            if not data:
+                unfinished.remove(pipe)
+        if ended and not ready:
+            break
+        if not ended:
+            ended, status = os.waitpid(child, os.WNOHANG)
+    if not ended:
+        status = os.waitpid(child, 0)[1]
+    os.close(stdout)
+    os.close(stderr)
+    return {
+        "stdout": output[stdout].decode(errors="replace"),
+        "stderr": output[stderr].decode(errors="replace"),
+        "status": -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status),
+    }
+
+
+def main() -> None:
+    sys.path = [path for path in sys.path if path]
+    importer = Importer()
+    finder: Any = importer
+    sys.meta_path.insert(0, finder)
+    stamp = None
+    for line in sys.stdin.buffer:
+        if stamp not in (None, installation_stamp()):
+            return
+        request = json.loads(line.decode(errors="surrogateescape"))
+        importer.offer(request["sources"])
+        for source in request["sources"]:
+            if source["preload"]:
+                importlib.import_module(source["name"])
+        stamp = stamp or installation_stamp()
+        print(flush=True)
+        print(json.dumps(run_task(request)), flush=True)
+
+
+if __name__ == "__main__":
+    main()

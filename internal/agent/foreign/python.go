@@ -1,0 +1,208 @@
+package foreign
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
+)
+
+//go:embed forkserver.py
+var forkServer string
+
+// loader reads the fork server from standard input, which keeps it out of the process list.
+const loader = `import sys, json; sys.version_info < (3, 6) and sys.exit("gplay needs Python 3.6 or later"); ` +
+	`exec(compile(json.loads(sys.stdin.buffer.readline()), "gplay-forkserver", "exec"))`
+
+const maxIdleInterpreters = 4
+
+// errOutdated says that packages were installed since an interpreter started. The task has not run.
+var errOutdated = errors.New("the Python interpreter is out of date")
+
+// findPython returns the configured command, or else discovers an interpreter. The system's own
+// comes first, because the distribution's bindings are installed for it.
+func findPython(configured string, env sys.Environ) ([]string, error) {
+	if configured != "" && !strings.HasPrefix(configured, "auto") {
+		words, err := shlex.Split(configured)
+		if err != nil || len(words) == 0 || env.LookPath(env.ExpandUser(words[0])) == "" {
+			return nil, fmt.Errorf("The module interpreter '%s' was not found.", configured)
+		}
+		words[0] = env.LookPath(env.ExpandUser(words[0]))
+		return words, nil
+	}
+	candidates := []string{"/usr/bin/python3", "/usr/libexec/platform-python", "python3"}
+	for minor := 15; minor >= 6; minor-- {
+		candidates = append(candidates, fmt.Sprintf("python3.%d", minor))
+	}
+	for _, name := range append(candidates, "python") {
+		if path := env.LookPath(name, "/opt/bin"); path != "" {
+			return []string{path}, nil
+		}
+	}
+	return nil, errors.New("this module needs Python 3, and none was found on the host: install it, or set ansible_python_interpreter")
+}
+
+// interpreter is a warm Python that runs one task at a time, each in a forked child.
+type interpreter struct {
+	identity string
+	cmd      *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+	stderr   bytes.Buffer
+	sent     map[string]bool // digests
+}
+
+// identityOf names everything that an interpreter takes in once. Tasks that agree on it can share one.
+func identityOf(argv []string, env sys.Environ, sources []*wire.Source) string {
+	parts := slices.Clone(argv)
+	for _, pair := range env {
+		for _, prefix := range []string{"PYTHON", "LD_", "LANG", "LC_", "HOME=", "TZ="} {
+			if strings.HasPrefix(pair, prefix) {
+				parts = append(parts, pair)
+			}
+		}
+	}
+	for _, source := range sources {
+		if source.Preload {
+			parts = append(parts, source.Digest)
+		}
+	}
+	return strings.Join(parts, "\x00")
+}
+
+func (r *Runner) runPython(ctx context.Context, call *wire.Call, env sys.Environ) (sys.Outcome, error) {
+	argv, err := findPython(call.Foreign.Interpreters["python"], env)
+	if err != nil {
+		return sys.Outcome{}, err
+	}
+	identity := identityOf(argv, env, call.Foreign.Sources)
+	for {
+		python := r.take(identity)
+		if python == nil {
+			if python, err = startInterpreter(identity, argv, env); err != nil {
+				return sys.Outcome{}, err
+			}
+		}
+		outcome, err := python.run(ctx, call, env)
+		if err == nil {
+			r.keep(python)
+			return outcome, nil
+		}
+		python.stop()
+		if !errors.Is(err, errOutdated) {
+			return outcome, fmt.Errorf("%s could not run the module: %w: %s", argv[0], err, strings.TrimSpace(python.stderr.String()))
+		}
+	}
+}
+
+func (r *Runner) take(identity string) *interpreter {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	i := slices.IndexFunc(r.idle, func(p *interpreter) bool { return p.identity == identity })
+	if i < 0 {
+		return nil
+	}
+	python := r.idle[i]
+	r.idle = slices.Delete(r.idle, i, i+1)
+	return python
+}
+
+func (r *Runner) keep(python *interpreter) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.idle = append(r.idle, python); len(r.idle) > maxIdleInterpreters {
+		r.idle[0].stop()
+		r.idle = r.idle[1:]
+	}
+}
+
+// Close ends the idle interpreters.
+func (r *Runner) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, python := range r.idle {
+		python.stop()
+	}
+	r.idle = nil
+}
+
+func startInterpreter(identity string, argv []string, env sys.Environ) (*interpreter, error) {
+	p := &interpreter{identity: identity, sent: map[string]bool{}}
+	p.cmd = exec.Command(argv[0], append(slices.Clone(argv[1:]), "-c", loader)...)
+	// Python imports from its directory first, and the root holds nobody's stray json.py.
+	p.cmd.Env, p.cmd.Dir, p.cmd.Stderr = env, "/", &p.stderr
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	var err error
+	if p.requests, err = p.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	replies, err := p.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	p.replies = bufio.NewReader(replies)
+	if err := p.cmd.Start(); err != nil {
+		return nil, err
+	}
+	p.send(forkServer)
+	return p, nil
+}
+
+// send writes a line of JSON. A failure shows as the end of the replies.
+func (p *interpreter) send(message any) {
+	_, _ = io.WriteString(p.requests, value.JSON(message, value.JSONStyle{})+"\n")
+}
+
+// stop closes the requests, upon which the fork server kills any running task and exits.
+func (p *interpreter) stop() {
+	p.requests.Close()
+	_ = p.cmd.Wait() // its stderr says more than its status
+}
+
+func (p *interpreter) run(ctx context.Context, call *wire.Call, env sys.Environ) (sys.Outcome, error) {
+	defer context.AfterFunc(ctx, func() { p.requests.Close() })()
+	warm := len(p.sent) > 0
+	sources := value.NewList()
+	for _, source := range call.Foreign.Sources {
+		entry := value.DictOf("name", source.Name, "package", source.Package, "preload", source.Preload, "digest", source.Digest)
+		if !p.sent[source.Digest] {
+			entry.Set("text", source.Data)
+			p.sent[source.Digest] = true
+		}
+		sources.Items = append(sources.Items, entry)
+	}
+	p.send(value.DictOf("sources", sources, "args", arguments(call), "env", []string(env), "dir", taskDir(call)))
+
+	// The server sends an empty line as it starts the task, and then the outcome.
+	if _, err := p.replies.ReadString('\n'); err != nil && warm && ctx.Err() == nil {
+		return sys.Outcome{}, errOutdated
+	}
+	line, err := p.replies.ReadString('\n')
+	if err != nil {
+		return sys.Outcome{}, errors.New("it ended early")
+	}
+	parsed, err := value.ParseJSON(line)
+	reply, _ := parsed.(*value.Dict)
+	status, _ := reply.Get("status").(int)
+	return sys.Outcome{Stdout: reply.Text("stdout"), Stderr: reply.Text("stderr"), Status: status}, err
+}
+
+func taskDir(call *wire.Call) string {
+	if call.Dir != "" {
+		return call.Dir
+	}
+	dir, _ := syscall.Getwd()
+	return dir
+}

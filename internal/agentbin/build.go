@@ -1,0 +1,111 @@
+package agentbin
+
+import (
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+const modulePath = "github.com/gplay-project/gplay"
+
+// Pack compiles a platform's agent from the module at source, and leaves it in dir, both plain
+// and compressed. It rewrites neither if the agent's code has not changed.
+func Pack(source, platform, dir string) (*Agent, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	path, err := filepath.Abs(filepath.Join(dir, FileName(platform)))
+	if err != nil {
+		return nil, err
+	}
+	goos, goarch, _ := strings.Cut(platform, "-")
+	// With no paths or commit in it, the agent keeps its hash, and its place in hosts' caches.
+	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./cmd/gplay-agent")
+	build.Dir, build.Env = source, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOWORK=off")
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("go build: %w: %s", err, output)
+	}
+	program, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if agent := readPacked(path + ".gz"); agent != nil && agent.Hash == hashOf(program) {
+		return agent, nil
+	}
+	agent := compress(program, gzip.DefaultCompression)
+	temporary := fmt.Sprintf("%s.%d", path, os.Getpid())
+	if err := os.WriteFile(temporary, []byte(agent.Compressed), 0o644); err != nil {
+		return nil, err
+	}
+	return agent, os.Rename(temporary, path+".gz")
+}
+
+func readPacked(path string) *Agent {
+	compressed, _ := os.ReadFile(path)
+	return parse(string(compressed))
+}
+
+// fromSource compiles an agent once for each build of gplay, and keeps it in the user's cache.
+func fromSource(platform string) (*Agent, error) {
+	agent, err := compileOnce(platform)
+	if err != nil {
+		return nil, fmt.Errorf("this build of gplay has no agent for %s, and could not compile one (%w): "+
+			`build gplay with "make build", or put %s in a directory named by %s`, platform, err, FileName(platform), DirVariable)
+	}
+	return agent, nil
+}
+
+func compileOnce(platform string) (*Agent, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(self)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(cache, "gplay", "built", hashOf([]byte(self)))
+	base, build := filepath.Join(dir, FileName(platform)), fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+	if builtFor, _ := os.ReadFile(base + ".stamp"); string(builtFor) == build {
+		if agent := readPacked(base + ".gz"); agent != nil {
+			return agent, nil
+		}
+	}
+	source, err := findSource(self)
+	if err != nil {
+		return nil, err
+	}
+	agent, err := Pack(source, platform, dir)
+	if err != nil {
+		return nil, err
+	}
+	return agent, os.WriteFile(base+".stamp", []byte(build), 0o644)
+}
+
+// findSource looks where this file was compiled. If -trimpath hid that, it tries the module
+// cache and the directories above the program.
+func findSource(self string) (string, error) {
+	_, file, _, _ := runtime.Caller(0)
+	starts := []string{file, self}
+	if !filepath.IsAbs(file) {
+		modules, _ := exec.Command("go", "env", "GOMODCACHE").Output()
+		starts[0] = filepath.Join("/", strings.TrimSpace(string(modules)), file)
+	}
+	for _, dir := range starts {
+		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if text, _ := os.ReadFile(filepath.Join(dir, "go.mod")); strings.HasPrefix(string(text), "module "+modulePath+"\n") {
+				return dir, nil
+			}
+		}
+	}
+	return "", errors.New("its source is not on this machine")
+}

@@ -1,0 +1,5 @@
+//go:build !embedagents
+
+package agentbin
+
+func embeddedFiles() map[string]string { return nil }

@@ -1,0 +1,186 @@
+package remote
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/agent"
+	"github.com/gplay-project/gplay/internal/agentbin"
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/transport"
+)
+
+// uploadWait is generous, as keep-alives notice a dead link long before.
+const uploadWait = 20 * time.Minute
+
+//go:embed bootstrap.sh
+var bootstrapSource string
+
+var bootstrapLine = sync.OnceValue(func() string {
+	var statements []string
+	for line := range strings.Lines(bootstrapSource) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			statements = append(statements, line)
+		}
+	}
+	return strings.Join(statements, " ")
+})
+
+// bootstrap is the starting of one agent, over as many attempts as it takes.
+type bootstrap struct {
+	login    Login
+	mark     string
+	fresh    bool     // the cached copy did not work
+	skip     []string // the numbers of the places where an upload did not work
+	problems []string
+
+	// Of the current attempt.
+	program  *agentbin.Agent
+	uploadTo string
+}
+
+// errRetry says that an attempt failed in a way that the next one will avoid.
+var errRetry = errors.New("try again")
+
+func (h *host) startAgent(ctx context.Context, link transport.Conn, become Become) (*shell, error) {
+	b := &bootstrap{login: h.login}
+	for {
+		b.mark, b.program, b.uploadTo = newMark(), nil, ""
+		sh, err := h.startShell(ctx, link, become, b.mark, b.script, io.Discard)
+		if err != nil {
+			return nil, err
+		}
+		if err = b.converse(ctx, sh); err == nil {
+			return sh, nil
+		}
+		sh.Close()
+		if !errors.Is(err, errRetry) {
+			return nil, err
+		}
+	}
+}
+
+func (b *bootstrap) script(tty bool) string {
+	var s strings.Builder
+	fmt.Fprintf(&s, `m=%s; skip="%s"; fresh=`, b.mark, strings.Join(b.skip, " "))
+	if b.fresh {
+		s.WriteString("yes")
+	}
+	quiet := ""
+	if s.WriteString("; "); tty {
+		s.WriteString("stty raw -echo -iexten; ")
+		quiet = " 2>/dev/null" // it would land among the frames
+	}
+	fmt.Fprintf(&s, `echo "${m}:begin"; run() { exec "${1}" %s "${m}:ready"%s; }; `, agent.ServeFlag, quiet)
+	if self, err := os.Executable(); err == nil && b.login.Local && !b.fresh {
+		fmt.Fprintf(&s, `[ -x %[1]s ] && run %[1]s; `, shlex.Quote(self))
+	}
+	s.WriteString(`known() { case "${1}" in `)
+	for _, machine := range agentbin.Machines {
+		if program := agentbin.Embedded(machine.Platform); program != nil && !b.login.Local {
+			fmt.Fprintf(&s, `"%s") echo %s ;; `, machine.Uname, program.Hash)
+		}
+	}
+	s.WriteString(`*) ;; esac; }; set -- "${HOME}" `)
+	if tmp := b.login.RemoteTmp; strings.HasPrefix(tmp, "/") {
+		s.WriteString(shlex.Quote(tmp) + " ")
+	}
+	s.WriteString(`/var/tmp "${TMPDIR:-/tmp}" "${XDG_RUNTIME_DIR}" /dev/shm /run /var/lib; `)
+	return s.String() + bootstrapLine()
+}
+
+// converse follows the script until the agent is ready.
+func (b *bootstrap) converse(ctx context.Context, sh *shell) error {
+	const longestConversation = 4
+	for range longestConversation {
+		words, err := sh.next(ctx)
+		var ended *endedError
+		if errors.As(err, &ended) {
+			return b.failed(ended.Error())
+		} else if err != nil {
+			return err
+		}
+		switch words[0] {
+		case "which":
+			if err = b.choose(words[1:]); err == nil {
+				_, _ = io.WriteString(sh.Stdin, b.program.Hash+"\n") // a failure shows as the end of the output
+			}
+		case "cached":
+			err = b.choose(words[1:])
+		case "send":
+			if err = b.choose(words[3:]); err == nil {
+				b.uploadTo, sh.wait = words[1], uploadWait
+				go upload(sh.Stdin, b.program, words[2] == "gzip")
+			}
+		case "ready":
+			if b.program != nil && words[1] != b.program.CRC() {
+				return b.failed("its file is damaged")
+			}
+			return nil
+		case "nowhere":
+			return b.giveUp("no directory there can hold a program for this user. Make the home directory or /var/tmp " +
+				"writable and executable, or set ansible_remote_tmp to a directory that is")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return b.giveUp("the host's answers make no sense")
+}
+
+// choose finds the agent for the words of "uname -sm".
+func (b *bootstrap) choose(words []string) (err error) {
+	if b.login.Local {
+		b.program, err = agentbin.Self()
+		return err
+	}
+	uname := strings.TrimSpace(strings.Join(words, " "))
+	for _, machine := range agentbin.Machines {
+		if machine.Uname == uname {
+			b.program, err = agentbin.For(machine.Platform)
+			return err
+		}
+	}
+	return fmt.Errorf("gplay has no agent for the host's platform, %q, so only raw tasks can run there", uname)
+}
+
+// upload leaves failures to the script, which checks what it got.
+func upload(stdin io.Writer, program *agentbin.Agent, compressed bool) {
+	content, size := io.Reader(strings.NewReader(program.Compressed)), len(program.Compressed)
+	if !compressed {
+		content, _ = program.Plain()
+		size = program.Size()
+	}
+	fmt.Fprintln(stdin, size, program.Size())
+	// Hiding WriteTo spares a copy of the whole program for each host.
+	_, _ = io.Copy(stdin, struct{ io.Reader }{content})
+}
+
+// failed decides what the next attempt does differently.
+func (b *bootstrap) failed(problem string) error {
+	const maxPlaces = 8
+	b.problems = append(b.problems, problem)
+	switch {
+	case b.uploadTo != "" && len(b.skip) < maxPlaces && strings.Trim(b.uploadTo, "0123456789") == "":
+		b.skip = append(b.skip, b.uploadTo)
+	case !b.fresh:
+		b.fresh = true
+	default:
+		return b.giveUp("it does not run")
+	}
+	return errRetry
+}
+
+func (b *bootstrap) giveUp(reason string) error {
+	if len(b.problems) > 0 {
+		reason += ". At the first attempt, " + b.problems[0]
+	}
+	return &UnreachableError{errors.New("Failed to start gplay's agent on the host: " + reason)}
+}

@@ -1,0 +1,57 @@
+package sys
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// JobDir returns the directory in which async jobs keep their status. configured may be empty.
+func JobDir(env Environ, configured string) string {
+	return env.ExpandPath(cmp.Or(configured, env.Get("ANSIBLE_ASYNC_DIR"), "~/.ansible_async"))
+}
+
+// WriteProgram stores content as an executable file in a new private directory, on a file
+// system that allows execution. The caller removes that directory.
+func WriteProgram(name string, content io.Reader) (path string, err error) {
+	var refusals []error
+	for _, parent := range []string{os.TempDir(), os.Getenv("HOME"), "/var/tmp", "/dev/shm", "/run"} {
+		dir, err := os.MkdirTemp(parent, ".gplay-")
+		if err != nil {
+			refusals = append(refusals, err)
+			continue
+		}
+		path = filepath.Join(dir, name)
+		if err = os.WriteFile(path, nil, 0o700); err == nil {
+			err = unix.Access(path, unix.X_OK)
+		}
+		if err != nil {
+			os.RemoveAll(dir)
+			refusals = append(refusals, fmt.Errorf("%s: %w", parent, err))
+			continue
+		}
+		if err = fillProgram(path, content); err != nil {
+			os.RemoveAll(dir)
+		}
+		return path, err
+	}
+	return "", fmt.Errorf("no temporary directory allows writing and running a program: %w", errors.Join(refusals...))
+}
+
+func fillProgram(path string, content io.Reader) error {
+	// A process forked while the file is open for writing would make running it fail with ETXTBSY.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,216 @@
+package wire
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// How long cancelled calls are given to clean up once the stream has ended.
+const shutdownGrace = 5 * time.Second
+
+// Server is the agent's end of a stream.
+type Server struct {
+	Handle Handler
+	// Stale, if set, is asked before each call. True makes the controller replace the agent.
+	Stale func() bool
+
+	out     frameWriter
+	calls   table[runningCall]
+	files   table[remoteFile]
+	sources map[string]string
+	running sync.WaitGroup
+}
+
+type runningCall struct {
+	cancel context.CancelFunc
+	output window
+}
+
+// Serve runs calls concurrently until r or ctx ends, and then cancels those still running.
+func (s *Server) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
+	s.out.w, s.sources = w, map[string]string{}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	s.running.Add(1)
+	go func() {
+		in := bufio.NewReaderSize(r, 16<<10)
+		for ctx.Err() == nil {
+			f, err := readFrame(in)
+			if err == nil {
+				err = s.receive(ctx, f)
+			}
+			if err != nil {
+				end(err)
+			}
+		}
+	}()
+	<-ctx.Done()
+	s.running.Done()
+	idle := make(chan struct{})
+	go func() {
+		s.running.Wait()
+		close(idle)
+	}()
+	select {
+	case <-idle:
+	case <-time.After(shutdownGrace):
+	}
+	if err := context.Cause(ctx); errors.Is(err, ErrMalformed) {
+		return err
+	}
+	return nil
+}
+
+func (s *Server) receive(ctx context.Context, f frame) error {
+	switch f.kind {
+	case kindCall:
+		return s.start(ctx, f)
+	case kindSource:
+		d := &decoder{rest: f.payload}
+		digest := d.string()
+		s.sources[digest] = d.string()
+		return d.finish()
+	case kindCancel:
+		if call := s.calls.get(f.id); call != nil {
+			call.cancel()
+		}
+	case kindOutputAck:
+		if call := s.calls.get(f.id); call != nil {
+			call.output.acknowledge()
+		}
+	case kindFileData, kindFileEnd:
+		if file := s.files.get(f.id); file != nil {
+			select {
+			case file.frames <- f:
+			default:
+				return ErrMalformed
+			}
+		}
+	case kindPing:
+		go s.out.signal(kindPong, 0)
+	default:
+		return ErrMalformed
+	}
+	return nil
+}
+
+func (s *Server) start(serving context.Context, f frame) error {
+	call, err := decodeCall(f.payload, s.sources)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(serving)
+	running := &runningCall{cancel: cancel, output: newWindow()}
+	s.calls.put(f.id, running)
+	if call.Output != nil {
+		call.Output = &remoteOutput{ctx: ctx, out: &s.out, id: f.id, room: running.output}
+	}
+	for i := range call.Files {
+		if call.Files[i].Open == nil {
+			call.Files[i].Open = func() (io.ReadCloser, error) { return s.open(ctx, f.id, i) }
+		}
+	}
+	s.running.Go(func() {
+		defer s.calls.remove(f.id)
+		defer cancel()
+		if s.Stale != nil && s.Stale() {
+			s.out.signal(kindStale, f.id)
+			return
+		}
+		result := s.Handle(ctx, call)
+		if serving.Err() != nil {
+			return // the call was cut short, which the controller learns from the end of the stream
+		}
+		reply := newFrame()
+		reply.value(result, 0)
+		if err := reply.check(); err != nil {
+			reply = newFrame()
+			reply.value(value.DictOf("failed", true, "msg", "cannot return the task's result: "+err.Error()), 0)
+		}
+		_ = s.out.write(kindResult, f.id, reply.buf) // the reader notices a broken stream
+	})
+	return nil
+}
+
+func (s *Server) open(ctx context.Context, callID uint32, index int) (io.ReadCloser, error) {
+	file := &remoteFile{ctx: ctx, server: s, frames: make(chan frame, windowChunks+1)}
+	file.id = s.files.add(file)
+	request := newFrame()
+	request.int(int(callID))
+	request.int(index)
+	return file, s.out.write(kindFileOpen, file.id, request.buf)
+}
+
+// remoteFile reads a file that the controller streams.
+type remoteFile struct {
+	ctx    context.Context
+	server *Server
+	id     uint32
+	frames chan frame
+	unread []byte
+	err    error
+}
+
+func (r *remoteFile) Read(p []byte) (int, error) {
+	for len(r.unread) == 0 && r.err == nil {
+		select {
+		case <-r.ctx.Done():
+			return 0, r.ctx.Err()
+		case f := <-r.frames:
+			switch {
+			case f.kind == kindFileData:
+				r.unread = f.payload
+				r.server.out.signal(kindFileAck, r.id)
+			case len(f.payload) > 0:
+				r.err = errors.New("on the controller: " + string(f.payload))
+			default:
+				r.err = io.EOF
+			}
+		}
+	}
+	if len(r.unread) == 0 {
+		return 0, r.err
+	}
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
+	return n, nil
+}
+
+func (r *remoteFile) Close() error {
+	r.server.files.remove(r.id)
+	if r.err == nil {
+		r.err = io.ErrClosedPipe
+		r.server.out.signal(kindFileClose, r.id)
+	}
+	return nil
+}
+
+// remoteOutput writes to a call's Output on the controller.
+type remoteOutput struct {
+	ctx  context.Context
+	out  *frameWriter
+	id   uint32
+	room window
+	buf  []byte
+}
+
+func (o *remoteOutput) Write(p []byte) (written int, err error) {
+	for chunk := range slices.Chunk(p, chunkSize) {
+		if !o.room.take(o.ctx.Done()) {
+			return written, o.ctx.Err()
+		}
+		o.buf = append(append(o.buf[:0], make([]byte, headerSize)...), chunk...)
+		if err := o.out.write(kindOutput, o.id, o.buf); err != nil {
+			return written, err
+		}
+		written += len(chunk)
+	}
+	return written, nil
+}

@@ -1,0 +1,129 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+type countedConn struct {
+	net.Conn
+	written atomic.Int64
+}
+
+func (c *countedConn) Write(p []byte) (int, error) {
+	c.written.Add(int64(len(p)))
+	return c.Conn.Write(p)
+}
+
+func connect(t *testing.T, server *Server) (*Client, *countedConn) {
+	near, far := net.Pipe()
+	go server.Serve(t.Context(), far, far) //nolint:errcheck // the client's view is what is tested
+	t.Cleanup(func() { near.Close() })
+	conn := &countedConn{Conn: near}
+	return NewClient(bufio.NewReader(conn), conn, func() { near.Close() }, nil), conn
+}
+
+const sample = `{"a": [null, true, false, -7, 1.5, "é"], "big": 123456789012345678901234567890, "empty": {}}`
+
+func TestValuesAndSources(t *testing.T) {
+	client, conn := connect(t, &Server{Handle: func(_ context.Context, call *Call) *value.Dict {
+		return value.DictOf("args", call.Args, "size", len(call.Foreign.Sources[0].Data))
+	}})
+	args, _ := value.ParseJSON(sample)
+	call := &Call{Args: args.(*value.Dict), Foreign: &Foreign{Sources: []*Source{{Digest: "d", Data: strings.Repeat("x", 10_000)}}}}
+	for range 3 {
+		result, err := client.Call(t.Context(), call)
+		require.NoError(t, err)
+		assert.Equal(t, sample, value.JSON(result.Get("args"), value.JSONStyle{}))
+		assert.Equal(t, 10_000, result.Get("size"))
+	}
+	assert.Less(t, conn.written.Load(), int64(20_000), "a source is sent once")
+
+	loop := value.NewList(nil)
+	loop.Items[0] = loop
+	_, err := client.Call(t.Context(), &Call{Args: value.DictOf("loop", loop)})
+	assert.ErrorContains(t, err, "nested more than")
+}
+
+type brokenWriter struct{}
+
+func (brokenWriter) Write([]byte) (int, error) { return 0, errors.New("disk full") }
+
+func TestStreams(t *testing.T) {
+	client, conn := connect(t, &Server{Handle: func(_ context.Context, call *Call) *value.Dict {
+		if call.Output == nil {
+			return value.DictOf()
+		}
+		content, _ := call.Files[0].Open()
+		defer content.Close()
+		_, err := io.Copy(call.Output, content)
+		return value.DictOf("failed", err != nil)
+	}})
+	data := bytes.Repeat([]byte("0123456"), 3*windowChunks*chunkSize/7)
+	call := &Call{Files: []File{{Size: int64(len(data)), Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}}}
+	_, err := client.Call(t.Context(), call)
+	require.NoError(t, err)
+	assert.Less(t, conn.written.Load(), int64(1000), "a large file stays put until it is opened")
+
+	var echoed bytes.Buffer
+	call.Output = &echoed
+	_, err = client.Call(t.Context(), call)
+	require.NoError(t, err)
+	assert.True(t, bytes.Equal(data, echoed.Bytes()))
+
+	call.Output = brokenWriter{}
+	_, err = client.Call(t.Context(), call)
+	assert.EqualError(t, err, "disk full")
+}
+
+func TestStaleAgentStartsNothing(t *testing.T) {
+	client, _ := connect(t, &Server{Stale: func() bool { return true }})
+	_, err := client.Call(t.Context(), &Call{})
+	assert.ErrorIs(t, err, ErrNotStarted)
+}
+
+func TestMalformedAnswers(t *testing.T) {
+	for name, answer := range map[string]string{
+		"text":         "Welcome to the machine\n",
+		"oversized":    string(kindResult) + "\x00\x00\x00\x01\xff\xff\xff\xff",
+		"not a dict":   string(kindResult) + "\x00\x00\x00\x01\x00\x00\x00\x01\x00",
+		"foreign file": string(kindFileOpen) + "\x00\x00\x00\x01\x00\x00\x00\x02\x02\x0a",
+	} {
+		near, far := net.Pipe()
+		go func() {
+			_, _ = readFrame(bufio.NewReader(far))
+			_, _ = io.WriteString(far, answer)
+		}()
+		_, err := NewClient(bufio.NewReader(near), near, func() { near.Close() }, nil).Call(t.Context(), &Call{})
+		assert.ErrorIs(t, err, ErrMalformed, name)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	args, _ := value.ParseJSON(sample)
+	seed := &encoder{}
+	seed.call(&Call{Module: "m", Args: args.(*value.Dict)})
+	f.Add(seed.buf)
+	f.Add(bytes.Repeat([]byte{tagList, 2}, 2*maxDepth))
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		_, _ = decodeCall(payload, nil)
+		d := &decoder{rest: payload}
+		if v := d.value(0); d.finish() == nil {
+			again := &encoder{}
+			again.value(v, 0)
+			require.Equal(t, value.Repr(v), value.Repr((&decoder{rest: again.buf}).value(0)))
+		}
+	})
+}

@@ -1,0 +1,58 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type asyncStatusArgs struct {
+	JobID string `arg:"jid,required" doc:"The ansible_job_id that the async task returned."`
+	Mode  string `arg:"mode,choices=status|cleanup,default=status" doc:"Whether to report on the job, or delete its status file."`
+	Dir   string `arg:"_async_dir" doc:"Where jobs keep their status."`
+}
+
+func asyncStatusModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:    "ansible.builtin.async_status",
+		Summary: "Reports on a background job, with its result once it has finished.",
+	}, asyncStatus)
+}
+
+func asyncStatus(_ context.Context, t *kit.Task, args *asyncStatusArgs) (kit.Result, error) {
+	var yes, no any = 1, 0
+	if t.Level.BooleanJobState {
+		yes, no = true, false
+	}
+	if args.Dir == "" {
+		args.Dir = t.AsyncDir
+	}
+	path := filepath.Join(t.Abs(sys.JobDir(t.Environ, args.Dir)), args.JobID)
+	result := kit.Result{"ansible_job_id": args.JobID, "results_file": path, "started": yes, "finished": yes, "stdout": "", "stderr": ""}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return result, kit.Failf("could not find job")
+	} else if err != nil {
+		return result, err
+	}
+	if args.Mode == "cleanup" {
+		delete(result, "results_file")
+		result["erased"], result["started"], result["finished"] = path, no, no
+		return result, os.Remove(path)
+	}
+	parsed, _ := value.ParseJSON(string(text))
+	status, ok := parsed.(*value.Dict)
+	if !ok {
+		return result, kit.Failf("Could not parse job output: %s", text)
+	}
+	for key, v := range status.All() {
+		result[key] = v
+	}
+	return result, nil
+}

@@ -1,0 +1,73 @@
+package commands
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type scriptArgs struct {
+	FreeForm   string `arg:"_raw_params" doc:"The script's path on the controller, followed by its arguments."`
+	Cmd        string `arg:"cmd" doc:"The same, as a named option."`
+	Chdir      string `arg:"chdir" doc:"The directory to run in, as an absolute path."`
+	Creates    string `arg:"creates" doc:"A path. The script is skipped if it exists."`
+	Removes    string `arg:"removes" doc:"A path. The script is skipped unless it exists."`
+	Executable string `arg:"executable" doc:"The program to run the script with."`
+	Decrypt    bool   `arg:"decrypt,default=true" doc:"Whether a vaulted script is decrypted."`
+}
+
+// The script action passes the script as the call's one file, and its arguments alone as _raw_params.
+func scriptModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:    "ansible.builtin.script",
+		Summary: "Runs a script from the controller on the host.",
+		Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
+	}, runScript)
+}
+
+func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, error) {
+	exists := func(path string) bool {
+		_, err := os.Stat(t.Path(path))
+		return err == nil
+	}
+	switch {
+	case len(t.Files) != 1:
+		return nil, kit.Failf("the script was not sent with the task")
+	case args.Creates != "" && exists(args.Creates):
+		return kit.Result{"skipped": true, "msg": args.Creates + " exists, matching creates option"}, nil
+	case args.Removes != "" && !exists(args.Removes):
+		return kit.Result{"skipped": true, "msg": args.Removes + " does not exist, matching removes option"}, nil
+	case args.Chdir != "" && !filepath.IsAbs(args.Chdir):
+		return nil, kit.Failf("chdir %s must be an absolute path for a Unix-aware remote node", args.Chdir)
+	case t.Check && args.Creates == "" && args.Removes == "":
+		return kit.Result{"skipped": true, "msg": "Check mode is not supported for this task."}, nil
+	case t.Check:
+		return kit.Result{"changed": true}, nil
+	}
+	content, err := t.Files[0].Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	path, err := sys.WriteProgram(t.Files[0].Name, content)
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(filepath.Dir(path))
+
+	// A shell reads the line, so a script needs no #! and its arguments may hold redirections.
+	line := strings.Join([]string{args.Executable, shlex.Quote(path), args.FreeForm}, " ")
+	if args.Chdir != "" {
+		line = "cd " + shlex.Quote(args.Chdir) + " && " + line
+	}
+	outcome, err := t.Exec(ctx, "/bin/sh", "-c", line)
+	if err != nil {
+		return nil, err
+	}
+	return withOutcome(kit.Result{}, outcome)
+}
