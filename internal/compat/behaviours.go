@@ -20,7 +20,8 @@ type Behaviours struct {
 
 	// The playbook language.
 
-	BareInclude bool // the include action exists
+	INIInFolders bool // a folder of inventory sources includes its .ini files
+	BareInclude  bool // the include action exists
 
 	// Modules.
 
@@ -51,7 +52,8 @@ func behavioursAt(minor int) Behaviours {
 		BareNetFilters:     minor < 13,
 		TypedUnsafeScalars: minor >= 19,
 
-		BareInclude: minor < 16,
+		INIInFolders: minor >= 19,
+		BareInclude:  minor < 16,
 
 		CommandWarn:     minor < 14,
 		TerseFailures:   minor >= 19,

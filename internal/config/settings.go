@@ -25,14 +25,14 @@ type Settings struct {
 
 	// Inventory.
 
-	IgnoreExtensions  []string `name:"INVENTORY_IGNORE_EXTS" ini:"defaults.inventory_ignore_extensions,inventory.ignore_extensions" env:"ANSIBLE_INVENTORY_IGNORE"`
-	IgnorePatterns    []string `name:"INVENTORY_IGNORE_PATTERNS" ini:"defaults.inventory_ignore_patterns,inventory.ignore_patterns" env:"ANSIBLE_INVENTORY_IGNORE_REGEX"`
-	GroupNames        string   `name:"TRANSFORM_INVALID_GROUP_CHARS" ini:"defaults.force_valid_group_names" env:"ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS" choices:"never,always,ignore,silently" default:"never"`
-	PatternMismatch   string   `name:"HOST_PATTERN_MISMATCH" ini:"inventory.host_pattern_mismatch" env:"ANSIBLE_HOST_PATTERN_MISMATCH" choices:"warning,error,ignore" default:"warning"`
-	UnparsedFails     bool     `name:"INVENTORY_UNPARSED_IS_FAILED" ini:"inventory.unparsed_is_failed" env:"ANSIBLE_INVENTORY_UNPARSED_FAILED"`
-	AnyUnparsedFails  bool     `name:"INVENTORY_ANY_UNPARSED_IS_FAILED" ini:"inventory.any_unparsed_is_failed" env:"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED"`
-	UnparsedWarning   bool     `name:"INVENTORY_UNPARSED_WARNING" ini:"inventory.inventory_unparsed_warning" env:"ANSIBLE_INVENTORY_UNPARSED_WARNING" default:"true"`
-	LocalhostWarning  bool     `name:"LOCALHOST_WARNING" ini:"defaults.localhost_warning" env:"ANSIBLE_LOCALHOST_WARNING" default:"true"`
+	IgnoreExtensions []string `name:"INVENTORY_IGNORE_EXTS" ini:"defaults.inventory_ignore_extensions,inventory.ignore_extensions" env:"ANSIBLE_INVENTORY_IGNORE"`
+	IgnorePatterns   []string `name:"INVENTORY_IGNORE_PATTERNS" ini:"defaults.inventory_ignore_patterns,inventory.ignore_patterns" env:"ANSIBLE_INVENTORY_IGNORE_REGEX"`
+	GroupNames       string   `name:"TRANSFORM_INVALID_GROUP_CHARS" ini:"defaults.force_valid_group_names" env:"ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS" choices:"never,always,ignore,silently" default:"never"`
+	PatternMismatch  string   `name:"HOST_PATTERN_MISMATCH" ini:"inventory.host_pattern_mismatch" env:"ANSIBLE_HOST_PATTERN_MISMATCH" choices:"warning,error,ignore" default:"warning"`
+	UnparsedFails    bool     `name:"INVENTORY_UNPARSED_IS_FAILED" ini:"inventory.unparsed_is_failed" env:"ANSIBLE_INVENTORY_UNPARSED_FAILED"`
+	AnyUnparsedFails bool     `name:"INVENTORY_ANY_UNPARSED_IS_FAILED" ini:"inventory.any_unparsed_is_failed" env:"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED"`
+	UnparsedWarning  bool     `name:"INVENTORY_UNPARSED_WARNING" ini:"inventory.inventory_unparsed_warning" env:"ANSIBLE_INVENTORY_UNPARSED_WARNING" default:"true"`
+	LocalhostWarning bool     `name:"LOCALHOST_WARNING" ini:"defaults.localhost_warning" env:"ANSIBLE_LOCALHOST_WARNING" default:"true"`
 
 	// Running.
 

@@ -240,3 +240,18 @@ func (d *Dict) Names() []string {
 	}
 	return names
 }
+
+// Merge returns base with over laid on it. Where both hold a dictionary under one key, those are
+// merged in turn. Neither argument is changed.
+func Merge(base, over *Dict) *Dict {
+	merged := base.Clone()
+	for _, e := range over.Entries() {
+		old, _ := merged.Lookup(e.Key)
+		inner, isDict := old.(*Dict)
+		if update, alsoDict := e.Value.(*Dict); isDict && alsoDict {
+			e.Value = Merge(inner, update)
+		}
+		merged.Put(e)
+	}
+	return merged
+}

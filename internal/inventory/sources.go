@@ -1,0 +1,202 @@
+package inventory
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/yaml"
+)
+
+// Plugins reads a source that names a plugin, such as constructed. options is the source's content.
+type Plugins func(b *Builder, path string, options *value.Dict) error
+
+var (
+	errNoSource       = errors.New("no such file or folder")
+	alwaysIgnored     = []string{"group_vars", "host_vars", "vars_plugins"}
+	ignoredExtensions = strings.Fields(".pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry")
+)
+
+// Options says how sources are read.
+type Options struct {
+	Files    *loader.Loader
+	Settings *config.Settings
+	Warn     func(*diag.Error)
+	Plugins  Plugins
+}
+
+// Load reads files, folders, scripts and comma-separated lists of hosts. As in Ansible, a source
+// that cannot be read is a warning unless a setting says otherwise.
+func Load(sources []string, o Options) (*Inventory, error) {
+	inv := &Inventory{files: o.Files, settings: o.Settings, warn: o.Warn, plugins: o.Plugins, sourceFolders: map[string]string{}}
+	for _, source := range sources {
+		if _, err := os.Stat(source); err == nil || !strings.Contains(source, ",") {
+			source = loader.Resolve("", source)
+			inv.sourceFolders[source] = value.Str(sourceFolder(source))
+		}
+		inv.Sources = append(inv.Sources, source)
+	}
+	return inv, inv.Reload()
+}
+
+// sourceFolder is a source's inventory_dir: None for a list of hosts.
+func sourceFolder(source string) any {
+	switch {
+	case !filepath.IsAbs(source):
+		return nil
+	case loader.IsDir(source):
+		return source
+	}
+	return filepath.Dir(source)
+}
+
+// Reload reads the sources again. Hosts that are still listed keep their identity.
+func (inv *Inventory) Reload() error {
+	return inv.Change(func(b *Builder) error {
+		b.former = inv.hosts
+		inv.hosts, inv.groups, inv.hostOrder, inv.order = map[string]*Host{}, map[string]*Group{}, nil, nil
+		inv.varsDirs = map[string]map[string]func() (*value.Dict, error){}
+		_, _ = b.Nest(b.Group("all"), b.Group("ungrouped"), diag.Pos{})
+		parsed := false
+		for _, source := range inv.Sources {
+			ok, err := b.readSource(source)
+			if err != nil {
+				return err
+			}
+			parsed = parsed || ok
+		}
+		if !parsed && inv.settings.UnparsedFails {
+			return &diag.Error{Msg: "No inventory was parsed, please check your configuration and options"}
+		} else if !parsed && inv.settings.UnparsedWarning {
+			inv.warn(&diag.Error{Msg: "No inventory was parsed, only implicit localhost is available"})
+		}
+		return nil
+	})
+}
+
+func (b *Builder) readSource(source string) (parsed bool, err error) {
+	if loader.IsDir(source) {
+		entries, _ := os.ReadDir(source)
+		for _, entry := range entries {
+			if b.inv.ignores(entry.Name()) {
+				continue
+			}
+			ok, err := b.readSource(filepath.Join(source, entry.Name()))
+			if err != nil {
+				return false, err
+			}
+			parsed = parsed || ok
+		}
+		return parsed, nil
+	}
+	b.source = source
+	err = b.readFile(source)
+	if err == nil || errors.Is(err, errNoSource) && source == "/etc/ansible/hosts" {
+		return err == nil, nil
+	}
+	problem := &diag.Error{}
+	if !errors.As(err, &problem) {
+		problem = &diag.Error{Msg: err.Error(), Hint: loader.SuggestFile(source)}
+	}
+	failure := &diag.Error{At: problem.At, Hint: problem.Hint, Msg: fmt.Sprintf("Unable to parse %s as an inventory source: %s", source, problem.Msg)}
+	if b.inv.settings.AnyUnparsedFails {
+		return false, failure
+	}
+	b.inv.warn(failure)
+	return false, nil
+}
+
+func (inv *Inventory) ignores(name string) bool {
+	extensions := inv.settings.IgnoreExtensions
+	if extensions == nil {
+		if extensions = ignoredExtensions; !inv.files.YAML.Level.INIInFolders {
+			extensions = append(slices.Clip(extensions), ".ini")
+		}
+	}
+	return strings.HasPrefix(name, ".") || slices.Contains(alwaysIgnored, name) ||
+		slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(name, extension) }) ||
+		slices.ContainsFunc(inv.settings.IgnorePatterns, func(pattern string) bool {
+			re, err := pyre.Compile(pattern, 0)
+			return err == nil && re.Search(name) != nil
+		})
+}
+
+func (b *Builder) readFile(path string) error {
+	info, err := os.Stat(path)
+	if err != nil && !filepath.IsAbs(path) {
+		return b.readHostList(path)
+	} else if err != nil {
+		return errNoSource
+	}
+	data, err := b.inv.files.Read(path)
+	if err != nil {
+		return err
+	}
+	if info.Mode()&0o111 != 0 && (bytes.HasPrefix(data, []byte("#!")) || bytes.IndexByte(data[:min(len(data), 8)], 0) > 3) {
+		return b.readScript(path)
+	}
+	if extension := filepath.Ext(path); slices.Contains(loader.Extensions, extension) {
+		document, err := b.inv.files.YAML.Load(data, path)
+		if d, isMapping := document.(*value.Dict); isMapping && d.Flag("plugin") {
+			return b.inv.plugins(b, path, d)
+		} else if isMapping {
+			return b.readYAML(d)
+		}
+		// INI under a YAML name is read too, but YAML that is merely broken must say so.
+		if first := firstContentLine(data); err != nil && extension != "" && !strings.HasPrefix(first, "[") && !strings.Contains(first, "=") {
+			return err
+		}
+	}
+	if data, err = yaml.Decode(data, path); err != nil {
+		return err
+	}
+	return b.readINI(string(data), path)
+}
+
+func firstContentLine(data []byte) string {
+	for line := range strings.Lines(string(data)) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != ';' {
+			return line
+		}
+	}
+	return ""
+}
+
+func (b *Builder) readHostList(list string) error {
+	for entry := range strings.SplitSeq(list, ",") {
+		if entry = strings.TrimSpace(entry); entry != "" {
+			if err := b.addHosts(entry, b.Group("ungrouped"), nil, diag.Pos{}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addHosts adds the hosts that a name with ranges and a port stands for.
+func (b *Builder) addHosts(entry string, group *Group, vars *value.Dict, at diag.Pos) error {
+	pattern, port := SplitPort(entry)
+	names, err := expandRanges(pattern)
+	if err != nil {
+		return diag.Locate(err, at)
+	}
+	for _, name := range names {
+		isNew := !b.HasHost(name)
+		host := b.Host(name)
+		if isNew && port != 0 {
+			host.vars.Put(value.Entry{Key: "ansible_port", Value: port, At: &at})
+		}
+		b.Join(group, host)
+		b.SetHostVars(host, vars)
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package inventory
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// View is what the inventory says of one host. It never changes.
+type View struct {
+	Layers     []Layer     // from the lowest precedence to the highest
+	GroupNames *value.List // the variable group_names
+}
+
+// Layer is the variables of one group or host from one place.
+type Layer struct {
+	Vars   *value.Dict
+	Source string // such as "group_vars of etcd"
+}
+
+type viewKey struct {
+	host        *Host
+	playbookDir string
+}
+
+// View returns a host's variables, with those in the group_vars and host_vars folders beside the
+// inventory and in playbookDir.
+func (inv *Inventory) View(host *Host, playbookDir string) (*View, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.view(host, playbookDir)
+}
+
+// View is Inventory.View, for a plugin that builds on earlier sources.
+func (b *Builder) View(host *Host) (*View, error) {
+	b.inv.reconcile()
+	return b.inv.view(host, "")
+}
+
+// Hosts returns the hosts that have been added so far.
+func (b *Builder) Hosts() []*Host { return slices.Clip(b.inv.hostOrder) }
+
+func (inv *Inventory) view(host *Host, playbookDir string) (*View, error) {
+	key := viewKey{host, playbookDir}
+	if view, known := inv.derived.views[key]; known {
+		return view, nil
+	}
+	view := &View{}
+	add := func(vars *value.Dict, source string) {
+		if vars.Len() > 0 {
+			view.Layers = append(view.Layers, Layer{vars, source})
+		}
+	}
+	groups := host.ancestry()
+	names := make([]string, len(groups))
+	add(inv.groups["all"].vars, "inventory group all")
+	for i, group := range groups {
+		names[i] = group.Name
+		add(group.vars, "inventory group "+group.Name)
+	}
+	addFiles := func(kind string, owners ...string) error {
+		for _, folder := range inv.varsFolders(playbookDir) {
+			for _, owner := range owners {
+				vars, err := inv.varsIn(filepath.Join(folder, kind), owner)
+				if err != nil {
+					return err
+				}
+				add(vars, kind+" of "+owner)
+			}
+		}
+		return nil
+	}
+	if err := addFiles("group_vars", "all"); err != nil {
+		return nil, err
+	}
+	if err := addFiles("group_vars", names...); err != nil {
+		return nil, err
+	}
+	add(host.vars, "inventory host "+host.Name)
+	if err := addFiles("host_vars", host.Name); err != nil {
+		return nil, err
+	}
+	slices.Sort(names)
+	view.GroupNames = value.From(names).(*value.List)
+	inv.derived.views[key] = view
+	return view, nil
+}
+
+func (inv *Inventory) varsFolders(playbookDir string) []string {
+	var folders []string
+	for _, source := range inv.Sources {
+		if filepath.IsAbs(source) {
+			folders = append(folders, inv.sourceFolders[source])
+		}
+	}
+	if playbookDir != "" {
+		folders = append(folders, playbookDir)
+	}
+	return folders
+}
+
+// varsIn lists the folder once, so that ten thousand hosts cost no failed system calls.
+func (inv *Inventory) varsIn(folder, owner string) (*value.Dict, error) {
+	known, listed := inv.varsDirs[folder]
+	if !listed {
+		known = map[string]func() (*value.Dict, error){}
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			for _, extension := range loader.Extensions {
+				if name, cut := strings.CutSuffix(entry.Name(), extension); cut {
+					known[name] = sync.OnceValues(func() (*value.Dict, error) {
+						vars, _, err := inv.files.LoadVarsNamed(folder, name, append([]string{""}, loader.Extensions...))
+						return vars, err
+					})
+				}
+			}
+		}
+		inv.varsDirs[folder] = known
+	}
+	if load, present := known[owner]; present {
+		return load()
+	}
+	return nil, nil
+}

@@ -1,0 +1,202 @@
+package vars
+
+import (
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// How deep variables may refer to variables.
+const maxNesting = 200
+
+// A value cannot be cached by its variable's name, because any name that it reads may be bound
+// anew at the next task. So an evaluation records the raw binding of each name that it read,
+// directly or not, and serves any scope in which all of them are the same, on whichever host.
+type evaluation struct {
+	value any
+	reads []read
+	taint Taint
+	pure  bool
+}
+
+type read struct {
+	name  string
+	raw   any
+	found bool
+}
+
+// reads records what a scope's templates have read. The counts only grow.
+type reads struct {
+	log                       []read
+	recording                 int
+	impure, untrusted, secret int
+	// blocking is called before something that may take long, such as a lookup.
+	blocking func()
+}
+
+func (r *reads) note(what read) {
+	if r.recording > 0 {
+		r.log = append(r.log, what)
+	}
+}
+
+func (r *reads) taint(t Taint) {
+	if t&Untrusted != 0 {
+		r.untrusted++
+	}
+	if t&Secret != 0 {
+		r.secret++
+	}
+}
+
+func (r *reads) replay(e *evaluation) {
+	r.taint(e.taint)
+	if r.recording > 0 {
+		r.log = append(r.log, e.reads...)
+	}
+}
+
+// MarkImpure keeps what is being evaluated out of the cache.
+func (s *Scope) MarkImpure() { s.reads.impure++ }
+
+// MarkUntrusted records that data from outside the user's content was read.
+func (s *Scope) MarkUntrusted() { s.reads.untrusted++ }
+
+// UntrustedReads grows whenever data from a host or a lookup is read.
+func (s *Scope) UntrustedReads() int { return s.reads.untrusted }
+
+// Mark is a point in a scope's reading.
+type Mark struct{ untrusted, secret int }
+
+// Mark returns the present point, for TaintSince.
+func (s *Scope) Mark() Mark { return Mark{s.reads.untrusted, s.reads.secret} }
+
+// TaintSince returns the taint of everything that was read after a mark.
+func (s *Scope) TaintSince(mark Mark) (taint Taint) {
+	if s.reads.untrusted > mark.untrusted {
+		taint |= Untrusted
+	}
+	if s.reads.secret > mark.secret {
+		taint |= Secret
+	}
+	return taint
+}
+
+// OnBlocking names a function that Blocking calls.
+func (s *Scope) OnBlocking(f func()) { s.reads.blocking = f }
+
+// Blocking announces something that may take long, so that other hosts can go on meanwhile.
+func (s *Scope) Blocking() {
+	if s.reads.blocking != nil {
+		s.reads.blocking()
+	}
+}
+
+// evaluate returns a cached result for key if there is one for this host or, failing that, the
+// latest of any host. Otherwise it runs compute.
+func (s *Scope) evaluate(key any, compute func() (any, error)) (*evaluation, error) {
+	h := s.state
+	if _, isTask := key.(finalized); h == nil || isTask { // a host rarely comes to a task twice
+		return s.evaluateShared(key, compute)
+	}
+	h.mu.RLock()
+	known := h.evaluations[key]
+	h.mu.RUnlock()
+	if s.serves(known) {
+		return known, nil
+	}
+	result, err := s.evaluateShared(key, compute)
+	if result.pure && len(result.reads) > 0 {
+		h.mu.Lock()
+		if h.evaluations == nil {
+			h.evaluations = map[any]*evaluation{}
+		}
+		h.evaluations[key] = result
+		h.mu.Unlock()
+	}
+	return result, err
+}
+
+func (s *Scope) evaluateShared(key any, compute func() (any, error)) (*evaluation, error) {
+	if known, ok := s.manager.shared.Load(key); ok && s.serves(known.(*evaluation)) {
+		return known.(*evaluation), nil
+	}
+	r := s.reads
+	start, impure, mark := len(r.log), r.impure, s.Mark()
+	r.recording++
+	v, err := compute()
+	r.recording--
+	result := &evaluation{value: v, taint: s.TaintSince(mark)}
+	r.log = r.log[:start+len(distinct(r.log[start:]))]
+	if err == nil && r.impure == impure && s.manager.Settings.VariableCache && !holdsMapping(v, r.log[start:]) {
+		result.pure, result.reads = true, slices.Clone(r.log[start:])
+		s.manager.shared.Store(key, result)
+	}
+	if r.recording == 0 {
+		r.log = r.log[:0]
+	}
+	return result, err
+}
+
+// serves reports whether e holds in this scope, and if so counts its reads as made.
+func (s *Scope) serves(e *evaluation) bool {
+	if e == nil {
+		return false
+	}
+	var taint Taint
+	for _, r := range e.reads {
+		b, found := s.Binding(r.name)
+		if found != r.found || !identical(b.Raw, r.raw) {
+			return false
+		}
+		taint |= b.Taint
+	}
+	s.reads.replay(e)
+	s.reads.taint(taint)
+	return true
+}
+
+func identical(a, b any) bool {
+	if x, isTuple := a.(value.Tuple); isTuple {
+		y, alsoTuple := b.(value.Tuple)
+		return alsoTuple && slices.EqualFunc(x, y, identical)
+	}
+	return a == b
+}
+
+// distinct drops repeated names, in place.
+func distinct(log []read) []read {
+	const scanLimit = 16
+	kept := log[:0]
+	if len(log) <= scanLimit {
+		for _, r := range log {
+			if !slices.ContainsFunc(kept, func(k read) bool { return k.name == r.name }) {
+				kept = append(kept, r)
+			}
+		}
+		return kept
+	}
+	seen := make(map[string]bool, len(log))
+	for _, r := range log {
+		if !seen[r.name] {
+			seen[r.name], kept = true, append(kept, r)
+		}
+	}
+	return kept
+}
+
+// holdsMapping reports whether v still has a view of hostvars in it, which belongs to one scope.
+func holdsMapping(v any, log []read) bool {
+	var holds func(v any) bool
+	holds = func(v any) bool {
+		if d, isDict := v.(*value.Dict); isDict {
+			return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return holds(e.Value) })
+		}
+		if items, isList := value.Items(v); isList {
+			return slices.ContainsFunc(items, holds)
+		}
+		_, isMapping := v.(value.Mapping)
+		return isMapping
+	}
+	return slices.ContainsFunc(log, func(r read) bool { return r.name == "hostvars" }) && holds(v)
+}

@@ -1,0 +1,88 @@
+package vars
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// FactCache is Ansible's jsonfile cache: one JSON file for each host. A nil one stores nothing.
+type FactCache struct {
+	dir, prefix string
+	lifetime    time.Duration // zero means for ever
+}
+
+// OpenFactCache returns the cache that the settings ask for.
+func OpenFactCache(s *config.Settings) (*FactCache, error) {
+	switch playbook.ShortName(s.FactCache) {
+	case "memory", "":
+		return nil, nil
+	case "jsonfile":
+		if s.FactCacheDir == "" {
+			return nil, &diag.Error{Msg: "fact_caching = jsonfile needs a folder", Hint: "Set fact_caching_connection."}
+		}
+		return &FactCache{s.FactCacheDir, s.FactCachePrefix, time.Duration(s.FactCacheTimeout) * time.Second}, nil
+	}
+	return nil, &diag.Error{Msg: "gplay does not implement the fact cache '" + s.FactCache + "'", Hint: "Use jsonfile or memory."}
+}
+
+func (c *FactCache) path(host string) string {
+	return filepath.Join(c.dir, c.prefix+strings.ReplaceAll(host, "/", "%2F"))
+}
+
+func (c *FactCache) load(host string, warn func(*diag.Error)) *value.Dict {
+	if c == nil {
+		return nil
+	}
+	info, err := os.Stat(c.path(host))
+	if err != nil || c.lifetime > 0 && time.Since(info.ModTime()) > c.lifetime {
+		return nil
+	}
+	data, _ := os.ReadFile(c.path(host))
+	parsed, _ := value.ParseJSON(string(data))
+	facts, isMapping := parsed.(*value.Dict)
+	if !isMapping {
+		warn(diag.Errorf(diag.Pos{File: c.path(host)}, "the fact cache of %s cannot be read, so its facts count as not gathered", host))
+	}
+	return facts
+}
+
+// store renames a finished file into place, so that another run never reads half of one.
+func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)) {
+	if c == nil {
+		return
+	}
+	write := func() error {
+		if err := os.MkdirAll(c.dir, 0o755); err != nil {
+			return err
+		}
+		file, err := os.CreateTemp(c.dir, ".gplay-facts-*")
+		if err != nil {
+			return err
+		}
+		defer os.Remove(file.Name())
+		defer file.Close()
+		if _, err := file.WriteString(value.JSON(facts, value.JSONStyle{Multiline: true, Indent: "    ", SortKeys: true})); err != nil {
+			return err
+		}
+		if err := file.Chmod(0o644); err != nil {
+			return err
+		}
+		return os.Rename(file.Name(), c.path(host))
+	}
+	if err := write(); err != nil {
+		warn(diag.Errorf(diag.Pos{}, "cannot write the fact cache of %s: %w", host, err))
+	}
+}
+
+func (c *FactCache) remove(host string) {
+	if c != nil {
+		_ = os.Remove(c.path(host))
+	}
+}

@@ -1,0 +1,72 @@
+package vars
+
+import (
+	"errors"
+
+	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// hostvars is the variable of that name, as one scope reads it.
+type hostvars struct{ reader *Scope }
+
+func (h *hostvars) TypeName() string { return "HostVars" }
+func (h *hostvars) Repr() string     { return reprOf(h) }
+func (h *hostvars) Keys() []string   { return inventory.Names(h.reader.manager.Inventory.Hosts()) }
+
+// Lookup gives a host's variables outside any play: its inventory, facts and extra vars.
+func (h *hostvars) Lookup(name string) (any, bool, error) {
+	reader := h.reader
+	host := reader.manager.Inventory.Host(name)
+	if host == nil {
+		return nil, false, nil
+	}
+	if reader.depth >= maxNesting {
+		return nil, true, errors.New("recursive loop detected in template: a variable is defined by itself through hostvars")
+	}
+	scope, err := reader.manager.Scope(host, reader.place.Play.outside)
+	if err != nil {
+		return nil, true, err
+	}
+	scope.ofHostvars, scope.depth = true, reader.depth+1
+	return &hostVariables{variables{scope}, reader}, true, nil
+}
+
+// variables is the variable vars: all of a scope.
+type variables struct{ scope *Scope }
+
+func (v *variables) TypeName() string                      { return "dict" }
+func (v *variables) Repr() string                          { return reprOf(v) }
+func (v *variables) Keys() []string                        { return v.scope.Names() }
+func (v *variables) Lookup(name string) (any, bool, error) { return v.scope.Get(name) }
+
+// hostVariables is one host's entry in hostvars.
+type hostVariables struct {
+	variables
+	reader *Scope
+}
+
+func (v *hostVariables) TypeName() string { return "HostVarsVars" }
+
+// Lookup passes the taint and purity of what it reads on to the reader. The names need no
+// record, because any change to a host's variables starts a new generation of hostvars.
+func (v *hostVariables) Lookup(name string) (any, bool, error) {
+	if name == "hostvars" || name == "vars" {
+		return nil, false, nil
+	}
+	impure, mark := v.scope.reads.impure, v.scope.Mark()
+	result, found, err := v.scope.Get(name)
+	v.reader.reads.impure += v.scope.reads.impure - impure
+	v.reader.reads.taint(v.scope.TaintSince(mark))
+	return result, found, err
+}
+
+func reprOf(m value.Mapping) string {
+	plain := value.NewDict(0)
+	for _, key := range m.Keys() {
+		if v, found, err := m.Lookup(key); found && err == nil {
+			plain.Set(key, v)
+		}
+	}
+	return value.Repr(plain)
+}

@@ -1,0 +1,195 @@
+package vars
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// Names of the levels that other packages bind at or ask about.
+const (
+	SourceMagic      = "magic variable"
+	SourceExtra      = "extra vars"
+	SourceFacts      = "facts"
+	SourceSetFact    = "set_fact"
+	SourceRegistered = "register"
+	SourceIncluded   = "include_vars"
+)
+
+// Binding returns the definition of name that wins.
+func (s *Scope) Binding(name string) (winner Binding, found bool) {
+	s.eachBinding(name, func(b Binding) bool {
+		if !found {
+			winner, found = b, true
+		} else {
+			winner.Raw = merged(b.Raw, winner.Raw)
+		}
+		_, isDict := b.Raw.(*value.Dict)
+		return s.manager.Files.Merge && isDict && b.Source != SourceMagic
+	})
+	return winner, found
+}
+
+// Bindings returns every definition of name, the winner first.
+func (s *Scope) Bindings(name string) []Binding {
+	var all []Binding
+	s.eachBinding(name, func(b Binding) bool {
+		if !slices.ContainsFunc(all, func(seen Binding) bool { return b.At != nil && seen.At == b.At }) {
+			all = append(all, b)
+		}
+		return true
+	})
+	return all
+}
+
+// eachBinding is Ansible's precedence order, from the top. It stops when visit returns false.
+func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
+	in := func(source string, layers ...*value.Dict) (more bool) {
+		for i := len(layers) - 1; i >= 0; i-- {
+			if e := layers[i].Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source}) {
+				return false
+			}
+		}
+		return true
+	}
+	for i := len(s.locals) - 1; i >= 0; i-- {
+		if e := s.locals[i].vars.Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: "loop or task result", Taint: s.locals[i].taint}) {
+			return
+		}
+	}
+	if raw, isMagic := s.magic(name); isMagic && !visit(Binding{Raw: raw, Source: SourceMagic, Taint: taintOfMagic(name)}) {
+		return
+	}
+	place, play := s.place, s.play
+	set, included, fact := s.learnt(name)
+	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
+		in(SourceExtra, s.manager.Extra) &&
+		in("role or include parameters", place.Params...) &&
+		(set.Source == "" || visit(set)) &&
+		(included.Source == "" || visit(included)) &&
+		in("task or block vars", place.TaskVars...) &&
+		in("role vars", place.RoleVars...) && in("role vars", play.roleVars) &&
+		in("vars_files", s.varsFiles...) && in("play vars", play.vars) &&
+		(fact.Source == "" || visit(fact))
+	for i := len(s.view.Layers) - 1; more && i >= 0; i-- {
+		more = in(s.view.Layers[i].Source, s.view.Layers[i].Vars)
+	}
+	_ = more && in("role defaults", place.RoleDefaults...) && in("role defaults", play.roleDefaults)
+}
+
+// learnt returns what the run has bound name to on the host. A Binding without a Source is unset.
+func (s *Scope) learnt(name string) (set, included, fact Binding) {
+	h := s.state
+	if h == nil {
+		return set, included, fact
+	}
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	if e := h.facts.Entry(name); e != nil && !isReserved(name) && (s.manager.Settings.InjectFacts || name == "ansible_local") {
+		fact = Binding{Raw: e.Value, Source: SourceFacts, Taint: Untrusted}
+	}
+	return h.set[name], h.included[name], fact
+}
+
+func taintOfMagic(name string) Taint {
+	if name == "ansible_facts" {
+		return Untrusted
+	}
+	return 0
+}
+
+var (
+	hostMagic   = []string{"inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts"}
+	commonMagic = []string{"groups", "playbook_dir", "omit"}
+)
+
+// generation stands for the whole of hostvars in the cache's record of what was read.
+type generation struct {
+	changes int64
+	baseDir string
+}
+
+// searchPath stands for ansible_search_path there.
+type searchPath string
+
+// allVariables stands for the variable vars.
+type allVariables struct{}
+
+// magic returns the magic variables that are worked out rather than stored.
+func (s *Scope) magic(name string) (any, bool) {
+	switch name {
+	case "groups":
+		return s.groups, true
+	case "playbook_dir":
+		return s.place.Play.BaseDir, true
+	case "omit":
+		return value.Omit, true
+	case "hostvars":
+		return generation{s.manager.generation.Load(), s.place.Play.BaseDir}, true
+	case "vars":
+		return allVariables{}, true
+	case "ansible_search_path":
+		return searchPath(strings.Join(s.place.SearchPath, "\x00")), !s.ofHostvars
+	}
+	if s.host == nil {
+		return nil, false
+	}
+	switch name {
+	case "inventory_hostname":
+		return s.hostname, true
+	case "inventory_hostname_short":
+		if strings.Trim(s.host.Name, "0123456789.") == "" {
+			return s.host.Name, true
+		}
+		short, _, _ := strings.Cut(s.host.Name, ".")
+		return short, true
+	case "group_names":
+		return s.view.GroupNames, true
+	case "ansible_facts":
+		return s.manager.Facts(s.host.Name), true
+	}
+	return nil, false
+}
+
+// Names lists every variable in scope, from the lowest precedence to the highest.
+func (s *Scope) Names() []string {
+	s.MarkImpure() // the cache cannot record that no other name is bound
+	names := value.NewDict(0)
+	add := func(list ...string) {
+		for _, name := range list {
+			names.Set(name, nil)
+		}
+	}
+	addLayers := func(layers ...*value.Dict) {
+		for _, layer := range layers {
+			add(layer.Names()...)
+		}
+	}
+	addLayers(s.play.roleDefaults)
+	addLayers(s.place.RoleDefaults...)
+	for _, layer := range s.view.Layers {
+		addLayers(layer.Vars)
+	}
+	if h := s.state; h != nil {
+		add(hostMagic...)
+		h.mu.RLock()
+		if s.manager.Settings.InjectFacts {
+			add(slices.DeleteFunc(h.facts.Names(), isReserved)...)
+		}
+		add(slices.Sorted(maps.Keys(h.included))...)
+		add(slices.Sorted(maps.Keys(h.set))...)
+		h.mu.RUnlock()
+	}
+	addLayers(slices.Concat([]*value.Dict{s.play.vars, s.play.roleVars}, s.varsFiles, s.place.RoleVars, s.place.TaskVars, s.place.Params)...)
+	addLayers(s.manager.Extra, s.manager.Magic, s.play.magic, s.place.RoleMagic)
+	add(commonMagic...)
+	if !s.ofHostvars {
+		add("hostvars")
+	}
+	for _, local := range s.locals {
+		addLayers(local.vars)
+	}
+	return names.Names()
+}

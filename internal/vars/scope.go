@@ -1,0 +1,244 @@
+package vars
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// Scope is the variables of one host at one task. It belongs to one goroutine.
+type Scope struct {
+	manager *Manager
+	place   *Place
+	play    *playLayers
+	groups  *value.Dict
+
+	host      *inventory.Host // nil where there is no host yet, as for the name of an import
+	hostname  any             // inventory_hostname, which stays the task's host for a delegate
+	state     *hostState
+	view      *inventory.View
+	varsFiles []*value.Dict
+	locals    []local
+
+	ofHostvars bool // an entry of hostvars, read through depth others
+	depth      int
+	reads      *reads
+	memo       map[string]*evaluation // the pure variables that this scope has evaluated
+	resolving  []string               // the variables being evaluated, outermost first
+}
+
+type local struct {
+	vars  *value.Dict
+	taint Taint
+}
+
+var noHostView = &inventory.View{}
+
+// Scope returns the variables of a host, which may be nil, at a place.
+func (m *Manager) Scope(host *inventory.Host, place *Place) (*Scope, error) {
+	s := &Scope{
+		manager: m, place: place, play: place.Play.layers.Load(), groups: m.Inventory.Groups(),
+		host: host, view: noHostView, reads: &reads{},
+	}
+	if host != nil {
+		s.hostname, s.state = host.Name, m.state(host.Name)
+		view := s.state.view.Load()
+		if view == nil || view.groups != s.groups || view.baseDir != place.Play.BaseDir {
+			current, err := m.Inventory.View(host, place.Play.BaseDir)
+			if err != nil {
+				return nil, err
+			}
+			view = &inventoryView{current, s.groups, place.Play.BaseDir}
+			s.state.view.Store(view)
+		}
+		s.view = view.View
+	}
+	if len(place.Play.Files) > 0 {
+		return s, s.loadVarsFiles()
+	}
+	return s, nil
+}
+
+// Delegate returns the variables that say how to reach the host to which this task is delegated.
+func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
+	delegate, err := s.manager.Scope(host, s.place)
+	if err == nil {
+		delegate.hostname, delegate.locals = s.hostname, s.locals
+	}
+	return delegate, err
+}
+
+// Overlay returns a scope in which vars, such as a loop's item, come before everything else.
+func (s *Scope) Overlay(vars *value.Dict, taint Taint) *Scope {
+	inner := *s
+	inner.locals, inner.memo = append(slices.Clip(s.locals), local{vars, taint}), nil
+	inner.resolving = slices.DeleteFunc(slices.Clone(s.resolving), vars.Has)
+	return &inner
+}
+
+// With is Overlay, for templating.
+func (s *Scope) With(raw *value.Dict) templating.Env {
+	s.reads.impure++ // what is read in the overlay cannot be checked against this scope
+	return s.Overlay(raw, 0)
+}
+
+// SearchPath lists the folders in which the task's files are looked for.
+func (s *Scope) SearchPath() []string {
+	raw, _ := s.magic("ansible_search_path")
+	s.reads.note(read{"ansible_search_path", raw, !s.ofHostvars})
+	if s.place.SearchPath == nil {
+		return []string{s.place.Play.BaseDir}
+	}
+	return s.place.SearchPath
+}
+
+// Warn passes a warning on to the user.
+func (s *Scope) Warn(w *diag.Error) { s.manager.Warn(w) }
+
+// Get returns a variable's value. It may hold a deferred undefined; Var's never does.
+func (s *Scope) Get(name string) (any, bool, error) {
+	if known, ok := s.memo[name]; ok {
+		s.reads.replay(known)
+		return known.value, true, nil
+	}
+	b, found := s.Binding(name)
+	s.reads.note(read{name, b.Raw, found})
+	if !found {
+		return nil, false, nil
+	}
+	s.reads.taint(s.taintOf(b))
+	switch raw := b.Raw.(type) {
+	case generation:
+		return &hostvars{s}, true, nil
+	case allVariables:
+		s.MarkImpure()
+		return &variables{s}, true, nil
+	case searchPath:
+		return value.From(strings.Split(string(raw), "\x00")), true, nil
+	case *value.Template, *value.Vaulted, *value.Dict, *value.List:
+		if b.isPlain() {
+			return raw, true, nil
+		}
+		v, err := s.resolve(name, b)
+		return v, true, err
+	}
+	return b.Raw, true, nil
+}
+
+// isPlain reports whether a binding is known to hold no template, without walking it.
+func (b Binding) isPlain() bool {
+	return b.Source == SourceMagic || b.Source == SourceFacts || b.Source == SourceRegistered
+}
+
+func (s *Scope) taintOf(b Binding) Taint {
+	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) {
+		return b.Taint | Secret
+	}
+	return b.Taint
+}
+
+func (s *Scope) resolve(name string, b Binding) (any, error) {
+	engine := s.manager.Engine
+	if slices.Contains(s.resolving, name) {
+		if d, isDict := b.Raw.(*value.Dict); isDict && s.manager.Files.YAML.Level.NativeTemplates && len(s.resolving) < maxNesting {
+			s.MarkImpure()
+			return engine.Lazy(d, s), nil
+		}
+		return nil, s.circular(name, b)
+	}
+	s.resolving = append(s.resolving, name)
+	defer func() { s.resolving = s.resolving[:len(s.resolving)-1] }()
+	result, err := s.evaluate(b.Raw, func() (any, error) {
+		if holdsVault(b.Raw) {
+			s.reads.taint(Secret)
+		}
+		return engine.Resolve(b.Raw, s)
+	})
+	if err == nil && result.pure && len(s.resolving) > 1 {
+		// Only a variable that others are built from is likely to be read again.
+		if s.memo == nil {
+			s.memo = map[string]*evaluation{}
+		}
+		s.memo[name] = &evaluation{
+			value: result.value, taint: result.taint | s.taintOf(b), pure: true,
+			reads: append(slices.Clip(result.reads), read{name, b.Raw, true}),
+		}
+	}
+	return result.value, err
+}
+
+func (s *Scope) circular(name string, b Binding) error {
+	var at diag.Pos
+	if b.At != nil {
+		at = *b.At
+	}
+	cycle := append(slices.Clone(s.resolving[slices.Index(s.resolving, name):]), name)
+	return diag.Errorf(at, "recursive loop detected in template: %s", strings.Join(cycle, " -> ")).
+		WithHint("A variable cannot be defined by itself; give the inner one another name.")
+}
+
+func holdsVault(raw any) bool {
+	switch raw := raw.(type) {
+	case *value.Vaulted:
+		return true
+	case *value.List:
+		return slices.ContainsFunc(raw.Items, holdsVault)
+	case *value.Dict:
+		return slices.ContainsFunc(raw.Entries(), func(e value.Entry) bool { return holdsVault(e.Value) })
+	}
+	return false
+}
+
+// Var returns a variable's value as plain data.
+func (s *Scope) Var(name string) (v any, found bool, err error) {
+	if v, found, err = s.Get(name); found && err == nil {
+		v, err = s.manager.Engine.Finalize(v)
+	}
+	return v, found, err
+}
+
+// Value evaluates the templates in raw, such as a task's arguments, to plain data.
+func (s *Scope) Value(raw any) (any, error) {
+	switch raw.(type) {
+	case *value.Template, *value.Dict, *value.List, *value.Vaulted:
+		result, err := s.evaluate(finalized{raw}, func() (any, error) {
+			if holdsVault(raw) {
+				s.reads.taint(Secret)
+			}
+			return s.manager.Engine.Value(raw, s)
+		})
+		return result.value, err
+	}
+	return raw, nil
+}
+
+// finalized keeps Value's results apart from Get's in the cache.
+type finalized struct{ raw any }
+
+// RenderFile renders a template file. Hosts that pass the same occasion, any comparable value
+// that stands for one task's turn, share the text if it does not depend on the host.
+func (s *Scope) RenderFile(path string, options *value.Dict, occasion any) (string, error) {
+	type rendering struct {
+		path, options string
+		occasion      any
+	}
+	result, err := s.evaluateShared(rendering{path, value.Repr(options), occasion}, func() (any, error) {
+		return s.manager.Engine.RenderFile(path, options, s)
+	})
+	text, _ := result.value.(string)
+	return text, err
+}
+
+// Engine returns the engine that evaluates this scope's templates.
+func (s *Scope) Engine() *templating.Engine { return s.manager.Engine }
+
+// IsUndefined reports whether err is about a missing variable or key.
+func IsUndefined(err error) bool {
+	var undefined *templating.UndefinedError
+	return err != nil && errors.As(err, &undefined)
+}
