@@ -20,8 +20,13 @@ type Behaviours struct {
 
 	// The playbook language.
 
-	INIInFolders bool // a folder of inventory sources includes its .ini files
-	BareInclude  bool // the include action exists
+	INIInFolders         bool // a folder of inventory sources includes its .ini files
+	LateStrayText        bool // text that is no k=v pair fails its task, not the whole playbook
+	RoleEntryVarsLeak    bool // the vars of an entry in roles are visible throughout the play
+	RoleArgumentSpecs    bool // a role's argument_specs add a task that validates them
+	RoleIncludeAnnounced bool // include_role prints "included:" and counts as ok
+	RetriesAlone         bool // retries without until repeats a task that failed
+	BareInclude          bool // the include action exists
 
 	// Modules.
 
@@ -52,8 +57,13 @@ func behavioursAt(minor int) Behaviours {
 		BareNetFilters:     minor < 13,
 		TypedUnsafeScalars: minor >= 19,
 
-		INIInFolders: minor >= 19,
-		BareInclude:  minor < 16,
+		INIInFolders:         minor >= 19,
+		LateStrayText:        minor >= 19,
+		RoleEntryVarsLeak:    minor < 15,
+		RoleArgumentSpecs:    minor >= 11,
+		RoleIncludeAnnounced: minor >= 17,
+		RetriesAlone:         minor >= 16,
+		BareInclude:          minor < 16,
 
 		CommandWarn:     minor < 14,
 		TerseFailures:   minor >= 19,

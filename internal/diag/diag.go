@@ -93,3 +93,12 @@ func Locate(err error, at Pos) error {
 	placed.At = at
 	return &placed
 }
+
+// Message returns an error's text without its position.
+func Message(err error) string {
+	located, ok := err.(*Error) //nolint:errorlint // only the outermost error starts with a position
+	if !ok {
+		return err.Error()
+	}
+	return (&Error{Msg: located.Msg, Hint: located.Hint}).Error()
+}

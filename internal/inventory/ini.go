@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -130,7 +131,7 @@ func (r *iniReader) hostLine(line string, at diag.Pos) error {
 // typed reads text as a Python literal if it is one, as Ansible does in an INI inventory.
 func typed(text string, at diag.Pos) any {
 	var v any = text
-	if literal, ok := value.ParseLiteral(text); ok {
+	if literal, ok := jinja.ParseLiteral(text, false); ok {
 		v = literal
 	}
 	return trust(v, at)

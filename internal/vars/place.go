@@ -14,13 +14,14 @@ import (
 // Place holds the variables that come from where a task stands. It is the same for every host,
 // and never changes. In each list, later layers win.
 type Place struct {
-	Play         *Play
-	RoleDefaults []*value.Dict
-	RoleVars     []*value.Dict
-	TaskVars     []*value.Dict // of the enclosing blocks and imports, and of the task
-	Params       []*value.Dict // role parameters, then include parameters
-	RoleMagic    *value.Dict   // role_name, role_path and the like
-	SearchPath   []string
+	Play          *Play
+	RoleDefaults  []*value.Dict
+	RoleVars      []*value.Dict
+	TaskVars      []*value.Dict // of the enclosing blocks and imports, and of the task
+	RoleParams    []*value.Dict
+	IncludeParams []Layer
+	RoleMagic     *value.Dict // role_name, role_path and the like
+	SearchPath    []string
 }
 
 // Play holds the variables that all of a play's tasks see.
@@ -140,4 +141,11 @@ func (s *Scope) firstVarsFile(candidates []any, at diag.Pos) (*value.Dict, error
 		return nil, nil
 	}
 	return nil, diag.Errorf(at, "vars file %s was not found", path).WithHint(loader.SuggestFile(path))
+}
+
+// Copy returns the play's variables as they are, to be changed without effect on p.
+func (p *Play) Copy() *Play {
+	copied := &Play{BaseDir: p.BaseDir, Files: p.Files, outside: p.outside}
+	copied.layers.Store(p.layers.Load())
+	return copied
 }

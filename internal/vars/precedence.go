@@ -54,10 +54,16 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		}
 		return true
 	}
-	for i := len(s.locals) - 1; i >= 0; i-- {
-		if e := s.locals[i].vars.Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: "loop or task result", Taint: s.locals[i].taint}) {
-			return
+	inTainted := func(source string, layers []Layer) (more bool) {
+		for i := len(layers) - 1; i >= 0; i-- {
+			if e := layers[i].Vars.Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source, Taint: layers[i].Taint}) {
+				return false
+			}
 		}
+		return true
+	}
+	if !inTainted("the task's loop or result", s.locals) {
+		return
 	}
 	if raw, isMagic := s.magic(name); isMagic && !visit(Binding{Raw: raw, Source: SourceMagic, Taint: taintOfMagic(name)}) {
 		return
@@ -66,7 +72,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	set, included, fact := s.learnt(name)
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
 		in(SourceExtra, s.manager.Extra) &&
-		in("role or include parameters", place.Params...) &&
+		inTainted("include parameters", place.IncludeParams) && in("role parameters", place.RoleParams...) &&
 		(set.Source == "" || visit(set)) &&
 		(included.Source == "" || visit(included)) &&
 		in("task or block vars", place.TaskVars...) &&
@@ -182,14 +188,14 @@ func (s *Scope) Names() []string {
 		add(slices.Sorted(maps.Keys(h.set))...)
 		h.mu.RUnlock()
 	}
-	addLayers(slices.Concat([]*value.Dict{s.play.vars, s.play.roleVars}, s.varsFiles, s.place.RoleVars, s.place.TaskVars, s.place.Params)...)
+	addLayers(slices.Concat([]*value.Dict{s.play.vars, s.play.roleVars}, s.varsFiles, s.place.RoleVars, s.place.TaskVars, s.place.RoleParams)...)
 	addLayers(s.manager.Extra, s.manager.Magic, s.play.magic, s.place.RoleMagic)
 	add(commonMagic...)
 	if !s.ofHostvars {
 		add("hostvars")
 	}
-	for _, local := range s.locals {
-		addLayers(local.vars)
+	for _, local := range slices.Concat(s.place.IncludeParams, s.locals) {
+		addLayers(local.Vars)
 	}
 	return names.Names()
 }

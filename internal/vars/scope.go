@@ -23,7 +23,7 @@ type Scope struct {
 	state     *hostState
 	view      *inventory.View
 	varsFiles []*value.Dict
-	locals    []local
+	locals    []Layer
 
 	ofHostvars bool // an entry of hostvars, read through depth others
 	depth      int
@@ -32,9 +32,10 @@ type Scope struct {
 	resolving  []string               // the variables being evaluated, outermost first
 }
 
-type local struct {
-	vars  *value.Dict
-	taint Taint
+// Layer is variables that may have been made from tainted values, such as a loop's item.
+type Layer struct {
+	Vars  *value.Dict
+	Taint Taint
 }
 
 var noHostView = &inventory.View{}
@@ -76,7 +77,7 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 // Overlay returns a scope in which vars, such as a loop's item, come before everything else.
 func (s *Scope) Overlay(vars *value.Dict, taint Taint) *Scope {
 	inner := *s
-	inner.locals, inner.memo = append(slices.Clip(s.locals), local{vars, taint}), nil
+	inner.locals, inner.memo = append(slices.Clip(s.locals), Layer{vars, taint}), nil
 	inner.resolving = slices.DeleteFunc(slices.Clone(s.resolving), vars.Has)
 	return &inner
 }
