@@ -423,5 +423,9 @@ func (e *call) eval(s *state) (any, error) {
 type capture struct{ body []statement }
 
 func (e *capture) eval(s *state) (any, error) {
-	return s.capture(func() error { return s.runIn(s.inner(), e.body) })
+	f := s.inner()
+	if f.family.silenced() {
+		f.family = nil // what is captured is not output
+	}
+	return s.capture(func() error { return s.runIn(f, e.body) })
 }

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -183,7 +184,7 @@ func (p *parser) parsePrimary() expr {
 }
 
 func (p *parser) missingColon(brace token) {
-	if p.source[brace.end] == '{' {
+	if strings.HasSuffix(p.source[:brace.start], "{") {
 		panic(p.errorAt(int(brace.start), "expected ':', got '%s'", p.peek().text).
 			WithHint("Inside an expression, write a variable without braces."))
 	}

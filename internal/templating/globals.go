@@ -18,6 +18,13 @@ func (e *Engine) addGlobals(library *jinja.Library) {
 		library.AddFunction(name, e.lookup, jinja.AcceptsUndefined)
 	}
 	library.AddFunction("now", now)
+	if e.level.NativeTemplates {
+		// Python's pretty-printer does not know the containers of these levels, and prints their repr.
+		library.AddFilter("pprint", func(c *jinja.Call, in any) (any, error) {
+			plain, err := jinja.Plain(in)
+			return value.Repr(plain), errors.Join(err, c.Bind())
+		})
+	}
 	library.AddFunction("undef", func(c *jinja.Call) (any, error) {
 		hint := "Mandatory variable has not been overridden"
 		err := c.Bind("hint?", &hint)

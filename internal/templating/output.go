@@ -80,7 +80,9 @@ func (e *Engine) storable(v any, at diag.Pos, env Env) (any, error) {
 func (e *Engine) print(v any) (string, error) {
 	switch v := v.(type) {
 	case nil:
-		return "", nil
+		if !e.config.Native || e.level.NativeTemplates {
+			return "", nil
+		}
 	case value.Bytes:
 		return string(v), nil
 	case *value.List, value.Tuple, *value.Dict, value.Mapping:
