@@ -39,7 +39,7 @@ func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
 	if len(keywords.Env) > 0 {
 		result.Set("warnings", value.NewList("raw module does not support the environment keyword"))
 	}
-	if result.Flag("rc") {
+	if status, _ := result.Get("rc").(int); status != 0 {
 		return result, errors.New("non-zero return code")
 	}
 	return result, nil

@@ -30,7 +30,7 @@ func runScript(ctx context.Context, t *Task) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if decrypt, given := value.Bool(t.Args.Get("decrypt")); decrypt || !given || !t.Args.Has("decrypt") {
+	if decrypt, given := value.Bool(t.Args.Get("decrypt")); decrypt || !given {
 		if script, err = t.Decrypt(script); err != nil {
 			return nil, err
 		}

@@ -2,6 +2,8 @@ package remote
 
 import (
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -57,6 +59,19 @@ func TestCalls(t *testing.T) {
 		assert.Equal(t, "The shell action failed to execute in the expected time frame (1) and was terminated", mustRun(t, pool, to, call).Text("msg"))
 		pid := pidIn(t, dir+"/pid")
 		eventually(t, func() bool { return !isRunning(pid) })
+	})
+}
+
+// Go reads proxy settings once in a process, so this passes only if each call has its own.
+func TestIsolatedModuleSeesEachTasksSettings(t *testing.T) {
+	eachConnection(t, func(t *testing.T, pool *Pool, to Target) {
+		for _, name := range []string{"first", "second"} {
+			proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, name) }))
+			call := newCall("uri", "url", "http://site.invalid/", "return_content", true)
+			call.Env = []string{"http_proxy=" + proxy.URL, "HTTP_PROXY=" + proxy.URL}
+			assert.Equal(t, name, mustRun(t, pool, to, call).Text("content"))
+			proxy.Close()
+		}
 	})
 }
 

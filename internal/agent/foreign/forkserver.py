@@ -72,7 +72,7 @@ class Importer:
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
-        exec(self.get_code(module.__name__), module.__dict__)
+        exec(self.get_code(module.__name__), module.__dict__)  # noqa: S102
 
 
 def installation_stamp() -> List[Optional[int]]:
@@ -87,9 +87,9 @@ def report_crash(error: BaseException) -> None:
     missing = getattr(error, "name", None) or ""
     if isinstance(error, ImportError) and missing.startswith("ansible"):
         message = (
-            "{}. This module needs more of Ansible's library than gplay was able to send: "
+            f"{error}. This module needs more of Ansible's library than gplay was able to send: "
             "install ansible-core and the module's collection on the controller."
-        ).format(error)
+        )
         print(json.dumps({"failed": True, "msg": message}))
     traceback.print_exc()
 
@@ -109,7 +109,7 @@ def run_module(request: Message) -> int:
             return stop.code or 0
         print(stop.code, file=sys.stderr)
         return 1
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
         report_crash(error)
         return 1
     return 0

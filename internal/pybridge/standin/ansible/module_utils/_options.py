@@ -32,7 +32,7 @@ def as_list(value: Any) -> List[Any]:
         return value
     if isinstance(value, (str, int, float)):
         return list(str(value).split(","))
-    raise TypeError("{} cannot be converted to a list".format(type(value)))
+    raise TypeError(f"{type(value)} cannot be converted to a list")
 
 
 def as_dict(value: Any) -> Any:
@@ -52,7 +52,7 @@ def as_dict(value: Any) -> Any:
 
 def as_int(value: Any) -> int:
     if isinstance(value, float) and not value.is_integer():
-        raise TypeError("{} cannot be converted to an int".format(type(value)))
+        raise TypeError(f"{type(value)} cannot be converted to an int")
     return int(value)
 
 
@@ -63,7 +63,7 @@ def as_json(value: Any) -> str:
 def as_size(value: Any) -> int:
     match = re.match(r"\s*(\d*\.?\d+)\s*([KMGTPEZY]?)(B|BYTES?|BITS?)?\s*$", str(value).upper())
     if not match:
-        raise ValueError("{} is not a size".format(value))
+        raise ValueError(f"{value} is not a size")
     return round(float(match.group(1)) * (1 << 10 * " KMGTPEZY".index(match.group(2) or " ")))
 
 
@@ -110,7 +110,7 @@ def choose(name: str, value: Any, choices: List[Any]) -> Any:
     meant = [choice for choice in choices if choice in spellings]
     if len(meant) == 1:
         return meant[0]
-    raise Refusal("value of {} must be one of: {}, got: {}".format(name, listed, value))
+    raise Refusal(f"value of {name} must be one of: {listed}, got: {value}")
 
 
 def names_in(names: Any) -> List[str]:
@@ -205,9 +205,9 @@ class Validator:
         return params
 
     def typed(self, name: str, option: Table, value: Any) -> Any:
-        value = convert(value, option.get("type"), "argument '{}'".format(name))
+        value = convert(value, option.get("type"), f"argument '{name}'")
         if option.get("elements"):
-            subject = "Elements value for option '{}'".format(name)
+            subject = f"Elements value for option '{name}'"
             value = [convert(item, option["elements"], subject) for item in value]
         if option.get("choices") is not None:
             value = choose(name, value, list(option["choices"]))
@@ -223,4 +223,4 @@ class Validator:
                 return [self.validate(option["options"], option, item) for item in value]
             return self.validate(option["options"], option, value)
         except Refusal as refusal:
-            raise Refusal("{} found in {}".format(refusal, name))
+            raise Refusal(f"{refusal} found in {name}")

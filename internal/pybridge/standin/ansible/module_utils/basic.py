@@ -37,12 +37,10 @@ _INSTALL_ANSIBLE = "install ansible-core on the controller to run this module"
 
 
 def missing_required_lib(library: str, reason: Optional[str] = None, url: Optional[str] = None) -> str:
-    message = "Failed to import the required Python library ({}) on {}'s Python {}.".format(
-        library, os.uname().nodename, sys.executable
-    )
+    message = f"Failed to import the required Python library ({library}) on {os.uname().nodename}'s Python {sys.executable}."
     if reason:
-        message += " This is required {}.".format(reason)
-    return message + (" See {} for more info.".format(url) if url else "")
+        message += f" This is required {reason}."
+    return message + (f" See {url} for more info." if url else "")
 
 
 def _plain(value: Any, secrets: Set[str]) -> Any:
@@ -111,11 +109,11 @@ class AnsibleModule:
         except Refusal as refusal:
             self.fail_json(str(refusal))
         if self.check_mode and not supports_check_mode:
-            message = "remote module ({}) does not support check mode".format(self._name)
+            message = f"remote module ({self._name}) does not support check mode"
             self.exit_json(skipped=True, msg=message)
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError("gplay's AnsibleModule has no {}: {}".format(name, _INSTALL_ANSIBLE))
+        raise AttributeError(f"gplay's AnsibleModule has no {name}: {_INSTALL_ANSIBLE}")
 
     def exit_json(self, **result: Any) -> NoReturn:
         self._print(result)
@@ -193,7 +191,7 @@ class AnsibleModule:
         path = os.pathsep.join(folder for folder in folders if folder)
         found = shutil.which(arg, path=path)
         if found is None and required:
-            self.fail_json('Failed to find required executable "{}" in paths: {}'.format(arg, path))
+            self.fail_json(f'Failed to find required executable "{arg}" in paths: {path}')
         return found
 
     def run_command(
@@ -247,6 +245,7 @@ class AnsibleModule:
                 close_fds=close_fds,
                 cwd=cwd,
                 env=env,
+                check=False,
             )
         except OSError as error:
             if not handle_exceptions:

@@ -12,5 +12,5 @@ def boolean(value: Any, strict: bool = True) -> bool:
     if isinstance(spelling, (str, int, float)) and spelling in BOOLEANS:
         return spelling in BOOLEANS_TRUE
     if strict:
-        raise TypeError("The value '{}' is not a valid boolean.".format(value))
+        raise TypeError(f"The value '{value}' is not a valid boolean.")
     return False
