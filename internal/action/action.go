@@ -50,6 +50,9 @@ type Controller interface {
 	Dispatch(ctx context.Context, name string, args *value.Dict) (*value.Dict, error)
 	// Connection returns the way to the task's host, for actions that need more than Send.
 	Connection() (remote.Runner, remote.Target, error)
+	// Delegation returns the name in delegate_to, or "", and the way to the task's own host,
+	// which is Connection's target unless the task is delegated.
+	Delegation() (delegate string, host remote.Target, err error)
 
 	// Var returns a variable's templated value.
 	Var(name string) (v any, found bool, err error)

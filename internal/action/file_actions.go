@@ -2,11 +2,12 @@ package action
 
 func fileActions() map[string]Action {
 	return map[string]Action{
-		"assemble":  {Run: runAssemble},
-		"copy":      {Run: runCopy},
-		"fetch":     {Run: runFetch},
-		"template":  {Run: runTemplate},
-		"unarchive": {Run: runUnarchive},
-		"uri":       {Run: runURI},
+		"assemble":    {Run: runAssemble},
+		"copy":        {Run: runCopy},
+		"fetch":       {Run: runFetch},
+		"synchronize": {Run: runSynchronize},
+		"template":    {Run: runTemplate},
+		"unarchive":   {Run: runUnarchive},
+		"uri":         {Run: runURI},
 	}
 }

@@ -6,8 +6,8 @@ import "github.com/gplay-project/gplay/modules/internal/kit"
 // Modules lists this family's modules.
 func Modules() []*kit.Module {
 	return []*kit.Module{
-		assembleModule(), blockinfileModule(), copyModule(), fetchModule(), fileModule(), findModule(),
+		aclModule(), archiveModule(), assembleModule(), blockinfileModule(), copyModule(), fetchModule(), fileModule(), findModule(),
 		iniFileModule(), lineinfileModule(), replaceModule(), slurpModule(), statModule(), tempfileModule(),
-		templateModule(), unarchiveModule(),
+		synchronizeModule(), templateModule(), unarchiveModule(),
 	}
 }

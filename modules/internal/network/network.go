@@ -5,5 +5,5 @@ import "github.com/gplay-project/gplay/modules/internal/kit"
 
 // Modules lists this family's modules.
 func Modules() []*kit.Module {
-	return []*kit.Module{getURLModule(), uriModule(), waitForModule()}
+	return []*kit.Module{getURLModule(), gitModule(), knownHostsModule(), uriModule(), waitForModule()}
 }

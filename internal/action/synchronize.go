@@ -1,0 +1,91 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// runSynchronize starts rsync on the delegate, or else on the controller, with the task's own
+// host as the other side.
+func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
+	if t.Args.Text("src") == "" || t.Args.Text("dest") == "" {
+		return nil, errors.New("synchronize requires both src and dest parameters are set")
+	}
+	runner, target, err := t.Connection()
+	if err != nil {
+		return nil, err
+	}
+	delegate, host, err := t.Delegation()
+	if err != nil {
+		return nil, err
+	}
+	if program, found, err := t.Var("ansible_rsync_path"); err != nil {
+		return nil, err
+	} else if found {
+		t.Args.Set("_local_rsync_path", program)
+	}
+	if delegate == "" || target.Local {
+		t.anchorControllerPath()
+	}
+	switch {
+	case host.Local && !target.Local:
+		return nil, errors.New("synchronize cannot reach a host with a local connection from a delegate")
+	case host.Local || delegate == t.Host || delegate != "" && host.Login == target.Login:
+		return t.sendWith(ctx)
+	}
+	t.setPeer(host.Login)
+	if delegate != "" {
+		return t.sendWith(ctx)
+	}
+	if become := host.Become; become.Method != "" && t.Args.Text("rsync_path") == "" {
+		if become.Method == "su" {
+			return nil, errors.New("synchronize cannot become with su: set rsync_path")
+		}
+		t.Args.Set("rsync_path", shlex.Join([]string{cmp.Or(become.Executable, become.Method), "-u", cmp.Or(become.User, "root"), "rsync"}))
+	}
+	return runner.Run(ctx, remote.Target{Login: remote.Login{Local: true}}, t.NewCall(t.Name, t.Args))
+}
+
+// anchorControllerPath reads a relative path on the controller's side from the role or playbook.
+func (t *Task) anchorControllerPath() {
+	option := "src"
+	if t.Args.Text("mode") == "pull" {
+		option = "dest"
+	}
+	path := t.Args.Text(option)
+	if strings.ContainsAny(path[:1], "/~") || strings.Contains(path, ":") {
+		return
+	}
+	found, err := t.FindFile("files", path)
+	if err != nil {
+		found = sys.Join(t.BaseDir(), path)
+	}
+	t.Args.Set(option, found)
+}
+
+func (t *Task) setPeer(login remote.Login) {
+	peer := login.Address
+	if strings.Contains(peer, ":") {
+		peer = "[" + peer + "]"
+	}
+	if login.User != "" && t.switchOr("set_remote_user", true) {
+		peer = login.User + "@" + peer
+	}
+	t.Args.Update(value.DictOf("_peer", peer, "_password", login.Password))
+	if t.Args.Get("dest_port") == nil {
+		t.Args.Set("dest_port", login.Port)
+	}
+	if t.Args.Get("private_key") == nil {
+		t.Args.Set("private_key", login.KeyFile)
+	}
+	if t.switchOr("use_ssh_args", false) {
+		t.Args.Set("_ssh_args", login.SSHArgs)
+	}
+}

@@ -1,0 +1,117 @@
+package files
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"io/fs"
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
+	mt "github.com/gplay-project/gplay/modules/internal/moduletest"
+)
+
+func needsGNUTar(t *testing.T) {
+	if version, _ := exec.Command("tar", "--version").Output(); !bytes.Contains(version, []byte("GNU")) {
+		t.Skip("GNU tar is not installed")
+	}
+}
+
+func TestArchivesUnpackToWhatWasPacked(t *testing.T) {
+	needsGNUTar(t)
+	for format, program := range map[string]string{"tar": "tar", "gz": "gzip", "bz2": "bzip2", "xz": "xz", "zip": "tar"} {
+		t.Run(format, func(t *testing.T) {
+			needs(t, program)
+			from, to := t.TempDir(), t.TempDir()
+			mt.WriteFile(t, from+"/pkg/sub/café \\n", "text")
+			mt.WriteFile(t, from+"/pkg/skip.log", "")
+			require.NoError(t, os.Symlink("sub", from+"/pkg/link"))
+			mt.Converges(t, archiveModule(), mt.Args{"path": from + "/pkg", "dest": from + "/a", "format": format, "exclusion_patterns": "*.log"})
+
+			args := mt.Args{"src": from + "/a", "dest": to, "list_files": true, "mode": "go-r"}
+			result := mt.OK(t, unarchiveModule(), args)
+			assert.Equal(t, []string{"pkg/link", "pkg/sub/", "pkg/sub/café \\n"}, value.Strings(result.Get("files")))
+			assert.False(t, mt.OK(t, unarchiveModule(), args).Flag("changed"))
+
+			mt.WriteFile(t, to+"/pkg/sub/café \\n", "edit")
+			assert.True(t, mt.OK(t, unarchiveModule(), args).Flag("changed"))
+			assert.Equal(t, "text", mt.ReadFile(t, to+"/pkg/link/café \\n"))
+		})
+	}
+}
+
+func TestArchiveRemovesOnlyWhatItPacked(t *testing.T) {
+	dir := t.TempDir()
+	packed, left := mt.WriteFile(t, dir+"/logs/sub/a", ""), mt.WriteFile(t, dir+"/logs/keep", "")
+	mt.OK(t, archiveModule(), mt.Args{"path": dir + "/logs", "dest": dir + "/a.tgz", "exclusion_patterns": "*/keep", "remove": true})
+	assert.NoFileExists(t, packed)
+	assert.FileExists(t, left)
+}
+
+// member is a file, or a link if it has a target.
+type member struct{ name, target string }
+
+func tarOf(t *testing.T, members []member) []byte {
+	var packed bytes.Buffer
+	w := tar.NewWriter(&packed)
+	for _, m := range members {
+		header := &tar.Header{Name: m.name, Linkname: m.target, Mode: 0o644}
+		if m.target != "" {
+			header.Typeflag = tar.TypeSymlink
+		}
+		require.NoError(t, w.WriteHeader(header))
+	}
+	require.NoError(t, w.Close())
+	return packed.Bytes()
+}
+
+func zipOf(t *testing.T, members []member) []byte {
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for _, m := range members {
+		header := &zip.FileHeader{Name: m.name}
+		if m.target != "" {
+			header.SetMode(fs.ModeSymlink | 0o777)
+		}
+		content, err := w.CreateHeader(header)
+		require.NoError(t, err)
+		_, _ = content.Write([]byte(m.target))
+	}
+	require.NoError(t, w.Close())
+	return packed.Bytes()
+}
+
+func TestUnarchiveNeverWritesOutsideDest(t *testing.T) {
+	needsGNUTar(t)
+	for format, pack := range map[string]func(*testing.T, []member) []byte{"tar": tarOf, "zip": zipOf} {
+		for name, members := range map[string][]member{
+			"dots":                {{name: "../outside/victim"}},
+			"its own link":        {{"way", "../outside"}, {name: "way/victim"}},
+			"a link that's there": {{name: "old/victim"}},
+			"a file over a link":  {{"way", "../outside/victim"}, {name: "way"}},
+			"a folder over it":    {{"way", "../outside"}, {name: "way/"}},
+		} {
+			t.Run(format+"/"+name, func(t *testing.T) {
+				dir := t.TempDir()
+				victim := mt.WriteFile(t, dir+"/outside/victim", "safe")
+				require.NoError(t, os.Mkdir(dir+"/dest", 0o755))
+				require.NoError(t, os.Symlink("../outside", dir+"/dest/old"))
+				modes := func() []any {
+					return []any{mt.OK(t, fileModule(), mt.Args{"path": victim}).Get("mode"), mt.OK(t, fileModule(), mt.Args{"path": dir + "/outside"}).Get("mode")}
+				}
+				before := modes()
+				for range 2 {
+					mt.Run(t, unarchiveModule(), mt.Args{"src": "a", "dest": dir + "/dest", "mode": "0777"}, sending(wire.FileOf("a", pack(t, members))))
+				}
+				assert.Equal(t, "safe", mt.ReadFile(t, victim))
+				assert.Equal(t, before, modes())
+			})
+		}
+	}
+}

@@ -1,0 +1,241 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha1"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// revision is what the version option means in the remote repository. With neither branch nor
+// tag, commit is the option as given.
+type revision struct{ branch, tag, commit string }
+
+// resolve asks the server once for everything that version could be.
+func (c *checkout) resolve(ctx context.Context) (revision, error) {
+	branch, tag := "refs/heads/"+c.Version, "refs/tags/"+c.Version
+	outcome, err := c.git(ctx, "", "ls-remote", "--", c.Repo, "HEAD", branch, tag, tag+"^{}")
+	commits := map[string]string{}
+	for line := range strings.Lines(outcome.Stdout) {
+		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		commits[ref] = commit
+	}
+	switch {
+	case err != nil:
+		return revision{}, err
+	case c.Version == "HEAD":
+		return revision{commit: commits["HEAD"]}, nil
+	case commits[branch] != "":
+		return revision{branch: c.Version, commit: commits[branch]}, nil
+	case commits[tag] != "":
+		return revision{tag: c.Version, commit: cmp.Or(commits[tag+"^{}"], commits[tag])}, nil
+	}
+	return revision{commit: c.Version}, nil
+}
+
+func (c *checkout) moveTo(ctx context.Context, wanted revision) (err error) {
+	fresh := !c.exists()
+	if fresh {
+		err = c.clone(ctx, wanted)
+	}
+	if err != nil {
+		return err
+	}
+	if c.Version == "HEAD" && !c.Bare {
+		wanted.branch = c.headBranch(ctx)
+	}
+	if !fresh || c.Refspec != "" {
+		if err := c.fetch(ctx, wanted); err != nil {
+			return err
+		}
+	}
+	if c.VerifyCommit {
+		if err := c.verify(ctx, wanted); err != nil {
+			return err
+		}
+	}
+	if c.Bare || wanted.commit == "" { // an empty repository has nothing to check out
+		return nil
+	}
+	if err := c.switchTo(ctx, wanted); err != nil {
+		return err
+	}
+	return c.updateSubmodules(ctx)
+}
+
+// headBranch is the branch that HEAD stands for: the one checked out, or else the remote's default.
+func (c *checkout) headBranch(ctx context.Context) string {
+	if branch, found := strings.CutPrefix(c.ask(ctx, "symbolic-ref", "--quiet", "HEAD"), "refs/heads/"); found {
+		return branch
+	}
+	remote := "refs/remotes/" + c.Remote + "/"
+	return strings.TrimPrefix(c.ask(ctx, "symbolic-ref", "--quiet", remote+"HEAD"), remote)
+}
+
+// depthOption is empty for a bare commit, which a shallow history may not reach.
+func (c *checkout) depthOption(wanted revision) []string {
+	if c.Depth <= 0 || c.Version != "HEAD" && wanted.branch+wanted.tag+c.Refspec == "" {
+		return nil
+	}
+	return []string{"--depth=" + strconv.Itoa(c.Depth)}
+}
+
+func (c *checkout) clone(ctx context.Context, wanted revision) error {
+	args := []string{"clone", "--origin=" + c.Remote}
+	if c.Bare {
+		args = []string{"clone", "--bare"}
+	}
+	depth := c.depthOption(wanted)
+	if args = append(args, depth...); c.Depth > 0 && depth == nil {
+		c.t.Warnf("Ignoring depth argument. Shallow clones are only available for HEAD, branches, tags or in combination with refspec.")
+	}
+	if name := wanted.branch + wanted.tag; name != "" && (depth != nil || c.SingleBranch) {
+		args = append(args, "--branch="+name)
+	}
+	if c.SingleBranch {
+		args = append(args, "--single-branch")
+	}
+	if c.Reference != "" {
+		args = append(args, "--reference="+c.Reference)
+	}
+	if c.SeparateGitDir != "" {
+		args = append(args, "--separate-git-dir="+c.SeparateGitDir)
+	}
+	if err := c.do(ctx, "", append(args, "--", c.Repo, c.dest)...); err != nil || !c.Bare || c.Remote == "origin" {
+		return err
+	}
+	return c.do(ctx, "", "remote", "add", "--", c.Remote, c.Repo)
+}
+
+func (c *checkout) trackingRef(branch string) string {
+	if c.Bare {
+		return "refs/heads/" + branch
+	}
+	return "refs/remotes/" + c.Remote + "/" + branch
+}
+
+func (c *checkout) fetch(ctx context.Context, wanted revision) error {
+	args := append([]string{"fetch"}, c.depthOption(wanted)...)
+	var refspecs []string
+	if c.Depth <= 0 || wanted.branch+wanted.tag+c.Refspec == "" {
+		// Without force, a tag that has moved on the server is an error.
+		if args = append(args, "--tags"); !c.SingleBranch || wanted.branch+wanted.tag == "" {
+			refspecs = append(refspecs, "+refs/heads/*:"+c.trackingRef("*"))
+		}
+	}
+	if wanted.branch != "" {
+		refspecs = append(refspecs, "+refs/heads/"+wanted.branch+":"+c.trackingRef(wanted.branch))
+	} else if wanted.tag != "" && (c.Depth > 0 || c.SingleBranch) {
+		refspecs = append(refspecs, "+refs/tags/"+wanted.tag+":refs/tags/"+wanted.tag)
+	}
+	if c.Refspec != "" {
+		refspecs = append(refspecs, c.Refspec)
+	}
+	if c.Force {
+		args = append(args, "--force")
+	}
+	if outcome, err := c.git(ctx, "", slices.Concat(args, []string{c.Remote}, refspecs)...); err != nil {
+		return kit.Failf("Failed to download remote objects and refs: %s %v", outcome.Stdout, err)
+	}
+	return nil
+}
+
+func (c *checkout) localName(wanted revision) string {
+	switch {
+	case wanted.branch != "":
+		return c.trackingRef(wanted.branch)
+	case wanted.tag != "":
+		return "refs/tags/" + wanted.tag
+	}
+	return wanted.commit
+}
+
+func (c *checkout) switchTo(ctx context.Context, wanted revision) error {
+	if wanted.branch == "" {
+		return c.do(ctx, "Failed to checkout "+c.Version, "checkout", "--force", c.localName(wanted), "--")
+	}
+	return c.do(ctx, "Failed to checkout branch "+wanted.branch, "checkout", "--force", "-B", wanted.branch, c.localName(wanted), "--")
+}
+
+// verify runs before the checkout, so that code with no good signature is not switched to.
+func (c *checkout) verify(ctx context.Context, wanted revision) error {
+	name, verb := c.localName(wanted), "verify-commit"
+	if c.ask(ctx, "cat-file", "-t", name) == "tag" {
+		verb = "verify-tag"
+	}
+	outcome, err := c.git(ctx, `Failed to verify GPG signature of commit/tag "`+c.Version+`"`, verb, "--raw", name)
+	if err != nil || len(c.GPGAllowlist) == 0 {
+		return err
+	}
+	_, report, _ := strings.Cut(outcome.Stderr, "[GNUPG:] VALIDSIG ")
+	report, _, _ = strings.Cut(report, "\n")
+	fingerprint := report[strings.LastIndexByte(report, ' ')+1:] // of the primary key
+	if fingerprint == "" || !slices.Contains(c.GPGAllowlist, fingerprint) {
+		return kit.Failf(`The gpg_allowlist does not include the public key "%s" for this commit`, fingerprint)
+	}
+	return nil
+}
+
+func (c *checkout) updateSubmodules(ctx context.Context) error {
+	if !c.Recursive || !sys.Exists(c.dest+"/.gitmodules") {
+		return nil
+	}
+	before := c.ask(ctx, "submodule", "status", "--recursive")
+	if err := c.do(ctx, "", "submodule", "sync"); err != nil {
+		return err
+	}
+	args := []string{"submodule", "update", "--init", "--recursive"}
+	if c.TrackSubmodules {
+		args = append(args, "--remote")
+	}
+	if c.Force {
+		args = append(args, "--force")
+	}
+	if err := c.do(ctx, "", args...); err != nil {
+		return kit.Failf("Failed to init/update submodules: %v", err)
+	}
+	if c.ask(ctx, "submodule", "status", "--recursive") != before {
+		c.result["changed"], c.result["submodules_changed"] = true, true
+	}
+	return nil
+}
+
+// pack writes the archive, unless an equal one is there.
+func (c *checkout) pack(ctx context.Context) error {
+	formats := []string{"zip", "tar.gz", "tar", "tgz"}
+	at := slices.IndexFunc(formats, func(format string) bool { return strings.HasSuffix(c.Archive, "."+format) })
+	if at < 0 {
+		return kit.Failf("Unable to get file extension from archive file name : %s. Please specify archive as filename with extension. File extension can be one of ['tar', 'tar.gz', 'zip', 'tgz']", c.Archive)
+	}
+	if c.t.Check {
+		c.result["changed"] = true
+		return nil
+	}
+	replacement, err := sys.NewReplacement(c.Archive, false)
+	if err != nil {
+		return err
+	}
+	defer replacement.Discard()
+	staged, err := replacement.Staged()
+	if err != nil {
+		return err
+	}
+	version := "HEAD"
+	if c.Bare {
+		version = c.Version
+	}
+	if err := c.do(ctx, "Failed to perform archive operation", "archive", "--format="+formats[at], "--prefix="+c.ArchivePrefix, "--output="+staged, version); err != nil {
+		return err
+	}
+	packed, err := sys.Digest(staged, sha1.New())
+	if previous, _ := sys.Digest(c.Archive, sha1.New()); err != nil || previous == packed {
+		return err
+	}
+	c.result["changed"] = true
+	return replacement.Commit(nil)
+}

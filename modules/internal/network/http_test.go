@@ -1,0 +1,143 @@
+package network
+
+import (
+	"compress/gzip"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/wire"
+	mt "github.com/gplay-project/gplay/modules/internal/moduletest"
+)
+
+// direct keeps a proxy of the machine that runs the tests out of them.
+var direct = mt.Env("http_proxy=", "https_proxy=", "no_proxy=")
+
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func says(text string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }
+}
+
+func TestFailedDownloadLeavesThePreviousFile(t *testing.T) {
+	for name, c := range map[string]struct {
+		handler http.HandlerFunc
+		status  int
+		msg     string
+	}{
+		"no reply":  {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, -1, "Connection failure"},
+		"not found": {http.NotFound, 404, "Request failed"},
+		"wrong sum": {says("other"), 200, "did not match"},
+		"cut midway": {func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Length", "9")
+			fmt.Fprint(w, "half")
+		}, 200, "unexpected EOF"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dest := mt.WriteFile(t, t.TempDir()+"/f", "previous")
+			result := mt.Fails(t, getURLModule(), mt.Args{"url": serve(t, c.handler), "dest": dest, "checksum": "md5:00"}, c.msg, direct)
+			assert.Equal(t, c.status, result.Get("status_code"))
+			assert.Equal(t, "previous", mt.ReadFile(t, dest))
+			entries, _ := os.ReadDir(filepath.Dir(dest))
+			assert.Len(t, entries, 1)
+		})
+	}
+}
+
+func TestServerCannotChooseTheFolder(t *testing.T) {
+	dir := t.TempDir()
+	site := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Disposition", `attachment; filename="../tool"`)
+		w.Header().Set("Content-Encoding", "gzip")
+		packer := gzip.NewWriter(w)
+		fmt.Fprint(packer, "plain")
+		packer.Close()
+	})
+	mt.OK(t, getURLModule(), mt.Args{"url": site, "dest": dir, "tmp_dest": t.TempDir()}, direct)
+	assert.Equal(t, "plain", mt.ReadFile(t, dir+"/tool"))
+}
+
+func TestProxyComesFromTheTask(t *testing.T) {
+	site, proxy := serve(t, says("site")), serve(t, says("proxy"))
+	answer := func(useProxy bool, env ...string) string {
+		return mt.OK(t, uriModule(), mt.Args{"url": site, "return_content": true, "use_proxy": useProxy}, direct, mt.Env(env...)).Text("content")
+	}
+	assert.Equal(t, "proxy", answer(true, "http_proxy="+proxy))
+	assert.Equal(t, "site", answer(false, "http_proxy="+proxy))
+	assert.Equal(t, "site", answer(true, "http_proxy="+proxy, "no_proxy=other, 127.0.0.1"))
+}
+
+func TestCertificates(t *testing.T) {
+	server := httptest.NewTLSServer(says("secure"))
+	defer server.Close()
+	authority := mt.WriteFile(t, t.TempDir()+"/ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	mt.Fails(t, uriModule(), mt.Args{"url": server.URL}, "CERTIFICATE_VERIFY_FAILED", direct)
+	mt.OK(t, uriModule(), mt.Args{"url": server.URL, "validate_certs": false, "ciphers": "ECDHE-RSA-AES128-GCM-SHA256"}, direct)
+	mt.OK(t, uriModule(), mt.Args{"url": server.URL, "ca_path": authority}, direct)
+	mt.OK(t, uriModule(), mt.Args{"url": server.URL}, direct, mt.Env("SSL_CERT_FILE="+authority))
+}
+
+func TestPasswordStaysWithItsHost(t *testing.T) {
+	echo := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) })
+	sent := func(to string) string {
+		site := serve(t, http.RedirectHandler(to, http.StatusFound).ServeHTTP)
+		netrc := mt.WriteFile(t, t.TempDir()+"/netrc", "machine other login x password y\nmachine 127.0.0.1 login ann password pw\n")
+		return mt.OK(t, uriModule(), mt.Args{"url": site, "return_content": true}, direct, mt.Env("NETRC="+netrc)).Text("content")
+	}
+	assert.Equal(t, "Basic YW5uOnB3", sent(echo))
+	assert.Empty(t, sent(strings.Replace(echo, "127.0.0.1", "localhost", 1)))
+}
+
+func TestDigestChallengeResendsTheBody(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		// The example of RFC 2069, with its erratum.
+		if !strings.Contains(r.Header.Get("Authorization"), `response="1949323746fe6a43ef61f9606e7febea"`) {
+			w.Header().Set("WWW-Authenticate", `Digest realm="testrealm@host.com", nonce="dcd98b7102dd2f0e8b11d0f600bfb0c093"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, _ = io.Copy(w, r.Body)
+	})
+	args := mt.Args{"url": site + "/dir/index.html", "user": "Mufasa", "password": "CircleOfLife", "src": "f", "return_content": true}
+	result := mt.OK(t, uriModule(), args, direct, func(call *wire.Call) { call.Files = []wire.File{wire.FileOf("f", []byte("body"))} })
+	assert.Equal(t, "body", result.Text("content"))
+}
+
+func TestMultipartOverAUnixSocket(t *testing.T) {
+	socket := t.TempDir() + "/s"
+	listener, err := net.Listen("unix", socket)
+	require.NoError(t, err)
+	defer listener.Close()
+	go http.Serve(listener, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { //nolint:errcheck // ends with the listener
+		w.Header().Set("Failed", "true")
+		if file, header, err := r.FormFile("upload"); err == nil {
+			content, _ := io.ReadAll(file)
+			fmt.Fprint(w, r.FormValue("note"), " ", header.Filename, " ", string(content))
+		}
+	}))
+	upload := mt.Args{"filename": mt.WriteFile(t, t.TempDir()+"/a.txt", "data"), "multipart_encoding": "7or8bit"}
+	result := mt.OK(t, uriModule(), mt.Args{
+		"url": "http://localhost/", "unix_socket": socket, "method": "POST", "return_content": true,
+		"body_format": "form-multipart", "body": mt.Args{"note": "hello", "upload": upload},
+	})
+	assert.Equal(t, "hello a.txt data", result.Text("content"))
+}
+
+func TestFindChecksum(t *testing.T) {
+	for _, list := range []string{"abc\n", "0 other\nabc  tool\n", "abc *./tool", "SHA256 (tool.sig) = 0\nSHA256 (tool) = abc\n"} {
+		assert.Equal(t, "abc", findChecksum(list, "tool"), list)
+	}
+}

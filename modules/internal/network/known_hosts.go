@@ -1,0 +1,148 @@
+package network
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha1"
+	"encoding/base64"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type knownHostsArgs struct {
+	Name     string  `arg:"name,required,aliases=host" doc:"The host, as [host]:port if the port is not 22."`
+	Key      *string `arg:"key" doc:"The whole line, with the host at its start. With state absent and no key, all the host's keys go."`
+	Path     string  `arg:"path,default=~/.ssh/known_hosts" doc:"The file. Its folder must exist."`
+	HashHost bool    `arg:"hash_host" doc:"Write the host's name as a hash."`
+	State    string  `arg:"state,choices=absent|present,default=present" doc:"Whether the key must be there."`
+}
+
+func knownHostsModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name:    "ansible.builtin.known_hosts",
+		Summary: "Adds or removes a host's key in an SSH known_hosts file.",
+		Returns: kit.WithPathKeys("name", "key", "path", "hash_host"),
+	}, runKnownHosts)
+}
+
+// hostKey is a line of known_hosts, without its comment.
+type hostKey struct{ marker, hosts, kind, key string }
+
+func parseHostKey(line string) (k hostKey, ok bool) {
+	fields := strings.Fields(line)
+	if len(fields) > 0 && strings.HasPrefix(fields[0], "@") {
+		k.marker, fields = fields[0], fields[1:]
+	}
+	if len(fields) < 3 || strings.HasPrefix(fields[0], "#") {
+		return k, false
+	}
+	k.hosts, k.kind, k.key = fields[0], fields[1], fields[2]
+	return k, true
+}
+
+const hashedPrefix = "|1|"
+
+func hashHost(host string, salt []byte) string {
+	mac := hmac.New(sha1.New, salt)
+	mac.Write([]byte(host))
+	return hashedPrefix + base64.StdEncoding.EncodeToString(salt) + "|" + base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
+
+func (k hostKey) hashed() bool { return strings.HasPrefix(k.hosts, hashedPrefix) }
+
+// isFor matches a host as ssh does: by its hash, or by patterns of which a negated one overrules the rest.
+func (k hostKey) isFor(host string) (matches bool) {
+	if k.hashed() {
+		encoded, _, _ := strings.Cut(k.hosts[len(hashedPrefix):], "|")
+		salt, _ := base64.StdEncoding.DecodeString(encoded)
+		return hashHost(host, salt) == k.hosts
+	}
+	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
+		pattern, negated := strings.CutPrefix(pattern, "!")
+		if pyre.Fnmatch(host, strings.ReplaceAll(pattern, "[", "[[]")) {
+			if matches = true; negated {
+				return false
+			}
+		}
+	}
+	return matches
+}
+
+func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.Result, error) {
+	path := t.Path(args.Path)
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, kit.Failf("Failed to read %s: %s", path, sys.ErrorText(err))
+	}
+	lines, err := args.edit(slices.Collect(strings.Lines(string(content))))
+	if err != nil {
+		return nil, err
+	}
+	before, after := string(content), strings.Join(lines, "")
+	if after != before && !t.Check {
+		if err := sys.WriteFile(sys.RealPath(path), strings.NewReader(after), false); err != nil {
+			return nil, kit.Failf("Failed to write to file %s: %s", path, sys.ErrorText(err))
+		}
+	}
+	return t.DescribePath(ctx, kit.Result{
+		"changed": after != before, "diff": kit.TextDiff(path, before, after),
+		"name": args.Name, "key": args.Key, "path": path, "hash_host": args.HashHost, "state": args.State,
+	}, path), nil
+}
+
+func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
+	host := strings.ToLower(args.Name)
+	if strings.Contains(host, ",") {
+		return nil, kit.Failf("Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.")
+	}
+	where := func(test func(hostKey) bool) func(string) bool {
+		return func(line string) bool {
+			k, ok := parseHostKey(line)
+			return ok && k.isFor(host) && test(k)
+		}
+	}
+	if args.Key == nil || *args.Key == "" {
+		if args.State == "present" {
+			return nil, kit.Failf("No key specified when adding a host")
+		}
+		return slices.DeleteFunc(lines, where(func(k hostKey) bool { return k.marker == "" })), nil
+	}
+	// The key may be all that ssh-keyscan printed: several keys, with comments between.
+	given := slices.DeleteFunc(strings.Split(*args.Key, "\n"), func(line string) bool { return !where(func(hostKey) bool { return true })(line) })
+	if len(given) == 0 {
+		return nil, kit.Failf("Host parameter does not match hashed host field in supplied key")
+	}
+	for _, line := range given {
+		wanted, _ := parseHostKey(line)
+		sameKey := func(k hostKey) bool { return k.marker == wanted.marker && k.kind == wanted.kind && k.key == wanted.key }
+		if args.State == "absent" {
+			lines = slices.DeleteFunc(lines, where(sameKey))
+			continue
+		}
+		hashed := args.HashHost || wanted.hashed()
+		if slices.ContainsFunc(lines, where(func(k hostKey) bool {
+			return sameKey(k) && (hashed && k.hashed() || !hashed && k.hosts == wanted.hosts)
+		})) {
+			continue
+		}
+		lines = slices.DeleteFunc(lines, where(func(k hostKey) bool { return k.marker == "" && wanted.marker == "" && k.kind == wanted.kind }))
+		if last := len(lines) - 1; last >= 0 && !strings.HasSuffix(lines[last], "\n") {
+			lines[last] += "\n"
+		}
+		if args.HashHost && !wanted.hashed() {
+			salt := make([]byte, sha1.Size)
+			rand.Read(salt)
+			line = strings.TrimSpace(strings.Join([]string{wanted.marker, hashHost(host, salt), wanted.kind, wanted.key}, " "))
+		}
+		lines = append(lines, line+"\n")
+	}
+	return lines, nil
+}
