@@ -17,6 +17,14 @@ type Behaviours struct {
 
 	BareNetFilters     bool // ipaddr and its family resolve without their collection's name
 	TypedUnsafeScalars bool // !unsafe 5 is a number, not text
+	BoolOfNoneIsFalse  bool // none | bool is False, not None
+	PlainTypeNames     bool // type_debug calls a string str, not AnsibleUnicode
+	HashedSetFilters   bool // union and its family give the order of Python's sets
+	YAMLAnchors        bool // to_yaml writes a collection that occurs twice as an alias
+	URLSafeBase64      bool // b64encode and b64decode accept urlsafe
+	TimedOutTest       bool // the timedout test exists
+	LookupsIterateText bool // nested and together take a string as its characters, not as one item
+	SequenceKeywords   bool // the sequence lookup works from keywords alone
 
 	// The playbook language.
 
@@ -54,8 +62,16 @@ func behavioursAt(minor int) Behaviours {
 		ManagedIsVariable:    minor >= 19,
 		BareConditionals:     minor < 10,
 
-		BareNetFilters:     minor < 13,
+		BareNetFilters:     minor < 17,
 		TypedUnsafeScalars: minor >= 19,
+		BoolOfNoneIsFalse:  minor >= 19,
+		PlainTypeNames:     minor >= 19,
+		HashedSetFilters:   minor >= 16,
+		YAMLAnchors:        minor < 19,
+		URLSafeBase64:      minor >= 19,
+		TimedOutTest:       minor >= 18,
+		LookupsIterateText: minor >= 19,
+		SequenceKeywords:   minor >= 19,
 
 		INIInFolders:         minor >= 19,
 		LateStrayText:        minor >= 19,

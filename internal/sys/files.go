@@ -30,6 +30,12 @@ func IsDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
+// IsFile reports whether path is a regular file or a link to one.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // IsLink reports whether path is a symbolic link.
 func IsLink(path string) bool {
 	info, err := os.Lstat(path)

@@ -1,0 +1,238 @@
+package filters
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/jmespath"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func (l library) addDicts() {
+	l.AddFilter("combine", combine)
+	l.AddFilter("dict2items", dict2items)
+	l.AddFilter("items2dict", items2dict)
+	l.AddFilter("rekey_on_member", rekeyOnMember)
+	l.AddFilter("json_query", jsonQuery)
+	l.AddFilter("community.general.json_query", jsonQuery)
+	l.AddFilter("community.general.dict", pairsToDict)
+	l.AddFilter("community.general.lists_mergeby", listsMergeBy)
+	l.AddFilter("community.general.dict_kv", func(c *jinja.Call, in any) (any, error) {
+		var key any
+		err := c.Bind("key", &key)
+		return value.DictOf(key, in), err
+	})
+}
+
+// A merger combines dictionaries, the later winning.
+type merger struct {
+	recursive bool
+	lists     string
+}
+
+// bindMerger returns the merger that a call asks for, and its positional arguments.
+func bindMerger(c *jinja.Call) (m merger, args []any, err error) {
+	m.lists = "replace"
+	if err := c.Bind("*", &args, "recursive?", &m.recursive, "list_merge?", &m.lists); err != nil {
+		return m, nil, err
+	}
+	return m, args, checkChoice(c, "list_merge", m.lists, "replace", "keep", "append", "prepend", "append_rp", "prepend_rp")
+}
+
+func (m merger) dicts(low, high *value.Dict) *value.Dict {
+	merged := low.Clone()
+	merged.Origin = nil
+	if low.Len() == high.Len() && value.Equal(low, high) { // So equal lists are not appended to each other.
+		return merged
+	}
+	for _, e := range high.Entries() {
+		if old, found := low.Lookup(e.Key); found {
+			e.Value = m.values(old, e.Value)
+		}
+		merged.Put(e)
+	}
+	return merged
+}
+
+func (m merger) values(low, high any) any {
+	lowDict, _ := low.(*value.Dict)
+	if highDict, _ := high.(*value.Dict); m.recursive && lowDict != nil && highDict != nil {
+		return m.dicts(lowDict, highDict)
+	}
+	lowList, _ := low.(*value.List)
+	highList, _ := high.(*value.List)
+	if lowList == nil || highList == nil || m.lists == "replace" {
+		return high
+	}
+	kept := lowList.Items
+	if m.lists == "append_rp" || m.lists == "prepend_rp" {
+		kept = slices.DeleteFunc(slices.Clone(kept), setOf(highList.Items).has)
+	}
+	switch m.lists {
+	case "append", "append_rp":
+		return value.NewList(slices.Concat(kept, highList.Items)...)
+	case "prepend", "prepend_rp":
+		return value.NewList(slices.Concat(highList.Items, kept)...)
+	}
+	return low
+}
+
+func combine(c *jinja.Call, in any) (any, error) {
+	m, args, err := bindMerger(c)
+	if err != nil {
+		return nil, err
+	}
+	terms := Flatten(append([]any{in}, args...), 1, true)
+	if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil {
+		return nil, missing
+	}
+	if len(terms) == 1 {
+		return terms[0], nil
+	}
+	merged := value.NewDict(0)
+	for _, term := range slices.Backward(terms) {
+		dict, err := dictOf(c, term)
+		if err != nil {
+			return nil, err
+		}
+		merged = m.dicts(dict, merged)
+	}
+	return merged, nil
+}
+
+func listsMergeBy(c *jinja.Call, in any) (any, error) {
+	m, args, err := bindMerger(c)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) == 0 {
+		return nil, fmt.Errorf("%s needs the key to merge by", c.Name)
+	}
+	key, byKey := value.Str(args[len(args)-1]), value.NewDict(0)
+	for _, item := range Flatten(append([]any{in}, args[:len(args)-1]...), 2, false) {
+		dict, err := dictOf(c, item)
+		if err != nil {
+			return nil, err
+		}
+		if id, found := dict.Lookup(key); found {
+			if earlier, found := byKey.Lookup(id); found {
+				dict = m.dicts(earlier.(*value.Dict), dict)
+			}
+			byKey.Set(id, dict)
+		}
+	}
+	merged, _ := Elements(byKey)
+	merged, err = jinja.Sort(merged, func(item any) (any, error) { return jinja.GetItem(item, key) }, false)
+	return value.NewList(merged...), err
+}
+
+func dict2items(c *jinja.Call, in any) (any, error) {
+	keyName, valueName := "key", "value"
+	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
+		return nil, err
+	}
+	dict, err := dictOf(c, in)
+	items := make([]any, dict.Len())
+	for i, e := range dict.Entries() {
+		items[i] = value.DictOf(keyName, e.Key, valueName, e.Value)
+	}
+	return value.NewList(items...), err
+}
+
+func items2dict(c *jinja.Call, in any) (any, error) {
+	keyName, valueName := "key", "value"
+	items, isList := value.Items(in)
+	if !isList {
+		return nil, wrongType(c, "a list", in)
+	}
+	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
+		return nil, err
+	}
+	result := value.NewDict(len(items))
+	for _, item := range items {
+		dict, err := dictOf(c, item)
+		if err != nil {
+			return nil, err
+		}
+		if !dict.Has(keyName) || !dict.Has(valueName) {
+			return nil, fmt.Errorf("%s requires each dictionary in the list to contain the keys '%s' and '%s'", c.Name, keyName, valueName)
+		}
+		if err := setChecked(result, dict.Get(keyName), dict.Get(valueName)); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+// setChecked sets a key that comes from the user's data.
+func setChecked(dict *value.Dict, key, v any) error {
+	switch key := key.(type) {
+	case *jinja.Undefined:
+		return key
+	case *value.List, *value.Dict:
+		return fmt.Errorf("unhashable type: '%s'", value.TypeName(key))
+	}
+	dict.Set(key, v)
+	return nil
+}
+
+func pairsToDict(c *jinja.Call, in any) (any, error) {
+	if jinja.IsMapping(in) {
+		return in, c.Bind()
+	}
+	items, err := itemsOf(c, in)
+	result := value.NewDict(len(items))
+	for _, item := range items {
+		pair, _ := value.Items(item)
+		if len(pair) != 2 {
+			return nil, wrongType(c, "pairs of a key and a value", item)
+		}
+		if err := setChecked(result, pair[0], pair[1]); err != nil {
+			return nil, err
+		}
+	}
+	return result, err
+}
+
+func rekeyOnMember(c *jinja.Call, in any) (any, error) {
+	var key any
+	duplicates := "error"
+	if err := c.Bind("key", &key, "duplicates?", &duplicates); err != nil {
+		return nil, err
+	}
+	elements, err := Elements(in)
+	if err != nil {
+		return nil, err
+	}
+	result := value.NewDict(len(elements))
+	for _, element := range elements {
+		dict, err := dictOf(c, element)
+		if err != nil {
+			return nil, err
+		}
+		id, found := dict.Lookup(key)
+		if !found {
+			return nil, fmt.Errorf("Key %s was not found", value.Str(key))
+		}
+		if _, taken := result.Lookup(id); taken && duplicates == "error" {
+			return nil, fmt.Errorf("Key %s is not unique, cannot correctly turn into dict", value.Str(id))
+		}
+		if err := setChecked(result, id, element); err != nil {
+			return nil, err
+		}
+	}
+	return result, checkChoice(c, "duplicates", duplicates, "error", "overwrite")
+}
+
+func jsonQuery(c *jinja.Call, in any) (any, error) {
+	var query string
+	if err := c.Bind("expr", &query); err != nil {
+		return nil, err
+	}
+	data, err := jinja.Plain(in)
+	if err != nil {
+		return nil, err
+	}
+	return jmespath.Search(query, data)
+}

@@ -1,0 +1,108 @@
+package filters
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/yaml"
+)
+
+func (l library) addFormats() {
+	l.AddFilter("to_json", toJSON(nil, false))
+	l.AddFilter("to_nice_json", toJSON(4, true))
+	l.AddFilter("to_yaml", l.toYAML(2, nil))
+	l.AddFilter("to_nice_yaml", l.toYAML(4, false))
+	l.AddFilter("from_json", fromJSON)
+	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }))
+	l.AddFilter("from_yaml_all", fromYAML(func(data []byte) (any, error) {
+		documents, err := yaml.LoadAll(data, "")
+		return value.NewList(documents...), err
+	}))
+}
+
+func toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
+	const widestIndent = 1000
+	return func(c *jinja.Call, in any) (any, error) {
+		style, indent := value.JSONStyle{SortKeys: sortKeys, ASCII: true}, defaultIndent
+		// The last five change nothing here: values are decrypted and unmarked by now, and every key can be written.
+		var separators, unused any
+		err := c.Bind("indent?", &indent, "sort_keys?", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
+			"vault_to_text?", &unused, "preprocess_unsafe?", &unused, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
+		if err != nil {
+			return nil, err
+		}
+		if style.Multiline = indent != nil; style.Multiline {
+			style.Indent = value.Str(indent)
+		}
+		if width, ok := indent.(int); ok {
+			style.Indent = strings.Repeat(" ", min(max(width, 0), widestIndent))
+		}
+		if pair := value.Strings(separators); len(pair) == 2 {
+			style.ItemSep, style.KeySep = pair[0], pair[1]
+		} else if separators != nil {
+			return nil, fmt.Errorf("%s: separators must be a pair of strings", c.Name)
+		}
+		data, err := jinja.Plain(in)
+		return value.JSON(data, style), err
+	}
+}
+
+func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		style, flow := yaml.Style{Indent: indent, SortKeys: true, Anchors: l.level.YAMLAnchors}, defaultFlow
+		var quote string
+		var width float64
+		unicode := true
+		err := c.Bind("indent?", &style.Indent, "width?", &width, "sort_keys?", &style.SortKeys, "default_flow_style?", &flow,
+			"default_style?", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode)
+		if err != nil {
+			return nil, err
+		}
+		style.Width, style.ASCII = int(min(width, 1<<31)), !unicode
+		if flow == nil {
+			style.Flow = yaml.FlowLeaves
+		} else if value.Truthy(flow) {
+			style.Flow = yaml.FlowAlways
+		}
+		if quote != "" {
+			if err := checkChoice(c, "default_style", quote, `"`, "'", "|", ">"); err != nil {
+				return nil, err
+			}
+			style.Quote = quote[0]
+		}
+		data, err := jinja.Plain(in)
+		return yaml.Dump(data, style), err
+	}
+}
+
+func fromJSON(c *jinja.Call, in any) (any, error) {
+	text, err := stringOf(c, in)
+	if err != nil {
+		return nil, err
+	}
+	v, err := value.ParseJSON(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Name, err)
+	}
+	return v, nil
+}
+
+// fromYAML passes on an input that is no string.
+func fromYAML(load func(data []byte) (any, error)) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		text, isString := in.(string)
+		if err := c.Bind(); err != nil || !isString {
+			return in, err
+		}
+		v, err := load([]byte(text))
+		if problem := (*diag.Error)(nil); errors.As(err, &problem) {
+			// It is a failure of the task, not a syntax error in the playbook.
+			return nil, fmt.Errorf("%s: line %d of the input: %s", c.Name, problem.At.Line, problem.Msg)
+		}
+		return v, err
+	}
+}

@@ -1,0 +1,126 @@
+// Package filters holds Ansible's filters and tests, and those of the collections that playbooks commonly use.
+package filters
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/filters/ipaddr"
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// library is a jinja.Library that is being filled.
+type library struct {
+	*jinja.Library
+	level compat.Level
+}
+
+// Library returns Jinja's filters, tests and globals together with Ansible's, as they are at a level.
+func Library(level compat.Level) *jinja.Library {
+	l := library{jinja.NewLibrary(), level}
+	l.AddPrefix("ansible.builtin.")
+	l.AddPrefix("ansible.legacy.")
+	for _, add := range []func(){
+		l.addLogic, l.addText, l.addEncodings, l.addURLs, l.addPaths, l.addRegexes, l.addNumbers,
+		l.addLists, l.addSets, l.addDicts, l.addFormats, l.addTimes, l.addRandom, l.addSecrets,
+		l.addVersions, l.addResults, l.addAddresses,
+	} {
+		add()
+	}
+	return l.Library
+}
+
+func (l library) addAddresses() {
+	for name, f := range ipaddr.Filters() {
+		l.AddFilter("ansible.utils."+name, f)
+		l.AddFilter("ansible.netcommon."+name, f)
+		if l.level.BareNetFilters {
+			l.AddFilter(name, f)
+		}
+	}
+	for name, f := range ipaddr.Tests() {
+		l.AddTest("ansible.utils."+name, f)
+	}
+}
+
+// addTest adds a test under each of several names, which spaces separate.
+func (l library) addTest(names string, f jinja.TestFunc, traits ...jinja.Trait) {
+	for name := range strings.FieldsSeq(names) {
+		l.AddTest(name, f, traits...)
+	}
+}
+
+// markImpure says that the result depends on more than the input and the arguments.
+func markImpure(c *jinja.Call) {
+	if env, ok := c.Env().(templating.Env); ok {
+		env.MarkImpure()
+	}
+}
+
+func impure(f jinja.FilterFunc) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		markImpure(c)
+		return f(c, in)
+	}
+}
+
+func wrongType(c *jinja.Call, want string, got any) error {
+	return fmt.Errorf("%s requires %s, got %s instead", c.Name, want, value.TypeName(got))
+}
+
+// textOf binds the arguments, and returns the input as text whatever its type.
+func textOf(c *jinja.Call, in any, params ...any) (string, error) {
+	if err := c.Bind(params...); err != nil {
+		return "", err
+	}
+	if bytes, ok := in.(value.Bytes); ok {
+		return string(bytes), nil
+	}
+	return jinja.Text(in)
+}
+
+// stringOf is textOf for an input that must be a string.
+func stringOf(c *jinja.Call, in any, params ...any) (string, error) {
+	switch in.(type) {
+	case string, value.Bytes:
+		return textOf(c, in, params...)
+	}
+	return "", wrongType(c, "a string", in)
+}
+
+// itemsOf binds the arguments, and returns what iterating over the input gives.
+func itemsOf(c *jinja.Call, in any, params ...any) ([]any, error) {
+	if err := c.Bind(params...); err != nil {
+		return nil, err
+	}
+	return jinja.Iterate(in)
+}
+
+func dictOf(c *jinja.Call, in any) (*value.Dict, error) {
+	if !jinja.IsMapping(in) {
+		return nil, wrongType(c, "a dictionary", in)
+	}
+	return jinja.AsDict(in)
+}
+
+// onString makes a filter with no arguments.
+func onString[T any](f func(string) T) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		text, err := stringOf(c, in)
+		if err != nil {
+			return nil, err
+		}
+		return f(text), nil
+	}
+}
+
+func checkChoice(c *jinja.Call, parameter, given string, choices ...string) error {
+	if slices.Contains(choices, given) {
+		return nil
+	}
+	return fmt.Errorf("%s: %s must be one of %s, not '%s'", c.Name, parameter, strings.Join(choices, ", "), given)
+}

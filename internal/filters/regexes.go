@@ -1,0 +1,146 @@
+package filters
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func (l library) addRegexes() {
+	l.AddFilter("regex_replace", regexReplace)
+	l.AddFilter("regex_search", regexSearch)
+	l.AddFilter("regex_findall", regexFindall)
+	l.AddFilter("regex_escape", regexEscape)
+	l.AddTest("match", regexTest("match"))
+	l.AddTest("search", regexTest("search"))
+	l.AddTest("regex", regexTest("search"))
+}
+
+// regex holds the arguments that every regular-expression filter has.
+type regex struct {
+	pattern               string
+	ignoreCase, multiline bool
+}
+
+// prepare binds params, which point into r, and returns the compiled pattern and the input as text.
+func (r *regex) prepare(c *jinja.Call, in any, params ...any) (*pyre.Regexp, string, error) {
+	text, err := textOf(c, in, params...)
+	if err != nil {
+		return nil, "", err
+	}
+	var flags pyre.Flags
+	if r.ignoreCase {
+		flags |= pyre.IgnoreCase
+	}
+	if r.multiline {
+		flags |= pyre.Multiline
+	}
+	re, err := pyre.Compile(r.pattern, flags)
+	if err != nil {
+		return nil, "", fmt.Errorf("%s: invalid regular expression: %w", c.Name, err)
+	}
+	return re, text, nil
+}
+
+func regexReplace(c *jinja.Call, in any) (any, error) {
+	var r regex
+	var replacement string
+	var limit, required int
+	re, text, err := r.prepare(c, in, "pattern?", &r.pattern, "replacement?", &replacement,
+		"ignorecase?", &r.ignoreCase, "multiline?", &r.multiline, "count?", &limit, "mandatory_count?", &required)
+	if err != nil {
+		return nil, err
+	}
+	replaced, count, err := re.Sub(replacement, text, limit)
+	if err == nil && required != 0 && count != required {
+		err = fmt.Errorf("'%s' should match %d times, but matches %d times", r.pattern, required, count)
+	}
+	return replaced, err
+}
+
+func regexSearch(c *jinja.Call, in any) (any, error) {
+	var r regex
+	var references []any
+	re, text, err := r.prepare(c, in, "regex", &r.pattern, "*", &references, "ignorecase?", &r.ignoreCase, "multiline?", &r.multiline)
+	if err != nil {
+		return nil, err
+	}
+	m := re.Search(text)
+	groups := value.NewList()
+	for _, reference := range references {
+		name, escaped := strings.CutPrefix(value.Str(reference), `\`)
+		name = strings.TrimSuffix(strings.TrimPrefix(name, "g<"), ">")
+		group, err := strconv.Atoi(name)
+		if err != nil {
+			group = re.GroupIndex(name)
+		}
+		switch {
+		case !escaped || m != nil && (group < 0 || group > re.NumGroups()):
+			return nil, fmt.Errorf(`%s: %s names no group; write \1 or \g<name>`, c.Name, value.Repr(reference))
+		case m != nil && m.Start(group) >= 0:
+			groups.Items = append(groups.Items, m.Group(group))
+		default:
+			groups.Items = append(groups.Items, nil)
+		}
+	}
+	switch {
+	case m == nil:
+		return nil, nil
+	case len(references) == 0:
+		return m.Group(0), nil
+	}
+	return groups, nil
+}
+
+func regexFindall(c *jinja.Call, in any) (any, error) {
+	var r regex
+	re, text, err := r.prepare(c, in, "regex", &r.pattern, "multiline?", &r.multiline, "ignorecase?", &r.ignoreCase)
+	if err != nil {
+		return nil, err
+	}
+	found := value.NewList()
+	for _, m := range re.FindAll(text, 0) {
+		if re.NumGroups() <= 1 {
+			found.Items = append(found.Items, m.Group(re.NumGroups()))
+			continue
+		}
+		groups, _ := value.Items(value.From(m.Groups()))
+		found.Items = append(found.Items, value.Tuple(groups))
+	}
+	return found, nil
+}
+
+func regexEscape(c *jinja.Call, in any) (any, error) {
+	dialect := "python"
+	text, err := textOf(c, in, "re_type?", &dialect)
+	if err != nil {
+		return nil, err
+	}
+	if dialect == "posix_basic" {
+		escaped, _, err := pyre.MustCompile(`[].[^$*\\]`, 0).Sub(`\\\g<0>`, text, 0)
+		return escaped, err
+	}
+	return pyre.Escape(text), checkChoice(c, "re_type", dialect, "python", "posix_basic")
+}
+
+func regexTest(defaultType string) jinja.TestFunc {
+	return func(c *jinja.Call, in any) (bool, error) {
+		var r regex
+		matchType := defaultType
+		re, text, err := r.prepare(c, in, "pattern?", &r.pattern, "ignorecase?", &r.ignoreCase,
+			"multiline?", &r.multiline, "match_type?", &matchType)
+		switch {
+		case err != nil:
+			return false, err
+		case matchType == "match":
+			return re.Match(text) != nil, nil
+		case matchType == "fullmatch":
+			return re.FullMatch(text) != nil, nil
+		}
+		return re.Search(text) != nil, checkChoice(c, "match_type", matchType, "search", "match", "fullmatch")
+	}
+}

@@ -1,0 +1,83 @@
+package filters
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/passhash"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vault"
+)
+
+const filterVaultID = "filter_default"
+
+func (l library) addSecrets() {
+	l.AddFilter("password_hash", passwordHash)
+	l.AddFilter("vault", encrypt)
+	l.AddFilter("unvault", decrypt)
+	l.AddTest("vault_encrypted", func(c *jinja.Call, in any) (bool, error) {
+		_, isVaulted := in.(*value.Vaulted)
+		return isVaulted, c.Bind()
+	})
+	l.AddTest("vaulted_file", func(c *jinja.Call, in any) (bool, error) {
+		markImpure(c)
+		path, err := stringOf(c, in)
+		if err != nil {
+			return false, err
+		}
+		data, err := os.ReadFile(path)
+		return vault.IsEncrypted(data), err
+	})
+}
+
+func passwordHash(c *jinja.Call, in any) (any, error) {
+	o := passhash.Options{Scheme: "sha512"}
+	password, err := stringOf(c, in, "hashtype?", &o.Scheme, "salt?", &o.Salt, "salt_size?", &o.SaltSize, "rounds?", &o.Rounds, "ident?", &o.Ident)
+	if err != nil {
+		return nil, err
+	}
+	if o.Salt == "" {
+		markImpure(c)
+	}
+	return passhash.Hash(password, o)
+}
+
+func encrypt(c *jinja.Call, in any) (any, error) {
+	var secret, salt string
+	var wrap bool
+	id := filterVaultID
+	plain, err := stringOf(c, in, "secret", &secret, "salt?", &salt, "vault_id?", &id, "wrap_object?", &wrap, "vaultid?", &id)
+	if err != nil {
+		return nil, err
+	}
+	if salt == "" {
+		markImpure(c)
+		salt = rand.Text()
+	}
+	sealed, err := vault.Seal([]byte(plain), []byte(secret), id, []byte(salt))
+	if wrap {
+		return &value.Vaulted{Ciphertext: string(sealed)}, err
+	}
+	return string(sealed), err
+}
+
+func decrypt(c *jinja.Call, in any) (any, error) {
+	if vaulted, ok := in.(*value.Vaulted); ok {
+		in = vaulted.Ciphertext
+	}
+	var secret string
+	id := filterVaultID
+	text, err := stringOf(c, in, "secret", &secret, "vault_id?", &id, "vaultid?", &id)
+	if err != nil || !vault.IsEncrypted([]byte(text)) {
+		return text, err
+	}
+	var ring vault.Keyring
+	ring.Add(id, []byte(secret))
+	plain, err := ring.Decrypt([]byte(text))
+	if err != nil {
+		return nil, fmt.Errorf("Unable to decrypt: %w", err)
+	}
+	return string(plain), nil
+}

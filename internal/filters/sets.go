@@ -1,0 +1,117 @@
+package filters
+
+import (
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func (l library) addSets() {
+	l.addUnique()
+	l.AddFilter("union", l.setFilter((*intSet).union, func(inA, inB bool) bool { return true }))
+	l.AddFilter("intersect", l.setFilter((*intSet).intersection, func(inA, inB bool) bool { return inA && inB }))
+	l.AddFilter("difference", l.setFilter((*intSet).difference, func(inA, inB bool) bool { return !inB }))
+	l.AddFilter("symmetric_difference", l.setFilter((*intSet).symmetricDifference, func(inA, inB bool) bool { return inA != inB }))
+	l.addTest("subset issubset", func(c *jinja.Call, in any) (bool, error) {
+		a, b, err := operands(c, in)
+		return setOf(b).hasAll(a), err
+	})
+	l.addTest("superset issuperset", func(c *jinja.Call, in any) (bool, error) {
+		a, b, err := operands(c, in)
+		return setOf(a).hasAll(b), err
+	})
+}
+
+// addUnique extends Jinja's filter to items that Python cannot hash.
+func (l library) addUnique() {
+	jinjaUnique := l.Func(jinja.Filter, "unique")
+	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
+		var caseSensitive bool
+		var attribute any
+		items, err := itemsOf(c, in, "case_sensitive?", &caseSensitive, "attribute?", &attribute)
+		if err != nil || attribute != nil || !slices.ContainsFunc(items, isContainer) {
+			return jinjaUnique(c, in)
+		}
+		return value.NewList(distinct(items, func(any) bool { return true })...), nil
+	})
+}
+
+// A set holds values of any kind.
+type set struct {
+	scalars    value.Dict
+	containers []any
+}
+
+func isContainer(v any) bool {
+	_, isList := value.Items(v)
+	return isList || jinja.IsMapping(v)
+}
+
+func setOf(items []any) *set {
+	s := new(set)
+	for _, item := range items {
+		s.add(item)
+	}
+	return s
+}
+
+func (s *set) add(v any) {
+	if isContainer(v) {
+		s.containers = append(s.containers, v)
+	} else {
+		s.scalars.Set(v, nil)
+	}
+}
+
+func (s *set) has(v any) bool {
+	if isContainer(v) {
+		return slices.ContainsFunc(s.containers, func(other any) bool { return value.Equal(v, other) })
+	}
+	_, found := s.scalars.Lookup(v)
+	return found
+}
+
+func (s *set) hasAll(items []any) bool {
+	return !slices.ContainsFunc(items, func(item any) bool { return !s.has(item) })
+}
+
+// distinct returns the first of each item that keep accepts.
+func distinct(items []any, keep func(any) bool) []any {
+	var seen set
+	var kept []any
+	for _, item := range items {
+		if !seen.has(item) && keep(item) {
+			seen.add(item)
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func operands(c *jinja.Call, in any) (a, b []any, err error) {
+	var other any
+	if a, err = itemsOf(c, in, "b", &other); err == nil {
+		b, err = jinja.Iterate(other)
+	}
+	return a, b, err
+}
+
+// setFilter gives integers in the order of Python's sets, which is always the same. Python's order
+// of strings changes from run to run, so everything else keeps the order that it came in.
+func (l library) setFilter(onInts func(a, b *intSet) *intSet, keep func(inA, inB bool) bool) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		a, b, err := operands(c, in)
+		if err != nil {
+			return nil, err
+		}
+		if missing := jinja.FindUndefined(value.Tuple{in, value.Tuple(b)}); missing != nil {
+			return nil, missing
+		}
+		if x, y := intSetOf(a), intSetOf(b); x != nil && y != nil && l.level.HashedSetFilters {
+			return value.From(onInts(x, y).members()), nil
+		}
+		inA, inB := setOf(a), setOf(b)
+		return value.NewList(distinct(slices.Concat(a, b), func(v any) bool { return keep(inA.has(v), inB.has(v)) })...), nil
+	}
+}

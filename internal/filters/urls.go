@@ -1,0 +1,90 @@
+package filters
+
+import (
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func (l library) addURLs() {
+	l.AddFilter("urlsplit", urlsplit)
+	l.AddFilter("urldecode", onString(urldecode))
+	l.AddTest("uri", urlTest(func(splitURL) bool { return true }))
+	l.AddTest("url", urlTest(func(u splitURL) bool { return u.netloc != "" || u.scheme == "file" }))
+	l.AddTest("urn", urlTest(func(u splitURL) bool { return u.scheme == "urn" }))
+}
+
+type splitURL struct{ scheme, netloc, path, query, fragment string }
+
+// splitParts is RFC 3986's division of a reference, which accepts any text and decodes nothing.
+func splitParts(text string) splitURL {
+	const pattern = `(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?`
+	text = strings.NewReplacer("\t", "", "\r", "", "\n", "").Replace(strings.TrimLeft(text, " "))
+	parts := pyre.MustCompile(pattern, 0).Match(text).Groups()
+	return splitURL{strings.ToLower(parts[0]), parts[1], parts[2], parts[3], parts[4]}
+}
+
+func urlsplit(c *jinja.Call, in any) (any, error) {
+	var query string
+	text, err := stringOf(c, in, "query?", &query)
+	if err != nil {
+		return nil, err
+	}
+	u := splitParts(text)
+	parts := value.DictOf("fragment", u.fragment, "hostname", nil, "netloc", u.netloc, "password", nil,
+		"path", u.path, "port", nil, "query", u.query, "scheme", u.scheme, "username", nil)
+	at := strings.LastIndexByte(u.netloc, '@')
+	if at >= 0 {
+		user, password, hasPassword := strings.Cut(u.netloc[:at], ":")
+		if parts.Set("username", user); hasPassword {
+			parts.Set("password", password)
+		}
+	}
+	host, port, _ := strings.Cut(u.netloc[at+1:], ":")
+	if bracketed, ok := strings.CutPrefix(u.netloc[at+1:], "["); ok {
+		host, port, _ = strings.Cut(bracketed, "]")
+		port = strings.TrimPrefix(port, ":")
+	}
+	if host != "" {
+		parts.Set("hostname", strings.ToLower(host))
+	}
+	if port != "" {
+		n, err := strconv.ParseUint(port, 10, 16)
+		if err != nil {
+			return nil, fmt.Errorf("%s: the port is not a number from 0 to 65535", c.Name)
+		}
+		parts.Set("port", int(n))
+	}
+	if query == "" {
+		return parts, nil
+	}
+	return parts.Get(query), checkChoice(c, "the URL component", query, parts.Names()...)
+}
+
+// urldecode leaves a malformed escape as it is.
+func urldecode(text string) string {
+	parts := strings.Split(strings.ReplaceAll(text, "+", " "), "%")
+	for i, part := range parts[1:] {
+		if b, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(b) == 1 {
+			parts[i+1] = string(b) + part[2:]
+		} else {
+			parts[i+1] = "%" + part
+		}
+	}
+	return strings.ToValidUTF8(strings.Join(parts, ""), "\ufffd")
+}
+
+func urlTest(accept func(splitURL) bool) jinja.TestFunc {
+	return func(c *jinja.Call, in any) (bool, error) {
+		var schemes any
+		text, err := textOf(c, in, "schemes?", &schemes)
+		u := splitParts(text)
+		return (schemes == nil || slices.Contains(value.Strings(schemes), u.scheme)) && accept(u), err
+	}
+}

@@ -1,0 +1,144 @@
+package lookups
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/filters"
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/pyrandom"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func list(c *call) ([]any, error) { return c.terms, nil }
+
+func items(c *call) ([]any, error) { return filters.Flatten(c.terms, 1, false), nil }
+
+func indexedItems(c *call) ([]any, error) {
+	pairs := filters.Flatten(c.terms, 1, false)
+	for i, item := range pairs {
+		pairs[i] = value.Tuple{i, item}
+	}
+	return pairs, nil
+}
+
+func dict(c *call) ([]any, error) {
+	var pairs []any
+	for _, term := range c.terms {
+		if !jinja.IsMapping(term) {
+			return nil, fmt.Errorf("with_dict expects a dict, not %s", value.TypeName(term))
+		}
+		d, err := jinja.AsDict(term)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range d.Entries() {
+			pairs = append(pairs, value.DictOf("key", e.Key, "value", e.Value))
+		}
+	}
+	return pairs, nil
+}
+
+// flattened stops at the first null in a list whose other items are being flattened.
+func flattened(c *call) ([]any, error) { return flattenUntilNull(c.terms), nil }
+
+func flattenUntilNull(terms []any) (flat []any) {
+	for _, term := range terms {
+		inner, isList := value.Items(term)
+		switch {
+		case term == "None" || term == "null":
+			return flat
+		case isList:
+			flat = append(flat, flattenUntilNull(inner)...)
+		default:
+			flat = append(flat, term)
+		}
+	}
+	return flat
+}
+
+// rows arranges the items of the terms into rows, and flattens each row by one level.
+func (c *call) rows(arrange func(columns [][]any) ([]any, error)) ([]any, error) {
+	if len(c.terms) == 0 {
+		return nil, errors.New("it requires at least one list")
+	}
+	columns := make([][]any, len(c.terms))
+	for i, term := range c.terms {
+		var err error
+		if columns[i], err = jinja.Iterate(term); jinja.IsUndefined(term) {
+			return nil, err
+		}
+		if _, isText := term.(string); err != nil || isText && !c.config.Level.LookupsIterateText {
+			columns[i] = []any{term}
+		}
+	}
+	rows, err := arrange(columns)
+	for i, row := range rows {
+		rows[i] = value.NewList(filters.Flatten(row.(value.Tuple), 1, false)...)
+	}
+	return rows, err
+}
+
+func nested(c *call) ([]any, error) { return c.rows(filters.Product) }
+
+func together(c *call) ([]any, error) {
+	return c.rows(func(columns [][]any) ([]any, error) { return filters.Zip(columns, nil), nil })
+}
+
+func subelements(c *call) ([]any, error) {
+	if len(c.terms) < 2 || len(c.terms) > 3 {
+		return nil, errors.New("it expects a list, the key of a list in each item, and optionally {skip_missing: true}")
+	}
+	flags := c.options
+	if len(c.terms) == 3 {
+		if flags, _ = c.terms[2].(*value.Dict); flags == nil {
+			return nil, errors.New("its third term must be a dictionary with the key skip_missing")
+		}
+	}
+	var skipMissing bool
+	if err := readOptions(flags, "skip_missing", &skipMissing); err != nil || wasSkipped(c.terms[0]) {
+		return nil, err
+	}
+	elements, err := filters.Elements(c.terms[0])
+	path := strings.Split(value.Str(c.terms[1]), ".")
+	var pairs []any
+	for _, element := range slices.DeleteFunc(slices.Clone(elements), wasSkipped) {
+		items, err := filters.Subelements(element, path, skipMissing)
+		if err != nil {
+			return nil, err
+		}
+		rest := without(element, path)
+		for _, item := range items {
+			pairs = append(pairs, value.Tuple{rest, item})
+		}
+	}
+	return pairs, err
+}
+
+func wasSkipped(v any) bool {
+	result, _ := v.(*value.Dict)
+	return result.Flag("skipped")
+}
+
+// without returns a copy of v that lacks the key at the end of path.
+func without(v any, path []string) any {
+	d, _ := v.(*value.Dict)
+	if !d.Has(path[0]) {
+		return v
+	}
+	if d = d.Clone(); len(path) == 1 {
+		d.Delete(path[0])
+	} else {
+		d.Set(path[0], without(d.Get(path[0]), path[1:]))
+	}
+	return d
+}
+
+func randomChoice(c *call) ([]any, error) {
+	if len(c.terms) == 0 {
+		return nil, nil
+	}
+	return []any{c.terms[pyrandom.System().Below(len(c.terms))]}, nil
+}

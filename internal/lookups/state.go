@@ -1,0 +1,102 @@
+package lookups
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/filters"
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// missing reports something that is not there: as a value where undefined values are deferred, else at once.
+func (c *call) missing(u *jinja.Undefined) ([]any, error) {
+	if c.config.Level.DeferredUndefined {
+		return []any{u}, nil
+	}
+	return nil, u
+}
+
+func variables(c *call) ([]any, error) {
+	for _, term := range c.terms {
+		if _, ok := term.(string); !ok {
+			return nil, fmt.Errorf("a variable's name must be a string, not %s", value.TypeName(term))
+		}
+	}
+	return c.each(func(name string) ([]any, error) {
+		v, found, err := c.env.Get(name)
+		_, valueIsUndefined := errors.AsType[*jinja.Undefined](err)
+		switch fallback := c.options.Get("default"); {
+		case fallback != nil && (valueIsUndefined || err == nil && !found):
+			return []any{fallback}, nil
+		case err != nil || found:
+			return []any{v}, err
+		case c.config.Level.DeferredUndefined:
+			return c.missing(&jinja.Undefined{Key: name, Reason: fmt.Sprintf("No variable named '%s' was found.", name)})
+		}
+		return c.missing(&jinja.Undefined{Key: name})
+	})
+}
+
+func varnames(c *call) ([]any, error) {
+	names := c.env.Names()
+	return c.each(func(pattern string) ([]any, error) {
+		re, err := pyre.Compile(pattern, 0)
+		if err != nil {
+			return nil, fmt.Errorf("invalid regular expression '%s': %w", pattern, err)
+		}
+		return texts(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return re.Search(name) == nil })), nil
+	})
+}
+
+func environment(c *call) ([]any, error) {
+	return c.each(func(term string) ([]any, error) {
+		name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
+		text, isSet := os.LookupEnv(name)
+		fallback, hasDefault := c.options.Lookup("default")
+		switch {
+		case isSet || !hasDefault:
+			return []any{text}, nil
+		case jinja.IsUndefined(fallback):
+			return c.missing(&jinja.Undefined{Key: name, Reason: fmt.Sprintf("The environment variable '%s' is not set.", name)})
+		}
+		return []any{fallback}, nil
+	})
+}
+
+func inventoryHostnames(c *call) ([]any, error) {
+	if c.config.MatchHosts == nil {
+		return nil, errors.New("there is no inventory here")
+	}
+	hosts, err := c.config.MatchHosts(strings.Join(value.Strings(value.Tuple(filters.Flatten(c.terms, 1, false))), ","))
+	return texts(hosts), err
+}
+
+func setting(c *call) ([]any, error) {
+	onMissing := strings.ToLower(c.options.Text("on_missing"))
+	if !slices.Contains([]string{"", "error", "warn", "skip"}, onMissing) {
+		return nil, errors.New("on_missing must be error, warn or skip")
+	}
+	if err := refuseOptions(c.options, "plugin_name", "plugin_type", "show_origin"); err != nil {
+		return nil, err
+	}
+	return c.each(func(name string) ([]any, error) {
+		if c.config.Setting != nil {
+			if v, found := c.config.Setting(name); found {
+				return []any{value.From(v)}, nil
+			}
+		}
+		switch onMissing {
+		case "warn":
+			c.env.Warn(diag.Errorf(diag.Pos{}, "Skipping, did not find setting %s", name))
+		case "", "error":
+			return nil, fmt.Errorf("Unable to find setting %s", name)
+		}
+		return nil, nil
+	})
+}

@@ -1,0 +1,208 @@
+package lookups
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/filters"
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+const (
+	csvOptions = "col default delimiter encoding file keycol"
+	iniOptions = "allow_no_value allow_none case_sensitive default encoding file interpolation re section type"
+)
+
+func csvfile(c *call) ([]any, error) {
+	return c.each(func(term string) ([]any, error) {
+		key, options, err := c.inlineOptions(term, csvOptions)
+		name, delimiter, encoding, column, keyColumn := "ansible.csv", "TAB", "utf-8", 1, 0
+		if err == nil {
+			err = readOptions(options, "file", &name, "delimiter", &delimiter, "encoding", &encoding, "col", &column, "keycol", &keyColumn)
+		}
+		if err != nil {
+			return nil, err
+		}
+		separator := []rune(strings.NewReplacer("TAB", "\t", `\t`, "\t").Replace(delimiter))
+		if len(separator) != 1 || key == "" {
+			return nil, errors.New("it needs a key to search for, and a delimiter of one character")
+		}
+		text, err := c.readText(name, encoding)
+		if err != nil {
+			return nil, err
+		}
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator[0], -1, true
+		rows, err := reader.ReadAll()
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		for _, row := range rows {
+			if found, _ := cell(row, keyColumn); found == key {
+				text, ok := cell(row, column)
+				if !ok {
+					return nil, fmt.Errorf("%s: the row of '%s' has no column %d", name, key, column)
+				}
+				return []any{text}, nil
+			}
+		}
+		if fallback := options.Get("default"); fallback != nil {
+			return filters.Flatten([]any{fallback}, 1, false), nil
+		}
+		return nil, nil
+	})
+}
+
+func cell(row []string, column int) (string, bool) {
+	if column < -len(row) || column >= len(row) {
+		return "", false
+	}
+	return row[(column+len(row))%len(row)], true
+}
+
+// iniTerm splits "key name=value ...", in which the key and the values may hold spaces.
+func iniTerm(term string, options *value.Dict) string {
+	pairs := pyre.MustCompile(`(?:^|\s+)(`+strings.ReplaceAll(iniOptions, " ", "|")+`)=`, 0).Split(term, 0)
+	for pair := range slices.Chunk(pairs[1:], 2) {
+		options.Set(pair[0], pair[1])
+	}
+	return strings.TrimSpace(pairs[0])
+}
+
+func ini(c *call) ([]any, error) {
+	return c.each(func(term string) ([]any, error) {
+		options := c.options.Clone()
+		key := iniTerm(term, options)
+		name, sectionName, kind, encoding := "ansible.ini", "global", "ini", "utf-8"
+		dialect, isPattern := iniDialect{interpolation: true}, false
+		err := readOptions(options, "file", &name, "section", &sectionName, "type", &kind, "encoding", &encoding, "re", &isPattern,
+			"allow_none", &dialect.bareKeys, "allow_no_value", &dialect.bareKeys,
+			"case_sensitive", &dialect.caseSensitive, "interpolation", &dialect.interpolation)
+		if err != nil {
+			return nil, err
+		}
+		if kind != "ini" && kind != "properties" {
+			return nil, errors.New("type must be ini or properties")
+		}
+		text, err := c.readText(name, encoding)
+		if err != nil {
+			return nil, err
+		}
+		if kind == "properties" {
+			sectionName = ""
+		}
+		section, err := dialect.section(text, sectionName)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if isPattern {
+			return dialect.matching(section, key)
+		}
+		if !section.Has(dialect.fold(key)) {
+			if fallback, given := options.Lookup("default"); given {
+				return []any{fallback}, nil
+			}
+			return []any{""}, nil
+		}
+		v, err := dialect.get(section, key, 0)
+		return []any{v}, err
+	})
+}
+
+// iniDialect holds the options of Python's configparser.
+type iniDialect struct{ bareKeys, caseSensitive, interpolation bool }
+
+func (d iniDialect) fold(key string) string {
+	if d.caseSensitive {
+		return key
+	}
+	return strings.ToLower(key)
+}
+
+// section returns a section's keys over those of [DEFAULT]. What precedes any header is the section "".
+func (d iniDialect) section(text, name string) (*value.Dict, error) {
+	current := value.NewDict(0)
+	sections := map[string]*value.Dict{"": current}
+	key, keyIndent := "", 0
+	for i, written := range strings.Split(text, "\n") {
+		line := strings.TrimSpace(written)
+		indent := len(written) - len(strings.TrimLeft(written, " \t"))
+		switch split := strings.IndexAny(line, "=:"); {
+		case line == "" || line[0] == '#' || line[0] == ';':
+		case key != "" && indent > keyIndent:
+			current.Set(key, current.Text(key)+"\n"+line)
+		case line[0] == '[' && strings.Contains(line, "]"):
+			header := line[1:strings.LastIndexByte(line, ']')]
+			if sections[header] != nil {
+				return nil, fmt.Errorf("line %d: the section '%s' already exists", i+1, header)
+			}
+			current, key = value.NewDict(0), ""
+			sections[header] = current
+		case split < 0 && d.bareKeys:
+			current.Set(d.fold(line), nil)
+			key = ""
+		case split <= 0:
+			return nil, fmt.Errorf("line %d: expected 'key = value' or '[section]'", i+1)
+		default:
+			if key, keyIndent = d.fold(strings.TrimSpace(line[:split])), indent; current.Has(key) {
+				return nil, fmt.Errorf("line %d: the option '%s' already exists", i+1, key)
+			}
+			current.Set(key, strings.TrimSpace(line[split+1:]))
+		}
+	}
+	if sections[name] == nil {
+		return nil, fmt.Errorf("there is no section '%s'", name)
+	}
+	merged := sections["DEFAULT"].Clone()
+	merged.Update(sections[name])
+	return merged, nil
+}
+
+// get returns a key's value, with each %(name)s in it replaced.
+func (d iniDialect) get(section *value.Dict, key string, depth int) (any, error) {
+	const deepest = 10
+	v, found := section.Lookup(d.fold(key))
+	if !found || depth > deepest {
+		return nil, fmt.Errorf("the reference to '%s' cannot be resolved", key)
+	}
+	if v == nil || !d.interpolation {
+		return v, nil
+	}
+	var text strings.Builder
+	for _, m := range pyre.MustCompile(`%\(([^)]+)\)s|%%?|[^%]+`, 0).FindAll(value.Str(v), 0) {
+		switch {
+		case m.Group(0) == "%":
+			return nil, fmt.Errorf("a %% in the value of '%s' must be doubled, or interpolation turned off", key)
+		case m.Group(1) == "":
+			text.WriteString(strings.Replace(m.Group(0), "%%", "%", 1))
+		default:
+			inner, err := d.get(section, m.Group(1), depth+1)
+			if err != nil {
+				return nil, err
+			}
+			text.WriteString(value.Str(inner))
+		}
+	}
+	return text.String(), nil
+}
+
+func (d iniDialect) matching(section *value.Dict, pattern string) (values []any, err error) {
+	re, err := pyre.Compile(pattern, 0)
+	if err != nil {
+		return nil, err
+	}
+	for key := range section.All() {
+		if re.Match(key) != nil {
+			v, err := d.get(section, key, 0)
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, v)
+		}
+	}
+	return values, nil
+}

@@ -1,0 +1,148 @@
+package lookups
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+const urlOptions = "ca_path ciphers follow_redirects force force_basic_auth headers http_agent password split_lines " +
+	"timeout unix_socket unredirected_headers use_gssapi use_netrc use_proxy username validate_certs"
+
+// A fetcher gets URLs as the options of one call say.
+type fetcher struct {
+	client             http.Client
+	header             http.Header
+	username, password string
+	eagerLogin         bool
+}
+
+func fetchURLs(c *call) ([]any, error) {
+	splitLines := true
+	if err := errors.Join(readOptions(c.options, "split_lines", &splitLines), refuseOptions(c.options, "ciphers", "use_gssapi", "use_netrc")); err != nil {
+		return nil, err
+	}
+	f, err := newFetcher(c.options)
+	if err != nil {
+		return nil, err
+	}
+	defer f.client.CloseIdleConnections()
+	return c.each(func(address string) ([]any, error) {
+		body, err := f.get(address, f.eagerLogin)
+		if splitLines {
+			return texts(jinja.SplitLines(body, false)), err
+		}
+		return []any{body}, err
+	})
+}
+
+func newFetcher(options *value.Dict) (*fetcher, error) {
+	const mostRedirects = 10
+	f := &fetcher{header: http.Header{}}
+	agent, force := "ansible-httpget", false
+	err := readOptions(options, "username", &f.username, "password", &f.password, "force_basic_auth", &f.eagerLogin, "http_agent", &agent, "force", &force)
+	if err != nil {
+		return nil, err
+	}
+	if f.header.Set("User-Agent", agent); force {
+		f.header.Set("Cache-Control", "no-cache")
+	}
+	for name, v := range options.Dict("headers").All() {
+		f.header.Set(name, value.Str(v))
+	}
+	follow := !slices.Contains([]string{"none", "no", "false"}, strings.ToLower(options.Text("follow_redirects")))
+	f.client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		if !follow || len(via) > mostRedirects || next.URL.Scheme == "file" {
+			return http.ErrUseLastResponse
+		}
+		for _, name := range value.Strings(options.Get("unredirected_headers")) {
+			next.Header.Del(name)
+		}
+		return nil
+	}
+	f.client.Transport, err = newTransport(options)
+	return f, err
+}
+
+func newTransport(options *value.Dict) (*http.Transport, error) {
+	verify, useProxy, seconds := true, true, 10.0
+	if err := readOptions(options, "validate_certs", &verify, "use_proxy", &useProxy, "timeout", &seconds); err != nil {
+		return nil, err
+	}
+	timeout := time.Duration(seconds * float64(time.Second))
+	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: !verify}}
+	transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
+	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if socket := options.Text("unix_socket"); socket != "" {
+			network, address = "unix", socket
+		}
+		conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
+		if err != nil || timeout <= 0 {
+			return conn, err
+		}
+		return patientConn{conn, timeout}, nil
+	}
+	if useProxy {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	if path := options.Text("ca_path"); path != "" {
+		bundle, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(bundle) {
+			return nil, fmt.Errorf("%s holds no certificate", path)
+		}
+	}
+	return transport, nil
+}
+
+// A patientConn limits each silence, not the whole transfer.
+type patientConn struct {
+	net.Conn
+	timeout time.Duration
+}
+
+func (c patientConn) Read(p []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Read(p)
+}
+
+// get sends the login at once, or else only when the server asks for it.
+func (f *fetcher) get(address string, login bool) (string, error) {
+	request, err := http.NewRequest(http.MethodGet, address, nil)
+	if err != nil {
+		return "", err
+	}
+	if request.Header = f.header.Clone(); login && f.username != "" {
+		request.SetBasicAuth(f.username, f.password)
+	}
+	response, err := f.client.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	switch {
+	case response.StatusCode == http.StatusUnauthorized && !login && f.username != "":
+		return f.get(address, true)
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return "", fmt.Errorf("Received HTTP error for %s : HTTP Error %s", request.URL.Redacted(), response.Status)
+	}
+	body, err := io.ReadAll(response.Body)
+	return string(body), err
+}
