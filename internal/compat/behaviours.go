@@ -25,6 +25,7 @@ type Behaviours struct {
 	TimedOutTest       bool // the timedout test exists
 	LookupsIterateText bool // nested and together take a string as its characters, not as one item
 	SequenceKeywords   bool // the sequence lookup works from keywords alone
+	FirstFoundInFiles  bool // first_found also looks in files/ when a template calls it
 
 	// The playbook language.
 
@@ -69,6 +70,7 @@ func behavioursAt(minor int) Behaviours {
 		HashedSetFilters:   minor >= 16,
 		YAMLAnchors:        minor < 19,
 		URLSafeBase64:      minor >= 19,
+		FirstFoundInFiles:  minor < 19,
 		TimedOutTest:       minor >= 18,
 		LookupsIterateText: minor >= 19,
 		SequenceKeywords:   minor >= 19,

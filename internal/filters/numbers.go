@@ -15,7 +15,7 @@ import (
 func (l library) addNumbers() {
 	l.AddFilter("log", mathFilter("base?", math.E, logarithm))
 	l.AddFilter("pow", mathFilter("y", 0, math.Pow))
-	l.AddFilter("root", mathFilter("base?", 2, func(x, degree float64) float64 { return math.Pow(x, 1/degree) }))
+	l.AddFilter("root", mathFilter("base?", 2, root))
 	l.AddFilter("human_readable", humanReadable)
 	l.AddFilter("human_to_bytes", humanToBytes)
 	l.addTest("nan isnan", func(c *jinja.Call, in any) (bool, error) {
@@ -33,6 +33,16 @@ func logarithm(x, base float64) float64 {
 		return whole
 	}
 	return math.Log10(x)
+}
+
+// root is x ** (1 / degree). For a whole result it has the C library's last digit, which Go's Pow can miss.
+func root(x, degree float64) float64 {
+	result := math.Pow(x, 1/degree)
+	if whole := math.Round(result); x > 0 && math.Pow(whole, degree) == x {
+		exponentError := math.FMA(1/degree, degree, -1) / degree
+		return whole + whole*math.Log(x)*exponentError
+	}
+	return result
 }
 
 func mathFilter(parameter string, fallback float64, f func(x, y float64) float64) jinja.FilterFunc {

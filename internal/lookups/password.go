@@ -118,6 +118,7 @@ func generatePassword(options *value.Dict) (string, error) {
 }
 
 // alphabetOf reads names from Python's string module, and literal characters. In text, ",," is a comma.
+// Quotes are never used.
 func alphabetOf(chars any) (alphabet string) {
 	const lower, upper, digits = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"
 	const punctuation, whitespace = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " \t\n\r\v\f"
@@ -137,5 +138,5 @@ func alphabetOf(chars any) (alphabet string) {
 	for _, set := range sets {
 		alphabet += cmp.Or(named[set], set)
 	}
-	return alphabet
+	return strings.NewReplacer(`"`, "", "'", "").Replace(alphabet)
 }

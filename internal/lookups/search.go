@@ -34,7 +34,7 @@ func FindFile(searchPath []string, subfolder, name string) (path string, tried [
 		if parent := filepath.Dir(folder); filepath.Base(parent) == "tasks" {
 			tried = append(tried, sys.Join(filepath.Join(parent, "..", subfolder), name), sys.Join(parent, name))
 		}
-		if first != subfolder {
+		if first != subfolder && subfolder != "" {
 			tried = append(tried, sys.Join(filepath.Join(folder, subfolder), name))
 		}
 		tried = append(tried, sys.Join(folder, name))
@@ -88,7 +88,10 @@ func firstFound(c *call) ([]any, error) {
 	if err := errors.Join(readOptions(c.options, "skip", &s.skip), s.add(terms, c.options)); err != nil {
 		return nil, err
 	}
-	subfolder := cmp.Or(c.options.Text(SubfolderOption), "files")
+	subfolder := c.options.Text(SubfolderOption)
+	if subfolder == "" && c.config.Level.FirstFoundInFiles {
+		subfolder = "files"
+	}
 	for _, name := range s.names {
 		if path, _ := FindFile(c.env.SearchPath(), subfolder, name); path != "" {
 			return []any{path}, nil

@@ -57,6 +57,8 @@ func numbers(options *value.Dict) ([]any, error) {
 		return nil, errors.New("it needs either count or end")
 	case stride == 0:
 		return nil, nil
+	case options.Has("count") && count > 0 && stride < 0:
+		count += 1 + 1/-stride // Counting down, Ansible runs on to one below start + count*stride.
 	case options.Has("count"):
 	case stride > 0 && end < start:
 		return nil, errors.New("to count backwards make stride negative")
