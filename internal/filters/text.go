@@ -111,5 +111,7 @@ func factDiff(c *jinja.Call, in any) (any, error) {
 	if texts[0] == texts[1] {
 		return "[]", nil
 	}
-	return value.Repr(value.From(strings.Split(udiff.Unified("before", "after", texts[0], texts[1]), "\n"))), nil
+	everyLine := len(texts[0]) + len(texts[1])
+	diff, err := udiff.ToUnified("before", "after", texts[0], udiff.Lines(texts[0], texts[1]), everyLine)
+	return value.Repr(value.From(strings.Split(diff, "\n"))), err
 }
