@@ -50,6 +50,7 @@ type Config struct {
 	Extensions []string       // the setting jinja2_extensions; do and loopcontrols are known
 	Library    *jinja.Library // the engine works on a copy; nil means Jinja's own
 	// Lookup runs a lookup plugin. The options exclude wantlist, errors and allow_unsafe.
+	// It marks env as impure and untrusted if the plugin reads anything but variables.
 	Lookup func(env Env, name string, terms []any, options *value.Dict) ([]any, error)
 	// Decrypt opens vaulted data.
 	Decrypt        func(data []byte) ([]byte, error)

@@ -127,6 +127,15 @@ func TestExpression(t *testing.T) {
 	}
 }
 
+func TestLookupTextIsNeverATemplate(t *testing.T) {
+	env := newEnv(engineAt("2.17"), value.DictOf("text", "{{ 1 }}"))
+	got, err := env.value("{{ lookup('list', text) }}")
+	require.NoError(t, err)
+	assert.Equal(t, "{{ 1 }}", got)
+	_, err = env.value("{{ lookup('list', text, allow_unsafe=true) }}")
+	assert.ErrorContains(t, err, "allow_unsafe is not supported")
+}
+
 func TestInspection(t *testing.T) {
 	raw := value.NewList(value.Trusted("{{ r.stdout | uper }} {{ lookup('file', '{{ dir }}/a') }}", here))
 	assert.Equal(t, []templating.Reference{{Name: "r", Path: []string{"stdout"}, At: here}, {Name: "dir", At: here}}, templating.References(raw))

@@ -8,6 +8,8 @@ import (
 
 	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/filters"
+	"github.com/gplay-project/gplay/internal/lookups"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/yaml"
@@ -19,7 +21,11 @@ var (
 )
 
 func newEngine(config templating.Config) *templating.Engine {
-	return templating.New(config)
+	var engine *templating.Engine
+	config.Library = filters.Library(config.Level)
+	config.Lookup = lookups.New(lookups.Config{Level: config.Level, Engine: func() *templating.Engine { return engine }}).Run
+	engine = templating.New(config)
+	return engine
 }
 
 func engineAt(level string) *templating.Engine {

@@ -68,10 +68,6 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return nil, fmt.Errorf("lookup plugin (%s) not found", name)
 	}
 	env := c.Env().(Env)
-	env.MarkImpure()
-	if !trusted {
-		env.MarkUntrusted()
-	}
 	results, err := e.config.Lookup(env, name, slices.Clone(terms), options)
 	if err != nil {
 		if _, undefined := errors.AsType[*jinja.Undefined](err); undefined || onError != "ignore" && onError != "warn" {
@@ -83,6 +79,9 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		if results = nil; !wantList {
 			return nil, nil
 		}
+	}
+	if trusted && slices.ContainsFunc(results, func(v any) bool { text, _ := v.(string); return value.HasTemplateSyntax(text) }) {
+		return nil, errors.New("allow_unsafe is not supported: text from a lookup is never evaluated as a template")
 	}
 	if wantList {
 		return c.Own(value.NewList(results...)), nil
