@@ -11,7 +11,7 @@ import (
 
 func (l library) addDicts() {
 	l.AddFilter("combine", combine)
-	l.AddFilter("dict2items", dict2items)
+	l.AddFilter("dict2items", l.dict2items)
 	l.AddFilter("items2dict", items2dict)
 	l.AddFilter("rekey_on_member", rekeyOnMember)
 	l.AddFilter("json_query", jsonQuery)
@@ -127,7 +127,7 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	return value.NewList(merged...), err
 }
 
-func dict2items(c *jinja.Call, in any) (any, error) {
+func (l library) dict2items(c *jinja.Call, in any) (any, error) {
 	keyName, valueName := "key", "value"
 	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
 		return nil, err
@@ -135,6 +135,9 @@ func dict2items(c *jinja.Call, in any) (any, error) {
 	dict, err := dictOf(c, in)
 	items := make([]any, dict.Len())
 	for i, e := range dict.Entries() {
+		if missing, ok := e.Value.(*jinja.Undefined); ok && l.level.DeferredUndefined {
+			return nil, missing
+		}
 		items[i] = value.DictOf(keyName, e.Key, valueName, e.Value)
 	}
 	return value.NewList(items...), err

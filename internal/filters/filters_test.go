@@ -10,6 +10,8 @@ import (
 	"github.com/gplay-project/gplay/internal/filters"
 	"github.com/gplay-project/gplay/internal/filters/filtertest"
 	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/yaml"
 )
 
 func envAt(level compat.Level) *filtertest.Env {
@@ -42,6 +44,16 @@ func TestOlderLevels(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}
+}
+
+func TestSharedVariablesAreNoYAMLAliases(t *testing.T) {
+	env := envAt(compat.MustParse("2.17"))
+	loaded, err := yaml.Load([]byte(`{l: [1], d: {a: '{{ l }}', b: '{{ l }}'}, n: '{{ [{"p": l}, {"p": l}] }}'}`), "vars.yml")
+	require.NoError(t, err)
+	env.Vars = loaded.(*value.Dict)
+	got, err := env.Value("{{ d | to_yaml }}{{ n | to_yaml }}{{ [l, l] | to_yaml }}")
+	require.NoError(t, err)
+	assert.Equal(t, "a: [1]\nb: [1]\n"+"- p: [1]\n- p: [1]\n"+"- &id001 [1]\n- *id001\n", got)
 }
 
 func TestMalformedQueriesAreErrors(t *testing.T) {

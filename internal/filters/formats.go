@@ -3,6 +3,7 @@ package filters
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
@@ -53,7 +54,7 @@ func toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 
 func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
-		style, flow := yaml.Style{Indent: indent, SortKeys: true, Anchors: l.level.YAMLAnchors}, defaultFlow
+		style, flow := yaml.Style{Indent: indent, SortKeys: true}, defaultFlow
 		var quote string
 		var width float64
 		unicode := true
@@ -75,8 +76,49 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 			style.Quote = quote[0]
 		}
 		data, err := jinja.Plain(in)
+		if l.level.YAMLAnchors {
+			data, style.Anchors = withOwnRepeats(data)
+		}
 		return yaml.Dump(data, style), err
 	}
+}
+
+// withOwnRepeats reports whether v is a collection that a template built with one item in it twice,
+// and then gives a copy in which nothing else is shared. Ansible copies each variable's value
+// where we share it, so other repeats must not show as aliases.
+func withOwnRepeats(v any) (copied any, found bool) {
+	copies := map[any]any{}
+	copyOnce := func(item any) any {
+		switch item.(type) {
+		case *value.List, *value.Dict:
+			if copies[item] == nil {
+				copies[item] = value.Copy(item)
+			} else {
+				found = true
+			}
+			return copies[item]
+		}
+		return value.Copy(item)
+	}
+	switch v := v.(type) {
+	case *value.List:
+		if v.At == nil {
+			list := value.NewList()
+			for _, item := range v.Items {
+				list.Items = append(list.Items, copyOnce(item))
+			}
+			return list, found
+		}
+	case *value.Dict:
+		if !slices.ContainsFunc(v.Entries(), func(e value.Entry) bool { return e.At != nil }) {
+			dict := value.NewDict(v.Len())
+			for _, e := range v.Entries() {
+				dict.Set(e.Key, copyOnce(e.Value))
+			}
+			return dict, found
+		}
+	}
+	return v, false
 }
 
 func fromJSON(c *jinja.Call, in any) (any, error) {

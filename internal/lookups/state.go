@@ -30,9 +30,12 @@ func variables(c *call) ([]any, error) {
 	}
 	return c.each(func(name string) ([]any, error) {
 		v, found, err := c.env.Get(name)
+		if undefined, ok := v.(*jinja.Undefined); ok && !undefined.Fatal && !c.config.Level.DeferredUndefined {
+			err = undefined
+		}
 		_, valueIsUndefined := errors.AsType[*jinja.Undefined](err)
 		switch fallback := c.options.Get("default"); {
-		case fallback != nil && (valueIsUndefined || err == nil && !found):
+		case fallback != nil && (valueIsUndefined && !c.config.Level.DeferredUndefined || err == nil && !found):
 			return []any{fallback}, nil
 		case err != nil || found:
 			return []any{v}, err
