@@ -1,7 +1,6 @@
 package sys
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -62,22 +61,23 @@ func (r *Replacement) open(folder string) (err error) {
 	if r.file = createUnnamed(folder); r.file != nil {
 		return nil
 	}
-	name := r.stagingName()
-	if r.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		r.name = name
+	if err := r.chooseName(); err != nil {
+		return err
+	}
+	if r.file, err = os.OpenFile(r.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+		r.Discard()
 	}
 	return err
 }
 
-// stagingName is hidden from programs that watch the folder, and keeps the extension for those
-// that validate the content.
-func (r *Replacement) stagingName() string {
-	const longestExtension = 16
-	extension := filepath.Ext(r.target)
-	if len(extension) > longestExtension {
-		extension = ""
+// chooseName puts the content in a hidden, private folder, so that nobody reads it while its
+// owner and mode are being set. The file keeps the target's name, for programs that validate it.
+func (r *Replacement) chooseName() error {
+	private, err := os.MkdirTemp(r.folder, ".gplay-")
+	if err == nil {
+		r.name = private + "/" + filepath.Base(r.target)
 	}
-	return r.folder + "/.gplay-" + rand.Text()[:12] + extension
+	return err
 }
 
 // blame puts the target in an error, in place of a staging name that means nothing to the user.
@@ -100,11 +100,13 @@ func (r *Replacement) Staged() (string, error) {
 		return r.name, nil
 	}
 	if r.name == "" {
-		name := r.stagingName()
-		if err := linkUnnamed(r.file, name); err != nil {
+		err := r.chooseName()
+		if err == nil {
+			err = linkUnnamed(r.file, r.name)
+		}
+		if err != nil {
 			return "", r.blame(err)
 		}
-		r.name = name
 	}
 	r.closed = true
 	return r.name, r.blame(r.file.Close())
@@ -129,20 +131,19 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 		return r.blame(overwrite(r.target, staged))
 	}
 	err = os.Rename(staged, r.target)
-	switch {
-	case err == nil:
-		r.name = ""
-	case r.unsafeWrites || errors.Is(err, syscall.EBUSY):
+	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
 		err = overwrite(r.target, staged)
 	}
 	return r.blame(err)
 }
 
-// Discard removes what is staged. It does no harm after Commit.
+// Discard removes what is staged. It is needed after Commit too.
 func (r *Replacement) Discard() {
 	r.file.Close()
 	if r.name != "" {
-		os.Remove(r.name)
+		_ = syscall.Unlink(r.name)
+		_ = syscall.Rmdir(Dir(r.name))
+		r.name = ""
 	}
 }
 

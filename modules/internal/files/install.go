@@ -6,6 +6,7 @@ import (
 	"crypto/md5"
 	"crypto/sha1"
 	"encoding/hex"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -106,7 +107,7 @@ func verified(content io.Reader, expected string) io.Reader {
 	return readerFunc(func(buffer []byte) (int, error) {
 		n, err := content.Read(buffer)
 		sum.Write(buffer[:n])
-		if err == io.EOF && hex.EncodeToString(sum.Sum(nil)) != expected {
+		if errors.Is(err, io.EOF) && hex.EncodeToString(sum.Sum(nil)) != expected {
 			err = kit.Failf("Copied file does not match the expected checksum. Transfer failed.")
 		}
 		return n, err

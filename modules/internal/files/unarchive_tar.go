@@ -118,7 +118,9 @@ func (u *tarUnpacker) differences(ctx context.Context) (string, error) {
 	}
 	var found strings.Builder
 	for line := range strings.Lines(outcome.Stdout + outcome.Stderr) {
-		if counts[strings.TrimSpace(line[strings.LastIndex(line, ":")+1:])] {
+		// --strip-components leaves a folder that it strips whole with no name, which tar cannot find.
+		nameless := strings.Contains(line, ": : ")
+		if !nameless && counts[strings.TrimSpace(line[strings.LastIndex(line, ":")+1:])] {
 			found.WriteString(line)
 		}
 	}

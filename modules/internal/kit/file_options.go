@@ -59,7 +59,9 @@ func (d *AttributeDiff) Value(header string) map[string]any {
 // can refuse it. Write does not look at check mode, and Apply must follow, to set the flags.
 func (o *FileOptions) Write(ctx context.Context, t *Task, path string, content io.Reader, validate func(staged string) error) error {
 	replacement, err := sys.NewReplacement(path, o.MayOverwrite(t))
-	if err != nil {
+	if errors.Is(err, fs.ErrPermission) {
+		return Failf("Destination %s not writable: %s", sys.Dir(path), sys.ErrorText(err))
+	} else if err != nil {
 		return OSError(err)
 	}
 	defer replacement.Discard()
