@@ -89,6 +89,11 @@ func (h *folderHost) Decrypt(data []byte) ([]byte, error) {
 	return plain, nil
 }
 
+func (h *folderHost) RenderFile(path string, options *value.Dict) (string, error) {
+	source, err := os.ReadFile(path)
+	return string(source) + options.Text("newline_sequence"), err
+}
+
 func (h *folderHost) act(t *testing.T, name string, args ...any) (*value.Dict, error) {
 	h.calls, h.opened = nil, nil
 	return All()[name].Run(t.Context(), &Task{Name: name, Host: "node1", Args: value.DictOf(args...), Controller: h})
@@ -124,6 +129,16 @@ func TestCopyDecryptsAVault(t *testing.T) {
 	h.changes(t, "copy", "src", "key", "dest", "sealed", "decrypt", "no")
 	assert.Equal(t, "secret", h.read(t, "plain"))
 	assert.Equal(t, vault, h.read(t, "sealed"))
+}
+
+func TestTemplateIsOneCall(t *testing.T) {
+	h := newFolderHost(t, map[string]string{"menu.j2": "café"})
+	args := []any{"src", "menu.j2", "dest", "out/", "mode", "preserve", "output_encoding", "latin-1", "newline_sequence", `\r\n`}
+	for _, changed := range []bool{true, false} {
+		assert.Equal(t, changed, h.changes(t, "template", args...))
+		assert.Len(t, h.calls, 1)
+	}
+	assert.Equal(t, "caf\xe9\r\n", h.read(t, "out/menu.j2"))
 }
 
 func TestFetch(t *testing.T) {
