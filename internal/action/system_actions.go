@@ -9,9 +9,12 @@ import (
 
 func systemActions() map[string]Action {
 	return map[string]Action{
-		"package": {Run: runPackage},
-		"service": {Run: runService},
-		"setup":   {Run: sendWithInterpreter, ReadOnly: true},
+		"package":             {Run: runPackage},
+		"service":             {Run: runService},
+		"pip":                 {Run: sendWithInterpreter},
+		"reboot":              rebootAction(),
+		"wait_for_connection": waitForConnectionAction(),
+		"setup":               {Run: sendWithInterpreter, ReadOnly: true},
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -97,8 +98,7 @@ func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result
 	if args.StripEmptyEnds {
 		outcome.Stdout, outcome.Stderr = strings.TrimRight(outcome.Stdout, "\r\n"), strings.TrimRight(outcome.Stderr, "\r\n")
 	}
-	const timestamp = "2006-01-02 15:04:05.000000"
-	result["start"], result["end"], result["delta"] = start.Format(timestamp), end.Format(timestamp), formatDelta(end.Sub(start))
+	maps.Copy(result, kit.Timing(start, end))
 	return withOutcome(result, outcome)
 }
 
@@ -233,9 +233,4 @@ func pythonOSError(err error, path string) string {
 	}
 	text := errno.Error()
 	return fmt.Sprintf("[Errno %d] %s: b'%s'", int(errno), strings.ToUpper(text[:1])+text[1:], path)
-}
-
-func formatDelta(d time.Duration) string {
-	seconds := int(d / time.Second)
-	return fmt.Sprintf("%d:%02d:%02d.%06d", seconds/3600, seconds/60%60, seconds%60, d%time.Second/time.Microsecond)
 }

@@ -53,7 +53,7 @@ func (h *host) identify() Distribution {
 	case h.exists("/etc/oracle-release"):
 		d.Name, d.file, d.variety, d.marker = "OracleLinux", "/etc/oracle-release", "OracleLinux", "Oracle Linux"
 	case id == "amzn":
-		d.Name, d.variety, d.minor = "Amazon", "Amazon", cmp.Or(minor, "NA")
+		d.Name, d.variety = "Amazon", "Amazon"
 	case strings.Contains(h.read("/etc/centos-release"), "CentOS Stream"):
 		d.Name, d.Release, d.file, d.variety = "CentOS", "Stream", "/etc/centos-release", "CentOS"
 	case h.read("/etc/redhat-release") != "":
@@ -71,9 +71,9 @@ func (h *host) identify() Distribution {
 	case strings.Contains(family, "suse") || strings.HasPrefix(id, "sle"):
 		d.variety = "SUSE"
 		if strings.HasPrefix(id, "opensuse") {
-			d.Release, d.minor = cmp.Or(minor, d.Release), minor
+			d.Release = minor
 		} else if major != "" {
-			d.Release, d.minor = cmp.Or(minor, "0"), minor
+			d.Release = cmp.Or(minor, "0")
 		}
 		if h.target("/etc/products.d/baseproduct") == "SLES_SAP.prod" {
 			d.Name = "SLES_SAP"
@@ -84,7 +84,7 @@ func (h *host) identify() Distribution {
 		d.Release, d.variety = id, "ClearLinux"
 	case debianName(id) != "":
 		d.Name, d.variety = debianName(id), "Debian"
-		if precise := h.read("/etc/debian_version"); d.Name == "Debian" && dottedVersion().FindString(precise) == precise {
+		if precise := h.read("/etc/debian_version"); d.Name == "Debian" {
 			_, d.minor, _ = strings.Cut(precise, ".")
 			if id == "debian" {
 				d.Version = cmp.Or(precise, d.Version)
@@ -160,7 +160,10 @@ func distributionFacts(h *host) table {
 		facts["distribution_file_search_string"] = d.marker
 	}
 	if d.file != "" && h.exists(d.file) {
-		facts["distribution_file_path"], facts["distribution_file_variety"], facts["distribution_file_parsed"] = d.file, d.variety, true
+		facts["distribution_file_path"], facts["distribution_file_variety"] = d.file, d.variety
+		if h.read(d.file) != "" {
+			facts["distribution_file_parsed"] = true
+		}
 	}
 	return facts
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -195,11 +195,6 @@ func warning(format string, args ...any) table {
 // passes reports whether a fact's name matches the filter, with or without its prefix.
 func passes(filter []string, name string) bool {
 	return len(filter) == 0 || slices.ContainsFunc(filter, func(pattern string) bool {
-		return pattern == "" || matches(pattern, name) || matches("ansible_"+pattern, name)
+		return pattern == "" || pyre.Fnmatch(name, pattern) || pyre.Fnmatch(name, "ansible_"+pattern)
 	})
-}
-
-func matches(pattern, name string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), name)
-	return matched
 }

@@ -171,8 +171,8 @@ func userFacts(ctx context.Context, h *host) table {
 		}
 	}
 	if found {
-			facts["user_id"], facts["user_uid"], facts["user_gid"] = user.Name, user.UID, user.GID
-			facts["user_gecos"], facts["user_dir"], facts["user_shell"] = user.Comment, user.Home, user.Shell
+		facts["user_id"], facts["user_uid"], facts["user_gid"] = user.Name, user.UID, user.GID
+		facts["user_gecos"], facts["user_dir"], facts["user_shell"] = user.Comment, user.Home, user.Shell
 	}
 	return facts
 }

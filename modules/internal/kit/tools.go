@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
@@ -140,4 +141,31 @@ func Pick(condition bool, yes, no string) string {
 		return yes
 	}
 	return no
+}
+
+// Lines splits a file's text into lines without their ends.
+func Lines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+// JoinLines undoes Lines.
+func JoinLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// Timing returns the start, end and delta keys of a program's run.
+func Timing(start, end time.Time) Result {
+	const timestamp = "2006-01-02 15:04:05.000000"
+	elapsed := end.Sub(start)
+	seconds := int(elapsed / time.Second)
+	return Result{
+		"start": start.Format(timestamp), "end": end.Format(timestamp),
+		"delta": fmt.Sprintf("%d:%02d:%02d.%06d", seconds/3600, seconds/60%60, seconds%60, elapsed%time.Second/time.Microsecond),
+	}
 }

@@ -32,7 +32,7 @@ func aptGet(ctx context.Context, t *kit.Task, lockTimeout int, args ...string) (
 		case !held || time.Now().After(deadline):
 			return outcome, kit.ToolFailf(outcome, "Failed to lock apt for exclusive operation: %s", strings.TrimSpace(outcome.Stderr))
 		}
-		if err := pause(ctx, time.Second); err != nil {
+		if err := sys.Sleep(ctx, time.Second); err != nil {
 			return outcome, err
 		}
 	}
@@ -49,7 +49,7 @@ func (r aptRetries) update(ctx context.Context, t *kit.Task, lockTimeout int) er
 			return kit.Failf("Failed to update apt cache after %d retries: %s", attempt, strings.TrimSpace(outcome.Stderr))
 		}
 		delay := time.Duration(min(1<<min(attempt-1, 20), r.MaxDelay))*time.Second + rand.N(time.Second)
-		if err := pause(ctx, delay); err != nil {
+		if err := sys.Sleep(ctx, delay); err != nil {
 			return err
 		}
 	}

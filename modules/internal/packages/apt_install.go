@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -27,7 +28,7 @@ func (s aptSpec) accepts(version string) bool {
 	if s.relation == ">=" {
 		return compareDebianVersions(version, s.version) >= 0
 	}
-	return s.relation == "" || matches(s.version, version)
+	return s.relation == "" || pyre.Fnmatch(version, s.version)
 }
 
 func (s aptSpec) satisfiedBy(known stanza) bool {
@@ -43,7 +44,7 @@ func (a aptRun) specs(ctx context.Context, db dpkgDatabase) ([]aptSpec, error) {
 		if strings.Contains(spec.version, "=") {
 			return nil, kit.Failf("invalid package spec: %s", text)
 		}
-		if !isPattern(spec.name) {
+		if !pyre.HasGlob(spec.name) {
 			specs = append(specs, spec)
 			continue
 		}
@@ -58,7 +59,7 @@ func (a aptRun) specs(ctx context.Context, db dpkgDatabase) ([]aptSpec, error) {
 		}
 		before := len(specs)
 		for _, name := range known {
-			if strings.Contains(name, ":") == strings.Contains(spec.name, ":") && matches(spec.name, name) {
+			if strings.Contains(name, ":") == strings.Contains(spec.name, ":") && pyre.Fnmatch(name, spec.name) {
 				specs = append(specs, aptSpec{name, spec.relation, spec.version})
 			}
 		}
@@ -76,7 +77,7 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 		case a.State == "build-dep":
 			wanted = append(wanted, spec.String())
 		case a.OnlyUpgrade && !current.installed():
-		case spec.satisfiedBy(current) && (a.State != "latest" && !a.OnlyUpgrade || spec.relation == "=" && !isPattern(spec.version)):
+		case spec.satisfiedBy(current) && (a.State != "latest" && !a.OnlyUpgrade || spec.relation == "=" && !pyre.HasGlob(spec.version)):
 			present = append(present, spec.name)
 		default:
 			operand, err := a.choose(ctx, spec)
@@ -103,7 +104,7 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 
 // choose returns apt-get's operand for a spec: with a range of versions, the newest in it.
 func (a aptRun) choose(ctx context.Context, spec aptSpec) (string, error) {
-	if spec.relation != ">=" && !isPattern(spec.version) {
+	if spec.relation != ">=" && !pyre.HasGlob(spec.version) {
 		return spec.String(), nil
 	}
 	listing, err := a.MustTool(ctx, "apt-cache", "madison", spec.name)
@@ -167,7 +168,7 @@ func (a aptRun) installFile(ctx context.Context) (kit.Result, error) {
 	}
 	var needed []string
 	for source := range strings.SplitSeq(a.Deb, ",") {
-		path, discard, err := localCopy(ctx, a.Task, source, ".deb")
+		path, discard, err := localCopy(ctx, a.Task, source, ".deb", true)
 		if err != nil {
 			return nil, err
 		}

@@ -2,15 +2,63 @@ package packages
 
 import (
 	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
-func localCopy(_ context.Context, t *kit.Task, source, _ string) (path string, discard func(), err error) {
-	if strings.Contains(source, "://") {
-		return "", nil, kit.Failf("gplay does not implement a URL in deb")
+func isURL(source string) bool { return strings.Contains(source, "://") }
+
+// open opens a file on the host, or a URL.
+func open(ctx context.Context, t *kit.Task, source string, validateCerts bool) (io.ReadCloser, error) {
+	if isURL(source) {
+		return httpclient.Get(ctx, t, source, validateCerts)
 	}
-	return sys.RealPath(t.Path(source)), func() {}, nil
+	file, err := os.Open(t.Path(source))
+	return file, kit.OSError(err)
+}
+
+// fetch reads a small file, such as a key, from the host or a URL.
+func fetch(ctx context.Context, t *kit.Task, source string, validateCerts bool) (string, error) {
+	content, err := open(ctx, t, source, validateCerts)
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	data, err := io.ReadAll(content)
+	return string(data), err
+}
+
+// localCopy returns the absolute path of a file on the host, or of a download with the given suffix.
+func localCopy(ctx context.Context, t *kit.Task, source, suffix string, validateCerts bool) (path string, discard func(), err error) {
+	if !isURL(source) {
+		path, err = filepath.Abs(t.Path(source))
+		return path, func() {}, err
+	}
+	content, err := open(ctx, t, source, validateCerts)
+	if err != nil {
+		return "", nil, err
+	}
+	defer content.Close()
+	return scratchFile(t, content, suffix)
+}
+
+// scratchFile puts content in a private file, for a tool that needs a path.
+func scratchFile(t *kit.Task, content io.Reader, suffix string) (path string, discard func(), err error) {
+	file, err := os.CreateTemp(t.TempDir(), "gplay-*"+suffix)
+	if err != nil {
+		return "", nil, kit.OSError(err)
+	}
+	discard = func() { os.Remove(file.Name()) }
+	_, err = io.Copy(file, content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		discard()
+		return "", nil, err
+	}
+	return file.Name(), discard, nil
 }

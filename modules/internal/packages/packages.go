@@ -2,32 +2,41 @@
 package packages
 
 import (
-	"context"
-	"path"
+	"reflect"
 	"strings"
-	"time"
 
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 // Modules lists this family's modules.
 func Modules() []*kit.Module {
-	return []*kit.Module{aptModule(), dpkgSelectionsModule(), packageModule(), packageFactsModule()}
-}
-
-func isPattern(text string) bool { return strings.ContainsAny(text, "*?[") }
-
-func matches(pattern, text string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), text)
-	return matched
-}
-
-// pause waits, and fails if the task is ended meanwhile.
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	return []*kit.Module{
+		packageModule(), packageFactsModule(),
+		aptModule(), aptKeyModule(), aptRepositoryModule(), deb822Module(), debconfModule(), dpkgSelectionsModule(),
+		dnfModule("dnf"), dnfModule("dnf5"), dnfModule("yum"), rpmKeyModule(), yumRepositoryModule(), zypperModule(),
+		helmModule(), helmRepositoryModule(), pipModule(), subversionModule(),
 	}
+}
+
+// givenOptions returns the options of an argument struct that have a value, by name.
+func givenOptions(args any) map[string]any {
+	given, fields := map[string]any{}, reflect.ValueOf(args)
+	for i := range fields.NumField() {
+		if field := fields.Field(i); !field.IsZero() {
+			name, _, _ := strings.Cut(fields.Type().Field(i).Tag.Get("arg"), ",")
+			given[name] = value.From(field.Interface())
+		}
+	}
+	return given
+}
+
+// splitOption splits an option that holds command-line words.
+func splitOption(name, text string) ([]string, error) {
+	words, err := shlex.Split(text)
+	if err != nil {
+		return nil, kit.Failf("cannot split %s into words: %v", name, err)
+	}
+	return words, nil
 }

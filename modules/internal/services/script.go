@@ -72,9 +72,8 @@ func (s initScript) act(ctx context.Context, verb string, pause time.Duration) (
 		if outcome, err := s.act(ctx, "stop", 0); err != nil {
 			return outcome, err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if err := sys.Sleep(ctx, pause); err != nil {
+			return sys.Outcome{}, err
 		}
 		verb = "start"
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 type serviceArgs struct {
-	Name      string      `arg:"name,required" doc:"The service."`
-	State     string      `arg:"state,choices=reloaded|restarted|started|stopped" doc:"started and stopped act only if needed; restarted and reloaded always do."`
-	Enabled   *bool       `arg:"enabled" doc:"Whether the service starts at boot."`
-	Sleep     int         `arg:"sleep" doc:"Seconds between the stop and the start of a restart. Not for systemd."`
-	Pattern   string      `arg:"pattern" doc:"Text in a process's command line that shows the service to be running. Not for systemd."`
-	Runlevel  string      `arg:"runlevel,default=default" doc:"The OpenRC run level that enabled applies to."`
-	Arguments string      `arg:"arguments,aliases=args" doc:"More arguments for the init script. Not for systemd."`
-	Use       string      `arg:"use,default=auto" doc:"The module that does the work, which also gets any option not listed here. By default the service_mgr fact decides."`
+	Name      string `arg:"name,required" doc:"The service."`
+	State     string `arg:"state,choices=reloaded|restarted|started|stopped" doc:"started and stopped act only if needed; restarted and reloaded always do."`
+	Enabled   *bool  `arg:"enabled" doc:"Whether the service starts at boot."`
+	Sleep     int    `arg:"sleep" doc:"Seconds between the stop and the start of a restart. Not for systemd."`
+	Pattern   string `arg:"pattern" doc:"Text in a process's command line that shows the service to be running. Not for systemd."`
+	Runlevel  string `arg:"runlevel,default=default" doc:"The OpenRC run level that enabled applies to."`
+	Arguments string `arg:"arguments,aliases=args" doc:"More arguments for the init script. Not for systemd."`
+	Use       string `arg:"use,default=auto" doc:"The module that does the work, which also gets any option not listed here. By default the service_mgr fact decides."`
 }
 
 func serviceModule() *kit.Module {

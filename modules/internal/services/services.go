@@ -36,4 +36,3 @@ func stateAfter(state string) string {
 	}
 	return "started"
 }
-

@@ -23,7 +23,9 @@ func modprobeModule() *kit.Module {
 		Name: "community.general.modprobe", Summary: "Loads and unloads a kernel module.",
 		Returns:  kit.WithToolKeys("name", "state", "params"),
 		Untested: "loading and unloading, which the test hosts' kernel does not allow",
-	}, func(ctx context.Context, t *kit.Task, args *modprobeArgs) (kit.Result, error) { return modprobe(ctx, t, args, "") })
+	}, func(ctx context.Context, t *kit.Task, args *modprobeArgs) (kit.Result, error) {
+		return modprobe(ctx, t, args, "")
+	})
 }
 
 // modprobe reads and writes its files under root, which is empty outside tests.
@@ -104,11 +106,11 @@ func keepLines(t *kit.Task, folder, name string, wanted []string, meaning func(w
 		if err != nil {
 			return false, err
 		}
-		lines := linesOf(text)
+		lines := kit.Lines(text)
 		for i, line := range lines {
 			if words := strings.Fields(line); len(words) > 0 && len(meaning(words)) > 0 {
 				current, lines[i] = append(current, meaning(words)...), "#"+line
-				rewritten[path] = textOf(lines)
+				rewritten[path] = kit.JoinLines(lines)
 			}
 		}
 	}
@@ -117,7 +119,7 @@ func keepLines(t *kit.Task, folder, name string, wanted []string, meaning func(w
 		return !same, nil
 	}
 	if len(wanted) > 0 {
-		rewritten[folder+"/"+name+".conf"] = textOf(wanted)
+		rewritten[folder+"/"+name+".conf"] = kit.JoinLines(wanted)
 		if err := os.MkdirAll(folder, 0o755); err != nil {
 			return false, kit.OSError(err)
 		}

@@ -119,7 +119,7 @@ func (m *mounter) editTable(present bool) (bool, error) {
 func editFstab(text string, wanted fstab.Entry, present bool) (string, bool) {
 	var lines []string
 	found, changed := false, false
-	for _, line := range linesOf(text) {
+	for _, line := range kit.Lines(text) {
 		entry, ok := fstab.ParseLine(line)
 		// Swap areas share the mount point "none", so their sources tell them apart.
 		otherSwap := entry.Path == "none" && entry.Type == "swap" && wanted.Source != "" && entry.Source != wanted.Source
@@ -139,7 +139,7 @@ func editFstab(text string, wanted fstab.Entry, present bool) (string, bool) {
 	if present && !found {
 		lines, changed = append(lines, wanted.String()), true
 	}
-	return textOf(lines), changed
+	return kit.JoinLines(lines), changed
 }
 
 // mountAt returns the topmost mount at a path, or nil.

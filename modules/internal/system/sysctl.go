@@ -98,7 +98,7 @@ func editSysctl(text, name, wanted string, present bool) (string, bool) {
 	var lines []string
 	var current string
 	seen := map[string]bool{}
-	for _, line := range linesOf(text) {
+	for _, line := range kit.Lines(text) {
 		line = strings.TrimSpace(line)
 		key, v, found := strings.Cut(line, "=")
 		if !found || line[0] == '#' || line[0] == ';' {
@@ -116,5 +116,5 @@ func editSysctl(text, name, wanted string, present bool) (string, bool) {
 	if present && !seen[name] {
 		lines = append(lines, name+"="+wanted)
 	}
-	return textOf(lines), seen[name] != present || present && current != wanted
+	return kit.JoinLines(lines), seen[name] != present || present && current != wanted
 }

@@ -1,0 +1,59 @@
+package accounts
+
+import (
+	"maps"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/moduletest"
+)
+
+func TestShadowOptions(t *testing.T) {
+	locked, found := parseShadow("root:*:1:0:9:7:::\nann:!$6$old:1:0:9:7::100:\n", "ann")
+	require.True(t, found)
+	for want, args := range map[string]userArgs{
+		"":              {Password: new("$6$old"), UpdatePassword: "always", PasswordLock: new(true), Expires: new(100.5 * 86400)},
+		"-U":            {Password: new("$6$new"), UpdatePassword: "on_create", PasswordLock: new(false)},
+		"-p !$6$new":    {Password: new("$6$new"), UpdatePassword: "always", PasswordLock: new(true)},
+		"-e  -f 0":      {Expires: new(-1.0), Inactive: new(0)},
+		"-e 1970-01-02": {Expires: new(86400.0)},
+	} {
+		assert.Equal(t, want, strings.Join(shadowOptions(&args, locked), " "))
+	}
+}
+
+func TestCreateHome(t *testing.T) {
+	skeleton, home := t.TempDir(), t.TempDir()+"/deep/ann"
+	moduletest.WriteFile(t, skeleton+"/.config/a", "text")
+	require.NoError(t, os.Symlink(".config/a", skeleton+"/link"))
+	require.NoError(t, createHome(sys.User{Home: home, UID: os.Getuid(), GID: os.Getgid()}, skeleton, ""))
+	assert.True(t, sys.IsLink(home+"/link"))
+	assert.Equal(t, "text", moduletest.ReadFile(t, home+"/link"))
+	assert.EqualValues(t, 0o750, homeMode("UMASK 022\n", "027"))
+	assert.EqualValues(t, 0o700, homeMode("UMASK 022\nHOME_MODE 0700\n", "027"))
+}
+
+func TestAuthorizedKey(t *testing.T) {
+	me, found := sys.LookupUID(t.Context(), os.Getuid())
+	if !found {
+		t.Skip("the test's user has no name")
+	}
+	path := moduletest.WriteFile(t, t.TempDir()+"/keys", "# kept\nno-pty,command=\"a \\\"b\\\", c\"  ssh-rsa AAAA  ann\n")
+	args := func(key string, more moduletest.Args) moduletest.Args {
+		maps.Copy(more, moduletest.Args{"user": me.Name, "path": path, "key": key})
+		return more
+	}
+	module := authorizedKeyModule()
+	assert.False(t, moduletest.OK(t, module, args("ssh-rsa AAAA ann", moduletest.Args{"key_options": `command="a \"b\", c",no-pty`})).Flag("changed"))
+	moduletest.Converges(t, module, args("ssh-ed25519 BBBB bob", moduletest.Args{}))
+	moduletest.Converges(t, module, args("ssh-rsa AAAA other", moduletest.Args{"state": "absent"}))
+	assert.Equal(t, "# kept\nssh-ed25519 BBBB bob\n", moduletest.ReadFile(t, path))
+	moduletest.Converges(t, module, args("ssh-rsa CCCC c", moduletest.Args{"exclusive": true}))
+	assert.Equal(t, "ssh-rsa CCCC c\n", moduletest.ReadFile(t, path))
+	moduletest.Fails(t, module, args("nonsense", moduletest.Args{}), "invalid key specified")
+}

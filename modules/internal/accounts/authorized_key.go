@@ -1,0 +1,191 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/httpclient"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type authorizedKeyArgs struct {
+	User          string  `arg:"user,required" doc:"The account that the keys log in to."`
+	Key           string  `arg:"key,required" doc:"Public keys, one a line; or the http, https or file URL of such a list."`
+	State         string  `arg:"state,choices=absent|present,default=present" doc:"Whether the keys are in the file."`
+	Path          *string `arg:"path" doc:"The file; .ssh/authorized_keys in the account's home by default."`
+	ManageDir     bool    `arg:"manage_dir,default=true" doc:"Create the file's folder, give it to the account and close it to others."`
+	KeyOptions    *string `arg:"key_options" doc:"The options that go before each key, such as no-pty."`
+	Comment       *string `arg:"comment" doc:"The comment that goes after each key, in place of its own."`
+	Exclusive     bool    `arg:"exclusive" doc:"Remove every other key."`
+	Follow        bool    `arg:"follow" doc:"If the file is a link, change what it leads to rather than replace it."`
+	ValidateCerts bool    `arg:"validate_certs,default=true" doc:"Check the certificate of the keys' server."`
+}
+
+func authorizedKeyModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name: "ansible.posix.authorized_key", Summary: "Adds or removes SSH keys that may log in to an account.",
+		Returns: kit.WithPathKeys("user", "key", "path", "keyfile", "manage_dir", "key_options", "comment", "exclusive", "follow", "validate_certs"),
+	}, authorizedKey)
+}
+
+// keyLine is an entry of authorized_keys.
+type keyLine struct {
+	options             []string
+	kind, blob, comment string
+}
+
+// splitUnquoted splits at separators outside double quotes, and drops empty parts.
+func splitUnquoted(text, separators string) []string {
+	quoted, escaped := false, false
+	return strings.FieldsFunc(text, func(r rune) bool {
+		quoted, escaped = quoted != (r == '"' && !escaped), r == '\\' && !escaped
+		return !quoted && strings.ContainsRune(separators, r)
+	})
+}
+
+func parseKeyLine(line string) (keyLine, bool) {
+	isKind := func(word string) bool {
+		return strings.HasPrefix(word, "ssh-") || strings.HasPrefix(word, "ecdsa-") || strings.HasPrefix(word, "sk-") || strings.HasPrefix(word, "rsa-sha2-")
+	}
+	var key keyLine
+	if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		return key, false
+	}
+	if first := splitUnquoted(line, " \t")[0]; !isKind(first) {
+		key.options, line = splitUnquoted(first, ","), line[len(first):]
+	}
+	words := strings.Fields(line)
+	if len(words) < 2 || !isKind(words[0]) {
+		return key, false
+	}
+	key.kind, key.blob, key.comment = words[0], words[1], strings.Join(words[2:], " ")
+	return key, true
+}
+
+func (k keyLine) String() string {
+	return strings.TrimLeft(strings.Join([]string{strings.Join(k.options, ","), k.kind, k.blob, k.comment}, " "), " ")
+}
+
+func (k keyLine) equal(other keyLine) bool {
+	k.options, other.options = slices.Sorted(slices.Values(k.options)), slices.Sorted(slices.Values(other.options))
+	return k.String() == other.String()
+}
+
+func (args *authorizedKeyArgs) keys(ctx context.Context, t *kit.Task) ([]keyLine, error) {
+	text := args.Key
+	if strings.HasPrefix(text, "http") || strings.HasPrefix(text, "file://") {
+		body, err := httpclient.Get(ctx, t, text, args.ValidateCerts)
+		if err != nil {
+			return nil, kit.Failf("Error getting key from: %s: %v", text, err)
+		}
+		defer body.Close()
+		data, err := io.ReadAll(body)
+		if text = string(data); err != nil {
+			return nil, err
+		}
+	}
+	var keys []keyLine
+	for _, line := range kit.Lines(text) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		key, ok := parseKeyLine(line)
+		if !ok {
+			return nil, kit.Failf("invalid key specified: %s", line)
+		}
+		if args.KeyOptions != nil {
+			key.options = splitUnquoted(*args.KeyOptions, ",")
+		}
+		if args.Comment != nil {
+			key.comment = *args.Comment
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
+// editKeys leaves the lines that are right as they are written. A key that changes moves to the end.
+func editKeys(lines []string, keys []keyLine, present, exclusive bool) []string {
+	var kept, settled []string
+	for _, line := range lines {
+		old, isKey := parseKeyLine(line)
+		i := slices.IndexFunc(keys, func(key keyLine) bool { return isKey && key.blob == old.blob })
+		if i >= 0 && present && old.equal(keys[i]) {
+			kept, settled = append(kept, line), append(settled, old.blob)
+		} else if i < 0 && !(present && exclusive) {
+			kept = append(kept, line)
+		}
+	}
+	for _, key := range keys {
+		if present && !slices.Contains(settled, key.blob) {
+			kept, settled = append(kept, key.String()), append(settled, key.blob)
+		}
+	}
+	return kept
+}
+
+func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (kit.Result, error) {
+	keys, err := args.keys(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	account, exists := sys.LookupUser(ctx, args.User)
+	switch {
+	case !exists && t.Check && args.Path == nil:
+		return nil, kit.Failf("Either user must exist or you must provide full path to key file in check mode")
+	case !exists && !t.Check:
+		return nil, kit.Failf("Failed to lookup user %s: \"getpwnam(): name not found: '%s'\"", args.User, args.User)
+	}
+	path := sys.Join(account.Home, ".ssh/authorized_keys")
+	if args.Path != nil {
+		path = t.Path(*args.Path)
+	}
+	result := kit.Result{
+		"user": args.User, "key": args.Key, "state": args.State, "path": args.Path, "keyfile": path, "manage_dir": args.ManageDir,
+		"key_options": args.KeyOptions, "comment": args.Comment, "exclusive": args.Exclusive, "follow": args.Follow, "validate_certs": args.ValidateCerts,
+	}
+	if args.Follow {
+		path = sys.RealPath(path)
+	}
+	before, err := kit.ReadConfig(path)
+	if err != nil {
+		return nil, err
+	}
+	if after := editKeys(kit.Lines(before), keys, args.State == "present", args.Exclusive); !slices.Equal(after, kit.Lines(before)) {
+		if !t.Check {
+			if err := writeKeys(ctx, t, args, account, path, kit.JoinLines(after)); err != nil {
+				return nil, kit.OSError(err)
+			}
+		}
+		result["changed"], result["diff"] = true, kit.TextDiff(path, before, kit.JoinLines(after))
+	}
+	if args.Path != nil {
+		t.DescribePath(ctx, result, path)
+	}
+	return result, nil
+}
+
+func writeKeys(ctx context.Context, t *kit.Task, args *authorizedKeyArgs, account sys.User, path, text string) error {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	// The account can make its .ssh a link, and must not get to own what that leads to.
+	if args.ManageDir && (args.Follow || !sys.IsLink(folder)) {
+		if err := errors.Join(os.Chown(folder, account.UID, account.GID), os.Chmod(folder, 0o700)); err != nil {
+			return err
+		}
+	}
+	options := kit.FileOptions{Mode: "0600"}
+	if os.Geteuid() == 0 {
+		options.Owner, options.Group = strconv.Itoa(account.UID), strconv.Itoa(account.GID)
+	}
+	return options.Write(ctx, t, path, strings.NewReader(text), nil)
+}

@@ -1,0 +1,35 @@
+package packages
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+// ensureFile gives a file its text and options, or removes it if text is empty. It heeds check mode.
+func ensureFile(ctx context.Context, t *kit.Task, path, text string, options *kit.FileOptions) (changed bool, err error) {
+	current, err := kit.ReadConfig(path)
+	switch {
+	case err != nil:
+		return false, err
+	case text == "" && (t.Check || !sys.Exists(path)):
+		return sys.Exists(path), nil
+	case text == "":
+		return true, kit.OSError(os.Remove(path))
+	case current != text && t.Check:
+		return true, nil
+	case current != text:
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return false, kit.OSError(err)
+		}
+		if err := options.Write(ctx, t, sys.RealPath(path), strings.NewReader(text), nil); err != nil {
+			return false, err
+		}
+	}
+	changed, err = options.Apply(ctx, t, sys.RealPath(path), nil)
+	return changed || current != text, err
+}

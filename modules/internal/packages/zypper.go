@@ -1,0 +1,163 @@
+package packages
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type zypperArgs struct {
+	Name              []string `arg:"name,required,aliases=pkg" doc:"Packages, each a name, perhaps with a version (NAME>=1.2), or an .rpm file or URL. A leading - or + removes or installs that one. With latest or dist-upgrade, * is everything."`
+	State             string   `arg:"state,choices=present|latest|absent|dist-upgrade|installed|removed,default=present" doc:"latest also upgrades; dist-upgrade moves to the repositories' versions."`
+	Type              string   `arg:"type,choices=package|patch|pattern|product|srcpackage|application,default=package" doc:"What the names stand for."`
+	UpdateCache       bool     `arg:"update_cache,aliases=refresh" doc:"First refresh the metadata."`
+	AutoImportKeys    bool     `arg:"auto_import_keys" doc:"Refresh the metadata, trusting new signing keys."`
+	DisableGPGCheck   bool     `arg:"disable_gpg_check" doc:"Install packages without checking their signatures."`
+	DisableRecommends bool     `arg:"disable_recommends,default=true" doc:"Leave recommended packages out."`
+	Force             bool     `arg:"force" doc:"Install even if that downgrades or changes vendor or architecture."`
+	ForceResolution   bool     `arg:"force_resolution" doc:"Let zypper settle conflicts."`
+	OldPackage        bool     `arg:"oldpackage" doc:"Allow downgrades. Implied by a version."`
+	AllowVendorChange bool     `arg:"allow_vendor_change" doc:"Let dist-upgrade change a package's vendor."`
+	ReplaceFiles      bool     `arg:"replacefiles" doc:"Overwrite files of other packages."`
+	CleanDeps         bool     `arg:"clean_deps" doc:"Remove the dependencies that nothing needs any more."`
+	SkipPostErrors    bool     `arg:"skip_post_errors" doc:"Overlook the failure of a package's scripts."`
+	SimpleErrors      bool     `arg:"simple_errors" doc:"On failure, return zypper's messages in place of its XML."`
+	Quiet             bool     `arg:"quiet,default=true" doc:"Run zypper with --quiet."`
+	ExtraArgs         string   `arg:"extra_args" doc:"More options for the subcommand."`
+	ExtraPrecommand   string   `arg:"extra_args_precommand" doc:"More global options."`
+}
+
+func zypperModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name: "community.general.zypper", Summary: "Installs, upgrades and removes packages on SUSE.",
+		Returns: kit.WithToolKeys("name", "state", "update_cache"),
+	}, zypper)
+}
+
+// The statuses of zypper that need care.
+const (
+	zypperRebootNeeded  = 102
+	zypperRestartNeeded = 103
+	zypperRepoSkipped   = 106
+	zypperScriptFailed  = 107
+)
+
+var (
+	zypperSolvable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<to-([a-z-]+)>|<solvable [^>]*\bname="([^"]*)"`) })
+	zypperMessage  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<message [^>]*>(.*?)</message>`) })
+)
+
+func zypper(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, error) {
+	global, err := splitOption("extra_args_precommand", args.ExtraPrecommand)
+	if err != nil {
+		return nil, err
+	}
+	tool := kit.Argv{"zypper"}.If(args.Quiet, "--quiet").With("--non-interactive", "--xmlout").With(global...).If(args.DisableGPGCheck, "--no-gpg-checks")
+	if (args.UpdateCache || args.AutoImportKeys) && !t.Check {
+		if _, err := t.MustTool(ctx, tool.If(args.AutoImportKeys, "--gpg-auto-import-keys").With("refresh")...); err != nil {
+			return nil, err
+		}
+	}
+	result := kit.Result{"name": args.Name, "state": args.State, "update_cache": args.UpdateCache, "rc": 0}
+	step, err := args.plan(ctx, t)
+	if err != nil || step == nil {
+		return result, err
+	}
+	var changes []string
+	// zypper stops after upgrading itself, and is then run again for the rest.
+	for attempt, status := 0, zypperRestartNeeded; status == zypperRestartNeeded && attempt < 2; attempt++ {
+		outcome, err := t.Tool(ctx, tool.With(step...)...)
+		if err != nil {
+			return nil, err
+		}
+		status, result["cmd"], result["rc"] = outcome.Status, tool.With(step...), outcome.Status
+		tolerated := []int{0, zypperRebootNeeded, zypperRestartNeeded, zypperRepoSkipped}
+		if !slices.Contains(tolerated, status) && (status != zypperScriptFailed || !args.SkipPostErrors) {
+			return nil, args.failure(outcome)
+		}
+		var verb string
+		for _, m := range zypperSolvable().FindAllStringSubmatch(outcome.Stdout, -1) {
+			if verb = cmp.Or(m[1], verb); m[2] != "" {
+				changes = append(changes, verb+": "+m[2])
+			}
+		}
+	}
+	result["changed"], result["diff"] = len(changes) > 0, map[string]any{"prepared": kit.JoinLines(changes)}
+	return result, nil
+}
+
+func (args *zypperArgs) failure(outcome sys.Outcome) error {
+	var messages []string
+	for _, m := range zypperMessage().FindAllStringSubmatch(outcome.Stdout, -1) {
+		messages = append(messages, strings.NewReplacer("&apos;", "'", "&quot;", `"`, "&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(m[1]))
+	}
+	if args.SimpleErrors {
+		outcome.Stdout = kit.JoinLines(messages)
+	}
+	const notFound = 104
+	if outcome.Status == notFound && len(messages) > 0 {
+		return kit.ToolFailf(outcome, "%s", messages[len(messages)-1])
+	}
+	return kit.ToolFailf(outcome, "Zypper run command failed with return code %d.", outcome.Status)
+}
+
+// plan returns zypper's subcommand with its arguments, or nil if there is nothing to do.
+func (args *zypperArgs) plan(ctx context.Context, t *kit.Task) (kit.Argv, error) {
+	extra, err := splitOption("extra_args", args.ExtraArgs)
+	if err != nil {
+		return nil, err
+	}
+	absent, everything := args.State == "absent" || args.State == "removed", slices.Equal(args.Name, []string{"*"})
+	common := kit.Argv{}.If(t.Check, "--dry-run").With(extra...)
+	installing := common.With("--auto-agree-with-licenses").If(args.DisableRecommends, "--no-recommends").If(args.Force, "--force").
+		If(args.ForceResolution, "--force-resolution").If(args.ReplaceFiles, "--replacefiles")
+	switch {
+	case everything && args.State == "dist-upgrade":
+		return kit.Argv{"dist-upgrade"}.If(args.AllowVendorChange, "--allow-vendor-change").With(installing...), nil
+	case everything && args.State == "latest" && args.Type == "patch":
+		return kit.Argv{"patch"}.With(installing...), nil
+	case everything && args.State == "latest":
+		return kit.Argv{"update", "--type", args.Type}.With(installing...), nil
+	case args.State == "dist-upgrade":
+		return nil, kit.Failf("Can not dist-upgrade specific packages.")
+	case absent && (everything || args.Type == "patch"):
+		return nil, kit.Failf("Can not remove %s.", kit.Pick(everything, "'*'", "patches"))
+	}
+	var installed []rpmPackage
+	// rpm can answer only for plain packages on the running system.
+	knowable := args.Type == "package" && args.ExtraPrecommand == ""
+	if knowable {
+		if installed, err = queryRPM(ctx, t, "-a"); err != nil {
+			return nil, err
+		}
+	}
+	var operands []string
+	for _, operand := range args.Name {
+		spec := strings.TrimLeft(operand, "+-~")
+		removing := absent || strings.HasPrefix(operand, "-") || strings.HasPrefix(operand, "~")
+		satisfied := slices.ContainsFunc(installed, func(p rpmPackage) bool {
+			order, about := p.compareTo(spec)
+			return about && order == 0
+		})
+		done := removing && !satisfied || !removing && satisfied && args.State != "latest" && !pyre.HasGlob(spec)
+		if !absent {
+			operand = kit.Pick(removing, "-", "+") + spec
+		}
+		operands = kit.Argv(operands).If(spec != "" && !(knowable && done), operand)
+	}
+	switch {
+	case len(operands) == 0:
+		return nil, nil
+	case absent:
+		return kit.Argv{"remove", "--type", args.Type}.If(args.CleanDeps, "--clean-deps").With(common...).With("--").With(operands...), nil
+	}
+	versioned := strings.ContainsAny(strings.Join(operands, ""), "<=>")
+	return kit.Argv{"install", "--type", args.Type}.With(installing...).If(args.OldPackage || versioned, "--oldpackage").With("--").With(operands...), nil
+}

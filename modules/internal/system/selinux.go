@@ -1,0 +1,155 @@
+package system
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+)
+
+type selinuxArgs struct {
+	State             string `arg:"state,required,choices=disabled|enforcing|permissive" doc:"The mode. Turning SELinux on or off takes a reboot."`
+	Policy            string `arg:"policy" doc:"The policy, such as targeted. Required unless state is disabled."`
+	ConfigFile        string `arg:"configfile,aliases=conf|file,default=/etc/selinux/config" doc:"The configuration file."`
+	UpdateKernelParam bool   `arg:"update_kernel_param" doc:"Also add or remove selinux=0 on the kernel's command line, with grubby."`
+}
+
+const (
+	selinuxFS       = "/sys/fs/selinux"
+	selinuxUntested = "everything: the test hosts' kernel has no SELinux"
+)
+
+func selinuxModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name: "ansible.posix.selinux", Summary: "Sets SELinux's mode and policy.",
+		Returns: kit.WithToolKeys("configfile", "policy", "state", "reboot_required"), Untested: selinuxUntested,
+	}, func(ctx context.Context, t *kit.Task, args *selinuxArgs) (kit.Result, error) {
+		return selinux(ctx, t, args, "")
+	})
+}
+
+// selinux finds the kernel's files and the policies under root, which is empty outside tests.
+func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (kit.Result, error) {
+	path, disabling := t.Path(args.ConfigFile), args.State == "disabled"
+	before, err := os.ReadFile(path)
+	if err != nil {
+		return nil, kit.Failf("Unable to find file %s", path)
+	}
+	if args.Policy == "" && !disabling {
+		return nil, kit.Failf("Policy is required if state is not 'disabled'")
+	}
+	config, rebootRequired := string(before), false
+	var changes []string
+	if old := setting(config, "SELINUXTYPE"); args.Policy != "" && args.Policy != old {
+		if !sys.Exists(root + "/etc/selinux/" + args.Policy + "/policy") {
+			return nil, kit.Failf("Policy %s does not exist in /etc/selinux/", args.Policy)
+		}
+		config = withSetting(config, "SELINUXTYPE", args.Policy)
+		changes = append(changes, fmt.Sprintf("SELinux policy configuration in '%s' changed from '%s' to '%s'", path, old, args.Policy))
+	}
+	enforce, _ := os.ReadFile(root + selinuxFS + "/enforce")
+	running := cmp.Or(map[string]string{"0": "permissive", "1": "enforcing"}[string(enforce)], "disabled")
+	if running != args.State && (running == "disabled" || disabling) {
+		rebootRequired = true
+		t.Warnf("Reboot is required to set SELinux state to '%s'", args.State)
+	}
+	// Until that reboot, the nearest to disabled is permissive.
+	if next := kit.Pick(disabling, "permissive", args.State); running != "disabled" && running != next {
+		changes = append(changes, fmt.Sprintf("SELinux state changed from '%s' to '%s'", running, next))
+		if !t.Check {
+			if err := os.WriteFile(root+selinuxFS+"/enforce", []byte(kit.Pick(next == "enforcing", "1", "0")), 0o644); err != nil {
+				return nil, kit.OSError(err)
+			}
+		}
+	}
+	if old := setting(config, "SELINUX"); old != args.State {
+		config = withSetting(config, "SELINUX", args.State)
+		changes = append(changes, fmt.Sprintf("Config SELinux state changed from '%s' to '%s'", old, args.State))
+	}
+	if config != string(before) && !t.Check {
+		err = kit.WriteConfig(path, config)
+	}
+	if err == nil && args.UpdateKernelParam && t.Which("grubby") != "" {
+		var changed bool
+		changed, err = setKernelSwitch(ctx, t, disabling)
+		changes = kit.Argv(changes).If(changed, "Kernel SELinux state changed to '"+kit.Pick(disabling, "disabled", "enabled")+"'")
+	}
+	return kit.Result{
+		"changed": len(changes) > 0, "msg": strings.Join(changes, ", "), "configfile": path,
+		"policy": setting(config, "SELINUXTYPE"), "state": args.State, "reboot_required": rebootRequired,
+	}, err
+}
+
+func setKernelSwitch(ctx context.Context, t *kit.Task, disable bool) (changed bool, err error) {
+	kernels, err := t.MustTool(ctx, "grubby", "--info=ALL")
+	for _, line := range kit.Lines(kernels) {
+		if words, found := strings.CutPrefix(line, "args="); found {
+			changed = changed || slices.Contains(strings.Fields(strings.Trim(words, `"`)), "selinux=0") != disable
+		}
+	}
+	if changed && err == nil && !t.Check {
+		_, err = t.MustTool(ctx, "grubby", "--update-kernel=ALL", kit.Pick(disable, "--args", "--remove-args"), "selinux=0")
+	}
+	return changed, err
+}
+
+type sebooleanArgs struct {
+	Name        string `arg:"name,required" doc:"The boolean."`
+	State       bool   `arg:"state,required" doc:"Its value."`
+	Persistent  bool   `arg:"persistent" doc:"Keep the value across reboots."`
+	IgnoreState bool   `arg:"ignore_selinux_state" doc:"Go on if SELinux is not running, as in a chroot."`
+}
+
+func sebooleanModule() *kit.Module {
+	return kit.Define(kit.Info{
+		Name: "ansible.posix.seboolean", Summary: "Sets a boolean of the SELinux policy.",
+		Returns: kit.WithToolKeys("name", "state", "persistent"), Untested: selinuxUntested,
+	}, func(ctx context.Context, t *kit.Task, args *sebooleanArgs) (kit.Result, error) {
+		return seboolean(ctx, t, args, "")
+	})
+}
+
+func seboolean(ctx context.Context, t *kit.Task, args *sebooleanArgs, root string) (kit.Result, error) {
+	running, wanted := sys.Exists(root+selinuxFS+"/enforce"), kit.Pick(args.State, "1", "0")
+	if !running && !args.IgnoreState {
+		return nil, kit.Failf("SELinux is disabled on this host.")
+	}
+	live, err := os.ReadFile(root + selinuxFS + "/booleans/" + args.Name)
+	if running && err != nil {
+		return nil, kit.Failf("SELinux boolean %s does not exist.", args.Name)
+	}
+	changed := running && !strings.HasPrefix(string(live), wanted)
+	if args.Persistent && !changed {
+		changed = storedBoolean(ctx, t, root, args.Name) != wanted
+	}
+	if changed && !t.Check {
+		if _, err := t.MustTool(ctx, kit.Argv{"setsebool"}.If(args.Persistent, "-P").If(!running, "-N").With(args.Name, wanted)...); err != nil {
+			return nil, err
+		}
+	}
+	return kit.Result{"changed": changed, "name": args.Name, "state": args.State, "persistent": args.Persistent}, nil
+}
+
+// storedBoolean returns a boolean's value after the next boot: 1, 0, or "" if that cannot be told.
+func storedBoolean(ctx context.Context, t *kit.Task, root, name string) string {
+	config, _ := kit.ReadConfig(root + "/etc/selinux/config")
+	for _, store := range []string{"/var/lib/selinux/", "/etc/selinux/"} {
+		local, _ := kit.ReadConfig(root + store + setting(config, "SELINUXTYPE") + "/active/booleans.local")
+		if stored := setting(local, name); stored != "" {
+			return stored
+		}
+	}
+	listing, _ := t.MustTool(ctx, "semanage", "boolean", "--list", "--noheading")
+	for line := range strings.Lines(listing) {
+		// A line reads: name (current , default) description.
+		if words := strings.Fields(strings.NewReplacer("(", " ", ",", " ", ")", " ").Replace(line)); len(words) > 2 && words[0] == name {
+			return kit.Pick(words[2] == "on", "1", "0")
+		}
+	}
+	return ""
+}
