@@ -55,5 +55,9 @@ func TestAuthorizedKey(t *testing.T) {
 	assert.Equal(t, "# kept\nssh-ed25519 BBBB bob\n", moduletest.ReadFile(t, path))
 	moduletest.Converges(t, module, args("ssh-rsa CCCC c", moduletest.Args{"exclusive": true}))
 	assert.Equal(t, "ssh-rsa CCCC c\n", moduletest.ReadFile(t, path))
+	require.NoError(t, os.Remove(path))
+	require.NoError(t, os.Symlink(moduletest.WriteFile(t, path+".other", "secret\nssh-rsa DDDD d\n"), path))
+	moduletest.Converges(t, module, args("ssh-rsa CCCC c", moduletest.Args{}))
+	assert.Equal(t, "ssh-rsa DDDD d\nssh-rsa CCCC c\n", moduletest.ReadFile(t, path))
 	moduletest.Fails(t, module, args("nonsense", moduletest.Args{}), "invalid key specified")
 }

@@ -158,7 +158,14 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 	if err != nil {
 		return nil, err
 	}
-	if after := editKeys(kit.Lines(before), keys, args.State == "present", args.Exclusive); !slices.Equal(after, kit.Lines(before)) {
+	lines := kit.Lines(before)
+	if sys.IsLink(path) { // the account may have aimed it at a secret, which must not be copied into its file
+		lines = slices.DeleteFunc(lines, func(line string) bool {
+			_, isKey := parseKeyLine(line)
+			return !isKey
+		})
+	}
+	if after := editKeys(lines, keys, args.State == "present", args.Exclusive); !slices.Equal(after, lines) {
 		if !t.Check {
 			if err := writeKeys(ctx, t, args, account, path, kit.JoinLines(after)); err != nil {
 				return nil, kit.OSError(err)

@@ -75,6 +75,10 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 			if err != nil {
 				return nil, err
 			}
+			if source == "mount" {
+				delete(mount, "dump")
+				delete(mount, "passno")
+			}
 			mount["uuid"], mount["ansible_context"] = h.uuidOf(entry.Source, uuids, nil), table{"source": source, "source_data": line}
 			if all = append(all, mount); !points.Has(entry.Path) {
 				points.Set(entry.Path, value.From(mount))

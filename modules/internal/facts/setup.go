@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/pyre"
@@ -153,39 +154,42 @@ func setup(ctx context.Context, h *host, args *setupArgs) (kit.Result, error) {
 	return kit.Result{"ansible_facts": gathered}, ctx.Err()
 }
 
-// gather runs the collectors side by side. One that hangs, on a dead file server say, is left behind.
+// gather runs the collectors side by side.
 func gather(ctx context.Context, h *host, chosen []collector, timeout time.Duration) []table {
-	if timeout <= 0 {
-		timeout = 10 * time.Second
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	answers := make([]chan table, len(chosen))
-	for i, c := range chosen {
-		answers[i] = make(chan table, 1)
-		go func() {
-			defer func() {
-				if fault := recover(); fault != nil {
-					answers[i] <- warning("could not collect the %s facts: %v", c.name, fault)
-				}
-			}()
-			answers[i] <- c.collect(ctx, h)
-		}()
-	}
-	// The grace lets a collector that watches ctx hand in what it has.
-	abandon, stop := context.WithTimeout(context.WithoutCancel(ctx), timeout+time.Second)
-	defer stop()
 	tables := make([]table, len(chosen))
-	for i, answer := range answers {
-		select {
-		case tables[i] = <-answer:
-		case <-abandon.Done():
-			if tables[i] = warning("the %s facts were not ready after %v", chosen[i].name, timeout); len(answer) > 0 {
-				tables[i] = <-answer
-			}
-		}
+	var group sync.WaitGroup
+	for i, c := range chosen {
+		group.Go(func() { tables[i] = c.run(ctx, h, timeout) })
 	}
+	group.Wait()
 	return tables
+}
+
+// run leaves a collector behind if it hangs, on a dead file server say. The user's own programs
+// may take as long as they need.
+func (c collector) run(ctx context.Context, h *host, timeout time.Duration) table {
+	var abandon <-chan time.Time
+	if timeout > 0 && !slices.Contains([]string{"local", "facter", "ohai"}, c.name) {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+		abandon = time.After(timeout + time.Second) // one that watches ctx can still hand in what it has
+	}
+	answer := make(chan table, 1)
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				answer <- warning("could not collect the %s facts: %v", c.name, fault)
+			}
+		}()
+		answer <- c.collect(ctx, h)
+	}()
+	select {
+	case facts := <-answer:
+		return facts
+	case <-abandon:
+		return warning("the %s facts were not ready after %v", c.name, timeout)
+	}
 }
 
 func warning(format string, args ...any) table {

@@ -35,7 +35,7 @@ type aptArgs struct {
 	PolicyRCD            *int   `arg:"policy_rc_d" doc:"The status that policy-rc.d returns meanwhile; 101 keeps services from starting."`
 	LockTimeout          int    `arg:"lock_timeout,default=60" doc:"Seconds to wait for another process to release apt's locks."`
 	ForceAptGet          bool   `arg:"force_apt_get" doc:"Use apt-get rather than aptitude, as gplay always does."`
-	InstallModuleDeps    bool   `arg:"auto_install_module_deps,default=true" doc:"Install what the module needs, which in gplay is nothing."`
+	InstallModuleDeps    bool   `arg:"auto_install_module_deps,default=true" doc:"Fetch the package lists if the host has none. gplay needs nothing installed."`
 }
 
 func aptModule() *kit.Module {

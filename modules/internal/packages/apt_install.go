@@ -80,6 +80,9 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 		case spec.satisfiedBy(current) && (a.State != "latest" && !a.OnlyUpgrade || spec.relation == "=" && !pyre.HasGlob(spec.version)):
 			present = append(present, spec.name)
 		default:
+			if err := a.needLists(ctx); err != nil {
+				return nil, err
+			}
 			operand, err := a.choose(ctx, spec)
 			if err != nil {
 				return nil, err
@@ -100,6 +103,16 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 		}
 	}
 	return result, a.markManual(ctx, present)
+}
+
+// needLists fetches the package lists on a host that has none, such as a new container. Playbooks
+// count on that, since Ansible does it there in order to install its own dependency.
+func (a aptRun) needLists(ctx context.Context) error {
+	if a.Check || !a.InstallModuleDeps || a.Given("update_cache") || len(pyre.Glob("/var/lib/apt/lists/*Packages*")) > 0 {
+		return nil
+	}
+	_, err := aptGet(ctx, a.Task, a.LockTimeout, "-q", "update")
+	return err
 }
 
 // choose returns apt-get's operand for a spec: with a range of versions, the newest in it.

@@ -114,7 +114,7 @@ type helmRepositoryArgs struct {
 
 func helmRepositoryModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name: "kubernetes.core.helm_repository", Summary: "Adds or removes a repository of Helm charts.", Returns: kit.WithToolKeys("command"),
+		Name: "kubernetes.core.helm_repository", Summary: "Adds or removes a repository of Helm charts.", Returns: kit.WithToolKeys("command", "repo_name", "repo_url"),
 		RequiredTogether: [][]string{{"repo_username", "repo_password"}},
 		RequiredIf:       []kit.RequiredIf{{Option: "repo_state", Is: "present", Needs: []string{"repo_url"}}},
 	}, helmRepository)
@@ -130,10 +130,14 @@ func helmRepository(ctx context.Context, t *kit.Task, args *helmRepositoryArgs) 
 	if err != nil && !strings.Contains(err.Error(), "no repositories to show") {
 		return nil, err
 	}
+	unchanged := kit.Result{"repo_name": args.Name, "repo_url": nil}
+	if args.URL != "" {
+		unchanged["repo_url"] = args.URL
+	}
 	argv := kit.Argv{"repo", "remove", args.Name}
 	switch current := named(listing, args.Name); {
 	case args.State == "absent" && current == nil:
-		return nil, nil
+		return unchanged, nil
 	case args.State == "absent":
 	case current == nil || args.ForceUpdate:
 		argv = kit.Argv{"repo", "add", args.Name, args.URL}.If(args.Username != "", "--username", args.Username, "--password-stdin").
@@ -141,7 +145,7 @@ func helmRepository(ctx context.Context, t *kit.Task, args *helmRepositoryArgs) 
 	case strings.TrimRight(current.Text("url"), "/") != strings.TrimRight(args.URL, "/"):
 		return nil, kit.Failf("Repository already have a repository named %s", args.Name)
 	default:
-		return nil, nil
+		return unchanged, nil
 	}
 	if t.Check {
 		return kit.Result{"changed": true}, nil

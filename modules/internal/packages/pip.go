@@ -99,7 +99,7 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 		return nil, err
 	}
 	if outcome.Status != 0 && (args.State != "absent" || !strings.Contains(outcome.Stdout+outcome.Stderr, "not installed")) {
-		return kit.Result{"cmd": argv}, kit.Failf("stdout: %s\n:stderr: %s", outcome.Stdout, outcome.Stderr)
+		return kit.Result{"cmd": argv}, kit.Failf("%s%s\n:stderr: %s", kit.Pick(outcome.Stdout != "", "stdout: ", ""), outcome.Stdout, outcome.Stderr)
 	}
 	changed := strings.Contains(outcome.Stdout, kit.Pick(args.State == "absent", "Successfully uninstalled", "Successfully installed"))
 	if byListing {

@@ -48,6 +48,7 @@ func timezone(ctx context.Context, t *kit.Task, args *timezoneArgs) (kit.Result,
 	case before["name"] == after["name"]:
 	case managed:
 		_, err = t.MustTool(ctx, "timedatectl", "set-timezone", args.Name)
+		result["msg"] = "executed `" + t.Which("timedatectl") + " set-timezone " + args.Name + "`"
 	default:
 		err = linkZone(args.Name)
 	}
