@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
@@ -22,22 +23,27 @@ type Action struct {
 	Options []string
 	// Returns lists every key of a result beyond the common ones. Nil means those of the module
 	// of the same name, if there is one.
-	Returns        []string
+	Returns []string
+	// Conditionals names the options that reach Run as written, to be passed to Holds.
+	Conditionals   []string
 	ControllerOnly bool // never reaches a host, so needs no fork
 	ReadOnly       bool // never changes a host
 }
 
 // Task is one run of an action for one host.
 type Task struct {
-	Name string      // the action's short name
-	Host string      // inventory_hostname
-	Args *value.Dict // templated, and the action's own to change; free-form text is _raw_params
+	Name  string      // the action's short name
+	Host  string      // inventory_hostname
+	Title string      // the task's name
+	Args  *value.Dict // templated, and the action's own to change; free-form text is _raw_params
 
 	Level       compat.Level
 	Check, Diff bool
 	Verbosity   int
 
 	Controller
+	// Effects is where an action that changes the run, rather than a host, says how.
+	Effects *Effects
 }
 
 // Controller is what the executor offers an action.
@@ -58,6 +64,15 @@ type Controller interface {
 	Var(name string) (v any, found bool, err error)
 	// Fact returns a fact, such as "pkg_mgr", of the host that the task runs on; nil if not gathered.
 	Fact(name string) any
+
+	// Expression evaluates the text of an argument as an expression, for debug's var.
+	Expression(source string) (any, error)
+	// Value evaluates the templates in a raw value.
+	Value(raw any) (any, error)
+	// Holds evaluates a conditional that must not be left undecided.
+	Holds(condition playbook.Item) (bool, error)
+	// Environment returns what the whole run shares.
+	Environment() *Environment
 
 	// FindFile searches the role, task and playbook folders for name, in their subfolder (such
 	// as "files") first. Its error lists the places tried. A trailing slash is kept.

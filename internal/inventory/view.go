@@ -127,3 +127,24 @@ func (inv *Inventory) varsIn(folder, owner string) (*value.Dict, error) {
 	}
 	return nil, nil
 }
+
+// Holds reports whether a host is already listed, in the groups, with the variables, and whether
+// the groups already have the parents.
+func (inv *Inventory) Holds(name string, groups, parents []string, vars *value.Dict) bool {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	host := inv.hosts[name]
+	if host == nil {
+		return false
+	}
+	for _, groupName := range groups {
+		group := inv.groups[groupName]
+		if group == nil || !slices.Contains(host.groups, group) {
+			return false
+		}
+		if slices.ContainsFunc(parents, func(parent string) bool { return !slices.Contains(group.parents, inv.groups[parent]) }) {
+			return false
+		}
+	}
+	return value.Equal(host.vars, inv.files.Combine(host.vars, vars))
+}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/templating"
-	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/modules"
 )
 
@@ -189,9 +187,7 @@ func (s *survey) includeVars(t *Task) {
 func (s *survey) template(t *Task) {
 	s.changesHost = true
 	path := filepath.Join(t.Role.Path, "templates", t.Args.Text("src"))
-	if text, err := os.ReadFile(path); err == nil {
-		s.read(templating.References(value.Trusted(string(text), diag.Pos{File: path, Line: 1})))
-	}
+	s.read(t.Play.planner.Vars.Engine.FileReferences(path, nil))
 }
 
 // unbound lists the variables that the tasks read, directly or through others, and that neither

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/modules"
 )
 
@@ -65,6 +66,7 @@ var shortNames = sync.OnceValue(func() map[string]string {
 // Router resolves names. It is safe for concurrent use.
 type Router struct {
 	Plugins *Plugins
+	Files   *loader.Loader
 	// Actions holds the full name of each of gplay's actions, by its short name.
 	Actions map[string]string
 	// BareInclude says whether the include action exists at this level.

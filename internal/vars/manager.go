@@ -183,3 +183,17 @@ func isReserved(fact string) bool {
 	}
 	return strings.HasSuffix(name, "_interpreter")
 }
+
+// FactVariables returns the variables that a module's facts would add.
+func FactVariables(facts *value.Dict) *value.Dict {
+	if facts.Len() == 0 {
+		return nil
+	}
+	variables := value.NewDict(facts.Len())
+	for name, v := range facts.All() {
+		if !isReserved(name) {
+			variables.Set(name, v)
+		}
+	}
+	return variables
+}

@@ -131,6 +131,13 @@ func (s *Scope) Get(name string) (any, bool, error) {
 	return b.Raw, true, nil
 }
 
+// Raw returns a variable as it was written.
+func (s *Scope) Raw(name string) (any, bool) {
+	b, found := s.Binding(name)
+	s.reads.note(read{name, b.Raw, found})
+	return b.Raw, found
+}
+
 // isPlain reports whether a binding is known to hold no template, without walking it.
 func (b Binding) isPlain() bool {
 	return b.Source == SourceMagic || b.Source == SourceFacts || b.Source == SourceRegistered
@@ -242,4 +249,11 @@ func (s *Scope) Engine() *templating.Engine { return s.manager.Engine }
 func IsUndefined(err error) bool {
 	var undefined *templating.UndefinedError
 	return err != nil && errors.As(err, &undefined)
+}
+
+// UndefinedMessage returns what is missing, given an error for which IsUndefined holds.
+func UndefinedMessage(err error) string {
+	var undefined *templating.UndefinedError
+	errors.As(err, &undefined)
+	return undefined.Msg
 }

@@ -1,0 +1,150 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+func runIncludeVars(_ context.Context, t *Task) (*value.Dict, error) {
+	loaded := value.NewDict(0)
+	merges := t.Args.Text("hash_behaviour") == "merge"
+	paths, err := t.varsFiles()
+	for _, path := range paths {
+		if err != nil {
+			break
+		}
+		var more *value.Dict
+		if more, err = t.Environment().Files.LoadVars(path); merges {
+			loaded = value.Merge(loaded, more)
+		} else {
+			loaded.Update(more)
+		}
+	}
+	if err != nil {
+		return value.DictOf("ansible_facts", value.NewDict(0), "ansible_included_var_files", []string{}, "message", err.Error()), err
+	}
+	if name := t.Args.Text("name"); name != "" {
+		scoped := value.NewDict(1)
+		entry := value.Entry{Key: name, Value: loaded}
+		if loaded.Len() > 0 {
+			entry.At = loaded.Entries()[0].At
+		}
+		scoped.Put(entry)
+		loaded = scoped
+	}
+	for _, e := range loaded.Entries() {
+		update, isDict := e.Value.(*value.Dict)
+		if !merges || !isDict {
+			continue
+		}
+		if existing, _, _ := t.Var(value.Str(e.Key)); existing != nil {
+			base, _ := existing.(*value.Dict)
+			loaded.Put(value.Entry{Key: e.Key, Value: value.Merge(base, update), At: e.At})
+		}
+	}
+	t.Effects.IncludedVars = loaded
+	asText := value.MapLeaves(loaded, func(leaf any) any {
+		switch leaf := leaf.(type) {
+		case *value.Template:
+			return leaf.Source
+		case *value.Vaulted:
+			return value.DictOf("__ansible_vault", leaf.Ciphertext)
+		}
+		return leaf
+	})
+	t.Effects.Censored = slices.ContainsFunc(paths, t.Environment().Files.IsVaulted)
+	return value.DictOf("ansible_facts", asText, "ansible_included_var_files", paths), nil
+}
+
+// varsFiles lists the files that the task's options select.
+func (t *Task) varsFiles() ([]string, error) {
+	file := strings.TrimRight(cmp.Or(t.Args.Text("file"), t.Args.Text(playbook.RawParams)), "\n")
+	forFolder := []string{"dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"}
+	switch {
+	case file != "" && slices.ContainsFunc(forFolder, t.Args.Has):
+		return nil, errors.New("You are mixing file only and dir only arguments, these are incompatible")
+	case file != "":
+		path, err := t.FindFile("vars", file)
+		return []string{path}, err
+	case t.Args.Text("dir") == "":
+		return nil, errors.New("include_vars needs a file or a dir")
+	}
+	folder, err := t.FindFile("vars", t.Args.Text("dir"))
+	if err != nil {
+		return nil, fmt.Errorf("%s directory does not exist", t.Args.Text("dir"))
+	} else if !loader.IsDir(folder) {
+		return nil, fmt.Errorf("%s is not a directory", folder)
+	}
+	depth, err := t.integer("depth")
+	if err != nil {
+		return nil, err
+	}
+	return t.varsFilesUnder(filepath.Clean(folder), depth)
+}
+
+// varsFilesUnder lists a folder's own files before those of its subfolders. Depth 0 has no limit.
+func (t *Task) varsFilesUnder(folder string, depth int) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	var own, below []string
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if !loader.IsDir(path) {
+			selected, err := t.selectsVarsFile(path)
+			if err != nil {
+				return nil, err
+			} else if selected {
+				own = append(own, path)
+			}
+		} else if depth != 1 {
+			more, err := t.varsFilesUnder(path, depth-1)
+			if err != nil {
+				return nil, err
+			}
+			below = append(below, more...)
+		}
+	}
+	return append(own, below...), nil
+}
+
+func (t *Task) selectsVarsFile(path string) (bool, error) {
+	patterns := value.Strings(t.Args.Get("ignore_files"))
+	if text, isText := t.Args.Get("ignore_files").(string); isText {
+		patterns = strings.Fields(text)
+	}
+	for i, pattern := range append([]string{t.Args.Text("files_matching")}, patterns...) {
+		ignores := i > 0
+		if ignores {
+			pattern += "$"
+		}
+		re, err := pyre.Compile(pattern, 0)
+		if err != nil {
+			return false, fmt.Errorf("Invalid regular expression: %s: %w", pattern, err)
+		}
+		if matches := re.Search(filepath.Base(path)) != nil; matches == ignores {
+			return false, nil
+		}
+	}
+	extensions := []string{"yaml", "yml", "json"}
+	if t.Args.Has("extensions") {
+		extensions = value.Strings(t.Args.Get("extensions"))
+	}
+	known := slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(path), "."))
+	if !known && !t.switchOr("ignore_unknown_extensions", false) {
+		return false, fmt.Errorf("%s does not have a valid extension: %s", path, strings.Join(extensions, ", "))
+	}
+	return known, nil
+}

@@ -1,0 +1,174 @@
+package executor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// resolveAction finds the module of a task whose action is a template.
+func (p *pass) resolveAction() error {
+	if !value.HasTemplateSyntax(p.task.Action) {
+		return nil
+	}
+	name, err := p.Scope.Value(value.Trusted(p.task.Action, p.task.ActionAt))
+	if err != nil {
+		return err
+	}
+	if p.Module, err = p.Router.Resolve(value.Str(name), p.task.Collections, p.task.ActionAt); err == nil && p.Module.Kind == routing.Flow {
+		return diag.Errorf(p.task.ActionAt, "'%s' cannot be chosen by a template", p.Module.Name)
+	}
+	return err
+}
+
+// evaluateArgs lays the task's own arguments over those from args templates and module_defaults.
+func (p *pass) evaluateArgs() error {
+	if p.task.HasStrayText() {
+		return plan.StrayText(p.task.Task)
+	}
+	mark := p.Scope.Mark()
+	args, err := p.moduleDefaults(p.Module)
+	if err != nil {
+		return err
+	}
+	for _, template := range p.task.ArgsTemplates {
+		v, err := p.Scope.Value(template)
+		if err != nil {
+			return err
+		}
+		more, isMapping := v.(*value.Dict)
+		if !isMapping {
+			return diag.Errorf(template.At, "the arguments of '%s' must come out as a mapping, not a %s", p.task.Action, value.TypeName(v))
+		}
+		args.Update(more)
+	}
+	if err := p.addOwnArgs(args); err != nil {
+		return err
+	}
+	p.Args, p.Taint = args, p.Scope.TaintSince(mark)
+	return nil
+}
+
+func (p *pass) addOwnArgs(args *value.Dict) error {
+	var unevaluated []string
+	if p.Module.Kind == routing.Action {
+		unevaluated = action.All()[p.Module.Name].Conditionals
+	}
+	for _, e := range p.task.Args.Entries() {
+		name := value.Str(e.Key)
+		if p.Module.Kind == routing.Flow && name == "apply" {
+			continue // its templates belong to the included tasks
+		}
+		var err error
+		if slices.Contains(unevaluated, name) {
+			e.Value = p.conditionList(e.Value)
+		} else if e.Value, err = p.Scope.Value(e.Value); err != nil {
+			return err
+		}
+		if p.Module.Name == "set_fact" {
+			if e.Key, err = p.Scope.Value(value.Trusted(name, p.task.Args.Pos(name))); err != nil {
+				return err
+			}
+			p.noteBlank(value.Str(e.Key), p.task.Args.Get(name), e.Value)
+		}
+		if e.Value != value.Omit {
+			args.Put(e)
+		}
+	}
+	return nil
+}
+
+// conditionList expands `that: "{{ conditions }}"` where the variable is a list of the user's own conditionals.
+func (p *pass) conditionList(raw any) any {
+	template, isTemplate := raw.(*value.Template)
+	if !isTemplate {
+		return raw
+	}
+	mark := p.Scope.Mark()
+	if v, err := p.Scope.Value(template); err == nil && p.Scope.TaintSince(mark) == 0 {
+		if list, isList := v.(*value.List); isList {
+			return list
+		}
+	}
+	return raw
+}
+
+// moduleDefaults returns the defaults in force for a module. The innermost entry for it wins whole.
+func (p *pass) moduleDefaults(module routing.Module) (*value.Dict, error) {
+	var own any
+	byGroup := value.NewDict(0)
+	for _, item := range p.task.ModuleDefaults {
+		defaults, isMapping := item.Value.(*value.Dict)
+		if !isMapping {
+			return nil, diag.Errorf(item.At, "module_defaults must be a mapping whose keys are not templates")
+		}
+		for name, raw := range defaults.All() {
+			if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
+				if p.Router.InGroup(module, group) {
+					byGroup.Set(group, raw)
+				}
+			} else if named, err := p.Router.Resolve(name, nil, defaults.Pos(name)); err == nil && named.FullName == module.FullName {
+				own = raw
+			}
+		}
+	}
+	args := value.NewDict(p.task.Args.Len())
+	byGroup.Set("", own)
+	for _, raw := range byGroup.All() {
+		v, err := p.Scope.Value(raw)
+		if err != nil {
+			return nil, err
+		}
+		more, _ := v.(*value.Dict)
+		args.Update(more)
+	}
+	return args, nil
+}
+
+func refuseUnknownOptions(module routing.Module, known []string, args *value.Dict) error {
+	for name := range args.All() {
+		if known != nil && !slices.Contains(known, name) {
+			listed := slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(option string) bool { return option == playbook.RawParams })
+			return (&diag.Error{At: args.Pos(name), Msg: fmt.Sprintf("Unsupported parameters for (%s) module: %s. Supported parameters include: %s",
+				module.FullName, name, strings.Join(listed, ", "))}).WithHint(diag.DidYouMean(name, known))
+		}
+	}
+	return nil
+}
+
+func (p *pass) evaluateEnvironment() error {
+	if p.environment != nil {
+		return nil
+	}
+	p.environment = []string{}
+	for _, item := range p.task.Context.Environment {
+		v, err := p.Scope.Value(item.Value)
+		// The facts that a play's environment uses cannot be there before they are gathered.
+		if err != nil && (p.Module.Name == "setup" || p.Module.Name == "gather_facts") && strings.Contains(err.Error(), "ansible_") {
+			continue
+		} else if err != nil {
+			return diag.Locate(err, item.At)
+		}
+		mappings, isList := value.Items(v)
+		if !isList {
+			mappings = []any{v}
+		}
+		for _, mapping := range mappings {
+			variables, isMapping := mapping.(*value.Dict)
+			if !isMapping && value.Truthy(mapping) && mapping != value.Omit {
+				p.warn(item.At, "", "could not parse environment value, skipping: it is a %s, not a mapping", value.TypeName(mapping))
+			}
+			for name, v := range variables.All() {
+				p.environment = append(p.environment, name+"="+value.Str(v))
+			}
+		}
+	}
+	return nil
+}

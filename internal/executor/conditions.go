@@ -1,0 +1,215 @@
+package executor
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+// unknownField is why a conditional is neither true nor false.
+type unknownField struct {
+	path   string // as written
+	at     diag.Pos
+	origin *value.Origin // nil if it is no registered result's, under --undefined=lenient
+}
+
+func (u *unknownField) String() string {
+	if u.origin == nil {
+		return u.path + " is undefined"
+	}
+	fate := "did not return it"
+	if u.origin.Skipped {
+		fate = "was skipped"
+	} else if u.origin.Failed {
+		fate = "failed"
+	}
+	return fmt.Sprintf("%s is missing, because the task '%s' (%s) %s", u.path, u.origin.Task, u.origin.At, fate)
+}
+
+func originOf(e *templating.UndefinedError) *value.Origin {
+	if owner, isDict := e.Owner.(*value.Dict); isDict && owner != nil {
+		return owner.Origin
+	}
+	return nil
+}
+
+// isMissingField picks the undefined values that mean "not known": fields that a registered
+// result could have had. One that its module never returns is a typo.
+func isMissingField(e *templating.UndefinedError) bool {
+	origin := originOf(e)
+	return origin != nil && (origin.Fields == nil || slices.Contains(origin.Fields, e.Name))
+}
+
+func (j *job) unknownRule() func(*templating.UndefinedError) bool {
+	switch j.Settings.Undefined {
+	case config.UndefinedStrict:
+		return nil
+	case config.UndefinedLenient:
+		return func(*templating.UndefinedError) bool { return true }
+	}
+	return isMissingField
+}
+
+// allHold evaluates a list of conditionals as their conjunction. If that is unknown, it returns false and why.
+func (p *pass) allHold(conditions []playbook.Item, scope *vars.Scope) (bool, *unknownField, error) {
+	falseAt, unknown, err := p.firstFalse(conditions, scope)
+	return falseAt < 0 && unknown == nil && err == nil, unknown, err
+}
+
+func (p *pass) firstFalse(conditions []playbook.Item, scope *vars.Scope) (index int, unknown *unknownField, err error) {
+	for i, condition := range conditions {
+		holds, err := scope.Engine().Condition(condition.Value, condition.At, scope, p.unknownRule())
+		if err == nil && !holds {
+			return i, nil, nil
+		} else if err == nil {
+			continue
+		}
+		var open *templating.UnknownError
+		if !errors.As(err, &open) {
+			return -1, nil, conditionError(condition, err)
+		}
+		if unknown == nil {
+			unknown = &unknownField{open.Path, condition.At, originOf(open.UndefinedError)}
+		}
+	}
+	return -1, unknown, nil
+}
+
+func conditionError(condition playbook.Item, err error) error {
+	wrapped := &diag.Error{At: condition.At, Msg: err.Error(), Err: err}
+	var located *diag.Error
+	if errors.As(err, &located) {
+		wrapped.Msg, wrapped.Hint = located.Msg, located.Hint
+	}
+	var undefined *templating.UndefinedError
+	if errors.As(err, &undefined) {
+		if origin := originOf(undefined); origin != nil && !isMissingField(undefined) {
+			wrapped.Hint = diag.DidYouMean(undefined.Name, origin.Fields)
+			if wrapped.Hint == "" && slices.Contains(origin.Fields, loopResults) {
+				wrapped.Hint = "If '" + origin.Task + "' loops, each item's fields are under " + origin.Variable + ".results."
+			}
+		}
+	}
+	wrapped.Msg = fmt.Sprintf("The conditional check '%s' failed. The error was: %s", value.Str(condition.Value), wrapped.Msg)
+	return wrapped
+}
+
+func (u *unknownField) asError(what string) error {
+	return diag.Errorf(u.at, "%s cannot be decided: %s", what, u).WithHint("Give the field a default, or test that it is defined.")
+}
+
+// shouldRun evaluates when. If the task is not to run, it sets the result.
+func (p *pass) shouldRun() (bool, error) {
+	skip := func(condition any) (bool, error) {
+		if text, isText := value.Text(condition); isText {
+			condition = text
+		}
+		p.Data = value.NewDict(4)
+		p.Data.Set("changed", false)
+		p.Data.Set("skipped", true)
+		p.Data.Set("skip_reason", "Conditional result was False")
+		p.Data.Set("false_condition", condition)
+		return false, nil
+	}
+	if p.task.LeftOut {
+		return skip(false)
+	}
+	falseAt, unknown, err := p.firstFalse(p.task.When, p.Scope)
+	switch isGuard := p.Module.Name == "fail" || p.Module.Name == "assert"; {
+	case err != nil:
+		return false, err
+	case falseAt >= 0:
+		return skip(p.task.When[falseAt].Value)
+	case unknown == nil:
+		return true, nil
+	case isGuard && (unknown.origin == nil || !unknown.origin.Skipped):
+		return false, unknown.asError("This guard")
+	}
+	p.warn(unknown.at, "Use --undefined=strict to fail instead.", "Skipping, as the condition cannot be decided: %s", unknown)
+	return skip(unknown.path)
+}
+
+// Holds evaluates one of assert's conditions.
+func (p *pass) Holds(condition playbook.Item) (bool, error) {
+	holds, unknown, err := p.allHold([]playbook.Item{condition}, p.Scope)
+	if unknown != nil {
+		err = unknown.asError("The assertion")
+	}
+	if err != nil {
+		return false, &fatalError{err}
+	}
+	return holds, nil
+}
+
+// withResult returns a scope in which the task's own result is registered.
+func (p *pass) withResult() *vars.Scope {
+	known := p.Variables.Clone()
+	known.Update(p.IncludedVars)
+	if p.Variables == nil && p.IncludedVars == nil {
+		known.Update(vars.FactVariables(p.Data.Dict("ansible_facts")))
+	}
+	if name := p.task.Keywords.Text("register"); name != "" {
+		known.Set(name, p.registered())
+	}
+	return p.Scope.Overlay(known, vars.Untrusted)
+}
+
+// judge applies changed_when and failed_when.
+func (p *pass) judge() {
+	if p.Data.Flag("skipped") {
+		return
+	}
+	if conditions := playbook.ItemsOf(p.task.Keywords, "changed_when"); len(conditions) > 0 {
+		changed, unknown, err := p.allHold(conditions, p.withResult())
+		switch {
+		case err != nil:
+			p.verdictFailed("changed_when", err)
+			return
+		case unknown != nil:
+			p.warn(unknown.at, "", "changed_when cannot be decided, so the module's verdict stands: %s", unknown)
+		default:
+			p.Data.Set("changed", changed)
+		}
+	}
+	conditions := playbook.ItemsOf(p.task.Keywords, "failed_when")
+	if len(conditions) == 0 {
+		return
+	}
+	failed, unknown, err := p.allHold(conditions, p.withResult())
+	if err != nil {
+		p.verdictFailed("failed_when", err)
+		return
+	}
+	if failed || unknown != nil {
+		p.giveUp("failed_when", unknown)
+	} else {
+		p.Data.Set("failed", false)
+	}
+	p.Data.Set("failed_when_result", p.Data.Get("failed"))
+}
+
+// verdictFailed fails the task for a broken changed_when or failed_when, and keeps the module's result.
+func (p *pass) verdictFailed(keyword string, err error) {
+	p.Err = err
+	p.Data.Update(value.DictOf("failed", true, keyword+"_result", describe(err)))
+}
+
+// giveUp fails the task by a keyword's verdict. The module's own error stands if it had one.
+func (p *pass) giveUp(keyword string, unknown *unknownField) {
+	if p.Data.Flag("failed") {
+		return
+	}
+	p.Verdict = keyword
+	p.Data.Set("failed", true)
+	if unknown != nil {
+		p.Err = unknown.asError(keyword)
+		p.Data.Set("msg", describe(p.Err))
+	}
+}

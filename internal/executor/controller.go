@@ -1,0 +1,176 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/lookups"
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+	"github.com/gplay-project/gplay/internal/wire"
+)
+
+// invoke runs a module or an action with evaluated arguments.
+func (p *pass) invoke(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
+	a := action.All()[module.Name]
+	if module.Kind != routing.Action || !a.ControllerOnly {
+		if err := p.evaluateEnvironment(); err != nil {
+			return nil, &fatalError{err}
+		}
+	}
+	switch module.Kind {
+	case routing.Action:
+		if err := refuseUnknownOptions(module, a.Options, args); err != nil {
+			return nil, err
+		}
+		if p.async > 0 && a.ControllerOnly {
+			return nil, errors.New("async is not supported for this task")
+		}
+		return a.Run(ctx, &action.Task{
+			Name: module.Name, Host: p.Host, Title: p.start.Name, Args: args, Controller: p, Effects: &p.Effects,
+			Level: p.Level, Check: p.check, Diff: p.Diff, Verbosity: p.Settings.Verbosity,
+		})
+	case routing.Foreign:
+		call := p.NewCall(module.Name, args)
+		call.Foreign = &wire.Foreign{Path: module.Path, Interpreters: p.interpreters()}
+		return p.Send(ctx, call)
+	case routing.Native:
+		return p.Send(ctx, p.NewCall(module.Name, args))
+	}
+	return nil, &fatalError{Unavailable(module, p.task.ActionAt)}
+}
+
+// Unavailable is the error for a module that exists but that gplay cannot run.
+func Unavailable(module routing.Module, at diag.Pos) *diag.Error {
+	return diag.Syntaxf(at, "the module %s is unavailable: %s", module.FullName, module.Reason)
+}
+
+func (p *pass) interpreters() map[string]string {
+	interpreters := map[string]string{}
+	if configured := p.Settings.PythonInterpreter; !strings.HasPrefix(configured, "auto") {
+		interpreters["python"] = configured
+	}
+	for _, program := range []string{"python", "sh", "bash", "perl", "ruby", "php", "node", "lua"} {
+		if v, found, err := p.delegate.Var("ansible_" + program + "_interpreter"); found && err == nil {
+			if interpreters[program] = value.Str(v); strings.HasPrefix(value.Str(v), "auto") {
+				delete(interpreters, program)
+			}
+		}
+	}
+	return interpreters
+}
+
+// The methods below are the action.Controller.
+
+func (p *pass) NewCall(module string, args *value.Dict) *wire.Call {
+	return &wire.Call{
+		Module: module, Args: args, Env: p.environment, Level: p.Level,
+		Check: p.check, Diff: p.Diff, NoLog: p.isNoLog(), Verbosity: p.Settings.Verbosity, Async: p.async,
+	}
+}
+
+func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
+	runner, target, err := p.Connection()
+	if err != nil {
+		return nil, err
+	}
+	if target.Local && call.Dir == "" {
+		call.Dir = p.BaseDir()
+	}
+	if call.Async > 0 || call.Module == "async_status" {
+		p.setAsyncDir(call)
+	}
+	result, err := runner.Run(ctx, target, call)
+	if err != nil {
+		return nil, &fatalError{err}
+	}
+	for _, warning := range value.Strings(result.Get("warnings")) {
+		if !call.NoLog {
+			p.Warn(warning)
+		}
+	}
+	return result, nil
+}
+
+func (p *pass) Dispatch(ctx context.Context, name string, args *value.Dict) (*value.Dict, error) {
+	module, err := p.Router.Resolve(name, nil, p.task.ActionAt)
+	if err != nil {
+		return nil, err
+	}
+	withDefaults, err := p.moduleDefaults(module)
+	if err != nil {
+		return nil, err
+	}
+	withDefaults.Update(args)
+	return p.invoke(ctx, module, withDefaults)
+}
+
+func (p *pass) Connection() (remote.Runner, remote.Target, error) {
+	p.Scope.Blocking()
+	if p.target == nil {
+		target, err := p.Target(p.task, p.Scope, p.delegate, p.runsOn())
+		if err != nil {
+			return nil, target, &fatalError{err}
+		}
+		p.target = &target
+	}
+	return p.Runner, *p.target, nil
+}
+
+// Var reads how to treat a host from the host that the task runs on, and all else from the task's own.
+func (p *pass) Var(name string) (any, bool, error) {
+	if p.Delegate != "" && strings.HasPrefix(name, "ansible_") {
+		return p.delegate.Var(name)
+	}
+	return p.Scope.Var(name)
+}
+
+func (p *pass) Fact(name string) any { return p.Vars.Facts(p.runsOn()).Get(name) }
+
+var plainPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\w+(\.\w+|\[\d+\]|\['[\w.:/-]*'\]|\["[\w.:/-]*"\])*$`)
+})
+
+func (p *pass) Expression(source string) (any, error) {
+	if p.Taint&vars.Untrusted != 0 && !plainPath().MatchString(source) {
+		return nil, errors.New("an expression that was built from a host's data is not evaluated")
+	}
+	return p.Scope.Engine().Expression(source, p.task.ActionAt, p.Scope)
+}
+
+func (p *pass) Value(raw any) (any, error)          { return p.Scope.Value(raw) }
+func (p *pass) Environment() *action.Environment    { return &p.Executor.Environment }
+func (p *pass) BaseDir() string                     { return p.task.Context.Vars.Play.BaseDir }
+func (p *pass) Decrypt(data []byte) ([]byte, error) { return p.Files.Decrypt(data) }
+
+func (p *pass) FindFile(subfolder, name string) (string, error) {
+	path, tried := lookups.FindFile(p.Scope.SearchPath(), subfolder, name)
+	if path != "" {
+		if strings.HasSuffix(name, "/") && !strings.HasSuffix(path, "/") {
+			path += "/"
+		}
+		return path, nil
+	}
+	hint := ""
+	for i := 0; i < len(tried) && hint == ""; i++ {
+		hint = loader.SuggestFile(tried[i])
+	}
+	return "", fmt.Errorf("%s\nSearched in:\n\t%s on the Ansible Controller",
+		strings.TrimSpace("Could not find or access '"+name+"' "+hint), strings.Join(tried, "\n\t"))
+}
+
+func (p *pass) RenderFile(path string, options *value.Dict) (string, error) {
+	mark := p.Scope.Mark()
+	text, err := p.Scope.RenderFile(path, options, p.start)
+	p.Taint |= p.Scope.TaintSince(mark) & vars.Secret
+	return text, err
+}

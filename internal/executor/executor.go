@@ -1,0 +1,98 @@
+// Package executor runs one task for one host: its loop, conditions, retries and module.
+// It changes no run state. What a task did comes back as an Outcome for the scheduler to apply.
+package executor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/lookups"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+// Executor is safe for concurrent use.
+type Executor struct {
+	action.Environment
+	Level   compat.Level
+	Vars    *vars.Manager
+	Router  *routing.Router
+	Lookups *lookups.Set
+	Runner  remote.Runner
+
+	Check    bool
+	Password string // for SSH, from --ask-pass or a file
+	// Emit passes on what happens before a task ends: items, retries and polls.
+	Emit func(event.Event)
+}
+
+// Outcome is how a task ended on a host.
+type Outcome struct {
+	event.Result
+	// Passes holds one entry for each item of a loop, or else one for the task.
+	Passes []*Pass
+}
+
+// Pass is one run of a task's action: for one item of its loop, or the only one.
+type Pass struct {
+	event.Result
+	action.Effects
+	Scope  *vars.Scope
+	Module routing.Module
+	Args   *value.Dict // evaluated; nil if the task did not get that far
+	Taint  vars.Taint  // of Args
+	Loop   vars.Layer
+
+	FactsHost string // the delegate, under delegate_facts
+	Notify    []string
+	Inclusion *plan.Inclusion
+	// Blanks holds the variables that set_fact took from the empty output of a task.
+	Blanks map[string]*vars.BlankOutput
+
+	Err      error    // what failed the task on the controller, if anything did
+	Verdict  string   // the keyword that failed a module which had succeeded: failed_when or until
+	Warnings []string // gplay's own, for the failure report
+}
+
+// job is a task on a host.
+type job struct {
+	*Executor
+	start *event.TaskStart
+	task  *plan.Task
+	host  *inventory.Host
+}
+
+// Run runs a task. It calls blocking before anything that may take long.
+func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func()) (outcome *Outcome) {
+	j := &job{Executor: x, start: start, task: start.Task, host: host}
+	defer func() {
+		if fault := recover(); fault != nil {
+			outcome = single(j.newPass(nil).fail(fmt.Errorf("internal error in gplay: %v", fault)))
+		}
+	}()
+	scope, err := x.Vars.Scope(host, &j.task.Context.Vars)
+	if err != nil {
+		return single(j.newPass(nil).fail(err))
+	}
+	scope.OnBlocking(blocking)
+	if j.task.LoopKey == "" {
+		return single(j.newPass(scope).run(ctx))
+	}
+	return j.loop(ctx, scope)
+}
+
+func single(p *Pass) *Outcome { return &Outcome{Result: p.Result, Passes: []*Pass{p}} }
+
+func (j *job) warn(at diag.Pos, hint, format string, args ...any) string {
+	warning := diag.Errorf(at, format, args...).WithHint(hint)
+	j.Vars.Warn(warning)
+	return warning.Msg
+}

@@ -1,0 +1,86 @@
+package executor
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+// Keywords evaluates keywords in a scope. After an error it returns defaults, and keeps the first in Err.
+type Keywords struct {
+	Scope *vars.Scope
+	Err   error
+}
+
+// Value evaluates a keyword. It gives nil for one that is not set, or is omitted.
+func (k *Keywords) Value(e *value.Entry) any {
+	if e == nil || k.Scope == nil {
+		return nil
+	}
+	v, err := k.Scope.Value(e.Value)
+	if err != nil {
+		k.refuse(e, err)
+	}
+	if err != nil || v == value.Omit {
+		return nil
+	}
+	return v
+}
+
+func (k *Keywords) refuse(e *value.Entry, err error) {
+	if k.Err == nil && e.At != nil {
+		k.Err = diag.Locate(err, *e.At)
+	} else if k.Err == nil {
+		k.Err = err
+	}
+}
+
+func (k *Keywords) invalid(e *value.Entry, v any, wanted string) {
+	k.refuse(e, diag.Errorf(diag.Pos{}, "the field '%s' has an invalid value: this %s is not %s", value.Str(e.Key), value.TypeName(v), wanted))
+}
+
+// Text evaluates a keyword to text.
+func (k *Keywords) Text(e *value.Entry, otherwise string) string {
+	if v := k.Value(e); v != nil {
+		return value.Str(v)
+	}
+	return otherwise
+}
+
+// Bool evaluates a keyword that must be a boolean.
+func (k *Keywords) Bool(e *value.Entry, otherwise bool) bool {
+	v := k.Value(e)
+	if v == nil {
+		return otherwise
+	}
+	b, ok := value.Bool(v)
+	if !ok {
+		k.invalid(e, v, "a boolean")
+	}
+	return b
+}
+
+// Float evaluates a keyword that must be a number.
+func (k *Keywords) Float(e *value.Entry, otherwise float64) float64 {
+	v := k.Value(e)
+	if v == nil {
+		return otherwise
+	}
+	f, ok := value.Float(v)
+	if text, isText := v.(string); isText {
+		var err error
+		f, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
+		ok = err == nil
+	}
+	if !ok {
+		k.invalid(e, v, "a number")
+		return otherwise
+	}
+	return f
+}
+
+// Int is Float for a whole number.
+func (k *Keywords) Int(e *value.Entry, otherwise int) int { return int(k.Float(e, float64(otherwise))) }

@@ -1,0 +1,217 @@
+package executor
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
+	mark := scope.Mark()
+	items, err := j.loopItems(scope)
+	taint := scope.TaintSince(mark)
+	control := j.task.Keywords.Dict("loop_control")
+	k := Keywords{Scope: scope}
+	loopVar, indexVar := k.Text(control.Entry("loop_var"), "item"), k.Text(control.Entry("index_var"), "")
+	pause, extended := k.Float(control.Entry("pause"), 0), k.Bool(control.Entry("extended"), false)
+	allItems := k.Bool(control.Entry("extended_allitems"), true)
+	if err != nil || k.Err != nil {
+		return j.loopFailed(scope, firstError(err, k.Err))
+	}
+	if _, taken := scope.Binding(loopVar); taken && len(items) > 0 {
+		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", loopVar)
+	}
+	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Looped: true}}
+	// Later items see what earlier ones registered or set.
+	carried := value.NewDict(0)
+	var carriedTaint vars.Taint
+	for i, item := range items {
+		if i > 0 && pause > 0 {
+			scope.Blocking()
+			_ = j.Sleep(ctx, time.Duration(pause*float64(time.Second)))
+		}
+		loopVars := value.DictOf(loopVar, item, "ansible_loop_var", loopVar)
+		if indexVar != "" {
+			loopVars.Update(value.DictOf(indexVar, i, "ansible_index_var", indexVar))
+		}
+		if extended {
+			loopVars.Set("ansible_loop", loopDetails(items, i, allItems))
+		}
+		itemScope := scope
+		if carried.Len() > 0 {
+			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
+		}
+		p := j.newPass(itemScope.Overlay(loopVars, taint))
+		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
+		p.label(control.Entry("label"))
+		p.run(ctx)
+		p.Data.Update(loopVars)
+		outcome.Passes = append(outcome.Passes, &p.Pass)
+		carriedTaint |= p.carry(carried)
+		stop := p.breaks(playbook.ItemsOf(control, "break_when"), carried)
+		j.Emit(&p.Result)
+		if stop || ctx.Err() != nil {
+			break
+		}
+	}
+	outcome.summarise()
+	return outcome
+}
+
+func firstError(errs ...error) error {
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return errs[i]
+	}
+	return nil
+}
+
+// loopFailed handles a loop that cannot be evaluated. An undefined one is no error if the task is skipped anyway.
+func (j *job) loopFailed(scope *vars.Scope, err error) *Outcome {
+	p := j.newPass(scope)
+	if vars.IsUndefined(err) {
+		if runs, whenErr := p.shouldRun(); whenErr == nil && !runs {
+			return single(p.finish())
+		}
+	}
+	return single(p.fail(diag.Locate(err, j.task.Keywords.Pos(j.task.LoopKey))))
+}
+
+func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
+	if j.task.LeftOut {
+		return nil, nil
+	}
+	raw := j.task.Keywords.Get(j.task.LoopKey)
+	name, isLookup := strings.CutPrefix(j.task.LoopKey, "with_")
+	var options *value.Dict
+	var v any
+	var err error
+	if playbook.ShortName(name) == "first_found" {
+		options = value.DictOf("_subdir", j.searchedFolder())
+		v = value.MapLeaves(raw, func(leaf any) any { // a candidate that is undefined is passed over
+			resolved, leafErr := scope.Engine().Resolve(leaf, scope)
+			err = firstError(err, leafErr)
+			return resolved
+		})
+	} else {
+		v, err = scope.Value(raw)
+	}
+	if err != nil {
+		return nil, err
+	}
+	items, isList := value.Items(v)
+	if !isLookup && !isList {
+		return nil, diag.Errorf(diag.Pos{}, "Invalid data passed to 'loop', it requires a list, got a %s", value.TypeName(v)).
+			WithHint("For a lookup, use query() or wantlist=True. For a mapping, use dict2items.")
+	} else if !isLookup {
+		return items, nil
+	}
+	if !isList {
+		items = []any{v}
+	}
+	if items, err = j.Lookups.Run(scope, name, items, options); err != nil {
+		return nil, err
+	}
+	v, err = scope.Engine().Finalize(value.NewList(items...))
+	items, _ = value.Items(v)
+	return items, err
+}
+
+// searchedFolder is the folder of a role in which with_first_found looks, by the task's action.
+func (j *job) searchedFolder() string {
+	for _, kind := range []string{"template", "var"} {
+		if strings.Contains(j.task.Action, kind) {
+			return kind + "s"
+		}
+	}
+	return "files"
+}
+
+func loopDetails(items []any, i int, allItems bool) *value.Dict {
+	n := len(items)
+	details := value.DictOf("index", i+1, "index0", i, "first", i == 0, "last", i == n-1, "length", n, "revindex", n-i, "revindex0", n-i-1)
+	if allItems {
+		details.Set("allitems", value.NewList(items...))
+	}
+	if i < n-1 {
+		details.Set("nextitem", items[i+1])
+	}
+	if i > 0 {
+		details.Set("previtem", items[i-1])
+	}
+	return details
+}
+
+func (p *pass) label(e *value.Entry) {
+	if e != nil {
+		k := Keywords{Scope: p.Scope}
+		if label := k.Value(e); k.Err == nil {
+			p.Label = label
+		} else {
+			p.labelErr = k.Err
+		}
+	}
+}
+
+// carry adds what this item registered or set to carried, and returns its taint.
+func (p *pass) carry(carried *value.Dict) (taint vars.Taint) {
+	if name := p.task.Keywords.Text("register"); name != "" && p.Args != nil {
+		carried.Set(name, p.registered())
+		taint |= vars.Untrusted
+	}
+	if p.Status == event.OK && p.FactsHost == "" {
+		carried.Update(p.Variables)
+		carried.Update(p.IncludedVars)
+		taint |= p.Taint
+	}
+	if p.NoLog {
+		taint |= vars.Secret
+	}
+	return taint
+}
+
+func (p *pass) breaks(conditions []playbook.Item, carried *value.Dict) bool {
+	if len(conditions) == 0 {
+		return false
+	}
+	holds, _, err := p.allHold(conditions, p.Scope.Overlay(carried, vars.Untrusted))
+	if err != nil {
+		p.fail(err)
+	}
+	return holds || err != nil
+}
+
+// summarise builds a loop's result from its items'.
+func (o *Outcome) summarise() {
+	results := make([]any, len(o.Passes))
+	o.Status, o.Ignored = event.Skipped, true
+	rank := []event.Status{event.Skipped, event.OK, event.Failed, event.Unreachable}
+	for i, p := range o.Passes {
+		results[i] = p.Data
+		if slices.Index(rank, p.Status) > slices.Index(rank, o.Status) {
+			o.Status = p.Status
+		}
+		o.Changed, o.NoLog = o.Changed || p.Changed, o.NoLog || p.NoLog
+		o.Ignored = o.Ignored && (p.Ignored || p.Status == event.OK || p.Status == event.Skipped)
+	}
+	o.Data = value.DictOf("results", value.NewList(results...), "skipped", o.Status == event.Skipped, "changed", o.Changed)
+	switch {
+	case len(results) == 0:
+		o.Data.Set("skipped_reason", "No items in the list")
+	case o.Status == event.Skipped:
+		o.Data.Set("msg", "All items skipped")
+	case o.Status == event.OK:
+		o.Data.Set("msg", "All items completed")
+	case o.Status == event.Failed:
+		o.Data.Update(value.DictOf("failed", true, "msg", "One or more items failed"))
+	default:
+		o.Data.Update(value.DictOf("unreachable", true, "msg", "All items completed"))
+	}
+	o.Ignored = o.Ignored && (o.Status == event.Failed || o.Status == event.Unreachable)
+}

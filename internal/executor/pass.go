@@ -1,0 +1,244 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+const (
+	defaultRetries = 3
+	defaultDelay   = 5
+)
+
+// pass is a Pass while it runs.
+type pass struct {
+	*job
+	Pass
+	labelErr error
+
+	check       bool
+	delegate    *vars.Scope // the variables of the host that the task runs on
+	environment []string
+	target      *remote.Target
+	async       time.Duration
+}
+
+func (j *job) newPass(scope *vars.Scope) *pass {
+	return &pass{job: j, Pass: Pass{Result: event.Result{Task: j.start, Host: j.host.Name}, Scope: scope, Module: j.task.Module}}
+}
+
+func (p *pass) run(ctx context.Context) *Pass {
+	runs, err := p.shouldRun()
+	if err == nil && !runs {
+		return p.finish()
+	}
+	if err = firstError(err, p.labelErr); err != nil {
+		return p.fail(err)
+	}
+	if err := p.prepare(); err != nil {
+		return p.fail(err)
+	}
+	if p.Module.Kind == routing.Flow {
+		err = p.flow()
+	} else {
+		err = p.attempts(ctx)
+	}
+	if err != nil {
+		return p.fail(err)
+	}
+	return p.finish()
+}
+
+// prepare evaluates what the action needs before it starts.
+func (p *pass) prepare() error {
+	k := Keywords{Scope: p.Scope}
+	p.check = k.Bool(p.task.Keyword(plan.CheckMode), p.Check)
+	p.Diff = k.Bool(p.task.Keyword(plan.Diff), p.Settings.Diff)
+	p.async = time.Duration(k.Int(p.task.Keywords.Entry("async"), 0)) * time.Second
+	p.Notify = value.Strings(k.Value(p.task.Keyword(plan.Notify)))
+	k.Bool(p.task.Keyword(plan.IgnoreErrors), false) // a bad value is refused even if nothing fails
+	k.Bool(p.task.Keyword(plan.NoLog), false)
+	if err := firstError(k.Err, p.resolveAction(), p.resolveDelegate()); err != nil {
+		return err
+	}
+	if err := p.evaluateArgs(); err != nil {
+		return err
+	}
+	return p.checkEmptyWords()
+}
+
+// flow hands an include or a meta action over to the scheduler.
+func (p *pass) flow() error {
+	p.Data = value.DictOf("changed", false)
+	if !p.task.IsInclude() {
+		return nil
+	}
+	p.Inclusion = &plan.Inclusion{Args: p.Args, Loop: p.Loop}
+	if p.task.Module.Name != "include_role" {
+		name := p.Args.Text(playbook.RawParams) + p.Args.Text("file")
+		if name == "" {
+			return errors.New("No include file was specified to the include")
+		}
+		p.Inclusion.Target = p.task.FindTaskFile(name)
+		p.Data.Update(value.DictOf("include", name, "include_args", value.NewDict(0)))
+		return nil
+	}
+	p.Inclusion.Target = plan.RoleName(p.Args)
+	p.Data.Set("include_args", p.Args)
+	mode, _, err := p.Scope.Var(plan.RoleDepsVariable)
+	p.Inclusion.RoleDeps, _ = mode.(string)
+	return err
+}
+
+// attempts runs the action until its until holds or its retries run out.
+func (p *pass) attempts(ctx context.Context) error {
+	k := Keywords{Scope: p.Scope}
+	until := playbook.ItemsOf(p.task.Keywords, "until")
+	retries := k.Int(p.task.Keywords.Entry("retries"), -1)
+	if retries < 0 && len(until) > 0 && k.Value(p.task.Keywords.Entry("retries")) == nil {
+		retries = defaultRetries
+	} else if retries < 0 || len(until) == 0 && !p.Level.RetriesAlone {
+		retries = 0
+	}
+	delay := k.Float(p.task.Keywords.Entry("delay"), defaultDelay)
+	timeout := k.Int(p.task.Keyword(plan.Timeout), p.Settings.TaskTimeout)
+	if k.Err != nil {
+		return k.Err
+	}
+	for attempt := 1; ; attempt++ {
+		if err := p.attempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
+			return err
+		}
+		if retries > 0 {
+			p.Data.Set("attempts", attempt)
+		}
+		if p.judge(); retries == 0 {
+			return nil
+		}
+		done, unknown, err := !p.Data.Flag("failed"), (*unknownField)(nil), error(nil)
+		if len(until) > 0 {
+			done, unknown, err = p.allHold(until, p.withResult())
+		}
+		if err != nil || done {
+			return err
+		}
+		if attempt > retries {
+			p.Data.Set("attempts", retries)
+			p.giveUp("until", unknown)
+			return nil
+		}
+		p.Data.Set("retries", retries+1)
+		p.finish()
+		p.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
+		p.Scope.Blocking()
+		if err := p.Sleep(ctx, time.Duration(max(delay, 0)*float64(time.Second))); err != nil {
+			return err
+		}
+	}
+}
+
+// attempt runs the action once and sets Data. Its error is one that no retry or failed_when can mend.
+func (p *pass) attempt(ctx context.Context, timeout int) error {
+	var timedOut error
+	if timeout > 0 {
+		timedOut = fmt.Errorf("The %s action failed to execute in the expected time frame (%d) and was terminated", p.task.Action, timeout)
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, timedOut)
+		defer cancel()
+	}
+	p.Err, p.Verdict = nil, ""
+	result, err := p.invoke(ctx, p.Module, p.Args.Clone())
+	if err == nil && p.async > 0 {
+		result, err = p.awaitJob(ctx, result)
+	}
+	if result == nil {
+		result = value.NewDict(3)
+	}
+	p.Data = result
+	var unreachable *remote.UnreachableError
+	var fatal *fatalError
+	switch {
+	case timedOut != nil && errors.Is(context.Cause(ctx), timedOut):
+		p.Data = value.DictOf("timedout", value.DictOf("period", timeout))
+		return timedOut
+	case errors.As(err, &unreachable):
+		p.Data = value.DictOf("unreachable", true, "msg", err.Error(), "changed", false)
+		return nil
+	case errors.As(err, &fatal):
+		return fatal.error
+	case err != nil:
+		p.Err = err
+		result.Update(value.DictOf("failed", true, "msg", describe(err)))
+	case !result.Has("failed"):
+		rc := result.Get("rc")
+		result.Set("failed", result.Has("rc") && !value.Equal(rc, 0) && rc != "0")
+	}
+	if !result.Has("changed") {
+		result.Set("changed", false)
+	}
+	return nil
+}
+
+// fatalError marks an error from inside an action that ends the task at once, as a failure to
+// become another user does.
+type fatalError struct{ error }
+
+func (e *fatalError) Unwrap() error { return e.error }
+
+// fail ends the pass with an error of the controller's.
+func (p *pass) fail(err error) *Pass {
+	kept := p.Data.Get("timedout")
+	p.Err, p.Effects.Shown = err, false
+	p.Data = value.DictOf("failed", true, "msg", describe(err))
+	if kept != nil {
+		p.Data.Set("timedout", kept)
+	}
+	if p.Level.NativeTemplates {
+		p.Data.Set("changed", false)
+	}
+	return p.finish()
+}
+
+// describe words an error for a result's msg.
+func describe(err error) string {
+	var located *diag.Error
+	if !errors.As(err, &located) || !located.At.Known() || error(located) != err { //nolint:errorlint // the outermost only
+		return err.Error()
+	}
+	return diag.Message(err) + " (" + located.At.String() + ")"
+}
+
+// isNoLog evaluates no_log. One that cannot be evaluated hides the result, to be safe.
+func (p *pass) isNoLog() bool {
+	k, setting := Keywords{Scope: p.Scope}, p.task.Keyword(plan.NoLog)
+	return k.Bool(setting, p.Settings.NoLog) || k.Err != nil || setting != nil && p.Scope == nil
+}
+
+// finish reads the status off the result.
+func (p *pass) finish() *Pass {
+	k := Keywords{Scope: p.Scope}
+	p.NoLog = p.isNoLog() || p.Censored
+	p.Changed, p.Result.Shown, p.Ignored = p.Data.Flag("changed"), p.Effects.Shown, false
+	switch {
+	case p.Data.Flag("unreachable"):
+		p.Status, p.Ignored = event.Unreachable, k.Bool(p.task.Keyword(plan.IgnoreUnreachable), false)
+	case p.Data.Flag("failed"):
+		p.Status, p.Ignored = event.Failed, k.Bool(p.task.Keyword(plan.IgnoreErrors), false)
+	case p.Data.Flag("skipped"):
+		p.Status = event.Skipped
+	default:
+		p.Status = event.OK
+	}
+	return &p.Pass
+}

@@ -1,0 +1,110 @@
+package executor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/modules"
+)
+
+const loopResults = "results"
+
+// commonFields can be in the result of any task.
+var commonFields = strings.Fields(`changed failed skipped unreachable msg skip_reason skipped_reason false_condition
+	attempts retries warnings deprecations diff exception invocation failed_when_result changed_when_result timedout
+	ansible_facts module_stdout module_stderr rc ansible_job_id results_file started finished censored`)
+
+// ResultFields lists every top-level key that a module's result can have. It is nil if that is not known.
+func ResultFields(module routing.Module) []string {
+	var own []string
+	switch module.Kind {
+	case routing.Action:
+		own = action.All()[module.Name].Returns
+	case routing.Native:
+	default:
+		return nil
+	}
+	if native := modules.Find(module.FullName); own == nil && native != nil {
+		own = native.Returns
+	}
+	if own == nil {
+		return nil
+	}
+	fields := slices.Concat(commonFields, own)
+	for _, stream := range []string{"stdout", "stderr"} {
+		if slices.Contains(own, stream) {
+			fields = append(fields, stream+"_lines")
+		}
+	}
+	return fields
+}
+
+// registered returns the pass's result as a variable: a copy whose dictionaries know their origin.
+func (p *Pass) registered() *value.Dict {
+	origin := originFor(&p.Result)
+	result := p.Data.Clone()
+	for _, e := range result.Entries() {
+		if name, _ := e.Key.(string); !p.Loop.Vars.Has(name) { // an item is the user's own data
+			result.Set(e.Key, withOrigin(e.Value, origin))
+		}
+	}
+	top := *origin
+	if top.Fields = ResultFields(p.Module); top.Fields != nil {
+		top.Fields = append(top.Fields, p.Loop.Vars.Names()...)
+	}
+	result.Origin = &top
+	return result
+}
+
+// Registered returns the value that the task's register keyword binds.
+func (o *Outcome) Registered() *value.Dict {
+	if !o.Looped {
+		return o.Passes[0].registered()
+	}
+	results := make([]any, len(o.Passes))
+	for i, p := range o.Passes {
+		results[i] = p.registered()
+	}
+	result := o.Data.Clone()
+	result.Set(loopResults, value.NewList(results...))
+	result.Origin = originFor(&o.Result)
+	result.Origin.Fields = append(slices.DeleteFunc(slices.Clone(commonFields), func(f string) bool { return f == "rc" }), loopResults)
+	return result
+}
+
+func originFor(r *event.Result) *value.Origin {
+	task := r.Task.Task
+	return &value.Origin{
+		Variable: task.Keywords.Text("register"), Task: r.Task.Name, Module: task.Module.Name, At: task.At,
+		Skipped: r.Data.Flag("skipped"), Failed: r.Data.Flag("failed") || r.Data.Flag("unreachable"),
+	}
+}
+
+func withOrigin(v any, origin *value.Origin) any {
+	switch v := v.(type) {
+	case *value.Dict:
+		if v.Origin != nil {
+			return v
+		}
+		marked := v.Clone()
+		marked.Origin = origin
+		for _, e := range v.Entries() {
+			marked.Set(e.Key, withOrigin(e.Value, origin))
+		}
+		return marked
+	case *value.List:
+		if !slices.ContainsFunc(v.Items, func(item any) bool { _, isText := item.(string); return !isText }) {
+			return v
+		}
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = withOrigin(item, origin)
+		}
+		return value.NewList(items...)
+	}
+	return v
+}
