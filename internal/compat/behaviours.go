@@ -35,6 +35,7 @@ type Behaviours struct {
 	RoleArgumentSpecs    bool // a role's argument_specs add a task that validates them
 	RoleIncludeAnnounced bool // include_role prints "included:" and counts as ok
 	RetriesAlone         bool // retries without until repeats a task that failed
+	CensoredLabelSaysSo  bool // the label of a no_log item is a note, not None
 	BareInclude          bool // the include action exists
 
 	// Modules.
@@ -81,6 +82,7 @@ func behavioursAt(minor int) Behaviours {
 		RoleArgumentSpecs:    minor >= 11,
 		RoleIncludeAnnounced: minor >= 17,
 		RetriesAlone:         minor >= 16,
+		CensoredLabelSaysSo:  minor >= 19,
 		BareInclude:          minor < 16,
 
 		CommandWarn:     minor < 14,

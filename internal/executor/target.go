@@ -125,3 +125,9 @@ func (x *Executor) Target(task *plan.Task, scope, onHost *vars.Scope, host strin
 	}
 	return to, firstError(keywords.Err, variables.Err)
 }
+
+// Delegation returns the name in delegate_to and the way to the task's own host.
+func (p *pass) Delegation() (string, remote.Target, error) {
+	own, err := p.Target(p.task, p.Scope, p.Scope, p.Host)
+	return p.Delegate, own, err
+}

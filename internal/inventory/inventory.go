@@ -280,6 +280,14 @@ func (b *Builder) Host(name string) *Host {
 	return host
 }
 
+// Implicit returns the implicit localhost if name means it, and otherwise nil.
+func (b *Builder) Implicit(name string) *Host {
+	if host := b.inv.host(name); host != nil && host.Implicit {
+		return host
+	}
+	return nil
+}
+
 // Join puts a host in a group, and reports whether it was not there before.
 func (b *Builder) Join(group *Group, host *Host) bool { return group.add(host) }
 

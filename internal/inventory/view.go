@@ -36,10 +36,14 @@ func (inv *Inventory) View(host *Host, playbookDir string) (*View, error) {
 	return inv.view(host, playbookDir)
 }
 
-// View is Inventory.View, for a plugin that builds on earlier sources.
-func (b *Builder) View(host *Host) (*View, error) {
+// Views returns the View of each of Hosts, for a plugin that builds on earlier sources.
+func (b *Builder) Views() (views []*View, err error) {
 	b.inv.reconcile()
-	return b.inv.view(host, "")
+	views = make([]*View, len(b.inv.hostOrder))
+	for i := 0; i < len(views) && err == nil; i++ {
+		views[i], err = b.inv.view(b.inv.hostOrder[i], "")
+	}
+	return views, err
 }
 
 // Hosts returns the hosts that have been added so far.

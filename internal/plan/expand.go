@@ -198,7 +198,7 @@ func (c Context) tasksFrom(path string, step *Step) ([]*Task, error) {
 	if c.depth++; c.depth > maxDepth {
 		return nil, diag.Errorf(step.At, "includes and imports nest more than %d deep", maxDepth).WithHint("Does a file import itself?")
 	}
-	c.Trail = step
+	c.Trail, step.Inherited = step, len(c.When)
 	c.Vars.SearchPath = c.searchPath(filepath.Dir(path))
 	planner := c.Play.planner
 	document, err := planner.Files.Load(path)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path/filepath"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/diag"
@@ -42,7 +43,10 @@ func (t *Task) Include(what Inclusion) ([]*Task, error) {
 			return nil, err
 		}
 	}
-	step := t.step(what.Target)
+	step := t.step(filepath.Base(what.Target))
+	if t.Module.Name == "include_role" {
+		step = t.step(what.Target)
+	}
 	step.Conditions = playbook.ItemsOf(t.Keywords, "when")
 	if t.Module.Name != "include_role" {
 		return inner.tasksFrom(what.Target, step)

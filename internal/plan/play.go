@@ -232,3 +232,6 @@ func (p *Play) Walk(visit func(*Task)) {
 		Walk(section, visit)
 	}
 }
+
+// Level returns the level that the play was planned for.
+func (p *Play) Level() *compat.Level { return &p.planner.Level }

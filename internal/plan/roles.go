@@ -258,6 +258,7 @@ func (c Context) roleTasks(use *RoleUse, step *Step) (tasks []*Task, err error) 
 	if c, err = c.inherit(use.request.keywords, nil); err != nil {
 		return nil, err
 	}
+	step.Inherited = len(c.When)
 	for _, dependency := range use.dependencies {
 		more, err := c.roleTasks(dependency, &Step{Outer: step, What: "dependency " + dependency.FullName(), At: dependency.request.at})
 		if err != nil {

@@ -90,6 +90,8 @@ type Step struct {
 	Outer *Step
 	What  string // such as "include_tasks install.yml"
 	At    diag.Pos
+	// Inherited is how many of a task's When were in force here.
+	Inherited int
 	// Conditions holds a dynamic include's own conditions, which its tasks do not inherit.
 	Conditions []playbook.Item
 	// Names holds the templates that chose the file or role.
@@ -146,19 +148,7 @@ func (c *Context) tagsOf(keywords *value.Dict) ([]string, error) {
 	if _, isMapping := v.(*value.Dict); isMapping {
 		return nil, diag.Errorf(keywords.Pos("tags"), "tags must be specified as a list")
 	}
-	return flatten(v), err
-}
-
-func flatten(v any) []string {
-	items, isList := value.Items(v)
-	if !isList {
-		return value.Strings(v)
-	}
-	var texts []string
-	for _, item := range items {
-		texts = append(texts, flatten(item)...)
-	}
-	return texts
+	return value.FlatStrings(v), err
 }
 
 // static evaluates raw before any host is known.

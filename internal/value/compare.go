@@ -123,3 +123,16 @@ func Strings(v any) []string {
 	}
 	return texts
 }
+
+// FlatStrings is Strings for lists that may be nested.
+func FlatStrings(v any) []string {
+	items, isList := Items(v)
+	if !isList {
+		return Strings(v)
+	}
+	var texts []string
+	for _, item := range items {
+		texts = append(texts, FlatStrings(item)...)
+	}
+	return texts
+}

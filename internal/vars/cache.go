@@ -30,6 +30,9 @@ type reads struct {
 	log                       []read
 	recording                 int
 	impure, untrusted, secret int
+	// rendering receives the next overlay, while a file starts to render.
+	rendering **value.Dict
+	peeking   bool
 	// blocking is called before something that may take long, such as a lookup.
 	blocking func()
 }

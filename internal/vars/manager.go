@@ -197,3 +197,13 @@ func FactVariables(facts *value.Dict) *value.Dict {
 	}
 	return variables
 }
+
+// LooksSecret reports whether a variable's name says that it holds a password or the like.
+func LooksSecret(name string) bool {
+	words := strings.Split(strings.ToLower(name), "_")
+	switch last := words[len(words)-1]; last {
+	case "pass", "passwd", "password", "passphrase", "pwd", "secret", "token":
+		return true
+	}
+	return false
+}

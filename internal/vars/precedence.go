@@ -16,6 +16,10 @@ const (
 	SourceSetFact    = "set_fact"
 	SourceRegistered = "register"
 	SourceIncluded   = "include_vars"
+
+	sourceLocal   = "the task's loop or result"
+	sourceTask    = "task or block vars"
+	sourceInclude = "include parameters"
 )
 
 // Binding returns the definition of name that wins.
@@ -62,7 +66,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		}
 		return true
 	}
-	if !inTainted("the task's loop or result", s.locals) {
+	if !inTainted(sourceLocal, s.locals) {
 		return
 	}
 	if raw, isMagic := s.magic(name); isMagic && !visit(Binding{Raw: raw, Source: SourceMagic, Taint: taintOfMagic(name)}) {
@@ -72,10 +76,10 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	set, included, fact := s.learnt(name)
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
 		in(SourceExtra, s.manager.Extra) &&
-		inTainted("include parameters", place.IncludeParams) && in("role parameters", place.RoleParams...) &&
+		inTainted(sourceInclude, place.IncludeParams) && in("role parameters", place.RoleParams...) &&
 		(set.Source == "" || visit(set)) &&
 		(included.Source == "" || visit(included)) &&
-		in("task or block vars", place.TaskVars...) &&
+		in(sourceTask, place.TaskVars...) &&
 		in("role vars", place.RoleVars...) && in("role vars", play.roleVars) &&
 		in("vars_files", s.varsFiles...) && in("play vars", play.vars) &&
 		(fact.Source == "" || visit(fact))
@@ -133,7 +137,7 @@ func (s *Scope) magic(name string) (any, bool) {
 	case "omit":
 		return value.Omit, true
 	case "hostvars":
-		return generation{s.manager.generation.Load(), s.place.Play.BaseDir}, true
+		return generation{s.manager.generation.Load(), s.place.Play.BaseDir}, !s.detached
 	case "vars":
 		return allVariables{}, true
 	case "ansible_search_path":

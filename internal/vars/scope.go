@@ -25,6 +25,7 @@ type Scope struct {
 	varsFiles []*value.Dict
 	locals    []Layer
 
+	detached   bool // there is no inventory yet
 	ofHostvars bool // an entry of hostvars, read through depth others
 	depth      int
 	reads      *reads
@@ -84,7 +85,11 @@ func (s *Scope) Overlay(vars *value.Dict, taint Taint) *Scope {
 
 // With is Overlay, for templating.
 func (s *Scope) With(raw *value.Dict) templating.Env {
-	s.reads.impure++ // what is read in the overlay cannot be checked against this scope
+	if s.reads.rendering == nil {
+		s.reads.impure++ // what is read in the overlay cannot be checked against this scope
+	} else { // unless it is the file's own variables, which follow from RenderFile's arguments
+		*s.reads.rendering, s.reads.rendering = raw, nil
+	}
 	return s.Overlay(raw, 0)
 }
 
@@ -236,7 +241,14 @@ func (s *Scope) RenderFile(path string, options *value.Dict, occasion any) (stri
 		occasion      any
 	}
 	result, err := s.evaluateShared(rendering{path, value.Repr(options), occasion}, func() (any, error) {
-		return s.manager.Engine.RenderFile(path, options, s)
+		var own *value.Dict
+		start := len(s.reads.log)
+		s.reads.rendering = &own
+		text, err := s.manager.Engine.RenderFile(path, options, s)
+		s.reads.rendering = nil
+		outside := slices.DeleteFunc(s.reads.log[start:], func(r read) bool { return own.Has(r.name) })
+		s.reads.log = s.reads.log[:start+len(outside)]
+		return text, err
 	})
 	text, _ := result.value.(string)
 	return text, err
@@ -256,4 +268,29 @@ func UndefinedMessage(err error) string {
 	var undefined *templating.UndefinedError
 	errors.As(err, &undefined)
 	return undefined.Msg
+}
+
+// Detached returns a scope of the given variables over a host's cached facts, for use while the
+// inventory is still being read.
+func (m *Manager) Detached(baseDir, host string, variables *value.Dict) *Scope {
+	alone := &Manager{Engine: m.Engine, Files: m.Files, Settings: m.Settings, Warn: m.Warn}
+	place := &Place{Play: NewPlay(baseDir, nil)}
+	s := &Scope{manager: alone, place: place, play: place.Play.layers.Load(), groups: value.NewDict(0), view: noHostView, reads: &reads{}, detached: true}
+	return s.Overlay(variables, 0).Overlay(FactVariables(m.FactCache.load(host, m.Warn)), Untrusted)
+}
+
+// Peek is Var for a report. It runs no lookup, since one may have side effects; a variable that
+// needs one is an error.
+func (s *Scope) Peek(name string) (v any, found bool, err error) {
+	s.reads.peeking = true
+	defer func() { s.reads.peeking = false }()
+	return s.Var(name)
+}
+
+// IsPeeking reports whether a lookup with side effects must be refused.
+func (s *Scope) IsPeeking() bool { return s.reads.peeking }
+
+// IsTasksOwn reports whether a binding belongs to a task, its blocks or its includes.
+func (b Binding) IsTasksOwn() bool {
+	return b.Source == sourceLocal || b.Source == sourceTask || b.Source == sourceInclude
 }

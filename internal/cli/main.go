@@ -1,0 +1,91 @@
+// Package cli reads the command line and wires the other packages together.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/output"
+)
+
+// Ansible's exit statuses for a run that could not be carried out.
+var exitStatus = map[diag.Kind]int{diag.General: 1, diag.Usage: 2, diag.Syntax: 4, diag.Options: 5}
+
+const statusInternalError = 250
+
+// invocation is one use of the program.
+type invocation struct {
+	argv     []string // as typed, the program's name first
+	settings *config.Settings
+	console  *output.Console
+	secrets  *loader.Secrets // what an error must not show
+}
+
+// A command carries out the words after its name, and returns the exit status.
+type command func(in *invocation, args []string) (int, error)
+
+// subcommands are chosen by the first word, unless a file has that name.
+func subcommands() map[string]command {
+	return map[string]command{}
+}
+
+// Main runs the program and returns its exit status.
+func Main(argv []string) (status int) {
+	tuneCollector()
+	in := &invocation{argv: argv, secrets: &loader.Secrets{}}
+	var warnings []*diag.Error
+	settings, err := config.Load(os.Environ(), func(w *diag.Error) { warnings = append(warnings, w) })
+	if in.settings = settings; err != nil {
+		in.settings = config.Defaults()
+	}
+	in.console = output.NewConsole(os.Stdout, os.Stderr, in.settings)
+	defer in.console.Flush()
+	defer func() {
+		if fault := recover(); fault != nil {
+			status = in.internalError(fault)
+		}
+	}()
+	for _, warning := range warnings {
+		in.console.Warning(warning)
+	}
+	if err == nil {
+		run, args := command(playbookCommand), argv[1:]
+		if len(args) > 0 && subcommands()[args[0]] != nil && !loader.IsFile(args[0]) {
+			run, args = subcommands()[args[0]], args[1:]
+		}
+		status, err = run(in, args)
+	}
+	if err == nil || errors.Is(err, errHelped) {
+		return status
+	}
+	in.console.Fatal(err, in.secrets.Hide)
+	var problem *diag.Error
+	if errors.As(err, &problem) {
+		return exitStatus[problem.Kind]
+	}
+	return exitStatus[diag.General]
+}
+
+func (in *invocation) internalError(fault any) int {
+	text := fmt.Sprintf("ERROR! gplay has a bug: %v\nRun it again with -vvv for the details to report.", fault)
+	if in.settings.Verbosity >= 3 {
+		text += "\n" + string(debug.Stack())
+	}
+	in.console.Errorln(output.Red, in.secrets.Hide(text))
+	return statusInternalError
+}
+
+// ballast makes the collector wait until the heap is worth collecting. It is never written to,
+// so it takes no real memory. Most runs are short, and would otherwise collect many times while loading.
+var ballast []byte
+
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && ballast == nil {
+		ballast = make([]byte, 32<<20)
+	}
+}

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/sys"
+)
+
+// asking keeps two questions from sharing the terminal.
+var asking sync.Mutex
+
+// ask puts a question to the user, if standard input is a terminal.
+func (in *invocation) ask(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error) {
+	asking.Lock()
+	defer asking.Unlock()
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		if strings.HasSuffix(prompt, "\n") { // pause shows its text even then
+			in.console.Prompt(prompt)
+		}
+		return "", false, nil
+	}
+	in.console.Prompt(prompt)
+	answer, err = readLine(ctx, os.Stdin, echo)
+	if !echo {
+		in.console.Prompt("\n")
+	}
+	return answer, true, err
+}
+
+// askPassword asks on the controlling terminal, so that it works under a pipe, and otherwise reads standard input.
+func (in *invocation) askPassword(ctx context.Context, prompt string) (string, error) {
+	asking.Lock()
+	defer asking.Unlock()
+	in.console.Flush()
+	source, screen := os.Stdin, os.Stderr
+	if tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
+		defer tty.Close()
+		source, screen = tty, tty
+	}
+	fmt.Fprint(screen, prompt)
+	defer fmt.Fprintln(screen)
+	return readLine(ctx, source, false)
+}
+
+// readLine reads no further than one line, and puts the terminal right if ctx ends first.
+func readLine(ctx context.Context, from *os.File, echo bool) (string, error) {
+	type reading struct {
+		line []byte
+		err  error
+	}
+	fd, done := int(from.Fd()), make(chan reading, 1)
+	state, notTerminal := term.GetState(fd)
+	go func() {
+		var r reading
+		if !echo && notTerminal == nil {
+			r.line, r.err = term.ReadPassword(fd)
+		} else {
+			for next := make([]byte, 1); r.err == nil; r.line = append(r.line, next[0]) {
+				if _, r.err = from.Read(next); next[0] == '\n' || r.err != nil {
+					break
+				}
+			}
+		}
+		done <- r
+	}()
+	select {
+	case r := <-done:
+		if errors.Is(r.err, io.EOF) {
+			r.err = nil
+		}
+		return strings.TrimSuffix(string(r.line), "\r"), r.err
+	case <-ctx.Done():
+		if notTerminal == nil {
+			_ = term.Restore(fd, state)
+		}
+		return "", errors.New("the question was interrupted")
+	}
+}
+
+// password gets a password by asking, or from a file, a program or standard input ("-").
+func (in *invocation) password(ctx context.Context, asks bool, prompt, file string) (string, error) {
+	if asks {
+		return in.askPassword(ctx, prompt)
+	} else if file == "" {
+		return "", nil
+	}
+	var data []byte
+	path := loader.Resolve("", file)
+	info, err := os.Stat(path)
+	switch {
+	case file == "-":
+		data, err = io.ReadAll(os.Stdin)
+	case err != nil:
+	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
+		var outcome sys.Outcome
+		if outcome, err = sys.Run(ctx, sys.Command{Argv: []string{path}, Env: os.Environ()}); err == nil && outcome.Status != 0 {
+			err = fmt.Errorf("it ended with status %d", outcome.Status)
+		}
+		data = []byte(outcome.Stdout)
+	default:
+		data, err = os.ReadFile(path)
+	}
+	if err == nil && strings.Trim(string(data), "\r\n") == "" {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return "", diag.Errorf(diag.Pos{File: file}, "cannot get a password: %w", err)
+	}
+	return strings.Trim(string(data), "\r\n"), nil
+}

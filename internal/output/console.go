@@ -1,0 +1,203 @@
+// Package output turns a run's events into text. It is the only code that prints.
+package output
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/user"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"golang.org/x/term"
+	"golang.org/x/text/width"
+
+	"github.com/gplay-project/gplay/internal/config"
+)
+
+// Color is an ANSI colour, as Ansible uses them. The empty one is the terminal's own.
+type Color string
+
+// The colours.
+const (
+	Plain     Color = ""
+	Bold      Color = "1"
+	Red       Color = "0;31"
+	BrightRed Color = "1;31"
+	Green     Color = "0;32"
+	Yellow    Color = "0;33"
+	Blue      Color = "0;34"
+	Purple    Color = "1;35"
+	Cyan      Color = "0;36"
+	Gray      Color = "1;30"
+)
+
+const (
+	minColumns = 79
+	// Standard output is gathered for this long, so that a burst of results costs one write.
+	flushDelay = 20 * time.Millisecond
+)
+
+// Console is standard output, standard error and the log file. It is safe for concurrent use.
+type Console struct {
+	Columns int
+	// OnClosed is called once if standard output can no longer be written to.
+	OnClosed func()
+
+	mu                 sync.Mutex
+	out                *bufio.Writer
+	err                io.Writer
+	log                *os.File
+	logPrefix          string
+	outColor, errColor bool
+	flushPending       bool
+	closed             sync.Once
+}
+
+// NewConsole writes to the two streams, in colour where they are terminals or the settings force it.
+func NewConsole(stdout, stderr io.Writer, s *config.Settings) *Console {
+	c := &Console{Columns: minColumns, out: bufio.NewWriterSize(stdout, 64<<10), err: stderr}
+	terminal := func(stream io.Writer) (columns int, is bool) {
+		file, isFile := stream.(*os.File)
+		if !isFile || !term.IsTerminal(int(file.Fd())) {
+			return 0, false
+		}
+		columns, _, _ = term.GetSize(int(file.Fd()))
+		return columns, true
+	}
+	columns, outIsTerminal := terminal(stdout)
+	_, errIsTerminal := terminal(stderr)
+	c.Columns = max(c.Columns, columns-1)
+	allowed := !s.NoColor && os.Getenv("TERM") != "dumb"
+	c.outColor, c.errColor = s.ForceColor || outIsTerminal && allowed, s.ForceColor || errIsTerminal && allowed
+	if s.LogPath != "" {
+		c.openLog(s.LogPath)
+	}
+	return c
+}
+
+func (c *Console) openLog(path string) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		c.Errorln(Purple, "[WARNING]: cannot write the log file: "+err.Error())
+		return
+	}
+	name := os.Getenv("USER")
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	c.log, c.logPrefix = file, fmt.Sprintf(" p=%d u=%s n=ansible | ", os.Getpid(), name)
+}
+
+// Span is text in one colour.
+type Span struct {
+	Color Color
+	Text  string
+}
+
+// Println writes text and a newline to standard output.
+func (c *Console) Println(color Color, text string) { c.Print(Span{color, text}) }
+
+// Print writes spans as one line of standard output.
+func (c *Console) Print(spans ...Span) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.write(c.out, c.outColor, spans)
+	if !c.flushPending {
+		c.flushPending = true
+		time.AfterFunc(flushDelay, c.Flush)
+	}
+}
+
+// Errorln writes text and a newline to standard error, after all that standard output holds.
+func (c *Console) Errorln(color Color, text string) { c.PrintError(Span{color, text}) }
+
+// PrintError is Print for standard error.
+func (c *Console) PrintError(spans ...Span) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.flush()
+	var line strings.Builder
+	c.write(&line, c.errColor, spans)
+	_, _ = io.WriteString(c.err, line.String())
+}
+
+// Prompt writes a question, with no newline, to standard output at once.
+func (c *Console) Prompt(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, _ = c.out.WriteString(Inert(text))
+	c.flush()
+}
+
+func (c *Console) write(to io.StringWriter, colored bool, spans []Span) {
+	var logged strings.Builder
+	for _, span := range spans {
+		text := Inert(span.Text)
+		if c.log != nil {
+			logged.WriteString(text)
+		}
+		if colored && span.Color != Plain {
+			on, off := "\033["+string(span.Color)+"m", "\033[0m"
+			text = on + strings.ReplaceAll(text, "\n", off+"\n"+on) + off
+		}
+		_, _ = to.WriteString(text)
+	}
+	_, _ = to.WriteString("\n")
+	if text := strings.TrimLeft(logged.String(), "\n"); text != "" {
+		_, _ = c.log.WriteString(time.Now().Format("2006-01-02 15:04:05,000") + c.logPrefix + text + "\n")
+	}
+}
+
+// Flush writes out what standard output holds.
+func (c *Console) Flush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.flush()
+}
+
+func (c *Console) flush() {
+	c.flushPending = false
+	if err := c.out.Flush(); err != nil && c.OnClosed != nil {
+		c.closed.Do(c.OnClosed)
+	}
+}
+
+// Banner prints a heading, filled with stars.
+func (c *Console) Banner(text string) {
+	text = strings.TrimSpace(text)
+	c.Println(Plain, "\n"+text+" "+strings.Repeat("*", max(c.Columns-textWidth(text), 3)))
+}
+
+func textWidth(text string) (columns int) {
+	for _, r := range text {
+		if r <= unicode.MaxASCII {
+			columns++
+		} else if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			columns += 2
+		} else if !unicode.Is(unicode.Mn, r) {
+			columns++
+		}
+	}
+	return columns
+}
+
+// Inert spells out control characters, so that text from a host cannot drive the user's terminal.
+func Inert(text string) string {
+	isControl := func(r rune) bool { return r != '\n' && r != '\t' && unicode.IsControl(r) }
+	if !strings.ContainsFunc(text, isControl) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if isControl(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}

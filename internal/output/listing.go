@@ -1,0 +1,70 @@
+package output
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// Listing says what to list of a playbook, in place of running it.
+type Listing struct {
+	Tasks, Tags bool
+	// Hosts gives a play's hosts and patterns. It is nil if hosts are not listed.
+	Hosts func(play *plan.Play) (hosts, patterns []string, err error)
+}
+
+// Print lists a playbook as --list-tasks, --list-tags and --list-hosts do.
+func (l Listing) Print(c *Console, playbook *plan.Playbook) error {
+	c.Println(Plain, "\nplaybook: "+playbook.Path)
+	if !l.Tasks && !l.Tags && l.Hosts == nil {
+		return nil
+	}
+	for i, play := range playbook.Plays {
+		c.Println(Plain, fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: [%s]", i+1,
+			strings.Join(value.Strings(play.Keywords.Get("hosts")), ","), value.Str(play.Name()), strings.Join(tagSet(play.Tags), ",")))
+		if l.Hosts != nil {
+			hosts, patterns, err := l.Hosts(play)
+			if err != nil {
+				return err
+			}
+			c.Println(Plain, fmt.Sprintf("    pattern: %s\n    hosts (%d):", value.Repr(value.From(patterns)), len(hosts)))
+			for _, host := range hosts {
+				c.Println(Plain, "      "+host)
+			}
+		}
+		l.printTasks(c, play)
+	}
+	return nil
+}
+
+func (l Listing) printTasks(c *Console, play *plan.Play) {
+	if l.Tasks {
+		c.Println(Plain, "    tasks:")
+	}
+	var allTags []string
+	var list func(tasks []*plan.Task)
+	list = func(tasks []*plan.Task) {
+		for _, t := range tasks {
+			if list(t.Body); t.Group || t.Implicit || t.Deselected { // Ansible lists no rescue or always
+				continue
+			}
+			allTags = append(allTags, t.Tags...)
+			name := t.Action
+			if value.Truthy(t.RawName()) {
+				name = t.Title(value.Str(t.RawName()))
+			}
+			if l.Tasks {
+				c.Println(Plain, fmt.Sprintf("      %s\tTAGS: [%s]", name, strings.Join(tagSet(t.Tags), ", ")))
+			}
+		}
+	}
+	list(slices.Concat(play.Sections[:]...))
+	if l.Tags {
+		c.Println(Plain, "      TASK TAGS: ["+strings.Join(tagSet(allTags), ", ")+"]")
+	}
+}
+
+func tagSet(tags []string) []string { return slices.Compact(slices.Sorted(slices.Values(tags))) }

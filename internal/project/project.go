@@ -1,0 +1,222 @@
+// Package project puts together what every command needs: settings, level, vaults, inventory,
+// variables, templating and the planner.
+package project
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/filters"
+	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/lookups"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+	"github.com/gplay-project/gplay/internal/vault"
+	"github.com/gplay-project/gplay/internal/yaml"
+	"github.com/gplay-project/gplay/modules"
+)
+
+// Options says what to open.
+type Options struct {
+	Settings  *config.Settings // with the command line already laid over them
+	BaseDir   string           // the first playbook's folder
+	ExtraVars []string         // as given to -e
+	Limit     string
+	Check     bool
+	Keyring   *vault.Keyring
+	// Warn receives each distinct warning once. It may be called from several goroutines.
+	Warn func(*diag.Error)
+	// LookupGuard stands before the lookups that have side effects; see lookups.Config.Guard.
+	LookupGuard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
+}
+
+// Project is everything that was opened.
+type Project struct {
+	Options
+	Level     compat.Level
+	Pin       string // the file that chose the level, if one did
+	Files     *loader.Loader
+	Inventory *inventory.Inventory
+	Engine    *templating.Engine
+	Lookups   *lookups.Set
+	Vars      *vars.Manager
+	Router    *routing.Router
+	Planner   *plan.Planner
+
+	limit []string
+}
+
+// Open reads the inventory and the extra vars. It connects to no host.
+func Open(o Options) (p *Project, err error) {
+	o.Settings.ApplyStrict()
+	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn)
+	p = &Project{Options: o}
+	if p.Level, p.Pin, err = o.Settings.Level(o.BaseDir); err != nil {
+		return nil, err
+	}
+	p.Files = &loader.Loader{YAML: yaml.Loader{Level: p.Level, Warn: o.Warn}, Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
+	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude}
+	p.Router.Plugins.AddRoot(o.BaseDir)
+	p.startTemplating()
+	p.Vars = &vars.Manager{Engine: p.Engine, Files: p.Files, Settings: o.Settings, Warn: o.Warn}
+	if p.Vars.FactCache, err = vars.OpenFactCache(o.Settings); err != nil {
+		return nil, err
+	}
+	if p.Vars.Extra, err = p.extraVars(); err != nil {
+		return nil, err
+	}
+	if p.limit, err = inventory.LimitTerms(o.Limit); err != nil {
+		return nil, err
+	}
+	p.Inventory, err = inventory.Load(o.Settings.Inventory, inventory.Options{Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin})
+	if err != nil {
+		return nil, err
+	}
+	p.Vars.Inventory, p.Vars.Magic = p.Inventory, p.magic()
+	p.Planner = &plan.Planner{Files: p.Files, Vars: p.Vars, Router: p.Router, Settings: o.Settings, Level: p.Level}
+	return p, nil
+}
+
+func once(warn func(*diag.Error)) func(*diag.Error) {
+	var seen sync.Map
+	return func(w *diag.Error) {
+		if _, repeated := seen.LoadOrStore(w.Error(), true); !repeated && warn != nil {
+			warn(w)
+		}
+	}
+}
+
+func actionNames() map[string]string {
+	names := map[string]string{}
+	for name := range action.All() {
+		names[name] = "ansible.builtin." + name
+		if native := modules.Find(name); native != nil {
+			names[name] = native.Name
+		}
+	}
+	return names
+}
+
+func (p *Project) startTemplating() {
+	p.Lookups = lookups.New(lookups.Config{
+		Level: p.Level, Engine: func() *templating.Engine { return p.Engine }, Decrypt: p.Files.Decrypt,
+		Setting: p.Settings.Lookup, Guard: p.LookupGuard,
+		MatchHosts: func(pattern string) ([]string, error) {
+			hosts, err := p.Inventory.Select(inventory.SplitPattern(pattern))
+			return inventory.Names(hosts), err
+		},
+	})
+	p.Engine = templating.New(templating.Config{
+		Level: p.Level, Native: p.Settings.Jinja2Native, Extensions: p.Settings.Jinja2Extensions, Library: filters.Library(p.Level),
+		Decrypt: p.Files.Decrypt, AnsibleManaged: p.Settings.AnsibleManaged,
+		Lookup: func(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
+			scope, inTask := env.(*vars.Scope)
+			if inTask && (slices.Contains([]string{"pipe", "lines", "url", "password"}, playbook.ShortName(name)) || !p.Lookups.Has(name)) {
+				if scope.IsPeeking() {
+					return nil, diag.Errorf(diag.Pos{}, "the %s lookup is not run just to show a value", name)
+				}
+				scope.Blocking()
+			}
+			return p.Lookups.Run(env, name, terms, options)
+		},
+	})
+}
+
+func (p *Project) magic() *value.Dict {
+	s := p.Settings
+	runTags := s.Tags
+	if len(runTags) == 0 {
+		runTags = []string{"all"}
+	}
+	var configFile any
+	if s.File != "" {
+		configFile = s.File
+	}
+	magic := value.DictOf(
+		"ansible_version", value.DictOf("string", p.Level.String(), "full", p.Level.String(), "major", 2, "minor", p.Level.Minor, "revision", p.Level.Patch),
+		"ansible_check_mode", p.Check, "ansible_diff_mode", s.Diff, "ansible_forks", s.Forks, "ansible_verbosity", s.Verbosity,
+		"ansible_run_tags", runTags, "ansible_skip_tags", s.SkipTags, "ansible_inventory_sources", p.Inventory.Sources,
+		"ansible_config_file", configFile,
+		"ansible_playbook_python", cmp.Or(sys.Environ(os.Environ()).LookPath("python3"), "/usr/bin/python3"),
+	)
+	if p.Limit != "" {
+		magic.Set("ansible_limit", p.Limit)
+	}
+	return magic
+}
+
+// extraVars reads each -e: @file, JSON or YAML, or key=value pairs.
+func (p *Project) extraVars() (*value.Dict, error) {
+	const source = "--extra-vars"
+	var all *value.Dict
+	for _, argument := range p.ExtraVars {
+		var more *value.Dict
+		var err error
+		switch {
+		case argument == "":
+		case argument[0] == '@':
+			more, err = p.Files.LoadVars(loader.Resolve("", argument[1:]))
+		case argument[0] == '/' || argument[0] == '.':
+			err = &diag.Error{Kind: diag.Options, Msg: "Please prepend extra_vars filename '" + argument + "' with '@'"}
+		case argument[0] == '{' || argument[0] == '[':
+			var raw any
+			raw, err = p.Files.YAML.Load([]byte(argument), source)
+			if more, _ = raw.(*value.Dict); more == nil && err == nil {
+				err = &diag.Error{Kind: diag.Options, Msg: "Invalid extra vars data supplied: it could not be made into a dictionary"}
+			}
+		default:
+			at := diag.Pos{File: source}
+			if more, err = playbook.ParseKeyValues(value.Trusted(argument, at), false, at); more.Has(playbook.RawParams) {
+				p.Warn(diag.Errorf(at, "a word that is no key=value pair sets nothing").WithHint("Quote a value that has blanks, and put @ before a file's name."))
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = p.Files.Combine(all, more)
+	}
+	for name, v := range all.All() {
+		if vars.LooksSecret(name) {
+			p.Files.Secrets.AddValue(v)
+		}
+	}
+	return all, nil
+}
+
+// Hosts returns the hosts that a pattern's terms select within --limit.
+func (p *Project) Hosts(terms []string) ([]*inventory.Host, error) {
+	hosts, err := p.Inventory.Select(terms)
+	if err != nil || len(p.limit) == 0 {
+		return hosts, err
+	}
+	allowed, err := p.Inventory.Select(p.limit)
+	isAllowed := inventory.Set(allowed)
+	return slices.DeleteFunc(hosts, func(host *inventory.Host) bool { return !isAllowed[host] }), err
+}
+
+// CheckInventory warns of an empty inventory, and refuses a --limit that leaves nothing of it.
+func (p *Project) CheckInventory() error {
+	if len(p.Inventory.Hosts()) == 0 {
+		if p.Settings.LocalhostWarning {
+			p.Warn(&diag.Error{Msg: "provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'"})
+		}
+		return nil
+	}
+	allowed, err := p.Inventory.Select(p.limit)
+	if err == nil && len(p.limit) > 0 && len(allowed) == 0 {
+		return &diag.Error{Msg: "Specified inventory, host pattern and/or --limit leaves us with no hosts to target"}
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+package scheduler
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/executor"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// handlerIndex finds handlers by what notifies them. It is rebuilt when a role brings more.
+type handlerIndex struct {
+	files    int
+	inOrder  []*plan.Task
+	byName   map[string]*plan.Task
+	byListen map[string][]*plan.Task
+}
+
+func (b *batch) handlerIndex() *handlerIndex {
+	index := &b.handlers
+	if index.byName != nil && index.files == len(b.plan.Handlers) {
+		return index
+	}
+	*index = handlerIndex{files: len(b.plan.Handlers), byName: map[string]*plan.Task{}, byListen: map[string][]*plan.Task{}}
+	plan.Walk(slices.Concat(b.plan.Handlers...), func(t *plan.Task) { index.inOrder = append(index.inOrder, t) })
+	listening := map[[2]string]bool{}
+	// A later file hides an earlier one's handler of the same name; within a file the first counts.
+	for _, file := range slices.Backward(b.plan.Handlers) {
+		plan.Walk(file, func(t *plan.Task) {
+			name, topics := b.handlerNames(t)
+			for _, alias := range aliases(t, name) {
+				if index.byName[alias] == nil {
+					index.byName[alias] = t
+				}
+			}
+			for _, topic := range topics {
+				if key := [2]string{topic, name}; name == "" || !listening[key] {
+					listening[key], index.byListen[topic] = true, append(index.byListen[topic], t)
+				}
+			}
+		})
+	}
+	return index
+}
+
+// handlerNames evaluates a handler's name and topics, with no host.
+func (b *batch) handlerNames(t *plan.Task) (name string, topics []string) {
+	scope, err := b.Vars.Scope(nil, &t.Context.Vars)
+	if err != nil {
+		return "", nil
+	}
+	k := executor.Keywords{Scope: scope}
+	name = k.Text(t.Keywords.Entry("name"), "")
+	if topics = value.Strings(k.Value(t.Keywords.Entry("listen"))); k.Err != nil && len(topics) == 0 {
+		b.Warn(diag.Errorf(t.At, "This handler cannot be notified, because its name cannot be evaluated: %s", diag.Message(k.Err)))
+	}
+	return name, topics
+}
+
+func aliases(t *plan.Task, name string) []string {
+	switch {
+	case name == "":
+		return nil
+	case t.Role == nil:
+		return []string{name}
+	}
+	return []string{name, t.Role.Name + " : " + name, t.Role.FullName() + " : " + name}
+}
+
+func (index *handlerIndex) find(notification string) []*plan.Task {
+	handlers := index.byListen[notification]
+	if named := index.byName[notification]; named != nil {
+		handlers = append(slices.Clip(handlers), named)
+	}
+	return handlers
+}
+
+// notify records a changed task's notifications. It returns false if one ends the run.
+func (b *batch) notify(s *step, m *member, o *executor.Outcome) bool {
+	for _, p := range o.Passes {
+		if p.Status != event.OK {
+			continue
+		}
+		for _, notification := range p.Notify {
+			if index := b.handlerIndex(); len(index.find(notification)) == 0 {
+				missing := diag.Errorf(*s.start.Task.Keyword(plan.Notify).At,
+					"The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", notification).
+					WithHint(diag.DidYouMean(notification, slices.AppendSeq(slices.Collect(maps.Keys(index.byName)), maps.Keys(index.byListen))))
+				if b.Settings.MissingHandler {
+					b.err = missing
+					return false
+				}
+				b.Warn(missing)
+			} else if !slices.Contains(m.notifications, notification) {
+				m.notifications = append(m.notifications, notification)
+			}
+		}
+	}
+	return true
+}
+
+// flush runs the notified handlers in the order of their definition. One that a handler notifies
+// runs in this flush if it comes later, and otherwise in the next.
+func (b *batch) flush(ctx context.Context, members []*member, at position) {
+	resolve := func() (pending bool) {
+		for _, m := range members {
+			for _, notification := range m.notifications {
+				for _, handler := range b.handlerIndex().find(notification) {
+					mark(&m.notified, handler)
+				}
+			}
+			m.notifications = nil
+			pending = pending || len(m.notified) > 0
+		}
+		return pending
+	}
+	if !resolve() {
+		return
+	}
+	for _, handler := range b.handlerIndex().inOrder {
+		var due []*member
+		for _, m := range members {
+			if m.notified[handler] && m.active() {
+				due = append(due, m)
+				delete(m.notified, handler)
+			}
+		}
+		if len(due) == 0 {
+			continue
+		}
+		b.tasks(ctx, []*plan.Task{handler}, due, at)
+		if !resolve() {
+			return
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/executor"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// inclusion is a file or role with the hosts that include it with the same variables.
+type inclusion struct {
+	first   *executor.Pass
+	members []*member
+	tasks   []*plan.Task
+}
+
+// include loads what a dynamic include came to, and runs each part on its hosts.
+func (b *batch) include(ctx context.Context, s *step) {
+	t := s.start.Task
+	inclusions := groupInclusions(s)
+	for _, inc := range inclusions {
+		var err error
+		if inc.tasks, err = t.Include(*inc.first.Inclusion); err != nil {
+			b.includeFailed(s, inc, err)
+			continue
+		}
+		if t.IsFlow("include_role") && !b.Level.RoleIncludeAnnounced {
+			continue
+		}
+		included := &event.Included{Task: s.start, Target: inc.first.Inclusion.Target, HasItem: inc.first.IsItem, Label: inc.first.Label}
+		if inc.first.NoLog {
+			included.Label = "(censored due to no_log)"
+		}
+		for _, m := range inc.members {
+			m.OK++
+			included.Hosts = append(included.Hosts, m.Name)
+		}
+		b.emit(included)
+	}
+	for _, inc := range inclusions {
+		b.tasks(ctx, inc.tasks, inc.members, s.at)
+	}
+}
+
+func groupInclusions(s *step) []*inclusion {
+	var inclusions []*inclusion
+	byKey := map[string][]*inclusion{}
+	for i, o := range s.outcomes {
+		if o == nil || o.Status != event.OK {
+			continue
+		}
+		// A host that includes the same thing twice joins a second group.
+		repeats := map[string]int{}
+		for _, p := range o.Passes {
+			if p.Status != event.OK {
+				continue
+			}
+			key := p.Inclusion.Target + p.Inclusion.RoleDeps + value.Repr(value.Tuple{p.Args, p.Loop.Vars})
+			if repeats[key] == len(byKey[key]) {
+				inclusions = append(inclusions, &inclusion{first: p})
+				byKey[key] = append(byKey[key], inclusions[len(inclusions)-1])
+			}
+			group := byKey[key][repeats[key]]
+			group.members = append(group.members, s.members[i])
+			repeats[key]++
+		}
+	}
+	return inclusions
+}
+
+// includeFailed fails the hosts of an include that cannot be loaded. Content that cannot be parsed ends the run.
+func (b *batch) includeFailed(s *step, inc *inclusion, err error) {
+	var located *diag.Error
+	if errors.As(err, &located) && located.Kind == diag.Syntax {
+		b.err = err
+		return
+	}
+	for _, m := range inc.members {
+		pass := *inc.first
+		pass.Host, pass.Status, pass.Err, pass.IsItem = m.Name, event.Failed, err, false
+		pass.Data = value.DictOf("failed", true, "reason", err.Error(), "msg", err.Error())
+		b.lose(s, m, &executor.Outcome{Result: pass.Result, Passes: []*executor.Pass{&pass}})
+		b.emit(&pass.Result)
+	}
+	b.aftermath(s)
+}

@@ -1,0 +1,263 @@
+package scheduler
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/executor"
+	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// playRun is a play, over all of its batches.
+type playRun struct {
+	*Run
+	plan     *plan.Play
+	name     string
+	all      []*inventory.Host
+	strategy string
+	check    bool
+
+	gathers       any // gather_facts: true, false, or nil to follow the setting
+	forceHandlers bool
+	maxFailed     float64 // max_fail_percentage; negative if there is none
+	ended         bool    // by meta: end_play
+	gone          map[string]bool
+}
+
+// batch is the hosts of a play that run together: all of them, unless serial says otherwise.
+type batch struct {
+	*playRun
+	members []*member
+	// err is a fault in the content that ends the run.
+	err error
+	// aborted is set when failures end the play for every host.
+	aborted string
+
+	slots     chan struct{} // the forks, under the free strategies
+	throttles map[*playbook.Task]chan struct{}
+	handlers  handlerIndex
+}
+
+// member is a host within a batch.
+type member struct {
+	*inventory.Host
+	*hostRecord
+	failing bool // a task has failed, and no rescue has taken over yet
+	ended   bool // by a meta action
+
+	notifications []string
+	notified      map[*plan.Task]bool
+	roleRan       map[*plan.RoleID]bool
+	roleDone      map[*plan.RoleID]bool
+	leavingRole   *plan.RoleUse // by meta: end_role
+}
+
+func (m *member) active() bool { return !m.failing && !m.ended && !m.unreachable }
+
+func (r *Run) play(ctx context.Context, play *plan.Play) error {
+	if err := r.prompt(ctx, play); err != nil {
+		return err
+	}
+	p := &playRun{Run: r, plan: play, gone: map[string]bool{}}
+	sizes, err := p.evaluate()
+	if err != nil {
+		return err
+	}
+	if len(p.all) == 0 {
+		r.emit(&event.PlayStart{Play: play, Name: p.name, Check: p.check, Lockstep: true})
+	}
+	for rest := p.all; len(rest) > 0 && !p.ended && !r.isStopped(ctx); sizes = sizes[min(1, len(sizes)-1):] {
+		size := sizes[0]
+		if size <= 0 || size > len(rest) {
+			size = len(rest)
+		}
+		if err := p.runBatch(ctx, rest[:size]); err != nil {
+			return err
+		}
+		rest = rest[size:]
+	}
+	return nil
+}
+
+// evaluate works out the play's own keywords, and returns the sizes of its batches.
+func (p *playRun) evaluate() (sizes []int, err error) {
+	if p.all, _, err = p.PlayHosts(p.plan); err != nil {
+		return nil, err
+	}
+	scope, err := p.Vars.Scope(nil, p.plan.Place())
+	if err != nil {
+		return nil, err
+	}
+	name, err := scope.Value(p.plan.Name())
+	if err != nil {
+		name = p.plan.Name()
+	}
+	p.name = strings.TrimSpace(value.Str(name))
+	p.plan.Place().Play.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", inventory.Names(p.all)))
+	lenient := executor.Keywords{Scope: scope}
+	p.check = lenient.Bool(p.plan.Keyword(plan.CheckMode), p.Check)
+	k, own := executor.Keywords{Scope: scope}, p.plan.Keywords
+	if k.Value(own.Entry("gather_facts")) != nil {
+		p.gathers = k.Bool(own.Entry("gather_facts"), true)
+	}
+	p.forceHandlers = k.Bool(own.Entry("force_handlers"), p.Settings.ForceHandlers)
+	if p.maxFailed = -1; own.Get("max_fail_percentage") != nil {
+		percent := value.Entry{Key: "max_fail_percentage", Value: strings.TrimSuffix(k.Text(own.Entry("max_fail_percentage"), "-1"), "%")}
+		p.maxFailed = k.Float(&percent, -1)
+	}
+	for _, size := range value.Strings(k.Value(own.Entry("serial"))) {
+		number, isPercent := strings.CutSuffix(strings.TrimSpace(size), "%")
+		f, err := strconv.ParseFloat(number, 64)
+		if err != nil {
+			return nil, diag.Syntaxf(own.Pos("serial"), "serial must be a number, a percentage or a list of those, not '%s'", size)
+		} else if isPercent {
+			f = max(f/100*float64(len(p.all)), 1)
+		}
+		sizes = append(sizes, int(f))
+	}
+	if sizes == nil {
+		sizes = []int{0}
+	}
+	p.strategy = playbook.ShortName(k.Text(own.Entry("strategy"), p.Settings.Strategy))
+	if k.Err != nil {
+		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
+	}
+	return sizes, p.checkStrategy()
+}
+
+func (p *playRun) checkStrategy() error {
+	// Mitogen's strategies differ from Ansible's only in how they reach hosts.
+	p.strategy = strings.TrimPrefix(p.strategy[strings.LastIndexByte(p.strategy, '.')+1:], "mitogen_")
+	known := []string{"linear", "free", "host_pinned"}
+	if !slices.Contains(known, p.strategy) {
+		return diag.Errorf(p.plan.Keywords.Pos("strategy"), "Invalid play strategy specified: %s", p.strategy).
+			WithHint("gplay has " + strings.Join(known, ", ") + ".")
+	}
+	return nil
+}
+
+func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
+	b := &batch{playRun: p, throttles: map[*playbook.Task]chan struct{}{}}
+	for _, host := range hosts {
+		record := p.record(host.Name)
+		b.members = append(b.members, &member{Host: host, hostRecord: record, failing: record.failed})
+	}
+	starters := activeOf(b.members)
+	b.publishHosts()
+	p.emit(&event.PlayStart{Play: p.plan, Name: p.name, Hosts: inventory.Names(hosts), Check: p.check, Lockstep: b.lockstep()})
+	if b.lockstep() {
+		b.sections(ctx, starters)
+	} else {
+		b.independently(ctx, starters)
+	}
+	lost := 0
+	for _, m := range starters {
+		if m.failed = m.failed || m.failing; m.failed || m.unreachable {
+			lost++
+		}
+	}
+	if b.aborted != "" {
+		p.emit(&event.NoHostsLeft{})
+	}
+	if p.stopped == "" && b.aborted != "" {
+		p.stopped = b.aborted
+	} else if p.stopped == "" && lost == len(hosts) {
+		p.stopped = "every host of the play '" + p.name + "' was lost"
+		if len(hosts) < len(p.all) {
+			p.stopped = "every host of a batch of '" + p.name + "' was lost"
+		}
+	}
+	return b.err
+}
+
+func (b *batch) lockstep() bool { return b.strategy == "linear" }
+
+// independently lets each host go through the play at its own pace.
+func (b *batch) independently(ctx context.Context, members []*member) {
+	forks := make(chan struct{}, b.Settings.Forks)
+	pinned := b.strategy == "host_pinned"
+	if !pinned {
+		b.slots = forks
+	}
+	b.unlocked(func() {
+		var running sync.WaitGroup
+		for _, m := range members {
+			if pinned {
+				forks <- struct{}{}
+			}
+			b.mu.Lock() // handed to the goroutine, so that hosts start in order
+			running.Go(func() {
+				b.sections(ctx, []*member{m})
+				b.mu.Unlock()
+				if pinned {
+					<-forks
+				}
+			})
+		}
+		running.Wait()
+	})
+}
+
+func (r *Run) unlocked(work func()) {
+	r.mu.Unlock()
+	defer r.mu.Lock()
+	work()
+}
+
+// sections takes hosts through the whole play.
+func (b *batch) sections(ctx context.Context, members []*member) {
+	b.tasks(ctx, []*plan.Task{b.plan.Gather}, slices.DeleteFunc(slices.Clone(members), b.skipsGathering), position{})
+	for _, section := range b.plan.Sections {
+		entered := activeOf(members)
+		b.tasks(ctx, section, entered, position{})
+		if b.forceHandlers {
+			b.regardless(entered, func(hosts []*member) { b.flush(ctx, hosts, position{}) })
+		} else {
+			b.flush(ctx, entered, position{})
+		}
+	}
+}
+
+func (b *batch) skipsGathering(m *member) bool {
+	switch mode := b.Settings.Gathering; {
+	case b.gathers == false:
+		return true
+	case mode == "explicit":
+		return b.gathers == nil
+	case mode == "smart":
+		return b.Vars.Facts(m.Name).Flag(action.FactsGathered)
+	}
+	return false
+}
+
+func activeOf(members []*member) []*member {
+	if !slices.ContainsFunc(members, func(m *member) bool { return !m.active() }) {
+		return members
+	}
+	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.active() })
+}
+
+// publishHosts updates the magic variables that list the hosts still in the play.
+func (b *batch) publishHosts() {
+	isGone := func(name string) bool {
+		record := b.hosts[name]
+		return b.gone[name] || record != nil && (record.failed || record.unreachable)
+	}
+	inBatch := make([]string, len(b.members))
+	for i, m := range b.members {
+		inBatch[i] = m.Name
+	}
+	remaining := value.From(slices.DeleteFunc(inBatch, isGone))
+	b.plan.Place().Play.SetMagic(value.DictOf(
+		"ansible_play_hosts", slices.DeleteFunc(inventory.Names(b.all), isGone), "ansible_play_batch", remaining, "play_hosts", remaining,
+	))
+}

@@ -1,0 +1,82 @@
+package scheduler
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/executor"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/routing"
+)
+
+// preflight refuses, before any host is touched, what is sure to fail later.
+func (r *Run) preflight(playbooks []*plan.Playbook) (err error) {
+	if r.halt, err = newHaltRules(r.Settings); err != nil {
+		return err
+	}
+	unavailable := map[string]bool{}
+	for _, playbook := range playbooks {
+		for _, play := range playbook.Plays {
+			if err := r.checkHaltVariable(play); err != nil {
+				return err
+			}
+			if sure := sureToBeUnavailable(slices.Concat(play.Sections[:]...)); sure != nil && r.waitingFor == "" {
+				// A play that has no hosts yet, or whose pattern is not known yet, may never run.
+				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {
+					return executor.Unavailable(sure.Module, sure.ActionAt)
+				}
+			}
+			plan.Walk(slices.Concat(slices.Concat(play.Sections[:]...), slices.Concat(play.Handlers...)), func(t *plan.Task) {
+				if t.Module.Kind == routing.Unavailable && !t.Deselected {
+					unavailable[t.Module.FullName] = true
+				}
+			})
+		}
+	}
+	if len(unavailable) > 0 {
+		r.Warn(diag.Errorf(diag.Pos{}, "gplay cannot run these modules here, so a task that reaches one will fail: %s",
+			strings.Join(slices.Sorted(maps.Keys(unavailable)), ", ")))
+	}
+	return nil
+}
+
+// sureToBeUnavailable returns the first task that nothing can skip and whose module cannot run.
+func sureToBeUnavailable(tasks []*plan.Task) *plan.Task {
+	for _, t := range tasks {
+		if t.Group {
+			if found := cmp.Or(sureToBeUnavailable(t.Body), sureToBeUnavailable(t.Always)); found != nil {
+				return found
+			}
+		} else if t.Module.Kind == routing.Unavailable && !t.Deselected && !t.LeftOut && len(t.When) == 0 {
+			return t
+		}
+	}
+	return nil
+}
+
+func (r *Run) writeRetryFile(playbook *plan.Playbook) {
+	var lost []string
+	for name, host := range r.hosts {
+		if host.failed || host.unreachable {
+			lost = append(lost, name+"\n")
+		}
+	}
+	if !r.Settings.RetryFiles || len(lost) == 0 {
+		return
+	}
+	slices.Sort(lost)
+	folder := cmp.Or(r.Settings.RetryFilesPath, filepath.Dir(playbook.Path))
+	path := filepath.Join(folder, strings.TrimSuffix(filepath.Base(playbook.Path), filepath.Ext(playbook.Path))+".retry")
+	err := os.MkdirAll(folder, 0o755)
+	if err == nil {
+		err = os.WriteFile(path, []byte(strings.Join(lost, "")), 0o644)
+	}
+	if err != nil {
+		r.Warn(diag.Errorf(diag.Pos{}, "Could not create retry file '%s': %w", path, err))
+	}
+}

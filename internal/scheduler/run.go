@@ -1,0 +1,205 @@
+// Package scheduler decides which task runs on which host, and when. It is the only writer of a
+// run's state.
+//
+// A play is walked recursively with the set of hosts that are at each point, which is Ansible's
+// lockstep. The free strategies walk it once for each host. The walk holds the run's lock
+// except while tasks are executing, so its code reads as if it were single-threaded.
+package scheduler
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/executor"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/project"
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// Ansible's exit statuses for a run.
+const (
+	StatusOK          = 0
+	StatusFailed      = 2
+	StatusUnreachable = 4
+	StatusInterrupted = 99
+)
+
+// Options says how to run.
+type Options struct {
+	Runner   remote.Runner
+	Observer event.Observer // must be safe for concurrent use
+	Password string         // for SSH
+
+	StartAtTask string
+	Step        bool // ask before each task
+	FlushCache  bool
+
+	// Ask and Sleep are as in action.Environment. Nil means no terminal, and real time.
+	Ask   func(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error)
+	Sleep func(ctx context.Context, d time.Duration) error
+}
+
+// Run is one run of one or more playbooks.
+type Run struct {
+	*project.Project
+	options  Options
+	executor *executor.Executor
+
+	mu          sync.Mutex
+	hosts       map[string]*hostRecord
+	custom      *value.Dict // from set_stats
+	halt        *haltRules
+	stopped     string // why nothing more may start; empty while the run goes on
+	interrupted atomic.Bool
+	waitingFor  string // the task to start at, until it is reached
+	told        map[*plan.Teardown]bool
+}
+
+// hostRecord is what a host has come to, over all plays.
+type hostRecord struct {
+	event.Counts
+	counted     bool // it has a line in the recap
+	failed      bool // beyond rescue, by its own fault or by another host's
+	unreachable bool
+	// failures holds the failures that have not been rescued so far.
+	failures []*event.Failure
+}
+
+// New prepares a run.
+func New(p *project.Project, o Options) *Run {
+	r := &Run{Project: p, options: o, hosts: map[string]*hostRecord{}, custom: value.NewDict(0), waitingFor: o.StartAtTask, told: map[*plan.Teardown]bool{}}
+	if o.Sleep == nil {
+		o.Sleep = sleep
+	}
+	if o.Ask == nil {
+		o.Ask = func(context.Context, string, bool) (string, bool, error) { return "", false, nil }
+	}
+	r.executor = &executor.Executor{
+		Environment: action.Environment{
+			Settings: p.Settings, Files: p.Files, Inventory: p.Inventory, Sleep: o.Sleep, Ask: o.Ask,
+			Notice: func(text string) { r.emit(&event.Notice{Text: text}) },
+			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
+		},
+		Level: p.Level, Vars: p.Vars, Router: p.Router, Lookups: p.Lookups, Runner: o.Runner,
+		Check: p.Check, Password: o.Password, Emit: r.emit,
+	}
+	return r
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (r *Run) emit(e event.Event) { r.options.Observer.Observe(e) }
+
+// Interrupt lets running tasks end and starts no other. It may be called from any goroutine.
+func (r *Run) Interrupt() { r.interrupted.Store(true) }
+
+func (r *Run) record(host string) *hostRecord {
+	if r.hosts[host] == nil {
+		r.hosts[host] = &hostRecord{}
+	}
+	return r.hosts[host]
+}
+
+// Playbooks runs playbooks in turn, and returns the exit status. An error is a fault in the
+// content that ends the run at once.
+func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status int, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.preflight(playbooks); err != nil {
+		return 0, err
+	}
+	if r.options.FlushCache {
+		for _, host := range r.Inventory.Hosts() {
+			r.Vars.ClearFacts(host.Name)
+		}
+		r.Vars.ClearFacts("localhost")
+	}
+	for _, playbook := range playbooks {
+		started := time.Now()
+		r.emit(&event.PlaybookStart{Playbook: playbook})
+		for i := 0; i < len(playbook.Plays) && err == nil && !r.isStopped(ctx); i++ {
+			err = r.play(ctx, playbook.Plays[i])
+		}
+		if err != nil {
+			r.report()
+			return 0, err
+		}
+		r.recap(time.Since(started))
+		if status = r.status(ctx); status != StatusOK {
+			r.writeRetryFile(playbook)
+			break
+		}
+	}
+	if r.waitingFor != "" {
+		r.Warn(diag.Errorf(diag.Pos{}, "No matching task \"%s\" found", r.waitingFor).WithHint("--start-at-task can only follow static includes."))
+	}
+	r.report()
+	return status, nil
+}
+
+func (r *Run) isInterrupted(ctx context.Context) bool {
+	return r.interrupted.Load() || ctx.Err() != nil
+}
+
+func (r *Run) isStopped(ctx context.Context) bool {
+	if r.isInterrupted(ctx) {
+		r.stopped = "the run was interrupted"
+	}
+	return r.stopped != ""
+}
+
+func (r *Run) status(ctx context.Context) int {
+	status := StatusOK
+	if r.isInterrupted(ctx) {
+		return StatusInterrupted
+	} else if r.stopped != "" {
+		status = StatusFailed
+	}
+	for _, host := range r.hosts {
+		if host.unreachable {
+			return StatusUnreachable
+		} else if host.failed {
+			status = StatusFailed
+		}
+	}
+	return status
+}
+
+func (r *Run) recap(elapsed time.Duration) {
+	recap := &event.Recap{Hosts: map[string]event.Counts{}, Custom: r.custom, Check: r.Check, Elapsed: elapsed}
+	for name, host := range r.hosts {
+		if host.counted {
+			recap.Hosts[name] = host.Counts
+		}
+	}
+	r.emit(recap)
+}
+
+func (r *Run) report() {
+	report := &event.Report{Total: len(r.hosts), Stopped: r.stopped}
+	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
+		if host := r.hosts[name]; len(host.failures) > 0 {
+			report.Losses = append(report.Losses, event.Loss{Host: name, Failures: host.failures})
+		} else if r.stopped != "" || host.failed {
+			report.Unfinished = append(report.Unfinished, name)
+		}
+	}
+	if len(report.Losses) > 0 || r.stopped != "" {
+		r.emit(report)
+	}
+}

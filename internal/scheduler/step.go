@@ -1,0 +1,217 @@
+package scheduler
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/executor"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+// With fewer hosts than this for each core, sharing out work that never blocks costs more than it saves.
+const hostsWorthACore = 8
+
+// step is one task's turn on a set of hosts.
+type step struct {
+	start    *event.TaskStart
+	at       position
+	members  []*member
+	outcomes []*executor.Outcome // by member; nil where the task did not start
+	scope    *vars.Scope         // the first host's, for what is decided once
+	runOnce  bool
+	fatal    bool // a failure on one host is a failure on all
+	width    int  // how many hosts may run it at once
+	haltWhen string
+}
+
+func (b *batch) step(ctx context.Context, t *plan.Task, members []*member, at position) {
+	s, err := b.newStep(t, members, at)
+	if err != nil {
+		b.err = err
+		return
+	}
+	if t.IsFlow("meta") {
+		b.meta(ctx, s)
+		return
+	}
+	if !b.confirmed(ctx, s.start.Name) {
+		return
+	}
+	b.emit(s.start)
+	b.execute(ctx, s)
+	if s.width > 1 {
+		b.applyEffects(s, 0, len(s.members))
+	}
+	b.aftermath(s)
+	if t.IsInclude() {
+		b.include(ctx, s)
+	}
+}
+
+func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, error) {
+	scope, err := b.Vars.Scope(members[0].Host, &t.Context.Vars)
+	if err != nil {
+		return nil, err
+	}
+	s := &step{at: at, members: members, scope: scope, width: b.Settings.Forks}
+	k := executor.Keywords{Scope: scope}
+	s.runOnce = k.Bool(t.Keyword(plan.RunOnce), false)
+	if throttle := k.Int(t.Keyword(plan.Throttle), 0); throttle > 0 {
+		s.width = min(s.width, throttle)
+	}
+	s.fatal = k.Bool(t.Keyword(plan.AnyErrorsFatal), b.Settings.AnyErrorsFatal)
+	if k.Err != nil {
+		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
+	}
+	oncePerPlay := t.Module.Kind == routing.Action && (t.Module.Name == "add_host" || t.Module.Name == "pause")
+	switch {
+	case !b.lockstep() && oncePerPlay:
+		return nil, diag.Errorf(t.At, "The '%s' module bypasses the host loop, which the %s strategy does not support", t.Action, b.strategy)
+	case !b.lockstep() && (s.runOnce || s.fatal || b.maxFailed >= 0):
+		b.Warn(diag.Errorf(t.At, "run_once, any_errors_fatal and max_fail_percentage have no effect under the %s strategy", b.strategy))
+		s.runOnce, s.fatal = false, false
+	case s.runOnce || oncePerPlay:
+		s.members, s.fatal = members[:1], true
+	}
+	s.start = &event.TaskStart{Task: t, Name: t.Title(taskName(t, scope)), Check: k.Bool(t.Keyword(plan.CheckMode), b.Check)}
+	s.start.Hosts = make([]string, len(s.members))
+	for i, m := range s.members {
+		s.start.Hosts[i] = m.Name
+	}
+	s.haltWhen, err = b.haltVariableFor(s)
+	return s, err
+}
+
+// taskName evaluates a task's name. One that cannot be evaluated is shown as it was written.
+func taskName(t *plan.Task, scope *vars.Scope) string {
+	name, err := scope.Value(t.RawName())
+	if err != nil {
+		name = t.RawName()
+	}
+	if name == nil || name == value.Omit {
+		return ""
+	}
+	return strings.TrimSpace(value.Str(name))
+}
+
+// execute runs a step's task on its hosts, in order, at most width at a time. The calling goroutine
+// is the first worker, and another starts only when one is about to block. A task that is skipped or
+// stays on the controller therefore costs no goroutine.
+func (b *batch) execute(ctx context.Context, s *step) {
+	s.outcomes = make([]*executor.Outcome, len(s.members))
+	gates := b.gates(s)
+	var next, workers atomic.Int64
+	var running sync.WaitGroup
+	var work func()
+	addWorker := func() {
+		if int(next.Load()) < len(s.members) && int(workers.Add(1)) < s.width {
+			running.Go(work)
+		}
+	}
+	work = func() {
+		for {
+			i := int(next.Add(1)) - 1
+			if i >= len(s.members) || b.isInterrupted(ctx) {
+				return
+			}
+			for _, gate := range gates {
+				gate <- struct{}{}
+			}
+			blocked := false
+			outcome := b.executor.Run(ctx, s.start, s.members[i].Host, func() {
+				if !blocked {
+					blocked = true
+					addWorker()
+				}
+			})
+			for _, gate := range gates {
+				<-gate
+			}
+			b.mu.Lock()
+			b.receive(s, i, outcome)
+			b.mu.Unlock()
+		}
+	}
+	b.unlocked(func() {
+		for range min(runtime.GOMAXPROCS(0), len(s.members)/hostsWorthACore) - 1 {
+			addWorker()
+		}
+		work()
+		running.Wait()
+	})
+}
+
+// gates returns the semaphores that hold throttle and forks across hosts that run independently.
+func (b *batch) gates(s *step) (gates []chan struct{}) {
+	if b.lockstep() {
+		return nil
+	}
+	if written := s.start.Task.Task; s.width < b.Settings.Forks {
+		if b.throttles[written] == nil {
+			b.throttles[written] = make(chan struct{}, s.width)
+		}
+		gates = append(gates, b.throttles[written])
+	}
+	if b.slots != nil {
+		gates = append(gates, b.slots)
+	}
+	return gates
+}
+
+// aftermath draws the consequences of a finished step for the batch as a whole.
+func (b *batch) aftermath(s *step) {
+	lostHere := false
+	for _, m := range s.members {
+		lostHere = lostHere || m.failing || m.unreachable
+	}
+	if lostHere && b.lockstep() {
+		b.spreadFailure(s)
+	}
+	if lostHere {
+		b.publishHosts()
+	}
+	if err := b.checkHalt(s); err != nil && b.err == nil {
+		b.err = err
+	}
+}
+
+// spreadFailure applies any_errors_fatal, run_once and max_fail_percentage.
+func (b *batch) spreadFailure(s *step) {
+	lost, cutOff := 0, false
+	for _, m := range b.members {
+		if m.failed && len(m.failures) > 0 {
+			lost++
+		}
+	}
+	for _, m := range s.members {
+		cutOff = cutOff || m.unreachable
+	}
+	switch {
+	case b.maxFailed >= 0 && float64(lost)/float64(len(b.members))*100 > b.maxFailed:
+		b.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", b.maxFailed)
+		for _, m := range b.members {
+			m.ended = true
+		}
+	case !s.fatal:
+		return
+	case s.at.rescuable && !cutOff:
+	case len(s.members) == 1 && s.runOnce:
+		b.aborted = "'" + s.start.Name + "' runs once for all hosts (run_once)"
+	default:
+		b.aborted = "a failure on one host stops all (any_errors_fatal)"
+	}
+	for _, m := range b.members {
+		if !m.unreachable && (!m.ended || b.maxFailed >= 0) {
+			m.failing, m.failed = true, m.failed || !s.at.rescuable
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package scheduler
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// position says what encloses the tasks that are being walked.
+type position struct {
+	rescuable bool // a failure here leads to a rescue
+	cleaning  bool // inside an always, which a halt lets finish
+}
+
+func (b *batch) mayStart(ctx context.Context, at position) bool {
+	return b.err == nil && (!b.isStopped(ctx) || at.cleaning && !b.isInterrupted(ctx))
+}
+
+// tasks takes hosts through a list, all of them finishing one task before any starts the next.
+func (b *batch) tasks(ctx context.Context, list []*plan.Task, members []*member, at position) {
+	for _, t := range list {
+		if members = activeOf(members); len(members) == 0 || !b.mayStart(ctx, at) {
+			return
+		}
+		switch {
+		case t.Group:
+			b.block(ctx, t, members, at)
+		case t.IsFlow(plan.RoleEnd):
+			for _, m := range members {
+				m.finishRole(t.Role)
+			}
+		case t.Deselected || b.beforeStart(t):
+		default:
+			if due := dueFor(t, members); len(due) > 0 {
+				b.step(ctx, t, due, at)
+			}
+		}
+	}
+}
+
+func (m *member) finishRole(role *plan.RoleUse) {
+	if m.leavingRole == role {
+		m.leavingRole = nil
+	}
+	if m.roleRan[role.ID] {
+		mark(&m.roleDone, role.ID)
+	}
+}
+
+func mark[K comparable](set *map[K]bool, key K) {
+	if *set == nil {
+		*set = map[K]bool{}
+	}
+	(*set)[key] = true
+}
+
+// dueFor leaves out the hosts on which the task's role has already run, or has been ended.
+func dueFor(t *plan.Task, members []*member) []*member {
+	passes := func(m *member) bool {
+		return !t.Handler && t.Role != nil && (m.leavingRole != nil || !t.Role.AllowDuplicates && m.roleDone[t.Role.ID])
+	}
+	if !slices.ContainsFunc(members, passes) {
+		return members
+	}
+	return slices.DeleteFunc(slices.Clone(members), passes)
+}
+
+// beforeStart reports whether a task comes before the one that --start-at-task names.
+func (b *batch) beforeStart(t *plan.Task) bool {
+	if b.waitingFor == "" {
+		return false
+	}
+	if t == b.plan.Gather {
+		startsHere := false
+		b.plan.Walk(func(t *plan.Task) { startsHere = startsHere || b.isStart(t) })
+		return !startsHere
+	}
+	if b.isStart(t) {
+		b.waitingFor = ""
+	}
+	return b.waitingFor != ""
+}
+
+func (b *batch) isStart(t *plan.Task) bool {
+	name, _ := value.Text(t.RawName())
+	return !t.Deselected && !t.IsFlow(plan.RoleEnd) && slices.ContainsFunc([]string{name, t.Title(name)}, func(candidate string) bool {
+		return candidate == b.waitingFor || pyre.Fnmatch(candidate, b.waitingFor)
+	})
+}
+
+func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at position) {
+	body := at
+	hasRescue := anySelected(t.Rescue)
+	body.rescuable = at.rescuable || hasRescue
+	b.tasks(ctx, t.Body, members, body)
+	if hasRescue && b.mayStart(ctx, at) {
+		b.rescue(ctx, t, members, at)
+	}
+	if len(t.Always) > 0 {
+		at.cleaning = true
+		b.regardless(members, func(hosts []*member) { b.tasks(ctx, t.Always, hosts, at) })
+	}
+}
+
+func anySelected(tasks []*plan.Task) (selected bool) {
+	plan.Walk(tasks, func(t *plan.Task) { selected = selected || !t.Deselected })
+	return selected
+}
+
+func (b *batch) rescue(ctx context.Context, t *plan.Task, members []*member, at position) {
+	failing := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.failing || m.unreachable })
+	for _, m := range failing {
+		m.failing = false
+	}
+	b.tasks(ctx, t.Rescue, failing, at)
+	for _, m := range failing {
+		if !m.failing && !m.unreachable && !m.failed {
+			m.failures = nil
+		}
+	}
+}
+
+// regardless runs work on hosts whether or not they have failed. Those that had, still have afterwards.
+func (b *batch) regardless(members []*member, work func([]*member)) {
+	var failing []*member
+	for _, m := range members {
+		if m.failing {
+			m.failing, failing = false, append(failing, m)
+		}
+	}
+	work(members)
+	for _, m := range failing {
+		m.failing = true
+	}
+}
