@@ -29,14 +29,19 @@ type Behaviours struct {
 
 	// The playbook language.
 
-	INIInFolders         bool // a folder of inventory sources includes its .ini files
-	LateStrayText        bool // text that is no k=v pair fails its task, not the whole playbook
-	RoleEntryVarsLeak    bool // the vars of an entry in roles are visible throughout the play
-	RoleArgumentSpecs    bool // a role's argument_specs add a task that validates them
-	RoleIncludeAnnounced bool // include_role prints "included:" and counts as ok
-	RetriesAlone         bool // retries without until repeats a task that failed
-	CensoredLabelSaysSo  bool // the label of a no_log item is a note, not None
-	BareInclude          bool // the include action exists
+	INIInFolders          bool // a folder of inventory sources includes its .ini files
+	LateStrayText         bool // text that is no k=v pair fails its task, not the whole playbook
+	RoleEntryVarsLeak     bool // the vars of an entry in roles are visible throughout the play
+	RoleArgumentSpecs     bool // a role's argument_specs add a task that validates them
+	RoleIncludeAnnounced  bool // include_role prints "included:" and counts as ok
+	RetriesAlone          bool // retries without until repeats a task that failed
+	CensoredLabelSaysSo   bool // the label of a no_log item is a note, not None
+	HandlerFailureRescued bool // a handler that fails before a rescue counts as rescued, not failed
+	StrictDelegate        bool // an undefined delegate_to fails a task that would be skipped
+	FlushCacheWhole       bool // --flush-cache takes no notice of --limit
+	NullIsEmptyText       bool // None for a required text option is the empty string
+	NoCommandStatus257    bool // command gives rc 257, not 256, when it has nothing to run
+	BareInclude           bool // the include action exists
 
 	// Modules.
 
@@ -76,14 +81,19 @@ func behavioursAt(minor int) Behaviours {
 		LookupsIterateText: minor >= 19,
 		SequenceKeywords:   minor >= 19,
 
-		INIInFolders:         minor >= 19,
-		LateStrayText:        minor >= 19,
-		RoleEntryVarsLeak:    minor < 15,
-		RoleArgumentSpecs:    minor >= 11,
-		RoleIncludeAnnounced: minor >= 17,
-		RetriesAlone:         minor >= 16,
-		CensoredLabelSaysSo:  minor >= 19,
-		BareInclude:          minor < 16,
+		INIInFolders:          minor >= 19,
+		LateStrayText:         minor >= 19,
+		RoleEntryVarsLeak:     minor < 15,
+		RoleArgumentSpecs:     minor >= 11,
+		RoleIncludeAnnounced:  minor >= 17,
+		RetriesAlone:          minor >= 16,
+		CensoredLabelSaysSo:   minor >= 19,
+		HandlerFailureRescued: minor >= 18,
+		StrictDelegate:        minor >= 19,
+		FlushCacheWhole:       minor >= 18,
+		NullIsEmptyText:       minor >= 19,
+		NoCommandStatus257:    minor >= 19,
+		BareInclude:           minor < 16,
 
 		CommandWarn:     minor < 14,
 		TerseFailures:   minor >= 19,

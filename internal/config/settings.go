@@ -37,23 +37,24 @@ type Settings struct {
 
 	// Running.
 
-	Forks            int      `name:"DEFAULT_FORKS" ini:"defaults.forks" env:"ANSIBLE_FORKS" default:"5"`
-	Strategy         string   `name:"DEFAULT_STRATEGY" ini:"defaults.strategy" env:"ANSIBLE_STRATEGY" default:"linear"`
-	AnyErrorsFatal   bool     `name:"ANY_ERRORS_FATAL" ini:"defaults.any_errors_fatal" env:"ANSIBLE_ANY_ERRORS_FATAL"`
-	ForceHandlers    bool     `name:"DEFAULT_FORCE_HANDLERS" ini:"defaults.force_handlers" env:"ANSIBLE_FORCE_HANDLERS"`
-	MissingHandler   bool     `name:"ERROR_ON_MISSING_HANDLER" ini:"defaults.error_on_missing_handler" env:"ANSIBLE_ERROR_ON_MISSING_HANDLER" default:"true"`
-	TaskTimeout      int      `name:"TASK_TIMEOUT" ini:"defaults.task_timeout" env:"ANSIBLE_TASK_TIMEOUT"`
-	PollInterval     int      `name:"DEFAULT_POLL_INTERVAL" ini:"defaults.poll_interval" env:"ANSIBLE_POLL_INTERVAL" default:"15"`
-	Tags             []string `name:"TAGS_RUN" ini:"tags.run" env:"ANSIBLE_RUN_TAGS"`
-	SkipTags         []string `name:"TAGS_SKIP" ini:"tags.skip" env:"ANSIBLE_SKIP_TAGS"`
-	NoLog            bool     `name:"DEFAULT_NO_LOG" ini:"defaults.no_log" env:"ANSIBLE_NO_LOG"`
-	RetryFiles       bool     `name:"RETRY_FILES_ENABLED" ini:"defaults.retry_files_enabled" env:"ANSIBLE_RETRY_FILES_ENABLED"`
-	RetryFilesPath   string   `name:"RETRY_FILES_SAVE_PATH" ini:"defaults.retry_files_save_path" env:"ANSIBLE_RETRY_FILES_SAVE_PATH" kind:"path"`
-	PrivateRoleVars  bool     `name:"DEFAULT_PRIVATE_ROLE_VARS" ini:"defaults.private_role_vars" env:"ANSIBLE_PRIVATE_ROLE_VARS"`
-	HashBehaviour    string   `name:"DEFAULT_HASH_BEHAVIOUR" ini:"defaults.hash_behaviour" env:"ANSIBLE_HASH_BEHAVIOUR" choices:"replace,merge" default:"replace"`
-	Jinja2Native     bool     `name:"DEFAULT_JINJA2_NATIVE" ini:"defaults.jinja2_native" env:"ANSIBLE_JINJA2_NATIVE"`
-	Jinja2Extensions []string `name:"DEFAULT_JINJA2_EXTENSIONS" ini:"defaults.jinja2_extensions" env:"ANSIBLE_JINJA2_EXTENSIONS"`
-	AnsibleManaged   string   `name:"DEFAULT_MANAGED_STR" ini:"defaults.ansible_managed" default:"Ansible managed"`
+	Forks              int      `name:"DEFAULT_FORKS" ini:"defaults.forks" env:"ANSIBLE_FORKS" default:"5"`
+	Strategy           string   `name:"DEFAULT_STRATEGY" ini:"defaults.strategy" env:"ANSIBLE_STRATEGY" default:"linear"`
+	AnyErrorsFatal     bool     `name:"ANY_ERRORS_FATAL" ini:"defaults.any_errors_fatal" env:"ANSIBLE_ANY_ERRORS_FATAL"`
+	ForceHandlers      bool     `name:"DEFAULT_FORCE_HANDLERS" ini:"defaults.force_handlers" env:"ANSIBLE_FORCE_HANDLERS"`
+	MissingHandler     bool     `name:"ERROR_ON_MISSING_HANDLER" ini:"defaults.error_on_missing_handler" env:"ANSIBLE_ERROR_ON_MISSING_HANDLER" default:"true"`
+	TaskTimeout        int      `name:"TASK_TIMEOUT" ini:"defaults.task_timeout" env:"ANSIBLE_TASK_TIMEOUT"`
+	PollInterval       int      `name:"DEFAULT_POLL_INTERVAL" ini:"defaults.poll_interval" env:"ANSIBLE_POLL_INTERVAL" default:"15"`
+	Tags               []string `name:"TAGS_RUN" ini:"tags.run" env:"ANSIBLE_RUN_TAGS"`
+	SkipTags           []string `name:"TAGS_SKIP" ini:"tags.skip" env:"ANSIBLE_SKIP_TAGS"`
+	NoLog              bool     `name:"DEFAULT_NO_LOG" ini:"defaults.no_log" env:"ANSIBLE_NO_LOG"`
+	RetryFiles         bool     `name:"RETRY_FILES_ENABLED" ini:"defaults.retry_files_enabled" env:"ANSIBLE_RETRY_FILES_ENABLED"`
+	RetryFilesPath     string   `name:"RETRY_FILES_SAVE_PATH" ini:"defaults.retry_files_save_path" env:"ANSIBLE_RETRY_FILES_SAVE_PATH" kind:"path"`
+	PrivateRoleVars    bool     `name:"DEFAULT_PRIVATE_ROLE_VARS" ini:"defaults.private_role_vars" env:"ANSIBLE_PRIVATE_ROLE_VARS"`
+	HashBehaviour      string   `name:"DEFAULT_HASH_BEHAVIOUR" ini:"defaults.hash_behaviour" env:"ANSIBLE_HASH_BEHAVIOUR" choices:"replace,merge" default:"replace"`
+	BrokenConditionals bool     `name:"ALLOW_BROKEN_CONDITIONALS" ini:"defaults.allow_broken_conditionals" env:"ANSIBLE_ALLOW_BROKEN_CONDITIONALS"`
+	Jinja2Native       bool     `name:"DEFAULT_JINJA2_NATIVE" ini:"defaults.jinja2_native" env:"ANSIBLE_JINJA2_NATIVE"`
+	Jinja2Extensions   []string `name:"DEFAULT_JINJA2_EXTENSIONS" ini:"defaults.jinja2_extensions" env:"ANSIBLE_JINJA2_EXTENSIONS"`
+	AnsibleManaged     string   `name:"DEFAULT_MANAGED_STR" ini:"defaults.ansible_managed" default:"Ansible managed"`
 
 	// Facts.
 

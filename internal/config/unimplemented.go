@@ -25,7 +25,6 @@ var unimplemented = []struct{ key, variable, actsAs string }{
 	{"defaults.null_representation", "ANSIBLE_NULL_REPRESENTATION", ""},
 	{"defaults.string_conversion_action", "ANSIBLE_STRING_CONVERSION_ACTION", "warn"},
 	{"defaults.allow_unsafe_lookups", "", "false"},
-	{"defaults.allow_broken_conditionals", "ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "false"},
 	{"defaults.duplicate_dict_key", "ANSIBLE_DUPLICATE_YAML_DICT_KEY", "warn"},
 	{"defaults.enable_task_debugger", "ANSIBLE_ENABLE_TASK_DEBUGGER", "false"},
 	{"defaults.yaml_valid_extensions", "ANSIBLE_YAML_FILENAME_EXT", ""},

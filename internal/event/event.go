@@ -6,6 +6,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -59,6 +60,7 @@ type TaskStart struct {
 // Result is the end of a task, or of one item of its loop, on one host.
 type Result struct {
 	Task           *TaskStart
+	Module         routing.Module // the task's, or what its templated action came to
 	Host, Delegate string
 	Address        string // the delegate's ansible_host, if it has one
 	Status         Status

@@ -45,11 +45,10 @@ type Outcome struct {
 type Pass struct {
 	event.Result
 	action.Effects
-	Scope  *vars.Scope
-	Module routing.Module
-	Args   *value.Dict // evaluated; nil if the task did not get that far
-	Taint  vars.Taint  // of Args
-	Loop   vars.Layer
+	Scope *vars.Scope
+	Args  *value.Dict // evaluated; nil if the task did not get that far
+	Taint vars.Taint  // of Args
+	Loop  vars.Layer
 
 	FactsHost string // the delegate, under delegate_facts
 	Notify    []string
@@ -83,6 +82,7 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 		return single(j.newPass(nil).fail(err))
 	}
 	scope.OnBlocking(blocking)
+	scope.Imply(j.connectionVariable)
 	if j.task.LoopKey == "" {
 		return single(j.newPass(scope).run(ctx))
 	}

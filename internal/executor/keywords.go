@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 )
@@ -20,7 +21,10 @@ func (k *Keywords) Value(e *value.Entry) any {
 	if e == nil || k.Scope == nil {
 		return nil
 	}
-	v, err := k.Scope.Value(e.Value)
+	v, err := k.Scope.Value(plan.Innermost(e.Value))
+	if overriding, overrides := e.Value.(*plan.Overriding); overrides && v == value.Omit {
+		return k.Value(overriding.Outer)
+	}
 	if err != nil {
 		k.refuse(e, err)
 	}
@@ -80,6 +84,21 @@ func (k *Keywords) Float(e *value.Entry, otherwise float64) float64 {
 		return otherwise
 	}
 	return f
+}
+
+// MarkErrors renders a name with a note in place of each placeholder that is undefined.
+func MarkErrors(name *value.Template, scope *vars.Scope) string {
+	count := 0
+	return placeholder().ReplaceAllStringFunc(name.Source, func(source string) string {
+		v, err := scope.Value(value.Trusted(source, name.At))
+		if vars.IsUndefined(err) {
+			count++
+			return "<< error " + strconv.Itoa(count) + " - " + vars.UndefinedMessage(err) + " >>"
+		} else if err != nil {
+			return source
+		}
+		return value.Str(v)
+	})
 }
 
 // Int is Float for a whole number.

@@ -28,7 +28,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	if _, taken := scope.Binding(loopVar); taken && len(items) > 0 {
 		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", loopVar)
 	}
-	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Looped: true}}
+	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module, Looped: true}}
 	// Later items see what earlier ones registered or set.
 	carried := value.NewDict(0)
 	var carriedTaint vars.Taint
@@ -110,9 +110,11 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 		return nil, diag.Errorf(diag.Pos{}, "Invalid data passed to 'loop', it requires a list, got a %s", value.TypeName(v)).
 			WithHint("For a lookup, use query() or wantlist=True. For a mapping, use dict2items.")
 	} else if !isLookup {
-		return items, nil
+		return asLists(items), nil
 	}
-	if !isList {
+	if keys, isMapping := v.(*value.Dict); isMapping && playbook.ShortName(name) == "items" && !j.Level.NativeTemplates {
+		items, _ = value.Items(value.From(keys.Names()))
+	} else if !isList {
 		items = []any{v}
 	}
 	if items, err = j.Lookups.Run(scope, name, items, options); err != nil {
@@ -120,7 +122,18 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 	}
 	v, err = scope.Engine().Finalize(value.NewList(items...))
 	items, _ = value.Items(v)
-	return items, err
+	return asLists(items), err
+}
+
+// asLists turns the items that are tuples, such as zip's, into lists.
+func asLists(items []any) []any {
+	items = slices.Clone(items)
+	for i, item := range items {
+		if tuple, isTuple := item.(value.Tuple); isTuple {
+			items[i] = value.NewList(asLists(tuple)...)
+		}
+	}
+	return items
 }
 
 // searchedFolder is the folder of a role in which with_first_found looks, by the task's action.

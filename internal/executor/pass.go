@@ -35,15 +35,20 @@ type pass struct {
 }
 
 func (j *job) newPass(scope *vars.Scope) *pass {
-	return &pass{job: j, Pass: Pass{Result: event.Result{Task: j.start, Host: j.host.Name}, Scope: scope, Module: j.task.Module}}
+	return &pass{job: j, Pass: Pass{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module}, Scope: scope}}
 }
 
 func (p *pass) run(ctx context.Context) *Pass {
+	// The delegate is worked out before when. Older levels forgive an undefined one if the task is skipped.
+	delegateErr := p.resolveDelegate()
+	if delegateErr != nil && (!vars.IsUndefined(delegateErr) || p.Level.StrictDelegate && !p.Level.Unpinned) {
+		return p.fail(delegateErr)
+	}
 	runs, err := p.shouldRun()
 	if err == nil && !runs {
 		return p.finish()
 	}
-	if err = firstError(err, p.labelErr); err != nil {
+	if err = firstError(err, delegateErr, p.labelErr); err != nil {
 		return p.fail(err)
 	}
 	if err := p.prepare(); err != nil {
@@ -69,7 +74,7 @@ func (p *pass) prepare() error {
 	p.Notify = value.Strings(k.Value(p.task.Keyword(plan.Notify)))
 	k.Bool(p.task.Keyword(plan.IgnoreErrors), false) // a bad value is refused even if nothing fails
 	k.Bool(p.task.Keyword(plan.NoLog), false)
-	if err := firstError(k.Err, p.resolveAction(), p.resolveDelegate()); err != nil {
+	if err := firstError(k.Err, p.resolveAction()); err != nil {
 		return err
 	}
 	if err := p.evaluateArgs(); err != nil {

@@ -23,15 +23,19 @@ func (p *pass) runsOn() string { return cmp.Or(p.Delegate, p.Host) }
 
 func (p *pass) resolveDelegate() (err error) {
 	p.delegate = p.Scope
-	k := Keywords{Scope: p.Scope}
 	setting := p.task.Keyword(plan.DelegateTo)
+	if setting == nil || p.task.LeftOut {
+		return nil
+	}
+	k := Keywords{Scope: p.Scope}
 	v := k.Value(setting)
-	if v == nil || p.task.IsInclude() {
-		return k.Err
+	if k.Err != nil || v == "" {
+		p.Delegate = value.Str(plan.Innermost(setting.Value))
+		return firstError(k.Err, diag.Errorf(*setting.At, "Empty hostname produced from delegate_to"))
+	} else if v == nil {
+		return nil
 	}
-	if p.Delegate = value.Str(v); p.Delegate == "" {
-		return diag.Errorf(*setting.At, "Empty hostname produced from delegate_to")
-	}
+	p.Delegate = value.Str(v)
 	host := p.Inventory.Host(p.Delegate)
 	if host == nil {
 		host = &inventory.Host{Name: p.Delegate}
@@ -50,7 +54,7 @@ func (p *pass) resolveDelegate() (err error) {
 // variable returns the last of the named variables that is set, in the form of a keyword.
 func variable(scope *vars.Scope, names ...string) *value.Entry {
 	for _, name := range slices.Backward(names) {
-		if b, found := scope.Binding(name); found {
+		if b, found := scope.Binding(name); found && b.Source != vars.SourceImplied {
 			return &value.Entry{Key: name, Value: b.Raw, At: b.At}
 		}
 	}

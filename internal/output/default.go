@@ -139,7 +139,7 @@ func (d *defaultCallback) succeeded(r *event.Result) {
 		return
 	}
 	d.banner(r.Task)
-	if r.Looped && !r.NoLog {
+	if r.Looped && (!r.NoLog || r.Task.Task.Play.Level().CensoredLabelSaysSo) {
 		return
 	}
 	word, color := "ok", Green
@@ -168,7 +168,7 @@ func (d *defaultCallback) failed(r *event.Result) {
 		return
 	case r.Status == event.Unreachable:
 		show(BrightRed, "fatal: ["+hostLabel(r)+"]: UNREACHABLE! => "+d.dump(r))
-	case !r.Looped || r.NoLog:
+	case !r.Looped || r.NoLog && !r.Task.Task.Play.Level().CensoredLabelSaysSo || r.Module.Name == "debug":
 		if d.settings.ShowPathOnFailure && d.settings.Verbosity < 2 {
 			d.console.Println(Gray, "task path: "+r.Task.Task.At.String())
 		}

@@ -26,7 +26,7 @@ func visible(r *event.Result, verbosity int) *value.Dict {
 	if verbosity < 3 {
 		drop = append(drop, "invocation", "diff")
 	}
-	if module := r.Task.Task.Module; module.Name == "debug" && module.Kind == routing.Action {
+	if module := r.Module; module.Name == "debug" && module.Kind == routing.Action {
 		if data.Has("msg") {
 			return value.DictOf("msg", data.Get("msg"))
 		}

@@ -173,6 +173,13 @@ func (t *Task) FindTaskFile(name string) string {
 	for step := t.Trail; step != nil && (t.Role == nil || strings.HasPrefix(step.At.File, t.Role.Path+"/")); step = step.Outer {
 		folders = append(folders, filepath.Dir(step.At.File))
 	}
+	if section := "tasks"; t.Role != nil && t.Module.Name == "include_tasks" {
+		// Unlike an import, an include tries the role's own folder before that of its file.
+		if t.Handler {
+			section = "handlers"
+		}
+		folders = slices.Insert(folders, 0, filepath.Join(t.Role.Path, section), filepath.Join(folders[0], section))
+	}
 	if t.Role != nil {
 		if t.Handler {
 			folders = append(folders, t.Role.Path+"/handlers")

@@ -114,9 +114,7 @@ func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *S
 	if flag("public", isImport && !c.Play.planner.Settings.PrivateRoleVars) {
 		c.Play.expose(use)
 	}
-	if isImport || flag("public", false) {
-		c.Play.nameRole(use)
-	}
+	c.Play.nameRole(use)
 	if err := c.scopeDependencies(use, roleDeps, step); err != nil {
 		return nil, err
 	}

@@ -48,11 +48,11 @@ type Play struct {
 	// Handlers holds the handlers file by file, and grows when a role is included.
 	Handlers [][]*Task
 
-	planner    *Planner
-	identities map[string]*RoleID
-	exposed    map[*RoleID]bool
-	roleNames  []string
-	depNames   []string
+	planner        *Planner
+	identities     map[string]*RoleID
+	exposed, named map[*RoleID]bool
+	roleNames      []string
+	depNames       []string
 }
 
 // Playbook plans the playbook at path, which may also be the name of one in a collection.
@@ -132,7 +132,7 @@ func (p *Planner) newPlay(entry *playbook.Play, folder string, importers []*play
 	for _, importer := range slices.Backward(importers) {
 		variables = p.Files.Combine(variables, importer.Vars)
 	}
-	play := &Play{Play: entry, planner: p, identities: map[string]*RoleID{}, exposed: map[*RoleID]bool{}}
+	play := &Play{Play: entry, planner: p, identities: map[string]*RoleID{}, exposed: map[*RoleID]bool{}, named: map[*RoleID]bool{}}
 	play.Context = Context{Play: play, Vars: vars.Place{Play: vars.NewPlay(folder, variables), SearchPath: []string{folder}}}
 	play.Context.Vars.Play.Files = playbook.ItemsOf(entry.Keywords, "vars_files")
 	return play

@@ -203,7 +203,10 @@ func (p *Play) expose(use *RoleUse) {
 }
 
 func (p *Play) nameRole(use *RoleUse) {
-	p.roleNames = append(p.roleNames, use.FullName())
+	if p.named[use.ID] {
+		return
+	}
+	p.named[use.ID], p.roleNames = true, append(p.roleNames, use.FullName())
 	all := use.withDependencies()
 	for _, dependency := range all[:len(all)-1] {
 		if !slices.Contains(p.depNames, dependency.FullName()) {

@@ -128,11 +128,32 @@ func (c Context) inherit(keywords, variables *value.Dict) (Context, error) {
 			c.Tags = append(slices.Clip(c.Tags), tags...)
 		default:
 			if k := slices.Index(keywordNames, key); k >= 0 && entries[i].Value != nil {
-				c.keywords[k] = &entries[i]
+				c.keywords[k] = override(&entries[i], c.keywords[k])
 			}
 		}
 	}
 	return c, nil
+}
+
+// Overriding is the value of a keyword that is a template. If it comes out as omit, Outer applies.
+type Overriding struct {
+	Template *value.Template
+	Outer    *value.Entry
+}
+
+func override(inner, outer *value.Entry) *value.Entry {
+	if template, isTemplate := inner.Value.(*value.Template); isTemplate && outer != nil {
+		return &value.Entry{Key: inner.Key, At: inner.At, Value: &Overriding{template, outer}}
+	}
+	return inner
+}
+
+// Innermost returns a keyword's value as it was written.
+func Innermost(raw any) any {
+	if overriding, overrides := raw.(*Overriding); overrides {
+		return overriding.Template
+	}
+	return raw
 }
 
 func (c *Context) tagsOf(keywords *value.Dict) ([]string, error) {

@@ -104,7 +104,7 @@ func (c Context) survey(use *RoleUse, step *Step) (*survey, error) {
 func (p *Play) scratch() *Play {
 	copied := *p
 	copied.Handlers, copied.roleNames, copied.depNames = nil, nil, nil
-	copied.exposed = map[*RoleID]bool{}
+	copied.exposed, copied.named = map[*RoleID]bool{}, map[*RoleID]bool{}
 	copied.Context.Vars.Play = p.Context.Vars.Play.Copy()
 	return &copied
 }

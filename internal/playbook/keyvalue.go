@@ -77,7 +77,7 @@ func splitWords(text string) (words []word, balanced bool) {
 			end := len(text) - len(strings.TrimLeft(text[i:], " \n"))
 			switch w := (word{text[start:i], text[i:end]}); {
 			case w.text == `\` && len(words) > 0: // continues the line
-				words[len(words)-1].after += strings.Replace(w.after, "\n", "", 1)
+				words[len(words)-1].after += strings.TrimPrefix(strings.Replace(w.after, "\n", "", 1), " ")
 			case w.text != "":
 				words = append(words, w)
 			}

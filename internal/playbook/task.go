@@ -100,7 +100,7 @@ func (t *Task) parseAction(handler bool) error {
 		switch {
 		case key == "loop" || strings.HasPrefix(key, "with_"):
 			if t.LoopKey != "" {
-				return diag.Syntaxf(t.Keywords.Pos(key), "duplicate loop in task: %s and %s", t.LoopKey, key)
+				return diag.Errorf(t.Keywords.Pos(key), "duplicate loop in task: %s and %s", t.LoopKey, key)
 			}
 			if t.Keywords.Get(key) != nil {
 				t.LoopKey = key

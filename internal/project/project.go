@@ -66,6 +66,7 @@ func Open(o Options) (p *Project, err error) {
 	if p.Level, p.Pin, err = o.Settings.Level(o.BaseDir); err != nil {
 		return nil, err
 	}
+	p.Level.BooleanConditionals = p.Level.BooleanConditionals && !o.Settings.BrokenConditionals
 	p.Files = &loader.Loader{YAML: yaml.Loader{Level: p.Level, Warn: o.Warn}, Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude}
 	p.Router.Plugins.AddRoot(o.BaseDir)

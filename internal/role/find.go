@@ -54,7 +54,7 @@ func (s Search) inCollections(name string) (Location, bool) {
 	for _, collection := range collections {
 		if folder := s.CollectionDir(collection); folder != "" {
 			if path := filepath.Join(folder, "roles", strings.ReplaceAll(name, ".", "/")); loader.IsDir(path) {
-				return Location{Name: name, Collection: collection, Path: path}, true
+				return Location{Name: filepath.Base(path), Collection: collection, Path: path}, true
 			}
 		}
 	}

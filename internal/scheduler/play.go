@@ -28,8 +28,9 @@ type playRun struct {
 
 	gathers       any // gather_facts: true, false, or nil to follow the setting
 	forceHandlers bool
-	maxFailed     float64 // max_fail_percentage; negative if there is none
-	ended         bool    // by meta: end_play
+	maxFailed     float64  // max_fail_percentage; negative if there is none
+	ended         bool     // by meta: end_play
+	added         []string // by add_host; Ansible lists them among the play's hosts, though they run nothing
 	gone          map[string]bool
 }
 
@@ -131,12 +132,12 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 	if k.Err != nil {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
-	return sizes, p.checkStrategy()
+	// Mitogen's strategies differ from Ansible's only in how they reach hosts.
+	p.strategy = strings.TrimPrefix(p.strategy[strings.LastIndexByte(p.strategy, '.')+1:], "mitogen_")
+	return sizes, nil
 }
 
 func (p *playRun) checkStrategy() error {
-	// Mitogen's strategies differ from Ansible's only in how they reach hosts.
-	p.strategy = strings.TrimPrefix(p.strategy[strings.LastIndexByte(p.strategy, '.')+1:], "mitogen_")
 	known := []string{"linear", "free", "host_pinned"}
 	if !slices.Contains(known, p.strategy) {
 		return diag.Errorf(p.plan.Keywords.Pos("strategy"), "Invalid play strategy specified: %s", p.strategy).
@@ -154,6 +155,9 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	starters := activeOf(b.members)
 	b.publishHosts()
 	p.emit(&event.PlayStart{Play: p.plan, Name: p.name, Hosts: inventory.Names(hosts), Check: p.check, Lockstep: b.lockstep()})
+	if err := p.checkStrategy(); err != nil {
+		return err
+	}
 	if b.lockstep() {
 		b.sections(ctx, starters)
 	} else {
@@ -164,9 +168,6 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 		if m.failed = m.failed || m.failing; m.failed || m.unreachable {
 			lost++
 		}
-	}
-	if b.aborted != "" {
-		p.emit(&event.NoHostsLeft{})
 	}
 	if p.stopped == "" && b.aborted != "" {
 		p.stopped = b.aborted
@@ -258,6 +259,6 @@ func (b *batch) publishHosts() {
 	}
 	remaining := value.From(slices.DeleteFunc(inBatch, isGone))
 	b.plan.Place().Play.SetMagic(value.DictOf(
-		"ansible_play_hosts", slices.DeleteFunc(inventory.Names(b.all), isGone), "ansible_play_batch", remaining, "play_hosts", remaining,
+		"ansible_play_hosts", slices.DeleteFunc(append(inventory.Names(b.all), b.added...), isGone), "ansible_play_batch", remaining, "play_hosts", remaining,
 	))
 }

@@ -62,9 +62,14 @@ func (b *batch) lose(s *step, m *member, o *executor.Outcome) {
 		m.Unreachable++
 		m.unreachable = true
 	case s.at.rescuable:
-		m.Rescued++
-		m.failing = true
 		t := s.start.Task
+		// Ansible's recap counts these as failed although the rescue runs.
+		if o.Passes[0].Inclusion != nil || t.Handler && !b.Level.HandlerFailureRescued {
+			m.Failed++
+		} else {
+			m.Rescued++
+		}
+		m.failing = true
 		failedTask := value.DictOf("name", taskName(t, s.scope), "action", t.Action, "args", o.Passes[len(o.Passes)-1].Args.Clone(), "tags", t.Tags)
 		for _, host := range b.audience(s, m) {
 			b.Vars.Set(host, "ansible_failed_task", registered(failedTask, o, t))
@@ -185,11 +190,15 @@ func (b *batch) join(memberships []*action.Membership, at diag.Pos) {
 	if len(memberships) == 0 {
 		return
 	}
+	defer b.publishHosts()
 	defer b.Vars.InventoryChanged()
 	err := b.Inventory.Change(func(inv *inventory.Builder) error {
 		for _, m := range memberships {
 			host := inv.Implicit(m.Host)
 			if host == nil || m.Parents == nil { // add_host lists a host; group_by only places one
+				if !inv.HasHost(m.Host) {
+					b.added = append(b.added, m.Host)
+				}
 				host = inv.Host(m.Host)
 			}
 			inv.SetHostVars(host, m.Vars)

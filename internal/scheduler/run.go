@@ -124,7 +124,11 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 		return 0, err
 	}
 	if r.options.FlushCache {
-		for _, host := range r.Inventory.Hosts() {
+		hosts, _ := r.Hosts([]string{"all"})
+		if r.Level.FlushCacheWhole {
+			hosts = r.Inventory.Hosts()
+		}
+		for _, host := range hosts {
 			r.Vars.ClearFacts(host.Name)
 		}
 		r.Vars.ClearFacts("localhost")

@@ -68,7 +68,7 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	if throttle := k.Int(t.Keyword(plan.Throttle), 0); throttle > 0 {
 		s.width = min(s.width, throttle)
 	}
-	s.fatal = k.Bool(t.Keyword(plan.AnyErrorsFatal), b.Settings.AnyErrorsFatal)
+	s.fatal = b.errorsAreFatal(t, &k)
 	if k.Err != nil {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
@@ -91,10 +91,23 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	return s, err
 }
 
+// errorsAreFatal reads any_errors_fatal. Ansible never evaluates a template there, and takes any to be true.
+func (b *batch) errorsAreFatal(t *plan.Task, k *executor.Keywords) bool {
+	setting := t.Keyword(plan.AnyErrorsFatal)
+	if setting == nil {
+		return b.Settings.AnyErrorsFatal
+	} else if _, isTemplate := plan.Innermost(setting.Value).(*value.Template); isTemplate {
+		return true
+	}
+	return k.Bool(setting, false)
+}
+
 // taskName evaluates a task's name. One that cannot be evaluated is shown as it was written.
 func taskName(t *plan.Task, scope *vars.Scope) string {
 	name, err := scope.Value(t.RawName())
-	if err != nil {
+	if template, isTemplate := t.RawName().(*value.Template); isTemplate && err != nil && t.Play.Level().NativeTemplates {
+		name = executor.MarkErrors(template, scope)
+	} else if err != nil || t.IsFlow("meta") {
 		name = t.RawName()
 	}
 	if name == nil || name == value.Omit {
@@ -198,6 +211,8 @@ func (b *batch) spreadFailure(s *step) {
 	switch {
 	case b.maxFailed >= 0 && float64(lost)/float64(len(b.members))*100 > b.maxFailed:
 		b.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", b.maxFailed)
+		b.emit(&event.NoHostsLeft{})
+		b.emit(&event.NoHostsLeft{}) // Ansible says so twice
 		for _, m := range b.members {
 			m.ended = true
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -56,9 +57,23 @@ func (v *hostVariables) Lookup(name string) (any, bool, error) {
 	}
 	impure, mark := v.scope.reads.impure, v.scope.Mark()
 	result, found, err := v.scope.Get(name)
+	if _, undefined := result.(*jinja.Undefined); undefined && !v.scope.manager.Files.YAML.Level.NativeTemplates {
+		result = v.asFarAsDefined(name)
+	}
 	v.reader.reads.impure += v.scope.reads.impure - impure
 	v.reader.reads.taint(v.scope.TaintSince(mark))
 	return result, found, err
+}
+
+// asFarAsDefined leaves the templates that cannot be evaluated as text, as hostvars does up to 2.18.
+func (v *hostVariables) asFarAsDefined(name string) any {
+	binding, _ := v.scope.Binding(name)
+	return value.MapLeaves(binding.Raw, func(leaf any) any {
+		if result, err := v.scope.Value(leaf); err == nil {
+			return result
+		}
+		return value.Str(leaf)
+	})
 }
 
 func reprOf(m value.Mapping) string {

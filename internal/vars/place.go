@@ -102,18 +102,20 @@ func (s *Scope) loadVarsFiles() error {
 		s.varsFiles = *static
 		return nil
 	}
-	isStatic := true
+	isStatic, naming := true, *s
+	naming.place, naming.factsOnly = &Place{Play: play, RoleDefaults: s.place.RoleDefaults}, true
 	for _, entry := range play.Files {
 		candidates, isList := value.Items(entry.Value)
 		if !isList {
 			candidates = []any{entry.Value}
 		}
 		isStatic = isStatic && !slices.ContainsFunc(candidates, func(raw any) bool { _, plain := raw.(string); return !plain })
-		vars, err := s.firstVarsFile(candidates, entry.At)
+		vars, err := naming.firstVarsFile(candidates, entry.At)
 		if err != nil {
 			return err
 		}
-		s.varsFiles, s.memo = append(s.varsFiles, vars), nil
+		s.varsFiles = append(s.varsFiles, vars)
+		naming.varsFiles, naming.memo = s.varsFiles, nil
 	}
 	if isStatic {
 		files := s.varsFiles

@@ -12,6 +12,7 @@ import (
 const (
 	SourceMagic      = "magic variable"
 	SourceExtra      = "extra vars"
+	SourceImplied    = "the connection"
 	SourceFacts      = "facts"
 	SourceSetFact    = "set_fact"
 	SourceRegistered = "register"
@@ -86,7 +87,14 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	for i := len(s.view.Layers) - 1; more && i >= 0; i-- {
 		more = in(s.view.Layers[i].Source, s.view.Layers[i].Vars)
 	}
-	_ = more && in("role defaults", place.RoleDefaults...) && in("role defaults", play.roleDefaults)
+	more = more && in("role defaults", place.RoleDefaults...) && in("role defaults", play.roleDefaults)
+	if more && s.implied != nil && strings.HasPrefix(name, "ansible_") {
+		without := *s
+		without.implied = nil
+		if raw := s.implied(&without, name); raw != nil {
+			visit(Binding{Raw: raw, Source: SourceImplied})
+		}
+	}
 }
 
 // learnt returns what the run has bound name to on the host. A Binding without a Source is unset.
@@ -99,6 +107,9 @@ func (s *Scope) learnt(name string) (set, included, fact Binding) {
 	defer h.mu.RUnlock()
 	if e := h.facts.Entry(name); e != nil && !isReserved(name) && (s.manager.Settings.InjectFacts || name == "ansible_local") {
 		fact = Binding{Raw: e.Value, Source: SourceFacts, Taint: Untrusted}
+	}
+	if s.factsOnly {
+		return set, included, fact
 	}
 	return h.set[name], h.included[name], fact
 }

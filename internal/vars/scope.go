@@ -25,6 +25,8 @@ type Scope struct {
 	varsFiles []*value.Dict
 	locals    []Layer
 
+	implied    func(s *Scope, name string) any
+	factsOnly  bool // what tasks have set is not seen, apart from facts
 	detached   bool // there is no inventory yet
 	ofHostvars bool // an entry of hostvars, read through depth others
 	depth      int
@@ -74,6 +76,9 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 	}
 	return delegate, err
 }
+
+// Imply gives the scope a last resort for names that start with "ansible_". It returns a raw value, or nil.
+func (s *Scope) Imply(implied func(s *Scope, name string) any) { s.implied, s.memo = implied, nil }
 
 // Overlay returns a scope in which vars, such as a loop's item, come before everything else.
 func (s *Scope) Overlay(vars *value.Dict, taint Taint) *Scope {

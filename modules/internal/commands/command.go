@@ -117,7 +117,9 @@ func (a *commandArgs) command(t *kit.Task, result kit.Result) (command sys.Comma
 	line := cmp.Or(a.FreeForm, a.Cmd)
 	switch hasLine := strings.TrimSpace(line) != ""; {
 	case !hasLine && len(a.Argv) == 0:
-		result["rc"] = statusBadUsage
+		if result["rc"] = statusBadUsage; t.Level.NoCommandStatus257 {
+			result["rc"] = statusBadUsage + 1
+		}
 		return command, kit.Failf("no command given")
 	case hasLine && len(a.Argv) > 0:
 		result["rc"] = statusBadUsage

@@ -33,7 +33,7 @@ func slurpModule() *kit.Module {
 			}
 			return nil, kit.Failf("%s", msg)
 		}
-		return kit.Result{"content": base64.StdEncoding.EncodeToString(content), "encoding": "base64", "source": path}, nil
+		return kit.Result{"content": base64.StdEncoding.EncodeToString(content), "encoding": "base64", "source": t.Environ.ExpandPath(args.Src)}, nil
 	})
 }
 

@@ -103,6 +103,12 @@ func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error
 			result, err = nil, fmt.Errorf("internal error in gplay's %s module: %v", m.Name, fault)
 		}
 	}()
+	for _, option := range m.Options() {
+		if e := t.Args.Entry(option.Name); e != nil && e.Value == nil && t.Level.NullIsEmptyText && option.Required && option.Type.Kind() == reflect.String {
+			t.Args = t.Args.Clone()
+			t.Args.Set(option.Name, "")
+		}
+	}
 	args, given, err := m.decode(t.Args)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,64 @@
+package executor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+// synonyms lists the variables that mean the same connection setting.
+var synonyms = [][]string{
+	{"ansible_host", "ansible_ssh_host"},
+	{"ansible_user", "ansible_ssh_user"},
+	{"ansible_port", "ansible_ssh_port"},
+	{"ansible_timeout", "ansible_ssh_timeout"},
+	{"ansible_private_key_file", "ansible_ssh_private_key_file"},
+	{"ansible_connection"},
+	{"ansible_shell_executable"},
+}
+
+// connectionVariable gives a task the connection variables that nothing defines, from their
+// synonyms, its keywords and the settings, as Ansible does.
+func (j *job) connectionVariable(scope *vars.Scope, name string) (raw any) {
+	i := slices.IndexFunc(synonyms, func(names []string) bool { return slices.Contains(names, name) })
+	if i < 0 {
+		return nil
+	}
+	usable := func(raw any) bool { // one that is made from this very variable cannot stand in for it
+		template, isTemplate := raw.(*value.Template)
+		return raw != nil && (!isTemplate || !strings.Contains(template.Source, name))
+	}
+	if set := variable(scope, synonyms[i]...); set != nil && usable(set.Value) {
+		return set.Value
+	}
+	keyword := func(k plan.Keyword, setting any) any {
+		if e := j.task.Keyword(k); e != nil && usable(plan.Innermost(e.Value)) {
+			return plan.Innermost(e.Value)
+		} else if value.Truthy(setting) {
+			return setting
+		}
+		return nil
+	}
+	switch s := j.Settings; synonyms[i][0] {
+	case "ansible_host":
+		return j.host.Name
+	case "ansible_user":
+		return keyword(plan.RemoteUser, s.RemoteUser)
+	case "ansible_port":
+		return keyword(plan.Port, s.RemotePort)
+	case "ansible_connection":
+		return keyword(plan.Connection, s.Connection)
+	case "ansible_timeout":
+		return s.Timeout
+	case "ansible_shell_executable":
+		return s.Executable
+	case "ansible_private_key_file":
+		if s.PrivateKeyFile != "" {
+			return s.PrivateKeyFile
+		}
+	}
+	return nil
+}
