@@ -27,7 +27,7 @@ func Library(level compat.Level) *jinja.Library {
 	for _, add := range []func(){
 		l.addLogic, l.addText, l.addEncodings, l.addURLs, l.addPaths, l.addRegexes, l.addNumbers,
 		l.addLists, l.addSets, l.addDicts, l.addFormats, l.addTimes, l.addRandom, l.addSecrets,
-		l.addVersions, l.addResults, l.addAddresses,
+		l.addVersions, l.addResults, l.addAddresses, l.addCertificates,
 	} {
 		add()
 	}

@@ -162,10 +162,13 @@ func printFailure(c *Console, f *event.Failure, hosts string, isSequel bool) {
 }
 
 func whyLines(reasons []event.Reason) (lines []string) {
+	margin := ""
 	for _, reason := range reasons {
 		text := clip(reason.Text, maxValueLength*2)
 		if reason.IsCondition {
-			text = "  when " + text
+			text = margin + "when " + text
+		} else {
+			margin = "  "
 		}
 		// A condition stands beside the step or task that it guards, whose place is already given.
 		if !reason.IsCondition && reason.At.Known() {
@@ -177,7 +180,7 @@ func whyLines(reasons []event.Reason) (lines []string) {
 			if s.At.Line > 0 && !strings.HasPrefix(s.At.File, "--") {
 				origin = Place(s.At)
 			}
-			lines = append(lines, fmt.Sprintf("    %s = %s  (%s)", s.Name, clip(s.Value, maxValueLength), origin))
+			lines = append(lines, fmt.Sprintf("%s  %s = %s  (%s)", margin, s.Name, clip(s.Value, maxValueLength), origin))
 		}
 	}
 	return lines

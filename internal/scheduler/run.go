@@ -69,6 +69,7 @@ type hostRecord struct {
 	counted     bool // it has a line in the recap
 	failed      bool // beyond rescue, by its own fault or by another host's
 	unreachable bool
+	unfinished  bool // the run stopped before all its plays were done
 	// failures holds the failures that have not been rescued so far.
 	failures []*event.Failure
 }
@@ -136,8 +137,13 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 	for _, playbook := range playbooks {
 		started := time.Now()
 		r.emit(&event.PlaybookStart{Playbook: playbook})
-		for i := 0; i < len(playbook.Plays) && err == nil && !r.isStopped(ctx); i++ {
-			err = r.play(ctx, playbook.Plays[i])
+		for _, play := range playbook.Plays {
+			if err == nil && !r.isStopped(ctx) {
+				err = r.play(ctx, play)
+			}
+			if err != nil || r.stopped != "" {
+				r.leaveUnfinished(play)
+			}
 		}
 		if err != nil {
 			r.report()
@@ -154,6 +160,14 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 	}
 	r.report()
 	return status, nil
+}
+
+// leaveUnfinished notes the hosts of a play that was cut short or never started.
+func (r *Run) leaveUnfinished(play *plan.Play) {
+	hosts, _, _ := r.PlayHosts(play)
+	for _, host := range hosts {
+		r.record(host.Name).unfinished = true
+	}
 }
 
 func (r *Run) isInterrupted(ctx context.Context) bool {
@@ -199,7 +213,7 @@ func (r *Run) report() {
 	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
 		if host := r.hosts[name]; len(host.failures) > 0 {
 			report.Losses = append(report.Losses, event.Loss{Host: name, Failures: host.failures})
-		} else if r.stopped != "" || host.failed {
+		} else if host.unfinished || host.failed {
 			report.Unfinished = append(report.Unfinished, name)
 		}
 	}

@@ -152,7 +152,7 @@ func (s *Scope) serves(e *evaluation) bool {
 		if found != r.found || !identical(b.Raw, r.raw) {
 			return false
 		}
-		taint |= b.Taint
+		taint |= s.taintOf(r.name, b)
 	}
 	s.reads.replay(e)
 	s.reads.taint(taint)

@@ -122,7 +122,7 @@ func (s *Scope) Get(name string) (any, bool, error) {
 	if !found {
 		return nil, false, nil
 	}
-	s.reads.taint(s.taintOf(b))
+	s.reads.taint(s.taintOf(name, b))
 	switch raw := b.Raw.(type) {
 	case generation:
 		return &hostvars{s}, true, nil
@@ -153,8 +153,8 @@ func (b Binding) isPlain() bool {
 	return b.Source == SourceMagic || b.Source == SourceFacts || b.Source == SourceRegistered
 }
 
-func (s *Scope) taintOf(b Binding) Taint {
-	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) {
+func (s *Scope) taintOf(name string, b Binding) Taint {
+	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) || b.Source == SourceExtra && LooksSecret(name) {
 		return b.Taint | Secret
 	}
 	return b.Taint
@@ -183,7 +183,7 @@ func (s *Scope) resolve(name string, b Binding) (any, error) {
 			s.memo = map[string]*evaluation{}
 		}
 		s.memo[name] = &evaluation{
-			value: result.value, taint: result.taint | s.taintOf(b), pure: true,
+			value: result.value, taint: result.taint | s.taintOf(name, b), pure: true,
 			reads: append(slices.Clip(result.reads), read{name, b.Raw, true}),
 		}
 	}

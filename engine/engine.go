@@ -1,0 +1,147 @@
+// Package engine runs Ansible playbooks from a Go program.
+//
+// It reads ansible.cfg and the ANSIBLE_* and GPLAY_* variables as the gplay command does.
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/agent"
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/project"
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/scheduler"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vault"
+)
+
+// Init must be called first in main. For become, downloads and background jobs on the local
+// connection, gplay starts the running program again as its agent; Init then serves and never returns.
+func Init() { agent.RunIfInvoked() }
+
+// Options says what to run. Each field means what the flag of that name means.
+type Options struct {
+	Playbooks      []string
+	Inventory      []string // nil leaves it to the configuration
+	ExtraVars      []string
+	Limit          string
+	Tags, SkipTags []string
+	Check          bool
+	VaultPassword  string
+
+	// OnResult and OnWarning may be nil. They are called one at a time.
+	OnResult  func(Result)
+	OnWarning func(message string)
+}
+
+// Result is how one task ended on one host.
+type Result struct {
+	Task, Host string
+	File       string // where the task is written
+	Line       int
+	Status     string // "ok", "skipped", "failed" or "unreachable"
+	Changed    bool
+	Data       json.RawMessage // what the task would register; nil under no_log
+}
+
+// Counts is a host's line in the recap.
+type Counts struct{ OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int }
+
+// Summary is how a run ended.
+type Summary struct {
+	ExitStatus int // as the gplay command's: 0, 2 if a host failed, 4 if one was unreachable
+	Hosts      map[string]Counts
+}
+
+// Run runs playbooks to their end, or until ctx ends, which stops the tasks that are running.
+// A host that fails is no error: an error means that the content or the options are at fault.
+func Run(ctx context.Context, o Options) (Summary, error) {
+	if len(o.Playbooks) == 0 {
+		return Summary{}, errors.New("no playbook was given")
+	}
+	watcher := &watcher{Options: o, summary: Summary{Hosts: map[string]Counts{}}}
+	p, err := o.open(watcher.warn)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer p.Close()
+	playbooks := make([]*plan.Playbook, len(o.Playbooks))
+	for i, path := range o.Playbooks {
+		if playbooks[i], err = p.Planner.Playbook(path); err != nil {
+			return Summary{}, err
+		}
+	}
+	if err := p.CheckInventory(); err != nil {
+		return Summary{}, err
+	}
+	pool := remote.NewPool(remote.Options{Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) }})
+	defer pool.Close()
+	watcher.summary.ExitStatus, err = scheduler.New(p, scheduler.Options{Runner: pool, Observer: watcher}).Playbooks(ctx, playbooks)
+	return watcher.summary, err
+}
+
+func (o Options) open(warn func(*diag.Error)) (*project.Project, error) {
+	settings, err := config.Load(os.Environ(), warn)
+	if err != nil {
+		return nil, err
+	}
+	if o.Inventory != nil {
+		settings.Inventory = o.Inventory
+	}
+	settings.Tags, settings.SkipTags = append(settings.Tags, o.Tags...), append(settings.SkipTags, o.SkipTags...)
+	keyring := &vault.Keyring{}
+	if o.VaultPassword != "" {
+		keyring.Add("", []byte(o.VaultPassword))
+	} else if settings.VaultPasswordFile != "" {
+		if err := keyring.AddFile("", settings.VaultPasswordFile); err != nil {
+			return nil, err
+		}
+	}
+	return project.Open(project.Options{
+		Settings: settings, BaseDir: filepath.Dir(o.Playbooks[0]), ExtraVars: o.ExtraVars, Limit: o.Limit, Check: o.Check, Keyring: keyring, Warn: warn,
+	})
+}
+
+// watcher turns a run's events into calls of the options' functions.
+type watcher struct {
+	Options
+	mu      sync.Mutex
+	summary Summary
+}
+
+func (w *watcher) warn(warning *diag.Error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.OnWarning != nil {
+		w.OnWarning(warning.Error())
+	}
+}
+
+func (w *watcher) Observe(e event.Event) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch e := e.(type) {
+	case *event.Recap:
+		for host, counts := range e.Hosts {
+			w.summary.Hosts[host] = Counts(counts)
+		}
+	case *event.Result:
+		if e.IsItem || w.OnResult == nil {
+			return
+		}
+		at := e.Task.Task.At
+		result := Result{Task: e.Task.Name, Host: e.Host, File: at.File, Line: at.Line, Status: string(e.Status), Changed: e.Changed}
+		if !e.NoLog {
+			result.Data = json.RawMessage(value.JSON(e.Data, value.JSONStyle{}))
+		}
+		w.OnResult(result)
+	}
+}
