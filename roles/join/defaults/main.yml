@@ -1,0 +1,3 @@
+---
+join_retries: 3
+join_delay: 2

@@ -1,0 +1,3 @@
+---
+node_zone: default
+node_labels: {}

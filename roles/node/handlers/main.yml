@@ -1,0 +1,5 @@
+---
+- name: Reload the node
+  ansible.builtin.command:
+    argv: ["{{ nodectl }}", reload]
+  changed_when: true
