@@ -16,7 +16,12 @@ import (
 
 // Load reads the first ansible.cfg in Ansible's search order and lays the environment over it.
 func Load(env sys.Environ, warn func(*diag.Error)) (*Settings, error) {
-	s := &Settings{File: findFile(env, warn)}
+	return LoadFile(findFile(env, warn), env, warn)
+}
+
+// LoadFile is Load for one ansible.cfg, or for none if path is empty.
+func LoadFile(path string, env sys.Environ, warn func(*diag.Error)) (*Settings, error) {
+	s := &Settings{File: path}
 	file, err := readINI(s.File)
 	if err != nil {
 		return nil, err

@@ -122,6 +122,9 @@ func (p *pass) shouldRun() (bool, error) {
 		return skip(false)
 	}
 	falseAt, unknown, err := p.firstFalse(p.task.When, p.Scope)
+	if p.Double != nil && err == nil && unknown == nil {
+		p.Double.Decided(p.task.When, falseAt)
+	}
 	switch isGuard := p.Module.Name == "fail" || p.Module.Name == "assert"; {
 	case err != nil:
 		return false, err

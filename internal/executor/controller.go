@@ -19,8 +19,7 @@ import (
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
-// invoke runs a module or an action with evaluated arguments.
-func (p *pass) invoke(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
+func (p *pass) runModule(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
 	a := action.All()[module.Name]
 	if module.Kind != routing.Action || !a.ControllerOnly {
 		if err := p.evaluateEnvironment(); err != nil {

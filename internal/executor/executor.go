@@ -27,6 +27,7 @@ type Executor struct {
 	Router  *routing.Router
 	Lookups *lookups.Set
 	Runner  remote.Runner
+	Double  Double // nil outside role tests
 
 	Check    bool
 	Password string // for SSH, from --ask-pass or a file
@@ -75,6 +76,9 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 	defer func() {
 		if fault := recover(); fault != nil {
 			outcome = single(j.newPass(nil).fail(fmt.Errorf("internal error in gplay: %v", fault)))
+		}
+		if x.Double != nil {
+			x.Double.Ended(outcome)
 		}
 	}()
 	scope, err := x.Vars.Scope(host, &j.task.Context.Vars)

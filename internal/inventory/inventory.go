@@ -38,10 +38,12 @@ type Group struct {
 type Inventory struct {
 	Sources []string
 
-	files    *loader.Loader
-	settings *config.Settings
-	warn     func(*diag.Error)
-	plugins  Plugins
+	files     *loader.Loader
+	settings  *config.Settings
+	warn      func(*diag.Error)
+	plugins   Plugins
+	noScripts bool
+	more      func(*Builder) error
 
 	mu        sync.Mutex
 	hosts     map[string]*Host

@@ -28,16 +28,18 @@ var (
 
 // Options says how sources are read.
 type Options struct {
-	Files    *loader.Loader
-	Settings *config.Settings
-	Warn     func(*diag.Error)
-	Plugins  Plugins
+	Files     *loader.Loader
+	Settings  *config.Settings
+	Warn      func(*diag.Error)
+	Plugins   Plugins
+	NoScripts bool                 // refuse a source that is a program
+	More      func(*Builder) error // if set, is called after the sources have been read
 }
 
 // Load reads files, folders, scripts and comma-separated lists of hosts. As in Ansible, a source
 // that cannot be read is a warning unless a setting says otherwise.
 func Load(sources []string, o Options) (*Inventory, error) {
-	inv := &Inventory{files: o.Files, settings: o.Settings, warn: o.Warn, plugins: o.Plugins, sourceFolders: map[string]string{}}
+	inv := &Inventory{files: o.Files, settings: o.Settings, warn: o.Warn, plugins: o.Plugins, noScripts: o.NoScripts, more: o.More, sourceFolders: map[string]string{}}
 	for _, source := range sources {
 		if _, err := os.Stat(source); err == nil || !strings.Contains(source, ",") {
 			source = loader.Resolve("", source)
@@ -73,6 +75,10 @@ func (inv *Inventory) Reload() error {
 				return err
 			}
 			parsed = parsed || ok
+		}
+		if inv.more != nil {
+			b.source = ""
+			return inv.more(b)
 		}
 		if !parsed && inv.settings.UnparsedFails {
 			return &diag.Error{Msg: "No inventory was parsed, please check your configuration and options"}
@@ -142,6 +148,9 @@ func (b *Builder) readFile(path string) error {
 		return err
 	}
 	if info.Mode()&0o111 != 0 && (bytes.HasPrefix(data, []byte("#!")) || bytes.IndexByte(data[:min(len(data), 8)], 0) > 3) {
+		if b.inv.noScripts {
+			return errors.New("it is a program, and a test runs none")
+		}
 		return b.readScript(path)
 	}
 	if extension := filepath.Ext(path); slices.Contains(loader.Extensions, extension) {

@@ -31,7 +31,7 @@ type Config struct {
 	Setting func(name string) (v any, found bool)
 	// Fallback, if set, runs the lookups that are not native.
 	Fallback func(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error)
-	// Guard, if set, is asked before pipe, lines, password or url runs, and is given that short name.
+	// Guard, if set, is given the short name of each lookup that reaches outside the run, before it runs.
 	// It refuses with an error, or answers in the lookup's place by returning handled.
 	Guard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
 }
@@ -51,7 +51,7 @@ type reach int
 const (
 	termsOnly   reach = iota // or on variables, whose reads are tracked
 	readsState               // of the controller
-	sideEffects              // which Config.Guard may prevent
+	sideEffects              // on the controller or beyond
 )
 
 type plugin struct {
@@ -109,6 +109,12 @@ func (s *Set) Has(name string) bool {
 	return found
 }
 
+// OnlyReads reports whether a lookup is native, and runs no program, writes no file and opens no connection.
+func OnlyReads(name string) bool {
+	p, native := plugins()[shortName(name)]
+	return native && p.reach != sideEffects
+}
+
 // Run runs a lookup on terms that are already templated. The options may be nil.
 func (s *Set) Run(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
 	short := shortName(name)
@@ -121,16 +127,17 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 		options = options.Clone()
 		options.Delete(SubfolderOption)
 	}
+	if s.config.Guard != nil && (!native || p.reach != termsOnly) {
+		if results, handled, err := s.config.Guard(short, terms, options); handled || err != nil {
+			return results, err
+		}
+	}
 	switch {
 	case !native && s.config.Fallback != nil:
 		return s.config.Fallback(env, name, terms, options)
 	case !native:
 		return nil, diag.Errorf(diag.Pos{}, "lookup plugin (%s) not found", name).
 			WithHint(diag.DidYouMean(short, slices.Collect(maps.Keys(plugins()))))
-	case p.reach == sideEffects && s.config.Guard != nil:
-		if results, handled, err := s.config.Guard(short, terms, options); handled || err != nil {
-			return results, err
-		}
 	}
 	if p.reach != termsOnly && short != "first_found" {
 		if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil {

@@ -74,6 +74,8 @@ func TestWhatTheRunProvides(t *testing.T) {
 		Guard: func(name string, _ []any, _ *value.Dict) ([]any, bool, error) {
 			if name == "pipe" {
 				return []any{"mocked"}, true, nil
+			} else if name != "lines" {
+				return nil, false, nil
 			}
 			return nil, false, errors.New("refused")
 		},

@@ -38,7 +38,11 @@ type Options struct {
 	Keyring   *vault.Keyring
 	// Warn receives each distinct warning once. It may be called from several goroutines.
 	Warn func(*diag.Error)
-	// LookupGuard stands before the lookups that have side effects; see lookups.Config.Guard.
+	// Sealed keeps the project's own code from running on the controller: inventory scripts and Python plugins.
+	Sealed bool
+	// MoreHosts, if set, adds to the inventory each time its sources have been read.
+	MoreHosts func(*inventory.Builder) error
+	// LookupGuard stands before the lookups that reach outside the run; see lookups.Config.Guard.
 	LookupGuard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
 }
 
@@ -81,7 +85,9 @@ func Open(o Options) (p *Project, err error) {
 	if p.limit, err = inventory.LimitTerms(o.Limit); err != nil {
 		return nil, err
 	}
-	p.Inventory, err = inventory.Load(o.Settings.Inventory, inventory.Options{Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin})
+	p.Inventory, err = inventory.Load(o.Settings.Inventory, inventory.Options{
+		Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin, NoScripts: o.Sealed, More: o.MoreHosts,
+	})
 	if err != nil {
 		return nil, err
 	}

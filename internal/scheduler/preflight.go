@@ -25,6 +25,9 @@ func (r *Run) preflight(playbooks []*plan.Playbook) (err error) {
 			if err := r.checkHaltVariable(play); err != nil {
 				return err
 			}
+			if r.options.Double != nil {
+				continue // a mock can answer for any module
+			}
 			if sure := sureToBeUnavailable(slices.Concat(play.Sections[:]...)); sure != nil && r.waitingFor == "" {
 				// A play that has no hosts yet, or whose pattern is not known yet, may never run.
 				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {

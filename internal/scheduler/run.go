@@ -35,8 +35,9 @@ const (
 // Options says how to run.
 type Options struct {
 	Runner   remote.Runner
-	Observer event.Observer // must be safe for concurrent use
-	Password string         // for SSH
+	Double   executor.Double // for role tests
+	Observer event.Observer  // must be safe for concurrent use
+	Password string          // for SSH
 
 	StartAtTask string
 	Step        bool // ask before each task
@@ -89,7 +90,7 @@ func New(p *project.Project, o Options) *Run {
 			Notice: func(text string) { r.emit(&event.Notice{Text: text}) },
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
-		Level: p.Level, Vars: p.Vars, Router: p.Router, Lookups: p.Lookups, Runner: o.Runner,
+		Level: p.Level, Vars: p.Vars, Router: p.Router, Lookups: p.Lookups, Runner: o.Runner, Double: o.Double,
 		Check: p.Check, Password: o.Password, Emit: r.emit,
 	}
 	return r
