@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"github.com/gplay-project/gplay/internal/agent/foreign"
 	"github.com/gplay-project/gplay/internal/sys"
@@ -26,6 +27,16 @@ func (h *Host) Close() { h.foreign.Close() }
 
 // Run executes a call, in a child process if it needs one. It leaves Timeout to the caller's ctx.
 func (h *Host) Run(ctx context.Context, call *wire.Call) *value.Dict {
+	if !call.Timed {
+		return h.run(ctx, call)
+	}
+	started := time.Now()
+	result := h.run(ctx, call)
+	result.Set(wire.ElapsedKey, int(time.Since(started).Microseconds()))
+	return result
+}
+
+func (h *Host) run(ctx context.Context, call *wire.Call) *value.Dict {
 	if call.Dir != "" && !usableDir(call.Dir) {
 		elsewhere := *call
 		elsewhere.Dir = ""

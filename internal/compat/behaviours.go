@@ -43,6 +43,14 @@ type Behaviours struct {
 	NoCommandStatus257    bool // command gives rc 257, not 256, when it has nothing to run
 	BareInclude           bool // the include action exists
 
+	// Output.
+
+	ErrorOrigins     bool // a failed task's result follows an [ERROR] paragraph that quotes its source
+	LeveledLog       bool // a line of the log file has a level, such as INFO
+	NeverTagsListed  bool // --list-tags alone also covers the tasks that are tagged never
+	InventoryProfile bool // ansible-inventory's _meta names the form of its JSON
+	SortedListings   bool // ansible-inventory sorts hosts and groups by name
+
 	// Modules.
 
 	CommandWarn     bool // command and shell accept warn
@@ -94,6 +102,12 @@ func behavioursAt(minor int) Behaviours {
 		NullIsEmptyText:       minor >= 19,
 		NoCommandStatus257:    minor >= 19,
 		BareInclude:           minor < 16,
+
+		ErrorOrigins:     minor >= 19,
+		LeveledLog:       minor >= 18,
+		NeverTagsListed:  minor >= 15,
+		InventoryProfile: minor >= 19,
+		SortedListings:   minor < 14,
 
 		CommandWarn:     minor < 14,
 		TerseFailures:   minor >= 19,

@@ -75,6 +75,7 @@ type Result struct {
 	Ignored bool // by ignore_errors or ignore_unreachable
 	Shown   bool // the result is the task's purpose, as with debug
 	Diff    bool // diff mode is on
+	Raised  bool // the task failed on the controller, outside its action
 }
 
 // Retry says that a task's until was not met, and that it will run again.

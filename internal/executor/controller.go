@@ -122,7 +122,7 @@ func (p *pass) Connection() (remote.Runner, remote.Target, error) {
 		}
 		p.target = &target
 	}
-	return p.Runner, *p.target, nil
+	return p.runner(), *p.target, nil
 }
 
 // Var reads how to treat a host from the host that the task runs on, and all else from the task's own.

@@ -32,7 +32,8 @@ type Executor struct {
 	Check    bool
 	Password string // for SSH, from --ask-pass or a file
 	// Emit passes on what happens before a task ends: items, retries and polls.
-	Emit func(event.Event)
+	Emit  func(event.Event)
+	Watch event.Watch
 }
 
 // Outcome is how a task ended on a host.
@@ -81,6 +82,9 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 			x.Double.Ended(outcome)
 		}
 	}()
+	if x.Watch.Starts && !j.task.IsFlow("meta") {
+		x.Emit(&event.HostStart{Task: start, Host: host.Name})
+	}
 	scope, err := x.Vars.Scope(host, &j.task.Context.Vars)
 	if err != nil {
 		return single(j.newPass(nil).fail(err))

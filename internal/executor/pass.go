@@ -204,7 +204,7 @@ func (e *fatalError) Unwrap() error { return e.error }
 // fail ends the pass with an error of the controller's.
 func (p *pass) fail(err error) *Pass {
 	kept := p.Data.Get("timedout")
-	p.Err, p.Effects.Shown = err, false
+	p.Err, p.Raised, p.Effects.Shown = err, true, false
 	p.Data = value.DictOf("failed", true, "msg", describe(err))
 	if kept != nil {
 		p.Data.Set("timedout", kept)

@@ -97,6 +97,7 @@ func (b *batch) notify(s *step, m *member, o *executor.Outcome) bool {
 				b.Warn(missing)
 			} else if !slices.Contains(m.notifications, notification) {
 				m.notifications = append(m.notifications, notification)
+				b.detail("Notification for handler", notification, "has been saved.")
 			}
 		}
 	}
@@ -110,6 +111,9 @@ func (b *batch) flush(ctx context.Context, members []*member, at position) {
 		for _, m := range members {
 			for _, notification := range m.notifications {
 				for _, handler := range b.handlerIndex().find(notification) {
+					if !m.notified[handler] {
+						b.detail("NOTIFIED HANDLER", handler.Title(handler.Keywords.Text("name")), "for", m.Name)
+					}
 					mark(&m.notified, handler)
 				}
 			}

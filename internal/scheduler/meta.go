@@ -3,6 +3,7 @@ package scheduler
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
@@ -12,6 +13,12 @@ import (
 
 // These meta actions are decided for each host. The others are decided by the first, for all.
 var perHostMeta = []string{"noop", "reset_connection", "end_host", "end_role", "flush_handlers"}
+
+var metaDetails = map[string]string{
+	"noop": "noop", "flush_handlers": "triggered running handlers for HOST", "reset_connection": "reset connection",
+	"clear_facts": "facts cleared", "clear_host_errors": "cleared host errors", "refresh_inventory": "inventory successfully refreshed",
+	"end_host": "ending play for HOST", "end_role": "ending role for HOST", "end_batch": "ending batch", "end_play": "ending play",
+}
 
 // meta carries out a meta action. It counts for nothing in the recap.
 func (b *batch) meta(ctx context.Context, s *step) {
@@ -32,6 +39,9 @@ func (b *batch) meta(ctx context.Context, s *step) {
 			} else {
 				b.err = b.doMeta(name, s, m)
 			}
+		}
+		if o.Status == event.OK && b.err == nil {
+			b.detail("META:", strings.ReplaceAll(metaDetails[name], "HOST", m.Name))
 		}
 		if b.err != nil || !slices.Contains(perHostMeta, name) {
 			break

@@ -10,6 +10,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,7 +38,8 @@ type Options struct {
 	Runner   remote.Runner
 	Double   executor.Double // for role tests
 	Observer event.Observer  // must be safe for concurrent use
-	Password string          // for SSH
+	Watch    event.Watch
+	Password string // for SSH
 
 	StartAtTask string
 	Step        bool // ask before each task
@@ -91,7 +93,7 @@ func New(p *project.Project, o Options) *Run {
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
 		Level: p.Level, Vars: p.Vars, Router: p.Router, Lookups: p.Lookups, Runner: o.Runner, Double: o.Double,
-		Check: p.Check, Password: o.Password, Emit: r.emit,
+		Check: p.Check, Password: o.Password, Emit: r.emit, Watch: o.Watch,
 	}
 	return r
 }
@@ -106,6 +108,13 @@ func sleep(ctx context.Context, d time.Duration) error {
 }
 
 func (r *Run) emit(e event.Event) { r.options.Observer.Observe(e) }
+
+// detail says what Ansible says at -vv about its own steps.
+func (r *Run) detail(words ...string) {
+	if r.Settings.Verbosity > 1 {
+		r.emit(&event.Detail{Text: strings.Join(words, " ")})
+	}
+}
 
 // Interrupt lets running tasks end and starts no other. It may be called from any goroutine.
 func (r *Run) Interrupt() { r.interrupted.Store(true) }

@@ -21,6 +21,8 @@ type Command struct {
 	Env   Environ // also supplies the PATH that Argv[0] is found on
 	Dir   string
 	Stdin io.Reader // nil means none
+	// Stdout and Stderr, if both are set, get a copy of the output as it comes.
+	Stdout, Stderr io.Writer
 }
 
 // Outcome is what a program printed and returned.
@@ -42,6 +44,9 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 	cmd := exec.CommandContext(ctx, path)
 	cmd.Args, cmd.Env, cmd.Dir = c.Argv, c.Env, c.Dir
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, &stdout, &stderr
+	if c.Stdout != nil && c.Stderr != nil {
+		cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, c.Stdout), io.MultiWriter(&stderr, c.Stderr)
+	}
 	// A session of its own keeps the program from the terminal, which may be carrying frames.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

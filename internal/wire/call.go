@@ -20,6 +20,7 @@ type Call struct {
 
 	Check, Diff, NoLog bool
 	Verbosity          int
+	Timed              bool // the result is to hold ElapsedKey
 
 	Timeout time.Duration // the task is ended after this long; zero means never
 	// Async makes the call a background job with this time limit. The answer then holds
@@ -28,9 +29,12 @@ type Call struct {
 	AsyncDir string // where jobs keep their status; empty means ~/.ansible_async
 
 	Files   []File    // content from the controller, for copy, unarchive, script and the like
-	Output  io.Writer // receives what the module streams back, for fetch; may be nil
+	Output  io.Writer // receives what the module streams back: fetch's file, or a command's lines; may be nil
 	Foreign *Foreign  // set when the module is not native
 }
+
+// ElapsedKey holds the microseconds that a timed call took on the host.
+const ElapsedKey = "_gplay_elapsed"
 
 // Handler runs a call on the host and returns its result.
 type Handler func(ctx context.Context, call *Call) *value.Dict

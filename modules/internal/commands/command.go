@@ -14,6 +14,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -90,7 +91,7 @@ func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result
 	}
 
 	start := time.Now()
-	outcome, err := sys.Run(ctx, command)
+	outcome, err := runStreaming(ctx, t, command)
 	if err != nil {
 		return startFailure(t, command.Argv, err)
 	}
@@ -100,6 +101,16 @@ func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result
 	}
 	maps.Copy(result, kit.Timing(start, end))
 	return withOutcome(result, outcome)
+}
+
+// runStreaming runs a program, and sends its lines to the controller as they come if that asked for them.
+func runStreaming(ctx context.Context, t *kit.Task, command sys.Command) (sys.Outcome, error) {
+	if t.Output != nil {
+		var finish func()
+		command.Stdout, command.Stderr, finish = wire.SendLines(t.Output)
+		defer finish()
+	}
+	return sys.Run(ctx, command)
 }
 
 // withOutcome completes the result of a program that ran.

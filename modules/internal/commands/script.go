@@ -65,7 +65,7 @@ func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, 
 	if args.Chdir != "" {
 		line = "cd " + shlex.Quote(args.Chdir) + " && " + line
 	}
-	outcome, err := t.Exec(ctx, "/bin/sh", "-c", line)
+	outcome, err := runStreaming(ctx, t, t.Command("/bin/sh", "-c", line))
 	if err != nil {
 		return nil, err
 	}

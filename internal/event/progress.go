@@ -1,0 +1,45 @@
+package event
+
+import "time"
+
+// Watch says which of the events in this file a run emits. Those that nobody asks for cost nothing.
+type Watch struct {
+	Starts    bool // HostStart
+	Output    bool // Output
+	Transfers bool // Transfer
+	Calls     bool // Call
+}
+
+// HostStart says that a host has got its turn at a task. A Result that is no item ends it.
+type HostStart struct {
+	Task *TaskStart
+	Host string
+}
+
+// Output is a line that a running command has printed. There is none under no_log.
+type Output struct {
+	HostStart
+	Stderr bool
+	Line   string
+}
+
+// Transfer reports on a large file that is on its way to or from a host.
+type Transfer struct {
+	HostStart
+	Done, Size int64 // in bytes; Size is zero if it is not known
+}
+
+// Call is a request that a host has answered.
+type Call struct {
+	HostStart
+	Module  string
+	Started time.Time
+	// Elapsed is the whole wait, with connecting. OnHost is the part that the module ran for.
+	Elapsed, OnHost time.Duration
+}
+
+// Detail is a line about the scheduler's own steps. It is emitted from -vv on.
+type Detail struct{ Text string }
+
+func (*HostStart) isEvent() {}
+func (*Detail) isEvent()    {}
