@@ -143,7 +143,8 @@ func (inv *Inventory) Holds(name string, groups, parents []string, vars *value.D
 	}
 	for _, groupName := range groups {
 		group := inv.groups[groupName]
-		if group == nil || !slices.Contains(host.groups, group) {
+		// For group_by, which gives parents, it is enough to be in a group below.
+		if group == nil || !slices.Contains(host.groups, group) && (parents == nil || !slices.Contains(host.ancestry(), group)) {
 			return false
 		}
 		if slices.ContainsFunc(parents, func(parent string) bool { return !slices.Contains(group.parents, inv.groups[parent]) }) {

@@ -94,7 +94,7 @@ func firstFound(c *call) ([]any, error) {
 	}
 	for _, name := range s.names {
 		if path, _ := FindFile(c.env.SearchPath(), subfolder, name); path != "" {
-			return []any{path}, nil
+			return []any{filepath.Clean(path)}, nil
 		}
 	}
 	if s.skip {

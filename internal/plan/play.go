@@ -51,6 +51,7 @@ type Play struct {
 	planner        *Planner
 	identities     map[string]*RoleID
 	exposed, named map[*RoleID]bool
+	ownHandlers    int // how many of Handlers are not from imported or included roles
 	roleNames      []string
 	depNames       []string
 }
@@ -184,7 +185,7 @@ func (p *Play) expand(collection string, importers []*playbook.Play) (err error)
 	if err != nil {
 		return err
 	}
-	p.Handlers = append(p.Handlers, own)
+	p.addOwnHandlers(own)
 	for i, section := range [][]*playbook.Task{p.PreTasks, p.Tasks, p.PostTasks} {
 		if p.Sections[i], err = tasks.expandAll(section); err != nil {
 			return err
@@ -193,6 +194,12 @@ func (p *Play) expand(collection string, importers []*playbook.Play) (err error)
 	p.Sections[1] = append(roles, p.Sections[1]...)
 	p.publishRoleNames()
 	return nil
+}
+
+// addOwnHandlers adds those of the roles keyword or of the play, which come before any imported role's.
+func (p *Play) addOwnHandlers(handlers []*Task) {
+	p.Handlers = slices.Insert(p.Handlers, p.ownHandlers, handlers)
+	p.ownHandlers++
 }
 
 func (c Context) gatherTask() (*Task, error) {

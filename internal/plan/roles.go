@@ -323,6 +323,10 @@ func (c Context) addHandlers(use *RoleUse, step *Step) error {
 	}
 	c.Handler, c.LeftOut, c.Teardown = true, false, nil
 	handlers, err := c.tasksFrom(path, step)
-	c.Play.Handlers = append(c.Play.Handlers, handlers)
+	if slices.ContainsFunc(append(use.chain(), use), func(u *RoleUse) bool { return u.request.included }) {
+		c.Play.Handlers = append(c.Play.Handlers, handlers)
+	} else {
+		c.Play.addOwnHandlers(handlers)
+	}
 	return err
 }

@@ -103,7 +103,7 @@ func (c Context) survey(use *RoleUse, step *Step) (*survey, error) {
 // scratch returns a copy of the play that can be changed freely.
 func (p *Play) scratch() *Play {
 	copied := *p
-	copied.Handlers, copied.roleNames, copied.depNames = nil, nil, nil
+	copied.Handlers, copied.ownHandlers, copied.roleNames, copied.depNames = nil, 0, nil, nil
 	copied.exposed, copied.named = map[*RoleID]bool{}, map[*RoleID]bool{}
 	copied.Context.Vars.Play = p.Context.Vars.Play.Copy()
 	return &copied

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
@@ -32,6 +33,9 @@ func (b *batch) include(ctx context.Context, s *step) {
 			continue
 		}
 		included := &event.Included{Task: s.start, Target: inc.first.Inclusion.Target, HasItem: inc.first.IsItem, Label: inc.first.Label}
+		if name := inc.first.Data.Text("include"); t.Role != nil && filepath.Join(t.Role.Path, "tasks", name) == included.Target {
+			included.Target = t.Role.Path + "/tasks/" + name // Ansible shows any ".." as it was written
+		}
 		if inc.first.NoLog {
 			included.Label = "(censored due to no_log)"
 		}

@@ -1,0 +1,1 @@
+- {name: refresh, debug: {msg: refreshed}}
