@@ -95,6 +95,8 @@ func waitForConnection(ctx context.Context, t *Task) (*value.Dict, error) {
 	return result, nil
 }
 
+const noShutdownProgram = "Unable to find command"
+
 // shutdownScript finds the program that reboots, and runs it.
 func shutdownScript(args *value.Dict, delay time.Duration) string {
 	program, rest, _ := strings.Cut(strings.TrimSpace(args.Text("reboot_command")), " ")
@@ -115,7 +117,7 @@ func shutdownScript(args *value.Dict, delay time.Duration) string {
 		script = search(program, fmt.Sprintf("-r %d %s", int(delay.Minutes()), shlex.Quote(message))) +
 			"if [ -e /etc/alpine-release ]; then " + search("reboot", "") + "fi; "
 	}
-	complaint := fmt.Sprintf("Unable to find command %q in search paths: %s", program, value.Repr(value.From(folders)))
+	complaint := fmt.Sprintf("%s %q in search paths: %s", noShutdownProgram, program, value.Repr(value.From(folders)))
 	return script + "echo " + shlex.Quote(complaint) + " >&2; exit 127"
 }
 
@@ -149,6 +151,9 @@ func reboot(ctx context.Context, t *Task) (*value.Dict, error) {
 	// Losing the connection, or being killed by the shutdown, is how a reboot often answers.
 	if _, err = run(ctx, shutdownScript(t.Args, before)); err != nil {
 		failure, failed := errors.AsType[*commandFailure](err)
+		if failed && strings.HasPrefix(failure.Error(), noShutdownProgram) {
+			return notRebooted, err
+		}
 		if _, lost := errors.AsType[*remote.UnreachableError](err); !lost && (!failed || failure.Status > 0 && failure.Status < 128) {
 			return notRebooted, fmt.Errorf("Reboot command failed. Error was: '%w'", err)
 		}

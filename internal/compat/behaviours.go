@@ -57,6 +57,10 @@ type Behaviours struct {
 	TerseFailures   bool // a timeout, a crash or a program that cannot start gives a short message without Python's details
 	BooleanJobState bool // an async job's started and finished are booleans, not 1 and 0
 
+	// System modules.
+
+	TextEpochs bool // package_facts gives an RPM's epoch as text, and "None" for none
+
 	// File modules.
 
 	StatMD5            bool // stat accepts get_md5
@@ -112,6 +116,8 @@ func behavioursAt(minor int) Behaviours {
 		CommandWarn:     minor < 14,
 		TerseFailures:   minor >= 19,
 		BooleanJobState: minor >= 19,
+
+		TextEpochs: minor >= 20,
 
 		StatMD5:            minor < 16,
 		GetURLSHA256Sum:    minor < 14,

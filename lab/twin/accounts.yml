@@ -27,13 +27,13 @@
       group: {name: twin, state: absent}
       <<: *thrice
     - name: add a user
-      user: {name: ann, uid: 1500, comment: Ann, shell: /bin/bash, groups: [crew, daemons], password: $6$salt$hash, expires: 2000000000}
+      user: {name: ann, uid: 1500, comment: Ann, shell: /bin/bash, groups: [crew, daemons], password: $6$salt$hash, expires: 2000000000, umask: "077"}
       <<: *thrice
     - name: a system user with no home
       user: {name: kube, system: true, group: daemons, create_home: false, shell: /sbin/nologin}
       <<: *thrice
     - name: a user named like a group
-      user: {name: crew, home: /srv/deep/crew, umask: "077"}
+      user: {name: crew, home: /srv/deep/crew}
       <<: *thrice
     - name: append a group
       user: {name: ann, groups: adm, append: true}

@@ -72,7 +72,11 @@
       <<: *thrice
     - name: a password
       debconf: {name: toy, question: toy/secret, vtype: password, value: sesame}
-      <<: *thrice
+      ignore_errors: true
+      no_log: true
+    - name: the same password
+      debconf: {name: toy, question: toy/secret, vtype: password, value: sesame}
+      ignore_errors: true
       no_log: true
     - name: "state: answers"
       shell: |

@@ -19,11 +19,12 @@
         # Default-Start: 2 3 4 5
         # Default-Stop: 0 1 6
         ### END INIT INFO
+        . /lib/lsb/init-functions
         case $1 in
           start) touch /run/old; echo start >>/run/old.log;;
           stop) rm /run/old; echo stop >>/run/old.log;;
           reload) echo reload >>/run/old.log;;
-          status) test -e /run/old || exit 3;;
+          status) test -e /run/old && echo old is running || exit 3;;
         esac
         END
         chmod +x /etc/init.d/old
@@ -74,13 +75,13 @@
       service: {name: nap, state: started, daemon_reload: true}
       ignore_errors: true
     - name: start a script
-      sysvinit: {name: old, state: started, enabled: true}
+      sysvinit: {name: old, state: started, enabled: true, runlevels: [2, 3]}
       <<: *thrice
     - name: restart a script
       service: {name: old, state: restarted, use: sysvinit, sleep: 0}
       <<: *thrice
     - name: stop a script
-      sysvinit: {name: old, state: stopped, enabled: false}
+      sysvinit: {name: old, state: stopped, enabled: false, runlevels: [3]}
       <<: *thrice
     - name: a missing script
       sysvinit: {name: nothing, state: started}

@@ -74,7 +74,8 @@ func deb822Repository(ctx context.Context, t *kit.Task, args *deb822Args, etc st
 	}
 	if args.State == "absent" {
 		result["key_filename"] = keyStem + ".gpg"
-		return result, errors.Join(keep(dest, "", nil), keep(keyStem+".asc", "", nil), keep(keyStem+".gpg", "", nil))
+		err := errors.Join(keep(dest, "", nil), keep(keyStem+".asc", "", nil), keep(keyStem+".gpg", "", nil))
+		return t.DescribePath(ctx, result, dest), err
 	}
 	if isURL(args.SignedBy) && !strings.Contains(args.SignedBy, armorHeader) {
 		key, err := fetch(ctx, t, args.SignedBy, true)

@@ -64,7 +64,10 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 	if answers.Has(args.Question) && current == wanted {
 		return unchanged, nil
 	}
-	if !t.Check {
+	var shownValue any = wanted
+	if t.Check && args.Type == "multiselect" {
+		shownValue = args.Value
+	} else if !t.Check {
 		line := strings.Join([]string{args.Name, args.Question, args.Type, wanted}, " ") + "\n"
 		if _, err := t.MustFeedTool(ctx, line, kit.Argv{"debconf-set-selections"}.If(args.Unseen, "-u")...); err != nil {
 			return nil, err
@@ -78,6 +81,6 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 	}
 	return kit.Result{
 		"changed": true, "msg": "", "diff": map[string]any{"before": answers, "after": after},
-		"current": value.DictOf(args.Question, wanted), "previous": previous,
+		"current": value.DictOf(args.Question, shownValue), "previous": previous,
 	}, nil
 }

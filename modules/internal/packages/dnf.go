@@ -164,10 +164,10 @@ func (d *dnfRun) plan(ctx context.Context) (steps []kit.Argv, discard func(), er
 			}
 			spec = inside[0].String()
 			operand = kit.Pick(d.State == "absent", spec, path)
+			d.notes = kit.Argv(d.notes).If(d.State != "absent", "Installed "+path)
 		}
 		for _, verb := range d.verbsFor(ctx, spec, operand != spec) {
 			operands[verb] = append(operands[verb], operand)
-			d.notes = kit.Argv(d.notes).If(operand != spec, "Installed "+operand)
 		}
 	}
 	for _, verb := range []string{"remove", "downgrade", "install", "upgrade"} {

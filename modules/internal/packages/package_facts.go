@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -82,6 +83,9 @@ func listPackages(ctx context.Context, t *kit.Task, manager string) ([]installed
 			entry := installedPackage{"name": f[0], "version": f[1], "release": f[2], "epoch": nil, "arch": nil}
 			if epoch, err := strconv.Atoi(f[3]); err == nil {
 				entry["epoch"] = epoch
+			}
+			if t.Level.TextEpochs {
+				entry["epoch"] = value.Str(entry["epoch"])
 			}
 			if f[4] != "(none)" {
 				entry["arch"] = f[4]

@@ -58,13 +58,14 @@ func serviceFacts(ctx context.Context, t *kit.Task, _ *struct{}) (kit.Result, er
 // whose state is yet to be asked for.
 func parseUnits(units, files string) (services listing, unloaded []string) {
 	services = listing{}
+	badStates := []string{"failed", "masked", "not-found"} // these say more than whether a unit is enabled
 	for line := range strings.Lines(units) {
 		fields := strings.Fields(strings.TrimLeft(line, "●* "))
 		if len(fields) < 4 {
 			continue
 		}
-		status := "unknown"
-		for _, bad := range []string{"failed", "masked", "not-found"} {
+		status := fields[2]
+		for _, bad := range badStates {
 			if slices.Contains(fields[1:4], bad) {
 				status = bad
 			}
@@ -85,7 +86,7 @@ func parseUnits(units, files string) (services listing, unloaded []string) {
 				unloaded = append(unloaded, name)
 			}
 		}
-		if services[name]["status"] == "unknown" {
+		if !slices.Contains(badStates, services[name]["status"]) {
 			services[name]["status"] = fields[1]
 		}
 	}

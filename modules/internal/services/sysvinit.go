@@ -52,6 +52,9 @@ func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result,
 	}
 	differs := args.Enabled != nil && slices.ContainsFunc(levels, func(level string) bool { return startsAtBoot(args.Name, level) != *args.Enabled })
 	err := step("enabled", differs, func() (sys.Outcome, error) { return script.setAtBoot(ctx, *args.Enabled, args.Runlevels) })
+	if args.Enabled != nil && len(args.Runlevels) > 0 {
+		status["enabled"].(map[string]any)["runlevels"] = args.Runlevels
+	}
 	if err != nil || args.State == "" {
 		return result, err
 	}

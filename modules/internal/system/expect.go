@@ -3,6 +3,7 @@ package system
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"os"
@@ -85,7 +86,8 @@ func expect(ctx context.Context, t *kit.Task, args *expectArgs) (kit.Result, err
 	start := time.Now()
 	output, err := converse(ctx, cmd, prompts, args.Echo, patience)
 	maps.Copy(result, kit.Timing(start, time.Now()))
-	result["changed"], result["stdout"], result["rc"] = true, strings.TrimRight(output, "\r\n"), nil
+	result["changed"] = err == nil || errors.Is(err, errPromptTimeout)
+	result["stdout"], result["rc"] = strings.TrimRight(output, "\r\n"), nil
 	if err != nil {
 		return result, err
 	}
