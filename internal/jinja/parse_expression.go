@@ -33,7 +33,7 @@ func (p *parser) parseTuple(inlineIf, parenthesized bool) expr {
 }
 
 func (p *parser) parseExpression() expr {
-	depth, firstUse := p.depth, len(p.t.uses)
+	depth, firstUse, firstRead := p.depth, len(p.t.uses), len(p.t.references)
 	p.descend()
 	e := p.parseOr()
 	for p.accept("if") {
@@ -45,6 +45,7 @@ func (p *parser) parseExpression() expr {
 		for i := firstUse; i < len(p.t.uses); i++ {
 			p.t.uses[i].Conditional = true
 		}
+		p.markConditional(firstRead)
 		e = choice
 	}
 	p.depth = depth
@@ -60,7 +61,9 @@ func (p *parser) parseChain(operand func(*parser) expr, operators ...string) exp
 		}
 		switch op := p.take().text; op {
 		case "and", "or":
+			firstRead := len(p.t.references)
 			e = &logical{left: e, right: operand(p), decisive: op == "or"}
+			p.markConditional(firstRead)
 		default:
 			e = &binary{op: op, left: p.asOperand(e), right: p.asOperand(operand(p))}
 		}
@@ -365,6 +368,7 @@ func (p *parser) parsePluginName(kind PluginKind, input expr) *application {
 		a.escaped = slices.Contains([]string{"e", "escape", "forceescape", "safe", "tojson"}, inner.name)
 	}
 	if p.at("(") {
+		defer p.markConditional(len(p.t.references))
 		a.arguments = p.parseArguments(false)
 	}
 	return a

@@ -111,6 +111,7 @@ func tagHint(name string, ends []string) string {
 }
 
 func (p *parser) parseIf() executor {
+	defer p.markConditional(len(p.t.references))
 	outer := p.conditional
 	p.conditional = true
 	s := &ifStatement{}

@@ -123,8 +123,15 @@ func (p *parser) noteRead(n *variable) {
 	if p.scopes == 0 && !slices.Contains(p.t.topNames, n.name) {
 		p.t.topNames = append(p.t.topNames, n.name)
 	}
-	p.t.references = append(p.t.references, Reference{Name: n.name, At: p.position(n.line)})
+	p.t.references = append(p.t.references, Reference{Name: n.name, At: p.position(n.line), Conditional: p.scopes > 0})
 	p.chain = n
+}
+
+// markConditional marks the references from an index on.
+func (p *parser) markConditional(first int) {
+	for i := first; i < len(p.t.references); i++ {
+		p.t.references[i].Conditional = true
+	}
 }
 
 // referenceOf returns the reference that e is, if it is the one just parsed.

@@ -67,6 +67,9 @@ type Reference struct {
 	Guarded bool
 	// Called says that the value is called, so it is probably a global function.
 	Called bool
+	// Conditional says that a render may not need the value: it is in a branch, a loop, a macro
+	// or the arguments of a filter.
+	Conditional bool
 }
 
 // Use is a place where a template names a filter or test.

@@ -18,10 +18,11 @@ var MetaActions = strings.Fields(`clear_facts clear_host_errors end_batch end_ho
 	noop refresh_inventory reset_connection`)
 
 func (c *Context) expandAll(written []*playbook.Task) ([]*Task, error) {
-	tasks := make([]*Task, len(written))
-	for i, source := range written {
-		var err error
-		if tasks[i], err = c.expand(source); err != nil {
+	tasks := make([]*Task, 0, len(written))
+	for _, source := range written {
+		if task, err := c.expand(source); err == nil {
+			tasks = append(tasks, task)
+		} else if err = c.Play.planner.tolerate(err); err != nil {
 			return nil, err
 		}
 	}
@@ -29,6 +30,9 @@ func (c *Context) expandAll(written []*playbook.Task) ([]*Task, error) {
 }
 
 func (c *Context) expand(source *playbook.Task) (*Task, error) {
+	if source.Err != nil {
+		return nil, source.Err
+	}
 	inner, err := c.inherit(source.Keywords, source.Vars)
 	if err != nil {
 		return nil, err
@@ -203,7 +207,7 @@ type taskFileKey struct {
 // tasksFrom expands the tasks in a file, which step leads to.
 func (c Context) tasksFrom(path string, step *Step) ([]*Task, error) {
 	if c.depth++; c.depth > maxDepth {
-		return nil, diag.Errorf(step.At, "includes and imports nest more than %d deep", maxDepth).WithHint("Does a file import itself?")
+		return nil, diag.Errorf(step.At, "includes and imports nest %w", errTooDeep).WithHint("Does a file import itself?")
 	}
 	c.Trail, step.Inherited = step, len(c.When)
 	c.Vars.SearchPath = c.searchPath(filepath.Dir(path))

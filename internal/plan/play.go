@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,9 +28,24 @@ type Planner struct {
 	Router   *routing.Router
 	Settings *config.Settings
 	Level    compat.Level
+	// Report, if set, receives each error, and planning goes on without the task, role or play
+	// that has it. Such a plan is for reading, not for running.
+	Report func(error)
 
 	roles     map[role.Location]*role.Role
 	taskFiles map[taskFileKey][]*playbook.Task
+}
+
+// errTooDeep always ends planning: going on would try every path through the cycle behind it.
+var errTooDeep = fmt.Errorf("more than %d deep", maxDepth)
+
+// tolerate returns err, unless Report takes it.
+func (p *Planner) tolerate(err error) error {
+	if err == nil || p.Report == nil || errors.Is(err, errTooDeep) {
+		return err
+	}
+	p.Report(err)
+	return nil
 }
 
 // Playbook is a playbook file with its imports expanded.
@@ -103,29 +120,34 @@ func (p *Planner) Plays(document any, file, collection string, importers []*play
 	p.Router.Plugins.AddRoot(folder)
 	var plays []*Play
 	for _, entry := range entries {
-		play := p.newPlay(entry, folder, importers)
-		if entry.Import == nil {
-			if err := play.expand(collection, importers); err != nil {
-				return nil, err
-			}
-			plays = append(plays, play)
-			continue
-		}
-		name, err := play.static(entry.Import.Value, entry.Import.At)
-		if err != nil {
+		more, err := p.playsOfEntry(entry, folder, collection, importers)
+		if err == nil {
+			plays = append(plays, more...)
+		} else if err = p.tolerate(err); err != nil {
 			return nil, err
 		}
-		if len(importers) >= maxDepth {
-			return nil, diag.Errorf(entry.Import.At, "playbooks import each other more than %d deep", maxDepth)
-		}
-		target, inCollection := p.findPlaybook(folder, strings.TrimSpace(value.Str(name)))
-		imported, err := p.playsOf(target, inCollection, append(slices.Clip(importers), entry))
-		if err != nil {
-			return nil, diag.Locate(err, entry.Import.At)
-		}
-		plays = append(plays, imported...)
 	}
 	return plays, nil
+}
+
+func (p *Planner) playsOfEntry(entry *playbook.Play, folder, collection string, importers []*playbook.Play) ([]*Play, error) {
+	if entry.Err != nil {
+		return nil, entry.Err
+	}
+	play := p.newPlay(entry, folder, importers)
+	if entry.Import == nil {
+		return []*Play{play}, play.expand(collection, importers)
+	}
+	name, err := play.static(entry.Import.Value, entry.Import.At)
+	if err != nil {
+		return nil, err
+	}
+	if len(importers) >= maxDepth {
+		return nil, diag.Errorf(entry.Import.At, "playbooks import each other %w", errTooDeep)
+	}
+	target, inCollection := p.findPlaybook(folder, strings.TrimSpace(value.Str(name)))
+	imported, err := p.playsOf(target, inCollection, append(slices.Clip(importers), entry))
+	return imported, diag.Locate(err, entry.Import.At)
 }
 
 func (p *Planner) newPlay(entry *playbook.Play, folder string, importers []*playbook.Play) *Play {

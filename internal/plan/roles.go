@@ -45,21 +45,23 @@ const RoleEnd = "role_complete"
 
 // playRoles expands the roles keyword. All of them are loaded first, since each sees the others' variables.
 func (c Context) playRoles(entries []*playbook.RoleEntry) ([]*Task, error) {
-	uses := make([]*RoleUse, len(entries))
-	for i, entry := range entries {
-		var err error
-		if uses[i], err = c.useEntry(entry, nil); err != nil {
+	var uses []*RoleUse
+	for _, entry := range entries {
+		use, err := c.useEntry(entry, nil)
+		if err := c.Play.planner.tolerate(err); err != nil {
 			return nil, err
+		} else if use == nil {
+			continue
 		}
-		if !c.Play.planner.Settings.PrivateRoleVars {
-			c.Play.expose(uses[i])
+		if uses = append(uses, use); !c.Play.planner.Settings.PrivateRoleVars {
+			c.Play.expose(use)
 		}
-		c.Play.nameRole(uses[i])
+		c.Play.nameRole(use)
 	}
 	var tasks []*Task
 	for _, use := range uses {
 		more, err := c.roleTasks(use, &Step{What: "role " + use.FullName(), At: use.request.at})
-		if err != nil {
+		if err = c.Play.planner.tolerate(err); err != nil {
 			return nil, err
 		}
 		tasks = append(tasks, more...)
@@ -89,18 +91,19 @@ func (c Context) useRole(request roleRequest, parent *RoleUse) (*RoleUse, error)
 			return nil, diag.Errorf(request.at, "A recursion loop was detected with the roles specified: %s depends on itself", r.Name)
 		}
 	}
-	if use.defaults, err = r.Vars("defaults", request.defaultsFrom); err != nil {
+	if use.defaults, err = r.Vars("defaults", request.defaultsFrom); c.Play.planner.tolerate(diag.Locate(err, request.at)) != nil {
 		return nil, err
 	}
-	if use.vars, err = r.Vars("vars", request.varsFrom); err != nil {
+	if use.vars, err = r.Vars("vars", request.varsFrom); c.Play.planner.tolerate(diag.Locate(err, request.at)) != nil {
 		return nil, err
 	}
 	for _, entry := range r.Dependencies {
 		dependency, err := c.useEntry(entry, use)
-		if err != nil {
+		if err == nil {
+			use.dependencies = append(use.dependencies, dependency)
+		} else if err = c.Play.planner.tolerate(err); err != nil {
 			return nil, err
 		}
-		use.dependencies = append(use.dependencies, dependency)
 	}
 	return use, nil
 }
@@ -264,13 +267,13 @@ func (c Context) roleTasks(use *RoleUse, step *Step) (tasks []*Task, err error) 
 	step.Inherited = len(c.When)
 	for _, dependency := range use.dependencies {
 		more, err := c.roleTasks(dependency, &Step{Outer: step, What: "dependency " + dependency.FullName(), At: dependency.request.at})
-		if err != nil {
+		if err = c.Play.planner.tolerate(err); err != nil {
 			return nil, err
 		}
 		tasks = append(tasks, more...)
 	}
 	inner := c.enter(use)
-	if err := inner.addHandlers(use, step); err != nil {
+	if err := inner.addHandlers(use, step); c.Play.planner.tolerate(diag.Locate(err, step.At)) != nil {
 		return nil, err
 	}
 	own, err := inner.ownTasks(use, step)

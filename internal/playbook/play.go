@@ -17,6 +17,8 @@ type Play struct {
 
 	Roles                                []*RoleEntry
 	PreTasks, Tasks, PostTasks, Handlers []*Task
+
+	Err error // why the entry could not be read, if it could not
 }
 
 // RoleEntry is an item of a play's roles or of a role's dependencies.
@@ -45,12 +47,8 @@ func ParsePlays(document any, file string, bareInclude bool) ([]*Play, error) {
 			return nil, diag.Syntaxf(list.Pos(i), "playbook entries must be either valid plays or 'import_playbook' statements")
 		}
 		vars, err := varsOf(d)
-		if err != nil {
-			return nil, err
-		}
-		plays[i] = &Play{At: list.Pos(i), Keywords: d, Vars: vars}
-		if err := plays[i].parse(bareInclude); err != nil {
-			return nil, err
+		if plays[i] = (&Play{At: list.Pos(i), Keywords: d, Vars: vars, Err: err}); err == nil {
+			plays[i].Err = plays[i].parse(bareInclude)
 		}
 	}
 	return plays, nil

@@ -25,6 +25,9 @@ type Task struct {
 
 	IsBlock               bool
 	Block, Rescue, Always []*Task
+
+	// Err says why the task could not be read. Only At and Keywords, which may be nil, are then set.
+	Err error
 }
 
 var (
@@ -34,6 +37,7 @@ var (
 )
 
 // ParseTasks reads a list of tasks that was written at a place. None is an empty list.
+// A task that cannot be read has an Err, so that it does not hide the faults of the others.
 func ParseTasks(raw any, at diag.Pos, handlers bool) ([]*Task, error) {
 	if raw == nil {
 		return nil, nil
@@ -47,11 +51,12 @@ func ParseTasks(raw any, at diag.Pos, handlers bool) ([]*Task, error) {
 	for i, item := range list.Items {
 		d, ok := item.(*value.Dict)
 		if !ok {
-			return nil, diag.Syntaxf(list.Pos(i), "a task must be a mapping, not a %s", value.TypeName(item))
+			tasks = append(tasks, &Task{At: list.Pos(i), Err: diag.Syntaxf(list.Pos(i), "a task must be a mapping, not a %s", value.TypeName(item))})
+			continue
 		}
 		task, err := ParseTask(d, list.Pos(i), handlers)
 		if err != nil {
-			return nil, err
+			task = &Task{At: list.Pos(i), Keywords: d, Err: err}
 		}
 		tasks = append(tasks, task)
 	}

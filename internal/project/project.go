@@ -132,7 +132,7 @@ func (p *Project) startTemplating() {
 			scope, inTask := env.(*vars.Scope)
 			if inTask && (slices.Contains([]string{"pipe", "lines", "url", "password"}, playbook.ShortName(name)) || !p.Lookups.Has(name)) {
 				if scope.IsPeeking() {
-					return nil, diag.Errorf(diag.Pos{}, "the %s lookup is not run just to show a value", name)
+					return nil, diag.Errorf(diag.Pos{}, "the %s lookup %w", name, vars.ErrNotRun)
 				}
 				scope.Blocking()
 			}

@@ -5,6 +5,7 @@
 package vars
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -52,6 +53,9 @@ type Manager struct {
 	Magic     *value.Dict // the magic variables that are the same throughout the run
 	FactCache *FactCache  // nil if facts are kept in memory only
 	Warn      func(*diag.Error)
+	// Preview says that nothing will run: no lookup with side effects is made, and every name that
+	// could be a fact is bound, as Untrusted.
+	Preview bool
 
 	hosts  sync.Map // name → *hostState
 	shared sync.Map // what was evaluated → *evaluation, the latest on any host
@@ -202,8 +206,10 @@ func FactVariables(facts *value.Dict) *value.Dict {
 func LooksSecret(name string) bool {
 	words := strings.Split(strings.ToLower(name), "_")
 	switch last := words[len(words)-1]; last {
-	case "pass", "passwd", "password", "passphrase", "pwd", "secret", "token":
+	case "pass", "passwd", "password", "passphrase", "pwd", "secret", "token", "apikey":
 		return true
+	case "key":
+		return len(words) > 1 && slices.Contains([]string{"private", "secret", "access", "api", "encryption"}, words[len(words)-2])
 	}
 	return false
 }

@@ -88,13 +88,26 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		more = in(s.view.Layers[i].Source, s.view.Layers[i].Vars)
 	}
 	more = more && in("role defaults", place.RoleDefaults...) && in("role defaults", play.roleDefaults)
-	if more && s.implied != nil && strings.HasPrefix(name, "ansible_") {
+	if more && s.manager.Preview && s.host != nil && MayBeFact(name) {
+		source := SourceFacts
+		if isReserved(name) {
+			source = SourceImplied
+		}
+		visit(Binding{Source: source, Taint: Untrusted})
+	} else if more && s.implied != nil && strings.HasPrefix(name, "ansible_") {
 		without := *s
 		without.implied = nil
 		if raw := s.implied(&without, name); raw != nil {
 			visit(Binding{Raw: raw, Source: SourceImplied})
 		}
 	}
+}
+
+// MayBeFact reports whether gathering facts, or the connection, can define a variable of this name.
+func MayBeFact(name string) bool {
+	prefix, _, _ := strings.Cut(name, "_")
+	return prefix != name && (prefix == "ansible" || prefix == "facter" || prefix == "ohai") ||
+		name == "module_setup" || name == "gather_subset" || name == "discovered_interpreter_python"
 }
 
 // learnt returns what the run has bound name to on the host. A Binding without a Source is unset.
@@ -172,6 +185,17 @@ func (s *Scope) magic(name string) (any, bool) {
 		return s.manager.Facts(s.host.Name), true
 	}
 	return nil, false
+}
+
+// Written lists the dictionaries in scope that come from the content and the inventory.
+func (s *Scope) Written() []*value.Dict {
+	place := s.place
+	written := slices.Concat(place.RoleDefaults, place.RoleVars, place.TaskVars, place.RoleParams, s.varsFiles,
+		[]*value.Dict{s.play.vars, s.manager.Extra})
+	for _, layer := range s.view.Layers {
+		written = append(written, layer.Vars)
+	}
+	return written
 }
 
 // Names lists every variable in scope, from the lowest precedence to the highest.

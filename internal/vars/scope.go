@@ -293,7 +293,10 @@ func (s *Scope) Peek(name string) (v any, found bool, err error) {
 }
 
 // IsPeeking reports whether a lookup with side effects must be refused.
-func (s *Scope) IsPeeking() bool { return s.reads.peeking }
+func (s *Scope) IsPeeking() bool { return s.reads.peeking || s.manager.Preview }
+
+// ErrNotRun is wrapped by the error of a lookup that was refused for that reason.
+var ErrNotRun = errors.New("is not run just to show a value")
 
 // IsTasksOwn reports whether a binding belongs to a task, its blocks or its includes.
 func (b Binding) IsTasksOwn() bool {
