@@ -72,6 +72,7 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	defer p.Close()
 	playbooks := make([]*plan.Playbook, len(o.Playbooks))
 	for i, path := range o.Playbooks {
 		if playbooks[i], err = p.Planner.Playbook(path); err != nil {

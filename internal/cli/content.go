@@ -64,7 +64,7 @@ func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*projec
 		Settings: s, BaseDir: baseDir, ExtraVars: c.extraVars, Limit: c.limit, Check: check, Keyring: keyring, Warn: in.console.Warning,
 	})
 	if err == nil {
-		in.secrets = &p.Files.Secrets
+		in.secrets, in.opened = &p.Files.Secrets, append(in.opened, p)
 	}
 	return p, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/output"
+	"github.com/gplay-project/gplay/internal/project"
 )
 
 // Ansible's exit statuses for a run that could not be carried out.
@@ -24,6 +25,7 @@ type invocation struct {
 	settings *config.Settings
 	console  *output.Console
 	secrets  *loader.Secrets // what an error must not show
+	opened   []*project.Project
 }
 
 // A command carries out the words after its name, and returns the exit status.
@@ -45,6 +47,11 @@ func Main(argv []string) (status int) {
 	}
 	in.console = output.NewConsole(os.Stdout, os.Stderr, in.settings)
 	defer in.console.Flush()
+	defer func() {
+		for _, p := range in.opened {
+			p.Close()
+		}
+	}()
 	defer func() {
 		if fault := recover(); fault != nil {
 			status = in.internalError(fault)

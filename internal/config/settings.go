@@ -130,6 +130,8 @@ type Settings struct {
 	TeardownNames []string `ini:"gplay.teardown_names" env:"GPLAY_TEARDOWN_NAMES" default:"reset,remove,uninstall,cleanup,teardown"`
 	HaltWhen      string   `ini:"gplay.halt_when" env:"GPLAY_HALT_WHEN"`
 	FailFast      bool     `ini:"gplay.fail_fast" env:"GPLAY_FAIL_FAST"`
+	AnsiblePython string   `ini:"gplay.ansible_python" env:"GPLAY_ANSIBLE_PYTHON"`
+	PythonModules []string `ini:"gplay.python_modules" env:"GPLAY_PYTHON_MODULES"`
 	VariableCache bool     `ini:"gplay.variable_cache" env:"GPLAY_VARIABLE_CACHE" default:"true"`
 }
 

@@ -39,9 +39,7 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 			Level: p.Level, Check: p.check, Diff: p.Diff, Verbosity: p.Settings.Verbosity,
 		})
 	case routing.Foreign:
-		call := p.NewCall(module.Name, args)
-		call.Foreign = &wire.Foreign{Path: module.Path, Interpreters: p.interpreters()}
-		return p.Send(ctx, call)
+		return p.invokeForeign(ctx, module, args)
 	case routing.Native:
 		return p.Send(ctx, p.NewCall(module.Name, args))
 	}
@@ -51,21 +49,6 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 // Unavailable is the error for a module that exists but that gplay cannot run.
 func Unavailable(module routing.Module, at diag.Pos) *diag.Error {
 	return diag.Syntaxf(at, "the module %s is unavailable: %s", module.FullName, module.Reason)
-}
-
-func (p *pass) interpreters() map[string]string {
-	interpreters := map[string]string{}
-	if configured := p.Settings.PythonInterpreter; !strings.HasPrefix(configured, "auto") {
-		interpreters["python"] = configured
-	}
-	for _, program := range []string{"python", "sh", "bash", "perl", "ruby", "php", "node", "lua"} {
-		if v, found, err := p.delegate.Var("ansible_" + program + "_interpreter"); found && err == nil {
-			if interpreters[program] = value.Str(v); strings.HasPrefix(value.Str(v), "auto") {
-				delete(interpreters, program)
-			}
-		}
-	}
-	return interpreters
 }
 
 // The methods below are the action.Controller.

@@ -11,10 +11,11 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/inventory"
-	"github.com/gplay-project/gplay/internal/lookups"
 	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/pybridge"
 	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 )
@@ -22,12 +23,14 @@ import (
 // Executor is safe for concurrent use.
 type Executor struct {
 	action.Environment
-	Level   compat.Level
-	Vars    *vars.Manager
-	Router  *routing.Router
-	Lookups *lookups.Set
-	Runner  remote.Runner
-	Double  Double // nil outside role tests
+	Level  compat.Level
+	Vars   *vars.Manager
+	Router *routing.Router
+	// Lookup runs the lookup of a with_ loop.
+	Lookup func(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error)
+	Bridge *pybridge.Bridge
+	Runner remote.Runner
+	Double Double // nil outside role tests
 
 	Check    bool
 	Password string // for SSH, from --ask-pass or a file

@@ -117,7 +117,7 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 	} else if !isList {
 		items = []any{v}
 	}
-	if items, err = j.Lookups.Run(scope, name, items, options); err != nil {
+	if items, err = j.Lookup(scope, name, items, options); err != nil {
 		return nil, err
 	}
 	v, err = scope.Engine().Finalize(value.NewList(items...))

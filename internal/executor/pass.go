@@ -163,7 +163,7 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		defer cancel()
 	}
 	p.Err, p.Verdict = nil, ""
-	result, err := p.invoke(ctx, p.Module, p.Args.Clone())
+	result, err := p.invokeOrBridge(ctx)
 	if err == nil && p.async > 0 {
 		result, err = p.awaitJob(ctx, result)
 	}

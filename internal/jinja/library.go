@@ -68,6 +68,10 @@ type Library struct {
 	// Fallback, if set, supplies filters and tests that were not added. It returns nil for a name
 	// that it does not know, and must be safe for concurrent use.
 	Fallback func(kind PluginKind, name string) FilterFunc
+	// Override is like Fallback, but is asked first, at every use.
+	Override func(kind PluginKind, name string) FilterFunc
+	// Advice, if set, says how to get a filter or test that is missing, or returns "".
+	Advice func(kind PluginKind, name string) string
 }
 
 // NewLibrary returns a library of Jinja's own filters, tests and globals.
@@ -113,6 +117,11 @@ func (l *Library) Func(kind PluginKind, name string) FilterFunc { return l.find(
 func (l *Library) Names(kind PluginKind) []string { return slices.Sorted(maps.Keys(l.plugins[kind])) }
 
 func (l *Library) find(kind PluginKind, name string) plugin {
+	if l.Override != nil {
+		if run := l.Override(kind, name); run != nil {
+			return plugin{run: run}
+		}
+	}
 	if p, ok := l.plugins[kind][name]; ok {
 		return p
 	}
@@ -138,7 +147,11 @@ func (l *Library) suggest(kind PluginKind, name string) string {
 	if i := slices.IndexFunc(names, func(full string) bool { return strings.HasSuffix(full, "."+name) }); i >= 0 {
 		return "Did you mean '" + names[i] + "'?"
 	}
-	return diag.DidYouMean(name, names)
+	hint := diag.DidYouMean(name, names)
+	if l.Advice != nil {
+		hint = strings.TrimSpace(hint + " " + l.Advice(kind, name))
+	}
+	return hint
 }
 
 // HasGlobal reports whether templates can use name without a variable.
@@ -151,6 +164,8 @@ func (l *Library) Clone() *Library {
 		globals:  maps.Clone(l.globals),
 		prefixes: slices.Clone(l.prefixes),
 		Fallback: l.Fallback,
+		Override: l.Override,
+		Advice:   l.Advice,
 	}
 }
 

@@ -29,8 +29,6 @@ type Config struct {
 	MatchHosts func(pattern string) ([]string, error)
 	// Setting returns a setting by Ansible's name for it, such as DEFAULT_ROLES_PATH.
 	Setting func(name string) (v any, found bool)
-	// Fallback, if set, runs the lookups that are not native.
-	Fallback func(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error)
 	// Guard, if set, is given the short name of each lookup that reaches outside the run, before it runs.
 	// It refuses with an error, or answers in the lookup's place by returning handled.
 	Guard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
@@ -103,7 +101,7 @@ func shortName(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
 
-// Has reports whether a lookup is native. It does not ask Config.Fallback.
+// Has reports whether a lookup is native.
 func (s *Set) Has(name string) bool {
 	_, found := plugins()[shortName(name)]
 	return found
@@ -132,10 +130,7 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 			return results, err
 		}
 	}
-	switch {
-	case !native && s.config.Fallback != nil:
-		return s.config.Fallback(env, name, terms, options)
-	case !native:
+	if !native {
 		return nil, diag.Errorf(diag.Pos{}, "lookup plugin (%s) not found", name).
 			WithHint(diag.DidYouMean(short, slices.Collect(maps.Keys(plugins()))))
 	}

@@ -70,7 +70,6 @@ func TestWhatTheRunProvides(t *testing.T) {
 		Level: compat.Default(), Decrypt: ring.Decrypt,
 		MatchHosts: func(pattern string) ([]string, error) { return []string{"in " + pattern}, nil },
 		Setting:    func(name string) (any, bool) { return 5, name == "DEFAULT_FORKS" },
-		Fallback:   func(_ templating.Env, name string, _ []any, _ *value.Dict) ([]any, error) { return []any{name}, nil },
 		Guard: func(name string, _ []any, _ *value.Dict) ([]any, bool, error) {
 			if name == "pipe" {
 				return []any{"mocked"}, true, nil
@@ -82,7 +81,7 @@ func TestWhatTheRunProvides(t *testing.T) {
 	}, folder)
 	for call, want := range map[string]any{
 		"'file', 'sealed'": "secret", "'unvault', 'sealed'": "secret\n", "'inventory_hostnames', 'a', 'b'": "in a,b",
-		"'config', 'DEFAULT_FORKS', 'NOPE', on_missing='skip'": 5, "'my.own.plugin'": "my.own.plugin", "'ansible.builtin.pipe', 'touch ran'": "mocked",
+		"'config', 'DEFAULT_FORKS', 'NOPE', on_missing='skip'": 5, "'ansible.builtin.pipe', 'touch ran'": "mocked",
 	} {
 		got, err := env.Value("{{ lookup(" + call + ") }}")
 		require.NoError(t, err, call)

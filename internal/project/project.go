@@ -18,6 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/lookups"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/pybridge"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/templating"
@@ -57,12 +58,13 @@ type Project struct {
 	Lookups   *lookups.Set
 	Vars      *vars.Manager
 	Router    *routing.Router
+	Bridge    *pybridge.Bridge
 	Planner   *plan.Planner
 
 	limit []string
 }
 
-// Open reads the inventory and the extra vars. It connects to no host.
+// Open reads the inventory and the extra vars. It connects to no host. The project must be closed.
 func Open(o Options) (p *Project, err error) {
 	o.Settings.ApplyStrict()
 	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn)
@@ -74,6 +76,14 @@ func Open(o Options) (p *Project, err error) {
 	p.Files = &loader.Loader{YAML: yaml.Loader{Level: p.Level, Warn: o.Warn}, Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude}
 	p.Router.Plugins.AddRoot(o.BaseDir)
+	if err := p.openBridge(); err != nil {
+		return nil, err
+	}
+	defer func(opened *Project) {
+		if err != nil {
+			opened.Close()
+		}
+	}(p)
 	p.startTemplating()
 	p.Vars = &vars.Manager{Engine: p.Engine, Files: p.Files, Settings: o.Settings, Warn: o.Warn}
 	if p.Vars.FactCache, err = vars.OpenFactCache(o.Settings); err != nil {
@@ -94,6 +104,23 @@ func Open(o Options) (p *Project, err error) {
 	p.Vars.Inventory, p.Vars.Magic = p.Inventory, p.magic()
 	p.Planner = &plan.Planner{Files: p.Files, Vars: p.Vars, Router: p.Router, Settings: o.Settings, Level: p.Level}
 	return p, nil
+}
+
+// Close ends the helper that runs Python plugins, if one was started.
+func (p *Project) Close() { p.Bridge.Close() }
+
+func (p *Project) openBridge() error {
+	for _, name := range p.Settings.PythonModules {
+		if action.All()[playbook.ShortName(name)].ControllerOnly {
+			return &diag.Error{Kind: diag.Options, Msg: "python_modules cannot name " + name + ", which is part of the run itself and not a module on a host"}
+		}
+	}
+	p.Router.Forced, p.Router.Warn = p.Settings.PythonModules, p.Warn
+	p.Bridge = pybridge.New(pybridge.Config{
+		Router: p.Router, Engine: func() *templating.Engine { return p.Engine }, BaseDir: p.BaseDir, Warn: p.Warn, Verbosity: p.Settings.Verbosity,
+		Sealed: p.Sealed,
+	})
+	return nil
 }
 
 func once(warn func(*diag.Error)) func(*diag.Error) {
@@ -125,19 +152,12 @@ func (p *Project) startTemplating() {
 			return inventory.Names(hosts), err
 		},
 	})
+	library := filters.Library(p.Level)
+	p.Bridge.Extend(library)
 	p.Engine = templating.New(templating.Config{
-		Level: p.Level, Native: p.Settings.Jinja2Native, Extensions: p.Settings.Jinja2Extensions, Library: filters.Library(p.Level),
+		Level: p.Level, Native: p.Settings.Jinja2Native, Extensions: p.Settings.Jinja2Extensions, Library: library,
 		Decrypt: p.Files.Decrypt, AnsibleManaged: p.Settings.AnsibleManaged,
-		Lookup: func(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
-			scope, inTask := env.(*vars.Scope)
-			if inTask && (slices.Contains([]string{"pipe", "lines", "url", "password"}, playbook.ShortName(name)) || !p.Lookups.Has(name)) {
-				if scope.IsPeeking() {
-					return nil, diag.Errorf(diag.Pos{}, "the %s lookup %w", name, vars.ErrNotRun)
-				}
-				scope.Blocking()
-			}
-			return p.Lookups.Run(env, name, terms, options)
-		},
+		Lookup: p.RunLookup,
 	})
 }
 
@@ -156,7 +176,7 @@ func (p *Project) magic() *value.Dict {
 		"ansible_check_mode", p.Check, "ansible_diff_mode", s.Diff, "ansible_forks", s.Forks, "ansible_verbosity", s.Verbosity,
 		"ansible_run_tags", runTags, "ansible_skip_tags", s.SkipTags, "ansible_inventory_sources", p.Inventory.Sources,
 		"ansible_config_file", configFile,
-		"ansible_playbook_python", cmp.Or(sys.Environ(os.Environ()).LookPath("python3"), "/usr/bin/python3"),
+		"ansible_playbook_python", cmp.Or(p.Router.Plugins.Ansible.Python(), sys.Environ(os.Environ()).LookPath("python3"), "/usr/bin/python3"),
 	)
 	if p.Limit != "" {
 		magic.Set("ansible_limit", p.Limit)

@@ -1,29 +1,31 @@
-// Package pybridge prepares what gplay does not implement, such as a project's own modules, to be run.
 package pybridge
 
 import (
 	"crypto/sha256"
-	"embed"
 	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
 // maxModuleSize keeps a binary module within one frame.
 const maxModuleSize = 200 << 20
 
-// Modules reads foreign modules, each once. The zero value is ready, and safe for concurrent use.
+// Modules reads foreign modules, each once. It is safe for concurrent use.
 type Modules struct {
-	mu     sync.Mutex
-	byPath map[string]*bundle
+	Router *routing.Router
+
+	mu         sync.Mutex
+	generation int64 // of the plugin folders that the rest was read from
+	byPath     map[string]*bundle
+	utilities  *utilities
 }
 
 // bundle is what a host needs to run one module.
@@ -44,14 +46,14 @@ func (m *Modules) Complete(foreign *wire.Foreign) (*wire.Foreign, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if generation := m.Router.Plugins.Generation(); m.byPath == nil || m.generation != generation {
+		m.generation, m.byPath, m.utilities = generation, map[string]*bundle{}, nil
+	}
 	b := m.byPath[foreign.Path]
 	// A playbook may write or build a module as it runs.
 	if b == nil || b.file.Size() != file.Size() || !b.file.ModTime().Equal(file.ModTime()) {
-		if b, err = readBundle(foreign.Path); err != nil {
+		if b, err = m.readBundle(foreign.Path); err != nil {
 			return nil, err
-		}
-		if m.byPath == nil {
-			m.byPath = map[string]*bundle{}
 		}
 		b.file, m.byPath[foreign.Path] = file, b
 	}
@@ -63,10 +65,10 @@ func (m *Modules) Complete(foreign *wire.Foreign) (*wire.Foreign, error) {
 const commonMark = "#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"
 
 var importsModuleUtils = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(from|import) +(ansible\.|\.{2,}|ansible_collections\.\w+\.\w+\.plugins\.)module_utils\b`)
+	return regexp.MustCompile(`(?m)^\s*(from|import) +(ansible\.|\.{2,}|ansible_collections\.\w+\.\w+\.plugins\.)module_utils\b|^\s*(from|import) +ansible_collections\.`)
 })
 
-func readBundle(path string) (*bundle, error) {
+func (m *Modules) readBundle(path string) (*bundle, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the module: %w", err)
@@ -84,10 +86,12 @@ func readBundle(path string) (*bundle, error) {
 	case strings.Contains(text, "WANT_JSON"):
 		b.style = wire.JSONFile
 	}
-	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	b.sources = []*wire.Source{newSource("ansible.modules."+name, text)}
+	b.sources = []*wire.Source{newSource(importName(path), text)}
 	if b.style == wire.Python {
-		b.sources = withPackages(append(b.sources, standIn()...))
+		if m.utilities == nil {
+			m.utilities = newUtilities(m.Router)
+		}
+		b.sources = m.utilities.neededBy(b.sources[0])
 	}
 	return b, nil
 }
@@ -97,34 +101,14 @@ func newSource(name, text string) *wire.Source {
 	return &wire.Source{Name: name, Data: text, Digest: hex.EncodeToString(digest[:16])}
 }
 
-// withPackages adds an empty package for each parent that sources lack.
-func withPackages(sources []*wire.Source) []*wire.Source {
-	for i := 0; i < len(sources); i++ {
-		parent := sources[i].Name[:max(0, strings.LastIndexByte(sources[i].Name, '.'))]
-		if parent != "" && !slices.ContainsFunc(sources, func(s *wire.Source) bool { return s.Name == parent }) {
-			empty := newSource(parent, "")
-			empty.Package = true
-			sources = append(sources, empty)
+// importName is the name that a module has in Python, on which its relative imports rest.
+func importName(path string) string {
+	stem := strings.TrimSuffix(path, filepath.Ext(path))
+	if at := strings.LastIndex(stem, "/ansible_collections/"); at >= 0 {
+		if parts := strings.Split(stem[at+1:], "/"); len(parts) > 5 && parts[3] == "plugins" {
+			return strings.Join(parts, ".")
 		}
 	}
-	return sources
+	name, _, _ := strings.Cut(filepath.Base(path), ".")
+	return "ansible.modules." + name
 }
-
-//go:embed standin/ansible/module_utils/*.py standin/ansible/module_utils/*/*.py standin/ansible/module_utils/*/*/*.py
-var standInFiles embed.FS
-
-// standIn is our own small ansible.module_utils, for modules that need little but AnsibleModule.
-var standIn = sync.OnceValue(func() (sources []*wire.Source) {
-	// Reading embedded files cannot fail.
-	_ = fs.WalkDir(standInFiles, "standin", func(path string, entry fs.DirEntry, _ error) error {
-		if !entry.IsDir() {
-			text, _ := standInFiles.ReadFile(path)
-			name := strings.TrimSuffix(strings.TrimPrefix(path, "standin/"), ".py")
-			source := newSource(strings.ReplaceAll(name, "/", "."), string(text))
-			source.Preload = true
-			sources = append(sources, source)
-		}
-		return nil
-	})
-	return sources
-})

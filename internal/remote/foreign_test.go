@@ -6,14 +6,22 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/pybridge"
+	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
-func foreignCall(path string, args ...any) *wire.Call {
+// foreignCall is a call of a module as it is sent when no Ansible is installed.
+func foreignCall(t *testing.T, path string, args ...any) *wire.Call {
+	modules := pybridge.Modules{Router: &routing.Router{Plugins: routing.NewPlugins(&config.Settings{AnsiblePython: "/absent"})}}
+	foreign, err := modules.Complete(&wire.Foreign{Path: path, Interpreters: map[string]string{"python": "python3"}})
+	require.NoError(t, err)
 	call := newCall("mine", args...)
-	call.Foreign = &wire.Foreign{Path: path}
+	call.Foreign = foreign
 	return call
 }
 
@@ -24,10 +32,10 @@ func TestScriptModules(t *testing.T) {
 			"#!/bin/sh\ncat <<'E'\n<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>\nE\n",
 			"#!/bin/sh\n. \"$1\"; echo \"{\\\"word\\\": \\\"$word\\\"}\"",
 		} {
-			result := mustRun(t, pool, to, foreignCall(writeProgram(t, "mine", text), "word", "it's here"))
+			result := mustRun(t, pool, to, foreignCall(t, writeProgram(t, "mine", text), "word", "it's here"))
 			assert.Equal(t, `{'word': "it's here", 'changed': False}`, value.Repr(result), text)
 		}
-		result := mustRun(t, pool, to, foreignCall(writeProgram(t, "mine", "#!/bin/sh\necho oops; exit 3")))
+		result := mustRun(t, pool, to, foreignCall(t, writeProgram(t, "mine", "#!/bin/sh\necho oops; exit 3")))
 		assert.Equal(t, []any{true, 3, "oops\n"}, []any{result.Get("failed"), result.Get("rc"), result.Get("module_stdout")})
 	})
 }
@@ -38,7 +46,7 @@ func TestPythonModules(t *testing.T) {
 	}
 	const module = "testdata/sample.py"
 	eachConnection(t, func(t *testing.T, pool *Pool, to Target) {
-		call := foreignCall(module, "n", "3", "state", true, "items", "1,2", "inner", value.DictOf(), "secret", "hush", "run", "printenv WORD")
+		call := foreignCall(t, module, "n", "3", "state", true, "items", "1,2", "inner", value.DictOf(), "secret", "hush", "run", "printenv WORD")
 		call.Env = []string{"WORD=a hush"}
 		first := mustRun(t, pool, to, call)
 		assert.Equal(t, `[3, 'yes', [1, 2], {'flag': False}, 'a ********\n']`, value.Repr(first.Get("got")), value.Repr(first))
@@ -57,16 +65,16 @@ func TestPythonModules(t *testing.T) {
 			"install ansible-core and the module's collection":        {"n", 1, "load", "ansible.module_utils.urls"},
 			"MODULE FAILURE": {"n", 1, "load", "absent"},
 		} {
-			assert.Contains(t, mustRun(t, pool, to, foreignCall(module, args...)).Text("msg"), want)
+			assert.Contains(t, mustRun(t, pool, to, foreignCall(t, module, args...)).Text("msg"), want)
 		}
 
-		call = foreignCall(module, "n", 1)
+		call = foreignCall(t, module, "n", 1)
 		call.Check = true
 		assert.True(t, mustRun(t, pool, to, call).Flag("skipped"))
 
-		call = foreignCall(module, "n", 1, "run", "sleep 600")
+		call = foreignCall(t, module, "n", 1, "run", "sleep 600")
 		call.Timeout = time.Second / 2
 		assert.Contains(t, mustRun(t, pool, to, call).Text("msg"), "was terminated")
-		assert.False(t, mustRun(t, pool, to, foreignCall(module, "n", 1)).Flag("failed"))
+		assert.False(t, mustRun(t, pool, to, foreignCall(t, module, "n", 1)).Flag("failed"))
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/agent"
-	"github.com/gplay-project/gplay/internal/pybridge"
 	"github.com/gplay-project/gplay/internal/transport"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
@@ -33,7 +32,6 @@ type Pool struct {
 	options Options
 	dialer  *transport.Dialer
 	here    *agent.Host
-	foreign pybridge.Modules
 
 	mu    sync.Mutex
 	hosts map[Login]*host
@@ -75,13 +73,6 @@ func (p *Pool) host(login Login) *host {
 
 // Run implements Runner.
 func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *value.Dict, err error) {
-	if call.Foreign != nil {
-		complete := *call
-		if complete.Foreign, err = p.foreign.Complete(call.Foreign); err != nil {
-			return nil, err
-		}
-		call = &complete
-	}
 	if to = to.normalized(); to.Local && to.Become.Method == "" {
 		result, err = WithTimeout(ctx, call, func(ctx context.Context) (*value.Dict, error) { return p.runHere(ctx, call) })
 	} else {

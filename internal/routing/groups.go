@@ -1,7 +1,6 @@
 package routing
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,14 +36,4 @@ func (r *Router) inGroup(module Module, group string, seen []string) bool {
 		name := value.Str(member)
 		return qualify(name) == module.FullName || "ansible.legacy."+module.Name == name
 	})
-}
-
-// runtime returns a collection's meta/runtime.yml, or nil.
-func (r *Router) runtime(collection string) *value.Dict {
-	folder := r.Plugins.CollectionDir(collection)
-	if folder == "" {
-		return nil
-	}
-	runtime, _ := r.Files.LoadVars(filepath.Join(folder, "meta", "runtime.yml"))
-	return runtime
 }

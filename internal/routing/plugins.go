@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/config"
 	"github.com/gplay-project/gplay/internal/loader"
@@ -38,6 +39,9 @@ var notPlugins = strings.Fields(".pyc .pyo .swp .bak .rpm .md .txt .rst .yml .ya
 // Plugins knows the folders that hold a project's plugins. As in Ansible, a role's plugins are
 // visible to everything once the role is loaded. It is safe for concurrent use.
 type Plugins struct {
+	Ansible *Install
+
+	generation  atomic.Int64
 	mu          sync.Mutex
 	configured  map[PluginKind][]string
 	beside      map[PluginKind][]string
@@ -49,6 +53,7 @@ type Plugins struct {
 // NewPlugins starts with the folders that the settings name.
 func NewPlugins(s *config.Settings) *Plugins {
 	return &Plugins{
+		Ansible: NewInstall(s.AnsiblePython),
 		configured: map[PluginKind][]string{
 			ModulePlugin: s.Library, ModuleUtils: s.ModuleUtils, ActionPlugin: s.ActionPlugins, FilterPlugin: s.FilterPlugins,
 			TestPlugin: s.TestPlugins, LookupPlugin: s.LookupPlugins, InventoryPlugin: s.InventoryPlugins,
@@ -72,11 +77,16 @@ func (p *Plugins) AddRoot(root string) {
 		if kind, known := folderBeside[entry.Name()]; known {
 			p.beside[kind] = append(p.beside[kind], path)
 			delete(p.index, kind)
+			p.generation.Add(1)
 		} else if entry.Name() == "collections" {
 			p.collections = append([]string{path}, p.collections...)
+			p.generation.Add(1)
 		}
 	}
 }
+
+// Generation grows whenever a folder is added, after which a name may mean something else.
+func (p *Plugins) Generation() int64 { return p.generation.Load() }
 
 // Folders lists where plugins of a kind are looked for, in order.
 func (p *Plugins) Folders(kind PluginKind) []string {
@@ -115,27 +125,55 @@ func (p *Plugins) Find(kind PluginKind, name string) string { return p.indexOf(k
 // Names lists the plugin files of a kind outside any collection.
 func (p *Plugins) Names(kind PluginKind) []string { return slices.Sorted(maps.Keys(p.indexOf(kind))) }
 
+// CollectionRoots lists the folders that hold an ansible_collections, apart from Python's own.
+func (p *Plugins) CollectionRoots() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	roots := make([]string, len(p.collections))
+	for i, root := range p.collections {
+		roots[i] = strings.TrimSuffix(filepath.Clean(root), "/ansible_collections")
+	}
+	return roots
+}
+
 // CollectionDir returns the folder of the collection "namespace.name", or "".
 func (p *Plugins) CollectionDir(name string) string {
-	p.mu.Lock()
-	roots := p.collections
-	p.mu.Unlock()
-	for _, root := range roots {
-		root = strings.TrimSuffix(filepath.Clean(root), "/ansible_collections")
-		if folder := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1)); loader.IsDir(folder) {
-			return folder
+	if name == builtin || name == legacy {
+		return ""
+	}
+	for _, roots := range []func() []string{p.CollectionRoots, p.Ansible.sites} {
+		for _, root := range roots() {
+			if folder := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1)); loader.IsDir(folder) {
+				return folder
+			}
 		}
 	}
 	return ""
 }
 
+// FolderIn returns where a collection, which may be ansible.builtin, keeps a kind of plugin. It is
+// "" if the collection is not installed.
+func (p *Plugins) FolderIn(kind PluginKind, collection string) string {
+	root := p.CollectionDir(collection)
+	if collection == builtin {
+		root = p.Ansible.Package()
+	}
+	switch {
+	case root == "":
+		return ""
+	case collection == builtin && (kind == ModulePlugin || kind == ModuleUtils):
+		return filepath.Join(root, string(kind))
+	}
+	return filepath.Join(root, "plugins", string(kind))
+}
+
 // FindInCollection returns the file of a collection's plugin, or "".
 func (p *Plugins) FindInCollection(kind PluginKind, collection, name string) string {
-	folder := p.CollectionDir(collection)
+	folder := p.FolderIn(kind, collection)
 	if folder == "" {
 		return ""
 	}
-	stem := filepath.Join(folder, "plugins", string(kind), strings.ReplaceAll(name, ".", "/"))
+	stem := filepath.Join(folder, strings.ReplaceAll(name, ".", "/"))
 	others, _ := filepath.Glob(stem + ".*")
 	for _, path := range append([]string{stem + ".py", stem}, others...) {
 		if loader.IsFile(path) && !slices.Contains(notPlugins, filepath.Ext(path)) {

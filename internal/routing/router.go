@@ -1,4 +1,4 @@
-// Package routing works out what a module's name refers to.
+// Package routing works out what the name of a module or a plugin refers to.
 package routing
 
 import (
@@ -30,11 +30,17 @@ type Module struct {
 	Kind     Kind
 	Name     string // the short name
 	FullName string
-	Path     string // of a Foreign module
+	Path     string // of a Foreign module; empty if it is only an action plugin
+	Plugin   string // the name of the Python action plugin that runs a Foreign module, if one does
 	Reason   string // why it is Unavailable, and what to do
 }
 
-const builtin = "ansible.builtin"
+const (
+	builtin = "ansible.builtin"
+	legacy  = "ansible.legacy"
+)
+
+const noNativeVersion = "gplay has no native version of it, and "
 
 var flowActions = strings.Fields("meta include include_tasks include_role import_tasks import_role import_playbook")
 
@@ -71,6 +77,12 @@ type Router struct {
 	Actions map[string]string
 	// BareInclude says whether the include action exists at this level.
 	BareInclude bool
+	// Forced names the modules that run as Ansible's Python ones although gplay has its own.
+	Forced []string
+	// Warn, if set, is told of deprecated names.
+	Warn func(*diag.Error)
+
+	runtimes sync.Map // each collection's meta/runtime.yml, by path
 }
 
 // Resolve finds the module that a task names, given the collections in scope.
@@ -84,29 +96,29 @@ func (r *Router) Resolve(name string, collections []string, at diag.Pos) (Module
 		return Module{Kind: Flow, Name: short, FullName: builtin + "." + short}, nil
 	}
 	if strings.Count(short, ".") >= 2 {
-		module, _ := r.qualified(name)
+		module, _ := r.qualified(name, at)
 		return module, nil
 	}
 	if !isLegacy && !isBuiltin {
 		for _, collection := range collections {
-			if module, found := r.qualified(collection + "." + short); found {
+			if module, found := r.qualified(collection+"."+short, at); found {
 				return module, nil
 			}
 		}
 	}
-	if _, isAction := r.Actions[short]; !isBuiltin && !isAction {
-		if path := r.Plugins.Find(ModulePlugin, short); path != "" {
-			return Module{Kind: Foreign, Name: short, FullName: short, Path: path}, nil
+	if !isBuiltin {
+		if module, found := r.local(short); found {
+			return module, nil
 		}
 	}
 	if module, found := r.ours(builtin + "." + short); found {
 		return module, nil
 	}
-	if !isBuiltin && r.Plugins.Find(ActionPlugin, short) != "" {
-		return Module{Kind: Unavailable, Name: short, FullName: short, Reason: "gplay does not run action plugins"}, nil
-	}
 	if full, known := shortNames()[short]; known {
-		module, _ := r.qualified(full)
+		module, _ := r.qualified(full, at)
+		return module, nil
+	}
+	if module, found := r.qualified(builtin+"."+short, at); found { // an ansible-core newer than gplay
 		return module, nil
 	}
 	candidates := slices.Concat(slices.Collect(maps.Keys(r.Actions)), flowActions, r.Plugins.Names(ModulePlugin))
@@ -118,37 +130,100 @@ func (r *Router) Resolve(name string, collections []string, at diag.Pos) (Module
 
 func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
-// ours finds an action or a native module by its full name.
-func (r *Router) ours(full string) (Module, bool) {
-	short := lastPart(full)
-	native := modules.Find(full)
+// local finds a module or an action plugin outside any collection.
+func (r *Router) local(short string) (Module, bool) {
+	module := Module{Kind: Foreign, Name: short, FullName: short, Path: r.Plugins.Find(ModulePlugin, short)}
+	if r.Plugins.Find(ActionPlugin, short) != "" {
+		module.Plugin = short
+		return r.needingAnsible(module), true
+	}
+	_, isAction := r.Actions[short]
+	return module, module.Path != "" && !isAction
+}
+
+func (r *Router) needingAnsible(module Module) Module {
+	if r.Plugins.Ansible.Package() == "" {
+		module.Kind, module.Reason = Unavailable, "it is an action plugin, which needs Ansible: "+r.Plugins.Ansible.Advice("")
+	}
+	return module
+}
+
+// ours finds an action or a native module by its full name, or its Python version if that is forced.
+func (r *Router) ours(written string) (Module, bool) {
+	module := Module{Kind: Native, Name: lastPart(written), FullName: written}
+	native := modules.Find(written)
 	if native != nil {
-		full = native.Name
+		module.FullName = native.Name
 	}
-	if r.Actions[short] == full {
-		return Module{Kind: Action, Name: short, FullName: full}, true
+	if r.Actions[module.Name] == module.FullName {
+		module.Kind = Action
+	} else if native == nil {
+		return module, false
 	}
-	return Module{Kind: Native, Name: short, FullName: full}, native != nil
+	for _, name := range r.Forced {
+		if named := modules.Find(name); name == module.Name || name == written || named != nil && named == native {
+			if module = r.Python(module); module.Kind == Unavailable {
+				module.Reason = "python_modules asks for its Python version, but " + module.Reason
+			}
+			break
+		}
+	}
+	return module, true
+}
+
+// IsOwn reports whether gplay has an action or a native module of a full name.
+func (r *Router) IsOwn(full string) bool {
+	_, found := r.ours(full)
+	return found && strings.Contains(full, ".")
+}
+
+// Python returns Ansible's version of one of gplay's own modules, which is Foreign or Unavailable.
+func (r *Router) Python(own Module) Module {
+	collection, _ := SplitName(own.FullName)
+	if r.Plugins.Ansible.Package() == "" {
+		own.Kind, own.Reason = Unavailable, "it needs Ansible: "+r.Plugins.Ansible.Advice(collection)
+		return own
+	}
+	module, _ := r.installed(own.FullName, diag.Pos{}, func(string) (Module, bool) { return Module{}, false })
+	module.Reason = strings.TrimPrefix(module.Reason, noNativeVersion)
+	return module
 }
 
 // qualified resolves a full name. If it is not found, the module says why it is unavailable.
-func (r *Router) qualified(full string) (module Module, found bool) {
+func (r *Router) qualified(full string, at diag.Pos) (module Module, found bool) {
 	if module, found := r.ours(full); found {
 		return module, true
 	}
-	parts := strings.SplitN(full, ".", 3)
-	if len(parts) < 3 {
+	if collection, _ := SplitName(full); collection == "" {
 		return Module{}, false
 	}
-	collection := parts[0] + "." + parts[1]
-	module = Module{Kind: Unavailable, Name: lastPart(full), FullName: full, Reason: "gplay has no native version of it"}
-	if collection == builtin {
-		return module, false
-	}
-	if module.Path = r.Plugins.FindInCollection(ModulePlugin, collection, parts[2]); module.Path != "" {
-		module.Kind = Foreign
+	return r.installed(full, at, r.ours)
+}
+
+// installed finds a module in the installed collections, unless a redirect leads to one that ours has.
+func (r *Router) installed(full string, at diag.Pos, ours func(string) (Module, bool)) (Module, bool) {
+	module := Module{Kind: Foreign, Name: lastPart(full), FullName: full}
+	isOurs := func(name string) bool { _, found := ours(name); return found }
+	route, err := r.Route(ModulePlugin, full, isOurs)
+	if err != nil {
+		module.Kind, module.Reason = Unavailable, err.Error()
 		return module, true
 	}
-	module.Reason += ", and found no such module in an installed collection " + collection
-	return module, false
+	r.WarnOf(route, at)
+	if own, found := ours(route.Name); found {
+		return own, true
+	}
+	collection, name := SplitName(route.Name)
+	module.Name, module.FullName = lastPart(name), route.Name
+	module.Path = r.Plugins.FindInCollection(ModulePlugin, collection, name)
+	for _, candidate := range []string{route.ActionPlugin, full, route.Name} {
+		if action, err := r.Route(ActionPlugin, candidate, nil); err == nil && r.Has(ActionPlugin, action.Name) {
+			module.Plugin = action.Name
+			return r.needingAnsible(module), true
+		}
+	}
+	if module.Path == "" {
+		module.Kind, module.Reason = Unavailable, noNativeVersion+r.WhyMissing(ModulePlugin, route.Name)
+	}
+	return module, module.Path != ""
 }

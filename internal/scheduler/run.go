@@ -92,7 +92,7 @@ func New(p *project.Project, o Options) *Run {
 			Notice: func(text string) { r.emit(&event.Notice{Text: text}) },
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
-		Level: p.Level, Vars: p.Vars, Router: p.Router, Lookups: p.Lookups, Runner: o.Runner, Double: o.Double,
+		Level: p.Level, Vars: p.Vars, Router: p.Router, Bridge: p.Bridge, Lookup: p.RunLookup, Runner: o.Runner, Double: o.Double,
 		Check: p.Check, Password: o.Password, Emit: r.emit, Watch: o.Watch,
 	}
 	return r

@@ -49,12 +49,30 @@ func (e *Engine) RenderFile(path string, options *value.Dict, env Env) (string, 
 	if err != nil {
 		return "", err
 	}
-	env = env.With(variables)
+	return e.renderCompiled(file, syntax, diag.Pos{File: path}, append(slices.Clip(env.SearchPath()), filepath.Dir(path)), env.With(variables))
+}
+
+// RenderText renders text as if it were a file, for a plugin that has read one itself. Includes are
+// looked for in folders and then in the search path.
+func (e *Engine) RenderText(text string, at diag.Pos, folders []string, options *value.Dict, env Env) (string, error) {
+	syntax := e.fileSyntax()
+	if err := applyOptions(&syntax, options); err != nil {
+		return "", err
+	}
+	syntax.File = at.File
+	file, err := e.compileFile(text, syntax, false)
+	if err != nil {
+		return "", err
+	}
+	return e.renderCompiled(file, syntax, at, slices.Concat(folders, env.SearchPath()), env)
+}
+
+func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag.Pos, folders []string, env Env) (string, error) {
 	r := jinja.Runtime{Dialect: &e.file, Variables: env}
 	if file.Loads() {
-		r.Load = e.loader(append(slices.Clip(env.SearchPath()), filepath.Dir(path)), file.syntax)
+		r.Load = e.loader(folders, file.syntax)
 	}
-	at, newline := diag.Pos{File: path}, file.syntax.Newline
+	newline := file.syntax.Newline
 	out, err := file.Render(r)
 	if err == nil && e.level.NativeTemplates {
 		newline = syntax.Newline
@@ -123,17 +141,24 @@ func (e *Engine) loadFile(path string, syntax jinja.Syntax, included bool) (*tem
 		}
 		text = plain.(string)
 	}
+	file, err := e.compileFile(text, syntax, included)
+	if err != nil {
+		return nil, err
+	}
+	file.content = content
+	e.files.Store(key, file)
+	return file, nil
+}
+
+func (e *Engine) compileFile(text string, syntax jinja.Syntax, included bool) (_ *templateFile, err error) {
 	if !included {
 		if text, err = applyHeader(text, &syntax, e.level.StrictTemplateHeader); err != nil {
 			return nil, err
 		}
 	}
-	file := &templateFile{content: content, syntax: syntax, trailingNewlines: trailingNewlines(text)}
-	if file.Template, err = jinja.Compile(text, syntax); err != nil {
-		return nil, err
-	}
-	e.files.Store(key, file)
-	return file, nil
+	file := &templateFile{syntax: syntax, trailingNewlines: trailingNewlines(text)}
+	file.Template, err = jinja.Compile(text, syntax)
+	return file, err
 }
 
 // loader finds included templates in the folders, each of which is tried after its templates/.

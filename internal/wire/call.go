@@ -55,12 +55,15 @@ type Foreign struct {
 	// ansible_<name>_interpreter.
 	Interpreters map[string]string
 
-	// The rest is filled in from Path by package pybridge; a Runner's caller leaves it empty.
+	// The rest is filled in from Path by package pybridge.
 
 	Style Style
 	// Sources holds the module and, after it, the Python files that it may import.
 	Sources []*Source
 }
+
+// DiscoveredPython is the fact that holds the interpreter which was found on a host that names none.
+const DiscoveredPython = "discovered_interpreter_python"
 
 // Style says how a foreign module takes its arguments.
 type Style int

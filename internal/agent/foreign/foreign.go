@@ -2,6 +2,7 @@
 package foreign
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -26,15 +27,25 @@ func (r *Runner) Run(ctx context.Context, call *wire.Call) (*value.Dict, error) 
 	if len(call.Foreign.Sources) == 0 {
 		return nil, fmt.Errorf("the source of the %s module was not sent", call.Module)
 	}
-	run := runProgram
+	env := sys.Environ(os.Environ()).With(call.Env...)
+	var outcome sys.Outcome
+	var discovered string
+	var err error
 	if call.Foreign.Style == wire.Python {
-		run = r.runPython
+		outcome, discovered, err = r.runPython(ctx, call, env)
+	} else {
+		outcome, err = runProgram(ctx, call, env)
 	}
-	outcome, err := run(ctx, call, sys.Environ(os.Environ()).With(call.Env...))
 	if err != nil {
 		return nil, err
 	}
-	return parseResult(outcome), nil
+	result := parseResult(outcome)
+	if discovered != "" {
+		facts := result.Dict("ansible_facts").Clone()
+		facts.Set(wire.DiscoveredPython, discovered)
+		result.Set("ansible_facts", facts)
+	}
+	return result, nil
 }
 
 // arguments returns the task's arguments with the settings that Ansible adds for every module.
@@ -106,8 +117,11 @@ func shebang(text string, interpreters map[string]string, env sys.Environ) ([]st
 	}
 	name := filepath.Base(words[0])
 	if name == "python" {
-		python, err := findPython(interpreters[name], env)
-		return append(python, words[1:]...), err
+		pythons, err := findPythons(interpreters[name], env)
+		if err != nil {
+			return nil, err
+		}
+		return append(pythons[0], words[1:]...), nil
 	}
 	if chosen := interpreters[name]; chosen != "" {
 		return append(strings.Fields(chosen), words[1:]...), nil
@@ -137,6 +151,7 @@ func parseResult(outcome sys.Outcome) *value.Dict {
 			result.Delete(key)
 		}
 	}
+	flattenSummaries(result)
 	if junk := strings.TrimSpace(strings.Join(lines[last:], "\n")); junk != "" {
 		warnings, _ := value.Items(result.Get("warnings"))
 		result.Set("warnings", value.NewList(append(warnings, "Module invocation had junk after the JSON data: "+junk)...))
@@ -145,4 +160,31 @@ func parseResult(outcome sys.Outcome) *value.Dict {
 		result.Set("changed", false)
 	}
 	return result
+}
+
+// flattenSummaries gives warnings, deprecations and the exception as plain data. From 2.19
+// AnsibleModule writes them as objects around an event.
+func flattenSummaries(result *value.Dict) {
+	event := func(v any) *value.Dict {
+		if summary, _ := v.(*value.Dict); summary.Has("__ansible_type") {
+			return summary.Dict("event")
+		}
+		return nil
+	}
+	warnings, _ := value.Items(result.Get("warnings"))
+	for i, warning := range warnings {
+		if e := event(warning); e != nil {
+			warnings[i] = e.Text("msg")
+		}
+	}
+	deprecations, _ := value.Items(result.Get("deprecations"))
+	for i, deprecation := range deprecations {
+		if e := event(deprecation); e != nil {
+			about := deprecation.(*value.Dict)
+			deprecations[i] = value.DictOf("msg", e.Text("msg"), "version", about.Get("version"), "collection_name", about.Dict("deprecator").Get("resolved_name"))
+		}
+	}
+	if e := event(result.Get("exception")); e != nil {
+		result.Set("exception", cmp.Or(e.Text("formatted_traceback"), "(traceback unavailable)"))
+	}
 }

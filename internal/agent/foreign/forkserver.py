@@ -1,13 +1,19 @@
 """A warm interpreter that runs each module in a forked child. It needs Python 3.6.
 
-A request is a line of JSON on standard input: sources, args, env and dir. The reply is an
-empty line when the task starts, and a line of JSON when it ends. The end of the input kills
+A request is a line of JSON on standard input: sources, args, env, dir and respawned. The reply is
+an empty line when the task starts, and a line of JSON when it ends. The end of the input kills
 the running task.
+
+Only AnsibleModule and the standard library are kept warm. Anything else may note the host's state
+as it is imported, so each child imports it anew, from code that is compiled once.
 """
 
 import atexit
+import contextlib
+import gc
 import importlib
 import importlib.machinery
+import io
 import json
 import os
 import runpy
@@ -23,6 +29,28 @@ Message = Dict[str, Any]
 
 # How long output is awaited between looks at a child whose pipes a daemon may be holding.
 POLL_SECONDS = 0.2
+STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
+# Importing these touches the terminal or the display.
+NEVER_WARM = ("readline", "rlcompleter", "curses", "tkinter", "antigravity", "this", "test")
+
+
+class Report:
+    """What a child tells the server beside its output."""
+
+    pipe = -1
+
+    @classmethod
+    def send(cls, **facts: object) -> None:
+        with contextlib.suppress(OSError):  # the module may have closed every descriptor
+            os.write(cls.pipe, json.dumps(facts).encode() + b"\n")
+
+
+def respawn_module(interpreter_path: str) -> None:
+    """Replaces Ansible's function, so that the agent reruns the task on another warm interpreter."""
+    if hasattr(sys.modules["__main__"], "_respawned"):
+        raise RuntimeError("module has already been respawned")
+    Report.send(respawn=interpreter_path)
+    sys.exit(0)
 
 
 class Importer:
@@ -73,11 +101,13 @@ class Importer:
 
     def exec_module(self, module: types.ModuleType) -> None:
         exec(self.get_code(module.__name__), module.__dict__)  # noqa: S102
+        if module.__name__ == "ansible.module_utils.common.respawn":
+            module.__dict__["respawn_module"] = respawn_module
 
 
 def installation_stamp() -> List[Optional[int]]:
     """Changes when packages are installed in a way that only a new interpreter would see."""
-    paths = [sys.executable] + sys.path
+    paths = [sys.executable, "/etc/ld.so.cache"] + sys.path
     if hasattr(site, "getsitepackages"):
         paths += site.getsitepackages() + [site.getusersitepackages()]
     return [os.stat(path).st_mtime_ns if os.path.exists(path) else None for path in paths]
@@ -85,7 +115,13 @@ def installation_stamp() -> List[Optional[int]]:
 
 def report_crash(error: BaseException) -> None:
     missing = getattr(error, "name", None) or ""
-    if isinstance(error, ImportError) and missing.startswith("ansible"):
+    if isinstance(error, SyntaxError) and (error.filename or "").startswith("/gplay/ansible/module_utils/"):
+        message = (
+            f"{sys.executable} (Python {sys.version.split()[0]}) cannot read {error.filename}: {error.msg}. "
+            "It may be too old for the controller's ansible-core: set ansible_python_interpreter to a newer one."
+        )
+        print(json.dumps({"failed": True, "msg": message}))
+    elif isinstance(error, ImportError) and missing.startswith("ansible"):
         message = (
             f"{error}. This module needs more of Ansible's library than gplay was able to send: "
             "install ansible-core and the module's collection on the controller."
@@ -103,7 +139,8 @@ def run_module(request: Message) -> int:
         basic: Any = importlib.import_module("ansible.module_utils.basic")
         basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": request["args"]}).encode()
         basic._ANSIBLE_PROFILE = "legacy"
-        runpy.run_module(request["sources"][0]["name"], run_name="__main__", alter_sys=True)
+        marks = {"_respawned": True} if request["respawned"] else {}
+        runpy.run_module(request["sources"][0]["name"], marks, run_name="__main__", alter_sys=True)
     except SystemExit as stop:
         if stop.code is None or isinstance(stop.code, int):
             return stop.code or 0
@@ -115,8 +152,22 @@ def run_module(request: Message) -> int:
     return 0
 
 
-def be_child(request: Message, stdout: int, stderr: int) -> None:
-    status = 1
+def is_standard(name: str) -> bool:
+    path = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+    return path.startswith(STANDARD_LIBRARY) and "-packages/" not in path and name.split(".")[0] not in NEVER_WARM
+
+
+def warm(names: List[str]) -> None:
+    """Imports what it can. What fails here fails again in a task that needs it, and is reported there."""
+    for name in names:
+        with contextlib.suppress(BaseException), contextlib.redirect_stdout(io.StringIO()):
+            importlib.import_module(name)
+    if names and hasattr(gc, "freeze"):
+        gc.freeze()  # or a child's collector would copy every page
+
+
+def be_child(request: Message, stdout: int, stderr: int, report: int) -> None:
+    status, inherited, Report.pipe = 1, set(sys.modules), report
     try:
         os.setsid()
         for target, source in enumerate([os.open(os.devnull, os.O_RDONLY), stdout, stderr]):
@@ -126,22 +177,26 @@ def be_child(request: Message, stdout: int, stderr: int) -> None:
         atexit._run_exitfuncs()
         sys.stdout.flush()
         sys.stderr.flush()
+        Report.send(imported=[name for name in list(sys.modules) if name not in inherited and is_standard(name)])
     finally:
         os._exit(status)
 
 
+def close(*descriptors: int) -> None:
+    for descriptor in descriptors:
+        os.close(descriptor)
+
+
 def run_task(request: Message) -> Message:
-    (stdout, child_stdout), (stderr, child_stderr) = os.pipe(), os.pipe()
+    (stdout, child_stdout), (stderr, child_stderr), (report, child_report) = os.pipe(), os.pipe(), os.pipe()
     child = os.fork()
     if child == 0:
-        os.close(stdout)
-        os.close(stderr)
-        be_child(request, child_stdout, child_stderr)
-    os.close(child_stdout)
-    os.close(child_stderr)
+        close(stdout, stderr, report)
+        be_child(request, child_stdout, child_stderr, child_report)
+    close(child_stdout, child_stderr, child_report)
 
-    output = {stdout: bytearray(), stderr: bytearray()}
-    unfinished, ended, status = [stdout, stderr], 0, 0
+    output = {stdout: bytearray(), stderr: bytearray(), report: bytearray()}
+    unfinished, ended, status = list(output), 0, 0
     while unfinished:
         ready = select.select([0] + unfinished, [], [], 0 if ended else POLL_SECONDS)[0]
         if 0 in ready:
@@ -161,13 +216,15 @@ def run_task(request: Message) -> Message:
             ended, status = os.waitpid(child, os.WNOHANG)
     if not ended:
         status = os.waitpid(child, 0)[1]
-    os.close(stdout)
-    os.close(stderr)
-    return {
+    close(*output)
+    reply: Message = {
         "stdout": output[stdout].decode(errors="replace"),
         "stderr": output[stderr].decode(errors="replace"),
         "status": -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status),
     }
+    for line in output[report].splitlines():
+        reply.update(json.loads(line.decode()))
+    return reply
 
 
 def main() -> None:
@@ -181,12 +238,14 @@ def main() -> None:
             return
         request = json.loads(line.decode(errors="surrogateescape"))
         importer.offer(request["sources"])
-        for source in request["sources"]:
-            if source["preload"]:
-                importlib.import_module(source["name"])
-        stamp = stamp or installation_stamp()
+        if stamp is None:
+            warm([source["name"] for source in request["sources"] if source["preload"]])
+            stamp = installation_stamp()
         print(flush=True)
-        print(json.dumps(run_task(request)), flush=True)
+        reply = run_task(request)
+        imported = reply.pop("imported", [])
+        print(json.dumps(reply), flush=True)
+        warm(imported)
 
 
 if __name__ == "__main__":

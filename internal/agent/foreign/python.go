@@ -31,27 +31,36 @@ const maxIdleInterpreters = 4
 // errOutdated says that packages were installed since an interpreter started. The task has not run.
 var errOutdated = errors.New("the Python interpreter is out of date")
 
-// findPython returns the configured command, or else discovers an interpreter. The system's own
-// comes first, because the distribution's bindings are installed for it.
-func findPython(configured string, env sys.Environ) ([]string, error) {
-	if configured != "" && !strings.HasPrefix(configured, "auto") {
+// errNoStart says that a program did not start as a Python that gplay can use. The task has not run.
+var errNoStart = errors.New("it did not start")
+
+func isDiscovered(configured string) bool {
+	return configured == "" || strings.HasPrefix(configured, "auto")
+}
+
+// findPythons returns the configured command, or else the interpreters that the host has, best first.
+func findPythons(configured string, env sys.Environ) (commands [][]string, err error) {
+	if !isDiscovered(configured) {
 		words, err := shlex.Split(configured)
 		if err != nil || len(words) == 0 || env.LookPath(env.ExpandUser(words[0])) == "" {
 			return nil, fmt.Errorf("The module interpreter '%s' was not found.", configured)
 		}
 		words[0] = env.LookPath(env.ExpandUser(words[0]))
-		return words, nil
+		return [][]string{words}, nil
 	}
-	candidates := []string{"/usr/bin/python3", "/usr/libexec/platform-python", "python3"}
-	for minor := 15; minor >= 6; minor-- {
-		candidates = append(candidates, fmt.Sprintf("python3.%d", minor))
+	for path := range env.Pythons() {
+		commands = append(commands, []string{path})
 	}
-	for _, name := range append(candidates, "python") {
-		if path := env.LookPath(name, "/opt/bin"); path != "" {
-			return []string{path}, nil
-		}
+	if commands == nil {
+		return nil, errors.New("this module needs Python 3, and none was found on the host: install it, or set ansible_python_interpreter")
 	}
-	return nil, errors.New("this module needs Python 3, and none was found on the host: install it, or set ansible_python_interpreter")
+	return commands, nil
+}
+
+// reply is how a task ended.
+type reply struct {
+	sys.Outcome
+	respawn string // the interpreter that it asks to be run by instead
 }
 
 // interpreter is a warm Python that runs one task at a time, each in a forked child.
@@ -68,7 +77,7 @@ type interpreter struct {
 func identityOf(argv []string, env sys.Environ, sources []*wire.Source) string {
 	parts := slices.Clone(argv)
 	for _, pair := range env {
-		for _, prefix := range []string{"PYTHON", "LD_", "LANG", "LC_", "HOME=", "TZ="} {
+		for _, prefix := range []string{"PYTHON", "LD_", "OPENSSL_", "LANG", "LC_", "HOME=", "TZ="} {
 			if strings.HasPrefix(pair, prefix) {
 				parts = append(parts, pair)
 			}
@@ -82,27 +91,43 @@ func identityOf(argv []string, env sys.Environ, sources []*wire.Source) string {
 	return strings.Join(parts, "\x00")
 }
 
-func (r *Runner) runPython(ctx context.Context, call *wire.Call, env sys.Environ) (sys.Outcome, error) {
-	argv, err := findPython(call.Foreign.Interpreters["python"], env)
-	if err != nil {
-		return sys.Outcome{}, err
+// runPython also returns the interpreter that it discovered, if it had to.
+func (r *Runner) runPython(ctx context.Context, call *wire.Call, env sys.Environ) (outcome sys.Outcome, discovered string, err error) {
+	configured := call.Foreign.Interpreters["python"]
+	commands, err := findPythons(configured, env)
+	var answer reply
+	// A name on PATH may be a version manager's shim with nothing behind it.
+	for _, argv := range commands {
+		if answer, err = r.runOn(ctx, argv, call, env, false); !errors.Is(err, errNoStart) {
+			if isDiscovered(configured) {
+				discovered = argv[0]
+			}
+			break
+		}
 	}
+	if err == nil && answer.respawn != "" {
+		answer, err = r.runOn(ctx, []string{answer.respawn}, call, env, true)
+	}
+	return answer.Outcome, discovered, err
+}
+
+func (r *Runner) runOn(ctx context.Context, argv []string, call *wire.Call, env sys.Environ, respawned bool) (answer reply, err error) {
 	identity := identityOf(argv, env, call.Foreign.Sources)
 	for {
 		python := r.take(identity)
 		if python == nil {
 			if python, err = startInterpreter(identity, argv, env); err != nil {
-				return sys.Outcome{}, err
+				return answer, err
 			}
 		}
-		outcome, err := python.run(ctx, call, env)
+		answer, err = python.run(ctx, call, env, respawned)
 		if err == nil {
 			r.keep(python)
-			return outcome, nil
+			return answer, nil
 		}
 		python.stop()
 		if !errors.Is(err, errOutdated) {
-			return outcome, fmt.Errorf("%s could not run the module: %w: %s", argv[0], err, strings.TrimSpace(python.stderr.String()))
+			return answer, fmt.Errorf("%s could not run the module: %w: %s", argv[0], err, strings.TrimSpace(python.stderr.String()))
 		}
 	}
 }
@@ -171,7 +196,7 @@ func (p *interpreter) stop() {
 	_ = p.cmd.Wait() // its stderr says more than its status
 }
 
-func (p *interpreter) run(ctx context.Context, call *wire.Call, env sys.Environ) (sys.Outcome, error) {
+func (p *interpreter) run(ctx context.Context, call *wire.Call, env sys.Environ, respawned bool) (reply, error) {
 	defer context.AfterFunc(ctx, func() { p.requests.Close() })()
 	warm := len(p.sent) > 0
 	sources := value.NewList()
@@ -183,20 +208,22 @@ func (p *interpreter) run(ctx context.Context, call *wire.Call, env sys.Environ)
 		}
 		sources.Items = append(sources.Items, entry)
 	}
-	p.send(value.DictOf("sources", sources, "args", arguments(call), "env", []string(env), "dir", taskDir(call)))
+	p.send(value.DictOf("sources", sources, "args", arguments(call), "env", []string(env), "dir", taskDir(call), "respawned", respawned))
 
 	// The server sends an empty line as it starts the task, and then the outcome.
 	if _, err := p.replies.ReadString('\n'); err != nil && warm && ctx.Err() == nil {
-		return sys.Outcome{}, errOutdated
+		return reply{}, errOutdated
+	} else if err != nil && ctx.Err() == nil {
+		return reply{}, errNoStart
 	}
 	line, err := p.replies.ReadString('\n')
 	if err != nil {
-		return sys.Outcome{}, errors.New("it ended early")
+		return reply{}, errors.New("it ended early")
 	}
 	parsed, err := value.ParseJSON(line)
-	reply, _ := parsed.(*value.Dict)
-	status, _ := reply.Get("status").(int)
-	return sys.Outcome{Stdout: reply.Text("stdout"), Stderr: reply.Text("stderr"), Status: status}, err
+	fields, _ := parsed.(*value.Dict)
+	status, _ := fields.Get("status").(int)
+	return reply{sys.Outcome{Stdout: fields.Text("stdout"), Stderr: fields.Text("stderr"), Status: status}, fields.Text("respawn")}, err
 }
 
 func taskDir(call *wire.Call) string {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -99,7 +100,7 @@ func namesInHostsFile(lines []string, name string) []string {
 	return nil
 }
 
-const discoveredPython = "discovered_interpreter_python"
+const discoveredPython = wire.DiscoveredPython
 
 // Python returns the host's Python: the configured interpreter, or else the newest of the usual
 // ones. It is empty if there is none.
@@ -107,15 +108,8 @@ func Python(t *kit.Task, configured string) string {
 	if words := strings.Fields(configured); len(words) > 0 && !strings.HasPrefix(configured, "auto") {
 		return t.Which(words[len(words)-1]) // the last word, for "/usr/bin/env python3"
 	}
-	for minor := 14; minor >= 8; minor-- {
-		if path := t.Environ.LookPath("python3." + strconv.Itoa(minor)); path != "" {
-			return path
-		}
-	}
-	for _, name := range []string{"/usr/bin/python3", "python3", "/usr/libexec/platform-python", "python"} {
-		if path := t.Environ.LookPath(name); path != "" {
-			return path
-		}
+	for path := range t.Environ.Pythons() {
+		return path
 	}
 	return ""
 }

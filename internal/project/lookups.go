@@ -1,0 +1,51 @@
+package project
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/lookups"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/pybridge"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+// RunLookup runs a lookup, which may be native or in Python, on terms that are already templated.
+func (p *Project) RunLookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
+	isLocal := func(name string) bool {
+		return p.Router.Plugins.Find(routing.LookupPlugin, strings.TrimPrefix(name, "ansible.legacy.")) != ""
+	}
+	inPython := isLocal(name) || !p.Lookups.Has(name)
+	if inPython {
+		resolved, err := p.Bridge.Resolve(routing.LookupPlugin, name, p.Lookups.Has)
+		if errors.Is(err, pybridge.ErrUnknown) {
+			return p.Lookups.Run(env, name, terms, options) // for its suggestion
+		} else if err != nil {
+			return nil, err
+		}
+		name, inPython = resolved, isLocal(resolved) || !p.Lookups.Has(resolved)
+	}
+	scope, inTask := env.(*vars.Scope)
+	if inTask && (inPython || slices.Contains([]string{"pipe", "lines", "url", "password"}, playbook.ShortName(name))) {
+		if scope.IsPeeking() {
+			return nil, diag.Errorf(diag.Pos{}, "the %s lookup %w", name, vars.ErrNotRun)
+		}
+		scope.Blocking()
+	}
+	if !inPython {
+		return p.Lookups.Run(env, name, terms, options)
+	}
+	options = options.Clone()
+	options.Delete(lookups.SubfolderOption)
+	if p.LookupGuard != nil {
+		if results, handled, err := p.LookupGuard(name, terms, options); handled || err != nil {
+			return results, err
+		}
+	}
+	return p.Bridge.Lookup(env, name, terms, options)
+}

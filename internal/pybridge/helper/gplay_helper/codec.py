@@ -1,0 +1,118 @@
+"""Values as JSON, with {"$": tag, "v": content} for what JSON has no form for. See codec.go."""
+
+import base64
+import datetime
+import math
+import numbers
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, Dict, NamedTuple
+
+TAG = "$"
+
+
+class Template(NamedTuple):
+    """Text that gplay is to evaluate. Every other string is inert."""
+
+    source: str
+
+
+def has_syntax(text: str) -> bool:
+    return "{{" in text or "{%" in text or "{#" in text
+
+
+def trust_marks() -> Any:
+    """Returns ansible.template if it marks what may be evaluated, as it does from 2.19."""
+    module = sys.modules.get("ansible.template")
+    return module if hasattr(module, "trust_as_template") else None
+
+
+def is_trusted(text: str) -> bool:
+    marks = trust_marks()
+    return bool(marks.is_trusted_as_template(text)) if marks else not hasattr(text, "__UNSAFE__")
+
+
+class Inert(str):
+    """Text from gplay that only looks like a template, when Ansible is not there to mark it."""
+
+    __UNSAFE__ = True
+
+
+def inert(text: str) -> str:
+    if trust_marks():
+        return text
+    marked: str = getattr(sys.modules.get("ansible.utils.unsafe_proxy"), "AnsibleUnsafeText", Inert)(text)
+    return marked
+
+
+def decode(fields: Dict[str, Any]) -> Any:
+    if TAG not in fields:
+        return fields
+    tag, content = fields[TAG], fields["v"]
+    if tag == "inert":
+        return inert(content)
+    if tag == "template":
+        return trust_marks().trust_as_template(content) if trust_marks() else content
+    if tag == "mapping":
+        from .variables import Variables
+
+        return Variables(content)
+    if tag == "pairs":
+        return dict(zip(content[::2], content[1::2]))
+    if tag == "bytes":
+        return base64.b64decode(content)
+    if tag == "undecodable":
+        return inert(base64.b64decode(content).decode(errors="surrogateescape"))
+    if tag == "time":
+        return (datetime.datetime if "T" in content else datetime.date).fromisoformat(content)
+    return float(content) if tag == "float" else tuple(content)
+
+
+def tagged(tag: str, content: object) -> Dict[str, object]:
+    return {TAG: tag, "v": content}
+
+
+def encode_text(text: str) -> object:
+    try:
+        str.encode(text)
+    except UnicodeEncodeError:
+        return tagged("undecodable", base64.b64encode(str.encode(text, errors="surrogateescape")).decode())
+    return text
+
+
+def encode_mapping(mapping: Any) -> object:
+    handle = getattr(mapping, "unchanged_handle", None)
+    if isinstance(handle, int):
+        return tagged("mapping", handle)
+    if all(isinstance(key, str) and key != TAG for key in mapping):
+        return {key: encode(item) for key, item in mapping.items()}
+    return tagged("pairs", [encode(part) for pair in mapping.items() for part in pair])
+
+
+def encode(value: Any) -> object:
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, str):
+        return encode_text(value)
+    if isinstance(value, numbers.Real):
+        return float(value) if math.isfinite(value) else tagged("float", str(value))
+    if isinstance(value, (bytes, bytearray)):
+        return tagged("bytes", base64.b64encode(value).decode())
+    if isinstance(value, datetime.date):
+        return tagged("time", value.isoformat())
+    if isinstance(value, Template):
+        return tagged("template", value.source)
+    if hasattr(type(value), "_fail_with_undefined_error"):
+        value._fail_with_undefined_error()
+    if isinstance(value, Mapping):
+        return encode_mapping(value)
+    if isinstance(value, tuple):
+        return tagged("tuple", [encode(item) for item in value])
+    if isinstance(value, Iterable) and not is_text_like(value):
+        return [encode(item) for item in value]
+    return str(value)
+
+
+def is_text_like(value: object) -> bool:
+    """Vaulted strings and networks can be iterated, but stand for their text."""
+    return hasattr(value, "splitlines") or hasattr(value, "prefixlen")

@@ -1,0 +1,51 @@
+"""Serves gplay's requests, one at a time."""
+
+import importlib
+import os
+import socket
+import sys
+import traceback
+from typing import Any, Dict
+
+from . import channel, codec, library
+
+
+def describe(error: BaseException) -> str:
+    """Words an exception in a line: Ansible's own speak for themselves, and others say where they arose."""
+    if isinstance(error, ImportError) and (error.name or "").startswith("ansible"):
+        return str(error) if library.settings["installed"] else f"{error}: {library.settings['advice']}"
+    if any(kind.__name__ == "AnsibleError" for kind in type(error).__mro__):
+        return str(error)
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"]
+    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def perform(request: Dict[str, Any]) -> Dict[str, Any]:
+    module, function = request["function"].split(".")
+    try:
+        run = getattr(importlib.import_module("." + module, __package__), function)
+        return {"result": codec.encode(run(**request["arguments"]))}
+    except Exception as error:  # noqa: BLE001
+        if library.settings["verbosity"] >= 3:
+            traceback.print_exc()
+        return {
+            "error": codec.encode(describe(error)),
+            "undefined": type(error).__name__ in ("AnsibleUndefinedVariable", "UndefinedError"),
+            "failure": channel.failure_behind(error),
+        }
+
+
+def serve(connection: socket.socket) -> None:
+    channel.open_on(connection)
+    channel.send(os.getpid())
+    folder, environment = os.getcwd(), dict(os.environ)
+    while True:
+        reply = perform(channel.receive())
+        sys.stdout.flush()
+        channel.send(reply)
+        # In Ansible, what a plugin does to its process ends with the task.
+        os.chdir(folder)
+        if os.environ != environment:
+            os.environ.clear()
+            os.environ.update(environment)

@@ -1,0 +1,90 @@
+package pybridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// ErrUnknown says that a short name is no plugin of the project's, of Ansible's or of a collection's.
+var ErrUnknown = errors.New("not found")
+
+// Resolve returns the name by which Ansible loads a lookup or inventory plugin, or the first name
+// on its way that isNative, which may be nil, accepts.
+func (b *Bridge) Resolve(kind routing.PluginKind, name string, isNative func(string) bool) (string, error) {
+	plugins := b.Router.Plugins
+	full := strings.TrimPrefix(name, "ansible.legacy.")
+	if collection, short := routing.SplitName(full); collection == "" {
+		if plugins.Find(kind, short) != "" {
+			return short, b.needAnsible(kind, name)
+		}
+		full = "ansible.builtin." + short
+	}
+	route, err := b.Router.Route(kind, full, isNative)
+	b.Router.WarnOf(route, diag.Pos{})
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("the %s plugin %s is unavailable: %w", kind, name, err)
+	case isNative != nil && isNative(route.Name):
+		return route.Name, nil
+	case b.Router.Has(kind, route.Name):
+		return route.Name, b.needAnsible(kind, name)
+	case route.Name == "ansible.builtin."+name:
+		return "", fmt.Errorf("%s plugin (%s) %w", kind, name, ErrUnknown)
+	}
+	return "", fmt.Errorf("%s plugin (%s) not found: %s", kind, name, b.Router.WhyMissing(kind, route.Name))
+}
+
+func (b *Bridge) needAnsible(kind routing.PluginKind, name string) error {
+	if ansible := b.Router.Plugins.Ansible; ansible.Package() == "" {
+		return fmt.Errorf("the %s plugin %s needs Ansible: %s", kind, name, ansible.Advice(""))
+	}
+	return nil
+}
+
+// Lookup runs a lookup plugin by the name that Resolve gave.
+func (b *Bridge) Lookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
+	s := &session{Bridge: b, subject: "the " + name + " lookup", needsAnsible: true, env: env, tainted: env.UntrustedReads() > 0}
+	env.MarkImpure()
+	env.MarkUntrusted()
+	result, err := s.request(context.Background(), "lookups.run", value.DictOf(
+		"name", name, "terms", value.NewList(terms...), "options", options.Clone(),
+		"variables", variables{env}, "base_dir", b.baseDir(env), "folders", b.folders(),
+	))
+	if items, isList := value.Items(result); isList || result == nil {
+		return items, s.blame(err)
+	}
+	return []any{result}, nil
+}
+
+func (b *Bridge) baseDir(env templating.Env) any {
+	if folder, found, err := env.Get("playbook_dir"); found && err == nil {
+		return folder
+	}
+	return b.config.BaseDir
+}
+
+// Inventory is an inventory.Plugins that runs the plugin which a source names.
+func (b *Bridge) Inventory(builder *inventory.Builder, path string, options *value.Dict) error {
+	name, err := b.Resolve(routing.InventoryPlugin, options.Text("plugin"), nil)
+	if errors.Is(err, ErrUnknown) && b.Router.Plugins.Ansible.Package() == "" {
+		err = b.needAnsible(routing.InventoryPlugin, options.Text("plugin"))
+	}
+	if err != nil {
+		return diag.Locate(err, options.Pos("plugin"))
+	}
+	s := &session{Bridge: b, subject: "the " + name + " inventory plugin", needsAnsible: true}
+	result, err := s.request(context.Background(), "inventory.parse", value.DictOf("name", options.Text("plugin"), "path", path, "base_dir", b.config.BaseDir, "folders", b.folders()))
+	listing, isListing := result.(*value.Dict)
+	if !isListing {
+		return diag.Locate(s.blame(err), diag.Pos{File: path})
+	}
+	return builder.AddListing(listing, diag.Pos{File: path}, nil)
+}
