@@ -39,6 +39,7 @@ func subcommands() map[string]command {
 // Main runs the program and returns its exit status.
 func Main(argv []string) (status int) {
 	tuneCollector()
+	defer profileCPU()()
 	in := &invocation{argv: argv, secrets: &loader.Secrets{}}
 	var warnings []*diag.Error
 	settings, err := config.Load(os.Environ(), func(w *diag.Error) { warnings = append(warnings, w) })
@@ -85,14 +86,4 @@ func (in *invocation) internalError(fault any) int {
 	}
 	in.console.Errorln(output.Red, in.secrets.Hide(text))
 	return statusInternalError
-}
-
-// ballast makes the collector wait until the heap is worth collecting. It is never written to,
-// so it takes no real memory. Most runs are short, and would otherwise collect many times while loading.
-var ballast []byte
-
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && ballast == nil {
-		ballast = make([]byte, 32<<20)
-	}
 }
