@@ -116,7 +116,7 @@ func (inv *Inventory) Groups() *value.Dict {
 	if inv.derived.groups == nil {
 		inv.derived.groups = value.NewDict(len(inv.order))
 		for _, group := range inv.order {
-			inv.derived.groups.Set(group.Name, value.From(Names(inv.members(group))))
+			inv.derived.groups.Set(group.Name, value.NewNameList(Names(inv.members(group))))
 		}
 	}
 	return inv.derived.groups

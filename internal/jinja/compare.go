@@ -135,6 +135,12 @@ func Contains(container, item any) (bool, error) {
 		if part, ok := item.(value.Bytes); ok {
 			return strings.Contains(string(container), string(part)), nil
 		}
+	case *value.List:
+		if name, isText := item.(string); isText {
+			if found, known := container.HasName(name); known {
+				return found, nil
+			}
+		}
 	case *value.Dict:
 		if err := checkHashable(item); err != nil {
 			return false, err

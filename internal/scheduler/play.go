@@ -257,8 +257,9 @@ func (b *batch) publishHosts() {
 	for i, m := range b.members {
 		inBatch[i] = m.Name
 	}
-	remaining := value.From(slices.DeleteFunc(inBatch, isGone))
+	remaining := value.NewNameList(slices.DeleteFunc(inBatch, isGone))
 	b.plan.Place().Play.SetMagic(value.DictOf(
-		"ansible_play_hosts", slices.DeleteFunc(append(inventory.Names(b.all), b.added...), isGone), "ansible_play_batch", remaining, "play_hosts", remaining,
+		"ansible_play_hosts", value.NewNameList(slices.DeleteFunc(append(inventory.Names(b.all), b.added...), isGone)),
+		"ansible_play_batch", remaining, "play_hosts", remaining,
 	))
 }

@@ -28,6 +28,9 @@ func (b *batch) receive(s *step, i int, o *executor.Outcome) {
 	}
 	b.count(s, m, o)
 	b.emit(&o.Result)
+	if o.Status == event.Skipped && !t.Keywords.Has("register") {
+		s.outcomes[i] = nil // nothing more is needed of it, and a long loop on many hosts is large
+	}
 	// Effects wait for the end of the step, so that every host sees the same hostvars and can share
 	// what is computed from them. Hosts that take turns see each other's, as content relies on.
 	if s.width == 1 {
@@ -113,7 +116,7 @@ func (b *batch) applyEffects(s *step, first, end int) {
 	var memberships []*action.Membership
 	for i := first; i < end; i++ {
 		o := s.outcomes[i]
-		if o == nil || o.Status == event.Skipped && register == "" {
+		if o == nil {
 			continue
 		}
 		audience := b.audience(s, s.members[i])
