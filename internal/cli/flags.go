@@ -72,7 +72,7 @@ func (f *flagSet) parse(console *output.Console, args []string) ([]string, error
 	}
 	if helped, _ := f.GetBool("help"); helped {
 		console.Println(output.Plain, f.usage+"\n\nFlags:\n"+strings.TrimRight(f.FlagUsagesWrapped(console.Columns+20), "\n"))
-		return nil, errHelped
+		return nil, helpShown{f}
 	}
 	return args, nil
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/gplay-project/gplay/internal/output"
 )
 
-// version is set when a release is linked.
-var version = "0.1.0-dev"
+// Version is this release of gplay.
+const Version = "0.1.0"
 
 func commit() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
@@ -38,6 +38,6 @@ func printVersion(in *invocation, folder string) error {
 	}
 	in.console.Println(output.Plain, fmt.Sprintf(
 		"gplay [core %s]\n  version = %s\n  commit = %s\n  compatibility level = %s (%s)\n  config file = %s\n  built with = %s %s/%s",
-		level, version, commit(), level, reason, cmp.Or(in.settings.File, "None"), runtime.Version(), runtime.GOOS, runtime.GOARCH))
+		level, Version, commit(), level, reason, cmp.Or(in.settings.File, "None"), runtime.Version(), runtime.GOOS, runtime.GOARCH))
 	return nil
 }

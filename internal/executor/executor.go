@@ -4,6 +4,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gplay-project/gplay/internal/action"
@@ -38,6 +39,8 @@ type Executor struct {
 	Emit  func(event.Event)
 	Watch event.Watch
 }
+
+var errInterrupted = errors.New("the run was interrupted before this task had finished")
 
 // Outcome is how a task ended on a host.
 type Outcome struct {

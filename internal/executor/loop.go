@@ -57,7 +57,12 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		carriedTaint |= p.carry(carried)
 		stop := p.breaks(playbook.ItemsOf(control, "break_when"), carried)
 		j.Emit(&p.Result)
-		if stop || ctx.Err() != nil {
+		if !stop && i < len(items)-1 && j.Interrupted() {
+			rest := j.newPass(scope).fail(errInterrupted)
+			rest.Ignored = false
+			outcome.Passes, stop = append(outcome.Passes, rest), true
+		}
+		if stop {
 			break
 		}
 	}

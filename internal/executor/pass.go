@@ -143,6 +143,9 @@ func (p *pass) attempts(ctx context.Context) error {
 			p.giveUp("until", unknown)
 			return nil
 		}
+		if p.Interrupted() {
+			return errInterrupted
+		}
 		p.Data.Set("retries", retries+1)
 		p.finish()
 		p.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})

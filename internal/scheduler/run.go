@@ -93,7 +93,7 @@ func New(p *project.Project, o Options) *Run {
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
 		Level: p.Level, Vars: p.Vars, Router: p.Router, Bridge: p.Bridge, Lookup: p.RunLookup, Runner: o.Runner, Double: o.Double,
-		Check: p.Check, Password: o.Password, Emit: r.emit, Watch: o.Watch,
+		Check: p.Check, Password: o.Password, Emit: r.emit, Interrupted: r.interrupted.Load, Watch: o.Watch,
 	}
 	return r
 }
@@ -131,6 +131,7 @@ func (r *Run) record(host string) *hostRecord {
 func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status int, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	defer context.AfterFunc(ctx, r.Interrupt)()
 	if err := r.preflight(playbooks); err != nil {
 		return 0, err
 	}
