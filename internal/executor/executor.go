@@ -36,8 +36,10 @@ type Executor struct {
 	Check    bool
 	Password string // for SSH, from --ask-pass or a file
 	// Emit passes on what happens before a task ends: items, retries and polls.
-	Emit  func(event.Event)
-	Watch event.Watch
+	Emit func(event.Event)
+	// Interrupted reports whether no further item or retry may start.
+	Interrupted func() bool
+	Watch       event.Watch
 }
 
 var errInterrupted = errors.New("the run was interrupted before this task had finished")
