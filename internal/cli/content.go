@@ -32,6 +32,11 @@ func (c *contentFlags) add(f *flagSet, s *config.Settings) {
 	f.StringArrayVarP(&c.modulePaths, "module-path", "M", nil, "look for modules in `FOLDERS` first")
 	f.CountVarP(&c.verbosity, "verbose", "v", "say more; repeat for more still")
 	c.vaultFlags.add(f, s)
+	addBehaviourFlags(f, s)
+}
+
+// addBehaviourFlags adds the flags that say how closely gplay follows Ansible, and which one.
+func addBehaviourFlags(f *flagSet, s *config.Settings) {
 	f.StringVar(&s.Compat, "compat", s.Compat, "behave like ansible-core `X.Y[.Z]`, whatever the project pins")
 	f.BoolVar(&s.Strict, "strict", s.Strict, "give Ansible's outcome for conditionals, role dependencies and empty arguments")
 	f.choice(&s.Undefined, "undefined", "what a missing value means in a conditional: `safe|strict|lenient`",

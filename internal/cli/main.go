@@ -33,7 +33,9 @@ type command func(in *invocation, args []string) (int, error)
 
 // subcommands are chosen by the first word, unless a file has that name.
 func subcommands() map[string]command {
-	return map[string]command{}
+	return map[string]command{
+		"test": testCommand,
+	}
 }
 
 // Main runs the program and returns its exit status.
@@ -45,6 +47,9 @@ func Main(argv []string) (status int) {
 	settings, err := config.Load(os.Environ(), func(w *diag.Error) { warnings = append(warnings, w) })
 	if in.settings = settings; err != nil {
 		in.settings = config.Defaults()
+	}
+	if len(argv) > 1 && argv[1] == "test" && !loader.IsFile(argv[1]) {
+		in.settings.LogPath = "" // tests write nothing
 	}
 	in.console = output.NewConsole(os.Stdout, os.Stderr, in.settings)
 	defer in.console.Flush()

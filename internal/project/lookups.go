@@ -23,8 +23,8 @@ func (p *Project) RunLookup(env templating.Env, name string, terms []any, option
 	inPython := isLocal(name) || !p.Lookups.Has(name)
 	if inPython {
 		resolved, err := p.Bridge.Resolve(routing.LookupPlugin, name, p.Lookups.Has)
-		if errors.Is(err, pybridge.ErrUnknown) {
-			return p.Lookups.Run(env, name, terms, options) // for its suggestion
+		if errors.Is(err, pybridge.ErrUnknown) || err != nil && p.LookupGuard != nil && !p.Lookups.Has(name) {
+			return p.Lookups.Run(env, name, terms, options) // for its suggestion, or the guard's answer
 		} else if err != nil {
 			return nil, err
 		}

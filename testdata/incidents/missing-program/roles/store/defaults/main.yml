@@ -1,0 +1,2 @@
+---
+store_deployment: host

@@ -1,0 +1,4 @@
+---
+dependencies:
+  - role: platform
+  - role: plugins

@@ -1,0 +1,4 @@
+---
+- name: Name the network device
+  ansible.builtin.set_fact:
+    overlay_device: overlay0
