@@ -1,13 +1,13 @@
 package agentbin
 
 import (
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -25,7 +25,7 @@ func Pack(source, platform, dir string) (*Agent, error) {
 	}
 	goos, goarch, _ := strings.Cut(platform, "-")
 	// With no paths or commit in it, the agent keeps its hash, and its place in hosts' caches.
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, "./cmd/gplay-agent")
+	build := exec.Command("go", slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-o", path}, shrinkFlags(), []string{"./cmd/gplay-agent"})...)
 	build.Dir, build.Env = source, append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOWORK=off")
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("go build: %w: %s", err, output)
@@ -37,7 +37,7 @@ func Pack(source, platform, dir string) (*Agent, error) {
 	if agent := readPacked(path + ".gz"); agent != nil && agent.Hash == hashOf(program) {
 		return agent, nil
 	}
-	agent := compress(program, gzip.DefaultCompression)
+	agent := compressTightly(program)
 	temporary := fmt.Sprintf("%s.%d", path, os.Getpid())
 	if err := os.WriteFile(temporary, []byte(agent.Compressed), 0o644); err != nil {
 		return nil, err

@@ -33,13 +33,24 @@ func pack(wanted []string) error {
 	for _, arch := range embeddable {
 		var err error
 		if platform := "linux-" + arch; slices.Contains(wanted, arch) {
-			_, err = agentbin.Pack(".", platform, dir)
+			err = packWithinLimit(platform)
 		} else {
 			err = os.WriteFile(filepath.Join(dir, agentbin.FileName(platform)+".gz"), nil, 0o644)
 		}
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func packWithinLimit(platform string) error {
+	agent, err := agentbin.Pack(".", platform, dir)
+	if err == nil {
+		err = agent.CheckSize()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", platform, err)
 	}
 	return nil
 }
