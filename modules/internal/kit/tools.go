@@ -73,12 +73,20 @@ func (t *Task) MustTool(ctx context.Context, argv ...string) (string, error) {
 // MustFeedTool is MustTool with text for the program's standard input.
 func (t *Task) MustFeedTool(ctx context.Context, input string, argv ...string) (string, error) {
 	outcome, err := t.FeedTool(ctx, input, argv...)
-	if err == nil && outcome.Status != 0 {
-		message := cmp.Or(strings.TrimSpace(outcome.Stderr), strings.TrimSpace(outcome.Stdout),
-			fmt.Sprintf("%s ended with status %d", argv[0], outcome.Status))
-		err = &ToolError{strings.Join(argv, " "), outcome, message}
+	if err == nil {
+		err = ToolFailure(argv, outcome)
 	}
 	return outcome.Stdout, err
+}
+
+// ToolFailure returns the error for an outcome in the tool's own words, or nil if it succeeded.
+func ToolFailure(argv []string, outcome sys.Outcome) error {
+	if outcome.Status == 0 {
+		return nil
+	}
+	message := cmp.Or(strings.TrimSpace(outcome.Stderr), strings.TrimSpace(outcome.Stdout),
+		fmt.Sprintf("%s ended with status %d", argv[0], outcome.Status))
+	return &ToolError{strings.Join(argv, " "), outcome, message}
 }
 
 // Argv builds a command line from options.

@@ -42,7 +42,7 @@ type dnfArgs struct {
 	ConfFile          string   `arg:"conf_file" doc:"The configuration file."`
 	InstallRoot       string   `arg:"installroot,default=/" doc:"The root of the system to change."`
 	ReleaseVer        string   `arg:"releasever" doc:"The release to take packages for."`
-	LockTimeout       int      `arg:"lock_timeout,default=30" doc:"Seconds to wait for another process to release the lock. The tools wait by themselves, for as long as it takes."`
+	LockTimeout       *int     `arg:"lock_timeout" doc:"Seconds to wait for another process to release the lock. By default the tool decides: dnf 4 and yum wait for as long as it takes."`
 	UseBackend        string   `arg:"use_backend,choices=auto|dnf|dnf4|dnf5|yum|yum4,default=auto" doc:"The tool to run; whichever the host has by default."`
 	InstallRepoquery  bool     `arg:"install_repoquery,default=true" doc:"Install what the module needs, which in gplay is nothing."`
 	InstallModuleDeps bool     `arg:"auto_install_module_deps,default=true" doc:"The same as install_repoquery."`
@@ -85,7 +85,7 @@ func (d *dnfRun) run(ctx context.Context) (result kit.Result, err error) {
 		d.State = kit.Pick(d.Autoremove, "absent", "present")
 	}
 	if d.UpdateCache && !d.Check {
-		if _, err := d.MustTool(ctx, d.command().With("clean", "expire-cache")...); err != nil {
+		if _, err := d.mustInvoke(ctx, kit.Argv{"clean", "expire-cache"}); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +94,7 @@ func (d *dnfRun) run(ctx context.Context) (result kit.Result, err error) {
 		return d.list(ctx)
 	case len(d.Name) == 0 && d.UpdateCache && !d.Autoremove:
 		if !d.Check {
-			_, err = d.MustTool(ctx, d.command().With("-y", "makecache")...)
+			_, err = d.mustInvoke(ctx, kit.Argv{"-y", "makecache"})
 		}
 		return kit.Result{"msg": "Cache updated", "rc": 0, "results": []string{}}, err
 	}

@@ -14,7 +14,7 @@ import (
 func (d *dnfRun) carryOut(ctx context.Context, steps []kit.Argv) (kit.Result, error) {
 	var arriving, leaving []rpmPackage
 	for _, step := range steps {
-		outcome, err := d.Tool(ctx, d.command().With(kit.Pick(d.Check, "--assumeno", "-y")).With(step...)...)
+		outcome, err := d.invoke(ctx, kit.Argv{kit.Pick(d.Check, "--assumeno", "-y")}.With(step...))
 		if err != nil {
 			return nil, err
 		}
@@ -112,7 +112,7 @@ func dnfFailure(outcome sys.Outcome) (kit.Result, error) {
 func (d *dnfRun) list(ctx context.Context) (kit.Result, error) {
 	results := []map[string]string{}
 	if d.List == "repos" || d.List == "repositories" {
-		text, err := d.MustTool(ctx, d.command().With("-q", "repolist")...)
+		text, err := d.mustInvoke(ctx, kit.Argv{"-q", "repolist"})
 		for _, line := range kit.Lines(text) {
 			if id, _, _ := strings.Cut(line, " "); id != "repo" && id != "" {
 				results = append(results, map[string]string{"repoid": id, "state": "enabled"})
@@ -130,7 +130,7 @@ func (d *dnfRun) list(ctx context.Context) (kit.Result, error) {
 		selections = [][]string{{"--installed", d.List}, {"--available", d.List}}
 	}
 	for _, selection := range selections {
-		text, err := d.MustTool(ctx, d.command().With("-q", "repoquery", "--qf", "%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n").With(selection...)...)
+		text, err := d.mustInvoke(ctx, kit.Argv{"-q", "repoquery", "--qf", "%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n"}.With(selection...))
 		if err != nil {
 			return nil, err
 		}

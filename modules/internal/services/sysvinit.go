@@ -17,7 +17,7 @@ type sysvinitArgs struct {
 	Pattern   string   `arg:"pattern" doc:"Text in a process's command line that shows the service to be running, for a script with no status command."`
 	Runlevels []string `arg:"runlevels" doc:"The run levels that enabled applies to, in place of the script's own."`
 	Arguments string   `arg:"arguments,aliases=args" doc:"More arguments for the script."`
-	Daemonize bool     `arg:"daemonize" doc:"Detach a service that does not detach itself. Scripts always run in a process group of their own, and are not waited for beyond their end."`
+	Daemonize bool     `arg:"daemonize" doc:"Detach a service that does not detach itself, which gplay refuses."`
 }
 
 func sysvinitModule() *kit.Module {
@@ -28,6 +28,9 @@ func sysvinitModule() *kit.Module {
 }
 
 func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result, error) {
+	if args.Daemonize {
+		return nil, kit.Failf("gplay does not implement the option daemonize")
+	}
 	if !sys.Exists(scriptPath(args.Name)) {
 		return nil, kit.Failf("Could not find the requested service %s: ", args.Name)
 	}
