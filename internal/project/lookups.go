@@ -31,6 +31,9 @@ func (p *Project) RunLookup(env templating.Env, name string, terms []any, option
 		name, inPython = resolved, isLocal(resolved) || !p.Lookups.Has(resolved)
 	}
 	scope, inTask := env.(*vars.Scope)
+	if inTask && scope.IsTooDeep() {
+		return nil, diag.Errorf(diag.Pos{}, "lookups nest too deeply").WithHint("Does a template look itself up?")
+	}
 	if inTask && (inPython || slices.Contains([]string{"pipe", "lines", "url", "password"}, playbook.ShortName(name))) {
 		if scope.IsPeeking() {
 			return nil, diag.Errorf(diag.Pos{}, "the %s lookup %w", name, vars.ErrNotRun)

@@ -131,6 +131,7 @@ func (b *batch) applyEffects(s *step, first, end int) {
 			}
 			if p.Membership != nil {
 				memberships = append(memberships, p.Membership)
+				b.Vars.TaintInventory(p.Membership.Host, p.Membership.Vars.Names(), taintOf(p))
 			}
 			b.addStats(p.Stats, audience)
 		}
@@ -162,11 +163,16 @@ func (b *batch) rememberSecrets(o *executor.Outcome) {
 	}
 }
 
-func (b *batch) storeVariables(t *plan.Task, p *executor.Pass, hosts []string) {
-	taint := p.Taint
+// taintOf returns the taint of the variables that a pass sets.
+func taintOf(p *executor.Pass) vars.Taint {
 	if p.NoLog {
-		taint |= vars.Secret
+		return p.Taint | vars.Secret
 	}
+	return p.Taint
+}
+
+func (b *batch) storeVariables(t *plan.Task, p *executor.Pass, hosts []string) {
+	taint := taintOf(p)
 	facts := p.Data.Dict("ansible_facts")
 	if p.IncludedVars != nil || p.Variables != nil && !p.Cacheable {
 		facts = nil

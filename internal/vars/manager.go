@@ -70,6 +70,7 @@ type hostState struct {
 	namespaced  *value.Dict // the variable ansible_facts
 	included    map[string]Binding
 	set         map[string]Binding
+	added       map[string]Taint // of the inventory variables that add_host has set
 	evaluations map[any]*evaluation
 	view        atomic.Pointer[inventoryView]
 }
@@ -114,6 +115,18 @@ func (m *Manager) InventoryChanged() { m.generation.Add(1) }
 // Set binds a variable at the level of set_fact and register.
 func (m *Manager) Set(host, name string, b Binding) {
 	m.change(host, func(h *hostState) { m.bind(&h.set, name, b) })
+}
+
+// TaintInventory records what add_host made a host's variables from.
+func (m *Manager) TaintInventory(host string, names []string, taint Taint) {
+	m.change(host, func(h *hostState) {
+		if h.added == nil {
+			h.added = map[string]Taint{}
+		}
+		for _, name := range names {
+			h.added[name] = taint
+		}
+	})
 }
 
 // Include binds a variable at the level of include_vars.

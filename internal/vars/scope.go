@@ -98,6 +98,9 @@ func (s *Scope) With(raw *value.Dict) templating.Env {
 	return s.Overlay(raw, 0)
 }
 
+// IsTooDeep reports whether so many overlays are stacked that a template must be rendering itself.
+func (s *Scope) IsTooDeep() bool { return len(s.locals) > maxNesting }
+
 // SearchPath lists the folders in which the task's files are looked for.
 func (s *Scope) SearchPath() []string {
 	raw, _ := s.magic("ansible_search_path")
@@ -156,6 +159,11 @@ func (b Binding) isPlain() bool {
 func (s *Scope) taintOf(name string, b Binding) Taint {
 	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) || b.Source == SourceExtra && LooksSecret(name) {
 		return b.Taint | Secret
+	}
+	if s.state != nil && strings.HasPrefix(b.Source, "inventory host") {
+		s.state.mu.RLock()
+		defer s.state.mu.RUnlock()
+		return s.state.added[name]
 	}
 	return b.Taint
 }
