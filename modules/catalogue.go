@@ -5,6 +5,7 @@ package modules
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -22,12 +23,22 @@ import (
 	"github.com/gplay-project/gplay/modules/internal/system"
 )
 
+var families = sync.OnceValue(func() map[string][]*kit.Module {
+	return map[string][]*kit.Module{
+		"accounts": accounts.Modules(),
+		"commands": commands.Modules(),
+		"facts":    facts.Modules(),
+		"files":    files.Modules(),
+		"network":  network.Modules(),
+		"packages": packages.Modules(),
+		"services": services.Modules(),
+		"system":   system.Modules(),
+	}
+})
+
 var catalogue = sync.OnceValue(func() map[string]*kit.Module {
 	byName := map[string]*kit.Module{}
-	for _, module := range slices.Concat(
-		accounts.Modules(), commands.Modules(), facts.Modules(), files.Modules(),
-		network.Modules(), packages.Modules(), services.Modules(), system.Modules(),
-	) {
+	for _, module := range slices.Concat(slices.Collect(maps.Values(families()))...) {
 		for _, name := range append([]string{module.Name}, module.Aliases...) {
 			byName[name] = module
 			byName[name[strings.LastIndexByte(name, '.')+1:]] = module
@@ -45,6 +56,17 @@ func Names() []string {
 		}
 	}
 	slices.Sort(names)
+	return names
+}
+
+// Families returns those names by the family that the reference lists them under.
+func Families() map[string][]string {
+	names := map[string][]string{}
+	for family, members := range families() {
+		for _, module := range members {
+			names[family] = append(names[family], module.Name)
+		}
+	}
 	return names
 }
 

@@ -19,8 +19,12 @@ type Action struct {
 	// of the result beside it; a *remote.UnreachableError must be passed on.
 	Run     func(ctx context.Context, t *Task) (*value.Dict, error)
 	Summary string // one sentence for the reference; empty where a module of the same name has one
-	// Options lists the accepted arguments. Nil leaves checking them to Run or to its module.
-	Options []string
+	// Described holds the options of an action that has no module, from describedOptions, and
+	// Options the names that they accept. Nil leaves checking them to Run or to its module.
+	Described []Option
+	Options   []string
+	// Tolerates names the arguments that Run drops before its module would refuse them.
+	Tolerates []string
 	// Returns lists every key of a result beyond the common ones. Nil means those of the module
 	// of the same name, if there is one.
 	Returns []string
@@ -90,6 +94,11 @@ var byName = sync.OnceValue(func() map[string]Action {
 	all := map[string]Action{}
 	for _, family := range []map[string]Action{controlActions(), commandActions(), fileActions(), systemActions()} {
 		maps.Copy(all, family)
+	}
+	for name, options := range describedOptions() {
+		a := all[name]
+		a.Described, a.Options = options, accepted(options)
+		all[name] = a
 	}
 	return all
 })

@@ -5,7 +5,6 @@ func commandActions() map[string]Action {
 		"raw": {
 			Run:     runRaw,
 			Summary: "Runs a command through the host's login shell, with no agent.",
-			Options: []string{"_raw_params", "executable"},
 			Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
 		},
 		"script": {Run: runScript},

@@ -15,33 +15,27 @@ import (
 )
 
 func controlActions() map[string]Action {
-	local := func(run func(context.Context, *Task) (*value.Dict, error), summary, options, returns string) Action {
+	local := func(run func(context.Context, *Task) (*value.Dict, error), summary, returns string) Action {
 		a := Action{Run: run, Summary: summary, ControllerOnly: true, ReadOnly: true}
-		if options != "" {
-			a.Options = strings.Fields(options)
-		}
 		if returns != "" {
 			a.Returns = strings.Fields(returns)
 		}
 		return a
 	}
-	assert := local(runAssert, "Fails unless every condition holds.", "that fail_msg msg success_msg quiet", "assertion evaluated_to")
+	assert := local(runAssert, "Fails unless every condition holds.", "assertion evaluated_to")
 	assert.Conditionals = []string{"that"}
 	return map[string]Action{
-		"assert":    assert,
-		"debug":     local(runDebug, "Prints a message or a variable.", "msg var verbosity", ""),
-		"fail":      local(runFail, "Fails with a message.", "msg", "msg"),
-		"pause":     local(runPause, "Waits for a time, or for an answer.", "echo minutes prompt seconds", "delta echo rc start stop stderr stdout user_input"),
-		"set_fact":  local(runSetFact, "Sets variables on the host for the rest of the run.", "", "ansible_facts"),
-		"set_stats": local(runSetStats, "Records figures for the recap.", "data per_host aggregate", "ansible_stats"),
-		"add_host":  local(runAddHost, "Adds a host to the inventory for the rest of the run.", "", "add_host"),
-		"group_by":  local(runGroupBy, "Puts the host in a group.", "key parents", "add_group parent_groups"),
-		"include_vars": local(runIncludeVars, "Loads variables from a file or a folder.",
-			"_raw_params file dir name depth files_matching ignore_files extensions ignore_unknown_extensions hash_behaviour",
-			"ansible_facts ansible_included_var_files message"),
-		"validate_argument_spec": local(runValidateArgumentSpec, "Checks variables against an argument specification.",
-			"argument_spec provided_arguments validate_args_context", "argument_errors argument_spec_data validate_args_context"),
-		"gather_facts": {Run: runGatherFacts, Summary: "Gathers facts with setup.", ReadOnly: true, Returns: []string{"ansible_facts"}},
+		"assert":                 assert,
+		"debug":                  local(runDebug, "Prints a message or a variable.", ""),
+		"fail":                   local(runFail, "Fails with a message.", "msg"),
+		"pause":                  local(runPause, "Waits for a time, or for an answer.", "delta echo rc start stop stderr stdout user_input"),
+		"set_fact":               local(runSetFact, "Sets variables on the host for the rest of the run.", "ansible_facts"),
+		"set_stats":              local(runSetStats, "Records figures for the recap.", "ansible_stats"),
+		"add_host":               local(runAddHost, "Adds a host to the inventory for the rest of the run.", "add_host"),
+		"group_by":               local(runGroupBy, "Puts the host in a group.", "add_group parent_groups"),
+		"include_vars":           local(runIncludeVars, "Loads variables from a file or a folder.", "ansible_facts ansible_included_var_files message"),
+		"validate_argument_spec": local(runValidateArgumentSpec, "Checks variables against an argument specification.", "argument_errors argument_spec_data validate_args_context"),
+		"gather_facts":           {Run: runGatherFacts, Summary: "Gathers facts with setup.", ReadOnly: true, Returns: []string{"ansible_facts"}},
 	}
 }
 

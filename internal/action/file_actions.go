@@ -6,7 +6,7 @@ func fileActions() map[string]Action {
 		"copy":        {Run: runCopy},
 		"fetch":       {Run: runFetch},
 		"synchronize": {Run: runSynchronize},
-		"template":    {Run: runTemplate},
+		"template":    {Run: runTemplate, Tolerates: optionsOfCopy},
 		"unarchive":   {Run: runUnarchive},
 		"uri":         {Run: runURI},
 	}

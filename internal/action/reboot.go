@@ -18,17 +18,13 @@ import (
 func rebootAction() Action {
 	return Action{
 		Run: reboot, Summary: "Reboots a host and waits until it is back.", Returns: []string{"rebooted", "elapsed"},
-		Options: []string{
-			"boot_time_command", "connect_timeout", "connect_timeout_sec", "msg", "post_reboot_delay", "pre_reboot_delay",
-			"reboot_command", "reboot_timeout", "reboot_timeout_sec", "search_paths", "test_command",
-		},
 	}
 }
 
 func waitForConnectionAction() Action {
 	return Action{
 		Run: waitForConnection, Summary: "Waits until a host can be logged in to and runs modules.", ReadOnly: true,
-		Options: []string{"connect_timeout", "delay", "sleep", "timeout"}, Returns: []string{"elapsed"},
+		Returns: []string{"elapsed"},
 	}
 }
 

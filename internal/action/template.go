@@ -13,6 +13,9 @@ import (
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
+// Playbooks pass copy's options to template, where Ansible lets them have no effect.
+var optionsOfCopy = []string{"remote_src", "decrypt", "local_follow"}
+
 func runTemplate(ctx context.Context, t *Task) (*value.Dict, error) {
 	if t.Args.Get("state") != nil {
 		return nil, errors.New("'state' cannot be specified on a template")
@@ -20,8 +23,7 @@ func runTemplate(ctx context.Context, t *Task) (*value.Dict, error) {
 	if t.Args.Text("src") == "" || t.Args.Text("dest") == "" {
 		return nil, errors.New("src and dest are required")
 	}
-	// Playbooks pass copy's options to template, where Ansible lets them have no effect.
-	for _, option := range []string{"remote_src", "decrypt", "local_follow"} {
+	for _, option := range optionsOfCopy {
 		t.Args.Delete(option)
 	}
 	if t.Args.Get("newline_sequence") != nil {

@@ -22,6 +22,7 @@ type contentFlags struct {
 	inventory, extraVars, modulePaths []string
 	limit                             string
 	verbosity                         int
+	warn                              func(*diag.Error) // nil prints the warnings
 }
 
 func (c *contentFlags) add(f *flagSet, s *config.Settings) {
@@ -65,8 +66,11 @@ func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*projec
 	if err != nil {
 		return nil, err
 	}
+	if c.warn == nil {
+		c.warn = in.console.Warning
+	}
 	p, err := project.Open(project.Options{
-		Settings: s, BaseDir: baseDir, ExtraVars: c.extraVars, Limit: c.limit, Check: check, Keyring: keyring, Warn: in.console.Warning,
+		Settings: s, BaseDir: baseDir, ExtraVars: c.extraVars, Limit: c.limit, Check: check, Keyring: keyring, Warn: c.warn,
 	})
 	if err == nil {
 		in.secrets, in.opened = &p.Files.Secrets, append(in.opened, p)

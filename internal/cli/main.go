@@ -34,7 +34,10 @@ type command func(in *invocation, args []string) (int, error)
 // subcommands are chosen by the first word, unless a file has that name.
 func subcommands() map[string]command {
 	return map[string]command{
-		"test": testCommand,
+		"check":   checkCommand,
+		"doc":     docCommand,
+		"explain": explainCommand,
+		"test":    testCommand,
 	}
 }
 

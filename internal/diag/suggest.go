@@ -9,7 +9,7 @@ func Nearest(name string, candidates []string) string {
 		if candidate == name || len(candidate) > len(name)+3 || len(name) > len(candidate)+3 {
 			continue
 		}
-		d := distance(strings.ToLower(name), strings.ToLower(candidate))
+		d := Distance(strings.ToLower(name), strings.ToLower(candidate))
 		if d < bestDistance || d == bestDistance && best != "" && candidate < best {
 			best, bestDistance = candidate, d
 		}
@@ -25,8 +25,8 @@ func DidYouMean(name string, candidates []string) string {
 	return ""
 }
 
-// distance counts insertions, deletions, substitutions and swaps of neighbours.
-func distance(a, b string) int {
+// Distance counts insertions, deletions, substitutions and swaps of neighbours.
+func Distance(a, b string) int {
 	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range previous {
 		previous[j] = j

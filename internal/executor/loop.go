@@ -98,7 +98,7 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 	var v any
 	var err error
 	if playbook.ShortName(name) == "first_found" {
-		options = value.DictOf("_subdir", j.searchedFolder())
+		options = value.DictOf("_subdir", j.task.SearchedFolder())
 		v = value.MapLeaves(raw, func(leaf any) any { // a candidate that is undefined is passed over
 			resolved, leafErr := scope.Engine().Resolve(leaf, scope)
 			err = firstError(err, leafErr)
@@ -139,16 +139,6 @@ func asLists(items []any) []any {
 		}
 	}
 	return items
-}
-
-// searchedFolder is the folder of a role in which with_first_found looks, by the task's action.
-func (j *job) searchedFolder() string {
-	for _, kind := range []string{"template", "var"} {
-		if strings.Contains(j.task.Action, kind) {
-			return kind + "s"
-		}
-	}
-	return "files"
 }
 
 func loopDetails(items []any, i int, allItems bool) *value.Dict {

@@ -72,8 +72,13 @@ func (o *Outcome) Registered() *value.Dict {
 	result := o.Data.Clone()
 	result.Set(loopResults, value.NewList(results...))
 	result.Origin = originFor(&o.Result)
-	result.Origin.Fields = append(slices.DeleteFunc(slices.Clone(commonFields), func(f string) bool { return f == "rc" }), loopResults)
+	result.Origin.Fields = LoopFields()
 	return result
+}
+
+// LoopFields lists every top-level key that the result of a task with a loop can have.
+func LoopFields() []string {
+	return append(slices.DeleteFunc(slices.Clone(commonFields), func(f string) bool { return f == "rc" }), loopResults)
 }
 
 func originFor(r *event.Result) *value.Origin {

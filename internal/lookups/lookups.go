@@ -113,6 +113,9 @@ func OnlyReads(name string) bool {
 	return native && p.reach != sideEffects
 }
 
+// Names lists the native lookups.
+func (s *Set) Names() []string { return slices.Collect(maps.Keys(plugins())) }
+
 // Run runs a lookup on terms that are already templated. The options may be nil.
 func (s *Set) Run(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
 	short := shortName(name)
@@ -132,7 +135,7 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 	}
 	if !native {
 		return nil, diag.Errorf(diag.Pos{}, "lookup plugin (%s) not found", name).
-			WithHint(diag.DidYouMean(short, slices.Collect(maps.Keys(plugins()))))
+			WithHint(diag.DidYouMean(short, s.Names()))
 	}
 	if p.reach != termsOnly && short != "first_found" {
 		if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil {

@@ -116,7 +116,7 @@ func (t *Task) expandFlow(outer *Context) error {
 	switch {
 	case name == "import_role":
 		return t.importRole()
-	case name == "import_tasks", name == "include" && t.LoopKey == "" && !hasTemplate(t.FileArg()) && !t.Handler:
+	case name == "import_tasks", name == "include" && t.LoopKey == "" && !HasTemplate(t.FileArg()) && !t.Handler:
 		return t.importTasks()
 	}
 	return nil

@@ -174,7 +174,7 @@ func (c *Context) tagsOf(keywords *value.Dict) ([]string, error) {
 
 // static evaluates raw before any host is known.
 func (c *Context) static(raw any, at diag.Pos) (any, error) {
-	if !hasTemplate(raw) {
+	if !HasTemplate(raw) {
 		return raw, nil
 	}
 	place := c.Vars
@@ -190,14 +190,15 @@ func (c *Context) static(raw any, at diag.Pos) (any, error) {
 	return v, diag.Locate(err, at)
 }
 
-func hasTemplate(raw any) bool {
+// HasTemplate reports whether raw needs evaluating.
+func HasTemplate(raw any) bool {
 	switch raw := raw.(type) {
 	case *value.Template, *value.Vaulted:
 		return true
 	case *value.List:
-		return slices.ContainsFunc(raw.Items, hasTemplate)
+		return slices.ContainsFunc(raw.Items, HasTemplate)
 	case *value.Dict:
-		return slices.ContainsFunc(raw.Entries(), func(e value.Entry) bool { return hasTemplate(e.Value) })
+		return slices.ContainsFunc(raw.Entries(), func(e value.Entry) bool { return HasTemplate(e.Value) })
 	}
 	return false
 }
@@ -220,6 +221,27 @@ func (t *Task) Title(name string) string {
 		return t.Role.FullName() + " : " + name
 	}
 	return name
+}
+
+// SearchedFolder is the folder of a role in which with_first_found looks, by the task's action.
+func (t *Task) SearchedFolder() string {
+	for _, kind := range []string{"template", "var"} {
+		if strings.Contains(t.Action, kind) {
+			return kind + "s"
+		}
+	}
+	return "files"
+}
+
+// HandlerAliases lists what notifies a handler by name, given its evaluated name.
+func (t *Task) HandlerAliases(name string) []string {
+	switch {
+	case name == "":
+		return nil
+	case t.Role == nil:
+		return []string{name}
+	}
+	return []string{name, t.Role.Name + " : " + name, t.Role.FullName() + " : " + name}
 }
 
 // IsFlow reports whether the task is one of the named actions that the scheduler carries out.

@@ -218,7 +218,7 @@ func (s *survey) unbound(provided []string) []string {
 // a host. complete is false if it may come to something else.
 func (t *Task) PossibleInclusions() (inclusions []Inclusion, complete bool) {
 	if t.Module.Name == "include_role" {
-		if hasTemplate(t.Args.Get("name")) || hasTemplate(t.Args.Get("role")) || hasTemplate(t.Args.Get("tasks_from")) {
+		if HasTemplate(t.Args.Get("name")) || HasTemplate(t.Args.Get("role")) || HasTemplate(t.Args.Get("tasks_from")) {
 			return nil, false
 		}
 		return []Inclusion{{Target: RoleName(t.Args), Args: t.Args}}, true

@@ -49,6 +49,9 @@ func New(config Config) *Bridge {
 	return &Bridge{Modules: Modules{Router: config.Router}, config: config}
 }
 
+// Seal sets Config.Sealed, for a command that needs plugins only to read the inventory.
+func (b *Bridge) Seal() { b.config.Sealed = true }
+
 // Close ends the helper, and any plugin that is still running.
 func (b *Bridge) Close() {
 	b.starting.Lock()

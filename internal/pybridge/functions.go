@@ -132,6 +132,19 @@ func (b *Bridge) findFunction(index *functionIndex, kind jinja.PluginKind, name 
 	return b.findAmong(readPluginFiles(filepath.Join(folder, strings.ReplaceAll(below, ".", "/")), inPackage), kind, short, false)
 }
 
+// InPython reports whether a filter or test exists only in Python.
+func (b *Bridge) InPython(kind jinja.PluginKind, name string) bool {
+	isNative := func(name string) bool { return b.native.Func(kind, name) != nil }
+	if isNative(name) || b.function(kind, name) == nil {
+		return false
+	}
+	if collection, _ := routing.SplitName(name); collection == "" {
+		name = "ansible.builtin." + name
+	}
+	route, _ := b.Router.Route(pluginKinds[kind], name, isNative)
+	return !isNative(route.Name)
+}
+
 // findAmong asks Python which file defines a name, trying first those that mention it.
 func (b *Bridge) findAmong(files []pluginFile, kind jinja.PluginKind, name string, optional bool) jinja.FilterFunc {
 	mentions := func(file pluginFile) bool {

@@ -32,7 +32,7 @@ func (b *batch) handlerIndex() *handlerIndex {
 	for _, file := range slices.Backward(b.plan.Handlers) {
 		plan.Walk(file, func(t *plan.Task) {
 			name, topics := b.handlerNames(t)
-			for _, alias := range aliases(t, name) {
+			for _, alias := range t.HandlerAliases(name) {
 				if index.byName[alias] == nil {
 					index.byName[alias] = t
 				}
@@ -59,16 +59,6 @@ func (b *batch) handlerNames(t *plan.Task) (name string, topics []string) {
 		b.Warn(diag.Errorf(t.At, "This handler cannot be notified, because its name cannot be evaluated: %s", diag.Message(k.Err)))
 	}
 	return name, topics
-}
-
-func aliases(t *plan.Task, name string) []string {
-	switch {
-	case name == "":
-		return nil
-	case t.Role == nil:
-		return []string{name}
-	}
-	return []string{name, t.Role.Name + " : " + name, t.Role.FullName() + " : " + name}
 }
 
 func (index *handlerIndex) find(notification string) []*plan.Task {

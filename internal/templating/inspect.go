@@ -139,3 +139,38 @@ func (e *Engine) CheckFile(path string, options *value.Dict) (problems []*diag.E
 	e.visitFile(path, options, e.collectProblems(&problems))
 	return problems
 }
+
+// Use is a place where a template names a filter or test.
+type Use = jinja.Use
+
+func collectUses(into *[]Use) visitor {
+	return func(c *compiled, at diag.Pos) {
+		if c.err != nil {
+			return
+		}
+		for _, use := range c.Uses() {
+			if !use.At.Known() {
+				use.At = at
+			}
+			*into = append(*into, use)
+		}
+	}
+}
+
+// Uses lists the filters and tests of the templates in raw.
+func (e *Engine) Uses(raw any) (uses []Use) {
+	e.visitTemplates(raw, collectUses(&uses))
+	return uses
+}
+
+// ConditionUses is Uses for a conditional or a list of them.
+func (e *Engine) ConditionUses(raw any, at diag.Pos) (uses []Use) {
+	e.visitConditions(raw, at, collectUses(&uses))
+	return uses
+}
+
+// FileUses is Uses for a template file.
+func (e *Engine) FileUses(path string, options *value.Dict) (uses []Use) {
+	e.visitFile(path, options, collectUses(&uses))
+	return uses
+}

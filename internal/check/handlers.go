@@ -1,0 +1,69 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/preview"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+type notification struct {
+	name     string
+	at       diag.Pos
+	severity Severity
+}
+
+func (c *checker) noteNotifications(v *preview.Visit) {
+	notify := v.Task.Keyword(plan.Notify)
+	if notify == nil || notify.At == nil {
+		return
+	}
+	raw := plan.Innermost(notify.Value)
+	for _, each := range v.Cases {
+		outcome, severity := each.Value(raw), Error
+		if !outcome.Settled() || outcome.Secret || each.Reach == preview.Never && plan.HasTemplate(raw) {
+			continue
+		}
+		if each.Reach == preview.Never || !c.Settings.MissingHandler || v.Task.Keywords.Get("changed_when") == false {
+			severity = Warning
+		}
+		for _, name := range value.Strings(outcome.Value) {
+			if name != value.Omit {
+				c.notifications = append(c.notifications, notification{name, *notify.At, severity})
+			}
+		}
+	}
+}
+
+// checkNotifications waits for the end of the play, since any included role may bring handlers.
+func (c *checker) checkNotifications(play *plan.Play) {
+	notifications := c.notifications
+	c.notifications = nil
+	if len(notifications) == 0 {
+		return
+	}
+	var names []string
+	complete := true
+	plan.Walk(slices.Concat(play.Handlers...), func(t *plan.Task) {
+		scope, _ := c.Vars.Scope(nil, &t.Context.Vars)
+		if scope == nil {
+			return
+		}
+		name, topics := preview.Case{Scope: scope}.Value(t.RawName()), preview.Case{Scope: scope}.Value(t.Keywords.Get("listen"))
+		complete = complete && name.Settled() && topics.Settled()
+		text, _ := name.Value.(string)
+		names = slices.Concat(names, t.HandlerAliases(text), value.Strings(topics.Value))
+	})
+	for _, n := range notifications {
+		if slices.Contains(names, n.name) || c.mayBeLost(`(name|listen):\s*["']?`+regexp.QuoteMeta(n.name)+`["']?\s*\n`) {
+			continue
+		}
+		if !complete {
+			n.severity = Warning
+		}
+		c.add(UnknownHandler, n.severity, diag.Errorf(n.at, "no handler is called '%s' or listens to it", n.name).WithHint(diag.DidYouMean(n.name, names)))
+	}
+}

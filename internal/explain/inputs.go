@@ -1,0 +1,246 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/preview"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
+)
+
+func evaluate(scope *vars.Scope, name string) preview.Outcome {
+	return preview.Try(scope, func() (any, error) {
+		v, _, err := scope.Var(name)
+		return v, err
+	})
+}
+
+// tracer builds the tree of what one variable is made from.
+type tracer struct {
+	*explainer
+	scope  *vars.Scope
+	traced map[string]*trace
+}
+
+// trace is what a variable passes on to those that are built from it.
+type trace struct {
+	Variable
+	awaits []string // what only a run can tell, such as "the fact ansible_os_family"
+	secret bool
+}
+
+func (e *explainer) describe(scope *vars.Scope) Variable {
+	t := &tracer{e, scope, map[string]*trace{}}
+	return t.trace(e.Variable, nil).Variable
+}
+
+// trace follows a variable, or just the entry of it at a path.
+func (t *tracer) trace(name string, path []string) trace {
+	b, bound := t.scope.Binding(name)
+	raw, path := narrow(b.Raw, path, name == "ansible_facts")
+	full := strings.Join(append([]string{name}, path...), ".")
+	if known := t.traced[full]; known != nil {
+		again := *known
+		again.Inputs, again.Repeated = nil, len(known.Inputs) > 0
+		return again
+	}
+	result := &trace{Variable: Variable{Name: full, Unknown: "is undefined"}}
+	if t.traced[full] = result; !bound {
+		return *result
+	}
+	b.Raw = raw
+	result.Definition, result.Unknown = t.definition(full, b), ""
+	if setter, isSet := t.walker.Setters[b.At]; isSet {
+		raw = setter.Written
+	}
+	t.traceInputs(result, raw)
+	result.awaits = append(result.awaits, t.awaited(full, b, len(result.awaits) > 0)...)
+	outcome := evaluate(t.scope, name)
+	if len(path) > 0 {
+		outcome = preview.Case{Scope: t.scope}.Value(b.Raw)
+		outcome.Known, outcome.Secret = outcome.Known && b.Taint&vars.Untrusted == 0, outcome.Secret || t.isSecret(b)
+	}
+	_, isBool := outcome.Value.(bool)
+	named := slices.ContainsFunc(append([]string{name}, path...), vars.LooksSecret)
+	_, isDict := b.Raw.(*value.Dict) // whose entries are masked one by one
+	if isDict && result.secret && outcome.Err == nil {
+		outcome.Value, result.secret = t.maskEntries(b.Raw, outcome.Value), false
+	}
+	result.secret = result.secret || outcome.Secret || named && !isBool
+	switch {
+	case preview.IsNotRun(outcome.Err):
+		result.Unknown = "needs a lookup with side effects or a Python plugin, which was not run"
+	case !outcome.Known && len(result.awaits) > 0:
+		result.Unknown = "depends on " + listed(result.awaits)
+	case result.secret:
+		result.Value, result.awaits = loader.Mask, nil
+	case outcome.Err != nil:
+		result.Unknown = "cannot be evaluated: " + t.Files.Secrets.Hide(diag.Message(outcome.Err))
+	default:
+		result.Value, result.awaits = t.show(outcome.Value), nil
+	}
+	passed := *result
+	passed.secret = passed.secret || holdsSecret(result.Value)
+	t.traced[full] = &passed
+	return passed
+}
+
+func holdsSecret(shown string) bool { return strings.Contains(shown, loader.Mask) }
+
+// maskEntries masks the entries of a dictionary that are built from secrets.
+func (t *tracer) maskEntries(raw, evaluated any) any {
+	written, isDict := raw.(*value.Dict)
+	result, _ := evaluated.(*value.Dict)
+	if !isDict || result == nil {
+		if slices.ContainsFunc(templating.References(raw), func(r templating.Reference) bool { return t.trace(r.Name, r.Path).secret }) {
+			return loader.Mask
+		}
+		return evaluated
+	}
+	result = result.Clone()
+	for key, v := range result.All() {
+		result.Set(key, t.maskEntries(written.Get(key), v))
+	}
+	return result
+}
+
+// narrow follows a path as far as it leads through dictionaries as they are written.
+func narrow(raw any, path []string, open bool) (any, []string) {
+	for i, key := range path {
+		d, _ := raw.(*value.Dict)
+		if open {
+			return nil, path
+		} else if !d.Has(key) {
+			return raw, path[:i]
+		}
+		raw = d.Get(key)
+	}
+	return raw, path
+}
+
+func (t *tracer) traceInputs(result *trace, raw any) {
+	for _, r := range templating.References(raw) {
+		if r.Name == "omit" {
+			continue
+		}
+		input := trace{Variable: Variable{Name: r.Name, Definition: Definition{Source: vars.SourceMagic}}}
+		if r.Name == "hostvars" || r.Name == "vars" {
+			input.awaits = []string{"facts or results that it reads through " + r.Name}
+			input.secret = slices.ContainsFunc(r.Path, vars.LooksSecret) || mentionsSecret(raw)
+		} else {
+			input = t.trace(r.Name, r.Path)
+		}
+		if !slices.ContainsFunc(result.Inputs, func(v Variable) bool { return v.Name == input.Name }) {
+			result.Inputs = append(result.Inputs, input.Variable)
+			result.awaits, result.secret = append(result.awaits, input.awaits...), result.secret || input.secret
+		}
+	}
+}
+
+// mentionsSecret reports whether any word of a template is named like a secret.
+func mentionsSecret(raw any) bool {
+	words := strings.FieldsFunc(value.Str(raw), func(r rune) bool { return strings.ContainsRune(" \n'\".,[](){}|", r) })
+	return slices.ContainsFunc(words, vars.LooksSecret)
+}
+
+// awaited names what a binding itself waits for.
+func (t *tracer) awaited(name string, b vars.Binding, hasWaitingInputs bool) []string {
+	setter, isSet := t.walker.Setters[b.At]
+	switch {
+	case b.Taint&vars.Untrusted == 0:
+		return nil
+	case b.Source == vars.SourceFacts || strings.HasPrefix(name, "ansible_facts"):
+		return []string{"the fact " + name}
+	case b.Source == vars.SourceRegistered:
+		return []string{"the result " + name}
+	case isSet && setter.Reach != preview.Sure:
+		return []string{"whether the task that sets " + name + " runs"}
+	case hasWaitingInputs:
+		return nil
+	}
+	return []string{"the value that " + b.Source + " gives " + name}
+}
+
+func listed(things []string) string {
+	const most = 4
+	var distinct []string
+	for _, thing := range things {
+		if !slices.Contains(distinct, thing) {
+			distinct = append(distinct, thing)
+		}
+	}
+	if len(distinct) > most {
+		distinct = append(distinct[:most], "more")
+	}
+	last := len(distinct) - 1
+	if last == 0 {
+		return distinct[0]
+	}
+	return strings.Join(distinct[:last], ", ") + " and " + distinct[last]
+}
+
+func (e *explainer) isSecret(b vars.Binding) bool {
+	return b.Taint&vars.Secret != 0 || b.At != nil && e.Files.IsVaulted(b.At.File)
+}
+
+func (e *explainer) definition(name string, b vars.Binding) Definition {
+	d := Definition{At: placeOf(b), Source: b.Source}
+	if setter, isSet := e.walker.Setters[b.At]; isSet {
+		title, _ := value.Text(setter.Task.RawName())
+		if b.Raw, d.Note = setter.Written, "by the task '"+setter.Task.Title(title)+"'"; setter.Reach == preview.Maybe {
+			d.Note += ", if it runs"
+		}
+	}
+	_, isBool := b.Raw.(bool)
+	switch {
+	case b.Source == vars.SourceMagic, b.Raw == nil && b.Taint&vars.Untrusted != 0:
+	case e.isSecret(b), slices.ContainsFunc(strings.Split(name, "."), vars.LooksSecret) && !isBool && !onlyNames(b.Raw):
+		d.Written = loader.Mask
+	default:
+		d.Written = e.show(b.Raw)
+	}
+	return d
+}
+
+// onlyNames reports whether raw is a template that names a variable and can hold no secret itself.
+func onlyNames(raw any) bool {
+	template, isTemplate := raw.(*value.Template)
+	references := templating.References(raw)
+	return isTemplate && len(references) == 1 && strings.Trim(template.Source, "{} ") == references[0].Name
+}
+
+// show gives a value as JSON, without what is vaulted or is under a key that is named like a secret.
+func (e *explainer) show(v any) string {
+	return value.JSON(e.masked(v), value.JSONStyle{})
+}
+
+func (e *explainer) masked(v any) any {
+	switch v := v.(type) {
+	case *value.Vaulted:
+		return loader.Mask
+	case *value.Template:
+		return e.Files.Secrets.Hide(v.Source)
+	case string:
+		return e.Files.Secrets.Hide(v)
+	case *value.List:
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			items[i] = e.masked(item)
+		}
+		return value.NewList(items...)
+	case *value.Dict:
+		masked := value.NewDict(v.Len())
+		for _, entry := range v.Entries() {
+			_, isBool := entry.Value.(bool)
+			if masked.Set(entry.Key, e.masked(entry.Value)); vars.LooksSecret(value.Str(entry.Key)) && !isBool {
+				masked.Set(entry.Key, loader.Mask)
+			}
+		}
+		return masked
+	}
+	return v
+}
