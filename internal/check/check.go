@@ -30,7 +30,8 @@ type checker struct {
 	notifications []notification  // of the play being walked
 	written       strings.Builder // the arguments of the tasks that may make files on the controller
 	baseDirs      []string
-	installsDeps  bool // the settings let a teardown install dependencies
+	spared        map[*plan.RoleUse]bool // the dependencies of a teardown that would run
+	installsDeps  bool                   // the settings let a teardown install dependencies
 
 	// incomplete says that some content could not be loaded, and text holds what it may have been.
 	incomplete bool
@@ -42,7 +43,7 @@ func Playbooks(p *project.Project, paths []string) *Report {
 	c := &checker{
 		Project: p, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
 		references: map[*diag.Pos][]templating.Reference{},
-		names:      newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
+		spared:     map[*plan.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
 	}
 	p.Settings.RoleDeps = config.RoleDepsScoped // only then does the plan say what a teardown drags in
 	w := c.walker

@@ -48,14 +48,8 @@ func (c *checker) checkNotifications(play *plan.Play) {
 	var names []string
 	complete := true
 	plan.Walk(slices.Concat(play.Handlers...), func(t *plan.Task) {
-		scope, _ := c.Vars.Scope(nil, &t.Context.Vars)
-		if scope == nil {
-			return
-		}
-		name, topics := preview.Case{Scope: scope}.Value(t.RawName()), preview.Case{Scope: scope}.Value(t.Keywords.Get("listen"))
-		complete = complete && name.Settled() && topics.Settled()
-		text, _ := name.Value.(string)
-		names = slices.Concat(names, t.HandlerAliases(text), value.Strings(topics.Value))
+		own, known := c.walker.HandlerNames(t)
+		names, complete = append(names, own...), complete && known
 	})
 	for _, n := range notifications {
 		if slices.Contains(names, n.name) || c.mayBeLost(`(name|listen):\s*["']?`+regexp.QuoteMeta(n.name)+`["']?\s*\n`) {

@@ -127,6 +127,9 @@ func argumentPos(t *plan.Task, name string) diag.Pos {
 
 // checkTeardown reports the dependencies of a teardown entry point that can run.
 func (c *checker) checkTeardown(v *preview.Visit) {
+	for use := v.Task.Role; use != nil && v.Spared; use = use.Parent {
+		c.spared[use] = true
+	}
 	teardown := v.Task.Teardown
 	if teardown == nil || v.Reach == preview.Never {
 		return
@@ -136,6 +139,9 @@ func (c *checker) checkTeardown(v *preview.Visit) {
 		hint = "They run first. With --role-deps=scoped, gplay skips them."
 	}
 	for _, dependency := range teardown.LeftOut {
+		if !c.spared[dependency] { // its own conditions rule it out
+			continue
+		}
 		c.add(TeardownInstalls, Warning, diag.Errorf(teardown.At, "'%s' of the role %s drags in the install tasks of its dependency %s",
 			teardown.EntryPoint, teardown.Role, dependency.FullName()).WithHint(hint))
 	}

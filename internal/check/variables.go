@@ -179,7 +179,7 @@ func (c *checker) judgeVariables() {
 	candidates := slices.Sorted(maps.Keys(n.defined))
 	for key, s := range n.suspects {
 		name := key.name
-		if slices.Contains(given, name) || vars.MayBeFact(name) || n.optional[name] && s.evidence < proved {
+		if slices.Contains(given, name) || vars.MayBeFact(name) || n.optional[name] && s.evidence < fatal {
 			continue
 		}
 		problem, severity := diag.Errorf(key.at, "nothing defines '%s'", name), Warning

@@ -177,6 +177,8 @@ func (e *explainer) sample(scope *vars.Scope, where string, at diag.Pos) *Meanin
 	key := meaningKey{at: placeOf(bindings[0]), source: bindings[0].Source}
 	if outcome := evaluate(scope, e.Variable); outcome.Settled() {
 		key.value = value.Repr(outcome.Value)
+	} else if outcome.Known {
+		key.value = outcome.Err.Error()
 	}
 	m := e.meanings[key]
 	if m == nil {

@@ -1,8 +1,11 @@
 package explain
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/loader"
@@ -55,9 +58,10 @@ func (t *tracer) trace(name string, path []string) trace {
 	b.Raw = raw
 	result.Definition, result.Unknown = t.definition(full, b), ""
 	if setter, isSet := t.walker.Setters[b.At]; isSet {
-		raw = setter.Written
+		(&tracer{t.explainer, cmp.Or(setter.Scope, t.scope), t.traced}).traceInputs(result, setter.Written)
+	} else {
+		t.traceInputs(result, raw)
 	}
-	t.traceInputs(result, raw)
 	result.awaits = append(result.awaits, t.awaited(full, b, len(result.awaits) > 0)...)
 	outcome := evaluate(t.scope, name)
 	if len(path) > 0 {
@@ -122,7 +126,15 @@ func narrow(raw any, path []string, open bool) (any, []string) {
 	return raw, path
 }
 
+// ownHostvars matches the long way to name a variable of the host itself.
+var ownHostvars = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`hostvars\[inventory_hostname\](?:\.(\w+)\b([^(])|\[['"](\w+)['"]\])`)
+})
+
 func (t *tracer) traceInputs(result *trace, raw any) {
+	if template, isTemplate := raw.(*value.Template); isTemplate {
+		raw = value.Trusted(ownHostvars().ReplaceAllString(template.Source, "$1$2$3"), template.At)
+	}
 	for _, r := range templating.References(raw) {
 		if r.Name == "omit" {
 			continue
@@ -189,6 +201,9 @@ func (e *explainer) isSecret(b vars.Binding) bool {
 
 func (e *explainer) definition(name string, b vars.Binding) Definition {
 	d := Definition{At: placeOf(b), Source: b.Source}
+	if strings.HasPrefix(name, "ansible_facts.") {
+		d.Source = vars.SourceFacts
+	}
 	if setter, isSet := e.walker.Setters[b.At]; isSet {
 		title, _ := value.Text(setter.Task.RawName())
 		if b.Raw, d.Note = setter.Written, "by the task '"+setter.Task.Title(title)+"'"; setter.Reach == preview.Maybe {

@@ -24,6 +24,7 @@ type Setter struct {
 	Task    *plan.Task
 	Written any // the value as the task has it; nil for a result or a fact
 	Reach   Reach
+	Scope   *vars.Scope // in which Written was evaluated; nil if that is left until it is read
 }
 
 // factsOf names the facts of the native modules that do not start theirs with "ansible_".
@@ -143,7 +144,7 @@ func (w *Walker) setFact(t *plan.Task, a actor, c Case, alone bool) {
 			b.Taint |= vars.Secret
 		}
 		at := *b.At // k=v pairs share one position
-		b.At, w.Setters[&at] = &at, Setter{t, e.Value, c.Reach}
+		b.At, w.Setters[&at] = &at, Setter{t, e.Value, c.Reach, c.Scope}
 		bindings[value.Str(key.Value)] = b
 	}
 	delete(bindings, "cacheable")
@@ -186,7 +187,7 @@ func (w *Walker) includeVars(t *plan.Task, a actor, c Case) {
 			b := vars.Binding{Raw: e.Value, At: e.At, Source: vars.SourceIncluded}
 			if !exact || c.Reach != Sure || t.Args.Has("hash_behaviour") {
 				b.Raw, b.Taint = nil, vars.Untrusted
-				w.Setters[e.At] = Setter{t, e.Value, Maybe}
+				w.Setters[e.At] = Setter{Task: t, Written: e.Value, Reach: Maybe}
 			}
 			w.set(t, a, value.Str(e.Key), b)
 		}

@@ -104,6 +104,8 @@ type Visit struct {
 	Tests []Test
 	// Rescued says that a block around the task has a rescue section.
 	Rescued bool
+	// Spared says that the task could run, were it not in a dependency that a teardown leaves out.
+	Spared bool
 }
 
 // Walker walks playbooks. It changes its project's variables and inventory, which cannot be run afterwards.
@@ -131,6 +133,7 @@ type Walker struct {
 	regrouped bool     // hosts may have joined groups that cannot be worked out
 	including []string // the includes that are being walked
 	ended     map[*inventory.Host]Reach
+	notices   map[notice]bool
 	cast      []actor // the play's hosts
 }
 
@@ -161,13 +164,13 @@ func (w *Walker) fail(err error) {
 }
 
 func (w *Walker) play(play *plan.Play) {
-	w.cast, w.ended = w.actors(play), map[*inventory.Host]Reach{}
+	w.cast, w.ended, w.notices = w.actors(play), map[*inventory.Host]Reach{}, map[notice]bool{}
 	w.prompt(play)
 	for _, section := range play.Sections {
 		w.tasks(section, w.cast, false)
 	}
 	for i := 0; i < len(play.Handlers); i++ { // a handler may bring more
-		w.tasks(play.Handlers[i], limited(w.cast, Maybe), false)
+		w.tasks(play.Handlers[i], w.cast, false)
 	}
 	var cases []Case
 	for _, a := range w.cast {
@@ -214,9 +217,12 @@ func (w *Walker) tasks(tasks []*plan.Task, actors []actor, rescued bool) {
 
 func (w *Walker) task(t *plan.Task, actors []actor, rescued bool) {
 	v := &Visit{Task: t, Rescued: rescued}
+	if t.Handler && len(w.including) == 0 {
+		actors = w.notified(t, actors)
+	}
 	for i, a := range actors {
 		reach := min(a.reach, Sure-w.ended[a.Host])
-		if t.Deselected || t.LeftOut {
+		if t.Deselected {
 			reach = Never
 		}
 		if reach == Never && i > 0 {
@@ -226,7 +232,14 @@ func (w *Walker) task(t *plan.Task, actors []actor, rescued bool) {
 			w.addCases(v, Case{Host: a.Host, Scope: scope, Reach: reach})
 		}
 	}
+	if t.LeftOut {
+		v.Spared, v.Reach, v.Tests = v.Reach != Never, Never, nil
+		for i := range v.Cases {
+			v.Cases[i].Reach = Never
+		}
+	}
 	w.Visit(v)
+	w.notify(v)
 	w.apply(v, actors)
 	if t.IsInclude() {
 		w.include(v, actors)
