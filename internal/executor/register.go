@@ -63,7 +63,9 @@ func (p *Pass) registered() *value.Dict {
 // Registered returns the value that the task's register keyword binds.
 func (o *Outcome) Registered() *value.Dict {
 	if !o.Looped {
-		return o.Passes[0].registered()
+		result := o.Passes[0].registered()
+		result.Delete("invocation") // as in Ansible, only the items of a loop keep it
+		return result
 	}
 	results := make([]any, len(o.Passes))
 	for i, p := range o.Passes {

@@ -118,7 +118,7 @@ func (p *Project) openBridge() error {
 	p.Router.Forced, p.Router.Warn = p.Settings.PythonModules, p.Warn
 	p.Bridge = pybridge.New(pybridge.Config{
 		Router: p.Router, Engine: func() *templating.Engine { return p.Engine }, BaseDir: p.BaseDir, Warn: p.Warn, Verbosity: p.Settings.Verbosity,
-		Sealed: p.Sealed,
+		Native: p.Level.NativeTemplates || p.Settings.Jinja2Native, Sealed: p.Sealed,
 	})
 	return nil
 }

@@ -24,6 +24,8 @@ type Config struct {
 	Warn    func(*diag.Error)
 	// Verbosity is what plugins see as Display().verbosity.
 	Verbosity int
+	// Native says that templates give typed values, and so does the Jinja environment that plugins get.
+	Native bool
 	// Sealed keeps every plugin from being loaded. Using one then fails with ErrSealed.
 	Sealed bool
 }

@@ -63,7 +63,7 @@ func (b *Bridge) currentHelper() (*helper, error) {
 	}
 	h := &helper{roots: roots, cmd: exec.Command(python, "-c", boot), busy: map[*worker]bool{}}
 	setup := value.DictOf("sources", helperSources(), "collections", roots, "verbosity", b.config.Verbosity,
-		"installed", ansible.Package() != "", "advice", ansible.Advice(""))
+		"native", b.config.Native, "installed", ansible.Package() != "", "advice", ansible.Advice(""))
 	control, theirs, err := socketPair()
 	if err != nil {
 		return nil, err

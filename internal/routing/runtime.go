@@ -65,7 +65,7 @@ func notice(about *value.Dict, collection string) string {
 	} else if about.Has("removal_date") {
 		text += " in a release after " + value.Str(about.Get("removal_date"))
 	}
-	return strings.TrimSpace(text + ". " + about.Text("warning_text"))
+	return strings.TrimRight(text+". "+about.Text("warning_text"), " \n")
 }
 
 // WarnOf passes on a route's deprecations.

@@ -53,13 +53,16 @@ func (e *Engine) RenderFile(path string, options *value.Dict, env Env) (string, 
 }
 
 // RenderText renders text as if it were a file, for a plugin that has read one itself. Includes are
-// looked for in folders and then in the search path.
+// looked for in folders and then in the search path. The option escape_backslashes makes string
+// literals read as in a playbook.
 func (e *Engine) RenderText(text string, at diag.Pos, folders []string, options *value.Dict, env Env) (string, error) {
 	syntax := e.fileSyntax()
 	if err := applyOptions(&syntax, options); err != nil {
 		return "", err
 	}
-	syntax.File = at.File
+	if syntax.File = at.File; options.Flag("escape_backslashes") {
+		syntax.Escapes = e.syntax.Escapes
+	}
 	file, err := e.compileFile(text, syntax, false)
 	if err != nil {
 		return "", err

@@ -53,6 +53,19 @@ def respawn_module(interpreter_path: str) -> None:
     sys.exit(0)
 
 
+def probe(interpreter_paths: List[str], module_name: str) -> Optional[str]:
+    """Replaces Ansible's function, which from 2.19 expects Ansible's library to be on disk."""
+    import subprocess
+
+    oldest = getattr(sys.modules["ansible.module_utils.basic"], "_PY_MIN", (3, 6))
+    check = f"import sys, {module_name}; sys.exit(sys.version_info < {oldest})"
+    for path in interpreter_paths:
+        with contextlib.suppress(OSError):
+            if subprocess.call([path, "-c", check], cwd="/", stderr=subprocess.DEVNULL) == 0:
+                return path
+    return None
+
+
 class Importer:
     """Imports the current request's sources, which are compiled once and never written to disk."""
 
@@ -102,7 +115,7 @@ class Importer:
     def exec_module(self, module: types.ModuleType) -> None:
         exec(self.get_code(module.__name__), module.__dict__)  # noqa: S102
         if module.__name__ == "ansible.module_utils.common.respawn":
-            module.__dict__["respawn_module"] = respawn_module
+            vars(module).update(respawn_module=respawn_module, probe_interpreters_for_module=probe)
 
 
 def installation_stamp() -> List[Optional[int]]:
@@ -154,7 +167,11 @@ def run_module(request: Message) -> int:
 
 def is_standard(name: str) -> bool:
     path = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
-    return path.startswith(STANDARD_LIBRARY) and "-packages/" not in path and name.split(".")[0] not in NEVER_WARM
+    return (
+        path.startswith(STANDARD_LIBRARY)
+        and "-packages/" not in path
+        and name.split(".")[0] not in NEVER_WARM
+    )
 
 
 def warm(names: List[str]) -> None:
@@ -177,7 +194,9 @@ def be_child(request: Message, stdout: int, stderr: int, report: int) -> None:
         atexit._run_exitfuncs()
         sys.stdout.flush()
         sys.stderr.flush()
-        Report.send(imported=[name for name in list(sys.modules) if name not in inherited and is_standard(name)])
+        Report.send(
+            imported=[name for name in list(sys.modules) if name not in inherited and is_standard(name)]
+        )
     finally:
         os._exit(status)
 

@@ -8,7 +8,7 @@ from typing import Any, Dict, List, Optional, Tuple
 from . import channel
 
 MAKE_FOLDER = (
-    'umask 77; { mkdir -p ~/.ansible/tmp && mktemp -d ~/.ansible/tmp/gplay-XXXXXXXX; } 2>/dev/null '
+    "umask 77; { mkdir -p ~/.ansible/tmp && mktemp -d ~/.ansible/tmp/gplay-XXXXXXXX; } 2>/dev/null "
     "|| mktemp -d /tmp/gplay-XXXXXXXX"
 )
 

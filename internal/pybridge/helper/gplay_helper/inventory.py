@@ -12,7 +12,9 @@ SOURCE_VARIABLES = ("inventory_file", "inventory_dir")
 def listed(value: Any) -> Any:
     """Marks the text that must not be evaluated, as an inventory script would."""
     if isinstance(value, str):
-        return {"__ansible_unsafe": value} if codec.has_syntax(value) and not codec.is_trusted(value) else value
+        return (
+            {"__ansible_unsafe": value} if codec.has_syntax(value) and not codec.is_trusted(value) else value
+        )
     if isinstance(value, Mapping):
         return {key: listed(item) for key, item in value.items()}
     return [listed(item) for item in value] if isinstance(value, (list, tuple)) else value

@@ -70,7 +70,7 @@ def lend_vault() -> None:
     decrypt = vault.VaultLib.decrypt_and_get_vault_id
 
     def borrow(self: Any, vaulttext: Any, *args: Any, **kwargs: Any) -> Any:
-        if not any(secret is stand_in for _, secret in self.secrets or ()):
+        if not any(secret.bytes == stand_in.bytes for _, secret in self.secrets or ()):
             return decrypt(self, vaulttext, *args, **kwargs)
         text = vaulttext.decode() if isinstance(vaulttext, bytes) else str(vaulttext)
         return channel.callback("decrypt", vault=text), "default", stand_in

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Callable, Dict, Iterator, Optional
 
-from . import channel, codec
+from . import channel, codec, library
 from .variables import Variables, beyond
 
 NAME = re.compile(r"[A-Za-z_][\w.]*")
@@ -44,9 +44,10 @@ class Functions(Dict[str, Callable[..., Any]]):
 
 
 def new_environment() -> Any:
-    import jinja2
+    import jinja2.nativetypes
 
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader([]), trim_blocks=True)
+    kind = jinja2.nativetypes.NativeEnvironment if library.settings["native"] else jinja2.Environment
+    environment = kind(loader=jinja2.FileSystemLoader([]), trim_blocks=True, undefined=jinja2.StrictUndefined)
     environment.filters, environment.tests = Functions("|", "filter"), Functions("is", "test")
     return environment
 
@@ -68,10 +69,23 @@ class Templar:
         self.available_variables = variables
 
     @property
+    def _engine(self) -> "Templar":
+        """From 2.19 Ansible's own helpers reach through a templar for this."""
+        return self
+
+    def resolve_to_container(self, variable: Any) -> Any:
+        return self.template(variable)
+
+    def extend(self, variables: Any = None, **unused: object) -> Any:
+        return self.copy_with_new_env(available_variables=variables)
+
+    @property
     def basedir(self) -> str:
         return str(self._loader.get_basedir())
 
-    def copy_with_new_env(self, searchpath: Any = None, available_variables: Any = None, **options: Any) -> Any:
+    def copy_with_new_env(
+        self, searchpath: Any = None, available_variables: Any = None, **options: Any
+    ) -> Any:
         other = copy.copy(self)
         options.pop("environment_class", None)
         other.options = {**self.options, **{key: item for key, item in options.items() if item is not None}}
@@ -90,7 +104,9 @@ class Templar:
         finally:
             vars(self).update(saved)
 
-    def ask(self, callback: str, text: str, more: Optional[Dict[str, Any]] = None, **arguments: object) -> Any:
+    def ask(
+        self, callback: str, text: str, more: Optional[Dict[str, Any]] = None, **arguments: object
+    ) -> Any:
         variables = {**beyond(self.task_variables, self.available_variables), **(more or {})}
         return channel.callback(callback, text=text, variables=variables, **arguments)
 
@@ -104,7 +120,9 @@ class Templar:
     templatable = is_template
 
     def is_possibly_template(self, data: object, overrides: Optional[Dict[str, Any]] = None) -> bool:
-        starts = [item for key, item in {**self.options, **(overrides or {})}.items() if "_start_" in key and item]
+        starts = [
+            item for key, item in {**self.options, **(overrides or {})}.items() if "_start_" in key and item
+        ]
         return isinstance(data, str) and (
             codec.has_syntax(data) or data.startswith("#jinja2:") or any(start in data for start in starts)
         )
@@ -127,7 +145,9 @@ class Templar:
                 return variable
             raise
 
-    def do_template(self, data: Any, preserve_trailing_newlines: bool = True, *unused: object, **how: Any) -> Any:
+    def do_template(
+        self, data: Any, preserve_trailing_newlines: bool = True, *unused: object, **how: Any
+    ) -> Any:
         how.setdefault("convert_data", False)
         return self.template(data, preserve_trailing_newlines=preserve_trailing_newlines, **how)
 
@@ -137,10 +157,15 @@ class Templar:
         search_path = self.environment.loader.searchpath
         as_text = how.get("escape_backslashes") is False or how.get("convert_data") is False
         if as_text or options or search_path or text.startswith("#jinja2:"):
+            options["escape_backslashes"] = how.get("escape_backslashes", True)
             result = self.ask("render", text, options=options, search_path=search_path)
         else:
             result = self.ask("template", text)
-        if how.get("preserve_trailing_newlines") is False and isinstance(result, str) and result.endswith("\n"):
+        if (
+            how.get("preserve_trailing_newlines") is False
+            and isinstance(result, str)
+            and result.endswith("\n")
+        ):
             return codec.inert(result[:-1])
         return result
 

@@ -1,0 +1,3 @@
+plugin: generator
+hosts: {name: "{{ a }}-x", parents: [{name: "{{ a }}"}]}
+layers: {a: [p, q]}
