@@ -275,7 +275,9 @@ func (v *Visit) decide(c Case) Reach {
 		switch outcome := c.Holds(condition); {
 		case !outcome.Settled():
 			v.Tests = append(v.Tests, Test{c, condition, outcome})
-			c.Reach = Maybe
+			if c.Reach = Maybe; c.rulesOut(condition) {
+				c.Reach = Never
+			}
 		case outcome.Value == false:
 			c.Reach = Never
 		}
