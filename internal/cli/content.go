@@ -14,7 +14,7 @@ import (
 )
 
 // ownFlags are those that ansible-playbook does not have.
-var ownFlags = strings.Fields("compat strict undefined role-deps empty-args halt-when fail-fast")
+var ownFlags = strings.Fields("compat strict undefined role-deps empty-args halt-when fail-fast stream events profile")
 
 // contentFlags are the flags of every command that reads an inventory and playbooks.
 type contentFlags struct {
@@ -74,6 +74,7 @@ func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*projec
 	})
 	if err == nil {
 		in.secrets, in.opened = &p.Files.Secrets, append(in.opened, p)
+		in.console.LeveledLog = p.Level.LeveledLog
 	}
 	return p, err
 }
@@ -90,7 +91,11 @@ func (v *vaultFlags) add(f *flagSet, s *config.Settings) {
 }
 
 func (v *vaultFlags) keyring(in *invocation) (*vault.Keyring, error) {
-	s := in.settings
+	return in.openKeyring(v.sources(in.settings), in.askVaultPassword)
+}
+
+// sources lists every source of a password, in the form that --vault-id takes.
+func (v *vaultFlags) sources(s *config.Settings) []string {
 	sources := slices.Concat(s.VaultIdentities, v.vaultIDs)
 	files := v.passwordFiles
 	if s.VaultPasswordFile != "" {
@@ -100,15 +105,24 @@ func (v *vaultFlags) keyring(in *invocation) (*vault.Keyring, error) {
 		sources = append(sources, vault.DefaultID+"@"+file)
 	}
 	if s.AskVaultPass {
-		sources = append(sources, vault.DefaultID+"@prompt_ask_vault_pass")
+		sources = append(sources, askedPassword)
 	}
-	keyring := &vault.Keyring{MatchID: s.VaultIDMatch}
+	return sources
+}
+
+const askedPassword = vault.DefaultID + "@prompt_ask_vault_pass"
+
+func (in *invocation) askVaultPassword(question string) ([]byte, error) {
+	password, err := in.askPassword(context.Background(), question)
+	return []byte(password), err
+}
+
+// openKeyring gets the passwords. A source that fails is only a warning if another gives one.
+func (in *invocation) openKeyring(sources []string, prompt vault.Prompt) (*vault.Keyring, error) {
+	keyring := &vault.Keyring{MatchID: in.settings.VaultIDMatch}
 	var problems []error
 	for _, source := range sources {
-		problems = append(problems, keyring.AddSource(source, func(question string) ([]byte, error) {
-			password, err := in.askPassword(context.Background(), question)
-			return []byte(password), err
-		}))
+		problems = append(problems, keyring.AddSource(source, prompt))
 	}
 	if err := errors.Join(problems...); err != nil && len(keyring.IDs()) == 0 {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 
 	"github.com/gplay-project/gplay/internal/config"
@@ -34,11 +35,33 @@ type command func(in *invocation, args []string) (int, error)
 // subcommands are chosen by the first word, unless a file has that name.
 func subcommands() map[string]command {
 	return map[string]command{
-		"check":   checkCommand,
-		"doc":     docCommand,
-		"explain": explainCommand,
-		"test":    testCommand,
+		"check":     checkCommand,
+		"doc":       docCommand,
+		"explain":   explainCommand,
+		"inventory": inventoryCommand,
+		"run":       adHocCommand,
+		"test":      testCommand,
+		"vault":     vaultCommand,
 	}
+}
+
+// choose returns the command that the program's name or its first word asks for, with its arguments.
+func choose(argv []string) (command, []string) {
+	args := argv[1:]
+	switch filepath.Base(argv[0]) {
+	case "ansible-playbook":
+		return playbookCommand, args
+	case "ansible":
+		return adHocCommand, args
+	case "ansible-inventory":
+		return inventoryCommand, args
+	case "ansible-vault":
+		return vaultCommand, args
+	}
+	if len(args) > 0 && subcommands()[args[0]] != nil && !loader.IsFile(args[0]) {
+		return subcommands()[args[0]], args[1:]
+	}
+	return playbookCommand, args
 }
 
 // Main runs the program and returns its exit status.
@@ -70,10 +93,7 @@ func Main(argv []string) (status int) {
 		in.console.Warning(warning)
 	}
 	if err == nil {
-		run, args := command(playbookCommand), argv[1:]
-		if len(args) > 0 && subcommands()[args[0]] != nil && !loader.IsFile(args[0]) {
-			run, args = subcommands()[args[0]], args[1:]
-		}
+		run, args := choose(argv)
 		status, err = run(in, args)
 	}
 	if err == nil || errors.Is(err, errHelped) {

@@ -29,6 +29,7 @@ func (in *invocation) ask(ctx context.Context, prompt string, echo bool) (answer
 		}
 		return "", false, nil
 	}
+	defer in.console.Suspend()()
 	in.console.Prompt(prompt)
 	answer, err = readLine(ctx, os.Stdin, echo)
 	if !echo {
@@ -41,7 +42,7 @@ func (in *invocation) ask(ctx context.Context, prompt string, echo bool) (answer
 func (in *invocation) askPassword(ctx context.Context, prompt string) (string, error) {
 	asking.Lock()
 	defer asking.Unlock()
-	in.console.Flush()
+	defer in.console.Suspend()()
 	source, screen := os.Stdin, os.Stderr
 	if tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
 		defer tty.Close()

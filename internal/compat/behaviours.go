@@ -45,11 +45,11 @@ type Behaviours struct {
 
 	// Output.
 
-	ErrorOrigins     bool // a failed task's result follows an [ERROR] paragraph that quotes its source
-	LeveledLog       bool // a line of the log file has a level, such as INFO
-	NeverTagsListed  bool // --list-tags alone also covers the tasks that are tagged never
-	InventoryProfile bool // ansible-inventory's _meta names the form of its JSON
-	SortedListings   bool // ansible-inventory sorts hosts and groups by name
+	ErrorOrigins      bool // a failed task's result follows an [ERROR] paragraph that quotes its source
+	DebugHidesLoopVar bool // debug with var leaves ansible_loop_var out
+	LeveledLog        bool // a line of the log file has a level, such as INFO
+	NeverTagsListed   bool // --list-tags alone also covers the tasks that are tagged never
+	InventoryProfile  bool // ansible-inventory's _meta names the form of its JSON
 
 	// Modules.
 
@@ -107,11 +107,11 @@ func behavioursAt(minor int) Behaviours {
 		NoCommandStatus257:    minor >= 19,
 		BareInclude:           minor < 16,
 
-		ErrorOrigins:     minor >= 19,
-		LeveledLog:       minor >= 18,
-		NeverTagsListed:  minor >= 15,
-		InventoryProfile: minor >= 19,
-		SortedListings:   minor < 14,
+		ErrorOrigins:      minor >= 19,
+		DebugHidesLoopVar: minor >= 19,
+		LeveledLog:        minor >= 18,
+		NeverTagsListed:   minor >= 15,
+		InventoryProfile:  minor >= 19,
 
 		CommandWarn:     minor < 14,
 		TerseFailures:   minor >= 19,

@@ -1,10 +1,12 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/yaml"
 )
 
 // iniFile maps "section.key" to its entry.
@@ -25,8 +27,11 @@ func readINI(path string) (iniFile, error) {
 	if err != nil {
 		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Err: err}
 	}
+	if data, err = yaml.Decode(data, path); err != nil {
+		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Hint: "Save it as UTF-8.", Err: err}
+	}
 	section, last, lastIndent := "", "", 0
-	for n, written := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+	for n, written := range strings.Split(string(data), "\n") {
 		at := diag.Pos{File: path, Line: n + 1}
 		line := strings.TrimSpace(written)
 		if line == "" || line[0] == '#' || line[0] == ';' {
@@ -46,7 +51,11 @@ func readINI(path string) (iniFile, error) {
 			return nil, &diag.Error{Kind: diag.Options, At: at, Msg: "expected 'key = value' or '[section]'"}
 		default:
 			last, lastIndent = section+"."+strings.ToLower(strings.TrimSpace(line[:split])), indent
-			file[last] = iniEntry{strings.TrimSpace(line[split+1:]), at}
+			text := strings.TrimSpace(line[split+1:])
+			if earlier, repeated := file[last]; repeated && earlier.text != text {
+				return nil, &diag.Error{Kind: diag.Options, At: at, Msg: fmt.Sprintf("%s has another value on line %d", last, earlier.at.Line)}
+			}
+			file[last] = iniEntry{text, at}
 		}
 	}
 	return file, nil

@@ -106,6 +106,10 @@ type Settings struct {
 	StdoutCallback      string   `name:"DEFAULT_STDOUT_CALLBACK" ini:"defaults.stdout_callback" env:"ANSIBLE_STDOUT_CALLBACK" default:"default"`
 	Callbacks           []string `name:"CALLBACKS_ENABLED" ini:"defaults.callback_whitelist,defaults.callbacks_enabled" env:"ANSIBLE_CALLBACK_WHITELIST,ANSIBLE_CALLBACKS_ENABLED"`
 	ResultFormat        string   `ini:"defaults.callback_result_format" env:"ANSIBLE_CALLBACK_RESULT_FORMAT" choices:"json,yaml" default:"json"`
+	FormatPretty        string   `ini:"defaults.callback_format_pretty" env:"ANSIBLE_CALLBACK_FORMAT_PRETTY"`
+	ResultIndent        int      `ini:"defaults.callback_result_indentation" env:"ANSIBLE_CALLBACK_RESULT_INDENTATION" default:"4"`
+	ShowPerHostStart    bool     `ini:"defaults.show_per_host_start" env:"ANSIBLE_SHOW_PER_HOST_START"`
+	AdHocCallbacks      bool     `name:"DEFAULT_LOAD_CALLBACK_PLUGINS" ini:"defaults.bin_ansible_callbacks" env:"ANSIBLE_LOAD_CALLBACK_PLUGINS"`
 	DisplaySkipped      bool     `name:"DISPLAY_SKIPPED_HOSTS" ini:"defaults.display_skipped_hosts" env:"ANSIBLE_DISPLAY_SKIPPED_HOSTS" default:"true"`
 	DisplayOK           bool     `ini:"defaults.display_ok_hosts" env:"ANSIBLE_DISPLAY_OK_HOSTS" default:"true"`
 	DisplayFailedStderr bool     `ini:"defaults.display_failed_stderr" env:"ANSIBLE_DISPLAY_FAILED_STDERR"`
@@ -119,6 +123,28 @@ type Settings struct {
 	ProfileLimit        string   `ini:"callback_profile_tasks.task_output_limit" env:"PROFILE_TASKS_TASK_OUTPUT_LIMIT" default:"20"`
 	ProfileOrder        string   `ini:"callback_profile_tasks.sort_order" env:"PROFILE_TASKS_SORT_ORDER" choices:"descending,ascending,none" default:"descending"`
 	ProfileSummaryOnly  bool     `ini:"callback_profile_tasks.summary_only" env:"PROFILE_TASKS_SUMMARY_ONLY"`
+	RolesSummaryOnly    bool     `ini:"callback_profile_roles.summary_only" env:"PROFILE_ROLES_SUMMARY_ONLY"`
+	JSONIndent          int      `ini:"defaults.json_indent" env:"ANSIBLE_JSON_INDENT" default:"4"`
+	TreeDir             string   `ini:"callback_tree.directory" env:"ANSIBLE_CALLBACK_TREE_DIR" kind:"path" default:"~/.ansible/tree"`
+
+	JUnitDir           string `env:"JUNIT_OUTPUT_DIR" kind:"path" default:"~/.ansible.log"`
+	JUnitTaskClass     bool   `env:"JUNIT_TASK_CLASS"`
+	JUnitRelativePath  string `env:"JUNIT_TASK_RELATIVE_PATH" kind:"path"`
+	JUnitOutOfTreePath string `env:"JUNIT_REPLACE_OUT_OF_TREE_PATH"`
+	JUnitFailOnChange  bool   `env:"JUNIT_FAIL_ON_CHANGE"`
+	JUnitFailOnIgnore  bool   `env:"JUNIT_FAIL_ON_IGNORE"`
+	JUnitSetupTasks    bool   `env:"JUNIT_INCLUDE_SETUP_TASKS_IN_REPORT" default:"true"`
+	JUnitHideArguments bool   `env:"JUNIT_HIDE_TASK_ARGUMENTS"`
+	JUnitCasePrefix    string `env:"JUNIT_TEST_CASE_PREFIX"`
+
+	// The companions: ansible, ansible-inventory and ansible-vault.
+
+	AdHocModule     string `name:"DEFAULT_MODULE_NAME" ini:"defaults.module_name" default:"command"`
+	AdHocArgs       string `name:"DEFAULT_MODULE_ARGS" ini:"defaults.module_args" env:"ANSIBLE_MODULE_ARGS"`
+	PlaybookDir     string `name:"PLAYBOOK_DIR" ini:"defaults.playbook_dir" env:"ANSIBLE_PLAYBOOK_DIR" kind:"path"`
+	InventoryExport bool   `name:"INVENTORY_EXPORT" ini:"inventory.export" env:"ANSIBLE_INVENTORY_EXPORT"`
+	EncryptIdentity string `name:"DEFAULT_VAULT_ENCRYPT_IDENTITY" ini:"defaults.vault_encrypt_identity" env:"ANSIBLE_VAULT_ENCRYPT_IDENTITY"`
+	Editor          string `name:"EDITOR" ini:"defaults.editor" env:"EDITOR,ANSIBLE_EDITOR" default:"vi"`
 
 	// gplay's own. Those left empty take the value that Strict selects.
 
@@ -132,6 +158,8 @@ type Settings struct {
 	FailFast      bool     `ini:"gplay.fail_fast" env:"GPLAY_FAIL_FAST"`
 	AnsiblePython string   `ini:"gplay.ansible_python" env:"GPLAY_ANSIBLE_PYTHON"`
 	PythonModules []string `ini:"gplay.python_modules" env:"GPLAY_PYTHON_MODULES"`
+	LiveStatus    bool     `ini:"gplay.live_status" env:"GPLAY_LIVE_STATUS" default:"true"`
+	Stream        bool     `ini:"gplay.stream" env:"GPLAY_STREAM"`
 	VariableCache bool     `ini:"gplay.variable_cache" env:"GPLAY_VARIABLE_CACHE" default:"true"`
 }
 

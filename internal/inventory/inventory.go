@@ -15,6 +15,8 @@ import (
 	"github.com/gplay-project/gplay/internal/value"
 )
 
+const priorityVariable = "ansible_group_priority"
+
 // Host is a managed machine.
 type Host struct {
 	Name     string
@@ -314,7 +316,6 @@ func (b *Builder) SetHostVars(host *Host, vars *value.Dict) bool {
 
 // SetGroupVars lays vars over a group's.
 func (b *Builder) SetGroupVars(group *Group, vars *value.Dict) error {
-	const priorityVariable = "ansible_group_priority"
 	if vars.Has(priorityVariable) {
 		priority, err := strconv.Atoi(strings.TrimSpace(vars.Text(priorityVariable)))
 		if err != nil {

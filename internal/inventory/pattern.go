@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/yaml"
 )
 
 // SplitPattern separates the terms of a host pattern, at commas or, failing those, at colons.
@@ -41,6 +42,9 @@ func LimitTerms(limit string) ([]string, error) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return nil, diag.Errorf(diag.Pos{}, "Unable to find limit file %s", path)
+		}
+		if data, err = yaml.Decode(data, path); err != nil {
+			return nil, err
 		}
 		terms = append(terms, strings.Fields(string(data))...)
 	}
@@ -93,6 +97,7 @@ func (inv *Inventory) match(term string) ([]*Host, error) {
 	if host, listed := inv.hosts[term]; listed {
 		return []*Host{host}, nil
 	}
+	written := term
 	term, pick := cutSubscript(term)
 	matches := func(name string) bool { return name == term }
 	if expression, isRegexp := strings.CutPrefix(term, "~"); isRegexp {
@@ -124,7 +129,11 @@ func (inv *Inventory) match(term string) ([]*Host, error) {
 	if len(hosts) == 0 && !isGroup {
 		return nil, inv.mismatch(term)
 	}
-	return pick(hosts), nil
+	picked, inRange := pick(hosts)
+	if !inRange {
+		return nil, diag.Errorf(diag.Pos{}, "No hosts matched the subscripted pattern '%s'", written)
+	}
+	return picked, nil
 }
 
 func (inv *Inventory) mismatch(term string) error {
@@ -142,19 +151,19 @@ func (inv *Inventory) mismatch(term string) error {
 }
 
 // cutSubscript takes [1], [-1], [0:2] or [1:] off a term. A range includes its end.
-func cutSubscript(term string) (string, func([]*Host) []*Host) {
-	whole := func(hosts []*Host) []*Host { return hosts }
+func cutSubscript(term string) (string, func([]*Host) (picked []*Host, inRange bool)) {
+	whole := func(hosts []*Host) ([]*Host, bool) { return hosts, true }
 	open := strings.LastIndexByte(term, '[')
 	if open <= 0 || term[0] == '~' || !strings.HasSuffix(term, "]") {
 		return term, whole
 	}
 	subscript := term[open+1 : len(term)-1]
 	if index, err := strconv.Atoi(subscript); err == nil {
-		return term[:open], func(hosts []*Host) []*Host {
+		return term[:open], func(hosts []*Host) ([]*Host, bool) {
 			if index >= len(hosts) || index < -len(hosts) {
-				return nil
+				return nil, len(hosts) == 0
 			}
-			return []*Host{hosts[(index+len(hosts))%len(hosts)]}
+			return []*Host{hosts[(index+len(hosts))%len(hosts)]}, true
 		}
 	}
 	from, to, _ := strings.Cut(strings.Replace(subscript, "-", ":", 1), ":")
@@ -163,11 +172,11 @@ func cutSubscript(term string) (string, func([]*Host) []*Host) {
 	if firstErr != nil || lastErr != nil && to != "" || first < 0 || last < 0 {
 		return term, whole
 	}
-	return term[:open], func(hosts []*Host) []*Host {
+	return term[:open], func(hosts []*Host) ([]*Host, bool) {
 		end := len(hosts)
 		if to != "" && last < end {
 			end = last + 1
 		}
-		return hosts[min(first, end):end]
+		return hosts[min(first, end):end], true
 	}
 }

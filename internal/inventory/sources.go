@@ -153,6 +153,9 @@ func (b *Builder) readFile(path string) error {
 		}
 		return b.readScript(path)
 	}
+	if filepath.Ext(path) == ".toml" {
+		return errors.New("gplay does not read TOML inventories")
+	}
 	if extension := filepath.Ext(path); slices.Contains(loader.Extensions, extension) {
 		document, err := b.inv.files.YAML.Load(data, path)
 		if d, isMapping := document.(*value.Dict); isMapping && d.Flag("plugin") {

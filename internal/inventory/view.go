@@ -153,3 +153,33 @@ func (inv *Inventory) Holds(name string, groups, parents []string, vars *value.D
 	}
 	return value.Equal(host.vars, inv.files.Combine(host.vars, vars))
 }
+
+// GroupVars returns the variables that are set on a group itself, in the sources and in group_vars.
+func (inv *Inventory) GroupVars(name, playbookDir string) (*value.Dict, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	group := inv.groups[name]
+	vars, err := inv.withFiles(group.vars, "group_vars", name, playbookDir)
+	if group.priority != 1 {
+		vars.Set(priorityVariable, group.priority)
+	}
+	return vars, err
+}
+
+// HostVars returns the variables that are set on a host itself, in the sources and in host_vars.
+func (inv *Inventory) HostVars(host *Host, playbookDir string) (*value.Dict, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.withFiles(host.vars, "host_vars", host.Name, playbookDir)
+}
+
+func (inv *Inventory) withFiles(vars *value.Dict, kind, owner, playbookDir string) (*value.Dict, error) {
+	for _, folder := range inv.varsFolders(playbookDir) {
+		more, err := inv.varsIn(filepath.Join(folder, kind), owner)
+		if err != nil {
+			return vars.Clone(), err
+		}
+		vars = inv.files.Combine(vars, more)
+	}
+	return vars.Clone(), nil
+}

@@ -46,6 +46,8 @@ type Console struct {
 	Columns int
 	// OnClosed is called once if standard output can no longer be written to.
 	OnClosed func()
+	// LeveledLog gives each line of the log file a level.
+	LeveledLog bool
 
 	mu                 sync.Mutex
 	out                *bufio.Writer
@@ -55,6 +57,10 @@ type Console struct {
 	outColor, errColor bool
 	flushPending       bool
 	closed             sync.Once
+
+	screen                 *os.File // standard output, if it is a terminal that can move its cursor
+	status                 []Span
+	statusDrawn, suspended bool
 }
 
 // NewConsole writes to the two streams, in colour where they are terminals or the settings force it.
@@ -73,6 +79,9 @@ func NewConsole(stdout, stderr io.Writer, s *config.Settings) *Console {
 	c.Columns = max(c.Columns, columns-1)
 	allowed := !s.NoColor && os.Getenv("TERM") != "dumb"
 	c.outColor, c.errColor = s.ForceColor || outIsTerminal && allowed, s.ForceColor || errIsTerminal && allowed
+	if outIsTerminal && os.Getenv("TERM") != "dumb" {
+		c.screen = stdout.(*os.File)
+	}
 	if s.LogPath != "" {
 		c.openLog(s.LogPath)
 	}
@@ -89,13 +98,22 @@ func (c *Console) openLog(path string) {
 	if current, err := user.Current(); err == nil {
 		name = current.Username
 	}
-	c.log, c.logPrefix = file, fmt.Sprintf(" p=%d u=%s n=ansible | ", os.Getpid(), name)
+	c.log, c.logPrefix = file, fmt.Sprintf(" p=%d u=%s n=ansible ", os.Getpid(), name)
 }
 
 // Span is text in one colour.
 type Span struct {
 	Color Color
 	Text  string
+}
+
+func (s Span) render(colored bool) string {
+	text := Inert(s.Text)
+	if !colored || s.Color == Plain {
+		return text
+	}
+	on, off := "\033["+string(s.Color)+"m", "\033[0m"
+	return on + strings.ReplaceAll(text, "\n", off+"\n"+on) + off
 }
 
 // Println writes text and a newline to standard output.
@@ -105,7 +123,22 @@ func (c *Console) Println(color Color, text string) { c.Print(Span{color, text})
 func (c *Console) Print(spans ...Span) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.eraseStatus()
 	c.write(c.out, c.outColor, spans)
+	c.flushSoon()
+}
+
+// Write passes data to standard output as it is, and keeps it out of the log file.
+func (c *Console) Write(data []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if n, err := c.out.Write(data); err != nil {
+		return n, err
+	}
+	return len(data), c.out.Flush()
+}
+
+func (c *Console) flushSoon() {
 	if !c.flushPending {
 		c.flushPending = true
 		time.AfterFunc(flushDelay, c.Flush)
@@ -119,7 +152,10 @@ func (c *Console) Errorln(color Color, text string) { c.PrintError(Span{color, t
 func (c *Console) PrintError(spans ...Span) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.flush()
+	c.eraseStatus()
+	if c.flush(); len(c.status) > 0 {
+		c.flushSoon()
+	}
 	var line strings.Builder
 	c.write(&line, c.errColor, spans)
 	_, _ = io.WriteString(c.err, line.String())
@@ -134,28 +170,39 @@ func (c *Console) Prompt(text string) {
 }
 
 func (c *Console) write(to io.StringWriter, colored bool, spans []Span) {
-	var logged strings.Builder
 	for _, span := range spans {
-		text := Inert(span.Text)
-		if c.log != nil {
-			logged.WriteString(text)
-		}
-		if colored && span.Color != Plain {
-			on, off := "\033["+string(span.Color)+"m", "\033[0m"
-			text = on + strings.ReplaceAll(text, "\n", off+"\n"+on) + off
-		}
-		_, _ = to.WriteString(text)
+		_, _ = to.WriteString(span.render(colored))
 	}
-	_, _ = to.WriteString("\n")
-	if text := strings.TrimLeft(logged.String(), "\n"); text != "" {
-		_, _ = c.log.WriteString(time.Now().Format("2006-01-02 15:04:05,000") + c.logPrefix + text + "\n")
+	if _, _ = to.WriteString("\n"); c.log != nil {
+		c.record(spans)
 	}
+}
+
+func (c *Console) record(spans []Span) {
+	var line strings.Builder
+	for _, span := range spans {
+		line.WriteString(span.render(false))
+	}
+	text, level := strings.TrimLeft(line.String(), "\n"), ""
+	switch {
+	case text == "":
+		return
+	case !c.LeveledLog:
+	case strings.HasPrefix(text, "[WARNING]"):
+		level = "WARNING"
+	case strings.HasPrefix(text, "[ERROR]"), strings.HasPrefix(text, "ERROR!"):
+		level = "ERROR"
+	default:
+		level = "INFO"
+	}
+	_, _ = c.log.WriteString(time.Now().Format("2006-01-02 15:04:05,000") + c.logPrefix + level + "| " + text + "\n")
 }
 
 // Flush writes out what standard output holds.
 func (c *Console) Flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.drawStatus()
 	c.flush()
 }
 
@@ -167,9 +214,10 @@ func (c *Console) flush() {
 }
 
 // Banner prints a heading, filled with stars.
-func (c *Console) Banner(text string) {
-	text = strings.TrimSpace(text)
-	c.Println(Plain, "\n"+text+" "+strings.Repeat("*", max(c.Columns-textWidth(text), 3)))
+func (c *Console) Banner(text string) { c.Println(Plain, "\n"+c.starred(strings.TrimSpace(text))) }
+
+func (c *Console) starred(text string) string {
+	return text + " " + strings.Repeat("*", max(c.Columns-textWidth(text), 3))
 }
 
 func textWidth(text string) (columns int) {

@@ -11,14 +11,15 @@ import (
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/yaml"
 )
 
 // defaultCallback prints what Ansible's default callback prints.
 type defaultCallback struct {
 	console  *Console
 	settings *config.Settings
+	format   resultFormat
 
+	origins  origins
 	lockstep bool
 	bannered *event.TaskStart // the task whose banner was printed last
 }
@@ -41,6 +42,10 @@ func (d *defaultCallback) Observe(e event.Event) {
 	case *event.TaskStart:
 		if d.bannered = nil; d.lockstep && d.settings.DisplaySkipped && d.settings.DisplayOK {
 			d.banner(e)
+		}
+	case *event.HostStart:
+		if d.settings.ShowPerHostStart {
+			d.console.Println(Green, " [started TASK: "+e.Task.Name+" on "+e.Host+"]")
 		}
 	case *event.Result:
 		d.result(e)
@@ -80,12 +85,8 @@ func (d *defaultCallback) banner(start *event.TaskStart) {
 	if start.Task.Handler {
 		kind = "RUNNING HANDLER"
 	}
-	if d.settings.DisplayArgs && start.Task.Keyword(plan.NoLog) == nil && !d.settings.NoLog {
-		var pairs []string
-		for key, v := range start.Task.Args.All() {
-			pairs = append(pairs, key+"="+value.Str(v))
-		}
-		name += " " + strings.Join(pairs, ", ")
+	if d.settings.DisplayArgs && !mayBeNoLog(start.Task, d.settings) {
+		name += " " + argumentsText(start.Task.Args)
 	}
 	d.console.Banner(kind + " [" + name + "]" + d.checkMarker(start.Check))
 	if d.settings.Verbosity > 1 {
@@ -93,17 +94,25 @@ func (d *defaultCallback) banner(start *event.TaskStart) {
 	}
 }
 
+// mayBeNoLog reports whether a task's arguments must be kept out of its name, which all hosts share.
+func mayBeNoLog(task *plan.Task, s *config.Settings) bool {
+	if setting := task.Keyword(plan.NoLog); setting != nil {
+		return setting.Value != false
+	}
+	return s.NoLog
+}
+
 func (d *defaultCallback) dump(r *event.Result) string {
 	data := visible(r, d.settings.Verbosity)
-	if d.settings.ResultFormat == "yaml" {
-		return "\n" + indent(strings.TrimSuffix(yaml.Dump(data, yaml.Style{Indent: 4, SortKeys: true, Literal: true, Lossy: true}), "\n"), "    ")
+	if r.Looped { // each item has had its own line
+		data.Delete("results")
 	}
-	return dumpJSON(data, r.Shown && !r.NoLog || d.settings.Verbosity > 2)
+	return d.format(data, isShown(r) || d.settings.Verbosity > 2)
 }
 
 // details is what follows a status that is not a failure.
 func (d *defaultCallback) details(r *event.Result) string {
-	if r.Shown && !r.NoLog || d.settings.Verbosity > 0 && r.Task.Task.Module.Name != "gather_facts" && r.Task.Task.Module.Name != "setup" {
+	if isShown(r) || d.settings.Verbosity > 0 && r.Task.Task.Module.Name != "gather_facts" && r.Task.Task.Module.Name != "setup" {
 		return " => " + d.dump(r)
 	}
 	return ""
@@ -146,9 +155,7 @@ func (d *defaultCallback) succeeded(r *event.Result) {
 	if r.Changed {
 		word, color = "changed", Yellow
 	}
-	if r.Diff && r.Changed && !r.NoLog {
-		printDiffs(d.console, r.Data.Get("diff"), d.settings.DiffContext)
-	}
+	printDiffs(d.console, r, d.settings)
 	text := word + ": [" + hostLabel(r) + "]"
 	if r.IsItem {
 		text += " => (item=" + itemLabel(r) + ")"
@@ -162,6 +169,7 @@ func (d *defaultCallback) failed(r *event.Result) {
 	if d.settings.DisplayFailedStderr {
 		show = d.console.Errorln
 	}
+	d.origins.print(show, r)
 	switch {
 	case r.IsItem:
 		show(Red, "failed: ["+hostLabel(r)+"] (item="+itemLabel(r)+") => "+d.dump(r))
@@ -202,11 +210,13 @@ func (d *defaultCallback) recap(recap *event.Recap) {
 			if n == 0 {
 				color = Plain
 			}
-			return Span{color, fmt.Sprintf(" %s=%-4d", name, n)}
+			return Span{color, fmt.Sprintf("%s=%-4d", name, n)}
 		}
-		d.console.Print(Span{color, host}, Span{Plain, strings.Repeat(" ", max(26-len([]rune(host)), 0)) + " :"},
-			count("ok", n.OK, Green), count("changed", n.Changed, Yellow), count("unreachable", n.Unreachable, BrightRed),
-			count("failed", n.Failed, Red), count("skipped", n.Skipped, Cyan), count("rescued", n.Rescued, Green), count("ignored", n.Ignored, Purple))
+		gap := Span{Plain, " "}
+		d.console.Print(Span{color, host}, Span{Plain, strings.Repeat(" ", max(26-len([]rune(host)), 0)) + " : "},
+			count("ok", n.OK, Green), gap, count("changed", n.Changed, Yellow), gap, count("unreachable", n.Unreachable, BrightRed), gap,
+			count("failed", n.Failed, Red), gap, count("skipped", n.Skipped, Cyan), gap,
+			count("rescued", n.Rescued, Green), gap, count("ignored", n.Ignored, Purple))
 	}
 	d.console.Println(Plain, "")
 	if d.settings.ShowCustomStats && recap.Custom.Len() > 0 {

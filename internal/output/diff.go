@@ -1,29 +1,37 @@
 package output
 
 import (
+	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/pmezard/go-difflib/difflib"
 
+	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/yaml"
 )
 
-// printDiffs prints a result's diff, which is one mapping or a list of them.
-func printDiffs(console *Console, diffs any, context int) {
+// printDiffs prints a changed result's diff, which is one mapping or a list of them.
+func printDiffs(console *Console, r *event.Result, s *config.Settings) {
+	if !r.Diff || !r.Changed || r.NoLog {
+		return
+	}
+	diffs := r.Data.Get("diff")
 	list, isList := value.Items(diffs)
 	if !isList {
 		list = []any{diffs}
 	}
 	for _, item := range list {
 		diff, _ := item.(*value.Dict)
-		for line := range strings.Lines(diffText(diff, context)) {
+		for line := range strings.Lines(diffText(diff, s)) {
 			color := map[byte]Color{'+': Green, '-': Red, '@': Cyan}[line[0]]
 			console.Println(color, strings.TrimSuffix(line, "\n"))
 		}
 	}
 }
 
-func diffText(diff *value.Dict, context int) string {
+func diffText(diff *value.Dict, s *config.Settings) string {
 	var text strings.Builder
 	for _, side := range [][2]string{{"dst", "destination"}, {"src", "source"}} {
 		if diff.Has(side[0] + "_binary") {
@@ -35,7 +43,9 @@ func diffText(diff *value.Dict, context int) string {
 	}
 	if diff.Has("before") && diff.Has("after") {
 		content := func(side string) string {
-			if state := diff.Dict(side); state != nil {
+			if state := diff.Dict(side); state != nil && s.ResultFormat == "yaml" {
+				return yaml.Dump(state, yaml.Style{Indent: 4, SortKeys: true, Literal: true})
+			} else if state != nil {
 				return dumpJSON(state, true) + "\n"
 			}
 			return diff.Text(side)
@@ -46,10 +56,20 @@ func diffText(diff *value.Dict, context int) string {
 			}
 			return side
 		}
-		before, after := content("before"), content("after")
-		if unified, err := udiff.ToUnified(header("before"), header("after"), before, udiff.Lines(before, after), context); err == nil && unified != "" {
+		unified, err := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{
+			A: diffLines(content("before")), B: diffLines(content("after")), FromFile: header("before"), ToFile: header("after"), Context: s.DiffContext,
+		})
+		if err == nil && unified != "" {
 			text.WriteString(unified + "\n")
 		}
 	}
 	return text.String() + diff.Text("prepared")
+}
+
+func diffLines(text string) []string {
+	lines := slices.Collect(strings.Lines(text))
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		lines[len(lines)-1] += "\n\\ No newline at end of file\n"
+	}
+	return lines
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -12,19 +13,28 @@ import (
 // Listing says what to list of a playbook, in place of running it.
 type Listing struct {
 	Tasks, Tags bool
+	// Evaluate resolves the templates in a keyword of a play.
+	Evaluate func(play *plan.Play, raw any) (any, error)
 	// Hosts gives a play's hosts and patterns. It is nil if hosts are not listed.
 	Hosts func(play *plan.Play) (hosts, patterns []string, err error)
 }
 
 // Print lists a playbook as --list-tasks, --list-tags and --list-hosts do.
 func (l Listing) Print(c *Console, playbook *plan.Playbook) error {
+	headings := make([]string, len(playbook.Plays))
+	for i, play := range playbook.Plays {
+		heading, err := l.heading(play)
+		if err != nil {
+			return err
+		}
+		headings[i] = fmt.Sprintf("\n  play #%d %s", i+1, heading)
+	}
 	c.Println(Plain, "\nplaybook: "+playbook.Path)
 	if !l.Tasks && !l.Tags && l.Hosts == nil {
 		return nil
 	}
 	for i, play := range playbook.Plays {
-		c.Println(Plain, fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: [%s]", i+1,
-			strings.Join(value.Strings(play.Keywords.Get("hosts")), ","), value.Str(play.Name()), strings.Join(tagSet(play.Tags), ",")))
+		c.Println(Plain, headings[i])
 		if l.Hosts != nil {
 			hosts, patterns, err := l.Hosts(play)
 			if err != nil {
@@ -38,6 +48,22 @@ func (l Listing) Print(c *Console, playbook *plan.Playbook) error {
 		l.printTasks(c, play)
 	}
 	return nil
+}
+
+// heading refuses hosts that cannot be evaluated. Such a name is shown as it was written.
+func (l Listing) heading(play *plan.Play) (string, error) {
+	hosts, err := l.Evaluate(play, play.Keywords.Get("hosts"))
+	if err != nil {
+		return "", diag.Syntaxf(play.Keywords.Pos("hosts"), "The field 'hosts' has an invalid value: %s", diag.Message(err))
+	}
+	patterns := strings.Join(value.Strings(hosts), ",")
+	name, err := l.Evaluate(play, play.Name())
+	if err != nil {
+		name = play.Name()
+	} else if !play.Keywords.Flag("name") {
+		name = patterns
+	}
+	return fmt.Sprintf("(%s): %s\tTAGS: [%s]", patterns, value.Str(name), strings.Join(tagSet(play.Tags), ",")), nil
 }
 
 func (l Listing) printTasks(c *Console, play *plan.Play) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
-	"github.com/gplay-project/gplay/internal/vault"
 )
 
 const maxExcerpt = 160
@@ -38,12 +37,11 @@ func (c *Console) Fatal(err error, hide func(string) string) {
 
 // excerpt quotes the line at a position, with a mark under its column.
 func excerpt(at diag.Pos) string {
-	data, err := os.ReadFile(at.File)
-	lines := strings.Split(string(data), "\n")
-	if err != nil || vault.IsEncrypted(data) || at.Line < 1 || at.Line > len(lines) {
+	lines := sourceLines(at)
+	if lines == nil {
 		return ""
 	}
-	line := strings.TrimRight(strings.TrimPrefix(lines[at.Line-1], "\ufeff"), "\r")
+	line := lines[at.Line-1]
 	text := fmt.Sprintf("\n%6d | %s", at.Line, clip(line, maxExcerpt))
 	if runes := []rune(line); at.Column > 0 && at.Column <= min(len(runes)+1, maxExcerpt) {
 		text += "\n       | " + strings.Repeat(" ", textWidth(string(runes[:at.Column-1]))) + "^"

@@ -88,7 +88,10 @@ func (k *Keyring) keysFor(password, salt string) (keys, error) {
 }
 
 // Encrypt encrypts plain with the password of an id, or with the first password if id is empty.
-func (k *Keyring) Encrypt(plain []byte, id string) ([]byte, error) {
+func (k *Keyring) Encrypt(plain []byte, id string) ([]byte, error) { return k.EncryptAs(plain, id, "") }
+
+// EncryptAs is Encrypt with label in the header, where that is not empty, in place of the password's id.
+func (k *Keyring) EncryptAs(plain []byte, id, label string) ([]byte, error) {
 	if len(k.all()) == 0 {
 		return nil, errors.New("A vault password is required to encrypt data")
 	}
@@ -98,5 +101,5 @@ func (k *Keyring) Encrypt(plain []byte, id string) ([]byte, error) {
 	}
 	salt := make([]byte, saltSize)
 	rand.Read(salt)
-	return Seal(plain, []byte(k.secrets[i].password), k.secrets[i].id, salt)
+	return Seal(plain, []byte(k.secrets[i].password), cmp.Or(label, k.secrets[i].id), salt)
 }
