@@ -9,6 +9,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/sys"
 )
 
 // Location says where a role was found.
@@ -33,11 +34,11 @@ func (s Search) Find(name string, at diag.Pos) (Location, error) {
 	folders = slices.Compact(slices.DeleteFunc(folders, func(folder string) bool { return folder == "" }))
 	for _, folder := range folders {
 		if path := loader.Resolve(folder, name); loader.IsDir(path) {
-			return Location{Name: name, Path: path}, nil
+			return Location{Name: name, Path: sys.RealPath(path)}, nil
 		}
 	}
 	if path := loader.Resolve("", os.ExpandEnv(name)); loader.IsDir(path) {
-		return Location{Name: filepath.Base(path), Path: path}, nil
+		return Location{Name: filepath.Base(path), Path: sys.RealPath(path)}, nil
 	}
 	hint := ""
 	for _, folder := range folders {
