@@ -53,6 +53,7 @@ type copyRun struct {
 	result  kit.Result
 	diffs   []any
 	changed bool
+	terse   bool // the result has only changed and diff, as for a file that check mode keeps from being sent
 }
 
 func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, error) {
@@ -72,6 +73,9 @@ func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, erro
 	}
 	if err != nil {
 		return c.result, kit.OSError(err)
+	}
+	if c.terse {
+		return kit.Result{"changed": true, "diff": c.diffs}, nil
 	}
 	c.result["changed"], c.result["dest"], c.result["diff"] = c.changed, c.dest, c.diffs
 	if c.changed || args.RemoteSrc {
@@ -134,7 +138,13 @@ func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) 
 	if c.Follow && sys.IsLink(c.dest) {
 		c.dest = sys.RealPath(c.dest)
 	}
-	if err = c.putFile(ctx, c.dest, source, c.Src, c.modeFor(sourceMode)); err == nil && c.result["md5sum"] == nil {
+	c.terse = c.t.Check && !c.RemoteSrc && (c.Force || !sys.Exists(c.dest)) && !holds(c.dest, source)
+	if err = c.putFile(ctx, c.dest, source, c.Src, c.modeFor(sourceMode)); err != nil || c.result["md5sum"] != nil {
+		return err
+	}
+	if c.RemoteSrc {
+		c.result["md5sum"], err = md5Of(source)
+	} else {
 		c.result["path"] = c.dest
 	}
 	return err

@@ -68,7 +68,7 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	default:
 		result["path"] = f.path
 	}
-	if f.State == "absent" && err == nil || f.was == "absent" && (f.State == "file" || t.Check && err == nil) {
+	if f.State == "absent" && err == nil || f.was == "absent" && f.State == "file" {
 		result["state"] = "absent"
 	}
 	if err == nil && (f.State != "absent" || f.changed) {

@@ -97,6 +97,18 @@ func (o *writeOptions) install(ctx context.Context, t *kit.Task, path string, so
 	return nil
 }
 
+// md5Of reads a source that is on this host.
+func md5Of(source wire.File) (string, error) {
+	content, err := source.Open()
+	if err != nil {
+		return "", err
+	}
+	defer content.Close()
+	sum := md5.New()
+	_, err = io.Copy(sum, content)
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
 type readerFunc func([]byte) (int, error)
 
 func (read readerFunc) Read(buffer []byte) (int, error) { return read(buffer) }

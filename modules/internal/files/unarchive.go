@@ -71,7 +71,7 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")) {
 		format, err = newZipUnpacker(args, archive, root)
 	} else if format, err = newTarUnpacker(t, args, archive, head, root); t.Check {
-		return kit.Result{"skipped": true, "msg": "remote module (unarchive) does not support check mode when using gtar"}, nil
+		return kit.Result{"skipped": true, "msg": "remote module (ansible.legacy.unarchive) does not support check mode when using gtar"}, nil
 	}
 	if err != nil {
 		return nil, err

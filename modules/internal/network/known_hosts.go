@@ -87,7 +87,10 @@ func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.
 		return nil, err
 	}
 	before, after := string(content), strings.Join(lines, "")
-	if after != before && !t.Check {
+	if t.Check {
+		return kit.Result{"changed": after != before, "diff": kit.TextDiff(path, before, after)}, nil
+	}
+	if after != before {
 		if err := sys.WriteFile(sys.RealPath(path), strings.NewReader(after), false); err != nil {
 			return nil, kit.Failf("Failed to write to file %s: %s", path, sys.ErrorText(err))
 		}
