@@ -1,4 +1,4 @@
-# setup and getent. Facts of the machine under the lab, such as its processor, are compared by name only.
+# setup and getent. Facts that vary with the machine or with Debian's point release are compared by name only.
 - hosts: all
   become: true
   gather_facts: false
@@ -22,7 +22,7 @@
       debug:
         msg: "{{ all.ansible_facts | dict2items | selectattr('key', 'match', wanted) | items2dict }}"
       vars:
-        wanted: ansible_(dist|os_f|dns|domain|fqdn|host|node|pkg|service|python|user_|real|effective|lo$|lsb|lvm|is_|system|all_ipv4|eth0_|virtualization_[rt][oy])
+        wanted: ansible_(?!distribution_(minor_)?version|system_vendor)(dist|os_f|dns|domain|fqdn|host|node|pkg|service|python|user_|real|effective|lo$|lsb|lvm|is_|system|all_ipv4|eth0_|virtualization_[rt][oy])
     - name: "state: the network"
       debug:
         msg:
