@@ -88,9 +88,10 @@ func splitWords(text string) (words []word, balanced bool) {
 			continue
 		}
 		if c := text[i]; (c == '"' || c == '\'') && (i == 0 || text[i-1] != '\\') {
-			if quote == 0 {
+			switch quote {
+			case 0:
 				quote = c
-			} else if quote == c {
+			case c:
 				quote = 0
 			}
 		}

@@ -16,6 +16,7 @@ import time  # noqa: F401
 import traceback  # noqa: F401
 from typing import Any, Dict, List, NoReturn, Optional, Set, Tuple
 
+from ansible.module_utils import _files
 from ansible.module_utils._options import (  # noqa: F401
     AnsibleFallbackNotFound,
     Refusal,
@@ -103,7 +104,10 @@ class AnsibleModule:
             "required_by": required_by,
         }
         if add_file_common_args:
-            self.fail_json("gplay's AnsibleModule has no add_file_common_args: " + _INSTALL_ANSIBLE)
+            for option in _files.UNSUPPORTED:
+                if option in given and option not in argument_spec:
+                    self.fail_json(f"gplay's AnsibleModule has no file option {option}: {_INSTALL_ANSIBLE}")
+            argument_spec = dict(_files.SUPPORTED, **argument_spec)
         try:
             self.params = validator.validate(argument_spec, rules, given)
         except Refusal as refusal:
@@ -131,7 +135,21 @@ class AnsibleModule:
             everything = list(collected) + (passed if isinstance(passed, list) else [passed])
             if everything:
                 result[key] = everything
+        result.update(_files.describe(result))
         print("\n" + json.dumps(_plain(result, self.no_log_values)))
+
+    def load_file_common_arguments(self, params: Dict[str, Any], path: Optional[str] = None) -> Dict[str, Any]:
+        path = path or params.get("path") or params.get("dest")
+        if path is None:
+            return {}
+        options = {option: params.get(option) for option in _files.SUPPORTED}
+        return dict(options, path=os.path.expanduser(os.path.expandvars(path)))
+
+    def set_fs_attributes_if_different(self, file_args: Dict[str, Any], changed: bool) -> bool:
+        try:
+            return (bool(file_args) and _files.apply(file_args, self.check_mode)) or changed
+        except Refusal as refusal:
+            self.fail_json(str(refusal))
 
     def warn(self, warning: str) -> None:
         self._warnings.append(warning)
