@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha1"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vault"
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
@@ -91,7 +93,9 @@ func (t *Task) sourceFile(path, name string) (wire.File, error) {
 	if err == nil {
 		content, err = t.Decrypt(content)
 	}
-	if err != nil {
+	if errors.Is(err, vault.ErrNoSecrets) {
+		return wire.File{}, fmt.Errorf("A vault password or secret must be specified to decrypt %s", path)
+	} else if err != nil {
 		return wire.File{}, fmt.Errorf("could not decrypt %s: %w", path, err)
 	}
 	return wire.FileOf(name, content), nil

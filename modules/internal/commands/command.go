@@ -52,6 +52,9 @@ func commandModule() *kit.Module {
 func shellModule() *kit.Module {
 	return kit.Define(commandInfo("ansible.builtin.shell", "Runs a command line through a shell."),
 		func(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result, error) {
+			if t.Args.Has("expand_argument_vars") {
+				return nil, kit.Failf("Unsupported parameters for (shell) module: expand_argument_vars")
+			}
 			args.UsesShell = true
 			return runCommand(ctx, t, args)
 		})

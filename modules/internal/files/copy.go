@@ -109,6 +109,9 @@ func (c *copyRun) fromHost(ctx context.Context) error {
 	if err == nil && info.IsDir() {
 		return c.fromHostTree(ctx)
 	}
+	if err == nil && !info.Mode().IsRegular() {
+		return kit.Failf("Cannot copy invalid source '%s': not a file", c.Src)
+	}
 	source, err := hostFile(c.Src)
 	if err != nil {
 		return kit.Failf("Source %s not readable", c.Src)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -59,6 +60,8 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	}
 	result := kit.Result{"changed": f.changed && err == nil}
 	switch {
+	case err != nil && f.State == "hard" && f.Src != "":
+		result["dest"], result["src"] = f.path, f.Src
 	case err != nil:
 		result["path"] = f.path
 	case f.State == "link" || f.State == "hard":
@@ -103,9 +106,24 @@ func (f *fileRun) prepare(ctx context.Context) (err error) {
 			_, cause, _ := strings.Cut(err.Error(), ": ")
 			f.t.Warnf("%s. It must exist by this point of a real run", cause)
 		}
+		f.warnOfUnknownIDs(ctx)
 	}
 	f.times, err = f.wantedTimes()
 	return err
+}
+
+// warnOfUnknownIDs points out an owner or group that is a number which no account has.
+func (f *fileRun) warnOfUnknownIDs(ctx context.Context) {
+	if uid, err := strconv.Atoi(f.Owner); err == nil {
+		if _, found := sys.LookupUID(ctx, uid); !found {
+			f.t.Warnf("failed to look up user with uid %d", uid)
+		}
+	}
+	if gid, err := strconv.Atoi(f.Group); err == nil {
+		if _, found := sys.LookupGID(ctx, gid); !found {
+			f.t.Warnf("failed to look up group with gid %d", gid)
+		}
+	}
 }
 
 func stateOf(path string) (string, error) {

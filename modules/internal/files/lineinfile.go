@@ -76,8 +76,12 @@ func (args *lineinfileArgs) pattern(t *kit.Task) (*pyre.Regexp, error) {
 	case args.Line == nil && args.Regexp == nil && args.SearchString == nil:
 		return nil, kit.Failf("one of line, search_string, or regexp is required with state=absent")
 	}
-	if args.Regexp != nil && *args.Regexp == "" || args.SearchString != nil && *args.SearchString == "" {
-		t.Warnf("An empty regexp or search_string matches every line, so the last line is replaced. If that is meant, use the regexp '^'.")
+	const matchesAll = "is an empty string, which will match every line in the file. " +
+		"This may have unintended consequences, such as replacing the last line in the file rather than appending."
+	if args.Regexp != nil && *args.Regexp == "" {
+		t.Warnf("The regular expression %s If this is desired, use '^' to match every line in the file and avoid this warning.", matchesAll)
+	} else if args.SearchString != nil && *args.SearchString == "" {
+		t.Warnf("The search string %s", matchesAll)
 	}
 	if args.Regexp == nil {
 		return nil, nil
