@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -30,16 +32,36 @@ func runValidateArgumentSpec(_ context.Context, t *Task) (*value.Dict, error) {
 	}
 	given.Update(t.Args.Dict("provided_arguments"))
 	result := value.DictOf("changed", false, "msg", "The arg spec validation passed", "validate_args_context", t.Args.Dict("validate_args_context").Clone())
-	if problems := checkOptions(spec, given, ""); len(problems) > 0 {
+	check := specCheck{level: t.Level}
+	check.options(spec, given, nil)
+	if problems := check.problems; len(problems) > 0 {
 		result.Update(value.DictOf("argument_errors", problems, "argument_spec_data", spec))
 		return result, errors.New("Validation of arguments failed:\n" + strings.Join(problems, "\n"))
 	}
 	return result, nil
 }
 
-// checkOptions lists what is wrong with given. where names the option that holds them, if any.
-func checkOptions(spec, given *value.Dict, where string) (problems []string) {
-	var missing, known []string
+// specCheck collects what is wrong with arguments, in Ansible's words.
+type specCheck struct {
+	level    compat.Level
+	problems []string
+}
+
+func (c *specCheck) report(format string, args ...any) {
+	c.problems = append(c.problems, fmt.Sprintf(format, args...))
+}
+
+// foundIn words the options that enclose another, outermost first.
+func foundIn(format string, parents []string) string {
+	if len(parents) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, strings.Join(parents, " -> "))
+}
+
+func (c *specCheck) options(spec, given *value.Dict, parents []string) {
+	var missing, known, unknown []string
+	first := len(c.problems)
 	for name := range spec.All() {
 		option := spec.Dict(name)
 		names := append([]string{name}, value.Strings(option.Get("aliases"))...)
@@ -48,24 +70,33 @@ func checkOptions(spec, given *value.Dict, where string) (problems []string) {
 		if i < 0 && option.Flag("required") {
 			missing = append(missing, name)
 		} else if i >= 0 && (given.Get(names[i]) != nil || option.Flag("required") || option.Get("default") != nil) {
-			problems = append(problems, checkOption(name, option, given.Get(names[i]), where)...)
+			c.option(name, option, given.Get(names[i]), parents)
 		}
 	}
 	if len(missing) > 0 {
 		slices.Sort(missing)
-		problems = slices.Insert(problems, 0, "missing required arguments: "+strings.Join(missing, ", ")+where)
+		c.problems = slices.Insert(c.problems, first, "missing required arguments: "+strings.Join(missing, ", ")+foundIn(" found in %s", parents))
 	}
-	if unknown := slices.DeleteFunc(given.Names(), func(name string) bool { return slices.Contains(known, name) }); len(unknown) > 0 {
+	for name := range given.All() {
+		if !slices.Contains(known, name) {
+			unknown = append(unknown, strings.Join(append(slices.Clip(parents), name), "."))
+		}
+	}
+	if len(unknown) > 0 {
 		slices.Sort(known)
-		problems = append(problems, fmt.Sprintf("%s. Supported parameters include: %s.", strings.Join(unknown, ", "), strings.Join(known, ", ")))
+		c.report("%s. Supported parameters include: %s.", strings.Join(unknown, ", "), strings.Join(known, ", "))
 	}
-	return problems
 }
 
-func checkOption(name string, option *value.Dict, v any, where string) (problems []string) {
-	kind := option.Text("type")
-	if !converts(v, kind) {
-		return []string{fmt.Sprintf("argument '%s' is of type %s%s and we were unable to convert to %s", name, value.TypeName(v), where, kind)}
+func (c *specCheck) option(name string, option *value.Dict, v any, parents []string) {
+	kind, where := option.Text("type"), foundIn(" found in '%s'.", parents)
+	if !c.converts(v, kind) {
+		c.report("argument '%s' is of type %s%s and we were unable to convert to %s: %s", name, c.typeOf(v), where, kind, c.whyNot(v, kind))
+		if _, isText := v.(string); isText && option.Dict("options") != nil {
+			c.report("%s", c.whyNot(v, "dict"))
+			c.report("value of '%s' must be of type dict or list of dicts", name)
+		}
+		return
 	}
 	elements := []any{v}
 	if items, isList := value.Items(v); kind == "list" && isList {
@@ -75,26 +106,46 @@ func checkOption(name string, option *value.Dict, v any, where string) (problems
 	}
 	choices := value.Strings(option.Get("choices"))
 	for _, element := range elements {
-		if wanted := option.Text("elements"); kind == "list" && wanted != "" && !converts(element, wanted) {
-			problems = append(problems, fmt.Sprintf("Elements value for option '%s'%s is of type %s and we were unable to convert to %s",
-				name, where, value.TypeName(element), wanted))
+		if wanted := option.Text("elements"); kind == "list" && wanted != "" && !c.converts(element, wanted) {
+			c.report("Elements value for option '%s'%s is of type %s and we were unable to convert to %s: %s",
+				name, foundIn(" found in '%s'", parents), c.typeOf(element), wanted, c.whyNot(element, wanted))
 		}
 		isChoice := func(choice string) bool {
 			b, isBool := value.Bool(choice)
 			return choice == value.Str(element) || isBool && element == b
 		}
 		if choices != nil && !slices.ContainsFunc(choices, isChoice) {
-			problems = append(problems, fmt.Sprintf("value of %s must be one of: %s, got: %s%s", name, strings.Join(choices, ", "), value.Str(element), where))
+			c.report("value of %s must be one of: %s, got: %s%s", name, strings.Join(choices, ", "), value.Str(element), foundIn(" found in %s", parents))
 		}
 		if inner, isDict := element.(*value.Dict); isDict && option.Dict("options") != nil {
-			problems = append(problems, checkOptions(option.Dict("options"), inner, " found in "+name)...)
+			c.options(option.Dict("options"), inner, append(slices.Clip(parents), name))
 		}
 	}
-	return problems
+}
+
+func (c *specCheck) typeOf(v any) string {
+	if c.level.PlainTypeNames {
+		return value.TypeName(v)
+	}
+	return "<class '" + value.TypeName(v) + "'>"
+}
+
+func (c *specCheck) whyNot(v any, kind string) string {
+	_, isText := v.(string)
+	switch {
+	case kind == "bool" && isText:
+		return fmt.Sprintf("The value '%s' is not a valid boolean.  Valid booleans include: true, false, yes, no, on, off, 1, 0", v)
+	case kind == "dict" && isText:
+		return "dictionary requested, could not parse JSON or key=value"
+	case v == nil && (kind == "" || kind == "str" || kind == "path"):
+		return "'None' is not a string and conversion is not allowed"
+	}
+	named := map[string]string{"int": "an int", "bytes": "a Byte value", "bits": "a Bit value"}
+	return c.typeOf(v) + " cannot be converted to " + cmp.Or(named[kind], "a "+kind)
 }
 
 // converts reports whether Ansible would accept v for an option of the type.
-func converts(v any, kind string) bool {
+func (c *specCheck) converts(v any, kind string) bool {
 	text, isText := v.(string)
 	number, isNumber := value.Float(v)
 	if isText {
@@ -108,7 +159,8 @@ func converts(v any, kind string) bool {
 		_, isBool := value.Bool(v)
 		return isBool
 	case "int":
-		return isNumber && number == float64(int(number))
+		_, isFloat := v.(float64)
+		return isNumber && number == float64(int(number)) && (!isFloat || c.level.WholeFloatsAreInts)
 	case "float":
 		return isNumber
 	case "list":

@@ -179,6 +179,10 @@ func runSetFact(_ context.Context, t *Task) (*value.Dict, error) {
 			return nil, diag.Errorf(t.Args.Pos(name), "The variable name '%s' is not valid", name).
 				WithHint("Use letters, digits and underscores, and do not start with a digit.")
 		}
+		if strings.HasPrefix(name, "_ansible_") {
+			t.Environment().Warn("The variable name '" + name + "' starts with '_ansible_', which is reserved for internal use only.")
+		}
+		t.Args.Set(name, value.WithoutTuples(v))
 		if text, isText := v.(string); isText && readsWords && len(text) <= len("false") {
 			switch word := strings.ToLower(text); word {
 			case "true", "yes", "false", "no":

@@ -25,11 +25,8 @@ func runIncludeVars(_ context.Context, t *Task) (*value.Dict, error) {
 			break
 		}
 		var more *value.Dict
-		if more, err = t.Environment().Files.LoadVars(path); merges {
-			loaded = value.Merge(loaded, more)
-		} else {
-			loaded.Update(more)
-		}
+		more, err = t.Environment().Files.LoadVars(path)
+		loaded.Update(more) // hash_behaviour does not apply among a folder's files
 	}
 	if err != nil {
 		return value.DictOf("ansible_facts", value.NewDict(0), "ansible_included_var_files", []string{}, "message", err.Error()), err
@@ -78,7 +75,7 @@ func (t *Task) varsFiles() ([]string, error) {
 		path, err := t.FindFile("vars", file)
 		return []string{path}, err
 	case t.Args.Text("dir") == "":
-		return nil, errors.New("include_vars needs a file or a dir")
+		return nil, errors.New("Could not find file on the Ansible Controller: include_vars needs a file or a dir")
 	}
 	folder, err := t.FindFile("vars", t.Args.Text("dir"))
 	if err != nil {

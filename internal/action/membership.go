@@ -7,10 +7,19 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
 func runAddHost(_ context.Context, t *Task) (*value.Dict, error) {
+	if raw := t.Args.Get(playbook.RawParams); raw != nil {
+		options, isMapping := raw.(*value.Dict)
+		if !isMapping {
+			return nil, errors.New("Invalid raw parameters passed, requires a dictionary/mapping")
+		}
+		t.Args.Delete(playbook.RawParams)
+		t.Args.Update(options)
+	}
 	take := func(names ...string) (v any) {
 		for _, name := range slices.Backward(names) {
 			if t.Args.Has(name) {

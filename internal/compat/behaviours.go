@@ -4,28 +4,32 @@ package compat
 type Behaviours struct {
 	// Templating.
 
-	NativeTemplates      bool // a template gives its value with its type; no text is read back as a literal
-	BooleanConditionals  bool // a conditional must come out as a boolean
-	DeferredUndefined    bool // an undefined value passes through filters and containers, and fails only where it is used
-	SandboxedTemplates   bool // templates cannot reach Python's special attributes
-	OmitListItems        bool // omit also removes an item from a list
-	StrictTemplateHeader bool // a #jinja2: header with an unknown key or a value of the wrong type is an error
-	ManagedIsVariable    bool // a variable named ansible_managed wins over the setting
-	BareConditionals     bool // a conditional that is one variable evaluates that variable's text
+	NativeTemplates         bool // a template gives its value with its type; no text is read back as a literal
+	BooleanConditionals     bool // a conditional must come out as a boolean
+	DeferredUndefined       bool // an undefined value passes through filters and containers, and fails only where it is used
+	SandboxedTemplates      bool // templates cannot reach Python's special attributes
+	OmitListItems           bool // omit also removes an item from a list
+	StrictTemplateHeader    bool // a #jinja2: header with an unknown key or a value of the wrong type is an error
+	ManagedIsVariable       bool // a variable named ansible_managed wins over the setting
+	BareConditionals        bool // a conditional that is one variable evaluates that variable's text
+	TemplatedConditionWarns bool // a conditional with delimiters in it gets a warning
 
 	// Filters and lookups.
 
-	BareNetFilters     bool // ipaddr and its family resolve without their collection's name
-	TypedUnsafeScalars bool // !unsafe 5 is a number, not text
-	BoolOfNoneIsFalse  bool // none | bool is False, not None
-	PlainTypeNames     bool // type_debug calls a string str, not AnsibleUnicode
-	HashedSetFilters   bool // union and its family give the order of Python's sets
-	YAMLAnchors        bool // to_yaml writes a collection that occurs twice as an alias
-	URLSafeBase64      bool // b64encode and b64decode accept urlsafe
-	TimedOutTest       bool // the timedout test exists
-	LookupsIterateText bool // nested and together take a string as its characters, not as one item
-	SequenceKeywords   bool // the sequence lookup works from keywords alone
-	FirstFoundInFiles  bool // first_found also looks in files/ when a template calls it
+	BareNetFilters         bool // ipaddr and its family resolve without their collection's name
+	TypedUnsafeScalars     bool // !unsafe 5 is a number, not text
+	BoolOfNoneIsFalse      bool // none | bool is False, not None
+	PlainTypeNames         bool // type_debug calls a string str, not AnsibleUnicode
+	HashedSetFilters       bool // union and its family give the order of Python's sets
+	YAMLAnchors            bool // to_yaml writes a collection that occurs twice as an alias
+	URLSafeBase64          bool // b64encode and b64decode accept urlsafe
+	TimedOutTest           bool // the timedout test exists
+	LookupsIterateText     bool // nested and together take a string as its characters, not as one item
+	SequenceKeywords       bool // the sequence lookup works from keywords alone
+	FirstFoundInFiles      bool // first_found also looks in files/ when a template calls it
+	SortedVarnames         bool // varnames sorts what it finds
+	PaddedMandatory        bool // mandatory's message has two blanks after the variable's name
+	ListLookupsRefuseDicts bool // with_list and with_indexed_items refuse a mapping
 
 	// The playbook language.
 
@@ -42,6 +46,9 @@ type Behaviours struct {
 	NullIsEmptyText       bool // None for a required text option is the empty string
 	NoCommandStatus257    bool // command gives rc 257, not 256, when it has nothing to run
 	BareInclude           bool // the include action exists
+	IncludesFollowPrivacy bool // private_role_vars, if it is set, also decides whether include_role is public
+	WholeFloatsAreInts    bool // an argument specification accepts 3.0 as an int
+	PlayArgumentSpecs     bool // a play can have validate_argspec
 
 	// Output.
 
@@ -72,26 +79,30 @@ type Behaviours struct {
 
 func behavioursAt(minor int) Behaviours {
 	return Behaviours{
-		NativeTemplates:      minor >= 19,
-		BooleanConditionals:  minor >= 19,
-		DeferredUndefined:    minor >= 19,
-		SandboxedTemplates:   minor >= 19,
-		OmitListItems:        minor >= 19,
-		StrictTemplateHeader: minor >= 19,
-		ManagedIsVariable:    minor >= 19,
-		BareConditionals:     minor < 10,
+		NativeTemplates:         minor >= 19,
+		BooleanConditionals:     minor >= 19,
+		DeferredUndefined:       minor >= 19,
+		SandboxedTemplates:      minor >= 19,
+		OmitListItems:           minor >= 19,
+		StrictTemplateHeader:    minor >= 19,
+		ManagedIsVariable:       minor >= 19,
+		BareConditionals:        minor < 10,
+		TemplatedConditionWarns: minor < 19,
 
-		BareNetFilters:     minor < 17,
-		TypedUnsafeScalars: minor >= 19,
-		BoolOfNoneIsFalse:  minor >= 19,
-		PlainTypeNames:     minor >= 19,
-		HashedSetFilters:   minor >= 16,
-		YAMLAnchors:        minor < 19,
-		URLSafeBase64:      minor >= 19,
-		FirstFoundInFiles:  minor < 19,
-		TimedOutTest:       minor >= 18,
-		LookupsIterateText: minor >= 19,
-		SequenceKeywords:   minor >= 19,
+		BareNetFilters:         minor < 17,
+		TypedUnsafeScalars:     minor >= 19,
+		BoolOfNoneIsFalse:      minor >= 19,
+		PlainTypeNames:         minor >= 19,
+		HashedSetFilters:       minor >= 16,
+		YAMLAnchors:            minor < 19,
+		URLSafeBase64:          minor >= 19,
+		FirstFoundInFiles:      minor < 19,
+		SortedVarnames:         minor >= 19,
+		PaddedMandatory:        minor < 19,
+		ListLookupsRefuseDicts: minor < 19,
+		TimedOutTest:           minor >= 18,
+		LookupsIterateText:     minor >= 19,
+		SequenceKeywords:       minor >= 19,
 
 		INIInFolders:          minor >= 19,
 		LateStrayText:         minor >= 19,
@@ -106,6 +117,9 @@ func behavioursAt(minor int) Behaviours {
 		NullIsEmptyText:       minor >= 19,
 		NoCommandStatus257:    minor >= 19,
 		BareInclude:           minor < 16,
+		IncludesFollowPrivacy: minor >= 17,
+		WholeFloatsAreInts:    minor >= 18,
+		PlayArgumentSpecs:     minor >= 20,
 
 		ErrorOrigins:      minor >= 19,
 		DebugHidesLoopVar: minor >= 19,

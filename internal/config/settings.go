@@ -50,6 +50,7 @@ type Settings struct {
 	RetryFiles         bool     `name:"RETRY_FILES_ENABLED" ini:"defaults.retry_files_enabled" env:"ANSIBLE_RETRY_FILES_ENABLED"`
 	RetryFilesPath     string   `name:"RETRY_FILES_SAVE_PATH" ini:"defaults.retry_files_save_path" env:"ANSIBLE_RETRY_FILES_SAVE_PATH" kind:"path"`
 	PrivateRoleVars    bool     `name:"DEFAULT_PRIVATE_ROLE_VARS" ini:"defaults.private_role_vars" env:"ANSIBLE_PRIVATE_ROLE_VARS"`
+	RolePrivacyText    string   `ini:"defaults.private_role_vars" env:"ANSIBLE_PRIVATE_ROLE_VARS"` // as written; empty if it is not set
 	HashBehaviour      string   `name:"DEFAULT_HASH_BEHAVIOUR" ini:"defaults.hash_behaviour" env:"ANSIBLE_HASH_BEHAVIOUR" choices:"replace,merge" default:"replace"`
 	BrokenConditionals bool     `name:"ALLOW_BROKEN_CONDITIONALS" ini:"defaults.allow_broken_conditionals" env:"ANSIBLE_ALLOW_BROKEN_CONDITIONALS"`
 	Jinja2Native       bool     `name:"DEFAULT_JINJA2_NATIVE" ini:"defaults.jinja2_native" env:"ANSIBLE_JINJA2_NATIVE"`

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
 )
 
 // resolveAction finds the module of a task whose action is a template.
@@ -45,7 +46,11 @@ func (p *pass) evaluateArgs() error {
 		}
 		more, isMapping := v.(*value.Dict)
 		if !isMapping {
-			return diag.Errorf(template.At, "the arguments of '%s' must come out as a mapping, not a %s", p.task.Action, value.TypeName(v))
+			if p.Scope.TaintSince(mark)&vars.Secret != 0 {
+				v = template
+			}
+			return diag.Errorf(template.At, "invalid or malformed argument: '%s'", value.Str(v)).
+				WithHint("The arguments of '" + p.task.Action + "' must come out as a mapping.")
 		}
 		args.Update(more)
 	}
@@ -149,11 +154,8 @@ func (p *pass) evaluateEnvironment() error {
 	}
 	p.environment = []string{}
 	for _, item := range p.task.Context.Environment {
-		v, err := p.Scope.Value(item.Value)
-		// The facts that a play's environment uses cannot be there before they are gathered.
-		if err != nil && (p.Module.Name == "setup" || p.Module.Name == "gather_facts") && strings.Contains(err.Error(), "ansible_") {
-			continue
-		} else if err != nil {
+		v, err := p.environmentValue(item.Value)
+		if err != nil {
 			return diag.Locate(err, item.At)
 		}
 		mappings, isList := value.Items(v)
@@ -171,4 +173,26 @@ func (p *pass) evaluateEnvironment() error {
 		}
 	}
 	return nil
+}
+
+// environmentValue evaluates one item of environment. While facts are being gathered, it leaves
+// out the entries that need them.
+func (p *pass) environmentValue(raw any) (any, error) {
+	v, err := p.Scope.Value(raw)
+	if err == nil || p.Module.Name != "setup" && p.Module.Name != "gather_facts" || !strings.Contains(err.Error(), "ansible_") {
+		return v, err
+	}
+	entries, isMapping := raw.(*value.Dict)
+	if !isMapping {
+		return value.Omit, nil
+	}
+	known := value.NewDict(entries.Len())
+	for name, entry := range entries.All() {
+		if v, err := p.environmentValue(entry); err != nil {
+			return nil, err
+		} else if v != value.Omit {
+			known.Set(name, v)
+		}
+	}
+	return known, nil
 }

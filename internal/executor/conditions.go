@@ -201,7 +201,7 @@ func (p *pass) judge() {
 // verdictFailed fails the task for a broken changed_when or failed_when, and keeps the module's result.
 func (p *pass) verdictFailed(keyword string, err error) {
 	p.Err = err
-	p.Data.Update(value.DictOf("failed", true, keyword+"_result", describe(err)))
+	p.Data.Update(value.DictOf("failed", true, keyword+"_result", p.describe(err)))
 }
 
 // giveUp fails the task by a keyword's verdict. The module's own error stands if it had one.
@@ -213,6 +213,6 @@ func (p *pass) giveUp(keyword string, unknown *unknownField) {
 	p.Data.Set("failed", true)
 	if unknown != nil {
 		p.Err = unknown.asError(keyword)
-		p.Data.Set("msg", describe(p.Err))
+		p.Data.Set("msg", p.describe(p.Err))
 	}
 }

@@ -23,6 +23,10 @@ var synonyms = [][]string{
 // connectionVariable gives a task the connection variables that nothing defines, from their
 // synonyms, its keywords and the settings, as Ansible does.
 func (j *job) connectionVariable(scope *vars.Scope, name string) (raw any) {
+	if name == "ansible_python_interpreter" && j.host.Implicit {
+		raw, _ = scope.Raw("ansible_playbook_python")
+		return raw
+	}
 	i := slices.IndexFunc(synonyms, func(names []string) bool { return slices.Contains(names, name) })
 	if i < 0 {
 		return nil

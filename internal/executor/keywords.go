@@ -62,7 +62,7 @@ func (k *Keywords) Bool(e *value.Entry, otherwise bool) bool {
 	}
 	b, ok := value.Bool(v)
 	if !ok {
-		k.invalid(e, v, "a boolean")
+		k.invalid(e, v, "a valid boolean")
 	}
 	return b
 }

@@ -2,12 +2,14 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/lookups"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
@@ -50,11 +52,12 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		}
 		p := j.newPass(itemScope.Overlay(loopVars, taint))
 		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
-		p.label(control.Entry("label"))
+		p.earlier = outcome.Passes
 		p.run(ctx)
 		p.Data.Update(loopVars)
 		outcome.Passes = append(outcome.Passes, &p.Pass)
 		carriedTaint |= p.carry(carried)
+		p.label(control.Entry("label"), carried, carriedTaint)
 		stop := p.breaks(playbook.ItemsOf(control, "break_when"), carried)
 		j.Emit(&p.Result)
 		if !stop && i < len(items)-1 && j.Interrupted() {
@@ -119,10 +122,15 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 	}
 	if keys, isMapping := v.(*value.Dict); isMapping && playbook.ShortName(name) == "items" && !j.Level.NativeTemplates {
 		items, _ = value.Items(value.From(keys.Names()))
+	} else if isMapping && j.Level.ListLookupsRefuseDicts && slices.Contains([]string{"list", "indexed_items"}, playbook.ShortName(name)) {
+		return nil, diag.Errorf(diag.Pos{}, "with_%s expects a list", playbook.ShortName(name))
 	} else if !isList {
 		items = []any{v}
 	}
 	if items, err = j.Lookup(scope, name, items, options); err != nil {
+		if failure, isNative := errors.AsType[*lookups.Error](err); isNative {
+			err = failure.Cause
+		}
 		return nil, err
 	}
 	v, err = scope.Engine().Finalize(value.NewList(items...))
@@ -156,15 +164,31 @@ func loopDetails(items []any, i int, allItems bool) *value.Dict {
 	return details
 }
 
-func (p *pass) label(e *value.Entry) {
-	if e != nil {
-		k := Keywords{Scope: p.Scope}
-		if label := k.Value(e); k.Err == nil {
-			p.Label = label
-		} else {
-			p.labelErr = k.Err
-		}
+// label evaluates an item's label once it has run, so that the label can use its result.
+func (p *pass) label(e *value.Entry, carried *value.Dict, taint vars.Taint) {
+	if e == nil {
+		return
 	}
+	k := Keywords{Scope: p.Scope}
+	if carried.Len() > 0 {
+		k.Scope = p.Scope.Overlay(carried, taint).Overlay(p.Loop.Vars, p.Loop.Taint)
+	}
+	if label := k.Value(e); k.Err == nil {
+		p.Label = label
+		return
+	}
+	p.Err, p.Label = k.Err, nil
+	p.Data.Update(value.DictOf("failed", true, "msg", "Failed to template loop_control.label: "+p.describe(k.Err)))
+	p.finish()
+}
+
+// repeatsMembership reports whether an earlier item of the loop made the same change to the inventory.
+func (p *pass) repeatsMembership() bool {
+	return p.Membership != nil && slices.ContainsFunc(p.earlier, func(earlier *Pass) bool {
+		return earlier.Membership != nil && earlier.Membership.Host == p.Membership.Host &&
+			slices.Equal(earlier.Membership.Groups, p.Membership.Groups) && slices.Equal(earlier.Membership.Parents, p.Membership.Parents) &&
+			value.Equal(earlier.Membership.Vars.Clone(), p.Membership.Vars.Clone())
+	})
 }
 
 // carry adds what this item registered or set to carried, and returns its taint.

@@ -25,9 +25,10 @@ const (
 type pass struct {
 	*job
 	Pass
-	labelErr error
+	earlier []*Pass // of the same loop
 
 	check       bool
+	badArgs     bool        // the arguments could not be evaluated
 	delegate    *vars.Scope // the variables of the host that the task runs on
 	environment []string
 	target      *remote.Target
@@ -48,7 +49,7 @@ func (p *pass) run(ctx context.Context) *Pass {
 	if err == nil && !runs {
 		return p.finish()
 	}
-	if err = firstError(err, delegateErr, p.labelErr); err != nil {
+	if err = firstError(err, delegateErr); err != nil {
 		return p.fail(err)
 	}
 	if err := p.prepare(); err != nil {
@@ -78,6 +79,7 @@ func (p *pass) prepare() error {
 		return err
 	}
 	if err := p.evaluateArgs(); err != nil {
+		p.badArgs = true
 		return err
 	}
 	return p.checkEmptyWords()
@@ -187,12 +189,12 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		return fatal.error
 	case err != nil:
 		p.Err = err
-		result.Update(value.DictOf("failed", true, "msg", describe(err)))
+		result.Update(value.DictOf("failed", true, "msg", p.describe(err)))
 	case !result.Has("failed"):
 		rc := result.Get("rc")
 		result.Set("failed", result.Has("rc") && !value.Equal(rc, 0) && rc != "0")
 	}
-	if !result.Has("changed") {
+	if !result.Has("changed") || p.repeatsMembership() {
 		result.Set("changed", false)
 	}
 	return nil
@@ -208,7 +210,7 @@ func (e *fatalError) Unwrap() error { return e.error }
 func (p *pass) fail(err error) *Pass {
 	kept := p.Data.Get("timedout")
 	p.Err, p.Raised, p.Effects.Shown = err, true, false
-	p.Data = value.DictOf("failed", true, "msg", describe(err))
+	p.Data = value.DictOf("failed", true, "msg", p.describe(err))
 	if kept != nil {
 		p.Data.Set("timedout", kept)
 	}
@@ -218,13 +220,21 @@ func (p *pass) fail(err error) *Pass {
 	return p.finish()
 }
 
-// describe words an error for a result's msg.
-func describe(err error) string {
+// describe words an error for a result's msg. Playbooks compare that with Ansible's, so it names a
+// place only for something undefined, as Ansible does, or where the task's own file is not at fault.
+func (p *pass) describe(err error) string {
 	var located *diag.Error
 	if !errors.As(err, &located) || !located.At.Known() || error(located) != err { //nolint:errorlint // the outermost only
 		return err.Error()
 	}
-	return diag.Message(err) + " (" + located.At.String() + ")"
+	message := diag.Message(err)
+	switch undefined := vars.IsUndefined(err); {
+	case undefined && p.badArgs && !p.Level.NativeTemplates:
+		message = "The task includes an option with an undefined variable. The error was: " + message
+	case !undefined && located.At.File == p.task.At.File:
+		return message
+	}
+	return message + " (" + located.At.String() + ")"
 }
 
 // isNoLog evaluates no_log. One that cannot be evaluated hides the result, to be safe.
@@ -241,7 +251,7 @@ func (p *pass) finish() *Pass {
 	switch {
 	case p.Data.Flag("unreachable"):
 		p.Status, p.Ignored = event.Unreachable, k.Bool(p.task.Keyword(plan.IgnoreUnreachable), false)
-	case p.Data.Flag("failed"):
+	case p.Data.Flag("failed") && (p.Err != nil || p.Data.Get("failed_when_result") != false): // failed_when outranks until
 		p.Status, p.Ignored = event.Failed, k.Bool(p.task.Keyword(plan.IgnoreErrors), false)
 	case p.Data.Flag("skipped"):
 		p.Status = event.Skipped

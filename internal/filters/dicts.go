@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -34,8 +35,11 @@ type merger struct {
 // bindMerger returns the merger that a call asks for, and its positional arguments.
 func bindMerger(c *jinja.Call) (m merger, args []any, err error) {
 	m.lists = "replace"
-	if err := c.Bind("*", &args, "recursive?", &m.recursive, "list_merge?", &m.lists); err != nil {
+	var others *value.Dict
+	if err := c.Bind("*", &args, "recursive?", &m.recursive, "list_merge?", &m.lists, "**", &others); err != nil {
 		return m, nil, err
+	} else if others.Len() > 0 {
+		return m, nil, errors.New("'recursive' and 'list_merge' are the only valid keyword arguments")
 	}
 	return m, args, checkChoice(c, "list_merge", m.lists, "replace", "keep", "append", "prepend", "append_rp", "prepend_rp")
 }
@@ -92,6 +96,9 @@ func combine(c *jinja.Call, in any) (any, error) {
 	}
 	merged := value.NewDict(0)
 	for _, term := range slices.Backward(terms) {
+		if !jinja.IsMapping(term) {
+			return nil, fmt.Errorf("failed to combine variables, expected dicts but got a '%s'", value.TypeName(term))
+		}
 		dict, err := dictOf(c, term)
 		if err != nil {
 			return nil, err
@@ -154,6 +161,9 @@ func items2dict(c *jinja.Call, in any) (any, error) {
 	}
 	result := value.NewDict(len(items))
 	for _, item := range items {
+		if !jinja.IsMapping(item) {
+			return nil, wrongType(c, "a list of dictionaries", item)
+		}
 		dict, err := dictOf(c, item)
 		if err != nil {
 			return nil, err
@@ -204,12 +214,20 @@ func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("key", &key, "duplicates?", &duplicates); err != nil {
 		return nil, err
 	}
+	if duplicates != "error" && duplicates != "overwrite" {
+		return nil, fmt.Errorf("duplicates parameter to rekey_on_member has unknown value: %s. Use error or overwrite", duplicates)
+	} else if !isContainer(in) {
+		return nil, errors.New("Type is not a valid list, set, or dict")
+	}
 	elements, err := Elements(in)
 	if err != nil {
 		return nil, err
 	}
 	result := value.NewDict(len(elements))
 	for _, element := range elements {
+		if !jinja.IsMapping(element) {
+			return nil, errors.New("List item is not a valid dict")
+		}
 		dict, err := dictOf(c, element)
 		if err != nil {
 			return nil, err
@@ -225,7 +243,7 @@ func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 			return nil, err
 		}
 	}
-	return result, checkChoice(c, "duplicates", duplicates, "error", "overwrite")
+	return result, nil
 }
 
 func jsonQuery(c *jinja.Call, in any) (any, error) {

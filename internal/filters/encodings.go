@@ -152,7 +152,7 @@ func toUUID(c *jinja.Call, in any) (any, error) {
 	}
 	prefix, err := hex.DecodeString(strings.NewReplacer("urn:uuid:", "", "-", "", "{", "", "}", "").Replace(namespace))
 	if err != nil || len(prefix) != 16 {
-		return nil, fmt.Errorf("%s: the namespace is not a UUID", c.Name)
+		return nil, fmt.Errorf("Invalid value '%s' for 'namespace': it is not a UUID", namespace)
 	}
 	id := sha1.Sum(append(prefix, text...))
 	id[6], id[8] = id[6]&0x0f|0x50, id[8]&0x3f|0x80

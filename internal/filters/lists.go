@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -23,7 +24,7 @@ func (l library) addLists() {
 	l.AddFilter("permutations", selections(true))
 	l.AddFilter("combinations", selections(false))
 	l.AddFilter("subelements", subelements)
-	l.AddFilter("extract", extract, jinja.Selective)
+	l.AddFilter("extract", extract, jinja.AcceptsUndefined)
 	l.AddTest("contains", func(c *jinja.Call, in any) (bool, error) {
 		var item any
 		if err := c.Bind("value", &item); err != nil {
@@ -184,11 +185,14 @@ func Elements(v any) ([]any, error) {
 	return values, err
 }
 
+// ErrNoDictionary marks a path of keys that runs into something which has no keys.
+var ErrNoDictionary = errors.New("should point to a dictionary")
+
 // Subelements returns the list that a path of keys leads to from element.
 func Subelements(element any, path []string, skipMissing bool) ([]any, error) {
-	for _, key := range path {
+	for i, key := range path {
 		if !jinja.IsMapping(element) {
-			return nil, fmt.Errorf("the key '%s' should be in a dictionary, got %s", key, value.TypeName(element))
+			return nil, fmt.Errorf("the key '%s' %w, got %s", path[max(i-1, 0)], ErrNoDictionary, value.TypeName(element))
 		}
 		dict, err := jinja.AsDict(element)
 		if err != nil || !dict.Has(key) && skipMissing {
@@ -214,6 +218,11 @@ func subelements(c *jinja.Call, in any) (any, error) {
 	path := value.Strings(keys)
 	if dotted, ok := keys.(string); ok {
 		path = strings.Split(dotted, ".")
+	} else if _, isList := value.Items(keys); !isList {
+		return nil, errors.New("subelements must be a list or a string")
+	}
+	if !isContainer(in) {
+		return nil, errors.New("obj must be a list of dicts or a nested dict")
 	}
 	elements, err := Elements(in)
 	pairs := value.NewList()
@@ -233,6 +242,9 @@ func extract(c *jinja.Call, in any) (any, error) {
 	var container, moreKeys any
 	if err := c.Bind("container", &container, "morekeys?", &moreKeys); err != nil {
 		return nil, err
+	}
+	if missing := jinja.FindUndefined(value.Tuple{in, moreKeys}); missing != nil {
+		return nil, missing
 	}
 	keys, isList := value.Items(moreKeys)
 	if !isList && moreKeys != nil {

@@ -13,7 +13,7 @@ import (
 func (l library) addLogic() {
 	l.AddFilter("bool", l.toBool)
 	l.AddFilter("ternary", ternary, jinja.AcceptsUndefined)
-	l.AddFilter("mandatory", mandatory, jinja.AcceptsUndefined)
+	l.AddFilter("mandatory", l.mandatory, jinja.AcceptsUndefined)
 	l.AddFilter("type_debug", l.typeDebug, jinja.AcceptsUndefined)
 	l.AddTest("truthy", truthIs(true))
 	l.AddTest("falsy", truthIs(false))
@@ -49,7 +49,7 @@ func ternary(c *jinja.Call, in any) (any, error) {
 	return ifFalse, err
 }
 
-func mandatory(c *jinja.Call, in any) (any, error) {
+func (l library) mandatory(c *jinja.Call, in any) (any, error) {
 	var message string
 	err := c.Bind("msg?", &message)
 	switch missing, isUndefined := in.(*jinja.Undefined); {
@@ -61,6 +61,8 @@ func mandatory(c *jinja.Call, in any) (any, error) {
 		return nil, errors.New(message)
 	case missing.Key == nil:
 		return nil, errors.New("Mandatory variable not defined.")
+	case l.level.PaddedMandatory:
+		return nil, fmt.Errorf("Mandatory variable %s  not defined.", value.Repr(missing.Key))
 	default:
 		return nil, fmt.Errorf("Mandatory variable %s not defined.", value.Repr(missing.Key))
 	}
@@ -76,7 +78,7 @@ func (l library) typeDebug(c *jinja.Call, in any) (any, error) {
 		name = "UndefinedMarker"
 	case isUndefined:
 		name = "AnsibleUndefined"
-	case name == "str" && !l.level.PlainTypeNames:
+	case name == "str" && !l.level.PlainTypeNames && !c.OnLiteral():
 		name = "AnsibleUnicode" // That of a string from YAML, which is what playbooks ask about.
 	}
 	return name, c.Bind()

@@ -49,7 +49,7 @@ func mathFilter(parameter string, fallback float64, f func(x, y float64) float64
 	return func(c *jinja.Call, in any) (any, error) {
 		x, isNumber := value.Float(in)
 		if !isNumber {
-			return nil, wrongType(c, "a number", in)
+			return nil, fmt.Errorf("%s() can only be used on numbers, not on %s", c.Name, value.TypeName(in))
 		}
 		y := fallback
 		if err := c.Bind(parameter, &y); err != nil {
@@ -71,7 +71,7 @@ func humanReadable(c *jinja.Call, in any) (any, error) {
 	var unit string
 	size, isNumber := value.Float(in)
 	if !isNumber {
-		return nil, wrongType(c, "a number", in)
+		return nil, fmt.Errorf("%s() failed on bad input: it needs a number, not %s", c.Name, value.TypeName(in))
 	}
 	if err := c.Bind("isbits?", &isBits, "unit?", &unit); err != nil {
 		return nil, err

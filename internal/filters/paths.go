@@ -2,6 +2,7 @@ package filters
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -81,7 +82,7 @@ func splitDrive(p string) (drive, rest string) {
 func pathsOf(c *jinja.Call, in any) ([]string, error) {
 	items, isList := value.Items(in)
 	if !isList || len(items) == 0 {
-		return nil, wrongType(c, "a list of paths", in)
+		return nil, fmt.Errorf("%s expects string or sequence of paths, got %s instead", c.Name, value.TypeName(in))
 	}
 	for _, item := range items {
 		if _, ok := item.(string); !ok {

@@ -48,7 +48,7 @@ func random(c *jinja.Call, in any) (any, error) {
 	items, err := jinja.Iterate(in)
 	switch {
 	case err != nil:
-		return nil, wrongType(c, "an integer or a sequence", in)
+		return nil, errors.New("random can only be used on sequences and integers")
 	case start != 0 || step != 0:
 		return nil, errors.New("start and step can only be used with integer values")
 	case len(items) == 0:

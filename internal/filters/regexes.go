@@ -124,7 +124,12 @@ func regexEscape(c *jinja.Call, in any) (any, error) {
 		escaped, _, err := pyre.MustCompile(`[].[^$*\\]`, 0).Sub(`\\\g<0>`, text, 0)
 		return escaped, err
 	}
-	return pyre.Escape(text), checkChoice(c, "re_type", dialect, "python", "posix_basic")
+	if dialect == "posix_extended" {
+		return nil, fmt.Errorf("Regex type (%s) not yet implemented", dialect)
+	} else if dialect != "python" {
+		return nil, fmt.Errorf("Invalid regex type (%s)", dialect)
+	}
+	return pyre.Escape(text), nil
 }
 
 func regexTest(defaultType string) jinja.TestFunc {

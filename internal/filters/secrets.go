@@ -17,10 +17,6 @@ func (l library) addSecrets() {
 	l.AddFilter("password_hash", passwordHash)
 	l.AddFilter("vault", encrypt)
 	l.AddFilter("unvault", decrypt)
-	l.AddTest("vault_encrypted", func(c *jinja.Call, in any) (bool, error) {
-		_, isVaulted := in.(*value.Vaulted)
-		return isVaulted, c.Bind()
-	})
 	l.AddTest("vaulted_file", func(c *jinja.Call, in any) (bool, error) {
 		markImpure(c)
 		path, err := stringOf(c, in)

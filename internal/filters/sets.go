@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/jinja"
@@ -27,11 +28,13 @@ func (l library) addSets() {
 func (l library) addUnique() {
 	jinjaUnique := l.Func(jinja.Filter, "unique")
 	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
-		var caseSensitive bool
-		var attribute any
+		var caseSensitive, attribute any
 		items, err := itemsOf(c, in, "case_sensitive?", &caseSensitive, "attribute?", &attribute)
 		if err != nil || attribute != nil || !slices.ContainsFunc(items, isContainer) {
 			return jinjaUnique(c, in)
+		}
+		if caseSensitive == false {
+			return nil, errors.New("unique cannot ignore case in lists or mappings, and cannot fall back to a plain comparison: it does not support case_sensitive=False")
 		}
 		return value.NewList(distinct(items, func(any) bool { return true })...), nil
 	})

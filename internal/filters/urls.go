@@ -64,7 +64,10 @@ func urlsplit(c *jinja.Call, in any) (any, error) {
 	if query == "" {
 		return parts, nil
 	}
-	return parts.Get(query), checkChoice(c, "the URL component", query, parts.Names()...)
+	if !parts.Has(query) {
+		return nil, fmt.Errorf("%s: unknown URL component: %s. Use one of %s", c.Name, query, strings.Join(parts.Names(), ", "))
+	}
+	return parts.Get(query), nil
 }
 
 // urldecode leaves a malformed escape as it is.

@@ -40,8 +40,10 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 		return false, err
 	case strict != nil && kind != "":
 		return false, errors.New("Cannot specify both 'strict' and 'version_type'")
-	case !value.Truthy(in) || other == "":
-		return false, errors.New("Version comparison failed: a version cannot be empty")
+	case !value.Truthy(in):
+		return false, errors.New("Input version value cannot be empty")
+	case other == "":
+		return false, errors.New("Version parameter to compare against cannot be empty")
 	case value.Truthy(strict):
 		kind = "strict"
 	}

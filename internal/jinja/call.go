@@ -16,7 +16,11 @@ type Call struct {
 
 	state   *state
 	escaped bool // the input comes straight from a filter that marks it as safe HTML
+	literal bool
 }
+
+// OnLiteral reports whether the input is a constant that the template spells out.
+func (c *Call) OnLiteral() bool { return c.literal }
 
 // Env returns the Variables that the render was started with.
 func (c *Call) Env() any { return c.state.Variables }

@@ -383,6 +383,7 @@ func (e *application) eval(s *state) (any, error) {
 		return nil, s.besideValues(err, in)
 	}
 	c.Name, c.escaped = e.name, e.escaped
+	_, c.literal = e.input.(*constant)
 	v, err := s.apply(e.kind, in, c)
 	return e.result(s, v, err)
 }

@@ -51,12 +51,18 @@ func (c *call) inlineOptions(term, known string) (text string, options *value.Di
 	pairs.Delete(playbook.RawParams)
 	for name := range pairs.All() {
 		if !slices.Contains(strings.Fields(known), name) {
-			return "", nil, fmt.Errorf("'%s' is not one of its options: %s", name, known)
+			return "", nil, &unknownOption{name, known}
 		}
 	}
 	options = c.options.Clone()
 	options.Update(pairs)
 	return text, options, nil
+}
+
+type unknownOption struct{ name, known string }
+
+func (e *unknownOption) Error() string {
+	return fmt.Sprintf("%s is not a valid option. The options are: %s", e.name, e.known)
 }
 
 // readOptions fills variables from the options that are set. It takes pairs of a name and a *string,
@@ -74,17 +80,17 @@ func readOptions(options *value.Dict, targets ...any) error {
 		case *bool:
 			var ok bool
 			if *target, ok = value.Bool(v); !ok {
-				return fmt.Errorf("%s must be a boolean", name)
+				return fmt.Errorf("Invalid type for option %s: it must be a boolean", name)
 			}
 		case *int:
 			var err error
 			if *target, err = strconv.Atoi(value.Str(v)); err != nil {
-				return fmt.Errorf("%s must be a whole number", name)
+				return fmt.Errorf("Invalid type for option %s: it must be a whole number", name)
 			}
 		case *float64:
 			var err error
 			if *target, err = strconv.ParseFloat(value.Str(v), 64); err != nil {
-				return fmt.Errorf("%s must be a number", name)
+				return fmt.Errorf("Invalid type for option %s: it must be a number", name)
 			}
 		}
 	}

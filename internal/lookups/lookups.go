@@ -150,7 +150,17 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 	}
 	results, err := p.run(&call{Set: s, env: env, terms: terms, options: options})
 	if _, isUndefined := err.(*jinja.Undefined); err != nil && !isUndefined { //nolint:errorlint // A wrapped one is wrapped again.
-		return nil, fmt.Errorf("the %s lookup failed: %w", short, err)
+		return nil, &Error{short, err}
 	}
 	return results, err
 }
+
+// Error is the failure of a native lookup. A with_ loop reports only its cause, as Ansible does.
+type Error struct {
+	Lookup string
+	Cause  error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("the %s lookup failed: %s", e.Lookup, e.Cause) }
+
+func (e *Error) Unwrap() error { return e.Cause }

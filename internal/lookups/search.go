@@ -48,7 +48,7 @@ func FindFile(searchPath []string, subfolder, name string) (path string, tried [
 func (c *call) find(subfolder, name string) (string, error) {
 	path, tried := FindFile(c.env.SearchPath(), subfolder, name)
 	if path == "" {
-		return "", fmt.Errorf("could not locate file '%s'; searched in %s", name, strings.Join(tried, ", "))
+		return "", fmt.Errorf("could not locate file '%s': No such file or directory; searched in %s", name, strings.Join(tried, ", "))
 	}
 	return path, nil
 }

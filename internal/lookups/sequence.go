@@ -20,7 +20,7 @@ func sequence(c *call) ([]any, error) {
 		return numbers(c.options)
 	}
 	return c.each(func(term string) ([]any, error) {
-		const number = `(0x[0-9a-f]+|\d+)`
+		const number = `(0x[0-9a-f]+|[0-9a-f]+)`
 		if m := pyre.MustCompile(`(?:`+number+`-)?`+number+`(?:/`+number+`)?(?::(.+))?`, pyre.IgnoreCase).FullMatch(term); m != nil {
 			options := c.options.Clone()
 			for i, name := range []string{"start", "end", "stride", "format"} {
@@ -31,7 +31,9 @@ func sequence(c *call) ([]any, error) {
 			return numbers(options)
 		}
 		rest, options, err := c.inlineOptions(term, sequenceOptions)
-		if err != nil {
+		if unknown, ok := errors.AsType[*unknownOption](err); ok {
+			return nil, fmt.Errorf("unrecognized arguments to with_sequence: ['%s']", unknown.name)
+		} else if err != nil {
 			return nil, err
 		} else if rest != "" {
 			return nil, fmt.Errorf("'%s' is neither [start-]end[/stride][:format] nor key=value pairs", term)
@@ -53,8 +55,10 @@ func numbers(options *value.Dict) ([]any, error) {
 	switch err := readOptions(options, "start", &start, "end", &end, "count", &count, "stride", &stride, "format", &format); {
 	case err != nil:
 		return nil, err
-	case options.Has("end") == options.Has("count"):
-		return nil, errors.New("it needs either count or end")
+	case options.Has("end") && options.Has("count"):
+		return nil, errors.New("can't specify both count and end in with_sequence")
+	case !options.Has("end") && !options.Has("count"):
+		return nil, errors.New("must specify count or end in with_sequence")
 	case stride == 0:
 		return nil, nil
 	case options.Has("count") && count > 0 && stride < 0:
@@ -74,7 +78,7 @@ func numbers(options *value.Dict) ([]any, error) {
 	for i := range results {
 		var err error
 		if results[i], err = jinja.Arithmetic("%", format, start+i*stride); err != nil {
-			return nil, fmt.Errorf("bad formatting string '%s': %w", format, err)
+			return nil, fmt.Errorf("bad formatting string: %s", format)
 		}
 	}
 	return results, nil

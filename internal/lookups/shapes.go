@@ -61,9 +61,6 @@ func flattenUntilNull(terms []any) (flat []any) {
 
 // rows arranges the items of the terms into rows, and flattens each row by one level.
 func (c *call) rows(arrange func(columns [][]any) ([]any, error)) ([]any, error) {
-	if len(c.terms) == 0 {
-		return nil, errors.New("it requires at least one list")
-	}
 	columns := make([][]any, len(c.terms))
 	for i, term := range c.terms {
 		var err error
@@ -81,20 +78,31 @@ func (c *call) rows(arrange func(columns [][]any) ([]any, error)) ([]any, error)
 	return rows, err
 }
 
-func nested(c *call) ([]any, error) { return c.rows(filters.Product) }
+func nested(c *call) ([]any, error) {
+	if len(c.terms) == 0 {
+		return nil, errors.New("with_nested requires at least one element in the nested list")
+	}
+	return c.rows(filters.Product)
+}
 
 func together(c *call) ([]any, error) {
+	if len(c.terms) == 0 {
+		return nil, errors.New("with_together requires at least one element in each list")
+	}
 	return c.rows(func(columns [][]any) ([]any, error) { return filters.Zip(columns, nil), nil })
 }
 
 func subelements(c *call) ([]any, error) {
+	const usage = "subelements lookup expects a list of two or three items, first a dict or a list, second a string pointing to the subkey"
 	if len(c.terms) < 2 || len(c.terms) > 3 {
-		return nil, errors.New("it expects a list, the key of a list in each item, and optionally {skip_missing: true}")
+		return nil, errors.New(usage)
+	} else if _, isText := c.terms[1].(string); !isText {
+		return nil, errors.New(usage)
 	}
 	flags := c.options
 	if len(c.terms) == 3 {
 		if flags, _ = c.terms[2].(*value.Dict); flags == nil {
-			return nil, errors.New("its third term must be a dictionary with the key skip_missing")
+			return nil, errors.New("the optional third item must be a dict with the flag skip_missing")
 		}
 	}
 	var skipMissing bool
@@ -102,11 +110,17 @@ func subelements(c *call) ([]any, error) {
 		return nil, err
 	}
 	elements, err := filters.Elements(c.terms[0])
+	if err != nil {
+		return nil, fmt.Errorf("subelements lookup expects a dictionary or a list of them: %w", err)
+	}
 	path := strings.Split(value.Str(c.terms[1]), ".")
 	var pairs []any
 	for _, element := range slices.DeleteFunc(slices.Clone(elements), wasSkipped) {
+		if !jinja.IsMapping(element) {
+			return nil, fmt.Errorf("subelements lookup expects a dictionary, got %s", value.TypeName(element))
+		}
 		items, err := filters.Subelements(element, path, skipMissing)
-		if err != nil {
+		if err != nil && (!skipMissing || !errors.Is(err, filters.ErrNoDictionary)) {
 			return nil, err
 		}
 		rest := without(element, path)
@@ -114,7 +128,7 @@ func subelements(c *call) ([]any, error) {
 			pairs = append(pairs, value.Tuple{rest, item})
 		}
 	}
-	return pairs, err
+	return pairs, nil
 }
 
 func wasSkipped(v any) bool {

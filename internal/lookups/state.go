@@ -22,13 +22,18 @@ func (c *call) missing(u *jinja.Undefined) ([]any, error) {
 	return nil, u
 }
 
-func variables(c *call) ([]any, error) {
+// eachName is each for terms that must be text.
+func (c *call) eachName(f func(term string) ([]any, error)) ([]any, error) {
 	for _, term := range c.terms {
 		if _, ok := term.(string); !ok {
-			return nil, fmt.Errorf("a variable's name must be a string, not %s", value.TypeName(term))
+			return nil, fmt.Errorf(`Invalid setting identifier, "%s" is not a string, it is a %s`, value.Str(term), value.TypeName(term))
 		}
 	}
-	return c.each(func(name string) ([]any, error) {
+	return c.each(f)
+}
+
+func variables(c *call) ([]any, error) {
+	return c.eachName(func(name string) ([]any, error) {
 		v, found, err := c.env.Get(name)
 		if undefined, ok := v.(*jinja.Undefined); ok && !undefined.Fatal && !c.config.Level.DeferredUndefined {
 			err = undefined
@@ -42,16 +47,19 @@ func variables(c *call) ([]any, error) {
 		case c.config.Level.DeferredUndefined:
 			return c.missing(&jinja.Undefined{Key: name, Reason: fmt.Sprintf("No variable named '%s' was found.", name)})
 		}
-		return c.missing(&jinja.Undefined{Key: name})
+		return c.missing(&jinja.Undefined{Key: name, Reason: "No variable found with this name: " + name})
 	})
 }
 
 func varnames(c *call) ([]any, error) {
 	names := c.env.Names()
-	return c.each(func(pattern string) ([]any, error) {
+	if c.config.Level.SortedVarnames {
+		names = slices.Sorted(slices.Values(names))
+	}
+	return c.eachName(func(pattern string) ([]any, error) {
 		re, err := pyre.Compile(pattern, 0)
 		if err != nil {
-			return nil, fmt.Errorf("invalid regular expression '%s': %w", pattern, err)
+			return nil, fmt.Errorf(`Unable to use "%s" as a search parameter: %w`, pattern, err)
 		}
 		return texts(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return re.Search(name) == nil })), nil
 	})
@@ -77,7 +85,10 @@ func inventoryHostnames(c *call) ([]any, error) {
 		return nil, errors.New("there is no inventory here")
 	}
 	hosts, err := c.config.MatchHosts(strings.Join(value.Strings(value.Tuple(filters.Flatten(c.terms, 1, false))), ","))
-	return texts(hosts), err
+	if err != nil { // host_pattern_mismatch does not apply to a lookup
+		c.env.Warn(&diag.Error{Msg: err.Error()})
+	}
+	return texts(hosts), nil
 }
 
 func setting(c *call) ([]any, error) {

@@ -17,19 +17,26 @@ const (
 	iniOptions = "allow_no_value allow_none case_sensitive default encoding file interpolation re section type"
 )
 
+var errNoSearchKey = errors.New("Search key is required but was not found")
+
 func csvfile(c *call) ([]any, error) {
+	if len(c.terms) == 0 {
+		return nil, errNoSearchKey
+	}
 	return c.each(func(term string) ([]any, error) {
 		key, options, err := c.inlineOptions(term, csvOptions)
 		name, delimiter, encoding, column, keyColumn := "ansible.csv", "TAB", "utf-8", 1, 0
 		if err == nil {
-			err = readOptions(options, "file", &name, "delimiter", &delimiter, "encoding", &encoding, "col", &column, "keycol", &keyColumn)
+			err = readOptions(options, "file", &name, "delimiter", &delimiter, "encoding", &encoding, "keycol", &keyColumn)
 		}
 		if err != nil {
 			return nil, err
 		}
 		separator := []rune(strings.NewReplacer("TAB", "\t", `\t`, "\t").Replace(delimiter))
-		if len(separator) != 1 || key == "" {
-			return nil, errors.New("it needs a key to search for, and a delimiter of one character")
+		if key == "" {
+			return nil, errNoSearchKey
+		} else if len(separator) != 1 {
+			return nil, errors.New("the delimiter must be one character")
 		}
 		text, err := c.readText(name, encoding)
 		if err != nil {
@@ -43,6 +50,9 @@ func csvfile(c *call) ([]any, error) {
 		}
 		for _, row := range rows {
 			if found, _ := cell(row, keyColumn); found == key {
+				if err := readOptions(options, "col", &column); err != nil { // Ansible checks it no sooner
+					return nil, err
+				}
 				text, ok := cell(row, column)
 				if !ok {
 					return nil, fmt.Errorf("%s: the row of '%s' has no column %d", name, key, column)
@@ -77,6 +87,11 @@ func ini(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		options := c.options.Clone()
 		key := iniTerm(term, options)
+		if option, _, isPair := strings.Cut(key, "="); isPair && !options.Flag("re") {
+			return nil, &unknownOption{option, iniOptions}
+		} else if key == "" {
+			return nil, fmt.Errorf("No key to lookup was provided as first term with in string inline options: %s", term)
+		}
 		name, sectionName, kind, encoding := "ansible.ini", "global", "ini", "utf-8"
 		dialect, isPattern := iniDialect{interpolation: true}, false
 		err := readOptions(options, "file", &name, "section", &sectionName, "type", &kind, "encoding", &encoding, "re", &isPattern,
@@ -109,6 +124,9 @@ func ini(c *call) ([]any, error) {
 			return []any{""}, nil
 		}
 		v, err := dialect.get(section, key, 0)
+		if v == nil { // a key with no value
+			return nil, err
+		}
 		return []any{v}, err
 	})
 }
@@ -149,13 +167,13 @@ func (d iniDialect) section(text, name string) (*value.Dict, error) {
 			return nil, fmt.Errorf("line %d: expected 'key = value' or '[section]'", i+1)
 		default:
 			if key, keyIndent = d.fold(strings.TrimSpace(line[:split])), indent; current.Has(key) {
-				return nil, fmt.Errorf("line %d: the option '%s' already exists", i+1, key)
+				return nil, fmt.Errorf("Duplicate option in line %d: '%s' already exists", i+1, key)
 			}
 			current.Set(key, strings.TrimSpace(line[split+1:]))
 		}
 	}
 	if sections[name] == nil {
-		return nil, fmt.Errorf("there is no section '%s'", name)
+		return nil, fmt.Errorf("No section '%s'", name)
 	}
 	merged := sections["DEFAULT"].Clone()
 	merged.Update(sections[name])

@@ -42,6 +42,10 @@ func schemeNamed(name string) (scheme, error) {
 	case "blowfish", "bcrypt":
 		return scheme{"2b", 22, 12, 4, 31}, nil
 	}
+	switch name { // Ansible words it so for the schemes that need a user's name.
+	case "cisco_asa", "cisco_pix", "htdigest", "msdcc", "msdcc2", "oracle10", "postgres_md5":
+		return scheme{}, fmt.Errorf("%s is not in the list of supported passlib algorithms: md5, blowfish, sha256, sha512", name)
+	}
 	return scheme{}, fmt.Errorf("the password hash %q is not supported: use sha512_crypt, sha256_crypt, md5_crypt or bcrypt", name)
 }
 

@@ -87,7 +87,7 @@ func (t *Task) expandBlock() (err error) {
 func (t *Task) expandFlow(outer *Context) error {
 	name := t.Module.Name
 	if t.Handler && strings.HasSuffix(name, "_role") {
-		return diag.Syntaxf(t.ActionAt, "Using '%s' as a handler is not supported", t.Action)
+		return diag.Syntaxf(t.ActionAt, "Using '%s' as a handler is not supported.", t.Action)
 	}
 	if strings.HasPrefix(name, "import_") && t.LoopKey != "" {
 		return diag.Syntaxf(t.Keywords.Pos(t.LoopKey), "You cannot use loops on '%s' statements", name).

@@ -111,7 +111,9 @@ func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *S
 		return nil, err
 	}
 	use.AllowDuplicates, use.IncludedBy = flag("allow_duplicates", true), c.Role
-	if flag("public", isImport && !c.Play.planner.Settings.PrivateRoleVars) {
+	settings := c.Play.planner.Settings
+	followsSetting := isImport || settings.RolePrivacyText != "" && c.Play.Level().IncludesFollowPrivacy
+	if flag("public", followsSetting && !settings.PrivateRoleVars) {
 		c.Play.expose(use)
 	}
 	c.Play.nameRole(use)

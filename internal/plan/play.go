@@ -214,6 +214,11 @@ func (p *Play) expand(collection string, importers []*playbook.Play) (err error)
 		}
 	}
 	p.Sections[1] = append(roles, p.Sections[1]...)
+	validation, err := tasks.playValidation()
+	if err != nil {
+		return err
+	}
+	p.Sections[0] = append(validation, p.Sections[0]...)
 	p.publishRoleNames()
 	return nil
 }

@@ -307,16 +307,10 @@ func (c Context) ownTasks(use *RoleUse, step *Step) ([]*Task, error) {
 	if summary := spec.Text("short_description"); summary != "" {
 		name += " - " + summary
 	}
-	c.Tags, c.Trail = append(slices.Clip(c.Tags), "always"), step
-	validation, err := c.implicitTask(name, "ansible.builtin.validate_argument_spec", value.DictOf(
-		"argument_spec", spec.Dict("options").Clone(), "provided_arguments", use.request.params.Clone(),
-		"validate_args_context", value.DictOf("type", "role", "name", use.Name, "argument_spec_name", entryPoint, "path", use.Path),
-	), use.ArgumentSpecs.Pos(entryPoint))
-	if err != nil {
-		return nil, err
-	}
-	validation.Implicit = false // it is listed and counted like the role's own tasks
-	return append([]*Task{validation}, tasks...), nil
+	c.Trail = step
+	about := value.DictOf("type", "role", "name", use.Name, "argument_spec_name", entryPoint, "path", use.Path)
+	validation, err := c.validation(name, spec, use.request.params, about, use.ArgumentSpecs.Pos(entryPoint))
+	return append(validation, tasks...), err
 }
 
 func (c Context) addHandlers(use *RoleUse, step *Step) error {

@@ -42,6 +42,11 @@ func refuseUnknown(d *value.Dict, known []string, what string) error {
 // TaskKeywords lists the keywords of a task, for suggestions.
 func TaskKeywords() []string { return handlerKeywords }
 
+// IsKeyword reports whether name is a keyword of a play, a block or a task.
+func IsKeyword(name string) bool {
+	return slices.Contains(playKeywords, name) || slices.Contains(blockKeywords, name) || slices.Contains(taskKeywords, name)
+}
+
 // ShortName strips the prefixes under which ansible-core's own plugins also go.
 func ShortName(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")

@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/value"
@@ -34,7 +35,9 @@ type RoleEntry struct {
 func ParsePlays(document any, file string, bareInclude bool) ([]*Play, error) {
 	list, ok := document.(*value.List)
 	switch at := (diag.Pos{File: file, Line: 1}); {
-	case document == nil || ok && len(list.Items) == 0:
+	case ok && len(list.Items) == 0:
+		return nil, diag.Syntaxf(diag.Pos{File: file}, "A playbook must contain at least one play")
+	case document == nil:
 		return nil, diag.Syntaxf(diag.Pos{File: file}, "Empty playbook, nothing to do")
 	case !ok:
 		return nil, diag.Syntaxf(at, "A playbook must be a list of plays, but this is a %s", value.TypeName(document)).
@@ -70,14 +73,29 @@ func (p *Play) parse(bareInclude bool) (err error) {
 	if err := p.checkHosts(); err != nil {
 		return err
 	}
+	if p.Keywords.Has("user") && p.Keywords.Has("remote_user") {
+		return diag.Syntaxf(p.Keywords.Pos("user"), "both 'user' and 'remote_user' are set for this play.").WithHint("Remove 'user'.")
+	}
 	for i, section := range []*[]*Task{&p.PreTasks, &p.Tasks, &p.PostTasks, &p.Handlers} {
 		key := []string{"pre_tasks", "tasks", "post_tasks", "handlers"}[i]
+		if _, isList := p.Keywords.Get(key).(*value.List); !isList && p.Keywords.Get(key) != nil {
+			return malformedSection(p.Keywords, key)
+		}
 		if *section, err = ParseTasks(p.Keywords.Get(key), p.Keywords.Pos(key), key == "handlers"); err != nil {
 			return err
 		}
 	}
 	p.Roles, err = ParseRoleEntries(p.Keywords, "roles")
 	return err
+}
+
+func malformedSection(play *value.Dict, key string) error {
+	found := "a mapping"
+	if play.Dict(key) == nil {
+		found = play.Text(key)
+	}
+	return diag.Syntaxf(play.Pos(key), "A malformed block was encountered while loading %s: %s should be a list or None", key, found).
+		WithHint("Start each task with '- '.")
 }
 
 func (p *Play) checkHosts() error {
@@ -98,7 +116,7 @@ func (p *Play) checkHosts() error {
 // ParseRoleEntries reads the list of roles under a key.
 func ParseRoleEntries(owner *value.Dict, key string) ([]*RoleEntry, error) {
 	if _, isList := owner.Get(key).(*value.List); !isList && owner.Get(key) != nil {
-		return nil, diag.Syntaxf(owner.Pos(key), "%s must be a list of roles, not a %s", key, value.TypeName(owner.Get(key)))
+		return nil, diag.Syntaxf(owner.Pos(key), "A malformed role declaration was encountered.").WithHint("Make " + key + " a list of roles.")
 	}
 	var entries []*RoleEntry
 	for _, item := range ItemsOf(owner, key) {
@@ -113,6 +131,8 @@ func ParseRoleEntries(owner *value.Dict, key string) ([]*RoleEntry, error) {
 		}
 		if name, _ := value.Text(entry.Name); name == "" {
 			return nil, diag.Syntaxf(item.At, "role definitions must contain a role name")
+		} else if plain, isPlain := item.Value.(string); isPlain && strings.Contains(plain, ",") {
+			return nil, diag.Syntaxf(item.At, "Invalid old style role requirement: %s", plain).WithHint("Give each role an item of its own.")
 		}
 		entries = append(entries, entry)
 	}

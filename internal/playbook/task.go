@@ -91,6 +91,9 @@ func (t *Task) parseBlock(handler bool) (err error) {
 		if len(*section) > 0 && len(t.Block) == 0 {
 			return diag.Syntaxf(t.Keywords.Pos(key), "'%s' keyword cannot be used without 'block'", key)
 		}
+		if inner := slices.IndexFunc(*section, func(t *Task) bool { return t.IsBlock }); handler && inner >= 0 {
+			return diag.Syntaxf((*section)[inner].At, "Using a block as a handler is not supported.")
+		}
 	}
 	return nil
 }

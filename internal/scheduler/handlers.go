@@ -38,8 +38,10 @@ func (b *batch) handlerIndex() *handlerIndex {
 				}
 			}
 			for _, topic := range topics {
-				if key := [2]string{topic, name}; name == "" || !listening[key] {
-					listening[key], index.byListen[topic] = true, append(index.byListen[topic], t)
+				for _, alias := range t.HandlerAliases(topic) {
+					if key := [2]string{alias, name}; name == "" || !listening[key] {
+						listening[key], index.byListen[alias] = true, append(index.byListen[alias], t)
+					}
 				}
 			}
 		})
@@ -47,7 +49,7 @@ func (b *batch) handlerIndex() *handlerIndex {
 	return index
 }
 
-// handlerNames evaluates a handler's name and topics, with no host.
+// handlerNames evaluates a handler's name, with no host. Its topics are never templates.
 func (b *batch) handlerNames(t *plan.Task) (name string, topics []string) {
 	scope, err := b.Vars.Scope(nil, &t.Context.Vars)
 	if err != nil {
@@ -55,8 +57,9 @@ func (b *batch) handlerNames(t *plan.Task) (name string, topics []string) {
 	}
 	k := executor.Keywords{Scope: scope}
 	name = k.Text(t.Keywords.Entry("name"), "")
-	if topics = value.Strings(k.Value(t.Keywords.Entry("listen"))); k.Err != nil && len(topics) == 0 {
-		b.Warn(diag.Errorf(t.At, "This handler cannot be notified, because its name cannot be evaluated: %s", diag.Message(k.Err)))
+	if topics = value.Strings(t.Keywords.Get("listen")); k.Err != nil && len(topics) == 0 {
+		b.Warn(diag.Errorf(diag.Pos{}, "Handler '%s' is unusable because it has no listen topics and its name cannot be evaluated without a host: %s",
+			t.Keywords.Text("name"), k.Err))
 	}
 	return name, topics
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/value"
 )
 
 // These meta actions are decided for each host. The others are decided by the first, for all.
@@ -18,6 +19,28 @@ var metaDetails = map[string]string{
 	"noop": "noop", "flush_handlers": "triggered running handlers for HOST", "reset_connection": "reset connection",
 	"clear_facts": "facts cleared", "clear_host_errors": "cleared host errors", "refresh_inventory": "inventory successfully refreshed",
 	"end_host": "ending play for HOST", "end_role": "ending role for HOST", "end_batch": "ending batch", "end_play": "ending play",
+}
+
+// metaWording holds what Ansible says of each action when it is done, and when it is skipped.
+var metaWording = map[string]struct{ done, skipped string }{
+	"clear_facts":       {"facts cleared", ", not clearing facts and fact cache for HOST"},
+	"clear_host_errors": {"cleared host errors", ", not clearing host error state for HOST"},
+	"end_batch":         {"ending batch", ", continuing current batch"},
+	"end_host":          {"ending play for HOST", ", continuing execution for HOST"},
+	"end_play":          {"ending play", ", continuing play"},
+	"end_role":          {"ending role for HOST", ", continuing role for HOST"},
+	"flush_handlers":    {"triggered running handlers for HOST", ", not running handlers for HOST"},
+	"noop":              {done: "noop"},
+	"refresh_inventory": {done: "inventory successfully refreshed"},
+	"reset_connection":  {done: "reset connection"},
+}
+
+func metaText(wording string, m *member) string { return strings.Replace(wording, "HOST", m.Name, 1) }
+
+func (b *batch) tellOfMeta(text string) {
+	if b.Settings.Verbosity > 1 {
+		b.emit(&event.Notice{Text: "META: " + text})
+	}
 }
 
 // meta carries out a meta action. It counts for nothing in the recap.
@@ -30,6 +53,9 @@ func (b *batch) meta(ctx context.Context, s *step) {
 		name := t.Args.Text(playbook.RawParams)
 		switch {
 		case o.Status == event.Skipped:
+			reason := name + " conditional evaluated to False" + metaText(metaWording[name].skipped, m)
+			o.Data = value.DictOf("msg", reason, "skip_reason", reason, "skipped", true)
+			b.tellOfMeta(reason)
 			b.emit(&o.Result)
 		case o.Status != event.OK:
 			b.err = diag.Errorf(t.At, "%s", o.Data.Text("msg"))
@@ -38,6 +64,9 @@ func (b *batch) meta(ctx context.Context, s *step) {
 				flushing = append(flushing, m)
 			} else {
 				b.err = b.doMeta(name, s, m)
+			}
+			if b.err == nil {
+				b.tellOfMeta(metaText(metaWording[name].done, m))
 			}
 		}
 		if o.Status == event.OK && b.err == nil {
@@ -56,17 +85,25 @@ func (b *batch) doMeta(name string, s *step, m *member) error {
 	case "noop":
 	case "refresh_inventory":
 		defer b.Vars.InventoryChanged()
-		return b.Inventory.Reload()
+		if err := b.Inventory.Reload(); err != nil {
+			return err
+		}
+		// What add_host and group_by did outlasts a refresh.
+		return b.enrol(b.memberships, t.At)
 	case "clear_facts":
 		for _, other := range b.members {
 			b.Vars.ClearFacts(other.Name)
 		}
 	case "clear_host_errors":
 		for _, other := range b.members {
-			if other.failed || other.unreachable { // they come back with the next play
+			if other.suspended > 0 && other.active() { // it is in an always section, and goes on from there
+				other.failed, other.failures, other.suspended = false, nil, 0
+			} else if other.failed || other.unreachable { // it comes back with the next play
 				other.failed, other.unreachable, other.failing, other.failures, other.ended = false, false, false, nil, true
 			}
 		}
+		b.aborted = ""
+		b.publishHosts()
 	case "end_play", "end_batch":
 		b.ended = b.ended || name == "end_play"
 		for _, other := range b.members {

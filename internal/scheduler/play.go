@@ -54,6 +54,8 @@ type member struct {
 	*hostRecord
 	failing bool // a task has failed, and no rescue has taken over yet
 	ended   bool // by a meta action
+	// suspended counts the failures that are set aside while always sections or forced handlers run.
+	suspended int
 
 	notifications []string
 	notified      map[*plan.Task]bool
@@ -103,6 +105,7 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 		name = p.plan.Name()
 	}
 	p.name = strings.TrimSpace(value.Str(name))
+	p.warnOfReservedNames()
 	p.plan.Place().Play.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", inventory.Names(p.all)))
 	lenient := executor.Keywords{Scope: scope}
 	p.check = lenient.Bool(p.plan.Keyword(plan.CheckMode), p.Check)

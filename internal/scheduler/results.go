@@ -31,6 +31,9 @@ func (b *batch) receive(s *step, i int, o *executor.Outcome) {
 	if o.Status == event.Skipped && !t.Keywords.Has("register") {
 		s.outcomes[i] = nil // nothing more is needed of it, and a long loop on many hosts is large
 	}
+	if err := refuseDebugger(s, o); err != nil {
+		b.err = err
+	}
 	// Effects wait for the end of the step, so that every host sees the same hostvars and can share
 	// what is computed from them. Hosts that take turns see each other's, as content relies on.
 	if s.width == 1 {
@@ -199,13 +202,23 @@ func (b *batch) join(memberships []*action.Membership, at diag.Pos) {
 	if len(memberships) == 0 {
 		return
 	}
+	b.memberships = append(b.memberships, memberships...)
+	if err := b.enrol(memberships, at); err != nil {
+		b.err = err
+	}
+}
+
+func (b *batch) enrol(memberships []*action.Membership, at diag.Pos) error {
 	defer b.publishHosts()
 	defer b.Vars.InventoryChanged()
-	err := b.Inventory.Change(func(inv *inventory.Builder) error {
+	return b.Inventory.Change(func(inv *inventory.Builder) error {
 		for _, m := range memberships {
 			host := inv.Implicit(m.Host)
+			if host == nil && m.Parents != nil && !inv.HasHost(m.Host) {
+				continue // a refresh has removed it
+			}
 			if host == nil || m.Parents == nil { // add_host lists a host; group_by only places one
-				if !inv.HasHost(m.Host) {
+				if !inv.HasHost(m.Host) && !slices.Contains(b.added, m.Host) {
 					b.added = append(b.added, m.Host)
 				}
 				host = inv.Host(m.Host)
@@ -222,9 +235,6 @@ func (b *batch) join(memberships []*action.Membership, at diag.Pos) {
 		}
 		return nil
 	})
-	if err != nil {
-		b.err = err
-	}
 }
 
 func (b *batch) addStats(stats *action.Stats, hosts []string) {

@@ -64,6 +64,7 @@ type Run struct {
 	interrupted atomic.Bool
 	waitingFor  string // the task to start at, until it is reached
 	told        map[*plan.Teardown]bool
+	memberships []*action.Membership // all that add_host and group_by have asked for
 }
 
 // hostRecord is what a host has come to, over all plays.

@@ -129,10 +129,14 @@ func (b *batch) regardless(members []*member, work func([]*member)) {
 	for _, m := range members {
 		if m.failing {
 			m.failing, failing = false, append(failing, m)
+			m.suspended++
 		}
 	}
 	work(members)
 	for _, m := range failing {
-		m.failing = true
+		if m.suspended > 0 { // unless clear_host_errors has run
+			m.suspended--
+			m.failing = true
+		}
 	}
 }

@@ -99,6 +99,9 @@ func (c condition) decideTemplate(t *value.Template) (bool, error) {
 		}
 		_ = c.refuse(c.env, diag.Errorf(c.at, "Template delimiters are not supported in expressions").WithHint("Remove the braces."))
 	}
+	if c.level.TemplatedConditionWarns { // laid out as Ansible's, which scripts compare with
+		c.warnOnce(c.env, &diag.Error{Msg: "conditional statements should not include jinja2 templating\ndelimiters such as {{ }} or {% %}. Found: " + t.Source})
+	}
 	reads := c.env.UntrustedReads()
 	v, err := c.render(t, c.env, c.unknown)
 	if err != nil {

@@ -64,11 +64,12 @@ type Engine struct {
 	syntax       jinja.Syntax  // of a template in a playbook
 	inline, file jinja.Dialect // for such a template, and for one in a file of its own
 
-	sources  sync.Map // sourceKey to *compiled
-	files    sync.Map // fileKey to *templateFile
-	warned   sync.Map // the text of each warning given
-	verbatim verbatimTexts
-	lazies   recursionGuard
+	sources   sync.Map // sourceKey to *compiled
+	files     sync.Map // fileKey to *templateFile
+	warned    sync.Map // the text of each warning given
+	verbatim  verbatimTexts
+	decrypted verbatimTexts // the plain texts of vaulted values, for the test vault_encrypted
+	lazies    recursionGuard
 }
 
 // New returns an engine.

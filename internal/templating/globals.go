@@ -18,6 +18,11 @@ func (e *Engine) addGlobals(library *jinja.Library) {
 		library.AddFunction(name, e.lookup, jinja.AcceptsUndefined)
 	}
 	library.AddFunction("now", now)
+	library.AddTest("vault_encrypted", func(c *jinja.Call, in any) (bool, error) {
+		_, isVaulted := in.(*value.Vaulted)
+		text, _ := in.(string)
+		return isVaulted || text != "" && e.decrypted.has(text), c.Bind()
+	})
 	if e.level.NativeTemplates {
 		// Python's pretty-printer does not know the containers of these levels, and prints their repr.
 		library.AddFilter("pprint", func(c *jinja.Call, in any) (any, error) {

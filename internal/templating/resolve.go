@@ -90,7 +90,7 @@ func (e *Engine) decrypt(v *value.Vaulted) (any, error) {
 	if err != nil {
 		return nil, locate(err, v.At)
 	}
-	return string(plain), nil
+	return e.decrypted.add(string(plain)), nil
 }
 
 // Value evaluates a task's arguments or one of its keywords to plain data. Anything undefined is

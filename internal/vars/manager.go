@@ -71,6 +71,7 @@ type hostState struct {
 	included    map[string]Binding
 	set         map[string]Binding
 	added       map[string]Taint // of the inventory variables that add_host has set
+	bound       []string         // the names in those two, in the order of their first binding
 	evaluations map[any]*evaluation
 	view        atomic.Pointer[inventoryView]
 }
@@ -114,7 +115,7 @@ func (m *Manager) InventoryChanged() { m.generation.Add(1) }
 
 // Set binds a variable at the level of set_fact and register.
 func (m *Manager) Set(host, name string, b Binding) {
-	m.change(host, func(h *hostState) { m.bind(&h.set, name, b) })
+	m.change(host, func(h *hostState) { h.bind(&h.set, name, b) })
 }
 
 // TaintInventory records what add_host made a host's variables from.
@@ -135,13 +136,16 @@ func (m *Manager) Include(host, name string, b Binding) {
 		if old, bound := h.included[name]; bound && m.Files.Merge {
 			b.Raw = merged(old.Raw, b.Raw)
 		}
-		m.bind(&h.included, name, b)
+		h.bind(&h.included, name, b)
 	})
 }
 
-func (m *Manager) bind(level *map[string]Binding, name string, b Binding) {
+func (h *hostState) bind(level *map[string]Binding, name string, b Binding) {
 	if *level == nil {
 		*level = map[string]Binding{}
+	}
+	if _, known := (*level)[name]; !known {
+		h.bound = append(h.bound, name)
 	}
 	(*level)[name] = b
 }

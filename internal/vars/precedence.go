@@ -1,7 +1,6 @@
 package vars
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -223,8 +222,7 @@ func (s *Scope) Names() []string {
 		if s.manager.Settings.InjectFacts {
 			add(slices.DeleteFunc(h.facts.Names(), isReserved)...)
 		}
-		add(slices.Sorted(maps.Keys(h.included))...)
-		add(slices.Sorted(maps.Keys(h.set))...)
+		add(h.bound...)
 		h.mu.RUnlock()
 	}
 	addLayers(slices.Concat([]*value.Dict{s.play.vars, s.play.roleVars}, s.varsFiles, s.place.RoleVars, s.place.TaskVars, s.place.RoleParams)...)

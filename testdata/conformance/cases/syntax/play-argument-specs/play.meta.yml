@@ -1,0 +1,4 @@
+argument_specs:
+  web:
+    options:
+      workers: {type: int}

@@ -1,0 +1,1 @@
+limits: {memory: 2}
