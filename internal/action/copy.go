@@ -89,6 +89,10 @@ func (s *sourceTree) add(path, name string, info fs.FileInfo, above []fs.FileInf
 	if err != nil {
 		return err
 	}
+	// A folder's own files come before its subfolders, as in Ansible.
+	isFolder := func(entry fs.DirEntry) bool { return entry.IsDir() }
+	isFile := func(entry fs.DirEntry) bool { return !entry.IsDir() }
+	entries = append(slices.DeleteFunc(slices.Clone(entries), isFolder), slices.DeleteFunc(entries, isFile)...)
 	above, before := append(above, info), len(s.files)
 	for _, entry := range entries {
 		path, name := sys.Join(path, entry.Name()), sys.Join(name, entry.Name())

@@ -46,6 +46,7 @@ type Behaviours struct {
 	NullIsEmptyText       bool // None for a required text option is the empty string
 	NoCommandStatus257    bool // command gives rc 257, not 256, when it has nothing to run
 	BareInclude           bool // the include action exists
+	ErrorEndsLoop         bool // an error on the controller, such as an undefined variable, ends a loop and is the task's whole result
 	IncludesFollowPrivacy bool // private_role_vars, if it is set, also decides whether include_role is public
 	WholeFloatsAreInts    bool // an argument specification accepts 3.0 as an int
 	PlayArgumentSpecs     bool // a play can have validate_argspec
@@ -117,6 +118,7 @@ func behavioursAt(minor int) Behaviours {
 		NullIsEmptyText:       minor >= 19,
 		NoCommandStatus257:    minor >= 19,
 		BareInclude:           minor < 16,
+		ErrorEndsLoop:         minor < 19,
 		IncludesFollowPrivacy: minor >= 17,
 		WholeFloatsAreInts:    minor >= 18,
 		PlayArgumentSpecs:     minor >= 20,

@@ -53,7 +53,11 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		p := j.newPass(itemScope.Overlay(loopVars, taint))
 		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
 		p.earlier = outcome.Passes
-		p.run(ctx)
+		if p.run(ctx); p.Raised && j.Level.ErrorEndsLoop && !p.Data.Has("timedout") {
+			ended := single(&p.Pass)
+			ended.IsItem = false
+			return ended
+		}
 		p.Data.Update(loopVars)
 		outcome.Passes = append(outcome.Passes, &p.Pass)
 		carriedTaint |= p.carry(carried)

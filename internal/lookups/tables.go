@@ -1,7 +1,6 @@
 package lookups
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,13 +41,7 @@ func csvfile(c *call) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator[0], -1, true
-		rows, err := reader.ReadAll()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		for _, row := range rows {
+		for _, row := range csvRows(text, separator[0]) {
 			if found, _ := cell(row, keyColumn); found == key {
 				if err := readOptions(options, "col", &column); err != nil { // Ansible checks it no sooner
 					return nil, err
@@ -65,6 +58,34 @@ func csvfile(c *call) ([]any, error) {
 		}
 		return nil, nil
 	})
+}
+
+// csvRows reads text as Python's csv module does. Unlike encoding/csv, that takes what follows a
+// closing quote as more of the same field.
+func csvRows(text string, separator rune) (rows [][]string) {
+	var row []string
+	var field strings.Builder
+	atStart, quoted, justClosed := true, false, false
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") + "\n" {
+		opens, doubled := atStart, justClosed
+		atStart, justClosed = false, false
+		switch {
+		case r == '"' && quoted:
+			quoted, justClosed = false, true
+		case r == '"' && (opens || doubled):
+			if quoted = true; doubled {
+				field.WriteRune(r)
+			}
+		case quoted || r != separator && r != '\n':
+			field.WriteRune(r)
+		default:
+			row, atStart = append(row, field.String()), true
+			if field.Reset(); r == '\n' {
+				rows, row = append(rows, row), nil
+			}
+		}
+	}
+	return rows
 }
 
 func cell(row []string, column int) (string, bool) {

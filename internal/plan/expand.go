@@ -103,7 +103,7 @@ func (t *Task) expandFlow(outer *Context) error {
 			return err
 		}
 		if t.FileArg() == nil && len(t.ArgsTemplates) == 0 {
-			return diag.Syntaxf(t.ActionAt, "No file specified for %s", name)
+			return diag.Syntaxf(t.ActionAt, "No file specified for %s", t.Action)
 		}
 	case "import_role", "include_role":
 		if err := t.checkArgs(name == "include_role", roleOptions...); err != nil {
@@ -129,6 +129,9 @@ func (t *Task) checkArgs(dynamic bool, known ...string) error {
 	for key, v := range t.Args.All() {
 		if !slices.Contains(known, key) {
 			return diag.Syntaxf(t.Args.Pos(key), "Invalid options for %s: %s", t.Action, key).WithHint(diag.DidYouMean(key, known))
+		}
+		if _, isText := value.Text(v); strings.HasSuffix(key, "_from") && !isText {
+			return diag.Syntaxf(t.Args.Pos(key), "Expected a string for %s but got %s instead", key, value.TypeName(v))
 		}
 		if _, isMapping := v.(*value.Dict); key == "apply" && !isMapping {
 			return diag.Syntaxf(t.Args.Pos(key), "Expected a dict for apply but got %s instead", value.TypeName(v))

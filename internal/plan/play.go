@@ -249,6 +249,7 @@ func (c Context) gatherTask() (*Task, error) {
 	if len(c.Tags) == 0 {
 		c.Tags = []string{"always"}
 	}
+	c.keywords[RunOnce] = nil // every host needs facts of its own
 	return c.implicitTask("Gathering Facts", "gather_facts", args, play.At)
 }
 

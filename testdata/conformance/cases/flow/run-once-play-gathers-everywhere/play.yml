@@ -1,0 +1,5 @@
+- hosts: all
+  run_once: true
+  gather_subset: ['!all', '!min']
+  tasks:
+    - debug:
