@@ -15,12 +15,6 @@ import (
 // These meta actions are decided for each host. The others are decided by the first, for all.
 var perHostMeta = []string{"noop", "reset_connection", "end_host", "end_role", "flush_handlers"}
 
-var metaDetails = map[string]string{
-	"noop": "noop", "flush_handlers": "triggered running handlers for HOST", "reset_connection": "reset connection",
-	"clear_facts": "facts cleared", "clear_host_errors": "cleared host errors", "refresh_inventory": "inventory successfully refreshed",
-	"end_host": "ending play for HOST", "end_role": "ending role for HOST", "end_batch": "ending batch", "end_play": "ending play",
-}
-
 // metaWording holds what Ansible says of each action when it is done, and when it is skipped.
 var metaWording = map[string]struct{ done, skipped string }{
 	"clear_facts":       {"facts cleared", ", not clearing facts and fact cache for HOST"},
@@ -37,12 +31,6 @@ var metaWording = map[string]struct{ done, skipped string }{
 
 func metaText(wording string, m *member) string { return strings.Replace(wording, "HOST", m.Name, 1) }
 
-func (b *batch) tellOfMeta(text string) {
-	if b.Settings.Verbosity > 1 {
-		b.emit(&event.Notice{Text: "META: " + text})
-	}
-}
-
 // meta carries out a meta action. It counts for nothing in the recap.
 func (b *batch) meta(ctx context.Context, s *step) {
 	t := s.start.Task
@@ -55,7 +43,7 @@ func (b *batch) meta(ctx context.Context, s *step) {
 		case o.Status == event.Skipped:
 			reason := name + " conditional evaluated to False" + metaText(metaWording[name].skipped, m)
 			o.Data = value.DictOf("msg", reason, "skip_reason", reason, "skipped", true)
-			b.tellOfMeta(reason)
+			b.detail("META:", reason)
 			b.emit(&o.Result)
 		case o.Status != event.OK:
 			b.err = diag.Errorf(t.At, "%s", o.Data.Text("msg"))
@@ -66,11 +54,8 @@ func (b *batch) meta(ctx context.Context, s *step) {
 				b.err = b.doMeta(name, s, m)
 			}
 			if b.err == nil {
-				b.tellOfMeta(metaText(metaWording[name].done, m))
+				b.detail("META:", metaText(metaWording[name].done, m))
 			}
-		}
-		if o.Status == event.OK && b.err == nil {
-			b.detail("META:", strings.ReplaceAll(metaDetails[name], "HOST", m.Name))
 		}
 		if b.err != nil || !slices.Contains(perHostMeta, name) {
 			break
