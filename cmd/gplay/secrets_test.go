@@ -1,0 +1,78 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/sshtest"
+	"github.com/gplay-project/gplay/internal/vault"
+)
+
+// TestNoOutputHoldsASecret runs with a marker as every kind of secret, with everything turned on.
+func TestNoOutputHoldsASecret(t *testing.T) {
+	const marker = "s3cr3tMARKER"
+	sealed, err := vault.Seal([]byte("from_vault: vault-"+marker+"\n"), []byte("key"), "", []byte("salt"))
+	require.NoError(t, err)
+	for _, callback := range strings.Fields("default minimal oneline json yaml debug") {
+		t.Run(callback, func(t *testing.T) {
+			t.Parallel()
+			server := sshtest.Start(t, sshtest.Options{Password: "login-" + marker})
+			w := newWorkspace(t, map[string]string{
+				"hosts.ini": "web " + server.InventoryVars() + " ansible_ssh_private_key_file=\n", "key": "key", "password": "login-" + marker, "vault.yml": string(sealed),
+				"site.yml": `
+- hosts: all
+  gather_facts: false
+  vars_files: vault.yml
+  tasks:
+    - {command: ps -eo args, register: processes, failed_when: false, no_log: true}
+    - assert: {that: "('login-' ~ 's3cr3t') not in processes.stdout"}
+    - no_log: true
+      block:
+        - {command: "echo {{ item }}", loop: ["{{ from_vault }}"], register: echoed}
+        - {copy: {content: "{{ from_vault }}", dest: ~/gone}, diff: true}
+        - {file: {path: ~/gone, state: absent}}
+        - {set_fact: {kept: "{{ given }}"}}
+        - {debug: {var: kept}}
+        - {command: "echo {{ from_vault }}", async: 60, poll: 1}
+        - {stat: {path: "{{ from_vault | int(base=from_vault) }}"}, ignore_errors: true}
+        - shell: echo {{ from_vault }} {{ kept }} >&2; false
+          when: from_vault != kept and echoed.results[0].stdout != ''
+          register: failure
+          until: failure.rc == 0
+          retries: 1
+          delay: 0
+`,
+			})
+			out := t.TempDir()
+			cmd := w.command("-vvvv", "--diff", "--stream", "-i", "hosts.ini", "site.yml", "--vault-password-file", "key",
+				"--events", out+"/events", "--profile", out+"/trace", "--connection-password-file", "password", "-e", "ansible_become_password=become-"+marker)
+			cmd.Env = append(cmd.Env, "ANSIBLE_STDOUT_CALLBACK="+callback, "ANSIBLE_LOG_PATH="+out+"/log", "JUNIT_OUTPUT_DIR="+out,
+				"ANSIBLE_CALLBACKS_ENABLED=junit,profile_tasks,profile_roles,timer")
+			require.NoError(t, os.WriteFile(w.path("given.yml"), []byte("given: argument-"+marker), 0o644))
+			cmd.Args = append(cmd.Args, "-e", "@given.yml")
+			printed, _ := cmd.CombinedOutput()
+			require.Equal(t, 2, cmd.ProcessState.ExitCode(), string(printed))
+			assert.Regexp(t, `(?s)FAILURE REPORT.*the command ended with status 1`, string(printed))
+			assert.NotContains(t, string(printed), marker)
+			server.WaitIdle()
+			written := 0
+			for _, root := range []string{out, server.Home} {
+				require.NoError(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+					if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), "agent-") { // the agent is this test
+						content, _ := os.ReadFile(path)
+						assert.False(t, strings.Contains(string(content), marker), "%s holds the marker", path)
+						written++
+					}
+					return err
+				}))
+			}
+			assert.GreaterOrEqual(t, written, 4, "the events, the trace, the log and the JUnit report")
+		})
+	}
+}
