@@ -35,7 +35,7 @@ func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
 	failed := slices.DeleteFunc(slices.Clone(o.Passes), func(p *executor.Pass) bool { return p.Status != o.Status || p.Ignored })
 	p, t := failed[0], o.Task.Task
 	f := &event.Failure{
-		Task: secrets.Hide(o.Task.Name), At: t.At, Handler: t.Handler, Unreachable: o.Status == event.Unreachable,
+		Task: titleOf(o.Task, secrets), At: t.At, Handler: t.Handler, Unreachable: o.Status == event.Unreachable,
 		Delegate: p.Delegate, NoLog: p.NoLog,
 	}
 	if attempts, retried := p.Data.Get("attempts").(int); retried {
@@ -50,7 +50,7 @@ func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
 		f.Notes = append(f.Notes, secrets.Hide(warning))
 	}
 	// What was built from a secret may show it in a form that masking would miss.
-	if p.NoLog || p.Taint&vars.Secret != 0 {
+	if p.NoLog || p.Taint&vars.Secret != 0 || failedOnSecret(p) {
 		f.NoLog, f.Cause = true, kindOf(p)
 	} else {
 		f.Cause, f.Command = secrets.Hide(cause(p)), secrets.Hide(commandOf(p.Data))
@@ -64,6 +64,19 @@ func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
 		f.Why = reasons(p, secrets)
 	}
 	return f
+}
+
+// titleOf names a task. A name that holds a secret is given as it was written.
+func titleOf(start *event.TaskStart, secrets *loader.Secrets) string {
+	if secrets.Hide(start.Name) == start.Name {
+		return start.Name
+	}
+	written, _ := value.Text(start.Task.RawName())
+	return secrets.Hide(start.Task.Title(written))
+}
+
+func failedOnSecret(p *executor.Pass) bool {
+	return p.Err != nil && p.Scope != nil && p.Scope.FailedOnSecret()
 }
 
 func where(p *executor.Pass) string {
@@ -141,6 +154,7 @@ func missingProgram(result *value.Dict) (program, problem string) {
 // kinds words a failure without quoting anything from it. The first match counts.
 var kinds = []struct{ sign, kind string }{
 	{"checksum", "the checksum did not match"},
+	{"no vault secrets", "a vaulted value could not be decrypted: the vault password is missing or wrong"},
 	{"certificate", "the server's TLS certificate was refused"},
 	{"connection refused", "the connection was refused"},
 	{"no such host", "a name could not be resolved"},
@@ -157,6 +171,7 @@ var kinds = []struct{ sign, kind string }{
 	{"missing required arguments", "the module lacks a required option"},
 	{"does not exist", "a file or other object does not exist"},
 	{"could not find", "a file or other object does not exist"},
+	{"could not locate", "a file or other object does not exist"},
 	{"not found", "a file or other object does not exist"},
 }
 
@@ -188,7 +203,7 @@ func kindOf(p *executor.Pass) string {
 			return k.kind
 		}
 	}
-	if p.Args == nil {
+	if p.Args == nil || failedOnSecret(p) {
 		return "a template in the task could not be evaluated"
 	}
 	return "the " + playbook.ShortName(p.Module.FullName) + " module failed"

@@ -154,9 +154,13 @@ func (p *pass) evaluateEnvironment() error {
 	}
 	p.environment = []string{}
 	for _, item := range p.task.Context.Environment {
+		mark := p.Scope.Mark()
 		v, err := p.environmentValue(item.Value)
 		if err != nil {
 			return diag.Locate(err, item.At)
+		}
+		if p.Scope.TaintSince(mark)&vars.Secret != 0 {
+			p.Files.Secrets.AddDerived(v)
 		}
 		mappings, isList := value.Items(v)
 		if !isList {

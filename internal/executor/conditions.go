@@ -65,6 +65,7 @@ func (p *pass) allHold(conditions []playbook.Item, scope *vars.Scope) (bool, *un
 
 func (p *pass) firstFalse(conditions []playbook.Item, scope *vars.Scope) (index int, unknown *unknownField, err error) {
 	for i, condition := range conditions {
+		mark := scope.Mark()
 		holds, err := scope.Engine().Condition(condition.Value, condition.At, scope, p.unknownRule())
 		if err == nil && !holds {
 			return i, nil, nil
@@ -73,6 +74,7 @@ func (p *pass) firstFalse(conditions []playbook.Item, scope *vars.Scope) (index 
 		}
 		var open *templating.UnknownError
 		if !errors.As(err, &open) {
+			scope.NoteFailure(mark)
 			return -1, nil, conditionError(condition, err)
 		}
 		if unknown == nil {

@@ -25,6 +25,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	pause, extended := k.Float(control.Entry("pause"), 0), k.Bool(control.Entry("extended"), false)
 	allItems := k.Bool(control.Entry("extended_allitems"), true)
 	if err != nil || k.Err != nil {
+		scope.NoteFailure(mark)
 		return j.loopFailed(scope, firstError(err, k.Err))
 	}
 	if _, taken := scope.Binding(loopVar); taken && len(items) > 0 {

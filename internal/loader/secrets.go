@@ -16,6 +16,10 @@ const Mask = "********"
 // Masking text shorter than this would riddle every message and hide nothing worth guessing.
 const shortestSecret = 3
 
+// Among values that only may be secret, shorter text is more likely a status word, and masking it
+// would garble reports.
+const shortestDerived = 8
+
 // Secrets remembers text that gplay's own messages must never show. The zero value is ready.
 type Secrets struct {
 	mu    sync.Mutex
@@ -40,8 +44,18 @@ func (s *Secrets) Add(text string) {
 func (s *Secrets) AddValue(v any) {
 	value.MapLeaves(v, func(leaf any) any {
 		switch leaf.(type) {
-		case string, int, float64:
+		case string, int, float64, *value.Template:
 			s.Add(value.Str(leaf))
+		}
+		return leaf
+	})
+}
+
+// AddDerived remembers the strings in v, of which some are secret or made from a secret.
+func (s *Secrets) AddDerived(v any) {
+	value.MapLeaves(v, func(leaf any) any {
+		if text, isText := leaf.(string); isText && len(text) >= shortestDerived {
+			s.Add(text)
 		}
 		return leaf
 	})

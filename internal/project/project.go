@@ -67,13 +67,14 @@ type Project struct {
 // Open reads the inventory and the extra vars. It connects to no host. The project must be closed.
 func Open(o Options) (p *Project, err error) {
 	o.Settings.ApplyStrict()
-	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn)
-	p = &Project{Options: o}
+	files := &loader.Loader{Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
+	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn, &files.Secrets)
+	p = &Project{Options: o, Files: files}
 	if p.Level, p.Pin, err = o.Settings.Level(o.BaseDir); err != nil {
 		return nil, err
 	}
 	p.Level.BooleanConditionals = p.Level.BooleanConditionals && !o.Settings.BrokenConditionals
-	p.Files = &loader.Loader{YAML: yaml.Loader{Level: p.Level, Warn: o.Warn}, Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
+	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude}
 	p.Router.Plugins.AddRoot(o.BaseDir)
 	if err := p.openBridge(); err != nil {
@@ -123,11 +124,14 @@ func (p *Project) openBridge() error {
 	return nil
 }
 
-func once(warn func(*diag.Error)) func(*diag.Error) {
+// once passes each distinct warning on, without the secrets that it may quote.
+func once(warn func(*diag.Error), secrets *loader.Secrets) func(*diag.Error) {
 	var seen sync.Map
 	return func(w *diag.Error) {
 		if _, repeated := seen.LoadOrStore(w.Error(), true); !repeated && warn != nil {
-			warn(w)
+			masked := *w
+			masked.Msg, masked.Hint = secrets.Hide(w.Msg), secrets.Hide(w.Hint)
+			warn(&masked)
 		}
 	}
 }

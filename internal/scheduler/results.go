@@ -151,18 +151,10 @@ func (b *batch) applyEffects(s *step, first, end int) {
 	b.join(memberships, t.At)
 }
 
-// Text this short is more likely a status word than a secret, and masking it would garble reports.
-const shortestHiddenOutput = 8
-
 // rememberSecrets keeps what a no_log task printed or set out of gplay's own messages.
 func (b *batch) rememberSecrets(o *executor.Outcome) {
 	for _, p := range o.Passes {
-		value.MapLeaves(value.NewList(p.Data.Get("stdout"), p.Variables.Clone()), func(leaf any) any {
-			if text, isText := leaf.(string); isText && len(text) >= shortestHiddenOutput {
-				b.Files.Secrets.Add(text)
-			}
-			return leaf
-		})
+		b.Files.Secrets.AddDerived(value.NewList(p.Data.Get("stdout"), p.Variables.Clone()))
 	}
 }
 

@@ -82,7 +82,12 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	case s.runOnce || oncePerPlay:
 		s.members, s.fatal = members[:1], true
 	}
-	s.start = &event.TaskStart{Task: t, Name: t.Title(taskName(t, scope)), Check: k.Bool(t.Keyword(plan.CheckMode), b.Check)}
+	mark := scope.Mark()
+	title := t.Title(taskName(t, scope))
+	if scope.TaintSince(mark)&vars.Secret != 0 {
+		b.Files.Secrets.Add(title)
+	}
+	s.start = &event.TaskStart{Task: t, Name: title, Check: k.Bool(t.Keyword(plan.CheckMode), b.Check)}
 	s.start.Hosts = make([]string, len(s.members))
 	for i, m := range s.members {
 		s.start.Hosts[i] = m.Name

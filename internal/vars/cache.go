@@ -33,6 +33,8 @@ type reads struct {
 	// rendering receives the next overlay, while a file starts to render.
 	rendering **value.Dict
 	peeking   bool
+	// failedOnSecret is set once an evaluation has failed after it read a secret.
+	failedOnSecret bool
 	// blocking is called before something that may take long, such as a lookup.
 	blocking func()
 }
@@ -84,6 +86,14 @@ func (s *Scope) TaintSince(mark Mark) (taint Taint) {
 	}
 	return taint
 }
+
+// NoteFailure records that the evaluation which began at a mark has failed.
+func (s *Scope) NoteFailure(mark Mark) {
+	s.reads.failedOnSecret = s.reads.failedOnSecret || s.TaintSince(mark)&Secret != 0
+}
+
+// FailedOnSecret reports whether an error of this scope may quote something made from a secret.
+func (s *Scope) FailedOnSecret() bool { return s.reads.failedOnSecret }
 
 // OnBlocking names a function that Blocking calls.
 func (s *Scope) OnBlocking(f func()) { s.reads.blocking = f }

@@ -30,6 +30,7 @@ func (h *hostvars) Lookup(name string) (any, bool, error) {
 		return nil, true, err
 	}
 	scope.ofHostvars, scope.depth = true, reader.depth+1
+	scope.reads.peeking, scope.reads.blocking = reader.reads.peeking, reader.reads.blocking
 	return &hostVariables{variables{scope}, reader}, true, nil
 }
 

@@ -222,11 +222,14 @@ func FactVariables(facts *value.Dict) *value.Dict {
 // LooksSecret reports whether a variable's name says that it holds a password or the like.
 func LooksSecret(name string) bool {
 	words := strings.Split(strings.ToLower(name), "_")
-	switch last := words[len(words)-1]; last {
-	case "pass", "passwd", "password", "passphrase", "pwd", "secret", "token", "apikey":
+	last := words[len(words)-1]
+	switch last {
+	case "pass", "pwd":
 		return true
 	case "key":
 		return len(words) > 1 && slices.Contains([]string{"private", "secret", "access", "api", "encryption"}, words[len(words)-2])
 	}
-	return false
+	return slices.ContainsFunc([]string{"passwd", "password", "passphrase", "secret", "token", "apikey"}, func(ending string) bool {
+		return strings.HasSuffix(last, ending)
+	})
 }

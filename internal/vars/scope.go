@@ -232,12 +232,16 @@ func (s *Scope) Var(name string) (v any, found bool, err error) {
 func (s *Scope) Value(raw any) (any, error) {
 	switch raw.(type) {
 	case *value.Template, *value.Dict, *value.List, *value.Vaulted:
+		mark := s.Mark()
 		result, err := s.evaluate(finalized{raw}, func() (any, error) {
 			if holdsVault(raw) {
 				s.reads.taint(Secret)
 			}
 			return s.manager.Engine.Value(raw, s)
 		})
+		if err != nil {
+			s.NoteFailure(mark)
+		}
 		return result.value, err
 	}
 	return raw, nil
