@@ -32,7 +32,11 @@ const outputLines = 6
 
 // Explain describes an outcome that failed or was unreachable. The result holds no secret.
 func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
-	failed := slices.DeleteFunc(slices.Clone(o.Passes), func(p *executor.Pass) bool { return p.Status != o.Status || p.Ignored })
+	failed := slices.DeleteFunc(slices.Clone(o.Passes), func(p *executor.Pass) bool { return p.Status != o.Status })
+	// A loop can be lost although every item that ended as it did is ignored.
+	if heeded := slices.DeleteFunc(slices.Clone(failed), func(p *executor.Pass) bool { return p.Ignored }); len(heeded) > 0 {
+		failed = heeded
+	}
 	p, t := failed[0], o.Task.Task
 	f := &event.Failure{
 		Task: titleOf(o.Task, secrets), At: t.At, Handler: t.Handler, Unreachable: o.Status == event.Unreachable,

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,6 +75,9 @@ func (r *Run) play(ctx context.Context, play *plan.Play) error {
 	sizes, err := p.evaluate()
 	if err != nil {
 		return err
+	}
+	for _, host := range p.all { // so that a total counts the batches still to come
+		r.record(host.Name)
 	}
 	if len(p.all) == 0 {
 		r.emit(&event.PlayStart{Play: play, Name: p.name, Check: p.check, Lockstep: true})
@@ -200,7 +204,7 @@ func (b *batch) independently(ctx context.Context, members []*member) {
 			}
 			b.mu.Lock() // handed to the goroutine, so that hosts start in order
 			running.Go(func() {
-				b.sections(ctx, []*member{m})
+				b.contain(func() { b.sections(ctx, []*member{m}) })
 				b.mu.Unlock()
 				if pinned {
 					<-forks
@@ -209,6 +213,17 @@ func (b *batch) independently(ctx context.Context, members []*member) {
 		}
 		running.Wait()
 	})
+}
+
+// contain ends the run with an error if work panics, since no caller can recover for another
+// goroutine. The run's lock must be held.
+func (b *batch) contain(work func()) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			b.err = fmt.Errorf("internal error in gplay: %v", fault)
+		}
+	}()
+	work()
 }
 
 func (r *Run) unlocked(work func()) {

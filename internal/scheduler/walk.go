@@ -95,9 +95,18 @@ func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at p
 	body := at
 	hasRescue := anySelected(t.Rescue)
 	body.rescuable = at.rescuable || hasRescue
+	var earlier map[*member]int // failures from outside the block, which its rescue does not mend
+	for _, m := range members {
+		if hasRescue && len(m.failures) > 0 {
+			if earlier == nil {
+				earlier = map[*member]int{}
+			}
+			earlier[m] = len(m.failures)
+		}
+	}
 	b.tasks(ctx, t.Body, members, body)
 	if hasRescue && b.mayStart(ctx, at) {
-		b.rescue(ctx, t, members, at)
+		b.rescue(ctx, t, members, earlier, at)
 	}
 	if len(t.Always) > 0 {
 		at.cleaning = true
@@ -110,15 +119,15 @@ func anySelected(tasks []*plan.Task) (selected bool) {
 	return selected
 }
 
-func (b *batch) rescue(ctx context.Context, t *plan.Task, members []*member, at position) {
+func (b *batch) rescue(ctx context.Context, t *plan.Task, members []*member, earlier map[*member]int, at position) {
 	failing := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.failing || m.unreachable })
 	for _, m := range failing {
 		m.failing = false
 	}
 	b.tasks(ctx, t.Rescue, failing, at)
 	for _, m := range failing {
-		if !m.failing && !m.unreachable && !m.failed {
-			m.failures = nil
+		if !m.failing && !m.unreachable {
+			m.failures = m.failures[:min(earlier[m], len(m.failures))]
 		}
 	}
 }
