@@ -32,6 +32,7 @@ type Action struct {
 	Conditionals   []string
 	ControllerOnly bool // never reaches a host, so needs no fork
 	ReadOnly       bool // never changes a host
+	Foreground     bool // needs the controller until it ends, so cannot be an async job
 }
 
 // Task is one run of an action for one host.

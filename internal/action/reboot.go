@@ -17,13 +17,15 @@ import (
 
 func rebootAction() Action {
 	return Action{
-		Run: reboot, Summary: "Reboots a host and waits until it is back.", Returns: []string{"rebooted", "elapsed"},
+		Foreground: true,
+		Run:        reboot, Summary: "Reboots a host and waits until it is back.", Returns: []string{"rebooted", "elapsed"},
 	}
 }
 
 func waitForConnectionAction() Action {
 	return Action{
-		Run: waitForConnection, Summary: "Waits until a host can be logged in to and runs modules.", ReadOnly: true,
+		Foreground: true,
+		Run:        waitForConnection, Summary: "Waits until a host can be logged in to and runs modules.", ReadOnly: true,
 		Returns: []string{"elapsed"},
 	}
 }

@@ -19,6 +19,8 @@ import (
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
+const defaultShell = "/bin/sh"
+
 func (p *pass) runModule(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
 	a := action.All()[module.Name]
 	if module.Kind != routing.Action || !a.ControllerOnly {
@@ -31,8 +33,8 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 		if err := refuseUnknownOptions(module, a.Options, args); err != nil {
 			return nil, err
 		}
-		if p.async > 0 && a.ControllerOnly {
-			return nil, errors.New("async is not supported for this task")
+		if p.async > 0 && (a.ControllerOnly || a.Foreground) {
+			return nil, fmt.Errorf("This action (%s) does not support async.", p.task.Action)
 		}
 		return a.Run(ctx, &action.Task{
 			Name: module.Name, Host: p.Host, Title: p.start.Name, Args: args, Controller: p, Effects: &p.Effects,
@@ -41,9 +43,23 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 	case routing.Foreign:
 		return p.invokeForeign(ctx, module, args)
 	case routing.Native:
+		if module.Name == "shell" && args.Text("executable") == "" {
+			if err := p.chooseShell(args); err != nil {
+				return nil, &fatalError{err}
+			}
+		}
 		return p.Send(ctx, p.NewCall(module.Name, args))
 	}
 	return nil, &fatalError{Unavailable(module, p.task.ActionAt)}
+}
+
+// chooseShell gives shell the program that ansible_shell_executable or the executable setting names.
+func (p *pass) chooseShell(args *value.Dict) error {
+	k := Keywords{Scope: p.delegate}
+	if shell := k.Text(variable(p.delegate, "ansible_executable", "ansible_shell_executable"), p.Settings.Executable); shell != defaultShell {
+		args.Set("executable", shell)
+	}
+	return k.Err
 }
 
 // Unavailable is the error for a module that exists but that gplay cannot run.

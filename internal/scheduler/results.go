@@ -77,6 +77,7 @@ func (b *batch) lose(s *step, m *member, o *executor.Outcome) {
 		}
 		m.failing = true
 		failedTask := value.DictOf("name", taskName(t, s.scope), "action", t.Action, "args", o.Passes[len(o.Passes)-1].Args.Clone(), "tags", t.Tags)
+		failedTask.Update(value.DictOf("when", writtenConditions(t), "register", t.Keywords.Get("register")))
 		for _, host := range b.audience(s, m) {
 			b.Vars.Set(host, "ansible_failed_task", registered(failedTask, o, t))
 			b.Vars.Set(host, "ansible_failed_result", registered(o.Registered(), o, t))
@@ -85,6 +86,16 @@ func (b *batch) lose(s *step, m *member, o *executor.Outcome) {
 		m.Failed++
 		m.failing, m.failed = true, true
 	}
+}
+
+func writtenConditions(t *plan.Task) *value.List {
+	conditions := make([]any, len(t.When))
+	for i, condition := range t.When {
+		if conditions[i] = condition.Value; plan.HasTemplate(condition.Value) {
+			conditions[i] = value.Str(condition.Value)
+		}
+	}
+	return value.NewList(conditions...)
 }
 
 func registered(v any, o *executor.Outcome, t *plan.Task) vars.Binding {
