@@ -30,6 +30,9 @@ func Decode(data []byte, file string) ([]byte, error) {
 		data = []byte(string(utf16.Decode(units)))
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if bytes.IndexByte(data, '\n') < 0 { // lines may end in a bare CR, which would read as one line
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	if i := bytes.IndexByte(data, 0); i >= 0 {
 		return nil, encodingError(file, data[:i], "the file holds a NUL byte, as binary files and UTF-16 without a byte-order mark do")
 	}
