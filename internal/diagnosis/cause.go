@@ -40,7 +40,7 @@ func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
 	p, t := failed[0], o.Task.Task
 	f := &event.Failure{
 		Task: titleOf(o.Task, secrets), At: t.At, Handler: t.Handler, Unreachable: o.Status == event.Unreachable,
-		Delegate: p.Delegate, NoLog: p.NoLog,
+		Delegate: secrets.Hide(p.Delegate), NoLog: p.NoLog,
 	}
 	if attempts, retried := p.Data.Get("attempts").(int); retried {
 		f.Attempts = attempts + 1
@@ -55,7 +55,7 @@ func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
 	}
 	// What was built from a secret may show it in a form that masking would miss.
 	if p.NoLog || p.Taint&vars.Secret != 0 || failedOnSecret(p) {
-		f.NoLog, f.Cause = true, kindOf(p)
+		f.NoLog, f.Cause = true, secrets.Hide(kindOf(p))
 	} else {
 		f.Cause, f.Command = secrets.Hide(cause(p)), secrets.Hide(commandOf(p.Data))
 		f.Output = lastLines(secrets.Hide(outputOf(p.Data)))

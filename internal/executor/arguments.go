@@ -159,9 +159,7 @@ func (p *pass) evaluateEnvironment() error {
 		if err != nil {
 			return diag.Locate(err, item.At)
 		}
-		if p.Scope.TaintSince(mark)&vars.Secret != 0 {
-			p.Files.Secrets.AddDerived(v)
-		}
+		p.Scope.HideIfSecret(mark, v)
 		mappings, isList := value.Items(v)
 		if !isList {
 			mappings = []any{v}

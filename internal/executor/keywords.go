@@ -21,7 +21,9 @@ func (k *Keywords) Value(e *value.Entry) any {
 	if e == nil || k.Scope == nil {
 		return nil
 	}
+	mark := k.Scope.Mark()
 	v, err := k.Scope.Value(plan.Innermost(e.Value))
+	k.Scope.HideIfSecret(mark, v)
 	if overriding, overrides := e.Value.(*plan.Overriding); overrides && v == value.Omit {
 		return k.Value(overriding.Outer)
 	}

@@ -33,6 +33,9 @@ func (c *call) read(name string) (string, error) {
 	if err != nil || !vault.IsEncrypted(data) {
 		return string(data), err
 	}
+	if tracker, tracksSecrets := c.env.(interface{ MarkSecret() }); tracksSecrets {
+		tracker.MarkSecret()
+	}
 	if err = vault.ErrNoSecrets; c.config.Decrypt != nil {
 		data, err = c.config.Decrypt(data)
 	}

@@ -87,6 +87,16 @@ func (s *Scope) TaintSince(mark Mark) (taint Taint) {
 	return taint
 }
 
+// MarkSecret records that a secret was read.
+func (s *Scope) MarkSecret() { s.reads.secret++ }
+
+// HideIfSecret keeps v out of gplay's own messages if a secret was read after a mark.
+func (s *Scope) HideIfSecret(mark Mark, v any) {
+	if s.TaintSince(mark)&Secret != 0 {
+		s.manager.Files.Secrets.AddDerived(v)
+	}
+}
+
 // NoteFailure records that the evaluation which began at a mark has failed.
 func (s *Scope) NoteFailure(mark Mark) {
 	s.reads.failedOnSecret = s.reads.failedOnSecret || s.TaintSince(mark)&Secret != 0
