@@ -23,6 +23,22 @@ var synonyms = [][]string{
 // connectionVariable gives a task the connection variables that nothing defines, from their
 // synonyms, its keywords and the settings, as Ansible does.
 func (j *job) connectionVariable(scope *vars.Scope, name string) (raw any) {
+	return j.connectionVariableOf(j.host.Name, scope, name)
+}
+
+// implyDelegate makes those variables describe the delegate, which is where the connection leads.
+func (p *pass) implyDelegate() {
+	host, delegate := p.Delegate, p.delegate
+	p.Scope.Imply(func(_ *vars.Scope, name string) any {
+		raw := p.connectionVariableOf(host, delegate, name)
+		if v, err := delegate.Value(raw); err == nil {
+			return v
+		}
+		return raw
+	})
+}
+
+func (j *job) connectionVariableOf(host string, scope *vars.Scope, name string) (raw any) {
 	if name == "ansible_python_interpreter" && j.host.Implicit {
 		raw, _ = scope.Raw("ansible_playbook_python")
 		return raw
@@ -48,7 +64,7 @@ func (j *job) connectionVariable(scope *vars.Scope, name string) (raw any) {
 	}
 	switch s := j.Settings; synonyms[i][0] {
 	case "ansible_host":
-		return j.host.Name
+		return host
 	case "ansible_user":
 		return keyword(plan.RemoteUser, s.RemoteUser)
 	case "ansible_port":

@@ -43,6 +43,7 @@ func (p *pass) resolveDelegate() (err error) {
 	if p.delegate, err = p.Scope.Delegate(host); err != nil {
 		return err
 	}
+	p.implyDelegate()
 	if k.Bool(p.task.Keyword(plan.DelegateFacts), false) {
 		p.FactsHost = host.Name
 	}
