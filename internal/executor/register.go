@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/action"
 	"github.com/gplay-project/gplay/internal/event"
@@ -20,6 +21,16 @@ var commonFields = strings.Fields(`changed failed skipped unreachable msg skip_r
 
 // ResultFields lists every top-level key that a module's result can have. It is nil if that is not known.
 func ResultFields(module routing.Module) []string {
+	fields, known := resultFields.Load(module)
+	if !known {
+		fields, _ = resultFields.LoadOrStore(module, slices.Clip(listFields(module)))
+	}
+	return fields.([]string)
+}
+
+var resultFields sync.Map // routing.Module → []string
+
+func listFields(module routing.Module) []string {
 	var own []string
 	switch module.Kind {
 	case routing.Action:
@@ -53,9 +64,7 @@ func (p *Pass) registered() *value.Dict {
 		}
 	}
 	top := *origin
-	if top.Fields = ResultFields(p.Module); top.Fields != nil {
-		top.Fields = append(top.Fields, p.Loop.Vars.Names()...)
-	}
+	top.Fields = ResultFields(p.Module)
 	result.Origin = &top
 	return result
 }

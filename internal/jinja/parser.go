@@ -14,7 +14,8 @@ type parser struct {
 	next  int // index in tokens
 	depth int
 
-	bound       []string // the names set in the enclosing scopes
+	bound       []string        // the names set in the enclosing scopes
+	isTop       map[string]bool // the template's topNames
 	scopes      int
 	macro       *macroStatement // the innermost macro or call block
 	inMacro     []int           // indexes of the references made inside macros
@@ -120,7 +121,11 @@ func (p *parser) noteRead(n *variable) {
 	if p.macro != nil {
 		p.inMacro = append(p.inMacro, len(p.t.references))
 	}
-	if p.scopes == 0 && !slices.Contains(p.t.topNames, n.name) {
+	if p.scopes == 0 && !p.isTop[n.name] {
+		if p.isTop == nil {
+			p.isTop = map[string]bool{}
+		}
+		p.isTop[n.name] = true
 		p.t.topNames = append(p.t.topNames, n.name)
 	}
 	p.t.references = append(p.t.references, Reference{Name: n.name, At: p.position(n.line), Conditional: p.scopes > 0})

@@ -65,15 +65,19 @@ type Output struct {
 type state struct {
 	Runtime
 	frame
-	out     output
-	buffer  []byte
-	read    []binding // the free variables read so far
-	calls   []*Call   // spare ones
-	depth   int
-	mutable bool // values may be changed in place, so shared ones are copied as they are read
+	out      output
+	buffer   []byte
+	read     []binding      // the free variables read so far
+	moreRead map[string]any // those after the first maxScanned
+	calls    []*Call        // spare ones
+	depth    int
+	mutable  bool // values may be changed in place, so shared ones are copied as they are read
 
 	lastFilter, lastFiltered string // the last filter that made a string, and that string
 }
+
+// Up to this many names, a scan is faster than a map.
+const maxScanned = 16
 
 // A frame says where evaluation is.
 type frame struct {
@@ -181,6 +185,9 @@ func (s *state) lookup(name string) (any, error) {
 	if b := findBinding(s.read, name); b != nil {
 		return b.value, nil
 	}
+	if v, known := s.moreRead[name]; known {
+		return v, nil
+	}
 	v, found, err := s.Variables.Get(name)
 	if err != nil {
 		return nil, err
@@ -188,7 +195,14 @@ func (s *state) lookup(name string) (any, error) {
 	if v = s.own(v); !found {
 		v = s.global(name)
 	}
-	s.read = append(s.read, binding{name, v})
+	switch {
+	case len(s.read) < maxScanned:
+		s.read = append(s.read, binding{name, v})
+	case s.moreRead == nil:
+		s.moreRead = map[string]any{name: v}
+	default:
+		s.moreRead[name] = v
+	}
 	return v, nil
 }
 
