@@ -97,10 +97,9 @@ func (p *pass) conditionList(raw any) any {
 		return raw
 	}
 	mark := p.Scope.Mark()
-	if v, err := p.Scope.Value(template); err == nil && p.Scope.TaintSince(mark) == 0 {
-		if list, isList := v.(*value.List); isList {
-			return list
-		}
+	v, err := p.Scope.Value(template)
+	if _, isList := v.(*value.List); err == nil && (v == true || isList && p.Scope.TaintSince(mark) == 0) {
+		return v // a lone template that holds draws no warning about its braces, as in Ansible
 	}
 	return raw
 }
