@@ -1,19 +1,13 @@
 package sys
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
-	"os/exec"
 	"strings"
 	"syscall"
-	"time"
 )
-
-// How long output is awaited after a program has ended, in case a daemon that it started holds the pipes.
-const orphanedOutputWait = time.Second
 
 // Command is a program to run.
 type Command struct {
@@ -40,30 +34,24 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 			return Outcome{}, &fs.PathError{Op: "exec", Path: c.Argv[0], Err: syscall.ENOENT}
 		}
 	}
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, path)
-	cmd.Args, cmd.Env, cmd.Dir = c.Argv, c.Env, c.Dir
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, &stdout, &stderr
+	if ctx.Err() != nil {
+		return Outcome{}, ctx.Err()
+	}
+	child, err := start(path, c)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer child.close()
+	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-child.pid, syscall.SIGKILL) })()
+	var stdout, stderr strings.Builder
+	sinks := [2]io.Writer{&stdout, &stderr}
 	if c.Stdout != nil && c.Stderr != nil {
-		cmd.Stdout, cmd.Stderr = io.MultiWriter(&stdout, c.Stdout), io.MultiWriter(&stderr, c.Stderr)
+		sinks = [2]io.Writer{io.MultiWriter(&stdout, c.Stdout), io.MultiWriter(&stderr, c.Stderr)}
 	}
-	// A session of its own keeps the program from the terminal, which may be carrying frames.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = orphanedOutputWait
-	err := cmd.Run()
-	outcome := Outcome{Stdout: stdout.String(), Stderr: stderr.String()}
-	var exit *exec.ExitError
-	switch {
-	case ctx.Err() != nil:
-		return outcome, ctx.Err()
-	case errors.As(err, &exit):
-		outcome.Status = exit.ExitCode()
-		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-			outcome.Status = -int(status.Signal())
-		}
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return outcome, err
+	status, err := child.finish(sinks)
+	outcome := Outcome{Stdout: stdout.String(), Stderr: stderr.String(), Status: status.ExitStatus()}
+	if status.Signaled() {
+		outcome.Status = -int(status.Signal())
 	}
-	return outcome, nil
+	return outcome, cmp.Or(ctx.Err(), err)
 }
