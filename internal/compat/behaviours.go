@@ -29,6 +29,7 @@ type Behaviours struct {
 	FirstFoundInFiles      bool // first_found also looks in files/ when a template calls it
 	SortedVarnames         bool // varnames sorts what it finds
 	PaddedMandatory        bool // mandatory's message has two blanks after the variable's name
+	LookupMappings         bool // a lookup plugin may return a mapping in place of a list
 	ListLookupsRefuseDicts bool // with_list and with_indexed_items refuse a mapping
 
 	// The playbook language.
@@ -74,6 +75,7 @@ type Behaviours struct {
 	StatMD5            bool // stat accepts get_md5
 	GetURLSHA256Sum    bool // get_url accepts sha256sum
 	AssembleChecks     bool // assemble runs in check mode
+	FindDecodes        bool // find reports a file that is not valid text when it looks for content
 	EditsAsText        bool // lineinfile and replace read every line ending as \n, and write that
 	CapitalSlurpErrors bool // slurp's messages start with a capital
 }
@@ -100,6 +102,7 @@ func behavioursAt(minor int) Behaviours {
 		FirstFoundInFiles:      minor < 19,
 		SortedVarnames:         minor >= 19,
 		PaddedMandatory:        minor < 19,
+		LookupMappings:         minor < 18,
 		ListLookupsRefuseDicts: minor < 19,
 		TimedOutTest:           minor >= 18,
 		LookupsIterateText:     minor >= 19,
@@ -138,6 +141,7 @@ func behavioursAt(minor int) Behaviours {
 		StatMD5:            minor < 16,
 		GetURLSHA256Sum:    minor < 14,
 		AssembleChecks:     minor >= 19,
+		FindDecodes:        minor >= 17,
 		EditsAsText:        minor >= 20,
 		CapitalSlurpErrors: minor >= 19,
 	}

@@ -87,6 +87,22 @@ func TestFileTimes(t *testing.T) {
 	}
 }
 
+func TestFindReportsWhatItCannotDecode(t *testing.T) {
+	dir := t.TempDir()
+	mt.WriteFile(t, dir+"/latin", "caf\xe9\n")
+	search := func(encoding string) mt.Args { return mt.Args{"paths": dir, "contains": "caf", "encoding": encoding} }
+	assert.Contains(t, mt.OK(t, findModule(), search("utf-8")).Dict("skipped_paths").Text(dir), "latin due to an encoding error")
+	assert.Equal(t, 1, mt.OK(t, findModule(), search("latin-1")).Get("matched"))
+	mt.Fails(t, findModule(), search("big5"), "gplay does not implement the encoding big5")
+}
+
+func TestFindCountsOneLevelBeyondItsDepth(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.MkdirAll(dir+"/a/b/c", 0o755))
+	result := mt.OK(t, findModule(), mt.Args{"paths": dir, "recurse": true, "depth": 1, "file_type": "any"})
+	assert.Equal(t, []any{1, 2}, []any{result.Get("matched"), result.Get("examined")})
+}
+
 func TestFindByModeAndLimit(t *testing.T) {
 	dir := t.TempDir()
 	for name, mode := range map[string]uint32{"a": 0o600, "b": 0o644, "c": 0o755} {

@@ -2,7 +2,9 @@ package files
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
 
 	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
@@ -27,7 +30,7 @@ type findArgs struct {
 	FileType      string   `arg:"file_type,choices=any|directory|file|link,default=file" doc:"The kind of file to find."`
 	Contains      *string  `arg:"contains" doc:"A regular expression that must match from the start of one of the file's lines."`
 	ReadWholeFile bool     `arg:"read_whole_file" doc:"contains may match anywhere in the file."`
-	Encoding      string   `arg:"encoding,default=utf-8" doc:"The encoding of the files, for contains."`
+	Encoding      string   `arg:"encoding" doc:"The encoding of the files, for contains; UTF-8 if not given. A file that is not valid in it ends the search of its path."`
 	Age           string   `arg:"age" doc:"The least age, or if negative the greatest, in s, m, h, d or w."`
 	AgeStamp      string   `arg:"age_stamp,choices=atime|ctime|mtime,default=mtime" doc:"The time that age is counted from."`
 	Size          string   `arg:"size" doc:"The least size, or if negative the greatest, in b, k, m, g or t. It does not apply to directories."`
@@ -75,7 +78,9 @@ func runFind(ctx context.Context, t *kit.Task, args *findArgs) (kit.Result, erro
 	for _, path := range args.Paths {
 		if path = t.Path(path); !sys.IsDir(path) {
 			s.skip(path, "'"+path+"' is not a directory")
-		} else if err := s.walk(ctx, path, nil); err != nil {
+		} else if err := s.walk(ctx, path, nil); errors.As(err, new(undecodable)) {
+			s.skip(path, err.Error())
+		} else if err != nil {
 			return nil, err
 		}
 	}
@@ -115,8 +120,17 @@ func (s *search) parseConditions() (err error) {
 	if s.excludes, err = s.compileNames("excludes", s.Excludes); err != nil {
 		return err
 	}
-	s.charset, err = sys.Charset(s.Encoding)
-	return err
+	if s.charset, err = sys.Charset(cmp.Or(s.Encoding, "utf-8")); err != nil && s.contains != nil {
+		return kit.Failf("gplay does not implement the encoding %s", s.Encoding)
+	}
+	return nil
+}
+
+// undecodable is the error for a file whose content is not text in the encoding.
+type undecodable struct{ path, encoding string }
+
+func (e undecodable) Error() string {
+	return "Failed to read the file " + e.path + " due to an encoding error. current encoding: " + e.encoding
 }
 
 func (s *search) compileNames(option string, patterns []string) (compiled []*pyre.Regexp, err error) {
@@ -180,14 +194,21 @@ func (s *search) walk(ctx context.Context, folder string, above []os.FileInfo) e
 	}
 	for _, name := range append(files, folders...) {
 		if !s.full() && s.wantsName(name) {
-			s.consider(ctx, filepath.Join(folder, name))
+			if err := s.consider(ctx, filepath.Join(folder, name)); err != nil {
+				return err
+			}
 		}
 	}
-	if above = append(above, info); !s.Recurse || s.Depth > 0 && len(above) >= s.Depth {
+	if !s.Recurse {
 		return nil
 	}
+	above = append(above, info)
 	for _, name := range folders {
-		if err := s.walk(ctx, sys.Join(folder, name), above); err != nil {
+		if s.Depth > 0 && len(above) >= s.Depth {
+			// Ansible counts the first level that is too deep.
+			beyond, _ := os.ReadDir(sys.Join(folder, name))
+			s.examined += len(beyond)
+		} else if err := s.walk(ctx, sys.Join(folder, name), above); err != nil {
 			return err
 		}
 	}
@@ -200,21 +221,23 @@ func (s *search) wantsName(name string) bool {
 		!slices.ContainsFunc(s.excludes, matches)
 }
 
-func (s *search) consider(ctx context.Context, path string) {
+func (s *search) consider(ctx context.Context, path string) error {
 	var stat unix.Stat_t
 	if err := unix.Lstat(path, &stat); err != nil {
 		s.skip(path, sys.ErrorText(err))
-		return
+		return nil
 	}
 	if !s.wantsStat(&stat) {
-		return
+		return nil
 	}
 	if s.contains != nil && s.FileType == "file" {
-		if found, err := s.hasContent(path); err != nil {
+		if found, err := s.hasContent(path); errors.Is(err, encoding.ErrInvalidUTF8) {
+			return undecodable{path, cmp.Or(s.Encoding, `None (default determined by the Python built-in function "open")`)}
+		} else if err != nil {
 			s.skip(path, sys.ErrorText(err))
-			return
+			return nil
 		} else if !found {
-			return
+			return nil
 		}
 	}
 	facts := statFacts(ctx, s.t, path, &stat)
@@ -222,11 +245,12 @@ func (s *search) consider(ctx context.Context, path string) {
 		sum, err := sys.Digest(path, sys.NewHash(s.ChecksumAlgorithm))
 		if err != nil {
 			s.skip(path, sys.ErrorText(err))
-			return
+			return nil
 		}
 		facts["checksum"] = sum
 	}
 	s.found = append(s.found, facts)
+	return nil
 }
 
 func (s *search) wantsStat(stat *unix.Stat_t) bool {
@@ -250,14 +274,18 @@ func (s *search) hasContent(path string) (bool, error) {
 		return false, err
 	}
 	defer file.Close()
-	reader := bufio.NewReader(s.charset.NewDecoder().Reader(file))
+	var decoder transform.Transformer = s.charset.NewDecoder()
+	if s.charset == encoding.Nop && s.t.Level.FindDecodes {
+		decoder = encoding.UTF8Validator
+	}
+	reader := bufio.NewReader(transform.NewReader(file, decoder))
 	if s.ReadWholeFile {
 		text, err := io.ReadAll(reader)
 		return s.contains.Search(string(text)) != nil, err
 	}
 	for {
 		line, err := reader.ReadString('\n')
-		if line != "" && s.contains.Match(line) != nil {
+		if line != "" && (err == nil || err == io.EOF) && s.contains.Match(line) != nil {
 			return true, nil
 		} else if err == io.EOF {
 			return false, nil
