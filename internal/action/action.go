@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"time"
 
 	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/playbook"
@@ -59,6 +60,9 @@ type Controller interface {
 	Send(ctx context.Context, call *wire.Call) (*value.Dict, error)
 	// Dispatch runs another action or module, native or not, by name, as if the task had named it.
 	Dispatch(ctx context.Context, name string, args *value.Dict) (*value.Dict, error)
+	// Start is Dispatch as a background job with a time limit, so the result holds ansible_job_id.
+	// An action, and anything in check mode, runs to its end instead.
+	Start(ctx context.Context, name string, args *value.Dict, limit time.Duration) (*value.Dict, error)
 	// Connection returns the way to the task's host, for actions that need more than Send.
 	Connection() (remote.Runner, remote.Target, error)
 	// Delegation returns the name in delegate_to, or "", and the way to the task's own host,

@@ -35,7 +35,7 @@ func controlActions() map[string]Action {
 		"group_by":               local(runGroupBy, "Puts the host in a group.", "add_group parent_groups"),
 		"include_vars":           local(runIncludeVars, "Loads variables from a file or a folder.", "ansible_facts ansible_included_var_files message"),
 		"validate_argument_spec": local(runValidateArgumentSpec, "Checks variables against an argument specification.", "argument_errors argument_spec_data validate_args_context"),
-		"gather_facts":           {Run: runGatherFacts, Summary: "Gathers facts with setup.", ReadOnly: true, Returns: []string{"ansible_facts"}},
+		"gather_facts":           {Run: runGatherFacts, Summary: "Gathers facts with setup, or with the modules that ansible_facts_modules names.", ReadOnly: true, Returns: []string{"ansible_facts", "failed_modules", "skipped_modules"}},
 	}
 }
 
@@ -206,16 +206,4 @@ func runSetStats(_ context.Context, t *Task) (*value.Dict, error) {
 	}
 	t.Effects.Stats = stats
 	return value.DictOf("ansible_stats", value.DictOf("data", stats.Data, "per_host", stats.PerHost, "aggregate", stats.Aggregate)), nil
-}
-
-// FactsGathered is the fact by which smart gathering knows that a host needs no more.
-const FactsGathered = "_ansible_facts_gathered"
-
-func runGatherFacts(ctx context.Context, t *Task) (*value.Dict, error) {
-	t.Args.Delete("parallel") // there is only one module to run
-	result, err := t.Dispatch(ctx, "setup", t.Args)
-	if facts := result.Dict("ansible_facts"); err == nil && facts != nil {
-		facts.Set(FactsGathered, true)
-	}
-	return result, err
 }

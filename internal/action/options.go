@@ -46,7 +46,7 @@ func describedOptions() map[string][]Option {
 			{Name: "msg", Type: "raw", Default: "Failed as requested from task", Doc: "The reason to report."},
 		},
 		"gather_facts": {
-			{Name: "parallel", Type: "bool", Doc: "Has no effect, as setup is the only module that runs."},
+			{Name: "parallel", Type: "bool", Doc: "Run the modules at once, each for at most gather_timeout seconds. It is the default where there are several."},
 			{Name: AnyName, Type: "raw", Doc: "Is passed on to setup."},
 		},
 		"group_by": {

@@ -60,6 +60,8 @@ type Settings struct {
 	// Facts.
 
 	Gathering        string   `name:"DEFAULT_GATHERING" ini:"defaults.gathering" env:"ANSIBLE_GATHERING" choices:"implicit,explicit,smart" default:"implicit"`
+	FactsModules     []string `name:"FACTS_MODULES" ini:"defaults.facts_modules" env:"ANSIBLE_FACTS_MODULES" default:"smart"`
+	ValidateGroups   bool     `name:"VALIDATE_ACTION_GROUP_METADATA" ini:"defaults.validate_action_group_metadata" env:"ANSIBLE_VALIDATE_ACTION_GROUP_METADATA" default:"true"`
 	GatherSubset     []string `name:"DEFAULT_GATHER_SUBSET" ini:"defaults.gather_subset" env:"ANSIBLE_GATHER_SUBSET"`
 	GatherTimeout    int      `name:"DEFAULT_GATHER_TIMEOUT" ini:"defaults.gather_timeout" env:"ANSIBLE_GATHER_TIMEOUT"`
 	FactPath         string   `name:"DEFAULT_FACT_PATH" ini:"defaults.fact_path" env:"ANSIBLE_FACT_PATH"`

@@ -21,7 +21,6 @@ var unimplemented = []struct{ key, variable, actsAs string }{
 	{"defaults.run_vars_plugins", "ANSIBLE_RUN_VARS_PLUGINS", "demand"},
 	{"defaults.connection_plugins", "ANSIBLE_CONNECTION_PLUGINS", ""},
 	{"defaults.become_plugins", "ANSIBLE_BECOME_PLUGINS", ""},
-	{"defaults.facts_modules", "ANSIBLE_FACTS_MODULES", "smart"},
 	{"defaults.null_representation", "ANSIBLE_NULL_REPRESENTATION", ""},
 	{"defaults.string_conversion_action", "ANSIBLE_STRING_CONVERSION_ACTION", "warn"},
 	{"defaults.allow_unsafe_lookups", "", "false"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 )
@@ -20,6 +21,14 @@ func (p *pass) setAsyncDir(call *wire.Call) {
 	if call.Module == "async_status" && call.AsyncDir != "" {
 		call.Args.Set("_async_dir", call.AsyncDir)
 	}
+}
+
+func (p *pass) Start(ctx context.Context, name string, args *value.Dict, limit time.Duration) (*value.Dict, error) {
+	if module, err := p.Router.Resolve(name, nil, p.task.ActionAt); err == nil && module.Kind != routing.Action && module.Plugin == "" && !p.check {
+		defer func(own time.Duration) { p.async = own }(p.async)
+		p.async = limit
+	}
+	return p.Dispatch(ctx, name, args)
 }
 
 // awaitJob polls a background job to its end, unless the task's poll is 0.
