@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -85,6 +86,8 @@ func (p *pass) addOwnArgs(args *value.Dict) error {
 		}
 		if e.Value != value.Omit {
 			args.Put(e)
+		} else {
+			args.Delete(name) // and with it the value from module_defaults
 		}
 	}
 	return nil
@@ -118,7 +121,7 @@ func (p *pass) moduleDefaults(module routing.Module) (*value.Dict, error) {
 				if p.Router.InGroup(module, group) {
 					byGroup.Set(group, raw)
 				}
-			} else if named, err := p.Router.Resolve(name, nil, defaults.Pos(name)); err == nil && named.FullName == module.FullName {
+			} else if p.namesModule(name, defaults.Pos(name), module) {
 				own = raw
 			}
 		}
@@ -134,6 +137,16 @@ func (p *pass) moduleDefaults(module routing.Module) (*value.Dict, error) {
 		args.Update(more)
 	}
 	return args, nil
+}
+
+// namesModule reports whether a key of module_defaults stands for a module.
+func (p *pass) namesModule(key string, at diag.Pos, module routing.Module) bool {
+	// A short name covers the builtin module even where the project has its own of that name.
+	if short, isBuiltin := strings.CutPrefix(module.FullName, "ansible.builtin."); isBuiltin && short == strings.TrimPrefix(key, "ansible.legacy.") {
+		return true
+	}
+	named, err := p.Router.Resolve(key, nil, at)
+	return err == nil && cmp.Or(named.ActsAs, named.FullName) == cmp.Or(module.ActsAs, module.FullName)
 }
 
 func refuseUnknownOptions(module routing.Module, known []string, args *value.Dict) error {

@@ -92,6 +92,11 @@ func (p *pass) sendForeign(ctx context.Context, module routing.Module, call *wir
 			result.Delete("ansible_facts")
 		}
 	}
+	for name, v := range result.All() {
+		if name != "ansible_facts" {
+			dropInternalKeys(v)
+		}
+	}
 	deprecations, _ := value.Items(result.Get("deprecations"))
 	for _, deprecation := range deprecations {
 		if about, isMapping := deprecation.(*value.Dict); isMapping && !call.NoLog {
@@ -99,6 +104,26 @@ func (p *pass) sendForeign(ctx context.Context, module routing.Module, call *wir
 		}
 	}
 	return result, err
+}
+
+// dropInternalKeys takes Ansible's private keys out of a value, such as a module's echo of its arguments.
+func dropInternalKeys(v any) {
+	switch v := v.(type) {
+	case *value.Dict:
+		for _, name := range v.Names() {
+			if strings.HasPrefix(name, "_ansible_") {
+				v.Delete(name)
+			}
+		}
+		for _, e := range v.Entries() {
+			dropInternalKeys(e.Value)
+		}
+	case *value.List:
+		items, _ := value.Items(v)
+		for _, item := range items {
+			dropInternalKeys(item)
+		}
+	}
 }
 
 func (p *pass) interpreters() map[string]string {

@@ -54,7 +54,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		p := j.newPass(itemScope.Overlay(loopVars, taint))
 		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
 		p.earlier = outcome.Passes
-		if p.run(ctx); p.Raised && j.Level.ErrorEndsLoop && !p.Data.Has("timedout") {
+		if p.run(ctx); p.Raised && j.Level.ErrorEndsLoop && !p.Data.Has("timedout") && !p.Data.Has("exception") {
 			ended := single(&p.Pass)
 			ended.IsItem = false
 			return ended

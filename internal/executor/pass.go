@@ -8,6 +8,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/remote"
@@ -211,6 +212,9 @@ func (p *pass) fail(err error) *Pass {
 	kept := p.Data.Get("timedout")
 	p.Err, p.Raised, p.Effects.Shown = err, true, false
 	p.Data = value.DictOf("failed", true, "msg", p.describe(err))
+	if p.badArgs && errors.Is(err, jinja.ErrDivisionByZero) { // Ansible takes this for a crash, which does not end a loop
+		p.Data.Set("exception", "(traceback unavailable)")
+	}
 	if kept != nil {
 		p.Data.Set("timedout", kept)
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/gplay-project/gplay/internal/value"
 )
 
-var errDivisionByZero = errors.New("division by zero")
+// ErrDivisionByZero is the error of /, // and % with a divisor of zero.
+var ErrDivisionByZero = errors.New("division by zero")
 
 func smallInt(v any) (int, bool) {
 	switch v := v.(type) {
@@ -109,7 +110,7 @@ func bigArithmetic(op string, x, y *big.Int) (any, error) {
 		n.Exp(x, y, nil)
 	default:
 		if y.Sign() == 0 {
-			return nil, errDivisionByZero
+			return nil, ErrDivisionByZero
 		}
 		rest := new(big.Int)
 		if n.QuoRem(x, y, rest); rest.Sign() == -y.Sign() {
@@ -142,7 +143,7 @@ func floatArithmetic(op string, x, y float64) (any, error) {
 		return power, nil
 	}
 	if y == 0 {
-		return nil, errDivisionByZero
+		return nil, ErrDivisionByZero
 	}
 	if op == "/" {
 		return x / y, nil

@@ -75,7 +75,7 @@ func Open(o Options) (p *Project, err error) {
 	}
 	p.Level.BooleanConditionals = p.Level.BooleanConditionals && !o.Settings.BrokenConditionals
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn}
-	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude}
+	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.Plugins.AddRoot(o.BaseDir)
 	if err := p.openBridge(); err != nil {
 		return nil, err

@@ -145,7 +145,8 @@ func (b *Bridge) InPython(kind jinja.PluginKind, name string) bool {
 	return !isNative(route.Name)
 }
 
-// findAmong asks Python which file defines a name, trying first those that mention it.
+// findAmong asks Python which file defines a name, preferring those that mention it. Like Ansible,
+// it warns of the files beside it that cannot be loaded.
 func (b *Bridge) findAmong(files []pluginFile, kind jinja.PluginKind, name string, optional bool) jinja.FilterFunc {
 	mentions := func(file pluginFile) bool {
 		return strings.Contains(file.text, `"`+name+`"`) || strings.Contains(file.text, `'`+name+`'`)
@@ -158,25 +159,39 @@ func (b *Bridge) findAmong(files []pluginFile, kind jinja.PluginKind, name strin
 		}
 		return nil
 	}
+	var found jinja.FilterFunc
 	var cause error
+	hasAnsible := b.Router.Plugins.Ansible.Package() != ""
 	for _, file := range append(likely, slices.DeleteFunc(slices.Clone(files), mentions)...) {
-		f := &function{Bridge: b, kind: kind, name: name, file: file}
-		f.needsAnsible = b.Router.Plugins.Ansible.Package() != "" && (file.module != "" || len(importsOf(file.text, "")) > 0)
+		importsAnsible := file.module != "" || len(importsOf(file.text, "")) > 0
+		if found != nil && (importsAnsible && !hasAnsible || strings.HasPrefix(file.module, "ansible.")) {
+			continue // a failure would be no fault of the file's
+		}
+		f := &function{Bridge: b, kind: kind, name: name, file: file, needsAnsible: hasAnsible && importsAnsible}
 		s := f.session()
 		defined, err := s.request(context.Background(), "functions.defines", f.arguments())
 		switch {
-		case defined == true:
-			return f.run
-		case err != nil && mentions(file) && !optional:
+		case found == nil && defined == true:
+			found = f.run
+		case found == nil && err != nil && mentions(file) && !optional:
 			cause = fmt.Errorf("%s cannot be loaded from %s: %w", s.subject, file.path, err)
-		case err != nil && file.module == "":
-			b.config.Warn(diag.Errorf(diag.Pos{File: file.path}, "skipping a %s plugin that cannot be loaded: %w", kind, err))
+		case err != nil && (hasAnsible || file.module == ""):
+			b.warnOfSkipped(kind, file.path, err)
 		}
 	}
-	if cause != nil {
+	if found == nil && cause != nil {
 		return failing(cause)
 	}
-	return nil
+	return found
+}
+
+func (b *Bridge) warnOfSkipped(kind jinja.PluginKind, path string, err error) {
+	// An exception from the file itself ends with its place, which need not be given twice.
+	reason, line, inFile := strings.Cut(err.Error(), " ("+path+":")
+	if inFile {
+		path += ":" + strings.TrimSuffix(line, ")")
+	}
+	b.config.Warn(diag.Errorf(diag.Pos{}, "Skipping %s plugin (%s), which cannot be loaded: %s", kind, path, reason))
 }
 
 func failing(err error) jinja.FilterFunc {

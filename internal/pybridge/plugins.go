@@ -61,6 +61,9 @@ func (b *Bridge) Lookup(env templating.Env, name string, terms []any, options *v
 	if items, isList := value.Items(result); isList || result == nil {
 		return items, s.blame(err)
 	}
+	if mapping, isMapping := result.(*value.Dict); isMapping {
+		return nil, &templating.MappingResult{Lookup: name, Mapping: mapping}
+	}
 	return []any{result}, nil
 }
 

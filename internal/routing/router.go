@@ -32,6 +32,7 @@ type Module struct {
 	FullName string
 	Path     string // of a Foreign module; empty if it is only an action plugin
 	Plugin   string // the name of the Python action plugin that runs a Foreign module, if one does
+	ActsAs   string // the action whose module_defaults it takes, where its name is a redirect to one
 	Reason   string // why it is Unavailable, and what to do
 }
 
@@ -79,7 +80,9 @@ type Router struct {
 	BareInclude bool
 	// Forced names the modules that run as Ansible's Python ones although gplay has its own.
 	Forced []string
-	// Warn, if set, is told of deprecated names.
+	// ValidateGroups asks for a warning of an action group whose metadata is malformed.
+	ValidateGroups bool
+	// Warn, if set, is told of deprecated names and malformed groups.
 	Warn func(*diag.Error)
 
 	runtimes sync.Map // each collection's meta/runtime.yml, by path
@@ -218,7 +221,9 @@ func (r *Router) installed(full string, at diag.Pos, ours func(string) (Module, 
 	module.Path = r.Plugins.FindInCollection(ModulePlugin, collection, name)
 	for _, candidate := range []string{route.ActionPlugin, full, route.Name} {
 		if action, err := r.Route(ActionPlugin, candidate, nil); err == nil && r.Has(ActionPlugin, action.Name) {
-			module.Plugin = action.Name
+			if module.Plugin = action.Name; candidate != route.ActionPlugin {
+				module.ActsAs = action.Name
+			}
 			return r.needingAnsible(module), true
 		}
 	}

@@ -74,6 +74,12 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	}
 	env := c.Env().(Env)
 	results, err := e.config.Lookup(env, name, slices.Clone(terms), options)
+	if odd, isMapping := errors.AsType[*MappingResult](err); isMapping && e.config.Level.LookupMappings {
+		if wantList {
+			return c.Own(odd.Mapping), nil
+		}
+		return strings.Join(odd.Mapping.Names(), ","), nil
+	}
 	if err != nil {
 		if _, undefined := errors.AsType[*jinja.Undefined](err); undefined || onError != "ignore" && onError != "warn" {
 			return nil, err
@@ -92,6 +98,16 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return c.Own(value.NewList(results...)), nil
 	}
 	return c.Own(joinResults(results)), nil
+}
+
+// MappingResult is the error of a lookup plugin that returned a mapping in place of a list.
+type MappingResult struct {
+	Lookup  string
+	Mapping *value.Dict
+}
+
+func (e *MappingResult) Error() string {
+	return "the lookup plugin '" + e.Lookup + "' returned a dictionary, not a list"
 }
 
 // joinResults gives lookup's one value for a plugin's list.

@@ -14,7 +14,8 @@ from .variables import Variables
 
 
 def import_file(kind: str, path: str) -> types.ModuleType:
-    name = f"gplay_{kind}_{len(sys.modules)}_{os.path.basename(path)[:-3]}"
+    # The name that a plugin has under Ansible. The number keeps files of one name apart.
+    name = f"ansible.plugins.{kind}.{len(sys.modules)}_{os.path.basename(path)[:-3]}"
     spec: Any = importlib.util.spec_from_file_location(name, path)
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     with open(path, "rb") as source:  # which leaves no __pycache__ in the project
