@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,10 +44,17 @@ func (p *pass) invokeOrBridge(ctx context.Context) (*value.Dict, error) {
 	}
 	bridged, bridgeErr := p.invoke(ctx, python, p.Args.Clone())
 	// An option that neither knows is a typo, for which gplay's own message has a suggestion.
-	if !unimplemented && (strings.Contains(bridged.Text("msg"), unknownOption) || neverStarted(bridged, bridgeErr)) {
+	if !unimplemented && (refusesArguments(bridged) || neverStarted(bridged, bridgeErr)) {
 		return result, err
 	}
 	return bridged, bridgeErr
+}
+
+// refusesArguments reports whether a Python module turned down its options. It names only its first
+// complaint, and a misspelt option often shows first as a missing one.
+func refusesArguments(result *value.Dict) bool {
+	complaints := []string{unknownOption, "missing required arguments", "of the following is required", "of the following are missing"}
+	return slices.ContainsFunc(complaints, func(complaint string) bool { return strings.Contains(result.Text("msg"), complaint) })
 }
 
 // neverStarted reports whether a Python module failed before it could read its arguments.
