@@ -76,8 +76,6 @@ type Controller interface {
 
 	// Expression evaluates the text of an argument as an expression, for debug's var.
 	Expression(source string) (any, error)
-	// Value evaluates the templates in a raw value.
-	Value(raw any) (any, error)
 	// Holds evaluates a conditional that must not be left undecided.
 	Holds(condition playbook.Item) (bool, error)
 	// Environment returns what the whole run shares.

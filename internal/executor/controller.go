@@ -145,7 +145,6 @@ func (p *pass) Expression(source string) (any, error) {
 	return p.Scope.Engine().Expression(source, p.task.ActionAt, p.Scope)
 }
 
-func (p *pass) Value(raw any) (any, error)          { return p.Scope.Value(raw) }
 func (p *pass) Environment() *action.Environment    { return &p.Executor.Environment }
 func (p *pass) BaseDir() string                     { return p.task.Context.Vars.Play.BaseDir }
 func (p *pass) Decrypt(data []byte) ([]byte, error) { return p.Files.Decrypt(data) }

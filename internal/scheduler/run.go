@@ -22,6 +22,7 @@ import (
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/project"
 	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -82,7 +83,7 @@ type hostRecord struct {
 func New(p *project.Project, o Options) *Run {
 	r := &Run{Project: p, options: o, hosts: map[string]*hostRecord{}, custom: value.NewDict(0), waitingFor: o.StartAtTask, told: map[*plan.Teardown]bool{}}
 	if o.Sleep == nil {
-		o.Sleep = sleep
+		o.Sleep = sys.Sleep
 	}
 	if o.Ask == nil {
 		o.Ask = func(context.Context, string, bool) (string, bool, error) { return "", false, nil }
@@ -97,15 +98,6 @@ func New(p *project.Project, o Options) *Run {
 		Check: p.Check, Password: o.Password, Emit: r.emit, Interrupted: r.interrupted.Load, Watch: o.Watch,
 	}
 	return r
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 func (r *Run) emit(e event.Event) { r.options.Observer.Observe(e) }
