@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -80,7 +80,7 @@ func (t *Task) varsFiles() ([]string, error) {
 	folder, err := t.FindFile("vars", t.Args.Text("dir"))
 	if err != nil {
 		return nil, fmt.Errorf("%s directory does not exist", t.Args.Text("dir"))
-	} else if !loader.IsDir(folder) {
+	} else if !sys.IsDir(folder) {
 		return nil, fmt.Errorf("%s is not a directory", folder)
 	}
 	depth, err := t.integer("depth")
@@ -99,7 +99,7 @@ func (t *Task) varsFilesUnder(folder string, depth int) ([]string, error) {
 	var own, below []string
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if !loader.IsDir(path) {
+		if !sys.IsDir(path) {
 			selected, err := t.selectsVarsFile(path)
 			if err != nil {
 				return nil, err

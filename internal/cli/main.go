@@ -58,7 +58,7 @@ func choose(argv []string) (command, []string) {
 	case "ansible-vault":
 		return vaultCommand, args
 	}
-	if len(args) > 0 && subcommands()[args[0]] != nil && !loader.IsFile(args[0]) {
+	if len(args) > 0 && subcommands()[args[0]] != nil && !loader.IsLoadable(args[0]) {
 		return subcommands()[args[0]], args[1:]
 	}
 	return playbookCommand, args
@@ -74,7 +74,7 @@ func Main(argv []string) (status int) {
 	if in.settings = settings; err != nil {
 		in.settings = config.Defaults()
 	}
-	if len(argv) > 1 && argv[1] == "test" && !loader.IsFile(argv[1]) {
+	if len(argv) > 1 && argv[1] == "test" && !loader.IsLoadable(argv[1]) {
 		in.settings.LogPath = "" // tests write nothing
 	}
 	in.console = output.NewConsole(os.Stdout, os.Stderr, in.settings)

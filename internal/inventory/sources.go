@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/yaml"
 )
@@ -55,7 +56,7 @@ func sourceFolder(source string) any {
 	switch {
 	case !filepath.IsAbs(source):
 		return nil
-	case loader.IsDir(source):
+	case sys.IsDir(source):
 		return source
 	}
 	return filepath.Dir(source)
@@ -90,7 +91,7 @@ func (inv *Inventory) Reload() error {
 }
 
 func (b *Builder) readSource(source string) (parsed bool, err error) {
-	if loader.IsDir(source) {
+	if sys.IsDir(source) {
 		entries, _ := os.ReadDir(source)
 		for _, entry := range entries {
 			if b.inv.ignores(entry.Name()) {

@@ -184,16 +184,11 @@ func (l *Loader) Combine(base, over *value.Dict) *value.Dict {
 	return combined
 }
 
-// IsFile reports whether path leads to something other than a folder.
-func IsFile(path string) bool {
+// IsLoadable reports whether path leads to something other than a folder. Unlike sys.IsFile it
+// accepts a pipe or a device, such as /dev/stdin for a playbook.
+func IsLoadable(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
-}
-
-// IsDir reports whether path leads to a folder.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // Resolve makes path absolute against a folder, expanding a leading ~.

@@ -195,7 +195,7 @@ func (t *Task) FindTaskFile(name string) string {
 	}
 	base := t.Context.Vars.Play.BaseDir
 	for _, folder := range append(folders, base, base+"/tasks") {
-		if path := loader.Resolve(folder, name); loader.IsFile(path) {
+		if path := loader.Resolve(folder, name); loader.IsLoadable(path) {
 			return path
 		}
 	}

@@ -76,7 +76,7 @@ type Play struct {
 // Playbook plans the playbook at path, which may also be the name of one in a collection.
 func (p *Planner) Playbook(path string) (*Playbook, error) {
 	file, collection := p.findPlaybook("", path)
-	if !loader.IsFile(file) {
+	if !loader.IsLoadable(file) {
 		return nil, diag.Errorf(diag.Pos{}, "the playbook: %s could not be found", path).WithHint(loader.SuggestFile(file))
 	}
 	plays, err := p.playsOf(file, collection, nil)
@@ -86,14 +86,14 @@ func (p *Planner) Playbook(path string) (*Playbook, error) {
 func (p *Planner) findPlaybook(folder, name string) (file, collection string) {
 	file = loader.Resolve(folder, name)
 	parts := strings.SplitN(name, ".", 3)
-	if loader.IsFile(file) || len(parts) < 3 || strings.Contains(name, "/") {
+	if loader.IsLoadable(file) || len(parts) < 3 || strings.Contains(name, "/") {
 		return file, ""
 	}
 	collection = parts[0] + "." + parts[1]
 	if root := p.Router.Plugins.CollectionDir(collection); root != "" {
 		for _, extension := range loader.Extensions {
 			stem := strings.ReplaceAll(strings.TrimSuffix(parts[2], extension), ".", "/")
-			if path := filepath.Join(root, "playbooks", stem+extension); loader.IsFile(path) {
+			if path := filepath.Join(root, "playbooks", stem+extension); loader.IsLoadable(path) {
 				return path, collection
 			}
 		}

@@ -42,7 +42,7 @@ func (c Context) playValidation() ([]*Task, error) {
 		return nil, err
 	}
 	name, stem := value.Str(chosen), strings.TrimSuffix(play.At.File, filepath.Ext(play.At.File))+".meta"
-	found := slices.IndexFunc(loader.Extensions, func(extension string) bool { return loader.IsFile(stem + extension) })
+	found := slices.IndexFunc(loader.Extensions, func(extension string) bool { return loader.IsLoadable(stem + extension) })
 	if found < 0 {
 		return nil, diag.Syntaxf(at, "A playbook meta file is required: %s.yml", stem)
 	}

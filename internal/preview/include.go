@@ -90,7 +90,7 @@ func (w *Walker) targets(t *plan.Task, c Case) []*target {
 	_, literal := t.FileArg().(string)
 	if name := c.Value(t.FileArg()); name.Settled() && name.Value != nil {
 		path := t.FindTaskFile(strings.TrimSpace(value.Str(name.Value)))
-		speculative := !literal && c.Reach == Never && !loader.IsFile(path)
+		speculative := !literal && c.Reach == Never && !loader.IsLoadable(path)
 		return []*target{{plan.Inclusion{Target: path, Args: t.Args}, []Case{c}, speculative}}
 	}
 	var targets []*target
@@ -171,7 +171,7 @@ func matches(folders []string, glob string) (paths []string) {
 	for _, folder := range slices.Compact(folders) {
 		found, _ := filepath.Glob(loader.Resolve(folder, glob))
 		for _, path := range found {
-			if extension := filepath.Ext(path); (extension == ".yml" || extension == ".yaml") && loader.IsFile(path) {
+			if extension := filepath.Ext(path); (extension == ".yml" || extension == ".yaml") && loader.IsLoadable(path) {
 				paths = append(paths, path)
 			}
 		}
@@ -184,7 +184,7 @@ func (w *Walker) varsFiles(t *plan.Task, c Case) (paths []string, exact bool) {
 	searchPath, written := c.Scope.SearchPath(), cmp.Or(t.Args.Get("file"), t.Args.Get(playbook.RawParams), t.Args.Get("dir"))
 	if name := c.Value(written); name.Settled() {
 		path, _ := lookups.FindFile(searchPath, "vars", strings.TrimSpace(value.Str(name.Value)))
-		return FilesUnder(path), loader.IsFile(path)
+		return FilesUnder(path), loader.IsLoadable(path)
 	}
 	var folders []string
 	for _, folder := range searchPath {
@@ -211,7 +211,7 @@ func (w *Walker) varsFiles(t *plan.Task, c Case) (paths []string, exact bool) {
 
 // FilesUnder lists the files that can hold variables at a path or below it, apart from hidden ones.
 func FilesUnder(root string) (paths []string) {
-	if loader.IsFile(root) {
+	if loader.IsLoadable(root) {
 		return []string{root}
 	} else if root == "" {
 		return nil
@@ -240,7 +240,7 @@ type VarsFile struct {
 // InventoryFiles lists the files under group_vars and host_vars, beside the inventory's sources and in the folders.
 func (w *Walker) InventoryFiles(folders ...string) (files []VarsFile) {
 	for _, source := range w.project.Inventory.Sources {
-		if loader.IsFile(source) {
+		if loader.IsLoadable(source) {
 			source = filepath.Dir(source)
 		}
 		if filepath.IsAbs(source) {

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
@@ -44,7 +44,7 @@ type utilities struct {
 func newUtilities(router *routing.Router) *utilities {
 	u := &utilities{router: router, byName: map[string]*utility{}}
 	for _, folder := range router.Plugins.Folders(routing.ModuleUtils) {
-		if loader.IsDir(folder) {
+		if sys.IsDir(folder) {
 			u.core = append(u.core, os.DirFS(folder))
 		}
 	}

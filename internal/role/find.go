@@ -33,11 +33,11 @@ func (s Search) Find(name string, at diag.Pos) (Location, error) {
 	folders := slices.Concat([]string{filepath.Join(s.BaseDir, "roles")}, s.RolesPath, []string{s.Beside, s.BaseDir})
 	folders = slices.Compact(slices.DeleteFunc(folders, func(folder string) bool { return folder == "" }))
 	for _, folder := range folders {
-		if path := loader.Resolve(folder, name); loader.IsDir(path) {
+		if path := loader.Resolve(folder, name); sys.IsDir(path) {
 			return Location{Name: name, Path: sys.RealPath(path)}, nil
 		}
 	}
-	if path := loader.Resolve("", os.ExpandEnv(name)); loader.IsDir(path) {
+	if path := loader.Resolve("", os.ExpandEnv(name)); sys.IsDir(path) {
 		return Location{Name: filepath.Base(path), Path: sys.RealPath(path)}, nil
 	}
 	hint := ""
@@ -54,7 +54,7 @@ func (s Search) inCollections(name string) (Location, bool) {
 	}
 	for _, collection := range collections {
 		if folder := s.CollectionDir(collection); folder != "" {
-			if path := filepath.Join(folder, "roles", strings.ReplaceAll(name, ".", "/")); loader.IsDir(path) {
+			if path := filepath.Join(folder, "roles", strings.ReplaceAll(name, ".", "/")); sys.IsDir(path) {
 				return Location{Name: filepath.Base(path), Collection: collection, Path: path}, true
 			}
 		}

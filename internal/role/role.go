@@ -79,7 +79,7 @@ func extensionsFor(from string) (name string, extensions []string) {
 
 func (r *Role) find(section, name string, extensions []string) string {
 	for _, extension := range extensions {
-		if path := filepath.Join(r.Path, section, name+extension); loader.IsFile(path) {
+		if path := filepath.Join(r.Path, section, name+extension); loader.IsLoadable(path) {
 			return path
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/project"
 	"github.com/gplay-project/gplay/internal/role"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -110,7 +111,7 @@ func (c *content) addRolesNamed(name any, beside string) {
 	}
 	for _, folder := range slices.Concat([]string{filepath.Join(c.project.BaseDir, "roles"), beside}, c.project.Settings.RolesPath) {
 		for _, path := range candidates(folder, name) {
-			if relative, err := filepath.Rel(folder, path); err == nil && loader.IsDir(path) {
+			if relative, err := filepath.Rel(folder, path); err == nil && sys.IsDir(path) {
 				c.addRole(relative, path)
 			}
 		}

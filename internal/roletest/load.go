@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/yaml"
 )
@@ -20,10 +21,10 @@ import (
 func discover(paths []string) (files, roles []string, err error) {
 	for _, given := range paths {
 		root := loader.Resolve("", given)
-		if loader.IsFile(root) {
+		if loader.IsLoadable(root) {
 			files = append(files, root)
 			continue
-		} else if !loader.IsDir(root) {
+		} else if !sys.IsDir(root) {
 			return nil, nil, diag.Errorf(diag.Pos{}, "there is no file or folder '%s'", given).WithHint(loader.SuggestFile(root))
 		}
 		// The slash makes the walk follow a link that the user named.
@@ -59,15 +60,15 @@ func holdsContent(folder string) bool {
 		return true
 	case "tasks", "handlers", "defaults", "vars", "meta", "files", "templates":
 		parent := filepath.Base(filepath.Dir(folder))
-		return parent != "roles" && parent != "tests" && !loader.IsDir(filepath.Join(folder, "tests")) // else it only has such a name
+		return parent != "roles" && parent != "tests" && !sys.IsDir(filepath.Join(folder, "tests")) // else it only has such a name
 	}
 	return false
 }
 
 func isRole(folder string) bool {
 	parent := filepath.Dir(folder)
-	return loader.IsDir(filepath.Join(folder, "tasks")) && !loader.IsDir(filepath.Join(folder, "roles")) &&
-		(slices.Contains(strings.Split(parent, "/"), "roles") || loader.IsDir(filepath.Join(folder, "defaults")) || loader.IsDir(filepath.Join(folder, "meta")))
+	return sys.IsDir(filepath.Join(folder, "tasks")) && !sys.IsDir(filepath.Join(folder, "roles")) &&
+		(slices.Contains(strings.Split(parent, "/"), "roles") || sys.IsDir(filepath.Join(folder, "defaults")) || sys.IsDir(filepath.Join(folder, "meta")))
 }
 
 func parseFile(path string) (*testFile, error) {

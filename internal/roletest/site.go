@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/project"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -25,13 +26,13 @@ func (t *trial) projectFolder() (string, error) {
 		if t.options.Project != "" {
 			folder, at = loader.Resolve("", named), diag.Pos{File: "--project"}
 		}
-		if !loader.IsDir(folder) {
+		if !sys.IsDir(folder) {
 			return "", diag.Errorf(at, "the project's folder %s does not exist", folder)
 		}
 		return folder, nil
 	}
 	for folder := t.folder(); folder != filepath.Dir(folder) && !isShared(folder); folder = filepath.Dir(folder) {
-		if loader.IsFile(filepath.Join(folder, "ansible.cfg")) || loader.IsDir(filepath.Join(folder, "roles")) {
+		if loader.IsLoadable(filepath.Join(folder, "ansible.cfg")) || sys.IsDir(filepath.Join(folder, "roles")) {
 			return folder, nil
 		} else if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
 			break
@@ -48,7 +49,7 @@ func isShared(folder string) bool {
 
 func (t *trial) loadSettings(root string) (*config.Settings, error) {
 	file := filepath.Join(root, "ansible.cfg")
-	if !loader.IsFile(file) {
+	if !loader.IsLoadable(file) {
 		file = ""
 	}
 	s, err := config.LoadFile(file, t.options.Environ, func(*diag.Error) {})
@@ -114,7 +115,7 @@ func (t *trial) open() error {
 func (t *trial) ownRole(root string, settings *config.Settings) string {
 	for folder := t.folder(); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		role := filepath.Dir(folder)
-		if filepath.Base(folder) != "tests" || !loader.IsDir(role+"/tasks") && !loader.IsDir(role+"/meta") && !loader.IsDir(role+"/defaults") {
+		if filepath.Base(folder) != "tests" || !sys.IsDir(role+"/tasks") && !sys.IsDir(role+"/meta") && !sys.IsDir(role+"/defaults") {
 			continue
 		}
 		for _, roles := range append([]string{filepath.Join(root, "roles")}, settings.RolesPath...) {

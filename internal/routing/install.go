@@ -42,7 +42,7 @@ func NewInstall(configured string) *Install {
 }
 
 func holdsAnsible(site string) bool {
-	return loader.IsFile(filepath.Join(site, "ansible", "module_utils", "basic.py"))
+	return sys.IsFile(filepath.Join(site, "ansible", "module_utils", "basic.py"))
 }
 
 // Advice tells a user who has no ansible-core how to get it, and with it a collection if one is named.
@@ -103,7 +103,7 @@ func siteFolders(python string) []string {
 		return nil
 	}
 	prefix := filepath.Dir(filepath.Dir(python))
-	isolated := loader.IsFile(filepath.Join(prefix, "pyvenv.cfg")) || loader.IsDir(filepath.Join(prefix, "conda-meta"))
+	isolated := sys.IsFile(filepath.Join(prefix, "pyvenv.cfg")) || sys.IsDir(filepath.Join(prefix, "conda-meta"))
 	if isolated && os.Getenv("PYTHONPATH") == "" {
 		sites, _ := filepath.Glob(filepath.Join(prefix, "lib", "python3*", "site-packages"))
 		for i := range sites {

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/config"
-	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/sys"
 )
 
 // PluginKind is a kind of plugin, by the name of its folder in a collection.
@@ -143,7 +143,7 @@ func (p *Plugins) CollectionDir(name string) string {
 	}
 	for _, roots := range []func() []string{p.CollectionRoots, p.Ansible.sites} {
 		for _, root := range roots() {
-			if folder := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1)); loader.IsDir(folder) {
+			if folder := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1)); sys.IsDir(folder) {
 				return folder
 			}
 		}
@@ -176,7 +176,7 @@ func (p *Plugins) FindInCollection(kind PluginKind, collection, name string) str
 	stem := filepath.Join(folder, strings.ReplaceAll(name, ".", "/"))
 	others, _ := filepath.Glob(stem + ".*")
 	for _, path := range append([]string{stem + ".py", stem}, others...) {
-		if loader.IsFile(path) && !slices.Contains(notPlugins, filepath.Ext(path)) {
+		if sys.IsFile(path) && !slices.Contains(notPlugins, filepath.Ext(path)) {
 			return path
 		}
 	}

@@ -134,7 +134,7 @@ func (s *Scope) firstVarsFile(candidates []any, at diag.Pos) (*value.Dict, error
 			return nil, diag.Locate(err, at)
 		}
 		for _, folder := range []string{s.place.Play.BaseDir + "/vars", s.place.Play.BaseDir} {
-			if path = loader.Resolve(folder, value.Str(name)); loader.IsFile(path) {
+			if path = loader.Resolve(folder, value.Str(name)); loader.IsLoadable(path) {
 				return s.manager.Files.LoadVars(path)
 			}
 		}
