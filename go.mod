@@ -8,6 +8,7 @@ require (
 	github.com/dlclark/regexp2/v2 v2.15.0
 	github.com/expr-lang/expr v1.18.2
 	github.com/go-crypt/x v0.4.17
+	github.com/klauspost/compress v1.21.0
 	github.com/pmezard/go-difflib v1.0.0
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3

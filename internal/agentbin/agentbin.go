@@ -39,14 +39,27 @@ var Machines = []struct{ Uname, Platform string }{
 // FileName is the name of a platform's agent.
 func FileName(platform string) string { return "gplay-agent-" + platform }
 
-// Agent is a program in gzip format, whose header holds its hash.
+// Agent is a compressed program.
 type Agent struct {
-	Hash       string // the start of the program's SHA-256
-	Compressed string
+	Hash string // the start of the program's SHA-256
+	Gzip string // has the hash in its header
+	Zstd string // unpacks three times as fast; empty unless the agent is embedded
+
+	unpack sync.Once
+	plain  string
 }
 
-// Plain returns the program, for a host that has no gzip.
-func (a *Agent) Plain() (io.Reader, error) { return gzip.NewReader(strings.NewReader(a.Compressed)) }
+// Plain returns the program, for a host that can unpack neither form.
+func (a *Agent) Plain() string {
+	a.unpack.Do(func() {
+		var program strings.Builder
+		if r, err := gzip.NewReader(strings.NewReader(a.Gzip)); err == nil {
+			_, _ = io.Copy(&program, r) // damage shows on the host, as a wrong size or checksum
+		}
+		a.plain = program.String()
+	})
+	return a.plain
+}
 
 // CRC is the program's CRC-32 in hex.
 func (a *Agent) CRC() string { return fmt.Sprintf("%08x", a.trailer(0)) }
@@ -55,7 +68,7 @@ func (a *Agent) CRC() string { return fmt.Sprintf("%08x", a.trailer(0)) }
 func (a *Agent) Size() int { return int(a.trailer(4)) }
 
 func (a *Agent) trailer(offset int) uint32 {
-	return binary.LittleEndian.Uint32([]byte(a.Compressed[len(a.Compressed)-8+offset:]))
+	return binary.LittleEndian.Uint32([]byte(a.Gzip[len(a.Gzip)-8+offset:]))
 }
 
 func hashOf(program []byte) string {
@@ -69,7 +82,7 @@ func compress(program []byte, level int) *Agent {
 	w.Comment = hashOf(program)
 	_, _ = w.Write(program) // a buffer takes everything
 	w.Close()
-	return &Agent{Hash: w.Comment, Compressed: packed.String()}
+	return &Agent{Hash: w.Comment, Gzip: packed.String()}
 }
 
 // parse returns nil if compressed is not a packed agent.
@@ -78,7 +91,7 @@ func parse(compressed string) *Agent {
 	if err != nil || r.Comment == "" {
 		return nil
 	}
-	return &Agent{Hash: r.Comment, Compressed: compressed}
+	return &Agent{Hash: r.Comment, Gzip: compressed}
 }
 
 func load(path string) (*Agent, error) {
@@ -93,8 +106,9 @@ var (
 	loaded   sync.Map // a directory and a platform → func() (*Agent, error)
 	embedded = sync.OnceValue(func() map[string]*Agent {
 		agents := map[string]*Agent{}
-		for platform, compressed := range embeddedFiles() {
-			if agent := parse(compressed); agent != nil {
+		for platform, files := range embeddedFiles() {
+			if agent := parse(files.Gzip); agent != nil {
+				agent.Zstd = files.Zstd
 				agents[platform] = agent
 			}
 		}

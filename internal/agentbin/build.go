@@ -39,7 +39,7 @@ func Pack(source, platform, dir string) (*Agent, error) {
 	}
 	agent := compressTightly(program)
 	temporary := fmt.Sprintf("%s.%d", path, os.Getpid())
-	if err := os.WriteFile(temporary, []byte(agent.Compressed), 0o644); err != nil {
+	if err := os.WriteFile(temporary, []byte(agent.Gzip), 0o644); err != nil {
 		return nil, err
 	}
 	return agent, os.Rename(temporary, path+".gz")

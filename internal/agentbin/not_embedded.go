@@ -2,4 +2,4 @@
 
 package agentbin
 
-func embeddedFiles() map[string]string { return nil }
+func embeddedFiles() map[string]*Agent { return nil }

@@ -13,7 +13,7 @@ const SizeLimit = 4_000_000
 
 // CheckSize returns an error if the agent has outgrown SizeLimit.
 func (a *Agent) CheckSize() error {
-	if size := len(a.Compressed); size >= SizeLimit {
+	if size := len(a.Gzip); size >= SizeLimit {
 		return fmt.Errorf("the agent packs to %d bytes, and must stay under %d: see what it links with "+
 			`"go build ./cmd/gplay-agent" and "go tool nm -size -sort size"`, size, SizeLimit)
 	}
@@ -50,5 +50,5 @@ func compressTightly(program []byte) *Agent {
 	}
 	packed[flagsAt] = hasComment
 	hash := hashOf(program)
-	return &Agent{Hash: hash, Compressed: string(packed[:headerSize]) + hash + "\x00" + string(packed[headerSize:])}
+	return &Agent{Hash: hash, Gzip: string(packed[:headerSize]) + hash + "\x00" + string(packed[headerSize:])}
 }

@@ -2,7 +2,6 @@ package agentbin
 
 import (
 	"bytes"
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -15,20 +14,16 @@ func TestCompressTightlyWithAndWithoutGzip(t *testing.T) {
 	program := bytes.Repeat([]byte("program"), 1000)
 	for _, path := range []string{os.Getenv("PATH"), t.TempDir()} {
 		t.Setenv("PATH", path)
-		agent := parse(compressTightly(program).Compressed)
+		agent := parse(compressTightly(program).Gzip)
 		require.NotNil(t, agent)
 		assert.Equal(t, hashOf(program), agent.Hash)
 		assert.Equal(t, len(program), agent.Size())
-		plain, err := agent.Plain()
-		require.NoError(t, err)
-		unpacked, err := io.ReadAll(plain)
-		require.NoError(t, err)
-		assert.Equal(t, program, unpacked)
+		assert.Equal(t, string(program), agent.Plain())
 	}
 }
 
 func TestCheckSize(t *testing.T) {
 	filler := strings.Repeat("x", SizeLimit)
-	assert.NoError(t, (&Agent{Compressed: filler[1:]}).CheckSize())
-	assert.ErrorContains(t, (&Agent{Compressed: filler}).CheckSize(), "must stay under 4000000")
+	assert.NoError(t, (&Agent{Gzip: filler[1:]}).CheckSize())
+	assert.ErrorContains(t, (&Agent{Gzip: filler}).CheckSize(), "must stay under 4000000")
 }

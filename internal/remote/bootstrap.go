@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -38,11 +39,13 @@ type bootstrap struct {
 	login    Login
 	mark     string
 	fresh    bool     // the cached copy did not work
+	noZstd   bool     // an upload failed with it, and its earliest releases read another format
 	skip     []string // the numbers of the places where an upload did not work
 	problems []string
 
 	// Of the current attempt.
 	program  *agentbin.Agent
+	upload   *upload
 	uploadTo string
 }
 
@@ -52,7 +55,7 @@ var errRetry = errors.New("try again")
 func (h *host) startAgent(ctx context.Context, link transport.Conn, become Become) (*shell, error) {
 	b := &bootstrap{login: h.login}
 	for {
-		b.mark, b.program, b.uploadTo = newMark(), nil, ""
+		b.mark, b.program, b.upload, b.uploadTo = newMark(), nil, nil, ""
 		sh, err := h.startShell(ctx, link, become, b.mark, b.script, io.Discard)
 		if err != nil {
 			return nil, err
@@ -98,8 +101,8 @@ func (b *bootstrap) script(tty bool) string {
 
 // converse follows the script until the agent is ready.
 func (b *bootstrap) converse(ctx context.Context, sh *shell) error {
-	const longestConversation = 4
-	for range longestConversation {
+	const longestConversation = 4 // apart from the upload
+	for turns := 0; turns < longestConversation; turns++ {
 		words, err := sh.next(ctx)
 		var ended *endedError
 		if errors.As(err, &ended) {
@@ -116,8 +119,11 @@ func (b *bootstrap) converse(ctx context.Context, sh *shell) error {
 			err = b.choose(words[1:])
 		case "send":
 			if err = b.choose(words[3:]); err == nil {
-				b.uploadTo, sh.wait = words[1], uploadWait
-				go upload(sh.Stdin, b.program, words[2] == "gzip")
+				b.startUpload(sh, words[1], strings.Split(words[2], ","))
+			}
+		case "more":
+			if b.upload != nil && b.upload.sendPart(sh.Stdin, "") {
+				turns--
 			}
 		case "ready":
 			if b.program != nil && words[1] != b.program.CRC() {
@@ -133,6 +139,14 @@ func (b *bootstrap) converse(ctx context.Context, sh *shell) error {
 		}
 	}
 	return b.giveUp("the host's answers make no sense")
+}
+
+func (b *bootstrap) startUpload(sh *shell, place string, tools []string) {
+	if b.noZstd {
+		tools = slices.DeleteFunc(tools, func(tool string) bool { return tool == "zstd" })
+	}
+	b.upload, b.uploadTo, sh.wait = newUpload(b.program, tools), place, uploadWait
+	b.upload.sendPart(sh.Stdin, fmt.Sprintln(b.program.Size(), b.upload.unpacker))
 }
 
 // choose finds the agent for the words of "uname -sm".
@@ -151,23 +165,13 @@ func (b *bootstrap) choose(words []string) (err error) {
 	return fmt.Errorf("gplay has no agent for the host's platform, %q, so only raw tasks can run there", uname)
 }
 
-// upload leaves failures to the script, which checks what it got.
-func upload(stdin io.Writer, program *agentbin.Agent, compressed bool) {
-	content, size := io.Reader(strings.NewReader(program.Compressed)), len(program.Compressed)
-	if !compressed {
-		content, _ = program.Plain()
-		size = program.Size()
-	}
-	fmt.Fprintln(stdin, size, program.Size())
-	// Hiding WriteTo spares a copy of the whole program for each host.
-	_, _ = io.Copy(stdin, struct{ io.Reader }{content})
-}
-
 // failed decides what the next attempt does differently.
 func (b *bootstrap) failed(problem string) error {
 	const maxPlaces = 8
 	b.problems = append(b.problems, problem)
 	switch {
+	case b.upload != nil && strings.HasPrefix(b.upload.unpacker, "zstd"):
+		b.noZstd = true
 	case b.uploadTo != "" && len(b.skip) < maxPlaces && strings.Trim(b.uploadTo, "0123456789") == "":
 		b.skip = append(b.skip, b.uploadTo)
 	case !b.fresh:

@@ -9,6 +9,10 @@
 # failed). It defines run() to start an agent, and known() to give the hash for a platform.
 # The arguments are the places to try.
 
+# Each part of an upload follows a line with its size and what is left. The controller sends the
+# next only when asked, so a head that reads ahead loses nothing.
+parts() { while read -r k left && head -c "${k}" && [ "${left}" -gt 0 ]; do echo "${m}:more" >&3; done; };
+
 p=$(uname -sm);
 h=$(known "${p}");
 if [ -z "${h}" ]; then echo "${m}:which ${p}"; read -r h || exit 1; fi;
@@ -32,12 +36,14 @@ for b in "${@}"; do
 	t="${d}/upload-${m}";
 	clean() { rm -f "${t}"; };
 	trap "clean; exit 1" HUP INT TERM PIPE;
-	{ chmod 700 "${d}" && echo : >"${t}" && chmod 700 "${t}" && "${t}"; } 2>/dev/null || { clean; continue; };
-	if command -v gzip >/dev/null 2>&1; then z="gzip -dc"; else z="cat"; fi;
-	echo "${m}:send ${n} ${z%% *} ${p}";
-	read -r sent size || { clean; exit 1; };
-	# The rename makes uploads that meet harmless to each other.
-	head -c "${sent}" | ${z} >"${t}" && [ $(wc -c <"${t}") -eq "${size}" ] && mv -f "${t}" "${a}" || { clean; exit 1; };
+	{ true >"${t}" && chmod 700 "${d}" "${t}" && "${t}"; } 2>/dev/null || { clean; continue; };
+	has=cat;
+	for z in gzip zstd; do command -v "${z}" >/dev/null 2>&1 && has="${has},${z}"; done;
+	echo "${m}:send ${n} ${has} ${p}";
+	read -r size z || { clean; exit 1; };
+	# The rename makes uploads that meet harmless to each other. Appending spares the flush that
+	# ext4 gives a file which was truncated.
+	{ parts | ${z} >>"${t}"; } 3>&1 && [ $(wc -c <"${t}") -eq "${size}" ] && mv -f "${t}" "${a}" || { clean; exit 1; };
 	find "${d}" -type f -mtime +14 -exec rm -f {} + 2>/dev/null;
 	trap - HUP INT TERM PIPE;
 	run "${a}";

@@ -3,10 +3,14 @@
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/gplay-project/gplay/internal/agentbin"
 )
@@ -31,26 +35,43 @@ func pack(wanted []string) error {
 		return err
 	}
 	for _, arch := range embeddable {
+		platform := "linux-" + arch
+		base := filepath.Join(dir, agentbin.FileName(platform))
 		var err error
-		if platform := "linux-" + arch; slices.Contains(wanted, arch) {
-			err = packWithinLimit(platform)
+		if slices.Contains(wanted, arch) {
+			err = packBothForms(platform, base)
 		} else {
-			err = os.WriteFile(filepath.Join(dir, agentbin.FileName(platform)+".gz"), nil, 0o644)
+			err = errors.Join(os.WriteFile(base+".gz", nil, 0o644), os.WriteFile(base+".zst", nil, 0o644))
 		}
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", platform, err)
 		}
 	}
 	return nil
 }
 
-func packWithinLimit(platform string) error {
+func packBothForms(platform, base string) error {
 	agent, err := agentbin.Pack(".", platform, dir)
-	if err == nil {
-		err = agent.CheckSize()
-	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", platform, err)
+		return err
 	}
-	return nil
+	if err := agent.CheckSize(); err != nil {
+		return err
+	}
+	return writeZstd(base+".zst", []byte(agent.Plain()))
+}
+
+// writeZstd leaves a file alone that holds the program already.
+func writeZstd(path string, program []byte) error {
+	if packed, err := os.ReadFile(path); err == nil {
+		if held, err := zstd.DecodeTo(nil, packed); err == nil && bytes.Equal(held, program) {
+			return nil
+		}
+	}
+	// A larger window saves under 1%, and costs the host that much memory to fault in.
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression), zstd.WithWindowSize(1<<20))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, encoder.EncodeAll(program, nil), 0o644)
 }
