@@ -77,7 +77,7 @@ func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, erro
 		facts["mimetype"], facts["charset"] = mimeType(ctx, t, path)
 	}
 	if args.GetAttributes {
-		addFlags(ctx, t, facts, path)
+		addFlags(t, facts, path)
 	}
 	if args.GetSELinux {
 		facts["selinux_context"] = []any{nil, nil, nil}
@@ -126,13 +126,13 @@ func mimeType(ctx context.Context, t *kit.Task, path string) (mime, charset stri
 	return mime, charset
 }
 
-func addFlags(ctx context.Context, t *kit.Task, facts map[string]any, path string) {
+func addFlags(t *kit.Task, facts map[string]any, path string) {
 	meanings := map[rune]string{
 		'A': "noatime", 'a': "append", 'c': "compressed", 'C': "nocow", 'd': "nodump", 'D': "dirsync", 'e': "extents",
 		'E': "encrypted", 'h': "blocksize", 'i': "immutable", 'I': "indexed", 'j': "journalled", 'N': "inline", 's': "zero",
 		'S': "synchronous", 't': "notail", 'T': "blockroot", 'u': "undelete", 'X': "compressedraw", 'Z': "compresseddirty",
 	}
-	version, flags := t.FileFlags(ctx, path, true)
+	version, flags := t.FileFlags(path, true)
 	names := []string{}
 	for _, flag := range flags {
 		if name, known := meanings[flag]; known {

@@ -246,7 +246,7 @@ func (f *fileUpdate) setFlags(ctx context.Context) error {
 	if strings.ContainsAny(flags[:1], "+-=") {
 		operator, flags = flags[:1], flags[1:]
 	}
-	_, before := f.t.FileFlags(ctx, f.path, false)
+	_, before := f.t.FileFlags(f.path, false)
 	if !flagsDiffer(before, operator, flags) || !f.differs("attributes", before, operator+flags) || f.t.Check {
 		return nil
 	}
@@ -269,22 +269,17 @@ func flagsDiffer(current, operator, flags string) bool {
 	return strings.Trim(flags, current) != "" || operator == "=" && strings.Trim(current, flags+"e") != ""
 }
 
-// FileFlags returns the letters that lsattr shows for a file and, if asked, its generation
-// number. Both are empty where the file system has none.
-func (t *Task) FileFlags(ctx context.Context, path string, withVersion bool) (version, flags string) {
-	options, fieldCount := "-d", 1
-	if withVersion {
-		options, fieldCount = "-vd", 2
-	}
-	outcome, err := t.Exec(ctx, "lsattr", options, Operand(path))
-	fields := strings.Fields(outcome.Stdout)
-	if err != nil || outcome.Status != 0 || len(fields) <= fieldCount {
+// FileFlags returns the letters that lsattr shows for a file and, if asked, its generation number.
+// Both are empty where the file system has none or, as with Ansible, where lsattr is not installed.
+func (t *Task) FileFlags(path string, withVersion bool) (version, flags string) {
+	flags, generation, ok := sys.InodeFlags(path, withVersion)
+	if !ok || t.Which("lsattr") == "" {
 		return "", ""
 	}
 	if withVersion {
-		version = fields[0]
+		version = fmt.Sprint(generation)
 	}
-	return version, strings.ReplaceAll(fields[fieldCount-1], "-", "")
+	return version, flags
 }
 
 // Operand keeps a program from reading a path as an option.
