@@ -66,7 +66,7 @@ func (p *pass) allHold(conditions []playbook.Item, scope *vars.Scope) (bool, *un
 func (p *pass) firstFalse(conditions []playbook.Item, scope *vars.Scope) (index int, unknown *unknownField, err error) {
 	for i, condition := range conditions {
 		mark := scope.Mark()
-		holds, err := scope.Engine().Condition(condition.Value, condition.At, scope, p.unknownRule())
+		holds, err := scope.Condition(condition.Value, condition.At, p.unknownRule())
 		if err == nil && !holds {
 			return i, nil, nil
 		} else if err == nil {

@@ -98,6 +98,7 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 		return single(j.newPass(nil).fail(err))
 	}
 	scope.OnBlocking(blocking)
+	scope.SetTurn(start)
 	scope.Imply(j.connectionVariable)
 	if j.task.LoopKey == "" {
 		return single(j.newPass(scope).run(ctx))

@@ -16,6 +16,7 @@ import (
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vault"
 )
@@ -105,7 +106,7 @@ func template(c *call) ([]any, error) {
 		}
 		options := c.options.Clone()
 		options.Set("src", name)
-		text, err := c.config.Engine().RenderFile(path, options, env)
+		text, err := c.render(path, options, env)
 		looksLikeData := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") || text == "True" || text == "False"
 		if convert && looksLikeData && !c.config.Level.NativeTemplates {
 			if data, ok := jinja.ParseLiteral(text, true); ok {
@@ -114,6 +115,16 @@ func template(c *call) ([]any, error) {
 		}
 		return []any{text}, err
 	})
+}
+
+// render leaves the work to a scope that can share it between hosts.
+func (c *call) render(path string, options *value.Dict, env templating.Env) (string, error) {
+	if scope, ok := env.(interface {
+		LookUpFile(path string, options *value.Dict) (string, error)
+	}); ok {
+		return scope.LookUpFile(path, options)
+	}
+	return c.config.Engine().RenderFile(path, options, env)
 }
 
 // filetree describes everything below each folder. Where two have the same entry, the first wins.

@@ -33,6 +33,7 @@ type playRun struct {
 	ended         bool     // by meta: end_play
 	added         []string // by add_host; Ansible lists them among the play's hosts, though they run nothing
 	gone          map[string]bool
+	listIsCurrent bool // ansible_play_hosts, which is too long to make anew for each batch
 }
 
 // batch is the hosts of a play that run together: all of them, unless serial says otherwise.
@@ -160,7 +161,11 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 		b.members = append(b.members, &member{Host: host, hostRecord: record, failing: record.failed})
 	}
 	starters := activeOf(b.members)
-	b.publishHosts()
+	if p.listIsCurrent {
+		b.publishBatch()
+	} else {
+		b.publishHosts()
+	}
 	p.emit(&event.PlayStart{Play: p.plan, Name: p.name, Hosts: inventory.Names(hosts), Check: p.check, Lockstep: b.lockstep()})
 	if err := p.checkStrategy(); err != nil {
 		return err
@@ -176,6 +181,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 			lost++
 		}
 	}
+	p.listIsCurrent = lost == 0
 	if p.stopped == "" && b.aborted != "" {
 		p.stopped = b.aborted
 	} else if p.stopped == "" && lost == len(hosts) {
@@ -267,17 +273,23 @@ func activeOf(members []*member) []*member {
 
 // publishHosts updates the magic variables that list the hosts still in the play.
 func (b *batch) publishHosts() {
-	isGone := func(name string) bool {
+	remaining := b.remaining(append(inventory.Names(b.all), b.added...))
+	b.plan.Place().Play.SetMagic(value.DictOf("ansible_play_hosts", remaining))
+	b.publishBatch()
+}
+
+func (b *batch) publishBatch() {
+	names := make([]string, len(b.members))
+	for i, m := range b.members {
+		names[i] = m.Name
+	}
+	remaining := b.remaining(names)
+	b.plan.Place().Play.SetMagic(value.DictOf("ansible_play_batch", remaining, "play_hosts", remaining))
+}
+
+func (b *batch) remaining(names []string) *value.List {
+	return value.NewNameList(slices.DeleteFunc(names, func(name string) bool {
 		record := b.hosts[name]
 		return b.gone[name] || record != nil && (record.failed || record.unreachable)
-	}
-	inBatch := make([]string, len(b.members))
-	for i, m := range b.members {
-		inBatch[i] = m.Name
-	}
-	remaining := value.NewNameList(slices.DeleteFunc(inBatch, isGone))
-	b.plan.Place().Play.SetMagic(value.DictOf(
-		"ansible_play_hosts", value.NewNameList(slices.DeleteFunc(append(inventory.Names(b.all), b.added...), isGone)),
-		"ansible_play_batch", remaining, "play_hosts", remaining,
-	))
+	}))
 }

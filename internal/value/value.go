@@ -17,6 +17,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,20 +38,30 @@ type List struct {
 	Items []any
 	At    []diag.Pos // where each item was written; nil unless the list was loaded from a file
 
-	members map[string]bool // set by NewNameList
+	members func() map[string]bool // set by NewNameList
 }
 
 // NewNameList returns a list of names in which a search takes constant time, for a group's hosts.
 func NewNameList(names []string) *List {
-	list := &List{Items: make([]any, len(names)), members: make(map[string]bool, len(names))}
+	list := &List{Items: make([]any, len(names))}
 	for i, name := range names {
-		list.Items[i], list.members[name] = name, true
+		list.Items[i] = name
 	}
+	items := list.Items
+	list.members = sync.OnceValue(func() map[string]bool {
+		members := make(map[string]bool, len(items))
+		for _, name := range items {
+			members[name.(string)] = true
+		}
+		return members
+	})
 	return list
 }
 
 // HasName answers a search in a list from NewNameList. known is false for any other list.
-func (l *List) HasName(name string) (found, known bool) { return l.members[name], l.members != nil }
+func (l *List) HasName(name string) (found, known bool) {
+	return l.members != nil && l.members()[name], l.members != nil
+}
 
 // NewList returns a list that owns items.
 func NewList(items ...any) *List { return &List{Items: items} }

@@ -17,6 +17,17 @@ type evaluation struct {
 	reads []read
 	taint Taint
 	pure  bool
+	turn  any // see sharing
+}
+
+// sharing says who else may use an evaluation.
+type sharing struct {
+	key any
+	// turn, if not nil, keeps it to one task's turn, as it depends on files too. A later turn's
+	// evaluation replaces it.
+	turn any
+	// walksOnly keeps it only if it read hostvars, which for all hosts takes quadratic time.
+	walksOnly bool
 }
 
 type read struct {
@@ -37,6 +48,7 @@ type reads struct {
 	failedOnSecret bool
 	// blocking is called before something that may take long, such as a lookup.
 	blocking func()
+	turn     any
 }
 
 func (r *reads) note(what read) {
@@ -108,6 +120,9 @@ func (s *Scope) FailedOnSecret() bool { return s.reads.failedOnSecret }
 // OnBlocking names a function that Blocking calls.
 func (s *Scope) OnBlocking(f func()) { s.reads.blocking = f }
 
+// SetTurn gives a comparable value that all hosts share during one task's turn, and no longer.
+func (s *Scope) SetTurn(turn any) { s.reads.turn = turn }
+
 // Blocking announces something that may take long, so that other hosts can go on meanwhile.
 func (s *Scope) Blocking() {
 	if s.reads.blocking != nil {
@@ -120,7 +135,7 @@ func (s *Scope) Blocking() {
 func (s *Scope) evaluate(key any, compute func() (any, error)) (*evaluation, error) {
 	h := s.state
 	if _, isTask := key.(finalized); h == nil || isTask { // a host rarely comes to a task twice
-		return s.evaluateShared(key, compute)
+		return s.evaluateShared(sharing{key: key}, compute)
 	}
 	h.mu.RLock()
 	known := h.evaluations[key]
@@ -128,7 +143,7 @@ func (s *Scope) evaluate(key any, compute func() (any, error)) (*evaluation, err
 	if s.serves(known) {
 		return known, nil
 	}
-	result, err := s.evaluateShared(key, compute)
+	result, err := s.evaluateShared(sharing{key: key}, compute)
 	if result.pure && len(result.reads) > 0 {
 		h.mu.Lock()
 		if h.evaluations == nil {
@@ -140,8 +155,8 @@ func (s *Scope) evaluate(key any, compute func() (any, error)) (*evaluation, err
 	return result, err
 }
 
-func (s *Scope) evaluateShared(key any, compute func() (any, error)) (*evaluation, error) {
-	if known, ok := s.manager.shared.Load(key); ok && s.serves(known.(*evaluation)) {
+func (s *Scope) evaluateShared(with sharing, compute func() (any, error)) (*evaluation, error) {
+	if known, ok := s.manager.shared.Load(with.key); ok && known.(*evaluation).turn == with.turn && s.serves(known.(*evaluation)) {
 		return known.(*evaluation), nil
 	}
 	r := s.reads
@@ -149,11 +164,13 @@ func (s *Scope) evaluateShared(key any, compute func() (any, error)) (*evaluatio
 	r.recording++
 	v, err := compute()
 	r.recording--
-	result := &evaluation{value: v, taint: s.TaintSince(mark)}
+	result := &evaluation{value: v, taint: s.TaintSince(mark), turn: with.turn}
 	r.log = r.log[:start+len(distinct(r.log[start:]))]
-	if err == nil && r.impure == impure && s.manager.Settings.VariableCache && !holdsMapping(v, r.log[start:]) {
+	walks := slices.ContainsFunc(r.log[start:], func(r read) bool { return r.name == "hostvars" })
+	worthKeeping := s.manager.Settings.VariableCache && (walks || !with.walksOnly)
+	if err == nil && r.impure == impure && worthKeeping && (!walks || !holdsMapping(v)) {
 		result.pure, result.reads = true, slices.Clone(r.log[start:])
-		s.manager.shared.Store(key, result)
+		s.manager.shared.Store(with.key, result)
 	}
 	if r.recording == 0 {
 		r.log = r.log[:0]
@@ -209,17 +226,13 @@ func distinct(log []read) []read {
 }
 
 // holdsMapping reports whether v still has a view of hostvars in it, which belongs to one scope.
-func holdsMapping(v any, log []read) bool {
-	var holds func(v any) bool
-	holds = func(v any) bool {
-		if d, isDict := v.(*value.Dict); isDict {
-			return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return holds(e.Value) })
-		}
-		if items, isList := value.Items(v); isList {
-			return slices.ContainsFunc(items, holds)
-		}
-		_, isMapping := v.(value.Mapping)
-		return isMapping
+func holdsMapping(v any) bool {
+	if d, isDict := v.(*value.Dict); isDict {
+		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return holdsMapping(e.Value) })
 	}
-	return slices.ContainsFunc(log, func(r read) bool { return r.name == "hostvars" }) && holds(v)
+	if items, isList := value.Items(v); isList {
+		return slices.ContainsFunc(items, holdsMapping)
+	}
+	_, isMapping := v.(value.Mapping)
+	return isMapping
 }

@@ -250,27 +250,6 @@ func (s *Scope) Value(raw any) (any, error) {
 // finalized keeps Value's results apart from Get's in the cache.
 type finalized struct{ raw any }
 
-// RenderFile renders a template file. Hosts that pass the same occasion, any comparable value
-// that stands for one task's turn, share the text if it does not depend on the host.
-func (s *Scope) RenderFile(path string, options *value.Dict, occasion any) (string, error) {
-	type rendering struct {
-		path, options string
-		occasion      any
-	}
-	result, err := s.evaluateShared(rendering{path, value.Repr(options), occasion}, func() (any, error) {
-		var own *value.Dict
-		start := len(s.reads.log)
-		s.reads.rendering = &own
-		text, err := s.manager.Engine.RenderFile(path, options, s)
-		s.reads.rendering = nil
-		outside := slices.DeleteFunc(s.reads.log[start:], func(r read) bool { return own.Has(r.name) })
-		s.reads.log = s.reads.log[:start+len(outside)]
-		return text, err
-	})
-	text, _ := result.value.(string)
-	return text, err
-}
-
 // Engine returns the engine that evaluates this scope's templates.
 func (s *Scope) Engine() *templating.Engine { return s.manager.Engine }
 
