@@ -22,4 +22,7 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require golang.org/x/tools v0.53.0 // indirect
+require (
+	github.com/BurntSushi/toml v1.6.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
+)

@@ -26,6 +26,7 @@ type Settings struct {
 
 	// Inventory.
 
+	InventoryEnabled []string `name:"INVENTORY_ENABLED" ini:"inventory.enable_plugins" env:"ANSIBLE_INVENTORY_ENABLED" default:"host_list,script,auto,yaml,ini,toml"`
 	IgnoreExtensions []string `name:"INVENTORY_IGNORE_EXTS" ini:"defaults.inventory_ignore_extensions,inventory.ignore_extensions" env:"ANSIBLE_INVENTORY_IGNORE"`
 	IgnorePatterns   []string `name:"INVENTORY_IGNORE_PATTERNS" ini:"defaults.inventory_ignore_patterns,inventory.ignore_patterns" env:"ANSIBLE_INVENTORY_IGNORE_REGEX"`
 	GroupNames       string   `name:"TRANSFORM_INVALID_GROUP_CHARS" ini:"defaults.force_valid_group_names" env:"ANSIBLE_TRANSFORM_INVALID_GROUP_CHARS" choices:"never,always,ignore,silently" default:"never"`
@@ -87,6 +88,7 @@ type Settings struct {
 	RemoteTmp         string `ini:"defaults.remote_tmp" env:"ANSIBLE_REMOTE_TEMP,ANSIBLE_REMOTE_TMP"`
 	AsyncDir          string `ini:"defaults.async_dir" env:"ANSIBLE_ASYNC_DIR"`
 	Executable        string `name:"DEFAULT_EXECUTABLE" ini:"defaults.executable" env:"ANSIBLE_EXECUTABLE" default:"/bin/sh"`
+	PythonOpenFiles   int    `name:"PYTHON_MODULE_RLIMIT_NOFILE" ini:"defaults.python_module_rlimit_nofile" env:"ANSIBLE_PYTHON_MODULE_RLIMIT_NOFILE"`
 	PythonInterpreter string `name:"INTERPRETER_PYTHON" ini:"defaults.interpreter_python" env:"ANSIBLE_PYTHON_INTERPRETER" default:"auto"`
 	AskPass           bool   `name:"DEFAULT_ASK_PASS" ini:"defaults.ask_pass" env:"ANSIBLE_ASK_PASS"`
 	PasswordFile      string `name:"CONNECTION_PASSWORD_FILE" ini:"defaults.connection_password_file" env:"ANSIBLE_CONNECTION_PASSWORD_FILE" kind:"path"`

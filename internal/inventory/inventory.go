@@ -132,10 +132,14 @@ func (inv *Inventory) Outline(name string) (hosts, children []string) {
 	if group == nil {
 		return nil, nil
 	}
-	for _, child := range group.children {
-		children = append(children, child.Name)
+	return Names(group.hosts), group.childNames()
+}
+
+func (g *Group) childNames() (names []string) {
+	for _, child := range g.children {
+		names = append(names, child.Name)
 	}
-	return Names(group.hosts), children
+	return names
 }
 
 // Names returns the hosts' names.

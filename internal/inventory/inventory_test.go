@@ -94,8 +94,8 @@ func TestBadSources(t *testing.T) {
 		_, err := load(t, save(t, "hosts.ini", text))
 		assert.ErrorContains(t, err, message)
 	}
-	_, err := load(t, save(t, "hosts.toml", "[web.hosts]\n"))
-	assert.ErrorContains(t, err, "TOML")
+	_, err := load(t, save(t, "hosts.toml", "[web.hosts]\none = \n"))
+	assert.ErrorContains(t, err, "hosts.toml:2: Unable to parse")
 }
 
 func TestHostList(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/yaml"
 )
 
@@ -38,6 +39,9 @@ func LimitTerms(limit string) ([]string, error) {
 		if !isFile {
 			terms = append(terms, term)
 			continue
+		}
+		if sys.IsDir(path) {
+			return nil, diag.Errorf(diag.Pos{}, "Limit starting with \"@\" must be a file, not a directory: %s", path)
 		}
 		data, err := os.ReadFile(path)
 		if err != nil {

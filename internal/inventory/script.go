@@ -79,6 +79,19 @@ func (b *Builder) AddListing(listing *value.Dict, at diag.Pos, hostVars func(hos
 	return nil
 }
 
+// Listing returns what has been read so far in that form, with the variables as they were written.
+func (b *Builder) Listing() *value.Dict {
+	listing, hostVars := value.NewDict(len(b.inv.order)+1), value.NewDict(len(b.inv.hostOrder))
+	for _, group := range b.inv.order {
+		listing.Set(group.Name, value.DictOf("hosts", Names(group.hosts), "children", group.childNames(), "vars", group.vars.Clone()))
+	}
+	for _, host := range b.inv.hostOrder {
+		hostVars.Set(host.Name, host.vars.Clone())
+	}
+	listing.Set("_meta", value.DictOf("hostvars", hostVars))
+	return listing
+}
+
 // scriptVars makes templates of a script's strings, apart from those that it marks as unsafe or vaulted.
 func scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 	var convert func(v any) any

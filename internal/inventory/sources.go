@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -23,6 +24,7 @@ type Plugins func(b *Builder, path string, options *value.Dict) error
 
 var (
 	errNoSource       = errors.New("no such file or folder")
+	errEmptyFolder    = errors.New("it is a folder with no source in it")
 	alwaysIgnored     = []string{"group_vars", "host_vars", "vars_plugins"}
 	ignoredExtensions = strings.Fields(".pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry")
 )
@@ -92,34 +94,55 @@ func (inv *Inventory) Reload() error {
 
 func (b *Builder) readSource(source string) (parsed bool, err error) {
 	if sys.IsDir(source) {
-		entries, _ := os.ReadDir(source)
-		for _, entry := range entries {
-			if b.inv.ignores(entry.Name()) {
-				continue
-			}
-			ok, err := b.readSource(filepath.Join(source, entry.Name()))
-			if err != nil {
-				return false, err
-			}
-			parsed = parsed || ok
-		}
-		return parsed, nil
+		return b.readFolder(source)
 	}
 	b.source = source
 	err = b.readFile(source)
 	if err == nil || errors.Is(err, errNoSource) && source == "/etc/ansible/hosts" {
 		return err == nil, nil
 	}
-	problem := &diag.Error{}
-	if !errors.As(err, &problem) {
-		problem = &diag.Error{Msg: err.Error(), Hint: loader.SuggestFile(source)}
+	return false, b.inv.unparsed(source, err)
+}
+
+func (b *Builder) readFolder(folder string) (parsed bool, err error) {
+	entries, err := os.ReadDir(folder)
+	entries = slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return b.inv.ignores(entry.Name()) })
+	if len(entries) == 0 {
+		return false, b.inv.unparsed(folder, &diag.Error{Msg: sys.ErrorText(cmp.Or(err, errEmptyFolder))})
+	}
+	for _, entry := range entries {
+		ok, err := b.readSource(filepath.Join(folder, entry.Name()))
+		if err != nil {
+			return false, err
+		}
+		parsed = parsed || ok
+	}
+	return parsed, nil
+}
+
+// unparsed warns of a source that cannot be read, or returns an error if a setting asks for one.
+func (inv *Inventory) unparsed(source string, cause error) error {
+	problem, isLocated := errors.AsType[*diag.Error](cause)
+	if !isLocated {
+		problem = &diag.Error{Msg: cause.Error(), Hint: loader.SuggestFile(source)}
 	}
 	failure := &diag.Error{At: problem.At, Hint: problem.Hint, Msg: fmt.Sprintf("Unable to parse %s as an inventory source: %s", source, problem.Msg)}
-	if b.inv.settings.AnyUnparsedFails {
-		return false, failure
+	if inv.settings.AnyUnparsedFails {
+		return failure
 	}
-	b.inv.warn(failure)
-	return false, nil
+	inv.warn(failure)
+	return nil
+}
+
+// needs returns an error unless the enable_plugins setting has one of the named plugins.
+func (inv *Inventory) needs(plugins ...string) error {
+	short := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+	for _, enabled := range inv.settings.InventoryEnabled {
+		if slices.ContainsFunc(plugins, func(name string) bool { return short(name) == short(enabled) }) {
+			return nil
+		}
+	}
+	return &diag.Error{Msg: "it needs the plugin " + plugins[0] + ", which enable_plugins leaves out"}
 }
 
 func (inv *Inventory) ignores(name string) bool {
@@ -138,41 +161,53 @@ func (inv *Inventory) ignores(name string) bool {
 }
 
 func (b *Builder) readFile(path string) error {
-	info, err := os.Stat(path)
-	if err != nil && !filepath.IsAbs(path) {
-		return b.readHostList(path)
-	} else if err != nil {
-		return errNoSource
+	read, plugins, err := b.readerFor(path)
+	if err == nil {
+		err = b.inv.needs(plugins...)
 	}
-	data, err := b.inv.files.Read(path)
 	if err != nil {
 		return err
 	}
-	if info.Mode()&0o111 != 0 && (bytes.HasPrefix(data, []byte("#!")) || bytes.IndexByte(data[:min(len(data), 8)], 0) > 3) {
-		if b.inv.noScripts {
-			return errors.New("it is a program, and a test runs none")
-		}
-		return b.readScript(path)
+	return read()
+}
+
+// readerFor works out the form of a source. plugins names those of Ansible's that would read it.
+func (b *Builder) readerFor(path string) (read func() error, plugins []string, err error) {
+	info, err := os.Stat(path)
+	if err != nil && !filepath.IsAbs(path) {
+		return func() error { return b.readHostList(path) }, []string{"host_list", "advanced_host_list"}, nil
+	} else if err != nil {
+		return nil, nil, errNoSource
 	}
-	if filepath.Ext(path) == ".toml" {
-		return errors.New("gplay does not read TOML inventories")
-	}
-	if extension := filepath.Ext(path); slices.Contains(loader.Extensions, extension) {
+	data, err := b.inv.files.Read(path)
+	switch extension := filepath.Ext(path); {
+	case err != nil:
+		return nil, nil, err
+	case isProgram(info, data) && b.inv.noScripts:
+		return nil, nil, errors.New("it is a program, and a test runs none")
+	case isProgram(info, data):
+		return func() error { return b.readScript(path) }, []string{"script"}, nil
+	case extension == ".toml":
+		return func() error { return b.readTOML(string(data), path) }, []string{"toml"}, nil
+	case slices.Contains(loader.Extensions, extension):
 		document, err := b.inv.files.YAML.Load(data, path)
 		if d, isMapping := document.(*value.Dict); isMapping && d.Flag("plugin") {
-			return b.inv.plugins(b, path, d)
+			return func() error { return b.inv.plugins(b, path, d) }, []string{d.Text("plugin"), "auto"}, nil
 		} else if isMapping {
-			return b.readYAML(d)
+			return func() error { return b.readYAML(d) }, []string{"yaml"}, nil
 		}
 		// INI under a YAML name is read too, but YAML that is merely broken must say so.
 		if first := firstContentLine(data); err != nil && extension != "" && !strings.HasPrefix(first, "[") && !strings.Contains(first, "=") {
-			return err
+			return nil, nil, err
 		}
 	}
-	if data, err = yaml.Decode(data, path); err != nil {
-		return err
-	}
-	return b.readINI(string(data), path)
+	data, err = yaml.Decode(data, path)
+	return func() error { return b.readINI(string(data), path) }, []string{"ini"}, err
+}
+
+// isProgram reports whether a file is executable, and is a script or a binary.
+func isProgram(info os.FileInfo, data []byte) bool {
+	return info.Mode()&0o111 != 0 && (bytes.HasPrefix(data, []byte("#!")) || bytes.IndexByte(data[:min(len(data), 8)], 0) > 3)
 }
 
 func firstContentLine(data []byte) string {

@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -112,8 +111,11 @@ func (inv *Inventory) varsFolders(playbookDir string) []string {
 func (inv *Inventory) varsIn(folder, owner string) (*value.Dict, error) {
 	known, listed := inv.varsDirs[folder]
 	if !listed {
+		entries, err := loader.ListFolder(folder)
+		if err != nil {
+			return nil, err
+		}
 		known = map[string]func() (*value.Dict, error){}
-		entries, _ := os.ReadDir(folder)
 		for _, entry := range entries {
 			for _, extension := range loader.Extensions {
 				if name, cut := strings.CutSuffix(entry.Name(), extension); cut {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vault"
 	"github.com/gplay-project/gplay/internal/yaml"
@@ -138,7 +139,9 @@ func (l *Loader) LoadVarsNamed(folder, name string, extensions []string) (vars *
 		}
 		files := []string{path}
 		if info.IsDir() {
-			files = varsFilesUnder(path)
+			if files, err = varsFilesUnder(path); err != nil {
+				return nil, true, err
+			}
 		}
 		for _, file := range files {
 			more, err := l.LoadVars(file)
@@ -152,21 +155,33 @@ func (l *Loader) LoadVarsNamed(folder, name string, extensions []string) (vars *
 	return nil, false, nil
 }
 
-func varsFilesUnder(folder string) []string {
-	var files []string
-	entries, _ := os.ReadDir(folder)
+// ListFolder returns a folder's entries. One that is missing has none, but one that cannot be read is an error.
+func ListFolder(folder string) ([]os.DirEntry, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil && sys.IsDir(folder) {
+		return nil, describe(folder, err)
+	}
+	return entries, nil
+}
+
+func varsFilesUnder(folder string) (files []string, err error) {
+	entries, err := ListFolder(folder)
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(folder, entry.Name())
 		info, err := os.Stat(path)
 		switch extension := filepath.Ext(name); {
 		case err != nil || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~"):
 		case info.IsDir() && extension == "":
-			files = append(files, varsFilesUnder(path)...)
+			below, err := varsFilesUnder(path)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, below...)
 		case !info.IsDir() && slices.Contains(Extensions, extension):
 			files = append(files, path)
 		}
 	}
-	return files
+	return files, err
 }
 
 // Combine returns base with over laid on it, and changes neither.

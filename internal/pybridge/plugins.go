@@ -84,7 +84,10 @@ func (b *Bridge) Inventory(builder *inventory.Builder, path string, options *val
 		return diag.Locate(err, options.Pos("plugin"))
 	}
 	s := &session{Bridge: b, subject: "the " + name + " inventory plugin", needsAnsible: true}
-	result, err := s.request(context.Background(), "inventory.parse", value.DictOf("name", options.Text("plugin"), "path", path, "base_dir", b.config.BaseDir, "folders", b.folders()))
+	result, err := s.request(context.Background(), "inventory.parse", value.DictOf(
+		"name", options.Text("plugin"), "path", path, "earlier", withCiphertexts(builder.Listing()),
+		"base_dir", b.config.BaseDir, "folders", b.folders(),
+	))
 	listing, isListing := result.(*value.Dict)
 	if !isListing {
 		return diag.Locate(s.blame(err), diag.Pos{File: path})

@@ -27,7 +27,10 @@ type session struct {
 }
 
 // pluginError is an exception that a plugin raised.
-type pluginError struct{ message string }
+type pluginError struct {
+	message string
+	crash   any // the exception's own text, unless it is one by which Ansible's plugins report failure
+}
 
 func (e *pluginError) Error() string { return e.message }
 
@@ -75,7 +78,7 @@ func (s *session) errorIn(reply *value.Dict) error {
 	} else if reply.Flag("undefined") {
 		return &jinja.Undefined{Reason: reply.Text("error")}
 	} else if reply.Has("error") {
-		return &pluginError{reply.Text("error")}
+		return &pluginError{reply.Text("error"), reply.Get("crash")}
 	}
 	return nil
 }
@@ -168,15 +171,20 @@ func (v variables) Lookup(name string) (any, bool, error) {
 	result, found, err := v.env.Get(name)
 	if written, ok := v.env.(templating.RawEnv); ok && (err != nil || jinja.FindUndefined(result) != nil) {
 		if raw, found := written.Raw(name); found {
-			return value.MapLeaves(raw, func(leaf any) any {
-				if vaulted, isVaulted := leaf.(*value.Vaulted); isVaulted {
-					return vaulted.Ciphertext
-				}
-				return leaf
-			}), true, nil
+			return withCiphertexts(raw), true, nil
 		}
 	}
 	return result, found, err
+}
+
+// withCiphertexts lets a value as it was written cross to Python, with its vaults still shut.
+func withCiphertexts(raw any) any {
+	return value.MapLeaves(raw, func(leaf any) any {
+		if vaulted, isVaulted := leaf.(*value.Vaulted); isVaulted {
+			return vaulted.Ciphertext
+		}
+		return leaf
+	})
 }
 
 // folders tells Ansible's loaders where the project's plugins are.

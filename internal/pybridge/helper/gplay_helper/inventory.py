@@ -20,8 +20,51 @@ def listed(value: Any) -> Any:
     return [listed(item) for item in value] if isinstance(value, (list, tuple)) else value
 
 
-def parse(name: str, path: str, base_dir: str, folders: Dict[str, List[str]]) -> Dict[str, Any]:
-    """Returns the inventory in the form that a script prints for --list."""
+def seed(inventory: Any, earlier: Dict[str, Any]) -> None:
+    """Fills the inventory with what earlier sources gave, for a plugin that builds on them."""
+    groups = {name: group for name, group in earlier.items() if name != "_meta"}
+    for name, group in groups.items():
+        inventory.groups[inventory.add_group(name)].vars.update(group["vars"])
+    for name, variables in earlier["_meta"]["hostvars"].items():
+        inventory.add_host(name)
+        inventory.hosts[name].vars.update(variables)
+    for name, group in groups.items():
+        for child in group["children"]:
+            inventory.groups[name].add_child_group(inventory.groups[child])
+        for host in group["hosts"]:
+            inventory.add_host(host, group=name)
+
+
+def added(variables: Dict[str, Any], before: Dict[str, Any]) -> Dict[str, Any]:
+    """Returns what the plugin has set, so that the rest keeps its origin and its vaults."""
+    return {
+        key: listed(item)
+        for key, item in variables.items()
+        if key not in SOURCE_VARIABLES and (key not in before or before[key] != item)
+    }
+
+
+def listing_of(inventory: Any, earlier: Dict[str, Any]) -> Dict[str, Any]:
+    listing: Dict[str, Any] = {
+        group.name: {
+            "hosts": [host.name for host in group.hosts],
+            "children": [child.name for child in group.child_groups],
+            "vars": added(group.get_vars(), earlier.get(group.name, {}).get("vars", {})),
+        }
+        for group in inventory.groups.values()
+    }
+    listing["ungrouped"]["hosts"] += [host.name for host in inventory.hosts.values() if not host.groups]
+    hostvars = {
+        host.name: added(host.vars, earlier["_meta"]["hostvars"].get(host.name, {}))
+        for host in inventory.hosts.values()
+    }
+    return {**listing, "_meta": {"hostvars": hostvars}}
+
+
+def parse(
+    name: str, path: str, earlier: Dict[str, Any], base_dir: str, folders: Dict[str, List[str]]
+) -> Dict[str, Any]:
+    """Returns the inventory in the form that a script prints for --list, which earlier has too."""
     loaders = library.plugin_loaders(folders)
     from ansible.errors import AnsibleError
     from ansible.inventory.data import InventoryData
@@ -32,22 +75,9 @@ def parse(name: str, path: str, base_dir: str, folders: Dict[str, List[str]]) ->
     if not plugin.verify_file(path):
         raise AnsibleError("it does not accept this file; most plugins need its name to end in a certain way")
     inventory = InventoryData()
+    seed(inventory, earlier)
     inventory.current_source = path
     plugin.parse(inventory, library.data_loader(base_dir), path, cache=True)
     if getattr(plugin, "_cache", None) and hasattr(plugin, "update_cache_if_changed"):
         plugin.update_cache_if_changed()
-    inventory.reconcile_inventory()
-
-    listing: Dict[str, Any] = {
-        group.name: {
-            "hosts": [host.name for host in group.hosts],
-            "children": [child.name for child in group.child_groups],
-            "vars": listed(group.get_vars()),
-        }
-        for group in inventory.groups.values()
-    }
-    hostvars = {
-        host.name: {key: listed(item) for key, item in host.vars.items() if key not in SOURCE_VARIABLES}
-        for host in inventory.hosts.values()
-    }
-    return {**listing, "_meta": {"hostvars": hostvars}}
+    return listing_of(inventory, earlier)
