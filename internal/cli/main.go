@@ -99,6 +99,7 @@ func Main(argv []string) (status int) {
 	if err == nil || errors.Is(err, errHelped) {
 		return status
 	}
+	in.console.AnsiblePlaces = in.settings.Strict
 	in.console.Fatal(err, in.secrets.Hide)
 	var problem *diag.Error
 	if errors.As(err, &problem) {

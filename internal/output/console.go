@@ -48,6 +48,8 @@ type Console struct {
 	OnClosed func()
 	// LeveledLog gives each line of the log file a level.
 	LeveledLog bool
+	// AnsiblePlaces words the place of a fatal error as Ansible does, for the programs that read it.
+	AnsiblePlaces bool
 
 	mu                 sync.Mutex
 	out                *bufio.Writer

@@ -26,7 +26,9 @@ func (c *Console) Fatal(err error, hide func(string) string) {
 		problem = &diag.Error{Msg: err.Error()}
 	}
 	text := "ERROR! " + problem.Msg
-	if at := problem.At; at.Known() {
+	if at := problem.At; at.Column > 0 && c.AnsiblePlaces {
+		text += fmt.Sprintf("\n\nThe error appears to be in '%s': line %d, column %d", at.File, at.Line, at.Column) + excerpt(at)
+	} else if at.Known() {
 		text += "\n\n  at " + Place(at) + excerpt(at)
 	}
 	if problem.Hint != "" {
@@ -35,10 +37,10 @@ func (c *Console) Fatal(err error, hide func(string) string) {
 	c.Errorln(Red, hide(text))
 }
 
-// excerpt quotes the line at a position, with a mark under its column.
+// excerpt quotes the line at a position, with a mark under its column, unless no_log covers it.
 func excerpt(at diag.Pos) string {
 	lines := sourceLines(at)
-	if lines == nil {
+	if lines == nil || underNoLog(lines, at.Line-1) {
 		return ""
 	}
 	line := lines[at.Line-1]

@@ -103,7 +103,7 @@ func (t *Task) expandFlow(outer *Context) error {
 			return err
 		}
 		if t.FileArg() == nil && len(t.ArgsTemplates) == 0 {
-			return diag.Syntaxf(t.ActionAt, "No file specified for %s", t.Action)
+			return diag.Syntaxf(t.At, "No file specified for %s", t.Action)
 		}
 	case "import_role", "include_role":
 		if err := t.checkArgs(name == "include_role", roleOptions...); err != nil {
