@@ -97,17 +97,30 @@ func (o Options) open(warn func(*diag.Error)) (*project.Project, error) {
 		settings.Inventory = o.Inventory
 	}
 	settings.Tags, settings.SkipTags = append(settings.Tags, o.Tags...), append(settings.SkipTags, o.SkipTags...)
-	keyring := &vault.Keyring{}
-	if o.VaultPassword != "" {
-		keyring.Add("", []byte(o.VaultPassword))
-	} else if settings.VaultPasswordFile != "" {
-		if err := keyring.AddFile("", settings.VaultPasswordFile); err != nil {
-			return nil, err
-		}
+	keyring, err := o.keyring(settings, warn)
+	if err != nil {
+		return nil, err
 	}
 	return project.Open(project.Options{
 		Settings: settings, BaseDir: filepath.Dir(o.Playbooks[0]), ExtraVars: o.ExtraVars, Limit: o.Limit, Check: o.Check, Keyring: keyring, Warn: warn,
 	})
+}
+
+// keyring opens the configured vault passwords. An identity that cannot be read is only a warning,
+// since the content may not need it.
+func (o Options) keyring(settings *config.Settings, warn func(*diag.Error)) (*vault.Keyring, error) {
+	keyring := &vault.Keyring{MatchID: settings.VaultIDMatch}
+	for _, identity := range settings.VaultIdentities {
+		if err := keyring.AddSource(identity, nil); err != nil {
+			warn(&diag.Error{Msg: err.Error()})
+		}
+	}
+	if o.VaultPassword != "" {
+		keyring.Add("", []byte(o.VaultPassword))
+	} else if settings.VaultPasswordFile != "" {
+		return keyring, keyring.AddFile("", settings.VaultPasswordFile)
+	}
+	return keyring, nil
 }
 
 // watcher turns a run's events into calls of the options' functions.

@@ -68,6 +68,8 @@ type Controller interface {
 	// Delegation returns the name in delegate_to, or "", and the way to the task's own host,
 	// which is Connection's target unless the task is delegated.
 	Delegation() (delegate string, host remote.Target, err error)
+	// Shell returns the program that ansible_shell_executable or the executable setting names.
+	Shell() (string, error)
 
 	// Var returns a variable's templated value.
 	Var(name string) (v any, found bool, err error)

@@ -119,6 +119,7 @@ func (c *specCheck) option(name string, option *value.Dict, v any, parents []str
 		}
 		if inner, isDict := element.(*value.Dict); isDict && option.Dict("options") != nil {
 			c.options(option.Dict("options"), inner, append(slices.Clip(parents), name))
+			c.rules(option, inner, append(slices.Clip(parents), name))
 		}
 	}
 }

@@ -167,6 +167,11 @@ func runPause(ctx context.Context, t *Task) (*value.Dict, error) {
 		"start", start.Format(stamp), "stop", time.Now().Format(stamp), "delta", int(elapsed.Seconds()), "echo", echo, "user_input", answer), err
 }
 
+func badVariableName(variables *value.Dict, name string) error {
+	return diag.Errorf(variables.Pos(name), "The variable name '%s' is not valid", name).
+		WithHint("Variables must start with a letter or underscore character, and contain only letters, numbers and underscores.")
+}
+
 func runSetFact(_ context.Context, t *Task) (*value.Dict, error) {
 	t.Effects.Cacheable = t.switchOr("cacheable", false)
 	t.Args.Delete("cacheable")
@@ -176,8 +181,7 @@ func runSetFact(_ context.Context, t *Task) (*value.Dict, error) {
 	readsWords := !t.Level.NativeTemplates && !t.Environment().Settings.Jinja2Native
 	for name, v := range t.Args.All() {
 		if !playbook.IsIdentifier(name) {
-			return nil, diag.Errorf(t.Args.Pos(name), "The variable name '%s' is not valid", name).
-				WithHint("Use letters, digits and underscores, and do not start with a digit.")
+			return nil, badVariableName(t.Args, name)
 		}
 		if strings.HasPrefix(name, "_ansible_") {
 			t.Environment().Warn("The variable name '" + name + "' starts with '_ansible_', which is reserved for internal use only.")
@@ -201,7 +205,7 @@ func runSetStats(_ context.Context, t *Task) (*value.Dict, error) {
 	}
 	for name := range stats.Data.All() {
 		if !playbook.IsIdentifier(name) {
-			return nil, fmt.Errorf("The variable name '%s' is not valid", name)
+			return nil, badVariableName(stats.Data, name)
 		}
 	}
 	t.Effects.Stats = stats

@@ -24,6 +24,11 @@ func runFetch(ctx context.Context, t *Task) (*value.Dict, error) {
 	if src == "" || t.Args.Text("dest") == "" {
 		return nil, errors.New("src and dest are required")
 	}
+	for _, option := range [][2]string{{"src", "source"}, {"dest", "dest"}} {
+		if _, isText := t.Args.Get(option[0]).(string); !isText {
+			return nil, fmt.Errorf("Invalid type supplied for %s option, it must be a string", option[1])
+		}
+	}
 	if strings.HasPrefix(src, "~") || strings.Contains(src, "$") {
 		args := t.Args.Clone()
 		args.Set("_locate", true)
@@ -87,6 +92,9 @@ func (t *Task) fetchDest(src string) (string, error) {
 	}
 	if !sys.Within(folder, dest) || !sys.Within(sys.RealPath(folder), sys.RealPath(sys.Dir(dest))) {
 		return "", fmt.Errorf("Detected directory traversal, expected to be contained in '%s' but got '%s'", folder, dest)
+	}
+	if sys.IsDir(dest) {
+		return "", fmt.Errorf("calculated dest '%s' is an existing directory, use another path that does not point to an existing directory", dest)
 	}
 	return dest, nil
 }

@@ -3,6 +3,7 @@ package action
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -194,4 +195,19 @@ func TestWhereSynchronizeRuns(t *testing.T) {
 		assert.Equal(t, c.peer, h.calls[0].Args.Text("_peer"), name)
 		assert.Equal(t, c.rsyncPath, h.calls[0].Args.Text("rsync_path"), name)
 	}
+}
+
+// refusingHost is a host whose key has changed.
+type refusingHost struct{ remote.Runner }
+
+func (refusingHost) Raw(context.Context, remote.Target, string) (remote.RawResult, error) {
+	return remote.RawResult{}, &remote.UnreachableError{Err: errors.New("the host's key has changed")}
+}
+
+func TestSynchronizeSendsNoPasswordToAChangedKey(t *testing.T) {
+	node := remote.Target{Login: remote.Login{Address: "node", Password: "swordfish", HostKeyChecking: true}}
+	h := &folderHost{Runner: refusingHost{}, own: node, target: node}
+	_, err := runSynchronize(t.Context(), &Task{Name: "synchronize", Host: "node", Args: value.DictOf("src", "/a", "dest", "/b"), Controller: h})
+	assert.ErrorContains(t, err, "key has changed")
+	assert.Empty(t, h.calls)
 }

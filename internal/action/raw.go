@@ -25,8 +25,8 @@ func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
 		return nil, err
 	}
 	keywords := t.NewCall("raw", nil)
-	if target.Local && keywords.Dir != "" {
-		command = "cd " + shlex.Quote(keywords.Dir) + " 2>/dev/null; " + command
+	if target.Local {
+		command = "cd " + shlex.Quote(t.BaseDir()) + " 2>/dev/null; " + command
 	}
 	result, err := remote.WithTimeout(ctx, keywords, func(ctx context.Context) (*value.Dict, error) {
 		outcome, err := runner.Raw(ctx, target, command)
@@ -37,7 +37,9 @@ func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
 	}
 	remote.AddLines(result)
 	if len(keywords.Env) > 0 {
-		result.Set("warnings", value.NewList("raw module does not support the environment keyword"))
+		const warning = "raw module does not support the environment keyword"
+		result.Set("warnings", value.NewList(warning))
+		t.Environment().Warn(warning)
 	}
 	if status, _ := result.Get("rc").(int); status != 0 {
 		return result, errors.New("non-zero return code")

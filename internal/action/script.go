@@ -1,12 +1,10 @@
 package action
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,20 +28,18 @@ func runScript(ctx context.Context, t *Task) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if decrypt, given := value.Bool(t.Args.Get("decrypt")); decrypt || !given {
+	if t.switchOr("decrypt", true) {
 		if script, err = t.Decrypt(script); err != nil {
 			return nil, err
 		}
 	}
+	shell, err := t.Shell()
+	if err != nil {
+		return nil, err
+	}
 	t.Args.Delete("cmd")
-	t.Args.Set("_raw_params", arguments)
-	call := t.NewCall("script", t.Args)
-	call.Files = []wire.File{{
-		Name: filepath.Base(path),
-		Size: int64(len(script)),
-		Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(script)), nil },
-	}}
-	return t.Send(ctx, call)
+	t.Args.Update(value.DictOf("_raw_params", arguments, "_shell", shell))
+	return t.sendWith(ctx, wire.FileOf(filepath.Base(path), script))
 }
 
 // cutFirstWord unquotes a command line's first word, and leaves the rest as written.

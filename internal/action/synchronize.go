@@ -50,6 +50,12 @@ func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 		}
 		t.Args.Set("rsync_path", shlex.Join([]string{cmp.Or(become.Executable, become.Method), "-u", cmp.Or(become.User, "root"), "rsync"}))
 	}
+	if host.Password != "" && host.HostKeyChecking && !t.switchOr("verify_host", false) {
+		// rsync's ssh would hand the password to any key, so gplay's own login checks the key first.
+		if _, err := runner.Raw(ctx, remote.Target{Login: host.Login}, "true"); err != nil {
+			return nil, err
+		}
+	}
 	return runner.Run(ctx, remote.Target{Login: remote.Login{Local: true}}, t.NewCall(t.Name, t.Args))
 }
 

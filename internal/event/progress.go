@@ -8,6 +8,8 @@ type Watch struct {
 	Output    bool // Output
 	Transfers bool // Transfer
 	Calls     bool // Call
+	// Invocations asks that results hold invocation at any verbosity.
+	Invocations bool
 }
 
 // HostStart says that a host has got its turn at a task. A Result that is no item ends it.

@@ -62,7 +62,7 @@ func neverStarted(result *value.Dict, err error) bool {
 	if err != nil {
 		return !errors.As(err, new(*remote.UnreachableError))
 	}
-	return result.Flag("failed") && !result.Has("invocation")
+	return result.Flag("failed") && !result.Has(invocationKey)
 }
 
 func (p *pass) invokeForeign(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
@@ -73,10 +73,17 @@ func (p *pass) invokeForeign(ctx context.Context, module routing.Module, args *v
 	if err != nil {
 		return nil, err
 	}
+	shell, err := p.Shell()
+	if err != nil {
+		return nil, err
+	}
 	result, err := p.Bridge.RunAction(ctx, pybridge.Action{
-		Plugin: module.Plugin, Task: p.taskAttributes(module, args), Connection: p.connectionAttributes(target),
+		Plugin: module.Plugin, Task: p.taskAttributes(module, args), Connection: p.connectionAttributes(target, shell),
 		Variables: p.Scope, Tainted: p.Taint&vars.Untrusted != 0, Host: &pluginHost{pass: p, pythonOnly: p.Router.IsOwn(module.FullName)},
 	})
+	if errors.As(err, new(*pybridge.Crash)) {
+		return nil, &fatalError{err}
+	}
 	if result.Flag("unreachable") {
 		return nil, &remote.UnreachableError{Err: errors.New(result.Text("msg"))}
 	}
@@ -90,8 +97,8 @@ func (p *pass) invokeForeign(ctx context.Context, module routing.Module, args *v
 }
 
 func (p *pass) sendForeign(ctx context.Context, module routing.Module, call *wire.Call) (result *value.Dict, err error) {
-	if call.Foreign, err = p.Bridge.Complete(&wire.Foreign{Path: module.Path, Interpreters: p.interpreters()}); err != nil {
-		return nil, &fatalError{err}
+	if call.Foreign, err = p.foreign(module); err != nil {
+		return nil, err
 	}
 	result, err = p.Send(ctx, call)
 	// The delegate's Python says nothing of the host that would get the fact.
@@ -112,6 +119,21 @@ func (p *pass) sendForeign(ctx context.Context, module routing.Module, call *wir
 		}
 	}
 	return result, err
+}
+
+// foreign returns what the host needs to run a module that is not native.
+func (p *pass) foreign(module routing.Module) (*wire.Foreign, error) {
+	shell, err := p.Shell()
+	if err != nil {
+		return nil, err
+	}
+	k := Keywords{Scope: p.delegate}
+	openFiles := k.Int(variable(p.delegate, "ansible_python_module_rlimit_nofile"), p.Settings.PythonOpenFiles)
+	foreign, err := p.Bridge.Complete(&wire.Foreign{Path: module.Path, Interpreters: p.interpreters(), Shell: shell, OpenFiles: openFiles})
+	if err = cmp.Or(k.Err, err); err != nil {
+		return nil, &fatalError{err}
+	}
+	return foreign, nil
 }
 
 // dropInternalKeys takes Ansible's private keys out of a value, such as a module's echo of its arguments.
@@ -179,7 +201,7 @@ func (p *pass) taskAttributes(module routing.Module, args *value.Dict) *value.Di
 }
 
 // connectionAttributes leaves the passwords out: gplay makes the connection.
-func (p *pass) connectionAttributes(to remote.Target) *value.Dict {
+func (p *pass) connectionAttributes(to remote.Target, shell string) *value.Dict {
 	connection := "ssh"
 	if to.Local {
 		connection, to.User = "local", localUser()
@@ -188,7 +210,7 @@ func (p *pass) connectionAttributes(to remote.Target) *value.Dict {
 		"connection", connection, "remote_addr", cmp.Or(to.Address, p.runsOn()), "port", orNone(to.Port),
 		"remote_user", orNone(to.User), "connection_user", orNone(to.User), "private_key_file", orNone(to.KeyFile), "timeout", p.Settings.Timeout,
 		"become", to.Become.Method != "", "become_method", orNone(to.Become.Method), "become_user", orNone(to.Become.User),
-		"executable", p.Settings.Executable, "shell", nil, "password", nil, "network_os", nil,
+		"executable", shell, "shell", nil, "password", nil, "network_os", nil,
 		"check_mode", p.check, "diff", p.Diff, "no_log", p.isNoLog(), "verbosity", p.Settings.Verbosity,
 	)
 }

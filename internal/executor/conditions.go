@@ -153,17 +153,21 @@ func (p *pass) Holds(condition playbook.Item) (bool, error) {
 	return holds, nil
 }
 
-// withResult returns a scope in which the task's own result is registered.
-func (p *pass) withResult() *vars.Scope {
+// holdOfResult is allHold in a scope in which the task's own result is registered.
+func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *unknownField, error) {
 	known := p.Variables.Clone()
 	known.Update(p.IncludedVars)
 	if p.Variables == nil && p.IncludedVars == nil {
 		known.Update(vars.FactVariables(p.Data.Dict("ansible_facts")))
 	}
 	if name := p.task.Keywords.Text("register"); name != "" {
-		known.Set(name, p.registered())
+		result := p.registered()
+		if readsInvocation(conditions) {
+			p.addInvocation(result)
+		}
+		known.Set(name, result)
 	}
-	return p.Scope.Overlay(known, vars.Untrusted)
+	return p.allHold(conditions, p.Scope.Overlay(known, vars.Untrusted))
 }
 
 // judge applies changed_when and failed_when.
@@ -172,7 +176,7 @@ func (p *pass) judge() {
 		return
 	}
 	if conditions := playbook.ItemsOf(p.task.Keywords, "changed_when"); len(conditions) > 0 {
-		changed, unknown, err := p.allHold(conditions, p.withResult())
+		changed, unknown, err := p.holdOfResult(conditions)
 		switch {
 		case err != nil:
 			p.verdictFailed("changed_when", err)
@@ -187,7 +191,7 @@ func (p *pass) judge() {
 	if len(conditions) == 0 {
 		return
 	}
-	failed, unknown, err := p.allHold(conditions, p.withResult())
+	failed, unknown, err := p.holdOfResult(conditions)
 	if err != nil {
 		p.verdictFailed("failed_when", err)
 		return

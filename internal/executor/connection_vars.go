@@ -26,15 +26,15 @@ func (j *job) connectionVariable(scope *vars.Scope, name string) (raw any) {
 	return j.connectionVariableOf(j.host.Name, scope, name)
 }
 
-// implyDelegate makes those variables describe the delegate, which is where the connection leads.
+// implyDelegate makes those variables describe the delegate, which is where the connection leads,
+// and adds ansible_delegated_vars.
 func (p *pass) implyDelegate() {
-	host, delegate := p.Delegate, p.delegate
+	delegate := &delegateVariables{job: p.job, host: p.Delegate, scope: p.delegate, reader: p.Scope}
 	p.Scope.Imply(func(_ *vars.Scope, name string) any {
-		raw := p.connectionVariableOf(host, delegate, name)
-		if v, err := delegate.Value(raw); err == nil {
-			return v
+		if name == "ansible_delegated_vars" {
+			return delegatedVars{delegate}
 		}
-		return raw
+		return delegate.implied(name)
 	})
 }
 

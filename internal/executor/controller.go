@@ -44,22 +44,15 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 		return p.invokeForeign(ctx, module, args)
 	case routing.Native:
 		if module.Name == "shell" && args.Text("executable") == "" {
-			if err := p.chooseShell(args); err != nil {
-				return nil, &fatalError{err}
+			if shell, err := p.Shell(); err != nil {
+				return nil, err
+			} else if shell != defaultShell {
+				args.Set("executable", shell)
 			}
 		}
 		return p.Send(ctx, p.NewCall(module.Name, args))
 	}
 	return nil, &fatalError{Unavailable(module, p.task.ActionAt)}
-}
-
-// chooseShell gives shell the program that ansible_shell_executable or the executable setting names.
-func (p *pass) chooseShell(args *value.Dict) error {
-	k := Keywords{Scope: p.delegate}
-	if shell := k.Text(variable(p.delegate, "ansible_executable", "ansible_shell_executable"), p.Settings.Executable); shell != defaultShell {
-		args.Set("executable", shell)
-	}
-	return k.Err
 }
 
 // Unavailable is the error for a module that exists but that gplay cannot run.
@@ -91,6 +84,7 @@ func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 	if err != nil {
 		return nil, &fatalError{err}
 	}
+	p.noteCall(call)
 	for _, warning := range value.Strings(result.Get("warnings")) {
 		if !call.NoLog {
 			p.Warn(warning)
@@ -122,6 +116,15 @@ func (p *pass) Connection() (remote.Runner, remote.Target, error) {
 		p.target = &target
 	}
 	return p.runner(), *p.target, nil
+}
+
+func (p *pass) Shell() (string, error) {
+	k := Keywords{Scope: p.delegate}
+	shell := k.Text(variable(p.delegate, "ansible_executable", "ansible_shell_executable"), p.Settings.Executable)
+	if k.Err != nil {
+		return "", &fatalError{k.Err}
+	}
+	return shell, nil
 }
 
 // Var reads how to treat a host from the host that the task runs on, and all else from the task's own.

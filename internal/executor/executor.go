@@ -69,6 +69,8 @@ type Pass struct {
 	Err      error    // what failed the task on the controller, if anything did
 	Verdict  string   // the keyword that failed a module which had succeeded: failed_when or until
 	Warnings []string // gplay's own, for the failure report
+
+	sent sentCall
 }
 
 // job is a task on a host.

@@ -88,6 +88,9 @@ func (k *Keywords) Float(e *value.Entry, otherwise float64) float64 {
 	return f
 }
 
+// Int is Float for a whole number.
+func (k *Keywords) Int(e *value.Entry, otherwise int) int { return int(k.Float(e, float64(otherwise))) }
+
 // MarkErrors renders a name with a note in place of each placeholder that is undefined.
 func MarkErrors(name *value.Template, scope *vars.Scope) string {
 	count := 0
@@ -102,6 +105,3 @@ func MarkErrors(name *value.Template, scope *vars.Scope) string {
 		return value.Str(v)
 	})
 }
-
-// Int is Float for a whole number.
-func (k *Keywords) Int(e *value.Entry, otherwise int) int { return int(k.Float(e, float64(otherwise))) }

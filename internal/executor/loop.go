@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,46 +16,70 @@ import (
 	"github.com/gplay-project/gplay/internal/vars"
 )
 
+// loopControl is a task's loop_control, with what holds for the whole loop evaluated.
+type loopControl struct {
+	loopVar, indexVar  string
+	pause              time.Duration
+	extended, allItems bool
+	label              *value.Entry
+	breakWhen          []playbook.Item
+}
+
+func (j *job) loopControl(scope *vars.Scope) (loopControl, error) {
+	written, k := j.task.Keywords.Dict("loop_control"), Keywords{Scope: scope}
+	control := loopControl{
+		loopVar:   k.Text(written.Entry("loop_var"), "item"),
+		indexVar:  k.Text(written.Entry("index_var"), ""),
+		pause:     time.Duration(k.Float(written.Entry("pause"), 0) * float64(time.Second)),
+		extended:  k.Bool(written.Entry("extended"), false),
+		allItems:  k.Bool(written.Entry("extended_allitems"), true),
+		label:     written.Entry("label"),
+		breakWhen: playbook.ItemsOf(written, "break_when"),
+	}
+	return control, k.Err
+}
+
+// variables returns those that the loop binds for one of its items.
+func (c *loopControl) variables(items []any, i int) *value.Dict {
+	bound := value.DictOf(c.loopVar, items[i], "ansible_loop_var", c.loopVar)
+	if c.indexVar != "" {
+		bound.Update(value.DictOf(c.indexVar, i, "ansible_index_var", c.indexVar))
+	}
+	if c.extended {
+		bound.Set("ansible_loop", loopDetails(items, i, c.allItems))
+	}
+	return bound
+}
+
 func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	mark := scope.Mark()
 	items, err := j.loopItems(scope)
 	taint := scope.TaintSince(mark)
-	control := j.task.Keywords.Dict("loop_control")
-	k := Keywords{Scope: scope}
-	loopVar, indexVar := k.Text(control.Entry("loop_var"), "item"), k.Text(control.Entry("index_var"), "")
-	pause, extended := k.Float(control.Entry("pause"), 0), k.Bool(control.Entry("extended"), false)
-	allItems := k.Bool(control.Entry("extended_allitems"), true)
-	if err != nil || k.Err != nil {
+	control, controlErr := j.loopControl(scope)
+	if err = cmp.Or(err, controlErr); err != nil {
 		scope.NoteFailure(mark)
-		return j.loopFailed(scope, firstError(err, k.Err))
+		return j.loopFailed(scope, err)
 	}
-	if _, taken := scope.Binding(loopVar); taken && len(items) > 0 {
-		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", loopVar)
+	if _, taken := scope.Binding(control.loopVar); taken && len(items) > 0 {
+		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", control.loopVar)
 	}
 	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module, Looped: true}}
 	// Later items see what earlier ones registered or set.
 	carried := value.NewDict(0)
 	var carriedTaint vars.Taint
 	for i, item := range items {
-		if i > 0 && pause > 0 {
+		if i > 0 && control.pause > 0 {
 			scope.Blocking()
-			_ = j.Sleep(ctx, time.Duration(pause*float64(time.Second)))
+			_ = j.Sleep(ctx, control.pause) // the item then finds that ctx has ended
 		}
-		loopVars := value.DictOf(loopVar, item, "ansible_loop_var", loopVar)
-		if indexVar != "" {
-			loopVars.Update(value.DictOf(indexVar, i, "ansible_index_var", indexVar))
-		}
-		if extended {
-			loopVars.Set("ansible_loop", loopDetails(items, i, allItems))
-		}
-		itemScope := scope
+		loopVars, itemScope := control.variables(items, i), scope
 		if carried.Len() > 0 {
 			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
 		}
 		p := j.newPass(itemScope.Overlay(loopVars, taint))
 		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
 		p.earlier = outcome.Passes
-		if p.run(ctx); p.Raised && j.Level.ErrorEndsLoop && !p.Data.Has("timedout") && !p.Data.Has("exception") {
+		if p.run(ctx); p.endsLoop() {
 			ended := single(&p.Pass)
 			ended.IsItem = false
 			return ended
@@ -62,8 +87,8 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		p.Data.Update(loopVars)
 		outcome.Passes = append(outcome.Passes, &p.Pass)
 		carriedTaint |= p.carry(carried)
-		p.label(control.Entry("label"), carried, carriedTaint)
-		stop := p.breaks(playbook.ItemsOf(control, "break_when"), carried)
+		p.label(control.label, carried, carriedTaint)
+		stop := p.breaks(control.breakWhen, carried)
 		j.Emit(&p.Result)
 		if !stop && i < len(items)-1 && j.Interrupted() {
 			rest := j.newPass(scope).fail(errInterrupted)
@@ -78,11 +103,9 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	return outcome
 }
 
-func firstError(errs ...error) error {
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return errs[i]
-	}
-	return nil
+// endsLoop reports whether the item's error is the result of the whole task.
+func (p *pass) endsLoop() bool {
+	return p.Raised && p.Level.ErrorEndsLoop && !p.Data.Has("timedout") && !p.Data.Has("exception")
 }
 
 // loopFailed handles a loop that cannot be evaluated. An undefined one is no error if the task is skipped anyway.
@@ -109,7 +132,7 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 		options = value.DictOf("_subdir", j.task.SearchedFolder())
 		v = value.MapLeaves(raw, func(leaf any) any { // a candidate that is undefined is passed over
 			resolved, leafErr := scope.Engine().Resolve(leaf, scope)
-			err = firstError(err, leafErr)
+			err = cmp.Or(err, leafErr)
 			return resolved
 		})
 	} else {
@@ -183,7 +206,7 @@ func (p *pass) label(e *value.Entry, carried *value.Dict, taint vars.Taint) {
 		return
 	}
 	p.Err, p.Label = k.Err, nil
-	p.Data.Update(value.DictOf("failed", true, "msg", "Failed to template loop_control.label: "+p.describe(k.Err)))
+	p.Data.Update(value.DictOf("failed", true, "msg", "Failed to template loop_control.label: "+diag.Message(k.Err)))
 	p.finish()
 }
 
@@ -228,16 +251,17 @@ func (p *pass) breaks(conditions []playbook.Item, carried *value.Dict) bool {
 func (o *Outcome) summarise() {
 	results := make([]any, len(o.Passes))
 	o.Status, o.Ignored = event.Skipped, true
+	allSkipped := true
 	rank := []event.Status{event.Skipped, event.OK, event.Failed, event.Unreachable}
 	for i, p := range o.Passes {
-		results[i] = p.Data
+		results[i], allSkipped = p.Data, allSkipped && p.Data.Flag("skipped")
 		if slices.Index(rank, p.Status) > slices.Index(rank, o.Status) {
 			o.Status = p.Status
 		}
 		o.Changed, o.NoLog = o.Changed || p.Changed, o.NoLog || p.NoLog
 		o.Ignored = o.Ignored && (p.Ignored || p.Status == event.OK || p.Status == event.Skipped)
 	}
-	o.Data = value.DictOf("results", value.NewList(results...), "skipped", o.Status == event.Skipped, "changed", o.Changed)
+	o.Data = value.DictOf("results", value.NewList(results...), "skipped", allSkipped, "changed", o.Changed)
 	switch {
 	case len(results) == 0:
 		o.Data.Set("skipped_reason", "No items in the list")
@@ -245,6 +269,8 @@ func (o *Outcome) summarise() {
 		o.Data.Set("msg", "All items skipped")
 	case o.Status == event.OK:
 		o.Data.Set("msg", "All items completed")
+	case o.Status == event.Failed && allSkipped: // by a label that cannot be evaluated
+		o.Data.Update(value.DictOf("failed", true, "msg", "All items skipped"))
 	case o.Status == event.Failed:
 		o.Data.Update(value.DictOf("failed", true, "msg", "One or more items failed"))
 	default:

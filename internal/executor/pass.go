@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/pybridge"
 	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
@@ -50,7 +52,7 @@ func (p *pass) run(ctx context.Context) *Pass {
 	if err == nil && !runs {
 		return p.finish()
 	}
-	if err = firstError(err, delegateErr); err != nil {
+	if err = cmp.Or(err, delegateErr); err != nil {
 		return p.fail(err)
 	}
 	if err := p.prepare(); err != nil {
@@ -76,7 +78,7 @@ func (p *pass) prepare() error {
 	p.Notify = value.Strings(k.Value(p.task.Keyword(plan.Notify)))
 	k.Bool(p.task.Keyword(plan.IgnoreErrors), false) // a bad value is refused even if nothing fails
 	k.Bool(p.task.Keyword(plan.NoLog), false)
-	if err := firstError(k.Err, p.resolveAction()); err != nil {
+	if err := cmp.Or(k.Err, p.resolveAction()); err != nil {
 		return err
 	}
 	if err := p.evaluateArgs(); err != nil {
@@ -136,7 +138,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		}
 		done, unknown, err := !p.Data.Flag("failed"), (*unknownField)(nil), error(nil)
 		if len(until) > 0 {
-			done, unknown, err = p.allHold(until, p.withResult())
+			done, unknown, err = p.holdOfResult(until)
 		}
 		if err != nil || done {
 			return err
@@ -168,7 +170,7 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, timedOut)
 		defer cancel()
 	}
-	p.Err, p.Verdict = nil, ""
+	p.Err, p.Verdict, p.sent = nil, "", sentCall{}
 	result, err := p.invokeOrBridge(ctx)
 	if err == nil && p.async > 0 {
 		result, err = p.awaitJob(ctx, result)
@@ -198,6 +200,9 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	if !result.Has("changed") || p.repeatsMembership() {
 		result.Set("changed", false)
 	}
+	if p.showsInvocation() {
+		p.addInvocation(result)
+	}
 	return nil
 }
 
@@ -210,7 +215,7 @@ func (e *fatalError) Unwrap() error { return e.error }
 // fail ends the pass with an error of the controller's.
 func (p *pass) fail(err error) *Pass {
 	kept := p.Data.Get("timedout")
-	p.Err, p.Raised, p.Effects.Shown = err, true, false
+	p.Err, p.Raised, p.Effects.Shown, p.sent = err, true, false, sentCall{}
 	p.Data = value.DictOf("failed", true, "msg", p.describe(err))
 	if p.badArgs && errors.Is(err, jinja.ErrDivisionByZero) { // Ansible takes this for a crash, which does not end a loop
 		p.Data.Set("exception", "(traceback unavailable)")
@@ -227,6 +232,9 @@ func (p *pass) fail(err error) *Pass {
 // describe words an error for a result's msg. Playbooks compare that with Ansible's, so it names a
 // place only for something undefined, as Ansible does, or where the task's own file is not at fault.
 func (p *pass) describe(err error) string {
+	if crash, crashed := errors.AsType[*pybridge.Crash](err); crashed && !p.Level.TerseFailures {
+		return "Unexpected failure during module execution: " + crash.Text
+	}
 	var located *diag.Error
 	if !errors.As(err, &located) || !located.At.Known() || error(located) != err { //nolint:errorlint // the outermost only
 		return err.Error()

@@ -73,17 +73,29 @@ func (p *Pass) registered() *value.Dict {
 func (o *Outcome) Registered() *value.Dict {
 	if !o.Looped {
 		result := o.Passes[0].registered()
-		result.Delete("invocation") // as in Ansible, only the items of a loop keep it
+		result.Delete(invocationKey) // as in Ansible, only the items of a loop keep it
 		return result
 	}
 	results := make([]any, len(o.Passes))
 	for i, p := range o.Passes {
-		results[i] = p.registered()
+		item := p.registered()
+		p.addInvocation(item)
+		results[i] = item
 	}
 	result := o.Data.Clone()
 	result.Set(loopResults, value.NewList(results...))
 	result.Origin = originFor(&o.Result)
 	result.Origin.Fields = LoopFields()
+	return result
+}
+
+// FailedResult returns the value of ansible_failed_result.
+func (o *Outcome) FailedResult() *value.Dict {
+	if o.Looped {
+		return o.Registered()
+	}
+	result := o.Passes[0].registered()
+	o.Passes[0].addInvocation(result)
 	return result
 }
 

@@ -31,7 +31,7 @@ func (p *pass) resolveDelegate() (err error) {
 	v := k.Value(setting)
 	if k.Err != nil || v == "" {
 		p.Delegate = value.Str(plan.Innermost(setting.Value))
-		return firstError(k.Err, diag.Errorf(*setting.At, "Empty hostname produced from delegate_to"))
+		return cmp.Or[error](k.Err, diag.Errorf(*setting.At, "Empty hostname produced from delegate_to"))
 	} else if v == nil {
 		return nil
 	}
@@ -128,7 +128,7 @@ func (x *Executor) Target(task *plan.Task, scope, onHost *vars.Scope, host strin
 			x.Files.Secrets.Add(password)
 		}
 	}
-	return to, firstError(keywords.Err, variables.Err)
+	return to, cmp.Or(keywords.Err, variables.Err)
 }
 
 // Delegation returns the name in delegate_to and the way to the task's own host.

@@ -32,6 +32,7 @@ type Rerun func(hosts []string) string
 func NewView(console *Console, s *config.Settings, rerun Rerun) *View {
 	v := &View{console: console, rerun: rerun, Watch: event.Watch{Starts: s.ShowPerHostStart}}
 	v.callbacks = append(v.callbacks, stdoutCallback(console, s))
+	v.Watch.Invocations = shortName(s.StdoutCallback) == "json"
 	var enabled []string
 	for _, name := range s.Callbacks {
 		if slices.Contains(enabled, shortName(name)) || shortName(name) == shortName(s.StdoutCallback) {

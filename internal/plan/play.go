@@ -87,7 +87,7 @@ func (p *Planner) findPlaybook(folder, name string) (file, collection string) {
 	file = loader.Resolve(folder, name)
 	parts := strings.SplitN(name, ".", 3)
 	if loader.IsLoadable(file) || len(parts) < 3 || strings.Contains(name, "/") {
-		return file, ""
+		return file, p.Router.Plugins.CollectionOf(file)
 	}
 	collection = parts[0] + "." + parts[1]
 	if root := p.Router.Plugins.CollectionDir(collection); root != "" {

@@ -2,6 +2,7 @@ package pybridge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gplay-project/gplay/internal/jinja"
@@ -40,6 +41,12 @@ type Action struct {
 	Host             Host
 }
 
+// Crash is an exception that an action plugin did not mean to raise. Its message has the type and the place.
+type Crash struct {
+	error
+	Text string // the exception's own
+}
+
 // RunAction runs an action plugin and returns the task's result.
 func (b *Bridge) RunAction(ctx context.Context, a Action) (*value.Dict, error) {
 	s := &session{Bridge: b, subject: "the " + a.Plugin + " action", needsAnsible: true, env: a.Variables, tainted: a.Tainted, host: a.Host}
@@ -47,7 +54,9 @@ func (b *Bridge) RunAction(ctx context.Context, a Action) (*value.Dict, error) {
 		"name", a.Plugin, "task", a.Task, "connection", a.Connection, "variables", variables{a.Variables},
 		"search_path", a.Variables.SearchPath(), "base_dir", b.baseDir(a.Variables), "folders", b.folders(),
 	))
-	if err == nil {
+	if raised, isRaised := errors.AsType[*pluginError](err); isRaised && raised.crash != nil {
+		return nil, &Crash{err, value.Str(raised.crash)}
+	} else if err == nil {
 		result, err = jinja.Plain(result)
 	}
 	answer, isMapping := result.(*value.Dict)

@@ -32,9 +32,9 @@ func (r *Router) inGroup(module Module, group string, seen []string) bool {
 		return name
 	}
 	members, _ := value.Items(r.runtime(collection).Dict("action_groups").Get(parts[2]))
-	if r.ValidateGroups && r.Warn != nil {
+	if r.ValidateGroups {
 		if faults := metadataFaults(members); len(faults) > 0 {
-			r.Warn(diag.Errorf(diag.Pos{}, "Invalid metadata was found for action_group %s.%s while loading module_defaults. %s", collection, parts[2], strings.Join(faults, " ")))
+			r.warn(diag.Errorf(diag.Pos{}, "Invalid metadata was found for action_group %s.%s while loading module_defaults. %s", collection, parts[2], strings.Join(faults, " ")))
 		}
 	}
 	return slices.ContainsFunc(members, func(member any) bool {

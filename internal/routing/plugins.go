@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"os"
@@ -119,8 +120,15 @@ func (p *Plugins) indexOf(kind PluginKind) map[string]string {
 	return index
 }
 
-// Find returns the file of a plugin outside any collection, or "".
-func (p *Plugins) Find(kind PluginKind, name string) string { return p.indexOf(kind)[name] }
+// Find returns the file of a plugin outside any collection, or "". An underscore before the name of a
+// file is the old way to mark a plugin as deprecated, or as an alias.
+func (p *Plugins) Find(kind PluginKind, name string) string {
+	index := p.indexOf(kind)
+	if len(index) == 0 {
+		return ""
+	}
+	return cmp.Or(index[name], index["_"+name])
+}
 
 // Names lists the plugin files of a kind outside any collection.
 func (p *Plugins) Names(kind PluginKind) []string { return slices.Sorted(maps.Keys(p.indexOf(kind))) }
@@ -149,6 +157,24 @@ func (p *Plugins) CollectionDir(name string) string {
 		}
 	}
 	return ""
+}
+
+// CollectionOf returns the installed collection that a file belongs to, or "".
+func (p *Plugins) CollectionOf(path string) string {
+	const root = "/ansible_collections/"
+	at := strings.LastIndex(path, root)
+	if at < 0 {
+		return ""
+	}
+	parts := strings.SplitN(path[at+len(root):], "/", 3)
+	if len(parts) < 3 {
+		return ""
+	}
+	name := parts[0] + "." + parts[1]
+	if folder := p.CollectionDir(name); folder == "" || !sys.Within(sys.RealPath(folder), sys.RealPath(path)) {
+		return ""
+	}
+	return name
 }
 
 // FolderIn returns where a collection, which may be ansible.builtin, keeps a kind of plugin. It is

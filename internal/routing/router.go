@@ -140,8 +140,31 @@ func (r *Router) local(short string) (Module, bool) {
 		module.Plugin = short
 		return r.needingAnsible(module), true
 	}
-	_, isAction := r.Actions[short]
-	return module, module.Path != "" && !isAction
+	if full, isAction := r.Actions[short]; isAction && module.Path != "" {
+		return r.behindAction(module, full)
+	}
+	return module, module.Path != ""
+}
+
+// behindAction routes a project's module that has the name of one of gplay's actions. Where Ansible
+// has an action of that name too, that action is what calls the module.
+func (r *Router) behindAction(module Module, action string) (Module, bool) {
+	switch {
+	case modules.Find(action) == nil: // such as debug, which calls no module
+		return module, false
+	case r.Plugins.Ansible.Package() == "":
+		r.warn(diag.Errorf(diag.Pos{File: module.Path}, "gplay's own %s runs in place of this module, which needs Ansible: %s", module.Name, r.Plugins.Ansible.Advice("")))
+		return module, false
+	case r.Has(ActionPlugin, builtin+"."+module.Name):
+		module.Plugin = builtin + "." + module.Name
+	}
+	return module, true
+}
+
+func (r *Router) warn(warning *diag.Error) {
+	if r.Warn != nil {
+		r.Warn(warning)
+	}
 }
 
 func (r *Router) needingAnsible(module Module) Module {

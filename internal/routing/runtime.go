@@ -1,7 +1,9 @@
 package routing
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -71,9 +73,7 @@ func notice(about *value.Dict, collection string) string {
 // WarnOf passes on a route's deprecations.
 func (r *Router) WarnOf(route Route, at diag.Pos) {
 	for _, text := range route.Deprecations {
-		if r.Warn != nil {
-			r.Warn(&diag.Error{At: at, Msg: text})
-		}
+		r.warn(&diag.Error{At: at, Msg: text})
 	}
 }
 
@@ -133,7 +133,10 @@ func (r *Router) runtime(collection string) *value.Dict {
 	if known, isKnown := r.runtimes.Load(path); isKnown {
 		return known.(*value.Dict)
 	}
-	runtime, _ := r.Files.LoadVars(path) // a collection need not have one
+	runtime, err := r.Files.LoadVars(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a collection need not have one
+		r.warn(diag.Errorf(diag.Pos{}, "The redirects and groups of %s are not followed: %w", collection, err))
+	}
 	r.runtimes.Store(path, runtime)
 	return runtime
 }

@@ -25,7 +25,7 @@ func (b *batch) include(ctx context.Context, s *step) {
 	inclusions := groupInclusions(s)
 	for _, inc := range inclusions {
 		var err error
-		if inc.tasks, err = t.Include(*inc.first.Inclusion); err != nil {
+		if inc.tasks, err = b.load(t, inc.first.Inclusion); err != nil {
 			b.includeFailed(s, inc, err)
 			continue
 		}
@@ -48,6 +48,19 @@ func (b *batch) include(ctx context.Context, s *step) {
 	for _, inc := range inclusions {
 		b.tasks(ctx, inc.tasks, inc.members, s.at)
 	}
+}
+
+// load expands an include. One that is sure to reach a module which the installed Ansible lacks too
+// is content that cannot be parsed, as it is for Ansible.
+func (b *batch) load(t *plan.Task, what *plan.Inclusion) ([]*plan.Task, error) {
+	tasks, err := t.Include(*what)
+	if err != nil || b.options.Double != nil {
+		return tasks, err
+	}
+	if sure := sureToBeUnavailable(tasks); sure != nil && b.Router.Plugins.Ansible.Package() != "" {
+		return nil, executor.Unavailable(sure.Module, sure.ActionAt)
+	}
+	return tasks, nil
 }
 
 func groupInclusions(s *step) []*inclusion {

@@ -80,7 +80,7 @@ func (b *batch) lose(s *step, m *member, o *executor.Outcome) {
 		failedTask.Update(value.DictOf("when", writtenConditions(t), "register", t.Keywords.Get("register")))
 		for _, host := range b.audience(s, m) {
 			b.Vars.Set(host, "ansible_failed_task", registered(failedTask, o, t))
-			b.Vars.Set(host, "ansible_failed_result", registered(o.Registered(), o, t))
+			b.Vars.Set(host, "ansible_failed_result", registered(o.FailedResult(), o, t))
 		}
 	default:
 		m.Failed++

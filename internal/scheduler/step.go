@@ -39,6 +39,7 @@ func (b *batch) step(ctx context.Context, t *plan.Task, members []*member, at po
 		b.err = err
 		return
 	}
+	defer b.Vars.ForgetRenderings(s.start)
 	if t.IsFlow("meta") {
 		b.meta(ctx, s)
 		return

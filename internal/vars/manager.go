@@ -59,6 +59,8 @@ type Manager struct {
 
 	hosts  sync.Map // name → *hostState
 	shared sync.Map // what was evaluated → *evaluation, the latest on any host
+	// renderings holds, for each turn, the set of the keys in shared of the files that it rendered.
+	renderings sync.Map
 	// generation counts the changes to anything that hostvars shows.
 	generation atomic.Int64
 }

@@ -3,6 +3,7 @@ package vars
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/templating"
@@ -37,10 +38,21 @@ func (s *Scope) LookUpFile(path string, options *value.Dict) (string, error) {
 	return s.render(path, options, sharing{turn: s.reads.turn, walksOnly: true})
 }
 
+// ForgetRenderings frees the texts that were kept for a turn which is over.
+func (m *Manager) ForgetRenderings(turn any) {
+	if keys, rendered := m.renderings.LoadAndDelete(turn); rendered {
+		for key := range keys.(*sync.Map).Range {
+			m.shared.Delete(key)
+		}
+	}
+}
+
 func (s *Scope) render(path string, options *value.Dict, with sharing) (string, error) {
 	type rendering struct{ path, options string }
 	with.key = rendering{path, value.Repr(options)}
 	result, err := s.evaluateShared(with, func() (any, error) {
+		keys, _ := s.manager.renderings.LoadOrStore(with.turn, &sync.Map{})
+		keys.(*sync.Map).Store(with.key, nil)
 		var own *value.Dict
 		start := len(s.reads.log)
 		s.reads.rendering = &own

@@ -54,6 +54,8 @@ type Foreign struct {
 	// Interpreters maps a program's name, such as "python", to the host's
 	// ansible_<name>_interpreter.
 	Interpreters map[string]string
+	Shell        string // ansible_shell_executable
+	OpenFiles    int    // a Python module's soft limit on open files; zero leaves it as it is
 
 	// The rest is filled in from Path by package pybridge.
 

@@ -72,6 +72,8 @@ func readIfSmall(file File, limit int64) (data []byte, ok bool) {
 func (e *encoder) foreign(f *Foreign) {
 	e.string(f.Path)
 	e.int(int(f.Style))
+	e.string(f.Shell)
+	e.int(f.OpenFiles)
 	e.int(len(f.Interpreters))
 	for name, path := range f.Interpreters {
 		e.string(name)
@@ -112,7 +114,7 @@ func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
 	if !d.bool() {
 		return c, d.finish()
 	}
-	c.Foreign = &Foreign{Path: d.string(), Style: Style(d.int()), Interpreters: map[string]string{}}
+	c.Foreign = &Foreign{Path: d.string(), Style: Style(d.int()), Shell: d.string(), OpenFiles: d.int(), Interpreters: map[string]string{}}
 	for range d.count() {
 		name := d.string()
 		c.Foreign.Interpreters[name] = d.string()

@@ -40,6 +40,9 @@ func (r *Runner) Run(ctx context.Context, call *wire.Call) (*value.Dict, error) 
 		return nil, err
 	}
 	result := parseResult(outcome)
+	if call.Async > 0 && outcome.Stderr != "" { // a job's status file is all that is left of it
+		result.Set("stderr", outcome.Stderr)
+	}
 	if discovered != "" {
 		facts := result.Dict("ansible_facts").Clone()
 		facts.Set(wire.DiscoveredPython, discovered)
@@ -63,7 +66,7 @@ func arguments(call *wire.Call) *value.Dict {
 		"_ansible_syslog_facility", "LOG_USER",
 		"_ansible_selinux_special_fs", []string{"fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"},
 		"_ansible_socket", nil,
-		"_ansible_shell_executable", "/bin/sh",
+		"_ansible_shell_executable", cmp.Or(call.Foreign.Shell, "/bin/sh"),
 		"_ansible_keep_remote_files", false,
 		"_ansible_tmpdir", nil,
 		"_ansible_remote_tmp", "~/.ansible/tmp",
@@ -142,9 +145,13 @@ func parseResult(outcome sys.Outcome) *value.Dict {
 	parsed, _ := value.ParseJSON(strings.Join(lines[first:last], "\n"))
 	result, ok := parsed.(*value.Dict)
 	if !ok {
-		return value.DictOf("changed", false, "failed", true, "rc", outcome.Status,
+		result = value.DictOf("changed", false, "failed", true, "rc", outcome.Status,
 			"module_stdout", outcome.Stdout, "module_stderr", outcome.Stderr,
 			"msg", "MODULE FAILURE\nSee stdout/stderr for the exact error")
+		if strings.HasPrefix(outcome.Stderr, "Traceback") {
+			result.Set("exception", outcome.Stderr)
+		}
+		return result
 	}
 	for _, key := range result.Names() {
 		if strings.HasPrefix(key, "_ansible_") {

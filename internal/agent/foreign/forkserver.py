@@ -1,8 +1,8 @@
 """A warm interpreter that runs each module in a forked child. It needs Python 3.6.
 
-A request is a line of JSON on standard input: sources, args, env, dir and respawned. The reply is
-an empty line when the task starts, and a line of JSON when it ends. The end of the input kills
-the running task.
+A request is a line of JSON on standard input: sources, args, env, dir, respawned and open_files.
+The reply is an empty line when the task starts, and a line of JSON when it ends. The end of the
+input kills the running task.
 
 Only AnsibleModule and the standard library are kept warm. Anything else may note the host's state
 as it is imported, so each child imports it anew, from code that is compiled once.
@@ -16,6 +16,7 @@ import importlib.machinery
 import io
 import json
 import os
+import resource
 import runpy
 import select
 import signal
@@ -38,6 +39,7 @@ class Report:
     """What a child tells the server beside its output."""
 
     pipe = -1
+    leave = -1  # ends when a child that has asked for a respawn may exit
 
     @classmethod
     def send(cls, **facts: object) -> None:
@@ -50,7 +52,10 @@ def respawn_module(interpreter_path: str) -> None:
     if hasattr(sys.modules["__main__"], "_respawned"):
         raise RuntimeError("module has already been respawned")
     Report.send(respawn=interpreter_path)
-    sys.exit(0)
+    close(1, 2, Report.pipe)
+    os.read(Report.leave, 1)  # the interpreter may be among the temporary files that exiting removes
+    atexit._run_exitfuncs()
+    os._exit(0)
 
 
 def probe(interpreter_paths: List[str], module_name: str) -> Optional[str]:
@@ -149,6 +154,9 @@ def run_module(request: Message) -> int:
     os.environ.update(pair.split("=", 1) for pair in request["env"] if pair.find("=") > 0)
     try:
         os.chdir(request["dir"] or "/")
+        if request["open_files"] > 0:
+            hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(request["open_files"], hard), hard))
         basic: Any = importlib.import_module("ansible.module_utils.basic")
         basic._ANSIBLE_ARGS = json.dumps({"ANSIBLE_MODULE_ARGS": request["args"]}).encode()
         basic._ANSIBLE_PROFILE = "legacy"
@@ -206,13 +214,15 @@ def close(*descriptors: int) -> None:
         os.close(descriptor)
 
 
-def run_task(request: Message) -> Message:
+def run_task(request: Message, aftermath: contextlib.ExitStack) -> Message:
+    """A child that has asked for a respawn is left waiting until aftermath is closed."""
+    Report.leave, dismissal = os.pipe()
     (stdout, child_stdout), (stderr, child_stderr), (report, child_report) = os.pipe(), os.pipe(), os.pipe()
     child = os.fork()
     if child == 0:
-        close(stdout, stderr, report)
+        close(stdout, stderr, report, dismissal)
         be_child(request, child_stdout, child_stderr, child_report)
-    close(child_stdout, child_stderr, child_report)
+    close(child_stdout, child_stderr, child_report, Report.leave)
 
     output = {stdout: bytearray(), stderr: bytearray(), report: bytearray()}
     unfinished, ended, status = list(output), 0, 0
@@ -233,8 +243,11 @@ def run_task(request: Message) -> Message:
             break
         if not ended:
             ended, status = os.waitpid(child, os.WNOHANG)
-    if not ended:
+    if not ended and output[report].startswith(b'{"respawn"'):
+        aftermath.callback(os.waitpid, child, 0)
+    elif not ended:
         status = os.waitpid(child, 0)[1]
+    aftermath.callback(os.close, dismissal)
     close(*output)
     reply: Message = {
         "stdout": output[stdout].decode(errors="replace"),
@@ -251,8 +264,9 @@ def main() -> None:
     importer = Importer()
     finder: Any = importer
     sys.meta_path.insert(0, finder)
-    stamp = None
+    stamp, aftermath = None, contextlib.ExitStack()
     for line in sys.stdin.buffer:
+        aftermath.close()
         if stamp not in (None, installation_stamp()):
             return
         request = json.loads(line.decode(errors="surrogateescape"))
@@ -261,10 +275,11 @@ def main() -> None:
             warm([source["name"] for source in request["sources"] if source["preload"]])
             stamp = installation_stamp()
         print(flush=True)
-        reply = run_task(request)
+        reply = run_task(request, aftermath)
         imported = reply.pop("imported", [])
         print(json.dumps(reply), flush=True)
         warm(imported)
+    aftermath.close()
 
 
 if __name__ == "__main__":

@@ -208,7 +208,8 @@ func (p *interpreter) run(ctx context.Context, call *wire.Call, env sys.Environ,
 		}
 		sources.Items = append(sources.Items, entry)
 	}
-	p.send(value.DictOf("sources", sources, "args", arguments(call), "env", []string(env), "dir", taskDir(call), "respawned", respawned))
+	p.send(value.DictOf("sources", sources, "args", arguments(call), "env", []string(env), "dir", taskDir(call), "respawned", respawned,
+		"open_files", call.Foreign.OpenFiles))
 
 	// The server sends an empty line as it starts the task, and then the outcome.
 	if _, err := p.replies.ReadString('\n'); err != nil && warm && ctx.Err() == nil {

@@ -19,6 +19,7 @@ type scriptArgs struct {
 	Removes    string `arg:"removes" doc:"A path. The script is skipped unless it exists."`
 	Executable string `arg:"executable" doc:"The program to run the script with."`
 	Decrypt    bool   `arg:"decrypt,default=true" doc:"Whether a vaulted script is decrypted."`
+	Shell      string `arg:"_shell,default=/bin/sh" doc:"The host's ansible_shell_executable."`
 }
 
 // The script action passes the script as the call's one file, and its arguments alone as _raw_params.
@@ -65,7 +66,7 @@ func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, 
 	if args.Chdir != "" {
 		line = "cd " + shlex.Quote(args.Chdir) + " && " + line
 	}
-	outcome, err := runStreaming(ctx, t, t.Command("/bin/sh", "-c", line))
+	outcome, err := runStreaming(ctx, t, t.Command(args.Shell, "-c", line))
 	if err != nil {
 		return nil, err
 	}

@@ -90,9 +90,6 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	if len(t.warnings) > 0 {
 		result["warnings"] = t.warnings
 	}
-	if t.Verbosity > 2 && t.given != nil { // until they are decoded, the secrets among them are not known
-		result["invocation"] = value.DictOf("module_args", t.given)
-	}
 	if !t.Diff && !t.keepDiff {
 		delete(result, "diff")
 	}

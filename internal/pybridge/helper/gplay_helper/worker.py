@@ -10,11 +10,19 @@ from typing import Any, Dict
 from . import channel, codec, library
 
 
+def is_deliberate(error: BaseException) -> bool:
+    return any(kind.__name__ == "AnsibleError" for kind in type(error).__mro__)
+
+
+def lacks_ansible(error: BaseException) -> bool:
+    return isinstance(error, ImportError) and (error.name or "").startswith("ansible")
+
+
 def describe(error: BaseException) -> str:
     """Words an exception in a line: Ansible's own speak for themselves, and others say where they arose."""
-    if isinstance(error, ImportError) and (error.name or "").startswith("ansible"):
+    if lacks_ansible(error):
         return str(error) if library.settings["installed"] else f"{error}: {library.settings['advice']}"
-    if any(kind.__name__ == "AnsibleError" for kind in type(error).__mro__):
+    if is_deliberate(error):
         return str(error)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"]
     place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
@@ -31,6 +39,7 @@ def perform(request: Dict[str, Any]) -> Dict[str, Any]:
             traceback.print_exc()
         return {
             "error": codec.encode(describe(error)),
+            "crash": None if is_deliberate(error) or lacks_ansible(error) else codec.encode(str(error)),
             "undefined": type(error).__name__ in ("AnsibleUndefinedVariable", "UndefinedError"),
             "failure": channel.failure_behind(error),
         }

@@ -1,4 +1,4 @@
-# Ansible's own modules and their action plugins in place of gplay's. Only Ansible's lineinfile returns invocation.
+# Ansible's own modules and their action plugins in place of gplay's. Only Ansible's copy is given _original_basename.
 - hosts: all
   vars: {d: "{{ playbook_dir }}/out", v: 3}
   tasks:
@@ -9,6 +9,9 @@
     diff: true
   - copy: {src: tree, dest: "{{ d }}"}
   - copy: {content: hi, dest: "{{ d }}/c"}
+    loop: [1]
+    register: r
+  - debug: {msg: "{{ '_original_basename' in r.results[0].invocation.module_args }}"}
   - unarchive: {src: t.tar, dest: "{{ d }}"}
   - fetch: {src: "{{ d }}/t", dest: "{{ d }}/f", flat: true}
   - shell: cat {{ d }}/f | tr a-z A-Z

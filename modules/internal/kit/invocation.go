@@ -1,0 +1,57 @@
+package kit
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// Invocation returns arguments as a result's invocation.module_args shows them: each option by its
+// main name, with its type or its default, and with no secret. The controller calls it.
+func (m *Module) Invocation(args *value.Dict) *value.Dict {
+	isShown := func(name string) bool { return name == "_raw_params" || !strings.HasPrefix(name, "_") }
+	shown := value.NewDict(len(m.Options()))
+	for name, v := range args.All() {
+		if isShown(name) {
+			shown.Set(name, v)
+		}
+	}
+	var secrets []string
+	for _, option := range m.Options() {
+		if !isShown(option.Name) {
+			continue
+		}
+		shown.Set(option.Name, option.valueIn(args))
+		if !option.NoLog {
+			continue
+		}
+		for _, name := range append([]string{option.Name}, option.Aliases...) {
+			if secret := shown.Text(name); secret != "" {
+				secrets = append(secrets, secret)
+				shown.Set(name, secret) // only text is masked
+			}
+		}
+	}
+	return maskSecrets(shown, secrets)
+}
+
+// valueIn returns the option's value in args, as it was given if it is not of the option's type.
+func (o Option) valueIn(args *value.Dict) any {
+	v := args.Get(o.Name)
+	for _, alias := range o.Aliases {
+		if args.Get(alias) != nil {
+			v = args.Get(alias)
+		}
+	}
+	if v == nil && o.hasDefault {
+		v = o.Default
+	} else if v == nil && o.Type.Kind() == reflect.Bool {
+		return false
+	}
+	typed := reflect.New(o.Type).Elem()
+	if v == nil || o.assign(typed, v) != nil {
+		return v
+	}
+	return value.From(typed.Interface())
+}

@@ -1,0 +1,3 @@
+#!/bin/sh
+export VIA=marking
+exec /bin/sh "$@"

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo "via $VIA"

@@ -1,0 +1,1 @@
+- debug: {var: ansible_collection_name}

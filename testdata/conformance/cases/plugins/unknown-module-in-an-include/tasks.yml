@@ -1,0 +1,2 @@
+- debug: {msg: not reached}
+- no.such.module:
