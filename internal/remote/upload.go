@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
+	"unsafe"
 
 	"github.com/gplay-project/gplay/internal/agentbin"
 )
@@ -42,8 +42,8 @@ func (u *upload) sendPart(stdin io.Writer, heading string) bool {
 	heading += fmt.Sprintln(len(part), len(u.unsent))
 	go func() {
 		_, _ = io.WriteString(stdin, heading)
-		// Hiding WriteTo spares a copy of the whole part.
-		_, _ = io.Copy(stdin, struct{ io.Reader }{strings.NewReader(part)})
+		// A writer may not change what it is given, so a copy for each host would be waste.
+		_, _ = stdin.Write(unsafe.Slice(unsafe.StringData(part), len(part)))
 	}()
 	return true
 }

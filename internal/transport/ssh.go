@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +21,11 @@ const (
 	defaultAliveCount    = 4
 	// After this much silence the connection is probed before it is given a task.
 	probeAfter = 3 * time.Second
+
+	// A connection keeps its buffers for the whole run, and a run may have thousands.
+	stderrBuffer = 1 << 10
+	// Package ssh keeps two copies of its largest packet, and Go rounds what is over 32 KiB up to 40.
+	largestPacket = 32<<10 - 256
 )
 
 // sshConn is a connection of gplay's own client.
@@ -147,7 +153,7 @@ func (c *sshConn) start(command Command) (*Process, error) {
 	stderrDone := make(chan struct{})
 	go func() {
 		defer close(stderrDone)
-		_, _ = io.Copy(command.Stderr, channel.Stderr())
+		_, _ = io.CopyBuffer(command.Stderr, channel.Stderr(), make([]byte, stderrBuffer))
 	}()
 	go c.awaitExit(p, requests, stderrDone)
 
@@ -201,5 +207,15 @@ func (c *sshConn) awaitExit(p *Process, requests <-chan *ssh.Request, stderrDone
 }
 
 type channelInput struct{ ssh.Channel }
+
+func (c channelInput) Write(p []byte) (written int, err error) {
+	for packet := range slices.Chunk(p, largestPacket) {
+		n, err := c.Channel.Write(packet)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
 
 func (c channelInput) Close() error { return c.CloseWrite() }
