@@ -26,7 +26,7 @@ type Outcome struct {
 }
 
 // Run runs a program to its end. An error means that it could not be started, or that ctx
-// ended, which kills its process group. A non-zero status is no error.
+// ended, which kills its process group, as does the death of this process. A non-zero status is no error.
 func Run(ctx context.Context, c Command) (Outcome, error) {
 	path := c.Argv[0]
 	if !strings.Contains(path, "/") {
@@ -42,6 +42,7 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer child.close()
+	defer Tether(child.pid)()
 	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-child.pid, syscall.SIGKILL) })()
 	var stdout, stderr strings.Builder
 	sinks := [2]io.Writer{&stdout, &stderr}
