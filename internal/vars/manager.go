@@ -201,7 +201,7 @@ func isReserved(fact string) bool {
 	}
 	for _, prefix := range []string{"become", "sudo_", "su_", "doas_", "ssh_", "sftp_", "scp_", "paramiko_", "winrm_", "local_"} {
 		if strings.HasPrefix(name, prefix) {
-			return !strings.HasPrefix(name, "ssh_host_key_")
+			return !strings.HasPrefix(name, "ssh_host_key_") || name == "ssh_host_key_checking"
 		}
 	}
 	return strings.HasSuffix(name, "_interpreter")
