@@ -11,10 +11,10 @@ import (
 	"github.com/gplay-project/gplay/internal/value"
 )
 
-// maxTuples bounds what a combinatorial filter builds.
-const maxTuples = 5_000_000
+// These bound what a combinatorial filter builds: its tuples, and the values in all of them.
+const maxTuples, maxCells = 5_000_000, 20_000_000
 
-var errTooManyTuples = fmt.Errorf("the result would have more than %d items", maxTuples)
+var errTooManyTuples = fmt.Errorf("the result would have more than %d items, or %d values in them", maxTuples, maxCells)
 
 func (l library) addLists() {
 	l.AddFilter("flatten", flatten)
@@ -110,8 +110,8 @@ func zipLongest(c *jinja.Call, in any) (any, error) {
 // Product returns a tuple for each way to pick one item from every column.
 func Product(columns [][]any) ([]any, error) {
 	rows := []any{value.Tuple{}}
-	for _, column := range columns {
-		if len(rows)*len(column) > maxTuples {
+	for done, column := range columns {
+		if count := len(rows) * len(column); count > maxTuples || count*(done+1) > maxCells {
 			return nil, errTooManyTuples
 		}
 		longer := make([]any, 0, len(rows)*len(column))
@@ -151,7 +151,7 @@ func selections(ordered bool) jinja.FilterFunc {
 		var extend func(chosen value.Tuple, left []any)
 		extend = func(chosen value.Tuple, left []any) {
 			if len(chosen) == size {
-				if rows.Items = append(rows.Items, chosen); len(rows.Items) > maxTuples {
+				if rows.Items = append(rows.Items, chosen); len(rows.Items) > maxTuples || len(rows.Items)*size > maxCells {
 					err = errTooManyTuples
 				}
 				return
