@@ -172,6 +172,7 @@ func (p *pass) evaluateEnvironment() error {
 			return diag.Locate(err, item.At)
 		}
 		p.Scope.HideIfSecret(mark, v)
+		p.Taint |= p.Scope.TaintSince(mark) & vars.Secret // the program may print it in any encoding
 		mappings, isList := value.Items(v)
 		if !isList {
 			mappings = []any{v}

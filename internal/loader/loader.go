@@ -113,7 +113,7 @@ func (l *Loader) parse(path string) (any, error) {
 	}
 	raw, err := l.YAML.Load(data, path)
 	if err == nil && l.IsVaulted(path) {
-		l.Secrets.AddValue(raw)
+		l.Secrets.addVaultedFile(raw)
 	}
 	return raw, err
 }

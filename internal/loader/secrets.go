@@ -24,6 +24,8 @@ const shortestDerived = 8
 type Secrets struct {
 	mu    sync.Mutex
 	texts map[string]bool
+	// longestFirst holds the same texts in the order that Hide needs. It is nil after an addition.
+	longestFirst []string
 }
 
 // Add remembers text, and each of its lines, since a message may quote only some.
@@ -34,8 +36,8 @@ func (s *Secrets) Add(text string) {
 		s.texts = map[string]bool{}
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(line) >= shortestSecret {
-			s.texts[line] = true
+		if line = strings.TrimSpace(line); len(line) >= shortestSecret && line != "---" && !s.texts[line] {
+			s.texts[line], s.longestFirst = true, nil
 		}
 	}
 }
@@ -49,6 +51,41 @@ func (s *Secrets) AddValue(v any) {
 		}
 		return leaf
 	})
+}
+
+// addVaultedFile is AddValue for a file that is encrypted as a whole. Such a file holds plain
+// settings too, and to mask "root" or 22 everywhere would garble messages and give the value away.
+func (s *Secrets) addVaultedFile(v any) {
+	if items, isList := value.Items(v); isList {
+		for _, item := range items {
+			s.addVaultedFile(item)
+		}
+	} else if settings, isMapping := v.(*value.Dict); isMapping {
+		for name, setting := range settings.All() {
+			if !isPlainSetting(name, setting) {
+				s.addVaultedFile(setting)
+			}
+		}
+	} else {
+		s.AddValue(v)
+	}
+}
+
+// plainSettings are the last words of names that say who, where or how, and never hold a password.
+var plainSettings = []string{
+	"user", "username", "owner", "group", "uid", "gid", "name", "host", "hostname", "port",
+	"db", "database", "env", "environment", "state", "mode", "method", "connection",
+}
+
+// isPlainSetting reports whether a name is among plainSettings, and its value a short word or number.
+func isPlainSetting(name string, v any) bool {
+	const longestWord, longestNumber = 10, 5
+	if !slices.Contains(plainSettings, name[strings.LastIndexByte(name, '_')+1:]) {
+		return false
+	}
+	text := value.Str(v)
+	return len(text) <= longestWord && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz") == "" ||
+		len(text) <= longestNumber && strings.Trim(text, "0123456789") == ""
 }
 
 // AddDerived remembers the strings in v, of which some are secret or made from a secret.
@@ -65,8 +102,10 @@ func (s *Secrets) AddDerived(v any) {
 func (s *Secrets) Hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }
-	for _, secret := range slices.SortedFunc(maps.Keys(s.texts), longestFirst) {
+	if s.longestFirst == nil {
+		s.longestFirst = slices.SortedFunc(maps.Keys(s.texts), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	}
+	for _, secret := range s.longestFirst {
 		text = strings.ReplaceAll(text, secret, Mask)
 	}
 	return text
