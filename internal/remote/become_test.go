@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/sshtest"
 )
 
 // fakeSudo holds sudo's dialogue, and changes no user.
@@ -55,6 +57,13 @@ func TestBecome(t *testing.T) {
 			assert.Equal(t, RawResult{Stdout: "o'dd one\n"}, raw)
 		}
 	})
+}
+
+// Whether to skip that is the caller's choice, as become_allow_same_user decides it.
+func TestBecomingTheLoginUser(t *testing.T) {
+	to := targetOf(sshtest.Start(t, sshtest.Options{}))
+	to.User, to.Become = "same", Become{Method: "sudo", User: "same", Executable: writeProgram(t, "sudo", fakeSudo)}
+	assert.Equal(t, "same", output(t, newPool(t, Options{}), to, "echo $BECAME"))
 }
 
 func TestInteractiveFlags(t *testing.T) {

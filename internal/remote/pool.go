@@ -50,13 +50,12 @@ func NewPool(options Options) *Pool {
 // normalized makes targets that mean the same equal.
 func (t Target) normalized() Target {
 	if t.Local {
-		t.Login = Login{Local: true, User: transport.LocalUser()}
+		t.Login = Login{Local: true}
 	}
 	if t.Become.User == "" {
 		t.Become.User = "root"
 	}
-	// As in Ansible, nobody becomes who they already are, so root needs no sudo.
-	if t.Become.Method == "" || t.Become.User == t.User {
+	if t.Become.Method == "" {
 		t.Become = Become{}
 	}
 	return t
@@ -79,6 +78,11 @@ func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *val
 		result, err = p.runOnAgent(ctx, to, call)
 	}
 	if err != nil {
+		return nil, explainStop(err, stoppedDuringTask)
+	}
+	stdout, _ := result.Get("stdout").(string)
+	stderr, _ := result.Get("stderr").(string)
+	if err := checkLines(stdout, stderr); err != nil {
 		return nil, err
 	}
 	AddLines(result)
@@ -103,7 +107,7 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 	for range maxHandovers {
 		s, err := h.acquire(ctx, to.Become)
 		if err != nil {
-			return nil, err
+			return nil, explainStop(err, stoppedBeforeTask)
 		}
 		result, err := WithTimeout(ctx, call, func(ctx context.Context) (*value.Dict, error) { return s.client.Call(ctx, call) })
 		var lost *wire.LostError

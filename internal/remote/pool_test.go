@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -151,8 +152,8 @@ func TestLossDuringATask(t *testing.T) {
 			var unreachable *UnreachableError
 			require.ErrorAs(t, <-failure, &unreachable)
 			assert.ErrorContains(t, unreachable, c.want)
-			if name == "killed" {
-				_ = syscall.Kill(task, syscall.SIGKILL) // the agent had no chance to
+			if name == "killed" && runtime.GOOS != "linux" {
+				_ = syscall.Kill(task, syscall.SIGKILL) // see sys.Tether
 			}
 			eventually(t, func() bool { return !isRunning(agent) && !isRunning(task) })
 			assert.Equal(t, "ran", output(t, pool, to, "cat log"), "the next task redials, and the lost one is not sent again")

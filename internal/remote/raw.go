@@ -23,12 +23,12 @@ func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, e
 	to = to.normalized()
 	h := p.host(to.Login)
 	if err := h.takeTurn(ctx); err != nil {
-		return RawResult{}, err
+		return RawResult{}, explainStop(err, stoppedBeforeTask)
 	}
 	link, err := h.connect(ctx)
 	h.endTurn()
 	if err != nil {
-		return RawResult{}, err
+		return RawResult{}, explainStop(err, stoppedBeforeTask)
 	}
 	defer h.disconnect(link)
 	if p.options.OnRoundTrip != nil {
@@ -39,7 +39,7 @@ func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, e
 	if to.Become.Method == "" {
 		process, err := link.Start(ctx, transport.Command{Line: command, Stderr: &stderr})
 		if err != nil {
-			return RawResult{}, connectFailure(ctx, err)
+			return RawResult{}, explainStop(connectFailure(ctx, err), stoppedDuringTask)
 		}
 		process.Stdin.Close()
 		return collect(ctx, process, process.Stdout, &stderr)
@@ -53,7 +53,7 @@ func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, e
 	}
 	sh, err := h.startShell(ctx, link, to.Become, mark, script, &stderr)
 	if err != nil {
-		return RawResult{}, err
+		return RawResult{}, explainStop(err, stoppedDuringTask)
 	}
 	result, err := collect(ctx, sh.Process, sh.stdout, &stderr)
 	_, result.Stderr, _ = strings.Cut(result.Stderr, mark+":\n") // what came before is the become program's
@@ -71,7 +71,7 @@ func collect(ctx context.Context, process *transport.Process, output io.Reader, 
 	select {
 	case <-process.Exited():
 	case <-ctx.Done():
-		return RawResult{}, ctx.Err()
+		return RawResult{}, explainStop(ctx.Err(), stoppedDuringTask)
 	}
 	for size := -1; size != stdout.size(); {
 		if size = stdout.size(); within(orphanedOutputWait, copied) {
@@ -85,7 +85,8 @@ func collect(ctx context.Context, process *transport.Process, output io.Reader, 
 	if stdout.size() > maxRawOutput || stderr.size() > maxRawOutput {
 		return RawResult{}, fmt.Errorf("the command printed more than the limit of %d MiB", maxRawOutput>>20)
 	}
-	return RawResult{Stdout: stdout.String(), Stderr: stderr.String(), Status: status}, nil
+	result := RawResult{Stdout: stdout.String(), Stderr: stderr.String(), Status: status}
+	return result, checkLines(result.Stdout, result.Stderr)
 }
 
 // capture is a buffer that is safe for concurrent use, and stops growing past maxRawOutput.

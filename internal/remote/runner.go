@@ -59,6 +59,25 @@ type Become struct {
 	Flags          string // passed on unparsed; empty means the method's default
 }
 
+// stoppedError is context.Canceled in the user's words.
+type stoppedError string
+
+const (
+	stoppedBeforeTask stoppedError = "The run was stopped before the task reached the host."
+	stoppedDuringTask stoppedError = "The run was stopped during the task, which may have run wholly, in part or not at all."
+)
+
+func (e stoppedError) Error() string { return string(e) }
+func (e stoppedError) Unwrap() error { return context.Canceled }
+
+// explainStop replaces a bare cancellation by what is known, and leaves any other error.
+func explainStop(err error, known stoppedError) error {
+	if err == context.Canceled { //nolint:errorlint // one that is wrapped has been explained
+		return known
+	}
+	return err
+}
+
 // UnreachableError reports that a host could not be reached, or was lost.
 type UnreachableError struct{ Err error }
 

@@ -30,6 +30,25 @@ type shell struct {
 	wait   time.Duration
 }
 
+// sharedInput lets the upload, the calls and the final Close use one stream from their own
+// goroutines, which an SSH channel does not allow. Closing the process frees a blocked Write.
+type sharedInput struct {
+	mu     sync.Mutex
+	stream io.WriteCloser
+}
+
+func (s *sharedInput) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stream.Write(p)
+}
+
+func (s *sharedInput) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stream.Close()
+}
+
 // endedError says that a script ended before the line that was awaited.
 type endedError struct {
 	status int
@@ -54,7 +73,7 @@ func (h *host) startShell(ctx context.Context, link transport.Conn, become Becom
 	if sh.Process, err = link.Start(ctx, transport.Command{Line: line, TTY: tty, Stderr: io.MultiWriter(sh.dialog, stderr)}); err != nil {
 		return nil, connectFailure(ctx, err)
 	}
-	sh.stdout = bufio.NewReader(sh.Stdout)
+	sh.stdout, sh.Stdin = bufio.NewReader(sh.Stdout), &sharedInput{stream: sh.Stdin}
 	if _, err = sh.next(ctx); err == nil {
 		sh.dialog.finish()
 		return sh, nil
@@ -117,9 +136,12 @@ func (s *shell) readMarked() []string {
 			}
 		}
 		// A prompt has no line break, so it is whatever is left when the output pauses.
-		if c == '\n' || len(line) >= maxLine || s.stdout.Buffered() == 0 && s.dialog.become.isPrompt(string(line)) {
+		if c == '\n' || s.stdout.Buffered() == 0 && s.dialog.become.isPrompt(string(line)) {
 			s.dialog.hear(line)
 			line = line[:0]
+		} else if len(line) >= maxLine { // its end is kept, as the mark may have begun there
+			s.dialog.hear(line[:maxLine/2])
+			line = append(line[:0], line[maxLine/2:]...)
 		}
 	}
 }
