@@ -49,7 +49,6 @@ func (f *flagSet) choice(target *string, name, usage string, choices ...string) 
 func (f *flagSet) parse(console *output.Console, args []string) ([]string, error) {
 	args = slices.Clone(args)
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		takesNext := false
 		if long, isLong := strings.CutPrefix(args[i], "--"); isLong {
 			typed, v, hasValue := strings.Cut(long, "=")
 			name, err := f.complete(typed)
@@ -59,11 +58,8 @@ func (f *flagSet) parse(console *output.Console, args []string) ([]string, error
 			if args[i] = "--" + name; hasValue {
 				args[i] += "=" + v
 			}
-			takesNext = !hasValue && f.Lookup(name).NoOptDefVal == ""
-		} else if strings.HasPrefix(args[i], "-") {
-			takesNext = f.valueIndex(args[i]) == len(args[i])
 		}
-		if takesNext {
+		if f.takesNext(args[i]) {
 			i++
 		}
 	}
@@ -77,8 +73,21 @@ func (f *flagSet) parse(console *output.Console, args []string) ([]string, error
 	return args, nil
 }
 
-// valueIndex returns where the value starts in a cluster of short flags such as -be@file, or -1 if none takes one.
+// takesNext reports whether arg is a flag, spelt in full, whose value is the next argument.
+func (f *flagSet) takesNext(arg string) bool {
+	if name, isLong := strings.CutPrefix(arg, "--"); isLong {
+		flag := f.Lookup(name)
+		return flag != nil && flag.NoOptDefVal == ""
+	}
+	return f.valueIndex(arg) == len(arg)
+}
+
+// valueIndex returns where the value starts in a cluster of short flags such as -be@file. It
+// returns -1 if none of them takes one, and for any other kind of argument.
 func (f *flagSet) valueIndex(cluster string) int {
+	if !strings.HasPrefix(cluster, "-") || strings.HasPrefix(cluster, "--") {
+		return -1
+	}
 	for i := 1; i < len(cluster); i++ {
 		if flag := f.ShorthandLookup(cluster[i : i+1]); flag != nil && flag.NoOptDefVal == "" {
 			return i + 1

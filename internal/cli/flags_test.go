@@ -63,6 +63,8 @@ func TestRerun(t *testing.T) {
 		"a.yml -l web":                "gplay a.yml --limit h1,h2",
 		"-blweb a.yml":                "gplay -b a.yml --limit h1,h2",
 		"--lim=web a.yml --dif":       "gplay a.yml --diff --limit h1,h2",
+		"a.yml --ssh-extra-args -lme": "gplay a.yml --ssh-extra-args -lme --limit h1,h2",
+		"-bl web -- -l.yml":           "gplay -b --limit h1,h2 -- -l.yml",
 		"a.yml -e db_password=hunter": "gplay a.yml -e 'db_password=********' --limit h1,h2",
 	} {
 		p, err := parse(line)

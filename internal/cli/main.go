@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -97,6 +98,10 @@ func Main(argv []string) (status int) {
 		status, err = run(in, args)
 	}
 	if err == nil || errors.Is(err, errHelped) {
+		if err = in.console.Finish(); err != nil {
+			in.console.Fatal(err, in.secrets.Hide)
+			return cmp.Or(status, exitStatus[diag.General])
+		}
 		return status
 	}
 	in.console.AnsiblePlaces = in.settings.Strict

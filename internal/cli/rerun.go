@@ -12,27 +12,30 @@ import (
 // args has its long flags spelt in full.
 func (f *flagSet) rerun(in *invocation, args, hosts []string) string {
 	words := []string{in.argv[0]}
-	for i := 0; i < len(args); i++ {
-		arg, valueAt := args[i], -1
-		if strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") {
-			valueAt = f.valueIndex(arg)
-		}
-		switch {
-		case arg == "--limit":
-			i++
-		case strings.HasPrefix(arg, "--limit="):
-		case valueAt > 0 && arg[valueAt-1] == 'l':
-			if valueAt > 2 {
-				words = append(words, arg[:valueAt-1])
-			}
-			if valueAt == len(arg) {
-				i++
-			}
-		default:
-			words = append(words, in.secrets.Hide(maskPasswords(arg)))
+	keep := func(kept ...string) {
+		for _, word := range kept {
+			words = append(words, in.secrets.Hide(maskPasswords(word)))
 		}
 	}
-	return shlex.Join(append(words, "--limit", strings.Join(hosts, ",")))
+	for len(args) > 0 && args[0] != "--" {
+		length := 1
+		if f.takesNext(args[0]) {
+			length = 2
+		}
+		switch arg, valueAt := args[0], f.valueIndex(args[0]); {
+		case arg == "--limit", strings.HasPrefix(arg, "--limit="):
+		case valueAt > 0 && arg[valueAt-1] == 'l':
+			if others := arg[:valueAt-1]; others != "-" {
+				keep(others)
+			}
+		default:
+			keep(args[:length]...)
+		}
+		args = args[length:]
+	}
+	words = append(words, "--limit", strings.Join(hosts, ","))
+	keep(args...)
+	return shlex.Join(words)
 }
 
 // maskPasswords hides the value after any name that suggests a secret, in k=v pairs, YAML or JSON.

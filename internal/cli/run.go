@@ -137,7 +137,7 @@ func runPlaybooks(in *invocation, p *project.Project, o scheduler.Options, playb
 		return in.ask(waiting, prompt, echo)
 	}
 	run := scheduler.New(p, o)
-	in.console.OnClosed = run.Interrupt
+	in.console.OnClosed(run.Interrupt)
 	defer watchSignals(in.console, func() { run.Interrupt(); stopWaiting() }, cancel)()
 	return run.Playbooks(ctx, playbooks)
 }

@@ -4,7 +4,6 @@ package event
 import (
 	"time"
 
-	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
@@ -103,9 +102,6 @@ type Included struct {
 // Notice is text that an action has for the user, such as pause's.
 type Notice struct{ Text string }
 
-// Warning is something that the user should know. Each is emitted once.
-type Warning struct{ *diag.Error }
-
 // Counts is a host's line in the recap.
 type Counts struct{ OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int }
 
@@ -126,6 +122,4 @@ func (*Retry) isEvent()         {}
 func (*AsyncPoll) isEvent()     {}
 func (*Included) isEvent()      {}
 func (*Notice) isEvent()        {}
-func (*Warning) isEvent()       {}
 func (*Recap) isEvent()         {}
-func (*Report) isEvent()        {}

@@ -53,3 +53,5 @@ type Setting struct {
 	At          diag.Pos
 	Source      string
 }
+
+func (*Report) isEvent() {}

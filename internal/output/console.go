@@ -3,14 +3,17 @@ package output
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/user"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 	"golang.org/x/text/width"
@@ -44,8 +47,6 @@ const (
 // Console is standard output, standard error and the log file. It is safe for concurrent use.
 type Console struct {
 	Columns int
-	// OnClosed is called once if standard output can no longer be written to.
-	OnClosed func()
 	// LeveledLog gives each line of the log file a level.
 	LeveledLog bool
 	// AnsiblePlaces words the place of a fatal error as Ansible does, for the programs that read it.
@@ -58,7 +59,7 @@ type Console struct {
 	logPrefix          string
 	outColor, errColor bool
 	flushPending       bool
-	closed             sync.Once
+	onClosed           func()
 
 	screen                 *os.File // standard output, if it is a terminal that can move its cursor
 	status                 []Span
@@ -210,9 +211,28 @@ func (c *Console) Flush() {
 
 func (c *Console) flush() {
 	c.flushPending = false
-	if err := c.out.Flush(); err != nil && c.OnClosed != nil {
-		c.closed.Do(c.OnClosed)
+	if err := c.out.Flush(); err != nil && c.onClosed != nil {
+		c.onClosed()
+		c.onClosed = nil
 	}
+}
+
+// OnClosed has f called once if standard output can no longer be written to. f must not print.
+func (c *Console) OnClosed(f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.onClosed = f
+}
+
+// Finish writes out what standard output holds, and reports whether any of it was lost, as on a
+// full disk. A reader that has gone away wants no more, so that is no error.
+func (c *Console) Finish() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.out.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) {
+		return fmt.Errorf("cannot write the output: %w", err)
+	}
+	return nil
 }
 
 // Banner prints a heading, filled with stars.
@@ -236,9 +256,10 @@ func textWidth(text string) (columns int) {
 }
 
 // Inert spells out control characters, so that text from a host cannot drive the user's terminal.
+// Bytes that are not UTF-8, among which a terminal may see more of them, become U+FFFD.
 func Inert(text string) string {
 	isControl := func(r rune) bool { return r != '\n' && r != '\t' && unicode.IsControl(r) }
-	if !strings.ContainsFunc(text, isControl) {
+	if !strings.ContainsFunc(text, isControl) && utf8.ValidString(text) {
 		return text
 	}
 	var out strings.Builder

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -43,24 +44,57 @@ func (l *eventLog) Observe(e event.Event) {
 	}
 	line := value.DictOf("version", EventsVersion, "time", timestamp(), "type", kind)
 	for name, v := range fields.All() {
-		if name != "status" {
-			v = value.MapLeaves(v, l.hideLeaf)
+		if name != "status" && name != "result" {
+			v = l.masked(v, false)
 		}
 		line.Set(name, v)
 	}
 	_, l.err = l.file.WriteString(Inert(value.JSON(line, value.JSONStyle{ItemSep: ",", KeySep: ":"})) + "\n")
 }
 
-func (l *eventLog) hideLeaf(leaf any) any {
-	switch leaf := leaf.(type) {
+// masked hides the secrets in a value. In a task's data, which any template may have made, keys
+// and numbers can be secrets too.
+func (l *eventLog) masked(v any, isData bool) any {
+	if items, isList := value.Items(v); isList {
+		list := value.NewList()
+		for _, item := range items {
+			list.Items = append(list.Items, l.masked(item, isData))
+		}
+		return list
+	}
+	switch v := v.(type) {
+	case *value.Dict:
+		d := value.NewDict(v.Len())
+		for _, e := range v.Entries() {
+			if isData {
+				e.Key = l.masked(e.Key, isData)
+			}
+			d.Set(e.Key, l.masked(e.Value, isData))
+		}
+		return d
 	case string:
-		return l.hide(leaf)
+		return l.hide(v)
+	case value.Bytes:
+		return l.hide(string(v))
 	case float64:
-		if math.IsNaN(leaf) || math.IsInf(leaf, 0) { // JSON has no such numbers
-			return value.Str(leaf)
+		if math.IsNaN(v) || math.IsInf(v, 0) { // JSON has no such numbers
+			return value.Str(v)
+		}
+	case int:
+		if digits := value.Str(v); isData && l.hide(digits) == loader.Mask {
+			return loader.Mask
 		}
 	}
-	return leaf
+	return v
+}
+
+// maskedResult leaves a result's own keys, which programs rely on.
+func (l *eventLog) maskedResult(r *event.Result) *value.Dict {
+	data := whole(r)
+	for _, e := range data.Entries() {
+		data.Set(e.Key, l.masked(e.Value, true))
+	}
+	return data
 }
 
 func (l *eventLog) describe(e event.Event) (kind string, fields *value.Dict) {
@@ -82,11 +116,11 @@ func (l *eventLog) describe(e event.Event) (kind string, fields *value.Dict) {
 	case *event.Transfer:
 		return "transfer", l.onHost(e.Task, e.Host, "done", int(e.Done), "size", int(e.Size))
 	case *event.Retry:
-		return "retry", l.onHost(e.Task, e.Host, "left", e.Left, "result", whole(&e.Result))
+		return "retry", l.onHost(e.Task, e.Host, "left", e.Left, "result", l.maskedResult(&e.Result))
 	case *event.AsyncPoll:
 		return "async_poll", l.onHost(e.Task, e.Host, "job", e.Job, "finished", e.Finished)
 	case *event.Result:
-		fields = l.onHost(e.Task, e.Host, "status", string(e.Status), "changed", e.Changed, "ignored", e.Ignored, "result", whole(e))
+		fields = l.onHost(e.Task, e.Host, "status", string(e.Status), "changed", e.Changed, "ignored", e.Ignored, "result", l.maskedResult(e))
 		if e.Delegate != "" {
 			fields.Set("delegate", e.Delegate)
 		}

@@ -68,5 +68,5 @@ func (d junitSuites) save(path string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(xml.Header+string(text)+"\n"), 0o666)
+	return os.WriteFile(path, []byte(xml.Header+Inert(string(text))+"\n"), 0o666)
 }

@@ -20,7 +20,12 @@ const (
 )
 
 // origins prints the [ERROR] paragraph that newer levels put before a failed result, once for each task and message.
-type origins struct{ printed map[string]bool }
+type origins struct {
+	printed map[string]bool
+	// The file that was quoted last, as the next failure is likely to be in it too.
+	file  string
+	lines []string
+}
 
 func (o *origins) print(show func(Color, string), r *event.Result) {
 	if !r.Task.Task.Play.Level().ErrorOrigins || r.Looped {
@@ -40,7 +45,10 @@ func (o *origins) print(show func(Color, string), r *event.Result) {
 		o.printed = map[string]bool{}
 	}
 	if o.printed[text] = true; !r.NoLog { // the secret may be written in the task
-		text += sourceContext(at)
+		if o.file != at.File {
+			o.file, o.lines = at.File, sourceLines(at.File)
+		}
+		text += sourceContext(o.lines, at)
 	}
 	show(Red, text+"\n")
 }
@@ -61,19 +69,17 @@ func failureMessage(r *event.Result) string {
 	return "Task failed: Module failed: " + message
 }
 
-// sourceLines returns a file's lines, or none if it is encrypted or has no such line.
-func sourceLines(at diag.Pos) []string {
-	data, err := os.ReadFile(at.File)
-	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), "\n")
-	if err != nil || vault.IsEncrypted(data) || at.Line < 1 || at.Line > len(lines) {
+// sourceLines returns a file's lines, or none if it is encrypted.
+func sourceLines(path string) []string {
+	data, err := os.ReadFile(path)
+	if err != nil || vault.IsEncrypted(data) {
 		return nil
 	}
-	return lines
+	return strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), "\n")
 }
 
-func sourceContext(at diag.Pos) string {
-	lines := sourceLines(at)
-	if lines == nil {
+func sourceContext(lines []string, at diag.Pos) string {
+	if at.Line < 1 || at.Line > len(lines) {
 		return ""
 	}
 	digits := len(strconv.Itoa(at.Line))

@@ -39,8 +39,8 @@ func (c *Console) Fatal(err error, hide func(string) string) {
 
 // excerpt quotes the line at a position, with a mark under its column, unless no_log covers it.
 func excerpt(at diag.Pos) string {
-	lines := sourceLines(at)
-	if lines == nil || underNoLog(lines, at.Line-1) {
+	lines := sourceLines(at.File)
+	if at.Line < 1 || at.Line > len(lines) || underNoLog(lines, at.Line-1) {
 		return ""
 	}
 	line := lines[at.Line-1]

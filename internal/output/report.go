@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,22 +28,30 @@ func groupLosses(losses []event.Loss) []*lossGroup {
 	var groups []*lossGroup
 	byCause := map[string]*lossGroup{}
 	for _, loss := range losses {
-		var key strings.Builder
-		for _, f := range loss.Failures {
-			last := ""
-			if len(f.Output) > 0 {
-				last = f.Output[len(f.Output)-1]
-			}
-			// Names, addresses and times differ from host to host without making the cause another.
-			key.WriteString(f.At.String() + withoutFigures(strings.ReplaceAll(f.Cause+last, loss.Host, "")) + statusOf(f.Cause))
+		// A host's name may be in a cause because it is that host's, or as a word that all of them have.
+		exact, nameless := signature(loss, ""), signature(loss, loss.Host)
+		group := cmp.Or(byCause[exact], byCause[nameless])
+		if group == nil {
+			group = &lossGroup{Loss: loss}
+			groups = append(groups, group)
 		}
-		if byCause[key.String()] == nil {
-			groups = append(groups, &lossGroup{Loss: loss})
-			byCause[key.String()] = groups[len(groups)-1]
-		}
-		byCause[key.String()].hosts = append(byCause[key.String()].hosts, loss.Host)
+		byCause[exact], byCause[nameless], group.hosts = group, group, append(group.hosts, loss.Host)
 	}
 	return groups
+}
+
+// signature is what hosts that were lost for the same reason have in common. It leaves out name,
+// and the addresses and times that differ from host to host without making the cause another.
+func signature(loss event.Loss, name string) string {
+	var text strings.Builder
+	for _, f := range loss.Failures {
+		words := f.Cause
+		if len(f.Output) > 0 {
+			words += f.Output[len(f.Output)-1]
+		}
+		text.WriteString(f.At.String() + withoutFigures(strings.ReplaceAll(words, name, "")) + " " + statusOf(f.Cause))
+	}
+	return text.String()
 }
 
 func withoutFigures(text string) string {
@@ -102,7 +111,7 @@ func printReport(c *Console, report *event.Report, rerun Rerun) {
 	if len(report.Unfinished) > 0 {
 		c.Errorln(Yellow, "Not finished, through no fault of their own: "+nameHosts(report.Unfinished))
 	}
-	if slices.Sort(again); rerun != nil && len(again) > 0 {
+	if slices.Sort(again); len(again) > 0 {
 		c.Errorln(Plain, "\nTo run these hosts again:\n  "+rerun(again))
 	}
 }

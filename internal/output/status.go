@@ -75,6 +75,7 @@ func (s *liveStatus) Observe(e event.Event) {
 	switch e := e.(type) {
 	case *event.PlayStart:
 		s.lockstep, s.task, s.since = e.Lockstep, nil, time.Now()
+		clear(s.running)
 	case *event.TaskStart:
 		if s.task = e; s.lockstep {
 			s.since, s.done = time.Now(), 0

@@ -83,8 +83,6 @@ func (v *View) Observe(e event.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	switch e := e.(type) {
-	case *event.Warning:
-		v.console.Warning(e.Error)
 	case *event.Notice:
 		v.console.Println(Plain, e.Text)
 	case *event.Detail:

@@ -106,11 +106,8 @@ func (t *trial) judge() (problems []Problem) {
 }
 
 func (t *trial) observe(e event.Event) {
-	switch e := e.(type) {
-	case *event.Report:
-		t.report = *e
-	case *event.Warning:
-		t.warn(e.Error)
+	if report, isReport := e.(*event.Report); isReport {
+		t.report = *report
 	}
 }
 
