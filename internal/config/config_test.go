@@ -110,3 +110,29 @@ func TestRefusals(t *testing.T) {
 		assert.ErrorContains(t, err, "ansible.cfg:")
 	}
 }
+
+// FuzzSettings reads any text as an ansible.cfg, which must load or be refused with a place.
+func FuzzSettings(f *testing.F) {
+	f.Add("[defaults]\nforks: 7 ; many\nroles_path = a:'~/b':$X\ncallbacks_enabled = timer,\n  junit\n[gplay]\nstrict = yes\ncompat = 2.17\n")
+	f.Add("\xff\xfe[\x00a\x00]\x00")
+	path := filepath.Join(f.TempDir(), "ansible.cfg")
+	f.Fuzz(func(t *testing.T, text string) {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		s, err := LoadFile(path, nil, func(*diag.Error) {})
+		if err != nil {
+			require.ErrorContains(t, err, path)
+		} else if s.Compat != "" {
+			_, _, _ = s.Level(".")
+		}
+	})
+}
+
+func FuzzSpecifiers(f *testing.F) {
+	f.Add(">=2.15,<2.17,!=2.9.10", false)
+	f.Add("~=9.*, ===9.1.0rc1", true)
+	f.Fuzz(func(t *testing.T, specifiers string, isPackage bool) {
+		if level, found := newestWithin(specifiers, isPackage); found && !isPackage {
+			require.True(t, allows(specifiers, []int{2, level.Minor, level.Patch}), "%v is outside", level)
+		}
+	})
+}

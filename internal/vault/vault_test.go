@@ -80,3 +80,32 @@ func TestPasswordSources(t *testing.T) {
 		assert.ErrorContains(t, new(Keyring).AddSource(argument, nil), want)
 	}
 }
+
+// FuzzEnvelope reads any text as a vault. The keys are derived once, as that takes milliseconds.
+func FuzzEnvelope(f *testing.F) {
+	const salt = "salt"
+	known, err := deriveKeys(recordedPassword, salt)
+	require.NoError(f, err)
+	for _, id := range []string{"", "prod"} {
+		sealed, err := Seal([]byte(recordedPlain), []byte(recordedPassword), id, []byte(salt))
+		require.NoError(f, err)
+		f.Add(sealed)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		e, err := parseEnvelope(data)
+		if err != nil {
+			return
+		}
+		again, err := parseEnvelope(e.format())
+		require.NoError(t, err)
+		require.Equal(t, e.format(), again.format())
+		if plain, opened := e.open(known); opened {
+			require.Equal(t, recordedPlain, string(plain), "a changed text was accepted")
+		}
+		// With a true signature, any text reaches the padding.
+		e.mac = known.sign(e.ciphertext)
+		if plain, opened := e.open(known); opened {
+			require.Less(t, len(plain), len(e.ciphertext))
+		}
+	})
+}

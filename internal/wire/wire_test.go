@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -109,6 +111,63 @@ func TestMalformedAnswers(t *testing.T) {
 		_, err := NewClient(bufio.NewReader(near), near, func() { near.Close() }, nil).Call(t.Context(), &Call{})
 		assert.ErrorIs(t, err, ErrMalformed, name)
 	}
+}
+
+func TestStuckAgentIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		go io.Copy(io.Discard, far) //nolint:errcheck // it ends with the pipe
+		_, err := NewClient(bufio.NewReader(near), near, func() { near.Close() }, nil).Call(t.Context(), &Call{})
+		var lost *LostError
+		require.ErrorAs(t, err, &lost)
+		assert.EqualError(t, lost, "gplay's agent has stopped answering")
+	})
+}
+
+func TestLongCallIsNotGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, _ := connect(t, &Server{Handle: func(context.Context, *Call) *value.Dict {
+			time.Sleep(3 * time.Hour)
+			return value.DictOf("done", true)
+		}})
+		result, err := client.Call(t.Context(), &Call{})
+		require.NoError(t, err)
+		assert.True(t, result.Flag("done"))
+	})
+}
+
+func framed(k kind, id uint32, payload string) string {
+	var out strings.Builder
+	_ = (&frameWriter{w: &out}).write(k, id, append(make([]byte, headerSize), payload...))
+	return out.String()
+}
+
+// FuzzAnswers gives a client any stream as the answer to a call. The bubble fails a call that
+// never ends, and a goroutine that outlives it.
+func FuzzAnswers(f *testing.F) {
+	result, _ := value.ParseJSON(sample)
+	encoded := &encoder{}
+	encoded.value(result, 0)
+	f.Add(framed(kindOutput, 1, "1a line\n") + framed(kindPong, 0, "") + framed(kindResult, 1, string(encoded.buf)))
+	f.Add(framed(kindFileOpen, 7, "\x02\x00") + framed(kindFileAck, 7, "") + framed(kindFileClose, 7, "") + framed(kindStale, 1, ""))
+	f.Add(strings.Repeat(framed(kindOutput, 1, "2x"), 2*windowChunks))
+	large := FileOf("large", make([]byte, maxInlineFile+1))
+	f.Fuzz(func(t *testing.T, stream string) {
+		synctest.Test(t, func(t *testing.T) {
+			near, far := net.Pipe()
+			go func() {
+				defer far.Close()
+				requests := bufio.NewReader(far)
+				_, _ = readFrame(requests)
+				go io.Copy(io.Discard, requests) //nolint:errcheck // it ends with the pipe
+				_, _ = io.WriteString(far, stream)
+			}()
+			call := &Call{Files: []File{large}, Output: ReceiveLines(func(string, bool) {})}
+			result, err := NewClient(bufio.NewReader(near), near, func() { near.Close() }, nil).Call(t.Context(), call)
+			require.NotEqual(t, result == nil, err == nil, "there is either a result or an error")
+			near.Close()
+		})
+	})
 }
 
 func FuzzDecode(f *testing.F) {
