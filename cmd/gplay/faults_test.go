@@ -1,15 +1,13 @@
 package main
 
 import (
-	"bytes"
-	"fmt"
 	"math/rand/v2"
+	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -17,192 +15,394 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/agentbin"
 	"github.com/gplay-project/gplay/internal/sshtest"
 )
 
-const patience = 2 * time.Minute
+const (
+	statusUnreachable = 4
+	statusInterrupted = 99
+	statusKilled      = -1
 
-// The first task records its process, and then waits until the test lets it go.
-const waitingPlaybook = `
-- hosts: all
-  gather_facts: false
-  tasks:
-    - shell: echo $$ > pid.new; mv pid.new pid; until [ -e release ]; do sleep 0.02; done; touch finished
-    - {shell: sleep 0.05, loop: "{{ range(2000) | list }}"}
-    - command: touch last
-`
+	outcomeUnknown = "The task may have run wholly, in part or not at all, and was not sent again."
+	stoppedInTask  = "The run was stopped during the task, which may have run wholly, in part or not at all."
+)
 
-// waitingRun is a run whose first task is under way.
-type waitingRun struct {
-	*exec.Cmd
-	server  *sshtest.Server
-	printed bytes.Buffer
-	taskPID int
+// quickKeepAlive notices a silent host in seconds, where the default takes a minute.
+var quickKeepAlive = []string{"--ssh-extra-args", "-o ServerAliveInterval=1 -o ServerAliveCountMax=3", "--timeout", "5"}
+
+// fault is something that goes wrong while gplay runs.
+type fault struct {
+	name    string
+	args    []string
+	inflict func(r *rig, run *rigRun)
+	status  int
+	says    []string
 }
 
-func startWaiting(t *testing.T, prepare func(*exec.Cmd)) *waitingRun {
-	r := &waitingRun{server: sshtest.Start(t, sshtest.Options{})}
-	w := newWorkspace(t, map[string]string{"hosts.ini": "web " + r.server.InventoryVars() + "\n", "site.yml": waitingPlaybook})
-	r.Cmd = w.command("-i", "hosts.ini", "site.yml")
-	r.Stdout, r.Stderr = &r.printed, &r.printed
-	if prepare != nil {
-		prepare(r.Cmd)
+var faults = []fault{
+	{
+		name: "cut", inflict: func(r *rig, _ *rigRun) { r.server.Cut() },
+		status: statusUnreachable, says: []string{"the connection was closed", outcomeUnknown},
+	},
+	{
+		name: "silence", args: quickKeepAlive, inflict: func(r *rig, _ *rigRun) { r.server.Silence() },
+		status: statusUnreachable, says: []string{"the host has been silent", outcomeUnknown},
+	},
+	{
+		name: "agent terminated", inflict: signalAgent(syscall.SIGTERM),
+		status: statusUnreachable, says: []string{"gplay's agent ended", outcomeUnknown},
+	},
+	{
+		name: "agent killed", inflict: signalAgent(syscall.SIGKILL),
+		status: statusUnreachable, says: []string{"gplay's agent ended", outcomeUnknown},
+	},
+	{
+		name: "two interrupts", inflict: func(_ *rig, run *rigRun) { run.interrupt(); _ = run.Process.Signal(os.Interrupt) },
+		status: statusInterrupted, says: []string{"PLAY RECAP", stoppedInTask},
+	},
+	{
+		name: "controller terminated", inflict: func(_ *rig, run *rigRun) { _ = run.Process.Signal(syscall.SIGTERM) },
+		status: statusInterrupted, says: []string{"PLAY RECAP", stoppedInTask},
+	},
+	{name: "controller killed", inflict: func(_ *rig, run *rigRun) { _ = run.Process.Kill() }, status: statusKilled},
+}
+
+// await is for faults, which run outside the test's goroutine and so cannot end the test.
+func await(condition func() bool) {
+	for deadline := time.Now().Add(patience); !condition() && time.Now().Before(deadline); {
+		time.Sleep(5 * time.Millisecond)
 	}
-	require.NoError(t, r.Start())
-	require.Eventually(t, func() bool {
-		text, _ := os.ReadFile(r.onHost("pid"))
-		r.taskPID, _ = strconv.Atoi(strings.TrimSpace(string(text)))
-		return r.taskPID != 0
-	}, patience, 10*time.Millisecond)
-	return r
 }
 
-func (r *waitingRun) onHost(name string) string { return filepath.Join(r.server.Home, name) }
-
-// end waits for gplay, and checks that it leaves neither the task nor an agent behind.
-func (r *waitingRun) end(t *testing.T) int {
-	_ = r.Wait()
-	r.server.WaitIdle()
-	assert.Eventually(t, func() bool { return syscall.Kill(r.taskPID, 0) != nil }, patience, 10*time.Millisecond)
-	assert.NoFileExists(t, r.onHost("last"))
-	return r.ProcessState.ExitCode()
-}
-
-// interruptNoticed returns a hook that sends standard error to a file, and a wait for gplay's answer to Ctrl-C there.
-func interruptNoticed(t *testing.T) (prepare func(*exec.Cmd), wait func()) {
-	stderr, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
-	require.NoError(t, err)
-	t.Cleanup(func() { stderr.Close() })
-	return func(cmd *exec.Cmd) { cmd.Stderr = stderr }, func() {
-		require.Eventually(t, func() bool {
-			text, _ := os.ReadFile(stderr.Name())
-			return bytes.Contains(text, []byte("Interrupted"))
-		}, patience, 10*time.Millisecond)
+func signalAgent(signal syscall.Signal) func(*rig, *rigRun) {
+	return func(r *rig, _ *rigRun) {
+		if agent := r.pid("agent"); agent != 0 {
+			_ = syscall.Kill(agent, signal)
+			await(func() bool { return !isRunning(agent) })
+		}
 	}
+}
+
+// interrupt presses Ctrl-C, and waits for gplay to answer.
+func (run *rigRun) interrupt() {
+	_ = run.Process.Signal(os.Interrupt)
+	await(func() bool { return strings.Contains(run.printed(), "Interrupted") || !isRunning(run.Process.Pid) })
+}
+
+// inflictAfter starts a run that meets a fault once it has sent so many bytes.
+func (r *rig) inflictAfter(bytes int64, f fault) *rigRun {
+	run, started := r.prepare(f.args...), make(chan struct{})
+	defer close(started)
+	r.server.After(bytes, func() {
+		<-started
+		f.inflict(r, run)
+	})
+	require.NoError(r.t, run.Start())
+	return run
+}
+
+func (f fault) assertEnd(t *testing.T, run *rigRun) {
+	t.Helper()
+	assert.Equal(t, f.status, run.status(), run.printed())
+	for _, words := range f.says {
+		assert.Contains(t, run.printed(), words)
+	}
+}
+
+// eachFault runs a test for every fault, on a host that is at the first version and is to get the second.
+func eachFault(t *testing.T, test func(t *testing.T, r *rig, f fault)) {
+	t.Parallel()
+	for _, f := range faults {
+		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, sshtest.Options{})
+			r.nextVersion()
+			r.converge()
+			r.nextVersion()
+			test(t, r, f)
+			r.assertSound()
+			r.converge()
+		})
+	}
+}
+
+func TestFaultInATask(t *testing.T) {
+	eachFault(t, func(t *testing.T, r *rig, f fault) {
+		r.hold()
+		run := r.start(f.args...)
+		r.awaitHeldTask()
+		f.inflict(r, run)
+		f.assertEnd(t, run)
+		assert.Equal(t, "1", r.managed("small"), "nothing new starts")
+		if runtime.GOOS != "linux" {
+			r.letGo() // see sys.Tether
+		}
+	})
+}
+
+func TestFaultInAnUpload(t *testing.T) {
+	eachFault(t, func(t *testing.T, r *rig, f fault) {
+		f.assertEnd(t, r.inflictAfter(largeSize/2, f))
+		assert.Equal(t, "1", r.managed("small"), "nothing new starts")
+	})
+}
+
+func TestFaultInTheAgentsUpload(t *testing.T) {
+	t.Parallel()
+	for _, f := range faults {
+		if strings.HasPrefix(f.name, "agent") {
+			continue // there is none yet
+		}
+		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, sshtest.Options{})
+			r.nextVersion()
+			run := r.inflictAfter(largeSize, f)
+			assert.Equal(t, f.status, run.status(), run.printed())
+			assert.NotContains(t, run.printed(), "may have run", "it is known that no task ran")
+			r.assertSound()
+			assert.Zero(t, r.runs())
+			r.converge()
+		})
+	}
+}
+
+// TestSeededFaults meets a random fault at a random byte of each run. `make soak` makes it 200
+// runs under the race detector.
+func TestSeededFaults(t *testing.T) {
+	t.Parallel()
+	number := func(variable string, otherwise int) int {
+		if n, err := strconv.Atoi(os.Getenv(variable)); err == nil {
+			return n
+		}
+		return otherwise
+	}
+	runs, random := number("GPLAY_SOAK_RUNS", 12), rand.New(rand.NewPCG(uint64(number("GPLAY_SOAK_SEED", 1)), 0))
+	r, stopped := newRig(t, sshtest.Options{}), 0
+	r.nextVersion()
+	r.converge()
+	for i := range runs {
+		// Logging in and the small tasks take the first few kilobytes, and the upload the rest.
+		f, bytes := faults[random.IntN(len(faults))], 1+random.Int64N([]int64{10 << 10, largeSize}[i%2])
+		r.nextVersion()
+		run := r.inflictAfter(bytes, f)
+		status := run.status()
+		r.assertSound()
+		r.server.Disarm()
+		assert.Contains(t, []int{0, f.status}, status)
+		assert.NotContains(t, run.printed(), "DATA RACE")
+		if t.Failed() {
+			t.Fatalf("run %d, with the fault %q after %d bytes, printed:\n%s", i, f.name, bytes, run.printed())
+		} else if status != 0 {
+			stopped++
+		}
+	}
+	t.Logf("a fault stopped %d of %d runs", stopped, runs)
+	assert.Greater(t, stopped, runs/2)
+	r.converge()
 }
 
 func TestOneInterruptLetsTheTaskEnd(t *testing.T) {
 	t.Parallel()
-	prepare, noticed := interruptNoticed(t)
-	r := startWaiting(t, prepare)
-	require.NoError(t, r.Process.Signal(os.Interrupt))
-	noticed()
-	require.NoError(t, os.WriteFile(r.onHost("release"), nil, 0o644))
-	assert.Equal(t, 99, r.end(t))
-	assert.FileExists(t, r.onHost("finished"))
-	assert.Regexp(t, `web +: ok=1 +changed=1 `, r.printed.String())
-}
-
-func TestTwoInterruptsStopTheTask(t *testing.T) {
-	t.Parallel()
-	prepare, noticed := interruptNoticed(t)
-	r := startWaiting(t, prepare)
-	require.NoError(t, r.Process.Signal(os.Interrupt))
-	noticed()
-	require.NoError(t, r.Process.Signal(os.Interrupt))
-	assert.Equal(t, 99, r.end(t))
-	assert.NoFileExists(t, r.onHost("finished"))
-	assert.Contains(t, r.printed.String(), "PLAY RECAP")
-}
-
-func TestEndingTheControllerLeavesNoAgent(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
-		t.Run(signal.String(), func(t *testing.T) {
-			t.Parallel()
-			r := startWaiting(t, nil)
-			require.NoError(t, r.Process.Signal(signal))
-			assert.NotZero(t, r.end(t))
-			assert.NoFileExists(t, r.onHost("finished"))
-		})
-	}
+	r := newRig(t, sshtest.Options{})
+	r.nextVersion()
+	r.hold()
+	run := r.start()
+	r.awaitHeldTask()
+	run.interrupt()
+	assert.True(t, isRunning(r.pid("child")))
+	r.letGo()
+	assert.Equal(t, statusInterrupted, run.status())
+	assert.Regexp(t, `web +: ok=3 +changed=0 `, run.printed())
+	assert.NoDirExists(t, filepath.Join(r.server.Home, "managed"))
+	r.assertSound()
+	r.converge()
 }
 
 func TestClosedOutputEndsTheRun(t *testing.T) {
 	t.Parallel()
+	r := newRig(t, sshtest.Options{})
+	r.nextVersion()
+	const longTask = "    - {command: sleep 0.05, loop: '{{ range(2000) | list }}'}\n"
+	require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook+longTask), 0o644))
 	reader, writer, err := os.Pipe()
 	require.NoError(t, err)
-	r := startWaiting(t, func(cmd *exec.Cmd) { cmd.Stdout = writer })
+	r.hold()
+	run := r.prepare()
+	run.Stdout = writer
+	require.NoError(t, run.Start())
+	r.awaitHeldTask()
 	writer.Close()
 	reader.Close()
-	require.NoError(t, os.WriteFile(r.onHost("release"), nil, 0o644))
-	assert.Equal(t, 99, r.end(t))
+	r.letGo()
+	assert.Equal(t, statusInterrupted, run.status())
+	r.assertSound()
+	require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook), 0o644))
+	r.converge()
 }
 
-const convergingPlaybook = `
-- hosts: all
-  gather_subset: ['!all', '!min', user]
-  tasks:
-    - file: {path: ~/managed, state: directory}
-    - copy: {src: large, dest: ~/managed/large}
-    - copy: {content: "{{ version }}", dest: ~/managed/small}
-`
+func TestOutputThatIsLostIsAnError(t *testing.T) {
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	if err != nil {
+		t.Skip(err)
+	}
+	defer full.Close()
+	run := newRig(t, sshtest.Options{}).prepare("--list-tasks")
+	run.Stdout = full
+	require.NoError(t, run.Start())
+	assert.Equal(t, 1, run.status())
+	assert.Regexp(t, "cannot write the output: .*no space left on device", run.printed())
+}
 
-func convergingWorkspace(t *testing.T, server *sshtest.Server) workspace {
-	return newWorkspace(t, map[string]string{
-		"ansible.cfg": "[defaults]\ninventory = hosts.ini\nfact_caching = jsonfile\nfact_caching_connection = facts\n",
-		"hosts.ini":   "web " + server.InventoryVars() + "\n", "site.yml": convergingPlaybook, "large": "",
-	})
+// The daemon stays in its task's process group, which is the kind that a careless clean-up would kill.
+func TestADaemonSurvivesEveryFault(t *testing.T) {
+	t.Parallel()
+	const startDaemon = "  pre_tasks: [shell: sleep 600 >/dev/null 2>&1 & echo $! > $CONTROL/daemon]\n"
+	for _, f := range faults {
+		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, sshtest.Options{})
+			require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook+startDaemon), 0o644))
+			r.hold()
+			run := r.start(f.args...)
+			r.awaitHeldTask()
+			f.inflict(r, run)
+			run.status()
+			r.letGo()
+			r.assertSound()
+			require.True(t, isRunning(r.pid("daemon")))
+			require.NoError(t, syscall.Kill(r.pid("daemon"), syscall.SIGKILL))
+		})
+	}
+}
+
+// With the local connection, gplay is its own agent.
+func TestKillingTheControllerEndsALocalTask(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("see sys.Tether")
+	}
+	t.Parallel()
+	r := newRig(t, sshtest.Options{})
+	r.hold()
+	run := r.prepare("-c", "local")
+	run.Env = append(run.Env, "CONTROL="+r.control)
+	require.NoError(t, run.Start())
+	r.awaitHeldTask()
+	require.NoError(t, run.Process.Kill())
+	run.status()
+	r.assertSound()
+}
+
+func TestStuckHostsDoNotHoldUpTheRest(t *testing.T) {
+	t.Parallel()
+	r, stuck := newRig(t, sshtest.Options{}), newRig(t, sshtest.Options{})
+	mute, err := net.Listen("tcp", "127.0.0.1:0") // the kernel takes the connection, and nobody speaks on it
+	require.NoError(t, err)
+	defer mute.Close()
+	hosts := textOf(r.path("hosts.ini")) + "stuck " + stuck.server.InventoryVars() + "\n" +
+		"mute " + stuck.server.InventoryVars() + " ansible_port=" + strconv.Itoa(mute.Addr().(*net.TCPAddr).Port) + "\n"
+	require.NoError(t, os.WriteFile(r.path("three.ini"), []byte(hosts), 0o644))
+	r.nextVersion()
+	stuck.hold()
+	run := r.start(append([]string{"-i", "three.ini"}, quickKeepAlive...)...)
+	stuck.awaitHeldTask()
+	stuck.server.Silence()
+	assert.Equal(t, statusUnreachable, run.status())
+	assert.Regexp(t, `(?s)mute +: ok=0 .*stuck +: ok=2 .*web +: ok=6 .*2 of 3 hosts lost`, run.printed())
+	assert.Equal(t, "1", r.managed("small"))
+	stuck.assertSound()
+}
+
+func TestLoginScriptThatPrints(t *testing.T) {
+	t.Parallel()
+	for name, script := range map[string]string{
+		"lines on both streams": `echo Welcome; echo "mesg: ttyname failed" >&2; printf 'Password: '`,
+		"escapes and zeros":     `printf '\033[2J\0\377'`,
+		"one very long line":    `printf '%4090s' .`, // our first mark then straddles 4096 bytes
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, sshtest.Options{LoginScript: script})
+			r.nextVersion()
+			r.converge()
+		})
+	}
+}
+
+// otherVersion returns a folder for GPLAY_AGENT_DIR whose agent works alike, and has another hash.
+func otherVersion(t *testing.T) string {
+	dir := t.TempDir()
+	require.NoError(t, sshtest.PackSelf(dir, "1"))
+	return dir
 }
 
 func TestRunsAtOnceShareAHostAndAFactCache(t *testing.T) {
 	t.Parallel()
-	server := sshtest.Start(t, sshtest.Options{})
-	w := convergingWorkspace(t, server)
-	var runs sync.WaitGroup
-	for range 3 {
-		runs.Go(func() {
-			printed, status := w.run("site.yml", "-e", "version=1")
-			assert.Zero(t, status, printed)
-			assert.NotContains(t, printed, "WARNING")
-		})
+	r := newRig(t, sshtest.Options{})
+	r.nextVersion()
+	r.hold()
+	runs := []*rigRun{r.prepare(), r.prepare(), r.prepare("--compat", "2.14")}
+	runs[2].Env = append(runs[2].Env, agentbin.DirVariable+"="+otherVersion(t))
+	for _, run := range runs {
+		require.NoError(t, run.Start())
 	}
-	runs.Wait()
-	for folder, want := range map[string]int{w.path("facts"): 1, filepath.Join(server.Home, "managed"): 2} {
-		entries, err := os.ReadDir(folder)
-		require.NoError(t, err)
-		assert.Len(t, entries, want, "no temporary file is left in %s", folder)
+	eventually(t, func() bool { return r.runs() == len(runs) })
+	r.letGo()
+	for _, run := range runs {
+		assert.Zero(t, run.status(), run.printed())
+		assert.NotContains(t, run.printed(), "WARNING")
 	}
+	assert.Len(t, r.cachedAgents(), 2)
+	assert.Contains(t, textOf(r.path("facts/web")), `"ansible_user_id"`)
+	assert.Empty(t, r.litter())
+	r.converge()
 }
 
-// TestSeededCuts cuts the connection at a random byte of each run. `make soak` runs it 200 times under the race detector.
-func TestSeededCuts(t *testing.T) {
+func (r *rig) cachedAgents() []string {
+	agents, err := filepath.Glob(filepath.Join(r.server.Home, ".gplay", "agent-*"))
+	require.NoError(r.t, err)
+	return agents
+}
+
+// A new version clears old agents out of the cache, which must not trouble a run that is using one.
+func TestAnotherVersionSweepsTheCacheMidRun(t *testing.T) {
 	t.Parallel()
-	const largeSize = 700 << 10 // more than travels with a call, so it is streamed
-	runs, err := strconv.Atoi(os.Getenv("GPLAY_SOAK_RUNS"))
-	if err != nil {
-		runs = 12
+	r := newRig(t, sshtest.Options{})
+	const startsItselfAgain = "    - {command: 'true', async: 60, poll: 1, vars: {ansible_async_dir: '{{ jobs }}'}}\n"
+	require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook+startsItselfAgain), 0o644))
+	r.nextVersion()
+	r.hold()
+	run := r.start("-e", "jobs="+t.TempDir())
+	r.awaitHeldTask()
+	old, longAgo := r.cachedAgents()[0], time.Now().AddDate(-1, 0, 0)
+	require.NoError(t, os.Chtimes(old, longAgo, longAgo))
+
+	other := r.command("run", "all", "-m", "ping")
+	other.Env = append(other.Env, agentbin.DirVariable+"="+otherVersion(t))
+	printed, err := other.CombinedOutput()
+	require.NoError(t, err, string(printed))
+	assert.NoFileExists(t, old)
+
+	r.letGo()
+	assert.Zero(t, run.status(), run.printed())
+	r.assertSound()
+}
+
+func TestDamagedAgentIsReplaced(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, sshtest.Options{})
+	r.nextVersion()
+	r.converge()
+	cached := r.cachedAgents()[0]
+	good := textOf(cached)
+	for name, damaged := range map[string]string{
+		"empty": "", "cut short": good[:len(good)/3], "zeroed": strings.Repeat("\x00", len(good)), "one byte changed": good[:len(good)-1] + "\xff",
+	} {
+		require.NoError(t, os.Remove(cached))
+		require.NoError(t, os.WriteFile(cached, []byte(damaged), 0o700))
+		r.nextVersion()
+		r.converge()
+		assert.True(t, textOf(cached) == good, name)
 	}
-	server := sshtest.Start(t, sshtest.Options{})
-	w, random := convergingWorkspace(t, server), rand.New(rand.NewPCG(1, 2))
-	content := func(version int) string { return strings.Repeat(fmt.Sprintf("%07d\n", version), largeSize/8) }
-	apply := func(version int) (string, int) {
-		require.NoError(t, os.WriteFile(w.path("large"), []byte(content(version)), 0o644))
-		printed, status := w.run("site.yml", "-e", "version="+strconv.Itoa(version))
-		server.WaitIdle()
-		return printed, status
-	}
-	managed := func(name string) string {
-		text, _ := os.ReadFile(filepath.Join(server.Home, "managed", name))
-		return string(text)
-	}
-	printed, status := apply(0)
-	require.Zero(t, status, printed)
-	cuts := 0
-	for version := 1; version <= runs; version++ {
-		before := managed("large")
-		server.CutAfter(1 + random.Int64N([]int64{8 << 10, largeSize}[version%2]))
-		printed, status := apply(version)
-		require.Contains(t, []int{0, 4}, status, printed)
-		require.NotContains(t, printed, "DATA RACE")
-		if status == 4 {
-			cuts++
-		}
-		require.True(t, managed("large") == before || managed("large") == content(version), "run %d left the file half written", version)
-		entries, _ := os.ReadDir(filepath.Join(server.Home, "managed"))
-		require.Len(t, entries, 2, "run %d left a temporary file", version)
-	}
-	assert.Greater(t, cuts, runs/2)
-	printed, status = apply(runs + 1)
-	require.Zero(t, status, printed)
-	assert.True(t, managed("large") == content(runs+1), "a run with no fault converges")
 }

@@ -76,3 +76,43 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 		})
 	}
 }
+
+func sealedWorkspace(t *testing.T, plain, tasks string) workspace {
+	sealed, err := vault.Seal([]byte(plain), []byte("key"), "", []byte("salt"))
+	require.NoError(t, err)
+	return newWorkspace(t, map[string]string{
+		"ansible.cfg": "[defaults]\nvault_password_file = key\ntransport = local\n", "key": "key",
+		"group_vars/all.yml": string(sealed), "site.yml": playHeading + tasks,
+	})
+}
+
+func (w workspace) stderr(args ...string) string {
+	var stderr strings.Builder
+	cmd := w.command(args...)
+	cmd.Stderr = &stderr
+	_ = cmd.Run()
+	return stderr.String()
+}
+
+func TestReportHidesASecretThatAProgramReencodes(t *testing.T) {
+	t.Parallel()
+	w := sealedWorkspace(t, "hidden: topsecret\n", `    - {shell: echo $KEY | tr a-z A-Z >&2; false, environment: {KEY: "{{ hidden }}"}}`)
+	report := w.stderr("-i", "node,", "site.yml")
+	assert.Contains(t, report, "the command ended with status 1")
+	assert.NotContains(t, report, "TOPSECRET")
+}
+
+func TestPlainSettingsOfAVaultedFileAreNotMasked(t *testing.T) {
+	t.Parallel()
+	w := sealedWorkspace(t, "---\ndb_user: root\ndb: {port: 5432, pw: monkey}\npin: 4821\napi_user: svc-7Hq2\nusers: [{name: alice, pass: letmein}]\n",
+		"    - shell: echo --- /root/.ssh 5432 alice, monkey 4821 svc-7Hq2 letmein >&2; false\n")
+	assert.Contains(t, w.stderr("-i", "node,", "site.yml"), "output  --- /root/.ssh 5432 alice, ******** ******** ******** ********\n")
+}
+
+func TestEventsMaskKeysAndNumbers(t *testing.T) {
+	t.Parallel()
+	w := sealedWorkspace(t, "hidden: topsecret\npin: 48215\n", `    - debug: {msg: "{{ {hidden: pin} }}"}`)
+	printed, status := w.run("-i", "node,", "site.yml", "--events", "events")
+	require.Zero(t, status, printed)
+	assert.Contains(t, textOf(w.path("events")), `"msg":{"********":"********"}`)
+}

@@ -99,6 +99,9 @@ func load(path string) (*Agent, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the agent: %w", err)
 	}
+	if packed := parse(string(program)); packed != nil {
+		return packed, nil
+	}
 	return compress(program, gzip.BestSpeed), nil
 }
 

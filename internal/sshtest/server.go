@@ -19,7 +19,6 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/gplay-project/gplay/internal/agentbin"
 	"github.com/gplay-project/gplay/internal/shlex"
 )
 
@@ -30,6 +29,8 @@ type Options struct {
 	Authority           ssh.PublicKey // user certificates that it signed are accepted
 	LoginScript         string        // shell text that runs before each command
 	Env                 []string      // laid over PATH and HOME
+	HomeName            string        // the last part of Home, if it matters
+	User                string        // the only name that may log in, if set
 }
 
 // Server is a running SSH server. It stops when the test ends.
@@ -43,12 +44,12 @@ type Server struct {
 	// Logins, Commands and Passwords count what clients have done and sent.
 	Logins, Commands, Passwords atomic.Int64
 
-	options  Options
-	config   *ssh.ServerConfig
-	running  sync.WaitGroup
-	mu       sync.Mutex
-	conns    map[*faultyConn]bool
-	cutAfter atomic.Int64
+	options Options
+	config  *ssh.ServerConfig
+	running sync.WaitGroup
+	mu      sync.Mutex
+	conns   map[*faultyConn]bool
+	trap    atomic.Pointer[trap]
 }
 
 // Start starts a server.
@@ -58,10 +59,11 @@ func Start(t testing.TB, options Options) *Server {
 	require.NoError(t, err)
 	dir := t.TempDir()
 	s := &Server{
-		Address: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Home: t.TempDir(),
+		Address: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, Home: filepath.Join(t.TempDir(), options.HomeName),
 		KeyFile: filepath.Join(dir, "key"), KnownHosts: filepath.Join(dir, "known_hosts"),
 		options: options, conns: map[*faultyConn]bool{},
 	}
+	require.NoError(t, os.MkdirAll(s.Home, 0o700))
 	hostKey := WriteKey(t, filepath.Join(dir, "host_key"), "")
 	line := knownhosts.Line([]string{listener.Addr().String()}, hostKey.PublicKey())
 	require.NoError(t, os.WriteFile(s.KnownHosts, []byte(line+"\n"), 0o600))
@@ -100,23 +102,6 @@ func (s *Server) InventoryVars() string {
 		s.Address, s.Port, shlex.Quote(s.KeyFile), shlex.Quote(s.SSHArgs()))
 }
 
-// UseSelfAsAgent makes the test's own program the agent that is uploaded, so none is compiled.
-// Call it from TestMain after agent.RunIfInvoked, and call cleanup when the tests are over.
-func UseSelfAsAgent() (cleanup func(), err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp("", "gplay-agents-")
-	if err != nil {
-		return nil, err
-	}
-	return func() { os.RemoveAll(dir) }, errors.Join(
-		os.Symlink(self, filepath.Join(dir, agentbin.FileName(agentbin.Native))),
-		os.Setenv(agentbin.DirVariable, dir),
-	)
-}
-
 // WriteKey makes a private key file, which is encrypted if there is a passphrase.
 func WriteKey(t testing.TB, path, passphrase string) ssh.Signer {
 	t.Helper()
@@ -153,9 +138,9 @@ func (s *Server) configure(hostKey ssh.Signer) {
 		IsUserAuthority: func(key ssh.PublicKey) bool {
 			return s.options.Authority != nil && string(key.Marshal()) == string(s.options.Authority.Marshal())
 		},
-		UserKeyFallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
+		UserKeyFallback: func(client ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 			authorized, _ := os.ReadFile(s.authorizedFile())
-			return verdict(string(key.Marshal()) == string(authorized))
+			return verdict(string(key.Marshal()) == string(authorized) && (s.options.User == "" || s.options.User == client.User()))
 		},
 	}
 	s.config = &ssh.ServerConfig{PublicKeyCallback: checker.Authenticate}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func nested(open, middle, close string, depth int) string {
+	return strings.Repeat(open, depth) + middle + strings.Repeat(close, depth)
+}
+
+func showing(template string) string { return fmt.Sprintf("    - debug: {msg: %q}\n", template) }
+
+// TestLimits goes past the limits in docs/security.md. limits.txtar has those that take several files.
+func TestLimits(t *testing.T) {
+	t.Parallel()
+	const maxMemory = 2 << 30
+	aliases, doubling := "    - debug:\n      vars:\n        a0: &a0 [x, x]\n", "    - debug: {msg: '{{ v40 }}'}\n      vars:\n        v0: xxxxxxxx\n"
+	for i := 1; i <= 40; i++ {
+		aliases += fmt.Sprintf("        a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		doubling += fmt.Sprintf("        v%d: '{{ v%d }}{{ v%[2]d }}'\n", i, i-1)
+	}
+	for name, c := range map[string]struct{ tasks, hosts, refusal string }{
+		"YAML nesting":       {tasks: "    - debug: {msg: " + nested("[", "", "]", 600) + "}\n", refusal: "500"},
+		"YAML aliases":       {tasks: aliases, refusal: "alias"},
+		"JSON nesting":       {tasks: showing("{{ ('[' * 100000) | from_json }}"), refusal: "deep|nest"},
+		"brackets":           {tasks: showing("{{ " + nested("(", "1", ")", 100_000) + " }}"), refusal: "deep|nest"},
+		"blocks":             {tasks: showing(nested("{% if 1 %}", "", "{% endif %}", 1000)), refusal: "deep|nest"},
+		"macros":             {tasks: showing("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}"), refusal: "deep|recurs"},
+		"hostvars":           {tasks: showing("{{ loop_a }}"), hosts: `node loop_a="{{ hostvars.node.loop_a }}"`, refusal: "deep|recurs"},
+		"range":              {tasks: showing("{{ range(10 ** 10) | list }}"), refusal: "limit|large|more than"},
+		"list":               {tasks: showing("{{ [0] * 10 ** 10 }}"), refusal: "limit|large|more than"},
+		"string":             {tasks: showing("{{ 'x' * 10 ** 10 }}"), refusal: "limit|large|more than"},
+		"a template's text":  {tasks: showing("{% for i in range(10 ** 6) %}{{ 'x' * 10 ** 6 }}{% endfor %}"), refusal: "limit|large|more than"},
+		"doubling variables": {tasks: doubling, refusal: "limit|large|more than"},
+		"permutations":       {tasks: showing("{{ range(50) | permutations | length }}"), refusal: "more than"},
+		"product":            {tasks: showing("{{ [0, 1] | product(repeat=900) | length }}"), refusal: "more than"},
+		"integer":            {tasks: showing("{{ 9 ** (9 ** 9) }}"), refusal: "limit|large|more than"},
+		"inventory range":    {tasks: "    - ping:\n", hosts: "node[0:99999999]", refusal: "limit|large|more than"},
+		"lines from a host":  {tasks: "    - shell: yes | head -n 11000000\n", refusal: "more than the limit of 10485760 lines"},
+		"lines from raw":     {tasks: "    - raw: yes | head -n 11000000\n", refusal: "more than the limit of 10485760 lines"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if c.hosts == "" {
+				c.hosts = "node"
+			}
+			w := newWorkspace(t, map[string]string{"hosts.ini": c.hosts + "\n", "site.yml": playHeading + c.tasks})
+			cmd := w.command("-i", "hosts.ini", "-c", "local", "site.yml")
+			cmd.Env = append(cmd.Env, "ANSIBLE_INVENTORY_UNPARSED_FAILED=true")
+			printed, err := cmd.CombinedOutput()
+			shown := fmt.Sprintf("%.2000s", printed)
+			assert.Error(t, err, shown)
+			assert.Regexp(t, c.refusal, strings.ReplaceAll(shown, w.dir, ""))
+			assert.NotRegexp(t, "goroutine|has a bug", shown)
+			peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
+			if runtime.GOOS == "linux" {
+				peak <<= 10
+			}
+			assert.Less(t, peak, int64(maxMemory))
+		})
+	}
+}
