@@ -177,12 +177,15 @@ func average(array any) any {
 	return total / float64(len(items))
 }
 
-func contains(_ *parser, args []any) any {
+func contains(p *parser, args []any) any {
 	if items, ok := value.Items(args[0]); ok {
 		return slices.ContainsFunc(items, func(item any) bool { return value.Equal(item, args[1]) })
 	}
 	part, ok := args[1].(string)
-	return ok && strings.Contains(value.Str(args[0]), part)
+	if !ok {
+		return p.fail("JMESPath's contains() can find only a string in a string, not %s", typeOf(args[1]))
+	}
+	return strings.Contains(value.Str(args[0]), part)
 }
 
 func join(_ *parser, args []any) any { return strings.Join(value.Strings(args[1]), value.Str(args[0])) }

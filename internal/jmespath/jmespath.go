@@ -126,9 +126,6 @@ func (p *parser) prefix(t token) step {
 	case "!":
 		operand := p.expression(bindingPower("!"))
 		return func(current any) any { return !truthy(operand(current)) }
-	case "&":
-		reference := p.expression(0)
-		return func(any) any { return reference }
 	case "{":
 		return p.multiselectDict()
 	case "[":
@@ -167,7 +164,7 @@ func (p *parser) infix(t token, left step) step {
 		p.expect("]")
 		return project(pipe(left, keep(condition)), p.projected(power))
 	case "[":
-		return p.subscript(left)
+		return p.subscript(left, false)
 	case "*", "!":
 		return p.unexpected(t)
 	}
@@ -198,7 +195,9 @@ func (p *parser) afterDot(power int) step {
 	return p.unexpected(p.tokens[0])
 }
 
-func (p *parser) subscript(left step) step {
+// subscript reads what follows a bracket. As in Python's library, a slice that comes straight after
+// an index starts no projection.
+func (p *parser) subscript(left step, afterIndex bool) step {
 	if p.accept("*") {
 		p.expect("]")
 		return project(left, p.projected(bindingPower("*")))
@@ -214,20 +213,32 @@ func (p *parser) subscript(left step) step {
 		}
 	}
 	p.expect("]")
-	if position, ok := bounds[0].(int); ok && colons == 0 {
-		return pipe(left, index(position))
-	}
-	if colons == 0 || bounds[2] == 0 {
+	switch position, isIndex := bounds[0].(int); {
+	case isIndex && colons == 0:
+		left = pipe(left, index(position))
+	case colons == 0 || bounds[2] == 0:
 		p.fail("invalid JMESPath query: brackets need an index, or a slice whose step is not 0")
+	case afterIndex:
+		left = pipe(left, slice(bounds))
+	default:
+		return project(pipe(left, slice(bounds)), p.projected(bindingPower("*")))
 	}
-	return project(pipe(left, slice(bounds)), p.projected(bindingPower("*")))
+	if p.accept("[") {
+		return p.subscript(left, true)
+	}
+	return left
 }
 
 // expressions reads a list of them, and returns a function that evaluates each.
 func (p *parser) expressions(closing string) func(current any) []any {
 	var steps []step
 	for more := !p.at(closing); more; more = p.accept(",") {
-		steps = append(steps, p.expression(0))
+		if closing == ")" && p.accept("&") { // Only a function can take an expression as a value.
+			reference := p.expression(0)
+			steps = append(steps, func(any) any { return reference })
+		} else {
+			steps = append(steps, p.expression(0))
+		}
 	}
 	p.expect(closing)
 	return func(current any) []any {

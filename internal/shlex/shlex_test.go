@@ -34,3 +34,18 @@ func TestSplitComments(t *testing.T) {
 func TestJoin(t *testing.T) {
 	assert.Equal(t, `a=/b '' 'c d' 'it'"'"'s' 'é'`, Join([]string{"a=/b", "", "c d", "it's", "é"}))
 }
+
+// FuzzSplit checks that quoting undoes splitting, and splitting quoting.
+func FuzzSplit(f *testing.F) {
+	f.Add(`a"b c"d '' e\ f "\$\"" #g`)
+	f.Fuzz(func(t *testing.T, text string) {
+		word, err := SplitComments(Quote(text))
+		require.NoError(t, err)
+		require.Equal(t, []string{text}, word)
+		if words, err := Split(text); err == nil {
+			again, err := Split(Join(words))
+			require.NoError(t, err)
+			require.Equal(t, words, again)
+		}
+	})
+}

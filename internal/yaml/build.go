@@ -1,6 +1,7 @@
 package yaml
 
 import (
+	"bytes"
 	"encoding/base64"
 	"slices"
 	"strings"
@@ -20,7 +21,8 @@ const (
 type builder struct {
 	Loader
 	file    string
-	trusted bool // strings may be templates
+	trusted bool     // strings may be templates
+	lines   [][]byte // of the source, if it may have a value with the tag !
 
 	anchors    map[string]*yamlv3.Node
 	aliases    []*yamlv3.Node // those being expanded
@@ -34,6 +36,17 @@ func (b *builder) pos(n *yamlv3.Node) diag.Pos {
 
 func (b *builder) errorf(n *yamlv3.Node, format string, args ...any) *diag.Error {
 	return diag.Syntaxf(b.pos(n), format, args...)
+}
+
+func (b *builder) document(n *yamlv3.Node, source []byte) (any, error) {
+	if bytes.Contains(source, []byte("! '")) || bytes.Contains(source, []byte(`! "`)) {
+		b.lines = bytes.Split(source, []byte("\n"))
+	}
+	v, err := b.build(n.Content[0])
+	if err != nil {
+		return nil, err
+	}
+	return v, nil
 }
 
 func (b *builder) build(n *yamlv3.Node) (any, error) {
@@ -77,10 +90,20 @@ func (b *builder) untagged(n *yamlv3.Node) (any, error) {
 	case yamlv3.MappingNode:
 		return b.mapping(n)
 	}
-	if n.Style&^yamlv3.TaggedStyle != 0 {
+	if n.Style&^yamlv3.TaggedStyle != 0 && !b.hasBareTag(n) {
 		return b.text(n), nil
 	}
 	return b.scalar(n, resolve(n.Value))
+}
+
+// hasBareTag reports whether a scalar follows the tag !, with which PyYAML writes a number or a date
+// in quotes. The parser drops that tag, but places the node at it.
+func (b *builder) hasBareTag(n *yamlv3.Node) bool {
+	if n.Line > len(b.lines) {
+		return false
+	}
+	line := bytes.Runes(b.lines[n.Line-1])
+	return n.Column < len(line) && line[n.Column-1] == '!' && line[n.Column] == ' '
 }
 
 func (b *builder) text(n *yamlv3.Node) any {

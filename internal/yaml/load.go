@@ -60,7 +60,7 @@ func LoadAll(data []byte, file string) ([]any, error) {
 	}
 	values := make([]any, len(documents))
 	for i, document := range documents {
-		if values[i], err = (&builder{file: file}).build(document.Content[0]); err != nil {
+		if values[i], err = (&builder{file: file}).document(document, data); err != nil {
 			return nil, err
 		}
 	}
@@ -76,11 +76,7 @@ func (b *builder) single(data []byte) (any, error) {
 		return nil, b.errorf(documents[1], "expected a single YAML document, but found another").
 			WithHint("Remove this '---', or move what follows it to a file of its own.")
 	}
-	v, err := b.build(documents[0].Content[0])
-	if err != nil {
-		return nil, err
-	}
-	return v, nil
+	return b.document(documents[0], data)
 }
 
 func looksLikeJSON(data []byte) bool {
