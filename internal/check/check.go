@@ -15,8 +15,11 @@ import (
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/preview"
 	"github.com/gplay-project/gplay/internal/project"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/templating"
 )
+
+const wantsPlaybook = "To check a role or a file of tasks, name a playbook that uses it."
 
 type checker struct {
 	*project.Project
@@ -52,7 +55,11 @@ func Playbooks(p *project.Project, paths []string) *Report {
 		c.add(Unchecked, Note, diag.Errorf(t.ActionAt, "what this %s loads was not checked", t.Module.Name))
 	}
 	for _, path := range paths {
-		w.Playbook(path)
+		if sys.IsDir(path) {
+			c.add(MissingFile, Error, diag.Errorf(diag.Pos{File: path}, "this is a folder, not a playbook").WithHint(wantsPlaybook))
+		} else {
+			w.Playbook(path)
+		}
 	}
 	for _, file := range w.InventoryFiles(c.baseDirs...) { // a host may join their group during the run
 		loaded, _ := p.Files.LoadVars(file.Path)

@@ -33,7 +33,7 @@ func TestFindings(t *testing.T) {
 			require.NoError(t, txtar.Write(archive, dir))
 			var want, got []string
 			texts := map[string]string{}
-			for _, f := range run(t, dir).Findings {
+			for _, f := range run(t, dir, "site.yml").Findings {
 				key := fmt.Sprintf("%s:%d %s %s", strings.TrimPrefix(f.At.File, dir+"/"), f.At.Line, f.Severity, f.Code)
 				got, texts[key] = append(got, key), texts[key]+f.Message+" "+f.Hint+"\n"
 			}
@@ -52,7 +52,7 @@ func TestFindings(t *testing.T) {
 	}
 }
 
-func run(t *testing.T, dir string) *check.Report {
+func run(t *testing.T, dir, playbook string) *check.Report {
 	t.Setenv("GPLAY_ANSIBLE_PYTHON", filepath.Join(dir, "no-python"))
 	t.Setenv("PATH", "/bin")
 	settings := config.Defaults()
@@ -62,7 +62,7 @@ func run(t *testing.T, dir string) *check.Report {
 	p, err := project.Open(project.Options{Settings: settings, BaseDir: dir})
 	require.NoError(t, err)
 	defer p.Close()
-	return check.Playbooks(p, []string{filepath.Join(dir, "site.yml")})
+	return check.Playbooks(p, []string{filepath.Join(dir, playbook)})
 }
 
 func TestEveryCodeIsDocumented(t *testing.T) {
@@ -70,5 +70,15 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 	require.NoError(t, err)
 	for _, rule := range check.Rules() {
 		assert.Contains(t, string(guide), "| `"+string(rule.Code)+"` |")
+	}
+}
+
+func TestWhatIsNoPlaybook(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, txtar.Write(txtar.Parse([]byte("-- web/tasks/main.yml --\n- ansible.builtin.ping:\n")), dir))
+	for _, name := range []string{"web", "web/tasks/main.yml"} {
+		findings := run(t, dir, name).Findings
+		require.Len(t, findings, 1, name)
+		assert.Contains(t, findings[0].Hint, "name a playbook that uses it", name)
 	}
 }

@@ -29,32 +29,43 @@ func (c *checker) judgeFields() {
 		if own := read.in.task; read.in.ownResult && own.Keywords.Text("register") == name && name == read.Name {
 			tasks = []*plan.Task{own}
 		}
-		var known, ofItems []string
-		for _, t := range tasks {
-			fields := executor.ResultFields(t.Module)
-			if value.HasTemplateSyntax(t.Action) || t.LoopKey == "" && ofItem && fields != nil {
-				fields = nil // the items are the module's own results
-			}
-			if t.LoopKey != "" && fields != nil {
-				fields = append(fields, preview.LoopVariable(t), "ansible_loop_var", "ansible_loop", "ansible_index_var",
-					t.Keywords.Dict("loop_control").Text("index_var"))
-			}
-			// Within its own loop, a task sees the result of one item.
-			if t.LoopKey != "" && !ofItem && (read.in.task == nil || read.in.task.At != t.At) && read.in.variable == "" {
-				fields, ofItems = executor.LoopFields(), append(ofItems, fields...)
-			} else if t.LoopKey != "" && !ofItem && fields != nil {
-				fields = append(fields, "results")
-			}
-			if fields == nil {
-				known = nil
-				break
-			}
-			known = append(known, fields...)
-		}
-		if known != nil && !slices.Contains(known, read.Path[0]) {
+		if known, ofItems := read.possibleFields(tasks, ofItem); known != nil && !slices.Contains(known, read.Path[0]) {
 			c.unknownField(read, tasks[0], known, ofItems)
 		}
 	}
+}
+
+// possibleFields lists the fields that the read can find in the result of one of tasks, or nil if it
+// may find any. ofItems lists those that are a level further down, in the results of a loop.
+func (read fieldRead) possibleFields(tasks []*plan.Task, ofItem bool) (known, ofItems []string) {
+	for _, t := range tasks {
+		fields, loops := fieldsOfOnePass(t), t.LoopKey != ""
+		// Within its own loop, a task sees the result of one item.
+		mayBeWithin := read.in.variable != "" || read.in.task != nil && read.in.task.At == t.At
+		switch {
+		case loops && !ofItem && !mayBeWithin:
+			known, ofItems = append(known, executor.LoopFields()...), append(ofItems, fields...)
+		case fields == nil, ofItem && !loops: // the items are then the module's own results
+			return nil, nil
+		case loops && !ofItem:
+			known = append(append(known, fields...), "results")
+		default:
+			known = append(known, fields...)
+		}
+	}
+	return known, ofItems
+}
+
+// fieldsOfOnePass lists the fields of a task's result, or of one item's if it loops. It is nil if they are not known.
+func fieldsOfOnePass(t *plan.Task) []string {
+	fields := executor.ResultFields(t.Module)
+	if fields == nil || value.HasTemplateSyntax(t.Action) {
+		return nil
+	} else if t.LoopKey == "" {
+		return fields
+	}
+	return append(slices.Clip(fields), preview.LoopVariable(t), "ansible_loop_var", "ansible_loop", "ansible_index_var",
+		t.Keywords.Dict("loop_control").Text("index_var"))
 }
 
 // resultBehind returns the variable that a read is of, seeing through a loop over a result's items.

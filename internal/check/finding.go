@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -146,6 +147,9 @@ func (c *checker) loadProblem(err error) {
 			code = known.code
 			break
 		}
+	}
+	if strings.Contains(problem.Msg, "valid attribute for a Play") && problem.Hint == "" && filepath.Base(filepath.Dir(problem.At.File)) == "tasks" {
+		problem = &diag.Error{At: problem.At, Msg: problem.Msg, Hint: wantsPlaybook}
 	}
 	c.add(code, Error, problem)
 }

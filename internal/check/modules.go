@@ -24,11 +24,19 @@ func (c *checker) checkModule(v *preview.Visit) {
 			WithHint("It runs through the Python bridge, and needs its interpreter on the host. This is its first use."))
 	case module.Kind != routing.Unavailable:
 	case strings.HasPrefix(t.Action, "ansible.builtin.") && c.misspelt(t):
-	case v.Reach != preview.Never:
-		c.add(Unavailable, severityAt(v, v.Reach), diag.Errorf(t.ActionAt, "the module %s is unavailable: %s", module.FullName, module.Reason))
 	default:
-		c.add(Unavailable, Note, diag.Errorf(t.ActionAt, "the module %s is unavailable: %s", module.FullName, module.Reason).
-			WithHint("No host of this inventory reaches the task."))
+		c.unavailable(v)
+	}
+}
+
+// unavailable reports a module's first use at each severity. One remedy serves all of its uses.
+func (c *checker) unavailable(v *preview.Visit) {
+	module, severity, hint := v.Task.Module, Note, "No host of this inventory reaches the task."
+	if v.Reach != preview.Never {
+		severity, hint = severityAt(v, v.Reach), "A task that reaches it fails. This is its first such use."
+	}
+	if c.first("unavailable " + module.FullName + " " + severity.String()) {
+		c.add(Unavailable, severity, diag.Errorf(v.Task.ActionAt, "the module %s is unavailable: %s", module.FullName, module.Reason).WithHint(hint))
 	}
 }
 
