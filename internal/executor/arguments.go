@@ -67,6 +67,10 @@ func (p *pass) addOwnArgs(args *value.Dict) error {
 	if p.Module.Kind == routing.Action {
 		unevaluated = action.All()[p.Module.Name].Conditionals
 	}
+	evaluate := p.Scope.Value
+	if p.Module.Name == "set_fact" {
+		evaluate = p.Scope.FactValue
+	}
 	for _, e := range p.task.Args.Entries() {
 		name := value.Str(e.Key)
 		if p.Module.Kind == routing.Flow && name == "apply" {
@@ -75,7 +79,7 @@ func (p *pass) addOwnArgs(args *value.Dict) error {
 		var err error
 		if slices.Contains(unevaluated, name) {
 			e.Value = p.conditionList(e.Value)
-		} else if e.Value, err = p.Scope.Value(e.Value); err != nil {
+		} else if e.Value, err = evaluate(e.Value); err != nil {
 			return err
 		}
 		if p.Module.Name == "set_fact" {

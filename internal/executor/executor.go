@@ -102,6 +102,9 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 	scope.OnBlocking(blocking)
 	scope.SetTurn(start)
 	scope.Imply(j.connectionVariable)
+	if (j.task.Keyword(plan.NoLog) != nil || j.Settings.NoLog) && j.newPass(scope).isNoLog() {
+		scope.SetNoLog()
+	}
 	if j.task.LoopKey == "" {
 		return single(j.newPass(scope).run(ctx))
 	}

@@ -140,9 +140,10 @@ func (l library) dict2items(c *jinja.Call, in any) (any, error) {
 		return nil, err
 	}
 	dict, err := dictOf(c, in)
+	_, isWhole := in.(*value.Dict) // A host's variables may well include some that only a play can evaluate.
 	items := make([]any, dict.Len())
 	for i, e := range dict.Entries() {
-		if missing, ok := e.Value.(*jinja.Undefined); ok && l.level.DeferredUndefined {
+		if missing, ok := e.Value.(*jinja.Undefined); ok && isWhole && l.level.DeferredUndefined {
 			return nil, missing
 		}
 		items[i] = value.DictOf(keyName, e.Key, valueName, e.Value)
@@ -251,7 +252,22 @@ func jsonQuery(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("expr", &query); err != nil {
 		return nil, err
 	}
-	data, err := jinja.Plain(in)
+	if missing := jinja.FindUndefined(in); missing != nil {
+		return nil, missing
+	}
+	// What is undefined among a host's variables matters only if the query picks it.
+	data, _, err := jinja.Rewrite(in, func(v any) (any, jinja.Edit, error) {
+		switch v := v.(type) {
+		case value.Mapping:
+			dict, err := jinja.AsDict(v)
+			return dict, jinja.Descend, err
+		case *jinja.Undefined:
+			if v.Blank() {
+				return "", jinja.Replace, nil
+			}
+		}
+		return nil, jinja.Keep, nil
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -82,7 +82,7 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 }
 
 func newHash(name string) (hash.Hash, error) {
-	switch strings.ToLower(name) {
+	switch strings.NewReplacer("sha-", "sha", "-", "_").Replace(strings.ToLower(name)) {
 	case "md5":
 		return md5.New(), nil
 	case "sha1":

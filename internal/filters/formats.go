@@ -18,7 +18,7 @@ func (l library) addFormats() {
 	l.AddFilter("to_yaml", l.toYAML(2, nil))
 	l.AddFilter("to_nice_yaml", l.toYAML(4, false))
 	l.AddFilter("from_json", fromJSON)
-	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }))
+	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }), jinja.InspectsType)
 	l.AddFilter("from_yaml_all", fromYAML(func(data []byte) (any, error) {
 		documents, err := yaml.LoadAll(data, "")
 		return value.NewList(documents...), err
@@ -55,13 +55,17 @@ func toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		style, flow := yaml.Style{Indent: indent, SortKeys: true}, defaultFlow
-		var quote string
+		var quote, encoding string // The result is text whatever the encoding.
 		var width float64
-		unicode := true
+		var canonical bool
+		unicode, lineBreak := true, "\n"
 		err := c.Bind("indent?", &style.Indent, "width?", &width, "sort_keys?", &style.SortKeys, "default_flow_style?", &flow,
-			"default_style?", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode)
+			"default_style?", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
+			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &canonical)
 		if err != nil {
 			return nil, err
+		} else if canonical {
+			return nil, fmt.Errorf("%s: gplay does not support the option canonical", c.Name)
 		}
 		style.Width, style.ASCII = int(min(width, 1<<31)), !unicode
 		if flow == nil {
@@ -79,7 +83,11 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		if l.level.YAMLAnchors {
 			data, style.Anchors = withOwnRepeats(data)
 		}
-		return yaml.Dump(data, style), err
+		text := yaml.Dump(data, style)
+		if lineBreak == "\r" || lineBreak == "\r\n" { // PyYAML takes anything else for \n.
+			text = strings.ReplaceAll(text, "\n", lineBreak)
+		}
+		return text, err
 	}
 }
 
@@ -122,15 +130,34 @@ func withOwnRepeats(v any) (copied any, found bool) {
 }
 
 func fromJSON(c *jinja.Call, in any) (any, error) {
-	text, err := stringOf(c, in)
+	strict := true
+	text, err := stringOf(c, in, "strict?", &strict)
 	if err != nil {
 		return nil, err
+	}
+	if !strict {
+		text = withControlsEscaped(text)
 	}
 	v, err := value.ParseJSON(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Name, err)
 	}
 	return v, nil
+}
+
+// withControlsEscaped makes JSON of text whose strings hold raw control characters, such as line breaks.
+func withControlsEscaped(text string) string {
+	var b strings.Builder
+	inString, escaped := false, false
+	for _, char := range []byte(text) {
+		if inString && char < ' ' {
+			fmt.Fprintf(&b, `\u%04x`, char)
+		} else {
+			b.WriteByte(char)
+		}
+		inString, escaped = inString != (char == '"' && !escaped), char == '\\' && !escaped
+	}
+	return b.String()
 }
 
 // fromYAML passes on an input that is no string.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/filters/ipaddr"
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/templating"
@@ -58,6 +59,16 @@ func (l library) addTest(names string, f jinja.TestFunc, traits ...jinja.Trait) 
 func markImpure(c *jinja.Call) {
 	if env, ok := c.Env().(templating.Env); ok {
 		env.MarkImpure()
+	}
+}
+
+// passOver warns of keywords that Ansible's filter takes no notice of, and that playbooks therefore have.
+func passOver(c *jinja.Call, keywords *value.Dict) {
+	env, canWarn := c.Env().(templating.Env)
+	for name := range keywords.All() {
+		if canWarn {
+			env.Warn(diag.Errorf(diag.Pos{}, "the %s filter has no option '%s'", c.Name, name))
+		}
 	}
 }
 

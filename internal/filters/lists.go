@@ -44,7 +44,13 @@ func flatten(c *jinja.Call, in any) (any, error) {
 func Flatten(items []any, levels int, skipNulls bool) []any {
 	flat := make([]any, 0, len(items))
 	for _, item := range items {
-		if inner, isList := value.Items(item); isList && levels > 0 {
+		inner, isList := value.Items(item)
+		if r, isRange := item.(jinja.Range); isRange {
+			var tooLong error
+			inner, tooLong = jinja.Iterate(r)
+			isList = tooLong == nil
+		}
+		if isList && levels > 0 {
 			flat = append(flat, Flatten(inner, levels-1, skipNulls)...)
 		} else if !skipNulls || item != nil && item != "None" && item != "null" {
 			flat = append(flat, item)

@@ -14,7 +14,6 @@ func (l library) addLogic() {
 	l.AddFilter("bool", l.toBool)
 	l.AddFilter("ternary", ternary, jinja.AcceptsUndefined)
 	l.AddFilter("mandatory", l.mandatory, jinja.AcceptsUndefined)
-	l.AddFilter("type_debug", l.typeDebug, jinja.AcceptsUndefined)
 	l.AddTest("truthy", truthIs(true))
 	l.AddTest("falsy", truthIs(false))
 	l.AddTest("all", quantifier(true))
@@ -66,22 +65,6 @@ func (l library) mandatory(c *jinja.Call, in any) (any, error) {
 	default:
 		return nil, fmt.Errorf("Mandatory variable %s not defined.", value.Repr(missing.Key))
 	}
-}
-
-func (l library) typeDebug(c *jinja.Call, in any) (any, error) {
-	name := value.TypeName(in)
-	missing, isUndefined := in.(*jinja.Undefined)
-	switch {
-	case isUndefined && missing.Fatal:
-		return nil, missing
-	case isUndefined && l.level.PlainTypeNames:
-		name = "UndefinedMarker"
-	case isUndefined:
-		name = "AnsibleUndefined"
-	case name == "str" && !l.level.PlainTypeNames && !c.OnLiteral():
-		name = "AnsibleUnicode" // That of a string from YAML, which is what playbooks ask about.
-	}
-	return name, c.Bind()
 }
 
 func truthIs(want bool) jinja.TestFunc {

@@ -14,7 +14,7 @@ import (
 
 func (l library) addNumbers() {
 	l.AddFilter("log", mathFilter("base?", math.E, logarithm))
-	l.AddFilter("pow", mathFilter("y", 0, math.Pow))
+	l.AddFilter("pow", mathFilter("y", 0, jinja.Pow))
 	l.AddFilter("root", mathFilter("base?", 2, root))
 	l.AddFilter("human_readable", humanReadable)
 	l.AddFilter("human_to_bytes", humanToBytes)

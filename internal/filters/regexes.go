@@ -65,10 +65,12 @@ func regexReplace(c *jinja.Call, in any) (any, error) {
 func regexSearch(c *jinja.Call, in any) (any, error) {
 	var r regex
 	var references []any
-	re, text, err := r.prepare(c, in, "regex", &r.pattern, "*", &references, "ignorecase?", &r.ignoreCase, "multiline?", &r.multiline)
+	var unknown *value.Dict
+	re, text, err := r.prepare(c, in, "regex", &r.pattern, "*", &references, "ignorecase?", &r.ignoreCase, "multiline?", &r.multiline, "**", &unknown)
 	if err != nil {
 		return nil, err
 	}
+	passOver(c, unknown)
 	m := re.Search(text)
 	groups := value.NewList()
 	for _, reference := range references {

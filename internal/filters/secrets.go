@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/passhash"
@@ -29,10 +30,16 @@ func (l library) addSecrets() {
 }
 
 func passwordHash(c *jinja.Call, in any) (any, error) {
-	o := passhash.Options{Scheme: "sha512"}
-	password, err := stringOf(c, in, "hashtype?", &o.Scheme, "salt?", &o.Salt, "salt_size?", &o.SaltSize, "rounds?", &o.Rounds, "ident?", &o.Ident)
+	o, saltSize, rounds := passhash.Options{Scheme: "sha512"}, "0", "0" // These numbers may come as text.
+	password, err := stringOf(c, in, "hashtype?", &o.Scheme, "salt?", &o.Salt, "salt_size?", &saltSize, "rounds?", &rounds, "ident?", &o.Ident)
 	if err != nil {
 		return nil, err
+	}
+	if o.SaltSize, err = strconv.Atoi(saltSize); err == nil {
+		o.Rounds, err = strconv.Atoi(rounds)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: salt_size and rounds must be whole numbers", c.Name)
 	}
 	if o.Salt == "" {
 		markImpure(c)

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -38,6 +39,7 @@ func split(c *jinja.Call, in any) (any, error) {
 }
 
 func comment(c *jinja.Call, in any) (any, error) {
+	const mostDecorations = 10000
 	style, options := "plain", (*value.Dict)(nil)
 	text, err := stringOf(c, in, "style?", &style, "**", &options)
 	if err != nil {
@@ -54,11 +56,15 @@ func comment(c *jinja.Call, in any) (any, error) {
 	}
 	bare := strings.TrimRight(decoration, " \t\n")
 	newline, prefix, postfix, prefixCount, postfixCount := "\n", bare, bare, 1, 1
+	var unknown *value.Dict
 	err = (&jinja.Call{Name: c.Name, Kwargs: options}).Bind("decoration?", &decoration, "newline?", &newline,
 		"beginning?", &beginning, "end?", &end, "prefix?", &prefix, "postfix?", &postfix,
-		"prefix_count?", &prefixCount, "postfix_count?", &postfixCount)
+		"prefix_count?", &prefixCount, "postfix_count?", &postfixCount, "**", &unknown)
 	if err != nil {
 		return nil, err
+	}
+	if passOver(c, unknown); max(prefixCount, postfixCount) > mostDecorations {
+		return nil, fmt.Errorf("%s: prefix_count and postfix_count may not be over %d", c.Name, mostDecorations)
 	}
 	var lines []string
 	if beginning != "" {

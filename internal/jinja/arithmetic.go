@@ -136,7 +136,7 @@ func floatArithmetic(op string, x, y float64) (any, error) {
 	case "*":
 		return x * y, nil
 	case "**":
-		power := math.Pow(x, y)
+		power := Pow(x, y)
 		if math.IsInf(power, 0) || math.IsNaN(power) {
 			return nil, errors.New("the result of ** is out of range")
 		}
@@ -228,4 +228,57 @@ func negate(v any) (any, error) {
 		return Arithmetic("-", 0, v)
 	}
 	return nil, typeError("bad operand type for unary -: '%s'", v)
+}
+
+// isBitwise reports whether name is a method that templates use for want of bitwise operators.
+func isBitwise(name string) bool {
+	return name == "__and__" || name == "__or__" || name == "__xor__" || name == "__lshift__" || name == "__rshift__"
+}
+
+func bitwise(c *Call, x *big.Int) (any, error) {
+	var other any
+	if err := c.Bind("value", &other); err != nil {
+		return nil, err
+	}
+	n, y := new(big.Int), bigInt(other)
+	switch {
+	case y == nil:
+		return nil, typeError(c.Name+"() needs an integer, not '%s'", other)
+	case c.Name == "__and__":
+		n.And(x, y)
+	case c.Name == "__or__":
+		n.Or(x, y)
+	case c.Name == "__xor__":
+		n.Xor(x, y)
+	case y.Sign() < 0:
+		return nil, errors.New("negative shift count")
+	case !y.IsInt64() || y.Int64() > int64(maxIntegerBits-x.BitLen()):
+		return nil, errTooLarge
+	case c.Name == "__lshift__":
+		n.Lsh(x, uint(y.Int64()))
+	default:
+		n.Rsh(x, uint(y.Int64()))
+	}
+	return value.Int(n), nil
+}
+
+// Pow is x ** y. For a whole y it has the C library's last digits, which math.Pow loses as it multiplies.
+func Pow(x, y float64) float64 {
+	rough := math.Pow(x, y)
+	if y != math.Trunc(y) || math.Abs(y) > 1<<20 || rough == 0 || math.IsInf(rough, 0) || math.IsNaN(x) {
+		return rough
+	}
+	const precision = 192
+	power, square := big.NewFloat(1).SetPrec(precision), big.NewFloat(x).SetPrec(precision)
+	for n := int(math.Abs(y)); n > 0; n /= 2 {
+		if n%2 == 1 {
+			power.Mul(power, square)
+		}
+		square.Mul(square, square)
+	}
+	if y < 0 {
+		power.Quo(big.NewFloat(1), power)
+	}
+	rounded, _ := power.Float64()
+	return rounded
 }

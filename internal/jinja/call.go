@@ -16,11 +16,41 @@ type Call struct {
 
 	state   *state
 	escaped bool // the input comes straight from a filter that marks it as safe HTML
-	literal bool
+	input   expr // nil unless the template applies the filter or test itself
 }
 
-// OnLiteral reports whether the input is a constant that the template spells out.
-func (c *Call) OnLiteral() bool { return c.literal }
+// Origin says how a template came by the input of a filter.
+type Origin struct {
+	Root   string // the variable or function with which the expression starts, if it does with one
+	Filter string // the filter that came last, if one did
+	// Computed says that the input is no part of a variable's value, as r.stdout and names | first are.
+	Computed bool
+}
+
+// Origin describes the input as it is written. It is zero if another filter, such as map, made the call.
+func (c *Call) Origin() (o Origin) {
+	if last, ok := c.input.(*application); ok {
+		o.Filter = last.name
+	}
+	for e := c.input; e != nil; {
+		switch step := e.(type) {
+		case *variable:
+			o.Root, e = step.name, nil
+		case *attr:
+			e = step.base
+		case *item:
+			e = step.base
+		case *call:
+			o.Computed, e = true, step.callee
+		case *application:
+			picks := step.name == "default" || step.name == "d" || step.name == "first" || step.name == "last"
+			o.Computed, e = o.Computed || !picks, step.input
+		default:
+			o.Computed, e = true, nil
+		}
+	}
+	return o
+}
 
 // Env returns the Variables that the render was started with.
 func (c *Call) Env() any { return c.state.Variables }

@@ -32,6 +32,8 @@ func Text(v any) (string, error) {
 		return v, nil
 	case Duration:
 		return v.String(), nil
+	case Range:
+		return v.Repr(), nil
 	}
 	plain, err := Plain(v)
 	if err != nil {
@@ -137,8 +139,8 @@ func AsDict(v any) (*value.Dict, error) {
 	return nil, typeError("'%s' object is not a mapping", v)
 }
 
-// Plain returns v with each value.Mapping in it turned into a dictionary, for serialising.
-// It fails if v holds an undefined value.
+// Plain returns v with each value.Mapping in it turned into a dictionary and each Range into a list,
+// for serialising. It fails if v holds an undefined value.
 func Plain(v any) (any, error) {
 	plain, _, err := Rewrite(v, func(v any) (any, Edit, error) {
 		switch v := v.(type) {
@@ -150,6 +152,9 @@ func Plain(v any) (any, error) {
 		case value.Mapping:
 			d, err := AsDict(v)
 			return d, Descend, err
+		case Range:
+			items, err := v.items()
+			return value.NewList(items...), Replace, err
 		}
 		return nil, Keep, nil
 	})

@@ -1,77 +1,15 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/value"
 )
-
-// Duration is Python's timedelta, in microseconds.
-type Duration int64
-
-const (
-	second Duration = 1e6
-	day             = 86400 * second
-)
-
-func (d Duration) parts() (days, seconds, micros int) {
-	rest := (d%day + day) % day
-	return int((d - rest) / day), int(rest / second), int(rest % second)
-}
-
-// TypeName implements value.Object.
-func (d Duration) TypeName() string { return "timedelta" }
-
-// Repr implements value.Object.
-func (d Duration) Repr() string {
-	days, seconds, micros := d.parts()
-	var fields []string
-	for i, n := range []int{days, seconds, micros} {
-		if n != 0 {
-			fields = append(fields, []string{"days=", "seconds=", "microseconds="}[i]+strconv.Itoa(n))
-		}
-	}
-	if d == 0 {
-		fields = []string{"0"}
-	}
-	return "datetime.timedelta(" + strings.Join(fields, ", ") + ")"
-}
-
-func (d Duration) String() string {
-	days, seconds, micros := d.parts()
-	text := fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
-	if micros != 0 {
-		text += fmt.Sprintf(".%06d", micros)
-	}
-	switch days {
-	case 0:
-		return text
-	case 1, -1:
-		return fmt.Sprintf("%d day, %s", days, text)
-	}
-	return fmt.Sprintf("%d days, %s", days, text)
-}
-
-// Attr implements Attributed.
-func (d Duration) Attr(name string) (any, bool) {
-	days, seconds, micros := d.parts()
-	switch name {
-	case "days":
-		return days, true
-	case "seconds":
-		return seconds, true
-	case "microseconds":
-		return micros, true
-	case "total_seconds":
-		return getter(name, float64(d)/float64(second)), true
-	}
-	return nil, false
-}
 
 // getter returns a method that takes no arguments and gives v.
 func getter(name string, v any) *Function {
@@ -142,75 +80,6 @@ func timeArithmetic(op string, a, b any) (any, error) {
 	return nil, nil
 }
 
-// Strftime formats t as Python does with the C library of GNU systems, in the C locale.
-func Strftime(t value.Time, format string) string {
-	var b strings.Builder
-	for {
-		before, rest, found := strings.Cut(format, "%")
-		b.WriteString(before)
-		if !found {
-			return b.String()
-		}
-		flag := ""
-		if len(rest) > 1 && strings.Contains("-_0^:", rest[:1]) {
-			flag, rest = rest[:1], rest[1:]
-		}
-		if rest == "" {
-			return b.String() + "%"
-		}
-		b.WriteString(timeField(t, flag, rest[0]))
-		format = rest[1:]
-	}
-}
-
-func timeField(t value.Time, flag string, code byte) string {
-	if n, width, ok := timeNumber(t, code); ok {
-		switch {
-		case flag == "-":
-			return strconv.Itoa(n)
-		case flag == "_" || flag != "0" && (code == 'e' || code == 'k' || code == 'l'):
-			return fmt.Sprintf("%*d", width, n)
-		}
-		return fmt.Sprintf("%0*d", width, n)
-	}
-	const codes = "aAbhBcDxFpPrRTXzZ%nt"
-	layouts := [len(codes)]string{
-		"Mon", "Monday", "Jan", "Jan", "January", "Mon Jan _2 15:04:05 2006", "01/02/06", "01/02/06", "2006-01-02",
-		"PM", "pm", "03:04:05 PM", "15:04", "15:04:05", "15:04:05", "-0700", "MST", "%", "\n", "\t",
-	}
-	switch i := strings.IndexByte(codes, code); {
-	case i < 0:
-		return "%" + flag + string([]byte{code})
-	case !t.Zoned && (code == 'z' || code == 'Z'):
-		return ""
-	case flag == ":" && code == 'z':
-		return t.Format("-07:00")
-	case flag == "^":
-		return strings.ToUpper(t.Format(layouts[i]))
-	default:
-		return t.Format(layouts[i])
-	}
-}
-
-func timeNumber(t value.Time, code byte) (n, width int, ok bool) {
-	isoYear, isoWeek := t.ISOWeek()
-	sinceSunday, sinceMonday := int(t.Weekday()), (int(t.Weekday())+6)%7
-	const codes = "YyCGgmdejHkIlMSfswuUWV"
-	fields := [len(codes)][2]int{
-		{t.Year(), 1}, {t.Year() % 100, 2}, {t.Year() / 100, 2}, {isoYear, 1}, {isoYear % 100, 2},
-		{int(t.Month()), 2}, {t.Day(), 2}, {t.Day(), 2}, {t.YearDay(), 3},
-		{t.Hour(), 2}, {t.Hour(), 2}, {(t.Hour()+11)%12 + 1, 2}, {(t.Hour()+11)%12 + 1, 2},
-		{t.Minute(), 2}, {t.Second(), 2}, {t.Nanosecond() / 1000, 6}, {int(instant(t).Unix()), 1},
-		{sinceSunday, 1}, {sinceMonday + 1, 1},
-		{(t.YearDay() + 6 - sinceSunday) / 7, 2}, {(t.YearDay() + 6 - sinceMonday) / 7, 2}, {isoWeek, 2},
-	}
-	i := strings.IndexByte(codes, code)
-	if i < 0 {
-		return 0, 0, false
-	}
-	return fields[i][0], fields[i][1], true
-}
-
 func timeAttribute(t value.Time, name string) (any, bool) {
 	names := [...]string{"year", "month", "day", "hour", "minute", "second", "microsecond"}
 	fields := [...]int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond() / 1000}
@@ -235,14 +104,32 @@ func timeAttribute(t value.Time, name string) (any, bool) {
 	case "timestamp":
 		return getter(name, float64(instant(t).UnixMicro())/1e6), !t.DateOnly
 	case "date":
-		return getter(name, value.Time{Time: time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), DateOnly: true}), !t.DateOnly
+		return getter(name, dateOf(t)), !t.DateOnly
 	case "utcoffset":
 		if _, offset := t.Zone(); t.Zoned {
 			return getter(name, Duration(offset)*second), true
 		}
 		return getter(name, nil), !t.DateOnly
+	case "tzinfo":
+		if t.Zoned {
+			return timezone{t.Time}, true
+		}
+		return nil, !t.DateOnly
+	case "tzname":
+		if t.Zoned {
+			return getter(name, zoneName(t.Time)), true
+		}
+		return getter(name, nil), !t.DateOnly
 	case "astimezone":
-		return getter(name, value.Time{Time: instant(t).Local(), Zoned: true}), !t.DateOnly
+		return NewFunction(name, func(c *Call) (any, error) {
+			var zone any
+			if err := c.Bind("tz?", &zone); err != nil {
+				return nil, err
+			}
+			local, err := timeIn(instant(t), zone)
+			local.Zoned = true
+			return local, err
+		}), !t.DateOnly
 	case "strftime":
 		return NewFunction(name, func(c *Call) (any, error) {
 			var format string
@@ -251,20 +138,105 @@ func timeAttribute(t value.Time, name string) (any, bool) {
 		}), true
 	case "isoformat":
 		return NewFunction(name, func(c *Call) (any, error) { return isoFormat(c, t) }), true
-	case "fromtimestamp", "utcfromtimestamp":
-		return NewFunction(name, func(c *Call) (any, error) {
-			var seconds float64
-			err := c.Bind("timestamp", &seconds)
-			at := time.UnixMicro(int64(math.Round(seconds * 1e6)))
-			if name == "utcfromtimestamp" {
-				at = at.UTC()
-			}
-			return value.Time{Time: at}, err
-		}), true
 	case "replace":
 		return NewFunction(name, func(c *Call) (any, error) { return replaceTime(c, t, fields) }), true
 	}
+	if construct := timeConstructor(name); construct != nil {
+		return NewFunction(name, func(c *Call) (any, error) {
+			made, err := construct(c)
+			if t.DateOnly {
+				made = dateOf(made)
+			}
+			return made, err
+		}), true
+	}
 	return nil, false
+}
+
+func dateOf(t value.Time) value.Time {
+	return value.Time{Time: time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), DateOnly: true}
+}
+
+// timeConstructor returns a class method of datetime, or nil. A template reaches one through any time.
+func timeConstructor(name string) func(c *Call) (value.Time, error) {
+	shown := timeIn
+	if strings.HasPrefix(name, "utc") {
+		shown = func(t time.Time, _ any) (value.Time, error) { return value.Time{Time: t.UTC()}, nil }
+	}
+	switch name {
+	case "now", "today", "utcnow":
+		return func(c *Call) (value.Time, error) {
+			if env, caches := c.Env().(interface{ MarkImpure() }); caches {
+				env.MarkImpure()
+			}
+			var zone any
+			if err := c.Bind("tz?", &zone); err != nil {
+				return value.Time{}, err
+			}
+			return shown(time.Now().Truncate(time.Microsecond), zone)
+		}
+	case "fromtimestamp", "utcfromtimestamp":
+		return func(c *Call) (value.Time, error) {
+			var seconds float64
+			var zone any
+			if err := c.Bind("timestamp", &seconds, "tz?", &zone); err != nil {
+				return value.Time{}, err
+			}
+			return shown(time.UnixMicro(int64(math.Round(seconds*1e6))), zone)
+		}
+	case "strptime":
+		return func(c *Call) (value.Time, error) {
+			var text, format string
+			if err := bindText(c, "string", &text, "format", &format); err != nil {
+				return value.Time{}, err
+			}
+			return Strptime(text, format)
+		}
+	case "fromisoformat":
+		return fromISOFormat
+	}
+	return nil
+}
+
+func fromISOFormat(c *Call) (value.Time, error) {
+	var text string
+	if err := bindText(c, "date_string", &text); err != nil {
+		return value.Time{}, err
+	}
+	for _, clock := range []string{"", "T15", "T15:04", "T15:04:05"} {
+		for _, zone := range []string{"", "Z07:00", "Z0700"} {
+			if t, err := time.ParseInLocation(time.DateOnly+clock+zone, strings.Replace(text, " ", "T", 1), time.UTC); err == nil {
+				return value.Time{Time: t.Truncate(time.Microsecond), Zoned: zone != ""}, nil
+			}
+		}
+	}
+	return value.Time{}, fmt.Errorf("Invalid isoformat string: %s", value.Repr(text))
+}
+
+// A timezone is the tzinfo of a time: the offset and the name that its zone has at that moment.
+type timezone struct{ at time.Time }
+
+func (z timezone) TypeName() string { return "timezone" }
+func (z timezone) Repr() string     { return zoneName(z.at) }
+
+func zoneName(t time.Time) string {
+	name, offset := t.Zone()
+	if name == "" && offset != 0 {
+		return "UTC" + t.Format("-07:00")
+	}
+	return cmp.Or(name, "UTC")
+}
+
+// timeIn returns a moment as a clock in a timezone shows it. For None, that is the naive local time.
+func timeIn(t time.Time, zone any) (value.Time, error) {
+	if zone == nil {
+		return value.Time{Time: t.Local()}, nil
+	}
+	z, ok := zone.(timezone)
+	if !ok {
+		return value.Time{}, typeError("tzinfo argument must be None or of a tzinfo subclass, not type '%s'", zone)
+	}
+	return value.Time{Time: t.In(time.FixedZone(z.at.Zone())), Zoned: true}, nil
 }
 
 func isoFormat(c *Call, t value.Time) (any, error) {
@@ -282,8 +254,12 @@ func isoFormat(c *Call, t value.Time) (any, error) {
 }
 
 func replaceTime(c *Call, t value.Time, f [7]int) (any, error) {
+	var zone any = absent{}
 	err := c.Bind("year?", &f[0], "month?", &f[1], "day?", &f[2], "hour?", &f[3], "minute?", &f[4],
-		"second?", &f[5], "microsecond?", &f[6], "tzinfo?", &t.Zoned)
+		"second?", &f[5], "microsecond?", &f[6], "tzinfo?", &zone)
+	if err == nil && !is[absent](zone) {
+		t, err = timeIn(t.Time, zone)
+	}
 	t.Time = time.Date(f[0], time.Month(f[1]), f[2], f[3], f[4], f[5], f[6]*1000, t.Location())
 	if err == nil && (t.Year() != f[0] || t.Day() != f[2] || t.Minute() != f[4] || t.Second() != f[5]) {
 		err = errors.New("a field of the date or time is out of range")

@@ -85,7 +85,9 @@ func (e *attr) of(s *state, base any) (any, error) {
 	return e.result(s, v, err)
 }
 
-func (e *attr) hidden(s *state) bool { return s.HidePrivate && strings.HasPrefix(e.name, "__") }
+func (e *attr) hidden(s *state) bool {
+	return s.HidePrivate && strings.HasPrefix(e.name, "__") && !isBitwise(e.name)
+}
 
 type item struct {
 	site
@@ -233,8 +235,9 @@ type comparisons struct {
 }
 
 type link struct {
-	holds func(a, b any) (bool, error)
-	right expr
+	symbol string
+	holds  func(a, b any) (bool, error)
+	right  expr
 }
 
 func (e *comparisons) eval(s *state) (any, error) {
@@ -382,8 +385,7 @@ func (e *application) eval(s *state) (any, error) {
 	if err != nil {
 		return nil, s.besideValues(err, in)
 	}
-	c.Name, c.escaped = e.name, e.escaped
-	_, c.literal = e.input.(*constant)
+	c.Name, c.escaped, c.input = e.name, e.escaped, e.input
 	v, err := s.apply(e.kind, in, c)
 	return e.result(s, v, err)
 }

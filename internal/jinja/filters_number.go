@@ -22,6 +22,9 @@ func addNumberFilters(l *Library) {
 		return fallback, err
 	})
 	l.AddFilter("abs", withoutArguments(func(in any) (any, error) {
+		if d, ok := in.(Duration); ok {
+			return max(d, -d), nil
+		}
 		x, isNumber := value.Float(in)
 		if !isNumber {
 			return nil, typeError("bad operand type for abs(): '%s'", in)
@@ -37,8 +40,11 @@ func addNumberFilters(l *Library) {
 
 // ToFloat is Python's float(). It reports whether v is a number or the text of one.
 func ToFloat(v any) (float64, bool) {
-	if text, ok := v.(string); ok {
-		return parseFloat(text)
+	switch v := v.(type) {
+	case string:
+		return parseFloat(v)
+	case value.Bytes:
+		return parseFloat(string(v))
 	}
 	return value.Float(v)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/value"
@@ -118,58 +117,6 @@ func truncateText(c *Call, s string) (any, error) {
 		s = s[:i]
 	}
 	return s + end, nil
-}
-
-func wordWrap(c *Call, s string) (any, error) {
-	width, breakWords, newline, atHyphens := 79, true, "\n", true
-	err := c.Bind("width?", &width, "break_long_words?", &breakWords, "wrapstring?", &newline, "break_on_hyphens?", &atHyphens)
-	if err == nil && width < 1 {
-		err = fmt.Errorf("invalid width %d (must be > 0)", width)
-	}
-	if err != nil {
-		return nil, err
-	}
-	paragraphs := SplitLines(s, false)
-	for i, paragraph := range paragraphs {
-		paragraphs[i] = strings.Join(fillLines(wrapChunks([]rune(paragraph), atHyphens), width, breakWords), newline)
-	}
-	return strings.Join(paragraphs, newline), nil
-}
-
-// wrapChunks cuts text into words and runs of space, between which a line may break.
-func wrapChunks(text []rune, atHyphens bool) (chunks [][]rune) {
-	letter := func(i int) bool { return i >= 0 && i < len(text) && unicode.IsLetter(text[i]) }
-	start := 0
-	for i := 1; i <= len(text); i++ {
-		hyphenated := atHyphens && text[i-1] == '-' && letter(i-3) && letter(i-2) && letter(i) && letter(i+1)
-		if i == len(text) || isSpace(text[i]) != isSpace(text[i-1]) || hyphenated {
-			chunks, start = append(chunks, text[start:i]), i
-		}
-	}
-	return chunks
-}
-
-func fillLines(chunks [][]rune, width int, breakWords bool) (lines []string) {
-	for len(chunks) > 0 {
-		if lines != nil && isSpace(chunks[0][0]) {
-			chunks = chunks[1:]
-		}
-		var line []rune
-		for len(chunks) > 0 && len(line)+len(chunks[0]) <= width {
-			line, chunks = append(line, chunks[0]...), chunks[1:]
-		}
-		switch room := width - len(line); {
-		case len(chunks) == 0 || len(chunks[0]) <= width:
-		case breakWords:
-			line, chunks[0] = append(line, chunks[0][:room]...), chunks[0][room:]
-		case line == nil:
-			line, chunks = chunks[0], chunks[1:]
-		}
-		if text := strings.TrimRightFunc(string(line), isSpace); text != "" {
-			lines = append(lines, text)
-		}
-	}
-	return lines
 }
 
 // sortedDeep orders the keys of every dictionary in v, where they can be ordered.

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/value"
@@ -281,18 +282,7 @@ func convertField(v any, conversion byte) (string, error) {
 	if conversion == 'r' {
 		return value.Repr(v), err
 	}
-	var b strings.Builder
-	for _, r := range value.Repr(v) {
-		switch {
-		case r < 0x80:
-			b.WriteRune(r)
-		case r < 0x100:
-			fmt.Fprintf(&b, `\x%02x`, r)
-		default:
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String(), err
+	return escapeOutside(value.Repr(v), 0, unicode.MaxASCII), err
 }
 
 // braceFormat is str.format.

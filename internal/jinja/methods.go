@@ -42,6 +42,8 @@ func numberAttribute(v any, name string) (any, bool) {
 		return getter(name, f == math.Trunc(f) && !math.IsInf(f, 0)), true
 	case name == "bit_length" && n != nil:
 		return getter(name, n.BitLen()), true
+	case isBitwise(name) && n != nil:
+		return NewFunction(name, func(c *Call) (any, error) { return bitwise(c, n) }), true
 	}
 	return nil, false
 }

@@ -65,7 +65,10 @@ func (p *parser) parseChain(operand func(*parser) expr, operators ...string) exp
 			e = &logical{left: e, right: operand(p), decisive: op == "or"}
 			p.markConditional(firstRead)
 		default:
-			e = &binary{op: op, left: p.asOperand(e), right: p.asOperand(operand(p))}
+			b := &binary{op: op, left: p.asOperand(e), right: p.asOperand(operand(p))}
+			if e = b; op == "-" && isView(b.left) {
+				e = &viewOperation{op, b.left, b.right, b}
+			}
 		}
 	}
 	return e
@@ -113,12 +116,16 @@ func (p *parser) parseComparison() expr {
 			break
 		}
 		p.next++
-		links = append(links, link{holds, p.parseSum()})
+		links = append(links, link{symbol, holds, p.parseSum()})
 	}
 	if links == nil {
 		return first
 	}
-	return &comparisons{first, links}
+	chain := &comparisons{first, links}
+	if only := links[0]; len(links) == 1 && isView(first) && isView(only.right) && !strings.HasSuffix(only.symbol, "in") {
+		return &viewOperation{only.symbol, first, only.right, chain}
+	}
+	return chain
 }
 
 func (p *parser) parseFiltered() expr {
@@ -339,6 +346,7 @@ func (p *parser) parseArguments(embedding bool) (a arguments) {
 			a.starStar = p.parseExpression()
 		case t.kind == tokenName && p.tokens[p.next+1].is("="):
 			p.next += 2
+			p.embedding = outer || embedding && slices.Contains(p.EmbeddingKeywords, t.text)
 			a.names, a.keywords = append(a.names, t.text), append(a.keywords, p.parseExpression())
 		case a.names != nil || a.star != nil || a.starStar != nil:
 			panic(p.errorAt(int(t.start), "a positional argument follows a keyword or starred one"))

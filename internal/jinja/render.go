@@ -33,7 +33,8 @@ type Dialect struct {
 	EagerVariables bool
 	EagerNames     bool // an unknown filter or test fails even in a branch that is not taken
 	EagerRanges    bool // range gives a list
-	HidePrivate    bool // attributes that begin with an underscore are undefined
+	HidePrivate    bool // attributes that begin with two underscores are undefined, the bitwise methods aside
+	SetViews       bool // keys() and items() compare and subtract as sets, not as lists
 }
 
 // Runtime is what one render runs against.

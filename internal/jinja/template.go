@@ -45,10 +45,10 @@ type Syntax struct {
 
 	Do, LoopControls bool // Jinja's extensions of those names
 	// Embedding names functions in whose positional arguments a string literal may itself be a
-	// template. Dialect.Embedded evaluates those.
-	Embedding       []string
-	EmbedAnywhere   bool // any string literal may be a template
-	EmbedInOperands bool // so may one that an operator such as ~ joins to something else
+	// template, as it may in their EmbeddingKeywords. Dialect.Embedded evaluates those.
+	Embedding, EmbeddingKeywords []string
+	EmbedAnywhere                bool // any string literal may be a template
+	EmbedInOperands              bool // so may one that an operator such as ~ joins to something else
 }
 
 func (s *Syntax) position(line int) diag.Pos {

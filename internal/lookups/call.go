@@ -99,7 +99,11 @@ func readOptions(options *value.Dict, targets ...any) error {
 
 // refuseOptions fails if any of the named options is turned on.
 func refuseOptions(options *value.Dict, names ...string) error {
-	if i := slices.IndexFunc(names, options.Flag); i >= 0 {
+	isOn := func(name string) bool {
+		on, isBool := value.Bool(options.Get(name))
+		return on || !isBool && options.Flag(name)
+	}
+	if i := slices.IndexFunc(names, isOn); i >= 0 {
 		return fmt.Errorf("gplay does not support its option %s", names[i])
 	}
 	return nil

@@ -6,8 +6,6 @@ import (
 	"os/exec"
 	"strings"
 	"unicode"
-
-	"github.com/gplay-project/gplay/internal/jinja"
 )
 
 // output runs a shell command in the playbook's folder. Its errors go to the user's terminal.
@@ -31,6 +29,10 @@ func pipe(c *call) ([]any, error) {
 func lines(c *call) ([]any, error) {
 	return c.each(func(command string) ([]any, error) {
 		out, err := c.output(command)
-		return texts(jinja.SplitLines(out, false)), err
+		var found []any // Unlike text, a program's output does not break at a form feed.
+		for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(out)) {
+			found = append(found, strings.TrimSuffix(line, "\n"))
+		}
+		return found, err
 	})
 }

@@ -106,25 +106,19 @@ func template(c *call) ([]any, error) {
 		}
 		options := c.options.Clone()
 		options.Set("src", name)
-		text, err := c.render(path, options, env)
-		looksLikeData := strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") || text == "True" || text == "False"
-		if convert && looksLikeData && !c.config.Level.NativeTemplates {
-			if data, ok := jinja.ParseLiteral(text, true); ok {
-				return []any{data}, err
-			}
-		}
-		return []any{text}, err
+		v, err := c.render(path, options, convert, env)
+		return []any{v}, err
 	})
 }
 
 // render leaves the work to a scope that can share it between hosts.
-func (c *call) render(path string, options *value.Dict, env templating.Env) (string, error) {
+func (c *call) render(path string, options *value.Dict, convert bool, env templating.Env) (any, error) {
 	if scope, ok := env.(interface {
-		LookUpFile(path string, options *value.Dict) (string, error)
+		LookUpFile(path string, options *value.Dict, convert bool) (any, error)
 	}); ok {
-		return scope.LookUpFile(path, options)
+		return scope.LookUpFile(path, options, convert)
 	}
-	return c.config.Engine().RenderFile(path, options, env)
+	return c.config.Engine().FileValue(path, options, convert, env)
 }
 
 // filetree describes everything below each folder. Where two have the same entry, the first wins.

@@ -159,4 +159,11 @@ func TestURL(t *testing.T) {
 		assert.Equal(t, c.want, got, c.path)
 		assert.Equal(t, c.want == nil, err != nil, err)
 	}
+
+	t.Setenv("ANSIBLE_LOOKUP_URL_FOLLOW_REDIRECTS", "none")
+	t.Setenv("ANSIBLE_LOOKUP_URL_USE_NETRC", "false")
+	_, err := set.Run(env, "url", []any{server.URL + "/moved"}, nil)
+	require.ErrorContains(t, err, "302", "the environment sets an option")
+	_, err = set.Run(env.With(value.DictOf("ansible_lookup_url_follow_redirects", "all")), "url", []any{server.URL + "/moved"}, nil)
+	assert.NoError(t, err, "a variable wins over it")
 }

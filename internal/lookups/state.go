@@ -69,9 +69,9 @@ func environment(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
 		text, isSet := os.LookupEnv(name)
-		fallback, hasDefault := c.options.Lookup("default")
+		fallback := c.options.Get("default")
 		switch {
-		case isSet || !hasDefault:
+		case isSet || fallback == nil:
 			return []any{text}, nil
 		case jinja.IsUndefined(fallback):
 			return c.missing(&jinja.Undefined{Key: name, Reason: fmt.Sprintf("The environment variable '%s' is not set.", name)})

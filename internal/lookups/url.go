@@ -29,7 +29,31 @@ type fetcher struct {
 	eagerLogin         bool
 }
 
-func fetchURLs(c *call) ([]any, error) {
+// withURLSettings returns the options of a call over those that variables and the environment set.
+func (c *call) withURLSettings() (*value.Dict, error) {
+	options := c.options.Clone()
+	for option := range strings.FieldsSeq("ca_path ciphers follow_redirects force force_basic_auth http_agent timeout unix_socket unredirected_headers use_gssapi use_netrc") {
+		if options.Has(option) {
+			continue
+		}
+		name := "ansible_lookup_url_" + strings.NewReplacer("http_", "", "unredirected", "unredir").Replace(option)
+		if v, found, err := c.env.Get(name); err != nil {
+			return nil, err
+		} else if found {
+			options.Set(option, v)
+		} else if text, isSet := os.LookupEnv(strings.ToUpper(name)); isSet && option == "unredirected_headers" {
+			options.Set(option, value.From(strings.Fields(strings.ReplaceAll(text, ",", " "))))
+		} else if isSet {
+			options.Set(option, text)
+		}
+	}
+	return options, nil
+}
+
+func fetchURLs(c *call) (_ []any, err error) {
+	if c.options, err = c.withURLSettings(); err != nil {
+		return nil, err
+	}
 	splitLines := true
 	if err := errors.Join(readOptions(c.options, "split_lines", &splitLines), refuseOptions(c.options, "ciphers", "use_gssapi", "use_netrc")); err != nil {
 		return nil, err

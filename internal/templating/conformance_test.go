@@ -2,6 +2,7 @@ package templating_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/lookups"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/yaml"
@@ -104,3 +106,32 @@ func outcome(v any, err error) *value.Dict {
 }
 
 func canonical(d *value.Dict) string { return value.JSON(d, value.JSONStyle{SortKeys: true}) }
+
+// The names are those that ansible-doc lists for ansible.builtin at 2.20.
+func TestEveryBuiltinExists(t *testing.T) {
+	engine := engineAt("2.20")
+	for form, names := range map[string]string{
+		"{{ x | ansible.builtin.%s }}": `abs attr b64decode b64encode basename batch bool capitalize center checksum combinations combine comment commonpath count d
+			default dict2items dictsort difference dirname e escape expanduser expandvars extract fileglob filesizeformat first flatten
+			float forceescape format from_json from_yaml from_yaml_all groupby hash human_readable human_to_bytes indent int intersect
+			items items2dict join last length list log lower mandatory map max md5 min normpath password_hash path_join permutations pow
+			pprint product quote random realpath regex_escape regex_findall regex_replace regex_search reject rejectattr rekey_on_member
+			relpath replace reverse root round safe select selectattr sha1 shuffle slice sort split splitext strftime string striptags
+			subelements sum symmetric_difference ternary title to_datetime to_json to_nice_json to_nice_yaml to_uuid to_yaml tojson trim
+			truncate type_debug union unique unvault upper urldecode urlencode urlize urlsplit vault win_basename win_dirname
+			win_splitdrive wordcount wordwrap xmlattr zip zip_longest`,
+		"{{ x is ansible.builtin.%s }}": `abs all any boolean callable change changed contains defined directory divisibleby eq equalto escaped even exists failed failure
+			false falsy file filter finished float ge greaterthan gt in integer is_abs is_dir is_file is_link is_mount is_same_file isnan
+			issubset issuperset iterable le lessthan link link_exists lower lt mapping match mount nan ne none number odd reachable regex
+			same_file sameas search sequence skip skipped started string subset succeeded success successful superset test timedout true
+			truthy undefined unreachable upper uri url urn vault_encrypted vaulted_file version version_compare`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			assert.Empty(t, engine.Check(value.Trusted(fmt.Sprintf(form, name), here)), name)
+		}
+	}
+	for name := range strings.FieldsSeq(`config csvfile dict env file fileglob first_found indexed_items ini inventory_hostnames items lines list nested password pipe
+			random_choice sequence subelements template together unvault url varnames vars`) {
+		assert.True(t, lookups.New(lookups.Config{}).Has("ansible.builtin."+name), name)
+	}
+}

@@ -88,7 +88,7 @@ func New(config Config) *Engine {
 	}
 	e.syntax = jinja.Syntax{
 		TrimBlocks: true, Escapes: jinja.NoEscapes, Do: extension("do"), LoopControls: extension("loopcontrols"),
-		Embedding: []string{"lookup", "query", "q"}, EmbedInOperands: !level.NativeTemplates,
+		Embedding: lookupFunctions, EmbedInOperands: !level.NativeTemplates,
 	}
 	e.file = jinja.Dialect{
 		Library:            library,
@@ -99,12 +99,15 @@ func New(config Config) *Engine {
 		EagerVariables:     !level.DeferredUndefined,
 		EagerNames:         !level.DeferredUndefined,
 		EagerRanges:        !level.NativeTemplates,
+		SetViews:           !level.NativeTemplates,
 		HidePrivate:        level.SandboxedTemplates && !level.Unpinned,
 	}
 	e.inline = e.file
 	e.inline.Capture = e.outputValue
 	if level.NativeTemplates {
 		e.syntax.Escapes, e.file.Capture = jinja.RawEscapes, e.outputValue
+	} else {
+		e.syntax.EmbeddingKeywords = []string{"template_vars"}
 	}
 	return e
 }

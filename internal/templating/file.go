@@ -33,21 +33,55 @@ type templateFile struct {
 	trailingNewlines int
 }
 
-// RenderFile renders the template at path, for the template module and lookup. The options are
+// RenderFile renders the template at path, for the template module. The options are
 // the module's arguments: it reads src, dest, trim_blocks, lstrip_blocks, newline_sequence and the
 // six delimiters. They may be nil.
 func (e *Engine) RenderFile(path string, options *value.Dict, env Env) (string, error) {
+	out, err := e.renderFile(path, options, env)
+	return out.text, err
+}
+
+// FileValue is RenderFile for the template lookup, which gives a value as a template in a playbook
+// does. Up to 2.18, text that looks like data is read back only if convert is set.
+func (e *Engine) FileValue(path string, options *value.Dict, convert bool, env Env) (any, error) {
+	out, err := e.renderFile(path, options, env)
+	text, isText := out.Value.(string)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.level.NativeTemplates && !isText && out.Parts > 0:
+		return out.Value, nil
+	case e.level.NativeTemplates || !looksLikeLiteral(out.text):
+		return out.text, nil
+	case !convert:
+		return e.verbatim.add(out.text), nil
+	case givesVerbatim(out.Filter) || isText && e.verbatim.has(text):
+		return strings.Clone(out.text), nil // The lookup gives text, which the template that calls it may read back.
+	}
+	if data, ok := jinja.ParseLiteral(out.text, true); ok {
+		return data, nil
+	}
+	return out.text, nil
+}
+
+// A rendering is the output of a file, and the text that it comes to.
+type rendering struct {
+	jinja.Output
+	text string
+}
+
+func (e *Engine) renderFile(path string, options *value.Dict, env Env) (rendering, error) {
 	syntax := e.fileSyntax()
 	if err := applyOptions(&syntax, options); err != nil {
-		return "", err
+		return rendering{}, err
 	}
 	file, err := e.loadFile(path, syntax, false)
 	if err != nil {
-		return "", err
+		return rendering{}, err
 	}
 	variables, err := e.fileVariables(path, options, env)
 	if err != nil {
-		return "", err
+		return rendering{}, err
 	}
 	return e.renderCompiled(file, syntax, diag.Pos{File: path}, append(slices.Clip(env.SearchPath()), filepath.Dir(path)), env.With(variables))
 }
@@ -67,10 +101,11 @@ func (e *Engine) RenderText(text string, at diag.Pos, folders []string, options 
 	if err != nil {
 		return "", err
 	}
-	return e.renderCompiled(file, syntax, at, slices.Concat(folders, env.SearchPath()), env)
+	out, err := e.renderCompiled(file, syntax, at, slices.Concat(folders, env.SearchPath()), env)
+	return out.text, err
 }
 
-func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag.Pos, folders []string, env Env) (string, error) {
+func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag.Pos, folders []string, env Env) (rendering, error) {
 	r := jinja.Runtime{Dialect: &e.file, Variables: env}
 	if file.Loads() {
 		r.Load = e.loader(folders, file.syntax)
@@ -86,12 +121,12 @@ func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag
 		text, err = e.print(out.Value)
 	}
 	if err != nil {
-		return "", e.explain(err, at, env)
+		return rendering{}, e.explain(err, at, env)
 	}
 	if !isText && e.level.NativeTemplates {
-		return text, nil
+		return rendering{out, text}, nil
 	}
-	return restoreNewlines(text, file.trailingNewlines, cmp.Or(newline, "\n")), nil
+	return rendering{out, restoreNewlines(text, file.trailingNewlines, cmp.Or(newline, "\n"))}, nil
 }
 
 func (e *Engine) fileSyntax() jinja.Syntax {

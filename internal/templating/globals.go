@@ -12,12 +12,15 @@ import (
 	"github.com/gplay-project/gplay/internal/value"
 )
 
+var lookupFunctions = []string{"lookup", "query", "q"}
+
 func (e *Engine) addGlobals(library *jinja.Library) {
-	for _, name := range []string{"lookup", "query", "q"} {
+	for _, name := range lookupFunctions {
 		// An option may be undefined on purpose: default=undef().
 		library.AddFunction(name, e.lookup, jinja.AcceptsUndefined)
 	}
 	library.AddFunction("now", now)
+	library.AddFilter("type_debug", e.typeDebug, jinja.AcceptsUndefined)
 	library.AddTest("vault_encrypted", func(c *jinja.Call, in any) (bool, error) {
 		_, isVaulted := in.(*value.Vaulted)
 		text, _ := in.(string)
@@ -81,11 +84,8 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return strings.Join(odd.Mapping.Names(), ","), nil
 	}
 	if err != nil {
-		if _, undefined := errors.AsType[*jinja.Undefined](err); undefined || onError != "ignore" && onError != "warn" {
+		if !forgives(onError, name, err, env) {
 			return nil, err
-		}
-		if onError == "warn" {
-			env.Warn(diag.Errorf(diag.Pos{}, "The lookup '%s' failed: %w", name, err))
 		}
 		if results = nil; !wantList {
 			return nil, nil
@@ -98,6 +98,18 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return c.Own(value.NewList(results...)), nil
 	}
 	return c.Own(joinResults(results)), nil
+}
+
+// forgives reports whether the option errors lets a lookup fail, and warns if it asks for that.
+func forgives(onError, name string, err error, env Env) bool {
+	if _, undefined := errors.AsType[*jinja.Undefined](err); undefined || onError != "warn" {
+		return !undefined && onError == "ignore"
+	}
+	if task, ok := env.(interface{ IsNoLog() bool }); ok && task.IsNoLog() {
+		err = errors.New("the reason is hidden, as the task has no_log")
+	}
+	env.Warn(diag.Errorf(diag.Pos{}, "The lookup '%s' failed: %w", name, err))
+	return true
 }
 
 // MappingResult is the error of a lookup plugin that returned a mapping in place of a list.

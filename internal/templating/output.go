@@ -120,7 +120,7 @@ func (e *Engine) outputValue(out jinja.Output) (any, error) {
 	switch {
 	case !e.config.Native && !looksLikeLiteral(text), out.Filter == "" && e.verbatim.has(text):
 		return v, nil
-	case slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"}, shortName(out.Filter)):
+	case givesVerbatim(out.Filter):
 		return e.verbatim.add(text), nil
 	}
 	if literal, ok := e.readBack(text); ok {
@@ -129,7 +129,11 @@ func (e *Engine) outputValue(out jinja.Output) (any, error) {
 	return v, nil
 }
 
-func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+// givesVerbatim reports whether a filter's result is never read back as a literal.
+func givesVerbatim(filter string) bool {
+	filter = filter[strings.LastIndexByte(filter, '.')+1:]
+	return slices.Contains([]string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"}, filter)
+}
 
 func looksLikeLiteral(text string) bool {
 	return text == "True" || text == "False" || text != "" && (text[0] == '[' || text[0] == '{')

@@ -44,6 +44,8 @@ type reads struct {
 	// rendering receives the next overlay, while a file starts to render.
 	rendering **value.Dict
 	peeking   bool
+	noLog     bool // the task has no_log
+	storing   bool // the arguments of set_fact are being evaluated
 	// failedOnSecret is set once an evaluation has failed after it read a secret.
 	failedOnSecret bool
 	// blocking is called before something that may take long, such as a lookup.

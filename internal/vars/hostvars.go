@@ -30,7 +30,7 @@ func (h *hostvars) Lookup(name string) (any, bool, error) {
 		return nil, true, err
 	}
 	scope.ofHostvars, scope.depth = true, reader.depth+1
-	scope.reads.peeking, scope.reads.blocking = reader.reads.peeking, reader.reads.blocking
+	scope.reads.peeking, scope.reads.blocking, scope.reads.noLog = reader.reads.peeking, reader.reads.blocking, reader.reads.noLog
 	return &hostVariables{variables{scope}, reader}, true, nil
 }
 
@@ -67,11 +67,22 @@ func (v *hostVariables) Lookup(name string) (any, bool, error) {
 }
 
 // asFarAsDefined leaves the templates that cannot be evaluated as text, as hostvars does up to 2.18.
+// Ansible evaluates such text after all once set_fact has stored it. Text is never evaluated here,
+// so set_fact evaluates the template itself, with the variables of its own task.
 func (v *hostVariables) asFarAsDefined(name string) any {
+	storing := v.reader.reads.storing
+	v.reader.reads.storing = false // the template may read itself through hostvars
+	defer func() { v.reader.reads.storing = storing }()
+	v.reader.MarkImpure()
 	binding, _ := v.scope.Binding(name)
 	return value.MapLeaves(binding.Raw, func(leaf any) any {
 		if result, err := v.scope.Value(leaf); err == nil {
 			return result
+		}
+		if storing {
+			if result, err := v.reader.Value(leaf); err == nil {
+				return result
+			}
 		}
 		return value.Str(leaf)
 	})

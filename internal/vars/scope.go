@@ -293,3 +293,28 @@ var ErrNotRun = errors.New("is not run just to show a value")
 func (b Binding) IsTasksOwn() bool {
 	return b.Source == sourceLocal || b.Source == sourceTask || b.Source == sourceInclude
 }
+
+// SetNoLog says that the task has no_log, which IsNoLog then reports.
+func (s *Scope) SetNoLog() { s.reads.noLog = true }
+
+// IsNoLog reports whether a warning must not quote anything that a template has read.
+func (s *Scope) IsNoLog() bool { return s.reads.noLog }
+
+// FactValue is Value for an argument of set_fact.
+func (s *Scope) FactValue(raw any) (any, error) {
+	s.reads.storing = true
+	defer func() { s.reads.storing = false }()
+	return s.Value(raw)
+}
+
+// Provenance implements templating.TracingEnv.
+func (s *Scope) Provenance(name string) templating.Provenance {
+	s.MarkImpure() // a read records a binding's value, not its source
+	switch b, _ := s.Binding(name); {
+	case b.Taint&Untrusted != 0:
+		return templating.Outside
+	case b.Source == SourceSetFact || b.Source == SourceMagic || b.Source == sourceLocal:
+		return templating.Stored
+	}
+	return templating.Written
+}

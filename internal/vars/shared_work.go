@@ -26,16 +26,19 @@ func (s *Scope) Condition(raw any, at diag.Pos, unknown func(*templating.Undefin
 // RenderFile renders a template file. Hosts that pass the same turn, as SetTurn takes it, share
 // the text if it does not depend on the host.
 func (s *Scope) RenderFile(path string, options *value.Dict, turn any) (string, error) {
-	return s.render(path, options, sharing{turn: turn})
+	v, err := s.render(path, options, sharing{turn: turn}, func() (any, error) { return s.manager.Engine.RenderFile(path, options, s) })
+	text, _ := v.(string)
+	return text, err
 }
 
 // LookUpFile is RenderFile for the template lookup. A task may rewrite the file between its items,
 // so the text is shared only where that saves a walk through hostvars.
-func (s *Scope) LookUpFile(path string, options *value.Dict) (string, error) {
+func (s *Scope) LookUpFile(path string, options *value.Dict, convert bool) (any, error) {
+	compute := func() (any, error) { return s.manager.Engine.FileValue(path, options, convert, s) }
 	if s.reads.turn == nil {
-		return s.manager.Engine.RenderFile(path, options, s)
+		return compute()
 	}
-	return s.render(path, options, sharing{turn: s.reads.turn, walksOnly: true})
+	return s.render(path, options, sharing{turn: s.reads.turn, walksOnly: true}, compute)
 }
 
 // ForgetRenderings frees the texts that were kept for a turn which is over.
@@ -47,21 +50,23 @@ func (m *Manager) ForgetRenderings(turn any) {
 	}
 }
 
-func (s *Scope) render(path string, options *value.Dict, with sharing) (string, error) {
-	type rendering struct{ path, options string }
-	with.key = rendering{path, value.Repr(options)}
+func (s *Scope) render(path string, options *value.Dict, with sharing, compute func() (any, error)) (any, error) {
+	type rendering struct {
+		path, options string
+		isLookup      bool
+	}
+	with.key = rendering{path, value.Repr(options), with.walksOnly}
 	result, err := s.evaluateShared(with, func() (any, error) {
 		keys, _ := s.manager.renderings.LoadOrStore(with.turn, &sync.Map{})
 		keys.(*sync.Map).Store(with.key, nil)
 		var own *value.Dict
 		start := len(s.reads.log)
 		s.reads.rendering = &own
-		text, err := s.manager.Engine.RenderFile(path, options, s)
+		v, err := compute()
 		s.reads.rendering = nil
 		outside := slices.DeleteFunc(s.reads.log[start:], func(r read) bool { return own.Has(r.name) })
 		s.reads.log = s.reads.log[:start+len(outside)]
-		return text, err
+		return v, err
 	})
-	text, _ := result.value.(string)
-	return text, err
+	return result.value, err
 }

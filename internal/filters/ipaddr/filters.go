@@ -149,15 +149,19 @@ func nthhost(c *jinja.Call, in any) (any, error) {
 
 func nthUsable(direction int) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
-		var steps int
-		if err := c.Bind("offset", &steps); err != nil {
+		var amount any
+		if err := c.Bind("offset", &amount); err != nil {
+			return nil, err
+		}
+		steps, err := wholeNumber(c, amount)
+		if err != nil {
 			return nil, err
 		}
 		n, ok := parse(in, 0)
 		if !ok {
 			return false, nil
 		}
-		addr := offset(n.Addr(), big.NewInt(int64(direction*steps)))
+		addr := offset(n.Addr(), steps.Mul(steps, big.NewInt(int64(direction))))
 		return when(n.hostBits() > 0 && n.canUse(addr), addr.String()), nil
 	}
 }
@@ -165,9 +169,10 @@ func nthUsable(direction int) jinja.FilterFunc {
 func containment(holds func(outer, inner network) bool) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		var test any
-		outer, err := required(c, in, "test", &test)
-		inner, ok := parse(test, 0)
-		return err == nil && ok && holds(outer, inner), err
+		err := c.Bind("test", &test)
+		outer, outerOK := parse(in, 0)
+		inner, innerOK := parse(test, 0)
+		return outerOK && innerOK && holds(outer, inner), err
 	}
 }
 
@@ -282,7 +287,7 @@ func (n network) resized(c *jinja.Call, bits int, index any) (any, error) {
 	if isAddress {
 		count = big.NewInt(int64(width - bits))
 	}
-	if i.Sign() < 0 {
+	if i.Sign() < 0 && (isAddress || bits >= n.Bits()) {
 		i.Add(i, count)
 	}
 	switch {

@@ -6,94 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/filters"
 	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
-const (
-	csvOptions = "col default delimiter encoding file keycol"
-	iniOptions = "allow_no_value allow_none case_sensitive default encoding file interpolation re section type"
-)
-
-var errNoSearchKey = errors.New("Search key is required but was not found")
-
-func csvfile(c *call) ([]any, error) {
-	if len(c.terms) == 0 {
-		return nil, errNoSearchKey
-	}
-	return c.each(func(term string) ([]any, error) {
-		key, options, err := c.inlineOptions(term, csvOptions)
-		name, delimiter, encoding, column, keyColumn := "ansible.csv", "TAB", "utf-8", 1, 0
-		if err == nil {
-			err = readOptions(options, "file", &name, "delimiter", &delimiter, "encoding", &encoding, "keycol", &keyColumn)
-		}
-		if err != nil {
-			return nil, err
-		}
-		separator := []rune(strings.NewReplacer("TAB", "\t", `\t`, "\t").Replace(delimiter))
-		if key == "" {
-			return nil, errNoSearchKey
-		} else if len(separator) != 1 {
-			return nil, errors.New("the delimiter must be one character")
-		}
-		text, err := c.readText(name, encoding)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range csvRows(text, separator[0]) {
-			if found, _ := cell(row, keyColumn); found == key {
-				if err := readOptions(options, "col", &column); err != nil { // Ansible checks it no sooner
-					return nil, err
-				}
-				text, ok := cell(row, column)
-				if !ok {
-					return nil, fmt.Errorf("%s: the row of '%s' has no column %d", name, key, column)
-				}
-				return []any{text}, nil
-			}
-		}
-		if fallback := options.Get("default"); fallback != nil {
-			return filters.Flatten([]any{fallback}, 1, false), nil
-		}
-		return nil, nil
-	})
-}
-
-// csvRows reads text as Python's csv module does. Unlike encoding/csv, that takes what follows a
-// closing quote as more of the same field.
-func csvRows(text string, separator rune) (rows [][]string) {
-	var row []string
-	var field strings.Builder
-	atStart, quoted, justClosed := true, false, false
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") + "\n" {
-		opens, doubled := atStart, justClosed
-		atStart, justClosed = false, false
-		switch {
-		case r == '"' && quoted:
-			quoted, justClosed = false, true
-		case r == '"' && (opens || doubled):
-			if quoted = true; doubled {
-				field.WriteRune(r)
-			}
-		case quoted || r != separator && r != '\n':
-			field.WriteRune(r)
-		default:
-			row, atStart = append(row, field.String()), true
-			if field.Reset(); r == '\n' {
-				rows, row = append(rows, row), nil
-			}
-		}
-	}
-	return rows
-}
-
-func cell(row []string, column int) (string, bool) {
-	if column < -len(row) || column >= len(row) {
-		return "", false
-	}
-	return row[(column+len(row))%len(row)], true
-}
+const iniOptions = "allow_no_value allow_none case_sensitive default encoding file interpolation re section type"
 
 // iniTerm splits "key name=value ...", in which the key and the values may hold spaces.
 func iniTerm(term string, options *value.Dict) string {
@@ -166,14 +83,17 @@ func (d iniDialect) fold(key string) string {
 func (d iniDialect) section(text, name string) (*value.Dict, error) {
 	current := value.NewDict(0)
 	sections := map[string]*value.Dict{"": current}
-	key, keyIndent := "", 0
+	key, keyIndent, blanks := "", 0, "" // Blank lines count only inside a value.
 	for i, written := range strings.Split(text, "\n") {
 		line := strings.TrimSpace(written)
 		indent := len(written) - len(strings.TrimLeft(written, " \t"))
 		switch split := strings.IndexAny(line, "=:"); {
-		case line == "" || line[0] == '#' || line[0] == ';':
+		case line == "":
+			blanks += "\n"
+		case line[0] == '#' || line[0] == ';':
 		case key != "" && indent > keyIndent:
-			current.Set(key, current.Text(key)+"\n"+line)
+			current.Set(key, current.Text(key)+blanks+"\n"+line)
+			blanks = ""
 		case line[0] == '[' && strings.Contains(line, "]"):
 			header := line[1:strings.LastIndexByte(line, ']')]
 			if sections[header] != nil {
@@ -191,6 +111,7 @@ func (d iniDialect) section(text, name string) (*value.Dict, error) {
 				return nil, fmt.Errorf("Duplicate option in line %d: '%s' already exists", i+1, key)
 			}
 			current.Set(key, strings.TrimSpace(line[split+1:]))
+			blanks = ""
 		}
 	}
 	if sections[name] == nil {

@@ -1,0 +1,2 @@
+url: "http://{{ of_play }}/"
+good: "{{ inventory_hostname }}-x"
