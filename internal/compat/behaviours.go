@@ -68,7 +68,8 @@ type Behaviours struct {
 
 	// System modules.
 
-	TextEpochs bool // package_facts gives an RPM's epoch as text, and "None" for none
+	TextEpochs           bool // package_facts gives an RPM's epoch as text, and "None" for none
+	RuntimeUnitsDisabled bool // systemd_service takes a unit that is enabled only until the next boot as disabled
 
 	// File modules.
 
@@ -136,7 +137,8 @@ func behavioursAt(minor int) Behaviours {
 		TerseFailures:   minor >= 19,
 		BooleanJobState: minor >= 19,
 
-		TextEpochs: minor >= 20,
+		TextEpochs:           minor >= 20,
+		RuntimeUnitsDisabled: minor >= 18,
 
 		StatMD5:            minor < 16,
 		GetURLSHA256Sum:    minor < 14,

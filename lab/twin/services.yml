@@ -53,6 +53,18 @@
     - name: unmask and enable
       systemd_service: {name: nap, masked: false, enabled: true}
       <<: *thrice
+    - name: "prepare: units that are enabled by another name, through a socket, and until the next boot"
+      shell: |
+        cd /lib/systemd/system
+        printf '[Service]\nExecStart=/bin/true\n[Install]\nAlias=doze.service\n' >rest.service
+        printf '[Service]\nExecStart=/bin/true\n[Install]\nAlso=woken.socket\n' >woken.service
+        printf '[Socket]\nListenStream=/run/woken\n[Install]\nWantedBy=sockets.target\n' >woken.socket
+        printf '[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n' >brief.service
+        systemctl enable rest woken && systemctl enable --runtime brief
+    - name: enable each of those
+      systemd_service: {name: "{{ item }}", enabled: true}
+      loop: [doze, woken, brief]
+      ignore_errors: true
     - name: a unit that fails
       service: {name: broken, state: started}
       ignore_errors: true

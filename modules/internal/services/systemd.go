@@ -3,7 +3,6 @@ package services
 import (
 	"context"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -192,8 +191,8 @@ func (u *unit) enable(ctx context.Context, wanted bool, scope string) error {
 		return err
 	}
 	state := strings.TrimSpace(outcome.Stdout)
-	// These three succeed, yet none of them starts the unit at the next boot.
-	enabled := outcome.Status == 0 && !slices.Contains([]string{"enabled-runtime", "indirect", "alias"}, state)
+	// An alias, such as Debian's sshd, exists only while its unit is enabled, and systemctl refuses to enable it.
+	enabled := outcome.Status == 0 && !(state == "enabled-runtime" && u.Level.RuntimeUnitsDisabled)
 	if outcome.Status == 1 && scope == "system" && !strings.HasSuffix(state, "disabled") {
 		enabled = sys.Exists(scriptPath(u.name)) && startsAtBoot(u.name, "?")
 	}
