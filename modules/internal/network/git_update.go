@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha1"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +15,15 @@ import (
 
 // revision is what the version option means in the remote repository. With neither branch nor
 // tag, commit is the option as given.
-type revision struct{ branch, tag, commit string }
+type revision struct {
+	branch, tag, commit string
+	refs                map[string]string // for HEAD, the commit of each of the remote's branches
+}
 
 // resolve asks the server once for everything that version could be.
 func (c *checkout) resolve(ctx context.Context) (revision, error) {
 	branch, tag := "refs/heads/"+c.Version, "refs/tags/"+c.Version
-	outcome, err := c.git(ctx, "", "ls-remote", "--", c.Repo, "HEAD", branch, tag, tag+"^{}")
+	outcome, err := c.git(ctx, "", "ls-remote", "--", c.Repo, "HEAD", kit.Pick(c.Version == "HEAD", "refs/heads/*", branch), tag, tag+"^{}")
 	commits := map[string]string{}
 	for line := range strings.Lines(outcome.Stdout) {
 		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -29,7 +33,7 @@ func (c *checkout) resolve(ctx context.Context) (revision, error) {
 	case err != nil:
 		return revision{}, err
 	case c.Version == "HEAD":
-		return revision{commit: commits["HEAD"]}, nil
+		return revision{commit: commits["HEAD"], refs: commits}, nil
 	case commits[branch] != "":
 		return revision{branch: c.Version, commit: commits[branch]}, nil
 	case commits[tag] != "":
@@ -47,7 +51,7 @@ func (c *checkout) moveTo(ctx context.Context, wanted revision) (err error) {
 		return err
 	}
 	if c.Version == "HEAD" && !c.Bare {
-		wanted.branch = c.headBranch(ctx)
+		wanted.branch = c.headBranch(ctx, wanted)
 	}
 	if !fresh || c.Refspec != "" {
 		if err := c.fetch(ctx, wanted); err != nil {
@@ -69,12 +73,21 @@ func (c *checkout) moveTo(ctx context.Context, wanted revision) (err error) {
 }
 
 // headBranch is the branch that HEAD stands for: the one checked out, or else the remote's default.
-func (c *checkout) headBranch(ctx context.Context) string {
-	if branch, found := strings.CutPrefix(c.ask(ctx, "symbolic-ref", "--quiet", "HEAD"), "refs/heads/"); found {
-		return branch
-	}
+// The remote may have dropped either since the clone, as when master becomes main.
+func (c *checkout) headBranch(ctx context.Context, head revision) string {
+	const heads = "refs/heads/"
 	remote := "refs/remotes/" + c.Remote + "/"
-	return strings.TrimPrefix(c.ask(ctx, "symbolic-ref", "--quiet", remote+"HEAD"), remote)
+	for _, link := range [][2]string{{"HEAD", heads}, {remote + "HEAD", remote}} {
+		if branch, found := strings.CutPrefix(c.ask(ctx, "symbolic-ref", "--quiet", link[0]), link[1]); found && head.refs[heads+branch] != "" {
+			return branch
+		}
+	}
+	for _, ref := range slices.Sorted(maps.Keys(head.refs)) {
+		if branch, found := strings.CutPrefix(ref, heads); found && head.refs[ref] == head.commit {
+			return branch
+		}
+	}
+	return ""
 }
 
 // depthOption is empty for a bare commit, which a shallow history may not reach.

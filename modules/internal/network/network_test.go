@@ -104,3 +104,14 @@ func TestGitCommitWithSubmoduleAndUmask(t *testing.T) {
 	args["verify_commit"] = true
 	mt.Fails(t, gitModule(), args, "Failed to verify GPG signature", mt.Env(gitSettings...))
 }
+
+func TestGitFollowsARenamedBranch(t *testing.T) {
+	for _, depth := range []int{0, 1} {
+		origin := t.TempDir()
+		args := mt.Args{"repo": origin, "dest": t.TempDir() + "/checkout", "depth": depth}
+		for _, script := range []string{"echo one >note", "git branch -m trunk; echo two >note"} {
+			commit := inRepository(t, origin, script)
+			assert.Equal(t, commit, mt.Converges(t, gitModule(), args, mt.Env(gitSettings...)).Text("after"))
+		}
+	}
+}
