@@ -33,6 +33,9 @@ func WriteFile(path string, content io.Reader, unsafeWrites bool) error {
 // Where the file system allows, the content has no name while it is written, so that even a
 // killed process leaves nothing behind.
 type Replacement struct {
+	// AsNew gives the file a new one's metadata, whatever is at its path.
+	AsNew bool
+
 	target       string
 	unsafeWrites bool
 	file         *os.File
@@ -119,7 +122,11 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 	if err != nil {
 		return err
 	}
-	if err := inheritMetadata(staged, r.target); err != nil {
+	setMetadata := inheritMetadata
+	if r.AsNew {
+		setMetadata = defaultMetadata
+	}
+	if err := setMetadata(staged, r.target); err != nil {
 		return r.blame(err)
 	}
 	if prepare != nil {
@@ -151,10 +158,7 @@ func (r *Replacement) Discard() {
 func inheritMetadata(staged, old string) error {
 	info, err := os.Stat(old)
 	if err != nil {
-		if label := DefaultLabel(old); label != "" {
-			_ = SetLabel(staged, label) // some file systems have one label for all files
-		}
-		return unlessUnsupported(Chmod(staged, 0o666&^Umask()))
+		return defaultMetadata(staged, old)
 	}
 	uid, gid := Owner(info)
 	if os.Chown(staged, uid, gid) != nil {
@@ -163,6 +167,14 @@ func inheritMetadata(staged, old string) error {
 	}
 	copyXattrs(staged, old)
 	return unlessUnsupported(Chmod(staged, Permissions(info)))
+}
+
+// defaultMetadata gives staged the mode and label of a new file at path.
+func defaultMetadata(staged, path string) error {
+	if label := DefaultLabel(path); label != "" {
+		_ = SetLabel(staged, label) // some file systems have one label for all files
+	}
+	return unlessUnsupported(Chmod(staged, 0o666&^Umask()))
 }
 
 // unlessUnsupported drops the refusal of a file system that has no modes, such as FAT.

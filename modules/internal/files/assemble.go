@@ -52,6 +52,9 @@ func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Resu
 	result, err := runCopy(ctx, t, &copyArgs{
 		Src: args.Src, Dest: args.Dest, RemoteSrc: true, Force: true, Follow: args.Follow, writeOptions: args.writeOptions,
 	})
+	if diffs, _ := result["diff"].([]any); len(diffs) == 1 {
+		result["diff"] = diffs[0]
+	}
 	result["msg"] = "OK"
 	return result, err
 }

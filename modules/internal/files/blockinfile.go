@@ -53,10 +53,10 @@ func runBlockinfile(ctx context.Context, t *kit.Task, args *blockinfileArgs) (ki
 		lines, msg = args.insert(lines, at, begin+withNewline(args.Block)+end), "Block inserted"
 	}
 	text := strings.Join(lines, "")
-	if text == file.text {
+	if !file.exists {
+		file.create, msg = true, "File created"
+	} else if text == file.text {
 		msg = ""
-	} else if !file.exists {
-		msg = "File created"
 	}
 	return file.save(ctx, text, msg, "backup_file")
 }

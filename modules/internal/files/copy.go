@@ -141,7 +141,7 @@ func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) 
 	if c.Follow && sys.IsLink(c.dest) {
 		c.dest = sys.RealPath(c.dest)
 	}
-	c.terse = c.t.Check && !c.RemoteSrc && (c.Force || !sys.Exists(c.dest)) && !holds(c.dest, source)
+	c.terse = c.t.Check && !c.RemoteSrc && !c.keeps(c.dest) && !holds(c.dest, source)
 	if err = c.putFile(ctx, c.dest, source, c.Src, c.modeFor(sourceMode)); err != nil || c.result["md5sum"] != nil {
 		return err
 	}
@@ -153,9 +153,18 @@ func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) 
 	return err
 }
 
+// keeps reports whether force is off and something is at path, if only a broken link.
+func (c *copyRun) keeps(path string) bool {
+	if c.Force {
+		return false
+	}
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // putFile gives path the content of source and the task's attributes. origin names the source in a diff.
 func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, origin string, mode any) error {
-	if !c.Force && sys.Exists(path) {
+	if c.keeps(path) {
 		return nil
 	}
 	options := c.writeOptions
@@ -174,6 +183,7 @@ func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, or
 	if c.t.Check {
 		return nil
 	}
+	options.AsNew = sys.IsLink(path) // what it leads to, /dev/null say, is no model for the file
 	if err := options.install(ctx, c.t, path, source, c.result); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 
 func (c *copyRun) putSymlink(ctx context.Context, path, target string) error {
 	if current, _ := os.Readlink(path); current != target {
-		if _, err := os.Lstat(path); err == nil && !c.Force {
+		if c.keeps(path) {
 			return nil
 		}
 		if c.changed = true; c.t.Check {

@@ -36,6 +36,7 @@ type textFile struct {
 	target  string // what is written
 	charset encoding.Encoding
 	exists  bool
+	create  bool // save makes the missing file even if it has no text
 	text    string
 	result  kit.Result
 }
@@ -50,7 +51,7 @@ func (o *editOptions) open(t *kit.Task) (*textFile, error) {
 	}
 	var err error
 	if f.charset, err = sys.Charset(o.Encoding); err != nil {
-		return f, err
+		return f, kit.Failf("gplay does not implement the encoding %s", o.Encoding)
 	}
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -81,7 +82,7 @@ func (f *textFile) lines() []string { return slices.Collect(strings.Lines(f.text
 // save writes text if it is new, applies the attributes and completes the result. The backup's
 // name goes under backupKey.
 func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.Result, error) {
-	changed := text != f.text
+	changed := text != f.text || f.create
 	if changed && !f.t.Check {
 		if err := f.write(ctx, text, backupKey); err != nil {
 			return f.result, err

@@ -224,6 +224,9 @@ func (f *fileRun) makeDirectory(ctx context.Context) error {
 	if err := f.followLink(); err != nil {
 		return err
 	}
+	if f.path == "" {
+		return kit.Failf("There was an issue creating  as requested: the path is empty")
+	}
 	if f.was == "absent" {
 		if f.becomes("directory"); f.t.Check {
 			return nil

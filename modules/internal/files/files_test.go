@@ -170,3 +170,8 @@ func TestSynchronize(t *testing.T) {
 	assert.Equal(t, "text", mt.ReadFile(t, to+"/a b/f"))
 	assert.NoFileExists(t, to+"/stray")
 }
+
+func TestARareEncodingIsLeftToTheBridge(t *testing.T) {
+	args := mt.Args{"path": mt.WriteFile(t, t.TempDir()+"/f", ""), "line": "a", "encoding": "gbk"}
+	mt.Fails(t, lineinfileModule(), args, "gplay does not implement the encoding gbk")
+}

@@ -65,9 +65,9 @@ func (o *writeOptions) validate(ctx context.Context, t *kit.Task, staged string,
 	return kit.Failf("failed to validate: rc:%d error:%s", outcome.Status, outcome.Stderr)
 }
 
-// validatorKeys are the result keys that a refusing validator adds.
+// validatorKeys are the result keys that a refusing validator or a bad mode adds.
 func validatorKeys(keys ...string) []string {
-	return append(keys, "exit_status", "stdout", "stderr", "stdout_lines", "stderr_lines")
+	return append(keys, "details", "exit_status", "stdout", "stderr", "stdout_lines", "stderr_lines")
 }
 
 // holds reports whether path is a regular file with the content of source.

@@ -30,7 +30,7 @@ func tempfileModule() *kit.Module {
 func runTempfile(ctx context.Context, t *kit.Task, args *tempfileArgs) (kit.Result, error) {
 	folder := t.Path(args.Path)
 	if folder == "" {
-		folder = t.TempDir("/tmp", "/var/tmp")
+		folder = t.TempDir()
 	}
 	path, err := filepath.Abs(sys.Join(folder, args.Prefix+strings.ToLower(rand.Text()[:8])+args.Suffix))
 	if err != nil {

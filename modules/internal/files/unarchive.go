@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -57,18 +56,22 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 	if !sys.IsDir(dest) {
 		return nil, kit.Failf("dest '%s' must be an existing dir", dest)
 	}
+	// A bad mode must not come to light only once the files are unpacked.
+	if _, err := args.ModeFor(0, false); err != nil {
+		return nil, err
+	}
 	archive, err := args.openArchive(ctx, t)
 	if err != nil {
 		return nil, err
 	}
 	defer archive.Close()
-	head := make([]byte, 8)
+	head := make([]byte, tarBlockSize)
 	if n, _ := archive.ReadAt(head, 0); n == 0 {
 		return nil, kit.Failf("Invalid archive '%s', the file is 0 bytes", args.Src)
 	}
 	root := sys.RealPath(dest)
 	var format unpacker
-	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")) {
+	if isZip(archive, head) {
 		format, err = newZipUnpacker(args, archive, root)
 	} else if format, err = newTarUnpacker(t, args, archive, head, root); t.Check {
 		return kit.Result{"skipped": true, "msg": "remote module (ansible.legacy.unarchive) does not support check mode when using gtar"}, nil

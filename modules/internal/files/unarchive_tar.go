@@ -23,6 +23,9 @@ type tarUnpacker struct {
 	compression   compression
 }
 
+// tarBlockSize is the size of a tar file's header, which is enough to tell the formats apart.
+const tarBlockSize = 512
+
 type compression struct{ magic, option, handler string }
 
 func compressionOf(head []byte) compression {

@@ -115,3 +115,34 @@ func TestUnarchiveNeverWritesOutsideDest(t *testing.T) {
 		}
 	}
 }
+
+func TestUnarchiveTellsZipFromTar(t *testing.T) {
+	needsGNUTar(t)
+	zipped := zipOf(t, []member{{name: "inner"}})
+	var holdsZip bytes.Buffer
+	w := tar.NewWriter(&holdsZip)
+	require.NoError(t, w.WriteHeader(&tar.Header{Name: "a.zip", Mode: 0o644, Size: int64(len(zipped))}))
+	_, _ = w.Write(zipped)
+	require.NoError(t, w.Close())
+	for want, content := range map[string]string{"inner": "#!/bin/sh\nexit\n" + string(zipped), "a.zip": holdsZip.String()} {
+		dest := t.TempDir()
+		mt.OK(t, unarchiveModule(), mt.Args{"src": mt.WriteFile(t, t.TempDir()+"/archive", content), "dest": dest, "remote_src": true})
+		assert.FileExists(t, dest+"/"+want)
+	}
+}
+
+func TestUnarchiveRefusesBeforeItUnpacks(t *testing.T) {
+	const bzip2Method = 12
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	for name, method := range map[string]uint16{"plain": zip.Store, "rare": bzip2Method} {
+		_, err := w.CreateRaw(&zip.FileHeader{Name: name, Method: method})
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	src, dest := mt.WriteFile(t, t.TempDir()+"/a.zip", packed.String()), t.TempDir()
+	mt.Fails(t, unarchiveModule(), mt.Args{"src": src, "dest": dest, "remote_src": true}, "gplay does not support the compression method 12")
+	result := mt.Fails(t, unarchiveModule(), mt.Args{"src": src, "dest": dest, "remote_src": true, "include": "plain", "mode": "u=foo"}, "mode must be")
+	assert.Equal(t, "bad symbolic permission for mode: u=foo", result.Text("details"))
+	assert.NoFileExists(t, dest+"/plain")
+}

@@ -2,6 +2,7 @@ package files
 
 import (
 	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"hash/crc32"
@@ -25,18 +26,40 @@ type zipUnpacker struct {
 	stale    []*zip.File
 }
 
+// isZip also knows a zip file that follows a stub, as an executable jar does. head is its first block.
+func isZip(archive *os.File, head []byte) bool {
+	const tarMagicAt = 257
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06")) {
+		return true
+	}
+	// A tar file whose last member is a zip file ends as one does.
+	if compressionOf(head).option != "" || bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")) {
+		return false
+	}
+	_, err := readZip(archive)
+	return err == nil
+}
+
+func readZip(archive *os.File) (*zip.Reader, error) {
+	info, err := archive.Stat()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := zip.NewReader(archive, info.Size())
+	if errors.Is(err, zip.ErrInsecurePath) {
+		return reader, nil // memberPaths decides which names are safe
+	}
+	return reader, err
+}
+
 func newZipUnpacker(args *unarchiveArgs, archive *os.File, root string) (unpacker, error) {
 	for _, option := range args.ExtraOpts {
 		if !slices.Contains([]string{"-j", "-n", "-o", "-q", "-qq"}, option) {
 			return nil, kit.Failf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
 		}
 	}
-	info, err := archive.Stat()
+	reader, err := readZip(archive)
 	if err != nil {
-		return nil, err
-	}
-	reader, err := zip.NewReader(archive, info.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, kit.Failf("Failed to find handler for \"%s\": %v", args.Src, err)
 	}
 	u := &zipUnpacker{unarchiveArgs: args, root: root}
@@ -44,6 +67,9 @@ func newZipUnpacker(args *unarchiveArgs, archive *os.File, root string) (unpacke
 	for _, member := range reader.File {
 		if len(args.Include) > 0 && !matchesAny(member.Name, args.Include) || matchesAny(member.Name, args.Exclude) || flat && member.Mode().IsDir() {
 			continue
+		}
+		if member.Method != zip.Store && member.Method != zip.Deflate {
+			return nil, kit.Failf("gplay does not support the compression method %d of %s in %s", member.Method, member.Name, args.Src)
 		}
 		if flat {
 			member.Name = filepath.Base(member.Name)

@@ -3,9 +3,11 @@ package kit
 import (
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -85,7 +87,7 @@ func convert(v any, to reflect.Type) (converted any, typeName string, ok bool) {
 			return n, "int", true
 		}
 		f, isNumber := asFloat(v)
-		return int(f), "int", isNumber && f == math.Trunc(f)
+		return int(f), "int", isNumber && f == math.Trunc(f) && math.Abs(f) < math.MaxInt64
 	case reflect.Float64:
 		converted, ok = asFloat(v)
 		return converted, "float", ok
@@ -104,22 +106,58 @@ func asFloat(v any) (float64, bool) {
 	return value.Float(v)
 }
 
-// asDict also accepts JSON text and "k=v, k=v".
+// asDict also accepts text: JSON, a Python literal, or "k=v, k=v", whose values may be quoted.
 func asDict(v any) (*value.Dict, bool) {
 	text, isText := v.(string)
-	if isText && strings.HasPrefix(text, "{") {
-		v, _ = value.ParseJSON(text)
+	if isText && !strings.HasPrefix(text, "{") {
+		return parsePairs(text)
 	} else if isText {
-		pairs := value.NewDict(0)
-		for _, pair := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-			key, item, found := strings.Cut(pair, "=")
-			if !found {
-				return nil, false
-			}
-			pairs.Set(key, strings.Trim(item, `"'`))
-		}
-		return pairs, true
+		v, _ = value.ParseJSON(literalAsJSON(text))
 	}
 	d, ok := v.(*value.Dict)
 	return d, ok
+}
+
+var literalToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|True|False|None`)
+})
+
+// literalAsJSON respells Python's single quotes and constants. JSON stays as it is.
+func literalAsJSON(text string) string {
+	requote := strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `\"`, `"`, `\"`)
+	return literalToken().ReplaceAllStringFunc(text, func(token string) string {
+		switch token[0] {
+		case '"':
+			return token
+		case '\'':
+			return `"` + requote.Replace(token[1:len(token)-1]) + `"`
+		case 'N':
+			return "null"
+		}
+		return strings.ToLower(token)
+	})
+}
+
+func parsePairs(text string) (*value.Dict, bool) {
+	var quote rune
+	separates := func(r rune) bool {
+		if r == quote {
+			quote = 0
+		} else if quote == 0 && (r == '"' || r == '\'') {
+			quote = r
+		}
+		return quote == 0 && (r == ',' || r == ' ')
+	}
+	pairs := value.NewDict(0)
+	for _, pair := range strings.FieldsFunc(text, separates) {
+		key, item, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, false
+		}
+		if len(item) >= 2 && strings.ContainsAny(item[:1], `"'`) && item[0] == item[len(item)-1] {
+			item = item[1 : len(item)-1]
+		}
+		pairs.Set(key, item)
+	}
+	return pairs, true
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
@@ -26,6 +27,9 @@ type FileOptions struct {
 	SELevel      string `arg:"selevel" doc:"The level part of the SELinux label; _default takes the policy's."`
 	Attributes   string `arg:"attributes,aliases=attr" doc:"The file's flags, as chattr takes them. With no leading + or -, exactly these are set."`
 	UnsafeWrites bool   `arg:"unsafe_writes" doc:"Overwrite the file in place if it cannot be replaced atomically."`
+
+	// AsNew is no option: with it, Write takes no owner or mode from the file that it replaces.
+	AsNew bool
 }
 
 // AttributeDiff collects what Apply changes, for a result's diff. A nil one collects nothing.
@@ -65,6 +69,7 @@ func (o *FileOptions) Write(ctx context.Context, t *Task, path string, content i
 		return OSError(err)
 	}
 	defer replacement.Discard()
+	replacement.AsNew = o.AsNew
 	if _, err := io.Copy(replacement, content); err != nil {
 		return OSError(err)
 	}
@@ -120,7 +125,7 @@ func (o *FileOptions) ModeFor(current uint32, isDir bool) (uint32, error) {
 		if err != nil {
 			mode, err := sys.SymbolicMode(text, current, isDir)
 			if err != nil {
-				return 0, Failf("mode must be in octal or symbolic form")
+				return 0, &modeError{details: err.Error()}
 			}
 			return mode, nil
 		}
@@ -131,6 +136,13 @@ func (o *FileOptions) ModeFor(current uint32, isDir bool) (uint32, error) {
 	}
 	return uint32(number), nil
 }
+
+// modeError is the refusal of a mode. A task that ends with one has its details.
+type modeError struct{ details string }
+
+func (*modeError) Error() string { return "mode must be in octal or symbolic form" }
+
+func (e *modeError) describe(result Result) { result["details"] = e.details }
 
 // OwnerIDs returns the numbers of the owner and group options, with -1 for one that is not given.
 func (o *FileOptions) OwnerIDs(ctx context.Context, t *Task) (uid, gid int, err error) {
@@ -295,8 +307,8 @@ func OctalMode(mode uint32) string { return fmt.Sprintf("0%03o", mode) }
 
 // OSError rewords a system call's error as Python prints it. It keeps nil and other errors.
 func OSError(err error) error {
-	if err == nil {
-		return nil
+	if !errors.As(err, new(syscall.Errno)) {
+		return err
 	}
 	return errors.New(sys.ErrorText(err))
 }

@@ -72,6 +72,12 @@ func (m *Module) Validate(args *value.Dict) error {
 	return err
 }
 
+// detailedError is a failure that has more keys for the result than msg.
+type detailedError interface {
+	error
+	describe(Result)
+}
+
 // Run validates the call's arguments, runs the module and returns its result as Ansible shapes it.
 func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	result, err := m.attempt(ctx, t)
@@ -80,8 +86,8 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	}
 	if err != nil {
 		result["failed"], result["msg"] = true, err.Error()
-		if tool, ok := errors.AsType[*ToolError](err); ok {
-			tool.describe(result)
+		if detailed, ok := errors.AsType[detailedError](err); ok {
+			detailed.describe(result)
 		}
 	}
 	if _, set := result["changed"]; !set {

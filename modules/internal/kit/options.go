@@ -95,7 +95,7 @@ func (m *Module) decode(raw *value.Dict) (args any, given *value.Dict, err error
 	return target.Interface(), given, m.checkRules(given, effective)
 }
 
-// canonical renames aliases, drops None and refuses unknown options.
+// canonical renames aliases, drops None and refuses unknown options. An alias wins over the main name.
 func (m *Module) canonical(raw *value.Dict) (*value.Dict, error) {
 	options := m.Options()
 	given := value.NewDict(raw.Len())
@@ -104,7 +104,7 @@ func (m *Module) canonical(raw *value.Dict) (*value.Dict, error) {
 		i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name || slices.Contains(o.Aliases, name) })
 		if i < 0 {
 			unknown = append(unknown, name)
-		} else if v != nil {
+		} else if v != nil && (name != options[i].Name || !given.Has(name)) {
 			given.Set(options[i].Name, v)
 		}
 	}

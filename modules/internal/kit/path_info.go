@@ -11,9 +11,9 @@ import (
 	"github.com/gplay-project/gplay/internal/sys"
 )
 
-// WithPathKeys returns keys and those that DescribePath sets, for Info.Returns.
+// WithPathKeys returns keys and those that DescribePath and a bad mode set, for Info.Returns.
 func WithPathKeys(keys ...string) []string {
-	return slices.Concat(keys, []string{"uid", "gid", "owner", "group", "mode", "state", "size", "secontext"})
+	return slices.Concat(keys, []string{"uid", "gid", "owner", "group", "mode", "state", "size", "secontext", "details"})
 }
 
 // DescribePath adds a file's uid, gid, owner, group, mode, state and size to a result, as Ansible

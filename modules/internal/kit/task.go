@@ -85,12 +85,39 @@ func maskSecrets(result *value.Dict, secrets []string) *value.Dict {
 		if !isText {
 			return leaf
 		}
-		for _, secret := range secrets {
-			if text == secret {
-				return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-			}
-			text = strings.ReplaceAll(text, secret, "********")
-		}
-		return text
+		return mask(text, secrets)
 	}).(*value.Dict)
+}
+
+func mask(text string, secrets []string) string {
+	for _, secret := range secrets {
+		if text == secret {
+			return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+		}
+		text = strings.ReplaceAll(text, secret, "********")
+	}
+	return text
+}
+
+// MaskKeys hides secrets in the keys of data that the module did not shape itself, such as a
+// server's reply. Values are masked in every result.
+func (t *Task) MaskKeys(data any) any {
+	if len(t.secrets) == 0 {
+		return data
+	}
+	switch data := data.(type) {
+	case *value.List:
+		masked := value.NewList()
+		for _, item := range data.Items {
+			masked.Items = append(masked.Items, t.MaskKeys(item))
+		}
+		return masked
+	case *value.Dict:
+		masked := value.NewDict(data.Len())
+		for key, item := range data.All() {
+			masked.Set(mask(key, t.secrets), t.MaskKeys(item))
+		}
+		return masked
+	}
+	return data
 }

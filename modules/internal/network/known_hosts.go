@@ -87,6 +87,7 @@ func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.
 		return nil, err
 	}
 	before, after := string(content), strings.Join(lines, "")
+	t.KeepDiff()
 	if t.Check {
 		return kit.Result{"changed": after != before, "diff": kit.TextDiff(path, before, after)}, nil
 	}
