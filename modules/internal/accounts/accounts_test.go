@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/modules/internal/kit"
 	"github.com/gplay-project/gplay/modules/internal/moduletest"
 )
 
@@ -60,4 +62,39 @@ func TestAuthorizedKey(t *testing.T) {
 	moduletest.Converges(t, module, args("ssh-rsa CCCC c", moduletest.Args{}))
 	assert.Equal(t, "ssh-rsa DDDD d\nssh-rsa CCCC c\n", moduletest.ReadFile(t, path))
 	moduletest.Fails(t, module, args("nonsense", moduletest.Args{}), "invalid key specified")
+}
+
+func TestLooksHashed(t *testing.T) {
+	digest := strings.Repeat("a", 86)
+	for text, want := range map[string]bool{
+		"!": true, "*": true, "$6$salt$" + digest: true, "$6$rounds=9$salt$" + digest: true, "$y$j9T$salt$Ab./9": true,
+		"secret": false, "$6$salt$short": false, "$6$salt$@" + digest[1:]: false, "$6$sa:lt$" + digest: false,
+	} {
+		assert.Equal(t, want, looksHashed(text), text)
+	}
+}
+
+func TestBusyBoxIsLeftToTheBridge(t *testing.T) {
+	bin := t.TempDir()
+	require.NoError(t, os.Chmod(moduletest.WriteFile(t, bin+"/busybox", ""), 0o755))
+	task := kit.NewTask(&wire.Call{Check: true, Env: []string{"PATH=" + bin}})
+	assert.ErrorContains(t, change(t.Context(), task, kit.Result{}, kit.Argv{"no-such-useradd"}), "gplay does not support")
+}
+
+func TestEditKeys(t *testing.T) {
+	const one, two = "ssh-rsa ONE ann", `command="a b,c",no-pty ssh-ed25519 TWO`
+	for _, c := range []struct {
+		key                string
+		present, exclusive bool
+		want               []string
+	}{
+		{`no-pty,command="a b,c" ssh-ed25519 TWO`, true, false, []string{"# keys", one, two}},
+		{"ssh-rsa ONE bob", true, false, []string{"# keys", two, "ssh-rsa ONE bob"}},
+		{one, true, true, []string{one}},
+		{"ssh-ed25519 TWO other", false, false, []string{"# keys", one}},
+	} {
+		key, ok := parseKeyLine(c.key)
+		require.True(t, ok, c.key)
+		assert.Equal(t, c.want, editKeys([]string{"# keys", one, two}, []keyLine{key}, c.present, c.exclusive), c.key)
+	}
 }

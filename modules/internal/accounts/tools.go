@@ -2,6 +2,7 @@ package accounts
 
 import (
 	"context"
+	"runtime"
 	"strconv"
 
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -9,6 +10,9 @@ import (
 
 // change runs an account tool, outside check mode, and notes that in the result.
 func change(ctx context.Context, t *kit.Task, result kit.Result, argv kit.Argv) error {
+	if t.Which(argv[0]) == "" && (t.Which("busybox") != "" || runtime.GOOS != "linux") {
+		return kit.Failf("gplay does not support managing accounts without %s, which is part of shadow-utils", argv[0])
+	}
 	if result["changed"] = true; t.Check {
 		return nil
 	}

@@ -131,7 +131,7 @@ func generateKey(ctx context.Context, t *kit.Task, args *sshKeyArgs, account sys
 	} else {
 		// With no terminal ssh-keygen reads the passphrase from its input, which keeps it out of ps.
 		t.Environ = t.Environ.With("SSH_ASKPASS_REQUIRE=never")
-		_, err = t.MustFeedTool(ctx, strings.Repeat(args.KeyPassphrase+"\n", 2), append([]string{"setsid", "-w"}, argv...)...)
+		_, err = t.MustFeedTool(ctx, strings.Repeat(args.KeyPassphrase+"\n", 2), argv...)
 	}
 	if err != nil {
 		return err

@@ -85,7 +85,17 @@ func setPasswordAges(ctx context.Context, t *kit.Task, args *userArgs, result ki
 	return change(ctx, t, result, argv.With("--", args.Name))
 }
 
-// looksHashed reports whether text is a crypt hash, or one of the marks that disable a password.
+// looksHashed reports whether text is a hash as crypt(5) describes, or one of the marks that disable a password.
 func looksHashed(text string) bool {
-	return strings.Trim(text, "*!") == "" || !strings.ContainsAny(text, ":*!") && strings.Count(text, "$") >= 3
+	if strings.Trim(text, "*!") == "" {
+		return true
+	}
+	fields := strings.Split(text, "$")
+	if len(fields) < 4 || strings.ContainsAny(text, ":*!") {
+		return false
+	}
+	digest := fields[len(fields)-1]
+	length, fixed := map[string]int{"1": 22, "5": 43, "6": 86}[fields[1]]
+	const alphabet = "./=0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	return strings.Trim(digest, alphabet) == "" && (!fixed || len(digest) == length)
 }

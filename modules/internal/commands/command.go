@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/wire"
@@ -200,32 +200,10 @@ func (a *commandArgs) reasonToSkip(t *kit.Task, dir string) (reason, pattern str
 	return "", ""
 }
 
-// anyMatch reports whether Python's glob would find anything.
+// anyMatch reports whether a glob finds anything. Wildcards in dir are plain characters.
 func anyMatch(dir, pattern string) bool {
-	if filepath.IsAbs(pattern) {
-		dir = "/"
-	}
-	return matchBelow(cmp.Or(dir, "."), strings.Split(pattern, "/"))
-}
-
-func matchBelow(path string, parts []string) bool {
-	if len(parts) == 0 {
-		_, err := os.Lstat(path)
-		return err == nil
-	}
-	part := parts[0]
-	pattern := strings.ReplaceAll(strings.ReplaceAll(part, `\`, `\\`), "[!", "[^")
-	if _, err := filepath.Match(pattern, ""); err != nil || !strings.ContainsAny(part, "*?[") {
-		return matchBelow(path+"/"+part, parts[1:])
-	}
-	entries, _ := os.ReadDir(path)
-	for _, entry := range entries {
-		hidden := entry.Name()[0] == '.' && part[0] != '.'
-		if matched, _ := filepath.Match(pattern, entry.Name()); matched && !hidden && matchBelow(path+"/"+entry.Name(), parts[1:]) {
-			return true
-		}
-	}
-	return false
+	dir = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(dir)
+	return len(pyre.Glob(sys.Join(dir, pattern))) > 0
 }
 
 // startFailure is the result for a program that could not be started. Its rc is the errno.
@@ -247,6 +225,5 @@ func pythonOSError(err error, path string) string {
 	if !errors.As(err, &errno) {
 		return err.Error()
 	}
-	text := errno.Error()
-	return fmt.Sprintf("[Errno %d] %s: b'%s'", int(errno), strings.ToUpper(text[:1])+text[1:], path)
+	return fmt.Sprintf("%s: b'%s'", sys.ErrorText(errno), path)
 }

@@ -32,10 +32,7 @@ func scriptModule() *kit.Module {
 }
 
 func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, error) {
-	exists := func(path string) bool {
-		_, err := os.Stat(t.Path(path))
-		return err == nil
-	}
+	exists := func(path string) bool { return sys.Exists(t.Path(path)) }
 	switch {
 	case len(t.Files) != 1:
 		return nil, kit.Failf("the script was not sent with the task")

@@ -124,6 +124,8 @@ func (r Request) Do(ctx context.Context, t *kit.Task) (*Reply, error) {
 	case "file":
 		return openFile(address)
 	case "http", "https":
+	case "ftp":
+		return nil, kit.Failf("gplay does not support ftp addresses, such as '%s'", address.Redacted())
 	default:
 		return nil, kit.Failf("unknown url type: '%s'; gplay supports http, https and file", address.Redacted())
 	}
@@ -245,11 +247,11 @@ func (e *exchange) setHeaders(request *http.Request, authorization string) {
 	if e.ContentType != "" {
 		header.Set("Content-Type", e.ContentType)
 	}
-	if authorization != "" {
-		header.Set("Authorization", authorization)
-	}
 	for name, v := range e.Headers.All() {
 		header.Set(name, value.Str(v))
+	}
+	if authorization != "" {
+		header.Set("Authorization", authorization)
 	}
 	if e.redirected {
 		for _, name := range e.UnredirectedHeaders {
@@ -303,6 +305,7 @@ func describe(err error) error {
 	var (
 		lookup    *net.DNSError
 		operation *net.OpError
+		mismatch  x509.HostnameError
 		errno     syscall.Errno
 	)
 	reason := err.Error()
@@ -317,7 +320,9 @@ func describe(err error) error {
 		return kit.Failf("Connection failure: timed out")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return kit.Failf("Connection failure: Remote end closed connection without response")
-	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.HostnameError)), errors.As(err, new(x509.CertificateInvalidError)):
+	case errors.As(err, &mismatch):
+		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: Hostname mismatch, certificate is not valid for '" + mismatch.Host + "'."
+	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.CertificateInvalidError)):
 		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: " + reason
 	case errors.As(err, &errno):
 		reason = sys.ErrorText(err)

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 	mt "github.com/gplay-project/gplay/modules/internal/moduletest"
 )
@@ -140,4 +141,33 @@ func TestFindChecksum(t *testing.T) {
 	for _, list := range []string{"abc\n", "0 other\nabc  tool\n", "abc *./tool", "SHA256 (tool.sig) = 0\nSHA256 (tool) = abc\n"} {
 		assert.Equal(t, "abc", findChecksum(list, "tool"), list)
 	}
+}
+
+func TestCertificateForAnotherHost(t *testing.T) {
+	server := httptest.NewTLSServer(says("secure"))
+	defer server.Close()
+	address := strings.Replace(server.URL, "127.0.0.1", "localhost", 1)
+	mt.Fails(t, uriModule(), mt.Args{"url": address}, "Hostname mismatch, certificate is not valid for 'localhost'", direct)
+}
+
+func TestCredentialsWinOverAHeader(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) })
+	netrc := mt.Env("NETRC=" + mt.WriteFile(t, t.TempDir()+"/netrc", "machine 127.0.0.1 login ann password pw\n"))
+	for useNetrc, want := range map[bool]string{true: "Basic YW5uOnB3", false: "Bearer t"} {
+		args := mt.Args{"url": site, "return_content": true, "use_netrc": useNetrc, "headers": mt.Args{"Authorization": "Bearer t"}}
+		assert.Equal(t, want, mt.OK(t, uriModule(), args, direct, netrc).Text("content"))
+	}
+}
+
+func TestPasswordIsMaskedInTheKeysOfAReply(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `[{"key-xyzzy": "value-xyzzy"}]`)
+	})
+	result := mt.OK(t, uriModule(), mt.Args{"url": site, "user": "ann", "password": "xyzzy"}, direct)
+	assert.Equal(t, "[{'key-********': 'value-********'}]", value.Repr(result.Get("json")))
+}
+
+func TestFTPIsLeftToTheBridge(t *testing.T) {
+	mt.Fails(t, getURLModule(), mt.Args{"url": "ftp://127.0.0.1/f", "dest": t.TempDir()}, "gplay does not support ftp")
 }

@@ -168,7 +168,7 @@ func (args *uriArgs) takeBody(ctx context.Context, t *kit.Task, reply *httpclien
 			result["content"] = text
 		}
 		if parsed, err := value.ParseJSON(text); isJSON && err == nil {
-			result["json"] = parsed
+			result["json"] = t.MaskKeys(parsed)
 		}
 	}
 	if args.Dest == "" {

@@ -63,8 +63,8 @@ func runWaitFor(ctx context.Context, t *kit.Task, args *waitForArgs) (kit.Result
 	if err != nil {
 		return kit.Result{"elapsed": 0}, err
 	}
-	if err = pause(ctx, seconds(args.Delay)); err == nil && awaited.holds == nil {
-		err = pause(ctx, seconds(args.Timeout))
+	if err = sys.Sleep(ctx, seconds(args.Delay)); err == nil && awaited.holds == nil {
+		err = sys.Sleep(ctx, seconds(args.Timeout))
 	} else if err == nil {
 		err = w.poll(ctx, awaited)
 	}
@@ -83,22 +83,13 @@ func runWaitFor(ctx context.Context, t *kit.Task, args *waitForArgs) (kit.Result
 
 func seconds(count int) time.Duration { return time.Duration(count) * time.Second }
 
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
-	}
-}
-
 func (w *waiter) poll(ctx context.Context, awaited condition) error {
 	const shortestPause = 10 * time.Millisecond
 	for {
 		if holds, err := awaited.holds(ctx); holds || err != nil {
 			return err
 		}
-		if err := pause(ctx, min(max(seconds(w.Sleep), shortestPause), time.Until(w.deadline))); err != nil {
+		if err := sys.Sleep(ctx, min(max(seconds(w.Sleep), shortestPause), time.Until(w.deadline))); err != nil {
 			return err
 		}
 		if !time.Now().Before(w.deadline) {

@@ -33,28 +33,9 @@ func aptKey(ctx context.Context, t *kit.Task, args *aptKeyArgs) (kit.Result, err
 	if _, err := t.Require("apt-key"); err != nil {
 		return nil, err
 	}
-	load := func() (err error) {
-		if source := cmp.Or(args.URL, args.File); args.Data == "" && source != "" {
-			args.Data, err = fetch(ctx, t, source, args.ValidateCerts)
-		}
-		return err
-	}
-	if args.ID == "" {
-		if args.Keyserver != "" {
-			return nil, kit.Failf("Missing key_id, required with keyserver.")
-		}
-		if err := load(); err != nil {
-			return nil, err
-		}
-		offered := fingerprints(args.Data)
-		if len(offered) == 0 {
-			return nil, kit.Failf("Unable to extract key from '%s'", cmp.Or(args.URL, args.File, "inline data"))
-		}
-		args.ID = offered[0].id()
-	}
-	id, valid := normalKeyID(args.ID)
-	if !valid || len(id) > 8 && len(id) < 16 {
-		return nil, kit.Failf("Invalid key_id")
+	id, err := args.keyID(ctx, t)
+	if err != nil {
+		return nil, err
 	}
 	keyring, present := t.Path(args.Keyring), args.State == "present"
 	before, trusted := trustedKeys(keyring, id)
@@ -73,7 +54,7 @@ func aptKey(ctx context.Context, t *kit.Task, args *aptKeyArgs) (kit.Result, err
 		proxy := t.Environ.Get("http_proxy")
 		argv = argv.With("adv", "--no-tty", "--keyserver", args.Keyserver).If(proxy != "", "--keyserver-options", "http-proxy="+proxy).With("--recv", id)
 	default:
-		if err := load(); err != nil {
+		if err := args.load(ctx, t); err != nil {
 			return nil, err
 		} else if args.Data == "" {
 			return nil, kit.Failf("No key to add: give data, file, url or keyserver")
@@ -88,6 +69,36 @@ func aptKey(ctx context.Context, t *kit.Task, args *aptKeyArgs) (kit.Result, err
 			kit.Pick(present, "failed to add the key", "the key was not removed"))
 	}
 	return result, nil
+}
+
+// load reads the key into Data, unless it is there.
+func (args *aptKeyArgs) load(ctx context.Context, t *kit.Task) (err error) {
+	if source := cmp.Or(args.URL, args.File); args.Data == "" && source != "" {
+		args.Data, err = fetch(ctx, t, source, args.ValidateCerts)
+	}
+	return err
+}
+
+// keyID returns the id option as plain hex. A task that has none gets that of the key itself.
+func (args *aptKeyArgs) keyID(ctx context.Context, t *kit.Task) (string, error) {
+	if args.ID == "" {
+		if args.Keyserver != "" {
+			return "", kit.Failf("Missing key_id, required with keyserver.")
+		}
+		if err := args.load(ctx, t); err != nil {
+			return "", err
+		}
+		offered := fingerprints(args.Data)
+		if len(offered) == 0 {
+			return "", kit.Failf("Unable to extract key from '%s'", cmp.Or(args.URL, args.File, "inline data"))
+		}
+		args.ID = offered[0].id()
+	}
+	id, valid := normalKeyID(args.ID)
+	if !valid || len(id) > 8 && len(id) < 16 {
+		return "", kit.Failf("Invalid key_id")
+	}
+	return id, nil
 }
 
 // trustedKeys returns the IDs in a keyring, or in all of apt's, and whether id is among them.

@@ -43,15 +43,10 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 	case "boolean":
 		current, wanted = strings.ToLower(current), strings.ToLower(wanted)
 	case "multiselect":
-		sorted := func(list string) string {
-			choices := strings.Split(list, ",")
-			for i := range choices {
-				choices[i] = strings.TrimSpace(choices[i])
+		if choices, isList := value.Items(args.Value); isList {
+			if current, wanted, err = compareChoices(current, choices); err != nil {
+				return nil, err
 			}
-			return strings.Join(slices.Sorted(slices.Values(choices)), ", ")
-		}
-		if wanted = strings.Join(value.Strings(args.Value), ", "); sorted(current) == sorted(wanted) {
-			current = wanted
 		}
 	case "password": // debconf-show leaves these out
 		t.Hide(wanted)
@@ -83,4 +78,18 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 		"changed": true, "msg": "", "diff": map[string]any{"before": answers, "after": after},
 		"current": value.DictOf(args.Question, shownValue), "previous": previous,
 	}, nil
+}
+
+// compareChoices words a multiselect's stored and wanted answers so that their order does not count.
+func compareChoices(stored string, choices []any) (current, wanted string, err error) {
+	var names []string
+	for _, choice := range choices {
+		name, isText := choice.(string)
+		if !isText {
+			return "", "", kit.Failf("Invalid value provided for 'multiselect': %s is not text", value.Repr(choice))
+		}
+		names = append(names, name)
+	}
+	sorted := func(names []string) string { return strings.Join(slices.Sorted(slices.Values(names)), ", ") }
+	return sorted(strings.Split(stored, ", ")), sorted(names), nil
 }

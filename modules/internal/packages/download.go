@@ -34,9 +34,10 @@ func fetch(ctx context.Context, t *kit.Task, source string, validateCerts bool) 
 	return string(data), err
 }
 
-// localCopy returns the absolute path of a file on the host, or of a download with the given suffix.
+// localCopy returns an absolute path for a file on the host or a URL. It ends in suffix, by which
+// package managers tell a file from a package's name.
 func localCopy(ctx context.Context, t *kit.Task, source, suffix string, validateCerts bool) (path string, discard func(), err error) {
-	if !isURL(source) {
+	if !isURL(source) && strings.HasSuffix(source, suffix) {
 		path, err = filepath.Abs(t.Path(source))
 		return path, func() {}, err
 	}

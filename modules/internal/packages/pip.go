@@ -45,22 +45,9 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	extra, err := splitOption("extra_args", args.ExtraArgs)
+	launcher, err := args.prepare(t)
 	if err != nil {
 		return nil, err
-	}
-	var launcher kit.Argv
-	if args.Umask != "" {
-		if _, err := strconv.ParseUint(args.Umask, 8, 12); err != nil {
-			return nil, kit.Failf("umask must be an octal integer")
-		}
-		launcher = kit.Argv{"sh", "-c", "umask " + args.Umask + ` && exec "$@"`, "sh"}
-	}
-	if args.Chdir != "" {
-		t.Dir = t.Path(args.Chdir)
-	}
-	if args.BreakSystemPackages {
-		t.Environ = t.Environ.With("PIP_BREAK_SYSTEM_PACKAGES=1")
 	}
 	environment := t.Path(args.Virtualenv)
 	created := environment != "" && !sys.Exists(environment+"/bin/activate")
@@ -75,19 +62,56 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 		t.Warnf("No valid name or requirements file found.")
 		return kit.Result{"changed": created}, nil
 	}
-	tool, err := args.findPip(t, environment)
+	tool, err := args.findPip(ctx, t, environment)
 	if err != nil {
 		return nil, err
 	}
 	if t.Check {
 		return args.predict(ctx, t, tool, specs)
 	}
-	argv := tool.With(map[string][]string{
+	result, err := args.change(ctx, t, launcher, tool, specs)
+	if err == nil && created {
+		result["changed"] = true
+	}
+	return result, err
+}
+
+// prepare gives the task pip's directory and environment. It returns what must precede a command
+// that writes files.
+func (args *pipArgs) prepare(t *kit.Task) (launcher kit.Argv, err error) {
+	if args.Chdir != "" {
+		t.Dir = t.Path(args.Chdir)
+	}
+	if args.BreakSystemPackages {
+		t.Environ = t.Environ.With("PIP_BREAK_SYSTEM_PACKAGES=1")
+	}
+	if args.Umask == "" {
+		return nil, nil
+	}
+	if _, err := strconv.ParseUint(args.Umask, 8, 12); err != nil {
+		return nil, kit.Failf("umask must be an octal integer")
+	}
+	return kit.Argv{"sh", "-c", "umask " + args.Umask + ` && exec "$@"`, "sh"}, nil
+}
+
+func (args *pipArgs) subcommand(specs []string) (kit.Argv, error) {
+	extra, err := splitOption("extra_args", args.ExtraArgs)
+	argv := map[string]kit.Argv{
 		"present": {"install"}, "absent": {"uninstall", "-y"}, "latest": {"install", "-U"}, "forcereinstall": {"install", "-U", "--force-reinstall"},
-	}[args.State]...).With(extra...).Option("-r", args.Requirements)
+	}[args.State].With(extra...).Option("-r", args.Requirements)
 	for _, spec := range specs {
 		argv = argv.If(args.Editable && args.State != "absent", "-e").With(spec)
 	}
+	return argv, err
+}
+
+// change installs or removes the packages.
+func (args *pipArgs) change(ctx context.Context, t *kit.Task, launcher, tool kit.Argv, specs []string) (kit.Result, error) {
+	subcommand, err := args.subcommand(specs)
+	if err != nil {
+		return nil, err
+	}
+	argv := tool.With(subcommand...)
 	// pip reinstalls from a URL or a file every time, so there the list of packages tells what changed.
 	byListing := args.Requirements != "" || slices.ContainsFunc(specs, isURL)
 	var before string
@@ -106,7 +130,7 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 		after, _ := t.MustTool(ctx, tool.With("freeze", "--all")...)
 		changed = before != after
 	}
-	result := kit.Result{"changed": changed || created, "cmd": argv, "state": args.State, "name": nil, "stdout": outcome.Stdout, "stderr": outcome.Stderr}
+	result := kit.Result{"changed": changed, "cmd": argv, "state": args.State, "name": nil, "stdout": outcome.Stdout, "stderr": outcome.Stderr}
 	for _, option := range []string{"version", "requirements", "virtualenv"} {
 		result[option] = t.Args.Get(option)
 	}
@@ -159,7 +183,7 @@ func (args *pipArgs) makeEnvironment(ctx context.Context, t *kit.Task, launcher 
 	return err
 }
 
-func (args *pipArgs) findPip(t *kit.Task, environment string) (kit.Argv, error) {
+func (args *pipArgs) findPip(ctx context.Context, t *kit.Task, environment string) (kit.Argv, error) {
 	if environment != "" {
 		t.Environ = t.Environ.With("PATH=" + environment + "/bin:" + t.Environ.Get("PATH"))
 		if path := cmp.Or(t.Which(environment+"/bin/pip3"), t.Which(environment+"/bin/pip")); path != "" {
@@ -167,7 +191,7 @@ func (args *pipArgs) findPip(t *kit.Task, environment string) (kit.Argv, error) 
 		}
 		return nil, kit.Failf("Unable to find pip in the virtualenv, %s, under any of these names: pip3, pip. Make sure pip is present in the virtualenv.", environment)
 	}
-	if python := facts.Python(t, args.Python); python != "" && args.Executable == "" {
+	if python := facts.Python(t, args.Python); python != "" && args.Executable == "" && hasPip(ctx, t, python) {
 		return kit.Argv{python, "-m", "pip.__main__"}, nil
 	}
 	name := cmp.Or(t.Environ.ExpandPath(args.Executable), "pip3")
@@ -175,6 +199,12 @@ func (args *pipArgs) findPip(t *kit.Task, environment string) (kit.Argv, error) 
 		return kit.Argv{path}, nil
 	}
 	return nil, kit.Failf("Unable to find any of %s to use.  pip needs to be installed.", name)
+}
+
+// hasPip reports whether a Python can import pip. The newest on a host often cannot, while pip3 works.
+func hasPip(ctx context.Context, t *kit.Task, python string) bool {
+	outcome, err := t.Exec(ctx, python, "-c", "import pip")
+	return err == nil && outcome.Status == 0
 }
 
 // predict answers for check mode. What only the package index could tell counts as a change.

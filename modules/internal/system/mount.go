@@ -124,7 +124,8 @@ func editFstab(text string, wanted fstab.Entry, present bool) (string, bool) {
 		// Swap areas share the mount point "none", so their sources tell them apart.
 		otherSwap := entry.Path == "none" && entry.Type == "swap" && wanted.Source != "" && entry.Source != wanted.Source
 		switch {
-		case !ok || entry.Path != wanted.Path || otherSwap || !present && entry.Pass == "":
+		case !ok || entry.Path != wanted.Path || otherSwap:
+		case !present && entry.Pass == "": // Ansible removes only a line that has all six fields
 		case !present:
 			changed = true
 			continue

@@ -42,9 +42,10 @@ func timezone(ctx context.Context, t *kit.Task, args *timezoneArgs) (kit.Result,
 	if t.Check || maps.Equal(before, after) {
 		return result, nil
 	}
-	_, err := t.MustTool(ctx, "timedatectl")
-	managed, local := err == nil, args.HWClock == "local"
-	switch err = nil; {
+	_, unmanaged := t.MustTool(ctx, "timedatectl")
+	managed, local := unmanaged == nil, args.HWClock == "local"
+	var err error
+	switch {
 	case before["name"] == after["name"]:
 	case managed:
 		_, err = t.MustTool(ctx, "timedatectl", "set-timezone", args.Name)

@@ -1,0 +1,76 @@
+package packages
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/modules/internal/kit"
+	"github.com/gplay-project/gplay/modules/internal/moduletest"
+)
+
+// program writes a shell script that stands for one of a host's tools.
+func program(t *testing.T, path, script string) string {
+	require.NoError(t, os.Chmod(moduletest.WriteFile(t, path, "#!/bin/sh\n"+script), 0o755))
+	return path
+}
+
+func TestPipOfAPythonThatHasNone(t *testing.T) {
+	bin := t.TempDir()
+	pip3 := program(t, bin+"/pip3", "echo Successfully installed toy")
+	for script, want := range map[string][]string{
+		"exit 1": {pip3, "install", "toy"},
+		"exit 0": {bin + "/python", "-m", "pip.__main__", "install", "toy"},
+	} {
+		result := moduletest.OK(t, pipModule(), args{"name": "toy", "_python": program(t, bin+"/python", script)}, moduletest.Env("PATH="+bin))
+		assert.Equal(t, want, value.Strings(result.Get("cmd")))
+	}
+}
+
+func TestDebconfMultiselect(t *testing.T) {
+	bin := t.TempDir()
+	program(t, bin+"/debconf-show", "echo '* toy/colours: red, blue'")
+	choose := func(answer any) args {
+		return args{"name": "toy", "question": "toy/colours", "vtype": "multiselect", "value": answer}
+	}
+	path := moduletest.Env("PATH=" + bin)
+	for _, c := range []struct {
+		answer  any
+		changed bool
+	}{{[]any{"blue", "red"}, false}, {[]any{"blue"}, true}, {"red, blue", false}, {"blue, red", true}} {
+		assert.Equal(t, c.changed, moduletest.OK(t, debconfModule(), choose(c.answer), path, moduletest.Check).Flag("changed"), c.answer)
+	}
+	moduletest.Fails(t, debconfModule(), choose([]any{"red", 1}), "Invalid value provided", path, moduletest.Check)
+}
+
+func TestLocalCopyHasTheSuffix(t *testing.T) {
+	task := kit.NewTask(&wire.Call{})
+	for _, name := range []string{"toy.deb", "download"} {
+		source := moduletest.WriteFile(t, t.TempDir()+"/"+name, "content")
+		path, discard, err := localCopy(t.Context(), task, source, ".deb", true)
+		require.NoError(t, err)
+		assert.True(t, strings.HasPrefix(path, "/") && strings.HasSuffix(path, ".deb"), path)
+		assert.Equal(t, "content", moduletest.ReadFile(t, path))
+		discard()
+		assert.FileExists(t, source)
+	}
+}
+
+func TestAptSpecs(t *testing.T) {
+	for _, c := range []struct {
+		spec, version string
+		want          bool
+	}{
+		{"toy", "1.0", true}, {" toy=1.0 ", "1.0", true}, {"toy=1.0", "1.0-1", false}, {"toy=1.0*", "1.0-1", true},
+		{"toy>=1.9", "1.10", true}, {"toy>=1.0", "1.0~rc1", false}, {"toy>=2", "1:1", true},
+	} {
+		spec := parseAptSpec(c.spec)
+		assert.Equal(t, "toy", spec.name)
+		assert.Equal(t, c.want, spec.accepts(c.version), "%v", c)
+	}
+}
