@@ -70,6 +70,11 @@
     - name: a download
       apt: {deb: "http://127.0.0.1:8000/debs/toy_1.5.deb"}
       <<: *thrice
+    - name: "prepare: a package file with no suffix"
+      shell: dpkg --purge tree && cp /srv/apt/tree_*.deb /srv/download
+    - name: a file with no suffix
+      apt: {deb: /srv/download}
+      <<: *thrice
     - name: only upgrade
       apt: {name: [toy, socat], only_upgrade: true, state: latest}
       <<: *thrice
