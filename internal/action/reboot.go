@@ -133,54 +133,71 @@ func reboot(ctx context.Context, t *Task) (*value.Dict, error) {
 	case t.Check:
 		return value.DictOf("changed", true, "elapsed", 0, "rebooted", true), nil
 	}
-	run := func(ctx context.Context, command string) (string, error) {
-		outcome, err := runner.Raw(ctx, target, "/bin/sh -c "+shlex.Quote(command))
-		if err == nil && outcome.Status != 0 {
-			err = &commandFailure{outcome}
-		}
-		return strings.TrimSpace(outcome.Stdout), err
-	}
+	host := rebootingHost{runner, target}
 	bootCommand := cmp.Or(t.Args.Text("boot_time_command"), "cat /proc/sys/kernel/random/boot_id")
-	lastBoot, err := run(ctx, bootCommand)
+	lastBoot, err := host.run(ctx, bootCommand)
 	if err != nil {
 		return notRebooted, fmt.Errorf("reboot: failed to get host boot time info: %w", err)
 	}
 	start := time.Now()
-	// Losing the connection, or being killed by the shutdown, is how a reboot often answers.
-	if _, err = run(ctx, shutdownScript(t.Args, before)); err != nil {
-		failure, failed := errors.AsType[*commandFailure](err)
-		if failed && strings.HasPrefix(failure.Error(), noShutdownProgram) {
-			return notRebooted, err
-		}
-		if _, lost := errors.AsType[*remote.UnreachableError](err); !lost && (!failed || failure.Status > 0 && failure.Status < 128) {
-			return notRebooted, fmt.Errorf("Reboot command failed. Error was: '%w'", err)
-		}
+	if err := host.shutDown(ctx, shutdownScript(t.Args, before)); err != nil {
+		return notRebooted, err
 	}
 	if err := sys.Sleep(ctx, after); err != nil {
 		return nil, err
 	}
 	runner.Reset(target)
-	target.Timeout, target.Retries = cmp.Or(patience, target.Timeout), 0
-	await := func(what, command, stale string) error {
-		if err := keepTrying(ctx, limit, time.Second, func(ctx context.Context) error {
-			// A host that goes down in mid-command may never answer.
-			ctx, cancel := context.WithTimeout(ctx, target.Timeout+time.Minute)
-			defer cancel()
-			runner.Reset(target)
-			output, err := run(ctx, command)
-			if err == nil && stale != "" && (output == stale || output == "") {
-				err = errors.New("the host has not rebooted")
-			}
-			return err
-		}); err != nil {
-			return fmt.Errorf("Timed out waiting for %s (timeout=%d)", what, int(limit.Seconds()))
-		}
-		return nil
-	}
-	if err = await("last boot time check", bootCommand, lastBoot); err == nil {
-		err = await("post-reboot test command", cmp.Or(t.Args.Text("test_command"), "whoami"), "")
+	host.target.Timeout, host.target.Retries = cmp.Or(patience, target.Timeout), 0
+	if err = host.await(ctx, limit, "last boot time check", bootCommand, lastBoot); err == nil {
+		err = host.await(ctx, limit, "post-reboot test command", cmp.Or(t.Args.Text("test_command"), "whoami"), "")
 	}
 	return value.DictOf("changed", err == nil, "elapsed", secondsSince(start), "rebooted", true), err
+}
+
+// rebootingHost runs commands with no agent, since that would not outlive the reboot.
+type rebootingHost struct {
+	runner remote.Runner
+	target remote.Target
+}
+
+func (h rebootingHost) run(ctx context.Context, command string) (string, error) {
+	outcome, err := h.runner.Raw(ctx, h.target, "/bin/sh -c "+shlex.Quote(command))
+	if err == nil && outcome.Status != 0 {
+		err = &commandFailure{outcome}
+	}
+	return strings.TrimSpace(outcome.Stdout), err
+}
+
+// shutDown takes losing the connection, or being killed by the shutdown, for success.
+func (h rebootingHost) shutDown(ctx context.Context, script string) error {
+	_, err := h.run(ctx, script)
+	_, lost := errors.AsType[*remote.UnreachableError](err)
+	switch failure, failed := errors.AsType[*commandFailure](err); {
+	case failed && strings.HasPrefix(failure.Error(), noShutdownProgram):
+		return err
+	case err == nil, lost, failed && (failure.Status < 0 || failure.Status >= 128):
+		return nil
+	}
+	return fmt.Errorf("Reboot command failed. Error was: '%w'", err)
+}
+
+// await repeats a command until it succeeds and, if stale is given, prints something else.
+func (h rebootingHost) await(ctx context.Context, limit time.Duration, what, command, stale string) error {
+	err := keepTrying(ctx, limit, time.Second, func(ctx context.Context) error {
+		// A host that goes down in mid-command may never answer.
+		ctx, cancel := context.WithTimeout(ctx, h.target.Timeout+time.Minute)
+		defer cancel()
+		h.runner.Reset(h.target)
+		output, err := h.run(ctx, command)
+		if err == nil && stale != "" && (output == stale || output == "") {
+			err = errors.New("the host has not rebooted")
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("Timed out waiting for %s (timeout=%d)", what, int(limit.Seconds()))
+	}
+	return nil
 }
 
 // commandFailure is a raw command's non-zero status.

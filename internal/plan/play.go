@@ -66,6 +66,7 @@ type Play struct {
 	Handlers [][]*Task
 
 	planner        *Planner
+	collection     string // the one that the playbook is in, if any
 	identities     map[string]*RoleID
 	exposed, named map[*RoleID]bool
 	ownHandlers    int // how many of Handlers are not from imported or included roles
@@ -177,7 +178,7 @@ func (p *Play) Name() any {
 
 func (p *Play) expand(collection string, importers []*playbook.Play) (err error) {
 	if collection != "" {
-		p.Collections = []string{collection}
+		p.Collections, p.collection = []string{collection}, collection
 	}
 	if p.Context, err = p.inherit(p.Keywords, nil); err != nil {
 		return err

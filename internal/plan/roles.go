@@ -231,6 +231,9 @@ func (p *Play) publishRoleNames() {
 func (c Context) enter(use *RoleUse) Context {
 	all, chain, self := use.withDependencies(), use.chain(), []*RoleUse{use}
 	c.Role, c.Collections = use, use.collections()
+	if use.Collection == "" && c.Play.collection != "" { // a role beside a collection's playbook
+		c.Collections = append([]string{c.Play.collection}, c.Collections...)
+	}
 	c.LeftOut = c.LeftOut || use.leftOut
 	c.Teardown = cmp.Or(use.teardown, c.Teardown)
 	c.Vars.RoleDefaults = layers(slices.Concat(all[:len(all)-1], chain, self), defaultsOf)

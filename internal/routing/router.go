@@ -4,6 +4,8 @@ package routing
 import (
 	_ "embed"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -86,6 +88,7 @@ type Router struct {
 	Warn func(*diag.Error)
 
 	runtimes sync.Map // each collection's meta/runtime.yml, by path
+	bypasses sync.Map // whether an action plugin bypasses the host loop, by path
 }
 
 // Resolve finds the module that a task names, given the collections in scope.
@@ -129,6 +132,24 @@ func (r *Router) Resolve(name string, collections []string, at diag.Pos) (Module
 		candidates = append(candidates, lastPart(full))
 	}
 	return Module{}, diag.Syntaxf(at, "couldn't resolve module/action '%s'", name).WithHint(diag.DidYouMean(short, candidates))
+}
+
+// RunsOncePerPlay reports whether a module runs for the first host alone, as add_host does.
+func (r *Router) RunsOncePerPlay(module Module) bool {
+	if module.Plugin == "" {
+		return module.Kind == Action && (module.Name == "add_host" || module.Name == "pause")
+	}
+	path := r.Plugins.Find(ActionPlugin, module.Plugin)
+	if collection, name := SplitName(module.Plugin); collection != "" {
+		path = r.Plugins.FindInCollection(ActionPlugin, collection, name)
+	}
+	bypasses, known := r.bypasses.Load(path)
+	if !known {
+		source, _ := os.ReadFile(path) // Python reports a file that cannot be read
+		bypasses = regexp.MustCompile(`(?m)^\s+BYPASS_HOST_LOOP\s*(:\s*bool\s*)?=\s*True\b`).Match(source)
+		r.bypasses.Store(path, bypasses)
+	}
+	return bypasses == true
 }
 
 func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

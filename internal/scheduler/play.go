@@ -123,18 +123,8 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 		percent := value.Entry{Key: "max_fail_percentage", Value: strings.TrimSuffix(k.Text(own.Entry("max_fail_percentage"), "-1"), "%")}
 		p.maxFailed = k.Float(&percent, -1)
 	}
-	for _, size := range value.Strings(k.Value(own.Entry("serial"))) {
-		number, isPercent := strings.CutSuffix(strings.TrimSpace(size), "%")
-		f, err := strconv.ParseFloat(number, 64)
-		if err != nil {
-			return nil, diag.Syntaxf(own.Pos("serial"), "serial must be a number, a percentage or a list of those, not '%s'", size)
-		} else if isPercent {
-			f = max(f/100*float64(len(p.all)), 1)
-		}
-		sizes = append(sizes, int(f))
-	}
-	if sizes == nil {
-		sizes = []int{0}
+	if sizes, err = p.batchSizes(k.Value(own.Entry("serial"))); err != nil {
+		return nil, err
 	}
 	p.strategy = playbook.ShortName(k.Text(own.Entry("strategy"), p.Settings.Strategy))
 	if k.Err != nil {
@@ -142,6 +132,24 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 	}
 	// Mitogen's strategies differ from Ansible's only in how they reach hosts.
 	p.strategy = strings.TrimPrefix(p.strategy[strings.LastIndexByte(p.strategy, '.')+1:], "mitogen_")
+	return sizes, nil
+}
+
+// batchSizes reads serial. The last size repeats, and 0 means all the hosts that are left.
+func (p *playRun) batchSizes(serial any) (sizes []int, err error) {
+	for _, size := range value.Strings(serial) {
+		number, isPercent := strings.CutSuffix(strings.TrimSpace(size), "%")
+		f, err := strconv.ParseFloat(number, 64)
+		if err != nil {
+			return nil, diag.Syntaxf(p.plan.Keywords.Pos("serial"), "serial must be a number, a percentage or a list of those, not '%s'", size)
+		} else if isPercent {
+			f = max(f/100*float64(len(p.all)), 1)
+		}
+		sizes = append(sizes, int(f))
+	}
+	if sizes == nil {
+		return []int{0}, nil
+	}
 	return sizes, nil
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/executor"
 	"github.com/gplay-project/gplay/internal/plan"
-	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 )
@@ -73,7 +72,7 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	if k.Err != nil {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
-	oncePerPlay := t.Module.Kind == routing.Action && (t.Module.Name == "add_host" || t.Module.Name == "pause")
+	oncePerPlay := b.Router.RunsOncePerPlay(t.Module)
 	switch {
 	case !b.lockstep() && oncePerPlay:
 		return nil, diag.Errorf(t.At, "The '%s' module bypasses the host loop, which the %s strategy does not support", t.Action, b.strategy)

@@ -1,0 +1,30 @@
+package engine_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/engine"
+	"github.com/gplay-project/gplay/internal/vault"
+)
+
+func TestRunOpensVaultsWithTheConfiguredIdentities(t *testing.T) {
+	folder, keyring := t.TempDir(), &vault.Keyring{}
+	keyring.Add("", []byte("swordfish"))
+	sealed, err := keyring.Encrypt([]byte("greeting: Psst"), "")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(folder+"/vars.yml", sealed, 0o600))
+	require.NoError(t, os.WriteFile(folder+"/password", []byte("swordfish"), 0o600))
+	t.Setenv("ANSIBLE_VAULT_IDENTITY_LIST", "site@"+folder+"/password")
+
+	var shown string
+	_, err = engine.Run(t.Context(), engine.Options{
+		Playbooks: []string{"testdata/greet.yml"}, Inventory: []string{"web,"}, ExtraVars: []string{"@" + folder + "/vars.yml"},
+		OnResult: func(r engine.Result) { shown = string(r.Data) },
+	})
+	require.NoError(t, err)
+	assert.Contains(t, shown, "Psst, web")
+}

@@ -1,0 +1,3 @@
+- answer:
+  register: r
+- debug: {var: r.answer}
