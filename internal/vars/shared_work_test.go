@@ -34,9 +34,9 @@ func TestLookedUpFileIsSharedForOneTurnIfItWalksHostvars(t *testing.T) {
 	render := func(host string, turn int) string {
 		scope := f.scope(host)
 		scope.SetTurn(turn)
-		text, err := scope.LookUpFile(path, nil)
+		text, err := scope.LookUpFile(path, nil, true)
 		require.NoError(t, err)
-		return text
+		return text.(string)
 	}
 	write("{% for host in hostvars %}{{ host }},{% endfor %}")
 	assert.Same(t, unsafe.StringData(render("a", 1)), unsafe.StringData(render("b", 1)))
