@@ -74,6 +74,7 @@ func describedOptions() map[string][]Option {
 		"raw": {
 			{Name: playbook.RawParams, Type: "str", Required: true, Doc: "The command."},
 			{Name: "executable", Type: "str", Doc: "A shell to run it with, instead of the login shell."},
+			{Name: AnyName, Type: "raw", Doc: "Has no effect, and draws a warning. Playbooks give raw the options of command, such as creates."},
 		},
 		"reboot": {
 			{Name: "msg", Type: "str", Default: "Reboot initiated by Ansible", Doc: "What users who are logged in are told."},

@@ -17,6 +17,11 @@ func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
 	if !t.Args.Has("_raw_params") || command == "" {
 		return nil, errors.New("no command given")
 	}
+	for name := range t.Args.All() {
+		if name != "_raw_params" && name != "executable" {
+			t.Environment().Warn("raw has no option '" + name + "', and takes no notice of it")
+		}
+	}
 	if shell := t.Args.Text("executable"); shell != "" {
 		command = shell + " -c " + shlex.Quote(command)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 type serviceArgs struct {
-	Name      string `arg:"name,required" doc:"The service."`
+	Name      string `arg:"name" doc:"The service. Only systemd's daemon_reload and daemon_reexec do without one."`
 	State     string `arg:"state,choices=reloaded|restarted|started|stopped" doc:"started and stopped act only if needed; restarted and reloaded always do."`
 	Enabled   *bool  `arg:"enabled" doc:"Whether the service starts at boot."`
 	Sleep     int    `arg:"sleep" doc:"Seconds between the stop and the start of a restart. Not for systemd."`
@@ -44,7 +44,7 @@ func service(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Result, e
 		}
 		return t.Forward(ctx, systemdModule(), rest), nil
 	}
-	return t.Forward(ctx, kit.Define(kit.Info{Name: "ansible.builtin.service", RequiredOneOf: [][]string{{"state", "enabled"}}}, scriptService), rest), nil
+	return t.Forward(ctx, kit.Define(kit.Info{Name: "ansible.builtin.service", RequiredOneOf: [][]string{{"name"}, {"state", "enabled"}}}, scriptService), rest), nil
 }
 
 // scriptService serves OpenRC, and hosts such as containers that have scripts but no manager.
