@@ -1,6 +1,8 @@
 package filters_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/filters"
 	"github.com/gplay-project/gplay/internal/filters/filtertest"
+	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/yaml"
@@ -60,5 +63,32 @@ func TestMalformedQueriesAreErrors(t *testing.T) {
 	for _, query := range []string{"", "a.", "[", "{a}", "a[]b", "nope(a)", "`{", "a[::0]", "sort(`[1, \"a\"]`)", "map(a, a)", "a ! b"} {
 		_, err := envAt(compat.Default()).Value("{{ {} | json_query('" + query + "') }}")
 		assert.ErrorContains(t, err, "JMESPath", query)
+	}
+}
+
+// TestOddArguments calls every filter and test with what it may not expect. An error is fine, a panic is not.
+func TestOddArguments(t *testing.T) {
+	odd := []string{
+		"none", "-1", "0", "9223372036854775807", "-9223372036854775807 - 1", "1e999", "''", "'é%'", "'é'.encode()", "'::1/0'", "'10.0.0.1/32'",
+		"[]", "[[], none]", "[{'a': (1,)}]", "{1: {}}", "missing", "[missing]",
+	}
+	env := envAt(compat.Default())
+	library := filters.Library(compat.Default())
+	for kind, operator := range map[jinja.PluginKind]string{jinja.Filter: "|", jinja.Test: "is"} {
+		for _, name := range library.Names(kind) {
+			if name == "password_hash" || name == "vault" || strings.Contains(name, "netcommon") { // slow by design, or an alias
+				continue
+			}
+			for i, in := range odd {
+				calls := []string{""}
+				for j := i % 4; j < len(odd); j += 4 { // a quarter of the pairs, to stay quick
+					calls = append(calls, odd[j], odd[j]+", "+odd[(i+j+1)%len(odd)])
+				}
+				for _, arguments := range calls {
+					source := fmt.Sprintf("{{ (%s) %s %s(%s) }}", in, operator, name, arguments)
+					assert.NotPanics(t, func() { _, _ = env.Value(source) }, source)
+				}
+			}
+		}
 	}
 }
