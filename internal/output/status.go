@@ -19,6 +19,7 @@ const (
 	maxStatusHosts = 8
 	maxBarWidth    = 30
 	minBarWidth    = 5
+	minTitleWidth  = 30
 )
 
 // liveStatus keeps a few lines under the output that say what the run is waiting for.
@@ -115,18 +116,9 @@ func (s *liveStatus) lines(now time.Time, columns, rows int) []Span {
 	if len(s.running) == 0 || now.Sub(s.since) < statusDelay {
 		return nil
 	}
-	name, counts := "hosts at their own pace", fmt.Sprintf("%d running", len(s.running))
-	if s.lockstep {
-		name, counts = s.hide(s.task.Name), fmt.Sprintf("%d/%d done", s.done, len(s.task.Hosts))
-		if waiting := len(s.task.Hosts) - s.done - len(s.running); waiting > 0 {
-			counts += fmt.Sprintf(", %d waiting", waiting)
-		}
-	}
-	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	spinner, figures := string(frames[int(now.Sub(s.since)/statusInterval)%len(frames)])+" ", "  "+minutes(now.Sub(s.since))+"  "+counts
-	lines := []Span{{Bold, fit(spinner+fit(name, columns-textWidth(spinner+figures))+figures, columns)}}
+	lines := s.heading(now.Sub(s.since), columns)
 	hosts := slices.SortedFunc(maps.Values(s.running), func(a, b *activity) int { return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.Host, b.Host)) })
-	shown := hosts[:min(len(hosts), maxStatusHosts, max(rows/2-2, 0))]
+	shown := hosts[:min(len(hosts), maxStatusHosts, max(rows/2-len(lines)-1, 0))]
 	nameWidth := 0
 	for _, a := range shown {
 		nameWidth = min(max(nameWidth, textWidth(a.Host)), columns/3)
@@ -145,6 +137,23 @@ func (s *liveStatus) lines(now time.Time, columns, rows int) []Span {
 	return lines
 }
 
+// heading names the task. Where that would leave too little of its name, the figures get a line of their own.
+func (s *liveStatus) heading(elapsed time.Duration, columns int) []Span {
+	name, counts := "hosts at their own pace", fmt.Sprintf("%d running", len(s.running))
+	if s.lockstep {
+		name, counts = s.hide(s.task.Name), fmt.Sprintf("%d/%d done", s.done, len(s.task.Hosts))
+		if waiting := len(s.task.Hosts) - s.done - len(s.running); waiting > 0 {
+			counts += fmt.Sprintf(", %d waiting", waiting)
+		}
+	}
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	title, figures := string(frames[int(elapsed/statusInterval)%len(frames)])+" "+name, "  "+minutes(elapsed)+"  "+counts
+	if room := columns - textWidth(figures); room >= min(textWidth(title), minTitleWidth) {
+		return []Span{{Bold, fit(title, room) + figures}}
+	}
+	return []Span{{Bold, fit(title, columns)}, {Bold, fit(figures, columns)}}
+}
+
 func (a *activity) progress(columns int) (text string) {
 	if a.items > 0 {
 		text += "  " + plural(a.items, "item") + " done"
@@ -152,19 +161,26 @@ func (a *activity) progress(columns int) (text string) {
 	if a.retries > 0 {
 		text += fmt.Sprintf("  retry %d of %d", a.retries, a.retries+a.left-1)
 	}
+	if a.sent > 0 {
+		text += transferBar(a.sent, a.sendSize, columns-len(text))
+	}
+	return text
+}
+
+// transferBar gives up the sizes first as it runs out of columns, and then the bar.
+func transferBar(sent, size int64, columns int) string {
 	const mebibyte = 1 << 20
-	if a.sent == 0 {
-		return text
-	} else if a.sendSize < a.sent {
-		return text + fmt.Sprintf("  %d MiB", a.sent/mebibyte)
+	if size < sent { // it is not known
+		return fmt.Sprintf("  %d MiB", sent/mebibyte)
 	}
-	total := fmt.Sprint(a.sendSize / mebibyte)
-	figures := fmt.Sprintf(" %3d%% %*d/%s MiB", 100*a.sent/a.sendSize, len(total), a.sent/mebibyte, total)
-	if width := min(columns-len(text)-len(figures)-len("  []"), maxBarWidth); width >= minBarWidth {
-		filled := int(int64(width) * a.sent / a.sendSize)
-		text += "  [" + strings.Repeat("=", filled) + strings.Repeat(" ", width-filled) + "]"
+	total, percent := fmt.Sprint(size/mebibyte), fmt.Sprintf(" %3d%%", 100*sent/size)
+	for _, figures := range []string{fmt.Sprintf("%s %*d/%s MiB", percent, len(total), sent/mebibyte, total), percent} {
+		if width := min(columns-len(figures)-len("  []"), maxBarWidth); width >= minBarWidth {
+			filled := int(int64(width) * sent / size)
+			return "  [" + strings.Repeat("=", filled) + strings.Repeat(" ", width-filled) + "]" + figures
+		}
 	}
-	return text + figures
+	return percent
 }
 
 func minutes(d time.Duration) string {

@@ -31,6 +31,12 @@ func TestStatusFitsTheScreen(t *testing.T) {
 		{Cyan, "  a   1:01  [===============               ]  50%  5/10 MiB"},
 		{Cyan, "  bb  1:01  retry 1 of 3"},
 	}, s.lines(later, 80, 24))
+	assert.Equal(t, []Span{
+		{Bold, `⠋ 下载 the\u001b images`},
+		{Bold, "  1:01  1/4 done, 1 waiting"},
+		{Cyan, "  a   1:01  [======       ]  50%"},
+		{Cyan, "  bb  1:01  retry 1 of 3"},
+	}, s.lines(later, 32, 24))
 	for columns := range 60 {
 		for _, line := range s.lines(later, columns, 24) {
 			assert.LessOrEqual(t, textWidth(line.Text), columns)
