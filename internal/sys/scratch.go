@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,6 +21,11 @@ func JobDir(env Environ, configured string) string {
 // WriteProgram stores content as an executable file in a new private directory, on a file
 // system that allows execution. The caller removes that directory.
 func WriteProgram(name string, content io.Reader) (path string, err error) {
+	// The start of the content is what each place is tried with, since a full disk still takes an empty file.
+	start, err := io.ReadAll(io.LimitReader(content, 1<<20))
+	if err != nil {
+		return "", err
+	}
 	var refusals []error
 	for _, parent := range []string{os.TempDir(), os.Getenv("HOME"), "/var/tmp", "/dev/shm", "/run"} {
 		dir, err := os.MkdirTemp(parent, ".gplay-")
@@ -28,7 +34,7 @@ func WriteProgram(name string, content io.Reader) (path string, err error) {
 			continue
 		}
 		path = filepath.Join(dir, name)
-		if err = os.WriteFile(path, nil, 0o700); err == nil {
+		if err = fillProgram(path, bytes.NewReader(start)); err == nil {
 			err = unix.Access(path, unix.X_OK)
 		}
 		if err != nil {
@@ -48,7 +54,7 @@ func fillProgram(path string, content io.Reader) error {
 	// A process forked while the file is open for writing would make running it fail with ETXTBSY.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o700)
 	if err != nil {
 		return err
 	}
