@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [lab]
+
 linters:
   default: standard
   enable: [errorlint, unconvert, copyloopvar]

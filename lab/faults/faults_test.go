@@ -1,0 +1,189 @@
+//go:build lab
+
+package faults
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+const (
+	statusFailed      = 2
+	statusUnreachable = 4
+)
+
+// each returns a script that runs a command for each of some folders, which it finds in $d.
+func each(folders, command string) string {
+	return "for d in " + folders + "; do " + command + "; done"
+}
+
+const (
+	cachePlaces = "/home/guest /var/tmp /tmp /dev/shm"
+	remount     = "mount --options-mode ignore -o remount,bind," // the options on record name ids from outside the lab
+	readOnly    = remount + "ro $d"
+	noExec      = remount + "noexec $d"
+	// This leaves room for a little, so that writing fails midway.
+	nearlyFull = "fallocate -l $(( ($(df -k --output=avail $d | tail -1) - 512) * 1024 )) $d/filler"
+	full       = "cat /dev/zero > $d/filler 2>/dev/null || true"
+	mended     = remount + "rw,exec $d; rm -f $d/filler"
+)
+
+func TestAgentFindsAPlace(t *testing.T) {
+	for name, c := range map[string]struct{ fault, folder string }{
+		"nothing wrong":            {"true", "/home/guest/.gplay"},
+		"read-only home and /tmp":  {each("/home/guest /tmp", readOnly), "/var/tmp/.gplay"},
+		"noexec home and /tmp":     {each("/home/guest /tmp", noExec), "/var/tmp/.gplay"},
+		"full home and /tmp":       {each("/home/guest /tmp", full), "/var/tmp/.gplay"},
+		"nearly full home":         {each("/home/guest", nearlyFull), "/var/tmp/.gplay"},
+		"no home":                  {"usermod -d /nonexistent guest", "/var/tmp/.gplay"},
+		"only /dev/shm is left":    {each("/home/guest", readOnly) + ";" + each("/tmp", noExec) + ";" + each("/var/tmp", nearlyFull), "/dev/shm/.gplay"},
+		"login script that prints": {`echo 'echo Welcome; echo oh >&2; printf "no end"' > /home/guest/.bashrc`, "/home/guest/.gplay"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.root(c.fault)
+			h.converges()
+			assert.Equal(t, c.folder+" guest 700", h.agentFolders())
+		})
+	}
+}
+
+func TestAgentFindsNoPlace(t *testing.T) {
+	for name, c := range map[string]struct{ fault, message string }{
+		"read-only": {readOnly, "no directory there can hold a program"},
+		"noexec":    {noExec, "no directory there can hold a program"},
+		"full":      {nearlyFull, "no directory there can hold a program.*No space left on device"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.root(each(cachePlaces, c.fault))
+			h.fails(statusUnreachable, c.message, 0)
+			h.root(each(cachePlaces, mended))
+			h.converges()
+		})
+	}
+}
+
+func TestCacheBecomesUnusable(t *testing.T) {
+	for name, fault := range map[string]string{"read-only": readOnly, "noexec": noExec, "full": full} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.converges()
+			h.root(each("/home/guest", fault))
+			h.nextVersion()
+			h.converges()
+		})
+	}
+}
+
+func TestManagedFileCannotBeWritten(t *testing.T) {
+	for name, c := range map[string]struct{ fault, message string }{
+		"full":      {nearlyFull, "(?i)/srv/managed/large.*no space left on device|no space left on device.*/srv/managed/large"},
+		"read-only": {readOnly, "(?i)not writable|read-only file system"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.converges()
+			h.root(each("/srv/managed", c.fault))
+			h.nextVersion()
+			h.fails(statusFailed, c.message, 1)
+			h.root(each("/srv/managed", mended))
+			h.converges()
+		})
+	}
+}
+
+func TestSudoPassword(t *testing.T) {
+	for name, defaults := range map[string]string{"plain": "", "requiretty": "Defaults:guest requiretty"} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.root("printf '%s\n' 'guest ALL=(ALL) ALL' '" + defaults + "' > /etc/sudoers.d/guest")
+			h.fails(statusFailed, "Missing sudo password", 0, "-b")
+			printed := h.fails(statusFailed, "Incorrect sudo password", 0, "-b", "-vvvv", "-e", "ansible_become_password=wrong-marker")
+			assert.NotContains(t, printed, "wrong-marker")
+			h.converges("-b", "-e", "ansible_become_password=right")
+			assert.Equal(t, "/root/.gplay root 700", h.agentFolders())
+		})
+	}
+}
+
+func TestBecomePasswordIsInNoProcess(t *testing.T) {
+	h := newHost(t)
+	h.root("echo 'guest ALL=(ALL) ALL' > /etc/sudoers.d/guest; echo guest:s3cr3t-marker | chpasswd")
+	wait := h.startHeld("-b", "-e", "ansible_become_password=s3cr3t-marker")
+	assert.Empty(t, h.root("grep -als 's3cr3t-[m]arker' /proc/[0-9]*/cmdline /proc/[0-9]*/environ || true; rm /srv/control/hold"))
+	printed, status := wait()
+	assert.Zero(t, status, printed)
+	assert.Empty(t, h.root("grep -rls 's3cr3t-[m]arker' /root /home /tmp /var/tmp /dev/shm || true"))
+}
+
+func TestSSHDRestartsInATask(t *testing.T) {
+	h := newHost(t)
+	wait := h.startHeld()
+	h.root("systemctl restart ssh; rm /srv/control/hold")
+	printed, status := wait()
+	assert.Zero(t, status, "a restart spares the sessions that are open: %s", printed)
+	assert.Equal(t, "ran", h.root("cat /srv/control/runs"))
+	h.assertState(1)
+}
+
+// The process that serves guest's connection is found as the oldest one that guest has.
+const killSession = `kill -KILL "$(pgrep -o -u guest -x sshd)"`
+
+func TestSSHDDiesInATask(t *testing.T) {
+	for name, args := range map[string][]string{"as the user": nil, "under sudo": {"-b"}, "through the system's ssh": {"-e", "ansible_ssh_executable=/usr/bin/ssh"}} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.root("echo 'guest ALL=(ALL) NOPASSWD: ALL' > /etc/sudoers.d/guest")
+			wait := h.startHeld(args...)
+			h.root(killSession + "; systemctl restart ssh")
+			printed, status := wait()
+			assert.Equal(t, statusUnreachable, status)
+			assert.Contains(t, printed, "may have run wholly, in part or not at all, and was not sent again")
+			h.assertState(0)
+			assert.Equal(t, "ran", h.root("cat /srv/control/runs; rm /srv/control/hold"))
+			h.converges(args...)
+		})
+	}
+}
+
+func TestSSHDDiesBetweenTasks(t *testing.T) {
+	h := newHost(t)
+	h.write("site.yml", playbook+`
+  pre_tasks:
+    - shell: echo ran >> /srv/control/runs
+    - {wait_for: {path: "{{ playbook_dir }}/restarted", sleep: 1}, delegate_to: localhost, vars: {ansible_connection: local}}
+`)
+	wait := h.startHeld()
+	h.await("! pgrep -u guest -x sh >/dev/null")
+	h.root(killSession + "; systemctl restart ssh; rm /srv/control/hold")
+	h.write("restarted", "")
+	printed, status := wait()
+	assert.Zero(t, status, "the next task logs in anew: %s", printed)
+	h.assertState(1)
+}
+
+func TestRootsAgentIsKilled(t *testing.T) {
+	h := newHost(t)
+	h.root("echo 'guest ALL=(ALL) NOPASSWD: ALL' > /etc/sudoers.d/guest")
+	wait := h.startHeld("-b")
+	h.root(`kill -KILL "$(pgrep -n -u root -f '^/root/.gplay/agent-')"`)
+	printed, status := wait()
+	assert.Equal(t, statusUnreachable, status)
+	assert.Contains(t, printed, "gplay's agent ended")
+	h.assertState(0)
+	h.root("rm /srv/control/hold")
+	h.converges("-b")
+}
+
+// Anyone can make a folder in /var/tmp, and must not thereby choose what another user runs.
+func TestAnotherUsersCacheIsNotRun(t *testing.T) {
+	h := newHost(t)
+	h.converges()
+	h.root(`d=/var/tmp/.gplay-$(id -u guest); mkdir -m 777 $d; agent=$d/$(ls /home/guest/.gplay)
+		printf '#!/bin/sh\ntouch /srv/managed/planted\n' > $agent; chmod 755 $agent; chown -R lab $d; usermod -d /nonexistent guest`)
+	h.nextVersion()
+	h.converges()
+	assert.Contains(t, h.agentFolders(), "\n/tmp/.gplay guest 700")
+}
