@@ -19,7 +19,9 @@ const (
 	// While a call waits, the agent is pinged at this interval, and given up after so many silent ones.
 	pingInterval   = 15 * time.Second
 	maxSilentPings = 12
-	maxOpenFiles   = 256
+	// These bound the goroutines that wait to write to an agent which has stopped reading.
+	maxOpenFiles  = 256
+	maxUnsentAcks = 32 * windowChunks
 )
 
 // ErrNotStarted says that a call has not run and never will, so another agent may be given it.
@@ -36,7 +38,10 @@ func (e *LostError) Ended() bool {
 	return !errors.Is(e.Cause, ErrMalformed) && !errors.Is(e.Cause, errSilent)
 }
 
-var errSilent = errors.New("gplay's agent has stopped answering")
+var (
+	errSilent  = errors.New("gplay's agent has stopped answering")
+	errFlooded = fmt.Errorf("%w: more output than was asked for", ErrMalformed)
+)
 
 // Client is the controller's end of a stream to an agent, which it does not trust.
 // It is safe for concurrent use.
@@ -57,10 +62,11 @@ type Client struct {
 }
 
 type pendingCall struct {
-	ctx      context.Context
-	files    []File
-	frames   chan frame // its output, and then its answer
-	answered atomic.Bool
+	ctx        context.Context
+	files      []File
+	frames     chan frame // its output, and then its answer
+	answered   atomic.Bool
+	unsentAcks atomic.Int64
 }
 
 type sendingFile struct {
@@ -155,7 +161,7 @@ func (c *Client) await(id uint32, pending *pendingCall, output io.Writer, cancel
 					cancel()
 				}
 			}
-			go c.out.signal(kindOutputAck, id)
+			c.acknowledge(id, pending)
 		case <-cancelled:
 			if cancelled, grace = nil, time.After(cancelGrace); failure == nil {
 				failure = pending.ctx.Err()
@@ -176,6 +182,18 @@ func (c *Client) await(id uint32, pending *pendingCall, output io.Writer, cancel
 			}
 		}
 	}
+}
+
+// acknowledge lets the agent send one more chunk of a call's output.
+func (c *Client) acknowledge(id uint32, pending *pendingCall) {
+	if pending.unsentAcks.Add(1) > maxUnsentAcks {
+		c.giveUp(errFlooded)
+		return
+	}
+	go func() {
+		c.out.signal(kindOutputAck, id)
+		pending.unsentAcks.Add(-1)
+	}()
 }
 
 func (c *Client) answer(f frame) (*value.Dict, error) {
@@ -236,7 +254,7 @@ func (c *Client) receive(f frame) error {
 		select {
 		case pending.frames <- f:
 		default:
-			return fmt.Errorf("%w: more output than was asked for", ErrMalformed)
+			return errFlooded
 		}
 	case kindFileOpen:
 		return c.openFile(f)
@@ -269,12 +287,12 @@ func (c *Client) openFile(f frame) error {
 	file := &sendingFile{window: newWindow(), stop: stop}
 	c.files.put(f.id, file)
 	go func() {
+		defer c.files.remove(f.id)
 		defer stop()
 		end := newFrame()
 		if err := c.sendFile(ctx, f.id, pending.files[index], file.window); err != nil {
 			end.buf = append(end.buf, err.Error()...)
 		}
-		c.files.remove(f.id)
 		_ = c.out.write(kindFileEnd, f.id, end.buf) // the reader reports a broken stream
 	}()
 	return nil

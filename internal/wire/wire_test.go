@@ -136,6 +136,27 @@ func TestLongCallIsNotGivenUp(t *testing.T) {
 	})
 }
 
+// The agent here keeps within the window, as far as the client's queue can tell, and reads no acknowledgement.
+func TestAgentThatOnlyWritesIsGivenUp(t *testing.T) {
+	near, far := net.Pipe()
+	reader, output := io.Pipe()
+	go func() {
+		defer far.Close()
+		defer io.Copy(io.Discard, reader) //nolint:errcheck // it ends with the pipe
+		_, _ = readFrame(bufio.NewReader(far))
+		for range 2 * maxUnsentAcks {
+			if _, err := io.WriteString(far, framed(kindOutput, 1, "x")); err != nil {
+				return
+			}
+			_, _ = reader.Read(make([]byte, 1))
+		}
+		_, _ = io.WriteString(far, framed(kindStale, 1, ""))
+	}()
+	defer output.Close()
+	_, err := NewClient(bufio.NewReader(near), near, func() { near.Close() }, nil).Call(t.Context(), &Call{Output: output})
+	assert.ErrorIs(t, err, errFlooded)
+}
+
 func framed(k kind, id uint32, payload string) string {
 	var out strings.Builder
 	_ = (&frameWriter{w: &out}).write(k, id, append(make([]byte, headerSize), payload...))
