@@ -109,21 +109,9 @@ func runPlaybooks(in *invocation, p *project.Project, o scheduler.Options, playb
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	s := in.settings
-	if o.Password, err = in.password(ctx, s.AskPass, "SSH password: ", s.PasswordFile); err != nil {
+	if o.Password, err = in.connectionPasswords(ctx); err != nil {
 		return 0, err
 	}
-	prompt := "BECOME password: "
-	if s.AskPass {
-		prompt = "BECOME password[defaults to SSH password]: "
-	}
-	becomePassword, err := in.password(ctx, s.AskBecomePass, prompt, s.BecomePasswordFile)
-	if err != nil {
-		return 0, err
-	} else if s.AskBecomePass && s.AskPass {
-		becomePassword = cmp.Or(becomePassword, o.Password)
-	}
-	s.BecomePassword = cmp.Or(becomePassword, s.BecomePassword)
-	in.secrets.Add(o.Password + "\n" + s.BecomePassword)
 	if s.PrivateKeyFile != "" {
 		s.PrivateKeyFile = loader.Resolve("", s.PrivateKeyFile)
 	}
@@ -140,6 +128,27 @@ func runPlaybooks(in *invocation, p *project.Project, o scheduler.Options, playb
 	in.console.OnClosed(run.Interrupt)
 	defer watchSignals(in.console, func() { run.Interrupt(); stopWaiting() }, cancel)()
 	return run.Playbooks(ctx, playbooks)
+}
+
+// connectionPasswords returns the login password, and puts the become password in the settings.
+func (in *invocation) connectionPasswords(ctx context.Context) (login string, err error) {
+	s := in.settings
+	if login, err = in.password(ctx, s.AskPass, "SSH password: ", s.PasswordFile); err != nil {
+		return "", err
+	}
+	prompt := "BECOME password: "
+	if s.AskPass {
+		prompt = "BECOME password[defaults to SSH password]: "
+	}
+	become, err := in.password(ctx, s.AskBecomePass, prompt, s.BecomePasswordFile)
+	if err != nil {
+		return "", err
+	} else if s.AskBecomePass && s.AskPass {
+		become = cmp.Or(become, login)
+	}
+	s.BecomePassword = cmp.Or(become, s.BecomePassword)
+	in.secrets.Add(login + "\n" + s.BecomePassword)
+	return login, nil
 }
 
 func newPool(ctx context.Context, in *invocation, p *project.Project) *remote.Pool {

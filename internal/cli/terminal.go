@@ -19,11 +19,13 @@ import (
 // asking keeps two questions from sharing the terminal.
 var asking sync.Mutex
 
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
 // ask puts a question to the user, if standard input is a terminal.
 func (in *invocation) ask(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error) {
 	asking.Lock()
 	defer asking.Unlock()
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
+	if !isTerminal(os.Stdin) {
 		if strings.HasSuffix(prompt, "\n") { // pause shows its text even then
 			in.console.Prompt(prompt)
 		}
@@ -66,11 +68,7 @@ func readLine(ctx context.Context, from *os.File, echo bool) (string, error) {
 		if !echo && notTerminal == nil {
 			r.line, r.err = term.ReadPassword(fd)
 		} else {
-			for next := make([]byte, 1); r.err == nil; r.line = append(r.line, next[0]) {
-				if _, r.err = from.Read(next); next[0] == '\n' || r.err != nil {
-					break
-				}
-			}
+			r.line, r.err = readUnbuffered(from)
 		}
 		done <- r
 	}()
@@ -85,6 +83,17 @@ func readLine(ctx context.Context, from *os.File, echo bool) (string, error) {
 			_ = term.Restore(fd, state)
 		}
 		return "", errors.New("the question was interrupted")
+	}
+}
+
+// readUnbuffered reads a line a byte at a time, which leaves the rest for the next question.
+func readUnbuffered(from io.Reader) (line []byte, err error) {
+	var next [1]byte
+	for {
+		if _, err := io.ReadFull(from, next[:]); err != nil || next[0] == '\n' {
+			return line, err
+		}
+		line = append(line, next[0])
 	}
 }
 

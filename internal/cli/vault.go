@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/output"
 	"github.com/gplay-project/gplay/internal/vault"
@@ -92,8 +90,6 @@ func vaultCommand(in *invocation, args []string) (int, error) {
 }
 
 func optionsError(message string) error { return &diag.Error{Kind: diag.Options, Msg: message} }
-
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // opener returns the passwords for decrypting. With none given, it asks for one.
 func (t *vaultTool) opener() (*vault.Keyring, error) {

@@ -115,10 +115,9 @@ func TestRefusals(t *testing.T) {
 func FuzzSettings(f *testing.F) {
 	f.Add("[defaults]\nforks: 7 ; many\nroles_path = a:'~/b':$X\ncallbacks_enabled = timer,\n  junit\n[gplay]\nstrict = yes\ncompat = 2.17\n")
 	f.Add("\xff\xfe[\x00a\x00]\x00")
-	path := filepath.Join(f.TempDir(), "ansible.cfg")
+	const path = "/project/ansible.cfg"
 	f.Fuzz(func(t *testing.T, text string) {
-		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-		s, err := LoadFile(path, nil, func(*diag.Error) {})
+		s, err := load([]byte(text), path, nil, func(*diag.Error) {})
 		if err != nil {
 			require.ErrorContains(t, err, path)
 		} else if s.Compat != "" {

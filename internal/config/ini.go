@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
@@ -17,20 +16,13 @@ type iniEntry struct {
 	at   diag.Pos
 }
 
-// readINI reads a file in the dialect of Python's configparser. An empty path is an empty file.
-func readINI(path string) (iniFile, error) {
-	file := iniFile{}
-	if path == "" {
-		return file, nil
-	}
-	data, err := os.ReadFile(path)
+// parseINI reads a file's content in the dialect of Python's configparser.
+func parseINI(data []byte, path string) (iniFile, error) {
+	data, err := yaml.Decode(data, path)
 	if err != nil {
-		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Err: err}
-	}
-	if data, err = yaml.Decode(data, path); err != nil {
 		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Hint: "Save it as UTF-8.", Err: err}
 	}
-	section, last, lastIndent := "", "", 0
+	file, section, last, lastIndent := iniFile{}, "", "", 0
 	for n, written := range strings.Split(string(data), "\n") {
 		at := diag.Pos{File: path, Line: n + 1}
 		line := strings.TrimSpace(written)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -21,8 +22,19 @@ func Load(env sys.Environ, warn func(*diag.Error)) (*Settings, error) {
 
 // LoadFile is Load for one ansible.cfg, or for none if path is empty.
 func LoadFile(path string, env sys.Environ, warn func(*diag.Error)) (*Settings, error) {
+	if path == "" {
+		return load(nil, path, env, warn)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Err: err}
+	}
+	return load(data, path, env, warn)
+}
+
+func load(data []byte, path string, env sys.Environ, warn func(*diag.Error)) (*Settings, error) {
 	s := &Settings{File: path}
-	file, err := readINI(s.File)
+	file, err := parseINI(data, path)
 	if err != nil {
 		return nil, err
 	}
@@ -177,10 +189,10 @@ func refuseUnknownKeys(file iniFile) error {
 			known = append(known, key)
 		}
 	}
-	for name, entry := range file {
+	for _, name := range slices.Sorted(maps.Keys(file)) {
 		if key, ours := strings.CutPrefix(name, "gplay."); ours && !slices.Contains(known, key) {
 			return &diag.Error{
-				Kind: diag.Options, At: entry.at,
+				Kind: diag.Options, At: file[name].at,
 				Msg: fmt.Sprintf("[gplay] has no setting '%s'", key), Hint: diag.DidYouMean(key, known),
 			}
 		}

@@ -81,7 +81,7 @@ func configuredFormat(s *config.Settings) resultFormat {
 			omitLines(data)
 		}
 		text := yaml.Dump(data, yaml.Style{Indent: s.ResultIndent, SortKeys: true, Literal: true, Lossy: lossy})
-		return "\n" + indent(strings.TrimSuffix(text, "\n"), margin)
+		return "\n" + indent(margin, strings.TrimSuffix(text, "\n"))
 	}
 }
 
@@ -151,7 +151,7 @@ func itemLabel(r *event.Result) string {
 }
 
 // indent puts prefix before each line that is not empty.
-func indent(text, prefix string) string {
+func indent(prefix, text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		if line != "\n" {

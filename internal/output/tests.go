@@ -49,10 +49,10 @@ func printTestResult(c *Console, result *roletest.Result, verbose bool) {
 			Span{Gray, strings.TrimRight("  "+clip(step.Detail, maxLineLength), " ")})
 	}
 	for _, warning := range result.Warnings {
-		c.Println(Purple, indented("    ", "warning  "+noteText(warning)))
+		c.Println(Purple, indent("    ", "warning  "+noteText(warning)))
 	}
 	for _, problem := range result.Problems {
-		c.Println(Plain, indented("    ", problemText(problem, verbose)))
+		c.Println(Plain, indent("    ", problemText(problem, verbose)))
 	}
 }
 
@@ -63,11 +63,11 @@ func problemText(p roletest.Problem, whole bool) string {
 			lines = append(lines, fmt.Sprintf("  and %d more, which -v shows", len(p.Notes)-i))
 			break
 		}
-		lines = append(lines, indented("  ", noteText(note)))
+		lines = append(lines, indent("  ", noteText(note)))
 	}
 	for _, more := range []string{strings.TrimSuffix(p.Diff, "\n"), p.Hint} {
 		if more != "" {
-			lines = append(lines, indented("  ", more))
+			lines = append(lines, indent("  ", more))
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -79,10 +79,6 @@ func noteText(note roletest.Note) string {
 		return Place(note.At) + ": " + text
 	}
 	return text
-}
-
-func indented(margin, text string) string {
-	return margin + strings.ReplaceAll(text, "\n", "\n"+margin)
 }
 
 func printCoverage(c *Console, coverage *roletest.Coverage) {
