@@ -307,10 +307,17 @@ func (s *Scope) FactValue(raw any) (any, error) {
 	return s.Value(raw)
 }
 
+func (b Binding) isResultOf(modules ...string) bool {
+	result, isDict := b.Raw.(*value.Dict)
+	return isDict && result.Origin != nil && slices.Contains(modules, result.Origin.Module)
+}
+
 // Provenance implements templating.TracingEnv.
 func (s *Scope) Provenance(name string) templating.Provenance {
 	s.MarkImpure() // a read records a binding's value, not its source
 	switch b, _ := s.Binding(name); {
+	case b.isResultOf("set_fact", "include_vars"): // the two results that Ansible does not mark as unsafe
+		return templating.Stored
 	case b.Taint&Untrusted != 0:
 		return templating.Outside
 	case b.Source == SourceSetFact || b.Source == SourceMagic || b.Source == sourceLocal:
