@@ -36,10 +36,13 @@ func Chmod(path string, mode uint32) error {
 func SymbolicMode(clauses string, mode uint32, isDir bool) (uint32, error) {
 	for clause := range strings.SplitSeq(clauses, ",") {
 		actions := strings.TrimLeft(clause, "ugoa")
-		if strings.Trim(actions, "+-=rwxXstugo") != "" || actions != "" && !strings.ContainsAny(actions[:1], "+-=") {
+		classes := clause[:len(clause)-len(actions)]
+		// Unlike chmod, Ansible takes "a" only by itself.
+		badClasses := classes != "a" && strings.Contains(classes, "a")
+		if badClasses || strings.Trim(actions, "+-=rwxXstugo") != "" || actions != "" && !strings.ContainsAny(actions[:1], "+-=") {
 			return 0, fmt.Errorf("bad symbolic permission for mode: %s", clause)
 		}
-		affected, masked := classBits(clause[:len(clause)-len(actions)]), uint32(0)
+		affected, masked := classBits(classes), uint32(0)
 		if affected == 0 {
 			affected, masked = 0o7777, Umask()
 		}

@@ -16,8 +16,9 @@ import (
 )
 
 func TestShadowOptions(t *testing.T) {
-	locked, found := parseShadow("root:*:1:0:9:7:::\nann:!$6$old:1:0:9:7::100:\n", "ann")
-	require.True(t, found)
+	locked := parseShadow("root:*:1:0:9:7:::\nann:!$6$old:1:0:9:7::100:\n", "ann")
+	require.False(t, locked.missing)
+	assert.Equal(t, kit.Argv{"-e", ""}, shadowOptions(&userArgs{Expires: new(-1.0)}, parseShadow("", "ann")))
 	for want, args := range map[string]userArgs{
 		"":              {Password: new("$6$old"), UpdatePassword: "always", PasswordLock: new(true), Expires: new(100.5 * 86400)},
 		"-U":            {Password: new("$6$new"), UpdatePassword: "on_create", PasswordLock: new(false)},

@@ -12,19 +12,20 @@ import (
 type shadowEntry struct {
 	hash                                          string
 	minAge, maxAge, warning, inactive, expiresDay int
+	missing                                       bool // the account has no line
 }
 
 func readShadow(ctx context.Context, t *kit.Task, name string) (shadowEntry, error) {
 	text, err := kit.ReadConfig("/etc/shadow")
-	entry, found := parseShadow(text, name)
-	if !found && err == nil {
+	entry := parseShadow(text, name)
+	if entry.missing && err == nil {
 		outcome, _ := t.Tool(ctx, "getent", "shadow", name)
-		entry, _ = parseShadow(outcome.Stdout, name)
+		entry = parseShadow(outcome.Stdout, name)
 	}
 	return entry, err
 }
 
-func parseShadow(text, name string) (shadowEntry, bool) {
+func parseShadow(text, name string) shadowEntry {
 	for line := range strings.Lines(text) {
 		if fields := strings.Split(line, ":"); len(fields) >= 8 && fields[0] == name {
 			days := func(i int) int {
@@ -33,10 +34,10 @@ func parseShadow(text, name string) (shadowEntry, bool) {
 				}
 				return -1
 			}
-			return shadowEntry{fields[1], days(3), days(4), days(5), days(6), days(7)}, true
+			return shadowEntry{fields[1], days(3), days(4), days(5), days(6), days(7), false}
 		}
 	}
-	return shadowEntry{"", -1, -1, -1, -1, -1}, false
+	return shadowEntry{"", -1, -1, -1, -1, -1, true}
 }
 
 func (args *userArgs) storedPassword() string {
@@ -55,7 +56,7 @@ func shadowOptions(args *userArgs, current shadowEntry) kit.Argv {
 		if *args.Expires < 0 {
 			day = -1
 		}
-		argv = argv.If(day != current.expiresDay, "-e", expiryDate(*args.Expires))
+		argv = argv.If(day != current.expiresDay || current.missing, "-e", expiryDate(*args.Expires))
 	}
 	if args.Inactive != nil && *args.Inactive != current.inactive {
 		argv = argv.Option("-f", args.Inactive)

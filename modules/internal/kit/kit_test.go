@@ -106,7 +106,7 @@ func TestModeFor(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, mode, given)
 	}
-	for _, given := range []any{"rw-r--r--", "0999", "17777", -1} {
+	for _, given := range []any{"rw-r--r--", "ao=r", "0999", "17777", -1} {
 		_, err := (&kit.FileOptions{Mode: given}).ModeFor(0o640, false)
 		assert.Error(t, err, given)
 	}
