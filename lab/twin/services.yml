@@ -65,6 +65,12 @@
       systemd_service: {name: "{{ item }}", enabled: true}
       loop: [doze, woken, brief]
       ignore_errors: true
+    - name: disable the socket's service
+      systemd_service: {name: woken, enabled: false}
+      <<: *thrice
+    - name: enable the socket's service
+      systemd_service: {name: woken, enabled: true}
+      <<: *thrice
     - name: a unit that fails
       service: {name: broken, state: started}
       ignore_errors: true

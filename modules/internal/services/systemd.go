@@ -186,13 +186,18 @@ func (u *unit) enable(ctx context.Context, wanted bool, scope string) error {
 	if !u.found {
 		return missingService(u.name)
 	}
-	outcome, err := u.ask(ctx, "is-enabled")
+	outcome, err := u.Tool(ctx, u.systemctl.With("is-enabled", "--full", "--", u.name)...)
 	if err != nil {
 		return err
 	}
-	state := strings.TrimSpace(outcome.Stdout)
-	// An alias, such as Debian's sshd, exists only while its unit is enabled, and systemctl refuses to enable it.
-	enabled := outcome.Status == 0 && !(state == "enabled-runtime" && u.Level.RuntimeUnitsDisabled)
+	state, links, _ := strings.Cut(strings.TrimSpace(outcome.Stdout), "\n")
+	enabled := outcome.Status == 0
+	switch state {
+	case "alias", "indirect": // such as Debian's sshd; only the links that are listed below tell
+		enabled = enabled && links != ""
+	case "enabled-runtime":
+		enabled = enabled && !u.Level.RuntimeUnitsDisabled
+	}
 	if outcome.Status == 1 && scope == "system" && !strings.HasSuffix(state, "disabled") {
 		enabled = sys.Exists(scriptPath(u.name)) && startsAtBoot(u.name, "?")
 	}
