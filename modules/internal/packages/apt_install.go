@@ -115,25 +115,39 @@ func (a aptRun) needLists(ctx context.Context) error {
 	return err
 }
 
-// choose returns apt-get's operand for a spec: with a range of versions, the newest in it.
+// choose returns apt-get's operand for a spec.
 func (a aptRun) choose(ctx context.Context, spec aptSpec) (string, error) {
-	if spec.relation != ">=" && !pyre.HasGlob(spec.version) {
+	offered := a.allVersions
+	if spec.relation == ">=" {
+		offered = a.candidate // a least version overrules no pin, and draws nothing from backports
+	} else if !pyre.HasGlob(spec.version) {
 		return spec.String(), nil
 	}
-	listing, err := a.MustTool(ctx, "apt-cache", "madison", spec.name)
+	versions, err := offered(ctx, spec.name)
 	if err != nil {
 		return "", err
 	}
-	var versions []string
-	for line := range strings.Lines(listing) {
-		if columns := strings.Split(line, "|"); len(columns) == 3 && spec.accepts(strings.TrimSpace(columns[1])) {
-			versions = append(versions, strings.TrimSpace(columns[1]))
-		}
-	}
-	if len(versions) == 0 {
+	if versions = slices.DeleteFunc(versions, func(version string) bool { return !spec.accepts(version) }); len(versions) == 0 {
 		return "", kit.Failf("no available installation candidate for %s", spec)
 	}
 	return spec.name + "=" + slices.MaxFunc(versions, compareDebianVersions), nil
+}
+
+// candidate returns the version of a package that apt prefers, if there is one.
+func (a aptRun) candidate(ctx context.Context, name string) ([]string, error) {
+	policy, err := a.MustTool(ctx, kit.Argv{"apt-cache"}.Option("-t", a.DefaultRelease).With("policy", name)...)
+	version := stanza(policy).field("  Candidate")
+	return kit.Argv{}.If(version != "" && version != "(none)", version), err
+}
+
+func (a aptRun) allVersions(ctx context.Context, name string) (versions []string, err error) {
+	listing, err := a.MustTool(ctx, "apt-cache", "madison", name)
+	for line := range strings.Lines(listing) {
+		if columns := strings.Split(line, "|"); len(columns) == 3 {
+			versions = append(versions, strings.TrimSpace(columns[1]))
+		}
+	}
+	return versions, err
 }
 
 // explainAptFailure gives the messages that playbooks look for when a package is not to be had.

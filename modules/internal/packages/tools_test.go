@@ -74,3 +74,21 @@ func TestAptSpecs(t *testing.T) {
 		assert.Equal(t, c.want, spec.accepts(c.version), "%v", c)
 	}
 }
+
+func TestAptChoosesAVersion(t *testing.T) {
+	bin := t.TempDir()
+	program(t, bin+"/apt-cache", `case $* in
+"policy toy") printf 'toy:\n  Installed: (none)\n  Candidate: 1.5\n' ;;
+"-t backports policy toy") printf 'toy:\n  Installed: (none)\n  Candidate: 2.0\n' ;;
+"madison toy") printf ' toy | %s | repo\n' 2.0 1.5 1.10 ;;
+esac`)
+	task := kit.NewTask(&wire.Call{Env: []string{"PATH=" + bin}})
+	for _, c := range []struct{ spec, release, want string }{
+		{"toy=1.0", "", "toy=1.0"}, {"toy=1.*", "", "toy=1.10"}, {"toy=3*", "", ""},
+		{"toy>=1.0", "", "toy=1.5"}, {"toy>=2", "", ""}, {"toy>=2", "backports", "toy=2.0"}, {"other>=1", "", ""},
+	} {
+		operand, err := aptRun{task, &aptArgs{DefaultRelease: c.release}}.choose(t.Context(), parseAptSpec(c.spec))
+		assert.Equal(t, c.want, operand, "%v", c)
+		assert.Equal(t, c.want == "", err != nil, "%v", c)
+	}
+}
