@@ -70,6 +70,9 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 		return nil, kit.Failf("Invalid archive '%s', the file is 0 bytes", args.Src)
 	}
 	root := sys.RealPath(dest)
+	if given := t.Environ.ExpandPath(args.Dest); !filepath.IsAbs(given) {
+		t.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", given, root)
+	}
 	var format unpacker
 	if isZip(archive, head) {
 		format, err = newZipUnpacker(args, archive, root)

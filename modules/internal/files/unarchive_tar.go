@@ -92,7 +92,7 @@ func (u *tarUnpacker) members(ctx context.Context) (members []string, err error)
 		if version, _ := u.t.Exec(ctx, u.program, "--version"); !strings.Contains(version.Stdout, "GNU tar") {
 			return nil, u.noHandler("Command \"" + u.program + "\" is not GNU tar. GNU tar required.")
 		}
-		return nil, u.noHandler("Command \"" + u.program + "\" could not handle archive: " + outcome.Stderr)
+		return nil, u.noHandler("Command \"" + u.program + "\" could not handle archive: Unable to list files in the archive: " + outcome.Stderr)
 	}
 	for line := range strings.Lines(outcome.Stdout) {
 		name := strings.TrimPrefix(unescape(strings.TrimSuffix(line, "\n")), "/")

@@ -131,6 +131,21 @@ func TestUnarchiveTellsZipFromTar(t *testing.T) {
 	}
 }
 
+func TestUnarchivePassesOnWhatTarRefuses(t *testing.T) {
+	needsGNUTar(t)
+	src := mt.WriteFile(t, t.TempDir()+"/a.tar", string(tarOf(t, []member{{name: "a"}})))
+	result := mt.Run(t, unarchiveModule(), mt.Args{"src": src, "dest": t.TempDir(), "remote_src": true, "extra_opts": "--no-such"})
+	assert.Regexp(t, "Unable to list files in the archive: .*unrecognized option '--no-such'", result.Text("msg"))
+}
+
+func TestUnarchiveWarnsOfARelativeDest(t *testing.T) {
+	dir := t.TempDir()
+	src := mt.WriteFile(t, dir+"/a.zip", string(zipOf(t, []member{{name: "a"}})))
+	result := mt.OK(t, unarchiveModule(), mt.Args{"src": src, "dest": ".", "remote_src": true}, func(call *wire.Call) { call.Dir = dir })
+	assert.Contains(t, value.Repr(result.Get("warnings")), "Relative destination path '.' was resolved to absolute path")
+	assert.FileExists(t, dir+"/a")
+}
+
 func TestUnarchiveRefusesBeforeItUnpacks(t *testing.T) {
 	const bzip2Method = 12
 	var packed bytes.Buffer
