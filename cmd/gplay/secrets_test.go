@@ -53,7 +53,7 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 			cmd := w.command("-vvvv", "--diff", "--stream", "-i", "hosts.ini", "site.yml", "--vault-password-file", "key",
 				"--events", out+"/events", "--profile", out+"/trace", "--connection-password-file", "password", "-e", "ansible_become_password=become-"+marker)
 			cmd.Env = append(cmd.Env, "ANSIBLE_STDOUT_CALLBACK="+callback, "ANSIBLE_LOG_PATH="+out+"/log", "JUNIT_OUTPUT_DIR="+out,
-				"ANSIBLE_CALLBACKS_ENABLED=junit,profile_tasks,profile_roles,timer")
+				"ANSIBLE_CALLBACKS_ENABLED=junit,profile_tasks,profile_roles,timer,tree", "ANSIBLE_CALLBACK_TREE_DIR="+out)
 			require.NoError(t, os.WriteFile(w.path("given.yml"), []byte("given: argument-"+marker), 0o644))
 			cmd.Args = append(cmd.Args, "-e", "@given.yml")
 			printed, _ := cmd.CombinedOutput()
@@ -72,7 +72,7 @@ func TestNoOutputHoldsASecret(t *testing.T) {
 					return err
 				}))
 			}
-			assert.GreaterOrEqual(t, written, 4, "the events, the trace, the log and the JUnit report")
+			assert.GreaterOrEqual(t, written, 5, "the events, the trace, the log, the tree and the JUnit report")
 		})
 	}
 }

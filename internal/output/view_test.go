@@ -89,7 +89,7 @@ func TestProfile(t *testing.T) {
 		require.NoError(t, err)
 		type span struct {
 			Name         string
-			Tid, Ts, Dur int
+			TID, TS, Dur int
 		}
 		var spans []span
 		require.NoError(t, json.Unmarshal(text, &spans))

@@ -46,7 +46,7 @@ type Server struct {
 
 	options Options
 	config  *ssh.ServerConfig
-	running sync.WaitGroup
+	running activity
 	mu      sync.Mutex
 	conns   map[*faultyConn]bool
 	trap    atomic.Pointer[trap]
