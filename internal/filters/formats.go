@@ -19,10 +19,17 @@ func (l library) addFormats() {
 	l.AddFilter("to_nice_yaml", l.toYAML(4, false))
 	l.AddFilter("from_json", fromJSON)
 	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }), jinja.InspectsType)
-	l.AddFilter("from_yaml_all", fromYAML(func(data []byte) (any, error) {
+	l.AddFilter("from_yaml_all", l.fromYAMLAll)
+}
+
+func (l library) fromYAMLAll(c *jinja.Call, in any) (any, error) {
+	if in == nil && l.level.NoneHasNoDocuments {
+		in = ""
+	}
+	return fromYAML(func(data []byte) (any, error) {
 		documents, err := yaml.LoadAll(data, "")
 		return value.NewList(documents...), err
-	}))
+	})(c, in)
 }
 
 func toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {

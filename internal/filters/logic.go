@@ -18,6 +18,12 @@ func (l library) addLogic() {
 	l.AddTest("falsy", truthIs(false))
 	l.AddTest("all", quantifier(true))
 	l.AddTest("any", quantifier(false))
+	if l.level.OmitIsNoString {
+		l.AddTest("string", func(c *jinja.Call, in any) (bool, error) {
+			text, isText := in.(string)
+			return isText && text != value.Omit, c.Bind()
+		}, jinja.InspectsType)
+	}
 }
 
 func (l library) toBool(c *jinja.Call, in any) (any, error) {

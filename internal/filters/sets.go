@@ -30,7 +30,7 @@ func (l library) addUnique() {
 	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
 		var caseSensitive, attribute any
 		items, err := itemsOf(c, in, "case_sensitive?", &caseSensitive, "attribute?", &attribute)
-		if err != nil || attribute != nil || !slices.ContainsFunc(items, isContainer) {
+		if err != nil || attribute != nil || !slices.ContainsFunc(items, isUnhashable) {
 			return jinjaUnique(c, in)
 		}
 		if caseSensitive == false {
@@ -49,6 +49,13 @@ type set struct {
 func isContainer(v any) bool {
 	_, isList := value.Items(v)
 	return isList || jinja.IsMapping(v)
+}
+
+func isUnhashable(v any) bool {
+	if tuple, ok := v.(value.Tuple); ok {
+		return slices.ContainsFunc(tuple, isUnhashable)
+	}
+	return isContainer(v)
 }
 
 func setOf(items []any) *set {
