@@ -25,6 +25,7 @@ const (
 )
 
 // The second task counts its runs. While the file "hold" exists, it waits for a child of its own.
+// It first prints more than a pipe holds, so the agent has done with starting it when the child appears.
 const rigPlaybook = `
 - hosts: all
   gather_subset: ['!all', '!min', user]
@@ -33,6 +34,7 @@ const rigPlaybook = `
     - shell: |
         echo ran >> $CONTROL/runs
         if [ -e $CONTROL/hold ]; then
+          printf %200000s .
           (while [ -e $CONTROL/hold ]; do sleep 0.02; done) &
           echo $! > $CONTROL/child
           wait

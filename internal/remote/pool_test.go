@@ -144,7 +144,8 @@ func TestLossDuringATask(t *testing.T) {
 			to.SSHArgs += " -o ServerAliveInterval=1 -o ServerAliveCountMax=2"
 			failure := make(chan error)
 			go func() {
-				_, err := pool.Run(t.Context(), to, shellCall("echo ran >> log; echo $$ > task; echo $PPID > agent; exec sleep 600"))
+				// Printing more than a pipe holds waits until the agent has done with starting the task.
+				_, err := pool.Run(t.Context(), to, shellCall("printf %200000s .; echo ran >> log; echo $$ > task; echo $PPID > agent; exec sleep 600"))
 				failure <- err
 			}()
 			agent, task := pidIn(t, server.Home+"/agent"), pidIn(t, server.Home+"/task")

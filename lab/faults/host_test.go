@@ -41,13 +41,14 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// While the file "hold" exists, the second task waits.
+// While the file "hold" exists, the second task waits. It first prints more than a pipe holds,
+// so the agent has done with starting it by then.
 const playbook = `
 - hosts: all
   gather_subset: ['!all', '!min', user]
   tasks:
     - script: greet.sh
-    - shell: echo ran >> /srv/control/runs; while [ -e /srv/control/hold ]; do sleep 0.02; done
+    - shell: printf %200000s .; echo ran >> /srv/control/runs; while [ -e /srv/control/hold ]; do sleep 0.02; done
     - copy: {src: large, dest: /srv/managed/large}
     - copy: {content: "{{ version }}", dest: /srv/managed/small}
 `
