@@ -31,8 +31,8 @@ type Behaviours struct {
 	PaddedMandatory        bool // mandatory's message has two blanks after the variable's name
 	LookupMappings         bool // a lookup plugin may return a mapping in place of a list
 	ListLookupsRefuseDicts bool // with_list and with_indexed_items refuse a mapping
-OmitIsNoString bool // omit fails the test string
-NoneHasNoDocuments bool // none | from_yaml_all is an empty list, not None
+	OmitIsNoString         bool // omit fails the test string
+	NoneHasNoDocuments     bool // none | from_yaml_all is an empty list, not None
 
 	// The playbook language.
 
@@ -107,8 +107,8 @@ func behavioursAt(minor int) Behaviours {
 		PaddedMandatory:        minor < 19,
 		LookupMappings:         minor < 18,
 		ListLookupsRefuseDicts: minor < 19,
-OmitIsNoString: minor >= 19,
-NoneHasNoDocuments: minor >= 19,
+		OmitIsNoString:         minor >= 19,
+		NoneHasNoDocuments:     minor >= 19,
 		TimedOutTest:           minor >= 18,
 		LookupsIterateText:     minor >= 19,
 		SequenceKeywords:       minor >= 19,
