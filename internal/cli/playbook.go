@@ -110,6 +110,9 @@ func (p *playbookFlags) list(in *invocation, opened *project.Project, playbooks 
 	if p.listHosts {
 		listing.Hosts = func(play *plan.Play) ([]string, []string, error) {
 			hosts, patterns, err := opened.PlayHosts(play)
+			if err == nil {
+				hosts, err = opened.InPlayOrder(play, hosts)
+			}
 			return inventory.Names(hosts), patterns, err
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/value"
 )
 
-// PlayHosts returns the hosts of a play, in its order, and the patterns that chose them.
+// PlayHosts returns the hosts that a play selects, in the inventory's order, and its patterns.
 func (p *Project) PlayHosts(play *plan.Play) (hosts []*inventory.Host, patterns []string, err error) {
 	scope, err := p.Vars.Scope(nil, play.Place())
 	if err != nil {
@@ -29,6 +29,16 @@ func (p *Project) PlayHosts(play *plan.Play) (hosts []*inventory.Host, patterns 
 	if hosts, err = p.Hosts(terms); err != nil {
 		return nil, nil, diag.Locate(err, play.Keywords.Pos("hosts"))
 	}
+	return hosts, patterns, nil
+}
+
+// InPlayOrder returns a copy of hosts in the order that a play runs them in.
+func (p *Project) InPlayOrder(play *plan.Play, hosts []*inventory.Host) ([]*inventory.Host, error) {
+	scope, err := p.Vars.Scope(nil, play.Place())
+	if err != nil {
+		return nil, err
+	}
+	hosts = slices.Clone(hosts)
 	order, err := scope.Value(play.Keywords.Get("order"))
 	byName := func(a, b *inventory.Host) int { return cmp.Compare(a.Name, b.Name) }
 	switch order {
@@ -44,5 +54,5 @@ func (p *Project) PlayHosts(play *plan.Play) (hosts []*inventory.Host, patterns 
 	default:
 		err = &diag.Error{Kind: diag.Options, At: play.Keywords.Pos("order"), Msg: "Invalid 'order' specified for inventory hosts: " + value.Str(order)}
 	}
-	return hosts, patterns, err
+	return hosts, err
 }

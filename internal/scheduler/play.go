@@ -23,23 +23,24 @@ type playRun struct {
 	*Run
 	plan     *plan.Play
 	name     string
-	all      []*inventory.Host
+	all      []*inventory.Host // in the order of running
+	listed   []string          // the same, in the order of the inventory, which the magic variables keep
 	strategy string
 	check    bool
 
 	gathers       any // gather_facts: true, false, or nil to follow the setting
 	forceHandlers bool
-	maxFailed     float64  // max_fail_percentage; negative if there is none
-	ended         bool     // by meta: end_play
-	added         []string // by add_host; Ansible lists them among the play's hosts, though they run nothing
-	gone          map[string]bool
-	listIsCurrent bool // ansible_play_hosts, which is too long to make anew for each batch
+	maxFailed     float64 // max_fail_percentage; negative if there is none
+	ended         bool    // by meta: end_play
+	listIsCurrent bool    // ansible_play_hosts, which is too long to make anew for each batch
 }
 
 // batch is the hosts of a play that run together: all of them, unless serial says otherwise.
 type batch struct {
 	*playRun
 	members []*member
+	added   []string        // by add_host; Ansible lists them among the play's hosts, though they run nothing
+	gone    map[string]bool // by meta: end_host
 	// err is a fault in the content that ends the run.
 	err error
 	// aborted is set when failures end the play for every host.
@@ -72,7 +73,7 @@ func (r *Run) play(ctx context.Context, play *plan.Play) error {
 	if err := r.prompt(ctx, play); err != nil {
 		return err
 	}
-	p := &playRun{Run: r, plan: play, gone: map[string]bool{}}
+	p := &playRun{Run: r, plan: play}
 	sizes, err := p.evaluate()
 	if err != nil {
 		return err
@@ -98,9 +99,14 @@ func (r *Run) play(ctx context.Context, play *plan.Play) error {
 
 // evaluate works out the play's own keywords, and returns the sizes of its batches.
 func (p *playRun) evaluate() (sizes []int, err error) {
-	if p.all, _, err = p.PlayHosts(p.plan); err != nil {
+	listed, _, err := p.PlayHosts(p.plan)
+	if err != nil {
 		return nil, err
 	}
+	if p.all, err = p.InPlayOrder(p.plan, listed); err != nil {
+		return nil, err
+	}
+	p.listed = inventory.Names(listed)
 	scope, err := p.Vars.Scope(nil, p.plan.Place())
 	if err != nil {
 		return nil, err
@@ -111,7 +117,7 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 	}
 	p.name = strings.TrimSpace(value.Str(name))
 	p.warnOfReservedNames()
-	p.plan.Place().Play.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", inventory.Names(p.all)))
+	p.plan.Place().Play.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", p.listed))
 	lenient := executor.Keywords{Scope: scope}
 	p.check = lenient.Bool(p.plan.Keyword(plan.CheckMode), p.Check)
 	k, own := executor.Keywords{Scope: scope}, p.plan.Keywords
@@ -163,7 +169,7 @@ func (p *playRun) checkStrategy() error {
 }
 
 func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
-	b := &batch{playRun: p, throttles: map[*playbook.Task]chan struct{}{}}
+	b := &batch{playRun: p, gone: map[string]bool{}, throttles: map[*playbook.Task]chan struct{}{}}
 	for _, host := range hosts {
 		record := p.record(host.Name)
 		b.members = append(b.members, &member{Host: host, hostRecord: record, failing: record.failed})
@@ -189,7 +195,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 			lost++
 		}
 	}
-	p.listIsCurrent = lost == 0
+	p.listIsCurrent = lost+len(b.gone)+len(b.added) == 0
 	if p.stopped == "" && b.aborted != "" {
 		p.stopped = b.aborted
 	} else if p.stopped == "" && lost == len(hosts) {
@@ -281,8 +287,10 @@ func activeOf(members []*member) []*member {
 
 // publishHosts updates the magic variables that list the hosts still in the play.
 func (b *batch) publishHosts() {
-	remaining := b.remaining(append(inventory.Names(b.all), b.added...))
-	b.plan.Place().Play.SetMagic(value.DictOf("ansible_play_hosts", remaining))
+	all := slices.Concat(b.listed, b.added)
+	magic := value.DictOf("ansible_play_hosts_all", value.NewNameList(all))
+	magic.Set("ansible_play_hosts", b.remaining(all))
+	b.plan.Place().Play.SetMagic(magic)
 	b.publishBatch()
 }
 
