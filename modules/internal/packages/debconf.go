@@ -80,7 +80,7 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 	}, nil
 }
 
-// compareChoices words a multiselect's stored and wanted answers so that their order does not count.
+// compareChoices words a multiselect's stored and wanted answers, alike if only their order differs.
 func compareChoices(stored string, choices []any) (current, wanted string, err error) {
 	var names []string
 	for _, choice := range choices {
@@ -90,6 +90,9 @@ func compareChoices(stored string, choices []any) (current, wanted string, err e
 		}
 		names = append(names, name)
 	}
-	sorted := func(names []string) string { return strings.Join(slices.Sorted(slices.Values(names)), ", ") }
-	return sorted(strings.Split(stored, ", ")), sorted(names), nil
+	wanted = strings.Join(names, ", ")
+	if slices.Equal(slices.Sorted(strings.SplitSeq(stored, ", ")), slices.Sorted(slices.Values(names))) {
+		return wanted, wanted, nil
+	}
+	return stored, wanted, nil
 }
