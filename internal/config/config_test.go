@@ -76,7 +76,7 @@ func TestLayers(t *testing.T) {
 		"etc/ansible.cfg": "[defaults]\r\nForks: 7 ; many\r\ntimeout = 3\r\nroles_path = a:/b\r\ncallbacks_enabled = timer,\r\n  junit\r\nprecedence = x\r\n",
 	})
 	var warnings []string
-	s, err := Load(sys.Environ{"ANSIBLE_CONFIG=" + root + "/etc", "ANSIBLE_TIMEOUT=9"}, func(w *diag.Error) { warnings = append(warnings, w.Msg) })
+	s, err := Load(sys.Environ{"ANSIBLE_CONFIG=" + root + "/etc", "ANSIBLE_TIMEOUT=9", "ANSIBLE_FORKS="}, func(w *diag.Error) { warnings = append(warnings, w.Msg) })
 	require.NoError(t, err)
 	assert.Equal(t, []int{7, 9}, []int{s.Forks, s.Timeout})
 	assert.Equal(t, []string{root + "/etc/a", "/b"}, s.RolesPath)

@@ -99,7 +99,8 @@ func (s *Settings) fill(file iniFile, env sys.Environ) error {
 			}
 		}
 		for variable := range strings.SplitSeq(tag.Get("env"), ",") {
-			if v, ok := env.Lookup(variable); ok && variable != "" {
+			// As in Ansible, a number that is set to nothing is not set.
+			if v, ok := env.Lookup(variable); ok && variable != "" && (v != "" || target.Field(i).Kind() != reflect.Int) {
 				text, set, name, at, base = v, true, variable, diag.Pos{}, ""
 			}
 		}
