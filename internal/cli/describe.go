@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -40,16 +42,42 @@ func Describe() []Description {
 		description := Description{Name: name}
 		var shown helpShown
 		if _, err := commands[name](in, []string{"--help"}); errors.As(err, &shown) {
-			description.Usage = shown.flags.usage
-			shown.flags.VisitAll(func(flag *pflag.Flag) {
-				value, help := pflag.UnquoteUsage(flag)
-				if flag.NoOptDefVal != "" {
-					value = ""
-				}
-				description.Flags = append(description.Flags, Flag{flag.Name, flag.Shorthand, value, help})
-			})
+			description.Usage, description.Flags = shown.flags.usage, shown.flags.describe()
 		}
 		descriptions = append(descriptions, description)
 	}
 	return descriptions
+}
+
+func (f *flagSet) describe() (flags []Flag) {
+	f.VisitAll(func(flag *pflag.Flag) {
+		value, help := pflag.UnquoteUsage(flag)
+		if flag.NoOptDefVal != "" {
+			value = ""
+		}
+		flags = append(flags, Flag{flag.Name, flag.Shorthand, value, help})
+	})
+	return flags
+}
+
+// help lays out the usage and a table of the flags. pflag's own shows "[=true|false]" on each switch.
+func (f *flagSet) help(width int) string {
+	const helpColumn = 34
+	var text strings.Builder
+	text.WriteString(f.usage + "\n\nFlags:")
+	for _, flag := range f.describe() {
+		line := strings.TrimRight("      --"+flag.Long+" "+flag.Value, " ")
+		if flag.Short != "" {
+			line = "  -" + flag.Short + ", " + strings.TrimLeft(line, " ")
+		}
+		for i, word := range strings.Fields(flag.Help) {
+			if i == 0 && len(line) >= helpColumn || i > 0 && len(line)+1+len(word) > width {
+				text.WriteString("\n" + line)
+				line = ""
+			}
+			line = fmt.Sprintf("%-*s %s", helpColumn, line, word)
+		}
+		text.WriteString("\n" + line)
+	}
+	return text.String()
 }

@@ -67,7 +67,7 @@ func (f *flagSet) parse(console *output.Console, args []string) ([]string, error
 		return nil, usageError(err.Error())
 	}
 	if helped, _ := f.GetBool("help"); helped {
-		console.Println(output.Plain, f.usage+"\n\nFlags:\n"+strings.TrimRight(f.FlagUsagesWrapped(console.Columns+20), "\n"))
+		console.Println(output.Plain, f.help(console.Columns+20))
 		return nil, helpShown{f}
 	}
 	return args, nil

@@ -88,3 +88,15 @@ func TestProgramNameChoosesTheCommand(t *testing.T) {
 		assert.Contains(t, help.String(), usage, line)
 	}
 }
+
+func TestHelpIsATableThatWraps(t *testing.T) {
+	f := newFlagSet("Usage: x")
+	f.String("a-flag-with-a-very-long-name", "", "read `FILE` and nothing else at all")
+	assert.Equal(t, `Usage: x
+
+Flags:
+  -h, --help                       show this help
+      --a-flag-with-a-very-long-name FILE
+                                   read FILE and nothing
+                                   else at all`, f.help(58))
+}

@@ -51,14 +51,14 @@ func (p *runFlags) add(f *flagSet, s *config.Settings) {
 	f.IntVarP(&s.Timeout, "timeout", "T", s.Timeout, "give up connecting after `SECONDS`")
 	f.StringVar(&s.SSHCommonArgs, "ssh-common-args", s.SSHCommonArgs, "pass `ARGS` to SSH, such as a ProxyCommand")
 	f.StringVar(&s.SSHExtraArgs, "ssh-extra-args", s.SSHExtraArgs, "pass further `ARGS` to SSH")
-	f.String("sftp-extra-args", "", "has no effect, and says so: files travel over the agent's connection")
-	f.String("scp-extra-args", "", "likewise")
+	f.String("sftp-extra-args", "", "accept `ARGS` with a warning, as gplay uses no sftp")
+	f.String("scp-extra-args", "", "accept `ARGS` with a warning, as gplay uses no scp")
 
 	f.BoolVarP(&s.Become, "become", "b", s.Become, "run tasks as another user")
-	f.StringVar(&s.BecomeMethod, "become-method", s.BecomeMethod, "become that user by `sudo|su|doas`")
+	f.StringVar(&s.BecomeMethod, "become-method", s.BecomeMethod, "become another user by `sudo|su|doas`")
 	f.StringVar(&s.BecomeUser, "become-user", s.BecomeUser, "the `USER` to become")
-	f.BoolVarP(&s.AskBecomePass, "ask-become-pass", "K", s.AskBecomePass, "ask for the password for that")
-	f.StringVar(&s.BecomePasswordFile, "become-password-file", s.BecomePasswordFile, "get that password from `FILE`")
+	f.BoolVarP(&s.AskBecomePass, "ask-become-pass", "K", s.AskBecomePass, "ask for the become password")
+	f.StringVar(&s.BecomePasswordFile, "become-password-file", s.BecomePasswordFile, "get the become password from `FILE`")
 	f.alias("become-pass-file", "become-password-file")
 }
 
