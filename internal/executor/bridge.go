@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/pybridge"
 	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/transport"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 	"github.com/gplay-project/gplay/internal/wire"
@@ -204,7 +205,7 @@ func (p *pass) taskAttributes(module routing.Module, args *value.Dict) *value.Di
 func (p *pass) connectionAttributes(to remote.Target, shell string) *value.Dict {
 	connection := "ssh"
 	if to.Local {
-		connection, to.User = "local", localUser()
+		connection, to.User = "local", transport.LocalUser()
 	}
 	return value.DictOf(
 		"connection", connection, "remote_addr", cmp.Or(to.Address, p.runsOn()), "port", orNone(to.Port),

@@ -3,11 +3,8 @@ package executor
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"os/user"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/diag"
@@ -15,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/transport"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 )
@@ -61,13 +59,6 @@ func variable(scope *vars.Scope, names ...string) *value.Entry {
 	}
 	return nil
 }
-
-var localUser = sync.OnceValue(func() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return os.Getenv("USER")
-})
 
 // Target works out how a task reaches a host, whose variables are in onHost. A variable wins
 // over a keyword, and that over the command line and ansible.cfg.
@@ -117,7 +108,7 @@ func (x *Executor) Target(task *plan.Task, scope, onHost *vars.Scope, host strin
 		}
 		login := to.User
 		if to.Local {
-			login = localUser()
+			login = transport.LocalUser()
 		}
 		if to.Become.User == login && !s.BecomeSameUser {
 			to.Become = remote.Become{}
