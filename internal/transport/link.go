@@ -43,7 +43,7 @@ func openLink(ctx context.Context, c *config, via *sshConn) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.Reader, l.Writer, l.close = conn, conn, func() { conn.Close() }
+	l.Reader, l.Writer, l.close = promptReader(conn), conn, func() { conn.Close() }
 	return l, nil
 }
 
