@@ -13,7 +13,8 @@
 # next only when asked, so a head that reads ahead loses nothing.
 parts() { while read -r k left && head -c "${k}" && [ "${left}" -gt 0 ]; do echo "${m}:more" >&3; done; };
 
-p=$(uname -sm);
+# Linux tells its architecture from 6.1 on, which saves a process.
+if [ -r /proc/sys/kernel/arch ] && read -r p </proc/sys/kernel/arch; then p="Linux ${p}"; else p=$(uname -sm); fi;
 h=$(known "${p}");
 if [ -z "${h}" ]; then echo "${m}:which ${p}"; read -r h || exit 1; fi;
 n=0;
@@ -32,18 +33,18 @@ for b in "${@}"; do
 		run "${a}";
 	fi;
 
-	# Only running a file shows whether the mount allows that.
+	# Only writing and running a file shows whether there is room, and whether the mount allows that.
 	t="${d}/upload-${m}";
 	clean() { rm -f "${t}"; };
 	trap "clean; exit 1" HUP INT TERM PIPE;
-	{ true >"${t}" && chmod 700 "${d}" "${t}" && "${t}"; } 2>/dev/null || { clean; continue; };
+	{ chmod 700 "${d}" && echo : >"${t}" && chmod 700 "${t}" && "${t}" && clean; } 2>/dev/null || { clean; continue; };
 	has=cat;
 	for z in gzip zstd; do command -v "${z}" >/dev/null 2>&1 && has="${has},${z}"; done;
 	echo "${m}:send ${n} ${has} ${p}";
 	read -r size z || { clean; exit 1; };
-	# The rename makes uploads that meet harmless to each other. Appending spares the flush that
-	# ext4 gives a file which was truncated.
-	{ parts | ${z} >>"${t}"; } 3>&1 && [ $(wc -c <"${t}") -eq "${size}" ] && mv -f "${t}" "${a}" || { clean; exit 1; };
+	# The rename makes uploads that meet harmless to each other. The file is a new one, since ext4
+	# flushes one that was truncated.
+	{ parts | ${z} >"${t}"; } 3>&1 && [ $(wc -c <"${t}") -eq "${size}" ] && chmod 700 "${t}" && mv -f "${t}" "${a}" || { clean; exit 1; };
 	find "${d}" -type f -mtime +14 -exec rm -f {} + 2>/dev/null;
 	trap - HUP INT TERM PIPE;
 	run "${a}";
