@@ -17,13 +17,14 @@ func (m *Module) Invocation(args *value.Dict) *value.Dict {
 			shown.Set(name, v)
 		}
 	}
+	for _, option := range m.Options() {
+		if isShown(option.Name) {
+			shown.Set(option.Name, option.valueIn(args))
+		}
+	}
 	var secrets []string
 	for _, option := range m.Options() {
-		if !isShown(option.Name) {
-			continue
-		}
-		shown.Set(option.Name, option.valueIn(args))
-		if !option.NoLog {
+		if !option.NoLog && (m.Secret == nil || m.Secret(shown) != option.Name) {
 			continue
 		}
 		for _, name := range append([]string{option.Name}, option.Aliases...) {
@@ -54,4 +55,14 @@ func (o Option) valueIn(args *value.Dict) any {
 		return v
 	}
 	return value.From(typed.Interface())
+}
+
+// SecretIf returns an Info.Secret for an option that is a secret when another has some value.
+func SecretIf(secret, other string, is any) func(args *value.Dict) string {
+	return func(args *value.Dict) string {
+		if args.Get(other) == is {
+			return secret
+		}
+		return ""
+	}
 }

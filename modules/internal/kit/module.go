@@ -34,6 +34,10 @@ type Info struct {
 	// Rules between options. Each names options by their main name.
 	MutuallyExclusive, RequiredOneOf, RequiredTogether [][]string
 	RequiredIf                                         []RequiredIf
+
+	// Secret, if set, names an option that is a secret given these arguments, or returns "". Invocation
+	// masks it; the module itself must Hide it.
+	Secret func(args *value.Dict) string
 }
 
 // RequiredIf demands all of Needs when Option equals Is.

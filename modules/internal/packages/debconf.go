@@ -21,6 +21,7 @@ func debconfModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.debconf", Summary: "Answers a Debian package's configuration question in advance.",
 		Returns: kit.WithToolKeys("current", "previous"), RequiredTogether: [][]string{{"question", "vtype", "value"}},
+		Secret: kit.SecretIf("value", "vtype", "password"),
 	}, debconf)
 }
 

@@ -34,6 +34,7 @@ func mountModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.mount", Summary: "Mounts file systems and keeps them in fstab.",
 		Returns: []string{"name", "src", "fstype", "opts", "dump", "passno", "fstab", "boot", "backup_file"},
+		Secret:  kit.SecretIf("opts", "opts_no_log", true),
 		RequiredIf: []kit.RequiredIf{
 			{Option: "state", Is: "mounted", Needs: needs}, {Option: "state", Is: "present", Needs: needs},
 			{Option: "state", Is: "ephemeral", Needs: needs},
