@@ -109,7 +109,7 @@ func (o Options) open(warn func(*diag.Error)) (*project.Project, error) {
 // keyring opens the configured vault passwords. An identity that cannot be read is only a warning,
 // since the content may not need it.
 func (o Options) keyring(settings *config.Settings, warn func(*diag.Error)) (*vault.Keyring, error) {
-	keyring := &vault.Keyring{MatchID: settings.VaultIDMatch}
+	keyring := &vault.Keyring{MatchID: settings.VaultIDMatch && o.VaultPassword == ""} // that one has no ID
 	for _, identity := range settings.VaultIdentities {
 		if err := keyring.AddSource(identity, nil); err != nil {
 			warn(&diag.Error{Msg: err.Error()})

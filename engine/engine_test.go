@@ -28,3 +28,18 @@ func TestRunOpensVaultsWithTheConfiguredIdentities(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, shown, "Psst, web")
 }
+
+func TestVaultPasswordOpensAVaultOfAnyIdentity(t *testing.T) {
+	folder, keyring := t.TempDir(), &vault.Keyring{}
+	keyring.Add("prod", []byte("swordfish"))
+	sealed, err := keyring.Encrypt([]byte("greeting: Psst"), "prod")
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(folder+"/vars.yml", sealed, 0o600))
+	t.Setenv("ANSIBLE_VAULT_ID_MATCH", "true")
+
+	_, err = engine.Run(t.Context(), engine.Options{
+		Playbooks: []string{"testdata/greet.yml"}, Inventory: []string{"web,"}, ExtraVars: []string{"@" + folder + "/vars.yml"},
+		VaultPassword: "swordfish",
+	})
+	assert.NoError(t, err)
+}
