@@ -109,6 +109,19 @@ func TestPlainSettingsOfAVaultedFileAreNotMasked(t *testing.T) {
 	assert.Contains(t, w.stderr("-i", "node,", "site.yml"), "output  --- /root/.ssh 5432 alice, ******** ******** ******** ********\n")
 }
 
+func TestEventsKeepTheFieldsThatProgramsRead(t *testing.T) {
+	t.Parallel()
+	w := sealedWorkspace(t, "db_password: ansible\npin: 255\n", `    - shell: exit 255
+      loop: [1]
+      failed_when: false
+    - shell: exit 255
+      failed_when: false`)
+	printed, status := w.run("-i", "node,", "-c", "local", "site.yml", "--events", "events")
+	require.Zero(t, status, printed)
+	assert.Contains(t, textOf(w.path("events")), `"ansible_loop_var":"item"`)
+	assert.Contains(t, textOf(w.path("events")), `"rc":255`)
+}
+
 func TestEventsMaskKeysAndNumbers(t *testing.T) {
 	t.Parallel()
 	w := sealedWorkspace(t, "hidden: topsecret\npin: 48215\n", `    - debug: {msg: "{{ {hidden: pin} }}"}`)

@@ -67,7 +67,7 @@ func (l *eventLog) masked(v any, isData bool) any {
 		d := value.NewDict(v.Len())
 		for _, e := range v.Entries() {
 			if isData {
-				e.Key = l.masked(e.Key, isData)
+				e.Key = l.maskedWhole(e.Key)
 			}
 			d.Set(e.Key, l.masked(e.Value, isData))
 		}
@@ -81,18 +81,27 @@ func (l *eventLog) masked(v any, isData bool) any {
 			return value.Str(v)
 		}
 	case int:
-		if digits := value.Str(v); isData && l.hide(digits) == loader.Mask {
-			return loader.Mask
+		if isData {
+			return l.maskedWhole(v)
 		}
 	}
 	return v
 }
 
-// maskedResult leaves a result's own keys, which programs rely on.
+// maskedWhole hides a key or a number only if all of it is a secret, since programs rely on these.
+func (l *eventLog) maskedWhole(v any) any {
+	if l.hide(value.Str(v)) == loader.Mask {
+		return loader.Mask
+	}
+	return v
+}
+
+// maskedResult leaves a result's own keys and numbers, such as rc and status, as they are.
 func (l *eventLog) maskedResult(r *event.Result) *value.Dict {
 	data := whole(r)
 	for _, e := range data.Entries() {
-		data.Set(e.Key, l.masked(e.Value, true))
+		_, isNumber := e.Value.(int)
+		data.Set(e.Key, l.masked(e.Value, !isNumber || e.Key == "msg"))
 	}
 	return data
 }
