@@ -15,6 +15,7 @@ import (
 	"github.com/gplay-project/gplay/internal/pybridge"
 	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 )
@@ -240,9 +241,15 @@ func (p *pass) describe(err error) string {
 		return err.Error()
 	}
 	message := diag.Message(err)
-	switch undefined := vars.IsUndefined(err); {
+	switch missing, undefined := errors.AsType[*templating.UndefinedError](err); {
 	case undefined && p.badArgs && !p.Level.NativeTemplates:
+		if missing.InVariable {
+			message = "{{ " + missing.Path + " }}: " + message
+		}
 		message = "The task includes an option with an undefined variable. The error was: " + message
+		if at := p.task.At; p.Settings.Strict {
+			return fmt.Sprintf("%s\n\nThe error appears to be in '%s': line %d, column %d", message, at.File, at.Line, at.Column)
+		}
 	case !undefined && located.At.File == p.task.At.File:
 		return message
 	}

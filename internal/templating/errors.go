@@ -18,6 +18,8 @@ type UndefinedError struct {
 	At    diag.Pos
 	Msg   string // in Ansible's wording for the level
 	Hint  string // a suggestion; may be empty
+	// InVariable says, up to 2.18, that Path is in the definition of a variable which was read.
+	InVariable bool
 
 	undefined *jinja.Undefined
 }
@@ -46,7 +48,7 @@ func (e *UnknownError) Unwrap() error { return e.UndefinedError }
 // describe converts u, without the suggestion. The position at serves if u has none.
 func (e *Engine) describe(u *jinja.Undefined, at diag.Pos) *UndefinedError {
 	u = placed(u, at)
-	described := &UndefinedError{Path: u.Path, Owner: u.Owner, At: u.At, Msg: u.Error(), undefined: u}
+	described := &UndefinedError{Path: u.Path, Owner: u.Owner, At: u.At, Msg: u.Error(), InVariable: u.Standin != nil, undefined: u}
 	if u.Key != nil {
 		described.Name = value.Str(u.Key)
 	}

@@ -76,6 +76,9 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return nil, fmt.Errorf("lookup plugin (%s) not found", name)
 	}
 	env := c.Env().(Env)
+	if env, traces := env.(TracingEnv); traces {
+		env.MarkLookedUp()
+	}
 	results, err := e.config.Lookup(env, name, slices.Clone(terms), options)
 	if odd, isMapping := errors.AsType[*MappingResult](err); isMapping && e.config.Level.LookupMappings {
 		if wantList {

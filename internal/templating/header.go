@@ -28,7 +28,7 @@ func applyHeader(text string, syntax *jinja.Syntax, strict bool) (string, error)
 		key = strings.TrimSpace(key)
 		v, ok := jinja.ParseLiteral(written, false)
 		if !ok {
-			return "", diag.Syntaxf(at, "the #jinja2: header has no valid value for '%s'", key).
+			return "", diag.Syntaxf(at, "failed to parse jinja2 override: the header has no valid value for '%s'", key).
 				WithHint("Write key: value, with True, False or a quoted string.")
 		}
 		if err := setOption(syntax, key, v); err != nil && strict {

@@ -21,6 +21,8 @@ const (
 type TracingEnv interface {
 	RawEnv
 	Provenance(name string) Provenance
+	// MarkLookedUp says that a lookup was called, even one that reads only its terms.
+	MarkLookedUp()
 }
 
 func (e *Engine) typeDebug(c *jinja.Call, in any) (any, error) {
@@ -46,10 +48,12 @@ func (e *Engine) stringClass(text string, origin jinja.Origin, env Env) string {
 	if env, traces := env.(TracingEnv); traces && origin.Root != "" {
 		provenance = e.provenanceOf(origin.Root, env, 0)
 	}
-	switch {
+	switch verbatim := givesVerbatim(origin.Filter) || e.verbatim.has(text); {
+	case provenance == Outside && verbatim && origin.Filter == "":
+		return "NativeJinjaUnsafeText"
 	case provenance == Outside:
 		return "AnsibleUnsafeText"
-	case givesVerbatim(origin.Filter) || e.verbatim.has(text):
+	case verbatim:
 		return "NativeJinjaText"
 	case provenance == Stored || origin.Computed:
 		return "str"

@@ -38,9 +38,9 @@ type read struct {
 
 // reads records what a scope's templates have read. The counts only grow.
 type reads struct {
-	log                       []read
-	recording                 int
-	impure, untrusted, secret int
+	log                                 []read
+	recording                           int
+	impure, untrusted, secret, lookedUp int
 	// rendering receives the next overlay, while a file starts to render.
 	rendering **value.Dict
 	peeking   bool
@@ -66,6 +66,9 @@ func (r *reads) taint(t Taint) {
 	if t&Secret != 0 {
 		r.secret++
 	}
+	if t&LookedUp != 0 {
+		r.lookedUp++
+	}
 }
 
 func (r *reads) replay(e *evaluation) {
@@ -81,14 +84,17 @@ func (s *Scope) MarkImpure() { s.reads.impure++ }
 // MarkUntrusted records that data from outside the user's content was read.
 func (s *Scope) MarkUntrusted() { s.reads.untrusted++ }
 
+// MarkLookedUp records that a lookup was called.
+func (s *Scope) MarkLookedUp() { s.reads.lookedUp++ }
+
 // UntrustedReads grows whenever data from a host or a lookup is read.
 func (s *Scope) UntrustedReads() int { return s.reads.untrusted }
 
 // Mark is a point in a scope's reading.
-type Mark struct{ untrusted, secret int }
+type Mark struct{ untrusted, secret, lookedUp int }
 
 // Mark returns the present point, for TaintSince.
-func (s *Scope) Mark() Mark { return Mark{s.reads.untrusted, s.reads.secret} }
+func (s *Scope) Mark() Mark { return Mark{s.reads.untrusted, s.reads.secret, s.reads.lookedUp} }
 
 // TaintSince returns the taint of everything that was read after a mark.
 func (s *Scope) TaintSince(mark Mark) (taint Taint) {
@@ -97,6 +103,9 @@ func (s *Scope) TaintSince(mark Mark) (taint Taint) {
 	}
 	if s.reads.secret > mark.secret {
 		taint |= Secret
+	}
+	if s.reads.lookedUp > mark.lookedUp {
+		taint |= LookedUp
 	}
 	return taint
 }

@@ -25,6 +25,7 @@ type Taint uint8
 const (
 	Untrusted Taint = 1 << iota // data from a host or a lookup: never evaluated
 	Secret                      // vaulted, or from a no_log task: never in gplay's own messages
+	LookedUp                    // by any lookup; only type_debug tells
 )
 
 // Binding is one definition of a variable.

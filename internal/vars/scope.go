@@ -318,7 +318,7 @@ func (s *Scope) Provenance(name string) templating.Provenance {
 	switch b, _ := s.Binding(name); {
 	case b.isResultOf("set_fact", "include_vars"): // the two results that Ansible does not mark as unsafe
 		return templating.Stored
-	case b.Taint&Untrusted != 0:
+	case b.Taint&(Untrusted|LookedUp) != 0:
 		return templating.Outside
 	case b.Source == SourceSetFact || b.Source == SourceMagic || b.Source == sourceLocal:
 		return templating.Stored

@@ -35,7 +35,7 @@ func (s *Scope) RenderFile(path string, options *value.Dict, turn any) (string, 
 // so the text is shared only where that saves a walk through hostvars.
 func (s *Scope) LookUpFile(path string, options *value.Dict, convert bool) (any, error) {
 	compute := func() (any, error) { return s.manager.Engine.FileValue(path, options, convert, s) }
-	if s.reads.turn == nil {
+	if s.reads.turn == nil || holdsMapping(options) { // to spell out hostvars for a key would evaluate all of it
 		return compute()
 	}
 	return s.render(path, options, sharing{turn: s.reads.turn, walksOnly: true}, compute)

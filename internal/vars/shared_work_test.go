@@ -49,6 +49,19 @@ func TestLookedUpFileIsSharedForOneTurnIfItWalksHostvars(t *testing.T) {
 	assert.Equal(t, "and two", render("a", 3), "so does the same task, if no walk is saved")
 }
 
+func TestLookedUpFileEvaluatesOnlyWhatItReadsOfItsOptions(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(dir+"/name.j2", []byte("{{ peer.inventory_hostname }}"), 0o600))
+	f := newFixture(t, "a,", `{name: "{{ lookup('template', '`+dir+`/name.j2', template_vars={'peer': hostvars.a}) }}"}`)
+	f.Vars.Extra = load(t, `{costly: "{{ lookup('pipe', 'touch `+dir+`/ran') }}"}`)
+	scope := f.scope("a")
+	scope.SetTurn(1)
+	name, _, err := scope.Var("name")
+	require.NoError(t, err)
+	assert.Equal(t, "a", name)
+	assert.NoFileExists(t, dir+"/ran")
+}
+
 func BenchmarkHostvarsWalk(b *testing.B) {
 	f := newFixture(b, "h[1:1000],", `{peers: "{{ inventory_hostname }} {{ groups.all | map('extract', hostvars, 'inventory_hostname') | join }}"}`)
 	for b.Loop() {
