@@ -15,7 +15,7 @@ import (
 )
 
 func (l library) addRandom() {
-	l.AddFilter("random", random)
+	l.AddFilter("random", random, jinja.TakesRange)
 	l.AddFilter("shuffle", shuffle)
 	l.AddFilter("random_mac", randomMAC)
 	l.AddFilter("community.general.random_mac", randomMAC)
@@ -44,6 +44,10 @@ func random(c *jinja.Call, in any) (any, error) {
 		return randomInRange(source, big.NewInt(int64(start)), big.NewInt(int64(end)), cmp.Or(step, 1))
 	case *big.Int:
 		return randomInRange(source, big.NewInt(int64(start)), end, cmp.Or(step, 1))
+	case jinja.Range:
+		if end.Len() > 0 && start == 0 && step == 0 {
+			return end.Start + source.Below(end.Len())*end.Step, nil
+		}
 	}
 	items, err := jinja.Iterate(in)
 	switch {

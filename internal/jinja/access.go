@@ -172,7 +172,7 @@ func pick[T any](from []T, r Range) []T {
 	return out
 }
 
-// Range is Python's range. Filters and tests are given a list in its place.
+// Range is Python's range. Most filters and tests are given a list in its place.
 type Range struct{ Start, Stop, Step int }
 
 // Len returns the number of items.

@@ -71,7 +71,7 @@ func rangeFunction(c *Call) (any, error) {
 	if r.Step == 0 {
 		return nil, errors.New("range() arg 3 must not be zero")
 	}
-	if c.state.EagerRanges {
+	if c.state.EagerRanges && r.Len() <= maxItems { // a longer one can still be picked from
 		return ordinary(r)
 	}
 	return r, nil

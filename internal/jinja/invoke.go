@@ -14,7 +14,7 @@ func (s *state) apply(kind PluginKind, in any, c Call) (any, error) {
 		return nil, s.Library.unknown(kind, c.Name)
 	}
 	result, err := s.invoke(p, in, c)
-	if text, ok := result.(string); ok && p.traits == 0 {
+	if text, ok := result.(string); ok && p.usesAll() {
 		s.lastFilter, s.lastFiltered = c.Name, text
 	}
 	return result, err
@@ -47,8 +47,10 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		}
 	}
 	if p.traits&(AcceptsUndefined|InspectsType) == 0 {
-		if in, err = ordinary(in); err != nil {
-			return nil, err
+		if _, isRange := in.(Range); !isRange || p.traits&TakesRange == 0 {
+			if in, err = ordinary(in); err != nil {
+				return nil, err
+			}
 		}
 		for i, arg := range c.Args {
 			// Constant arguments, which are shared, are neither of these.
@@ -60,7 +62,7 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		}
 	}
 	result, err = p.run(c, in)
-	if p.traits == 0 && (err != nil || !isContainer(result)) {
+	if p.usesAll() && (err != nil || !isContainer(result)) {
 		if u := s.undefinedAmong(in, c, FindUndefined); u != nil {
 			err = u
 		}

@@ -31,6 +31,8 @@ const (
 	// InspectsType marks a function that only asks for its input's type. It is given an
 	// *Undefined unless the dialect propagates those. It implies Selective.
 	InspectsType
+	// TakesRange marks a function whose input may be a Range, which could be too long to list.
+	TakesRange
 
 	// storesArguments marks a function that only passes its arguments on, as dict does.
 	storesArguments = InspectsType
@@ -40,6 +42,9 @@ type plugin struct {
 	run    FilterFunc
 	traits Trait
 }
+
+// usesAll reports whether an undefined value anywhere in the function's input is an error.
+func (p plugin) usesAll() bool { return p.traits&(Selective|AcceptsUndefined|InspectsType) == 0 }
 
 func joinTraits(traits []Trait) (all Trait) {
 	for _, trait := range traits {
