@@ -60,6 +60,8 @@ type Controller interface {
 	Send(ctx context.Context, call *wire.Call) (*value.Dict, error)
 	// Dispatch runs another action or module, native or not, by name, as if the task had named it.
 	Dispatch(ctx context.Context, name string, args *value.Dict) (*value.Dict, error)
+	// Defaults returns the module_defaults in force for another module.
+	Defaults(name string) (*value.Dict, error)
 	// Start is Dispatch as a background job with a time limit, so the result holds ansible_job_id.
 	// An action, and anything in check mode, runs to its end instead.
 	Start(ctx context.Context, name string, args *value.Dict, limit time.Duration) (*value.Dict, error)

@@ -62,7 +62,33 @@ func runService(ctx context.Context, t *Task) (*value.Dict, error) {
 	default:
 		return t.Dispatch(ctx, use, t.Args)
 	}
+	for _, manager := range []string{"systemd", "sysvinit"} {
+		if err := addManagerDefaults(ctx, t, manager); err != nil {
+			return nil, err
+		}
+	}
 	return t.Send(ctx, t.NewCall("service", t.Args))
+}
+
+// addManagerDefaults lays a manager's module_defaults under a service task's arguments, if the host has that manager.
+func addManagerDefaults(ctx context.Context, t *Task, manager string) error {
+	defaults, err := t.Defaults("ansible.legacy." + manager)
+	if err != nil || defaults.Len() == 0 {
+		return err
+	}
+	if t.Args.Text("use") == "" {
+		// Only here is it worth a round trip to learn the manager beforehand.
+		result, err := t.Send(ctx, t.NewCall("setup", value.DictOf("gather_subset", "!all,!min,service_mgr")))
+		if err != nil {
+			return err
+		}
+		t.Args.Set("use", result.Dict("ansible_facts").Text("ansible_service_mgr"))
+	}
+	if t.Args.Text("use") == manager {
+		defaults.Update(t.Args)
+		t.Args = defaults
+	}
+	return nil
 }
 
 // sendWithInterpreter runs a module that describes or uses the host's Python, and tells it which that is.

@@ -106,6 +106,14 @@ func (p *pass) Dispatch(ctx context.Context, name string, args *value.Dict) (*va
 	return p.invoke(ctx, module, withDefaults)
 }
 
+func (p *pass) Defaults(name string) (*value.Dict, error) {
+	module, err := p.Router.Resolve(name, nil, p.task.ActionAt)
+	if err != nil {
+		return nil, err
+	}
+	return p.moduleDefaults(module)
+}
+
 func (p *pass) Connection() (remote.Runner, remote.Target, error) {
 	p.Scope.Blocking()
 	if p.target == nil {

@@ -92,6 +92,18 @@
     - name: the manager's own options pass through
       service: {name: nap, state: started, daemon_reload: true}
       ignore_errors: true
+    - name: the manager's module_defaults apply, under the task's own arguments
+      service: {state: stopped}
+      module_defaults:
+        systemd: {name: nap, state: started}
+        sysvinit: {name: old, enabled: true}
+      ignore_errors: true
+    - name: and so do those of a manager that is named
+      service: {use: sysvinit, state: stopped}
+      module_defaults:
+        systemd: {name: nap}
+        sysvinit: {name: old}
+      ignore_errors: true
     - name: start a script
       sysvinit: {name: old, state: started, enabled: true, runlevels: [2, 3]}
       <<: *thrice
