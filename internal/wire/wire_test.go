@@ -29,7 +29,7 @@ func (c *countedConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-func connect(t *testing.T, server *Server) (*Client, *countedConn) {
+func connect(t testing.TB, server *Server) (*Client, *countedConn) {
 	near, far := net.Pipe()
 	go server.Serve(t.Context(), far, far) //nolint:errcheck // the client's view is what is tested
 	t.Cleanup(func() { near.Close() })
@@ -206,4 +206,19 @@ func FuzzDecode(f *testing.F) {
 			require.Equal(t, value.Repr(v), value.Repr((&decoder{rest: again.buf}).value(0)))
 		}
 	})
+}
+
+// BenchmarkCall times one task's round trip, both codecs included, with no network and no module.
+func BenchmarkCall(b *testing.B) {
+	client, _ := connect(b, &Server{Handle: func(_ context.Context, call *Call) *value.Dict {
+		return value.DictOf("changed", true, "args", call.Args)
+	}})
+	args, _ := value.ParseJSON(sample)
+	call := &Call{Module: "command", Args: args.(*value.Dict)}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := client.Call(b.Context(), call); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

@@ -117,3 +117,22 @@ func TestErrorsNameTheLineAndTheCause(t *testing.T) {
 		assert.ErrorContains(t, err, c.says)
 	}
 }
+
+func BenchmarkLoadTasks(b *testing.B) {
+	tasks := bytes.Repeat([]byte(`
+- name: Write the unit
+  template:
+    src: "{{ item }}.j2"
+    dest: /etc/systemd/system/{{ item }}
+    mode: 0644
+  loop: [kubelet.service, etcd.service]
+  when: inventory_hostname in groups['nodes']
+`), 100)
+	b.SetBytes(int64(len(tasks)))
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Load(tasks, "tasks.yml"); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
