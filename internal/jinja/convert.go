@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -84,7 +83,7 @@ func stringList(texts []string) *value.List {
 func Len(v any) (int, error) {
 	switch v := v.(type) {
 	case string:
-		return utf8.RuneCountInString(v), nil
+		return value.TextLength(v), nil
 	case value.Bytes:
 		return len(v), nil
 	case *value.List:
