@@ -46,7 +46,7 @@ func random(c *jinja.Call, in any) (any, error) {
 		return randomInRange(source, big.NewInt(int64(start)), end, cmp.Or(step, 1))
 	case jinja.Range:
 		if end.Len() > 0 && start == 0 && step == 0 {
-			return end.Start + source.Below(end.Len())*end.Step, nil
+			return randomInRange(source, big.NewInt(int64(end.Start)), big.NewInt(int64(end.Stop)), end.Step)
 		}
 	}
 	items, err := jinja.Iterate(in)
