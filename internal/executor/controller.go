@@ -107,6 +107,9 @@ func (p *pass) Dispatch(ctx context.Context, name string, args *value.Dict) (*va
 }
 
 func (p *pass) Defaults(name string) (*value.Dict, error) {
+	if len(p.task.ModuleDefaults) == 0 {
+		return value.NewDict(0), nil // most tasks, which are spared the search for the module
+	}
 	module, err := p.Router.Resolve(name, nil, p.task.ActionAt)
 	if err != nil {
 		return nil, err
