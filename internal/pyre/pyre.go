@@ -12,9 +12,10 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"github.com/gplay-project/gplay/internal/value"
 )
 
 // Flags are Python's, with the same values.
@@ -140,19 +141,10 @@ func (re *Regexp) FullMatch(s string) *Match { return re.first(s, whole) }
 
 // linearFor returns the pattern on Go's engine, if that gives Python's answer for s.
 func (re *Regexp) linearFor(s string, how anchoring) *regexp.Regexp {
-	if re.usesDollar && strings.HasSuffix(s, "\n") || re.usesUnicodeClass && !isASCII(s) {
+	if re.usesDollar && strings.HasSuffix(s, "\n") || re.usesUnicodeClass && value.ASCIIPrefix(s) < len(s) {
 		return nil
 	}
 	return re.linear[how]()
-}
-
-func isASCII(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 func (re *Regexp) first(s string, how anchoring) *Match {
