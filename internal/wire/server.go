@@ -12,8 +12,12 @@ import (
 	"github.com/gplay-project/gplay/internal/value"
 )
 
-// How long cancelled calls are given to clean up once the stream has ended.
-const shutdownGrace = 5 * time.Second
+const (
+	// How long cancelled calls are given to clean up once the stream has ended.
+	shutdownGrace = 5 * time.Second
+	// sshd notices that a peer is gone only when it has something to send, or else after hours.
+	heartbeatInterval = 15 * time.Second
+)
 
 // Server is the agent's end of a stream.
 type Server struct {
@@ -38,6 +42,7 @@ func (s *Server) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
 	s.out.w, s.sources = w, map[string]string{}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
+	go s.beat(ctx)
 	s.running.Add(1)
 	go func() {
 		in := bufio.NewReaderSize(r, 16<<10)
@@ -66,6 +71,21 @@ func (s *Server) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
 		return err
 	}
 	return nil
+}
+
+// beat keeps a trickle going to the controller, so that TCP ends the stream if that has vanished.
+// A time limit of our own would also end the tasks of a controller that is only suspended.
+func (s *Server) beat(ctx context.Context) {
+	tick := time.NewTicker(heartbeatInterval)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+			s.out.signal(kindPong, 0)
+		}
+	}
 }
 
 func (s *Server) receive(ctx context.Context, f frame) error {

@@ -3,9 +3,11 @@
 package faults
 
 import (
+	"os/exec"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -162,6 +164,23 @@ func TestSSHDDiesBetweenTasks(t *testing.T) {
 	printed, status := wait()
 	assert.Zero(t, status, "the next task logs in anew: %s", printed)
 	h.assertState(1)
+}
+
+// Nothing from the controller arrives any more, so the host must find out by itself that it is alone.
+func TestHostIsCutOffInATask(t *testing.T) {
+	h := newHost(t)
+	h.root("sysctl -qw net.ipv4.tcp_retries2=3") // TCP gives up in seconds, not in a quarter of an hour
+	defer h.root("sysctl -qw net.ipv4.tcp_retries2=15")
+	wait := h.startHeld("--ssh-extra-args", "-o ServerAliveInterval=1")
+	port := h.root(`tr '\0' '\n' < "/proc/$(pgrep -o -u guest -f gplay-[a]gent)/environ" | awk '/^SSH_CLIENT=/ { print $2 }'`)
+	printed, err := exec.Command(hostsProgram, "exec", "ip", "rule", "add", "ipproto", "tcp", "sport", port, "blackhole").CombinedOutput()
+	require.NoError(t, err, string(printed))
+	said, status := wait()
+	assert.Equal(t, statusUnreachable, status)
+	assert.Contains(t, said, "the host has been silent")
+	h.assertState(0)
+	h.root("rm /srv/control/hold")
+	h.converges()
 }
 
 func TestRootsAgentIsKilled(t *testing.T) {
