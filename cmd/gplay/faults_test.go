@@ -141,6 +141,35 @@ func TestFaultInATask(t *testing.T) {
 	})
 }
 
+// These tasks run a program on a file that has a name, which a killed agent cannot remove itself.
+func TestFaultWhileATemporaryFileIsInUse(t *testing.T) {
+	t.Parallel()
+	const held = "#!/bin/sh\nprintf %200000s .; echo $$ > $CONTROL/child; while [ -e $CONTROL/hold ]; do sleep 0.02; done\n"
+	for name, task := range map[string]string{
+		"script":   "script: library/held",
+		"module":   "held: {}",
+		"validate": "copy: {content: new, dest: ~/managed/small, validate: 'sh {{ playbook_dir }}/library/held %s'}",
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachFault(t, func(t *testing.T, r *rig, f fault) {
+				require.NoError(t, os.Mkdir(r.path("library"), 0o755))
+				require.NoError(t, os.WriteFile(r.path("library/held"), []byte(held), 0o755))
+				require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook+"  pre_tasks:\n    - shell: echo $PPID > $CONTROL/agent\n    - "+task), 0o644))
+				r.hold()
+				run := r.start(f.args...)
+				r.awaitHeldTask()
+				require.NotEmpty(t, r.litter())
+				f.inflict(r, run)
+				f.assertEnd(t, run)
+				r.letGo()
+				eventually(t, func() bool { return len(r.litter()) == 0 })
+				assert.Equal(t, "1", r.managed("small"))
+				require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook), 0o644))
+			})
+		})
+	}
+}
+
 func TestFaultInAnUpload(t *testing.T) {
 	eachFault(t, func(t *testing.T, r *rig, f fault) {
 		f.assertEnd(t, r.inflictAfter(largeSize/2, f))

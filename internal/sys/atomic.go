@@ -42,6 +42,7 @@ type Replacement struct {
 	folder       string // where the content is staged
 	name         string // empty while the content has none
 	closed       bool
+	removeFolder func() // set once the name is to last more than a moment
 }
 
 // NewReplacement starts replacing the file at path. The caller must call Discard in the end.
@@ -67,6 +68,7 @@ func (r *Replacement) open(folder string) (err error) {
 	if err := r.chooseName(); err != nil {
 		return err
 	}
+	r.watch()
 	if r.file, err = os.OpenFile(r.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
 		r.Discard()
 	}
@@ -83,6 +85,13 @@ func (r *Replacement) chooseName() error {
 	return err
 }
 
+// watch has the private folder removed even if this process is killed.
+func (r *Replacement) watch() {
+	if r.removeFolder == nil {
+		r.removeFolder = Temporary(Dir(r.name))
+	}
+}
+
 // blame puts the target in an error, in place of a staging name that means nothing to the user.
 func (r *Replacement) blame(err error) error {
 	var errno syscall.Errno
@@ -97,8 +106,16 @@ func (r *Replacement) Write(data []byte) (int, error) {
 	return n, r.blame(err)
 }
 
-// Staged ends the writing and returns a path at which the new content can be read.
+// Staged ends the writing and returns a path at which another program can use the new content.
 func (r *Replacement) Staged() (string, error) {
+	staged, err := r.stage()
+	if err == nil {
+		r.watch()
+	}
+	return staged, err
+}
+
+func (r *Replacement) stage() (string, error) {
 	if r.closed {
 		return r.name, nil
 	}
@@ -116,9 +133,9 @@ func (r *Replacement) Staged() (string, error) {
 }
 
 // Commit puts the new content in place. If prepare is not nil, it first gets the staged file,
-// to validate it or to change its owner and mode. An error leaves the old file as it was.
+// to change its owner and mode. An error leaves the old file as it was.
 func (r *Replacement) Commit(prepare func(staged string) error) error {
-	staged, err := r.Staged()
+	staged, err := r.stage()
 	if err != nil {
 		return err
 	}
@@ -147,11 +164,13 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 // Discard removes what is staged. It is needed after Commit too.
 func (r *Replacement) Discard() {
 	r.file.Close()
-	if r.name != "" {
+	if r.removeFolder != nil {
+		r.removeFolder()
+	} else if r.name != "" {
 		_ = syscall.Unlink(r.name)
 		_ = syscall.Rmdir(Dir(r.name))
-		r.name = ""
 	}
+	r.name, r.removeFolder = "", nil
 }
 
 // inheritMetadata gives staged the metadata of the file at old, or that of a new file.

@@ -19,12 +19,12 @@ func JobDir(env Environ, configured string) string {
 }
 
 // WriteProgram stores content as an executable file in a new private directory, on a file
-// system that allows execution. The caller removes that directory.
-func WriteProgram(name string, content io.Reader) (path string, err error) {
+// system that allows execution. The caller must call remove in the end.
+func WriteProgram(name string, content io.Reader) (path string, remove func(), err error) {
 	// The start of the content is what each place is tried with, since a full disk still takes an empty file.
 	start, err := io.ReadAll(io.LimitReader(content, 1<<20))
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	var refusals []error
 	for _, parent := range []string{os.TempDir(), os.Getenv("HOME"), "/var/tmp", "/dev/shm", "/run"} {
@@ -33,21 +33,22 @@ func WriteProgram(name string, content io.Reader) (path string, err error) {
 			refusals = append(refusals, err)
 			continue
 		}
-		path = filepath.Join(dir, name)
+		path, remove = filepath.Join(dir, name), Temporary(dir)
 		if err = fillProgram(path, bytes.NewReader(start)); err == nil {
 			err = unix.Access(path, unix.X_OK)
 		}
 		if err != nil {
-			os.RemoveAll(dir)
+			remove()
 			refusals = append(refusals, fmt.Errorf("%s: %w", parent, err))
 			continue
 		}
 		if err = fillProgram(path, content); err != nil {
-			os.RemoveAll(dir)
+			remove()
+			return "", nil, err
 		}
-		return path, err
+		return path, remove, nil
 	}
-	return "", fmt.Errorf("no temporary directory allows writing and running a program: %w", errors.Join(refusals...))
+	return "", nil, fmt.Errorf("no temporary directory allows writing and running a program: %w", errors.Join(refusals...))
 }
 
 func fillProgram(path string, content io.Reader) error {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,10 +25,10 @@ case "$1" in *assword*) printf '%s\n' "$GPLAY_SSH_PASSWORD" ;; *) exit 1 ;; esac
 
 // systemSSH runs the system's ssh once for each command, which means once for each agent.
 type systemSSH struct {
-	argv    []string
-	address string
-	env     sys.Environ
-	askPass string
+	argv          []string
+	address       string
+	env           sys.Environ
+	removeAskPass func() // nil without a password
 }
 
 func newSystemSSH(to Endpoint, args []string, c *config) (Conn, error) {
@@ -47,19 +46,21 @@ func newSystemSSH(to Endpoint, args []string, c *config) (Conn, error) {
 		conn.argv = append(conn.argv, "-o", "PasswordAuthentication=no", "-o", "KbdInteractiveAuthentication=no")
 		return conn, nil
 	}
-	if conn.askPass, err = sys.WriteProgram("askpass", strings.NewReader(askPass)); err != nil {
+	askPassPath, remove, err := sys.WriteProgram("askpass", strings.NewReader(askPass))
+	if err != nil {
 		return nil, err
 	}
+	conn.removeAskPass = remove
 	conn.argv = append(conn.argv, "-o", "NumberOfPasswordPrompts=1")
-	conn.env = conn.env.With("SSH_ASKPASS="+conn.askPass, "SSH_ASKPASS_REQUIRE=force", "GPLAY_SSH_PASSWORD="+to.Password)
+	conn.env = conn.env.With("SSH_ASKPASS="+askPassPath, "SSH_ASKPASS_REQUIRE=force", "GPLAY_SSH_PASSWORD="+to.Password)
 	return conn, nil
 }
 
 func (s *systemSSH) Alive(context.Context) bool { return true }
 
 func (s *systemSSH) Close() {
-	if s.askPass != "" {
-		os.RemoveAll(filepath.Dir(s.askPass))
+	if s.removeAskPass != nil {
+		s.removeAskPass()
 	}
 }
 

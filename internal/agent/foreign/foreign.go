@@ -91,11 +91,11 @@ func runProgram(ctx context.Context, call *wire.Call, env sys.Environ) (sys.Outc
 			argsText += key + "=" + shlex.Quote(value.Str(v)) + " "
 		}
 	}
-	path, err := sys.WriteProgram(filepath.Base(call.Foreign.Path), strings.NewReader(text))
+	path, remove, err := sys.WriteProgram(filepath.Base(call.Foreign.Path), strings.NewReader(text))
 	if err != nil {
 		return sys.Outcome{}, err
 	}
-	defer os.RemoveAll(filepath.Dir(path))
+	defer remove()
 	argv = append(argv, path)
 	if call.Foreign.Style != wire.JSONInline {
 		if err := os.WriteFile(path+".args", []byte(argsText), 0o600); err != nil {

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -52,11 +51,11 @@ func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, 
 		return nil, err
 	}
 	defer content.Close()
-	path, err := sys.WriteProgram(t.Files[0].Name, content)
+	path, remove, err := sys.WriteProgram(t.Files[0].Name, content)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(filepath.Dir(path))
+	defer remove()
 
 	// A shell reads the line, so a script needs no #! and its arguments may hold redirections.
 	line := strings.Join([]string{args.Executable, shlex.Quote(path), args.FreeForm}, " ")

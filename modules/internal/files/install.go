@@ -33,8 +33,8 @@ func (o *writeOptions) replace(ctx context.Context, t *kit.Task, path, backupOf 
 	if o.Validate != "" && !strings.Contains(o.Validate, "%s") {
 		return "", kit.Failf("validate must contain %%s: %s", o.Validate)
 	}
-	err = o.Write(ctx, t, path, content, func(staged string) error {
-		if err := o.validate(ctx, t, staged, result); err != nil || !o.Backup {
+	err = o.Write(ctx, t, path, content, func(replacement *sys.Replacement) error {
+		if err := o.validate(ctx, t, replacement, result); err != nil || !o.Backup {
 			return err
 		}
 		if backup, err = sys.Backup(backupOf); err != nil {
@@ -45,13 +45,17 @@ func (o *writeOptions) replace(ctx context.Context, t *kit.Task, path, backupOf 
 	return backup, err
 }
 
-func (o *writeOptions) validate(ctx context.Context, t *kit.Task, staged string, result kit.Result) error {
+func (o *writeOptions) validate(ctx context.Context, t *kit.Task, replacement *sys.Replacement, result kit.Result) error {
 	if o.Validate == "" {
 		return nil
 	}
 	argv, err := shlex.Split(o.Validate)
 	if err != nil || len(argv) == 0 {
 		return kit.Failf("validate is not a command line: %v", err)
+	}
+	staged, err := replacement.Staged()
+	if err != nil {
+		return err
 	}
 	for i, word := range argv {
 		// The path goes in after the splitting, so that blanks and quotes in it do no harm.

@@ -59,9 +59,9 @@ func (d *AttributeDiff) Value(header string) map[string]any {
 }
 
 // Write replaces the file at path atomically. The new content never shows under a wider mode
-// or another owner than the options ask for. If validate is not nil, it gets the staged file and
-// can refuse it. Write does not look at check mode, and Apply must follow, to set the flags.
-func (o *FileOptions) Write(ctx context.Context, t *Task, path string, content io.Reader, validate func(staged string) error) error {
+// or another owner than the options ask for. If validate is not nil, it gets the finished content
+// and can refuse it. Write does not look at check mode, and Apply must follow, to set the flags.
+func (o *FileOptions) Write(ctx context.Context, t *Task, path string, content io.Reader, validate func(*sys.Replacement) error) error {
 	replacement, err := sys.NewReplacement(path, o.MayOverwrite(t))
 	if errors.Is(err, fs.ErrPermission) {
 		return Failf("Destination %s not writable: %s", sys.Dir(path), sys.ErrorText(err))
@@ -83,14 +83,14 @@ func (o *FileOptions) MayOverwrite(t *Task) bool {
 }
 
 // Commit is the last step of Write, for a caller that fills the replacement itself.
-func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Replacement, validate func(staged string) error) error {
+func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Replacement, validate func(*sys.Replacement) error) error {
 	return OSError(replacement.Commit(func(staged string) error {
 		withoutFlags := *o
 		withoutFlags.Attributes = "" // an immutable file cannot be renamed
 		if _, err := withoutFlags.Apply(ctx, t, staged, nil); err != nil || validate == nil {
 			return err
 		}
-		return validate(staged)
+		return validate(replacement)
 	}))
 }
 

@@ -252,7 +252,7 @@ func (d *download) spool(body io.Reader) (*os.File, error) {
 	return d.t.Spool(body)
 }
 
-func (d *download) backUp(string) error {
+func (d *download) backUp(*sys.Replacement) error {
 	if !d.Backup {
 		return nil
 	}

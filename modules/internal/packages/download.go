@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -55,7 +56,7 @@ func scratchFile(t *kit.Task, content io.Reader, suffix string) (path string, di
 	if err != nil {
 		return "", nil, kit.OSError(err)
 	}
-	discard = func() { os.Remove(file.Name()) }
+	discard = sys.Temporary(file.Name())
 	_, err = io.Copy(file, content)
 	if err = errors.Join(err, file.Close()); err != nil {
 		discard()
