@@ -104,6 +104,12 @@
         systemd: {name: nap}
         sysvinit: {name: old}
       ignore_errors: true
+    - name: "prepare: a unit that may start less often than gplay can restart it"
+      shell: |
+        printf '[Unit]\nStartLimitBurst=2\nStartLimitIntervalSec=500ms\n[Service]\nExecStart=/bin/sleep 1000\n' >/lib/systemd/system/limited.service
+    - name: restart it again and again
+      service: {name: limited, state: restarted}
+      loop: [1, 2, 3, 4, 5, 6]
     - name: start a script
       sysvinit: {name: old, state: started, enabled: true, runlevels: [2, 3]}
       <<: *thrice
