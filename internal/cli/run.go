@@ -153,7 +153,8 @@ func (in *invocation) connectionPasswords(ctx context.Context) (login string, er
 
 func newPool(ctx context.Context, in *invocation, p *project.Project) *remote.Pool {
 	return remote.NewPool(remote.Options{
-		Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) },
+		Pacing: in.settings.Pacing,
+		Warn:   func(message string) { p.Warn(&diag.Error{Msg: message}) },
 		Passphrase: func(keyFile string) (string, error) {
 			return in.askPassword(ctx, "Enter passphrase for key '"+keyFile+"': ")
 		},

@@ -99,6 +99,8 @@ func TestRefusals(t *testing.T) {
 	for text, message := range map[string]string{
 		"forks = 1":                        "a setting stands before any section",
 		"[defaults]\nforks":                "expected 'key = value'",
+		"[gplay]\npacing = -1":             "must be a number from 0 to 1000",
+		"[gplay]\npacing = nan":            "must be a number from 0 to 1000",
 		"[defaults]\nforks = many":         "must be a whole number",
 		"[defaults]\nforks = 1\nforks = 2": "another value on line 2",
 		"[gplay]\nstrikt = true":           "has no setting 'strikt'",

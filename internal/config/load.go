@@ -100,7 +100,7 @@ func (s *Settings) fill(file iniFile, env sys.Environ) error {
 		}
 		for variable := range strings.SplitSeq(tag.Get("env"), ",") {
 			// As in Ansible, a number that is set to nothing is not set.
-			if v, ok := env.Lookup(variable); ok && variable != "" && (v != "" || target.Field(i).Kind() != reflect.Int) {
+			if v, ok := env.Lookup(variable); ok && variable != "" && (v != "" || !target.Field(i).CanInt() && !target.Field(i).CanFloat()) {
 				text, set, name, at, base = v, true, variable, diag.Pos{}, ""
 			}
 		}
@@ -135,6 +135,13 @@ func assign(field reflect.Value, tag reflect.StructTag, text string, resolve fun
 			return fmt.Errorf("must be a whole number, not %q", text)
 		}
 		field.SetInt(int64(n))
+	case reflect.Float64:
+		const largestFactor = 1000
+		factor, err := strconv.ParseFloat(text, 64)
+		if inRange := factor >= 0 && factor <= largestFactor; err != nil || !inRange {
+			return fmt.Errorf("must be a number from 0 to %d, not %q", largestFactor, text)
+		}
+		field.SetFloat(factor)
 	case reflect.Slice:
 		separator := ","
 		if kind == "paths" {

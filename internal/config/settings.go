@@ -161,6 +161,7 @@ type Settings struct {
 	TeardownNames []string `ini:"gplay.teardown_names" env:"GPLAY_TEARDOWN_NAMES" default:"reset,remove,uninstall,cleanup,teardown"`
 	HaltWhen      string   `ini:"gplay.halt_when" env:"GPLAY_HALT_WHEN"`
 	FailFast      bool     `ini:"gplay.fail_fast" env:"GPLAY_FAIL_FAST"`
+	Pacing        float64  `ini:"gplay.pacing" env:"GPLAY_PACING" default:"1"`
 	AnsiblePython string   `ini:"gplay.ansible_python" env:"GPLAY_ANSIBLE_PYTHON"`
 	PythonModules []string `ini:"gplay.python_modules" env:"GPLAY_PYTHON_MODULES"`
 	LiveStatus    bool     `ini:"gplay.live_status" env:"GPLAY_LIVE_STATUS" default:"true"`

@@ -15,8 +15,10 @@ import (
 // maxHandovers limits how often a call that has not started is offered to a new agent.
 const maxHandovers = 4
 
-// Options configures a Pool. Any field may be nil.
+// Options configures a Pool. Any field may be left out.
 type Options struct {
+	// Pacing stretches the short waits around services. One keeps them as they are, and zero drops them.
+	Pacing float64
 	// Warn receives what the user should know although no task fails for it.
 	Warn func(message string)
 	// Passphrase asks the user for the passphrase of a private key. Without it, such keys are passed over.
@@ -32,6 +34,7 @@ type Pool struct {
 	options Options
 	dialer  *transport.Dialer
 	here    *agent.Host
+	pacer   pacer
 
 	mu    sync.Mutex
 	hosts map[Login]*host
@@ -43,6 +46,7 @@ func NewPool(options Options) *Pool {
 		options: options,
 		dialer:  &transport.Dialer{Warn: options.Warn, Passphrase: options.Passphrase, Confirm: options.Confirm},
 		here:    agent.NewHost(),
+		pacer:   pacer{factor: options.Pacing},
 		hosts:   map[Login]*host{},
 	}
 }
@@ -72,6 +76,11 @@ func (p *Pool) host(login Login) *host {
 
 // Run implements Runner.
 func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *value.Dict, err error) {
+	activity := activityOf(call)
+	if err := p.pacer.await(ctx, activity); err != nil {
+		return nil, explainStop(err, stoppedBeforeTask)
+	}
+	defer func() { p.pacer.note(activity, result) }()
 	if to = to.normalized(); to.Local && to.Become.Method == "" {
 		result, err = WithTimeout(ctx, call, func(ctx context.Context) (*value.Dict, error) { return p.runHere(ctx, call) })
 	} else {
