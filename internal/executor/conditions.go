@@ -200,6 +200,10 @@ func (p *pass) judge() {
 		p.giveUp("failed_when", unknown)
 	} else {
 		p.Data.Set("failed", false)
+		if exception := p.Data.Get("exception"); exception != nil && p.Level.FailuresHaveException {
+			p.Data.Delete("exception")
+			p.Data.Set("failed_when_suppressed_exception", exception)
+		}
 	}
 	p.Data.Set("failed_when_result", p.Data.Get("failed"))
 }

@@ -204,7 +204,17 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	if p.showsInvocation() {
 		p.addInvocation(result)
 	}
+	p.addException()
 	return nil
+}
+
+// noTraceback is the exception of a failure that has no traceback to show.
+const noTraceback = "(traceback unavailable)"
+
+func (p *pass) addException() {
+	if p.Level.FailuresHaveException && p.Data.Flag("failed") && !p.Data.Has("exception") {
+		p.Data.Set("exception", noTraceback)
+	}
 }
 
 // fatalError marks an error from inside an action that ends the task at once, as a failure to
@@ -219,7 +229,7 @@ func (p *pass) fail(err error) *Pass {
 	p.Err, p.Raised, p.Effects.Shown, p.sent = err, true, false, sentCall{}
 	p.Data = value.DictOf("failed", true, "msg", p.describe(err))
 	if p.badArgs && errors.Is(err, jinja.ErrDivisionByZero) { // Ansible takes this for a crash, which does not end a loop
-		p.Data.Set("exception", "(traceback unavailable)")
+		p.Data.Set("exception", noTraceback)
 	}
 	if kept != nil {
 		p.Data.Set("timedout", kept)
@@ -265,6 +275,7 @@ func (p *pass) isNoLog() bool {
 // finish reads the status off the result.
 func (p *pass) finish() *Pass {
 	k := Keywords{Scope: p.Scope}
+	p.addException()
 	p.NoLog = p.isNoLog() || p.Censored
 	p.Changed, p.Result.Shown, p.Ignored = p.Data.Flag("changed"), p.Effects.Shown, false
 	switch {

@@ -17,7 +17,8 @@ const loopResults = "results"
 // commonFields can be in the result of any task.
 var commonFields = strings.Fields(`changed failed skipped unreachable msg skip_reason skipped_reason false_condition
 	attempts retries warnings deprecations diff exception invocation failed_when_result changed_when_result timedout
-	ansible_facts module_stdout module_stderr rc ansible_job_id results_file started finished censored`)
+	ansible_facts module_stdout module_stderr rc ansible_job_id results_file started finished censored
+	failed_when_suppressed_exception`)
 
 // ResultFields lists every top-level key that a module's result can have. It is nil if that is not known.
 func ResultFields(module routing.Module) []string {
