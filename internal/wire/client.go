@@ -238,6 +238,9 @@ func (c *Client) sendSources(foreign *Foreign) error {
 
 // receive never blocks. It passes over frames for calls and files that have ended.
 func (c *Client) receive(f frame) error {
+	if f.kind == kindHeartbeat {
+		return nil
+	}
 	c.heard.Add(1)
 	switch f.kind {
 	case kindResult, kindStale, kindOutput:

@@ -38,6 +38,7 @@ const (
 	kindFileAck   // id: an open file, one chunk of which has been read
 	kindFileClose // id: an open file
 	kindPong
+	kindHeartbeat // unasked, so it does not show that the agent still hears
 )
 
 // A stream has at most windowChunks chunks under way. So it takes constant memory, and a
@@ -60,7 +61,7 @@ func readFrame(r *bufio.Reader) (frame, error) {
 	}
 	f := frame{kind: kind(header[0]), id: binary.BigEndian.Uint32(header[1:])}
 	size := int(binary.BigEndian.Uint32(header[5:]))
-	if f.kind < kindCall || f.kind > kindPong {
+	if f.kind < kindCall || f.kind > kindHeartbeat {
 		return f, fmt.Errorf("%w: it begins with %q", ErrMalformed, header)
 	}
 	if size > maxFrame {

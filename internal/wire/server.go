@@ -74,7 +74,7 @@ func (s *Server) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
 }
 
 // beat keeps a trickle going to the controller, so that TCP ends the stream if that has vanished.
-// A time limit of our own would also end the tasks of a controller that is only suspended.
+// A time limit of our own would also end the tasks of a controller that Ctrl-Z has stopped.
 func (s *Server) beat(ctx context.Context) {
 	tick := time.NewTicker(heartbeatInterval)
 	defer tick.Stop()
@@ -83,7 +83,7 @@ func (s *Server) beat(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
-			s.out.signal(kindPong, 0)
+			s.out.signal(kindHeartbeat, 0)
 		}
 	}
 }

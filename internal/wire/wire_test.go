@@ -124,6 +124,19 @@ func TestStuckAgentIsGivenUp(t *testing.T) {
 	})
 }
 
+func TestAgentThatHearsNothingBeatsOnAndIsGivenUp(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		near, far := net.Pipe()
+		silence, _ := net.Pipe()
+		defer silence.Close()
+		output := &countedConn{Conn: far}
+		go (&Server{}).Serve(t.Context(), silence, output) //nolint:errcheck // the client's view is what is tested
+		_, err := NewClient(bufio.NewReader(near), io.Discard, func() { near.Close() }, nil).Call(t.Context(), &Call{})
+		assert.ErrorIs(t, err, errSilent)
+		assert.GreaterOrEqual(t, output.written.Load(), int64(10*headerSize))
+	})
+}
+
 func TestLongCallIsNotGivenUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		client, _ := connect(t, &Server{Handle: func(context.Context, *Call) *value.Dict {
