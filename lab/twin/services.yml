@@ -104,12 +104,22 @@
         systemd: {name: nap}
         sysvinit: {name: old}
       ignore_errors: true
-    - name: "prepare: a unit that may start less often than gplay can restart it"
+    - name: "prepare: units that may start less often than gplay can restart them"
       shell: |
-        printf '[Unit]\nStartLimitBurst=2\nStartLimitIntervalSec=500ms\n[Service]\nExecStart=/bin/sleep 1000\n' >/lib/systemd/system/limited.service
-    - name: restart it again and again
+        unit() { printf '[Unit]\nStartLimitBurst=2\nStartLimitIntervalSec=%s\n[Service]\nExecStart=%s\n' "$2" "$3" >/lib/systemd/system/$1.service; }
+        unit limited 500ms '/bin/sleep 1000'
+        unit unclean 500ms '/bin/sh -c "trap \"exit 143\" TERM; sleep 1000 & wait"'
+        unit rationed 1h '/bin/sleep 1000'
+    - name: restart one again and again
       service: {name: limited, state: restarted}
       loop: [1, 2, 3, 4, 5, 6]
+    - name: restart one that exits with an error when it is stopped
+      service: {name: unclean, state: restarted}
+      loop: [1, 2, 3, 4, 5, 6]
+    - name: a limit that is meant for an hour holds
+      service: {name: rationed, state: restarted}
+      loop: [1, 2, 3]
+      ignore_errors: true
     - name: start a script
       sysvinit: {name: old, state: started, enabled: true, runlevels: [2, 3]}
       <<: *thrice

@@ -165,8 +165,8 @@ func (u *unit) change(ctx context.Context, verb string) error {
 		return nil
 	}
 	outcome, err := u.ask(ctx, verb)
-	if err == nil && outcome.Status != 0 && (verb == "start" || verb == "restart") && u.liftStartLimit(ctx) {
-		outcome, err = u.ask(ctx, verb)
+	if err == nil && outcome.Status != 0 && (verb == "start" || verb == "restart") && u.metShortStartLimit(ctx) {
+		outcome, err = u.startPastLimit(ctx)
 	}
 	switch {
 	case err != nil || outcome.Status == 0:
@@ -175,22 +175,6 @@ func (u *unit) change(ctx context.Context, verb string) error {
 		return missingService(u.name)
 	}
 	return kit.Failf("Unable to %s service %s: %s", verb, u.name, outcome.Stdout+outcome.Stderr)
-}
-
-// liftStartLimit reports whether systemd has refused the unit for starting too often, and forgets
-// those starts if so. Restarts that Ansible spreads over minutes come within seconds here.
-func (u *unit) liftStartLimit(ctx context.Context) bool {
-	shown, err := u.ask(ctx, "show")
-	// Old releases call the result "start-limit", and later ones "start-limit-hit".
-	if err != nil || !strings.HasPrefix(parseProperties(shown.Stdout).Text("Result"), "start-limit") {
-		return false
-	}
-	reset, err := u.ask(ctx, "reset-failed")
-	if err != nil || reset.Status != 0 {
-		return false
-	}
-	u.Warnf("systemd refused to start %s again so soon, so gplay reset its count of starts", u.name)
-	return true
 }
 
 func (u *unit) mask(ctx context.Context, wanted bool) error {
