@@ -82,10 +82,7 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	if err := p.CheckInventory(); err != nil {
 		return Summary{}, err
 	}
-	pool := remote.NewPool(remote.Options{
-		Pacing: p.Settings.Pacing,
-		Warn:   func(message string) { p.Warn(&diag.Error{Msg: message}) },
-	})
+	pool := remote.NewPool(remote.Options{Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) }})
 	defer pool.Close()
 	watcher.summary.ExitStatus, err = scheduler.New(p, scheduler.Options{Runner: pool, Observer: watcher}).Playbooks(ctx, playbooks)
 	return watcher.summary, err

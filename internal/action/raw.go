@@ -29,24 +29,21 @@ func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	keywords := t.NewCall("raw", nil)
 	if target.Local {
 		command = "cd " + shlex.Quote(t.BaseDir()) + " 2>/dev/null; " + command
 	}
-	result, err := remote.WithTimeout(ctx, keywords, func(ctx context.Context) (*value.Dict, error) {
-		outcome, err := runner.Raw(ctx, target, command)
-		return value.DictOf("changed", true, "rc", outcome.Status, "stdout", outcome.Stdout, "stderr", outcome.Stderr), err
-	})
+	outcome, err := runner.Raw(ctx, target, command)
 	if err != nil {
 		return nil, err
 	}
+	result := value.DictOf("changed", true, "rc", outcome.Status, "stdout", outcome.Stdout, "stderr", outcome.Stderr)
 	remote.AddLines(result)
-	if len(keywords.Env) > 0 {
+	if len(t.NewCall("raw", nil).Env) > 0 {
 		const warning = "raw module does not support the environment keyword"
 		result.Set("warnings", value.NewList(warning))
 		t.Environment().Warn(warning)
 	}
-	if status, _ := result.Get("rc").(int); status != 0 {
+	if outcome.Status != 0 {
 		return result, errors.New("non-zero return code")
 	}
 	return result, nil

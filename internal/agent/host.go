@@ -25,7 +25,7 @@ func NewHost() *Host { return &Host{} }
 // Close ends the interpreters that were kept warm.
 func (h *Host) Close() { h.foreign.Close() }
 
-// Run executes a call, in a child process if it needs one. It leaves Timeout to the caller's ctx.
+// Run executes a call, in a child process if it needs one.
 func (h *Host) Run(ctx context.Context, call *wire.Call) *value.Dict {
 	if !call.Timed {
 		return h.run(ctx, call)

@@ -153,8 +153,7 @@ func (in *invocation) connectionPasswords(ctx context.Context) (login string, er
 
 func newPool(ctx context.Context, in *invocation, p *project.Project) *remote.Pool {
 	return remote.NewPool(remote.Options{
-		Pacing: in.settings.Pacing,
-		Warn:   func(message string) { p.Warn(&diag.Error{Msg: message}) },
+		Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) },
 		Passphrase: func(keyFile string) (string, error) {
 			return in.askPassword(ctx, "Enter passphrase for key '"+keyFile+"': ")
 		},

@@ -40,6 +40,8 @@ type Executor struct {
 	// Interrupted reports whether no further item or retry may start.
 	Interrupted func() bool
 	Watch       event.Watch
+
+	pacer pacer
 }
 
 var errInterrupted = errors.New("the run was interrupted before this task had finished")
@@ -92,6 +94,7 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 			x.Double.Ended(outcome)
 		}
 	}()
+	x.pacer.begin(start)
 	if x.Watch.Starts && !j.task.IsFlow("meta") {
 		x.Emit(&event.HostStart{Task: start, Host: host.Name})
 	}

@@ -128,7 +128,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		return k.Err
 	}
 	for attempt := 1; ; attempt++ {
-		if err := p.attempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
+		if err := p.pacedAttempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
 			return err
 		}
 		if retries > 0 {

@@ -3,7 +3,6 @@ package remote
 import (
 	"os/exec"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -72,9 +71,7 @@ func TestPythonModules(t *testing.T) {
 		call.Check = true
 		assert.True(t, mustRun(t, pool, to, call).Flag("skipped"))
 
-		call = foreignCall(t, module, "n", 1, "run", "sleep 600")
-		call.Timeout = time.Second / 2
-		assert.Contains(t, mustRun(t, pool, to, call).Text("msg"), "was terminated")
+		mustTimeOut(t, pool, to, foreignCall(t, module, "n", 1, "run", "sleep 600"))
 		assert.False(t, mustRun(t, pool, to, foreignCall(t, module, "n", 1)).Flag("failed"))
 	})
 }

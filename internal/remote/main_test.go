@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -62,6 +63,14 @@ func mustRun(t *testing.T, pool *Pool, to Target, call *wire.Call) *value.Dict {
 	result, err := pool.Run(t.Context(), to, call)
 	require.NoError(t, err)
 	return result
+}
+
+func mustTimeOut(t *testing.T, pool *Pool, to Target, call *wire.Call) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	_, err := pool.Run(ctx, to, call)
+	require.ErrorIs(t, err, context.DeadlineExceeded)
 }
 
 func output(t *testing.T, pool *Pool, to Target, line string) string {

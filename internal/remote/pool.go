@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/agent"
@@ -15,10 +14,8 @@ import (
 // maxHandovers limits how often a call that has not started is offered to a new agent.
 const maxHandovers = 4
 
-// Options configures a Pool. Any field may be left out.
+// Options configures a Pool. Any field may be nil.
 type Options struct {
-	// Pacing stretches the short waits around services. One keeps them as they are, and zero drops them.
-	Pacing float64
 	// Warn receives what the user should know although no task fails for it.
 	Warn func(message string)
 	// Passphrase asks the user for the passphrase of a private key. Without it, such keys are passed over.
@@ -34,7 +31,6 @@ type Pool struct {
 	options Options
 	dialer  *transport.Dialer
 	here    *agent.Host
-	pacer   pacer
 
 	mu    sync.Mutex
 	hosts map[Login]*host
@@ -46,7 +42,6 @@ func NewPool(options Options) *Pool {
 		options: options,
 		dialer:  &transport.Dialer{Warn: options.Warn, Passphrase: options.Passphrase, Confirm: options.Confirm},
 		here:    agent.NewHost(),
-		pacer:   pacer{factor: options.Pacing},
 		hosts:   map[Login]*host{},
 	}
 }
@@ -76,13 +71,8 @@ func (p *Pool) host(login Login) *host {
 
 // Run implements Runner.
 func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *value.Dict, err error) {
-	activity := activityOf(call)
-	if err := p.pacer.await(ctx, activity); err != nil {
-		return nil, explainStop(err, stoppedBeforeTask)
-	}
-	defer func() { p.pacer.note(activity, result) }()
 	if to = to.normalized(); to.Local && to.Become.Method == "" {
-		result, err = WithTimeout(ctx, call, func(ctx context.Context) (*value.Dict, error) { return p.runHere(ctx, call) })
+		result, err = p.runHere(ctx, call)
 	} else {
 		result, err = p.runOnAgent(ctx, to, call)
 	}
@@ -118,7 +108,7 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 		if err != nil {
 			return nil, explainStop(err, stoppedBeforeTask)
 		}
-		result, err := WithTimeout(ctx, call, func(ctx context.Context) (*value.Dict, error) { return s.client.Call(ctx, call) })
+		result, err := s.client.Call(ctx, call)
 		var lost *wire.LostError
 		if errors.As(err, &lost) {
 			err = s.explain(lost)
@@ -130,26 +120,6 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 		}
 	}
 	return nil, &UnreachableError{errors.New("gplay's agent kept ending before it could start the task")}
-}
-
-// WithTimeout applies a call's Timeout to run, and answers with Ansible's failure if it passes.
-func WithTimeout(ctx context.Context, call *wire.Call, run func(context.Context) (*value.Dict, error)) (*value.Dict, error) {
-	if call.Timeout <= 0 {
-		return run(ctx)
-	}
-	limited, cancel := context.WithTimeout(ctx, call.Timeout)
-	defer cancel()
-	result, err := run(limited)
-	if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
-		return result, err
-	}
-	seconds := int(call.Timeout.Seconds())
-	if call.Level.TerseFailures {
-		return value.DictOf("changed", false, "failed", true, "timedout", value.DictOf("period", seconds),
-			"msg", fmt.Sprintf("Task failed: Timed out after %d second(s).", seconds)), nil
-	}
-	return value.DictOf("changed", false, "failed", true, "msg", fmt.Sprintf(
-		"The %s action failed to execute in the expected time frame (%d) and was terminated", call.Module, seconds)), nil
 }
 
 // Reset implements Runner.

@@ -55,9 +55,7 @@ func TestCalls(t *testing.T) {
 		assert.Equal(t, "met", output(t, pool, to, "cat "+dir+"/fifo"))
 		both.Wait()
 
-		call = shellCall("sleep 600 & echo $! > " + dir + "/pid; wait")
-		call.Timeout = time.Second
-		assert.Equal(t, "The shell action failed to execute in the expected time frame (1) and was terminated", mustRun(t, pool, to, call).Text("msg"))
+		mustTimeOut(t, pool, to, shellCall("sleep 600 & echo $! > "+dir+"/pid; wait"))
 		pid := pidIn(t, dir+"/pid")
 		eventually(t, func() bool { return !isRunning(pid) })
 	})

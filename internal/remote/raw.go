@@ -20,10 +20,6 @@ const (
 
 // Raw implements Runner.
 func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, error) {
-	if err := p.pacer.await(ctx, runsProgram); err != nil {
-		return RawResult{}, explainStop(err, stoppedBeforeTask)
-	}
-	defer p.pacer.note(runsProgram, nil)
 	to = to.normalized()
 	h := p.host(to.Login)
 	if err := h.takeTurn(ctx); err != nil {

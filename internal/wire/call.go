@@ -22,7 +22,6 @@ type Call struct {
 	Verbosity          int
 	Timed              bool // the result is to hold ElapsedKey
 
-	Timeout time.Duration // the task is ended after this long; zero means never
 	// Async makes the call a background job with this time limit. The answer then holds
 	// ansible_job_id, for async_status.
 	Async    time.Duration
