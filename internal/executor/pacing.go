@@ -29,8 +29,8 @@ const (
 const ansibleStep = time.Second / 4
 
 // gaps lists the activities that Ansible is too slow to run in quick succession, on any hosts.
-// Playbooks count on that without saying so. A gap is as long as Ansible would have made it, up
-// to what the effect needs, so that keeping it does not make gplay the slower of the two.
+// Playbooks count on that without saying so. A gap is about as long as Ansible would have made
+// it, up to what the effect needs. A fixed one would slow every batch of a rolling restart.
 var gaps = []struct {
 	after, before []activity
 	longest       time.Duration
