@@ -18,6 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
+	"github.com/gplay-project/gplay/internal/wire"
 )
 
 const (
@@ -208,12 +209,9 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	return nil
 }
 
-// noTraceback is the exception of a failure that has no traceback to show.
-const noTraceback = "(traceback unavailable)"
-
 func (p *pass) addException() {
 	if p.Level.FailuresHaveException && p.Data.Flag("failed") && !p.Data.Has("exception") {
-		p.Data.Set("exception", noTraceback)
+		p.Data.Set("exception", wire.NoTraceback)
 	}
 }
 
@@ -229,7 +227,7 @@ func (p *pass) fail(err error) *Pass {
 	p.Err, p.Raised, p.Effects.Shown, p.sent = err, true, false, sentCall{}
 	p.Data = value.DictOf("failed", true, "msg", p.describe(err))
 	if p.badArgs && errors.Is(err, jinja.ErrDivisionByZero) { // Ansible takes this for a crash, which does not end a loop
-		p.Data.Set("exception", noTraceback)
+		p.Data.Set("exception", wire.NoTraceback)
 	}
 	if kept != nil {
 		p.Data.Set("timedout", kept)

@@ -35,6 +35,9 @@ type Call struct {
 // ElapsedKey holds the microseconds that a timed call took on the host.
 const ElapsedKey = "_gplay_elapsed"
 
+// NoTraceback is the exception of a failed result that has no traceback to show.
+const NoTraceback = "(traceback unavailable)"
+
 // Handler runs a call on the host and returns its result.
 type Handler func(ctx context.Context, call *Call) *value.Dict
 

@@ -192,6 +192,6 @@ func flattenSummaries(result *value.Dict) {
 		}
 	}
 	if e := event(result.Get("exception")); e != nil {
-		result.Set("exception", cmp.Or(e.Text("formatted_traceback"), "(traceback unavailable)"))
+		result.Set("exception", cmp.Or(e.Text("formatted_traceback"), wire.NoTraceback))
 	}
 }
