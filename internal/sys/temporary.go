@@ -21,7 +21,7 @@ func Temporary(path string) (remove func()) {
 // removeAtDeath starts a shell that waits for a line which only dismiss sends, and so sees our
 // death as the end of its input. Where no shell starts, nothing is removed.
 func removeAtDeath(path string) (dismiss func()) {
-	watcher := exec.Command("/bin/sh", "-c", `read -r line || rm -rf "$1"`, "gplay-cleanup", path)
+	watcher := exec.Command("/bin/sh", "-c", `read -r line || rm -rf -- "$1"`, "gplay-cleanup", path)
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a signal to our group must miss it
 	input, err := watcher.StdinPipe()
 	if err != nil || watcher.Start() != nil {
