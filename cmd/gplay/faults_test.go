@@ -249,6 +249,38 @@ func TestOneInterruptLetsTheTaskEnd(t *testing.T) {
 	r.converge()
 }
 
+func TestOneInterruptEndsAWaitAndWhatWasToFollowIt(t *testing.T) {
+	t.Parallel()
+	const (
+		mark      = "echo >> {{ playbook_dir }}/marks"
+		systemctl = "#!/bin/sh\necho >> $(dirname $0)/marks\n"
+	)
+	for name, c := range map[string]struct{ tasks, printedBefore string }{
+		"a retry's delay": {"{shell: '" + mark + "', until: false, delay: 600}", "RETRYING"},
+		"a loop's pause":  {"{shell: '" + mark + "', loop: [1, 2], loop_control: {pause: 600}}", "item=1"},
+		"a gap": {
+			"{shell: '" + mark + "'}, {systemd: {name: gplay-test, state: restarted}, environment: {PATH: '{{ playbook_dir }}:/bin'}}",
+			"TASK [systemd]",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, sshtest.Options{})
+			require.NoError(t, os.WriteFile(r.path("systemctl"), []byte(systemctl), 0o755))
+			require.NoError(t, os.WriteFile(r.path("site.yml"), []byte("- {hosts: all, gather_facts: false, tasks: ["+c.tasks+"]}"), 0o644))
+			run := r.prepare()
+			run.Env = append(run.Env, "GPLAY_PACING=1000")
+			require.NoError(t, run.Start())
+			eventually(t, func() bool { return strings.Contains(run.printed(), c.printedBefore) })
+			run.interrupt()
+			assert.Equal(t, statusInterrupted, run.status())
+			marks, err := os.ReadFile(r.path("marks"))
+			require.NoError(t, err)
+			assert.Equal(t, "\n", string(marks), "only what came before the wait ran")
+		})
+	}
+}
+
 func TestClosedOutputEndsTheRun(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, sshtest.Options{})

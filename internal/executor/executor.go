@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/gplay-project/gplay/internal/action"
 	"github.com/gplay-project/gplay/internal/compat"
@@ -37,9 +38,9 @@ type Executor struct {
 	Password string // for SSH, from --ask-pass or a file
 	// Emit passes on what happens before a task ends: items, retries and polls.
 	Emit func(event.Event)
-	// Interrupted reports whether no further item or retry may start.
-	Interrupted func() bool
-	Watch       event.Watch
+	// Uninterrupted ends when nothing new may start, such as a further item or retry.
+	Uninterrupted context.Context
+	Watch         event.Watch
 
 	pacer pacer
 }
@@ -112,6 +113,18 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 		return single(j.newPass(scope).run(ctx))
 	}
 	return j.loop(ctx, scope)
+}
+
+// waitToStart passes the time before something starts, and fails if the run is interrupted by then.
+func (x *Executor) waitToStart(ctx context.Context, scope *vars.Scope, wait time.Duration) error {
+	if wait > 0 {
+		scope.Blocking()
+		_ = x.Sleep(x.Uninterrupted, wait) // it fails only on an interrupt
+	}
+	if ctx.Err() != nil || x.Uninterrupted.Err() != nil {
+		return errInterrupted
+	}
+	return nil
 }
 
 func single(p *Pass) *Outcome { return &Outcome{Result: p.Result, Passes: []*Pass{p}} }

@@ -68,10 +68,6 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	carried := value.NewDict(0)
 	var carriedTaint vars.Taint
 	for i, item := range items {
-		if i > 0 && control.pause > 0 {
-			scope.Blocking()
-			_ = j.Sleep(ctx, control.pause) // the item then finds that ctx has ended
-		}
 		loopVars, itemScope := control.variables(items, i), scope
 		if carried.Len() > 0 {
 			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
@@ -90,7 +86,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		p.label(control.label, carried, carriedTaint)
 		stop := p.breaks(control.breakWhen, carried)
 		j.Emit(&p.Result)
-		if !stop && i < len(items)-1 && j.Interrupted() {
+		if !stop && i < len(items)-1 && j.waitToStart(ctx, scope, control.pause) != nil {
 			rest := j.newPass(scope).fail(errInterrupted)
 			rest.Ignored = false
 			outcome.Passes, stop = append(outcome.Passes, rest), true

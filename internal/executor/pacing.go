@@ -120,9 +120,8 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 	}
 	activity := activityOf(p.Module, p.Args)
 	if wait := p.pacer.remaining(activity, p.Settings.Pacing); wait > 0 {
-		p.Scope.Blocking()
-		if p.Sleep(ctx, wait) != nil {
-			return errInterrupted
+		if err := p.waitToStart(ctx, p.Scope, wait); err != nil {
+			return err
 		}
 	}
 	err := p.attempt(ctx, timeout)

@@ -150,14 +150,13 @@ func (p *pass) attempts(ctx context.Context) error {
 			p.giveUp("until", unknown)
 			return nil
 		}
-		if p.Interrupted() {
+		if p.Uninterrupted.Err() != nil {
 			return errInterrupted
 		}
 		p.Data.Set("retries", retries+1)
 		p.finish()
 		p.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
-		p.Scope.Blocking()
-		if err := p.Sleep(ctx, time.Duration(max(delay, 0)*float64(time.Second))); err != nil {
+		if err := p.waitToStart(ctx, p.Scope, time.Duration(max(delay, 0)*float64(time.Second))); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/action"
@@ -54,15 +53,15 @@ type Options struct {
 // Run is one run of one or more playbooks.
 type Run struct {
 	*project.Project
-	options  Options
-	executor *executor.Executor
+	options   Options
+	executor  *executor.Executor
+	interrupt context.CancelFunc
 
 	mu          sync.Mutex
 	hosts       map[string]*hostRecord
 	custom      *value.Dict // from set_stats
 	halt        *haltRules
 	stopped     string // why nothing more may start; empty while the run goes on
-	interrupted atomic.Bool
 	waitingFor  string // the task to start at, until it is reached
 	told        map[*plan.Teardown]bool
 	memberships []*action.Membership // all that add_host and group_by have asked for
@@ -95,8 +94,9 @@ func New(p *project.Project, o Options) *Run {
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
 		Level: p.Level, Vars: p.Vars, Router: p.Router, Bridge: p.Bridge, Lookup: p.RunLookup, Runner: o.Runner, Double: o.Double,
-		Check: p.Check, Password: o.Password, Emit: r.emit, Interrupted: r.interrupted.Load, Watch: o.Watch,
+		Check: p.Check, Password: o.Password, Emit: r.emit, Watch: o.Watch,
 	}
+	r.executor.Uninterrupted, r.interrupt = context.WithCancel(context.Background())
 	return r
 }
 
@@ -110,7 +110,7 @@ func (r *Run) detail(words ...string) {
 }
 
 // Interrupt lets running tasks end and starts no other. It may be called from any goroutine.
-func (r *Run) Interrupt() { r.interrupted.Store(true) }
+func (r *Run) Interrupt() { r.interrupt() }
 
 func (r *Run) record(host string) *hostRecord {
 	if r.hosts[host] == nil {
@@ -175,7 +175,7 @@ func (r *Run) leaveUnfinished(play *plan.Play) {
 }
 
 func (r *Run) isInterrupted(ctx context.Context) bool {
-	return r.interrupted.Load() || ctx.Err() != nil
+	return r.executor.Uninterrupted.Err() != nil || ctx.Err() != nil
 }
 
 func (r *Run) isStopped(ctx context.Context) bool {
