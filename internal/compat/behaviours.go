@@ -52,7 +52,7 @@ type Behaviours struct {
 	ErrorEndsLoop         bool // an error on the controller, such as an undefined variable, ends a loop and is the task's whole result
 	IncludesFollowPrivacy bool // private_role_vars, if it is set, also decides whether include_role is public
 	WholeFloatsAreInts    bool // an argument specification accepts 3.0 as an int
-	FailuresHaveException bool // every failed result has an exception, which failed_when renames if it overrules it
+	FailuresHaveException bool // every failed result has an exception; failed_when renames a module's when it overrules it
 	PlayArgumentSpecs     bool // a play can have validate_argspec
 
 	// Output.

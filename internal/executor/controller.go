@@ -85,6 +85,7 @@ func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 		return nil, &fatalError{err}
 	}
 	p.noteCall(call)
+	p.calledModule = true
 	for _, warning := range value.Strings(result.Get("warnings")) {
 		if !call.NoLog {
 			p.Warn(warning)

@@ -32,12 +32,13 @@ type pass struct {
 	Pass
 	earlier []*Pass // of the same loop
 
-	check       bool
-	badArgs     bool        // the arguments could not be evaluated
-	delegate    *vars.Scope // the variables of the host that the task runs on
-	environment []string
-	target      *remote.Target
-	async       time.Duration
+	check        bool
+	badArgs      bool        // the arguments could not be evaluated
+	calledModule bool        // in the latest attempt
+	delegate     *vars.Scope // the variables of the host that the task runs on
+	environment  []string
+	target       *remote.Target
+	async        time.Duration
 }
 
 func (j *job) newPass(scope *vars.Scope) *pass {
@@ -171,7 +172,7 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, timedOut)
 		defer cancel()
 	}
-	p.Err, p.Verdict, p.sent = nil, "", sentCall{}
+	p.Err, p.Verdict, p.sent, p.calledModule = nil, "", sentCall{}, false
 	result, err := p.invokeOrBridge(ctx)
 	if err == nil && p.async > 0 {
 		result, err = p.awaitJob(ctx, result)
@@ -204,12 +205,14 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	if p.showsInvocation() {
 		p.addInvocation(result)
 	}
-	p.addException()
+	if p.calledModule { // a failure of the controller's own gets one only if it stands
+		p.addException()
+	}
 	return nil
 }
 
 func (p *pass) addException() {
-	if p.Level.FailuresHaveException && p.Data.Flag("failed") && !p.Data.Has("exception") {
+	if p.Level.FailuresHaveException && p.Data.Flag("failed") && p.Data.Get("exception") == nil {
 		p.Data.Set("exception", wire.NoTraceback)
 	}
 }

@@ -1,4 +1,4 @@
-# From 2.19 every failure has an exception, which failed_when moves aside when it overrules one.
+# From 2.19 every failure has an exception, which failed_when moves aside when it overrules a module's.
 - hosts: all[0]
   gather_facts: false
   ignore_errors: true
@@ -19,3 +19,10 @@
       loop: [module_failed, action_failed, undefined, overruled, confirmed, passed, condemned, exhausted, accepted, seen, looped, loop_overruled]
     - debug: {msg: "{{ (looped.results + loop_overruled.results) | map('select', 'search', 'exception') | map('list') | list }}"}
     - debug: {msg: "{{ module_failed.exception | default('none') }} {{ overruled.failed_when_suppressed_exception | default('none') }}"}
+    - {assert: {that: false}, failed_when: false, register: asserted}
+    - {fail: {}, failed_when: false, register: refused}
+    - {raw: "false", failed_when: false, register: bare}
+    - {include_vars: nothing.yml, failed_when: false, register: included}
+    - {fail: {}, failed_when: "'exception' in unseen", register: unseen}
+    - {fail: {}, until: true, retries: 1, delay: 0, register: waved_on}
+    - {debug: {msg: "{{ lookup('vars', item) | list | select('search', 'exception') | list }}"}, loop: [asserted, refused, bare, included, unseen, waved_on]}
