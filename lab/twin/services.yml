@@ -110,9 +110,14 @@
         unit limited 500ms '/bin/sleep 1000'
         unit unclean 500ms '/bin/sh -c "trap \"exit 143\" TERM; sleep 1000 & wait"'
         unit rationed 1h '/bin/sleep 1000'
+        unit follower 500ms '/bin/sleep 1000'
+        printf '[Unit]\nRequires=limited.service\nAfter=limited.service\n' >>/lib/systemd/system/follower.service
+        systemctl start follower
     - name: restart one again and again
       service: {name: limited, state: restarted}
       loop: [1, 2, 3, 4, 5, 6]
+    - name: "state: a unit that requires it is still up"
+      shell: sleep 0.5; systemctl is-active follower
     - name: restart one that exits with an error when it is stopped
       service: {name: unclean, state: restarted}
       loop: [1, 2, 3, 4, 5, 6]

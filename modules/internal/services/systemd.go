@@ -105,7 +105,11 @@ func (u *unit) tellManager(ctx context.Context, verb string) error {
 }
 
 func (u *unit) ask(ctx context.Context, verb string) (sys.Outcome, error) {
-	return u.Tool(ctx, u.systemctl.With(verb, "--", u.name)...)
+	return u.askAbout(ctx, verb, u.name)
+}
+
+func (u *unit) askAbout(ctx context.Context, verb, name string) (sys.Outcome, error) {
+	return u.Tool(ctx, u.systemctl.With(verb, "--", name)...)
 }
 
 func (u *unit) load(ctx context.Context) error {
@@ -164,10 +168,10 @@ func (u *unit) change(ctx context.Context, verb string) error {
 	if u.result["changed"] = true; u.Check {
 		return nil
 	}
-	outcome, err := u.ask(ctx, verb)
-	if err == nil && outcome.Status != 0 && (verb == "start" || verb == "restart") && u.metShortStartLimit(ctx) {
-		outcome, err = u.startPastLimit(ctx)
+	if verb == "start" || verb == "restart" {
+		u.forgetRecentStarts(ctx, verb == "restart")
 	}
+	outcome, err := u.ask(ctx, verb)
 	switch {
 	case err != nil || outcome.Status == 0:
 		return err

@@ -2,10 +2,12 @@ package services
 
 import (
 	"context"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"golang.org/x/sys/unix"
+
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -13,19 +15,48 @@ import (
 // limit. One that counts over a longer time than this would have stopped Ansible too.
 const shortStartLimit = 5 * time.Minute
 
-// metShortStartLimit reports whether a start has just failed for being one too many.
+// forgetRecentStarts keeps a start or restart of the unit clear of short start limits: its own, and
+// those of the units that restart with it. To try again after meeting one would be too late, since
+// by then systemd has stopped those units, and has run OnFailure= and StartLimitAction=.
 //
-// The unit's Result does not tell, since an earlier failure, such as a daemon's exit status on
-// SIGTERM, stays in it. But only the limit fails a unit without its having begun to start.
-func (u *unit) metShortStartLimit(ctx context.Context) bool {
-	shown, err := u.ask(ctx, "show")
-	if err != nil {
-		return false
+// It ignores failures, since the start may succeed all the same, and otherwise tells the cause.
+func (u *unit) forgetRecentStarts(ctx context.Context, restart bool) {
+	seen := map[string]bool{u.name: true, u.status.Text("Id"): true}
+	var visit func(name string, properties *value.Dict)
+	visit = func(name string, properties *value.Dict) {
+		age, started := sinceLastStart(properties)
+		if !started || age > shortStartLimit {
+			return
+		}
+		if interval := startLimitInterval(properties); age < interval && interval <= shortStartLimit {
+			_, _ = u.askAbout(ctx, "reset-failed", name)
+		}
+		if !restart {
+			return
+		}
+		for _, relation := range []string{"RequiredBy", "BoundBy", "ConsistsOf"} {
+			for dependent := range strings.FieldsSeq(properties.Text(relation)) {
+				if seen[dependent] {
+					continue
+				}
+				seen[dependent] = true
+				shown, _ := u.askAbout(ctx, "show", dependent)
+				if its := parseProperties(shown.Stdout); its.Text("ActiveState") == "active" {
+					visit(dependent, its)
+				}
+			}
+		}
 	}
-	const lastBegun = "InactiveExitTimestampMonotonic"
-	now := parseProperties(shown.Stdout)
-	interval := startLimitInterval(now)
-	return now.Text("ActiveState") == "failed" && now.Text(lastBegun) == u.status.Text(lastBegun) && interval > 0 && interval <= shortStartLimit
+	visit(u.name, u.status)
+}
+
+func sinceLastStart(properties *value.Dict) (age time.Duration, started bool) {
+	var now unix.Timespec
+	microseconds, _ := strconv.ParseInt(properties.Text("InactiveExitTimestampMonotonic"), 10, 64)
+	if microseconds == 0 || unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) != nil {
+		return 0, false
+	}
+	return max(time.Duration(now.Nano())-time.Duration(microseconds)*time.Microsecond, 0), true
 }
 
 // startLimitInterval returns zero if the unit has no limit, or one of a day or more.
@@ -36,16 +67,4 @@ func startLimitInterval(properties *value.Dict) time.Duration {
 	}
 	interval, _ := time.ParseDuration(text)
 	return interval
-}
-
-// startPastLimit has systemd forget the unit's earlier starts, and starts it.
-func (u *unit) startPastLimit(ctx context.Context) (sys.Outcome, error) {
-	if _, err := u.ask(ctx, "reset-failed"); err != nil {
-		return sys.Outcome{}, err
-	}
-	outcome, err := u.ask(ctx, "start")
-	if err == nil && outcome.Status == 0 {
-		u.Warnf("systemd refused to start %s again so soon, so gplay reset its count of starts", u.name)
-	}
-	return outcome, err
 }
