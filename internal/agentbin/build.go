@@ -1,6 +1,7 @@
 package agentbin
 
 import (
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"os"
@@ -37,7 +38,7 @@ func Pack(source, platform, dir string) (*Agent, error) {
 	if agent := readPacked(path + ".gz"); agent != nil && agent.Hash == hashOf(program) {
 		return agent, nil
 	}
-	agent := compressTightly(program)
+	agent := compress(program, gzip.BestCompression)
 	temporary := fmt.Sprintf("%s.%d", path, os.Getpid())
 	if err := os.WriteFile(temporary, []byte(agent.Gzip), 0o644); err != nil {
 		return nil, err

@@ -1,24 +1,6 @@
 package agentbin
 
-import (
-	"bytes"
-	"compress/gzip"
-	"fmt"
-	"os/exec"
-	"strings"
-)
-
-// SizeLimit is what a packed agent must stay under, in bytes. Every new host is sent one.
-const SizeLimit = 4_000_000
-
-// CheckSize returns an error if the agent has outgrown SizeLimit.
-func (a *Agent) CheckSize() error {
-	if size := len(a.Gzip); size >= SizeLimit {
-		return fmt.Errorf("the agent packs to %d bytes, and must stay under %d: see what it links with "+
-			`"go build ./cmd/gplay-agent" and "go tool nm -size -sort size"`, size, SizeLimit)
-	}
-	return nil
-}
+import "strings"
 
 // coldPackages spend their time waiting for a tool or the network, or run once for each pattern or
 // handshake. Inlining gains them nothing and makes the agent 6% larger.
@@ -36,19 +18,4 @@ func shrinkFlags() []string {
 		flags = append(flags, "-gcflags="+pattern+"=-l")
 	}
 	return flags
-}
-
-// compressTightly prefers the gzip program. It finds matches of three bytes, which machine code is
-// full of and Go's compressor overlooks.
-func compressTightly(program []byte) *Agent {
-	const headerSize, flagsAt, hasComment = 10, 3, 0x10
-	command := exec.Command("gzip", "-9", "-n")
-	command.Stdin = bytes.NewReader(program)
-	packed, err := command.Output()
-	if err != nil || len(packed) < headerSize || packed[flagsAt] != 0 {
-		return compress(program, gzip.BestCompression)
-	}
-	packed[flagsAt] = hasComment
-	hash := hashOf(program)
-	return &Agent{Hash: hash, Gzip: string(packed[:headerSize]) + hash + "\x00" + string(packed[headerSize:])}
 }

@@ -15,7 +15,11 @@ import (
 	"github.com/gplay-project/gplay/internal/agentbin"
 )
 
-const dir = "internal/agentbin/packed"
+const (
+	dir = "internal/agentbin/packed"
+	// sizeLimit is what an agent must stay under as zstd, in bytes. Every new host is sent one.
+	sizeLimit = 4_000_000
+)
 
 func main() {
 	if err := pack(os.Args[1:]); err != nil {
@@ -55,10 +59,19 @@ func packBothForms(platform, base string) error {
 	if err != nil {
 		return err
 	}
-	if err := agent.CheckSize(); err != nil {
+	if err := writeZstd(base+".zst", []byte(agent.Plain())); err != nil {
 		return err
 	}
-	return writeZstd(base+".zst", []byte(agent.Plain()))
+	return checkSize(base + ".zst")
+}
+
+func checkSize(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && info.Size() >= sizeLimit {
+		return fmt.Errorf("the agent packs to %d bytes, and must stay under %d: see what it links with "+
+			`"go build ./cmd/gplay-agent" and "go tool nm -size -sort size"`, info.Size(), sizeLimit)
+	}
+	return err
 }
 
 // writeZstd leaves a file alone that holds the program already.
