@@ -35,6 +35,8 @@ func WriteFile(path string, content io.Reader, unsafeWrites bool) error {
 type Replacement struct {
 	// AsNew gives the file a new one's metadata, whatever is at its path.
 	AsNew bool
+	// Guard, if set, gets the last step of Commit, and may refuse it.
+	Guard func(staged string, put func() error) error
 
 	target       string
 	unsafeWrites bool
@@ -151,15 +153,25 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 			return err
 		}
 	}
-	if r.folder != Dir(r.target) {
-		return r.blame(overwrite(r.target, staged))
+	if r.Guard != nil {
+		return r.Guard(staged, r.put)
 	}
-	err = os.Rename(staged, r.target)
+	return r.put()
+}
+
+func (r *Replacement) put() error {
+	if r.folder != Dir(r.target) {
+		return r.blame(overwrite(r.target, r.name))
+	}
+	err := os.Rename(r.name, r.target)
 	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
-		err = overwrite(r.target, staged)
+		err = overwrite(r.target, r.name)
 	}
 	return r.blame(err)
 }
+
+// Target returns the path of the file that is being replaced.
+func (r *Replacement) Target() string { return r.target }
 
 // Discard removes what is staged. It is needed after Commit too.
 func (r *Replacement) Discard() {

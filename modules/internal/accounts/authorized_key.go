@@ -154,7 +154,7 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 	if args.Follow {
 		path = sys.RealPath(path)
 	}
-	before, err := kit.ReadConfig(path)
+	before, err := t.ReadToEdit(ctx, path)
 	if err != nil {
 		return nil, err
 	}

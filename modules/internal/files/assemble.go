@@ -39,7 +39,12 @@ func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Resu
 	}
 	fragments := t.Files
 	if args.RemoteSrc {
-		var err error
+		// A task that saw fewer fragments must not write after one that saw more.
+		done, err := t.TakeTurn(ctx, t.Path(args.Dest))
+		if err != nil {
+			return nil, err
+		}
+		defer done()
 		if fragments, err = fragmentsIn(t.Path(args.Src)); err != nil {
 			return nil, err
 		}

@@ -31,7 +31,7 @@ func blockinfileModule() *kit.Module {
 }
 
 func runBlockinfile(ctx context.Context, t *kit.Task, args *blockinfileArgs) (kit.Result, error) {
-	file, err := args.open(t)
+	file, err := args.open(ctx, t)
 	switch {
 	case err != nil:
 		return file.result, err

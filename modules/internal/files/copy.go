@@ -164,6 +164,14 @@ func (c *copyRun) keeps(path string) bool {
 
 // putFile gives path the content of source and the task's attributes. origin names the source in a diff.
 func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, origin string, mode any) error {
+	if !c.Force && !c.keeps(path) {
+		// Another task may be making the file, and a third adding to it.
+		done, err := c.t.TakeTurn(ctx, path)
+		if err != nil {
+			return err
+		}
+		defer done()
+	}
 	if c.keeps(path) {
 		return nil
 	}

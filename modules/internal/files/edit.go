@@ -2,8 +2,6 @@ package files
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -42,7 +40,7 @@ type textFile struct {
 }
 
 // open reads the file, which need not exist. The textFile is never nil.
-func (o *editOptions) open(t *kit.Task) (*textFile, error) {
+func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) {
 	path := t.Path(o.Path)
 	f := &textFile{options: &o.writeOptions, t: t, path: path, target: sys.RealPath(path), result: kit.Result{}}
 	if sys.IsDir(path) {
@@ -53,14 +51,12 @@ func (o *editOptions) open(t *kit.Task) (*textFile, error) {
 	if f.charset, err = sys.Charset(o.Encoding); err != nil {
 		return f, kit.Failf("gplay does not implement the encoding %s", o.Encoding)
 	}
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return f, nil
-	} else if err != nil {
-		return f, kit.OSError(err)
+	content, err := t.ReadToEdit(ctx, path)
+	if err != nil {
+		return f, err
 	}
-	f.exists = true
-	f.text, err = f.charset.NewDecoder().String(string(content))
+	f.exists = content != "" || sys.Exists(path)
+	f.text, err = f.charset.NewDecoder().String(content)
 	return f, err
 }
 

@@ -50,7 +50,7 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 		return nil, err
 	}
 	options := editOptions{Path: args.Path, Encoding: "utf-8", writeOptions: writeOptions{Backup: args.Backup, FileOptions: args.FileOptions}}
-	file, err := options.open(t)
+	file, err := options.open(ctx, t)
 	if err != nil {
 		return file.result, err
 	} else if !file.exists && !args.Create {

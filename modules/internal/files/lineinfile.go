@@ -34,7 +34,7 @@ func lineinfileModule() *kit.Module {
 }
 
 func runLineinfile(ctx context.Context, t *kit.Task, args *lineinfileArgs) (kit.Result, error) {
-	file, err := args.open(t)
+	file, err := args.open(ctx, t)
 	if err != nil {
 		return file.result, err
 	}

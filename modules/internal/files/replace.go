@@ -25,7 +25,7 @@ func replaceModule() *kit.Module {
 }
 
 func runReplace(ctx context.Context, t *kit.Task, args *replaceArgs) (kit.Result, error) {
-	file, err := args.open(t)
+	file, err := args.open(ctx, t)
 	if err != nil {
 		return file.result, err
 	} else if !file.exists {

@@ -84,6 +84,7 @@ func (o *FileOptions) MayOverwrite(t *Task) bool {
 
 // Commit is the last step of Write, for a caller that fills the replacement itself.
 func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Replacement, validate func(*sys.Replacement) error) error {
+	t.guard(ctx, replacement)
 	return OSError(replacement.Commit(func(staged string) error {
 		withoutFlags := *o
 		withoutFlags.Attributes = "" // an immutable file cannot be renamed

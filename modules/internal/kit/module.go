@@ -85,6 +85,10 @@ type detailedError interface {
 // Run validates the call's arguments, runs the module and returns its result as Ansible shapes it.
 func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	result, err := m.attempt(ctx, t)
+	for reruns := 0; t.edits.overtook && !t.edits.written && reruns < mostReruns; reruns++ {
+		t = NewTask(t.Call)
+		result, err = m.attempt(ctx, t)
+	}
 	if result == nil {
 		result = Result{}
 	}
@@ -107,6 +111,7 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 }
 
 func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error) {
+	defer t.edits.close()
 	defer func() {
 		// The agent serves other tasks, and a user should never meet a stack trace.
 		if fault := recover(); fault != nil {

@@ -23,6 +23,7 @@ type Task struct {
 	secrets  []string
 	keepDiff bool
 	accounts accountMemo
+	edits    edits
 }
 
 // NewTask prepares a call to be run in this process.

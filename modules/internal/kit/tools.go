@@ -3,10 +3,7 @@ package kit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"time"
 
@@ -107,20 +104,6 @@ func (a Argv) With(words ...string) Argv { return append(a[:len(a):len(a)], word
 func (a Argv) Option(flag string, v any) Argv {
 	v = value.From(v)
 	return a.If(v != nil && v != "", flag, value.Str(v))
-}
-
-// ReadConfig returns a configuration file's text, which is empty if there is no such file.
-func ReadConfig(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
-	return string(data), OSError(err)
-}
-
-// WriteConfig atomically replaces a configuration file, or the file that it links to.
-func WriteConfig(path, text string) error {
-	return OSError(sys.WriteFile(sys.RealPath(path), strings.NewReader(text), false))
 }
 
 // Forward runs another module in this task's place.

@@ -6,9 +6,6 @@ import (
 	"crypto/rand"
 	"crypto/sha1"
 	"encoding/base64"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -78,21 +75,21 @@ func (k hostKey) isFor(host string) (matches bool) {
 
 func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.Result, error) {
 	path := t.Path(args.Path)
-	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	before, err := t.ReadToEdit(ctx, path)
+	if err != nil {
 		return nil, kit.Failf("Failed to read %s: %s", path, sys.ErrorText(err))
 	}
-	lines, err := args.edit(slices.Collect(strings.Lines(string(content))))
+	lines, err := args.edit(slices.Collect(strings.Lines(before)))
 	if err != nil {
 		return nil, err
 	}
-	before, after := string(content), strings.Join(lines, "")
+	after := strings.Join(lines, "")
 	t.KeepDiff()
 	if t.Check {
 		return kit.Result{"changed": after != before, "diff": kit.TextDiff(path, before, after)}, nil
 	}
 	if after != before {
-		if err := sys.WriteFile(sys.RealPath(path), strings.NewReader(after), false); err != nil {
+		if err := t.WriteConfig(ctx, path, after); err != nil {
 			return nil, kit.Failf("Failed to write to file %s: %s", path, sys.ErrorText(err))
 		}
 	}

@@ -38,6 +38,12 @@ func aptKey(ctx context.Context, t *kit.Task, args *aptKeyArgs) (kit.Result, err
 		return nil, err
 	}
 	keyring, present := t.Path(args.Keyring), args.State == "present"
+	// apt-key rewrites the keyring, and has no lock of its own.
+	done, err := t.TakeTurn(ctx, cmp.Or(keyring, "/etc/apt/trusted.gpg"))
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	before, trusted := trustedKeys(keyring, id)
 	result := kit.Result{
 		"id": args.ID, "key_id": id, "short_id": id[len(id)-8:], "fp": id[max(len(id)-16, 0):],

@@ -78,14 +78,11 @@ func aptRepository(ctx context.Context, t *kit.Task, args *aptRepositoryArgs, et
 	} else if !enabled {
 		return nil, kit.Failf("Invalid repository string: %s", args.Repo)
 	}
-	before := map[string]string{}
-	for _, path := range append(pyre.Glob(etc+"/sources.list.d/*.list"), etc+"/sources.list") {
-		var err error
-		if before[path], err = kit.ReadConfig(path); err != nil {
-			return nil, err
-		}
-	}
 	target := sys.Join(etc+"/sources.list.d", cmp.Or(args.Filename, fileNameFrom(stem))+".list")
+	before, err := readSources(ctx, t, etc, target)
+	if err != nil {
+		return nil, err
+	}
 	after := editSources(before, source, target, args.State == "present")
 	added, removed, diffs := []string{}, []string{}, []any{}
 	for _, path := range slices.Sorted(maps.Keys(after)) {
@@ -104,7 +101,7 @@ func aptRepository(ctx context.Context, t *kit.Task, args *aptRepositoryArgs, et
 			return nil, err
 		}
 	}
-	err := saveSources(ctx, t, after, args.Mode)
+	err = saveSources(ctx, t, after, args.Mode)
 	if err == nil && args.UpdateCache {
 		const lockTimeout = 60
 		err = args.update(ctx, t, lockTimeout)
@@ -117,6 +114,20 @@ func aptRepository(ctx context.Context, t *kit.Task, args *aptRepositoryArgs, et
 		return nil, errors.Join(err, saveSources(ctx, t, after, nil))
 	}
 	return result, nil
+}
+
+// readSources reads the files to edit. sources.list comes first, so that its turn covers the listing of the rest.
+func readSources(ctx context.Context, t *kit.Task, etc, target string) (files map[string]string, err error) {
+	files = map[string]string{}
+	if files[etc+"/sources.list"], err = t.ReadToEdit(ctx, etc+"/sources.list"); err != nil {
+		return nil, err
+	}
+	for _, path := range append(pyre.Glob(etc+"/sources.list.d/*.list"), target) {
+		if files[path], err = t.ReadToEdit(ctx, path); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
 }
 
 // editSources returns the new text of each file that changes. A source that is commented out is enabled where it stands.

@@ -19,7 +19,7 @@ func ensureFile(ctx context.Context, t *kit.Task, path, text string, options *ki
 	case text == "" && (t.Check || !sys.Exists(path)):
 		return sys.Exists(path), nil
 	case text == "":
-		return true, kit.OSError(os.Remove(path))
+		return true, t.RemoveConfig(ctx, path)
 	case current != text && t.Check:
 		return true, nil
 	case current != text:

@@ -94,7 +94,7 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 		return nil, kit.Failf("Repo directory '%s' does not exist.", folder)
 	}
 	path := sys.Join(folder, cmp.Or(args.File, args.Name)+".repo")
-	before, err := kit.ReadConfig(path)
+	before, err := t.ReadToEdit(ctx, path)
 	if err != nil {
 		return nil, err
 	}

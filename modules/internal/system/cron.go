@@ -76,10 +76,11 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 	if args.CronFile != "" {
 		table.path, result["cron_file"] = sys.Join("/etc/cron.d", t.Environ.ExpandPath(args.CronFile)), args.CronFile
 	}
-	before, err := table.read(ctx)
+	edit, err := t.Edit(ctx, table.name(ctx), func() (string, error) { return table.read(ctx) })
 	if err != nil {
 		return nil, err
 	}
+	before := edit.Text
 	lines := kit.Lines(before)
 	if !args.Env {
 		lines = args.editJob(lines)
@@ -112,7 +113,7 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 			return nil, kit.OSError(err)
 		}
 	}
-	return result, table.write(ctx, after)
+	return result, table.write(ctx, edit, after)
 }
 
 func (args *cronArgs) editJob(lines []string) []string {
@@ -159,6 +160,14 @@ func (c crontab) command(ctx context.Context) kit.Argv {
 	return kit.Argv{"crontab"}.If(c.user != "" && c.user != c.UserName(ctx, os.Getuid()), "-u", c.user)
 }
 
+// name is the same for every task that means this table.
+func (c crontab) name(ctx context.Context) string {
+	if c.path != "" {
+		return sys.RealPath(c.path)
+	}
+	return "the crontab of " + cmp.Or(c.user, c.UserName(ctx, os.Getuid()))
+}
+
 func (c crontab) read(ctx context.Context) (string, error) {
 	if c.path != "" {
 		return kit.ReadConfig(c.path)
@@ -174,13 +183,15 @@ func (c crontab) read(ctx context.Context) (string, error) {
 	return listed.Stdout, err
 }
 
-func (c crontab) write(ctx context.Context, text string) error {
+func (c crontab) write(ctx context.Context, edit *kit.Edit, text string) error {
 	switch {
 	case c.path == "":
-		_, err := c.MustFeedTool(ctx, text, c.command(ctx).With("-")...)
-		return err
+		return edit.Save(ctx, text, func() error {
+			_, err := c.MustFeedTool(ctx, text, c.command(ctx).With("-")...)
+			return err
+		})
 	case strings.TrimSpace(text) == "":
-		return kit.OSError(os.Remove(c.path))
+		return c.RemoveConfig(ctx, c.path)
 	}
-	return kit.WriteConfig(c.path, text)
+	return c.WriteConfig(ctx, c.path, text)
 }

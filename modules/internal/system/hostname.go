@@ -61,7 +61,7 @@ func hostname(ctx context.Context, t *kit.Task, args *hostnameArgs) (kit.Result,
 	if err != nil {
 		return nil, err
 	}
-	text, err := kit.ReadConfig(store.path)
+	text, err := t.ReadToEdit(ctx, store.path)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (s hostnameStore) write(ctx context.Context, t *kit.Task, old, name string)
 	case "hostname":
 		text = withSetting(old, s.setting, strconv.Quote(name))
 	}
-	if err := kit.WriteConfig(s.path, text); err != nil {
+	if err := t.WriteConfig(ctx, s.path, text); err != nil {
 		return err
 	}
 	_, err := t.MustTool(ctx, "hostname", name)

@@ -2,10 +2,10 @@ package system
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -32,8 +32,8 @@ func plainLocale(name string) string {
 
 func localeGen(ctx context.Context, t *kit.Task, args *localeGenArgs) (kit.Result, error) {
 	const path = "/etc/locale.gen"
-	config, err := os.ReadFile(path)
-	if err != nil {
+	config, err := t.ReadToEdit(ctx, path)
+	if err != nil || !sys.Exists(path) {
 		return nil, kit.Failf("%s cannot be read. Is the package \"locales\" installed?", path)
 	}
 	listing, err := t.MustTool(ctx, "locale", "-a")
@@ -41,7 +41,7 @@ func localeGen(ctx context.Context, t *kit.Task, args *localeGenArgs) (kit.Resul
 		return nil, err
 	}
 	supported, _ := kit.ReadConfig("/usr/share/i18n/SUPPORTED")
-	lines, present, changed := kit.Lines(string(config)), args.State == "present", false
+	lines, present, changed := kit.Lines(config), args.State == "present", false
 	var unknown []string
 	for _, name := range args.Name {
 		isEntry := func(line string) bool {
@@ -64,7 +64,7 @@ func localeGen(ctx context.Context, t *kit.Task, args *localeGenArgs) (kit.Resul
 		return nil, kit.Failf("The following locales you have entered are not available on your system: %s", strings.Join(unknown, ", "))
 	}
 	if changed && !t.Check {
-		if err = kit.WriteConfig(path, kit.JoinLines(lines)); err == nil {
+		if err = t.WriteConfig(ctx, path, kit.JoinLines(lines)); err == nil {
 			_, err = t.MustTool(ctx, "locale-gen")
 		}
 	}

@@ -50,7 +50,7 @@ func modprobe(ctx context.Context, t *kit.Task, args *modprobeArgs, root string)
 		}
 	}
 	if args.Persistent != "disabled" {
-		edited, err := persistModule(t, root, args.Name, strings.Fields(args.Params), args.Persistent == "present")
+		edited, err := persistModule(ctx, t, root, args.Name, strings.Fields(args.Params), args.Persistent == "present")
 		if changed = changed || edited; err != nil {
 			return result, err
 		}
@@ -70,7 +70,7 @@ func moduleLoaded(root, name string) (bool, error) {
 	return strings.Contains(plain(builtIn), "/"+plain(name)+".ko\n"), err
 }
 
-func persistModule(t *kit.Task, root, name string, params []string, present bool) (changed bool, err error) {
+func persistModule(ctx context.Context, t *kit.Task, root, name string, params []string, present bool) (changed bool, err error) {
 	var loads, options []string
 	if present {
 		loads = []string{name}
@@ -78,13 +78,13 @@ func persistModule(t *kit.Task, root, name string, params []string, present bool
 			options = append(options, "options "+name+" "+param)
 		}
 	}
-	changed, err = keepLines(t, root+"/etc/modules-load.d", name, loads, func(words []string) []string {
+	changed, err = keepLines(ctx, t, root+"/etc/modules-load.d", name, loads, func(words []string) []string {
 		return kit.Argv{}.If(words[0] == name, name)
 	})
 	if err != nil {
 		return false, err
 	}
-	edited, err := keepLines(t, root+"/etc/modprobe.d", name, options, func(words []string) (lines []string) {
+	edited, err := keepLines(ctx, t, root+"/etc/modprobe.d", name, options, func(words []string) (lines []string) {
 		if len(words) > 2 && words[0] == "options" && words[1] == name {
 			for _, param := range words[2:] {
 				lines = append(lines, "options "+name+" "+param)
@@ -97,12 +97,18 @@ func persistModule(t *kit.Task, root, name string, params []string, present bool
 
 // keepLines makes a folder's files say exactly wanted about a module. meaning returns what a line
 // says about it. If that differs, those lines are commented out and wanted goes in NAME.conf.
-func keepLines(t *kit.Task, folder, name string, wanted []string, meaning func(words []string) []string) (bool, error) {
+func keepLines(ctx context.Context, t *kit.Task, folder, name string, wanted []string, meaning func(words []string) []string) (bool, error) {
+	// One turn for the folder, as tasks that took its files in different orders would wait for each other.
+	done, err := t.TakeTurn(ctx, folder)
+	if err != nil {
+		return false, err
+	}
+	defer done()
 	files, _ := filepath.Glob(folder + "/*.conf")
 	var current []string
 	rewritten := map[string]string{}
 	for _, path := range files {
-		text, err := kit.ReadConfig(path)
+		text, err := t.ReadToEdit(ctx, path)
 		if err != nil {
 			return false, err
 		}
@@ -125,7 +131,7 @@ func keepLines(t *kit.Task, folder, name string, wanted []string, meaning func(w
 		}
 	}
 	for path, text := range rewritten {
-		if err := kit.WriteConfig(path, text); err != nil {
+		if err := t.WriteConfig(ctx, path, text); err != nil {
 			return false, err
 		}
 	}

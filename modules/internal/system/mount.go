@@ -73,9 +73,9 @@ func mount(ctx context.Context, t *kit.Task, args *mountArgs) (kit.Result, error
 	var err error
 	switch args.State {
 	case "present", "absent_from_fstab":
-		changed, err = m.editTable(args.State == "present")
+		changed, err = m.editTable(ctx, args.State == "present")
 	case "absent":
-		if changed, err = m.editTable(false); changed && err == nil && !t.Check {
+		if changed, err = m.editTable(ctx, false); changed && err == nil && !t.Check {
 			err = m.dismantle(ctx)
 		}
 	case "unmounted":
@@ -96,8 +96,8 @@ func mount(ctx context.Context, t *kit.Task, args *mountArgs) (kit.Result, error
 	return result, nil
 }
 
-func (m *mounter) editTable(present bool) (bool, error) {
-	before, err := kit.ReadConfig(m.table)
+func (m *mounter) editTable(ctx context.Context, present bool) (bool, error) {
+	before, err := m.ReadToEdit(ctx, m.table)
 	after, changed := editFstab(before, m.entry, present)
 	if err != nil || !changed {
 		return false, err
@@ -113,7 +113,7 @@ func (m *mounter) editTable(present bool) (bool, error) {
 			return false, kit.OSError(err)
 		}
 	}
-	return true, kit.WriteConfig(m.table, after)
+	return true, m.WriteConfig(ctx, m.table, after)
 }
 
 // editFstab sets or removes a mount point's line, and leaves every other line as it is written.
@@ -213,9 +213,9 @@ func (m *mounter) ensureMounted(ctx context.Context) (changed bool, err error) {
 			"Failing in order to prevent an unwanted unmount or override operation. Try replacing this command with " +
 			"a \"state: unmounted\" followed by a \"state: ephemeral\", or use a different destination path.")
 	}
-	before, err := kit.ReadConfig(m.table)
+	before, err := m.ReadToEdit(ctx, m.table)
 	if err == nil && !ephemeral {
-		changed, err = m.editTable(true)
+		changed, err = m.editTable(ctx, true)
 	}
 	needed := changed || ephemeral || current == nil
 	if err != nil || m.Check || !needed {
@@ -235,7 +235,7 @@ func (m *mounter) ensureMounted(ctx context.Context) (changed bool, err error) {
 			_ = os.Remove(folder) // one that is in use stays
 		}
 		if changed {
-			err = errors.Join(err, kit.WriteConfig(m.table, before))
+			err = errors.Join(err, m.WriteConfig(context.WithoutCancel(ctx), m.table, before))
 		}
 	}
 	return true, err

@@ -48,7 +48,7 @@ func (args *pamLimitsArgs) magnitude(text string) (int, error) {
 	return n, nil
 }
 
-func pamLimits(_ context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Result, error) {
+func pamLimits(ctx context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Result, error) {
 	if args.UseMax && args.UseMin {
 		return nil, kit.Failf("Cannot use use_min and use_max at the same time.")
 	}
@@ -60,7 +60,7 @@ func pamLimits(_ context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Result,
 	if !sys.IsDir(filepath.Dir(path)) {
 		return nil, kit.Failf("directory %s is not writable (check presence, access rights, use sudo)", filepath.Dir(path))
 	}
-	before, err := kit.ReadConfig(path)
+	before, err := t.ReadToEdit(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -95,5 +95,5 @@ func pamLimits(_ context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Result,
 			return nil, kit.OSError(err)
 		}
 	}
-	return result, kit.WriteConfig(path, kit.JoinLines(lines))
+	return result, t.WriteConfig(ctx, path, kit.JoinLines(lines))
 }

@@ -36,14 +36,14 @@ func selinuxModule() *kit.Module {
 // selinux finds the kernel's files and the policies under root, which is empty outside tests.
 func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (kit.Result, error) {
 	path, disabling := t.Path(args.ConfigFile), args.State == "disabled"
-	before, err := os.ReadFile(path)
-	if err != nil {
+	before, err := t.ReadToEdit(ctx, path)
+	if err != nil || !sys.Exists(path) {
 		return nil, kit.Failf("Unable to find file %s", path)
 	}
 	if args.Policy == "" && !disabling {
 		return nil, kit.Failf("Policy is required if state is not 'disabled'")
 	}
-	config, rebootRequired := string(before), false
+	config, rebootRequired := before, false
 	var changes []string
 	if old := setting(config, "SELINUXTYPE"); args.Policy != "" && args.Policy != old {
 		if !sys.Exists(root + "/etc/selinux/" + args.Policy + "/policy") {
@@ -71,8 +71,8 @@ func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (
 		config = withSetting(config, "SELINUX", args.State)
 		changes = append(changes, fmt.Sprintf("Config SELinux state changed from '%s' to '%s'", old, args.State))
 	}
-	if config != string(before) && !t.Check {
-		err = kit.WriteConfig(path, config)
+	if config != before && !t.Check {
+		err = t.WriteConfig(ctx, path, config)
 	}
 	if err == nil && args.UpdateKernelParam && t.Which("grubby") != "" {
 		var changed bool

@@ -43,7 +43,7 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 		wanted = "0"
 	}
 	path := t.Path(args.File)
-	before, err := kit.ReadConfig(path)
+	before, err := t.ReadToEdit(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 		}
 	}
 	if edited {
-		if err := kit.WriteConfig(path, after); err != nil {
+		if err := t.WriteConfig(ctx, path, after); err != nil {
 			return nil, err
 		}
 	}

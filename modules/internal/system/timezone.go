@@ -51,7 +51,7 @@ func timezone(ctx context.Context, t *kit.Task, args *timezoneArgs) (kit.Result,
 		_, err = t.MustTool(ctx, "timedatectl", "set-timezone", args.Name)
 		result["msg"] = "executed `" + t.Which("timedatectl") + " set-timezone " + args.Name + "`"
 	default:
-		err = linkZone(args.Name)
+		err = linkZone(ctx, t, args.Name)
 	}
 	switch {
 	case err != nil || before["hwclock"] == after["hwclock"]:
@@ -73,14 +73,19 @@ func currentZone() string {
 }
 
 // linkZone sets the zone on a host that has no timedatectl.
-func linkZone(name string) error {
+func linkZone(ctx context.Context, t *kit.Task, name string) error {
 	const staged = "/etc/.localtime.gplay"
+	done, err := t.TakeTurn(ctx, "/etc/timezone")
+	if err != nil {
+		return err
+	}
+	defer done()
 	_ = os.Remove(staged) // left by a run that was killed
 	if err := cmp.Or(os.Symlink(zoneFolder+name, staged), os.Rename(staged, "/etc/localtime")); err != nil {
 		return kit.OSError(err)
 	}
 	if sys.Exists("/etc/timezone") {
-		return kit.WriteConfig("/etc/timezone", name+"\n")
+		return t.WriteConfig(ctx, "/etc/timezone", name+"\n")
 	}
 	return nil
 }

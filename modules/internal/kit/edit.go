@@ -1,0 +1,169 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/sys"
+)
+
+// Tasks that read, change and write one file take turns, whatever their account or run. The turn
+// only saves work, and a task goes ahead without it once the file has stood still for too long.
+// What keeps an edit from being lost is the check that each write makes: if the file no longer
+// holds what the task read, nothing is written and the module runs again.
+
+// How long a task waits for its turn while the file does not change, and for another's write to end.
+var turnPatience, writePatience = 10 * time.Second, 2 * time.Second
+
+// mostReruns ends a task whose file some program never leaves alone.
+const mostReruns = 100
+
+// edits are those of one run of a module.
+type edits struct {
+	open     map[string]*Edit
+	written  bool // running again would no longer report the change
+	overtook bool // a write found that another had come first
+}
+
+func (e *edits) close() {
+	for _, edit := range e.open {
+		edit.turn.Close()
+	}
+}
+
+// Edit is a task's turn at changing something, which lasts until its module returns.
+type Edit struct {
+	Text string // what it holds
+
+	all  *edits
+	name string
+	read func() (string, error)
+	turn *sys.Lock
+}
+
+// Edit waits for the turn at what name stands for, and reads it. For a file, use ReadToEdit.
+func (t *Task) Edit(ctx context.Context, name string, read func() (string, error)) (edit *Edit, err error) {
+	if edit = t.edits.open[name]; edit == nil {
+		edit = &Edit{all: &t.edits, name: name, read: read, turn: sys.NewLock("/", name)}
+		if t.edits.open == nil {
+			t.edits.open = map[string]*Edit{}
+		}
+		if t.edits.open[name] = edit; !t.Check {
+			err = awaitTurn(ctx, edit.turn, read)
+		}
+	}
+	if err == nil {
+		edit.Text, err = read()
+	}
+	return edit, err
+}
+
+func awaitTurn(ctx context.Context, turn *sys.Lock, read func() (string, error)) error {
+	if held, err := turn.Take(ctx, 0); held || err != nil {
+		return err
+	}
+	for seen, _ := read(); ; {
+		if held, err := turn.Take(ctx, turnPatience); held || err != nil {
+			return err
+		}
+		now, _ := read()
+		if now == seen {
+			return nil
+		}
+		seen = now
+	}
+}
+
+// ReadToEdit is ReadConfig for a file that the task may go on to change, through WriteConfig,
+// RemoveConfig or FileOptions.Write. No other task's edit is then lost.
+func (t *Task) ReadToEdit(ctx context.Context, path string) (string, error) {
+	for {
+		edit, err := t.Edit(ctx, sys.RealPath(path), func() (string, error) { return ReadConfig(path) })
+		// The task before this one may have replaced a link at path.
+		if err != nil || edit.name == sys.RealPath(path) {
+			return edit.Text, err
+		}
+	}
+}
+
+// TakeTurn keeps other tasks from a file until done is called. It is for a task that replaces the
+// file without reading it, but by what it finds elsewhere.
+func (t *Task) TakeTurn(ctx context.Context, path string) (done func(), err error) {
+	if t.Check {
+		return func() {}, nil
+	}
+	turn := sys.NewLock("/", sys.RealPath(path))
+	if _, err := turn.Take(ctx, turnPatience); err != nil {
+		turn.Close()
+		return nil, err
+	}
+	return turn.Close, nil
+}
+
+// Save calls write, which is to store text, unless another has changed what the task read.
+func (e *Edit) Save(ctx context.Context, text string, write func() error) error {
+	// This lock is on the file's own folder, and so also holds across bind mounts and containers.
+	folder, name := filepath.Split(e.name)
+	writing := sys.NewLock(Pick(folder == "", "/", folder), "write "+name)
+	defer writing.Close()
+	if _, err := writing.Take(ctx, writePatience); err != nil {
+		return err
+	}
+	if now, err := e.read(); err != nil {
+		return err
+	} else if now != e.Text && now != text { // a validate command may itself put text in place
+		e.all.overtook = true
+		return Failf("%s was changed by another program while the task was editing it, and is left as that program wrote it", e.name)
+	}
+	if err := write(); err != nil {
+		return err
+	}
+	e.Text, e.all.written = text, true
+	return nil
+}
+
+// editOf returns the task's edit of a file, or nil.
+func (t *Task) editOf(path string) *Edit {
+	if len(t.edits.open) == 0 {
+		return nil
+	}
+	return t.edits.open[sys.RealPath(path)]
+}
+
+// guard makes the last step of a replacement the Save of the task's edit of that file, if it has one.
+func (t *Task) guard(ctx context.Context, replacement *sys.Replacement) {
+	if edit := t.editOf(replacement.Target()); edit != nil {
+		replacement.Guard = func(staged string, put func() error) error {
+			text, _ := os.ReadFile(staged) // its new mode may forbid that
+			return edit.Save(ctx, string(text), put)
+		}
+	}
+}
+
+// ReadConfig returns a configuration file's text, which is empty if there is no such file.
+func ReadConfig(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(data), OSError(err)
+}
+
+// WriteConfig atomically replaces a configuration file, or the file that it links to.
+func (t *Task) WriteConfig(ctx context.Context, path, text string) error {
+	return new(FileOptions).Write(ctx, t, sys.RealPath(path), strings.NewReader(text), nil)
+}
+
+// RemoveConfig removes a configuration file that an edit has left empty.
+func (t *Task) RemoveConfig(ctx context.Context, path string) error {
+	remove := func() error { return OSError(os.Remove(path)) }
+	if edit := t.editOf(path); edit != nil {
+		return edit.Save(ctx, "", remove)
+	}
+	return remove()
+}
