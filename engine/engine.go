@@ -49,7 +49,7 @@ type Result struct {
 	Line       int
 	Status     string // "ok", "skipped", "failed" or "unreachable"
 	Changed    bool
-	Data       json.RawMessage // what the task would register; nil under no_log
+	Data       json.RawMessage // what the task would register; nil under no_log. Secrets in it are not masked
 }
 
 // Counts is a host's line in the recap.
@@ -63,6 +63,7 @@ type Summary struct {
 
 // Run runs playbooks to their end, or until ctx ends, which stops the tasks that are running.
 // A host that fails is no error: an error means that the content or the options are at fault.
+// Errors and warnings hold no secret.
 func Run(ctx context.Context, o Options) (Summary, error) {
 	if len(o.Playbooks) == 0 {
 		return Summary{}, errors.New("no playbook was given")
@@ -73,8 +74,13 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 		return Summary{}, err
 	}
 	defer p.Close()
-	playbooks := make([]*plan.Playbook, len(o.Playbooks))
-	for i, path := range o.Playbooks {
+	summary, err := watcher.run(ctx, p)
+	return summary, p.Files.Secrets.HideError(err)
+}
+
+func (w *watcher) run(ctx context.Context, p *project.Project) (_ Summary, err error) {
+	playbooks := make([]*plan.Playbook, len(w.Playbooks))
+	for i, path := range w.Playbooks {
 		if playbooks[i], err = p.Planner.Playbook(path); err != nil {
 			return Summary{}, err
 		}
@@ -84,8 +90,8 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	}
 	pool := remote.NewPool(remote.Options{Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) }})
 	defer pool.Close()
-	watcher.summary.ExitStatus, err = scheduler.New(p, scheduler.Options{Runner: pool, Observer: watcher}).Playbooks(ctx, playbooks)
-	return watcher.summary, err
+	w.summary.ExitStatus, err = scheduler.New(p, scheduler.Options{Runner: pool, Observer: w}).Playbooks(ctx, playbooks)
+	return w.summary, err
 }
 
 func (o Options) open(warn func(*diag.Error)) (*project.Project, error) {

@@ -43,3 +43,13 @@ func TestVaultPasswordOpensAVaultOfAnyIdentity(t *testing.T) {
 	})
 	assert.NoError(t, err)
 }
+
+func TestErrorsHoldNoSecret(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.WriteFile(folder+"/site.yml", []byte("- {hosts: all, roles: ['{{ db_password }}']}"), 0o600))
+	_, err := engine.Run(t.Context(), engine.Options{
+		Playbooks: []string{folder + "/site.yml"}, Inventory: []string{"web,"}, ExtraVars: []string{"db_password=swordfish"},
+	})
+	require.ErrorContains(t, err, "********")
+	assert.NotContains(t, err.Error(), "swordfish")
+}

@@ -129,3 +129,36 @@ func TestEventsMaskKeysAndNumbers(t *testing.T) {
 	require.Zero(t, status, printed)
 	assert.Contains(t, textOf(w.path("events")), `"msg":{"********":"********"}`)
 }
+
+func TestOwnOutputsHideASecretInAnyEncoding(t *testing.T) {
+	t.Parallel()
+	w := sealedWorkspace(t, "hidden: 'top\"secret'\npem: |\n  first-line-of-key\n  second-line-of-key\n", `    - shell: echo {{ hidden | quote }} | tr a-z A-Z
+      register: shouted
+    - debug: {var: shouted.stdout}
+    - debug: {var: hidden | upper}
+    - debug: {msg: fine}
+      loop: ["{{ hidden | upper }}"]
+    - debug: {msg: fine}
+      loop: [1]
+      loop_control: {label: "{{ hidden | upper }}"}
+    - copy: {content: "{{ pem }}{{ hidden | to_json }}", dest: key.pem}
+    - slurp: {src: key.pem}
+    - command: cat key.pem
+    - set_fact: {tls_key: never-vaulted}
+    - command: echo visible`)
+	streamed := w.stderr("-i", "node,", "site.yml", "--events", "events", "--stream", "--diff")
+	events := textOf(w.path("events"))
+	require.Contains(t, events, `"failed":0`)
+	for _, shown := range []string{streamed, events} {
+		assert.Contains(t, shown, "visible")
+		assert.NotRegexp(t, "(?i)secret|line-of-key|Zmlyc3QtbGluZS1vZi1rZXk|never-vaulted", strings.ReplaceAll(shown, w.dir, ""))
+	}
+}
+
+func TestExplainMasksAKey(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, map[string]string{"group_vars/all.yml": "tls_key: PRIVATE\n"})
+	printed, status := w.run("explain", "tls_key", "--host", "node", "-i", "node,")
+	require.Zero(t, status, printed)
+	assert.NotContains(t, printed, "PRIVATE")
+}

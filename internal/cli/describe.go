@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gplay-project/gplay/internal/config"
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/output"
+	"github.com/gplay-project/gplay/internal/secret"
 )
 
 // Description is a command's help, for the manual page and the shells' completions.
@@ -37,7 +37,7 @@ func Describe() []Description {
 	commands[""] = playbookCommand
 	var descriptions []Description
 	for _, name := range slices.Sorted(maps.Keys(commands)) {
-		in := &invocation{settings: config.Defaults(), secrets: &loader.Secrets{}}
+		in := &invocation{settings: config.Defaults(), secrets: &secret.Registry{}}
 		in.console = output.NewConsole(io.Discard, io.Discard, in.settings)
 		description := Description{Name: name}
 		var shown helpShown

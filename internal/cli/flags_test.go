@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/config"
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/output"
+	"github.com/gplay-project/gplay/internal/secret"
 )
 
 type parsed struct {
@@ -21,7 +21,7 @@ type parsed struct {
 
 func parse(line string) (p parsed, err error) {
 	p = parsed{playbookFlags: &playbookFlags{}, set: newFlagSet("")}
-	p.in = &invocation{argv: []string{"gplay"}, settings: config.Defaults(), secrets: &loader.Secrets{}}
+	p.in = &invocation{argv: []string{"gplay"}, settings: config.Defaults(), secrets: &secret.Registry{}}
 	p.add(p.set, p.in.settings)
 	if p.args, err = p.set.parse(nil, strings.Fields(line)); err != nil {
 		return p, err

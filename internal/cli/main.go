@@ -14,6 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/output"
 	"github.com/gplay-project/gplay/internal/project"
+	"github.com/gplay-project/gplay/internal/secret"
 )
 
 // Ansible's exit statuses for a run that could not be carried out.
@@ -26,7 +27,7 @@ type invocation struct {
 	argv     []string // as typed, the program's name first
 	settings *config.Settings
 	console  *output.Console
-	secrets  *loader.Secrets // what an error must not show
+	secrets  *secret.Registry // what an error must not show
 	opened   []*project.Project
 }
 
@@ -69,7 +70,7 @@ func choose(argv []string) (command, []string) {
 func Main(argv []string) (status int) {
 	tuneCollector()
 	defer profileCPU()()
-	in := &invocation{argv: argv, secrets: &loader.Secrets{}}
+	in := &invocation{argv: argv, secrets: &secret.Registry{}}
 	var warnings []*diag.Error
 	settings, err := config.Load(os.Environ(), func(w *diag.Error) { warnings = append(warnings, w) })
 	if in.settings = settings; err != nil {

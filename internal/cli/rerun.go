@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/shlex"
 )
 
@@ -40,6 +40,17 @@ func (f *flagSet) rerun(in *invocation, args, hosts []string) string {
 
 // maskPasswords hides the value after any name that suggests a secret, in k=v pairs, YAML or JSON.
 func maskPasswords(argument string) string {
-	assignment := regexp.MustCompile(`(?i)(\w*(?:pass|pwd|secret|token|credential|_key\b)\w*["']?\s*[=:]\s*)("(?:[^"\\]|\\.)*"|'[^']*'|[^\s,}]\S*)`)
-	return assignment.ReplaceAllString(argument, "${1}"+loader.Mask)
+	name := regexp.MustCompile(`(?:^-e)?([\w.-]+)["']?\s*[=:]\s*`)
+	assigned := regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[{\[](?s:.*)|[^\s,}]\S*)`)
+	var masked strings.Builder
+	for at := name.FindStringSubmatchIndex(argument); at != nil; at = name.FindStringSubmatchIndex(argument) {
+		isSecret := secret.IsName(argument[at[2]:at[3]])
+		masked.WriteString(argument[:at[1]])
+		argument = argument[at[1]:]
+		if given := assigned.FindString(argument); isSecret && given != "" {
+			masked.WriteString(secret.Mask)
+			argument = argument[len(given):]
+		}
+	}
+	return masked.String() + argument
 }

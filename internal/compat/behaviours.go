@@ -11,6 +11,8 @@ type Behaviours struct {
 	OmitListItems           bool // omit also removes an item from a list
 	StrictTemplateHeader    bool // a #jinja2: header with an unknown key or a value of the wrong type is an error
 	ManagedIsVariable       bool // a variable named ansible_managed wins over the setting
+	VaultSurvivesTemplates  bool // a vaulted value is a string, and is still one that to_yaml encrypts once a template has passed it on
+	UntrustedVarFails       bool // debug fails on a var whose text is not the user's own, and does not just show that text
 	BareConditionals        bool // a conditional that is one variable evaluates that variable's text
 	TemplatedConditionWarns bool // a conditional with delimiters in it gets a warning
 
@@ -93,6 +95,8 @@ func behavioursAt(minor int) Behaviours {
 		OmitListItems:           minor >= 19,
 		StrictTemplateHeader:    minor >= 19,
 		ManagedIsVariable:       minor >= 19,
+		VaultSurvivesTemplates:  minor >= 19,
+		UntrustedVarFails:       minor >= 19,
 		BareConditionals:        minor < 10,
 		TemplatedConditionWarns: minor < 19,
 

@@ -13,8 +13,8 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/executor"
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
@@ -31,7 +31,7 @@ const (
 const outputLines = 6
 
 // Explain describes an outcome that failed or was unreachable. The result holds no secret.
-func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
+func Explain(o *executor.Outcome, secrets *secret.Registry) *event.Failure {
 	failed := slices.DeleteFunc(slices.Clone(o.Passes), func(p *executor.Pass) bool { return p.Status != o.Status })
 	// A loop can be lost although every item that ended as it did is ignored.
 	if heeded := slices.DeleteFunc(slices.Clone(failed), func(p *executor.Pass) bool { return p.Ignored }); len(heeded) > 0 {
@@ -71,7 +71,7 @@ func Explain(o *executor.Outcome, secrets *loader.Secrets) *event.Failure {
 }
 
 // titleOf names a task. A name that holds a secret is given as it was written.
-func titleOf(start *event.TaskStart, secrets *loader.Secrets) string {
+func titleOf(start *event.TaskStart, secrets *secret.Registry) string {
 	if secrets.Hide(start.Name) == start.Name {
 		return start.Name
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/executor"
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
@@ -20,13 +20,13 @@ const maxIndirection = 2
 // tracer gathers reasons, naming each variable once.
 type tracer struct {
 	pass    *executor.Pass
-	secrets *loader.Secrets
+	secrets *secret.Registry
 	named   map[string]bool
 	reasons []event.Reason
 }
 
 // reasons lists the roles, includes and conditions that led to a task, outermost first.
-func reasons(p *executor.Pass, secrets *loader.Secrets) []event.Reason {
+func reasons(p *executor.Pass, secrets *secret.Registry) []event.Reason {
 	if p.Scope == nil {
 		return nil
 	}
@@ -86,7 +86,7 @@ func (t *tracer) settings(references []templating.Reference, depth int) (setting
 			setting.At = *binding.At
 		}
 		settings = append(settings, setting)
-		if raw, _ := descend(binding.Raw, path); depth > 0 && setting.Value != loader.Mask {
+		if raw, _ := descend(binding.Raw, path); depth > 0 && setting.Value != secret.Mask {
 			if template, isTemplate := raw.(*value.Template); isTemplate {
 				settings = append(settings, t.settings(templating.References(template), depth-1)...)
 			}
@@ -115,8 +115,8 @@ func (t *tracer) valueOf(name string, path []string, binding vars.Binding) strin
 	_, isBool := v.(bool)
 	switch {
 	case scope.TaintSince(mark)&vars.Secret != 0, t.pass.NoLog && binding.IsTasksOwn() && !isBool,
-		!isBool && slices.ContainsFunc(append([]string{name}, path...), vars.LooksSecret):
-		return loader.Mask
+		!isBool && slices.ContainsFunc(append([]string{name}, path...), secret.IsName):
+		return secret.Mask
 	case err != nil || !present:
 		return "undefined"
 	}

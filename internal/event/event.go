@@ -67,6 +67,8 @@ type Result struct {
 	// Data is the result as a task would register it. Under NoLog it must not be shown.
 	Data  *value.Dict
 	NoLog bool
+	// Secret says that the task was made from a secret, so Data and Label may hold one in any encoding.
+	Secret bool
 
 	IsItem  bool // one item of a loop
 	Label   any  // of that item

@@ -18,7 +18,8 @@ type HostStart struct {
 	Host string
 }
 
-// Output is a line that a running command has printed. There is none under no_log.
+// Output is a line that a running command has printed. There is none under no_log, and it keeps
+// only the task's own words if the task was made from a secret.
 type Output struct {
 	HostStart
 	Stderr bool

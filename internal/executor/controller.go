@@ -2,11 +2,8 @@ package executor
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/action"
 	"github.com/gplay-project/gplay/internal/diag"
@@ -16,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
+	"github.com/gplay-project/gplay/internal/vault"
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
@@ -149,20 +147,17 @@ func (p *pass) Var(name string) (any, bool, error) {
 
 func (p *pass) Fact(name string) any { return p.Vars.Facts(p.runsOn()).Get(name) }
 
-var plainPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\w+(\.\w+|\[\d+\]|\['[\w.:/-]*'\]|\["[\w.:/-]*"\])*$`)
-})
+func (p *pass) Environment() *action.Environment { return &p.Executor.Environment }
+func (p *pass) BaseDir() string                  { return p.task.Context.Vars.Play.BaseDir }
 
-func (p *pass) Expression(source string) (any, error) {
-	if p.Taint&vars.Untrusted != 0 && !plainPath().MatchString(source) {
-		return nil, errors.New("an expression that was built from a host's data is not evaluated")
+func (p *pass) Decrypt(data []byte) ([]byte, error) {
+	if vault.IsEncrypted(data) {
+		p.Taint |= vars.Secret
 	}
-	return p.Scope.Engine().Expression(source, p.task.ActionAt, p.Scope)
+	return p.Files.Decrypt(data)
 }
 
-func (p *pass) Environment() *action.Environment    { return &p.Executor.Environment }
-func (p *pass) BaseDir() string                     { return p.task.Context.Vars.Play.BaseDir }
-func (p *pass) Decrypt(data []byte) ([]byte, error) { return p.Files.Decrypt(data) }
+func (p *pass) noteSecretsSince(mark vars.Mark) { p.Taint |= p.Scope.TaintSince(mark) & vars.Secret }
 
 func (p *pass) FindFile(subfolder, name string) (string, error) {
 	path, tried := lookups.FindFile(p.Scope.SearchPath(), subfolder, name)
@@ -181,8 +176,6 @@ func (p *pass) FindFile(subfolder, name string) (string, error) {
 }
 
 func (p *pass) RenderFile(path string, options *value.Dict) (string, error) {
-	mark := p.Scope.Mark()
-	text, err := p.Scope.RenderFile(path, options, p.start)
-	p.Taint |= p.Scope.TaintSince(mark) & vars.Secret
-	return text, err
+	defer p.noteSecretsSince(p.Scope.Mark())
+	return p.Scope.RenderFile(path, options, p.start)
 }

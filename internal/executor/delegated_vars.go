@@ -30,30 +30,17 @@ func (d *delegateVariables) TypeName() string { return "dict" }
 func (d *delegateVariables) Repr() string     { return "<the variables of " + d.host + ">" }
 func (d *delegateVariables) Keys() []string   { return d.scope.Names() }
 
-// Lookup passes the taint of what it reads on to the reader, whose cache cannot follow it here.
+// Lookup evaluates the delegate's variable with those of the task's own host, as Ansible does.
 func (d *delegateVariables) Lookup(name string) (any, bool, error) {
-	mark := d.scope.Mark()
-	v, found, err := d.scope.Get(name)
-	if !found {
-		v = d.implied(name)
-		found = v != nil
+	if v, found, err := d.reader.Adopt(d.scope, name); found {
+		return v, true, err
 	}
-	taint := d.scope.TaintSince(mark)
-	if taint&vars.Untrusted != 0 {
-		d.reader.MarkUntrusted()
-	}
-	if taint&vars.Secret != 0 {
-		d.reader.MarkSecret()
-	}
-	d.reader.MarkImpure()
-	return v, found, err
+	raw := d.implied(name)
+	v, err := d.reader.Value(raw)
+	return v, raw != nil, err
 }
 
-// implied returns a connection variable that the delegate does not define, or nil.
+// implied returns a connection variable that the delegate does not define, as it is written, or nil.
 func (d *delegateVariables) implied(name string) any {
-	raw := d.job.connectionVariableOf(d.host, d.scope, name)
-	if v, err := d.scope.Value(raw); err == nil {
-		return v
-	}
-	return raw
+	return d.job.connectionVariableOf(d.host, d.scope, name)
 }

@@ -197,8 +197,9 @@ func (p *pass) label(e *value.Entry, carried *value.Dict, taint vars.Taint) {
 	if carried.Len() > 0 {
 		k.Scope = p.Scope.Overlay(carried, taint).Overlay(p.Loop.Vars, p.Loop.Taint)
 	}
+	mark := k.Scope.Mark()
 	if label := k.Value(e); k.Err == nil {
-		p.Label = label
+		p.Label, p.Secret = label, p.Secret || k.Scope.TaintSince(mark)&vars.Secret != 0
 		return
 	}
 	p.Err, p.Label = k.Err, nil
@@ -255,6 +256,7 @@ func (o *Outcome) summarise() {
 			o.Status = p.Status
 		}
 		o.Changed, o.NoLog = o.Changed || p.Changed, o.NoLog || p.NoLog
+		o.Secret = o.Secret || p.Secret
 		o.Ignored = o.Ignored && (p.Ignored || p.Status == event.OK || p.Status == event.Skipped)
 	}
 	o.Data = value.DictOf("results", value.NewList(results...), "skipped", allSkipped, "changed", o.Changed)

@@ -272,11 +272,16 @@ func (p *pass) isNoLog() bool {
 	return k.Bool(setting, p.Settings.NoLog) || k.Err != nil || setting != nil && p.Scope == nil
 }
 
+// isSecret reports whether what the task prints or returns may have been made from a secret.
+func (p *pass) isSecret() bool {
+	return (p.Taint|p.Loop.Taint)&vars.Secret != 0 || p.Err != nil && p.Scope != nil && p.Scope.FailedOnSecret()
+}
+
 // finish reads the status off the result.
 func (p *pass) finish() *Pass {
 	k := Keywords{Scope: p.Scope}
 	p.addException()
-	p.NoLog = p.isNoLog() || p.Censored
+	p.NoLog, p.Secret = p.isNoLog() || p.Censored, p.isSecret()
 	p.Changed, p.Result.Shown, p.Ignored = p.Data.Flag("changed"), p.Effects.Shown, false
 	switch {
 	case p.Data.Flag("unreachable"):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 )
@@ -21,14 +22,19 @@ var commandModules = []string{"command", "shell", "script"}
 type watchedRunner struct {
 	remote.Runner
 	*Executor
-	turn event.HostStart
+	turn  event.HostStart
+	shown secret.Words // all that its output may show, if the task was made from a secret
 }
 
 func (p *pass) runner() remote.Runner {
 	if p.Watch == (event.Watch{}) {
 		return p.Runner
 	}
-	return &watchedRunner{Runner: p.Runner, Executor: p.Executor, turn: event.HostStart{Task: p.start, Host: p.Host}}
+	watched := &watchedRunner{Runner: p.Runner, Executor: p.Executor, turn: event.HostStart{Task: p.start, Host: p.Host}}
+	if p.Watch.Output && p.isSecret() {
+		watched.shown = secret.WordsOf(p.task.Args)
+	}
+	return watched
 }
 
 func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wire.Call) (*value.Dict, error) {
@@ -38,6 +44,9 @@ func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wir
 	}
 	if w.Watch.Output && !call.NoLog && call.Async == 0 && call.Foreign == nil && slices.Contains(commandModules, call.Module) {
 		call.Output = wire.ReceiveLines(func(line string, isStderr bool) {
+			if w.shown != nil {
+				line = w.shown.HideOthers(line)
+			}
 			w.Emit(&event.Output{HostStart: w.turn, Line: line, Stderr: isStderr})
 		})
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/preview"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
@@ -29,8 +29,8 @@ func (e *explainer) definition(name string, b vars.Binding) Definition {
 	_, isBool := b.Raw.(bool)
 	switch {
 	case b.Source == vars.SourceMagic, b.Raw == nil && b.Taint&vars.Untrusted != 0:
-	case e.isSecret(b), slices.ContainsFunc(strings.Split(name, "."), vars.LooksSecret) && !isBool && !onlyNames(b.Raw):
-		d.Written = loader.Mask
+	case e.isSecret(b), slices.ContainsFunc(strings.Split(name, "."), secret.IsName) && !isBool && !onlyNames(b.Raw):
+		d.Written = secret.Mask
 	default:
 		d.Written = e.show(b.Raw)
 	}
@@ -52,7 +52,7 @@ func (e *explainer) show(v any) string {
 func (e *explainer) masked(v any) any {
 	switch v := v.(type) {
 	case *value.Vaulted:
-		return loader.Mask
+		return secret.Mask
 	case *value.Template:
 		return e.Files.Secrets.Hide(v.Source)
 	case string:
@@ -69,8 +69,8 @@ func (e *explainer) masked(v any) any {
 		masked := value.NewDict(v.Len())
 		for _, entry := range v.Entries() {
 			_, isBool := entry.Value.(bool)
-			if masked.Set(entry.Key, e.masked(entry.Value)); vars.LooksSecret(value.Str(entry.Key)) && !isBool {
-				masked.Set(entry.Key, loader.Mask)
+			if masked.Set(entry.Key, e.masked(entry.Value)); secret.IsName(value.Str(entry.Key)) && !isBool {
+				masked.Set(entry.Key, secret.Mask)
 			}
 		}
 		return masked

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/diag"
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/preview"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
@@ -73,7 +73,7 @@ func (t *tracer) trace(name string, path []string) trace {
 		outcome.Known, outcome.Secret = outcome.Known && b.Taint&vars.Untrusted == 0, outcome.Secret || t.isSecret(b)
 	}
 	_, isBool := outcome.Value.(bool)
-	named := slices.ContainsFunc(append([]string{name}, path...), vars.LooksSecret)
+	named := slices.ContainsFunc(append([]string{name}, path...), secret.IsName)
 	_, isDict := b.Raw.(*value.Dict) // whose entries are masked one by one
 	if isDict && result.secret && outcome.Err == nil {
 		outcome.Value, result.secret = t.maskEntries(b.Raw, outcome.Value), false
@@ -85,7 +85,7 @@ func (t *tracer) trace(name string, path []string) trace {
 	case !outcome.Known && len(result.awaits) > 0:
 		result.Unknown = "depends on " + listed(result.awaits)
 	case result.secret:
-		result.Value, result.awaits = loader.Mask, nil
+		result.Value, result.awaits = secret.Mask, nil
 	case outcome.Err != nil:
 		result.Unknown = "cannot be evaluated: " + t.Files.Secrets.Hide(diag.Message(outcome.Err))
 	default:
@@ -97,7 +97,7 @@ func (t *tracer) trace(name string, path []string) trace {
 	return passed
 }
 
-func holdsSecret(shown string) bool { return strings.Contains(shown, loader.Mask) }
+func holdsSecret(shown string) bool { return strings.Contains(shown, secret.Mask) }
 
 // maskEntries masks the entries of a dictionary that are built from secrets.
 func (t *tracer) maskEntries(raw, evaluated any) any {
@@ -105,7 +105,7 @@ func (t *tracer) maskEntries(raw, evaluated any) any {
 	result, _ := evaluated.(*value.Dict)
 	if !isDict || result == nil {
 		if slices.ContainsFunc(templating.References(raw), func(r templating.Reference) bool { return t.trace(r.Name, r.Path).secret }) {
-			return loader.Mask
+			return secret.Mask
 		}
 		return evaluated
 	}
@@ -147,7 +147,7 @@ func (t *tracer) traceInputs(result *trace, raw any) {
 		input := trace{Variable: Variable{Name: r.Name, Definition: Definition{Source: vars.SourceMagic}}}
 		if r.Name == "hostvars" || r.Name == "vars" {
 			input.awaits = []string{"facts or results that it reads through " + r.Name}
-			input.secret = slices.ContainsFunc(r.Path, vars.LooksSecret) || mentionsSecret(raw)
+			input.secret = slices.ContainsFunc(r.Path, secret.IsName) || mentionsSecret(raw)
 		} else {
 			input = t.trace(r.Name, r.Path)
 		}
@@ -161,7 +161,7 @@ func (t *tracer) traceInputs(result *trace, raw any) {
 // mentionsSecret reports whether any word of a template is named like a secret.
 func mentionsSecret(raw any) bool {
 	words := strings.FieldsFunc(value.Str(raw), func(r rune) bool { return strings.ContainsRune(" \n'\".,[](){}|", r) })
-	return slices.ContainsFunc(words, vars.LooksSecret)
+	return slices.ContainsFunc(words, secret.IsName)
 }
 
 // awaited names what a binding itself waits for.

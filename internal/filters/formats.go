@@ -8,15 +8,16 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/yaml"
 )
 
 func (l library) addFormats() {
-	l.AddFilter("to_json", toJSON(nil, false))
-	l.AddFilter("to_nice_json", toJSON(4, true))
-	l.AddFilter("to_yaml", l.toYAML(2, nil))
-	l.AddFilter("to_nice_yaml", l.toYAML(4, false))
+	l.AddFilter("to_json", l.toJSON(nil, false))
+	l.AddFilter("to_nice_json", l.toJSON(4, true))
+	l.AddFilter("to_yaml", l.toYAML(2, nil), jinja.TakesVaulted)
+	l.AddFilter("to_nice_yaml", l.toYAML(4, false), jinja.TakesVaulted)
 	l.AddFilter("from_json", fromJSON)
 	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }), jinja.InspectsType)
 	l.AddFilter("from_yaml_all", l.fromYAMLAll)
@@ -32,14 +33,15 @@ func (l library) fromYAMLAll(c *jinja.Call, in any) (any, error) {
 	})(c, in)
 }
 
-func toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
+func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 	const widestIndent = 1000
 	return func(c *jinja.Call, in any) (any, error) {
 		style, indent := value.JSONStyle{SortKeys: sortKeys, ASCII: true}, defaultIndent
-		// The last five change nothing here: values are decrypted and unmarked by now, and every key can be written.
+		// The last four change nothing here: no value is marked as unsafe, and every key can be written.
+		decrypts := true
 		var separators, unused any
 		err := c.Bind("indent?", &indent, "sort_keys?", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
-			"vault_to_text?", &unused, "preprocess_unsafe?", &unused, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
+			"vault_to_text?", &decrypts, "preprocess_unsafe?", &unused, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +57,14 @@ func toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 			return nil, fmt.Errorf("%s: separators must be a pair of strings", c.Name)
 		}
 		data, err := jinja.Plain(in)
-		return value.JSON(data, style), err
+		if err == nil && !decrypts && !l.level.VaultSurvivesTemplates {
+			data, err = templating.Sealed(data, c.Env())
+			data = value.MapLeaves(data, value.VaultedInJSON)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return value.JSON(data, style), nil
 	}
 }
 
@@ -87,6 +96,12 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 			style.Quote = quote[0]
 		}
 		data, err := jinja.Plain(in)
+		if err == nil {
+			data, err = templating.Sealed(data, c.Env())
+		}
+		if err != nil {
+			return nil, err
+		}
 		if l.level.YAMLAnchors {
 			data, style.Anchors = withOwnRepeats(data)
 		}
@@ -94,7 +109,7 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		if lineBreak == "\r" || lineBreak == "\r\n" { // PyYAML takes anything else for \n.
 			text = strings.ReplaceAll(text, "\n", lineBreak)
 		}
-		return text, err
+		return text, nil
 	}
 }
 

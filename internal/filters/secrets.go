@@ -8,6 +8,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/passhash"
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vault"
 )
@@ -17,7 +18,7 @@ const filterVaultID = "filter_default"
 func (l library) addSecrets() {
 	l.AddFilter("password_hash", passwordHash)
 	l.AddFilter("vault", encrypt)
-	l.AddFilter("unvault", decrypt)
+	l.AddFilter("unvault", decrypt, jinja.TakesVaulted)
 	l.AddTest("vaulted_file", func(c *jinja.Call, in any) (bool, error) {
 		markImpure(c)
 		path, err := stringOf(c, in)
@@ -67,6 +68,10 @@ func encrypt(c *jinja.Call, in any) (any, error) {
 }
 
 func decrypt(c *jinja.Call, in any) (any, error) {
+	in, err := templating.Sealed(in, c.Env())
+	if err != nil {
+		return nil, err
+	}
 	if vaulted, ok := in.(*value.Vaulted); ok {
 		in = vaulted.Ciphertext
 	}
@@ -81,6 +86,9 @@ func decrypt(c *jinja.Call, in any) (any, error) {
 	plain, err := ring.Decrypt([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("Unable to decrypt: %w", err)
+	}
+	if scope, tracksSecrets := c.Env().(interface{ AddSecret(string) }); tracksSecrets {
+		scope.AddSecret(string(plain))
 	}
 	return string(plain), nil
 }

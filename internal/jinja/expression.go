@@ -22,7 +22,7 @@ type site struct {
 func (at site) result(s *state, v any, err error) (any, error) {
 	switch u := asUndefined(v); {
 	case u == nil:
-	case u.Fatal:
+	case u.Fatal && u.Vaulted == nil:
 		return nil, u
 	case u.Path == "" && u.Cause == nil:
 		described := *u
@@ -133,7 +133,7 @@ func (e *slice) eval(s *state) (any, error) {
 		return nil, err
 	}
 	part, err := sliceOf(v[0], v[1], v[2], v[3])
-	return part, s.besideValues(err, v...)
+	return s.derived("[:]", v[0], part), s.besideValues(err, v...)
 }
 
 type sequence struct {
@@ -210,7 +210,7 @@ func (e *binary) eval(s *state) (any, error) {
 	} else {
 		v, err = Arithmetic(e.op, a, b)
 	}
-	return v, s.besideValues(err, a, b)
+	return s.derived(e.op, b, s.derived(e.op, a, v)), s.besideValues(err, a, b)
 }
 
 func joinTexts(items []any, separator string) (_ string, err error) {

@@ -37,6 +37,9 @@ func (s *state) invoke(p plugin, in any, call Call) (result any, err error) {
 }
 
 func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
+	if p.traits&TakesVaulted != 0 {
+		in = withCiphertexts(in, p.usesAll())
+	}
 	accepts := p.traits&AcceptsUndefined != 0 || p.traits&InspectsType != 0 && !s.PropagateUndefined
 	if u := s.undefinedAmong(in, c, asUndefined); u != nil {
 		switch {
@@ -68,12 +71,35 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		}
 	}
 	if err == nil {
-		return result, nil
+		return s.derived(c.Name, in, result), nil
 	}
 	if u, ok := errors.AsType[*Undefined](err); ok && s.PropagateUndefined && !u.Fatal {
 		return u, nil
 	}
 	return nil, err
+}
+
+func (s *state) derived(operation string, in, result any) any {
+	if s.Derived == nil {
+		return result
+	}
+	return s.Derived(operation, in, result)
+}
+
+// withCiphertexts puts back a vaulted value that could not be decrypted, and if deep also those inside v.
+func withCiphertexts(v any, deep bool) any {
+	sealed, _, err := Rewrite(v, func(v any) (any, Edit, error) {
+		if u := asUndefined(v); u != nil && u.Vaulted != nil {
+			return u.Vaulted, Replace, nil
+		} else if !deep {
+			return v, Replace, nil
+		}
+		return nil, Keep, nil
+	})
+	if err != nil {
+		return v
+	}
+	return sealed
 }
 
 // ordinary replaces the values that a filter need not know: ranges and blanks.

@@ -33,6 +33,9 @@ const (
 	InspectsType
 	// TakesRange marks a function whose input may be a Range, which could be too long to list.
 	TakesRange
+	// TakesVaulted marks a function that needs no more than the ciphertext of a vaulted value. Its
+	// input may be or hold a *value.Vaulted that could not be decrypted.
+	TakesVaulted
 
 	// storesArguments marks a function that only passes its arguments on, as dict does.
 	storesArguments = InspectsType

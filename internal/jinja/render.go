@@ -23,6 +23,8 @@ type Dialect struct {
 	Capture func(out Output) (any, error)
 	// Embedded evaluates a template in a string literal: see Syntax.Embedding.
 	Embedded func(t *value.Template, vars Variables) (any, error)
+	// Derived, if set, has the last word on what a filter, a method, an operator or a slice made from in.
+	Derived func(operation string, in, result any) any
 
 	DropNone bool // printing None outputs nothing at all
 	// PropagateUndefined makes a filter, test or call that cannot accept an undefined value return

@@ -21,6 +21,8 @@ type Undefined struct {
 	Cause error
 	// Fatal says that Cause is no missing value, so that not even default accepts it.
 	Fatal bool
+	// Vaulted is the value that could not be decrypted, if that is the Cause.
+	Vaulted *value.Vaulted
 	// Standin, if set, gives what to show for the value when a whole value.Mapping is copied.
 	Standin func() any
 

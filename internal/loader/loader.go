@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vault"
@@ -25,7 +26,7 @@ var Extensions = []string{".yml", ".yaml", ".json", ""}
 type Loader struct {
 	YAML    yaml.Loader
 	Keyring *vault.Keyring
-	Secrets Secrets
+	Secrets secret.Registry
 	// Merge makes Combine merge dictionaries, for hash_behaviour=merge.
 	Merge bool
 
@@ -113,7 +114,7 @@ func (l *Loader) parse(path string) (any, error) {
 	}
 	raw, err := l.YAML.Load(data, path)
 	if err == nil && l.IsVaulted(path) {
-		l.Secrets.addVaultedFile(raw)
+		l.Secrets.AddVaultedFile(raw)
 	}
 	return raw, err
 }

@@ -50,10 +50,3 @@ func TestARewrittenFileIsReadAnew(t *testing.T) {
 		assert.Equal(t, n, vars.Get("count"))
 	}
 }
-
-func TestSecretsAreHiddenLongestFirst(t *testing.T) {
-	var secrets Secrets
-	secrets.Add("sword\n  swordfish\nno")
-	secrets.AddDerived(value.NewList("started", "a long token"))
-	assert.Equal(t, "********, ********, no, started, ********", secrets.Hide("swordfish, sword, no, started, a long token"))
-}

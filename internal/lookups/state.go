@@ -61,8 +61,22 @@ func varnames(c *call) ([]any, error) {
 		if err != nil {
 			return nil, fmt.Errorf(`Unable to use "%s" as a search parameter: %w`, pattern, err)
 		}
-		return texts(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return re.Search(name) == nil })), nil
+		var found []any
+		for _, name := range names {
+			if re.Search(name) != nil {
+				found = append(found, c.listedName(name))
+			}
+		}
+		return found, nil
 	})
+}
+
+// listedName lets debug's var accept a name, although it comes from a lookup.
+func (c *call) listedName(name string) string {
+	if c.config.Engine == nil {
+		return name
+	}
+	return c.config.Engine().VariableNames.Add(name, true)
 }
 
 func environment(c *call) ([]any, error) {

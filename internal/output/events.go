@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/event"
-	"github.com/gplay-project/gplay/internal/loader"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -52,60 +51,6 @@ func (l *eventLog) Observe(e event.Event) {
 	_, l.err = l.file.WriteString(Inert(value.JSON(line, value.JSONStyle{ItemSep: ",", KeySep: ":"})) + "\n")
 }
 
-// masked hides the secrets in a value. In a task's data, which any template may have made, keys
-// and numbers can be secrets too.
-func (l *eventLog) masked(v any, isData bool) any {
-	if items, isList := value.Items(v); isList {
-		list := value.NewList()
-		for _, item := range items {
-			list.Items = append(list.Items, l.masked(item, isData))
-		}
-		return list
-	}
-	switch v := v.(type) {
-	case *value.Dict:
-		d := value.NewDict(v.Len())
-		for _, e := range v.Entries() {
-			if isData {
-				e.Key = l.maskedWhole(e.Key)
-			}
-			d.Set(e.Key, l.masked(e.Value, isData))
-		}
-		return d
-	case string:
-		return l.hide(v)
-	case value.Bytes:
-		return l.hide(string(v))
-	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) { // JSON has no such numbers
-			return value.Str(v)
-		}
-	case int:
-		if isData {
-			return l.maskedWhole(v)
-		}
-	}
-	return v
-}
-
-// maskedWhole hides a key or a number only if all of it is a secret, since programs rely on these.
-func (l *eventLog) maskedWhole(v any) any {
-	if l.hide(value.Str(v)) == loader.Mask {
-		return loader.Mask
-	}
-	return v
-}
-
-// maskedResult leaves a result's own keys and numbers, such as rc and status, as they are.
-func (l *eventLog) maskedResult(r *event.Result) *value.Dict {
-	data := whole(r)
-	for _, e := range data.Entries() {
-		_, isNumber := e.Value.(int)
-		data.Set(e.Key, l.masked(e.Value, !isNumber || e.Key == "msg"))
-	}
-	return data
-}
-
 func (l *eventLog) describe(e event.Event) (kind string, fields *value.Dict) {
 	switch e := e.(type) {
 	case *event.PlaybookStart:
@@ -135,6 +80,9 @@ func (l *eventLog) describe(e event.Event) (kind string, fields *value.Dict) {
 		}
 		if e.IsItem {
 			fields.Set("label", itemLabel(e))
+			if e.Secret && !e.NoLog {
+				fields.Set("label", secret.Mask)
+			}
 			return "item", fields
 		}
 		return "result", fields

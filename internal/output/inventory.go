@@ -71,7 +71,7 @@ func (l *InventoryListing) dump(document *value.Dict) (string, error) {
 		case *value.Template:
 			return leaf.Source
 		case *value.Vaulted:
-			return value.DictOf("__ansible_vault", leaf.Ciphertext)
+			return value.VaultedInJSON(leaf)
 		case string:
 			if value.HasTemplateSyntax(leaf) {
 				return value.DictOf("__ansible_unsafe", leaf)

@@ -17,13 +17,13 @@ import (
 	"github.com/gplay-project/gplay/internal/config"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
-	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
-var hideSecret = strings.NewReplacer("secret", loader.Mask, "4821", loader.Mask).Replace
+var hideSecret = strings.NewReplacer("secret", secret.Mask, "4821", secret.Mask).Replace
 
 // playOneTask gives a view a task that takes 1 s on the controller, 2 s on the network and 4 s on the host.
 // It needs a fake clock.

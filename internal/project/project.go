@@ -20,6 +20,7 @@ import (
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/pybridge"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
@@ -69,12 +70,13 @@ func Open(o Options) (p *Project, err error) {
 	o.Settings.ApplyStrict()
 	files := &loader.Loader{Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
 	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn, &files.Secrets)
+	defer func() { err = files.Secrets.HideError(err) }()
 	p = &Project{Options: o, Files: files}
 	if p.Level, p.Pin, err = o.Settings.Level(o.BaseDir); err != nil {
 		return nil, err
 	}
 	p.Level.BooleanConditionals = p.Level.BooleanConditionals && !o.Settings.BrokenConditionals
-	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn}
+	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool])}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.Plugins.AddRoot(o.BaseDir)
 	if err := p.openBridge(); err != nil {
@@ -125,13 +127,11 @@ func (p *Project) openBridge() error {
 }
 
 // once passes each distinct warning on, without the secrets that it may quote.
-func once(warn func(*diag.Error), secrets *loader.Secrets) func(*diag.Error) {
+func once(warn func(*diag.Error), secrets *secret.Registry) func(*diag.Error) {
 	var seen sync.Map
 	return func(w *diag.Error) {
 		if _, repeated := seen.LoadOrStore(w.Error(), true); !repeated && warn != nil {
-			masked := *w
-			masked.Msg, masked.Hint = secrets.Hide(w.Msg), secrets.Hide(w.Hint)
-			warn(&masked)
+			warn(secrets.HideProblem(w))
 		}
 	}
 }
@@ -219,7 +219,7 @@ func (p *Project) extraVars() (*value.Dict, error) {
 		all = p.Files.Combine(all, more)
 	}
 	for name, v := range all.All() {
-		if vars.LooksSecret(name) {
+		if secret.IsNamed(name, v) {
 			p.Files.Secrets.AddValue(v)
 		}
 	}

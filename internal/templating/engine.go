@@ -59,16 +59,21 @@ type Config struct {
 
 // Engine evaluates templates. It is safe for concurrent use.
 type Engine struct {
+	// VariableNames marks what the varnames lookup lists.
+	VariableNames value.Marks[bool]
+
 	config       Config
 	level        compat.Level
 	syntax       jinja.Syntax  // of a template in a playbook
 	inline, file jinja.Dialect // for such a template, and for one in a file of its own
 
-	sources   sync.Map // sourceKey to *compiled
-	files     sync.Map // fileKey to *templateFile
-	warned    sync.Map // the text of each warning given
-	verbatim  verbatimTexts
-	decrypted verbatimTexts // the plain texts of vaulted values, for the test vault_encrypted
+	sources sync.Map // sourceKey to *compiled
+	files   sync.Map // fileKey to *templateFile
+	warned  sync.Map // the text of each warning given
+	// verbatim marks the results of to_json and its like. Up to 2.18 these are never read back as
+	// literals, however many variables they pass through, while equal text from elsewhere is.
+	verbatim  value.Marks[bool]
+	decrypted value.Marks[string] // the plain texts of vaulted values, with their ciphertexts
 	lazies    recursionGuard
 }
 
@@ -82,6 +87,7 @@ func New(config Config) *Engine {
 	}
 	library = library.Clone()
 	e.addGlobals(library)
+	e.addVaultTests(library)
 
 	extension := func(name string) bool {
 		return slices.ContainsFunc(config.Extensions, func(full string) bool { return strings.HasSuffix(full, ".ext."+name) })
@@ -94,6 +100,7 @@ func New(config Config) *Engine {
 		Library:            library,
 		Print:              e.print,
 		Embedded:           func(t *value.Template, vars jinja.Variables) (any, error) { return e.Resolve(t, vars.(Env)) },
+		Derived:            e.derived,
 		DropNone:           level.NativeTemplates,
 		PropagateUndefined: level.DeferredUndefined,
 		EagerVariables:     !level.DeferredUndefined,

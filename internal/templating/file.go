@@ -17,6 +17,7 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vault"
 )
 
 // fileKey tells apart the ways in which one file is compiled.
@@ -54,8 +55,8 @@ func (e *Engine) FileValue(path string, options *value.Dict, convert bool, env E
 	case e.level.NativeTemplates || !looksLikeLiteral(out.text):
 		return out.text, nil
 	case !convert:
-		return e.verbatim.add(out.text), nil
-	case givesVerbatim(out.Filter) || isText && e.verbatim.has(text):
+		return e.verbatim.Add(out.text, true), nil
+	case givesVerbatim(out.Filter) || isText && e.verbatim.Has(text):
 		return strings.Clone(out.text), nil // The lookup gives text, which the template that calls it may read back.
 	}
 	if data, ok := jinja.ParseLiteral(out.text, true); ok {
@@ -78,6 +79,9 @@ func (e *Engine) renderFile(path string, options *value.Dict, env Env) (renderin
 	file, err := e.loadFile(path, syntax, false)
 	if err != nil {
 		return rendering{}, err
+	}
+	if tracker, tracksSecrets := env.(interface{ MarkSecret() }); tracksSecrets && vault.IsEncrypted(file.content) {
+		tracker.MarkSecret()
 	}
 	variables, err := e.fileVariables(path, options, env)
 	if err != nil {
@@ -177,7 +181,7 @@ func (e *Engine) loadFile(path string, syntax jinja.Syntax, included bool) (*tem
 		if err != nil {
 			return nil, err
 		}
-		text = plain.(string)
+		text = strings.Clone(plain.(string)) // what it renders is ordinary text
 	}
 	file, err := e.compileFile(text, syntax, included)
 	if err != nil {

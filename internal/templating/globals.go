@@ -21,11 +21,6 @@ func (e *Engine) addGlobals(library *jinja.Library) {
 	}
 	library.AddFunction("now", now)
 	library.AddFilter("type_debug", e.typeDebug, jinja.AcceptsUndefined)
-	library.AddTest("vault_encrypted", func(c *jinja.Call, in any) (bool, error) {
-		_, isVaulted := in.(*value.Vaulted)
-		text, _ := in.(string)
-		return isVaulted || text != "" && e.decrypted.has(text), c.Bind()
-	})
 	if e.level.NativeTemplates {
 		// Python's pretty-printer does not know the containers of these levels, and prints their repr.
 		library.AddFilter("pprint", func(c *jinja.Call, in any) (any, error) {

@@ -5,8 +5,6 @@ import (
 	"math/big"
 	"slices"
 	"strings"
-	"sync"
-	"unsafe"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/jinja"
@@ -29,6 +27,9 @@ func (e *Engine) render(t *value.Template, env Env, unknown func(*jinja.Undefine
 		}
 	} else if c.loneVariable != "" && keepsType(c.loneVariable, out.Value, env) {
 		return out.Value, nil
+	}
+	if _, isText := out.Value.(string); !e.level.VaultSurvivesTemplates && (isText || !e.config.Native) {
+		out.Value = e.inClear(out.Value)
 	}
 	v, err := e.outputValue(out)
 	if text, ok := v.(string); ok && c.trailingNewlines > 0 {
@@ -118,10 +119,10 @@ func (e *Engine) outputValue(out jinja.Output) (any, error) {
 		v = text
 	}
 	switch {
-	case !e.config.Native && !looksLikeLiteral(text), out.Filter == "" && e.verbatim.has(text):
+	case !e.config.Native && !looksLikeLiteral(text), out.Filter == "" && e.verbatim.Has(text):
 		return v, nil
 	case givesVerbatim(out.Filter):
-		return e.verbatim.add(text), nil
+		return e.verbatim.Add(text, true), nil
 	}
 	if literal, ok := e.readBack(text); ok {
 		return literal, nil
@@ -165,24 +166,4 @@ func isLiteral(v any) bool {
 	}
 	items, isSequence := value.Items(v)
 	return isSequence && !slices.ContainsFunc(items, func(item any) bool { return !isLiteral(item) })
-}
-
-// verbatimTexts remembers the results of to_json and its like. Up to 2.18 these are never read back
-// as literals, however many variables they pass through, while equal text from elsewhere is.
-// A Go string cannot carry a mark, so they are told apart by the address of their bytes.
-type verbatimTexts struct{ instances sync.Map }
-
-// add returns the remembered instance of text.
-func (t *verbatimTexts) add(text string) any {
-	instance, ok := t.instances.Load(text)
-	if !ok {
-		text = strings.Clone(text)
-		instance, _ = t.instances.LoadOrStore(text, text)
-	}
-	return instance
-}
-
-func (t *verbatimTexts) has(text string) bool {
-	instance, ok := t.instances.Load(text)
-	return ok && unsafe.StringData(instance.(string)) == unsafe.StringData(text)
 }

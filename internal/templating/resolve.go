@@ -19,7 +19,7 @@ func (e *Engine) Resolve(raw any, env Env) (any, error) {
 	case *value.Template:
 		return e.resolveTemplate(raw, env)
 	case *value.Vaulted:
-		return e.decrypt(raw)
+		return e.resolveVaulted(raw), nil
 	case *value.List, value.Tuple, *value.Dict:
 		return e.resolveContainer(raw, env)
 	}
@@ -66,10 +66,10 @@ func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
 			return nil, jinja.Keep, nil
 		}
 		v, err := e.Resolve(leaf, env)
-		if err != nil && (e.level.DeferredUndefined || isVaulted) && !errors.Is(err, errRecursion) {
+		if err != nil && e.level.DeferredUndefined && !errors.Is(err, errRecursion) {
 			return &jinja.Undefined{Cause: err, Fatal: true}, jinja.Replace, nil
 		}
-		if u, ok := v.(*jinja.Undefined); ok && !e.level.DeferredUndefined {
+		if u, ok := v.(*jinja.Undefined); ok && !e.level.DeferredUndefined && !isVaulted {
 			err = u
 		}
 		return v, jinja.Replace, err
@@ -78,19 +78,6 @@ func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
 		return e.deferred(u, raw), nil
 	}
 	return v, err
-}
-
-var errNoVaultSecret = errors.New("Attempting to decrypt but no vault secrets found")
-
-func (e *Engine) decrypt(v *value.Vaulted) (any, error) {
-	if e.config.Decrypt == nil {
-		return nil, locate(errNoVaultSecret, v.At)
-	}
-	plain, err := e.config.Decrypt([]byte(v.Ciphertext))
-	if err != nil {
-		return nil, locate(err, v.At)
-	}
-	return e.decrypted.add(string(plain)), nil
 }
 
 // Value evaluates a task's arguments or one of its keywords to plain data. Anything undefined is

@@ -48,7 +48,9 @@ func (e *Engine) stringClass(text string, origin jinja.Origin, env Env) string {
 	if env, traces := env.(TracingEnv); traces && origin.Root != "" {
 		provenance = e.provenanceOf(origin.Root, env, 0)
 	}
-	switch verbatim := givesVerbatim(origin.Filter) || e.verbatim.has(text); {
+	switch verbatim := givesVerbatim(origin.Filter) || e.verbatim.Has(text); {
+	case e.decrypted.Has(text):
+		return "AnsibleVaultEncryptedUnicode"
 	case provenance == Outside && verbatim && origin.Filter == "":
 		return "NativeJinjaUnsafeText"
 	case provenance == Outside:

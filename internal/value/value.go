@@ -109,6 +109,14 @@ type Vaulted struct {
 	At         diag.Pos
 }
 
+// VaultedInJSON returns the object by which Ansible's JSON spells a *Vaulted, and any other value as it is.
+func VaultedInJSON(v any) any {
+	if vaulted, isVaulted := v.(*Vaulted); isVaulted {
+		return DictOf("__ansible_vault", vaulted.Ciphertext)
+	}
+	return v
+}
+
 // Object is a value of a kind that another package defines, such as a macro.
 type Object interface {
 	TypeName() string // Python's name for the type

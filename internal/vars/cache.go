@@ -38,9 +38,9 @@ type read struct {
 
 // reads records what a scope's templates have read. The counts only grow.
 type reads struct {
-	log                                 []read
-	recording                           int
-	impure, untrusted, secret, lookedUp int
+	log                                         []read
+	recording                                   int
+	impure, untrusted, secret, unsafe, lookedUp int
 	// rendering receives the next overlay, while a file starts to render.
 	rendering **value.Dict
 	peeking   bool
@@ -66,6 +66,9 @@ func (r *reads) taint(t Taint) {
 	if t&Secret != 0 {
 		r.secret++
 	}
+	if t&Unsafe != 0 {
+		r.unsafe++
+	}
 	if t&LookedUp != 0 {
 		r.lookedUp++
 	}
@@ -87,14 +90,16 @@ func (s *Scope) MarkUntrusted() { s.reads.untrusted++ }
 // MarkLookedUp records that a lookup was called.
 func (s *Scope) MarkLookedUp() { s.reads.lookedUp++ }
 
-// UntrustedReads grows whenever data from a host or a lookup is read.
-func (s *Scope) UntrustedReads() int { return s.reads.untrusted }
+// UntrustedReads grows whenever data from a host or a lookup, or unsafe text, is read.
+func (s *Scope) UntrustedReads() int { return s.reads.untrusted + s.reads.unsafe }
 
 // Mark is a point in a scope's reading.
-type Mark struct{ untrusted, secret, lookedUp int }
+type Mark struct{ untrusted, secret, unsafe, lookedUp int }
 
 // Mark returns the present point, for TaintSince.
-func (s *Scope) Mark() Mark { return Mark{s.reads.untrusted, s.reads.secret, s.reads.lookedUp} }
+func (s *Scope) Mark() Mark {
+	return Mark{s.reads.untrusted, s.reads.secret, s.reads.unsafe, s.reads.lookedUp}
+}
 
 // TaintSince returns the taint of everything that was read after a mark.
 func (s *Scope) TaintSince(mark Mark) (taint Taint) {
@@ -104,6 +109,9 @@ func (s *Scope) TaintSince(mark Mark) (taint Taint) {
 	if s.reads.secret > mark.secret {
 		taint |= Secret
 	}
+	if s.reads.unsafe > mark.unsafe {
+		taint |= Unsafe
+	}
 	if s.reads.lookedUp > mark.lookedUp {
 		taint |= LookedUp
 	}
@@ -112,6 +120,12 @@ func (s *Scope) TaintSince(mark Mark) (taint Taint) {
 
 // MarkSecret records that a secret was read.
 func (s *Scope) MarkSecret() { s.reads.secret++ }
+
+// AddSecret records that a template has opened a secret by itself.
+func (s *Scope) AddSecret(text string) {
+	s.MarkSecret()
+	s.manager.Files.Secrets.Add(text)
+}
 
 // HideIfSecret keeps v out of gplay's own messages if a secret was read after a mark.
 func (s *Scope) HideIfSecret(mark Mark, v any) {

@@ -5,7 +5,6 @@
 package vars
 
 import (
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -25,6 +24,7 @@ type Taint uint8
 const (
 	Untrusted Taint = 1 << iota // data from a host or a lookup: never evaluated
 	Secret                      // vaulted, or from a no_log task: never in gplay's own messages
+	Unsafe                      // from text that is tagged !unsafe
 	LookedUp                    // by any lookup; only type_debug tells
 )
 
@@ -220,19 +220,4 @@ func FactVariables(facts *value.Dict) *value.Dict {
 		}
 	}
 	return variables
-}
-
-// LooksSecret reports whether a variable's name says that it holds a password or the like.
-func LooksSecret(name string) bool {
-	words := strings.Split(strings.ToLower(name), "_")
-	last := words[len(words)-1]
-	switch last {
-	case "pass", "pwd":
-		return true
-	case "key":
-		return len(words) > 1 && slices.Contains([]string{"private", "secret", "access", "api", "encryption"}, words[len(words)-2])
-	}
-	return slices.ContainsFunc([]string{"passwd", "password", "passphrase", "secret", "token", "apikey"}, func(ending string) bool {
-		return strings.HasSuffix(last, ending)
-	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -77,6 +78,23 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 	return delegate, err
 }
 
+// Adopt evaluates another scope's variable with this scope's variables, as Ansible does what a task
+// reads through ansible_delegated_vars.
+func (s *Scope) Adopt(other *Scope, name string) (v any, found bool, err error) {
+	s.MarkImpure() // the cache cannot check what was read there
+	b, found := other.Binding(name)
+	s.reads.taint(other.taintOf(name, b))
+	switch b.Raw.(type) {
+	case generation, allVariables, searchPath:
+		return s.Get(name)
+	}
+	if !found || b.isPlain() {
+		return b.Raw, found, nil
+	}
+	v, err = s.resolve(other.host.Name+"'s "+name, b)
+	return v, true, err
+}
+
 // Imply gives the scope a last resort for names that start with "ansible_". It returns a raw value, or nil.
 func (s *Scope) Imply(implied func(s *Scope, name string) any) { s.implied, s.memo = implied, nil }
 
@@ -141,6 +159,7 @@ func (s *Scope) Get(name string) (any, bool, error) {
 		v, err := s.resolve(name, b)
 		return v, true, err
 	}
+	s.reads.taint(s.taintIn(b.Raw))
 	return b.Raw, true, nil
 }
 
@@ -157,7 +176,7 @@ func (b Binding) isPlain() bool {
 }
 
 func (s *Scope) taintOf(name string, b Binding) Taint {
-	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) || b.Source == SourceExtra && LooksSecret(name) {
+	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) || b.Source == SourceExtra && secret.IsNamed(name, b.Raw) {
 		return b.Taint | Secret
 	}
 	if s.state != nil && strings.HasPrefix(b.Source, "inventory host") {
@@ -180,9 +199,7 @@ func (s *Scope) resolve(name string, b Binding) (any, error) {
 	s.resolving = append(s.resolving, name)
 	defer func() { s.resolving = s.resolving[:len(s.resolving)-1] }()
 	result, err := s.evaluate(b.Raw, func() (any, error) {
-		if holdsVault(b.Raw) {
-			s.reads.taint(Secret)
-		}
+		s.reads.taint(s.taintIn(b.Raw))
 		return engine.Resolve(b.Raw, s)
 	})
 	if err == nil && result.pure && len(s.resolving) > 1 {
@@ -208,16 +225,25 @@ func (s *Scope) circular(name string, b Binding) error {
 		WithHint("A variable cannot be defined by itself; give the inner one another name.")
 }
 
-func holdsVault(raw any) bool {
-	switch raw := raw.(type) {
+// taintIn returns the taint of the tags in a raw value.
+func (s *Scope) taintIn(raw any) (taint Taint) {
+	switch typed := raw.(type) {
 	case *value.Vaulted:
-		return true
+		return Secret
+	case string:
+		if s.manager.Files.YAML.Unsafe.Has(raw) {
+			return Unsafe
+		}
 	case *value.List:
-		return slices.ContainsFunc(raw.Items, holdsVault)
+		for _, item := range typed.Items {
+			taint |= s.taintIn(item)
+		}
 	case *value.Dict:
-		return slices.ContainsFunc(raw.Entries(), func(e value.Entry) bool { return holdsVault(e.Value) })
+		for _, e := range typed.Entries() {
+			taint |= s.taintIn(e.Value)
+		}
 	}
-	return false
+	return taint
 }
 
 // Var returns a variable's value as plain data.
@@ -234,9 +260,7 @@ func (s *Scope) Value(raw any) (any, error) {
 	case *value.Template, *value.Dict, *value.List, *value.Vaulted:
 		mark := s.Mark()
 		result, err := s.evaluate(finalized{raw}, func() (any, error) {
-			if holdsVault(raw) {
-				s.reads.taint(Secret)
-			}
+			s.reads.taint(s.taintIn(raw))
 			return s.manager.Engine.Value(raw, s)
 		})
 		if err != nil {
@@ -244,6 +268,7 @@ func (s *Scope) Value(raw any) (any, error) {
 		}
 		return result.value, err
 	}
+	s.reads.taint(s.taintIn(raw))
 	return raw, nil
 }
 

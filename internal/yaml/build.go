@@ -110,7 +110,7 @@ func (b *builder) text(n *yamlv3.Node) any {
 	if b.trusted {
 		return value.Trusted(n.Value, b.pos(n))
 	}
-	return n.Value
+	return b.MarkUnsafe(n.Value)
 }
 
 func (b *builder) scalar(n *yamlv3.Node, kind scalarKind) (any, error) {
@@ -138,7 +138,7 @@ func (b *builder) tagged(n *yamlv3.Node) (any, error) {
 	switch tag := n.Tag; {
 	case tag == "!unsafe":
 		if isScalar && !b.Level.TypedUnsafeScalars {
-			return n.Value, nil
+			return b.MarkUnsafe(n.Value), nil
 		}
 		defer func(trusted bool) { b.trusted = trusted }(b.trusted)
 		b.trusted = false

@@ -16,6 +16,16 @@ type Loader struct {
 	Level compat.Level
 	// Warn is told of each duplicate key, whose last value wins. It may be nil.
 	Warn func(*diag.Error)
+	// Unsafe marks the text that is tagged as unsafe. It may be nil.
+	Unsafe *value.Marks[bool]
+}
+
+// MarkUnsafe returns the instance of text that counts as tagged unsafe.
+func (l Loader) MarkUnsafe(text string) string {
+	if l.Unsafe == nil {
+		return text
+	}
+	return l.Unsafe.Add(text, true)
 }
 
 // Load is Loader.Load at the default level, without warnings.
@@ -33,7 +43,7 @@ func (l Loader) Load(data []byte, file string) (any, error) {
 	}
 	if looksLikeJSON(data) {
 		if v, err := value.ParseJSON(string(data)); err == nil {
-			return rawJSON(v, &diag.Pos{File: file}, true), nil
+			return l.rawJSON(v, &diag.Pos{File: file}, true), nil
 		}
 	}
 	return (&builder{Loader: l, file: file, trusted: true}).single(data)
@@ -85,26 +95,27 @@ func looksLikeJSON(data []byte) bool {
 }
 
 // rawJSON turns parsed JSON into a raw value, in place. JSON spells the two tags as wrapper objects.
-func rawJSON(v any, at *diag.Pos, trusted bool) any {
+func (l Loader) rawJSON(v any, at *diag.Pos, trusted bool) any {
 	switch v := v.(type) {
 	case string:
 		if trusted {
 			return value.Trusted(v, *at)
 		}
+		return l.MarkUnsafe(v)
 	case *value.List:
 		v.At = make([]diag.Pos, len(v.Items))
 		for i, item := range v.Items {
-			v.Items[i], v.At[i] = rawJSON(item, at, trusted), *at
+			v.Items[i], v.At[i] = l.rawJSON(item, at, trusted), *at
 		}
 	case *value.Dict:
 		if ciphertext, ok := v.Get("__ansible_vault").(string); ok {
 			return &value.Vaulted{Ciphertext: ciphertext, At: *at}
 		}
 		if v.Has("__ansible_unsafe") {
-			return rawJSON(v.Get("__ansible_unsafe"), at, false)
+			return l.rawJSON(v.Get("__ansible_unsafe"), at, false)
 		}
 		for _, e := range v.Entries() {
-			v.Put(value.Entry{Key: e.Key, Value: rawJSON(e.Value, at, trusted), At: at})
+			v.Put(value.Entry{Key: e.Key, Value: l.rawJSON(e.Value, at, trusted), At: at})
 		}
 	}
 	return v
