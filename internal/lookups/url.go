@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -112,7 +113,7 @@ func newTransport(options *value.Dict) (*http.Transport, error) {
 		if socket := options.Text("unix_socket"); socket != "" {
 			network, address = "unix", socket
 		}
-		conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
+		conn, err := sys.Dial(ctx, network, address, timeout)
 		if err != nil || timeout <= 0 {
 			return conn, err
 		}

@@ -2,7 +2,6 @@ package facts
 
 import (
 	"context"
-	"net"
 	"runtime"
 	"slices"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -66,8 +66,8 @@ func (h *host) qualify(ctx context.Context, name string) string {
 	if names == nil && h.root == "" {
 		ctx, cancel := context.WithTimeout(ctx, dnsPatience)
 		defer cancel()
-		if addresses, _ := net.DefaultResolver.LookupHost(ctx, name); len(addresses) > 0 {
-			names, _ = net.DefaultResolver.LookupAddr(ctx, addresses[0])
+		if addresses, _ := sys.LookupHost(ctx, name); len(addresses) > 0 {
+			names, _ = sys.LookupAddr(ctx, addresses[0])
 		}
 	}
 	for _, candidate := range names {

@@ -45,7 +45,7 @@ func (r Request) transport(t *kit.Task) (*http.Transport, error) {
 }
 
 func (r Request) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: r.Timeout}).DialContext(ctx, network, address)
+	conn, err := sys.Dial(ctx, network, address, r.Timeout)
 	if err != nil || r.Timeout <= 0 {
 		return conn, err
 	}

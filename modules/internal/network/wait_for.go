@@ -151,7 +151,7 @@ func (w *waiter) fileGone(context.Context) (bool, error) { return !sys.Exists(w.
 
 func (w *waiter) dial(ctx context.Context) (net.Conn, error) {
 	timeout := max(min(seconds(w.ConnectTimeout), time.Until(w.deadline)), time.Second)
-	return (&net.Dialer{Timeout: timeout}).DialContext(ctx, "tcp", w.address)
+	return sys.Dial(ctx, "tcp", w.address, timeout)
 }
 
 func (w *waiter) portClosed(ctx context.Context) (bool, error) {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/hex"
-	"net"
 	"net/netip"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -50,12 +50,14 @@ func (w *waiter) drained(ctx context.Context) (func(context.Context) (bool, erro
 
 func resolve(ctx context.Context, hosts ...string) (addresses []netip.Addr, err error) {
 	for _, host := range hosts {
-		found, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+		found, err := sys.LookupHost(ctx, host)
 		if err != nil {
 			return nil, err
 		}
-		for _, address := range found {
-			addresses = append(addresses, address.Unmap())
+		for _, text := range found {
+			if address, err := netip.ParseAddr(text); err == nil {
+				addresses = append(addresses, address.Unmap())
+			}
 		}
 	}
 	return addresses, nil
