@@ -29,7 +29,7 @@ func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if target.Local {
+	if target.Local && target.Become.Dir == "" {
 		command = "cd " + shlex.Quote(t.BaseDir()) + " 2>/dev/null; " + command
 	}
 	outcome, err := runner.Raw(ctx, target, command)

@@ -133,6 +133,7 @@ func reboot(ctx context.Context, t *Task) (*value.Dict, error) {
 	case t.Check:
 		return value.DictOf("changed", true, "elapsed", 0, "rebooted", true), nil
 	}
+	target.UseTTY = false // the commands' output is for gplay to read
 	host := rebootingHost{runner, target}
 	bootCommand := cmp.Or(t.Args.Text("boot_time_command"), "cat /proc/sys/kernel/random/boot_id")
 	lastBoot, err := host.run(ctx, bootCommand)

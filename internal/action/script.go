@@ -37,6 +37,13 @@ func runScript(ctx context.Context, t *Task) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
+	_, target, err := t.Connection()
+	if err != nil {
+		return nil, err
+	}
+	if target.UseTTY {
+		t.Args.Set("_terminal", true)
+	}
 	t.Args.Delete("cmd")
 	t.Args.Update(value.DictOf("_raw_params", arguments, "_shell", shell))
 	return t.sendWith(ctx, wire.FileOf(filepath.Base(path), script))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/remote"
@@ -41,6 +42,9 @@ func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 		return t.sendWith(ctx)
 	}
 	t.setPeer(host.Login)
+	if err := t.pinHostKeys(ctx, runner, host.Login); err != nil {
+		return nil, err
+	}
 	if delegate != "" {
 		return t.sendWith(ctx)
 	}
@@ -50,13 +54,29 @@ func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 		}
 		t.Args.Set("rsync_path", shlex.Join([]string{cmp.Or(become.Executable, become.Method), "-u", cmp.Or(become.User, "root"), "rsync"}))
 	}
-	if host.Password != "" && host.HostKeyChecking && !t.switchOr("verify_host", false) {
-		// rsync's ssh would hand the password to any key, so gplay's own login checks the key first.
-		if _, err := runner.Raw(ctx, remote.Target{Login: host.Login}, "true"); err != nil {
-			return nil, err
-		}
-	}
 	return runner.Run(ctx, remote.Target{Login: remote.Login{Local: true}}, t.NewCall(t.Name, t.Args))
+}
+
+// pinHostKeys holds rsync's ssh to the keys that the controller knows for the host. Without
+// verify_host it would hand the files, and the password, to any key.
+func (t *Task) pinHostKeys(ctx context.Context, runner remote.Runner, login remote.Login) error {
+	if !login.HostKeyChecking || t.switchOr("verify_host", false) {
+		return nil
+	}
+	peer := login
+	peer.Port, _ = strconv.Atoi(value.Str(t.Args.Get("dest_port"))) // the module refuses what is no number
+	keys := peer.KnownKeys()
+	if keys == "" && login.Password != "" {
+		// gplay's own login checks a new key, and puts it on record.
+		if _, err := runner.Raw(ctx, remote.Target{Login: login}, "true"); err != nil {
+			return err
+		}
+		keys = peer.KnownKeys()
+	}
+	if keys != "" {
+		t.Args.Set("_host_keys", keys)
+	}
+	return nil
 }
 
 // anchorControllerPath reads a relative path on the controller's side from the role or playbook.
@@ -92,6 +112,6 @@ func (t *Task) setPeer(login remote.Login) {
 		t.Args.Set("private_key", login.KeyFile)
 	}
 	if t.switchOr("use_ssh_args", false) {
-		t.Args.Set("_ssh_args", login.SSHArgs)
+		t.Args.Set("_ssh_args", strings.TrimSpace(login.FirstSSHArgs+" "+login.SSHArgs))
 	}
 }

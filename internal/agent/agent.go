@@ -15,14 +15,17 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/wire"
 )
 
 // The first argument of a process that is to be an agent.
 const (
 	// ServeFlag is followed by a greeting. The agent prints that and its own CRC-32 in hex
-	// on one line, and then serves frames.
+	// on one line, and then serves frames. Given the public half of a wire.Seal after the greeting,
+	// it adds its own to the line, and the frames are encrypted.
 	ServeFlag = "--gplay-agent"
 	childFlag = "--gplay-agent-child" // serves one isolated call
 	jobFlag   = "--gplay-agent-job"   // serves one call, and outlives its parent to finish it
@@ -36,8 +39,8 @@ func RunIfInvoked() {
 	}
 	var err error
 	switch mode := os.Args[1]; {
-	case mode == ServeFlag && len(os.Args) == 3:
-		err = serveAccount(os.Args[2])
+	case mode == ServeFlag && len(os.Args) >= 3:
+		err = serveAccount(os.Args[2], os.Args[3:])
 	case mode == childFlag:
 		err = serve(&wire.Server{Handle: NewHost().runHere})
 	case mode == jobFlag:
@@ -52,7 +55,7 @@ func RunIfInvoked() {
 	os.Exit(0)
 }
 
-func serveAccount(greeting string) error {
+func serveAccount(greeting string, peer []string) error {
 	// An unprivileged become user often may not enter the login user's home.
 	for _, dir := range []string{".", os.Getenv("HOME"), os.TempDir(), "/"} {
 		if usableDir(dir) && os.Chdir(dir) == nil {
@@ -61,8 +64,33 @@ func serveAccount(greeting string) error {
 	}
 	host, settings := NewHost(), watchLoginSettings()
 	defer host.Close()
-	fmt.Printf("%s %s\n", greeting, ownChecksum())
+	sys.StartedOnTerminal = term.IsTerminal(unix.Stdin)
+	if err := greet(greeting, peer); err != nil {
+		return err
+	}
 	return serve(&wire.Server{Handle: host.Run, Stale: settings.changed})
+}
+
+// The streams that carry frames.
+var (
+	input  io.Reader = os.Stdin
+	output io.Writer = os.Stdout
+)
+
+func greet(greeting string, peer []string) error {
+	line := greeting + " " + ownChecksum()
+	if len(peer) > 0 {
+		seal, err := wire.NewSeal()
+		if err != nil {
+			return err
+		}
+		if input, output, err = seal.Wrap(peer[0], input, output); err != nil {
+			return err
+		}
+		line += " " + seal.Public()
+	}
+	fmt.Println(line)
+	return nil
 }
 
 func usableDir(dir string) bool { return unix.Access(dir, unix.R_OK|unix.X_OK) == nil }
@@ -72,7 +100,7 @@ func serve(server *wire.Server) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGINT)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return server.Serve(ctx, os.Stdin, os.Stdout)
+	return server.Serve(ctx, input, output)
 }
 
 // executable returns a path to this program, which on Linux holds even if its file is replaced.

@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -89,7 +90,10 @@ func callChild(ctx context.Context, mode string, call *wire.Call) (*value.Dict, 
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := cmd.Start(); errors.Is(err, syscall.EPERM) && sys.Exists("/run/fapolicyd.pid") {
+		return nil, fmt.Errorf("fapolicyd does not trust gplay's agent, so it cannot start a copy of itself; "+
+			"docs/ssh.md says how to install and trust it: %w", err)
+	} else if err != nil {
 		return nil, err
 	}
 	result, err := wire.NewClient(bufio.NewReader(stdout), stdin, func() { stdin.Close() }, nil).Call(ctx, call)

@@ -75,6 +75,7 @@ func (p *runFlags) settle(in *invocation, f *flagSet) error {
 			in.console.Warning(&diag.Error{Msg: "--" + unused + " has no effect, as gplay runs neither sftp nor scp"})
 		}
 	}
+	in.settings.YieldToFlags(f.Changed)
 	if in.settings.Forks < 1 {
 		return usageError("The number of processes (--forks) must be >= 1")
 	}
@@ -146,6 +147,7 @@ func (in *invocation) connectionPasswords(ctx context.Context) (login string, er
 	} else if s.AskBecomePass && s.AskPass {
 		become = cmp.Or(become, login)
 	}
+	s.YieldToFlags(func(flag string) bool { return flag == "ask-become-pass" && become != "" })
 	s.BecomePassword = cmp.Or(become, s.BecomePassword)
 	in.secrets.Add(login + "\n" + s.BecomePassword)
 	return login, nil
@@ -154,6 +156,9 @@ func (in *invocation) connectionPasswords(ctx context.Context) (login string, er
 func newPool(ctx context.Context, in *invocation, p *project.Project) *remote.Pool {
 	return remote.NewPool(remote.Options{
 		Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) },
+		Trace: func(address, message string) {
+			in.console.Errorln(output.Plain, in.secrets.Hide("<"+address+"> "+message))
+		},
 		Passphrase: func(keyFile string) (string, error) {
 			return in.askPassword(ctx, "Enter passphrase for key '"+keyFile+"': ")
 		},

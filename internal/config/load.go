@@ -41,6 +41,7 @@ func load(data []byte, path string, env sys.Environ, warn func(*diag.Error)) (*S
 	if err := s.fill(file, env); err != nil {
 		return nil, err
 	}
+	s.fillPlugins(file, env)
 	s.NoColor = s.NoColor || env.Get("NO_COLOR") != ""
 	warnOfUnimplemented(file, env, warn)
 	return s, refuseUnknownKeys(file)

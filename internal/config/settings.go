@@ -5,7 +5,8 @@ package config
 // keys in ansible.cfg and its environment variables (the later of several wins), and its default.
 // The kind "path" resolves against the folder of ansible.cfg, and "paths" is a list of those.
 type Settings struct {
-	File string // the ansible.cfg that was read; empty if none
+	File    string // the ansible.cfg that was read; empty if none
+	plugins []pluginSetting
 
 	// Where content is found.
 
@@ -93,12 +94,21 @@ type Settings struct {
 	AskPass           bool   `name:"DEFAULT_ASK_PASS" ini:"defaults.ask_pass" env:"ANSIBLE_ASK_PASS"`
 	PasswordFile      string `name:"CONNECTION_PASSWORD_FILE" ini:"defaults.connection_password_file" env:"ANSIBLE_CONNECTION_PASSWORD_FILE" kind:"path"`
 
+	PrivateKey           string `env:"ANSIBLE_PRIVATE_KEY"`
+	PrivateKeyPassphrase string `env:"ANSIBLE_PRIVATE_KEY_PASSPHRASE"`
+	PasswordMechanism    string `ini:"ssh_connection.password_mechanism" env:"ANSIBLE_SSH_PASSWORD_MECHANISM" choices:"ssh_askpass,sshpass,disable" default:"ssh_askpass"`
+	PKCS11Provider       string `ini:"ssh_connection.pkcs11_provider" env:"ANSIBLE_PKCS11_PROVIDER"`
+	SSHPassPrompt        string `ini:"ssh_connection.sshpass_prompt" env:"ANSIBLE_SSHPASS_PROMPT"`
+	SSHUseTTY            bool   `ini:"ssh_connection.usetty" env:"ANSIBLE_SSH_USETTY" default:"true"`
+	SSHVerbosity         int    `ini:"ssh_connection.verbosity" env:"ANSIBLE_SSH_VERBOSITY"`
+	SystemTmp            string `ini:"defaults.system_tmpdirs" env:"ANSIBLE_SYSTEM_TMPDIRS"`
+
 	Become             bool   `name:"DEFAULT_BECOME" ini:"privilege_escalation.become" env:"ANSIBLE_BECOME"`
 	BecomeMethod       string `name:"DEFAULT_BECOME_METHOD" ini:"privilege_escalation.become_method" env:"ANSIBLE_BECOME_METHOD" default:"sudo"`
 	BecomeUser         string `name:"DEFAULT_BECOME_USER" ini:"privilege_escalation.become_user" env:"ANSIBLE_BECOME_USER" default:"root"`
 	BecomeExe          string `name:"DEFAULT_BECOME_EXE" ini:"privilege_escalation.become_exe" env:"ANSIBLE_BECOME_EXE"`
-	BecomeFlags        string `name:"DEFAULT_BECOME_FLAGS" ini:"privilege_escalation.become_flags,sudo_become_plugin.flags" env:"ANSIBLE_BECOME_FLAGS,ANSIBLE_SUDO_FLAGS"`
-	BecomePassword     string `env:"ANSIBLE_BECOME_PASS,ANSIBLE_SUDO_PASS"`
+	BecomeFlags        string `name:"DEFAULT_BECOME_FLAGS" ini:"privilege_escalation.become_flags" env:"ANSIBLE_BECOME_FLAGS"`
+	BecomePassword     string `env:"ANSIBLE_BECOME_PASS"`
 	BecomeSameUser     bool   `name:"BECOME_ALLOW_SAME_USER" ini:"privilege_escalation.become_allow_same_user" env:"ANSIBLE_BECOME_ALLOW_SAME_USER"`
 	AskBecomePass      bool   `name:"DEFAULT_BECOME_ASK_PASS" ini:"privilege_escalation.become_ask_pass" env:"ANSIBLE_BECOME_ASK_PASS"`
 	BecomePasswordFile string `name:"BECOME_PASSWORD_FILE" ini:"defaults.become_password_file" env:"ANSIBLE_BECOME_PASSWORD_FILE" kind:"path"`

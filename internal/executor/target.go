@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/inventory"
@@ -60,66 +58,35 @@ func variable(scope *vars.Scope, names ...string) *value.Entry {
 	return nil
 }
 
-// Target works out how a task reaches a host, whose variables are in onHost. A variable wins
-// over a keyword, and that over the command line and ansible.cfg.
+// Target works out how a task reaches a host, whose variables are in onHost.
 func (x *Executor) Target(task *plan.Task, scope, onHost *vars.Scope, host string) (to remote.Target, err error) {
 	s := x.Settings
-	keywords, variables := Keywords{Scope: scope}, Keywords{Scope: onHost}
-	text := func(otherwise string, names ...string) string {
-		return variables.Text(variable(onHost, names...), otherwise)
-	}
-	both := func(keyword plan.Keyword, otherwise string, names ...string) string {
-		if set := variable(onHost, names...); set != nil {
-			return variables.Text(set, otherwise)
-		}
-		return keywords.Text(task.Keyword(keyword), otherwise)
-	}
-	switch connection := playbook.ShortName(both(plan.Connection, s.Connection, "ansible_connection")); connection {
+	o := &targetOptions{settings: s, task: task, keywords: Keywords{Scope: scope}, variables: Keywords{Scope: onHost}}
+	switch connection := playbook.ShortName(o.textOrKeyword(plan.Connection, s.Connection, "ansible_connection")); connection {
 	case "local":
-		to.Local = true
-	case "ssh", "smart", "paramiko", "paramiko_ssh":
-		to.Login = remote.Login{
-			Address:  text(host, "ansible_host", "ansible_ssh_host"),
-			Port:     variables.Int(variable(onHost, "ansible_port", "ansible_ssh_port"), keywords.Int(task.Keyword(plan.Port), s.RemotePort)),
-			User:     both(plan.RemoteUser, s.RemoteUser, "ansible_user", "ansible_ssh_user"),
-			Password: text(x.Password, "ansible_password", "ansible_ssh_pass", "ansible_ssh_password"),
-			KeyFile:  text(s.PrivateKeyFile, "ansible_private_key_file", "ansible_ssh_private_key_file"),
-			SSHArgs: strings.TrimSpace(text(s.SSHArgs, "ansible_ssh_args") + " " +
-				text(s.SSHCommonArgs, "ansible_ssh_common_args") + " " + text(s.SSHExtraArgs, "ansible_ssh_extra_args")),
-			SSHExecutable:   text(s.SSHExecutable, "ansible_ssh_executable"),
-			HostKeyChecking: variables.Bool(variable(onHost, "ansible_host_key_checking", "ansible_ssh_host_key_checking"), s.HostKeyChecking),
-			Timeout:         time.Duration(variables.Int(variable(onHost, "ansible_timeout", "ansible_ssh_timeout"), s.Timeout)) * time.Second,
-			Retries:         variables.Int(variable(onHost, "ansible_ssh_retries"), s.SSHRetries),
-			RemoteTmp:       text(s.RemoteTmp, "ansible_remote_tmp"),
-		}
+		to.Login = o.localLogin()
+	case "ssh", "smart":
+		to.Login = o.sshLogin(host, x.Password)
+		to.UseTTY = o.variables.Bool(o.variable("ansible_ssh_use_tty"), s.SSHUseTTY)
+	case "paramiko", "paramiko_ssh":
+		to.Login = o.paramikoLogin(o.sshLogin(host, x.Password))
+		to.UseTTY = o.variables.Bool(o.plugin("paramiko_connection.pty"), true)
 	default:
 		return to, fmt.Errorf("gplay does not implement the connection '%s'; it has ssh and local", connection)
 	}
-	if variables.Bool(variable(onHost, "ansible_become"), keywords.Bool(task.Keyword(plan.Become), s.Become)) {
-		method := both(plan.BecomeMethod, s.BecomeMethod, "ansible_become_method")
-		method = method[strings.LastIndexByte(method, '.')+1:]
-		own := "ansible_" + method
-		to.Become = remote.Become{
-			Method:     method,
-			User:       both(plan.BecomeUser, s.BecomeUser, "ansible_become_user", own+"_user"),
-			Password:   text(s.BecomePassword, "ansible_become_password", "ansible_become_pass", own+"_pass"),
-			Executable: both(plan.BecomeExe, s.BecomeExe, "ansible_become_exe", own+"_exe"),
-			Flags:      both(plan.BecomeFlags, s.BecomeFlags, "ansible_become_flags", own+"_flags"),
-		}
-		login := to.User
-		if to.Local {
-			login = transport.LocalUser()
-		}
-		if to.Become.User == login && !s.BecomeSameUser {
-			to.Become = remote.Become{}
+	login := to.User
+	if to.Become = o.become(); to.Local && to.Become.Method != "" {
+		login = transport.LocalUser()
+	}
+	if to.Become.User == login && !s.BecomeSameUser {
+		to.Become = remote.Become{}
+	}
+	for _, secret := range []string{to.Password, to.Key, to.Passphrase, to.Become.Password} {
+		if secret != "" {
+			x.Files.Secrets.Add(secret)
 		}
 	}
-	for _, password := range []string{to.Password, to.Become.Password} {
-		if password != "" {
-			x.Files.Secrets.Add(password)
-		}
-	}
-	return to, cmp.Or(keywords.Err, variables.Err)
+	return to, cmp.Or(o.checkShell(), o.keywords.Err, o.variables.Err)
 }
 
 // Delegation returns the name in delegate_to and the way to the task's own host.

@@ -41,6 +41,9 @@ func (b Become) wrap(script string) (string, error) {
 	default:
 		return "", fmt.Errorf("gplay does not support the become method %q: use sudo, su or doas", b.Method)
 	}
+	if b.Dir != "" {
+		words = slices.Insert(words, 0, "cd", shlex.Quote(b.Dir), "&&")
+	}
 	return strings.Join(words, " "), nil
 }
 
@@ -61,13 +64,21 @@ func interactive(flags string) string {
 
 var passwordPrompt = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(passwor[dt]|mot de passe|contraseña|senha|wachtwoord|hasło|heslo|lösenord|salasana|` +
-		`adgangskode|passord|parola|jelszó|пароль|密码|密碼|口令|パスワード|암호)[^\n]*[:：] ?$`)
+		`adgangskode|passord|parola|jelszó|lozinka|pasahitza|slaptažodis|sandi|wagwoord|contrasinal|contrasenya|mật khẩu|` +
+		`κωδικός|ססמה|סיסמה|शब्दकूट|कूटशब्द|गुप्तशब्द|парол[ьа]|лозинка|密码|密碼|口令|パスワード|암호)[^\n]*[:：] ?$`)
 })
 
 // isPrompt reports whether unfinished output asks for the password.
 func (b Become) isPrompt(output string) bool {
 	if b.Method == "sudo" {
-		return strings.HasSuffix(strings.TrimSpace(output), sudoPrompt)
+		// sudo-rs shows "[sudo: PROMPT] Password: ", of which the last part is PAM's.
+		_, rest, found := strings.Cut(output, sudoPrompt)
+		return found && (strings.TrimSpace(rest) == "" || rest[0] == ']')
+	}
+	for prompt := range strings.SplitSeq(b.Prompts, "\n") {
+		if prompt != "" && strings.HasSuffix(strings.TrimRight(output, ":： "), strings.TrimRight(prompt, ":： ")) {
+			return true
+		}
 	}
 	return b.Method != "" && passwordPrompt().MatchString(output)
 }

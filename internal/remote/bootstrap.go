@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bufio"
 	"context"
 	_ "embed"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"github.com/gplay-project/gplay/internal/agentbin"
 	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/transport"
+	"github.com/gplay-project/gplay/internal/wire"
 )
 
 // uploadWait is generous, as keep-alives notice a dead link long before.
@@ -38,9 +40,10 @@ var bootstrapLine = sync.OnceValue(func() string {
 type bootstrap struct {
 	login    Login
 	mark     string
-	fresh    bool     // the cached copy did not work
-	noZstd   bool     // an upload failed with it, and its earliest releases read another format
-	skip     []string // the numbers of the places where an upload did not work
+	seal     *wire.Seal // nil if the stream passes through no become program
+	fresh    bool       // the cached copy did not work
+	noZstd   bool       // an upload failed with it, and its earliest releases read another format
+	skip     []string   // the numbers of the places where an upload did not work
 	problems []string
 
 	// Of the current attempt.
@@ -54,6 +57,12 @@ var errRetry = errors.New("try again")
 
 func (h *host) startAgent(ctx context.Context, link transport.Conn, become Become) (*shell, error) {
 	b := &bootstrap{login: h.login}
+	if become.Method != "" {
+		var err error
+		if b.seal, err = wire.NewSeal(); err != nil {
+			return nil, err
+		}
+	}
 	for {
 		b.mark, b.program, b.upload, b.uploadTo = newMark(), nil, nil, ""
 		sh, err := h.startShell(ctx, link, become, b.mark, b.script, io.Discard)
@@ -72,16 +81,19 @@ func (h *host) startAgent(ctx context.Context, link transport.Conn, become Becom
 
 func (b *bootstrap) script(tty bool) string {
 	var s strings.Builder
-	fmt.Fprintf(&s, `m=%s; skip="%s"; fresh=`, b.mark, strings.Join(b.skip, " "))
+	fmt.Fprintf(&s, `m=%s; installed=%s; skip="%s"; fresh=`, b.mark, installedAgents, strings.Join(b.skip, " "))
 	if b.fresh {
 		s.WriteString("yes")
 	}
-	quiet := ""
+	more := ""
+	if b.seal != nil {
+		more = " " + b.seal.Public()
+	}
 	if s.WriteString("; "); tty {
 		s.WriteString("stty raw -echo -iexten; ")
-		quiet = " 2>/dev/null" // it would land among the frames
+		more += " 2>/dev/null" // it would land among the frames
 	}
-	fmt.Fprintf(&s, `echo "${m}:begin"; run() { exec "${1}" %s "${m}:ready"%s; }; `, agent.ServeFlag, quiet)
+	fmt.Fprintf(&s, `echo "${m}:begin"; run() { exec "${1}" %s "${m}:ready"%s; }; `, agent.ServeFlag, more)
 	if self, err := os.Executable(); err == nil && b.login.Local && !b.fresh {
 		fmt.Fprintf(&s, `[ -x %[1]s ] && run %[1]s; `, shlex.Quote(self))
 	}
@@ -95,7 +107,12 @@ func (b *bootstrap) script(tty bool) string {
 	if tmp := b.login.RemoteTmp; strings.HasPrefix(tmp, "/") {
 		s.WriteString(shlex.Quote(tmp) + " ")
 	}
-	s.WriteString(`/var/tmp "${TMPDIR:-/tmp}" "${XDG_RUNTIME_DIR}" /dev/shm /run /var/lib; `)
+	if b.login.SystemTmp == "" {
+		s.WriteString(`/var/tmp "${TMPDIR:-/tmp}"`)
+	} else {
+		s.WriteString(shlex.Join(strings.Split(b.login.SystemTmp, "\n")))
+	}
+	s.WriteString(` "${XDG_RUNTIME_DIR}" /dev/shm /run /var/lib; `)
 	return s.String() + bootstrapLine()
 }
 
@@ -129,7 +146,9 @@ func (b *bootstrap) converse(ctx context.Context, sh *shell) error {
 			if b.program != nil && words[1] != b.program.CRC() {
 				return b.failed("its file is damaged")
 			}
-			return nil
+			return b.openStream(sh, words[2])
+		case "denied":
+			return b.giveUp(policyAdvice(words[1]))
 		case "nowhere":
 			return b.giveUp("no directory there can hold a program for this user. Make the home directory or /var/tmp " +
 				"writable and executable, or set ansible_remote_tmp to a directory that is")
@@ -139,6 +158,20 @@ func (b *bootstrap) converse(ctx context.Context, sh *shell) error {
 		}
 	}
 	return b.giveUp("the host's answers make no sense")
+}
+
+// openStream prepares the shell's streams for frames, given the agent's half of the seal.
+func (b *bootstrap) openStream(sh *shell, peer string) error {
+	if b.seal == nil {
+		sh.frames = sh.Stdin
+		return nil
+	}
+	in, out, err := b.seal.Wrap(peer, sh.stdout, sh.Stdin)
+	if err != nil {
+		return b.failed("its greeting has no key")
+	}
+	sh.stdout, sh.frames = bufio.NewReader(in), out
+	return nil
 }
 
 func (b *bootstrap) startUpload(sh *shell, place string, tools []string) {

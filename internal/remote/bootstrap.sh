@@ -5,8 +5,9 @@
 # So each statement ends in a semicolon, variables are written in braces, and there are no
 # single quotes, backslashes or exclamation marks. Busybox's tools are enough.
 #
-# The controller sets m (the mark), fresh (non-empty to distrust the cache) and skip (places that
-# failed). It defines run() to start an agent, and known() to give the hash for a platform.
+# The controller sets m (the mark), fresh (non-empty to distrust the cache), skip (places that
+# failed) and installed (the folder for an administrator's copy). It defines run() to start an
+# agent, and known() to give the hash for a platform.
 # The arguments are the places to try.
 
 # Each part of an upload follows a line with its size and what is left. The controller sends the
@@ -17,6 +18,10 @@ parts() { while read -r k left && head -c "${k}" && [ "${left}" -gt 0 ]; do echo
 if [ -r /proc/sys/kernel/arch ] && read -r p </proc/sys/kernel/arch; then p="Linux ${p}"; else p=$(uname -sm); fi;
 h=$(known "${p}");
 if [ -z "${h}" ]; then echo "${m}:which ${p}"; read -r h || exit 1; fi;
+if [ -z "${fresh}" ] && [ -x "${installed}/agent-${h}" ]; then
+	echo "${m}:cached ${p}";
+	run "${installed}/agent-${h}";
+fi;
 n=0;
 for b in "${@}"; do
 	n=$((n + 1));
@@ -49,4 +54,4 @@ for b in "${@}"; do
 	trap - HUP INT TERM PIPE;
 	run "${a}";
 done;
-echo "${m}:nowhere";
+if [ -e /run/fapolicyd.pid ]; then echo "${m}:denied ${h}"; else echo "${m}:nowhere"; fi;

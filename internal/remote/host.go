@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/transport"
@@ -34,6 +35,8 @@ type host struct {
 	mu       sync.Mutex
 	link     *connection
 	needsTTY map[string]bool // by become method
+
+	bourneShell atomic.Pointer[bool] // nil until a raw task has asked
 }
 
 // connection is closed once it has been replaced and its last user has finished.
@@ -98,10 +101,11 @@ func (h *host) dial(ctx context.Context) (transport.Conn, error) {
 	if l.Local {
 		return transport.Local(), nil
 	}
-	conn, err := h.pool.dialer.Dial(ctx, transport.Endpoint{
-		Address: l.Address, Port: l.Port, User: l.User, Password: l.Password, KeyFile: l.KeyFile, Args: l.SSHArgs,
-		Executable: l.SSHExecutable, HostKeyChecking: l.HostKeyChecking, Timeout: l.Timeout, Retries: l.Retries,
-	})
+	to := l.endpoint()
+	if trace := h.pool.options.Trace; l.Traced && trace != nil {
+		to.Trace = func(message string) { trace(l.Address, message) }
+	}
+	conn, err := h.pool.dialer.Dial(ctx, to)
 	if err != nil {
 		return nil, connectFailure(ctx, err)
 	}
@@ -196,7 +200,7 @@ func (h *host) acquire(ctx context.Context, become Become) (*session, error) {
 		return nil, err
 	}
 	s = &session{shell: sh, link: link, become: become, users: 1}
-	s.client = wire.NewClient(sh.stdout, sh.Stdin, s.hangUp, h.pool.options.OnRoundTrip)
+	s.client = wire.NewClient(sh.stdout, sh.frames, s.hangUp, h.pool.options.OnRoundTrip)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	link.sessions[become] = s

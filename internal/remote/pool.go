@@ -22,6 +22,8 @@ type Options struct {
 	Passphrase func(keyFile string) (string, error)
 	// Confirm asks the user whether to trust an unknown host key. Without it, the answer is no.
 	Confirm func(question string) bool
+	// Trace receives the steps of each login that is Traced.
+	Trace func(address, message string)
 	// OnRoundTrip is called whenever a task waits for an answer from across the connection.
 	OnRoundTrip func()
 }
@@ -49,7 +51,7 @@ func NewPool(options Options) *Pool {
 // normalized makes targets that mean the same equal.
 func (t Target) normalized() Target {
 	if t.Local {
-		t.Login = Login{Local: true}
+		t.Login = Login{Local: true, Timeout: t.Timeout}
 	}
 	if t.Become.User == "" {
 		t.Become.User = "root"
@@ -103,6 +105,10 @@ func (p *Pool) runHere(ctx context.Context, call *wire.Call) (*value.Dict, error
 
 func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*value.Dict, error) {
 	h := p.host(to.Login)
+	if to.Become.Dir != "" && call.Dir != "" { // the agent's own directory is the one that was asked for
+		moved := *call
+		moved.Dir, call = "", &moved
+	}
 	for range maxHandovers {
 		s, err := h.acquire(ctx, to.Become)
 		if err != nil {
@@ -123,7 +129,12 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 }
 
 // Reset implements Runner.
-func (p *Pool) Reset(to Target) { p.host(to.normalized().Login).reset() }
+func (p *Pool) Reset(to Target) {
+	p.host(to.normalized().Login).reset()
+	if !to.Local {
+		transport.StopSharing(to.endpoint())
+	}
+}
 
 // Close implements Runner.
 func (p *Pool) Close() {

@@ -19,14 +19,16 @@ const (
 )
 
 // Raw implements Runner.
-func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, error) {
+func (p *Pool) Raw(ctx context.Context, to Target, command string) (result RawResult, err error) {
 	to = to.normalized()
 	h := p.host(to.Login)
-	if err := h.takeTurn(ctx); err != nil {
-		return RawResult{}, explainStop(err, stoppedBeforeTask)
+	merges := to.UseTTY
+	if merges && to.Become.Method == "" {
+		if merges, err = h.hasBourneShell(ctx); err != nil {
+			return RawResult{}, explainStop(err, stoppedBeforeTask)
+		}
 	}
-	link, err := h.connect(ctx)
-	h.endTurn()
+	link, err := h.connectInTurn(ctx)
 	if err != nil {
 		return RawResult{}, explainStop(err, stoppedBeforeTask)
 	}
@@ -34,24 +36,54 @@ func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, e
 	if p.options.OnRoundTrip != nil {
 		p.options.OnRoundTrip()
 	}
-
-	var stderr capture
-	if to.Become.Method == "" {
-		process, err := link.Start(ctx, transport.Command{Line: command, Stderr: &stderr})
-		if err != nil {
-			return RawResult{}, explainStop(connectFailure(ctx, err), stoppedDuringTask)
-		}
-		process.Stdin.Close()
-		return collect(ctx, process, process.Stdout, &stderr)
+	if merges {
+		command = mergeOutput + command
 	}
+	switch {
+	case to.Become.Method != "":
+		result, err = h.runBecoming(ctx, link, to.Become, command)
+	case merges && h.sudoNeedsTerminal(ctx, link, command):
+		result, err = runPlainly(ctx, link, transport.Command{Line: onTerminal + command, TTY: true})
+	default:
+		result, err = runPlainly(ctx, link, transport.Command{Line: command})
+	}
+	if to.UseTTY {
+		result = result.asOnTerminal()
+	}
+	return result, err
+}
+
+func (h *host) connectInTurn(ctx context.Context) (*connection, error) {
+	if err := h.takeTurn(ctx); err != nil {
+		return nil, err
+	}
+	defer h.endTurn()
+	return h.connect(ctx)
+}
+
+func runPlainly(ctx context.Context, link transport.Conn, command transport.Command) (RawResult, error) {
+	var stderr capture
+	command.Stderr = &stderr
+	process, err := link.Start(ctx, command)
+	if err != nil {
+		return RawResult{}, explainStop(connectFailure(ctx, err), stoppedDuringTask)
+	}
+	if !command.TTY {
+		process.Stdin.Close()
+	}
+	return collect(ctx, process, process.Stdout, &stderr)
+}
+
+func (h *host) runBecoming(ctx context.Context, link transport.Conn, become Become, command string) (RawResult, error) {
 	mark := newMark()
 	script := func(tty bool) string {
 		if tty {
-			return fmt.Sprintf("stty -onlcr; exec </dev/null; m=%s; echo ${m}:begin; %s", mark, command)
+			return fmt.Sprintf("%sm=%s; echo ${m}:begin; %s", onTerminal, mark, command)
 		}
 		return fmt.Sprintf("exec </dev/null; m=%s; echo ${m}:begin; echo ${m}: >&2; %s", mark, command)
 	}
-	sh, err := h.startShell(ctx, link, to.Become, mark, script, &stderr)
+	var stderr capture
+	sh, err := h.startShell(ctx, link, become, mark, script, &stderr)
 	if err != nil {
 		return RawResult{}, explainStop(err, stoppedDuringTask)
 	}

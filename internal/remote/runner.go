@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/transport"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 )
@@ -34,21 +35,41 @@ type RawResult struct {
 type Target struct {
 	Login
 	Become Become
+	// UseTTY gives a raw command's output as a terminal would: one stream, whose lines end in \r\n.
+	UseTTY bool
 }
 
 // Login identifies a connection: tasks with equal Logins share one.
 type Login struct {
-	Local           bool   // the local connection; the other fields are then unused
+	Local           bool   // the local connection; the other fields but Timeout are then unused
 	Address         string // ansible_host; may be an alias in ~/.ssh/config
 	Port            int    // zero leaves it to the SSH configuration
 	User, Password  string
+	PasswordPrompt  string // sshpass_prompt
+	PKCS11Provider  string // a token's library; Password is then its PIN
 	KeyFile         string
-	SSHArgs         string // ssh_args, ssh_common_args and ssh_extra_args, joined in that order
+	Key, Passphrase string // a private key's text, which takes KeyFile's place
+	FirstSSHArgs    string // ssh_args, which win over Port and User
+	SSHArgs         string // ssh_common_args and ssh_extra_args, which do not
 	SSHExecutable   string // empty means gplay's own client where it can serve, and otherwise "ssh"
 	HostKeyChecking bool
 	Timeout         time.Duration // for connecting
 	Retries         int           // further attempts at connecting
 	RemoteTmp       string        // ansible_remote_tmp; empty means the default
+	SystemTmp       string        // ansible_system_tmpdirs, one on each line; empty means the default
+	Traced          bool          // Options.Trace is told how logging in goes
+}
+
+// KnownKeys returns the host's keys that are on record, in the form of transport.KnownKeys.
+func (l Login) KnownKeys() string { return transport.KnownKeys(l.endpoint()) }
+
+func (l Login) endpoint() transport.Endpoint {
+	return transport.Endpoint{
+		Address: l.Address, Port: l.Port, User: l.User, Password: l.Password, PasswordPrompt: l.PasswordPrompt,
+		PKCS11Provider: l.PKCS11Provider, KeyFile: l.KeyFile, Key: l.Key, Passphrase: l.Passphrase,
+		FirstArgs: l.FirstSSHArgs, Args: l.SSHArgs, Executable: l.SSHExecutable,
+		HostKeyChecking: l.HostKeyChecking, Timeout: l.Timeout, Retries: l.Retries,
+	}
 }
 
 // Become says whom to run as. An empty Method means the login user.
@@ -57,6 +78,8 @@ type Become struct {
 	User, Password string
 	Executable     string // empty means the method's name
 	Flags          string // passed on unparsed; empty means the method's default
+	Dir            string // where the program is started; empty means the login's directory
+	Prompts        string // more words with which su or doas may ask for the password, one on each line
 }
 
 // stoppedError is context.Canceled in the user's words.

@@ -24,6 +24,7 @@ func newMark() string { return "gplay-" + rand.Text()[:10] }
 type shell struct {
 	*transport.Process
 	stdout *bufio.Reader
+	frames io.Writer // the way to an agent that is ready
 	dialog *dialog
 	mark   string
 	tty    bool

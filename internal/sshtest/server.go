@@ -31,6 +31,7 @@ type Options struct {
 	Env                 []string      // laid over PATH and HOME
 	HomeName            string        // the last part of Home, if it matters
 	User                string        // the only name that may log in, if set
+	MaxSessions         int32         // how many commands a connection may run at once, if set
 }
 
 // Server is a running SSH server. It stops when the test ends.
@@ -167,10 +168,19 @@ func (s *Server) serve(conn *faultyConn) {
 	}
 	s.Logins.Add(1)
 	go ssh.DiscardRequests(requests)
+	var sessions atomic.Int32
 	for request := range channels {
 		switch request.ChannelType() {
 		case "session":
-			s.running.Go(func() { s.session(request) })
+			if limit := s.options.MaxSessions; limit > 0 && sessions.Load() >= limit {
+				_ = request.Reject(ssh.ConnectionFailed, "open failed")
+				continue
+			}
+			sessions.Add(1)
+			s.running.Go(func() {
+				defer sessions.Add(-1)
+				s.session(request)
+			})
 		case "direct-tcpip":
 			go forward(request)
 		default:

@@ -103,18 +103,22 @@ func (c *config) identityFiles() []string {
 }
 
 func (c *config) agentSocket() string {
-	if c.text("identityagent") == "SSH_AUTH_SOCK" {
+	given := c.text("identityagent")
+	if given == "" || given == "SSH_AUTH_SOCK" {
 		return os.Getenv("SSH_AUTH_SOCK")
 	}
-	return append(c.paths("identityagent", os.Getenv("SSH_AUTH_SOCK")), "")[0]
+	if name, isVariable := strings.CutPrefix(given, "$"); isVariable && !strings.HasPrefix(name, "{") {
+		return os.Getenv(name)
+	}
+	return append(c.paths("identityagent"), "")[0]
 }
 
 // login is one attempt at authenticating.
 type login struct {
-	dialer   *Dialer
-	config   *config
-	check    *hostCheck
-	password string
+	dialer *Dialer
+	config *config
+	check  *hostCheck
+	to     Endpoint
 
 	agent        net.Conn
 	sentPassword bool
@@ -129,7 +133,7 @@ func (l *login) close() {
 
 func (l *login) methods() (methods []ssh.AuthMethod) {
 	c := l.config
-	mayType := l.password != "" && !c.flag("batchmode", false)
+	mayType := l.to.Password != "" && !c.flag("batchmode", false)
 	order := cmp.Or(c.text("preferredauthentications"), "publickey,keyboard-interactive,password")
 	for name := range strings.SplitSeq(order, ",") {
 		switch {
@@ -137,7 +141,7 @@ func (l *login) methods() (methods []ssh.AuthMethod) {
 			methods = append(methods, ssh.PublicKeysCallback(l.signers))
 		case name == "password" && mayType && c.flag("passwordauthentication", true):
 			methods = append(methods, ssh.PasswordCallback(l.givePassword))
-		case name == "keyboard-interactive" && mayType && c.flag("kbdinteractiveauthentication", c.flag("challengeresponseauthentication", true)):
+		case name == "keyboard-interactive" && mayType && c.flag("kbdinteractiveauthentication", true):
 			methods = append(methods, ssh.KeyboardInteractive(l.answer))
 		}
 	}
@@ -149,7 +153,8 @@ func (l *login) givePassword() (string, error) {
 		return "", errors.New("the password was withheld, because the host's key has changed")
 	}
 	l.sentPassword = true
-	return l.password, nil
+	l.to.trace("Sending the password")
+	return l.to.Password, nil
 }
 
 func (l *login) answer(_, _ string, questions []string, echoed []bool) ([]string, error) {
@@ -163,40 +168,95 @@ func (l *login) answer(_, _ string, questions []string, echoed []bool) ([]string
 	return []string{password}, err
 }
 
-// signers orders the keys as OpenSSH does, except that those which need a passphrase come last.
-func (l *login) signers() ([]ssh.Signer, error) {
-	var held, named, locked []ssh.Signer
-	if conn, err := net.Dial("unix", l.config.agentSocket()); err == nil {
-		l.agent = conn
-		held, _ = agent.NewClient(conn).Signers()
+// signers returns the keys that the options allow.
+func (l *login) signers() (signers []ssh.Signer, err error) {
+	for _, key := range l.keys() {
+		if err := l.config.restrict(key); err != nil {
+			l.note(fmt.Errorf("%s: %w", key.origin, err))
+			continue
+		}
+		key.trace = l.to.trace
+		signers = append(signers, key)
+	}
+	if len(signers) == 0 {
+		l.to.trace("There is no key to offer")
+	}
+	return signers, nil
+}
+
+func (l *login) note(unusable error) {
+	l.notes = append(l.notes, unusable.Error())
+	l.to.trace("Passing over a key: %v", unusable)
+}
+
+// keys orders the keys as OpenSSH does, except that those which need a passphrase come last.
+func (l *login) keys() []*userKey {
+	var named, locked []*userKey
+	held, files := l.agentKeys(), l.config.identityFiles()
+	if l.to.Key != "" {
+		named = l.givenKey()
+		if l.config.options["identityfile"] == nil {
+			files = nil
+		}
 	}
 	certificates := l.config.paths("certificatefile")
-	for _, path := range l.config.identityFiles() {
+	for _, path := range files {
 		id := l.dialer.identity(path)
 		certificates = append(certificates, path+"-cert.pub")
-		inAgent := slices.IndexFunc(held, func(s ssh.Signer) bool { return sameKey(s.PublicKey(), id.public) })
+		inAgent := slices.IndexFunc(held, func(k *userKey) bool { return sameKey(k.PublicKey(), id.public) })
 		switch {
 		case inAgent >= 0:
-			named = append(named, held[inAgent])
+			named = append(named, &userKey{Signer: held[inAgent].Signer, origin: path + " in ssh-agent"})
 			held = slices.Delete(held, inAgent, inAgent+1)
 		case id.err != nil:
 			if l.config.options["identityfile"] != nil || !errors.Is(id.err, os.ErrNotExist) {
-				l.notes = append(l.notes, id.err.Error())
+				l.note(id.err)
 			}
 		case id.public == nil:
 			if signer, err := id.signer(); err == nil {
-				locked = append(locked, signer)
+				locked = append(locked, &userKey{Signer: signer, origin: path})
 			}
 		case id.locked:
-			locked = append(locked, id)
+			locked = append(locked, &userKey{Signer: id, origin: path})
 		default:
-			named = append(named, id)
+			named = append(named, &userKey{Signer: id, origin: path})
 		}
 	}
 	if l.config.flag("identitiesonly", false) {
 		held = nil
 	}
-	return withCertificates(slices.Concat(named, held, locked), certificates), nil
+	return withCertificates(slices.Concat(named, held, locked), certificates)
+}
+
+func (l *login) agentKeys() (keys []*userKey) {
+	conn, err := net.Dial("unix", l.config.agentSocket())
+	if err != nil {
+		return nil
+	}
+	l.agent = conn
+	signers, _ := agent.NewClient(conn).Signers()
+	for _, signer := range signers {
+		keys = append(keys, &userKey{Signer: signer, origin: "in ssh-agent"})
+	}
+	return keys
+}
+
+// givenKey returns the key whose text is in ansible_private_key, or nothing if that is of no use.
+func (l *login) givenKey() []*userKey {
+	const origin = "ansible_private_key"
+	// Unlocking is slow on purpose, so hosts share the outcome.
+	unlock, _ := l.dialer.givenKeys.LoadOrStore([2]string{l.to.Key, l.to.Passphrase}, sync.OnceValues(func() (ssh.Signer, error) {
+		if l.to.Passphrase == "" {
+			return ssh.ParsePrivateKey([]byte(l.to.Key))
+		}
+		return ssh.ParsePrivateKeyWithPassphrase([]byte(l.to.Key), []byte(l.to.Passphrase))
+	}))
+	signer, err := unlock.(func() (ssh.Signer, error))()
+	if err != nil {
+		l.note(fmt.Errorf("%s: %w", origin, err))
+		return nil
+	}
+	return []*userKey{{Signer: signer, origin: origin}}
 }
 
 func sameKey(a, b ssh.PublicKey) bool {
@@ -204,19 +264,19 @@ func sameKey(a, b ssh.PublicKey) bool {
 }
 
 // withCertificates puts each certificate ahead of the key that it certifies.
-func withCertificates(signers []ssh.Signer, paths []string) []ssh.Signer {
+func withCertificates(keys []*userKey, paths []string) []*userKey {
 	for _, path := range paths {
 		cert, ok := readPublicKey(path).(*ssh.Certificate)
 		if !ok {
 			continue
 		}
-		if i := slices.IndexFunc(signers, func(s ssh.Signer) bool { return sameKey(s.PublicKey(), cert.Key) }); i >= 0 {
-			if certified, err := ssh.NewCertSigner(cert, signers[i]); err == nil {
-				signers = slices.Insert(signers, i, certified)
+		if i := slices.IndexFunc(keys, func(k *userKey) bool { return sameKey(k.PublicKey(), cert.Key) }); i >= 0 {
+			if certified, err := ssh.NewCertSigner(cert, keys[i].Signer); err == nil {
+				keys = slices.Insert(keys, i, &userKey{Signer: certified, origin: path})
 			}
 		}
 	}
-	return signers
+	return keys
 }
 
 // denied words a failed login.

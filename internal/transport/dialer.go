@@ -10,15 +10,13 @@ import (
 	"net/url"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"golang.org/x/crypto/ssh"
-
-	"github.com/gplay-project/gplay/internal/shlex"
 )
 
 const (
@@ -28,45 +26,12 @@ const (
 	// loginGrace limits a login, in which the user may be typing a passphrase.
 	loginGrace = 2 * time.Minute
 	retryPause = time.Second
-	maxJumps   = 8
+	// A host that was reached before is given this long to listen again. A task may have just
+	// restarted its sshd, which Ansible is too slow to notice.
+	restartWait = 2 * time.Second
+	restartPoll = 50 * time.Millisecond
+	maxJumps    = 8
 )
-
-// Endpoint says how to log in to a host, in Ansible's terms.
-type Endpoint struct {
-	Address         string
-	Port            int
-	User, Password  string
-	KeyFile         string
-	Args            string // as on ssh's command line
-	Executable      string // an ssh program that must be used
-	HostKeyChecking bool
-	Timeout         time.Duration
-	Retries         int
-}
-
-// arguments returns the options that ssh would be given. An earlier one wins over a later one.
-func (e Endpoint) arguments() ([]string, error) {
-	extra, err := shlex.Split(e.Args)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the SSH arguments: %w", err)
-	}
-	var args []string
-	if e.Port != 0 {
-		args = append(args, "-o", "Port="+strconv.Itoa(e.Port))
-	}
-	if e.User != "" {
-		args = append(args, "-l", e.User)
-	}
-	if e.KeyFile != "" {
-		args = append(args, "-i", e.KeyFile)
-	}
-	args = append(args, extra...)
-	if !e.HostKeyChecking {
-		args = append(args, "-o", "StrictHostKeyChecking=no")
-	}
-	seconds := (cmp.Or(e.Timeout, defaultTimeout) + time.Second - 1) / time.Second
-	return append(args, "-o", fmt.Sprintf("ConnectTimeout=%d", seconds)), nil
-}
 
 // refusal is a failure that trying again cannot mend.
 type refusal struct{ message string }
@@ -83,8 +48,10 @@ type Dialer struct {
 	knownHosts knownHosts
 	prompting  sync.Mutex
 	identities sync.Map // a key file's text → func() *identity
+	givenKeys  sync.Map // a key's text and passphrase → func() (ssh.Signer, error)
 	handshakes sync.Map // a server or proxy → chan struct{}
 	bastions   sync.Map // a ProxyJump route → *bastion
+	reached    sync.Map // the addresses that have been logged in to
 	warned     sync.Map
 }
 
@@ -120,89 +87,77 @@ func (d *Dialer) confirm(question string) bool {
 // Dial logs in with gplay's own client if that implements every option in force. Otherwise it
 // returns a connection through the system's ssh, which logs in at each Start.
 func (d *Dialer) Dial(ctx context.Context, to Endpoint) (Conn, error) {
-	args, err := to.arguments()
+	args, c, err := to.resolve()
 	if err != nil {
 		return nil, err
 	}
-	c, err := resolve(to.Address, args)
-	if err != nil {
-		return nil, err
-	}
-	c.checkBastions()
-	if to.Executable != "" && to.Executable != "ssh" || c.unsupported != "" {
+	if c.unsupported != "" {
+		if _, again := d.reached.LoadOrStore(to.Address, true); again {
+			to.Retries = max(to.Retries, 1)
+		}
 		return newSystemSSH(to, args, c)
 	}
-	for left := c.number("connectionattempts", 1) + to.Retries; ; left-- {
-		conn, err := d.connect(ctx, c, to.Password, 0)
+	dial := func(ctx context.Context) (*sshConn, error) { return d.connectPatiently(ctx, c, to) }
+	first, err := dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &overflow{first: first, dial: dial}, nil
+}
+
+func (d *Dialer) connectPatiently(ctx context.Context, c *config, to Endpoint) (*sshConn, error) {
+	_, again := d.reached.Load(to.Address)
+	started := time.Now()
+	for left := c.number("connectionattempts", 1) + to.Retries; ; {
+		conn, err := d.connect(ctx, c, to, 0)
 		if err == nil {
+			d.reached.Store(to.Address, true)
 			return conn, nil
 		}
-		if final := new(refusal); left <= 1 || errors.As(err, &final) {
+		pause := retryPause
+		if final := new(refusal); errors.As(err, &final) {
+			return nil, err
+		} else if again && isClosedDoor(err) && time.Since(started) < restartWait {
+			pause = restartPoll
+		} else if left--; left == 0 {
 			return nil, err
 		}
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-time.After(retryPause):
+		case <-time.After(pause):
 		}
 	}
 }
 
-func resolve(address string, args []string) (*config, error) {
-	c := &config{alias: address, options: map[string][]string{}}
-	c.applyArgs(args)
-	if at := strings.LastIndexByte(address, '@'); at >= 0 {
-		c.alias = address[at+1:]
-		c.set("user", shlex.Quote(address[:at]))
-	}
-	if c.alias == "" || c.alias[0] == '-' {
-		return nil, fmt.Errorf("%q is not a host's name or address", address)
-	}
-	if err := c.applyFiles(); err != nil {
-		return nil, err
-	}
-	if c.flag("gssapiauthentication", false) && hasKerberos() {
-		c.needsSystem("GSSAPIAuthentication")
-	}
-	for _, path := range c.identityFiles() {
-		if key := readPublicKey(path + ".pub"); key != nil && strings.HasPrefix(key.Type(), "sk-") {
-			c.needsSystem("the security key " + path)
-		}
-	}
-	if forward := c.text("forwardagent"); forward != "" && c.flag("forwardagent", true) != c.flag("forwardagent", false) {
-		c.needsSystem("ForwardAgent " + forward)
-	}
-	c.clientConfig() // finds the algorithms that only the system's ssh has
-	return c, nil
+// isClosedDoor recognises what a client meets while sshd restarts, directly or through a bastion.
+func isClosedDoor(err error) bool {
+	var forwarding *ssh.OpenChannelError
+	return errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ECONNRESET) ||
+		errors.As(err, &forwarding) && forwarding.Reason == ssh.ConnectionFailed
 }
 
-// hasKerberos tells real use of GSSAPI from the distributions' habit of turning it on for everyone.
-func hasKerberos() bool {
-	_, noTicket := os.Stat("/tmp/krb5cc_" + strconv.Itoa(os.Getuid()))
-	_, noRealm := os.Stat("/etc/krb5.keytab")
-	return os.Getenv("KRB5CCNAME") != "" || noTicket == nil || noRealm == nil
+// connectError is a failure to connect, in ssh's words.
+type connectError struct {
+	host, port string
+	cause      error
 }
 
-func (c *config) clientConfig() *ssh.ClientConfig {
-	secure, insecure := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
-	return &ssh.ClientConfig{
-		User: c.user(),
-		Config: ssh.Config{
-			Ciphers:      c.algorithms("ciphers", secure.Ciphers, insecure.Ciphers),
-			MACs:         c.algorithms("macs", secure.MACs, insecure.MACs),
-			KeyExchanges: c.algorithms("kexalgorithms", secure.KeyExchanges, insecure.KeyExchanges),
-		},
-		HostKeyAlgorithms: c.algorithms("hostkeyalgorithms", secure.HostKeys, insecure.HostKeys),
-	}
+func (e *connectError) Unwrap() error { return e.cause }
+
+func (e *connectError) Error() string {
+	return fmt.Sprintf("connect to host %s port %s: %s", e.host, e.port, plainly(e.cause))
 }
 
-func (d *Dialer) connect(ctx context.Context, c *config, password string, jumps int) (*sshConn, error) {
-	via, err := d.bastionFor(ctx, c, jumps)
+// connect takes only the secrets and the tracing from to, as the rest is in c.
+func (d *Dialer) connect(ctx context.Context, c *config, to Endpoint, jumps int) (*sshConn, error) {
+	via, err := d.bastionFor(ctx, c, to.Trace, jumps)
 	if err != nil {
 		return nil, err
 	}
 	address := net.JoinHostPort(c.hostName(), c.port())
-	entry, _ := d.handshakes.LoadOrStore(cmp.Or(c.raw("proxycommand"), address), make(chan struct{}, handshakesPerServer))
+	to.trace("Connecting to %s as %s", address, c.user())
+	entry, _ := d.handshakes.LoadOrStore(cmp.Or(c.unlessNone("proxycommand"), address), make(chan struct{}, handshakesPerServer))
 	slots := entry.(chan struct{})
 	select {
 	case slots <- struct{}{}:
@@ -215,34 +170,33 @@ func (d *Dialer) connect(ctx context.Context, c *config, password string, jumps 
 	defer cancel(nil)
 	deadline := time.AfterFunc(c.duration("connecttimeout", defaultTimeout), func() { cancel(errors.New("Connection timed out")) })
 	defer deadline.Stop()
-	conn, err := d.handshake(ctx, c, via, password, func() { deadline.Reset(loginGrace) })
+	conn, err := d.handshake(ctx, c, via, to, func() { deadline.Reset(loginGrace) })
 	if final := new(refusal); err == nil {
 		return conn, nil
 	} else if errors.As(err, &final) && ctx.Err() == nil {
 		return nil, final
 	}
-	return nil, fmt.Errorf("connect to host %s port %s: %s", c.hostName(), c.port(), plainly(cmp.Or(context.Cause(ctx), err)))
+	return nil, &connectError{c.hostName(), c.port(), cmp.Or(context.Cause(ctx), err)}
 }
 
 // handshake calls greeted once the host has shown its key.
-func (d *Dialer) handshake(ctx context.Context, c *config, via *sshConn, password string, greeted func()) (*sshConn, error) {
+func (d *Dialer) handshake(ctx context.Context, c *config, via *sshConn, to Endpoint, greeted func()) (*sshConn, error) {
 	link, err := openLink(ctx, c, via)
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { link.Close() })()
 	check := d.newHostCheck(c)
-	attempt := &login{dialer: d, config: c, check: check, password: password}
+	attempt := &login{dialer: d, config: c, check: check, to: to}
 	defer attempt.close()
 	settings := c.clientConfig()
-	if c.text("hostkeyalgorithms") == "" || strings.ContainsAny(c.text("hostkeyalgorithms")[:1], "+-") {
-		settings.HostKeyAlgorithms = check.preferKnown(settings.HostKeyAlgorithms)
-	}
+	settings.HostKeyAlgorithms = check.preferKnown(settings.HostKeyAlgorithms)
 	settings.Auth = attempt.methods()
 	var trusted atomic.Bool
 	settings.HostKeyCallback = func(_ string, _ net.Addr, key ssh.PublicKey) error {
 		if !trusted.Load() {
 			greeted()
+			to.trace("The host's key is %s", describeKey(key))
 		}
 		err := check.verify(key)
 		trusted.Store(err == nil)
@@ -277,8 +231,8 @@ func plainly(err error) string {
 }
 
 // bastionFor returns the shared connection to the last hop of ProxyJump, or nil if there is none.
-func (d *Dialer) bastionFor(ctx context.Context, c *config, jumps int) (*sshConn, error) {
-	if c.raw("proxyjump") == "" {
+func (d *Dialer) bastionFor(ctx context.Context, c *config, trace func(string), jumps int) (*sshConn, error) {
+	if c.unlessNone("proxyjump") == "" {
 		return nil, nil
 	}
 	route := c.jumpRoute()
@@ -294,7 +248,7 @@ func (d *Dialer) bastionFor(ctx context.Context, c *config, jumps int) (*sshConn
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.conn == nil || !b.conn.Alive(ctx) {
-		if b.conn, err = d.connect(ctx, hop, "", jumps+1); err != nil {
+		if b.conn, err = d.connect(ctx, hop, Endpoint{Trace: trace}, jumps+1); err != nil {
 			return nil, fmt.Errorf("the bastion %s: %w", hop.alias, err)
 		}
 	}
@@ -302,19 +256,24 @@ func (d *Dialer) bastionFor(ctx context.Context, c *config, jumps int) (*sshConn
 }
 
 func (c *config) jumpRoute() string {
-	return c.expand(c.text("proxyjump"), func(s string) string { return s })
+	return c.expand(c.text("proxyjump"), verbatim)
 }
 
 // lastHop returns the options for the bastion that is next to the host.
 func (c *config) lastHop(route string) (*config, error) {
 	hops := strings.Split(route, ",")
-	hop, err := url.Parse("ssh://" + strings.TrimPrefix(hops[len(hops)-1], "ssh://"))
+	last, user := hops[len(hops)-1], ""
+	last, isURL := strings.CutPrefix(last, "ssh://")
+	if at := strings.LastIndexByte(last, '@'); at >= 0 && !isURL {
+		user, last = last[:at], last[at+1:] // a URL could not hold a name such as CORP\alice
+	}
+	hop, err := url.Parse("ssh://" + last)
 	if err != nil {
 		return nil, &refusal{fmt.Sprintf("cannot read ProxyJump %q", route)}
 	}
 	// As in OpenSSH, a bastion takes its options from the files, not from the command line.
 	var args []string
-	for pair := range slices.Chunk([]string{"-F", c.file, "-l", hop.User.Username(), "-p", hop.Port(), "-J", strings.Join(hops[:len(hops)-1], ",")}, 2) {
+	for pair := range slices.Chunk([]string{"-F", c.file, "-l", cmp.Or(user, hop.User.Username()), "-p", hop.Port(), "-J", strings.Join(hops[:len(hops)-1], ",")}, 2) {
 		if pair[1] != "" {
 			args = append(args, pair...)
 		}
@@ -326,7 +285,7 @@ func (c *config) lastHop(route string) (*config, error) {
 func (c *config) checkBastions() {
 	hop := c
 	for range maxJumps {
-		if hop.raw("proxyjump") == "" {
+		if hop.unlessNone("proxyjump") == "" {
 			return
 		}
 		var err error

@@ -29,7 +29,7 @@ type knownKey struct {
 func (k *knownKey) isFor(name string) bool {
 	hashed, isHashed := strings.CutPrefix(k.hosts[0], "|1|")
 	if !isHashed {
-		return matchesAny(k.hosts, name)
+		return matchesHost(strings.Join(k.hosts, ","), name)
 	}
 	encodedSalt, want, _ := strings.Cut(hashed, "|")
 	salt, _ := base64.StdEncoding.DecodeString(encodedSalt)
@@ -194,17 +194,20 @@ func (h *hostCheck) judge(key ssh.PublicKey) error {
 		}
 		principal := cmp.Or(h.config.text("hostkeyalias"), h.config.hostName())
 		certified = cert.CertType == ssh.HostCert && h.find("cert-authority", cert.SignatureKey) != nil &&
-			new(ssh.CertChecker).CheckCert(principal, cert) == nil
+			h.config.allows("casignaturealgorithms", cert.Signature.Format) && new(ssh.CertChecker).CheckCert(principal, cert) == nil
 		key = cert.Key
 	}
 	if revoked := h.find("revoked", key); revoked != nil {
 		return fmt.Errorf("the key of %s is revoked at %s", h.name, revoked.place)
 	}
+	if err := h.config.checkSize(key); err != nil {
+		return fmt.Errorf("the key of %s is too short: %w", h.name, err)
+	}
 	if certified || h.find("", key) != nil || h.find("portless", key) != nil {
 		return nil
 	}
-	strict, fingerprint := strings.ToLower(h.config.text("stricthostkeychecking")), key.Type()+" "+ssh.FingerprintSHA256(key)
-	unchecked := strict == "no" || strict == "off" || strict == "false"
+	strict, fingerprint := strings.ToLower(h.config.text("stricthostkeychecking")), describeKey(key)
+	unchecked := h.config.acceptsAnyHostKey()
 	if old := h.find("", nil); old != nil {
 		problem := fmt.Errorf("the key of %s has changed to %s. If that is expected, remove the old one at %s", h.name, fingerprint, old.place)
 		if !unchecked {
@@ -221,6 +224,32 @@ func (h *hostCheck) judge(key ssh.PublicKey) error {
 	}
 	h.remember(key)
 	return nil
+}
+
+func (c *config) acceptsAnyHostKey() bool {
+	return slices.Contains([]string{"no", "off", "false"}, strings.ToLower(c.text("stricthostkeychecking")))
+}
+
+// KnownKeys returns what is on record for a host, as a known_hosts file that holds under any name.
+// It is empty if no key of the host is known, or if any would be accepted.
+func KnownKeys(to Endpoint) string {
+	_, c, err := to.resolve()
+	if err != nil || c.acceptsAnyHostKey() {
+		return ""
+	}
+	var lines strings.Builder
+	trustsOne := false
+	for _, known := range new(Dialer).newHostCheck(c).known {
+		if known.marker == "revoked" || known.marker == "cert-authority" {
+			lines.WriteString("@" + known.marker + " ")
+		}
+		lines.WriteString("* " + string(ssh.MarshalAuthorizedKey(known.key)))
+		trustsOne = trustsOne || known.marker != "revoked"
+	}
+	if !trustsOne {
+		return ""
+	}
+	return lines.String()
 }
 
 func (h *hostCheck) remember(key ssh.PublicKey) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/sys"
 )
 
 // link is the byte stream under an SSH connection: TCP, a bastion's channel or a ProxyCommand.
@@ -24,7 +25,7 @@ type link struct {
 
 func openLink(ctx context.Context, c *config, via *sshConn) (*link, error) {
 	l := &link{}
-	if command := c.raw("proxycommand"); command != "" {
+	if command := c.unlessNone("proxycommand"); command != "" {
 		cmd := helperCommand(c.expand(command, shlex.Quote))
 		cmd.Stderr = &l.proxyErrors
 		proxy, err := startPiped(cmd)
@@ -34,11 +35,13 @@ func openLink(ctx context.Context, c *config, via *sshConn) (*link, error) {
 		l.Reader, l.Writer, l.close = proxy.Stdout, proxy.Stdin, proxy.Close
 		return l, nil
 	}
-	dial := new(net.Dialer).DialContext
+	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
+		return sys.Dial(ctx, network, address, 0)
+	}
 	if via != nil {
 		dial = via.client.DialContext
 	}
-	network := cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[c.text("addressfamily")], "tcp")
+	network := cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[strings.ToLower(c.text("addressfamily"))], "tcp")
 	conn, err := dial(ctx, network, net.JoinHostPort(c.hostName(), c.port()))
 	if err != nil {
 		return nil, err

@@ -56,13 +56,13 @@ func newSSHConn(client *ssh.Client, link *link, c *config, trusted bool) *sshCon
 
 // environment returns the variables of SendEnv and SetEnv.
 func (c *config) environment() (env [][2]string) {
-	patterns := c.words("sendenv")
+	patterns := c.options["sendenv"]
 	for _, pair := range os.Environ() {
 		if name, text, _ := strings.Cut(pair, "="); matchesAny(patterns, name) {
 			env = append(env, [2]string{name, text})
 		}
 	}
-	for _, pair := range c.words("setenv") {
+	for _, pair := range slices.Backward(c.options["setenv"]) { // the first for a name wins
 		name, text, _ := strings.Cut(pair, "=")
 		env = append(env, [2]string{name, text})
 	}
@@ -145,7 +145,9 @@ func (c *sshConn) Start(ctx context.Context, command Command) (*Process, error) 
 // the exit status for as long as a daemon holds the output.
 func (c *sshConn) start(command Command) (*Process, error) {
 	channel, requests, err := c.client.OpenChannel("session", nil)
-	if err != nil {
+	if refused := new(ssh.OpenChannelError); errors.As(err, &refused) {
+		return nil, &sessionRefusedError{refused.Message}
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot open a session: %s", plainly(err))
 	}
 	p := &Process{Stdin: channelInput{channel}, Stdout: channel, exited: make(chan struct{})}

@@ -161,6 +161,21 @@ func TestConnectFailures(t *testing.T) {
 	assert.ErrorContains(t, logIn(t, &Dialer{}, to), ": Connection refused")
 }
 
+func TestRestartingSSHDIsAwaited(t *testing.T) {
+	server, d := sshtest.Start(t, sshtest.Options{}), &Dialer{}
+	require.NoError(t, logIn(t, d, endpointOf(server, "")))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	listener.Close()
+	to, attempts := endpointOf(server, ""), 0
+	to.Port, to.Trace = listener.Addr().(*net.TCPAddr).Port, func(string) { attempts++ }
+	assert.ErrorContains(t, logIn(t, &Dialer{}, to), "Connection refused")
+	assert.Equal(t, 1, attempts, "a host that is new gets one attempt")
+	attempts = 0
+	assert.ErrorContains(t, logIn(t, d, to), "Connection refused")
+	assert.Greater(t, attempts, 1)
+}
+
 func TestConfig(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir+"/more", "Host web?\n  Port=2200\n")
@@ -179,7 +194,7 @@ Host *
 	for alias, want := range map[string]string{
 		"web1":    "de ploy web1.example.org 2200 [/keys/web1 /keys/all] ",
 		"me@web9": "me web9 2200 [/keys/all] ",
-		"me@odd":  "me odd 1 [/keys/all] pkcs11provider",
+		"me@odd":  "me odd 1 [/keys/all] pkcs11provider at " + file + ":9",
 	} {
 		c, err := resolve(alias, []string{"-CF", file, "-o", "ControlPersist=60s"})
 		require.NoError(t, err)

@@ -197,7 +197,8 @@ func isReserved(fact string) bool {
 	switch name {
 	case "connection", "host", "port", "user", "password", "private_key_file", "timeout", "pipelining",
 		"executable", "shell_executable", "shell_type", "remote_tmp", "async_dir", "host_key_checking",
-		"rsync_path", "playbook_python", "facts", "network_os", "module_compression":
+		"rsync_path", "playbook_python", "facts", "network_os", "module_compression",
+		"private_key", "private_key_passphrase", "sshpass_prompt", "system_tmpdirs":
 		return true
 	}
 	for _, prefix := range []string{"become", "sudo_", "su_", "doas_", "ssh_", "sftp_", "scp_", "paramiko_", "winrm_", "local_"} {

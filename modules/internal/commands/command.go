@@ -108,6 +108,11 @@ func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result
 
 // runStreaming runs a program, and sends its lines to the controller as they come if that asked for them.
 func runStreaming(ctx context.Context, t *kit.Task, command sys.Command) (sys.Outcome, error) {
+	if sys.NeedsTerminal(command) {
+		var release func()
+		command, release = sys.WithTerminal(command)
+		defer release()
+	}
 	if t.Output != nil {
 		var finish func()
 		command.Stdout, command.Stderr, finish = wire.SendLines(t.Output)

@@ -19,6 +19,7 @@ type scriptArgs struct {
 	Executable string `arg:"executable" doc:"The program to run the script with."`
 	Decrypt    bool   `arg:"decrypt,default=true" doc:"Whether a vaulted script is decrypted."`
 	Shell      string `arg:"_shell,default=/bin/sh" doc:"The host's ansible_shell_executable."`
+	Terminal   bool   `arg:"_terminal" doc:"Give the output as a terminal would, as Ansible's ssh connection has one."`
 }
 
 // The script action passes the script as the call's one file, and its arguments alone as _raw_params.
@@ -62,9 +63,16 @@ func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, 
 	if args.Chdir != "" {
 		line = "cd " + shlex.Quote(args.Chdir) + " && " + line
 	}
-	outcome, err := runStreaming(ctx, t, t.Command(args.Shell, "-c", line))
+	argv := []string{args.Shell, "-c", line}
+	if args.Terminal {
+		argv = append([]string{"/bin/sh", "-c", `exec "$0" "$@" 2>&1`}, argv...)
+	}
+	outcome, err := runStreaming(ctx, t, t.Command(argv...))
 	if err != nil {
 		return nil, err
+	}
+	if args.Terminal {
+		outcome.Stdout = strings.ReplaceAll(outcome.Stdout, "\n", "\r\n")
 	}
 	return withOutcome(kit.Result{}, outcome)
 }

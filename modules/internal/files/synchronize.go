@@ -41,11 +41,12 @@ type synchronizeArgs struct {
 	SetRemoteUser bool     `arg:"set_remote_user,default=true" doc:"Log in as the host's user, and do not leave that to the SSH configuration."`
 	UseSSHArgs    bool     `arg:"use_ssh_args" doc:"Pass the host's ssh_args, ssh_common_args and ssh_extra_args to ssh."`
 	Multiplexing  bool     `arg:"ssh_connection_multiplexing" doc:"Let ssh use a shared connection."`
-	VerifyHost    bool     `arg:"verify_host" doc:"Check the host's key."`
+	VerifyHost    bool     `arg:"verify_host" doc:"Check the host's key against the known_hosts of rsync's side. Otherwise the keys that the controller knows for it are used, if any."`
 
 	Peer     string `arg:"_peer" doc:"[user@]host of the other side; empty if both paths are on this machine."`
 	SSHArgs  string `arg:"_ssh_args" doc:"The host's SSH arguments."`
 	Password string `arg:"_password,nolog" doc:"The host's SSH password, which needs sshpass."`
+	HostKeys string `arg:"_host_keys" doc:"The known_hosts lines for the other side."`
 	Rsync    string `arg:"_local_rsync_path,default=rsync" doc:"The rsync program on this side."`
 }
 
@@ -61,7 +62,16 @@ func synchronizeModule() *kit.Module {
 const itemMarker = "<<CHANGED>>"
 
 func runSynchronize(ctx context.Context, t *kit.Task, args *synchronizeArgs) (kit.Result, error) {
-	argv, err := args.commandLine(t)
+	knownHosts := ""
+	if args.HostKeys != "" {
+		path, remove, err := sys.WriteProgram("known_hosts", strings.NewReader(args.HostKeys))
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+		knownHosts = path
+	}
+	argv, err := args.commandLine(t, knownHosts)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +98,7 @@ func runSynchronize(ctx context.Context, t *kit.Task, args *synchronizeArgs) (ki
 	return result, nil
 }
 
-func (args *synchronizeArgs) commandLine(t *kit.Task) (argv []string, err error) {
+func (args *synchronizeArgs) commandLine(t *kit.Task, knownHosts string) (argv []string, err error) {
 	src, dest := args.Src, args.Dest
 	here, there := &src, &dest
 	if args.Mode == "pull" {
@@ -109,7 +119,7 @@ func (args *synchronizeArgs) commandLine(t *kit.Task) (argv []string, err error)
 	}
 	argv = append([]string{rsync}, args.transferOptions(t)...)
 	if !isRsyncURL(src) && !isRsyncURL(dest) && (args.Peer != "" || strings.Contains(src+dest, ":")) {
-		shell, err := args.remoteShell(t)
+		shell, err := args.remoteShell(t, knownHosts)
 		if err != nil {
 			return nil, err
 		}
@@ -160,7 +170,7 @@ func (args *synchronizeArgs) transferOptions(t *kit.Task) (options []string) {
 	return options
 }
 
-func (args *synchronizeArgs) remoteShell(t *kit.Task) (shell []string, err error) {
+func (args *synchronizeArgs) remoteShell(t *kit.Task, knownHosts string) (shell []string, err error) {
 	if args.Password != "" {
 		if shell = []string{t.Which("sshpass"), "-e"}; shell[0] == "" {
 			return nil, kit.Failf("to use rsync connection with passwords, you must install the sshpass program")
@@ -176,7 +186,9 @@ func (args *synchronizeArgs) remoteShell(t *kit.Task) (shell []string, err error
 	if args.DestPort != 0 {
 		shell = append(shell, "-o", "Port="+strconv.Itoa(args.DestPort))
 	}
-	if !args.VerifyHost {
+	if knownHosts != "" {
+		shell = append(shell, "-o", "StrictHostKeyChecking=yes", "-o", "UserKnownHostsFile="+knownHosts, "-o", "GlobalKnownHostsFile=/dev/null")
+	} else if !args.VerifyHost {
 		shell = append(shell, "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null")
 	}
 	more, err := shlex.Split(args.SSHArgs)

@@ -1,0 +1,3 @@
+#!/bin/sh
+echo first >&2
+sudo id -un
