@@ -132,7 +132,7 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 func (p *Pool) Reset(to Target) {
 	p.host(to.normalized().Login).reset()
 	if !to.Local {
-		transport.StopSharing(to.endpoint())
+		p.dialer.StopSharing(to.endpoint())
 	}
 }
 

@@ -39,10 +39,13 @@ func (p *Pool) Raw(ctx context.Context, to Target, command string) (result RawRe
 	if merges {
 		command = mergeOutput + command
 	}
+	tty := merges && to.Become.Method == "" && h.sudoNeedsTerminal(ctx, link, command)
 	switch {
+	case ctx.Err() != nil:
+		return RawResult{}, explainStop(ctx.Err(), stoppedBeforeTask)
 	case to.Become.Method != "":
 		result, err = h.runBecoming(ctx, link, to.Become, command)
-	case merges && h.sudoNeedsTerminal(ctx, link, command):
+	case tty:
 		result, err = runPlainly(ctx, link, transport.Command{Line: onTerminal + command, TTY: true})
 	default:
 		result, err = runPlainly(ctx, link, transport.Command{Line: command})

@@ -3,12 +3,11 @@ package templating
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vault"
 )
@@ -232,8 +232,8 @@ func ownerOf(info os.FileInfo) any {
 	name, ok := userNames.Load(id)
 	if !ok {
 		name = id
-		if account, err := user.LookupId(strconv.Itoa(id)); err == nil {
-			name = account.Username
+		if account, found := sys.LookupUID(context.Background(), id); found {
+			name = account.Name
 		}
 		userNames.Store(id, name)
 	}

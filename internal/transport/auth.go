@@ -289,5 +289,5 @@ func (l *login) denied(cause error) error {
 	} else if len(l.notes) == 0 {
 		l.notes = append(l.notes, "no key was accepted")
 	}
-	return &refusal{fmt.Sprintf("%s@%s: Permission denied (%s)", l.config.user(), l.config.hostName(), strings.Join(l.notes, "; "))}
+	return &denial{refusal{fmt.Sprintf("%s@%s: Permission denied (%s)", l.config.user(), l.config.hostName(), strings.Join(l.notes, "; "))}}
 }

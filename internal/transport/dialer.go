@@ -38,6 +38,11 @@ type refusal struct{ message string }
 
 func (r *refusal) Error() string { return r.message }
 
+// denial is a refusal of the user's keys and password.
+type denial struct{ refusal }
+
+func (d *denial) Unwrap() error { return &d.refusal }
+
 // Dialer opens SSH connections, and shares keys, known hosts and bastions between them.
 // The zero value is ready, and any of its functions may be nil.
 type Dialer struct {
@@ -52,6 +57,7 @@ type Dialer struct {
 	handshakes sync.Map // a server or proxy → chan struct{}
 	bastions   sync.Map // a ProxyJump route → *bastion
 	reached    sync.Map // the addresses that have been logged in to
+	borrowed   sync.Map // the addresses that are reached through the user's ControlMaster
 	warned     sync.Map
 }
 
@@ -99,7 +105,12 @@ func (d *Dialer) Dial(ctx context.Context, to Endpoint) (Conn, error) {
 	}
 	dial := func(ctx context.Context) (*sshConn, error) { return d.connectPatiently(ctx, c, to) }
 	first, err := dial(ctx)
-	if err != nil {
+	// The user may have opened a master with what gplay does not have, such as a one-time code.
+	if denied := new(denial); errors.As(err, &denied) && c.unlessNone("controlpath") != "" && tellMaster(ctx, to, args, "check") {
+		d.borrowed.Store(to.Address, true)
+		c.unsupported = "sharing the open ControlMaster"
+		return newSystemSSH(to, args, c)
+	} else if err != nil {
 		return nil, err
 	}
 	return &overflow{first: first, dial: dial}, nil
@@ -171,9 +182,14 @@ func (d *Dialer) connect(ctx context.Context, c *config, to Endpoint, jumps int)
 	deadline := time.AfterFunc(c.duration("connecttimeout", defaultTimeout), func() { cancel(errors.New("Connection timed out")) })
 	defer deadline.Stop()
 	conn, err := d.handshake(ctx, c, via, to, func() { deadline.Reset(loginGrace) })
-	if final := new(refusal); err == nil {
+	denied, final := new(denial), new(refusal)
+	switch {
+	case err == nil:
 		return conn, nil
-	} else if errors.As(err, &final) && ctx.Err() == nil {
+	case ctx.Err() != nil:
+	case errors.As(err, &denied):
+		return nil, denied
+	case errors.As(err, &final):
 		return nil, final
 	}
 	return nil, &connectError{c.hostName(), c.port(), cmp.Or(context.Cause(ctx), err)}

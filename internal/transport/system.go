@@ -80,15 +80,18 @@ func (s *systemSSH) offerPassword() error {
 
 // StopSharing makes the next login a new one, where the system's ssh would use a ControlMaster's.
 // Sessions that the master is serving go on.
-func StopSharing(to Endpoint) {
-	args, c, err := to.resolve()
-	if err != nil || c.unsupported == "" {
-		return
+func (d *Dialer) StopSharing(to Endpoint) {
+	_, borrowed := d.borrowed.Load(to.Address)
+	if args, c, err := to.resolve(); err == nil && (borrowed || c.unsupported != "") {
+		tellMaster(context.Background(), to, args, "stop")
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), defaultTimeout)
+}
+
+// tellMaster reports false if there is no ControlMaster for the host.
+func tellMaster(ctx context.Context, to Endpoint, args []string, request string) bool {
+	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
 	defer cancel()
-	// It fails if there is no master, which is as good.
-	_ = exec.CommandContext(ctx, cmp.Or(to.Executable, "ssh"), append(args, "-O", "stop", to.Address)...).Run()
+	return exec.CommandContext(ctx, cmp.Or(to.Executable, "ssh"), slices.Concat(args, []string{"-O", request, to.Address})...).Run() == nil
 }
 
 func (s *systemSSH) Alive(context.Context) bool { return true }

@@ -45,13 +45,20 @@ func TestPINIsNoPassword(t *testing.T) {
 func TestStopSharing(t *testing.T) {
 	server := sshtest.Start(t, sshtest.Options{})
 	to := systemEndpoint(t, server, "", "-o ControlMaster=auto -o ControlPersist=20 -o ControlPath="+t.TempDir()+"/c")
-	defer StopSharing(to)
+	d := &Dialer{}
+	defer d.StopSharing(to)
 	require.NoError(t, logIn(t, &Dialer{}, to))
 	require.NoError(t, logIn(t, &Dialer{}, to))
 	require.EqualValues(t, 1, server.Logins.Load())
-	StopSharing(to)
+	d.StopSharing(to)
 	require.NoError(t, logIn(t, &Dialer{}, to))
 	assert.EqualValues(t, 2, server.Logins.Load())
+
+	keyless := to
+	keyless.Executable, keyless.KeyFile = "", "/absent"
+	require.NoError(t, logIn(t, d, keyless), "the master serves where gplay's own login is denied")
+	d.StopSharing(keyless)
+	assert.ErrorContains(t, logIn(t, d, keyless), "Permission denied")
 }
 
 func TestSystemSSHIsTraced(t *testing.T) {
