@@ -23,9 +23,12 @@ import (
 	"github.com/gplay-project/gplay/internal/vault"
 )
 
-// Init must be called first in main. For become, downloads and background jobs on the local
-// connection, gplay starts the running program again as its agent; Init then serves and never returns.
+// Init serves as gplay's agent and never returns, if the program was started to be one: that is how
+// tasks run on the local connection. Importing this package calls it, and calling it again does nothing.
 func Init() { agent.RunIfInvoked() }
+
+// A program that went on to its main would run its playbooks again in every agent.
+func init() { Init() }
 
 // Options says what to run. Each field means what the flag of that name means.
 type Options struct {
@@ -61,7 +64,8 @@ type Summary struct {
 	Hosts      map[string]Counts
 }
 
-// Run runs playbooks to their end, or until ctx ends, which stops the tasks that are running.
+// Run runs playbooks to their end, or until ctx ends. Cancelling it leaves the running tasks to finish
+// on their hosts; a deadline kills them, as a task's timeout does.
 // A host that fails is no error: an error means that the content or the options are at fault.
 // Errors and warnings hold no secret.
 func Run(ctx context.Context, o Options) (Summary, error) {

@@ -5,7 +5,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -25,7 +24,8 @@ const (
 	statusKilled      = -1
 
 	outcomeUnknown = "The task may have run wholly, in part or not at all, and was not sent again."
-	stoppedInTask  = "The run was stopped during the task, which may have run wholly, in part or not at all."
+	stoppedInTask  = "The run was stopped during the task, which may have run wholly, in part or not at all. A program that is killed can leave its work half done"
+	leftToFinish   = "which was left to finish on the host"
 )
 
 // quickKeepAlive notices a silent host in seconds, where the default takes a minute.
@@ -38,6 +38,7 @@ type fault struct {
 	inflict func(r *rig, run *rigRun)
 	status  int
 	says    []string
+	kills   bool // every other fault leaves the running task to finish
 }
 
 var faults = []fault{
@@ -59,11 +60,11 @@ var faults = []fault{
 	},
 	{
 		name: "two interrupts", inflict: func(_ *rig, run *rigRun) { run.interrupt(); _ = run.Process.Signal(os.Interrupt) },
-		status: statusInterrupted, says: []string{"PLAY RECAP", stoppedInTask},
+		status: statusInterrupted, says: []string{"PLAY RECAP", stoppedInTask}, kills: true,
 	},
 	{
 		name: "controller terminated", inflict: func(_ *rig, run *rigRun) { _ = run.Process.Signal(syscall.SIGTERM) },
-		status: statusInterrupted, says: []string{"PLAY RECAP", stoppedInTask},
+		status: statusInterrupted, says: []string{"PLAY RECAP", leftToFinish},
 	},
 	{name: "controller killed", inflict: func(_ *rig, run *rigRun) { _ = run.Process.Kill() }, status: statusKilled},
 }
@@ -79,6 +80,10 @@ func signalAgent(signal syscall.Signal) func(*rig, *rigRun) {
 	return func(r *rig, _ *rigRun) {
 		if agent := r.pid("agent"); agent != 0 {
 			_ = syscall.Kill(agent, signal)
+			if signal == syscall.SIGTERM && r.pid("child") != 0 { // the agent outlasts its task, and the run waits for it
+				time.Sleep(time.Second)
+				r.letGo()
+			}
 			await(func() bool { return !isRunning(agent) })
 		}
 	}
@@ -135,10 +140,38 @@ func TestFaultInATask(t *testing.T) {
 		f.inflict(r, run)
 		f.assertEnd(t, run)
 		assert.Equal(t, "1", r.managed("small"), "nothing new starts")
-		if runtime.GOOS != "linux" {
-			r.letGo() // see sys.Tether
-		}
+		r.assertHeldTaskEnds(f)
 	})
+}
+
+// assertHeldTaskEnds checks that the held task has been killed, or else that it runs to its end.
+func (r *rig) assertHeldTaskEnds(f fault) {
+	r.t.Helper()
+	finished := filepath.Join(r.control, "finished")
+	if f.kills {
+		eventually(r.t, func() bool { return !isRunning(r.pid("child")) })
+		assert.NoFileExists(r.t, finished)
+		return
+	}
+	r.letGo()
+	if f.name == "agent killed" { // the task lives, but has lost its reader
+		finished = filepath.Join(r.control, "survived")
+	}
+	eventually(r.t, func() bool { return textOf(finished) != "" })
+}
+
+func TestATimeoutKillsTheTaskAndSaysSo(t *testing.T) {
+	t.Parallel()
+	for _, connection := range []string{"ssh", "local"} {
+		r := newRig(t, sshtest.Options{})
+		r.hold()
+		run := r.prepare("-c", connection)
+		run.Env = append(run.Env, "CONTROL="+r.control, "ANSIBLE_TASK_TIMEOUT=5")
+		require.NoError(t, run.Start())
+		assert.Equal(t, 2, run.status())
+		assert.Contains(t, run.printed(), "can leave its work half done")
+		r.assertHeldTaskEnds(fault{kills: true})
+	}
 }
 
 // These tasks run a program on a file that has a name, which a killed agent cannot remove itself.
@@ -163,7 +196,7 @@ func TestFaultWhileATemporaryFileIsInUse(t *testing.T) {
 				f.assertEnd(t, run)
 				r.letGo()
 				eventually(t, func() bool { return len(r.litter()) == 0 })
-				assert.Equal(t, "1", r.managed("small"))
+				assert.Contains(t, []string{"1", "new"}, r.managed("small"))
 				require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook), 0o644))
 			})
 		})
@@ -338,21 +371,26 @@ func TestADaemonSurvivesEveryFault(t *testing.T) {
 	}
 }
 
-// With the local connection, gplay is its own agent.
-func TestKillingTheControllerEndsALocalTask(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("see sys.Tether")
-	}
+func TestFaultInALocalTask(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, sshtest.Options{})
-	r.hold()
-	run := r.prepare("-c", "local")
-	run.Env = append(run.Env, "CONTROL="+r.control)
-	require.NoError(t, run.Start())
-	r.awaitHeldTask()
-	require.NoError(t, run.Process.Kill())
-	run.status()
-	r.assertSound()
+	for _, f := range faults {
+		if f.status == statusUnreachable {
+			continue // there is no connection to lose
+		}
+		t.Run(f.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, sshtest.Options{})
+			r.hold()
+			run := r.prepare("-c", "local")
+			run.Env = append(run.Env, "CONTROL="+r.control)
+			require.NoError(t, run.Start())
+			r.awaitHeldTask()
+			f.inflict(r, run)
+			f.assertEnd(t, run)
+			r.assertHeldTaskEnds(f)
+			r.assertSound()
+		})
+	}
 }
 
 func TestStuckHostsDoNotHoldUpTheRest(t *testing.T) {
@@ -372,6 +410,7 @@ func TestStuckHostsDoNotHoldUpTheRest(t *testing.T) {
 	assert.Equal(t, statusUnreachable, run.status())
 	assert.Regexp(t, `(?s)mute +: ok=0 .*stuck +: ok=2 .*web +: ok=6 .*2 of 3 hosts lost`, run.printed())
 	assert.Equal(t, "1", r.managed("small"))
+	stuck.letGo()
 	stuck.assertSound()
 }
 

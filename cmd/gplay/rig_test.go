@@ -38,6 +38,8 @@ const rigPlaybook = `
           (while [ -e $CONTROL/hold ]; do sleep 0.02; done) &
           echo $! > $CONTROL/child
           wait
+          echo yes > $CONTROL/survived
+          printf %200000s . && echo yes > $CONTROL/finished
         fi
       changed_when: false
     - file: {path: ~/managed, state: directory}

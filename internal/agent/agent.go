@@ -1,7 +1,7 @@
 // Package agent runs module calls on the machine that it is on.
 //
 // The agent is a long-lived process for one account. It serves frames on its standard input
-// and output, and exits when that input ends.
+// and output, and exits when that input and the calls under way have ended.
 package agent
 
 import (
@@ -28,6 +28,7 @@ const (
 	// it adds its own to the line, and the frames are encrypted.
 	ServeFlag = "--gplay-agent"
 	childFlag = "--gplay-agent-child" // serves one isolated call
+	localFlag = "--gplay-agent-local" // serves the local connection, as the controller's own account
 	jobFlag   = "--gplay-agent-job"   // serves one call, and outlives its parent to finish it
 )
 
@@ -43,6 +44,10 @@ func RunIfInvoked() {
 		err = serveAccount(os.Args[2], os.Args[3:])
 	case mode == childFlag:
 		err = serve(&wire.Server{Handle: NewHost().runHere})
+	case mode == localFlag:
+		host := NewHost()
+		err = serve(&wire.Server{Handle: host.Run})
+		host.Close()
 	case mode == jobFlag:
 		err = serveJob()
 	default:

@@ -1,17 +1,10 @@
 package agent
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"syscall"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/agent/foreign"
-	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 	"github.com/gplay-project/gplay/modules"
@@ -43,13 +36,17 @@ func (h *Host) run(ctx context.Context, call *wire.Call) *value.Dict {
 		elsewhere.Dir = ""
 		call = &elsewhere
 	}
-	if call.Async > 0 {
-		return runInChild(ctx, jobFlag, call)
+	mode := childFlag
+	if module := modules.Find(call.Module); call.Async > 0 {
+		mode = jobFlag
+	} else if call.Foreign != nil || module == nil || !module.Isolated {
+		return h.runHere(ctx, call)
 	}
-	if module := modules.Find(call.Module); call.Foreign == nil && module != nil && module.Isolated {
-		return runInChild(ctx, childFlag, call)
+	result, err := runInChild(ctx, mode, call)
+	if err != nil {
+		return childFailure(call, err)
 	}
-	return h.runHere(ctx, call)
+	return result
 }
 
 func (h *Host) runHere(ctx context.Context, call *wire.Call) *value.Dict {
@@ -65,39 +62,4 @@ func (h *Host) runHere(ctx context.Context, call *wire.Call) *value.Dict {
 
 func failure(err error) *value.Dict {
 	return value.DictOf("changed", false, "failed", true, "msg", err.Error())
-}
-
-// runInChild passes a call, with its files and output, to a fresh copy of this program.
-func runInChild(ctx context.Context, mode string, call *wire.Call) *value.Dict {
-	result, err := callChild(ctx, mode, call)
-	if err != nil {
-		return failure(fmt.Errorf("the process for the %s module failed: %w", call.Module, err))
-	}
-	return result
-}
-
-func callChild(ctx context.Context, mode string, call *wire.Call) (*value.Dict, error) {
-	cmd := exec.Command(executable(), mode)
-	cmd.Args[0] = os.Args[0]
-	cmd.Env = sys.Environ(os.Environ()).With(call.Env...) // where Go looks for proxies and CA files
-	cmd.Dir = call.Dir
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	stdin, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); errors.Is(err, syscall.EPERM) && sys.Exists("/run/fapolicyd.pid") {
-		return nil, fmt.Errorf("fapolicyd does not trust gplay's agent, so it cannot start a copy of itself; "+
-			"docs/ssh.md says how to install and trust it: %w", err)
-	} else if err != nil {
-		return nil, err
-	}
-	result, err := wire.NewClient(bufio.NewReader(stdout), stdin, func() { stdin.Close() }, nil).Call(ctx, call)
-	stdin.Close()
-	go cmd.Wait() //nolint:errcheck // only reaps the child, which has answered or failed already
-	return result, err
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/gplay-project/gplay/internal/project"
 	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/scheduler"
+	"github.com/gplay-project/gplay/internal/wire"
 )
 
 // runFlags are the flags of the commands that connect to hosts.
@@ -107,8 +108,8 @@ func (p *runFlags) execute(in *invocation, opened *project.Project, playbooks []
 }
 
 func runPlaybooks(in *invocation, p *project.Project, o scheduler.Options, playbooks []*plan.Playbook) (status int, err error) {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
 	s := in.settings
 	if o.Password, err = in.connectionPasswords(ctx); err != nil {
 		return 0, err
@@ -169,8 +170,9 @@ func newPool(ctx context.Context, in *invocation, p *project.Project) *remote.Po
 	})
 }
 
-// watchSignals winds the run down at a first Ctrl-C, and stops its tasks at a second or at SIGTERM.
-func watchSignals(console *output.Console, windDown, stop func()) (done func()) {
+// watchSignals winds the run down at a first Ctrl-C, and kills its tasks at a second. SIGTERM and
+// SIGHUP end the run at once, and leave the tasks to finish on their hosts.
+func watchSignals(console *output.Console, windDown func(), end context.CancelCauseFunc) (done func()) {
 	signals := make(chan os.Signal, 2)
 	// Asking for SIGPIPE makes a closed pipe an error from Write, so that the agents are still ended.
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
@@ -180,11 +182,14 @@ func watchSignals(console *output.Console, windDown, stop func()) (done func()) 
 			if received == syscall.SIGPIPE {
 				continue
 			}
-			if windDown(); received == os.Interrupt && !interrupted {
+			switch windDown(); {
+			case received != os.Interrupt:
+				end(nil)
+			case interrupted:
+				end(wire.ErrStop)
+			default:
 				interrupted = true
-				console.Errorln(output.Yellow, "\nInterrupted: waiting for the running tasks to end. Press Ctrl-C again to stop them.")
-			} else {
-				stop()
+				console.Errorln(output.Yellow, "\nInterrupted: waiting for the running tasks to end. Press Ctrl-C again to kill them, which may leave their work half done.")
 			}
 		}
 	}()

@@ -186,6 +186,9 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	switch {
 	case timedOut != nil && errors.Is(context.Cause(ctx), timedOut):
 		p.Data = value.DictOf("timedout", value.DictOf("period", timeout))
+		if p.target != nil {
+			p.Warnings = append(p.Warnings, p.warn(p.task.At, remote.HalfDone, "The task was killed by its timeout"))
+		}
 		return timedOut
 	case errors.As(err, &unreachable):
 		p.Data = value.DictOf("unreachable", true, "msg", err.Error(), "changed", false)

@@ -53,6 +53,8 @@ type session struct {
 	become Become
 	client *wire.Client
 	users  int
+
+	leftRunning atomic.Bool // it is finishing a call that nobody waits for
 }
 
 func newHost(pool *Pool, login Login) *host {
@@ -141,7 +143,7 @@ func (h *host) reset() {
 	}
 }
 
-// close also ends the tasks under way.
+// close does not wait for the tasks under way.
 func (h *host) close() {
 	h.mu.Lock()
 	link := h.link
@@ -229,6 +231,14 @@ func (s *session) hangUp() {
 }
 
 func (s *session) stop() {
+	if s.leftRunning.Load() { // closing the process would signal it, which su answers by killing the agent
+		go func() {
+			s.Stdin.Close()
+			<-s.Exited()
+			s.Close()
+		}()
+		return
+	}
 	if !s.tty { // a terminal has no end of input, and hangs up instead
 		go s.Stdin.Close()
 		within(exitWait, s.Exited())

@@ -32,7 +32,7 @@ type Options struct {
 type Pool struct {
 	options Options
 	dialer  *transport.Dialer
-	here    *agent.Host
+	here    agent.Local
 
 	mu    sync.Mutex
 	hosts map[Login]*host
@@ -43,7 +43,6 @@ func NewPool(options Options) *Pool {
 	return &Pool{
 		options: options,
 		dialer:  &transport.Dialer{Warn: options.Warn, Passphrase: options.Passphrase, Confirm: options.Confirm},
-		here:    agent.NewHost(),
 		hosts:   map[Login]*host{},
 	}
 }
@@ -74,7 +73,7 @@ func (p *Pool) host(login Login) *host {
 // Run implements Runner.
 func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *value.Dict, err error) {
 	if to = to.normalized(); to.Local && to.Become.Method == "" {
-		result, err = p.runHere(ctx, call)
+		result, err = p.here.Run(ctx, call)
 	} else {
 		result, err = p.runOnAgent(ctx, to, call)
 	}
@@ -88,19 +87,6 @@ func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *val
 	}
 	AddLines(result)
 	return result, nil
-}
-
-// runHere gives up on a module that is stuck in a system call, as the wire does.
-func (p *Pool) runHere(ctx context.Context, call *wire.Call) (*value.Dict, error) {
-	done := make(chan *value.Dict, 1)
-	go func() { done <- p.here.Run(ctx, call) }()
-	select {
-	case result := <-done:
-		return result, ctx.Err()
-	case <-ctx.Done():
-		within(exitWait, done)
-		return nil, ctx.Err()
-	}
 }
 
 func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*value.Dict, error) {
@@ -118,6 +104,9 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 		var lost *wire.LostError
 		if errors.As(err, &lost) {
 			err = s.explain(lost)
+		}
+		if errors.Is(err, wire.ErrLeftRunning) {
+			s.leftRunning.Store(true)
 		}
 		notStarted := errors.Is(err, wire.ErrNotStarted)
 		h.release(s, notStarted || lost != nil)

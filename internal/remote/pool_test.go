@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -143,19 +142,21 @@ func TestLossDuringATask(t *testing.T) {
 			failure := make(chan error)
 			go func() {
 				// Printing more than a pipe holds waits until the agent has done with starting the task.
-				_, err := pool.Run(t.Context(), to, shellCall("printf %200000s .; echo ran >> log; echo $$ > task; echo $PPID > agent; exec sleep 600"))
+				_, err := pool.Run(t.Context(), to, shellCall("printf %200000s .; echo ran >> log; echo $$ > task; echo $PPID > agent; until [ -e go ]; do sleep 0.02; done; echo finished >> log"))
 				failure <- err
 			}()
 			agent, task := pidIn(t, server.Home+"/agent"), pidIn(t, server.Home+"/task")
+			letGo := func() { assert.NoError(t, os.WriteFile(server.Home+"/go", nil, 0o644)) }
 			c.fault(server, agent)
+			if name == "agent" { // it outlasts its task
+				time.AfterFunc(time.Second, letGo)
+			}
 			var unreachable *UnreachableError
 			require.ErrorAs(t, <-failure, &unreachable)
 			assert.ErrorContains(t, unreachable, c.want)
-			if name == "killed" && runtime.GOOS != "linux" {
-				_ = syscall.Kill(task, syscall.SIGKILL) // see sys.Tether
-			}
+			letGo()
 			eventually(t, func() bool { return !isRunning(agent) && !isRunning(task) })
-			assert.Equal(t, "ran", output(t, pool, to, "cat log"), "the next task redials, and the lost one is not sent again")
+			assert.Equal(t, "ran\nfinished", output(t, pool, to, "cat log"), "the lost task ends and is not sent again, and the next redials")
 		})
 	}
 }

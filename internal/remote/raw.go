@@ -9,14 +9,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/transport"
+	"github.com/gplay-project/gplay/internal/wire"
 )
 
-const (
-	maxRawOutput = 256 << 20
-	// Once a command has ended, its output is awaited until it pauses this long: a daemon may hold it open.
-	orphanedOutputWait = time.Second
-)
+// Once a command has ended, its output is awaited until it pauses this long: a daemon may hold it open.
+const orphanedOutputWait = time.Second
 
 // Raw implements Runner.
 func (p *Pool) Raw(ctx context.Context, to Target, command string) (result RawResult, err error) {
@@ -96,7 +95,6 @@ func (h *host) runBecoming(ctx context.Context, link transport.Conn, become Beco
 }
 
 func collect(ctx context.Context, process *transport.Process, output io.Reader, stderr *capture) (RawResult, error) {
-	defer process.Close()
 	var stdout capture
 	copied := make(chan struct{})
 	go func() {
@@ -105,7 +103,13 @@ func collect(ctx context.Context, process *transport.Process, output io.Reader, 
 	}()
 	select {
 	case <-process.Exited():
+		defer process.Close()
 	case <-ctx.Done():
+		if !wire.Stops(ctx) {
+			go func() { <-process.Exited(); process.Close() }()
+			return RawResult{}, wire.ErrLeftRunning
+		}
+		process.Close()
 		return RawResult{}, explainStop(ctx.Err(), stoppedDuringTask)
 	}
 	for size := -1; size != stdout.size(); {
@@ -117,14 +121,14 @@ func collect(ctx context.Context, process *transport.Process, output io.Reader, 
 	if err != nil {
 		return RawResult{}, lostDuringTask(err.Error())
 	}
-	if stdout.size() > maxRawOutput || stderr.size() > maxRawOutput {
-		return RawResult{}, fmt.Errorf("the command printed more than the limit of %d MiB", maxRawOutput>>20)
+	if stdout.size() > sys.MaxOutput || stderr.size() > sys.MaxOutput {
+		return RawResult{}, sys.ErrTooMuchOutput
 	}
 	result := RawResult{Stdout: stdout.String(), Stderr: stderr.String(), Status: status}
 	return result, checkLines(result.Stdout, result.Stderr)
 }
 
-// capture is a buffer that is safe for concurrent use, and stops growing past maxRawOutput.
+// capture is a buffer that is safe for concurrent use, and stops growing past sys.MaxOutput.
 type capture struct {
 	mu  sync.Mutex
 	buf bytes.Buffer
@@ -133,7 +137,7 @@ type capture struct {
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.buf.Len() <= maxRawOutput {
+	if c.buf.Len() <= sys.MaxOutput {
 		c.buf.Write(p)
 	}
 	return len(p), nil

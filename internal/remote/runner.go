@@ -82,12 +82,15 @@ type Become struct {
 	Prompts        string // more words with which su or doas may ask for the password, one on each line
 }
 
+// HalfDone tells the user what killing a task may leave.
+const HalfDone = "A program that is killed can leave its work half done, such as a package that is unpacked but not set up: check the host."
+
 // stoppedError is context.Canceled in the user's words.
 type stoppedError string
 
 const (
 	stoppedBeforeTask stoppedError = "The run was stopped before the task reached the host."
-	stoppedDuringTask stoppedError = "The run was stopped during the task, which may have run wholly, in part or not at all."
+	stoppedDuringTask stoppedError = "The run was stopped during the task, which may have run wholly, in part or not at all. " + HalfDone
 )
 
 func (e stoppedError) Error() string { return string(e) }

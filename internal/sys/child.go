@@ -85,8 +85,9 @@ func pipe() (ends [2]int, err error) {
 	return ends, err
 }
 
-// finish copies the program's output until it ends, and returns its status.
-func (ch *child) finish(sinks [2]io.Writer) (status syscall.WaitStatus, err error) {
+// finish passes on the program's output until it ends, and returns its status. A stream that take
+// wants no more of is closed.
+func (ch *child) finish(take func(stream int, data []byte) bool) (status syscall.WaitStatus, err error) {
 	chunk := chunks.Get().(*[32 << 10]byte)
 	defer chunks.Put(chunk)
 	reaped, nextCheck := false, time.Now().Add(orphanedOutputWait)
@@ -96,9 +97,11 @@ func (ch *child) finish(sinks [2]io.Writer) (status syscall.WaitStatus, err erro
 			if ready <= 0 || ch.pipes[i].Fd < 0 || ch.pipes[i].Revents == 0 {
 				continue
 			}
-			if n, err := syscall.Read(int(ch.pipes[i].Fd), chunk[:]); n > 0 {
-				_, _ = sinks[i].Write(chunk[:n]) // the outcome is whole even if a copy is not
-			} else if !errors.Is(err, syscall.EINTR) {
+			n, err := syscall.Read(int(ch.pipes[i].Fd), chunk[:])
+			if errors.Is(err, syscall.EINTR) {
+				continue
+			}
+			if n <= 0 || !take(i, chunk[:n]) {
 				ch.closePipe(i)
 			}
 		}

@@ -25,8 +25,8 @@ type Outcome struct {
 	Status         int // the exit status, or minus the signal that ended it
 }
 
-// Run runs a program to its end. An error means that it could not be started, or that ctx
-// ended, which kills its process group, as does the death of this process. A non-zero status is no error.
+// Run runs a program to its end. An error means that it could not be started, that it printed
+// too much, or that ctx ended, which kills its process group. A non-zero status is no error.
 func Run(ctx context.Context, c Command) (Outcome, error) {
 	path := c.Argv[0]
 	if !strings.Contains(path, "/") {
@@ -42,15 +42,19 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer child.close()
-	defer Tether(child.pid)()
 	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-child.pid, syscall.SIGKILL) })()
-	var stdout, stderr strings.Builder
-	sinks := [2]io.Writer{&stdout, &stderr}
-	if c.Stdout != nil && c.Stderr != nil {
-		sinks = [2]io.Writer{io.MultiWriter(&stdout, c.Stdout), io.MultiWriter(&stderr, c.Stderr)}
+	var printed output
+	copies := [2]io.Writer{c.Stdout, c.Stderr}
+	status, err := child.finish(func(stream int, data []byte) bool {
+		if printed.add(stream, data); printed.size <= MaxOutput && c.Stdout != nil && c.Stderr != nil {
+			_, _ = copies[stream].Write(data) // the outcome is whole even if a copy is not
+		}
+		return printed.size <= maxDiscardedOutput
+	})
+	if err == nil && printed.size > MaxOutput {
+		err = ErrTooMuchOutput
 	}
-	status, err := child.finish(sinks)
-	outcome := Outcome{Stdout: stdout.String(), Stderr: stderr.String(), Status: status.ExitStatus()}
+	outcome := Outcome{Stdout: printed.text(0), Stderr: printed.text(1), Status: status.ExitStatus()}
 	if status.Signaled() {
 		outcome.Status = -int(status.Signal())
 	}

@@ -99,7 +99,11 @@ func (c *Client) giveUp(cause error) {
 	c.hangUp()
 }
 
-// Call runs one call. If ctx ends first, the call's processes are killed and ctx's error is returned.
+// Ended reports whether the stream has ended.
+func (c *Client) Ended() bool { return c.alive.Err() != nil }
+
+// Call runs one call. If ctx ends first and Stops it, the call's processes are killed and ctx's error
+// is returned. Any other end of ctx gives ErrLeftRunning.
 func (c *Client) Call(ctx context.Context, call *Call) (*value.Dict, error) {
 	request := newFrame()
 	request.call(call)
@@ -112,8 +116,8 @@ func (c *Client) Call(ctx context.Context, call *Call) (*value.Dict, error) {
 	if c.alive.Err() != nil {
 		return nil, ErrNotStarted
 	}
-	ctx, finish := context.WithCancel(ctx)
-	defer finish()
+	ctx, finish := context.WithCancelCause(ctx)
+	defer finish(nil)
 	pending := &pendingCall{ctx: ctx, files: call.Files, frames: make(chan frame, windowChunks+1)}
 	id := c.calls.add(pending)
 	defer c.calls.remove(id)
@@ -130,11 +134,11 @@ func (c *Client) Call(ctx context.Context, call *Call) (*value.Dict, error) {
 			return
 		}
 		<-ctx.Done()
-		if !pending.answered.Load() {
+		if !pending.answered.Load() && Stops(ctx) {
 			c.out.signal(kindCancel, id)
 		}
 	}()
-	return c.await(id, pending, call.Output, finish)
+	return c.await(id, pending, call.Output, func() { finish(ErrStop) })
 }
 
 func (c *Client) await(id uint32, pending *pendingCall, output io.Writer, cancel func()) (*value.Dict, error) {
@@ -163,6 +167,9 @@ func (c *Client) await(id uint32, pending *pendingCall, output io.Writer, cancel
 			}
 			c.acknowledge(id, pending)
 		case <-cancelled:
+			if !Stops(pending.ctx) {
+				return nil, ErrLeftRunning
+			}
 			if cancelled, grace = nil, time.After(cancelGrace); failure == nil {
 				failure = pending.ctx.Err()
 			}
@@ -282,7 +289,7 @@ func (c *Client) openFile(f frame) error {
 	if pending == nil {
 		return d.finish()
 	}
-	if d.finish() != nil || index < 0 || index >= len(pending.files) || c.files.get(f.id) != nil || c.files.len() >= maxOpenFiles {
+	if d.finish() != nil || index < 0 || index >= len(pending.files) || c.files.get(f.id) != nil || c.files.len() >= maxOpenFiles+c.calls.len() {
 		return fmt.Errorf("%w: a request for a file that was not offered", ErrMalformed)
 	}
 	c.countRoundTrip()

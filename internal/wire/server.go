@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// How long cancelled calls are given to clean up once the stream has ended.
+	// How long a call that was told to stop can keep the agent from exiting.
 	shutdownGrace = 5 * time.Second
 	// sshd notices that a peer is gone only when it has something to send, or else after hours.
 	heartbeatInterval = 15 * time.Second
@@ -29,44 +29,40 @@ type Server struct {
 	calls   table[runningCall]
 	files   table[remoteFile]
 	sources map[string]string
-	running sync.WaitGroup
+
+	admitting sync.Mutex // keeps a call from starting as Serve returns
+	running   sync.WaitGroup
 }
 
 type runningCall struct {
-	cancel context.CancelFunc
+	stop   func()
 	output window
 }
 
-// Serve runs calls concurrently until r or ctx ends, and then cancels those still running.
+// Serve runs calls concurrently until r or ctx ends. Those under way are then left to finish, with
+// nobody to answer: only the controller's word stops a call.
 func (s *Server) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
 	s.out.w, s.sources = w, map[string]string{}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	go s.beat(ctx)
-	s.running.Add(1)
 	go func() {
 		in := bufio.NewReaderSize(r, 16<<10)
-		for ctx.Err() == nil {
+		for {
 			f, err := readFrame(in)
 			if err == nil {
 				err = s.receive(ctx, f)
 			}
 			if err != nil {
 				end(err)
+				return
 			}
 		}
 	}()
 	<-ctx.Done()
-	s.running.Done()
-	idle := make(chan struct{})
-	go func() {
-		s.running.Wait()
-		close(idle)
-	}()
-	select {
-	case <-idle:
-	case <-time.After(shutdownGrace):
-	}
+	s.admitting.Lock()
+	s.admitting.Unlock() //nolint:staticcheck // only waits for a call that is being admitted
+	s.running.Wait()
 	if err := context.Cause(ctx); errors.Is(err, ErrMalformed) {
 		return err
 	}
@@ -74,7 +70,7 @@ func (s *Server) Serve(ctx context.Context, r io.Reader, w io.Writer) error {
 }
 
 // beat keeps a trickle going to the controller, so that TCP ends the stream if that has vanished.
-// A time limit of our own would also end the tasks of a controller that Ctrl-Z has stopped.
+// A time limit of our own would also end the agent of a controller that Ctrl-Z has stopped.
 func (s *Server) beat(ctx context.Context) {
 	tick := time.NewTicker(heartbeatInterval)
 	defer tick.Stop()
@@ -99,7 +95,7 @@ func (s *Server) receive(ctx context.Context, f frame) error {
 		return d.finish()
 	case kindCancel:
 		if call := s.calls.get(f.id); call != nil {
-			call.cancel()
+			call.stop()
 		}
 	case kindOutputAck:
 		if call := s.calls.get(f.id); call != nil {
@@ -126,27 +122,43 @@ func (s *Server) start(serving context.Context, f frame) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithCancel(serving)
-	running := &runningCall{cancel: cancel, output: newWindow()}
+	s.admitting.Lock()
+	defer s.admitting.Unlock()
+	if serving.Err() != nil {
+		go s.out.signal(kindStale, f.id)
+		return nil
+	}
+	s.running.Add(1)
+	done := sync.OnceFunc(s.running.Done)
+	ctx, kill := context.WithCancelCause(context.Background())
+	// Files and output need the controller, so they end with the stream even though the call goes on.
+	transfers, endTransfers := context.WithCancel(serving)
+	running := &runningCall{output: newWindow(), stop: func() {
+		kill(ErrStop)
+		endTransfers()
+		time.AfterFunc(shutdownGrace, done) // it may be stuck in a system call
+	}}
 	s.calls.put(f.id, running)
 	if call.Output != nil {
-		call.Output = &remoteOutput{ctx: ctx, out: &s.out, id: f.id, room: running.output}
+		call.Output = &remoteOutput{ctx: transfers, out: &s.out, id: f.id, room: running.output}
 	}
 	for i := range call.Files {
 		if call.Files[i].Open == nil {
-			call.Files[i].Open = func() (io.ReadCloser, error) { return s.open(ctx, f.id, i) }
+			call.Files[i].Open = func() (io.ReadCloser, error) { return s.open(transfers, f.id, i) }
 		}
 	}
-	s.running.Go(func() {
+	go func() {
+		defer done()
 		defer s.calls.remove(f.id)
-		defer cancel()
+		defer kill(nil)
+		defer endTransfers()
 		if s.Stale != nil && s.Stale() {
 			s.out.signal(kindStale, f.id)
 			return
 		}
 		result := s.Handle(ctx, call)
 		if serving.Err() != nil {
-			return // the call was cut short, which the controller learns from the end of the stream
+			return // a shutdown may have cut the call short, so the controller must take the host for lost
 		}
 		reply := newFrame()
 		reply.value(result, 0)
@@ -155,7 +167,7 @@ func (s *Server) start(serving context.Context, f frame) error {
 			reply.value(value.DictOf("failed", true, "msg", "cannot return the task's result: "+err.Error()), 0)
 		}
 		_ = s.out.write(kindResult, f.id, reply.buf) // the reader notices a broken stream
-	})
+	}()
 	return nil
 }
 

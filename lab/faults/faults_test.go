@@ -4,6 +4,7 @@ package faults
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -134,17 +135,25 @@ func TestSSHDRestartsInATask(t *testing.T) {
 const killSession = `kill -KILL "$(pgrep -o -u guest -x sshd)"`
 
 func TestSSHDDiesInATask(t *testing.T) {
-	for name, args := range map[string][]string{"as the user": nil, "under sudo": {"-b"}, "through the system's ssh": {"-e", "ansible_ssh_executable=/usr/bin/ssh"}} {
+	for name, args := range map[string][]string{
+		"as the user": nil, "under sudo": {"-b"}, "through the system's ssh": {"-e", "ansible_ssh_executable=/usr/bin/ssh"},
+		"under su": {"-b", "--become-method", "su", "-e", "ansible_become_password=right"}, "under sudo with a terminal": {"-b"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHost(t)
 			h.root("echo 'guest ALL=(ALL) NOPASSWD: ALL' > /etc/sudoers.d/guest")
+			h.root("echo root:right | chpasswd")
+			if strings.HasSuffix(name, "terminal") {
+				h.root("echo 'Defaults:guest requiretty' >> /etc/sudoers.d/guest")
+			}
 			wait := h.startHeld(args...)
 			h.root(killSession + "; systemctl restart ssh")
 			printed, status := wait()
 			assert.Equal(t, statusUnreachable, status)
 			assert.Contains(t, printed, "may have run wholly, in part or not at all, and was not sent again")
-			h.assertState(0)
-			assert.Equal(t, "ran", h.root("cat /srv/control/runs; rm /srv/control/hold"))
+			h.root("sleep 3") // sudo and su kill what has not ended two seconds after a hang-up
+			h.finishesHeldTask()
+			assert.Equal(t, "ran", h.root("cat /srv/control/runs"))
 			h.converges(args...)
 		})
 	}
@@ -178,8 +187,7 @@ func TestHostIsCutOffInATask(t *testing.T) {
 	said, status := wait()
 	assert.Equal(t, statusUnreachable, status)
 	assert.Contains(t, said, "the host has been silent")
-	h.assertState(0)
-	h.root("rm /srv/control/hold")
+	h.finishesHeldTask()
 	h.converges()
 }
 
@@ -191,8 +199,8 @@ func TestRootsAgentIsKilled(t *testing.T) {
 	printed, status := wait()
 	assert.Equal(t, statusUnreachable, status)
 	assert.Contains(t, printed, "gplay's agent ended")
+	h.root("pgrep -f 'control/[h]old'; rm /srv/control/hold")
 	h.assertState(0)
-	h.root("rm /srv/control/hold")
 	h.converges("-b")
 }
 

@@ -48,7 +48,10 @@ const playbook = `
   gather_subset: ['!all', '!min', user]
   tasks:
     - script: greet.sh
-    - shell: printf %200000s .; echo ran >> /srv/control/runs; while [ -e /srv/control/hold ]; do sleep 0.02; done
+    - shell: |
+        printf %200000s .; echo ran >> /srv/control/runs
+        while [ -e /srv/control/hold ]; do sleep 0.02; done
+        printf %200000s . && mktemp /srv/control/finished.XXX
     - copy: {src: large, dest: /srv/managed/large}
     - copy: {content: "{{ version }}", dest: /srv/managed/small}
 `
@@ -146,6 +149,14 @@ func (h *host) assertState(version int) {
 		find /home/guest /root/.gplay /tmp /var/tmp /dev/shm /srv/managed -mindepth 1 2>/dev/null |
 			grep -Ev '/\.gplay(-[0-9]+)?(/agent-[0-9a-f]+)?$|/(large|small|filler|\.bashrc)$' || true
 		cd /srv/managed; [ ! -e large ] || uniq -c large; [ ! -e small ] || cat small`))
+}
+
+// finishesHeldTask lets go of a task that has lost its controller. It must run to its end, and leave nothing behind.
+func (h *host) finishesHeldTask() {
+	h.t.Helper()
+	h.root("rm /srv/control/hold")
+	h.assertState(0)
+	assert.NotEmpty(h.t, h.root("find /srv/control -name 'finished.*'"), "the task was cut short")
 }
 
 // fails runs the playbook, which must end with a status and a message, and leave the files at a version.

@@ -1,8 +1,8 @@
 """A warm interpreter that runs each module in a forked child. It needs Python 3.6.
 
 A request is a line of JSON on standard input: sources, args, env, dir, respawned and open_files.
-The reply is an empty line when the task starts, and a line of JSON when it ends. The end of the
-input kills the running task.
+The reply is an empty line when the task starts, and a line of JSON when it ends. Any further input
+kills the running task; the end of the input leaves it to finish.
 
 Only AnsibleModule and the standard library are kept warm. Anything else may note the host's state
 as it is imported, so each child imports it anew, from code that is compiled once.
@@ -226,8 +226,12 @@ def run_task(request: Message, aftermath: contextlib.ExitStack) -> Message:
 
     output = {stdout: bytearray(), stderr: bytearray(), report: bytearray()}
     unfinished, ended, status = list(output), 0, 0
+    controls = [0]
     while unfinished:
-        ready = select.select([0] + unfinished, [], [], 0 if ended else POLL_SECONDS)[0]
+        ready = select.select(controls + unfinished, [], [], 0 if ended else POLL_SECONDS)[0]
+        if 0 in ready and not os.read(0, 1):
+            controls = []
+            continue
         if 0 in ready:
             os.kill(child, signal.SIGSTOP)  # it may not have made its group yet
             if os.getpgid(child) == child:

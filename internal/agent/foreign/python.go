@@ -3,6 +3,7 @@ package foreign
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -121,7 +122,7 @@ func (r *Runner) runOn(ctx context.Context, argv []string, call *wire.Call, env 
 			}
 		}
 		answer, err = python.run(ctx, call, env, respawned)
-		if err == nil {
+		if err = cmp.Or(ctx.Err(), err); err == nil {
 			r.keep(python)
 			return answer, nil
 		}
@@ -190,14 +191,13 @@ func (p *interpreter) send(message any) {
 	_, _ = io.WriteString(p.requests, value.JSON(message, value.JSONStyle{})+"\n")
 }
 
-// stop closes the requests, upon which the fork server kills any running task and exits.
+// stop closes the requests, upon which the fork server exits.
 func (p *interpreter) stop() {
 	p.requests.Close()
 	_ = p.cmd.Wait() // its stderr says more than its status
 }
 
 func (p *interpreter) run(ctx context.Context, call *wire.Call, env sys.Environ, respawned bool) (reply, error) {
-	defer context.AfterFunc(ctx, func() { p.requests.Close() })()
 	warm := len(p.sent) > 0
 	sources := value.NewList()
 	for _, source := range call.Foreign.Sources {
@@ -212,11 +212,14 @@ func (p *interpreter) run(ctx context.Context, call *wire.Call, env sys.Environ,
 		"open_files", call.Foreign.OpenFiles))
 
 	// The server sends an empty line as it starts the task, and then the outcome.
-	if _, err := p.replies.ReadString('\n'); err != nil && warm && ctx.Err() == nil {
+	hasStarted := context.AfterFunc(ctx, func() { _ = p.cmd.Process.Kill() })
+	_, err := p.replies.ReadString('\n')
+	if hasStarted(); err != nil && warm && ctx.Err() == nil {
 		return reply{}, errOutdated
 	} else if err != nil && ctx.Err() == nil {
 		return reply{}, errNoStart
 	}
+	defer context.AfterFunc(ctx, func() { p.send("stop") })()
 	line, err := p.replies.ReadString('\n')
 	if err != nil {
 		return reply{}, errors.New("it ended early")

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -25,7 +27,7 @@ func slurpModule() *kit.Module {
 		ReadOnly: true,
 	}, func(_ context.Context, t *kit.Task, args *slurpArgs) (kit.Result, error) {
 		path := t.Path(args.Src)
-		content, err := os.ReadFile(path)
+		content, err := readUpTo(path, maxSlurp)
 		if err != nil {
 			msg := slurpProblem(path, err)
 			if t.Level.CapitalSlurpErrors {
@@ -35,6 +37,22 @@ func slurpModule() *kit.Module {
 		}
 		return kit.Result{"content": base64.StdEncoding.EncodeToString(content), "encoding": "base64", "source": t.Environ.ExpandPath(args.Src)}, nil
 	})
+}
+
+// maxSlurp is the most that fits in a result as base64.
+const maxSlurp = sys.MaxOutput / 4 * 3
+
+func readUpTo(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(content)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB: use fetch", path, limit>>20)
+	}
+	return content, err
 }
 
 func slurpProblem(path string, err error) string {
