@@ -5,57 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gplay-project/gplay/internal/config"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 )
-
-// unknownField is why a conditional is neither true nor false.
-type unknownField struct {
-	path   string // as written
-	at     diag.Pos
-	origin *value.Origin // nil if it is no registered result's, under --undefined=lenient
-}
-
-func (u *unknownField) String() string {
-	if u.origin == nil {
-		return u.path + " is undefined"
-	}
-	fate := "did not return it"
-	if u.origin.Skipped {
-		fate = "was skipped"
-	} else if u.origin.Failed {
-		fate = "failed"
-	}
-	return fmt.Sprintf("%s is missing, because the task '%s' (%s) %s", u.path, u.origin.Task, u.origin.At, fate)
-}
-
-func originOf(e *templating.UndefinedError) *value.Origin {
-	if owner, isDict := e.Owner.(*value.Dict); isDict && owner != nil {
-		return owner.Origin
-	}
-	return nil
-}
-
-// isMissingField picks the undefined values that mean "not known": fields that a registered
-// result could have had. One that its module never returns is a typo.
-func isMissingField(e *templating.UndefinedError) bool {
-	origin := originOf(e)
-	return origin != nil && (origin.Fields == nil || slices.Contains(origin.Fields, e.Name))
-}
-
-func (j *job) unknownRule() func(*templating.UndefinedError) bool {
-	switch j.Settings.Undefined {
-	case config.UndefinedStrict:
-		return nil
-	case config.UndefinedLenient:
-		return func(*templating.UndefinedError) bool { return true }
-	}
-	return isMissingField
-}
 
 // allHold evaluates a list of conditionals as their conjunction. If that is unknown, it returns false and why.
 func (p *pass) allHold(conditions []playbook.Item, scope *vars.Scope) (bool, *unknownField, error) {
@@ -103,10 +58,6 @@ func conditionError(condition playbook.Item, err error) error {
 	return wrapped
 }
 
-func (u *unknownField) asError(what string) error {
-	return diag.Errorf(u.at, "%s cannot be decided: %s", what, u).WithHint("Give the field a default, or test that it is defined.")
-}
-
 // shouldRun evaluates when. If the task is not to run, it sets the result.
 func (p *pass) shouldRun() (bool, error) {
 	skip := func(condition any) (bool, error) {
@@ -127,15 +78,16 @@ func (p *pass) shouldRun() (bool, error) {
 	if p.Double != nil && err == nil && unknown == nil {
 		p.Double.Decided(p.task.When, falseAt)
 	}
-	switch isGuard := p.Module.Name == "fail" || p.Module.Name == "assert"; {
+	switch {
 	case err != nil:
 		return false, err
 	case falseAt >= 0:
 		return skip(p.task.When[falseAt].Value)
 	case unknown == nil:
 		return true, nil
-	case isGuard && (unknown.origin == nil || !unknown.origin.Skipped):
-		return false, unknown.asError("This guard")
+	}
+	if err := p.refuseToSkip(unknown); err != nil {
+		return false, err
 	}
 	p.warn(unknown.at, "Use --undefined=strict to fail instead.", "Skipping, as the condition cannot be decided: %s", unknown)
 	return skip(unknown.path)
@@ -199,6 +151,7 @@ func (p *pass) judge() {
 	if failed || unknown != nil {
 		p.giveUp("failed_when", unknown)
 	} else {
+		p.forgiven = failureOf(p.Data)
 		p.Data.Set("failed", false)
 		if exception := p.Data.Get("exception"); exception != nil && p.Level.FailuresHaveException {
 			p.Data.Delete("exception")

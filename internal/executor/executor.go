@@ -73,7 +73,8 @@ type Pass struct {
 	Verdict  string   // the keyword that failed a module which had succeeded: failed_when or until
 	Warnings []string // gplay's own, for the failure report
 
-	sent sentCall
+	sent     sentCall
+	forgiven string // the module's failure, if failed_when overruled one
 }
 
 // job is a task on a host.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/config"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/lookups"
@@ -237,7 +238,10 @@ func (p *pass) breaks(conditions []playbook.Item, carried *value.Dict) bool {
 	if len(conditions) == 0 {
 		return false
 	}
-	holds, _, err := p.allHold(conditions, p.Scope.Overlay(carried, vars.Untrusted))
+	holds, unknown, err := p.allHold(conditions, p.Scope.Overlay(carried, vars.Untrusted))
+	if unknown != nil && p.Settings.Undefined != config.UndefinedLenient {
+		err = unknown.asError("break_when")
+	}
 	if err != nil {
 		p.fail(err)
 	}

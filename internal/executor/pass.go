@@ -172,7 +172,7 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, timedOut)
 		defer cancel()
 	}
-	p.Err, p.Verdict, p.sent, p.calledModule = nil, "", sentCall{}, false
+	p.Err, p.Verdict, p.forgiven, p.sent, p.calledModule = nil, "", "", sentCall{}, false
 	result, err := p.invokeOrBridge(ctx)
 	if err == nil && p.async > 0 {
 		result, err = p.awaitJob(ctx, result)

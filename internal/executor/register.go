@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vars"
 	"github.com/gplay-project/gplay/modules"
 )
 
@@ -58,10 +60,22 @@ func listFields(module routing.Module) []string {
 // registered returns the pass's result as a variable: a copy whose dictionaries know their origin.
 func (p *Pass) registered() *value.Dict {
 	origin := originFor(&p.Result)
+	if origin.Failure = cmp.Or(origin.Failure, p.forgiven); origin.Failure != "" && (p.NoLog || p.Taint&vars.Secret != 0 || p.Scope != nil && p.Scope.FailedOnSecret()) {
+		origin.Failure = "its message is withheld, as it may hold a secret"
+	}
 	result := p.Data.Clone()
 	for _, e := range result.Entries() {
 		if name, _ := e.Key.(string); !p.Loop.Vars.Has(name) { // an item is the user's own data
 			result.Set(e.Key, withOrigin(e.Value, origin))
+		}
+	}
+	if native := modules.Find(p.Module.FullName); native != nil && p.Module.Kind == routing.Native {
+		for key, fields := range native.ReturnsWithin {
+			if inner := result.Dict(key); inner != nil && inner.Origin == origin {
+				described := *origin
+				described.Fields = fields
+				inner.Origin = &described
+			}
 		}
 	}
 	top := *origin
@@ -109,8 +123,18 @@ func originFor(r *event.Result) *value.Origin {
 	task := r.Task.Task
 	return &value.Origin{
 		Variable: task.Keywords.Text("register"), Task: r.Task.Name, Module: task.Module.Name, At: task.At,
-		Skipped: r.Data.Flag("skipped"), Failed: r.Data.Flag("failed") || r.Data.Flag("unreachable"),
+		Skipped: r.Data.Flag("skipped"), Failure: failureOf(r.Data),
+		Unfinished: r.Data.Has("ansible_job_id") && !r.Data.Flag("finished"),
 	}
+}
+
+// failureOf gives the first line of a result's failure, or nothing if it is none.
+func failureOf(result *value.Dict) string {
+	if !result.Flag("failed") && !result.Flag("unreachable") {
+		return ""
+	}
+	line, _, _ := strings.Cut(result.Text("msg"), "\n")
+	return cmp.Or(line, "with no message")
 }
 
 func withOrigin(v any, origin *value.Origin) any {

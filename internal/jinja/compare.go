@@ -25,6 +25,10 @@ func Equal(a, b any) (bool, error) {
 		return false, x
 	case y != nil && !y.blank:
 		return false, y
+	case x != nil && x.nothing:
+		return equalsNothing(x, b)
+	case y != nil && y.nothing:
+		return equalsNothing(y, a)
 	case x != nil || y != nil:
 		return x != nil && y != nil, nil
 	case isScalar(a) || isScalar(b):
@@ -40,6 +44,16 @@ func Equal(a, b any) (bool, error) {
 		b, err = Plain(b)
 	}
 	return err == nil && value.Equal(a, b), err
+}
+
+// equalsNothing is false, but leaves `x == false` and `x == ”` open: they may be asking for just this absence.
+func equalsNothing(absent *Undefined, other any) (bool, error) {
+	_, isBool := other.(bool)
+	_, isNumber := value.Float(other)
+	if truth, _ := Truth(other); !truth && (isBool || !isNumber) && !IsUndefined(other) {
+		return false, absent
+	}
+	return false, nil
 }
 
 func isScalar(v any) bool {

@@ -32,6 +32,21 @@ func (at site) result(s *state, v any, err error) (any, error) {
 	return v, err
 }
 
+// entry is base[key], written at the site.
+func (at site) entry(s *state, base, key any) (any, error) {
+	if u := asUndefined(base); u != nil && u.nothing {
+		return u, nil
+	}
+	v, err := GetItem(base, key)
+	isNew := s.Absent != nil && asUndefined(v) != nil && asUndefined(v).Path == ""
+	if v, err = at.result(s, v, err); err == nil && isNew && s.Absent(asUndefined(v)) {
+		absent := *asUndefined(v)
+		absent.blank, absent.nothing = true, true
+		return &absent, nil
+	}
+	return v, err
+}
+
 type constant struct{ value any }
 
 func (e *constant) eval(*state) (any, error) { return e.value, nil }
@@ -81,8 +96,7 @@ func (e *attr) of(s *state, base any) (any, error) {
 		}
 		return v, nil
 	}
-	v, err := GetItem(base, e.key)
-	return e.result(s, v, err)
+	return e.entry(s, base, e.key)
 }
 
 func (e *attr) hidden(s *state) bool {
@@ -102,8 +116,7 @@ func (e *item) eval(s *state) (any, error) {
 	if u := asUndefined(base); u != nil && !u.blank {
 		return s.graver(u, asUndefined(key)), nil
 	}
-	v, err := GetItem(base, key)
-	return e.result(s, v, err)
+	return e.entry(s, base, key)
 }
 
 func (s *state) evalPair(left, right expr) (a, b any, err error) {

@@ -50,6 +50,8 @@ type Runtime struct {
 	// except that `unknown or true` is true and `unknown and false` is false, and that any other
 	// failure in the same operation is the one reported.
 	Unknown func(*Undefined) bool
+	// Absent, if set, picks the missing keys that read as nothing instead of failing.
+	Absent func(*Undefined) bool
 }
 
 // ErrNotFound reports a template that does not exist.

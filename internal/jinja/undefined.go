@@ -28,6 +28,8 @@ type Undefined struct {
 
 	// blank marks the value of `a if false`, which reads as empty and false without an error.
 	blank bool
+	// nothing marks a blank that stands for an absent field: it equals nothing, holds nothing and is not true.
+	nothing bool
 }
 
 // Missing returns the Undefined for a key that owner lacks.
@@ -41,6 +43,9 @@ func IsUndefined(v any) bool {
 
 // Blank reports whether u comes from an inline if with no else. It then prints as nothing.
 func (u *Undefined) Blank() bool { return u.blank }
+
+// Nothing reports whether u stands for a field that Runtime.Absent picked.
+func (u *Undefined) Nothing() bool { return u.nothing }
 
 func (u *Undefined) Error() string {
 	switch {

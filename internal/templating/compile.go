@@ -3,6 +3,7 @@ package templating
 import (
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -100,6 +101,9 @@ func isName(text string) bool {
 // runtime prepares to run t. Its includes are found along env's search path.
 func (e *Engine) runtime(t *jinja.Template, env Env, unknown func(*jinja.Undefined) bool) jinja.Runtime {
 	r := jinja.Runtime{Dialect: &e.inline, Variables: env, Unknown: unknown}
+	if supposing, ok := env.(SupposingEnv); ok && supposing.Absent() != nil {
+		r.Absent = func(u *jinja.Undefined) bool { return supposing.Absent()(e.describe(u, diag.Pos{})) }
+	}
 	if t.Loads() {
 		env.MarkImpure()
 		r.Load = e.loader(env.SearchPath(), e.fileSyntax())

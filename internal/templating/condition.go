@@ -19,7 +19,9 @@ func (e *Engine) Condition(raw any, at diag.Pos, env Env, unknown func(*Undefine
 	}
 	c := condition{Engine: e, at: at, env: env}
 	if unknown != nil {
-		c.unknown = func(u *jinja.Undefined) bool { return !u.Fatal && !u.Blank() && unknown(e.describe(u, at)) }
+		c.unknown = func(u *jinja.Undefined) bool {
+			return u.Nothing() || !u.Fatal && !u.Blank() && unknown(e.describe(u, at))
+		}
 	}
 	truth, err := c.decide(raw)
 	if err == nil {
@@ -75,6 +77,9 @@ func (c condition) evaluate(expression *compiled) (bool, error) {
 
 // verdict gives the truth of a conditional's value.
 func (c condition) verdict(v any) (bool, error) {
+	if u, ok := v.(*jinja.Undefined); ok && u.Nothing() {
+		return false, nil
+	}
 	truth, err := jinja.Truth(v)
 	if _, isBool := v.(bool); isBool || err != nil || !c.level.BooleanConditionals {
 		return truth, err

@@ -43,6 +43,11 @@ type RawEnv interface {
 	Raw(name string) (raw any, found bool)
 }
 
+// SupposingEnv is an Env that may ask for some missing fields to read as nothing, in variables' definitions too.
+type SupposingEnv interface {
+	Absent() func(*UndefinedError) bool
+}
+
 // Config sets up an Engine.
 type Config struct {
 	Level      compat.Level

@@ -21,6 +21,9 @@ func (e *Engine) render(t *value.Template, env Env, unknown func(*jinja.Undefine
 	if err != nil {
 		return nil, err
 	}
+	if u, ok := out.Value.(*jinja.Undefined); ok && u.Nothing() {
+		return u, nil
+	}
 	if e.level.NativeTemplates {
 		if out.Value, err = e.storable(out.Value, t.At, env); err != nil {
 			return nil, err

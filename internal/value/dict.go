@@ -31,7 +31,9 @@ type Dict struct {
 type Origin struct {
 	Variable, Task, Module string
 	At                     diag.Pos
-	Skipped, Failed        bool
+	Skipped                bool
+	Unfinished             bool   // it is a background job's, which has not ended
+	Failure                string // why the task or its module failed; empty if neither did
 	// Fields lists every key that the module can return in this dictionary; nil if that is not known.
 	Fields []string
 }

@@ -3,6 +3,7 @@ package vars
 import (
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -51,6 +52,7 @@ type reads struct {
 	// blocking is called before something that may take long, such as a lookup.
 	blocking func()
 	turn     any
+	absent   func(*templating.UndefinedError) bool // see SupposeNothing
 }
 
 func (r *reads) note(what read) {
@@ -142,6 +144,16 @@ func (s *Scope) NoteFailure(mark Mark) {
 // FailedOnSecret reports whether an error of this scope may quote something made from a secret.
 func (s *Scope) FailedOnSecret() bool { return s.reads.failedOnSecret }
 
+// SupposeNothing makes the missing fields that absent picks read as nothing, until end is called.
+// What is evaluated meanwhile neither comes from the cache nor goes into it.
+func (s *Scope) SupposeNothing(absent func(*templating.UndefinedError) bool) (end func()) {
+	s.reads.absent, s.memo = absent, nil
+	return func() { s.reads.absent = nil }
+}
+
+// Absent implements templating.SupposingEnv.
+func (s *Scope) Absent() func(*templating.UndefinedError) bool { return s.reads.absent }
+
 // OnBlocking names a function that Blocking calls.
 func (s *Scope) OnBlocking(f func()) { s.reads.blocking = f }
 
@@ -192,7 +204,7 @@ func (s *Scope) evaluateShared(with sharing, compute func() (any, error)) (*eval
 	result := &evaluation{value: v, taint: s.TaintSince(mark), turn: with.turn}
 	r.log = r.log[:start+len(distinct(r.log[start:]))]
 	walks := slices.ContainsFunc(r.log[start:], func(r read) bool { return r.name == "hostvars" })
-	worthKeeping := s.manager.Settings.VariableCache && (walks || !with.walksOnly)
+	worthKeeping := s.manager.Settings.VariableCache && r.absent == nil && (walks || !with.walksOnly)
 	if err == nil && r.impure == impure && worthKeeping && (!walks || !holdsMapping(v)) {
 		result.pure, result.reads = true, slices.Clone(r.log[start:])
 		s.manager.shared.Store(with.key, result)
@@ -205,7 +217,7 @@ func (s *Scope) evaluateShared(with sharing, compute func() (any, error)) (*eval
 
 // serves reports whether e holds in this scope, and if so counts its reads as made.
 func (s *Scope) serves(e *evaluation) bool {
-	if e == nil {
+	if e == nil || s.reads.absent != nil {
 		return false
 	}
 	var taint Taint

@@ -32,9 +32,13 @@ type statArgs struct {
 
 func statModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.builtin.stat",
-		Summary:  "Describes a file, or says that there is none.",
-		Returns:  []string{"stat"},
+		Name:    "ansible.builtin.stat",
+		Summary: "Describes a file, or says that there is none.",
+		Returns: []string{"stat"},
+		ReturnsWithin: map[string][]string{"stat": strings.Fields(`exists path mode size uid gid pw_name gr_name inode dev nlink
+			atime mtime ctime isdir ischr isblk isreg isfifo islnk issock isuid isgid rusr wusr xusr rgrp wgrp xgrp roth woth xoth
+			device_type blocks block_size disk_usage_bytes readable writeable executable lnk_source lnk_target checksum md5
+			mimetype charset version attr_flags attributes selinux_context`)},
 		ReadOnly: true,
 	}, runStat)
 }

@@ -24,6 +24,8 @@ type Info struct {
 	// modules. Reading any other key is reported as a typo, so nil, which turns that off, is
 	// better than a list with a gap.
 	Returns []string
+	// ReturnsWithin does the same for the dictionaries under some of those keys.
+	ReturnsWithin map[string][]string
 
 	NoCheckMode bool   // the module is skipped in check mode
 	ReadOnly    bool   // the module never changes a host
