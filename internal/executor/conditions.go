@@ -71,7 +71,7 @@ func (p *pass) shouldRun() (bool, error) {
 		p.Data.Set("false_condition", condition)
 		return false, nil
 	}
-	if p.task.LeftOut {
+	if p.task.IsLeftOut() {
 		return skip(false)
 	}
 	falseAt, unknown, err := p.firstFalse(p.task.When, p.Scope)

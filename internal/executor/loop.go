@@ -117,7 +117,7 @@ func (j *job) loopFailed(scope *vars.Scope, err error) *Outcome {
 }
 
 func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
-	if j.task.LeftOut {
+	if j.task.IsLeftOut() {
 		return nil, nil
 	}
 	raw := j.task.Keywords.Get(j.task.LoopKey)

@@ -20,7 +20,7 @@ func (p *pass) runsOn() string { return cmp.Or(p.Delegate, p.Host) }
 func (p *pass) resolveDelegate() (err error) {
 	p.delegate = p.Scope
 	setting := p.task.Keyword(plan.DelegateTo)
-	if setting == nil || p.task.LeftOut {
+	if setting == nil || p.task.IsLeftOut() {
 		return nil
 	}
 	k := Keywords{Scope: p.Scope}

@@ -78,7 +78,7 @@ func (j *job) unknownRule() func(*templating.UndefinedError) bool {
 func (p *pass) refuseToSkip(unknown *unknownField) error {
 	k := Keywords{Scope: p.Scope}
 	alwaysSkips := p.Settings.Undefined == config.UndefinedLenient || k.Bool(p.task.Keyword(plan.CheckMode), p.Check)
-	if p.Module.Name == "fail" || p.Module.Name == "assert" {
+	if p.task.IsGuard() {
 		if alwaysSkips && unknown.origin != nil && unknown.origin.Skipped {
 			return nil
 		}

@@ -117,8 +117,23 @@ func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *S
 		c.Play.expose(use)
 	}
 	c.Play.nameRole(use)
-	if err := c.scopeDependencies(use, roleDeps, step); err != nil {
+	if err := c.scopeDependencies(use, roleDeps, isImport, step); err != nil {
 		return nil, err
 	}
 	return c.roleTasks(use, step)
+}
+
+// PossibleInclusions lists what a dynamic include can come to, as far as that can be told without
+// a host. complete is false if it may come to something else.
+func (t *Task) PossibleInclusions() (inclusions []Inclusion, complete bool) {
+	if t.Module.Name == "include_role" {
+		if HasTemplate(t.Args.Get("name")) || HasTemplate(t.Args.Get("role")) || HasTemplate(t.Args.Get("tasks_from")) {
+			return nil, false
+		}
+		return []Inclusion{{Target: RoleName(t.Args), Args: t.Args}}, true
+	}
+	if name, isPlain := t.FileArg().(string); isPlain {
+		return []Inclusion{{Target: t.FindTaskFile(name), Args: t.Args}}, true
+	}
+	return nil, false
 }

@@ -232,7 +232,7 @@ func (w *Walker) task(t *plan.Task, actors []actor, rescued bool) {
 			w.addCases(v, Case{Host: a.Host, Scope: scope, Reach: reach})
 		}
 	}
-	if t.LeftOut {
+	if t.IsLeftOut() {
 		v.Spared, v.Reach, v.Tests = v.Reach != Never, Never, nil
 		for i := range v.Cases {
 			v.Cases[i].Reach = Never

@@ -17,7 +17,7 @@ import (
 func (b *batch) receive(s *step, i int, o *executor.Outcome) {
 	m, t := s.members[i], s.start.Task
 	s.outcomes[i] = o
-	if t.Role != nil && (o.Status == event.OK || o.Status == event.Failed) {
+	if t.Role != nil && !t.LeftOut && (o.Status == event.OK || o.Status == event.Failed) {
 		mark(&m.roleRan, t.Role.ID)
 		b.tellOfTeardown(t.Teardown, m)
 	}

@@ -1,0 +1,166 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/vars"
+	"github.com/gplay-project/gplay/modules"
+)
+
+// The actions that change nothing on a host. Native modules say so themselves.
+var readOnlyActions = strings.Fields("assert debug fail gather_facts group_by include_vars set_fact set_stats validate_argument_spec")
+
+// survey is what can be told of a role's tasks without running them.
+type survey struct {
+	context Context
+
+	installs footprint
+	doesMore bool     // a task neither reads nor installs, or cannot be seen into
+	content  []string // the variables that installed files are made from
+	sets     []string
+	needs    needs // of all its tasks
+	guards   needs // of fail and assert alone
+
+	visited  map[diag.Pos]bool
+	includes []*Task // the dynamic includes that lead to the task at hand
+}
+
+func (c Context) survey(use *RoleUse, step *Step) (*survey, error) {
+	// Looking must leave no trace in the play, such as an imported role's handlers.
+	c.Play = c.Play.scratch()
+	c.Vars.Play = c.Play.Context.Vars.Play
+	c.When, c.Environment = nil, nil
+	s := &survey{context: c.enter(use), visited: map[diag.Pos]bool{}}
+	tasks, err := s.context.ownTasks(use, step)
+	Walk(tasks, s.task)
+	return s, err
+}
+
+// scratch returns a copy of the play that can be changed freely.
+func (p *Play) scratch() *Play {
+	copied := *p
+	copied.Handlers, copied.ownHandlers, copied.roleNames, copied.depNames = nil, 0, nil, nil
+	copied.exposed, copied.named = map[*RoleID]bool{}, map[*RoleID]bool{}
+	copied.Context.Vars.Play = p.Context.Vars.Play.Copy()
+	return &copied
+}
+
+// onlyInstalls reports whether the role installs something, and otherwise only reads.
+func (s *survey) onlyInstalls(setByTasks []string, isImport bool) bool {
+	if s.doesMore || s.installs.isEmpty() {
+		return false
+	}
+	return !slices.ContainsFunc(s.content, func(name string) bool {
+		return slices.Contains(setByTasks, name) || s.mayBeResult(name, isImport)
+	})
+}
+
+// mayBeResult reports whether a task before the role may have set a variable. An import is expanded
+// before those tasks run, so any name that nothing defines yet may be theirs.
+func (s *survey) mayBeResult(name string, isImport bool) bool {
+	manager := s.context.Play.planner.Vars
+	defined := strings.HasPrefix(name, "ansible_") || name == "item"
+	for _, host := range manager.Inventory.Hosts() {
+		scope, err := manager.Scope(host, &s.context.Vars)
+		if err != nil {
+			return true
+		}
+		binding, bound := scope.Binding(name)
+		if binding.Source == vars.SourceRegistered || binding.Source == vars.SourceSetFact || binding.Taint&vars.Untrusted != 0 && !defined {
+			return true
+		}
+		defined = defined || bound
+	}
+	return isImport && !defined
+}
+
+func (s *survey) task(t *Task) {
+	if t.Implicit {
+		return
+	}
+	view := newStaticView(t, s.sets)
+	own := needs{variables: view.reach(t.references()).names}
+	if name := t.Keywords.Text("register"); name != "" {
+		s.sets = append(s.sets, name)
+	}
+	switch native := modules.Find(t.Module.FullName); {
+	case t.IsInclude():
+		s.include(t)
+	case t.IsGuard():
+		s.doesMore = s.doesMore || len(s.includes) > 0 // leaving out the include would drop the guard
+		s.guards.add(own)
+	case t.Module.Name == "set_fact":
+		s.sets = append(s.sets, t.Args.Names()...)
+	case t.Module.Name == "include_vars":
+		s.includeVars(t)
+	case t.Module.Kind != routing.Foreign && slices.Contains(readOnlyActions, t.Module.Name):
+	case native != nil && native.ReadOnly, strings.HasSuffix(t.Module.Name, "_facts"), strings.HasSuffix(t.Module.Name, "_info"):
+		own.add(s.usesOf(view))
+	default:
+		own.add(s.usesOf(view))
+		source := view.source()
+		own.variables = append(own.variables, source.names...)
+		s.content = append(s.content, source.names...)
+		s.doesMore = !s.installs.add(view) || source.looksUp || s.doesMore
+	}
+	s.needs.add(own)
+}
+
+// references lists the variables that a task's own text reads.
+func (t *Task) references() []templating.Reference {
+	references := templating.References(t.Keywords)
+	conditions := slices.Clone(t.When)
+	for _, key := range []string{"until", "changed_when", "failed_when"} {
+		conditions = append(conditions, playbook.ItemsOf(t.Keywords, key)...)
+	}
+	if t.Module.Name == "assert" || t.Module.Name == "debug" {
+		conditions = slices.Concat(conditions, playbook.ItemsOf(t.Args, "that"), playbook.ItemsOf(t.Args, "var"))
+	}
+	for _, condition := range conditions {
+		references = append(references, templating.ConditionReferences(condition.Value)...)
+	}
+	for _, item := range t.Environment {
+		references = append(references, templating.References(item.Value)...)
+	}
+	return references
+}
+
+// include follows a dynamic include. One that cannot be followed may do, and use, anything.
+func (s *survey) include(t *Task) {
+	if s.visited[t.At] {
+		return
+	}
+	s.visited[t.At] = true
+	inclusions, complete := t.PossibleInclusions()
+	s.includes = append(s.includes, t)
+	defer func() { s.includes = s.includes[:len(s.includes)-1] }()
+	for _, what := range inclusions {
+		tasks, err := t.Include(what)
+		complete = complete && err == nil
+		Walk(tasks, s.task)
+	}
+	if !complete {
+		s.doesMore, s.needs.anything = true, true
+	}
+}
+
+// includeVars takes the task to set whatever any file in the role's vars folder defines, but the one that is always read.
+func (s *survey) includeVars(t *Task) {
+	if name := t.Args.Text("name"); name != "" {
+		s.sets = append(s.sets, name)
+		return
+	}
+	paths, _ := filepath.Glob(filepath.Join(t.Role.Path, "vars", "*"))
+	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), "main.") })
+	s.doesMore = s.doesMore || len(paths) == 0 || t.Args.Has("dir")
+	for _, path := range paths {
+		defined, _ := t.Play.planner.Files.LoadVars(path)
+		s.sets = append(s.sets, defined.Names()...)
+	}
+}
