@@ -71,7 +71,7 @@ func Rules() []Rule {
 		{MissingFile, "A file of tasks or variables, a template or another source that is not found.", "Add the file, or correct its name."},
 		{UndefinedVariable, "A variable that is read and that nothing defines.", "Define it in the inventory or in the role's defaults, or give it a default()."},
 		{UnknownField, "A field of a registered result that its module never returns.", "'gplay doc MODULE' lists the fields."},
-		{TeardownInstalls, "A teardown entry point whose role's dependencies change the host.", ""},
+		{TeardownInstalls, "A teardown entry point whose role's dependencies install something.", ""},
 		{Unavailable, "A module or lookup that gplay cannot run on this controller.", "A task that reaches it fails."},
 		{NeedsPython, "A module or plugin that runs through the Python bridge.", ""},
 		{Unchecked, "Content that could not be checked.", "Its name depends on what only a run can tell."},
