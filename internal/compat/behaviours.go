@@ -74,6 +74,7 @@ type Behaviours struct {
 	// System modules.
 
 	TextEpochs           bool // package_facts gives an RPM's epoch as text, and "None" for none
+	DnfTakesOpenSpecs    bool // dnf gets a pattern or a range of versions whatever is installed, so it may upgrade or downgrade
 	RuntimeUnitsDisabled bool // systemd_service takes a unit that is enabled only until the next boot as disabled
 
 	// File modules.
@@ -148,6 +149,7 @@ func behavioursAt(minor int) Behaviours {
 		BooleanJobState: minor >= 19,
 
 		TextEpochs:           minor >= 20,
+		DnfTakesOpenSpecs:    minor >= 19,
 		RuntimeUnitsDisabled: minor >= 18,
 
 		StatMD5:            minor < 16,

@@ -32,6 +32,21 @@
     - name: an unknown package
       community.general.zypper: {name: nothing}
       ignore_errors: true
+    - name: no removal by a pattern or a version in the name
+      community.general.zypper: {name: ["to*", toy-2.0], state: absent}
+    - name: no removal of a provider, whatever the options
+      community.general.zypper: {name: foundation, state: absent, extra_args_precommand: --no-refresh}
+    - name: removal with options
+      community.general.zypper: {name: toy, state: absent, extra_args_precommand: --no-refresh}
+      <<: *thrice
+    - name: a file
+      community.general.zypper: {name: /srv/rpms/noarch/toy-1.0-1.noarch.rpm, disable_gpg_check: true}
+      <<: *thrice
+    - name: a least version that is met
+      community.general.zypper: {name: toy>=1.0}
+    - name: no plus with absent
+      community.general.zypper: {name: +toy, state: absent}
+      ignore_errors: true
     - name: remove
       community.general.zypper: {name: tower, state: absent, clean_deps: true}
       <<: *thrice

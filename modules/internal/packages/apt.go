@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -14,14 +13,14 @@ import (
 type aptArgs struct {
 	Name           []string `arg:"name,aliases=package|pkg" doc:"Packages, each NAME, NAME=VERSION or NAME>=VERSION. Names and versions may hold shell patterns."`
 	State          string   `arg:"state,choices=absent|build-dep|fixed|latest|present,default=present" doc:"latest also upgrades; build-dep installs what building the package needs; fixed repairs broken dependencies."`
-	Deb            string   `arg:"deb" doc:"A .deb file on the host, or its URL."`
+	Deb            string   `arg:"deb" doc:"A .deb file on the host, or its URL. It is refused if it would remove a package that it does not replace."`
 	Upgrade        string   `arg:"upgrade,choices=dist|full|no|safe|yes,default=no" doc:"Upgrade every package. dist and full may also remove some."`
 	UpdateCache    bool     `arg:"update_cache,aliases=update-cache" doc:"First refresh the package lists."`
 	CacheValidTime int      `arg:"cache_valid_time" doc:"First refresh the package lists if they are older than this many seconds."`
 	aptRetries
 	DefaultRelease       string `arg:"default_release,aliases=default-release" doc:"The release to prefer, as apt-get's -t."`
 	InstallRecommends    *bool  `arg:"install_recommends,aliases=install-recommends" doc:"Whether recommended packages come along; the host's setting by default."`
-	OnlyUpgrade          bool   `arg:"only_upgrade" doc:"Leave out the packages that are not installed."`
+	OnlyUpgrade          bool   `arg:"only_upgrade" doc:"Leave out the packages that are not installed. It takes latest to upgrade the others."`
 	Purge                bool   `arg:"purge" doc:"Remove configuration files with a package."`
 	Autoremove           bool   `arg:"autoremove" doc:"Remove the dependencies that nothing needs any more."`
 	Autoclean            bool   `arg:"autoclean" doc:"Delete downloaded packages that the repositories no longer have."`
@@ -35,7 +34,7 @@ type aptArgs struct {
 	PolicyRCD            *int   `arg:"policy_rc_d" doc:"The status that policy-rc.d returns meanwhile; 101 keeps services from starting."`
 	LockTimeout          int    `arg:"lock_timeout,default=60" doc:"Seconds to wait for another process to release apt's locks."`
 	ForceAptGet          bool   `arg:"force_apt_get" doc:"Use apt-get rather than aptitude, as gplay always does."`
-	InstallModuleDeps    bool   `arg:"auto_install_module_deps,default=true" doc:"Fetch the package lists if the host has none. gplay needs nothing installed."`
+	InstallModuleDeps    bool   `arg:"auto_install_module_deps,default=true" doc:"Refresh the package lists in a host's first apt task, unless it has python3-apt, and whenever it has none. gplay needs nothing installed."`
 }
 
 func aptModule() *kit.Module {
@@ -55,26 +54,31 @@ type aptRun struct {
 func apt(ctx context.Context, t *kit.Task, args *aptArgs) (kit.Result, error) {
 	a := aptRun{t, args}
 	t.KeepDiff()
-	args.Name = slices.DeleteFunc(args.Name, func(name string) bool { return strings.TrimSpace(name) == "" })
-	nothingNamed := len(args.Name) == 0 && args.Upgrade == "no" && args.Deb == ""
+	// A star alone means something only with latest. As a pattern it would install, or remove, every package.
+	everything := slices.Contains(args.Name, "*") && args.State == "latest"
+	args.Name = slices.DeleteFunc(args.Name, func(name string) bool { return name == "*" || strings.TrimSpace(name) == "" })
+	nothingNamed := len(args.Name) == 0 && !everything && args.Upgrade == "no" && args.Deb == ""
 	if args.Clean {
 		if cleaned, err := a.clean(ctx); err != nil || nothingNamed {
 			return cleaned, err
 		}
 	}
 	cache, err := a.refresh(ctx)
-	switch everything := slices.Contains(args.Name, "*") && args.State == "latest"; {
+	switch {
 	case err != nil:
 		return nil, err
-	case nothingNamed && (args.UpdateCache || args.CacheValidTime > 0) && !args.Autoremove && !args.Autoclean:
+	case nothingNamed && (args.UpdateCache || args.CacheValidTime > 0):
+		if args.Autoremove || args.Autoclean {
+			t.Warnf(autoremoveLeftOut)
+		}
 		cache["changed"] = cache["cache_updated"]
 		return cache, nil
-	case everything && len(args.Name) > 1:
+	case everything && len(args.Name) > 0:
 		return nil, kit.Failf("unable to install additional packages when upgrading all installed packages")
 	case everything || args.Upgrade != "no":
 		return a.upgradeAll(ctx)
 	case args.Deb != "":
-		return a.installFile(ctx)
+		return a.installFiles(ctx)
 	case nothingNamed && args.Autoclean:
 		return a.tidy(ctx, "autoclean", "Del ")
 	case nothingNamed && args.Autoremove:
@@ -96,18 +100,6 @@ func apt(ctx context.Context, t *kit.Task, args *aptArgs) (kit.Result, error) {
 	return cache, err
 }
 
-func (a aptRun) refresh(ctx context.Context) (kit.Result, error) {
-	before := aptCacheTime()
-	stale := (a.UpdateCache || a.CacheValidTime > 0) && time.Since(before) > time.Duration(a.CacheValidTime)*time.Second
-	if stale && !a.Check {
-		if err := a.update(ctx, a.Task, a.LockTimeout); err != nil {
-			return nil, err
-		}
-	}
-	after := aptCacheTime().Unix()
-	return kit.Result{"cache_updated": stale && (a.Check || after != before.Unix()), "cache_update_time": after}, nil
-}
-
 // change runs an apt-get command that changes packages, or simulates it in check mode.
 func (a aptRun) change(ctx context.Context, args kit.Argv) (result kit.Result, outcome sys.Outcome, err error) {
 	// Pattern-Only keeps apt from reading an unknown name as a regular expression.
@@ -116,11 +108,7 @@ func (a aptRun) change(ctx context.Context, args kit.Argv) (result kit.Result, o
 		argv = argv.If(option != "", "-o", "Dpkg::Options::=--"+option)
 	}
 	argv = argv.If(a.Check, "--simulate").If(a.Force, "--force-yes").If(a.AllowChangeHeld, "--allow-change-held-packages").With(args...)
-	policy := a.PolicyRCD
-	if a.Check {
-		policy = nil
-	}
-	err = withPolicy(policy, func() (err error) {
+	err = a.withPolicy(func() (err error) {
 		outcome, err = aptGet(ctx, a.Task, a.LockTimeout, argv...)
 		return err
 	})
@@ -139,7 +127,7 @@ func (a aptRun) change(ctx context.Context, args kit.Argv) (result kit.Result, o
 
 // installOptions are those of every command that may bring packages in.
 func (a aptRun) installOptions() kit.Argv {
-	argv := kit.Argv{}.If(a.Autoremove, "--auto-remove").If(a.Autoremove && a.Purge, "--purge").If(a.FailOnAutoremove, "--no-remove").
+	argv := kit.Argv{}.If(a.Autoremove, "--auto-remove").If(a.FailOnAutoremove, "--no-remove").
 		If(a.AllowUnauthenticated, "--allow-unauthenticated").If(a.AllowDowngrade, "--allow-downgrades").Option("-t", a.DefaultRelease)
 	if a.InstallRecommends != nil {
 		argv = argv.With("-o", "APT::Install-Recommends="+kit.Pick(*a.InstallRecommends, "yes", "no"))
@@ -177,7 +165,8 @@ func (a aptRun) clean(ctx context.Context) (kit.Result, error) {
 func (a aptRun) remove(ctx context.Context, db dpkgDatabase, specs []aptSpec) (kit.Result, error) {
 	var names []string
 	for _, spec := range specs {
-		if _, state := db[spec.name].status(); spec.satisfiedBy(db[spec.name]) || a.Purge && state == "config-files" {
+		known := db[spec.name]
+		if _, state := known.status(); known.onDisk() && spec.accepts(known.field("Version")) || a.Purge && state == "config-files" {
 			names = append(names, spec.name)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -13,19 +13,17 @@ import (
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
-// aptRetries are the options that say how hard to try to refresh the package lists.
-type aptRetries struct {
-	Retries  int `arg:"update_cache_retries,default=5" doc:"How many times to try refreshing the package lists."`
-	MaxDelay int `arg:"update_cache_retry_max_delay,default=12" doc:"The longest wait between those tries, in seconds. The wait doubles each time."`
+func aptGet(ctx context.Context, t *kit.Task, lockTimeout int, args ...string) (sys.Outcome, error) {
+	return runUnlocked(ctx, t, lockTimeout, kit.Argv{"apt-get"}.With(args...))
 }
 
-// aptGet runs apt-get, and waits while another process holds its locks.
-func aptGet(ctx context.Context, t *kit.Task, lockTimeout int, args ...string) (sys.Outcome, error) {
+// runUnlocked runs apt-get or dpkg, and waits while another process holds their locks.
+func runUnlocked(ctx context.Context, t *kit.Task, lockTimeout int, argv kit.Argv) (sys.Outcome, error) {
 	t.Environ = t.Environ.With("DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical")
 	deadline := time.Now().Add(time.Duration(lockTimeout) * time.Second)
 	for {
-		outcome, err := t.Tool(ctx, append([]string{"apt-get"}, args...)...)
-		held := strings.Contains(outcome.Stderr, "Could not get lock")
+		outcome, err := t.Tool(ctx, argv...)
+		held := strings.Contains(outcome.Stderr, "Could not get lock") || argv[0] == "dpkg" && strings.Contains(outcome.Stderr, "locked by another process")
 		switch {
 		case err != nil || outcome.Status == 0 || !held && !strings.Contains(outcome.Stderr, "Could not open lock file"):
 			return outcome, err
@@ -38,51 +36,49 @@ func aptGet(ctx context.Context, t *kit.Task, lockTimeout int, args ...string) (
 	}
 }
 
-func (r aptRetries) update(ctx context.Context, t *kit.Task, lockTimeout int) error {
-	for attempt := 1; ; attempt++ {
-		outcome, err := aptGet(ctx, t, lockTimeout, "-q", "update")
-		// apt-get only warns of a source that it cannot reach.
-		if err != nil || outcome.Status == 0 && !strings.Contains(outcome.Stderr, "Some index files failed to download") {
-			return err
-		}
-		if attempt >= r.Retries {
-			return kit.Failf("Failed to update apt cache after %d retries: %s", attempt, strings.TrimSpace(outcome.Stderr))
-		}
-		delay := time.Duration(min(1<<min(attempt-1, 20), r.MaxDelay))*time.Second + rand.N(time.Second)
-		if err := sys.Sleep(ctx, delay); err != nil {
-			return err
-		}
+// dpkg runs a dpkg command that changes packages, or simulates it in check mode.
+func (a aptRun) dpkg(ctx context.Context, args ...string) (outcome sys.Outcome, err error) {
+	argv := kit.Argv{"dpkg"}.If(a.Check, "--simulate")
+	for option := range strings.SplitSeq(a.DpkgOptions, ",") {
+		argv = argv.If(option != "", "--"+option)
 	}
+	argv = argv.With(args...)
+	err = a.withPolicy(func() (err error) {
+		outcome, err = runUnlocked(ctx, a.Task, a.LockTimeout, argv)
+		return err
+	})
+	if err == nil && outcome.Status != 0 {
+		err = kit.ToolFailf(outcome, "%s failed", strings.Join(argv, " "))
+	}
+	return outcome, err
 }
 
-// aptCacheTime returns when the package lists were last refreshed.
-func aptCacheTime() time.Time {
-	for _, path := range []string{"/var/lib/apt/periodic/update-success-stamp", "/var/lib/apt/lists"} {
-		if info, err := os.Stat(path); err == nil {
-			return info.ModTime()
-		}
-	}
-	return time.Unix(0, 0)
-}
-
-// withPolicy runs do while policy-rc.d gives a fixed answer to packages that would start services.
-func withPolicy(status *int, do func() error) error {
-	if status == nil {
+// withPolicy runs do while policy-rc.d gives the task's answer to packages that would start services.
+func (a aptRun) withPolicy(do func() error) error {
+	if a.PolicyRCD == nil || a.Check {
 		return do()
 	}
-	const policy, kept = "/usr/sbin/policy-rc.d", "/usr/sbin/policy-rc.d.gplay-kept"
-	restore := func() error { return os.Remove(policy) }
-	if _, err := os.Lstat(policy); err == nil {
-		if err := os.Rename(policy, kept); err != nil {
+	return withPolicyAt("/usr/sbin/policy-rc.d", *a.PolicyRCD, do)
+}
+
+func withPolicyAt(policy string, status int, do func() error) error {
+	const mark = "# Written by gplay for the length of one task.\n"
+	kept := policy + ".gplay-kept"
+	// A task that was killed has left its own script there, and the host's, if any, under the other name.
+	if current, _ := os.ReadFile(policy); !strings.Contains(string(current), mark) {
+		if err := os.Rename(policy, kept); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return kit.OSError(err)
 		}
-		restore = func() error { return os.Rename(kept, policy) }
 	}
-	err := os.WriteFile(policy, fmt.Appendf(nil, "#!/bin/sh\nexit %d\n", *status), 0o755)
+	err := os.WriteFile(policy, fmt.Appendf(nil, "#!/bin/sh\n%sexit %d\n", mark, status), 0o755)
 	if err == nil {
 		err = do()
 	}
-	return errors.Join(err, restore())
+	restored := os.Rename(kept, policy)
+	if errors.Is(restored, fs.ErrNotExist) {
+		restored = os.Remove(policy)
+	}
+	return errors.Join(err, restored)
 }
 
 // aptSummary returns the part of apt-get's output that says what it does, for a diff.
@@ -96,6 +92,7 @@ func aptSummary(output string) string {
 	return output
 }
 
+// aptDidNothing reads apt-get's counts, which leave out the packages whose set-up it only finishes.
 func aptDidNothing(output string) bool {
-	return strings.Contains(output, "\n0 upgraded, 0 newly installed, 0 to remove")
+	return strings.Contains(output, "\n0 upgraded, 0 newly installed, 0 to remove") && !strings.Contains(output, " not fully installed or removed.")
 }

@@ -70,74 +70,196 @@ func (a aptRun) specs(ctx context.Context, db dpkgDatabase) ([]aptSpec, error) {
 	return specs, nil
 }
 
-func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (kit.Result, error) {
-	var wanted, present []string
+func operandsOf(specs []aptSpec) (operands []string) {
 	for _, spec := range specs {
-		switch current := db[spec.name]; {
-		case a.State == "build-dep":
-			wanted = append(wanted, spec.String())
-		case a.OnlyUpgrade && !current.installed():
-		case spec.satisfiedBy(current) && (a.State != "latest" && !a.OnlyUpgrade || spec.relation == "=" && !pyre.HasGlob(spec.version)):
-			present = append(present, spec.name)
-		default:
-			if err := a.needLists(ctx); err != nil {
-				return nil, err
-			}
-			operand, err := a.choose(ctx, spec)
-			if err != nil {
-				return nil, err
-			}
-			wanted = append(wanted, operand)
+		operands = append(operands, spec.String())
+	}
+	return operands
+}
+
+func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (result kit.Result, err error) {
+	wanted := specs
+	if a.State != "build-dep" {
+		if wanted, err = a.outstanding(ctx, db, specs); err != nil {
+			return nil, err
 		}
 	}
-	result := kit.Result{}
 	if len(wanted) > 0 || a.State == "fixed" {
-		argv := a.installOptions().If(a.OnlyUpgrade, "--only-upgrade").If(a.State == "fixed", "--fix-broken").
-			With(kit.Pick(a.State == "build-dep", "build-dep", "install"), "--").With(wanted...)
+		// A repair that names no package to install is no licence to remove any.
+		argv := a.installOptions().If(a.OnlyUpgrade, "--only-upgrade").If(a.State == "fixed", "--fix-broken").If(len(wanted) == 0, "--no-remove").
+			With(kit.Pick(a.State == "build-dep", "build-dep", "install"), "--").With(operandsOf(wanted)...)
 		changes, outcome, err := a.change(ctx, argv)
 		if err != nil {
 			return nil, explainAptFailure(outcome, err)
+		}
+		if unfinished := unfinishedAmong(db, wanted); len(unfinished) > 0 && a.State != "build-dep" {
+			if err := a.finish(ctx, unfinished); err != nil {
+				return nil, err
+			}
+			changes["changed"] = true
 		}
 		if changes["changed"] == true {
 			result = changes
 		}
 	}
+	if a.State == "build-dep" {
+		return result, nil
+	}
+	var present []string
+	for _, spec := range specs {
+		present = kit.Argv(present).If(db[spec.name].installed(), spec.name)
+	}
 	return result, a.markManual(ctx, present)
 }
 
-// needLists fetches the package lists on a host that has none, such as a new container. Playbooks
-// count on that, since Ansible does it there in order to install its own dependency.
-func (a aptRun) needLists(ctx context.Context) error {
-	if a.Check || !a.InstallModuleDeps || a.Given("update_cache") || len(pyre.Glob("/var/lib/apt/lists/*Packages*")) > 0 {
+func unfinishedAmong(db dpkgDatabase, specs []aptSpec) []aptSpec {
+	return slices.DeleteFunc(slices.Clone(specs), func(spec aptSpec) bool { return !db[spec.name].onDisk() || db[spec.name].installed() })
+}
+
+// finish completes the packages that apt-get passes over with success: those that were cut short while being
+// unpacked, and those whose triggers have not run.
+func (a aptRun) finish(ctx context.Context, specs []aptSpec) error {
+	if a.Check {
 		return nil
 	}
-	_, err := aptGet(ctx, a.Task, a.LockTimeout, "-q", "update")
+	db, err := readDpkg()
+	if err != nil {
+		return err
+	}
+	for _, spec := range unfinishedAmong(db, specs) {
+		if _, state := db[spec.name].status(); strings.HasPrefix(state, "triggers-") {
+			_, err = a.dpkg(ctx, "--triggers-only", "--pending")
+		} else {
+			_, _, err = a.change(ctx, a.installOptions().With("install", "--reinstall", "--", spec.String()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	db, err = readDpkg()
+	if left := unfinishedAmong(db, specs); len(left) > 0 {
+		_, state := db[left[0].name].status()
+		return kit.Failf("%s is still %s, and apt-get cannot install it again", left[0].name, state)
+	}
 	return err
 }
 
-// choose returns apt-get's operand for a spec.
-func (a aptRun) choose(ctx context.Context, spec aptSpec) (string, error) {
-	offered := a.allVersions
-	if spec.relation == ">=" {
-		offered = a.candidate // a least version overrules no pin, and draws nothing from backports
-	} else if !pyre.HasGlob(spec.version) {
-		return spec.String(), nil
+// outstanding returns the specs that apt-get has to act on, each with no pattern in its version. apt is asked only about
+// those that dpkg's database does not settle.
+func (a aptRun) outstanding(ctx context.Context, db dpkgDatabase, specs []aptSpec) (wanted []aptSpec, err error) {
+	open := slices.DeleteFunc(slices.Clone(specs), func(spec aptSpec) bool {
+		return spec.satisfiedBy(db[spec.name]) && !pyre.HasGlob(spec.version) && (a.State != "latest" || spec.relation == "=")
+	})
+	if len(open) == 0 {
+		return nil, nil
 	}
-	versions, err := offered(ctx, spec.name)
+	if err := a.needLists(ctx); err != nil {
+		return nil, err
+	}
+	candidates, err := a.candidates(ctx, open)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if versions = slices.DeleteFunc(versions, func(version string) bool { return !spec.accepts(version) }); len(versions) == 0 {
-		return "", kit.Failf("no available installation candidate for %s", spec)
+	for _, spec := range open {
+		candidate, known := candidates.of(spec.name, db)
+		if !known {
+			// apt-get would read more into it: "toy-" removes toy.
+			return nil, kit.Failf("No package matching '%s' is available", spec.name)
+		}
+		current := db[spec.name]
+		if a.OnlyUpgrade && !current.onDisk() {
+			continue
+		}
+		if candidate == "" && spec.relation == "" && !current.onDisk() {
+			if provider := a.soleProvider(ctx, spec.name); db[provider].installed() {
+				more, err := a.outstanding(ctx, db, []aptSpec{{name: provider}})
+				if err != nil {
+					return nil, err
+				}
+				wanted = append(wanted, more...)
+				continue
+			}
+		}
+		version, err := a.choose(ctx, spec, candidate)
+		switch {
+		case err != nil:
+			return nil, err
+		case spec.satisfiedBy(current) && (version == "" || version == current.field("Version")):
+		case spec.satisfiedBy(current) && spec.relation == "=" && compareDebianVersions(version, current.field("Version")) < 0: // newer than the repositories'
+		case spec.relation == "":
+			wanted = append(wanted, spec)
+		case version == "":
+			return nil, kit.Failf("no available installation candidate for %s", spec)
+		default:
+			wanted = append(wanted, aptSpec{spec.name, "=", version})
+		}
 	}
-	return spec.name + "=" + slices.MaxFunc(versions, compareDebianVersions), nil
+	return wanted, nil
 }
 
-// candidate returns the version of a package that apt prefers, if there is one.
-func (a aptRun) candidate(ctx context.Context, name string) ([]string, error) {
-	policy, err := a.MustTool(ctx, kit.Argv{"apt-cache"}.Option("-t", a.DefaultRelease).With("policy", name)...)
-	version := stanza(policy).field("  Candidate")
-	return kit.Argv{}.If(version != "" && version != "(none)", version), err
+// choose returns the version to install for a spec, or "" if none will do.
+func (a aptRun) choose(ctx context.Context, spec aptSpec, candidate string) (string, error) {
+	switch {
+	case spec.relation != "=": // a least version overrules no pin, and draws nothing from backports
+		return kit.Pick(candidate != "" && spec.accepts(candidate), candidate, ""), nil
+	case !pyre.HasGlob(spec.version):
+		return spec.version, nil
+	}
+	versions, err := a.allVersions(ctx, spec.name)
+	if versions = slices.DeleteFunc(versions, func(version string) bool { return !spec.accepts(version) }); len(versions) == 0 {
+		return "", err
+	}
+	return slices.MaxFunc(versions, compareDebianVersions), err
+}
+
+// aptCandidates holds the version that apt prefers of each package that it knows. A virtual package has "".
+type aptCandidates map[string]string
+
+func (c aptCandidates) of(name string, db dpkgDatabase) (version string, known bool) {
+	// apt names the host's own architecture only by leaving it out.
+	for _, own := range []string{db["dpkg"].field("Architecture"), "all", "any", "native"} {
+		name = strings.TrimSuffix(name, ":"+own)
+	}
+	if version, known = c[name]; known {
+		return version, true
+	}
+	for other, version := range c {
+		if strings.HasPrefix(other, name+":") { // it exists only for another architecture
+			return version, true
+		}
+	}
+	return "", false
+}
+
+func (a aptRun) candidates(ctx context.Context, specs []aptSpec) (aptCandidates, error) {
+	argv := kit.Argv{"apt-cache", "-o", "APT::Cmd::Pattern-Only=true"}.Option("-t", a.DefaultRelease).With("policy", "--")
+	for _, spec := range specs {
+		argv = append(argv, spec.name)
+	}
+	policy, err := a.MustTool(ctx, argv...)
+	candidates, name := aptCandidates{}, ""
+	for _, line := range kit.Lines(policy) {
+		if version, found := strings.CutPrefix(line, "  Candidate: "); found {
+			candidates[name] = strings.TrimPrefix(version, "(none)")
+		} else if !strings.HasPrefix(line, " ") {
+			name = strings.TrimSuffix(line, ":")
+		}
+	}
+	return candidates, err
+}
+
+// soleProvider returns the package that a virtual one stands for, or "" if there are several or none.
+func (a aptRun) soleProvider(ctx context.Context, name string) (provider string) {
+	description, _ := a.MustTool(ctx, "apt-cache", "showpkg", "--", name)
+	_, listing, _ := strings.Cut(description, "\nReverse Provides: \n")
+	for _, line := range kit.Lines(listing) {
+		other, _, _ := strings.Cut(line, " ")
+		if provider != "" && other != provider {
+			return ""
+		}
+		provider = other
+	}
+	return kit.Pick(provider == name, "", provider)
 }
 
 func (a aptRun) allVersions(ctx context.Context, name string) (versions []string, err error) {
@@ -183,43 +305,4 @@ func (a aptRun) markManual(ctx context.Context, names []string) error {
 		_, err = a.MustTool(ctx, append([]string{"apt-mark", "manual"}, automatic...)...)
 	}
 	return err
-}
-
-func (a aptRun) installFile(ctx context.Context) (kit.Result, error) {
-	if a.State != "present" {
-		return nil, kit.Failf("deb only supports state=present")
-	}
-	db, err := readDpkg()
-	if err != nil {
-		return nil, err
-	}
-	var needed []string
-	for source := range strings.SplitSeq(a.Deb, ",") {
-		path, discard, err := localCopy(ctx, a.Task, source, ".deb", true)
-		if err != nil {
-			return nil, err
-		}
-		defer discard()
-		text, err := a.MustTool(ctx, "dpkg-deb", "--field", path)
-		if err != nil {
-			return nil, kit.Failf("Unable to install package: %v", err)
-		}
-		control, order := stanza(text), 1
-		if current := db[control.field("Package")+":"+control.field("Architecture")]; current.installed() {
-			order = compareDebianVersions(control.field("Version"), current.field("Version"))
-		} else if a.OnlyUpgrade {
-			continue
-		}
-		if order < 0 && !a.Force && !a.AllowDowngrade {
-			return nil, kit.Failf("A later version is already installed")
-		}
-		if order != 0 {
-			needed = append(needed, path)
-		}
-	}
-	if len(needed) == 0 {
-		return kit.Result{"stdout": "", "stderr": "", "diff": ""}, nil
-	}
-	result, _, err := a.change(ctx, a.installOptions().With("install").With(needed...))
-	return result, err
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -18,10 +16,10 @@ type dnfArgs struct {
 	List              string   `arg:"list" doc:"List packages instead: installed, updates, available, repos, or those that match a name."`
 	UpdateCache       bool     `arg:"update_cache,aliases=expire-cache" doc:"First refresh the metadata."`
 	CacheOnly         bool     `arg:"cacheonly" doc:"Use only what is cached."`
-	UpdateOnly        bool     `arg:"update_only" doc:"Leave out the packages that are not installed."`
+	UpdateOnly        bool     `arg:"update_only" doc:"Upgrade the packages that are installed, and leave out the others."`
 	Security          bool     `arg:"security" doc:"Take only security upgrades."`
 	Bugfix            bool     `arg:"bugfix" doc:"Take only upgrades that fix bugs."`
-	AllowDowngrade    bool     `arg:"allow_downgrade" doc:"Let an older version replace a newer one."`
+	AllowDowngrade    bool     `arg:"allow_downgrade" doc:"Let an older version replace a newer one. From level 2.19 a pattern or a range of versions may do so anyway."`
 	AllowErasing      bool     `arg:"allowerasing" doc:"Remove packages that are in the way."`
 	Autoremove        bool     `arg:"autoremove" doc:"Remove the dependencies that nothing needs any more."`
 	Best              *bool    `arg:"best" doc:"Fail unless the newest version can be installed."`
@@ -61,28 +59,76 @@ func dnfModule(name string) *kit.Module {
 		if program == "" {
 			return nil, kit.Failf("Could not detect which major revision of dnf is in use, which is required to determine module backend.")
 		}
-		return (&dnfRun{Task: t, dnfArgs: args, program: program, flavour: filepath.Base(sys.RealPath(program))}).run(ctx)
+		return (&dnfRun{Task: t, dnfArgs: args, program: program, flavour: flavourOf(program)}).run(ctx)
 	})
+}
+
+// dnfFlavour tells apart the three programs, which take nearly the same command line.
+type dnfFlavour int
+
+const (
+	dnf4 dnfFlavour = iota
+	dnf5
+	yum3
+)
+
+func flavourOf(program string) dnfFlavour {
+	return map[string]dnfFlavour{"dnf5": dnf5, "yum": yum3}[filepath.Base(sys.RealPath(program))]
 }
 
 // dnfRun is one task's work with dnf.
 type dnfRun struct {
 	*kit.Task
 	*dnfArgs
-	program   string
-	flavour   string // the program's real name: yum, dnf5, or another for dnf 4
-	installed []rpmPackage
-	notes     []string // lines for the results that tell of no change
+	program           string
+	flavour           dnfFlavour
+	installed         []rpmPackage
+	notes             []string // lines for the results that tell of no change
+	repositoriesKnown bool     // enablerepo and disablerepo hold only what the host has
+}
+
+// normalise gives the options one spelling, and refuses those that make no sense.
+func (args *dnfArgs) normalise() error {
+	switch args.State {
+	case "installed":
+		args.State = "present"
+	case "removed":
+		args.State = "absent"
+	case "":
+		args.State = kit.Pick(args.Autoremove, "absent", "present")
+	}
+	if args.NoBest != nil {
+		args.Best = new(!*args.NoBest)
+	}
+	for _, list := range []*[]string{&args.Name, &args.Exclude, &args.EnableRepo, &args.DisableRepo, &args.EnablePlugin, &args.DisablePlugin} {
+		*list = splitAtCommas(*list)
+	}
+	for _, name := range args.Name {
+		if strings.Contains(name, " ") && !strings.ContainsAny(name, "@<=>") {
+			return kit.Failf("It appears that a space separated string of packages was passed in as an argument: %q. Give a list, or use commas.", name)
+		}
+		if strings.HasPrefix(name, "-") {
+			return kit.Failf("The name of a package cannot start with a dash: %s", name)
+		}
+	}
+	if args.Autoremove && args.State != "absent" {
+		return kit.Failf("Autoremove should be used alone or with state=absent")
+	}
+	return nil
+}
+
+func splitAtCommas(list []string) (items []string) {
+	for item := range strings.SplitSeq(strings.Join(list, ","), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func (d *dnfRun) run(ctx context.Context) (result kit.Result, err error) {
-	switch d.State {
-	case "installed":
-		d.State = "present"
-	case "removed":
-		d.State = "absent"
-	case "":
-		d.State = kit.Pick(d.Autoremove, "absent", "present")
+	if err := d.normalise(); err != nil {
+		return nil, err
 	}
 	if d.UpdateCache && !d.Check {
 		if _, err := d.mustInvoke(ctx, kit.Argv{"clean", "expire-cache"}); err != nil {
@@ -92,7 +138,10 @@ func (d *dnfRun) run(ctx context.Context) (result kit.Result, err error) {
 	switch {
 	case d.List != "":
 		return d.list(ctx)
-	case len(d.Name) == 0 && d.UpdateCache && !d.Autoremove:
+	case len(d.Name) == 0 && d.UpdateCache:
+		if d.Autoremove {
+			d.Warnf(autoremoveLeftOut)
+		}
 		if !d.Check {
 			_, err = d.mustInvoke(ctx, kit.Argv{"-y", "makecache"})
 		}
@@ -101,129 +150,10 @@ func (d *dnfRun) run(ctx context.Context) (result kit.Result, err error) {
 	if d.installed, err = d.query(ctx, "-a"); err != nil {
 		return nil, err
 	}
-	steps, discard, err := d.plan(ctx)
-	defer discard()
-	if err != nil {
+	plan := &dnfPlan{dnfRun: d, operands: map[string][]string{}}
+	defer plan.discard()
+	if err := plan.add(ctx, d.Name); err != nil {
 		return nil, err
 	}
-	return d.carryOut(ctx, steps)
-}
-
-func (d *dnfRun) query(ctx context.Context, options ...string) ([]rpmPackage, error) {
-	return queryRPM(ctx, d.Task, kit.Argv{}.If(d.InstallRoot != "/", "--root", d.InstallRoot).With(options...)...)
-}
-
-// command returns the program with the options that every subcommand takes.
-func (d *dnfRun) command() kit.Argv {
-	argv := kit.Argv{d.program}.Option("-c", d.ConfFile).Option("--releasever", d.ReleaseVer).If(d.CacheOnly, "-C").
-		If(d.InstallRoot != "/", "--installroot", d.InstallRoot).If(!d.SSLVerify, "--setopt=sslverify=0").
-		If(d.DisableGPGCheck, "--nogpgcheck").If(!d.DisableGPGCheck, "--setopt=localpkg_gpgcheck=1").
-		If(d.DisableExcludes != "", kit.Pick(d.flavour == "dnf5", "--setopt=disable_excludes=", "--disableexcludes=")+d.DisableExcludes)
-	for _, option := range []struct {
-		flag  string
-		names []string
-	}{
-		{"--disablerepo", d.DisableRepo}, {"--enablerepo", d.EnableRepo}, {"--exclude", d.Exclude},
-		{"--disableplugin", d.DisablePlugin}, {"--enableplugin", d.EnablePlugin},
-	} {
-		list := strings.ReplaceAll(strings.Join(option.names, ","), " ", "")
-		argv = argv.If(list != "", option.flag+"="+list)
-	}
-	if d.NoBest != nil {
-		d.Best = new(!*d.NoBest)
-	}
-	if d.Best != nil {
-		argv = argv.With("--setopt=best=" + kit.Pick(*d.Best, "1", "0"))
-	}
-	return argv.If(!d.InstallWeakDeps, "--setopt=install_weak_deps=0").With("--setopt=clean_requirements_on_remove=" + kit.Pick(d.Autoremove, "1", "0"))
-}
-
-// plan returns the subcommands that may be needed. A task that rpm's database satisfies has none.
-func (d *dnfRun) plan(ctx context.Context) (steps []kit.Argv, discard func(), err error) {
-	var downloads []func()
-	discard = func() {
-		for _, remove := range downloads {
-			remove()
-		}
-	}
-	operands := map[string][]string{}
-	for _, spec := range strings.Split(strings.Join(d.Name, ","), ",") {
-		if spec = strings.TrimSpace(spec); spec == "" {
-			continue
-		}
-		operand := spec
-		if strings.HasSuffix(spec, ".rpm") || isURL(spec) {
-			path, remove, err := localCopy(ctx, d.Task, spec, ".rpm", d.ValidateCerts)
-			if err != nil {
-				return nil, discard, err
-			}
-			downloads = append(downloads, remove)
-			inside, err := queryRPM(ctx, d.Task, "--nosignature", "-p", path)
-			if err != nil || len(inside) != 1 {
-				return nil, discard, kit.Failf("Could not open %s: %v", spec, err)
-			}
-			spec = inside[0].String()
-			operand = kit.Pick(d.State == "absent", spec, path)
-			d.notes = kit.Argv(d.notes).If(d.State != "absent", "Installed "+path)
-		}
-		for _, verb := range d.verbsFor(ctx, spec, operand != spec) {
-			operands[verb] = append(operands[verb], operand)
-		}
-	}
-	for _, verb := range []string{"remove", "downgrade", "install", "upgrade"} {
-		if names := operands[verb]; len(names) > 0 {
-			everything := verb == "upgrade" && slices.Contains(names, "*")
-			steps = append(steps, kit.Argv{verb}.With(d.optionsFor(verb)...).If(!everything, names...))
-		}
-	}
-	if d.Autoremove && d.State == "absent" {
-		steps = append(steps, kit.Argv{"autoremove"})
-	}
-	return steps, discard, nil
-}
-
-func (d *dnfRun) verbsFor(ctx context.Context, spec string, isFile bool) []string {
-	var satisfied, older, newer bool
-	for _, p := range d.installed {
-		if order, about := p.compareTo(spec); about {
-			satisfied, older, newer = satisfied || order == 0, older || order < 0, newer || order > 0
-		}
-	}
-	// Only the repositories know all that a group or a pattern stands for.
-	open := strings.HasPrefix(spec, "@") || pyre.HasGlob(spec) && !strings.ContainsAny(spec, "0123456789")
-	if !satisfied && !older && !newer && !open && !isFile {
-		_, err := d.query(ctx, "--whatprovides", spec)
-		satisfied = err == nil
-	}
-	latest := d.State == "latest"
-	switch {
-	case d.State == "absent" && (satisfied || spec[0] == '@'):
-		return []string{"remove"}
-	case d.State == "absent":
-		d.notes = append(d.notes, "No match for argument: "+spec)
-		return nil
-	case open:
-		return kit.Argv{}.If(spec != "*" && !d.UpdateOnly, "install").If(latest && (satisfied || spec[0] == '@'), "upgrade")
-	case satisfied:
-		return kit.Argv{}.If(latest && !isFile, "upgrade")
-	case newer:
-		return kit.Argv{}.If(d.AllowDowngrade, kit.Pick(d.flavour == "yum", "downgrade", "install"))
-	case d.UpdateOnly && !older:
-		d.notes = append(d.notes, "Packages providing "+spec+" not installed due to update_only specified")
-		return nil
-	}
-	return []string{"install"}
-}
-
-func (d *dnfRun) optionsFor(verb string) kit.Argv {
-	if verb == "remove" {
-		return nil
-	}
-	return kit.Argv{}.If(d.AllowErasing && d.flavour != "yum", "--allowerasing").
-		If(d.SkipBroken, kit.Pick(d.flavour == "dnf5", "--skip-unavailable", "--skip-broken")).
-		If(d.SkipBroken && d.flavour == "dnf5" && verb == "install", "--skip-broken").
-		If(d.flavour == "yum" && !d.SkipBroken, "--setopt=skip_missing_names_on_install=0").
-		If(verb == "upgrade" && d.Security, "--security").If(verb == "upgrade" && d.Bugfix, "--bugfix").
-		If(d.DownloadOnly, "--downloadonly").
-		If(d.DownloadOnly && d.DownloadDir != "", kit.Pick(d.flavour == "dnf5", "--destdir=", "--downloaddir=")+d.DownloadDir)
+	return plan.carryOut(ctx)
 }

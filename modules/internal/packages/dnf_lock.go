@@ -13,10 +13,13 @@ import (
 // invoke runs a subcommand. The tools cannot limit their own wait for a lock, so under lock_timeout
 // they are told to give up at once, and are tried again until the time is over.
 func (d *dnfRun) invoke(ctx context.Context, subcommand kit.Argv) (sys.Outcome, error) {
+	if err := d.dropUnknownRepositories(ctx); err != nil {
+		return sys.Outcome{}, err
+	}
 	if d.LockTimeout == nil {
 		return d.Tool(ctx, d.command().With(subcommand...)...)
 	}
-	argv := d.command().If(d.flavour != "dnf5", "--setopt=exit_on_lock=1").With(subcommand...)
+	argv := d.command().If(d.flavour != dnf5, "--setopt=exit_on_lock=1").With(subcommand...)
 	deadline := time.Now().Add(time.Duration(*d.LockTimeout) * time.Second)
 	for {
 		outcome, err := d.Tool(ctx, argv...)
@@ -24,7 +27,7 @@ func (d *dnfRun) invoke(ctx context.Context, subcommand kit.Argv) (sys.Outcome, 
 			return outcome, err
 		}
 		if !time.Now().Before(deadline) {
-			return outcome, kit.ToolFailf(outcome, "%s lockfile is held by another process", kit.Pick(d.flavour == "yum", "yum", "dnf"))
+			return outcome, kit.ToolFailf(outcome, "%s lockfile is held by another process", kit.Pick(d.flavour == yum3, "yum", "dnf"))
 		}
 		if err := sys.Sleep(ctx, min(time.Second, time.Until(deadline))); err != nil {
 			return outcome, err

@@ -9,89 +9,142 @@ import (
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
+// steps returns the plan's subcommands. Installs precede upgrades, so that a missing package stops the task early.
+func (p *dnfPlan) steps() (steps []kit.Argv) {
+	for _, verb := range []string{"remove", "downgrade", "install", "upgrade"} {
+		if operands, asked := p.operands[verb]; asked && (len(operands) > 0 || verb == "upgrade") {
+			steps = append(steps, p.subcommand(verb).With(operands...))
+		}
+	}
+	if p.Autoremove {
+		steps = append(steps, kit.Argv{"autoremove"})
+	}
+	return steps
+}
+
+// transaction is what the tool does, or would do.
+type transaction struct {
+	arriving, leaving []rpmPackage
+	streamsChange     bool
+}
+
 // carryOut runs the steps. What changed is read from rpm's database, or from the tool's own table
 // when nothing is really installed.
-func (d *dnfRun) carryOut(ctx context.Context, steps []kit.Argv) (kit.Result, error) {
-	var arriving, leaving []rpmPackage
+func (p *dnfPlan) carryOut(ctx context.Context) (kit.Result, error) {
+	var done transaction
+	steps := p.steps()
 	for _, step := range steps {
-		outcome, err := d.invoke(ctx, kit.Argv{kit.Pick(d.Check, "--assumeno", "-y")}.With(step...))
+		outcome, err := p.invoke(ctx, kit.Argv{kit.Pick(p.Check, "--assumeno", "-y")}.With(step...))
 		if err != nil {
 			return nil, err
 		}
-		in, out := parseTransaction(outcome.Stdout)
-		declined := d.Check && strings.Contains(outcome.Stdout, "Transaction Summary")
-		if outcome.Status != 0 && !declined {
+		if p.failed(step[0], outcome) {
 			return dnfFailure(outcome)
 		}
-		arriving, leaving = append(arriving, in...), append(leaving, out...)
+		done.read(outcome.Stdout, p.installed)
 	}
-	if d.Check || d.DownloadOnly {
-		for _, p := range d.installed {
-			if !d.DownloadOnly && slices.ContainsFunc(arriving, func(q rpmPackage) bool { return q.name == p.name && q.arch == p.arch }) {
-				leaving = append(leaving, p)
-			}
-		}
-	} else if len(steps) > 0 {
-		now, err := d.query(ctx, "-a")
+	if p.DownloadOnly && p.State != "absent" {
+		done.leaving = nil
+	} else if !p.Check && len(steps) > 0 {
+		now, err := p.query(ctx, "-a")
 		if err != nil {
 			return nil, err
 		}
-		arriving, leaving = without(now, d.installed), without(d.installed, now)
+		done.arriving, done.leaving = without(now, p.installed), without(p.installed, now)
 	}
+	// A stream that stayed enabled would hide the packages of the others.
+	if len(p.streams) > 0 && len(done.leaving) > 0 && !p.Check {
+		if _, err := p.mustInvoke(ctx, kit.Argv{"-y", "module", "reset"}.With(p.streams...)); err != nil {
+			return nil, err
+		}
+	}
+	return p.report(done), nil
+}
+
+// failed judges a step, whose status alone misleads in both directions.
+func (p *dnfPlan) failed(verb string, outcome sys.Outcome) bool {
+	says := func(words string) bool { return strings.Contains(outcome.Stdout+outcome.Stderr, words) }
+	upgrade := strings.HasPrefix(verb, "upgrade")
+	switch {
+	case upgrade && says("No match for argument: "): // the status is 0 if another argument matched
+		return !p.SkipBroken
+	case outcome.Status == 0:
+		return false
+	case upgrade && says("There are no enabled repositories"), p.flavour == yum3 && says("does not have any packages to install"):
+		return false
+	}
+	declined := p.Check && says("Transaction Summary")
+	return !declined
+}
+
+func (d *dnfRun) report(done transaction) kit.Result {
 	results := []string{}
-	for label, packages := range map[string][]rpmPackage{kit.Pick(d.DownloadOnly, "Downloaded", "Installed"): arriving, "Removed": leaving} {
+	for label, packages := range map[string][]rpmPackage{kit.Pick(d.DownloadOnly, "Downloaded", "Installed"): done.arriving, "Removed": done.leaving} {
 		for _, p := range packages {
 			results = append(results, label+": "+p.String())
 		}
 	}
 	slices.Sort(results)
-	result := kit.Result{"changed": len(results) > 0, "msg": "", "rc": 0, "results": append(slices.Compact(results), d.notes...)}
-	if len(results) == 0 {
+	changed := len(results) > 0 || done.streamsChange
+	result := kit.Result{"changed": changed, "msg": "", "rc": 0, "results": append(slices.Compact(results), d.notes...)}
+	if !changed {
 		result["msg"] = "Nothing to do"
 	} else if d.Check {
 		result["msg"] = "Check mode: No changes made, but would have if not in check mode"
 	}
-	return result, nil
+	return result
 }
 
 func without(packages, others []rpmPackage) []rpmPackage {
 	return slices.DeleteFunc(slices.Clone(packages), func(p rpmPackage) bool { return slices.Contains(others, p) })
 }
 
-// parseTransaction reads the table that yum, dnf and dnf5 print before they ask to go on.
-func parseTransaction(output string) (arriving, leaving []rpmPackage) {
+// read adds the table that yum, dnf and dnf5 print before they ask to go on.
+func (t *transaction) read(output string, installed []rpmPackage) {
 	output, _, _ = strings.Cut(output, "Transaction Summary")
-	var section *[]rpmPackage
+	var verb string
 	var row []string
 	for _, line := range kit.Lines(output) {
-		if !strings.HasPrefix(line, " ") {
-			switch verb, _, _ := strings.Cut(strings.TrimSuffix(line, ":"), " "); {
-			case !strings.HasSuffix(line, ":") || strings.HasSuffix(strings.ToLower(line), " groups:") || strings.Contains(line, "module profiles"):
-				section = nil
-			case verb == "Removing":
-				section = &leaving
-			case slices.Contains([]string{"Installing", "Upgrading", "Updating", "Downgrading", "Reinstalling"}, verb):
-				section = &arriving
-			default:
-				section = nil
+		fields := strings.Fields(line)
+		switch {
+		case !strings.HasPrefix(line, " "):
+			heading := strings.ToLower(strings.TrimSpace(line))
+			t.streamsChange = t.streamsChange || strings.HasSuffix(heading, " module streams:")
+			verb, _, _ = strings.Cut(strings.TrimSuffix(heading, ":"), " ")
+			if row = nil; !strings.HasSuffix(heading, ":") || strings.HasSuffix(heading, " groups:") || strings.Contains(heading, "module profiles") {
+				verb = ""
 			}
-			row = nil
-			continue
-		}
-		// A long name pushes the rest of its row (arch, version, repository, size, unit) to the next line.
-		if fields := strings.Fields(line); section != nil && len(fields) > 0 && fields[0] != "replacing" {
+		case len(fields) > 1 && fields[0] == "replacing":
+			t.leaving = append(t.leaving, filterRPMs(installed, func(p rpmPackage) bool {
+				return (fields[1] == p.name || fields[1] == p.name+"."+p.arch) && strings.Contains(line, p.version)
+			})...)
+		default:
+			// A long name pushes the rest of its row (arch, version, repository, size, unit) to the next line.
 			if row = append(row, fields...); len(row) >= 5 {
-				*section, row = append(*section, rpmPackage{row[0], strings.TrimPrefix(row[2], "0:"), row[1]}), nil
+				t.add(verb, newRPMPackage(row[0], row[2], row[1]), installed)
+				row = nil
 			}
 		}
 	}
-	return arriving, leaving
+}
+
+func (t *transaction) add(verb string, p rpmPackage, installed []rpmPackage) {
+	switch verb {
+	case "removing":
+		t.leaving = append(t.leaving, p)
+	case "installing", "reinstalling":
+		t.arriving = append(t.arriving, p)
+	case "upgrading", "updating", "downgrading":
+		t.arriving = append(t.arriving, p)
+		t.leaving = append(t.leaving, filterRPMs(installed, p.replaces)...)
+	}
 }
 
 func dnfFailure(outcome sys.Outcome) (kit.Result, error) {
 	failures := []string{}
 	for _, line := range kit.Lines(outcome.Stdout + outcome.Stderr) {
-		if name, found := strings.CutPrefix(line, "No match for argument: "); found {
+		// The line starts with "No match" or "All matches were filtered out by ...".
+		if _, name, found := strings.Cut(line, " for argument: "); found {
 			failures = append(failures, "No package "+name+" available.")
 		} else if strings.HasPrefix(line, "No package ") {
 			failures = append(failures, line)
@@ -107,42 +160,4 @@ func dnfFailure(outcome sys.Outcome) (kit.Result, error) {
 		reason = "Failed to validate GPG signature: " + reason
 	}
 	return result, kit.ToolFailf(outcome, "%s", reason)
-}
-
-func (d *dnfRun) list(ctx context.Context) (kit.Result, error) {
-	results := []map[string]string{}
-	if d.List == "repos" || d.List == "repositories" {
-		text, err := d.mustInvoke(ctx, kit.Argv{"-q", "repolist"})
-		for _, line := range kit.Lines(text) {
-			if id, _, _ := strings.Cut(line, " "); id != "repo" && id != "" {
-				results = append(results, map[string]string{"repoid": id, "state": "enabled"})
-			}
-		}
-		return kit.Result{"msg": "", "results": results}, err
-	}
-	if d.flavour == "yum" {
-		return nil, kit.Failf("gplay does not implement the option list for yum 3")
-	}
-	selections, known := map[string][][]string{
-		"installed": {{"--installed"}}, "available": {{"--available"}}, "updates": {{"--upgrades"}}, "upgrades": {{"--upgrades"}},
-	}[d.List]
-	if !known {
-		selections = [][]string{{"--installed", d.List}, {"--available", d.List}}
-	}
-	for _, selection := range selections {
-		text, err := d.mustInvoke(ctx, kit.Argv{"-q", "repoquery", "--qf", "%{name} %{epoch} %{version} %{release} %{arch} %{repoid}\n"}.With(selection...))
-		if err != nil {
-			return nil, err
-		}
-		for line := range strings.Lines(text) {
-			if f := strings.Fields(line); len(f) == 6 {
-				nevra := f[1] + ":" + rpmPackage{f[0], f[2] + "-" + f[3], f[4]}.String()
-				results = append(results, map[string]string{
-					"name": f[0], "epoch": f[1], "version": f[2], "release": f[3], "arch": f[4], "repo": f[5], "nevra": nevra, "envra": nevra,
-					"yumstate": kit.Pick(selection[0] == "--installed", "installed", "available"),
-				})
-			}
-		}
-	}
-	return kit.Result{"msg": "", "results": results}, nil
 }

@@ -3,6 +3,7 @@ package packages
 import (
 	"cmp"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,9 +43,26 @@ func (s stanza) status() (selection, state string) {
 	return "", "not-installed"
 }
 
+// installed reports whether dpkg has finished with a package. One whose set-up failed or was cut short is only on disk.
 func (s stanza) installed() bool {
 	_, state := s.status()
+	return state == "installed"
+}
+
+func (s stanza) onDisk() bool {
+	_, state := s.status()
 	return state != "not-installed" && state != "config-files"
+}
+
+// related returns the names in a field such as Replaces.
+func (s stanza) related(field string) (names []string) {
+	unfolded := stanza(strings.ReplaceAll(string(s), "\n ", " "))
+	for relation := range strings.SplitSeq(unfolded.field(field), ",") {
+		if words := strings.FieldsFunc(relation, func(r rune) bool { return strings.ContainsRune(" (:", r) }); len(words) > 0 {
+			names = append(names, words[0])
+		}
+	}
+	return names
 }
 
 // dpkgDatabase is dpkg's status file, by name:architecture and, for the host's own, by name alone.
@@ -55,7 +73,17 @@ func readDpkg() (dpkgDatabase, error) {
 	if err == nil && text == "" {
 		err = kit.Failf("%s is missing or empty: this host does not use dpkg", dpkgStatusPath)
 	}
-	return parseDpkg(text), err
+	return parseDpkg(text + dpkgJournal(filepath.Dir(dpkgStatusPath))), err
+}
+
+// dpkgJournal returns the entries that a dpkg which was cut short has not yet merged into its status file.
+func dpkgJournal(folder string) (text string) {
+	paths, _ := filepath.Glob(folder + "/updates/[0-9]*")
+	for _, path := range paths {
+		entry, _ := kit.ReadConfig(path)
+		text += "\n\n" + entry
+	}
+	return text
 }
 
 func parseDpkg(text string) dpkgDatabase {

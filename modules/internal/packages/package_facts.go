@@ -102,7 +102,7 @@ func listDebs(db dpkgDatabase, listsFolder string) []installedPackage {
 	for key, s := range db {
 		name := s.field("Package")
 		// Each package is there under several keys; only a foreign one keeps its architecture.
-		if s.installed() && (key == name || db[name] != s) {
+		if s.onDisk() && (key == name || db[name] != s) {
 			listed = append(listed, installedPackage{
 				"name": key, "version": s.field("Version"), "arch": s.field("Architecture"),
 				"category": s.field("Section"), "origin": origins[name],

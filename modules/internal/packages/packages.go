@@ -10,6 +10,8 @@ import (
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
+const autoremoveLeftOut = "With update_cache and no package, the task only refreshes the cache, as in Ansible. Give autoremove or autoclean a task of its own."
+
 // Modules lists this family's modules.
 func Modules() []*kit.Module {
 	return []*kit.Module{

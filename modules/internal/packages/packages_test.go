@@ -47,39 +47,6 @@ func TestDpkgDatabase(t *testing.T) {
 	assert.ElementsMatch(t, []any{"dpkg", "lib:i386"}, names)
 }
 
-func TestRPMSpecs(t *testing.T) {
-	const other = 2
-	for spec, want := range map[string]int{
-		"toy": 0, "toy.noarch": 0, "to*": 0, "toy-1.5": 0, "toy-1.*": 0, "toy-2:1.5-3.el9.noarch": 0, "toy >= 1.5": 0, "toy<2": 0,
-		"toy-1.0": 1, "toy < 1.5": 1, "toy-2.0": -1, "toy > 1.5": -1, "toy-libs": other, "toy-3to2": other, "toys >= 1": other,
-	} {
-		got, about := rpmPackage{"toy", "2:1.5-3.el9", "noarch"}.compareTo(spec)
-		if !about {
-			got = other
-		}
-		assert.Equal(t, want, got, spec)
-	}
-}
-
-func TestParseTransaction(t *testing.T) {
-	arriving, leaving := parseTransaction(` Package Arch Version Repository Size
-Upgrading:
- toy  noarch 0:2.0-1 toys 6.0 KiB
-   replacing toy noarch 0:1.0-1 toys 6.0 KiB
-Installing for dependencies:
- a-long-name
-      x86_64 3:1.0-1 toys 6 k
-Installing Groups:
- Tools for all of us
-Removing unused dependencies:
- base noarch 1.0-1 @toys 0
-
-Transaction Summary:
-`)
-	assert.Equal(t, []rpmPackage{{"toy", "2.0-1", "noarch"}, {"a-long-name", "3:1.0-1", "x86_64"}}, arriving)
-	assert.Equal(t, []rpmPackage{{"base", "1.0-1", "noarch"}}, leaving)
-}
-
 func TestFingerprints(t *testing.T) {
 	armored := moduletest.ReadFile(t, "testdata/key.asc")
 	want := []fingerprint{"20C3EE8134D03FEC1E2D149BD44F3003E8A27183", "6F1974B56EF84DCB3CB4044B130F2BA0E454882E"}

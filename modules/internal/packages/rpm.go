@@ -8,75 +8,72 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 // rpmPackage identifies a package. Its version is [epoch:]version-release.
 type rpmPackage struct{ name, version, arch string }
 
+func newRPMPackage(name, version, arch string) rpmPackage {
+	return rpmPackage{name, strings.TrimPrefix(version, "0:"), arch}
+}
+
 func (p rpmPackage) String() string { return p.name + "-" + p.version + "." + p.arch }
 
 // queryRPM lists the packages that rpm's query options select.
 func queryRPM(ctx context.Context, t *kit.Task, options ...string) ([]rpmPackage, error) {
 	text, err := t.MustTool(ctx, append([]string{"rpm", "-q", "--qf", `%{NAME} %|EPOCH?{%{EPOCH}:}:{}|%{VERSION}-%{RELEASE} %{ARCH}\n`}, options...)...)
-	var packages []rpmPackage
+	return parseRPMs(text), err
+}
+
+// parseRPMs reads lines of a name, a version and an architecture.
+func parseRPMs(text string) (packages []rpmPackage) {
 	for line := range strings.Lines(text) {
 		if f := strings.Fields(line); len(f) == 3 && f[0] != "gpg-pubkey" {
-			packages = append(packages, rpmPackage{f[0], f[1], f[2]})
+			packages = append(packages, newRPMPackage(f[0], f[1], f[2]))
 		}
 	}
-	return packages, err
+	return packages
 }
 
-// compareTo reports whether a spec such as "tree", "tree-1.8*", "tree.noarch" or "tree >= 1.8" is about this
-// package and, if so, whether the package's version is below (-1), among (0) or above (1) those it asks for.
-func (p rpmPackage) compareTo(spec string) (order int, about bool) {
-	if at := strings.IndexAny(spec, "<=>"); at > 0 {
-		version := strings.TrimLeft(spec[at:], "<=> ")
-		relation := strings.TrimSpace(strings.TrimSuffix(spec[at:], version))
-		order = compareRPMVersions(p.version, version)
-		if strings.Contains(relation, string("<=>"[order+1])) {
-			order = 0
-		} else if order == 0 {
-			order = strings.Count(relation, "<") - strings.Count(relation, ">")
-		}
-		return order, strings.TrimSpace(spec[:at]) == p.name
-	}
-	spec = strings.TrimSuffix(spec, "."+p.arch)
-	_, plain, hasEpoch := strings.Cut(p.version, ":")
-	if !hasEpoch {
-		plain = p.version
-	}
-	upstream, _, _ := strings.Cut(plain, "-")
-	for _, form := range []string{p.name, p.name + "-" + upstream, p.name + "-" + plain, p.name + "-" + p.version} {
-		if form == spec || pyre.HasGlob(spec) && pyre.Fnmatch(form, spec) {
-			return 0, true
+func filterRPMs(packages []rpmPackage, keep func(rpmPackage) bool) (kept []rpmPackage) {
+	for _, p := range packages {
+		if keep(p) {
+			kept = append(kept, p)
 		}
 	}
-	// A version has a dot or stands alone; "python3-3to2" is another package's name.
-	version, found := strings.CutPrefix(spec, p.name+"-")
-	if first, _, _ := strings.Cut(strings.NewReplacer(":", ".", "-", ".").Replace(version), "."); found && first != "" && strings.Trim(first, "0123456789*") == "" && first != "*" {
-		return compareRPMVersions(p.version, version), true
-	}
-	return 0, false
+	return kept
 }
 
-// compareRPMVersions orders two [epoch:]version[-release] texts. A part that either lacks is not compared.
+func withRPMName(packages []rpmPackage, name string) []rpmPackage {
+	return filterRPMs(packages, func(p rpmPackage) bool { return p.name == name })
+}
+
+// replaces reports whether two packages are versions of the same thing.
+func (p rpmPackage) replaces(other rpmPackage) bool {
+	return p.name == other.name && (p.arch == other.arch || p.arch == "noarch" || other.arch == "noarch")
+}
+
+// splitRPMVersion takes [epoch:]version[-release] apart. No epoch is the epoch 0.
+func splitRPMVersion(text string) (epoch, version, release string) {
+	epoch, rest, found := strings.Cut(text, ":")
+	if !found {
+		epoch, rest = "0", text
+	}
+	version, release, _ = strings.Cut(rest, "-")
+	return epoch, version, release
+}
+
+func compareRPMs(a, b rpmPackage) int { return compareRPMVersions(a.version, b.version) }
+
+// compareRPMVersions orders two versions. Releases count only if both have one.
 func compareRPMVersions(a, b string) int {
-	parts := func(text string) (all [3]string) {
-		if epoch, rest, found := strings.Cut(text, ":"); found {
-			all[0], text = epoch, rest
-		}
-		all[1], all[2], _ = strings.Cut(text, "-")
-		return all
+	aEpoch, aVersion, aRelease := splitRPMVersion(a)
+	bEpoch, bVersion, bRelease := splitRPMVersion(b)
+	if aRelease == "" || bRelease == "" {
+		aRelease, bRelease = "", ""
 	}
-	for i, x := range parts(a) {
-		if y := parts(b)[i]; x != "" && y != "" && compareSegments(x, y) != 0 {
-			return compareSegments(x, y)
-		}
-	}
-	return 0
+	return cmp.Or(compareSegments(aEpoch, bEpoch), compareSegments(aVersion, bVersion), compareSegments(aRelease, bRelease))
 }
 
 var versionSegment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`~|\^|[0-9]+|[A-Za-z]+`) })

@@ -78,17 +78,45 @@ func TestAptSpecs(t *testing.T) {
 func TestAptChoosesAVersion(t *testing.T) {
 	bin := t.TempDir()
 	program(t, bin+"/apt-cache", `case $* in
-"policy toy") printf 'toy:\n  Installed: (none)\n  Candidate: 1.5\n' ;;
-"-t backports policy toy") printf 'toy:\n  Installed: (none)\n  Candidate: 2.0\n' ;;
+*"-t backports policy -- toy") printf 'toy:\n  Installed: (none)\n  Candidate: 2.0\n' ;;
+*"policy -- toy"*) printf 'toy:\n  Installed: (none)\n  Candidate: 1.5\n' ;;
 "madison toy") printf ' toy | %s | repo\n' 2.0 1.5 1.10 ;;
 esac`)
 	task := kit.NewTask(&wire.Call{Env: []string{"PATH=" + bin}})
+	db := parseDpkg("Package: dpkg\nArchitecture: amd64\n")
 	for _, c := range []struct{ spec, release, want string }{
-		{"toy=1.0", "", "toy=1.0"}, {"toy=1.*", "", "toy=1.10"}, {"toy=3*", "", ""},
+		{"toy=1.0", "", "toy=1.0"}, {"toy=1.*", "", "toy=1.10"}, {"toy=3*", "", ""}, {"toy:amd64", "", "toy:amd64"}, {"toy-", "", ""},
 		{"toy>=1.0", "", "toy=1.5"}, {"toy>=2", "", ""}, {"toy>=2", "backports", "toy=2.0"}, {"other>=1", "", ""},
 	} {
-		operand, err := aptRun{task, &aptArgs{DefaultRelease: c.release}}.choose(t.Context(), parseAptSpec(c.spec))
-		assert.Equal(t, c.want, operand, "%v", c)
+		wanted, err := aptRun{task, &aptArgs{DefaultRelease: c.release}}.outstanding(t.Context(), db, []aptSpec{parseAptSpec(c.spec)})
+		assert.Equal(t, c.want, strings.Join(operandsOf(wanted), " "), "%v", c)
 		assert.Equal(t, c.want == "", err != nil, "%v", c)
+	}
+}
+
+func TestOnlyAFinishedPackageIsInstalled(t *testing.T) {
+	entry := func(state string) string {
+		return "Package: toy\nStatus: install ok " + state + "\nArchitecture: all\nVersion: 1\n"
+	}
+	for _, state := range []string{"half-installed", "unpacked", "half-configured", "triggers-awaited", "triggers-pending"} {
+		folder := t.TempDir()
+		moduletest.WriteFile(t, folder+"/updates/0000", entry("installed"))
+		moduletest.WriteFile(t, folder+"/updates/0001", entry(state))
+		toy := parseDpkg(entry("installed") + dpkgJournal(folder))["toy"]
+		assert.False(t, toy.installed(), state)
+		assert.True(t, toy.onDisk(), state)
+	}
+}
+
+func TestPolicyOfAKilledTaskIsNotKept(t *testing.T) {
+	for _, own := range []string{"the host's own", ""} {
+		policy := t.TempDir() + "/policy-rc.d"
+		if own != "" {
+			moduletest.WriteFile(t, policy, own)
+		}
+		assert.Panics(t, func() { _ = withPolicyAt(policy, 101, func() error { panic("killed") }) })
+		require.NoError(t, withPolicyAt(policy, 101, func() error { return nil }))
+		left, _ := os.ReadFile(policy)
+		assert.Equal(t, own, string(left))
 	}
 }

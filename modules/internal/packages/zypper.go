@@ -45,6 +45,7 @@ func zypperModule() *kit.Module {
 const (
 	zypperRebootNeeded  = 102
 	zypperRestartNeeded = 103
+	zypperNotFound      = 104
 	zypperRepoSkipped   = 106
 	zypperScriptFailed  = 107
 )
@@ -66,7 +67,7 @@ func zypper(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, err
 		}
 	}
 	result := kit.Result{"name": args.Name, "state": args.State, "update_cache": args.UpdateCache, "rc": 0}
-	step, err := args.plan(ctx, t)
+	step, err := args.plan(ctx, t, tool)
 	if err != nil || step == nil {
 		return result, err
 	}
@@ -101,15 +102,14 @@ func (args *zypperArgs) failure(outcome sys.Outcome) error {
 	if args.SimpleErrors {
 		outcome.Stdout = kit.JoinLines(messages)
 	}
-	const notFound = 104
-	if outcome.Status == notFound && len(messages) > 0 {
+	if outcome.Status == zypperNotFound && len(messages) > 0 {
 		return kit.ToolFailf(outcome, "%s", messages[len(messages)-1])
 	}
 	return kit.ToolFailf(outcome, "Zypper run command failed with return code %d.", outcome.Status)
 }
 
 // plan returns zypper's subcommand with its arguments, or nil if there is nothing to do.
-func (args *zypperArgs) plan(ctx context.Context, t *kit.Task) (kit.Argv, error) {
+func (args *zypperArgs) plan(ctx context.Context, t *kit.Task, tool kit.Argv) (kit.Argv, error) {
 	extra, err := splitOption("extra_args", args.ExtraArgs)
 	if err != nil {
 		return nil, err
@@ -130,27 +130,9 @@ func (args *zypperArgs) plan(ctx context.Context, t *kit.Task) (kit.Argv, error)
 	case absent && (everything || args.Type == "patch"):
 		return nil, kit.Failf("Can not remove %s.", kit.Pick(everything, "'*'", "patches"))
 	}
-	var installed []rpmPackage
-	// rpm can answer only for plain packages on the running system.
-	knowable := args.Type == "package" && args.ExtraPrecommand == ""
-	if knowable {
-		if installed, err = queryRPM(ctx, t, "-a"); err != nil {
-			return nil, err
-		}
-	}
-	var operands []string
-	for _, operand := range args.Name {
-		spec := strings.TrimLeft(operand, "+-~")
-		removing := absent || strings.HasPrefix(operand, "-") || strings.HasPrefix(operand, "~")
-		satisfied := slices.ContainsFunc(installed, func(p rpmPackage) bool {
-			order, about := p.compareTo(spec)
-			return about && order == 0
-		})
-		done := removing && !satisfied || !removing && satisfied && args.State != "latest" && !pyre.HasGlob(spec)
-		if !absent {
-			operand = kit.Pick(removing, "-", "+") + spec
-		}
-		operands = kit.Argv(operands).If(spec != "" && !(knowable && done), operand)
+	operands, err := args.operands(ctx, t, tool, absent)
+	if err != nil {
+		return nil, err
 	}
 	switch {
 	case len(operands) == 0:
@@ -160,4 +142,52 @@ func (args *zypperArgs) plan(ctx context.Context, t *kit.Task) (kit.Argv, error)
 	}
 	versioned := strings.ContainsAny(strings.Join(operands, ""), "<=>")
 	return kit.Argv{"install", "--type", args.Type}.With(installing...).If(args.OldPackage || versioned, "--oldpackage").With("--").With(operands...), nil
+}
+
+// operands returns the names that zypper has to see. A package is removed only if one of exactly that name is
+// installed, since zypper would otherwise remove whatever provides the name.
+func (args *zypperArgs) operands(ctx context.Context, t *kit.Task, tool kit.Argv, absent bool) (operands []string, err error) {
+	installed, err := args.installed(ctx, t, tool)
+	if err != nil {
+		return nil, err
+	}
+	for _, given := range args.Name {
+		spec := strings.TrimLeft(given, "+-~")
+		wanted, isRange := parseRPMRange(spec)
+		namesakes := withRPMName(installed, cmp.Or(wanted.name, spec))
+		isFile := isURL(given) || strings.HasSuffix(given, ".rpm")
+		removing := absent || strings.HasPrefix(given, "-") || strings.HasPrefix(given, "~")
+		switch {
+		case spec == "":
+		case absent && isFile:
+			return nil, kit.Failf("Can not remove via URL.")
+		case absent && strings.HasPrefix(given, "+"):
+			return nil, kit.Failf("Can not combine '+' prefix with state=remove/absent.")
+		case isFile:
+			operands = append(operands, given)
+		case removing && pyre.HasGlob(spec):
+			t.Warnf("Nothing is removed for %s: as in Ansible, only whole names count.", spec)
+		case removing && len(namesakes) > 0:
+			operands = append(operands, kit.Pick(absent, "", "-")+spec)
+		case removing:
+		case args.State == "latest", len(namesakes) == 0, isRange && (wanted.relation != "=" || !slices.ContainsFunc(namesakes, wanted.holds)):
+			operands = append(operands, "+"+spec)
+		}
+	}
+	return operands, nil
+}
+
+// installed lists what is installed of the task's type. rpm is quicker, but knows only the running system's packages.
+func (args *zypperArgs) installed(ctx context.Context, t *kit.Task, tool kit.Argv) (installed []rpmPackage, err error) {
+	if args.Type == "package" && args.ExtraPrecommand == "" {
+		return queryRPM(ctx, t, "--nosignature", "--nodigest", "-a")
+	}
+	outcome, err := t.Tool(ctx, tool.With("--disable-repositories", "search", "--type", args.Type, "--installed-only")...)
+	if err == nil && outcome.Status != 0 && outcome.Status != zypperNotFound {
+		err = args.failure(outcome)
+	}
+	for _, m := range zypperSolvable().FindAllStringSubmatch(outcome.Stdout, -1) {
+		installed = append(installed, rpmPackage{name: m[2]})
+	}
+	return installed, err
 }

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -30,6 +31,7 @@ func seboolean(ctx context.Context, t *kit.Task, args *sebooleanArgs, root strin
 	if !running && !args.IgnoreState {
 		return nil, kit.Failf("SELinux is disabled on this host.")
 	}
+	args.Name = currentBooleanName(root, args.Name)
 	live, err := os.ReadFile(root + selinuxFS + "/booleans/" + args.Name)
 	if running && err != nil {
 		return nil, kit.Failf("SELinux boolean %s does not exist.", args.Name)
@@ -44,6 +46,18 @@ func seboolean(ctx context.Context, t *kit.Task, args *sebooleanArgs, root strin
 		}
 	}
 	return kit.Result{"changed": changed, "name": args.Name, "state": args.State, "persistent": args.Persistent}, nil
+}
+
+// currentBooleanName follows the policy's list of booleans that were renamed, such as allow_ypbind to nis_enabled.
+func currentBooleanName(root, name string) string {
+	config, _ := kit.ReadConfig(root + "/etc/selinux/config")
+	renamed, _ := kit.ReadConfig(root + "/etc/selinux/" + cmp.Or(setting(config, "SELINUXTYPE"), "targeted") + "/booleans.subs_dist")
+	for line := range strings.Lines(renamed) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == name {
+			return words[1]
+		}
+	}
+	return name
 }
 
 // storedBoolean returns a boolean's value after the next boot: 1, 0, or "" if that cannot be told.

@@ -103,11 +103,13 @@ func TestSEBoolean(t *testing.T) {
 	const store = "/var/lib/selinux/targeted/active/booleans.local"
 	module, _ := rooted(t, sebooleanModule(), seboolean, map[string]string{
 		selinuxFS + "/enforce": "1", selinuxFS + "/booleans/b": "0 0", "/etc/selinux/config": "SELINUXTYPE=targeted\n", store: "b=0\n",
+		"/etc/selinux/targeted/booleans.subs_dist": "old_a a\nold_b b\n",
 		"/bin/setsebool": "#!/bin/sh\nif [ $1 = -P ]; then shift; echo $1=$2 >ROOT" + store + "; fi; echo $2 $2 >ROOT" + selinuxFS + "/booleans/$1\n",
 	})
 	moduletest.Converges(t, module, args{"name": "b", "state": true})
 	moduletest.Converges(t, module, args{"name": "b", "state": true, "persistent": true})
 	moduletest.Fails(t, module, args{"name": "c", "state": true}, "does not exist")
+	assert.Equal(t, "b", moduletest.Converges(t, module, args{"name": "old_b", "state": false}).Text("name"))
 }
 
 func TestRedHatAlternatives(t *testing.T) {

@@ -1,0 +1,42 @@
+- import_tasks: prepare-more.yml
+- include_tasks: shape.yml
+  loop_control: {loop_var: c, label: "{{ c.n }}"}
+  loop:
+    - {n: absent by glob with a provider, has: containerd.io-1.6, args: {name: "runc*", state: absent}}
+    - {n: absent by what is only provided, has: javaa-1.0, args: {name: jre, state: absent}, check: true}
+    - {n: absent of an obsoleted name, has: newname-2.0, args: {name: oldname, state: absent}}
+    - {n: absent of a name that reads as a version, has: lib-2, args: {name: lib-2, state: absent}}
+    - {n: absent of several, has: toy-1.0 pin-1.0 ga-1.0 gb-1.0, args: {name: [toy-2.0, "pin < 2", "g?"], state: absent}}
+    - {n: absent of a file, has: toy-1.0, args: {name: /srv/rpms/noarch/toy-1.0-1.noarch.rpm, state: absent}}
+    - {n: present of a name that reads as a version, has: lib-2, args: {name: lib-2}}
+    - {n: present of a name that another provides, has: containerd.io-1.6, args: {name: runc}}
+    - {n: present by what is provided, has: javaa-1.0, args: {name: jre}}
+    - {n: present of a lower epoch, has: eq-1.0, args: {name: eq-3.0}}
+    - {n: present of a file with a higher epoch, has: ep-2.0, args: {name: /srv/loose/noarch/ep-1.0-1.noarch.rpm}}
+    - {n: present of a glob, has: pin-1.0, args: {name: "pin-1.*"}}
+    - {n: present of an older glob, has: pin-2.0, args: {name: "pin-1.*"}}
+    - {n: present of a range, has: pin-2.0, args: {name: "pin < 2"}, check: true}
+    - {n: present of a range across epochs, has: eq-1.0, args: {name: "eq >= 2"}}
+    - {n: present of another kernel, has: kern-1.0, args: {name: kern-2.0}, check: true}
+    - {n: present with one missing, args: {name: [toy, nothing]}}
+    - {n: present with one skipped, args: {name: [toy, nothing], skip_broken: true}}
+    - {n: present with spaces, args: {name: toy pin}}
+    - {n: present with autoremove, args: {name: toy, state: present, autoremove: true}}
+    - {n: present with weak dependencies, args: {name: weak}}
+    - {n: present from a repository that is off, args: {name: toy, disablerepo: "*", enablerepo: "of*,nothing"}}
+    - {n: present of an unsigned package, args: {name: toy, disablerepo: "*", enablerepo: "off", disable_gpg_check: false}}
+    - {n: latest of an obsoleted name, has: oldname-1.0, args: {name: oldname, state: latest}, check: true}
+    - {n: latest of a glob, has: gb-1.0, args: {name: "g?", state: latest}, check: true}
+    - {n: latest with one missing, has: toy-1.0, args: {name: [toy, nothing], state: latest}}
+    - {n: latest with one excluded, has: toy-1.0 pin-1.0, args: {name: [toy, pin], state: latest, exclude: toy}}
+    - {n: latest with no repository, has: toy-1.0, args: {name: toy, state: latest, disablerepo: "*"}}
+    - {n: latest for security, has: toy-1.0 pin-1.0, args: {name: "*", state: latest, security: true}}
+    - {n: latest of a fresh group, args: {name: "@devtools", state: latest}, check: true}
+    - {n: latest of a group that lost a package, pre: dnf -y install @devtools; rpm -e ga, args: {name: "@devtools", state: latest}}
+    - {n: update_only of a group, args: {name: "@devtools", state: latest, update_only: true}}
+    - {n: update_only of a glob, has: gb-1.0, args: {name: "g?", state: latest, update_only: true}}
+    - {n: update_only of a version, has: pin-1.0, args: {name: pin-1.5, state: latest, update_only: true}}
+    - {n: security of what is not installed, args: {name: toy, state: latest, security: true}}
+    - {n: another stream, pre: "dnf -y install @nodejs:18", args: {name: "@nodejs:20"}}
+    - {n: absent of another stream, pre: "dnf -y install @nodejs:18", args: {name: "@nodejs:20", state: absent}}
+    - {n: latest of a fresh stream, args: {name: "@nodejs:18/common", state: latest}}
