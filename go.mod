@@ -2,6 +2,9 @@ module github.com/gplay-project/gplay
 
 go 1.26.8
 
+// OpenSSL accepts certificates with a negative serial number, and appliances still have them.
+godebug x509negativeserial=1
+
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/creack/pty v1.1.24

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -128,6 +129,24 @@ func TestHostsShareANewPassword(t *testing.T) {
 	second, err := set.Run(base, "password", []any{"new/my pw encrypt=md5_crypt"}, nil)
 	require.NoError(t, err)
 	assert.Equal(t, first, second, "the salt is saved")
+}
+
+func TestURLKeepsCredentialsFromOthers(t *testing.T) {
+	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, r.Header.Get("Authorization"), r.Header.Get("X-Api-Key"), r.Header.Get("Referer"), r.Header.Get("Accept"))
+	}))
+	defer echo.Close()
+	secure := httptest.NewTLSServer(http.RedirectHandler(echo.URL, http.StatusFound))
+	defer secure.Close()
+	plain := httptest.NewServer(http.RedirectHandler(strings.Replace(echo.URL, "127.0.0.1", "localhost", 1), http.StatusFound))
+	defer plain.Close()
+	set, env := setUp(Config{Level: compat.Default()}, t.TempDir())
+	for _, site := range []string{secure.URL, plain.URL} {
+		headers := value.DictOf("X-API-Key", "secret", "Accept", "text")
+		got, err := set.Run(env, "url", []any{site}, value.DictOf("username", "al", "force_basic_auth", true, "validate_certs", false, "use_proxy", false, "headers", headers))
+		require.NoError(t, err)
+		assert.Equal(t, []any{"text"}, got)
+	}
 }
 
 func TestURL(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/web"
 )
 
 const urlOptions = "ca_path ciphers follow_redirects force force_basic_auth headers http_agent password split_lines " +
@@ -92,12 +94,19 @@ func newFetcher(options *value.Dict) (*fetcher, error) {
 		if !follow || len(via) > mostRedirects || next.URL.Scheme == "file" {
 			return http.ErrUseLastResponse
 		}
+		if !web.SameParty(via[0].URL, next.URL) {
+			web.DropCredentials(next.Header)
+		}
+		if f.header.Get("Referer") == "" {
+			next.Header.Del("Referer") // Go adds one, which would pass on a token in the query
+		}
 		for _, name := range value.Strings(options.Get("unredirected_headers")) {
 			next.Header.Del(name)
 		}
 		return nil
 	}
-	f.client.Transport, err = newTransport(options)
+	transport, err := newTransport(options)
+	f.client.Transport = web.Transport{Transport: transport}
 	return f, err
 }
 
@@ -150,6 +159,9 @@ func (c patientConn) Read(p []byte) (int, error) {
 
 // get sends the login at once, or else only when the server asks for it.
 func (f *fetcher) get(address string, login bool) (string, error) {
+	if _, err := url.Parse(address); err != nil {
+		return "", fmt.Errorf("invalid url: %s", web.ParseProblem(address, err))
+	}
 	request, err := http.NewRequest(http.MethodGet, address, nil)
 	if err != nil {
 		return "", err
@@ -158,7 +170,9 @@ func (f *fetcher) get(address string, login bool) (string, error) {
 		request.SetBasicAuth(f.username, f.password)
 	}
 	response, err := f.client.Do(request)
-	if err != nil {
+	if err != nil && web.LacksCommonTLS(err) {
+		return "", fmt.Errorf("%w; %s. Fetch it with the pipe lookup and curl", err, web.NoCommonTLS)
+	} else if err != nil {
 		return "", err
 	}
 	defer response.Body.Close()

@@ -20,8 +20,9 @@ type asyncStatusArgs struct {
 
 func asyncStatusModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:    "ansible.builtin.async_status",
-		Summary: "Reports on a background job, with its result once it has finished.",
+		Name:     "ansible.builtin.async_status",
+		Summary:  "Reports on a background job, with its result once it has finished.",
+		Verbatim: true,
 	}, asyncStatus)
 }
 

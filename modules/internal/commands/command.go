@@ -39,9 +39,10 @@ type commandArgs struct {
 
 func commandInfo(name, summary string) kit.Info {
 	return kit.Info{
-		Name:    name,
-		Summary: summary,
-		Returns: []string{"cmd", "rc", "stdout", "stderr", "stdout_lines", "stderr_lines", "start", "end", "delta"},
+		Name:     name,
+		Summary:  summary,
+		Verbatim: true,
+		Returns:  []string{"cmd", "rc", "stdout", "stderr", "stdout_lines", "stderr_lines", "start", "end", "delta"},
 	}
 }
 

@@ -25,9 +25,10 @@ type scriptArgs struct {
 // The script action passes the script as the call's one file, and its arguments alone as _raw_params.
 func scriptModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:    "ansible.builtin.script",
-		Summary: "Runs a script from the controller on the host.",
-		Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
+		Name:     "ansible.builtin.script",
+		Summary:  "Runs a script from the controller on the host.",
+		Verbatim: true,
+		Returns:  []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
 	}, runScript)
 }
 

@@ -23,6 +23,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/web"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -30,10 +31,10 @@ const mostRedirects = 10
 
 // Options are the options that get_url and uri share. Embed it in an argument struct.
 type Options struct {
-	Headers             *value.Dict `arg:"headers" doc:"More request headers."`
+	Headers             *value.Dict `arg:"headers" doc:"More request headers. Those that carry a login, such as Authorization, Cookie and X-API-Key, do not follow a redirect to another host, or from https to http."`
 	UnredirectedHeaders []string    `arg:"unredirected_headers" doc:"Headers that are not sent on after a redirect."`
 	HTTPAgent           string      `arg:"http_agent,default=ansible-httpget" doc:"The User-Agent header."`
-	Username            string      `arg:"url_username,aliases=username|user" doc:"The user for basic or digest authentication. It is not sent to another host after a redirect."`
+	Username            string      `arg:"url_username,aliases=username|user" doc:"The user for basic or digest authentication. A redirect does not take it to another host, or from https to http."`
 	Password            string      `arg:"url_password,aliases=password,nolog" doc:"That user's password."`
 	ForceBasicAuth      bool        `arg:"force_basic_auth" doc:"Send the password at once, and do not wait for a challenge."`
 	UseNetrc            bool        `arg:"use_netrc,default=true" doc:"Take credentials from ~/.netrc if the task has none."`
@@ -118,7 +119,7 @@ func (r Request) Do(ctx context.Context, t *kit.Task) (*Reply, error) {
 	}
 	address, err := url.Parse(strings.TrimSpace(r.URL))
 	if err != nil {
-		return nil, kit.Failf("invalid url: %v", errors.Unwrap(err))
+		return nil, kit.Failf("invalid url: %s", web.ParseProblem(r.URL, err))
 	}
 	switch address.Scheme {
 	case "file":
@@ -134,11 +135,15 @@ func (r Request) Do(ctx context.Context, t *kit.Task) (*Reply, error) {
 		return nil, err
 	}
 	jar, _ := cookiejar.New(nil)
-	e := exchange{Request: r, t: t, transport: transport, jar: jar, address: address, login: r.loginFor(t, address)}
+	e := exchange{Request: r, t: t, transport: transport, jar: jar, first: address, address: address, login: r.loginFor(t, address)}
 	address.User = nil
 	response, err := e.run(ctx)
 	if err != nil {
 		return nil, describe(err)
+	}
+	if len(e.withheld) > 0 && response.StatusCode >= http.StatusBadRequest {
+		t.Warnf("%s did not follow the redirect to %s://%s. Give that address in the task if it should have them.",
+			strings.Join(e.withheld, ", "), e.address.Scheme, e.address.Host)
 	}
 	return e.reply(response)
 }
@@ -163,10 +168,12 @@ type exchange struct {
 	t          *kit.Task
 	transport  *http.Transport
 	jar        http.CookieJar
+	first      *url.URL // the address that the task gave
 	address    *url.URL
 	login      login
 	redirected bool
 	cookies    []*http.Cookie
+	withheld   []string // the headers that the latest request went without
 }
 
 func (e *exchange) run(ctx context.Context) (*http.Response, error) {
@@ -219,7 +226,9 @@ func (e *exchange) send(ctx context.Context, authorization string) (*http.Respon
 	}
 	request.URL.RawQuery = strings.ReplaceAll(request.URL.RawQuery, " ", "%20")
 	if e.Body != nil && e.Body.Size() > 0 {
-		request.Body, request.ContentLength = io.NopCloser(io.NewSectionReader(e.Body, 0, e.Body.Size())), e.Body.Size()
+		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(e.Body, 0, e.Body.Size())), nil }
+		request.Body, _ = request.GetBody()
+		request.ContentLength = e.Body.Size()
 	}
 	e.setHeaders(request, authorization)
 	if config := e.transport.TLSClientConfig; e.address.Scheme == "https" && e.ValidateCerts && config.RootCAs == nil {
@@ -227,7 +236,7 @@ func (e *exchange) send(ctx context.Context, authorization string) (*http.Respon
 			return nil, err
 		}
 	}
-	response, err := e.transport.RoundTrip(request)
+	response, err := web.Transport{Transport: e.transport}.RoundTrip(request)
 	if err == nil {
 		e.jar.SetCookies(e.address, response.Cookies())
 		e.cookies = append(e.cookies, response.Cookies()...)
@@ -249,6 +258,9 @@ func (e *exchange) setHeaders(request *http.Request, authorization string) {
 	}
 	for name, v := range e.Headers.All() {
 		header.Set(name, value.Str(v))
+	}
+	if e.withheld = nil; !web.SameParty(e.first, e.address) {
+		e.withheld = web.DropCredentials(header)
 	}
 	if authorization != "" {
 		header.Set("Authorization", authorization)
@@ -324,6 +336,9 @@ func describe(err error) error {
 		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: Hostname mismatch, certificate is not valid for '" + mismatch.Host + "'."
 	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.CertificateInvalidError)):
 		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: " + reason
+	case web.LacksCommonTLS(err):
+		reason += "; " + web.NoCommonTLS + ". An RSA key exchange or a CBC-SHA256 suite is offered if ciphers names it. " +
+			"For the rest, run Ansible's own module: name it in the setting python_modules"
 	case errors.As(err, &errno):
 		reason = sys.ErrorText(err)
 	}

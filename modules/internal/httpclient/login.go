@@ -14,24 +14,26 @@ import (
 
 	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/web"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 // login is the credentials for one host. The zero value has none.
 type login struct {
-	host, user, password string
-	eager                bool // sent without a challenge
+	address        *url.URL
+	user, password string
+	eager          bool // sent without a challenge
 }
 
 func (r Request) loginFor(t *kit.Task, address *url.URL) login {
-	l := login{address.Hostname(), r.Username, r.Password, r.ForceBasicAuth}
+	l := login{address, r.Username, r.Password, r.ForceBasicAuth}
 	if l.user == "" && address.User != nil {
 		l.user = address.User.Username()
 		l.password, _ = address.User.Password()
 	}
 	if l.user == "" && r.UseNetrc {
 		text, _ := os.ReadFile(t.Path(cmp.Or(t.Environ.Get("NETRC"), "~/.netrc")))
-		l.user, l.password = netrcLogin(string(text), l.host)
+		l.user, l.password = netrcLogin(string(text), address.Hostname())
 		l.eager = true
 	}
 	return l
@@ -62,7 +64,15 @@ func netrcLogin(text, host string) (user, password string) {
 	return user, password
 }
 
-func (l login) isFor(address *url.URL) bool { return l.user != "" && address.Hostname() == l.host }
+// isFor reports whether an address may have the login. As in Ansible, one that waits for a challenge is for one port alone.
+func (l login) isFor(address *url.URL) bool {
+	return l.user != "" && web.SameParty(l.address, address) && (l.eager || portOf(address) == portOf(l.address))
+}
+
+// portOf returns an address's port, or "" for its scheme's own.
+func portOf(address *url.URL) string {
+	return kit.Pick(address.Port() == kit.Pick(address.Scheme == "https", "443", "80"), "", address.Port())
+}
 
 func (l login) basic() string {
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.user+":"+l.password))

@@ -138,9 +138,12 @@ func cipherSuites(names []string) (ids []uint16, err error) {
 	toOpenSSL := strings.NewReplacer("TLS_RSA_WITH_", "", "TLS_", "", "_WITH", "", "AES_", "AES", "_CBC", "", "POLY1305_SHA256", "POLY1305", "_", "-")
 	known := append(tls.CipherSuites(), tls.InsecureCipherSuites()...)
 	for _, name := range strings.FieldsFunc(strings.Join(names, ":"), func(r rune) bool { return r == ':' }) {
-		at := slices.IndexFunc(known, func(suite *tls.CipherSuite) bool { return suite.Name == name || toOpenSSL.Replace(suite.Name) == name })
+		at := slices.IndexFunc(known, func(suite *tls.CipherSuite) bool {
+			// The suites of TLS 1.3, which have no "WITH", have no other name.
+			return suite.Name == name || strings.Contains(suite.Name, "_WITH_") && toOpenSSL.Replace(suite.Name) == name
+		})
 		if at < 0 {
-			return nil, kit.Failf("ciphers: gplay does not support %q; name single suites, such as ECDHE-RSA-AES128-GCM-SHA256", name)
+			return nil, kit.Failf("ciphers: gplay does not support %q; name single suites, such as ECDHE-RSA-AES128-GCM-SHA256, or run Ansible's own module: name it in the setting python_modules", name)
 		}
 		ids = append(ids, known[at].ID)
 	}

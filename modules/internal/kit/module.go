@@ -31,6 +31,7 @@ type Info struct {
 	ReadOnly    bool   // the module never changes a host
 	Isolated    bool   // needs a fresh process, because Go caches resolver, CA and proxy settings
 	Forwards    bool   // options that the module does not list are for the module that it forwards to
+	Verbatim    bool   // stdout and stderr come from the user's own program, and are data even when it fails
 	Untested    string // says what could be tested only against canned tool output
 
 	// Rules between options. Each names options by their main name.
@@ -109,7 +110,11 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	if !t.Diff && !t.keepDiff {
 		delete(result, "diff")
 	}
-	return maskSecrets(value.From(map[string]any(result)).(*value.Dict), t.secrets)
+	shaped := maskSecrets(value.From(map[string]any(result)).(*value.Dict), t.secrets)
+	if shaped.Flag("failed") {
+		m.maskAddresses(shaped)
+	}
+	return shaped
 }
 
 func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error) {

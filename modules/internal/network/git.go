@@ -3,8 +3,10 @@ package network
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,7 +71,12 @@ func runGit(ctx context.Context, t *kit.Task, args *gitArgs) (kit.Result, error)
 	if err := c.prepare(); err != nil {
 		return nil, err
 	}
-	err := c.converge(ctx)
+	discard, err := c.configureSSH()
+	if err != nil {
+		return nil, kit.OSError(err)
+	}
+	defer discard()
+	err = c.converge(ctx)
 	if err == nil && args.Archive != "" && c.exists() {
 		err = c.pack(ctx)
 	}
@@ -82,8 +89,9 @@ func (c *checkout) prepare() (err error) {
 		return kit.Failf("the destination directory must be specified unless clone=no")
 	case c.ArchivePrefix != "" && c.Archive == "":
 		return kit.Failf("missing parameter(s) required by 'archive_prefix': archive")
-	case strings.HasPrefix(c.Version, "-") || strings.HasPrefix(c.Remote, "-") || strings.HasPrefix(c.Refspec, "-"):
-		return kit.Failf("version, remote and refspec cannot start with a dash")
+	case slices.ContainsFunc([]string{c.Repo, c.Version, c.Remote, c.Refspec}, func(word string) bool { return strings.HasPrefix(word, "-") }):
+		// git would take it for an option, and before 2.0 not every command of its knows "--".
+		return kit.Failf("repo, version, remote and refspec cannot start with a dash")
 	}
 	for _, path := range []*string{&c.Dest, &c.SeparateGitDir, &c.Archive} {
 		if *path != "" {
@@ -106,11 +114,12 @@ func (c *checkout) prepare() (err error) {
 		}
 		c.program = []string{"/bin/sh", "-c", "umask " + mask + ` && exec "$0" "$@"`, program}
 	}
-	c.env = c.t.Environ.With("LC_ALL=C", "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0").With(c.sshEnvironment()...)
+	c.env = c.t.Environ.With("LC_ALL=C", "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0")
 	return nil
 }
 
-func (c *checkout) sshEnvironment() []string {
+// configureSSH hands the SSH options to git.
+func (c *checkout) configureSSH() (discard func(), err error) {
 	options := c.SSHOpts
 	if c.AcceptHostKey {
 		options += " -o StrictHostKeyChecking=no"
@@ -121,10 +130,22 @@ func (c *checkout) sshEnvironment() []string {
 		options += " -i " + shlex.Quote(c.t.Path(c.KeyFile)) + " -o IdentitiesOnly=yes"
 	}
 	if options == "" {
-		return nil
+		return func() {}, nil
 	}
 	ssh := cmp.Or(c.t.Environ.Get("GIT_SSH_COMMAND"), shlex.Quote(cmp.Or(c.t.Environ.Get("GIT_SSH"), "ssh")))
-	return []string{"GIT_SSH_COMMAND=" + ssh + " " + options + " -o BatchMode=yes"}
+	// Before 2.3 git knows only GIT_SSH, which must be a program.
+	script, err := os.CreateTemp(c.t.TempDir(), "gplay-ssh-")
+	if err != nil {
+		return nil, err
+	}
+	discard = sys.Temporary(script.Name())
+	_, err = script.WriteString("#!/bin/sh\n" + `eval "$GIT_SSH_COMMAND" '"$@"'` + "\n")
+	if err = errors.Join(err, script.Chmod(0o700), script.Close()); err != nil {
+		discard()
+		return nil, err
+	}
+	c.env = c.env.With("GIT_SSH="+script.Name(), "GIT_SSH_COMMAND="+ssh+" "+options+" -o BatchMode=yes")
+	return discard, nil
 }
 
 func (c *checkout) exec(ctx context.Context, args ...string) (sys.Outcome, error) {

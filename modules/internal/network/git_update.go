@@ -23,7 +23,7 @@ type revision struct {
 // resolve asks the server once for everything that version could be.
 func (c *checkout) resolve(ctx context.Context) (revision, error) {
 	branch, tag := "refs/heads/"+c.Version, "refs/tags/"+c.Version
-	outcome, err := c.git(ctx, "", "ls-remote", "--", c.Repo, "HEAD", kit.Pick(c.Version == "HEAD", "refs/heads/*", branch), tag, tag+"^{}")
+	outcome, err := c.git(ctx, "", "ls-remote", c.Repo, "HEAD", kit.Pick(c.Version == "HEAD", "refs/heads/*", branch), tag, tag+"^{}")
 	commits := map[string]string{}
 	for line := range strings.Lines(outcome.Stdout) {
 		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -181,7 +181,8 @@ func (c *checkout) verify(ctx context.Context, wanted revision) error {
 	if c.ask(ctx, "cat-file", "-t", name) == "tag" {
 		verb = "verify-tag"
 	}
-	outcome, err := c.git(ctx, `Failed to verify GPG signature of commit/tag "`+c.Version+`"`, verb, "--raw", name)
+	args := kit.Argv{verb}.If(len(c.GPGAllowlist) > 0, "--raw").With(name) // --raw needs git 2.6
+	outcome, err := c.git(ctx, `Failed to verify GPG signature of commit/tag "`+c.Version+`"`, args...)
 	if err != nil || len(c.GPGAllowlist) == 0 {
 		return err
 	}

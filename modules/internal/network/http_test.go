@@ -2,6 +2,7 @@ package network
 
 import (
 	"compress/gzip"
+	"crypto/tls"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -101,6 +102,37 @@ func TestPasswordStaysWithItsHost(t *testing.T) {
 	}
 	assert.Equal(t, "Basic YW5uOnB3", sent(echo))
 	assert.Empty(t, sent(strings.Replace(echo, "127.0.0.1", "localhost", 1)))
+}
+
+func TestRedirectsKeepCredentialsFromOthers(t *testing.T) {
+	echo := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		for _, name := range []string{"Authorization", "Cookie", "Private-Token", "Accept"} {
+			fmt.Fprint(w, r.Header.Get(name))
+		}
+	})
+	secure := httptest.NewTLSServer(http.RedirectHandler(echo, http.StatusFound))
+	defer secure.Close()
+	elsewhere := serve(t, http.RedirectHandler(strings.Replace(echo, "127.0.0.1", "localhost", 1), http.StatusFound).ServeHTTP)
+	sameHost := serve(t, http.RedirectHandler(echo, http.StatusFound).ServeHTTP)
+	sent := func(site string, args mt.Args) string {
+		args["url"], args["return_content"], args["validate_certs"] = site, true, false
+		return mt.OK(t, uriModule(), args, direct).Text("content")
+	}
+	headers := map[string]any{"authorization": "a", "Cookie": "b", "PRIVATE-TOKEN": "c", "Accept": "d"}
+	assert.Equal(t, "abcd", sent(sameHost, mt.Args{"headers": headers}))
+	for _, site := range []string{elsewhere, secure.URL} {
+		assert.Equal(t, "d", sent(site, mt.Args{"headers": headers}))
+		assert.Empty(t, sent(site, mt.Args{"user": "ann", "password": "pw", "force_basic_auth": true}))
+	}
+}
+
+func TestAServerWithOtherCiphers(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	server.TLS = &tls.Config{MaxVersion: tls.VersionTLS12, CipherSuites: []uint16{tls.TLS_RSA_WITH_AES_128_GCM_SHA256}}
+	server.StartTLS()
+	defer server.Close()
+	mt.Fails(t, uriModule(), mt.Args{"url": server.URL, "validate_certs": false}, "python_modules", direct)
+	mt.OK(t, uriModule(), mt.Args{"url": server.URL, "validate_certs": false, "ciphers": "AES128-GCM-SHA256"}, direct)
 }
 
 func TestDigestChallengeResendsTheBody(t *testing.T) {

@@ -34,7 +34,7 @@ type expectArgs struct {
 func expectModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.expect", Summary: "Runs a program on a terminal and answers its prompts.",
-		Returns: kit.WithToolKeys("start", "end", "delta"), NoCheckMode: true,
+		Returns: kit.WithToolKeys("start", "end", "delta"), NoCheckMode: true, Verbatim: true,
 	}, expect)
 }
 

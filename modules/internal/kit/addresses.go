@@ -1,0 +1,24 @@
+package kit
+
+import (
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/web"
+)
+
+// maskAddresses hides the passwords of the addresses in a failed result, which is always printed. The result of a
+// success keeps them, as in Ansible, since a later task may use such an address.
+func (m *Module) maskAddresses(result *value.Dict) {
+	for key, v := range result.All() {
+		if m.Verbatim && (strings.HasPrefix(key, "stdout") || strings.HasPrefix(key, "stderr")) {
+			continue
+		}
+		result.Set(key, value.MapLeaves(v, func(leaf any) any {
+			if text, isText := leaf.(string); isText {
+				return web.MaskPasswords(text)
+			}
+			return leaf
+		}))
+	}
+}
