@@ -70,6 +70,7 @@ func TestFactsCannotSayHowAHostIsReached(t *testing.T) {
 	t.Parallel()
 	names := strings.Fields(`ansible_connection ansible_host ansible_port ansible_user ansible_password ansible_ssh_host
 		ansible_ssh_common_args ansible_ssh_executable ansible_ssh_private_key_file ansible_private_key_file
+		ansible_private_key ansible_sshpass_prompt ansible_system_tmpdirs ansible_paramiko_proxy_command ansible_sudo_chdir
 		ansible_host_key_checking ansible_ssh_host_key_checking ansible_become ansible_become_exe ansible_become_flags
 		ansible_sudo_exe ansible_remote_tmp ansible_shell_executable ansible_python_interpreter ansible_sh_interpreter gplay_halt_when`)
 	facts, checks := map[string]string{"harmless": "planted"}, "    - assert: {that: harmless == 'planted'}\n    - ping:\n"
