@@ -27,6 +27,31 @@ func TestSudoRecordsNoSecret(t *testing.T) {
 	}
 }
 
+func TestHangUpSparesTasksThatSudoWatches(t *testing.T) {
+	const held = `echo ran >> /srv/control/runs; while [ -e /srv/control/hold ]; do sleep 0.02; done; touch /srv/control/finished`
+	const logged = "log_input, log_output, iolog_dir=/srv/control/io"
+	for name, c := range map[string]struct{ defaults, task string }{
+		"logged":               {logged, `{shell: "` + held + `", become: true}`},
+		"logged on a terminal": {logged + ", requiretty", `{shell: "` + held + `", become: true}`},
+		"sudo in a shell task": {"requiretty", `{shell: "sudo sh -c '` + held + `'"}`},
+		"sudo in a raw task":   {"requiretty", `{raw: "sudo sh -c '` + held + `'"}`},
+		"raw with become":      {"requiretty", `{raw: "` + held + `", become: true}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.root(`printf '%s\n' 'guest ALL=(ALL) NOPASSWD: ALL' 'Defaults:guest ` + c.defaults + `' > /etc/sudoers.d/guest`)
+			h.write("site.yml", "- {hosts: all, gather_facts: false, tasks: ["+c.task+"]}")
+			wait := h.startHeld()
+			h.root(killSession)
+			printed, status := wait()
+			assert.Equal(t, statusUnreachable, status, printed)
+			h.root("sleep 3; rm /srv/control/hold") // sudo kills what has not ended two seconds after a hang-up
+			h.await("[ -e /srv/control/finished ]")
+			h.assertState(0)
+		})
+	}
+}
+
 // rsync runs on the host as a delegate, and logs in to the same host under another name.
 func TestSynchronizeChecksTheHostKey(t *testing.T) {
 	h := newHost(t)
