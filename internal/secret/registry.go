@@ -11,6 +11,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/web"
 )
 
 // Mask stands in for a secret.
@@ -110,7 +111,8 @@ func (s *Registry) AddDerived(v any) {
 	})
 }
 
-// Hide replaces every secret in text by Mask, also where it is quoted or encoded in a common way.
+// Hide replaces every secret in text by Mask, also where it is quoted or encoded in a common way. The password of
+// an address is a secret wherever it came from.
 func (s *Registry) Hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -124,7 +126,7 @@ func (s *Registry) Hide(text string) string {
 	for _, secret := range s.longestFirst {
 		text = strings.ReplaceAll(text, secret, Mask)
 	}
-	return text
+	return web.MaskPasswords(text)
 }
 
 // HideProblem returns a copy of a warning or an error that holds no secret.

@@ -20,5 +20,7 @@
       failed_when: false
     - assert: {that: own.stdout == site}
       ignore_errors: false
+    - set_fact: {copy: "{{ site }}"}
     - command: /bin/false {{ site }}
+      when: copy | length > 0
       ignore_errors: false
