@@ -21,12 +21,17 @@ func (h *Host) Close() { h.foreign.Close() }
 
 // Run executes a call, in a child process if it needs one.
 func (h *Host) Run(ctx context.Context, call *wire.Call) *value.Dict {
-	if !call.Timed {
-		return h.run(ctx, call)
+	started, before := time.Now(), 0
+	if module := modules.Find(call.Module); call.NotesDaemons && (call.Foreign != nil || module == nil || !module.ReadOnly) {
+		before = lastPID()
 	}
-	started := time.Now()
 	result := h.run(ctx, call)
-	result.Set(wire.ElapsedKey, int(time.Since(started).Microseconds()))
+	if before != 0 && daemonStartedSince(before) {
+		result.Set(wire.DaemonKey, true)
+	}
+	if call.Timed {
+		result.Set(wire.ElapsedKey, int(time.Since(started).Microseconds()))
+	}
 	return result
 }
 

@@ -54,6 +54,8 @@ type TaskStart struct {
 	Name  string // evaluated, with the role's name before it
 	Hosts []string
 	Check bool
+	// Lockstep says that all of Hosts end the task before any begins the next.
+	Lockstep bool
 }
 
 // Result is the end of a task, or of one item of its loop, on one host.

@@ -78,12 +78,17 @@ func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 	if call.Async > 0 || call.Module == "async_status" {
 		p.setAsyncDir(call)
 	}
+	call.NotesDaemons = !call.Check && p.Settings.Pacing > 0
 	result, err := runner.Run(ctx, target, call)
 	if err != nil {
 		return nil, &fatalError{err}
 	}
 	p.noteCall(call)
 	p.calledModule = true
+	if result.Has(wire.DaemonKey) {
+		result.Delete(wire.DaemonKey)
+		p.startedDaemon = true
+	}
 	for _, warning := range value.Strings(result.Get("warnings")) {
 		if !call.NoLog {
 			p.Warn(warning)

@@ -83,6 +83,7 @@ type job struct {
 	start *event.TaskStart
 	task  *plan.Task
 	host  *inventory.Host
+	pace  *hostPace
 }
 
 // Run runs a task. It calls blocking before anything that may take long.
@@ -96,7 +97,7 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 			x.Double.Ended(outcome)
 		}
 	}()
-	x.pacer.begin(start)
+	j.pace = x.pacer.begin(start, host.Name)
 	if x.Watch.Starts && !j.task.IsFlow("meta") {
 		x.Emit(&event.HostStart{Task: start, Host: host.Name})
 	}

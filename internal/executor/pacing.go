@@ -4,127 +4,191 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/event"
-	"github.com/gplay-project/gplay/internal/routing"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/remote"
 )
 
-// activity is a kind of task that may go on having effects after it ends, or be hurt by those of another.
-type activity int
+// Playbooks count on Ansible's slowness without saying so. These are about the least that it takes,
+// pipelined and on an idle network; docs/performance.md has the method.
+const (
+	ansibleHostStep       = 200 * time.Millisecond // a task, an item or a retry that runs a module
+	ansibleControllerStep = 10 * time.Millisecond  // a task that is skipped or needs no host, for each host
+)
+
+// effect is something that a task may have left going on.
+type effect int
 
 const (
-	noActivity activity = iota
-	runsProgram
-	changesPackages
-	checksService // or stops it
-	startsService
-	restartsService
-	activityCount
+	daemonStarting effect = iota // a daemon counts as started before it listens, or finds that it must exit
+	daemonWorking                // kubectl returns before a pod starts, and restarting the kubelet would cancel that
+	effectCount
 )
 
-// ansibleStep is about the least that Ansible takes to get from one task to the next.
-const ansibleStep = time.Second / 4
+// settlesIn is the longest that each effect is waited for.
+var settlesIn = [effectCount]time.Duration{daemonStarting: time.Second, daemonWorking: 3 * time.Second}
 
-// gaps lists the activities that Ansible is too slow to run in quick succession, on any hosts.
-// Playbooks count on that without saying so. A gap is about as long as Ansible would have made
-// it, up to what the effect needs. A fixed one would slow every batch of a rolling restart.
-var gaps = []struct {
-	after, before []activity
-	longest       time.Duration
-}{
-	// kubectl returns before a pod starts, and restarting the kubelet would cancel that start.
-	{[]activity{runsProgram}, []activity{restartsService}, 3 * time.Second},
-	// A daemon counts as started before it listens, or before it finds that it must exit.
-	{[]activity{startsService, restartsService, changesPackages}, []activity{runsProgram}, time.Second / 2},
-	{[]activity{changesPackages}, []activity{checksService, startsService, restartsService}, time.Second / 2},
-}
-
-func activityOf(module routing.Module, args *value.Dict) activity {
-	switch module.Name {
-	case "command", "shell", "script", "raw", "uri", "get_url", "helm":
-		return runsProgram
-	case "apt", "package": // other package managers start no services
-		return changesPackages
-	case "service", "systemd", "systemd_service", "sysvinit", "service_facts":
-		switch args.Text("state") {
-		case "started", "reloaded":
-			return startsService
-		case "restarted":
-			return restartsService
-		}
-		return checksService
-	}
-	if module.Kind == routing.Foreign {
-		return runsProgram
-	}
-	return noActivity
-}
-
-// pacer knows when each activity last ended. It is safe for concurrent use.
-type pacer struct {
-	current atomic.Pointer[event.TaskStart]
-	tasks   atomic.Int64 // how many have begun
-
-	mu    sync.Mutex
-	ended [activityCount]moment
-}
-
+// moment is a point in the run, by the real clock and by the model of Ansible's.
 type moment struct {
-	time  time.Time
-	tasks int64
+	real    time.Time
+	ansible time.Duration
 }
 
-// begin counts a task once, however many hosts run it together.
-func (p *pacer) begin(task *event.TaskStart) {
-	if p.current.Load() != task && p.current.Swap(task) != task {
-		p.tasks.Add(1)
+// history holds when an effect began, oldest first, for as long as that can make a task wait.
+type history []moment
+
+func (h history) with(m moment, settles time.Duration) history {
+	// Of two effects that Ansible would have waited out, or that it sees at once, the later decides.
+	for len(h) > 1 && m.ansible-h[1].ansible >= settles {
+		h = h[1:]
 	}
+	h = slices.DeleteFunc(h, func(old moment) bool { return old.ansible >= m.ansible })
+	return append(h, m)
 }
 
-// note records the end of an activity, if it can have set something going. A program always can:
-// many modules that run one never report a change.
-func (p *pacer) note(done activity, changed bool) {
-	if done == runsProgram || done != noActivity && changed {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.ended[done] = moment{time.Now(), p.tasks.Load()}
-	}
-}
-
-// remaining returns how long an activity has yet to wait, with every gap stretched by factor.
-func (p *pacer) remaining(next activity, factor float64) (wait time.Duration) {
-	for _, gap := range gaps {
-		if !slices.Contains(gap.before, next) {
-			continue
-		}
-		for _, earlier := range gap.after {
-			p.mu.Lock()
-			last := p.ended[earlier]
-			p.mu.Unlock()
-			if !last.time.IsZero() {
-				length := min(ansibleStep*time.Duration(p.tasks.Load()-last.tasks+1), gap.longest)
-				wait = max(wait, time.Duration(factor*float64(length))-time.Since(last.time))
-			}
+// remaining returns how long a task that Ansible would reach at now has yet to wait.
+func (h history) remaining(now, settles time.Duration, factor float64) (wait time.Duration) {
+	for _, m := range h {
+		if owed := min(now-m.ansible, settles); owed > 0 {
+			wait = max(wait, time.Duration(factor*float64(owed))-time.Since(m.real))
 		}
 	}
 	return wait
 }
 
-// pacedAttempt is attempt, with the gap before it. That does not count towards the task's timeout.
+// pacer keeps the model of Ansible's clock, and the effects that may be going on. It is safe for concurrent use.
+type pacer struct {
+	mu          sync.Mutex
+	step        *event.TaskStart // the latest that hosts began in lockstep
+	stepBegan   time.Duration
+	furthest    time.Duration
+	everywhere  [effectCount]history
+	byHost      map[string]*hostPace
+	startingFor map[remote.Login]history // by machine, which several hosts may share
+}
+
+// hostPace is one host's share of that. Hosts that are not in lockstep have no order, so each goes by its own.
+type hostPace struct {
+	clock   time.Duration
+	effects [effectCount]history
+}
+
+// begin sets a host's clock for a task.
+func (p *pacer) begin(task *event.TaskStart, host string) *hostPace {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.byHost == nil {
+		p.byHost, p.startingFor = map[string]*hostPace{}, map[remote.Login]history{}
+	}
+	own := p.byHost[host]
+	if own == nil {
+		own = &hostPace{}
+		p.byHost[host] = own
+	}
+	if task.Lockstep {
+		if p.step != task {
+			p.step, p.stepBegan = task, p.furthest
+		}
+		own.clock = p.stepBegan + ansibleControllerStep*time.Duration(len(task.Hosts))
+	} else {
+		own.clock += ansibleControllerStep
+	}
+	p.furthest = max(p.furthest, own.clock)
+	return own
+}
+
+// call moves a host's clock to where Ansible's module would act, and returns how long the task has to wait.
+func (p *pacer) call(own *hostPace, lockstep bool, machine remote.Login, a activity, factor float64) (wait time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	own.clock += ansibleHostStep
+	p.furthest = max(p.furthest, own.clock)
+	if a.waits {
+		return 0
+	}
+	waitFor := func(h history, e effect) { wait = max(wait, h.remaining(own.clock, settlesIn[e], factor)) }
+	seen := own.effects
+	if lockstep {
+		seen = p.everywhere
+	}
+	if a.program || !lockstep {
+		waitFor(seen[daemonStarting], daemonStarting)
+	} else {
+		waitFor(p.startingFor[machine], daemonStarting)
+	}
+	if a.restarts {
+		waitFor(seen[daemonWorking], daemonWorking)
+	}
+	return wait
+}
+
+// noteEnd records what a task which has just ended may have left going on.
+func (p *pacer) noteEnd(own *hostPace, machine remote.Login, a activity, startedDaemon bool) {
+	if !startedDaemon && !a.program {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := moment{time.Now(), own.clock}
+	note := func(e effect) {
+		own.effects[e] = own.effects[e].with(now, settlesIn[e])
+		p.everywhere[e] = p.everywhere[e].with(now, settlesIn[e])
+	}
+	if startedDaemon {
+		note(daemonStarting)
+		p.startingFor[machine] = p.startingFor[machine].with(now, settlesIn[daemonStarting])
+	}
+	if a.program { // whatever it reports: many modules that run one never report a change
+		note(daemonWorking)
+	}
+}
+
+// pacedAttempt is attempt, after any wait that is due. That does not count towards the task's timeout.
 func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
-	if p.check {
+	a := activityOf(p.Module, p.Args)
+	if p.check || !a.onHost || p.Settings.Pacing == 0 || p.Double != nil {
 		return p.attempt(ctx, timeout)
 	}
-	activity := activityOf(p.Module, p.Args)
-	if wait := p.pacer.remaining(activity, p.Settings.Pacing); wait > 0 {
+	_, target, _ := p.Connection() // the attempt reports a failure
+	machine := remote.Login{Local: true}
+	if !target.Local {
+		machine = remote.Login{Address: target.Address, Port: target.Port}
+	}
+	if wait := p.pacer.call(p.pace, p.start.Lockstep, machine, a, p.Settings.Pacing); wait > 0 {
 		if err := p.waitToStart(ctx, p.Scope, wait); err != nil {
 			return err
 		}
 	}
+	p.startedDaemon = false
 	err := p.attempt(ctx, timeout)
-	p.pacer.note(activity, p.Data.Flag("changed"))
+	leftAJob := p.async > 0 && !p.Data.Flag("finished")
+	p.pacer.noteEnd(p.pace, machine, a, p.startedDaemon || leftAJob || a.starts && p.Data.Flag("changed"))
 	return err
+}
+
+// retryWaits stretches a task's retries to last as long in all as Ansible's, whose overhead adds to each delay.
+type retryWaits struct {
+	delay, overhead time.Duration
+	owed            time.Duration
+}
+
+func (p *pass) newRetryWaits(delay time.Duration) *retryWaits {
+	overhead := ansibleHostStep
+	if !activityOf(p.Module, p.Args).onHost {
+		overhead = time.Millisecond
+	}
+	return &retryWaits{delay: delay, overhead: time.Duration(p.Settings.Pacing * float64(overhead))}
+}
+
+// next returns the wait before a retry. The overhead comes late, so that an early success does not pay it.
+func (r *retryWaits) next(retry, retries int) time.Duration {
+	const firstPause, doublings = 5 * time.Millisecond, 10
+	r.owed += r.overhead
+	extra := r.owed
+	if retry < retries {
+		extra = min(extra, max(min(firstPause<<min(retry, doublings), r.overhead)-r.delay, 0))
+	}
+	r.owed -= extra
+	return r.delay + extra
 }

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -8,62 +9,91 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
-func TestGaps(t *testing.T) {
-	of := func(kind routing.Kind, name, state string) activity {
-		return activityOf(routing.Module{Kind: kind, Name: name}, value.DictOf("state", state))
-	}
-	var (
-		command, file, apt = of(routing.Native, "command", ""), of(routing.Native, "file", ""), of(routing.Native, "apt", "")
-		start, stop        = of(routing.Native, "sysvinit", "started"), of(routing.Action, "service", "stopped")
-		restart, plugin    = of(routing.Foreign, "systemd_service", "restarted"), of(routing.Foreign, "kube", "latest")
-	)
-	const half = time.Second / 2
-	for name, c := range map[string]struct {
-		first        activity
-		changed      bool
-		tasksBetween int
-		next         activity
-		wait         time.Duration
-	}{
-		"a restart after a command":        {command, true, 0, restart, half},
-		"a restart a little later":         {command, true, 2, restart, time.Second},
-		"a restart much later":             {command, true, 99, restart, 3 * time.Second},
-		"a restart after a quiet plugin":   {plugin, false, 0, restart, half},
-		"a restart after a file":           {file, true, 0, restart, 0},
-		"a start after a command":          {command, true, 0, start, 0},
-		"a command after a start":          {start, true, 0, command, half},
-		"a command long after a restart":   {restart, true, 99, command, half},
-		"a command after a needless start": {start, false, 0, command, 0},
-		"a command after a stop":           {stop, true, 0, command, 0},
-		"a file after a start":             {start, true, 0, file, 0},
-		"a service after an install":       {apt, true, 0, start, half},
-		"a service after a needless one":   {apt, false, 0, start, 0},
-	} {
-		for _, factor := range []float64{0, 1, 4} {
-			synctest.Test(t, func(t *testing.T) {
-				var p pacer
-				p.note(c.first, c.changed)
-				for range c.tasksBetween + 1 {
-					task := &event.TaskStart{}
-					p.begin(task)
-					p.begin(task) // on a second host
-				}
-				time.Sleep(time.Millisecond)
-				assert.Equal(t, max(time.Duration(factor)*c.wait-time.Millisecond, 0), p.remaining(c.next, factor), name)
-			})
+// lastWait paces steps, each "HOST MODULE ARGUMENT" or "HOST skip", all of which report a change.
+// It returns how long the last has to wait.
+func lastWait(t *testing.T, lockstep bool, factor float64, steps []string) (wait time.Duration) {
+	synctest.Test(t, func(*testing.T) {
+		var p pacer
+		for _, step := range steps {
+			words := append(strings.SplitN(step, " ", 3), "")
+			host, module := words[0], words[1]
+			own := p.begin(&event.TaskStart{Lockstep: lockstep, Hosts: []string{host}}, host)
+			if module == "skip" {
+				continue
+			}
+			machine := remote.Login{Address: host}
+			a := activityOf(routing.Module{Kind: routing.Native, Name: module}, value.DictOf("state", words[2], playbook.RawParams, words[2]))
+			wait = p.call(own, lockstep, machine, a, factor)
+			time.Sleep(wait)
+			p.noteEnd(own, machine, a, a.starts)
 		}
+	})
+	return wait
+}
+
+func TestPacing(t *testing.T) {
+	const (
+		step           = ansibleHostStep + ansibleControllerStep
+		start, restart = "a service started", "a service restarted"
+	)
+	skips := func(n int) string { return strings.Repeat("a skip,", n) }
+	for steps, want := range map[string]time.Duration{
+		start + ",a slurp":                              step,
+		start + ",a file,a slurp":                       step,
+		start + "," + skips(10) + "a slurp":             step + 10*ansibleControllerStep,
+		start + "," + skips(1000) + "a slurp":           settlesIn[daemonStarting],
+		start + "," + skips(1000) + "a file,a slurp":    0,
+		start + ",a wait_for":                           0,
+		start + ",b slurp":                              0,
+		start + ",b command cat /etc/hosts":             0,
+		start + ",b command curl a":                     step,
+		"a service stopped,a slurp":                     0,
+		"a command systemctl restart x,a command cat y": step,
+		"a shell kill -HUP 1,a slurp":                   step,
+		"a command systemctl is-active x,a slurp":       0,
+		"a command kubectl apply,a command kubectl get": 0,
+		"a command kubectl apply," + start:              0,
+		"a command true," + restart:                     0,
+		"b command kubectl apply," + restart:            step,
+
+		"b command kubectl apply,a command systemctl restart x":           step,
+		"b command kubectl apply," + skips(1000) + restart:                settlesIn[daemonWorking],
+		"b command kubectl apply,b file,b command kubectl get," + restart: 3 * step,
+	} {
+		assert.Equal(t, want, lastWait(t, true, 1, strings.Split(steps, ",")), "%.100s", steps)
 	}
+	assert.Equal(t, 4*step, lastWait(t, true, 4, []string{start, "a slurp"}))
+	assert.Equal(t, step, lastWait(t, false, 1, []string{start, "a slurp"}))
+	assert.Zero(t, lastWait(t, false, 1, []string{"b command kubectl apply", "a file", restart}), "free hosts have no order")
 }
 
 // With few forks, a task's first hosts end before its last begin.
-func TestNoActivityWaitsForItself(t *testing.T) {
-	for a := range activityCount {
-		var p pacer
-		p.note(a, true)
-		assert.Zero(t, p.remaining(a, 1), a)
+func TestNoTaskWaitsForItself(t *testing.T) {
+	var p pacer
+	task, a := &event.TaskStart{Lockstep: true}, activity{onHost: true, program: true, restarts: true}
+	for _, host := range []string{"a", "b"} {
+		own := p.begin(task, host)
+		assert.Zero(t, p.call(own, true, remote.Login{}, a, 1))
+		p.noteEnd(own, remote.Login{}, a, true)
+	}
+}
+
+func TestRetriesLastAsLongAsAnsibles(t *testing.T) {
+	const retries = 30
+	for _, delay := range []time.Duration{0, time.Second} {
+		waits, total := retryWaits{delay: delay, overhead: ansibleHostStep}, time.Duration(0)
+		for retry := 1; retry <= retries; retry++ {
+			total += waits.next(retry, retries)
+			if retry == 2 {
+				assert.Less(t, total, 2*delay+ansibleHostStep/2, "an early success is not held up")
+			}
+		}
+		assert.Equal(t, retries*(delay+ansibleHostStep), total)
 	}
 }

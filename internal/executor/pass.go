@@ -32,13 +32,14 @@ type pass struct {
 	Pass
 	earlier []*Pass // of the same loop
 
-	check        bool
-	badArgs      bool        // the arguments could not be evaluated
-	calledModule bool        // in the latest attempt
-	delegate     *vars.Scope // the variables of the host that the task runs on
-	environment  []string
-	target       *remote.Target
-	async        time.Duration
+	check         bool
+	badArgs       bool        // the arguments could not be evaluated
+	startedDaemon bool        // in the latest attempt
+	calledModule  bool        // in the latest attempt
+	delegate      *vars.Scope // the variables of the host that the task runs on
+	environment   []string
+	target        *remote.Target
+	async         time.Duration
 }
 
 func (j *job) newPass(scope *vars.Scope) *pass {
@@ -129,6 +130,10 @@ func (p *pass) attempts(ctx context.Context) error {
 	if k.Err != nil {
 		return k.Err
 	}
+	var waits *retryWaits
+	if retries > 0 {
+		waits = p.newRetryWaits(time.Duration(max(delay, 0) * float64(time.Second)))
+	}
 	for attempt := 1; ; attempt++ {
 		if err := p.pacedAttempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
 			return err
@@ -157,7 +162,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		p.Data.Set("retries", retries+1)
 		p.finish()
 		p.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
-		if err := p.waitToStart(ctx, p.Scope, time.Duration(max(delay, 0)*float64(time.Second))); err != nil {
+		if err := p.waitToStart(ctx, p.Scope, waits.next(attempt, retries)); err != nil {
 			return err
 		}
 	}

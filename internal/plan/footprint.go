@@ -8,6 +8,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -25,12 +26,10 @@ var (
 	// An archive that is unpacked in one of these may put a program on the PATH.
 	programFolders = strings.Fields("/ /bin /sbin /usr /usr/bin /usr/sbin /usr/local /usr/local/bin /usr/local/sbin")
 
-	commandStart = regexp.MustCompile("(?:^|[;|&(`\n])[ \t]*(?:(?:if|then|else|elif|do|while|until|!)[ \t]+|\\w+=\\S*[ \t]+)*([^\\s;|&()`]+)")
-	expression   = regexp.MustCompile(`\{\{.*?\}\}`)
-	redirection  = regexp.MustCompile(`[<>]&`)
-	removal      = regexp.MustCompile(`^\s*(rm|rmdir)\s[^;|&$` + "`" + `\n]*$`)
-	homeFolder   = regexp.MustCompile(`^(~|\$HOME|/root|/home/[^/]+)(/|$)`)
-	wordBreak    = regexp.MustCompile("[\\s'\"`;|&<>(){}=,:]+")
+	expression = regexp.MustCompile(`\{\{.*?\}\}`)
+	removal    = regexp.MustCompile(`^\s*(rm|rmdir)\s[^;|&$` + "`" + `\n]*$`)
+	homeFolder = regexp.MustCompile(`^(~|\$HOME|/root|/home/[^/]+)(/|$)`)
+	wordBreak  = regexp.MustCompile("[\\s'\"`;|&<>(){}=,:]+")
 )
 
 // footprint is what a role installs.
@@ -168,10 +167,10 @@ func (s *survey) usesOf(v staticView) (n needs) {
 			if !commandsKnown {
 				line = expression.ReplaceAllString(line, "{{}}")
 			}
-			for _, match := range commandStart.FindAllStringSubmatch(redirection.ReplaceAllString(line, " "), -1) {
-				n.commands = append(n.commands, path.Base(match[1]))
-				n.programs = n.programs || !slices.Contains(basePrograms, path.Base(match[1]))
-				n.anything = n.anything || value.HasTemplateSyntax(path.Base(match[1]))
+			for _, name := range shlex.Programs(line) {
+				n.commands = append(n.commands, name)
+				n.programs = n.programs || !slices.Contains(basePrograms, name)
+				n.anything = n.anything || value.HasTemplateSyntax(name)
 			}
 		}
 	default:

@@ -87,7 +87,7 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	if scope.TaintSince(mark)&vars.Secret != 0 {
 		b.Files.Secrets.Add(title)
 	}
-	s.start = &event.TaskStart{Task: t, Name: title, Check: k.Bool(t.Keyword(plan.CheckMode), b.Check)}
+	s.start = &event.TaskStart{Task: t, Name: title, Lockstep: b.lockstep(), Check: k.Bool(t.Keyword(plan.CheckMode), b.Check)}
 	s.start.Hosts = make([]string, len(s.members))
 	for i, m := range s.members {
 		s.start.Hosts[i] = m.Name

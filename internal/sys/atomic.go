@@ -153,6 +153,7 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 			return err
 		}
 	}
+	distinguishTime(staged, r.target)
 	if r.Guard != nil {
 		return r.Guard(staged, r.put)
 	}

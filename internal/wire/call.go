@@ -21,6 +21,7 @@ type Call struct {
 	Check, Diff, NoLog bool
 	Verbosity          int
 	Timed              bool // the result is to hold ElapsedKey
+	NotesDaemons       bool // and may hold DaemonKey
 
 	// Async makes the call a background job with this time limit. The answer then holds
 	// ansible_job_id, for async_status.
@@ -34,6 +35,9 @@ type Call struct {
 
 // ElapsedKey holds the microseconds that a timed call took on the host.
 const ElapsedKey = "_gplay_elapsed"
+
+// DaemonKey is in the result of a call that has left a new process running on its own.
+const DaemonKey = "_gplay_daemon"
 
 // NoTraceback is the exception of a failed result that has no traceback to show.
 const NoTraceback = "(traceback unavailable)"

@@ -27,7 +27,7 @@ func (e *encoder) call(c *Call) {
 	e.string(c.Dir)
 	e.int(c.Level.Minor)
 	e.int(c.Level.Patch)
-	for _, flag := range []bool{c.Level.Unpinned, c.Check, c.Diff, c.NoLog, c.Timed, c.Output != nil} {
+	for _, flag := range []bool{c.Level.Unpinned, c.Check, c.Diff, c.NoLog, c.Timed, c.NotesDaemons, c.Output != nil} {
 		e.bool(flag)
 	}
 	e.int(c.Verbosity)
@@ -98,7 +98,7 @@ func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
 	}
 	c.Dir = d.string()
 	c.Level = compat.New(d.int(), d.int(), d.bool())
-	c.Check, c.Diff, c.NoLog, c.Timed = d.bool(), d.bool(), d.bool(), d.bool()
+	c.Check, c.Diff, c.NoLog, c.Timed, c.NotesDaemons = d.bool(), d.bool(), d.bool(), d.bool(), d.bool()
 	if d.bool() {
 		c.Output = io.Discard
 	}

@@ -1,0 +1,58 @@
+package executor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/value"
+)
+
+// activity is what pacing knows of a task before it runs.
+type activity struct {
+	onHost   bool // it calls a host, and so can see what goes on there
+	waits    bool // by itself, for what it needs
+	program  bool // it may talk to daemons, on any host
+	starts   bool // a change that it reports means a daemon has been started or signalled
+	restarts bool // it cuts short what a daemon is doing
+}
+
+var (
+	controllerActions = strings.Fields("add_host assert debug fail group_by include_vars pause set_fact set_stats validate_argument_spec")
+	serviceModules    = strings.Fields("service systemd systemd_service sysvinit")
+	// plainPrograms set no daemon to work, and see no other host. Service managers are judged by their verbs.
+	plainPrograms = strings.Fields(`: [ awk basename cat cd chmod chown cp cut date df diff dirname echo exit false find grep head hostname
+		id ln ls mkdir mv printf pwd rm sed service set sleep sort stat systemctl tail tar test touch tr true uname wc which whoami`)
+	signalling = strings.Fields("kill killall pkill reload force-reload reload-or-restart start restart try-restart")
+)
+
+func activityOf(module routing.Module, args *value.Dict) activity {
+	switch name := module.Name; {
+	case slices.Contains(serviceModules, name):
+		state := args.Text("state")
+		return activity{onHost: true, starts: state != "" && state != "stopped", restarts: state == "restarted"}
+	case name == "command" || name == "shell" || name == "raw":
+		return commandActivity(args)
+	case module.Kind == routing.Foreign, name == "script", name == "uri", name == "get_url", name == "helm":
+		return activity{onHost: true, program: true}
+	case name == "wait_for", name == "wait_for_connection", name == "async_status":
+		return activity{onHost: true, waits: true}
+	}
+	return activity{onHost: !slices.Contains(controllerActions, module.Name)}
+}
+
+func commandActivity(args *value.Dict) activity {
+	line := args.Text(playbook.RawParams) + args.Text("cmd") + strings.Join(value.Strings(args.Get("argv")), " ")
+	a := activity{onHost: true}
+	programs := shlex.Programs(line)
+	a.program = slices.ContainsFunc(programs, func(name string) bool { return !slices.Contains(plainPrograms, name) })
+	if a.program || slices.Contains(programs, "systemctl") || slices.Contains(programs, "service") {
+		for word := range strings.FieldsSeq(line) {
+			a.starts = a.starts || slices.Contains(signalling, strings.TrimSuffix(word, ";"))
+			a.restarts = a.restarts || strings.HasSuffix(strings.TrimSuffix(word, ";"), "restart")
+		}
+	}
+	return a
+}
