@@ -15,6 +15,8 @@ type activity struct {
 	onHost   bool // it calls a host, and so can see what goes on there
 	waits    bool // by itself, for what it needs
 	program  bool // it may talk to daemons, on any host
+	cluster  bool // it may set pods starting
+	service  bool // it manages a service
 	starts   bool // a change that it reports means a daemon has been started or signalled
 	restarts bool // it cuts short what a daemon is doing
 }
@@ -25,18 +27,20 @@ var (
 	// plainPrograms set no daemon to work, and see no other host. Service managers are judged by their verbs.
 	plainPrograms = strings.Fields(`: [ awk basename cat cd chmod chown cp cut date df diff dirname echo exit false find grep head hostname
 		id ln ls mkdir mv printf pwd rm sed service set sleep sort stat systemctl tail tar test touch tr true uname wc which whoami`)
-	signalling = strings.Fields("kill killall pkill reload force-reload reload-or-restart start restart try-restart")
+	// clusterClients are the programs and modules that hand work to Kubernetes.
+	clusterClients = strings.Fields("helm k8s kube kubeadm kubectl oc")
+	signalling     = strings.Fields("kill killall pkill reload force-reload reload-or-restart start restart try-restart")
 )
 
 func activityOf(module routing.Module, args *value.Dict) activity {
 	switch name := module.Name; {
 	case slices.Contains(serviceModules, name):
 		state := args.Text("state")
-		return activity{onHost: true, starts: state != "" && state != "stopped", restarts: state == "restarted"}
+		return activity{onHost: true, service: true, starts: state != "" && state != "stopped", restarts: state == "restarted"}
 	case name == "command" || name == "shell" || name == "raw":
 		return commandActivity(args)
 	case module.Kind == routing.Foreign, name == "script", name == "uri", name == "get_url", name == "helm":
-		return activity{onHost: true, program: true}
+		return activity{onHost: true, program: true, cluster: slices.Contains(clusterClients, name)}
 	case name == "wait_for", name == "wait_for_connection", name == "async_status":
 		return activity{onHost: true, waits: true}
 	}
@@ -48,6 +52,7 @@ func commandActivity(args *value.Dict) activity {
 	a := activity{onHost: true}
 	programs := shlex.Programs(line)
 	a.program = slices.ContainsFunc(programs, func(name string) bool { return !slices.Contains(plainPrograms, name) })
+	a.cluster = slices.ContainsFunc(programs, func(name string) bool { return slices.Contains(clusterClients, name) })
 	if a.program || slices.Contains(programs, "systemctl") || slices.Contains(programs, "service") {
 		for word := range strings.FieldsSeq(line) {
 			a.starts = a.starts || slices.Contains(signalling, strings.TrimSuffix(word, ";"))

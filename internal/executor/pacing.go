@@ -14,20 +14,36 @@ import (
 // pipelined and on an idle network; docs/performance.md has the method.
 const (
 	ansibleHostStep       = 200 * time.Millisecond // a task, an item or a retry that runs a module
+	ansibleServiceStep    = 300 * time.Millisecond // the same, for a module that manages a service
 	ansibleControllerStep = 10 * time.Millisecond  // a task that is skipped or needs no host, for each host
 )
+
+// ansibleStep is what one attempt costs Ansible beyond its work.
+func (a activity) ansibleStep() time.Duration {
+	switch {
+	case a.service:
+		return ansibleServiceStep
+	case a.onHost:
+		return ansibleHostStep
+	}
+	return time.Millisecond
+}
 
 // effect is something that a task may have left going on.
 type effect int
 
 const (
 	daemonStarting effect = iota // a daemon counts as started before it listens, or finds that it must exit
-	daemonWorking                // kubectl returns before a pod starts, and restarting the kubelet would cancel that
+	daemonWorking                // a client returns before the daemon has done what it asked, and a restart would cut that short
+	podsStarting                 // restarting the kubelet cancels a pod's start, which may leak its processes
 	effectCount
 )
 
 // settlesIn is the longest that each effect is waited for.
-var settlesIn = [effectCount]time.Duration{daemonStarting: time.Second, daemonWorking: 3 * time.Second}
+var settlesIn = [effectCount]time.Duration{daemonStarting: time.Second, daemonWorking: time.Second, podsStarting: 3 * time.Second}
+
+// In a cluster's large playbooks Ansible takes about twice its least, and pods need all of that.
+const clusterStretch = 2
 
 // moment is a point in the run, by the real clock and by the model of Ansible's.
 type moment struct {
@@ -102,7 +118,7 @@ func (p *pacer) begin(task *event.TaskStart, host string) *hostPace {
 func (p *pacer) call(own *hostPace, lockstep bool, machine remote.Login, a activity, factor float64) (wait time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	own.clock += ansibleHostStep
+	own.clock += a.ansibleStep()
 	p.furthest = max(p.furthest, own.clock)
 	if a.waits {
 		return 0
@@ -119,17 +135,17 @@ func (p *pacer) call(own *hostPace, lockstep bool, machine remote.Login, a activ
 	}
 	if a.restarts {
 		waitFor(seen[daemonWorking], daemonWorking)
+		wait = max(wait, seen[podsStarting].remaining(own.clock, settlesIn[podsStarting]/clusterStretch, factor*clusterStretch))
 	}
 	return wait
 }
 
-// noteEnd records what a task which has just ended may have left going on.
-func (p *pacer) noteEnd(own *hostPace, machine remote.Login, a activity, startedDaemon bool) {
-	if !startedDaemon && !a.program {
-		return
-	}
+// noteEnd records what a task which has just ended may have left going on. Its work takes Ansible as long.
+func (p *pacer) noteEnd(own *hostPace, machine remote.Login, a activity, work time.Duration, startedDaemon bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	own.clock += work
+	p.furthest = max(p.furthest, own.clock)
 	now := moment{time.Now(), own.clock}
 	note := func(e effect) {
 		own.effects[e] = own.effects[e].with(now, settlesIn[e])
@@ -141,6 +157,9 @@ func (p *pacer) noteEnd(own *hostPace, machine remote.Login, a activity, started
 	}
 	if a.program { // whatever it reports: many modules that run one never report a change
 		note(daemonWorking)
+	}
+	if a.cluster {
+		note(podsStarting)
 	}
 }
 
@@ -161,9 +180,10 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 		}
 	}
 	p.startedDaemon = false
+	began := time.Now()
 	err := p.attempt(ctx, timeout)
 	leftAJob := p.async > 0 && !p.Data.Flag("finished")
-	p.pacer.noteEnd(p.pace, machine, a, p.startedDaemon || leftAJob || a.starts && p.Data.Flag("changed"))
+	p.pacer.noteEnd(p.pace, machine, a, time.Since(began), p.startedDaemon || leftAJob || a.starts && p.Data.Flag("changed"))
 	return err
 }
 
@@ -174,10 +194,7 @@ type retryWaits struct {
 }
 
 func (p *pass) newRetryWaits(delay time.Duration) *retryWaits {
-	overhead := ansibleHostStep
-	if !activityOf(p.Module, p.Args).onHost {
-		overhead = time.Millisecond
-	}
+	overhead := activityOf(p.Module, p.Args).ansibleStep()
 	return &retryWaits{delay: delay, overhead: time.Duration(p.Settings.Pacing * float64(overhead))}
 }
 

@@ -31,7 +31,7 @@ func lastWait(t *testing.T, lockstep bool, factor float64, steps []string) (wait
 			a := activityOf(routing.Module{Kind: routing.Native, Name: module}, value.DictOf("state", words[2], playbook.RawParams, words[2]))
 			wait = p.call(own, lockstep, machine, a, factor)
 			time.Sleep(wait)
-			p.noteEnd(own, machine, a, a.starts)
+			p.noteEnd(own, machine, a, 0, a.starts)
 		}
 	})
 	return wait
@@ -40,6 +40,7 @@ func lastWait(t *testing.T, lockstep bool, factor float64, steps []string) (wait
 func TestPacing(t *testing.T) {
 	const (
 		step           = ansibleHostStep + ansibleControllerStep
+		serviceStep    = ansibleServiceStep + ansibleControllerStep
 		start, restart = "a service started", "a service restarted"
 	)
 	skips := func(n int) string { return strings.Repeat("a skip,", n) }
@@ -60,11 +61,13 @@ func TestPacing(t *testing.T) {
 		"a command kubectl apply,a command kubectl get": 0,
 		"a command kubectl apply," + start:              0,
 		"a command true," + restart:                     0,
-		"b command kubectl apply," + restart:            step,
+		"b command curl a," + restart:                   serviceStep,
 
-		"b command kubectl apply,a command systemctl restart x":           step,
-		"b command kubectl apply," + skips(1000) + restart:                settlesIn[daemonWorking],
-		"b command kubectl apply,b file,b command kubectl get," + restart: 3 * step,
+		"b command curl a,a command systemctl restart x":      step,
+		"b command curl a," + skips(1000) + restart:           settlesIn[daemonWorking],
+		"b command curl a,b file,b command curl b," + restart: 2*step + serviceStep,
+		"b command kubectl apply," + restart:                  clusterStretch * serviceStep,
+		"b command kubectl apply," + skips(1000) + restart:    settlesIn[podsStarting],
 	} {
 		assert.Equal(t, want, lastWait(t, true, 1, strings.Split(steps, ",")), "%.100s", steps)
 	}
@@ -80,7 +83,7 @@ func TestNoTaskWaitsForItself(t *testing.T) {
 	for _, host := range []string{"a", "b"} {
 		own := p.begin(task, host)
 		assert.Zero(t, p.call(own, true, remote.Login{}, a, 1))
-		p.noteEnd(own, remote.Login{}, a, true)
+		p.noteEnd(own, remote.Login{}, a, 0, true)
 	}
 }
 
