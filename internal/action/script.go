@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/wire"
 )
@@ -24,7 +24,7 @@ func runScript(ctx context.Context, t *Task) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	script, err := os.ReadFile(path)
+	script, err := sys.ReadInput(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}

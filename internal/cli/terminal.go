@@ -109,7 +109,7 @@ func (in *invocation) password(ctx context.Context, asks bool, prompt, file stri
 	info, err := os.Stat(path)
 	switch {
 	case file == "-":
-		data, err = io.ReadAll(os.Stdin)
+		data, err = sys.ReadAllInput(os.Stdin)
 	case err != nil:
 	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
 		var outcome sys.Outcome
@@ -118,7 +118,7 @@ func (in *invocation) password(ctx context.Context, asks bool, prompt, file stri
 		}
 		data = []byte(outcome.Stdout)
 	default:
-		data, err = os.ReadFile(path)
+		data, err = sys.ReadInput(ctx, path)
 	}
 	if err == nil && strings.Trim(string(data), "\r\n") == "" {
 		err = errors.New("it is empty")

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -25,7 +26,7 @@ func LoadFile(path string, env sys.Environ, warn func(*diag.Error)) (*Settings, 
 	if path == "" {
 		return load(nil, path, env, warn)
 	}
-	data, err := os.ReadFile(path)
+	data, err := sys.ReadInput(context.Background(), path)
 	if err != nil {
 		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Err: err}
 	}

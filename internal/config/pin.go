@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/sys"
 )
 
 // The ansible package N ships ansible-core 2.(N+packageOffset), from package 3 on.
@@ -70,7 +72,7 @@ func projectFolders(start string) []string {
 }
 
 func pinnedIn(path string, line func() *regexp.Regexp) (compat.Level, bool) {
-	data, err := os.ReadFile(path)
+	data, err := sys.ReadInput(context.Background(), path)
 	if err != nil {
 		return compat.Level{}, false
 	}

@@ -120,6 +120,8 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 	if j.task.IsLeftOut() {
 		return nil, nil
 	}
+	j.limitEvaluations(scope)
+	defer scope.Timed()()
 	raw := j.task.Keywords.Get(j.task.LoopKey)
 	name, isLookup := strings.CutPrefix(j.task.LoopKey, "with_")
 	var options *value.Dict

@@ -47,6 +47,7 @@ func (j *job) newPass(scope *vars.Scope) *pass {
 }
 
 func (p *pass) run(ctx context.Context) *Pass {
+	p.limitEvaluations(p.Scope)
 	// The delegate is worked out before when. Older levels forgive an undefined one if the task is skipped.
 	delegateErr := p.resolveDelegate()
 	if delegateErr != nil && (!vars.IsUndefined(delegateErr) || p.Level.StrictDelegate && !p.Level.Unpinned) {
@@ -172,10 +173,11 @@ func (p *pass) attempts(ctx context.Context) error {
 func (p *pass) attempt(ctx context.Context, timeout int) error {
 	var timedOut error
 	if timeout > 0 {
-		timedOut = fmt.Errorf("The %s action failed to execute in the expected time frame (%d) and was terminated", p.task.Action, timeout)
+		timedOut = &timeoutError{p.task.Action, timeout}
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Duration(timeout)*time.Second, timedOut)
 		defer cancel()
+		defer p.Scope.Timed()()
 	}
 	p.Err, p.Verdict, p.forgiven, p.sent, p.calledModule = nil, "", "", sentCall{}, false
 	result, err := p.invokeOrBridge(ctx)
@@ -234,6 +236,9 @@ func (e *fatalError) Unwrap() error { return e.error }
 // fail ends the pass with an error of the controller's.
 func (p *pass) fail(err error) *Pass {
 	kept := p.Data.Get("timedout")
+	if late, timedOut := errors.AsType[*timeoutError](err); timedOut {
+		kept = value.DictOf("period", late.seconds)
+	}
 	p.Err, p.Raised, p.Effects.Shown, p.sent = err, true, false, sentCall{}
 	p.Data = value.DictOf("failed", true, "msg", p.describe(err))
 	if p.badArgs && errors.Is(err, jinja.ErrDivisionByZero) { // Ansible takes this for a crash, which does not end a loop

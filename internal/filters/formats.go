@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/abandon"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/templating"
@@ -36,7 +37,7 @@ func (l library) fromYAMLAll(c *jinja.Call, in any) (any, error) {
 func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 	const widestIndent = 1000
 	return func(c *jinja.Call, in any) (any, error) {
-		style, indent := value.JSONStyle{SortKeys: sortKeys, ASCII: true}, defaultIndent
+		style, indent := value.JSONStyle{SortKeys: sortKeys, ASCII: true, Limit: value.MaxTextSize}, defaultIndent
 		// The last four change nothing here: no value is marked as unsafe, and every key can be written.
 		decrypts := true
 		var separators, unused any
@@ -105,11 +106,11 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		if l.level.YAMLAnchors {
 			data, style.Anchors = withOwnRepeats(data)
 		}
-		text := yaml.Dump(data, style)
+		text, err := abandon.Run(c.Context(), func() (string, error) { return yaml.Dump(data, style), nil })
 		if lineBreak == "\r" || lineBreak == "\r\n" { // PyYAML takes anything else for \n.
 			text = strings.ReplaceAll(text, "\n", lineBreak)
 		}
-		return text, nil
+		return text, err
 	}
 }
 
@@ -189,7 +190,7 @@ func fromYAML(load func(data []byte) (any, error)) jinja.FilterFunc {
 		if err := c.Bind(); err != nil || !isString {
 			return in, err
 		}
-		v, err := load([]byte(text))
+		v, err := abandon.Run(c.Context(), func() (any, error) { return load([]byte(text)) })
 		if problem := (*diag.Error)(nil); errors.As(err, &problem) {
 			// It is a failure of the task, not a syntax error in the playbook.
 			return nil, fmt.Errorf("%s: line %d of the input: %s", c.Name, problem.At.Line, problem.Msg)

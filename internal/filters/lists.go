@@ -1,6 +1,8 @@
 package filters
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -37,7 +39,11 @@ func (l library) addLists() {
 func flatten(c *jinja.Call, in any) (any, error) {
 	levels, skipNulls := math.MaxInt, true
 	items, err := itemsOf(c, in, "levels?", &levels, "skip_nulls?", &skipNulls)
-	return value.NewList(Flatten(items, levels, skipNulls)...), err
+	var budget value.Budget
+	if err = cmp.Or(err, budget.SpendAll(in)); err != nil {
+		return nil, err
+	}
+	return value.NewList(Flatten(items, levels, skipNulls)...), nil
 }
 
 // Flatten replaces lists by their items, down to a number of levels. It may leave out None and its spellings.
@@ -70,6 +76,9 @@ func columnsOf(c *jinja.Call, in any, keyword string, target any) (columns [][]a
 		if columns[i], err = jinja.Iterate(iterable); err != nil {
 			return nil, err
 		}
+	}
+	if len(slices.MaxFunc(columns, byLength))*len(columns) > maxCells {
+		return nil, errTooManyTuples
 	}
 	return columns, nil
 }
@@ -163,6 +172,7 @@ func selections(ordered bool) jinja.FilterFunc {
 				return
 			}
 			for i := 0; i < len(left) && len(chosen)+len(left) >= size && size > 0 && err == nil; i++ {
+				err = context.Cause(c.Context())
 				rest := left[i+1:]
 				if ordered {
 					rest = slices.Concat(left[:i], rest)
@@ -234,7 +244,7 @@ func subelements(c *jinja.Call, in any) (any, error) {
 	pairs := value.NewList()
 	for _, element := range elements {
 		items, err := Subelements(element, path, skipMissing)
-		if err != nil {
+		if err = cmp.Or(err, value.CheckCount(len(pairs.Items)+len(items))); err != nil {
 			return nil, err
 		}
 		for _, item := range items {

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -55,11 +56,13 @@ func regexReplace(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	replaced, count, err := re.Sub(replacement, text, limit)
-	if err == nil && required != 0 && count != required {
-		err = fmt.Errorf("'%s' should match %d times, but matches %d times", r.pattern, required, count)
-	}
-	return replaced, err
+	return pyre.Guarded(c.Context(), re, text, func(re *pyre.Regexp) (string, error) {
+		replaced, count, err := re.Sub(replacement, text, limit)
+		if err == nil && required != 0 && count != required {
+			err = fmt.Errorf("'%s' should match %d times, but matches %d times", r.pattern, required, count)
+		}
+		return replaced, err
+	})
 }
 
 func regexSearch(c *jinja.Call, in any) (any, error) {
@@ -71,7 +74,10 @@ func regexSearch(c *jinja.Call, in any) (any, error) {
 		return nil, err
 	}
 	passOver(c, unknown)
-	m := re.Search(text)
+	m, err := pyre.Guarded(c.Context(), re, text, func(re *pyre.Regexp) (*pyre.Match, error) { return re.Search(text), nil })
+	if err != nil {
+		return nil, err
+	}
 	groups := value.NewList()
 	for _, reference := range references {
 		name, escaped := strings.CutPrefix(value.Str(reference), `\`)
@@ -104,8 +110,12 @@ func regexFindall(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	matches, err := pyre.Guarded(c.Context(), re, text, func(re *pyre.Regexp) ([]*pyre.Match, error) { return re.FindAll(text, 0), nil })
+	if err != nil {
+		return nil, err
+	}
 	found := value.NewList()
-	for _, m := range re.FindAll(text, 0) {
+	for _, m := range matches {
 		if re.NumGroups() <= 1 {
 			found.Items = append(found.Items, m.Group(re.NumGroups()))
 			continue
@@ -123,8 +133,7 @@ func regexEscape(c *jinja.Call, in any) (any, error) {
 		return nil, err
 	}
 	if dialect == "posix_basic" {
-		escaped, _, err := pyre.MustCompile(`[].[^$*\\]`, 0).Sub(`\\\g<0>`, text, 0)
-		return escaped, err
+		return strings.NewReplacer(`]`, `\]`, `.`, `\.`, `[`, `\[`, `^`, `\^`, `$`, `\$`, `*`, `\*`, `\`, `\\`).Replace(text), nil
 	}
 	if dialect == "posix_extended" {
 		return nil, fmt.Errorf("Regex type (%s) not yet implemented", dialect)
@@ -140,14 +149,17 @@ func regexTest(defaultType string) jinja.TestFunc {
 		matchType := defaultType
 		re, text, err := r.prepare(c, in, "pattern?", &r.pattern, "ignorecase?", &r.ignoreCase,
 			"multiline?", &r.multiline, "match_type?", &matchType)
-		switch {
-		case err != nil:
+		if err = cmp.Or(err, checkChoice(c, "match_type", matchType, "search", "match", "fullmatch")); err != nil {
 			return false, err
-		case matchType == "match":
-			return re.Match(text) != nil, nil
-		case matchType == "fullmatch":
-			return re.FullMatch(text) != nil, nil
 		}
-		return re.Search(text) != nil, checkChoice(c, "match_type", matchType, "search", "match", "fullmatch")
+		return pyre.Guarded(c.Context(), re, text, func(re *pyre.Regexp) (bool, error) {
+			switch matchType {
+			case "match":
+				return re.Match(text) != nil, nil
+			case "fullmatch":
+				return re.FullMatch(text) != nil, nil
+			}
+			return re.Search(text) != nil, nil
+		})
 	}
 }

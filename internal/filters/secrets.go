@@ -3,11 +3,12 @@ package filters
 import (
 	"crypto/rand"
 	"fmt"
-	"os"
 	"strconv"
 
+	"github.com/gplay-project/gplay/internal/abandon"
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/passhash"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vault"
@@ -25,7 +26,7 @@ func (l library) addSecrets() {
 		if err != nil {
 			return false, err
 		}
-		data, err := os.ReadFile(path)
+		data, err := sys.ReadInput(c.Context(), path)
 		return vault.IsEncrypted(data), err
 	})
 }
@@ -45,7 +46,7 @@ func passwordHash(c *jinja.Call, in any) (any, error) {
 	if o.Salt == "" {
 		markImpure(c)
 	}
-	return passhash.Hash(password, o)
+	return abandon.Run(c.Context(), func() (string, error) { return passhash.Hash(password, o) })
 }
 
 func encrypt(c *jinja.Call, in any) (any, error) {

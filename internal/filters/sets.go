@@ -16,11 +16,11 @@ func (l library) addSets() {
 	l.AddFilter("symmetric_difference", l.setFilter((*intSet).symmetricDifference, func(inA, inB bool) bool { return inA != inB }))
 	l.addTest("subset issubset", func(c *jinja.Call, in any) (bool, error) {
 		a, b, err := operands(c, in)
-		return setOf(b).hasAll(a), err
+		return setOf(b).hasAll(c, a), err
 	})
 	l.addTest("superset issuperset", func(c *jinja.Call, in any) (bool, error) {
 		a, b, err := operands(c, in)
-		return setOf(a).hasAll(b), err
+		return setOf(a).hasAll(c, b), err
 	})
 }
 
@@ -36,7 +36,7 @@ func (l library) addUnique() {
 		if caseSensitive == false {
 			return nil, errors.New("unique cannot ignore case in lists or mappings, and cannot fall back to a plain comparison: it does not support case_sensitive=False")
 		}
-		return value.NewList(distinct(items, func(any) bool { return true })...), nil
+		return value.NewList(distinct(c, items, func(any) bool { return true })...), nil
 	})
 }
 
@@ -82,15 +82,19 @@ func (s *set) has(v any) bool {
 	return found
 }
 
-func (s *set) hasAll(items []any) bool {
-	return !slices.ContainsFunc(items, func(item any) bool { return !s.has(item) })
+// hasAll and distinct take quadratic time on containers, so they give up when the render must end.
+func (s *set) hasAll(c *jinja.Call, items []any) bool {
+	return !slices.ContainsFunc(items, func(item any) bool { return !s.has(item) || c.Context().Err() != nil })
 }
 
 // distinct returns the first of each item that keep accepts.
-func distinct(items []any, keep func(any) bool) []any {
+func distinct(c *jinja.Call, items []any, keep func(any) bool) []any {
 	var seen set
 	var kept []any
 	for _, item := range items {
+		if c.Context().Err() != nil {
+			break
+		}
 		if !seen.has(item) && keep(item) {
 			seen.add(item)
 			kept = append(kept, item)
@@ -122,6 +126,6 @@ func (l library) setFilter(onInts func(a, b *intSet) *intSet, keep func(inA, inB
 			return value.From(onInts(x, y).members()), nil
 		}
 		inA, inB := setOf(a), setOf(b)
-		return value.NewList(distinct(slices.Concat(a, b), func(v any) bool { return keep(inA.has(v), inB.has(v)) })...), nil
+		return value.NewList(distinct(c, slices.Concat(a, b), func(v any) bool { return keep(inA.has(v), inB.has(v)) })...), nil
 	}
 }

@@ -66,6 +66,10 @@ func comment(c *jinja.Call, in any) (any, error) {
 	if passOver(c, unknown); max(prefixCount, postfixCount) > mostDecorations {
 		return nil, fmt.Errorf("%s: prefix_count and postfix_count may not be over %d", c.Name, mostDecorations)
 	}
+	decorations := (strings.Count(text, newline)+1)*len(decoration) + max(prefixCount, postfixCount)*(len(prefix)+len(postfix)+len(newline))
+	if err := value.CheckLength(len(text) + decorations); err != nil {
+		return nil, err
+	}
 	var lines []string
 	if beginning != "" {
 		lines = append(lines, beginning)

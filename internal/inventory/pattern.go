@@ -1,9 +1,9 @@
 package inventory
 
 import (
+	"context"
 	"maps"
 	"net/netip"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +43,7 @@ func LimitTerms(limit string) ([]string, error) {
 		if sys.IsDir(path) {
 			return nil, diag.Errorf(diag.Pos{}, "Limit starting with \"@\" must be a file, not a directory: %s", path)
 		}
-		data, err := os.ReadFile(path)
+		data, err := sys.ReadInput(context.Background(), path)
 		if err != nil {
 			return nil, diag.Errorf(diag.Pos{}, "Unable to find limit file %s", path)
 		}

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/big"
@@ -172,25 +173,37 @@ func concatenate(a, b any) (any, error) {
 		}
 	case value.Bytes:
 		if y, ok := b.(value.Bytes); ok {
+			if err := value.CheckLength(len(x) + len(y)); err != nil {
+				return nil, err
+			}
 			return x + y, nil
 		}
 	case value.Tuple:
 		if y, ok := b.(value.Tuple); ok {
-			return slices.Concat(x, y), checkCount(len(x) + len(y))
+			items, err := joinItems(x, y)
+			return value.Tuple(items), err
 		}
 	case *value.List:
 		if y, ok := b.(*value.List); ok {
-			return value.NewList(slices.Concat(x.Items, y.Items)...), checkCount(len(x.Items) + len(y.Items))
+			items, err := joinItems(x.Items, y.Items)
+			return value.NewList(items...), err
 		}
 	}
 	return nil, nil
 }
 
-func checkCount(items int) error {
-	if items > maxItems {
-		return errTooMany
+func joinItems(a, b []any) ([]any, error) {
+	if err := value.CheckCount(len(a) + len(b)); err != nil {
+		return nil, err
 	}
-	return nil
+	var budget value.Budget
+	items := slices.Concat(a, b)
+	for _, item := range items {
+		if err := budget.Spend(item); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
 }
 
 // repeat returns nil unless v is a sequence.
@@ -204,6 +217,10 @@ func repeat(v any, times int) (any, error) {
 	}
 	if times > maxItems/max(len(items), 1) {
 		return nil, errTooMany
+	}
+	var budget value.Budget
+	if err := cmp.Or(budget.SpendAll(v), budget.Repeat(times)); err != nil {
+		return nil, err
 	}
 	if _, isTuple := v.(value.Tuple); isTuple {
 		return value.Tuple(slices.Repeat(items, times)), nil

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/value"
@@ -52,8 +53,14 @@ func Iterate(v any) ([]any, error) {
 	case *value.Dict:
 		return collect(v.Entries(), func(e value.Entry) any { return e.Key }), nil
 	case string:
+		if len(v) > maxItems && value.TextLength(v) > maxItems {
+			return nil, errTooMany
+		}
 		return collect([]rune(v), func(r rune) any { return string(r) }), nil
 	case value.Bytes:
+		if len(v) > maxItems {
+			return nil, errTooMany
+		}
 		return collect([]byte(v), func(b byte) any { return int(b) }), nil
 	case value.Mapping:
 		return stringList(v.Keys()).Items, nil
@@ -173,15 +180,18 @@ const (
 
 // Rewrite offers v and everything in it to edit, outermost first. Containers in which nothing
 // changes are shared with v, not copied. The Edit is Keep, Replace or Drop.
+// It refuses a value that would be too large to write out.
 func Rewrite(v any, edit func(v any) (any, Edit, error)) (any, Edit, error) {
-	return rewrite(v, edit, 0)
+	var budget value.Budget
+	return rewrite(v, edit, &budget, 0)
 }
 
-func rewrite(v any, edit func(any) (any, Edit, error), depth int) (any, Edit, error) {
+func rewrite(v any, edit func(any) (any, Edit, error), budget *value.Budget, depth int) (any, Edit, error) {
 	if depth > maxValueDepth {
 		return nil, Keep, errValueDepth
 	}
 	replacement, outcome, err := edit(v)
+	err = cmp.Or(err, budget.Spend(v))
 	if err != nil || outcome == Replace || outcome == Drop {
 		return replacement, outcome, err
 	}
@@ -190,7 +200,7 @@ func rewrite(v any, edit func(any) (any, Edit, error), depth int) (any, Edit, er
 	}
 	switch container := v.(type) {
 	case *value.List:
-		if items, err := rewriteItems(container.Items, edit, depth); items != nil || err != nil {
+		if items, err := rewriteItems(container.Items, edit, budget, depth); items != nil || err != nil {
 			list := value.NewList(items...)
 			if len(items) == len(container.At) {
 				list.At = container.At
@@ -198,11 +208,11 @@ func rewrite(v any, edit func(any) (any, Edit, error), depth int) (any, Edit, er
 			return list, Replace, err
 		}
 	case value.Tuple:
-		if items, err := rewriteItems(container, edit, depth); items != nil || err != nil {
+		if items, err := rewriteItems(container, edit, budget, depth); items != nil || err != nil {
 			return value.Tuple(items), Replace, err
 		}
 	case *value.Dict:
-		if d, err := rewriteEntries(container, edit, depth); d != nil || err != nil {
+		if d, err := rewriteEntries(container, edit, budget, depth); d != nil || err != nil {
 			return d, Replace, err
 		}
 	}
@@ -210,9 +220,9 @@ func rewrite(v any, edit func(any) (any, Edit, error), depth int) (any, Edit, er
 }
 
 // rewriteItems returns nil if no item changes.
-func rewriteItems(items []any, edit func(any) (any, Edit, error), depth int) (out []any, err error) {
+func rewriteItems(items []any, edit func(any) (any, Edit, error), budget *value.Budget, depth int) (out []any, err error) {
 	for i, item := range items {
-		item, outcome, err := rewrite(item, edit, depth+1)
+		item, outcome, err := rewrite(item, edit, budget, depth+1)
 		if err != nil {
 			return nil, err
 		}
@@ -227,9 +237,9 @@ func rewriteItems(items []any, edit func(any) (any, Edit, error), depth int) (ou
 }
 
 // rewriteEntries returns nil if no entry changes.
-func rewriteEntries(d *value.Dict, edit func(any) (any, Edit, error), depth int) (out *value.Dict, err error) {
+func rewriteEntries(d *value.Dict, edit func(any) (any, Edit, error), budget *value.Budget, depth int) (out *value.Dict, err error) {
 	for _, e := range d.Entries() {
-		item, outcome, err := rewrite(e.Value, edit, depth+1)
+		item, outcome, err := rewrite(e.Value, edit, budget, depth+1)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -127,7 +128,8 @@ func sum(c *Call, items []any) (any, error) {
 	err := c.Bind("attribute?", &key.attribute, "start?", &total)
 	for i := 0; i < len(items) && err == nil; i++ {
 		var term any
-		if term, err = key.get(items[i]); err == nil {
+		term, err = key.get(items[i])
+		if err = cmp.Or(err, c.state.stopped()); err == nil {
 			total, err = Arithmetic("+", total, term)
 		}
 	}
@@ -280,7 +282,14 @@ func mapFilter(c *Call, items []any) (any, error) {
 	var each func(any) (any, error)
 	if len(c.Args) > 0 {
 		name := value.Str(c.Args[0])
-		each = func(item any) (any, error) { return c.Apply(Filter, name, item, c.Args[1:], c.Kwargs) }
+		var budget value.Budget
+		each = func(item any) (any, error) {
+			result, err := c.Apply(Filter, name, item, c.Args[1:], c.Kwargs)
+			if err == nil && name != "extract" { // which makes nothing new
+				err = budget.SpendAll(result)
+			}
+			return result, err
+		}
 	} else if err := c.Bind("attribute", &key.attribute, "default?", &key.fallback); err != nil {
 		return nil, err
 	} else {

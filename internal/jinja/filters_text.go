@@ -57,14 +57,21 @@ func addTextFilters(l *Library) {
 		return nil, errors.New("can't handle positional and keyword arguments at the same time")
 	}))
 	l.AddFilter("wordcount", onText(func(c *Call, s string) (any, error) {
-		return len(strings.FieldsFunc(s, func(r rune) bool { return !isWordRune(r) })), c.Bind()
+		words := 0
+		for range strings.FieldsFuncSeq(s, func(r rune) bool { return !isWordRune(r) }) {
+			words++
+		}
+		return words, c.Bind()
 	}))
 	l.AddFilter("indent", indent)
 	l.AddFilter("truncate", onText(truncateText))
 	l.AddFilter("wordwrap", onText(wordWrap))
 	l.AddFilter("pprint", withoutArguments(func(in any) (any, error) {
 		in, err := Plain(in)
-		return prettyRepr(sortedDeep(in), 0, 0), err
+		if err != nil {
+			return nil, err
+		}
+		return prettyRepr(sortedDeep(in), 0, 0), nil
 	}))
 }
 
@@ -88,7 +95,10 @@ func indent(c *Call, in any) (any, error) {
 			return nil, err
 		}
 	}
-	lines := SplitLines(s+"\n", false)
+	lines, err := SplitLines(s+"\n", false)
+	if err != nil {
+		return nil, err
+	}
 	if len(lines)*len(margin) > maxTextSize {
 		return nil, errTooLong
 	}

@@ -16,11 +16,22 @@ func wordWrap(c *Call, s string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	paragraphs := SplitLines(s, false)
-	for i, paragraph := range paragraphs {
-		paragraphs[i] = strings.Join(fillLines(wrapChunks([]rune(paragraph), atHyphens), width, breakWords, atHyphens), newline)
+	paragraphs, err := SplitLines(s, false)
+	if err != nil {
+		return nil, err
 	}
-	return strings.Join(paragraphs, newline), nil
+	var lines []any
+	for _, paragraph := range paragraphs {
+		if len(paragraph) > maxItems || len(lines) > maxItems { // a paragraph is taken apart into a list
+			return nil, errTooMany
+		}
+		filled := fillLines(wrapChunks([]rune(paragraph), atHyphens), width, breakWords, atHyphens)
+		if filled == nil {
+			filled = []string{""}
+		}
+		lines = append(lines, stringList(filled).Items...)
+	}
+	return joinTexts(lines, newline)
 }
 
 // wrapChunks cuts text into words and runs of space, between which a line may break.

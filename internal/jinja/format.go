@@ -51,7 +51,7 @@ func (f spec) formatText(s string) (string, error) {
 
 func (f spec) formatNumber(v any) (string, error) {
 	if max(f.width, f.precision) > maxItems {
-		return "", errTooLong
+		return "", fmt.Errorf("a width or precision may not be more than %d", maxItems)
 	}
 	x, _ := value.Float(v)
 	prefix, body, groupSize := strings.Trim(f.sign, "-"), "", 3
@@ -175,6 +175,8 @@ func percentFormat(format string, operand any) (any, error) {
 		text, err := c.percentField(operand, &args)
 		if err != nil {
 			return nil, err
+		} else if b.Len()+len(text) > maxTextSize {
+			return nil, errTooLong
 		}
 		b.WriteString(text)
 		format = string(c)
@@ -321,6 +323,8 @@ func (f *braceFormatter) expand(format string, nested bool) (string, error) {
 		text, err := f.field(format[:end])
 		if err != nil {
 			return "", err
+		} else if b.Len()+len(text) > maxTextSize {
+			return "", errTooLong
 		}
 		b.WriteString(text)
 		format = format[end+1:]

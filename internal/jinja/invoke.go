@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -65,6 +66,9 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		}
 	}
 	result, err = p.run(c, in)
+	if problem := cmp.Or(s.stopped(), value.CheckSize(result)); problem != nil {
+		return nil, problem
+	}
 	if p.usesAll() && (err != nil || !isContainer(result)) {
 		if u := s.undefinedAmong(in, c, FindUndefined); u != nil {
 			err = u

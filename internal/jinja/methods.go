@@ -101,6 +101,9 @@ func (m boundMethod) call(s *state, c Call) (any, error) {
 		if !s.mutable {
 			return nil, fmt.Errorf("%s() changes a value, so it must be called by name: x.%[1]s(...)", m.name)
 		}
+		if err := s.stored.SpendAll(value.Tuple(c.Args)); err != nil {
+			return nil, err
+		}
 		if holds(value.Tuple(c.Args), m.receiver, m.name == "extend" || m.name == "update") || holds(c.Kwargs, m.receiver, false) {
 			return nil, fmt.Errorf("%s() would make a value contain itself", m.name)
 		}

@@ -256,7 +256,7 @@ func mutateList(c *Call, self any) (result any, err error) {
 		return nil, err
 	}
 	*list = value.List{Items: items}
-	return nil, checkCount(len(items))
+	return nil, value.CheckCount(len(items))
 }
 
 // changeItem removes or replaces the item at an index. Like mutateList, it never overwrites the

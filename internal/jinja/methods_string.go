@@ -31,8 +31,11 @@ func stringMethod(name string) FilterFunc {
 	case "splitlines":
 		return func(c *Call, self any) (any, error) {
 			var keepEnds bool
-			err := c.Bind("keepends?", &keepEnds)
-			return stringList(SplitLines(self.(string), keepEnds)), err
+			if err := c.Bind("keepends?", &keepEnds); err != nil {
+				return nil, err
+			}
+			lines, err := SplitLines(self.(string), keepEnds)
+			return stringList(lines), err
 		}
 	case "partition", "rpartition", "removeprefix", "removesuffix":
 		return cutMethod
@@ -161,7 +164,16 @@ func splitMethod(c *Call, self any) (any, error) {
 	return value.NewList(collect(reversed(parts.Items), func(part any) any { return reverseText(part.(string)) })...), nil
 }
 
-func reverseText(s string) string { return string(reversed([]rune(s))) }
+func reverseText(s string) string {
+	var b strings.Builder
+	b.Grow(len(s))
+	for s != "" {
+		r, size := utf8.DecodeLastRuneInString(s)
+		b.WriteRune(r)
+		s = s[:len(s)-size]
+	}
+	return b.String()
+}
 
 // Split is Python's str.split. A nil sep splits at white space, and a negative limit is none.
 func Split(s string, sep any, limit int) (*value.List, error) {
@@ -173,6 +185,9 @@ func Split(s string, sep any, limit int) (*value.List, error) {
 		if text == "" {
 			return nil, errors.New("empty separator")
 		}
+		if len(s) >= maxItems && (limit < 0 || limit >= maxItems) && strings.Count(s, text) >= maxItems {
+			return nil, errTooMany
+		}
 		if limit >= 0 {
 			limit = min(limit, len(s)) + 1
 		}
@@ -180,6 +195,9 @@ func Split(s string, sep any, limit int) (*value.List, error) {
 	}
 	parts := value.NewList()
 	for s = strings.TrimLeftFunc(s, isSpace); s != ""; limit-- {
+		if len(parts.Items) == maxItems {
+			return nil, errTooMany
+		}
 		end := strings.IndexFunc(s, isSpace)
 		if end < 0 || limit == 0 {
 			end = len(s)
@@ -190,11 +208,14 @@ func Split(s string, sep any, limit int) (*value.List, error) {
 }
 
 // SplitLines is Python's str.splitlines.
-func SplitLines(s string, keepEnds bool) (lines []string) {
+func SplitLines(s string, keepEnds bool) (lines []string, err error) {
 	for s != "" {
+		if len(lines) == maxItems {
+			return nil, errTooMany
+		}
 		i := strings.IndexAny(s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
 		if i < 0 {
-			return append(lines, s)
+			return append(lines, s), nil
 		}
 		_, size := utf8.DecodeRuneInString(s[i:])
 		if strings.HasPrefix(s[i:], "\r\n") {
@@ -206,7 +227,7 @@ func SplitLines(s string, keepEnds bool) (lines []string) {
 		}
 		lines, s = append(lines, s[:end]), s[i+size:]
 	}
-	return lines
+	return lines, nil
 }
 
 // window returns s[start:end] and its offset in characters, which is -1 if start is past end.
@@ -305,8 +326,14 @@ func replaceMethod(c *Call, self any) (any, error) {
 }
 
 func replaceText(s, old, replacement string, count int) (any, error) {
-	if len(s)*len(replacement) > maxTextSize && strings.Count(s, old)*len(replacement) > maxTextSize {
-		return nil, errTooLong
+	if len(s)*len(replacement) > maxTextSize {
+		times := strings.Count(s, old)
+		if count >= 0 {
+			times = min(times, count)
+		}
+		if len(s)+times*(len(replacement)-len(old)) > maxTextSize {
+			return nil, errTooLong
+		}
 	}
 	return strings.Replace(s, old, replacement, count), nil
 }
@@ -430,6 +457,9 @@ func translate(self, table any) (any, error) {
 			b.WriteRune(r)
 		} else if to != nil {
 			b.WriteString(value.Str(to))
+		}
+		if b.Len() > maxTextSize {
+			return nil, errTooLong
 		}
 	}
 	return b.String(), err

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"context"
 	"errors"
 	"sync"
 
@@ -70,6 +71,8 @@ type Output struct {
 type state struct {
 	Runtime
 	frame
+	ctx      context.Context
+	stored   value.Budget // what methods have put into lists and dictionaries
 	out      output
 	buffer   []byte
 	read     []binding      // the free variables read so far
@@ -132,6 +135,7 @@ var states = sync.Pool{New: func() any { return new(state) }}
 func (t *Template) start(r Runtime) *state {
 	s := states.Get().(*state)
 	s.Runtime, s.template, s.mutable = r, t, t.mutates
+	s.ctx = ContextOf(r.Variables)
 	return s
 }
 
@@ -314,6 +318,9 @@ func (s *state) write(v any) error {
 func (s *state) enter(f frame, run func() error) error {
 	if s.depth >= maxCallDepth {
 		return errCallDepth
+	}
+	if err := s.stopped(); err != nil {
+		return err
 	}
 	outer := s.frame
 	s.frame = f

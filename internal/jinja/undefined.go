@@ -72,21 +72,29 @@ func (u *Undefined) TypeName() string { return "Undefined" }
 // Repr implements value.Object.
 func (u *Undefined) Repr() string { return "Undefined" }
 
-// FindUndefined returns the first undefined value in v, at any depth, or nil.
-// It does not look into a value.Mapping.
+// FindUndefined returns the first undefined value in v, at any depth, or nil. A value that is too
+// large to search counts as one that failed.
 func FindUndefined(v any) *Undefined {
+	var budget value.Budget
+	return findUndefined(v, &budget)
+}
+
+func findUndefined(v any, budget *value.Budget) *Undefined {
+	if err := budget.Spend(nil); err != nil {
+		return &Undefined{Cause: err, Fatal: true}
+	}
 	switch v := v.(type) {
 	case *Undefined:
 		if !v.blank {
 			return v
 		}
 	case *value.List:
-		return findUndefinedIn(v.Items)
+		return findUndefinedIn(v.Items, budget)
 	case value.Tuple:
-		return findUndefinedIn(v)
+		return findUndefinedIn(v, budget)
 	case *value.Dict:
 		for _, e := range v.Entries() {
-			if u := FindUndefined(e.Value); u != nil {
+			if u := findUndefined(e.Value, budget); u != nil {
 				return u
 			}
 		}
@@ -94,9 +102,9 @@ func FindUndefined(v any) *Undefined {
 	return nil
 }
 
-func findUndefinedIn(items []any) *Undefined {
+func findUndefinedIn(items []any, budget *value.Budget) *Undefined {
 	for _, item := range items {
-		if u := FindUndefined(item); u != nil {
+		if u := findUndefined(item, budget); u != nil {
 			return u
 		}
 	}

@@ -2,6 +2,7 @@
 package loader
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -54,8 +55,10 @@ func (l *Loader) Decrypt(data []byte) ([]byte, error) {
 
 // Read returns a file's content, decrypted if need be.
 func (l *Loader) Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
+	data, err := sys.ReadInput(context.Background(), path)
+	if errors.Is(err, value.ErrTooLong) {
+		return nil, diag.Errorf(diag.Pos{}, "%s is too large to load: %w", path, value.ErrTooLong)
+	} else if err != nil {
 		return nil, describe(path, err)
 	}
 	if vault.IsEncrypted(data) {

@@ -1,12 +1,15 @@
 package lookups
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
@@ -20,12 +23,16 @@ type call struct {
 	options *value.Dict
 }
 
+// context ends when the lookup must.
+func (c *call) context() context.Context { return jinja.ContextOf(c.env) }
+
 // each joins what f gives for the text of each term.
 func (c *call) each(f func(term string) ([]any, error)) ([]any, error) {
 	var all []any
+	var budget value.Budget
 	for _, term := range c.terms {
 		results, err := f(value.Str(term))
-		if err != nil {
+		if err = cmp.Or(context.Cause(c.context()), err, budget.SpendAll(value.Tuple(results))); err != nil {
 			return nil, err
 		}
 		all = append(all, results...)

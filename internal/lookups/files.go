@@ -30,7 +30,7 @@ func (c *call) read(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, err := os.ReadFile(path)
+	data, err := sys.ReadInput(c.context(), path)
 	if err != nil || !vault.IsEncrypted(data) {
 		return string(data), err
 	}

@@ -142,6 +142,10 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 			return nil, missing
 		}
 	}
+	var budget value.Budget // a lookup may flatten its terms
+	if err := budget.SpendAll(value.Tuple(terms)); err != nil {
+		return nil, &Error{short, err}
+	}
 	// Ansible passes over an option that it does not know, so playbooks have them.
 	for option := range options.All() {
 		if known := strings.Fields(p.options); option != SubfolderOption && !slices.Contains(known, option) {

@@ -2,6 +2,7 @@ package lookups
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,7 +61,7 @@ func password(c *call) ([]any, error) {
 
 // passwordAt returns the password saved at path, which it makes if there is none.
 func passwordAt(path string, options *value.Dict) (string, error) {
-	content, err := os.ReadFile(path)
+	content, err := sys.ReadInput(context.Background(), path)
 	saved := parseSaved(string(content))
 	p, isNew := saved, errors.Is(err, fs.ErrNotExist) || path == os.DevNull
 	if isNew {

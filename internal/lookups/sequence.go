@@ -72,13 +72,17 @@ func numbers(options *value.Dict) ([]any, error) {
 		count = (end-start)/stride + 1
 	}
 	if count < 0 || count > longestSequence {
-		return nil, fmt.Errorf("it gives from 0 to %d items", longestSequence)
+		return nil, fmt.Errorf("it may not give less than 0 or more than %d items", longestSequence)
 	}
 	results := make([]any, count)
+	var budget value.Budget
 	for i := range results {
 		var err error
 		if results[i], err = jinja.Arithmetic("%", format, start+i*stride); err != nil {
 			return nil, fmt.Errorf("bad formatting string: %s", format)
+		}
+		if err := budget.Spend(results[i]); err != nil {
+			return nil, err
 		}
 	}
 	return results, nil

@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -67,9 +66,10 @@ func fetchURLs(c *call) (_ []any, err error) {
 	}
 	defer f.client.CloseIdleConnections()
 	return c.each(func(address string) ([]any, error) {
-		body, err := f.get(address, f.eagerLogin)
-		if splitLines {
-			return texts(jinja.SplitLines(body, false)), err
+		body, err := f.get(c.context(), address, f.eagerLogin)
+		if splitLines && err == nil {
+			lines, err := jinja.SplitLines(body, false)
+			return texts(lines), err
 		}
 		return []any{body}, err
 	})
@@ -158,11 +158,11 @@ func (c patientConn) Read(p []byte) (int, error) {
 }
 
 // get sends the login at once, or else only when the server asks for it.
-func (f *fetcher) get(address string, login bool) (string, error) {
+func (f *fetcher) get(ctx context.Context, address string, login bool) (string, error) {
 	if _, err := url.Parse(address); err != nil {
 		return "", fmt.Errorf("invalid url: %s", web.ParseProblem(address, err))
 	}
-	request, err := http.NewRequest(http.MethodGet, address, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return "", err
 	}
@@ -178,10 +178,10 @@ func (f *fetcher) get(address string, login bool) (string, error) {
 	defer response.Body.Close()
 	switch {
 	case response.StatusCode == http.StatusUnauthorized && !login && f.username != "":
-		return f.get(address, true)
+		return f.get(ctx, address, true)
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return "", fmt.Errorf("Received HTTP error for %s : HTTP Error %s", request.URL.Redacted(), response.Status)
 	}
-	body, err := io.ReadAll(response.Body)
+	body, err := sys.ReadAllInput(response.Body)
 	return string(body), err
 }

@@ -236,7 +236,7 @@ func (f *function) run(c *jinja.Call, in any) (any, error) {
 		s.env, scope = env, variables{env}
 	}
 	args := value.NewList(append([]any{in}, c.Args...)...)
-	result, err := s.request(context.Background(), "functions.call", f.arguments("args", args, "kwargs", c.Kwargs.Clone(), "variables", scope))
+	result, err := s.request(c.Context(), "functions.call", f.arguments("args", args, "kwargs", c.Kwargs.Clone(), "variables", scope))
 	if f.kind == jinja.Test && err == nil {
 		return value.Truthy(result), nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
@@ -54,7 +55,7 @@ func (b *Bridge) Lookup(env templating.Env, name string, terms []any, options *v
 	s := &session{Bridge: b, subject: "the " + name + " lookup", needsAnsible: true, env: env, tainted: env.UntrustedReads() > 0}
 	env.MarkImpure()
 	env.MarkUntrusted()
-	result, err := s.request(context.Background(), "lookups.run", value.DictOf(
+	result, err := s.request(jinja.ContextOf(env), "lookups.run", value.DictOf(
 		"name", name, "terms", value.NewList(terms...), "options", options.Clone(),
 		"variables", variables{env}, "base_dir", b.baseDir(env), "folders", b.folders(),
 	))

@@ -47,6 +47,8 @@ type Regexp struct {
 	translation
 	linear       [anchorings]func() *regexp.Regexp // each gives nil if Go's engine cannot run the pattern
 	backtracking [anchorings]func() (*regexp2.Regexp, error)
+	sliced       [anchorings]func() (*regexp2.Regexp, error) // the same, for a guarded use
+	guard        *guard                                      // nil outside Guarded
 }
 
 type cacheKey struct {
@@ -104,6 +106,9 @@ func compile(pattern string, flags Flags) (*Regexp, error) {
 		re.backtracking[how] = sync.OnceValues(func() (*regexp2.Regexp, error) {
 			return regexp2.Compile(fmt.Sprintf(frame, re.backtrackingSource), regexp2.OptionMaxBacktrackingStackSize(-1))
 		})
+		re.sliced[how] = sync.OnceValues(func() (*regexp2.Regexp, error) {
+			return compileSliced(fmt.Sprintf(frame, re.backtrackingSource), firstSlice)
+		})
 	}
 	if re.linear[anywhere]() == nil {
 		if _, err := re.backtracking[anywhere](); err != nil {
@@ -154,6 +159,9 @@ func (re *Regexp) first(s string, how anchoring) *Match {
 		}
 		return nil
 	}
+	if re.guard.refuses(errSubjectTooLong, len(s) > maxBacktrackedText) {
+		return nil
+	}
 	m, _ := re.backtrack(decode(s), how, 0)
 	return m
 }
@@ -164,15 +172,25 @@ func (re *Regexp) FindAll(s string, limit int) []*Match {
 	if limit < 0 {
 		return nil
 	}
+	if re.guard != nil && (limit == 0 || limit > maxMatches) {
+		limit = maxMatches + 1
+	}
 	// Go drops an empty match that follows another match; Python keeps it.
 	if linear := re.linearFor(s, anywhere); linear != nil && !re.matchesEmpty {
 		if limit == 0 {
 			limit = -1
 		}
-		for _, spans := range linear.FindAllStringSubmatchIndex(s, limit) {
+		all := linear.FindAllStringSubmatchIndex(s, limit)
+		if re.guard.refuses(errTooManyMatches, len(all) > maxMatches) {
+			return nil
+		}
+		for _, spans := range all {
 			matches = append(matches, &Match{subject: s, spans: spans})
 		}
 		return matches
+	}
+	if re.guard.refuses(errSubjectTooLong, len(s) > maxBacktrackedText) {
+		return nil
 	}
 	text := decode(s)
 	for at, wasEmpty := 0, false; limit == 0 || len(matches) < limit; {
@@ -185,7 +203,7 @@ func (re *Regexp) FindAll(s string, limit int) []*Match {
 		if m == nil && at <= len(text.runes) {
 			m, end = re.backtrack(text, anywhere, at)
 		}
-		if m == nil {
+		if m == nil || re.guard.refuses(errTooManyMatches, len(matches) == maxMatches) {
 			break
 		}
 		matches = append(matches, m)
@@ -224,12 +242,12 @@ func decode(s string) decoded {
 
 // backtrack returns the first match from a rune index on, and the rune index of its end.
 func (re *Regexp) backtrack(text decoded, how anchoring, from int) (*Match, int) {
-	engine, err := re.backtracking[how]()
-	if err != nil {
-		return nil, 0
+	var found *regexp2.Match
+	if re.guard != nil {
+		found = re.findGuarded(text.runes, how, from)
+	} else if engine, err := re.backtracking[how](); err == nil {
+		found, _ = engine.FindRunesMatchStartingAt(text.runes, from) // with no time or stack limit set, it cannot fail
 	}
-	// With no time or stack limit set, matching cannot fail.
-	found, _ := engine.FindRunesMatchStartingAt(text.runes, from)
 	if found == nil {
 		return nil, 0
 	}

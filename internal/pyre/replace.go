@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/value"
 )
 
 // Replacement is parsed replacement text, with its \1 and \g<name> references.
@@ -20,6 +22,9 @@ func (re *Regexp) Sub(replacement, s string, limit int) (result string, count in
 		return "", 0, err
 	}
 	matches := re.FindAll(s, limit)
+	if re.guard != nil && re.guard.refuses(value.ErrTooLong, parsed.length(s, matches) > value.MaxTextSize) {
+		return "", 0, re.guard.err
+	}
 	var b strings.Builder
 	at := 0
 	for _, m := range matches {
@@ -28,6 +33,18 @@ func (re *Regexp) Sub(replacement, s string, limit int) (result string, count in
 		at = m.End(0)
 	}
 	return b.String() + s[at:], len(matches), nil
+}
+
+// length returns how long s is once matches are replaced.
+func (r Replacement) length(s string, matches []*Match) int {
+	size := len(s) + len(matches)*len(strings.Join(r.texts, ""))
+	for _, m := range matches {
+		size -= len(m.Group(0))
+		for _, group := range r.groups {
+			size += len(m.Group(group))
+		}
+	}
+	return size
 }
 
 // Expand is Match.expand, for a match of the pattern that made r.

@@ -2,8 +2,8 @@ package roletest
 
 import (
 	"cmp"
+	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -72,7 +72,7 @@ func isRole(folder string) bool {
 }
 
 func parseFile(path string) (*testFile, error) {
-	data, err := os.ReadFile(path)
+	data, err := sys.ReadInput(context.Background(), path)
 	if err != nil {
 		return nil, diag.Locate(err, diag.Pos{File: path})
 	}

@@ -8,6 +8,7 @@ package scheduler
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -125,6 +126,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer context.AfterFunc(ctx, r.Interrupt)()
+	r.Vars.Context = ctx
 	if err := r.preflight(playbooks); err != nil {
 		return 0, err
 	}
@@ -144,6 +146,9 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 		for _, play := range playbook.Plays {
 			if err == nil && !r.isStopped(ctx) {
 				err = r.play(ctx, play)
+			}
+			if err != nil && errors.Is(err, context.Cause(ctx)) && r.isStopped(ctx) {
+				err = nil // an evaluation was cut short, and the content is not at fault
 			}
 			if err != nil || r.stopped != "" {
 				r.leaveUnfinished(play)
@@ -168,6 +173,11 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 
 // leaveUnfinished notes the hosts of a play that was cut short or never started.
 func (r *Run) leaveUnfinished(play *plan.Play) {
+	// A run that was stopped evaluates nothing more, but the report needs the play's hosts.
+	moment, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	defer func(ctx context.Context) { r.Vars.Context = ctx }(r.Vars.Context)
+	r.Vars.Context = moment
 	hosts, _, _ := r.PlayHosts(play)
 	for _, host := range hosts {
 		r.record(host.Name).unfinished = true

@@ -166,7 +166,7 @@ func applyOptions(syntax *jinja.Syntax, options *value.Dict) error {
 
 // loadFile reads a file each time, as a task may have rewritten it, but compiles each content once.
 func (e *Engine) loadFile(path string, syntax jinja.Syntax, included bool) (*templateFile, error) {
-	content, err := os.ReadFile(path)
+	content, err := sys.ReadInput(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}

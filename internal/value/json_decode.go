@@ -47,7 +47,9 @@ func decodeJSON(decoder *json.Decoder, depth int) (any, error) {
 			if err != nil {
 				return nil, err
 			}
-			items = append(items, item)
+			if items = append(items, item); len(items) > MaxItems {
+				return nil, ErrTooMany
+			}
 		}
 		if _, err := decoder.Token(); err != nil {
 			return nil, err

@@ -17,6 +17,8 @@ type JSONStyle struct {
 	Indent          string // one level, when Multiline
 	SortKeys, ASCII bool
 	ItemSep, KeySep string // empty means Python's default
+	// Limit, if not zero, has the writing given up once the text is longer. The caller must refuse such text.
+	Limit int
 }
 
 // JSON writes v as Python's json.dumps does. What JSON has no form for is written as its text.
@@ -89,7 +91,7 @@ func jsonScalar(v any) string {
 
 func (w *jsonWriter) container(open, end byte, n, depth int, item func(int)) {
 	w.out.WriteByte(open)
-	for i := range n {
+	for i := 0; i < n && !w.isFull(); i++ {
 		if i > 0 {
 			w.out.WriteString(w.ItemSep)
 		}
@@ -102,10 +104,12 @@ func (w *jsonWriter) container(open, end byte, n, depth int, item func(int)) {
 	w.out.WriteByte(end)
 }
 
+func (w *jsonWriter) isFull() bool { return w.Limit > 0 && w.out.Len() > w.Limit }
+
 func (w *jsonWriter) newline(depth int) {
 	if w.Multiline {
 		w.out.WriteByte('\n')
-		for range depth {
+		for i := 0; i < depth && !w.isFull(); i++ {
 			w.out.WriteString(w.Indent)
 		}
 	}
@@ -116,6 +120,8 @@ func (w *jsonWriter) text(s string) {
 	w.out.WriteByte('"')
 	for _, r := range s {
 		switch {
+		case w.isFull():
+			return
 		case r >= ' ' && r < utf8.RuneSelf-1 && r != '"' && r != '\\':
 			w.out.WriteByte(byte(r))
 		case strings.ContainsRune(escaped, r):

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Str is Python's str. A *Template gives its source.
@@ -97,17 +98,14 @@ func quote(s string, asBytes bool) string {
 	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
 		mark = '"'
 	}
-	runes := []rune(s)
-	if asBytes {
-		runes = make([]rune, len(s))
-		for i := range runes {
-			runes[i] = rune(s[i])
-		}
-	}
 	var b strings.Builder
 	b.WriteRune(mark)
-	for _, r := range runes {
-		switch {
+	for s != "" {
+		r, size := rune(s[0]), 1
+		if !asBytes {
+			r, size = utf8.DecodeRuneInString(s)
+		}
+		switch s = s[size:]; {
 		case r == mark || r == '\\':
 			b.WriteByte('\\')
 			b.WriteRune(r)

@@ -1,6 +1,7 @@
 package vars
 
 import (
+	"context"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/templating"
@@ -53,6 +54,7 @@ type reads struct {
 	blocking func()
 	turn     any
 	absent   func(*templating.UndefinedError) bool // see SupposeNothing
+	clock    *clock // nil if the task has no timeout
 }
 
 func (r *reads) note(what read) {
@@ -196,11 +198,15 @@ func (s *Scope) evaluateShared(with sharing, compute func() (any, error)) (*eval
 	if known, ok := s.manager.shared.Load(with.key); ok && known.(*evaluation).turn == with.turn && s.serves(known.(*evaluation)) {
 		return known.(*evaluation), nil
 	}
+	defer s.Timed()()
 	r := s.reads
 	start, impure, mark := len(r.log), r.impure, s.Mark()
 	r.recording++
 	v, err := compute()
 	r.recording--
+	if ctx := s.Context(); ctx.Err() != nil { // a failure that was put off, or passed over, must not be kept
+		v, err = nil, context.Cause(ctx)
+	}
 	result := &evaluation{value: v, taint: s.TaintSince(mark), turn: with.turn}
 	r.log = r.log[:start+len(distinct(r.log[start:]))]
 	walks := slices.ContainsFunc(r.log[start:], func(r read) bool { return r.name == "hostvars" })

@@ -31,6 +31,7 @@ func (h *hostvars) Lookup(name string) (any, bool, error) {
 	}
 	scope.ofHostvars, scope.depth = true, reader.depth+1
 	scope.reads.peeking, scope.reads.blocking, scope.reads.noLog = reader.reads.peeking, reader.reads.blocking, reader.reads.noLog
+	scope.reads.clock = reader.reads.clock
 	return &hostVariables{variables{scope}, reader}, true, nil
 }
 

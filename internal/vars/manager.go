@@ -5,6 +5,7 @@
 package vars
 
 import (
+	"context"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -57,6 +58,8 @@ type Manager struct {
 	// Preview says that nothing will run: no lookup with side effects is made, and every name that
 	// could be a fact is bound, as Untrusted.
 	Preview bool
+	// Context, if set, ends every evaluation when it ends.
+	Context context.Context
 
 	hosts  sync.Map // name → *hostState
 	shared sync.Map // what was evaluated → *evaluation, the latest on any host

@@ -74,6 +74,7 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 	delegate, err := s.manager.Scope(host, s.place)
 	if err == nil {
 		delegate.hostname, delegate.locals = s.hostname, s.locals
+		delegate.reads.clock = s.reads.clock
 	}
 	return delegate, err
 }

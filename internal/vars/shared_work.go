@@ -13,6 +13,7 @@ import (
 // Condition is Engine.Condition. Hosts share the answer to one that walks hostvars; any other is
 // quicker to evaluate than to look up.
 func (s *Scope) Condition(raw any, at diag.Pos, unknown func(*templating.UndefinedError) bool) (bool, error) {
+	defer s.Timed()()
 	if text, _ := value.Text(raw); !strings.Contains(text, "hostvars") {
 		return s.manager.Engine.Condition(raw, at, s, unknown)
 	}

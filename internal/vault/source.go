@@ -3,12 +3,15 @@ package vault
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/sys"
 )
 
 // A Prompt asks the user for a password, showing the given question.
@@ -75,7 +78,7 @@ func (k *Keyring) addChecked(id string, password []byte, from string) error {
 }
 
 func (k *Keyring) readFile(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := sys.ReadInput(context.Background(), path)
 	data = bytes.Trim(data, " \t\r\n\v\f")
 	if err == nil && IsEncrypted(data) {
 		data, err = k.Decrypt(data)

@@ -16,8 +16,14 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 )
 
+// The parser takes hundreds of bytes for each value, so their number is judged before it starts.
+const maxEntries = 5_000_000
+
 // parse returns the document nodes of a stream. Where yaml.v3 and libyaml disagree, libyaml decides.
 func parse(data []byte, file string) ([]*yamlv3.Node, error) {
+	if len(data) > maxEntries && bytes.Count(data, []byte("\n"))+bytes.Count(data, []byte(",")) > maxEntries {
+		return nil, diag.Syntaxf(diag.Pos{File: file, Line: 1}, "YAML may not have more than %d lines and commas", maxEntries)
+	}
 	documents, err := parseStream(data)
 	if err != nil {
 		data = disguise(data)
