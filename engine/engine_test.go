@@ -1,8 +1,10 @@
 package engine_test
 
 import (
+	"context"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -52,4 +54,14 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 	})
 	require.ErrorContains(t, err, "********")
 	assert.NotContains(t, err.Error(), "swordfish")
+}
+
+func TestTheEndOfTheContextStopsAPlaysOwnTemplates(t *testing.T) {
+	path := t.TempDir() + "/site.yml"
+	require.NoError(t, os.WriteFile(path, []byte(`- {hosts: all, serial: "{{ ('a' * 60 ~ '!') is match('(?=a)(a+)+$') }}"}`), 0o600))
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	summary, err := engine.Run(ctx, engine.Options{Playbooks: []string{path}, Inventory: []string{"web,"}})
+	require.NoError(t, err)
+	assert.Equal(t, 99, summary.ExitStatus)
 }

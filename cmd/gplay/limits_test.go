@@ -47,6 +47,17 @@ func TestLimits(t *testing.T) {
 		"endless output":       {tasks: "    - command: cat /dev/zero\n", refusal: "more than the limit of 256 MiB"},
 		"an endless slurp":     {tasks: "    - slurp: {src: /dev/zero}\n", refusal: "larger than the limit of 192 MiB"},
 		"lines from raw":       {tasks: "    - raw: yes | head -n 11000000\n", refusal: "more than the limit of 10485760 lines"},
+		"characters":           {tasks: showing("{{ ('x' * 200000000) | list }}"), refusal: "more than 10485760 items"},
+		"split":                {tasks: showing("{{ ('x' * 20000000).split('x') }}"), refusal: "more than 10485760 items"},
+		"matches":              {tasks: showing("{{ ('x' * 20000000) | regex_replace('x', 'yy') }}"), refusal: "more than 2000000 times"},
+		"replacements":         {tasks: showing("{{ ('x' * 100000) | regex_replace('x', 'y' * 100000) }}"), refusal: "256 MiB"},
+		"an endless file":      {tasks: showing("{{ lookup('file', '/dev/zero') }}"), refusal: "256 MiB"},
+		"an endless program":   {tasks: showing("{{ lookup('pipe', 'cat /dev/zero') }}"), refusal: "256 MiB"},
+		"endless variables":    {tasks: "    - ping:\n  vars_files: /dev/zero\n", refusal: "256 MiB"},
+		"shared items":         {tasks: showing("{{ ['x' * 1000000] * 1000000 }}"), refusal: "512 MiB"},
+		"shared values":        {tasks: showing("{{ {}.fromkeys(range(100000), 'x' * 100000) | to_json }}"), refusal: "512 MiB"},
+		"map":                  {tasks: showing("{{ range(1000) | map('center', 10000000) }}"), refusal: "512 MiB"},
+		"format":               {tasks: showing("{{ ('{0}' * 1000).format('x' * 10000000) }}"), refusal: "256 MiB"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.hosts == "" {

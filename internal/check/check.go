@@ -65,6 +65,9 @@ func Playbooks(p *project.Project, paths []string) *Report {
 		loaded, _ := p.Files.LoadVars(file.Path)
 		c.names.define(loaded)
 	}
+	for _, dropped := range p.Router.Plugins.DroppedCallbacks() {
+		c.add(Unavailable, Warning, dropped)
+	}
 	c.judgeVariables()
 	c.judgeFields()
 	return c.report()
@@ -93,6 +96,7 @@ func (c *checker) visit(v *preview.Visit) {
 	}
 	c.readInherited(t)
 	c.checkModule(v)
+	c.checkConnection(v)
 	c.checkTeardown(v)
 	c.noteNotifications(v)
 	c.checkFiles(v)
@@ -107,6 +111,7 @@ func (c *checker) endPlay(play *plan.Play, cases []preview.Case) {
 		}
 	}
 	c.readPlay(play)
+	c.checkStrategy(play, cases)
 	c.checkNotifications(play)
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/routing"
 )
 
 // Severity says how much a finding matters. Only an Error fails the check.
@@ -72,7 +73,7 @@ func Rules() []Rule {
 		{UndefinedVariable, "A variable that is read and that nothing defines.", "Define it in the inventory or in the role's defaults, or give it a default()."},
 		{UnknownField, "A field of a registered result that its module never returns.", "'gplay doc MODULE' lists the fields."},
 		{TeardownInstalls, "A teardown entry point whose role's dependencies install something.", ""},
-		{Unavailable, "A module or lookup that gplay cannot run on this controller.", "A task that reaches it fails."},
+		{Unavailable, "A module, plugin, connection or become method that gplay cannot run on this controller.", "A task that reaches it fails."},
 		{NeedsPython, "A module or plugin that runs through the Python bridge.", ""},
 		{Unchecked, "Content that could not be checked.", "Its name depends on what only a run can tell."},
 	}
@@ -147,6 +148,9 @@ func (c *checker) loadProblem(err error) {
 			code = known.code
 			break
 		}
+	}
+	if errors.Is(err, routing.ErrUnrunnable) {
+		code = Unavailable
 	}
 	if strings.Contains(problem.Msg, "valid attribute for a Play") && problem.Hint == "" && filepath.Base(filepath.Dir(problem.At.File)) == "tasks" {
 		problem = &diag.Error{At: problem.At, Msg: problem.Msg, Hint: wantsPlaybook}

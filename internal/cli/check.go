@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"path/filepath"
 	"sync/atomic"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/project"
+	"github.com/gplay-project/gplay/internal/textfile"
 )
 
 const checkUsage = `Usage: gplay check [flags] PLAYBOOK...
@@ -44,13 +46,13 @@ func checkCommand(in *invocation, args []string) (int, error) {
 	return min(report.Count(check.Error), 1), nil
 }
 
-// openForPreview opens a project that shows only the warnings about its inventory. Later ones
-// would come from evaluations with made-up facts.
+// openForPreview opens a project that shows only the warnings about its inventory and about pasted
+// text. Others would come from evaluations with made-up facts.
 func (c *contentFlags) openForPreview(in *invocation, baseDir string) (*project.Project, error) {
 	var opened atomic.Bool
 	defer opened.Store(true)
 	c.warn = func(w *diag.Error) {
-		if !opened.Load() {
+		if !opened.Load() || errors.Is(w, textfile.ErrPasted) {
 			in.console.Warning(w)
 		}
 	}

@@ -73,7 +73,7 @@ func TestAskedLevelBeatsPin(t *testing.T) {
 func TestLayers(t *testing.T) {
 	root := enter(t, files{
 		"ansible.cfg":     "[defaults]\nforks = 2\n",
-		"etc/ansible.cfg": "[defaults]\r\nForks: 7 ; many\r\ntimeout = 3\r\nroles_path = a:/b\r\ncallbacks_enabled = timer,\r\n  junit\r\nprecedence = x\r\n",
+		"etc/ansible.cfg": "[defaults]\r\nForks: 7 ; many\r\ntimeout = 3\r\nroles_path = a:/b\r\ncallbacks_enabled = timer,\r\n  junit\r\nprecedence = x\r\nkeep_remote_files = yes\r\n",
 	})
 	var warnings []string
 	s, err := Load(sys.Environ{"ANSIBLE_CONFIG=" + root + "/etc", "ANSIBLE_TIMEOUT=9", "ANSIBLE_FORKS="}, func(w *diag.Error) { warnings = append(warnings, w.Msg) })
@@ -81,7 +81,9 @@ func TestLayers(t *testing.T) {
 	assert.Equal(t, []int{7, 9}, []int{s.Forks, s.Timeout})
 	assert.Equal(t, []string{root + "/etc/a", "/b"}, s.RolesPath)
 	assert.Equal(t, []string{"timer", "junit"}, s.Callbacks)
-	assert.Equal(t, []string{"gplay does not implement the setting precedence, and runs as if it were not set"}, warnings)
+	assert.Equal(t, []string{"gplay does not implement the setting keep_remote_files, and runs as if it were not set"}, warnings)
+	require.Len(t, s.Unimplemented, 1)
+	assert.Equal(t, "precedence", s.Unimplemented[0].Name)
 }
 
 func TestUTF16(t *testing.T) {

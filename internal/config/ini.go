@@ -1,11 +1,12 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
-	"github.com/gplay-project/gplay/internal/yaml"
+	"github.com/gplay-project/gplay/internal/textfile"
 )
 
 // iniFile maps "section.key" to its entry.
@@ -17,19 +18,22 @@ type iniEntry struct {
 }
 
 // parseINI reads a file's content in the dialect of Python's configparser.
-func parseINI(data []byte, path string) (iniFile, error) {
-	data, err := yaml.Decode(data, path)
+func parseINI(data []byte, path string, warn func(*diag.Error)) (iniFile, error) {
+	data, err := textfile.Decode(data, path)
 	if err != nil {
 		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Hint: "Save it as UTF-8.", Err: err}
 	}
 	file, section, last, lastIndent := iniFile{}, "", "", 0
-	for n, written := range strings.Split(string(data), "\n") {
+	for n, written := range textfile.Lines(string(data)) {
 		at := diag.Pos{File: path, Line: n + 1}
 		line := strings.TrimSpace(written)
 		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
 		line, _, _ = strings.Cut(strings.Replace(line, "\t;", " ;", 1), " ;")
+		if pasted := cmp.Or(textfile.Fence(line, at), textfile.InPairs.Find(line, at)); pasted != nil {
+			warn(pasted)
+		}
 		indent := len(written) - len(strings.TrimLeft(written, " \t"))
 		split := strings.IndexAny(line, "=:")
 		switch {
@@ -46,6 +50,9 @@ func parseINI(data []byte, path string) (iniFile, error) {
 			text := strings.TrimSpace(line[split+1:])
 			if earlier, repeated := file[last]; repeated && earlier.text != text {
 				return nil, &diag.Error{Kind: diag.Options, At: at, Msg: fmt.Sprintf("%s has another value on line %d", last, earlier.at.Line)}
+			}
+			if comment := textfile.Comment(last, text, at); comment != nil && last != "defaults.ansible_managed" {
+				warn(comment)
 			}
 			file[last] = iniEntry{text, at}
 		}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -35,7 +36,7 @@ func LoadFile(path string, env sys.Environ, warn func(*diag.Error)) (*Settings, 
 
 func load(data []byte, path string, env sys.Environ, warn func(*diag.Error)) (*Settings, error) {
 	s := &Settings{File: path}
-	file, err := parseINI(data, path)
+	file, err := parseINI(data, path, warn)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func load(data []byte, path string, env sys.Environ, warn func(*diag.Error)) (*S
 	}
 	s.fillPlugins(file, env)
 	s.NoColor = s.NoColor || env.Get("NO_COLOR") != ""
-	warnOfUnimplemented(file, env, warn)
+	s.Unimplemented = findUnimplemented(file, env, warn)
 	return s, refuseUnknownKeys(file)
 }
 
@@ -94,6 +95,9 @@ func (s *Settings) fill(file iniFile, env sys.Environ) error {
 	for i := range target.NumField() {
 		tag := target.Type().Field(i).Tag
 		text, set := tag.Lookup("default")
+		if home := cmp.Or(env.Get("ANSIBLE_HOME"), file["defaults.home"].text); home != "" && tag.Get("kind") == "paths" {
+			text = strings.Replace(text, "~/.ansible", home, 1)
+		}
 		name, at, base := "", diag.Pos{}, ""
 		for key := range strings.SplitSeq(tag.Get("ini"), ",") {
 			if entry, ok := file[key]; ok {

@@ -5,8 +5,10 @@ package config
 // keys in ansible.cfg and its environment variables (the later of several wins), and its default.
 // The kind "path" resolves against the folder of ansible.cfg, and "paths" is a list of those.
 type Settings struct {
-	File    string // the ansible.cfg that was read; empty if none
-	plugins []pluginSetting
+	File string // the ansible.cfg that was read; empty if none
+	// Unimplemented lists the settings in force that would change a run's variables or hosts, and that gplay lacks.
+	Unimplemented []Unimplemented
+	plugins       []pluginSetting
 
 	// Where content is found.
 
@@ -19,6 +21,13 @@ type Settings struct {
 	TestPlugins       []string `name:"DEFAULT_TEST_PLUGIN_PATH" ini:"defaults.test_plugins" env:"ANSIBLE_TEST_PLUGINS" kind:"paths" default:"~/.ansible/plugins/test:/usr/share/ansible/plugins/test"`
 	LookupPlugins     []string `name:"DEFAULT_LOOKUP_PLUGIN_PATH" ini:"defaults.lookup_plugins" env:"ANSIBLE_LOOKUP_PLUGINS" kind:"paths" default:"~/.ansible/plugins/lookup:/usr/share/ansible/plugins/lookup"`
 	InventoryPlugins  []string `name:"DEFAULT_INVENTORY_PLUGIN_PATH" ini:"defaults.inventory_plugins" env:"ANSIBLE_INVENTORY_PLUGINS" kind:"paths" default:"~/.ansible/plugins/inventory:/usr/share/ansible/plugins/inventory"`
+	VarsPlugins       []string `name:"DEFAULT_VARS_PLUGIN_PATH" ini:"defaults.vars_plugins" env:"ANSIBLE_VARS_PLUGINS" kind:"paths" default:"~/.ansible/plugins/vars:/usr/share/ansible/plugins/vars"`
+	CallbackPlugins   []string `name:"DEFAULT_CALLBACK_PLUGIN_PATH" ini:"defaults.callback_plugins" env:"ANSIBLE_CALLBACK_PLUGINS" kind:"paths" default:"~/.ansible/plugins/callback:/usr/share/ansible/plugins/callback"`
+	ConnectionPlugins []string `name:"DEFAULT_CONNECTION_PLUGIN_PATH" ini:"defaults.connection_plugins" env:"ANSIBLE_CONNECTION_PLUGINS" kind:"paths" default:"~/.ansible/plugins/connection:/usr/share/ansible/plugins/connection"`
+	BecomePlugins     []string `name:"BECOME_PLUGIN_PATH" ini:"defaults.become_plugins" env:"ANSIBLE_BECOME_PLUGINS" kind:"paths" default:"~/.ansible/plugins/become:/usr/share/ansible/plugins/become"`
+	StrategyPlugins   []string `name:"DEFAULT_STRATEGY_PLUGIN_PATH" ini:"defaults.strategy_plugins" env:"ANSIBLE_STRATEGY_PLUGINS" kind:"paths" default:"~/.ansible/plugins/strategy:/usr/share/ansible/plugins/strategy"`
+	CachePlugins      []string `name:"DEFAULT_CACHE_PLUGIN_PATH" ini:"defaults.cache_plugins" env:"ANSIBLE_CACHE_PLUGINS" kind:"paths" default:"~/.ansible/plugins/cache:/usr/share/ansible/plugins/cache"`
+	VarsEnabled       []string `name:"VARIABLE_PLUGINS_ENABLED" ini:"defaults.vars_plugins_enabled" env:"ANSIBLE_VARS_ENABLED" default:"host_group_vars"`
 	CollectionsPath   []string `name:"COLLECTIONS_PATHS" ini:"defaults.collections_paths,defaults.collections_path" env:"ANSIBLE_COLLECTIONS_PATHS,ANSIBLE_COLLECTIONS_PATH" kind:"paths" default:"~/.ansible/collections:/usr/share/ansible/collections"`
 	VaultPasswordFile string   `name:"DEFAULT_VAULT_PASSWORD_FILE" ini:"defaults.vault_password_file" env:"ANSIBLE_VAULT_PASSWORD_FILE" kind:"path"`
 	VaultIdentities   []string `name:"DEFAULT_VAULT_IDENTITY_LIST" ini:"defaults.vault_identity_list" env:"ANSIBLE_VAULT_IDENTITY_LIST"`
@@ -174,6 +183,7 @@ type Settings struct {
 	Pacing        float64  `ini:"gplay.pacing" env:"GPLAY_PACING" default:"1"`
 	AnsiblePython string   `ini:"gplay.ansible_python" env:"GPLAY_ANSIBLE_PYTHON"`
 	PythonModules []string `ini:"gplay.python_modules" env:"GPLAY_PYTHON_MODULES"`
+	RunWithout    []string `ini:"gplay.run_without" env:"GPLAY_RUN_WITHOUT"`
 	LiveStatus    bool     `ini:"gplay.live_status" env:"GPLAY_LIVE_STATUS" default:"true"`
 	Stream        bool     `ini:"gplay.stream" env:"GPLAY_STREAM"`
 	VariableCache bool     `ini:"gplay.variable_cache" env:"GPLAY_VARIABLE_CACHE" default:"true"`

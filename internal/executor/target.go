@@ -2,7 +2,6 @@ package executor
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/diag"
@@ -72,7 +71,7 @@ func (x *Executor) Target(task *plan.Task, scope, onHost *vars.Scope, host strin
 		to.Login = o.paramikoLogin(o.sshLogin(host, x.Password))
 		to.UseTTY = o.variables.Bool(o.plugin("paramiko_connection.pty"), true)
 	default:
-		return to, fmt.Errorf("gplay does not implement the connection '%s'; it has ssh and local", connection)
+		return to, &remote.UnsupportedError{Message: "gplay does not implement the connection '" + connection + "'; it has ssh and local"}
 	}
 	login := to.User
 	if to.Become = o.become(); to.Local && to.Become.Method != "" {

@@ -130,7 +130,7 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 		}
 	}
 	merged, _ := Elements(byKey)
-	merged, err = jinja.Sort(merged, func(item any) (any, error) { return jinja.GetItem(item, key) }, false)
+	merged, err = jinja.Sort(c.Context(), merged, func(item any) (any, error) { return jinja.GetItem(item, key) }, false)
 	return value.NewList(merged...), err
 }
 

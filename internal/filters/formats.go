@@ -161,7 +161,7 @@ func fromJSON(c *jinja.Call, in any) (any, error) {
 	if !strict {
 		text = withControlsEscaped(text)
 	}
-	v, err := value.ParseJSON(text)
+	v, err := abandon.Run(c.Context(), func() (any, error) { return value.ParseJSON(text) })
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Name, err)
 	}

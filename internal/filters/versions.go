@@ -14,6 +14,10 @@ import (
 	"github.com/gplay-project/gplay/internal/value"
 )
 
+const longestVersion = 64 << 10
+
+var errLongVersion = fmt.Errorf("a version may not have more than %d characters", longestVersion)
+
 func (l library) addVersions() {
 	l.addTest("version version_compare", versionTest)
 	l.AddFilter("community.general.version_sort", func(c *jinja.Call, in any) (any, error) {
@@ -22,7 +26,12 @@ func (l library) addVersions() {
 		if err != nil {
 			return nil, err
 		}
-		items, err = jinja.Sort(items, func(item any) (any, error) { return looseVersion(value.Str(item)), nil }, reverse)
+		items, err = jinja.Sort(c.Context(), items, func(item any) (any, error) {
+			if len(value.Str(item)) > longestVersion {
+				return nil, errLongVersion
+			}
+			return looseVersion(value.Str(item)), nil
+		}, reverse)
 		return value.NewList(items...), err
 	})
 }
@@ -44,6 +53,8 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 		return false, errors.New("Input version value cannot be empty")
 	case other == "":
 		return false, errors.New("Version parameter to compare against cannot be empty")
+	case max(len(text), len(other)) > longestVersion:
+		return false, errLongVersion
 	case value.Truthy(strict):
 		kind = "strict"
 	}

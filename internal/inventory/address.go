@@ -12,6 +12,8 @@ const (
 	letters      = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
+var errRangeTooLarge = fmt.Errorf("gives more than %d hosts", maxRangeSize)
+
 // SplitPort separates "host:22" and "[::1]:22". The port is zero if there is none.
 func SplitPort(entry string) (host string, port int) {
 	i := strings.LastIndexByte(entry, ':')
@@ -106,7 +108,7 @@ func rangeSteps(bounds []string) ([]string, error) {
 		return nil, malformed
 	}
 	if last > first && (last-first)/stride > maxRangeSize {
-		return nil, fmt.Errorf("gives more than %d hosts", maxRangeSize)
+		return nil, errRangeTooLarge
 	}
 	var steps []string
 	for i := first; i <= last && i >= first; i += stride {

@@ -1,13 +1,20 @@
 package inventory
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/textfile"
 	"github.com/gplay-project/gplay/internal/value"
 )
+
+// iniComment matches a line that is a comment, which may be in any encoding.
+var iniComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*[#;][^\r\n\x00]*`) })
 
 // iniReader holds the section that is being read.
 type iniReader struct {
@@ -26,11 +33,15 @@ type mention struct {
 
 func (b *Builder) readINI(text, path string) error {
 	r := &iniReader{Builder: b, group: b.Group("ungrouped"), kind: "hosts"}
-	for n, line := range strings.Split(text, "\n") {
+	for n, line := range textfile.Lines(text) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
-		if err := r.line(line, diag.Pos{File: path, Line: n + 1}); err != nil {
+		at := diag.Pos{File: path, Line: n + 1}
+		if pasted := cmp.Or(textfile.Fence(line, at), textfile.InPairs.Find(withoutComment(line), at)); pasted != nil {
+			b.inv.warn(pasted)
+		}
+		if err := r.line(line, at); err != nil {
 			return err
 		}
 	}
@@ -60,8 +71,13 @@ func (r *iniReader) line(line string, at diag.Pos) error {
 		if !isPair {
 			return diag.Errorf(at, "Expected key=value in a :vars section")
 		}
+		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
 		vars := value.NewDict(1)
-		vars.Put(value.Entry{Key: strings.TrimSpace(key), Value: typed(strings.TrimSpace(text), at), At: &at})
+		vars.Put(value.Entry{Key: key, Value: typed(text, at), At: &at})
+		// After a number or a value in quotes, a comment is one.
+		if comment := textfile.Comment(key, text, at); comment != nil && vars.Text(key) == text {
+			r.inv.warn(comment)
+		}
 		return r.SetGroupVars(r.group, vars)
 	case "children":
 		if strings.ContainsAny(bare, " \t:]") {

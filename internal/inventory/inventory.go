@@ -40,12 +40,13 @@ type Group struct {
 type Inventory struct {
 	Sources []string
 
-	files     *loader.Loader
-	settings  *config.Settings
-	warn      func(*diag.Error)
-	plugins   Plugins
-	noScripts bool
-	more      func(*Builder) error
+	files         *loader.Loader
+	settings      *config.Settings
+	warn          func(*diag.Error)
+	plugins       Plugins
+	isLocalPlugin func(name string) bool
+	noScripts     bool
+	more          func(*Builder) error
 
 	mu        sync.Mutex
 	hosts     map[string]*Host

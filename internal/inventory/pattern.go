@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/netip"
 	"slices"
@@ -11,7 +12,8 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/yaml"
+	"github.com/gplay-project/gplay/internal/textfile"
+	"github.com/gplay-project/gplay/internal/value"
 )
 
 // SplitPattern separates the terms of a host pattern, at commas or, failing those, at colons.
@@ -44,10 +46,12 @@ func LimitTerms(limit string) ([]string, error) {
 			return nil, diag.Errorf(diag.Pos{}, "Limit starting with \"@\" must be a file, not a directory: %s", path)
 		}
 		data, err := sys.ReadInput(context.Background(), path)
-		if err != nil {
+		if errors.Is(err, value.ErrTooLong) {
+			return nil, err
+		} else if err != nil {
 			return nil, diag.Errorf(diag.Pos{}, "Unable to find limit file %s", path)
 		}
-		if data, err = yaml.Decode(data, path); err != nil {
+		if data, err = textfile.Decode(data, path); err != nil {
 			return nil, err
 		}
 		terms = append(terms, strings.Fields(string(data))...)

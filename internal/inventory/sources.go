@@ -15,34 +15,38 @@ import (
 	"github.com/gplay-project/gplay/internal/loader"
 	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/textfile"
 	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/yaml"
 )
-
-// Plugins reads a source that names a plugin, such as constructed. options is the source's content.
-type Plugins func(b *Builder, path string, options *value.Dict) error
 
 var (
 	errNoSource       = errors.New("no such file or folder")
 	errEmptyFolder    = errors.New("it is a folder with no source in it")
+	ownPlugins        = strings.Fields("host_list advanced_host_list script auto yaml ini toml constructed")
 	alwaysIgnored     = []string{"group_vars", "host_vars", "vars_plugins"}
 	ignoredExtensions = strings.Fields(".pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry")
 )
 
 // Options says how sources are read.
 type Options struct {
-	Files     *loader.Loader
-	Settings  *config.Settings
-	Warn      func(*diag.Error)
-	Plugins   Plugins
-	NoScripts bool                 // refuse a source that is a program
-	More      func(*Builder) error // if set, is called after the sources have been read
+	Files    *loader.Loader
+	Settings *config.Settings
+	Warn     func(*diag.Error)
+	Plugins  Plugins
+	// IsLocalPlugin reports whether the project has an inventory plugin of a name.
+	IsLocalPlugin func(name string) bool
+	NoScripts     bool                 // refuse a source that is a program
+	More          func(*Builder) error // if set, is called after the sources have been read
 }
 
 // Load reads files, folders, scripts and comma-separated lists of hosts. As in Ansible, a source
-// that cannot be read is a warning unless a setting says otherwise.
+// that cannot be read is a warning unless a setting says otherwise. One that Ansible might have read
+// is an error.
 func Load(sources []string, o Options) (*Inventory, error) {
-	inv := &Inventory{files: o.Files, settings: o.Settings, warn: o.Warn, plugins: o.Plugins, noScripts: o.NoScripts, more: o.More, sourceFolders: map[string]string{}}
+	inv := &Inventory{
+		files: o.Files, settings: o.Settings, warn: o.Warn, plugins: o.Plugins, isLocalPlugin: o.IsLocalPlugin,
+		noScripts: o.NoScripts, more: o.More, sourceFolders: map[string]string{},
+	}
 	for _, source := range sources {
 		if _, err := os.Stat(source); err == nil || !strings.Contains(source, ",") {
 			source = loader.Resolve("", source)
@@ -97,7 +101,11 @@ func (b *Builder) readSource(source string) (parsed bool, err error) {
 		return b.readFolder(source)
 	}
 	b.source = source
-	err = b.readFile(source)
+	if taken, offerErr := b.offer(source); taken {
+		err = offerErr
+	} else {
+		err = b.readFile(source)
+	}
 	if err == nil || errors.Is(err, errNoSource) && source == "/etc/ansible/hosts" {
 		return err == nil, nil
 	}
@@ -130,15 +138,23 @@ func (inv *Inventory) unparsed(source string, cause error) error {
 	if inv.settings.AnyUnparsedFails {
 		return failure
 	}
+	if name := filepath.Base(source); mayBeReadable(cause) && !slices.Contains(inv.settings.RunWithout, name) {
+		return failure.WithHint(strings.TrimSpace(failure.Hint + " Its hosts would be missing. " + config.RunWithoutHint(name)))
+	}
 	inv.warn(failure)
 	return nil
 }
 
+// mayBeReadable reports whether a source may have failed for what gplay lacks, and not for its content.
+func mayBeReadable(cause error) bool {
+	_, inPlugin := errors.AsType[pluginFailure](cause)
+	return inPlugin || errors.Is(cause, textfile.ErrEncoding) || errors.Is(cause, errRangeTooLarge) || errors.Is(cause, value.ErrTooLong)
+}
+
 // needs returns an error unless the enable_plugins setting has one of the named plugins.
 func (inv *Inventory) needs(plugins ...string) error {
-	short := func(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 	for _, enabled := range inv.settings.InventoryEnabled {
-		if slices.ContainsFunc(plugins, func(name string) bool { return short(name) == short(enabled) }) {
+		if slices.ContainsFunc(plugins, func(name string) bool { return shortName(name) == shortName(enabled) }) {
 			return nil
 		}
 	}
@@ -192,7 +208,7 @@ func (b *Builder) readerFor(path string) (read func() error, plugins []string, e
 	case slices.Contains(loader.Extensions, extension):
 		document, err := b.inv.files.YAML.Load(data, path)
 		if d, isMapping := document.(*value.Dict); isMapping && d.Flag("plugin") {
-			return func() error { return b.inv.plugins(b, path, d) }, []string{d.Text("plugin"), "auto"}, nil
+			return func() error { return b.readWithPlugin(path, d) }, []string{d.Text("plugin"), "auto"}, nil
 		} else if isMapping {
 			return func() error { return b.readYAML(d) }, []string{"yaml"}, nil
 		}
@@ -201,7 +217,7 @@ func (b *Builder) readerFor(path string) (read func() error, plugins []string, e
 			return nil, nil, err
 		}
 	}
-	data, err = yaml.Decode(data, path)
+	data, err = textfile.Decode(iniComment().ReplaceAll(data, nil), path)
 	return func() error { return b.readINI(string(data), path) }, []string{"ini"}, err
 }
 

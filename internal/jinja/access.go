@@ -119,6 +119,9 @@ func sliceOf(v, start, stop, step any) (any, error) {
 		if size == len(v) && r.Step == 1 {
 			return v[r.Start:max(r.Start, r.Stop)], nil
 		}
+		if size == len(v) {
+			return string(pick([]byte(v), r)), nil
+		}
 		return string(pick([]rune(v), r)), nil
 	case value.Bytes:
 		return value.Bytes(pick([]byte(v), r)), nil

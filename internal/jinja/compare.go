@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -205,18 +206,21 @@ func checkHashable(key any) error {
 }
 
 // Sort returns items in the stable order of their keys. A nil key function compares the items.
-func Sort(items []any, key func(item any) (any, error), reverse bool) (_ []any, err error) {
+func Sort(ctx context.Context, items []any, key func(item any) (any, error), reverse bool) (_ []any, err error) {
 	type keyed struct{ key, item any }
 	pairs := make([]keyed, len(items))
 	for i, item := range items {
 		pairs[i] = keyed{item, item}
 		if key != nil {
-			if pairs[i].key, err = key(item); err != nil {
-				return nil, err
+			if pairs[i].key, err = key(item); err != nil || ctx.Err() != nil {
+				return nil, cmp.Or(err, context.Cause(ctx))
 			}
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b keyed) (n int) {
+		if err == nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
 		if reverse {
 			a, b = b, a
 		}

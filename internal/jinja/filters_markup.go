@@ -97,7 +97,13 @@ func urlize(c *Call, s string) (any, error) {
 	if target != "" {
 		attributes += ` target="` + html.EscapeString(target) + `"`
 	}
+	if words := len(s)/2 + 1; words > maxTextSize/len(attributes) {
+		return nil, errTooLong
+	}
 	return nonSpace().ReplaceAllStringFunc(html.EscapeString(s), func(word string) string {
+		if c.state.stopped() != nil {
+			return ""
+		}
 		parts := wordParts().FindStringSubmatch(word)
 		text, address := parts[2], strings.TrimPrefix(parts[2], "mailto:")
 		switch {

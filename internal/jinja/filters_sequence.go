@@ -165,7 +165,7 @@ func sortFilter(c *Call, items []any) (any, error) {
 		attributes = stringList(strings.Split(names, ",")).Items
 	}
 	// A key is a tuple even with one attribute, so that equal items need have no order.
-	sorted, err := Sort(items, func(item any) (any, error) {
+	sorted, err := Sort(c.Context(), items, func(item any) (any, error) {
 		keys, err := transform(attributes, func(attribute any) (any, error) {
 			return keyOf{attribute: attribute, caseSensitive: key.caseSensitive}.get(item)
 		})
@@ -184,7 +184,7 @@ func dictSort(c *Call, in any) (any, error) {
 	}
 	pairs, err := entryList(in, entryPair)
 	if err == nil {
-		pairs.Items, err = Sort(pairs.Items, key.get, reverse)
+		pairs.Items, err = Sort(c.Context(), pairs.Items, key.get, reverse)
 	}
 	return pairs, err
 }
@@ -215,7 +215,7 @@ func groupBy(c *Call, items []any) (any, error) {
 	if err := c.Bind("attribute", &key.attribute, "default?", &key.fallback, "case_sensitive?", &key.caseSensitive); err != nil {
 		return nil, err
 	}
-	items, err := Sort(items, key.get, false)
+	items, err := Sort(c.Context(), items, key.get, false)
 	if err != nil {
 		return nil, err
 	}

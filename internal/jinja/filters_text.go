@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -137,7 +138,7 @@ func sortedDeep(v any) any {
 			return nil, Keep, nil
 		}
 		keys, _ := Iterate(d)
-		keys, _ = Sort(keys, nil, false)
+		keys, _ = Sort(context.Background(), keys, nil, false)
 		ordered := value.NewDict(len(keys))
 		for _, key := range keys {
 			item, _ := d.Lookup(key)

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/textfile"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -283,6 +284,9 @@ func (l *lexer) lexOperator(r rune) int {
 	default:
 		if !strings.ContainsRune("+-/*%~[](){}<>=.:|,;", r) {
 			err := l.errorAt(start, "unexpected char %s", value.Repr(string(r)))
+			if pasted := textfile.InName.Find(string(r), diag.Pos{}); pasted != nil {
+				panic(err.WithHint("Here " + pasted.Error()))
+			}
 			panic(err.WithHint(map[rune]string{'&': "Write 'and'.", '!': "Write 'not'."}[r]))
 		}
 		l.pos++

@@ -249,7 +249,7 @@ func mutateList(c *Call, self any) (result any, err error) {
 	case "sort":
 		var reverse bool
 		if err = c.Bind("reverse?", &reverse); err == nil {
-			items, err = Sort(items, nil, reverse)
+			items, err = Sort(c.Context(), items, nil, reverse)
 		}
 	}
 	if err != nil {

@@ -118,7 +118,9 @@ func (p *Planner) Plays(document any, file, collection string, importers []*play
 		return nil, err
 	}
 	folder := filepath.Dir(file)
-	p.Router.Plugins.AddRoot(folder)
+	if err := p.tolerate(p.Router.Plugins.Admit(folder)); err != nil {
+		return nil, err
+	}
 	var plays []*Play
 	for _, entry := range entries {
 		more, err := p.playsOfEntry(entry, folder, collection, importers)

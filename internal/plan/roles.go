@@ -108,7 +108,7 @@ func (c Context) useRole(request roleRequest, parent *RoleUse) (*RoleUse, error)
 	return use, nil
 }
 
-func (c *Context) findRole(request roleRequest, parent *RoleUse) (*role.Role, error) {
+func (c *Context) roleSearch(parent *RoleUse) role.Search {
 	planner := c.Play.planner
 	search := role.Search{
 		BaseDir: c.Vars.Play.BaseDir, RolesPath: planner.Settings.RolesPath,
@@ -117,7 +117,25 @@ func (c *Context) findRole(request roleRequest, parent *RoleUse) (*role.Role, er
 	if parent != nil {
 		search.Beside, search.Collections = filepath.Dir(parent.Path), slices.Concat(parent.collections(), c.Collections)
 	}
-	location, err := search.Find(request.name, request.at)
+	return search
+}
+
+// RoleToInclude returns the folder of the role that an include_role names outright, or "". It is ""
+// for a collection's role too, which brings no plugins of its own.
+func (t *Task) RoleToInclude() string {
+	if !t.IsFlow("include_role") || value.HasTemplateSyntax(RoleName(t.Args)) {
+		return ""
+	}
+	location, err := t.Context.roleSearch(t.Role).Find(RoleName(t.Args), t.ActionAt)
+	if err != nil || location.Collection != "" {
+		return ""
+	}
+	return location.Path
+}
+
+func (c *Context) findRole(request roleRequest, parent *RoleUse) (*role.Role, error) {
+	planner := c.Play.planner
+	location, err := c.roleSearch(parent).Find(request.name, request.at)
 	if err != nil {
 		return nil, err
 	}
@@ -131,10 +149,12 @@ func (c *Context) findRole(request roleRequest, parent *RoleUse) (*role.Role, er
 	if planner.roles == nil {
 		planner.roles = map[role.Location]*role.Role{}
 	}
-	planner.roles[location] = r
 	if r.Collection == "" {
-		planner.Router.Plugins.AddRoot(r.Path)
+		if err := planner.tolerate(planner.Router.Plugins.Admit(r.Path)); err != nil {
+			return nil, err
+		}
 	}
+	planner.roles[location] = r
 	return r, nil
 }
 

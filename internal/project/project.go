@@ -23,6 +23,7 @@ import (
 	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/textfile"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 	"github.com/gplay-project/gplay/internal/vault"
@@ -79,6 +80,9 @@ func Open(o Options) (p *Project, err error) {
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool])}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.Plugins.AddRoot(o.BaseDir)
+	if err := p.refuseUnimplemented(); err != nil {
+		return nil, err
+	}
 	if err := p.openBridge(); err != nil {
 		return nil, err
 	}
@@ -100,6 +104,7 @@ func Open(o Options) (p *Project, err error) {
 	}
 	p.Inventory, err = inventory.Load(o.Settings.Inventory, inventory.Options{
 		Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin, NoScripts: o.Sealed, More: o.MoreHosts,
+		IsLocalPlugin: func(name string) bool { return p.Router.Plugins.Find(routing.InventoryPlugin, name) != "" },
 	})
 	if err != nil {
 		return nil, err
@@ -111,6 +116,21 @@ func Open(o Options) (p *Project, err error) {
 
 // Close ends the helper that runs Python plugins, if one was started.
 func (p *Project) Close() { p.Bridge.Close() }
+
+// refuseUnimplemented fails for a setting, or a plugin in a configured folder, without which the run
+// would have other variables or hosts.
+func (p *Project) refuseUnimplemented() error {
+	for _, setting := range p.Settings.Unimplemented {
+		if !slices.Contains(p.Settings.RunWithout, setting.Name) {
+			return setting.Refusal()
+		}
+	}
+	err := p.Router.Plugins.AdmitConfigured()
+	if err == nil && p.Settings.PlaybookDir != "" {
+		err = p.Router.Plugins.Admit(p.BaseDir)
+	}
+	return err
+}
 
 func (p *Project) openBridge() error {
 	for _, name := range p.Settings.PythonModules {
@@ -209,6 +229,9 @@ func (p *Project) extraVars() (*value.Dict, error) {
 			}
 		default:
 			at := diag.Pos{File: source}
+			if pasted := textfile.InPairs.Find(argument, at); pasted != nil {
+				p.Warn(pasted)
+			}
 			if more, err = playbook.ParseKeyValues(value.Trusted(argument, at), false, at); more.Has(playbook.RawParams) {
 				p.Warn(diag.Errorf(at, "a word that is no key=value pair sets nothing").WithHint("Quote a value that has blanks, and put @ before a file's name."))
 			}

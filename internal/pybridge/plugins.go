@@ -90,7 +90,9 @@ func (b *Bridge) Inventory(builder *inventory.Builder, path string, options *val
 		"base_dir", b.config.BaseDir, "folders", b.folders(),
 	))
 	listing, isListing := result.(*value.Dict)
-	if !isListing {
+	if !isListing && err == nil {
+		return diag.Errorf(diag.Pos{File: path}, "%s failed: %w", s.subject, inventory.ErrDeclined)
+	} else if !isListing {
 		return diag.Locate(s.blame(err), diag.Pos{File: path})
 	}
 	return builder.AddListing(listing, diag.Pos{File: path}, nil)

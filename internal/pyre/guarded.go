@@ -14,7 +14,7 @@ import (
 
 // The limits of a guarded use.
 const (
-	maxMatches           = 5_000_000
+	maxMatches           = 2_000_000
 	maxBacktrackedText   = 32 << 20 // bytes; the engine needs twelve for each
 	maxBacktrackingStack = 32 << 20 // entries
 )

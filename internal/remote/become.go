@@ -39,7 +39,7 @@ func (b Become) wrap(script string) (string, error) {
 			words = slices.Insert(words, 2, "-n")
 		}
 	default:
-		return "", fmt.Errorf("gplay does not support the become method %q: use sudo, su or doas", b.Method)
+		return "", &UnsupportedError{fmt.Sprintf("gplay does not support the become method %q: use sudo, su or doas", b.Method)}
 	}
 	if b.Dir != "" {
 		words = slices.Insert(words, 0, "cd", shlex.Quote(b.Dir), "&&")

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/config"
+	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/sys"
 )
 
@@ -42,6 +43,10 @@ var notPlugins = strings.Fields(".pyc .pyo .swp .bak .rpm .md .txt .rst .yml .ya
 type Plugins struct {
 	Ansible *Install
 
+	settings  *config.Settings
+	inspected sync.Map // root → func() error
+	dropped   []*diag.Error
+
 	generation  atomic.Int64
 	mu          sync.Mutex
 	configured  map[PluginKind][]string
@@ -54,7 +59,7 @@ type Plugins struct {
 // NewPlugins starts with the folders that the settings name.
 func NewPlugins(s *config.Settings) *Plugins {
 	return &Plugins{
-		Ansible: NewInstall(s.AnsiblePython),
+		Ansible: NewInstall(s.AnsiblePython), settings: s,
 		configured: map[PluginKind][]string{
 			ModulePlugin: s.Library, ModuleUtils: s.ModuleUtils, ActionPlugin: s.ActionPlugins, FilterPlugin: s.FilterPlugins,
 			TestPlugin: s.TestPlugins, LookupPlugin: s.LookupPlugins, InventoryPlugin: s.InventoryPlugins,

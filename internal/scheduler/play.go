@@ -21,12 +21,13 @@ import (
 // playRun is a play, over all of its batches.
 type playRun struct {
 	*Run
-	plan     *plan.Play
-	name     string
-	all      []*inventory.Host // in the order of running
-	listed   []string          // the same, in the order of the inventory, which the magic variables keep
-	strategy string
-	check    bool
+	plan        *plan.Play
+	name        string
+	all         []*inventory.Host // in the order of running
+	listed      []string          // the same, in the order of the inventory, which the magic variables keep
+	strategy    string
+	badStrategy error // which counts only if the play has hosts
+	check       bool
 
 	gathers       any // gather_facts: true, false, or nil to follow the setting
 	forceHandlers bool
@@ -132,12 +133,10 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 	if sizes, err = p.batchSizes(k.Value(own.Entry("serial"))); err != nil {
 		return nil, err
 	}
-	p.strategy = playbook.ShortName(k.Text(own.Entry("strategy"), p.Settings.Strategy))
+	p.strategy, p.badStrategy = plan.Strategy(k.Text(own.Entry("strategy"), p.Settings.Strategy), own.Pos("strategy"))
 	if k.Err != nil {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
-	// Mitogen's strategies differ from Ansible's only in how they reach hosts.
-	p.strategy = strings.TrimPrefix(p.strategy[strings.LastIndexByte(p.strategy, '.')+1:], "mitogen_")
 	return sizes, nil
 }
 
@@ -159,15 +158,6 @@ func (p *playRun) batchSizes(serial any) (sizes []int, err error) {
 	return sizes, nil
 }
 
-func (p *playRun) checkStrategy() error {
-	known := []string{"linear", "free", "host_pinned"}
-	if !slices.Contains(known, p.strategy) {
-		return diag.Errorf(p.plan.Keywords.Pos("strategy"), "Invalid play strategy specified: %s", p.strategy).
-			WithHint("gplay has " + strings.Join(known, ", ") + ".")
-	}
-	return nil
-}
-
 func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	b := &batch{playRun: p, gone: map[string]bool{}, throttles: map[*playbook.Task]chan struct{}{}}
 	for _, host := range hosts {
@@ -181,8 +171,8 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 		b.publishHosts()
 	}
 	p.emit(&event.PlayStart{Play: p.plan, Name: p.name, Hosts: inventory.Names(hosts), Check: p.check, Lockstep: b.lockstep()})
-	if err := p.checkStrategy(); err != nil {
-		return err
+	if p.badStrategy != nil {
+		return p.badStrategy
 	}
 	if b.lockstep() {
 		b.sections(ctx, starters)

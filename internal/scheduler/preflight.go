@@ -20,6 +20,9 @@ func (r *Run) preflight(playbooks []*plan.Playbook) (err error) {
 		return err
 	}
 	unavailable := map[string]bool{}
+	if err := r.refuseUnrunnable(playbooks); err != nil {
+		return err
+	}
 	for _, playbook := range playbooks {
 		for _, play := range playbook.Plays {
 			if err := r.checkHaltVariable(play); err != nil {
@@ -46,6 +49,34 @@ func (r *Run) preflight(playbooks []*plan.Playbook) (err error) {
 			strings.Join(slices.Sorted(maps.Keys(unavailable)), ", ")))
 	}
 	return nil
+}
+
+// refuseUnrunnable looks ahead for the plugins that would otherwise end the run half way.
+func (r *Run) refuseUnrunnable(playbooks []*plan.Playbook) (err error) {
+	first := true
+	for _, playbook := range playbooks {
+		for _, play := range playbook.Plays {
+			if lacking := play.CheckStrategy(); lacking != nil && !first { // the first play refuses by itself, under its banner
+				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {
+					return lacking
+				}
+			}
+			first = false
+			plan.Walk(slices.Concat(play.Sections[:]...), func(t *plan.Task) {
+				if folder := t.RoleToInclude(); folder != "" && !t.Deselected && !t.LeftOut {
+					err = cmp.Or(err, r.Router.Plugins.Inspect(folder))
+				}
+			})
+		}
+	}
+	r.warnOfDroppedCallbacks()
+	return err
+}
+
+func (r *Run) warnOfDroppedCallbacks() {
+	for _, warning := range r.Router.Plugins.DroppedCallbacks() {
+		r.Warn(warning)
+	}
 }
 
 // sureToBeUnavailable returns the first task that nothing can skip and whose module cannot run.

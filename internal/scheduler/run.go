@@ -158,6 +158,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 			r.report()
 			return 0, err
 		}
+		r.warnOfDroppedCallbacks() // of the roles that were included on the way
 		r.recap(time.Since(started))
 		if status = r.status(ctx); status != StatusOK {
 			r.writeRetryFile(playbook)

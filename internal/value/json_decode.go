@@ -3,12 +3,17 @@ package value
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"math/big"
+	"strconv"
 	"strings"
 )
 
-const maxJSONDepth = 1000
+const (
+	maxJSONDepth  = 1000
+	maxJSONDigits = 315_653 // those of 2^20 bits; reading takes quadratic time
+)
 
 // ParseJSON reads one JSON document, keeping the order of keys and the size of integers.
 func ParseJSON(text string) (any, error) {
@@ -33,6 +38,11 @@ func decodeJSON(decoder *json.Decoder, depth int) (any, error) {
 	}
 	switch token := token.(type) {
 	case json.Number:
+		if n, err := strconv.Atoi(string(token)); err == nil {
+			return n, nil
+		} else if len(token) > maxJSONDigits {
+			return nil, fmt.Errorf("a number may not have more than %d digits", maxJSONDigits)
+		}
 		if n, ok := new(big.Int).SetString(string(token), 10); ok {
 			return Int(n), nil
 		}

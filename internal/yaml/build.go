@@ -9,6 +9,7 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/textfile"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -27,6 +28,7 @@ type builder struct {
 	anchors    map[string]*yamlv3.Node
 	aliases    []*yamlv3.Node // those being expanded
 	aliasNodes int
+	inKey      *yamlv3.Node // the latest key
 	depth      int
 }
 
@@ -90,10 +92,26 @@ func (b *builder) untagged(n *yamlv3.Node) (any, error) {
 	case yamlv3.MappingNode:
 		return b.mapping(n)
 	}
+	b.warnOfPasted(n)
 	if n.Style&^yamlv3.TaggedStyle != 0 && !b.hasBareTag(n) {
 		return b.text(n), nil
 	}
 	return b.scalar(n, resolve(n.Value))
+}
+
+func (b *builder) warnOfPasted(n *yamlv3.Node) {
+	if b.Warn == nil || n.Style&(yamlv3.LiteralStyle|yamlv3.FoldedStyle) != 0 {
+		return
+	}
+	pattern := textfile.InBareValue
+	if n.Style != 0 {
+		pattern = textfile.InQuotedValue
+	} else if n == b.inKey {
+		pattern = textfile.InName
+	}
+	if warning := pattern.Find(n.Value, b.pos(n)); warning != nil {
+		b.Warn(warning)
+	}
 }
 
 // hasBareTag reports whether a scalar follows the tag !, with which PyYAML writes a number or a date
@@ -223,6 +241,7 @@ func (b *builder) key(n *yamlv3.Node) (any, error) {
 	if n.Style == 0 && n.Value == "=" {
 		return n.Value, nil
 	}
+	b.inKey = n
 	key, err := b.build(n)
 	switch key := key.(type) {
 	case *value.Template:

@@ -8,13 +8,14 @@ import (
 
 	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/textfile"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
 // A Loader reads the user's own content.
 type Loader struct {
 	Level compat.Level
-	// Warn is told of each duplicate key, whose last value wins. It may be nil.
+	// Warn is told of each duplicate key, whose last value wins, and of pasted characters. It may be nil.
 	Warn func(*diag.Error)
 	// Unsafe marks the text that is tagged as unsafe. It may be nil.
 	Unsafe *value.Marks[bool]
@@ -37,7 +38,7 @@ func Load(data []byte, file string) (any, error) {
 // *value.Vaulted, and keys and items keep their positions. Keys are never templates.
 // An empty file gives nil. An error is a *diag.Error of kind Syntax.
 func (l Loader) Load(data []byte, file string) (any, error) {
-	data, err := Decode(data, file)
+	data, err := textfile.Decode(data, file)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +52,7 @@ func (l Loader) Load(data []byte, file string) (any, error) {
 
 // LoadData reads one YAML document that is data rather than content: its strings are inert.
 func LoadData(data []byte, file string) (any, error) {
-	data, err := Decode(data, file)
+	data, err := textfile.Decode(data, file)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +61,7 @@ func LoadData(data []byte, file string) (any, error) {
 
 // LoadAll is LoadData for a stream of any number of documents.
 func LoadAll(data []byte, file string) ([]any, error) {
-	data, err := Decode(data, file)
+	data, err := textfile.Decode(data, file)
 	if err != nil {
 		return nil, err
 	}

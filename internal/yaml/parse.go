@@ -2,6 +2,7 @@ package yaml
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/textfile"
 )
 
 // The parser takes hundreds of bytes for each value, so their number is judged before it starts.
@@ -117,7 +119,23 @@ func explain(cause error, data []byte, file string) error {
 		return err != nil && err.Error() == cause.Error()
 	})
 	at := diag.Pos{File: file, Line: line}
-	return diag.Syntaxf(at, "invalid YAML: %s", problem).WithHint(hintFor(problem, string(lines[line-1])))
+	return diag.Syntaxf(at, "invalid YAML: %s", problem).WithHint(cmp.Or(pastedHint(lines, line), hintFor(problem, string(lines[line-1]))))
+}
+
+// pastedHint names what pasting has left on a line that fails, or on the one above, which a parser
+// takes to run on.
+func pastedHint(lines [][]byte, failing int) string {
+	for line := failing; line >= max(failing-1, 1); line-- {
+		text, pattern := strings.TrimSuffix(string(lines[line-1]), "\n"), textfile.InName
+		text, _, _ = strings.Cut(" "+text, " #")
+		if line < failing {
+			pattern = textfile.InBareValue
+		}
+		if found := cmp.Or(textfile.Fence(text, diag.Pos{}), pattern.Find(strings.Trim(text, " \r"), diag.Pos{})); found != nil {
+			return fmt.Sprintf("On line %d, %s", line, found)
+		}
+	}
+	return ""
 }
 
 const quoteTemplateHint = `A value that starts with {{ must be in quotes: "{{ name }}".`

@@ -1,7 +1,7 @@
 """Inventory plugins. They run with Ansible's own templating, as no task's variables exist yet."""
 
 from collections.abc import Mapping
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Optional
 
 from . import codec, library
 
@@ -63,8 +63,11 @@ def listing_of(inventory: Any, earlier: Dict[str, Any]) -> Dict[str, Any]:
 
 def parse(
     name: str, path: str, earlier: Dict[str, Any], base_dir: str, folders: Dict[str, List[str]]
-) -> Dict[str, Any]:
-    """Returns the inventory in the form that a script prints for --list, which earlier has too."""
+) -> Optional[Dict[str, Any]]:
+    """Returns the inventory in the form that a script prints for --list, which earlier has too.
+
+    It is None if the plugin does not take the source for its own.
+    """
     loaders = library.plugin_loaders(folders)
     from ansible.errors import AnsibleError
     from ansible.inventory.data import InventoryData
@@ -73,7 +76,7 @@ def parse(
     if plugin is None:
         raise AnsibleError(f"Ansible could not load {name}")
     if not plugin.verify_file(path):
-        raise AnsibleError("it does not accept this file; most plugins need its name to end in a certain way")
+        return None
     inventory = InventoryData()
     seed(inventory, earlier)
     inventory.current_source = path

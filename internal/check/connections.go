@@ -1,0 +1,70 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/executor"
+	"github.com/gplay-project/gplay/internal/inventory"
+	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/preview"
+	"github.com/gplay-project/gplay/internal/remote"
+	"github.com/gplay-project/gplay/internal/routing"
+)
+
+// checkConnection reports a connection or a become method that gplay lacks, at its first use of each severity.
+func (c *checker) checkConnection(v *preview.Visit) {
+	t := v.Task
+	if t.Module.Kind == routing.Flow || t.Module.Kind == routing.Action && action.All()[t.Module.Name].ControllerOnly {
+		return
+	}
+	for _, each := range v.Cases {
+		if each.Reach == preview.Never || each.Host == nil {
+			continue
+		}
+		outcome := preview.Try(each.Scope, func() (any, error) { return nil, c.reach(t, each) })
+		lacking, isLack := errors.AsType[*remote.UnsupportedError](outcome.Err)
+		if !isLack {
+			continue
+		}
+		severity := Warning
+		if outcome.Known {
+			severity = severityAt(v, each.Reach)
+		}
+		if c.first(lacking.Error() + severity.String()) {
+			c.add(Unavailable, severity, diag.Errorf(t.At, "%w", lacking).
+				WithHint("The task fails on "+each.Host.Name+". This is its first such use."))
+		}
+	}
+}
+
+// reach works out how a task would get to the host that it runs on.
+func (c *checker) reach(t *plan.Task, each preview.Case) (err error) {
+	k, host, onHost := executor.Keywords{Scope: each.Scope}, each.Host, each.Scope
+	if delegate := k.Text(t.Keyword(plan.DelegateTo), ""); delegate != "" {
+		host = cmp.Or(c.Inventory.Host(delegate), &inventory.Host{Name: delegate})
+		onHost, err = each.Scope.Delegate(host)
+	}
+	if err = cmp.Or(k.Err, err); err != nil {
+		return err
+	}
+	x := &executor.Executor{Environment: action.Environment{Settings: c.Settings, Files: c.Files}, Level: c.Level}
+	to, err := x.Target(t, each.Scope, onHost, host.Name)
+	return cmp.Or(to.Become.Check(), err)
+}
+
+func (c *checker) checkStrategy(play *plan.Play, cases []preview.Case) {
+	lacking, isLack := errors.AsType[*diag.Error](play.CheckStrategy())
+	if !isLack {
+		return
+	}
+	severity := Warning
+	if slices.ContainsFunc(cases, func(each preview.Case) bool { return each.Reach == preview.Sure }) {
+		severity = Error
+	}
+	lacking.At = cmp.Or(lacking.At, play.At)
+	c.add(Unavailable, severity, lacking)
+}

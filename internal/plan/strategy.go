@@ -1,0 +1,35 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/playbook"
+)
+
+var strategies = []string{"linear", "free", "host_pinned"}
+
+// Strategy returns the built-in strategy that a name stands for. Mitogen's differ from Ansible's only
+// in how they reach hosts.
+func Strategy(name string, at diag.Pos) (string, error) {
+	short := playbook.ShortName(name)
+	if _, rest, isMitogen := strings.Cut(short, "mitogen_"); isMitogen {
+		short = rest
+	}
+	if !slices.Contains(strategies, short) {
+		return short, diag.Errorf(at, "Invalid play strategy specified: %s", short).WithHint("gplay has " + strings.Join(strategies, ", ") + ".")
+	}
+	return short, nil
+}
+
+// CheckStrategy refuses a strategy that gplay lacks, unless a template chooses it.
+func (p *Play) CheckStrategy() error {
+	name, isPlain := cmp.Or(p.Keywords.Get("strategy"), any(p.planner.Settings.Strategy)).(string)
+	if !isPlain {
+		return nil
+	}
+	_, err := Strategy(name, p.Keywords.Pos("strategy"))
+	return err
+}
