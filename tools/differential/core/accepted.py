@@ -1,0 +1,31 @@
+"""The differences file, whose opening comment gives the format."""
+from __future__ import annotations
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+REQUIRED = {"generator", "name", "reason", "input"}
+OPTIONAL = {"levels", "ansible", "gplay"}
+
+
+@dataclass(frozen=True)
+class Accepted:
+    name: str
+    patterns: tuple[re.Pattern[str], ...]  # for the input, Ansible's answer and gplay's
+
+    def covers(self, *texts: str) -> bool:
+        return all(pattern.search(text) for pattern, text in zip(self.patterns, texts))
+
+
+def read_accepted(path: Path, generator: str, level: str) -> list[Accepted]:
+    accepted = []
+    for entry in tomllib.loads(path.read_text()).get("difference", []):
+        wrong = (REQUIRED - entry.keys()) | (entry.keys() - REQUIRED - OPTIONAL)
+        if wrong:
+            raise SystemExit(f"{path}: {entry.get('name')}: missing or unknown: {', '.join(sorted(wrong))}")
+        if entry["generator"] == generator and level in entry.get("levels", [level]):
+            patterns = tuple(re.compile(entry.get(key, "")) for key in ("input", "ansible", "gplay"))
+            accepted.append(Accepted(entry["name"], patterns))
+    return accepted
