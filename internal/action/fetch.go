@@ -46,6 +46,9 @@ func runFetch(ctx context.Context, t *Task) (*value.Dict, error) {
 		t.Args.Set("_known", known.sha1)
 	}
 	arriving := &arrival{dest: dest, sha1: sha1.New()}
+	if t.switchOr("flat", false) && !strings.HasSuffix(t.Args.Text("dest"), "/") {
+		arriving.dest = sys.RealPath(dest) // the task named this very file, so a link there is the user's
+	}
 	defer arriving.discard()
 	call := t.NewCall("fetch", t.Args)
 	call.Output = arriving
@@ -88,7 +91,7 @@ func (t *Task) fetchDest(src string) (string, error) {
 	case sys.IsDir(folder):
 		return "", errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
 	default:
-		return sys.RealPath(folder), nil
+		return folder, nil
 	}
 	if !sys.Within(folder, dest) || !sys.Within(sys.RealPath(folder), sys.RealPath(sys.Dir(dest))) {
 		return "", fmt.Errorf("Detected directory traversal, expected to be contained in '%s' but got '%s'", folder, dest)
@@ -110,7 +113,7 @@ type arrival struct {
 func (a *arrival) Write(data []byte) (int, error) {
 	if a.staged == nil && a.err == nil {
 		if a.err = os.MkdirAll(sys.Dir(a.dest), 0o777); a.err == nil {
-			a.staged, a.err = sys.NewReplacement(a.dest, false)
+			a.staged, a.err = sys.NewRewrite(a.dest)
 		}
 	}
 	if a.err == nil {

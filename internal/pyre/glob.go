@@ -57,6 +57,11 @@ func globClass(glob []rune) (class string, size int) {
 // HasGlob reports whether text has a wildcard.
 func HasGlob(text string) bool { return strings.ContainsAny(text, "*?[") }
 
+// EscapeGlob returns the glob that matches only text.
+func EscapeGlob(text string) string {
+	return strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(text)
+}
+
 // Fnmatch is fnmatch.fnmatchcase. A wildcard also matches slashes and leading dots.
 func Fnmatch(name, glob string) bool {
 	if !HasGlob(glob) {

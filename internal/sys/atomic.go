@@ -2,13 +2,11 @@ package sys
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -33,13 +31,14 @@ func WriteFile(path string, content io.Reader, unsafeWrites bool) error {
 // Where the file system allows, the content has no name while it is written, so that even a
 // killed process leaves nothing behind.
 type Replacement struct {
-	// AsNew gives the file a new one's metadata, whatever is at its path.
-	AsNew bool
+	// Metadata is LikeOld unless it is changed before Commit.
+	Metadata Metadata
 	// Guard, if set, gets the last step of Commit, and may refuse it.
 	Guard func(staged string, put func() error) error
 
 	target       string
 	unsafeWrites bool
+	inPlace      bool // the target keeps its inode
 	file         *os.File
 	folder       string // where the content is staged
 	name         string // empty while the content has none
@@ -51,9 +50,36 @@ type Replacement struct {
 // With unsafeWrites, a file that cannot be replaced atomically is overwritten in place. A file
 // that is a mount point, such as a container's /etc/hosts, always is.
 func NewReplacement(path string, unsafeWrites bool) (*Replacement, error) {
-	r := &Replacement{target: path, unsafeWrites: unsafeWrites}
-	err := r.open(Dir(path))
-	if err != nil && (unsafeWrites || errors.Is(err, syscall.EROFS) && unix.Access(path, unix.W_OK) == nil) {
+	r := &Replacement{Metadata: LikeOld, target: path, unsafeWrites: unsafeWrites}
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeCharDevice != 0 {
+		null, _ := os.Stat(os.DevNull)
+		r.inPlace = os.SameFile(info, null) // files are linked to it to mask them
+	}
+	return r.start()
+}
+
+// NewRewrite is NewReplacement for a file that Ansible simply opens and writes. A new one is
+// AsCreated. One that a rename would harm is overwritten in place once its content is complete:
+// a device, a file with other names, another user's, or one in a folder that cannot be written.
+func NewRewrite(path string) (*Replacement, error) {
+	info, err := os.Lstat(path)
+	if err != nil || info.Mode()&fs.ModeSymlink != 0 {
+		return (&Replacement{Metadata: AsCreated, target: path}).start()
+	}
+	uid, _ := Owner(info)
+	foreign := os.Geteuid() != 0 && os.Geteuid() != uid
+	inPlace := !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink > 1 || foreign
+	return (&Replacement{Metadata: LikeOld, target: path, inPlace: inPlace, unsafeWrites: unix.Access(Dir(path), unix.W_OK) != nil}).start()
+}
+
+func (r *Replacement) start() (*Replacement, error) {
+	folder := Dir(r.target)
+	if r.inPlace && !IsFile(r.target) {
+		folder = os.TempDir() // /dev is in memory
+	}
+	err := r.open(folder)
+	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EROFS) && unix.Access(r.target, unix.W_OK) == nil) {
+		r.inPlace = true
 		err = r.open(os.TempDir())
 	}
 	if err != nil {
@@ -71,7 +97,7 @@ func (r *Replacement) open(folder string) (err error) {
 		return err
 	}
 	r.watch()
-	if r.file, err = os.OpenFile(r.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+	if r.file, err = os.OpenFile(r.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
 		r.Discard()
 	}
 	return err
@@ -141,11 +167,7 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 	if err != nil {
 		return err
 	}
-	setMetadata := inheritMetadata
-	if r.AsNew {
-		setMetadata = defaultMetadata
-	}
-	if err := setMetadata(staged, r.target); err != nil {
+	if err := r.Metadata(staged, r.target); err != nil {
 		return r.blame(err)
 	}
 	if prepare != nil {
@@ -161,7 +183,7 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 }
 
 func (r *Replacement) put() error {
-	if r.folder != Dir(r.target) {
+	if r.inPlace {
 		return r.blame(overwrite(r.target, r.name))
 	}
 	err := os.Rename(r.name, r.target)
@@ -186,37 +208,6 @@ func (r *Replacement) Discard() {
 	r.name, r.removeFolder = "", nil
 }
 
-// inheritMetadata gives staged the metadata of the file at old, or that of a new file.
-func inheritMetadata(staged, old string) error {
-	info, err := os.Stat(old)
-	if err != nil {
-		return defaultMetadata(staged, old)
-	}
-	uid, gid := Owner(info)
-	if os.Chown(staged, uid, gid) != nil {
-		// Only root can give a file away, but any member can keep its group.
-		_ = os.Chown(staged, -1, gid)
-	}
-	copyXattrs(staged, old)
-	return unlessUnsupported(Chmod(staged, Permissions(info)))
-}
-
-// defaultMetadata gives staged the mode and label of a new file at path.
-func defaultMetadata(staged, path string) error {
-	if label := DefaultLabel(path); label != "" {
-		_ = SetLabel(staged, label) // some file systems have one label for all files
-	}
-	return unlessUnsupported(Chmod(staged, 0o666&^Umask()))
-}
-
-// unlessUnsupported drops the refusal of a file system that has no modes, such as FAT.
-func unlessUnsupported(err error) error {
-	if errors.Is(err, syscall.EPERM) || errors.Is(err, errors.ErrUnsupported) {
-		return nil
-	}
-	return err
-}
-
 // overwrite copies staged into target's own inode. It truncates last, so that the file is never empty.
 func overwrite(target, staged string) error {
 	info, err := os.Stat(staged)
@@ -233,47 +224,25 @@ func overwrite(target, staged string) error {
 	if err != nil {
 		return err
 	}
+	defer to.Close()
+	old, err := to.Stat()
+	if err != nil {
+		return err
+	}
+	if old.Mode().IsRegular() {
+		if err := reserve(to, info.Size()); err != nil {
+			return err
+		}
+		// Those who are to lose access must not see the new content first.
+		_, oldGroup := Owner(old)
+		_, newGroup := Owner(info)
+		if surplus := old.Mode().Perm() &^ info.Mode().Perm() & 0o077; surplus != 0 && oldGroup == newGroup {
+			_ = to.Chmod(old.Mode() &^ surplus)
+		}
+	}
 	size, err := io.Copy(to, from)
-	if now, statErr := to.Stat(); err == nil && statErr == nil && now.Mode().IsRegular() && now.Size() > size {
+	if err == nil && old.Mode().IsRegular() && old.Size() > size {
 		err = to.Truncate(size)
 	}
 	return errors.Join(err, to.Close())
-}
-
-// Backup copies a file, with its metadata, to a new name beside it in Ansible's form:
-// path.PID.2006-01-02@15:04:05~. It returns "" if there is no such file.
-func Backup(path string) (string, error) {
-	from, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	defer from.Close()
-	info, err := from.Stat()
-	if err != nil {
-		return "", err
-	}
-	to, err := createBackup(path)
-	if err != nil {
-		return "", err
-	}
-	_, err = io.Copy(to, from)
-	name := to.Name()
-	if err = errors.Join(err, to.Close(), inheritMetadata(name, path), os.Chtimes(name, time.Time{}, info.ModTime())); err != nil {
-		os.Remove(name)
-		return "", err
-	}
-	return name, nil
-}
-
-// createBackup counts up from the process ID, as one agent may back a file up twice in a second.
-func createBackup(path string) (*os.File, error) {
-	stamp := time.Now().Format("2006-01-02@15:04:05~")
-	for id := os.Getpid(); ; id++ {
-		file, err := os.OpenFile(fmt.Sprintf("%s.%d.%s", path, id, stamp), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if !errors.Is(err, fs.ErrExist) {
-			return file, err
-		}
-	}
 }

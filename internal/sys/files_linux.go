@@ -16,7 +16,7 @@ func createUnnamed(folder string) *os.File {
 	if !hasProcFD() {
 		return nil
 	}
-	fd, err := unix.Open(folder, unix.O_TMPFILE|unix.O_WRONLY|unix.O_CLOEXEC, 0o600)
+	fd, err := unix.Open(folder, unix.O_TMPFILE|unix.O_WRONLY|unix.O_CLOEXEC, 0o666)
 	if err != nil {
 		return nil
 	}
@@ -25,6 +25,14 @@ func createUnnamed(folder string) *os.File {
 
 func linkUnnamed(file *os.File, name string) error {
 	return unix.Linkat(unix.AT_FDCWD, "/proc/self/fd/"+strconv.Itoa(int(file.Fd())), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
+}
+
+// reserve fails if the disk has no room for a file to grow to size.
+func reserve(file *os.File, size int64) error {
+	if err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, size); err == unix.ENOSPC || err == unix.EDQUOT {
+		return err
+	}
+	return nil
 }
 
 // peekUmask reads the umask without setting it.

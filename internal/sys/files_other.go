@@ -10,3 +10,5 @@ import (
 func createUnnamed(string) *os.File      { return nil }
 func linkUnnamed(*os.File, string) error { return errors.ErrUnsupported }
 func peekUmask() (uint32, bool)          { return 0, false }
+
+func reserve(*os.File, int64) error { return nil }

@@ -37,6 +37,8 @@ func copyXattrs(to, from string) {
 	}
 }
 
+func dropACL(path string) { _ = unix.Removexattr(path, "system.posix_acl_access") }
+
 // SELinuxEnabled reports whether the kernel labels files.
 func SELinuxEnabled() bool { return unix.Access("/sys/fs/selinux/enforce", unix.F_OK) == nil }
 

@@ -25,7 +25,8 @@ type sshKeyArgs struct {
 
 // createHome makes the missing home of an account that exists, as useradd would have.
 func createHome(account sys.User, skeleton, umask string) error {
-	if err := os.MkdirAll(account.Home, 0o700); err != nil {
+	// Parents that only root could enter would lock the account out of its home.
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(filepath.Clean(account.Home)), 0o777), os.MkdirAll(account.Home, 0o700)); err != nil {
 		return err
 	}
 	skeleton = sys.RealPath(cmp.Or(skeleton, "/etc/skel"))

@@ -208,8 +208,7 @@ func (a *commandArgs) reasonToSkip(t *kit.Task, dir string) (reason, pattern str
 
 // anyMatch reports whether a glob finds anything. Wildcards in dir are plain characters.
 func anyMatch(dir, pattern string) bool {
-	dir = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(dir)
-	return len(pyre.Glob(sys.Join(dir, pattern))) > 0
+	return len(pyre.Glob(sys.Join(pyre.EscapeGlob(dir), pattern))) > 0
 }
 
 // startFailure is the result for a program that could not be started. Its rc is the errno.

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -22,7 +21,7 @@ type archiveArgs struct {
 	Dest              string   `arg:"dest" doc:"The file to write. For one file, the default is its name with the format's ending."`
 	Format            string   `arg:"format,choices=bz2|gz|tar|xz|zip,default=gz" doc:"The compression. bz2 and xz need that program on the host."`
 	ExcludePath       []string `arg:"exclude_path" doc:"Paths to take out of those that path expands to."`
-	ExclusionPatterns []string `arg:"exclusion_patterns" doc:"Globs for the members to leave out."`
+	ExclusionPatterns []string `arg:"exclusion_patterns" doc:"Globs for the members to leave out. They match a member's name in a tar file, and its path on the host for a zip file."`
 	ForceArchive      bool     `arg:"force_archive" doc:"Make a tar file even of one file, which is otherwise only compressed."`
 	Remove            bool     `arg:"remove" doc:"Remove what was packed."`
 	kit.FileOptions
@@ -51,15 +50,17 @@ func runArchive(ctx context.Context, t *kit.Task, args *archiveArgs) (kit.Result
 	if len(paths) == 0 {
 		return nil, kit.Failf("Error, no source paths were found")
 	}
-	p := &packing{archiveArgs: args, t: t, dest: t.Path(args.Dest), root: commonFolder(paths)}
-	p.several = args.ForceArchive || len(paths) > 1 || sys.IsDir(paths[0]) || slices.ContainsFunc(args.Path, pyre.HasGlob)
+	p := &packing{archiveArgs: args, t: t, dest: t.Environ.ExpandPath(args.Dest), root: commonFolder(paths)}
+	p.several = args.ForceArchive || len(paths) > 1 || sys.IsDir(t.Abs(paths[0])) || slices.ContainsFunc(args.Path, hasWildcard)
 	if p.dest == "" && p.several {
 		return nil, kit.Failf(`Error, must specify "dest" when archiving multiple files or trees`)
 	} else if p.dest == "" {
 		p.dest = paths[0] + "." + args.Format
 	}
+	p.dest = t.Abs(p.dest)
 	var present, missing []string
 	for _, path := range paths {
+		path = t.Abs(path)
 		if _, err := os.Lstat(path); err != nil {
 			missing = append(missing, path)
 		} else if present = append(present, path); args.Remove && sys.Within(sys.RealPath(path), sys.RealPath(p.dest)) {
@@ -73,10 +74,14 @@ func runArchive(ctx context.Context, t *kit.Task, args *archiveArgs) (kit.Result
 	}, p.dest), kit.OSError(err)
 }
 
+// hasWildcard is false for a path with only brackets, which Ansible takes as they are written.
+func hasWildcard(path string) bool { return strings.ContainsAny(path, "*?") }
+
+// expandGlobs leaves a relative path relative.
 func expandGlobs(t *kit.Task, paths []string) (expanded []string) {
 	for _, path := range paths {
-		if path = t.Path(path); pyre.HasGlob(path) {
-			expanded = append(expanded, pyre.Glob(path)...)
+		if path = t.Environ.ExpandPath(path); hasWildcard(path) {
+			expanded = append(expanded, t.Glob(path)...)
 		} else {
 			expanded = append(expanded, path)
 		}
@@ -130,30 +135,45 @@ func (p *packing) run(ctx context.Context, paths []string) (changed bool, err er
 // collect lists the members: what each folder holds, without the folder itself.
 func (p *packing) collect(paths []string) error {
 	dest, _ := os.Stat(p.dest)
-	for _, top := range paths {
-		start := top
-		if sys.IsDir(top) {
-			start = sys.Join(top, "") // enters a link too
+	var visit func(path string, top bool) error
+	visit = func(path string, top bool) error {
+		info, err := os.Lstat(path)
+		if err != nil {
+			return err
 		}
-		err := filepath.Walk(start, func(path string, info fs.FileInfo, err error) error {
-			if err != nil || path == start && info.IsDir() {
+		enter := info.IsDir() || top && sys.IsDir(path)
+		if !(top && enter) && !p.excludes(path) && !os.SameFile(info, dest) && info.Mode()&fs.ModeSocket == 0 {
+			p.members = append(p.members, path)
+		}
+		if !enter {
+			return nil
+		}
+		entries, err := os.ReadDir(path)
+		for _, entry := range entries {
+			if err := visit(sys.Join(path, entry.Name()), false); err != nil {
 				return err
 			}
-			excluded := matchesAny(p.nameOf(path), p.ExclusionPatterns) || matchesAny(path, p.ExclusionPatterns)
-			if !excluded && !os.SameFile(info, dest) && info.Mode()&fs.ModeSocket == 0 {
-				p.members = append(p.members, path)
-			}
-			return nil
-		})
-		if err != nil {
+		}
+		return err
+	}
+	for _, path := range paths {
+		if err := visit(path, true); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// excludes matches what Ansible does: a member's path for a zip file, and its name for a tar file.
+func (p *packing) excludes(path string) bool {
+	if p.Format == "zip" {
+		return matchesAny(p.t.AsGiven(path), p.ExclusionPatterns)
+	}
+	return (p.several || p.Format == "tar") && matchesAny(p.nameOf(path), p.ExclusionPatterns)
+}
+
 func (p *packing) nameOf(path string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(filepath.Clean(path), filepath.Clean(p.root)+"/"), "/")
+	return strings.TrimLeft(strings.TrimPrefix(p.t.AsGiven(path), p.root), "/")
 }
 
 // write packs the members and reports whether that differs from dest. Equal members give equal bytes.
@@ -164,7 +184,7 @@ func (p *packing) write(ctx context.Context) (bool, error) {
 		err := p.pack(ctx, sum)
 		return hex.EncodeToString(sum.Sum(nil)) != previous, err
 	}
-	replacement, err := sys.NewReplacement(p.dest, p.MayOverwrite(p.t))
+	replacement, err := sys.NewRewrite(sys.RealPath(p.dest))
 	if err != nil {
 		return false, err
 	}
@@ -177,7 +197,7 @@ func (p *packing) write(ctx context.Context) (bool, error) {
 
 // removePacked keeps what was left out of the archive, and so the folders that hold it.
 func (p *packing) removePacked(paths []string) error {
-	for _, path := range slices.Backward(slices.Concat(slices.DeleteFunc(paths, func(path string) bool { return !sys.IsDir(path) }), p.members)) {
+	for _, path := range slices.Backward(slices.Concat(slices.DeleteFunc(paths, func(path string) bool { return !sys.IsDir(path) || sys.IsLink(strings.TrimRight(path, "/")) }), p.members)) {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -56,9 +57,9 @@ func copyFileTo(to io.Writer, path string) error {
 }
 
 // eachMember passes every member with its name, which for a folder ends in a slash, and a link's target.
-func (p *packing) eachMember(add func(path, name, target string, info fs.FileInfo) error) error {
+func (p *packing) eachMember(stat func(string) (fs.FileInfo, error), add func(path, name, target string, info fs.FileInfo) error) error {
 	for _, path := range p.members {
-		info, err := os.Lstat(path)
+		info, err := stat(path)
 		if err != nil {
 			return err
 		}
@@ -76,31 +77,39 @@ func (p *packing) eachMember(add func(path, name, target string, info fs.FileInf
 
 func (p *packing) writeTar(to io.Writer) error {
 	archive := tar.NewWriter(to)
-	return errors.Join(p.eachMember(func(path, name, target string, info fs.FileInfo) error {
+	firstNames := map[[2]uint64]string{} // of the files that have several, by device and inode
+	return errors.Join(p.eachMember(os.Lstat, func(path, name, target string, info fs.FileInfo) error {
 		header, err := tar.FileInfoHeader(info, target)
 		if err != nil {
 			return err
 		}
 		header.Name, header.ModTime = name, info.ModTime().Truncate(time.Second)
-		if err := archive.WriteHeader(header); err != nil || !info.Mode().IsRegular() {
+		if stat := info.Sys().(*syscall.Stat_t); info.Mode().IsRegular() && stat.Nlink > 1 {
+			id := [2]uint64{uint64(stat.Dev), stat.Ino} //nolint:unconvert // narrower on macOS
+			if first := firstNames[id]; first != "" && first != name {
+				header.Typeflag, header.Linkname, header.Size = tar.TypeLink, first, 0
+			} else {
+				firstNames[id] = name
+			}
+		}
+		if err := archive.WriteHeader(header); err != nil || header.Typeflag != tar.TypeReg {
 			return err
 		}
 		return copyFileTo(archive, path)
 	}), archive.Close())
 }
 
+// writeZip packs what a link leads to, as Ansible does.
 func (p *packing) writeZip(to io.Writer) error {
 	archive := zip.NewWriter(to)
-	return errors.Join(p.eachMember(func(path, name, target string, info fs.FileInfo) error {
+	return errors.Join(p.eachMember(os.Stat, func(path, name, _ string, info fs.FileInfo) error {
 		header, err := zip.FileInfoHeader(info)
 		if err != nil {
 			return err
 		}
-		header.Name, header.Method = name, zip.Deflate
+		header.Name, header.Method = strings.TrimPrefix(name, "./"), zip.Deflate
 		content, err := archive.CreateHeader(header)
-		if err == nil && target != "" {
-			_, err = io.Copy(content, strings.NewReader(target))
-		} else if err == nil && info.Mode().IsRegular() {
+		if err == nil && info.Mode().IsRegular() {
 			err = copyFileTo(content, path)
 		}
 		return err

@@ -55,7 +55,8 @@ func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Resu
 	}
 	t.Files = []wire.File{wire.FileOf("", content)}
 	result, err := runCopy(ctx, t, &copyArgs{
-		Src: args.Src, Dest: args.Dest, RemoteSrc: true, Force: true, Follow: args.Follow, writeOptions: args.writeOptions,
+		Src: t.Environ.ExpandPath(args.Src), Dest: args.Dest, RemoteSrc: true, Force: true, Follow: args.Follow,
+		writeOptions: args.writeOptions, assembledHere: args.RemoteSrc,
 	})
 	if diffs, _ := result["diff"].([]any); len(diffs) == 1 {
 		result["diff"] = diffs[0]

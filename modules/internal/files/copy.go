@@ -31,6 +31,8 @@ type copyArgs struct {
 	Folders []string    `arg:"_folders" doc:"The tree's directories that hold no file."`
 	Links   *value.Dict `arg:"_links" doc:"The tree's links, with their targets."`
 	Modes   []int       `arg:"_modes" doc:"The permissions of each of the call's files, for mode: preserve."`
+
+	assembledHere bool // a link at dest stands for its target until the content differs
 }
 
 func copyKeys() []string {
@@ -57,7 +59,11 @@ type copyRun struct {
 }
 
 func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, error) {
-	c := &copyRun{copyArgs: args, t: t, dest: t.Path(args.Dest), result: kit.Result{}}
+	c := &copyRun{copyArgs: args, t: t, dest: t.LoginPath(args.Dest), result: kit.Result{}}
+	if args.RemoteSrc {
+		c.dest = t.Path(args.Dest)
+	}
+	bareName := !strings.Contains(t.AsGiven(c.dest), "/")
 	var err error
 	switch {
 	case args.Tree:
@@ -78,6 +84,10 @@ func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, erro
 		return kit.Result{"changed": true, "diff": c.diffs}, nil
 	}
 	c.result["changed"], c.result["dest"], c.result["diff"] = c.changed, c.dest, c.diffs
+	// Ansible's copy module, which runs for what is written or is on the host, puts ./ before a bare name.
+	if given := t.AsGiven(c.dest); bareName && !args.Tree && !args.assembledHere && (args.RemoteSrc || c.result["md5sum"] != nil) {
+		c.result["dest"] = sys.Join(".", given)
+	}
 	if c.changed || args.RemoteSrc {
 		c.result["src"] = cmp.Or(args.Src, c.dest)
 	}
@@ -116,6 +126,7 @@ func (c *copyRun) fromHost(ctx context.Context) error {
 	if err != nil {
 		return kit.Failf("Source %s not readable", c.Src)
 	}
+	c.Metadata = sys.LikeSource(c.Src)
 	return c.single(ctx, source, int(sys.Permissions(info)))
 }
 
@@ -138,7 +149,7 @@ func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) 
 	} else if err != nil && !c.t.Check {
 		return kit.Failf("Destination directory %s does not exist", sys.Dir(c.dest))
 	}
-	if c.Follow && sys.IsLink(c.dest) {
+	if c.Follow && sys.IsLink(c.dest) && sys.Exists(c.dest) {
 		c.dest = sys.RealPath(c.dest)
 	}
 	c.terse = c.t.Check && !c.RemoteSrc && !c.keeps(c.dest) && !holds(c.dest, source)
@@ -177,7 +188,7 @@ func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, or
 	}
 	options := c.writeOptions
 	options.Mode = mode
-	if holds(path, source) {
+	if holds(path, source) || c.assembledHere && holds(sys.RealPath(path), source) {
 		return c.setAttributes(ctx, &options.FileOptions, path)
 	}
 	c.changed = true
@@ -191,7 +202,9 @@ func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, or
 	if c.t.Check {
 		return nil
 	}
-	options.AsNew = sys.IsLink(path) // what it leads to, /dev/null say, is no model for the file
+	if options.Metadata == nil && sys.IsLink(path) && !c.assembledHere {
+		options.Metadata = sys.LikeNew
+	}
 	if err := options.install(ctx, c.t, path, source, c.result); err != nil {
 		return err
 	}

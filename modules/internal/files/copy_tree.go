@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -29,12 +30,15 @@ func (c *copyRun) putSymlink(ctx context.Context, path, target string) error {
 
 func (c *copyRun) fromControllerTree(ctx context.Context) error {
 	root := c.dest
+	// As in Ansible, follow applies only to a source that has no folders.
+	follow := c.Follow && len(c.Folders) == 0 &&
+		!slices.ContainsFunc(c.t.Files, func(file wire.File) bool { return strings.Contains(file.Name, "/") })
 	for i, source := range c.t.Files {
 		path := sys.Join(root, source.Name)
 		if err := errors.Join(ctx.Err(), c.makeFolder(ctx, sys.Dir(path))); err != nil {
 			return err
 		}
-		if c.Follow {
+		if follow && sys.IsLink(path) && sys.Exists(path) {
 			path = sys.RealPath(path)
 		}
 		if err := c.putFile(ctx, path, source, sys.Join(sys.Dir(c.Src), source.Name), c.modeFor(c.sentMode(i))); err != nil {
@@ -62,81 +66,4 @@ func (c *copyRun) fromControllerTree(ctx context.Context) error {
 	delete(c.result, "md5sum")
 	c.dest = sys.Join(root, "")
 	return nil
-}
-
-func (c *copyRun) fromHostTree(ctx context.Context) error {
-	root := c.dest
-	if !strings.HasSuffix(c.Src, "/") {
-		root = sys.Join(root, filepath.Base(c.Src))
-	}
-	if from, to := sys.RealPath(c.Src), sys.RealPath(root); to != from && sys.Within(from, to) {
-		return kit.Failf("cannot copy %s into itself, at %s", c.Src, root)
-	}
-	if !c.t.Check {
-		if err := os.MkdirAll(sys.Dir(strings.TrimRight(root, "/")), 0o777); err != nil {
-			return err
-		}
-	}
-	if err := c.copyFolder(ctx, c.Src, root); err != nil {
-		return err
-	}
-	c.result["checksum"], c.result["md5sum"] = nil, nil
-	// As in Ansible, mode goes to dest itself, and what is in it keeps the source's modes.
-	if c.Mode == nil || c.Mode == "preserve" {
-		return nil
-	}
-	return c.setAttributes(ctx, &c.FileOptions, sys.RealPath(c.dest))
-}
-
-// copyFolder copies a tree within the host. New files and folders take their sources' modes.
-func (c *copyRun) copyFolder(ctx context.Context, from, to string) error {
-	info, err := os.Stat(from)
-	if err = errors.Join(err, ctx.Err()); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(from)
-	if err != nil {
-		return err
-	}
-	var mode any
-	if !sys.IsDir(to) {
-		if c.changed = true; c.t.Check {
-			return nil
-		}
-		if err := os.Mkdir(to, 0o700); err != nil {
-			return err
-		}
-		if mode = c.DirectoryMode; mode == nil {
-			mode = int(sys.Permissions(info))
-		}
-	}
-	for _, entry := range entries {
-		if err := c.copyEntry(ctx, sys.Join(from, entry.Name()), sys.Join(to, entry.Name())); err != nil {
-			return err
-		}
-	}
-	return c.setAttributes(ctx, c.withMode(mode), sys.RealPath(to))
-}
-
-func (c *copyRun) copyEntry(ctx context.Context, from, to string) error {
-	if target, err := os.Readlink(from); err == nil && (c.LocalFollow == nil || !*c.LocalFollow) {
-		return c.putSymlink(ctx, to, target)
-	}
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	} else if info.IsDir() {
-		return c.copyFolder(ctx, from, to)
-	} else if !info.Mode().IsRegular() {
-		return kit.Failf("%s is not a regular file", from)
-	}
-	source, err := hostFile(from)
-	if err != nil {
-		return err
-	}
-	var mode any
-	if !holds(to, source) {
-		mode = int(sys.Permissions(info))
-	}
-	return c.putFile(ctx, to, source, from, mode)
 }

@@ -66,10 +66,10 @@ func (f *textFile) missing(noun string) (kit.Result, error) {
 }
 
 // unifyNewlines reads every kind of line ending as \n, as Python does for a file opened as text.
-func (f *textFile) unifyNewlines() {
-	if strings.Contains(f.text, "\r") {
-		f.text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(f.text)
-	}
+func (f *textFile) unifyNewlines() { f.text = withUnixNewlines(f.text) }
+
+func withUnixNewlines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // lines returns the file's lines with their endings.

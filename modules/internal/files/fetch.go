@@ -35,7 +35,7 @@ func fetchModule() *kit.Module {
 
 // runFetch streams the file to the fetch action. The result has no remote_checksum if it could not be read.
 func runFetch(_ context.Context, t *kit.Task, args *fetchArgs) (kit.Result, error) {
-	path := t.Path(args.Src)
+	path := t.LoginPath(args.Src)
 	result := kit.Result{"file": path}
 	if args.Locate {
 		return result, nil

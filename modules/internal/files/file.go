@@ -253,7 +253,10 @@ func makeFolders(path string, made func(folder string) error) error {
 		}
 	}
 	// Another task may be making the same folder, for a host that shares this one's disk.
-	if err := os.Mkdir(path, 0o777); err != nil && !sys.IsDir(path) {
+	// Or the path has come back, through "..", to a folder that was there all along.
+	if err := os.Mkdir(path, 0o777); err != nil && sys.IsDir(path) {
+		return nil
+	} else if err != nil {
 		return kit.Failf("There was an issue creating %s as requested: %s", path, sys.ErrorText(err))
 	}
 	return made(path)

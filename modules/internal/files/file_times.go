@@ -52,6 +52,9 @@ func (w wantedTimes) apply(path string, check bool, diff *kit.AttributeDiff) (ch
 	if w.access.IsZero() && w.modification.IsZero() {
 		return false, nil
 	}
+	if sys.IsLink(path) && sys.Exists(path) {
+		path = sys.RealPath(path) // as in Ansible, follow does not apply to times
+	}
 	var stat unix.Stat_t
 	if err := unix.Lstat(path, &stat); err != nil {
 		return false, err

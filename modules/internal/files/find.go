@@ -1,11 +1,10 @@
 package files
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
-	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,10 +14,10 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/transform"
 
 	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -31,9 +30,9 @@ type findArgs struct {
 	Contains      *string  `arg:"contains" doc:"A regular expression that must match from the start of one of the file's lines."`
 	ReadWholeFile bool     `arg:"read_whole_file" doc:"contains may match anywhere in the file."`
 	Encoding      string   `arg:"encoding" doc:"The encoding of the files, for contains; UTF-8 if not given. A file that is not valid in it ends the search of its path."`
-	Age           string   `arg:"age" doc:"The least age, or if negative the greatest, in s, m, h, d or w."`
+	Age           *string  `arg:"age" doc:"The least age, or if negative the greatest, in s, m, h, d or w."`
 	AgeStamp      string   `arg:"age_stamp,choices=atime|ctime|mtime,default=mtime" doc:"The time that age is counted from."`
-	Size          string   `arg:"size" doc:"The least size, or if negative the greatest, in b, k, m, g or t. It does not apply to directories."`
+	Size          *string  `arg:"size" doc:"The least size, or if negative the greatest, in b, k, m, g or t. It does not apply to directories."`
 	Mode          any      `arg:"mode" doc:"The permissions that a file must have, as octal text or in symbolic form."`
 	ExactMode     bool     `arg:"exact_mode,default=true" doc:"The permissions must equal mode. Otherwise one bit in common is enough."`
 	Recurse       bool     `arg:"recurse" doc:"Look in the folders below, too."`
@@ -61,7 +60,7 @@ type search struct {
 	patterns, excludes []*pyre.Regexp
 	contains           *pyre.Regexp
 	charset            encoding.Encoding
-	age, size          int64
+	age, size          float64
 	mode               uint32
 
 	found    []any
@@ -78,7 +77,7 @@ func runFind(ctx context.Context, t *kit.Task, args *findArgs) (kit.Result, erro
 	for _, path := range args.Paths {
 		if path = t.Path(path); !sys.IsDir(path) {
 			s.skip(path, "'"+path+"' is not a directory")
-		} else if err := s.walk(ctx, path, nil); errors.As(err, new(undecodable)) {
+		} else if err := s.walk(ctx, path, s.deepest(path), nil); errors.As(err, new(undecodable)) {
 			s.skip(path, err.Error())
 		} else if err != nil {
 			return nil, err
@@ -102,6 +101,9 @@ func (s *search) parseConditions() (err error) {
 	}
 	if s.Limit != nil && *s.Limit <= 0 {
 		return kit.Failf("limit cannot be %d (use None for unlimited)", *s.Limit)
+	}
+	if !value.Truthy(s.Mode) {
+		s.Mode = nil
 	}
 	if _, isText := s.Mode.(string); s.Mode != nil && !isText {
 		return kit.Failf("argument 'mode' is not a string and conversion is not allowed")
@@ -148,16 +150,17 @@ func (s *search) compileNames(option string, patterns []string) (compiled []*pyr
 }
 
 // parseQuantity reads a whole number with perhaps one of units, each worth the factor in its place.
-func parseQuantity(text, units string, factors ...int64) (int64, bool) {
-	if text == "" {
-		return 0, true
+// Empty text is refused: as no condition, it would have a clean-up find every file.
+func parseQuantity(given *string, units string, factors ...float64) (float64, bool) {
+	if given == nil || *given == "" {
+		return 0, given == nil
 	}
-	factor := int64(1)
+	text, factor := *given, 1.0
 	if unit := strings.Index(units, strings.ToLower(text[len(text)-1:])); unit >= 0 {
 		text, factor = text[:len(text)-1], factors[unit]
 	}
-	number, err := strconv.ParseInt(text, 10, 64)
-	return number * factor, err == nil
+	number, err := strconv.ParseFloat(text, 64)
+	return number * factor, err == nil && strings.Trim(strings.TrimPrefix(text, "-"), "0123456789") == ""
 }
 
 // reaches reports whether amount is at least bound, or at most -bound if that is negative.
@@ -168,12 +171,21 @@ func reaches(amount, bound float64) bool {
 func (s *search) full() bool { return s.Limit != nil && len(s.found) >= *s.Limit }
 
 func (s *search) skip(path, reason string) {
-	s.skipped[path] = reason
+	s.skipped[s.t.AsGiven(path)] = reason
 	s.t.Warnf("Skipped '%s' path due to this access issue: %s", path, reason)
 }
 
+// deepest returns how many slashes a match below top may have. Ansible counts those of top as it
+// is written and those of a match once it is cleaned, so "./a" reaches one level further than "a".
+func (s *search) deepest(top string) int {
+	if s.Depth == 0 {
+		return math.MaxInt
+	}
+	return strings.Count(strings.TrimRight(s.t.AsGiven(top), "/"), "/") + s.Depth
+}
+
 // walk looks in folder. above holds the folders that lead to it, which a link may lead back to.
-func (s *search) walk(ctx context.Context, folder string, above []os.FileInfo) error {
+func (s *search) walk(ctx context.Context, folder string, deepest int, above []os.FileInfo) error {
 	info, err := os.Stat(folder)
 	if s.full() || ctx.Err() != nil || err == nil && slices.ContainsFunc(above, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
 		return ctx.Err()
@@ -184,6 +196,10 @@ func (s *search) walk(ctx context.Context, folder string, above []os.FileInfo) e
 		return nil
 	}
 	s.examined += len(entries)
+	given := s.t.AsGiven(folder)
+	if strings.Count(filepath.Join(given, "name"), "/") > deepest {
+		return nil
+	}
 	var files, folders []string
 	for _, entry := range entries {
 		if entry.IsDir() || s.Follow && sys.IsDir(sys.Join(folder, entry.Name())) {
@@ -194,7 +210,7 @@ func (s *search) walk(ctx context.Context, folder string, above []os.FileInfo) e
 	}
 	for _, name := range append(files, folders...) {
 		if !s.full() && s.wantsName(name) {
-			if err := s.consider(ctx, filepath.Join(folder, name)); err != nil {
+			if err := s.consider(ctx, s.t.Abs(filepath.Join(given, name))); err != nil {
 				return err
 			}
 		}
@@ -204,11 +220,7 @@ func (s *search) walk(ctx context.Context, folder string, above []os.FileInfo) e
 	}
 	above = append(above, info)
 	for _, name := range folders {
-		if s.Depth > 0 && len(above) >= s.Depth {
-			// Ansible counts the first level that is too deep.
-			beyond, _ := os.ReadDir(sys.Join(folder, name))
-			s.examined += len(beyond)
-		} else if err := s.walk(ctx, sys.Join(folder, name), above); err != nil {
+		if err := s.walk(ctx, sys.Join(folder, name), deepest, above); err != nil {
 			return err
 		}
 	}
@@ -259,38 +271,11 @@ func (s *search) wantsStat(stat *unix.Stat_t) bool {
 	stamp := map[string]unix.Timespec{"atime": stat.Atim, "ctime": stat.Ctim, "mtime": stat.Mtim}[s.AgeStamp]
 	switch {
 	case s.FileType != "any" && kind != map[string]uint32{"file": unix.S_IFREG, "directory": unix.S_IFDIR, "link": unix.S_IFLNK}[s.FileType]:
-	case s.Age != "" && !reaches(time.Since(time.Unix(stamp.Unix())).Seconds(), float64(s.age)):
-	case kind == unix.S_IFREG && !reaches(float64(stat.Size), float64(s.size)):
+	case s.Age != nil && !reaches(time.Since(time.Unix(stamp.Unix())).Seconds(), s.age):
+	case kind == unix.S_IFREG && !reaches(float64(stat.Size), s.size):
 	case s.Mode != nil && (s.ExactMode && permissions != s.mode || !s.ExactMode && permissions&s.mode == 0):
 	default:
 		return true
 	}
 	return false
-}
-
-func (s *search) hasContent(path string) (bool, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return false, err
-	}
-	defer file.Close()
-	var decoder transform.Transformer = s.charset.NewDecoder()
-	if s.charset == encoding.Nop && s.t.Level.FindDecodes {
-		decoder = encoding.UTF8Validator
-	}
-	reader := bufio.NewReader(transform.NewReader(file, decoder))
-	if s.ReadWholeFile {
-		text, err := io.ReadAll(reader)
-		return s.contains.Search(string(text)) != nil, err
-	}
-	for {
-		line, err := reader.ReadString('\n')
-		if line != "" && (err == nil || err == io.EOF) && s.contains.Match(line) != nil {
-			return true, nil
-		} else if err == io.EOF {
-			return false, nil
-		} else if err != nil {
-			return false, err
-		}
-	}
 }

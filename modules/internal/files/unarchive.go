@@ -45,14 +45,14 @@ type unpacker interface {
 	members(ctx context.Context) ([]string, error)
 	// differences describes how the destination differs from the archive; "" means not at all.
 	differences(ctx context.Context) (string, error)
-	extract(ctx context.Context, result kit.Result) error
+	extract(ctx context.Context, paths []string, result kit.Result) error
 }
 
 func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Result, error) {
-	if args.Creates != "" && sys.Exists(t.Path(args.Creates)) {
-		return kit.Result{"skipped": true, "msg": "skipped, since " + t.Path(args.Creates) + " exists"}, nil
+	if args.Creates != "" && sys.Exists(t.LoginPath(args.Creates)) {
+		return kit.Result{"skipped": true, "msg": "skipped, since " + t.LoginPath(args.Creates) + " exists"}, nil
 	}
-	dest := t.Path(args.Dest)
+	dest := t.LoginPath(args.Dest)
 	if !sys.IsDir(dest) {
 		return nil, kit.Failf("dest '%s' must be an existing dir", dest)
 	}
@@ -75,7 +75,7 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 	}
 	var format unpacker
 	if isZip(archive, head) {
-		format, err = newZipUnpacker(args, archive, root)
+		format, err = newZipUnpacker(t, args, archive, root)
 	} else if format, err = newTarUnpacker(t, args, archive, head, root); t.Check {
 		return kit.Result{"skipped": true, "msg": "remote module (ansible.legacy.unarchive) does not support check mode when using gtar"}, nil
 	}
@@ -113,10 +113,19 @@ func (args *unarchiveArgs) openArchive(ctx context.Context, t *kit.Task) (*os.Fi
 	} else if err != nil {
 		return nil, kit.Failf("Source '%s' not readable", args.Src)
 	}
+	if absolute, err := filepath.Abs(args.Src); err == nil {
+		args.Src = absolute
+	}
 	return archive, nil
 }
 
 func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpacker, root string, result kit.Result) error {
+	// Hosts that share a disk would unpack over each other.
+	done, err := t.TakeTurn(ctx, root)
+	if err != nil {
+		return err
+	}
+	defer done()
 	members, err := format.members(ctx)
 	if err != nil {
 		return err
@@ -134,7 +143,7 @@ func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpac
 	}
 	if differences != "" {
 		if result["diff"] = map[string]any{"prepared": differences}; !t.Check {
-			if err := format.extract(ctx, result); err != nil {
+			if err := format.extract(ctx, paths, result); err != nil {
 				return err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -49,6 +50,9 @@ func newTarUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, head []b
 	u := &tarUnpacker{args, t, archive, root, cmp.Or(t.Which("gtar"), t.Which("tar")), compressionOf(head)}
 	if u.program == "" {
 		return nil, u.noHandler("Unable to find required 'gtar' or 'tar' binary in the path")
+	}
+	for i, glob := range args.Exclude {
+		args.Exclude[i] = strings.TrimRight(glob, "/") // with the slash, tar would match nothing
 	}
 	if root != "/" && (slices.Contains(args.ExtraOpts, "-P") || slices.Contains(args.ExtraOpts, "--absolute-names")) {
 		return nil, kit.Failf("extra_opts: --absolute-names would let the archive write outside dest")
@@ -130,7 +134,7 @@ func (u *tarUnpacker) differences(ctx context.Context) (string, error) {
 	return found.String(), err
 }
 
-func (u *tarUnpacker) extract(ctx context.Context, result kit.Result) error {
+func (u *tarUnpacker) extract(ctx context.Context, paths []string, result kit.Result) error {
 	if _, _, err := u.OwnerIDs(ctx, u.t); err != nil {
 		return err
 	}
@@ -138,10 +142,30 @@ func (u *tarUnpacker) extract(ctx context.Context, result kit.Result) error {
 	if u.KeepNewer {
 		operation = append(operation, "--keep-newer-files")
 	}
+	before, err := keepFiles(u.root, paths)
+	if err != nil {
+		return kit.Failf("failed to unpack %s to %s: %s", u.Src, u.Dest, sys.ErrorText(err))
+	}
+	defer before.discard()
 	command, outcome, err := u.run(ctx, operation...)
+	if err != nil || cutShort(outcome) {
+		err = errors.Join(err, before.restore())
+	}
 	result["extract_results"] = map[string]any{"cmd": command.Argv, "rc": outcome.Status, "out": outcome.Stdout, "err": outcome.Stderr}
 	if err == nil && outcome.Status != 0 {
 		return kit.Failf("failed to unpack %s to %s: %s", u.Src, u.Dest, strings.TrimSpace(outcome.Stderr))
 	}
 	return err
+}
+
+// cutShort reports whether tar may have left a file incomplete. After its other complaints, such as
+// that of a file which it was told to keep, what it did unpack is whole and playbooks go on to use it.
+func cutShort(outcome sys.Outcome) bool {
+	const finished, complained = 0, 2
+	if outcome.Status != complained {
+		return outcome.Status != finished
+	}
+	return slices.ContainsFunc([]string{
+		"Cannot write", "Wrote only", "Cannot close", "No space left", "quota exceeded", "Input/output error", "not recoverable",
+	}, func(trouble string) bool { return strings.Contains(outcome.Stderr, trouble) })
 }

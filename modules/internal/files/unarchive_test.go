@@ -36,12 +36,16 @@ func TestArchivesUnpackToWhatWasPacked(t *testing.T) {
 
 			args := mt.Args{"src": from + "/a", "dest": to, "list_files": true, "mode": "go-r"}
 			result := mt.OK(t, unarchiveModule(), args)
-			assert.Equal(t, []string{"pkg/link", "pkg/sub/", "pkg/sub/café \\n"}, value.Strings(result.Get("files")))
+			link, through := "pkg/link", "link"
+			if format == "zip" { // which holds no links
+				link, through = "pkg/link/", "sub"
+			}
+			assert.Equal(t, []string{link, "pkg/sub/", "pkg/sub/café \\n"}, value.Strings(result.Get("files")))
 			assert.False(t, mt.OK(t, unarchiveModule(), args).Flag("changed"))
 
 			mt.WriteFile(t, to+"/pkg/sub/café \\n", "edit")
 			assert.True(t, mt.OK(t, unarchiveModule(), args).Flag("changed"))
-			assert.Equal(t, "text", mt.ReadFile(t, to+"/pkg/link/café \\n"))
+			assert.Equal(t, "text", mt.ReadFile(t, to+"/pkg/"+through+"/café \\n"))
 		})
 	}
 }

@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/sys"
@@ -21,6 +21,7 @@ import (
 // zipUnpacker reads the archive itself, so the host needs no unzip.
 type zipUnpacker struct {
 	*unarchiveArgs
+	t        *kit.Task
 	root     string
 	selected []*zip.File
 	stale    []*zip.File
@@ -52,7 +53,7 @@ func readZip(archive *os.File) (*zip.Reader, error) {
 	return reader, err
 }
 
-func newZipUnpacker(args *unarchiveArgs, archive *os.File, root string) (unpacker, error) {
+func newZipUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, root string) (unpacker, error) {
 	for _, option := range args.ExtraOpts {
 		if !slices.Contains([]string{"-j", "-n", "-o", "-q", "-qq"}, option) {
 			return nil, kit.Failf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
@@ -62,7 +63,7 @@ func newZipUnpacker(args *unarchiveArgs, archive *os.File, root string) (unpacke
 	if err != nil {
 		return nil, kit.Failf("Failed to find handler for \"%s\": %v", args.Src, err)
 	}
-	u := &zipUnpacker{unarchiveArgs: args, root: root}
+	u := &zipUnpacker{unarchiveArgs: args, t: t, root: root}
 	flat := slices.Contains(args.ExtraOpts, "-j")
 	for _, member := range reader.File {
 		if len(args.Include) > 0 && !matchesAny(member.Name, args.Include) || matchesAny(member.Name, args.Exclude) || flat && member.Mode().IsDir() {
@@ -104,10 +105,12 @@ func zipTime(member *zip.File) time.Time {
 func zipPermissions(member *zip.File) uint32 {
 	const creatorUnix, creatorMacOS = 3, 19
 	mode := uint32(member.Mode().Perm())
-	if creator := member.CreatorVersion >> 8; mode != 0 && (creator == creatorUnix || creator == creatorMacOS) {
+	if creator := member.CreatorVersion >> 8; member.ExternalAttrs>>16 != 0 && (creator == creatorUnix || creator == creatorMacOS) {
 		return mode
 	} else if member.Mode().IsDir() {
 		return 0o777 &^ sys.Umask()
+	} else if mode == 0o444 {
+		return mode &^ sys.Umask()
 	}
 	return 0o666 &^ sys.Umask()
 }
@@ -142,6 +145,8 @@ func (u *zipUnpacker) difference(member *zip.File) string {
 		return "Mode differs"
 	case info.IsDir():
 		return ""
+	case u.Owner == "" && os.Geteuid() == 0 && info.Sys().(*syscall.Stat_t).Uid != 0:
+		return "Uid differs"
 	case !info.ModTime().Equal(zipTime(member)):
 		return "Mod time differs"
 	}
@@ -150,62 +155,4 @@ func (u *zipUnpacker) difference(member *zip.File) string {
 		return "Contents differ"
 	}
 	return ""
-}
-
-func (u *zipUnpacker) extract(ctx context.Context, result kit.Result) error {
-	buffer := make([]byte, min(max(u.IOBufferSize, 512), 1<<24))
-	for _, member := range u.stale {
-		// An earlier member may be a link that leads this one outside.
-		if _, err := memberPaths(u.root, []string{member.Name}); errors.Join(err, ctx.Err()) != nil {
-			return errors.Join(err, ctx.Err())
-		}
-		if err := extractMember(member, filepath.Join(u.root, member.Name), buffer); err != nil {
-			return kit.Failf("failed to unpack %s to %s: %s: %s", u.Src, u.Dest, member.Name, sys.ErrorText(err))
-		}
-	}
-	// Folders come last: their modes may forbid writing, and writing changes their times.
-	for _, member := range slices.Backward(u.stale) {
-		if path := filepath.Join(u.root, member.Name); member.Mode().IsDir() && sys.Within(u.root, sys.RealPath(path)) {
-			if err := restoreMetadata(member, path); err != nil {
-				return err
-			}
-		}
-	}
-	result["extract_results"] = map[string]any{"cmd": []string{}, "rc": 0, "out": "", "err": ""}
-	return nil
-}
-
-func restoreMetadata(member *zip.File, path string) error {
-	return errors.Join(sys.Chmod(path, zipPermissions(member)), os.Chtimes(path, zipTime(member), zipTime(member)))
-}
-
-func extractMember(member *zip.File, path string, buffer []byte) error {
-	if member.Mode().IsDir() {
-		return os.MkdirAll(path, 0o777)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	content, err := member.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	if member.Mode().Type() == fs.ModeSymlink {
-		const longestPath = 4096
-		target, err := io.ReadAll(io.LimitReader(content, longestPath))
-		if err != nil {
-			return err
-		}
-		return putLink(os.Symlink, string(target), path)
-	}
-	replacement, err := sys.NewReplacement(path, false)
-	if err != nil {
-		return err
-	}
-	defer replacement.Discard()
-	if _, err := io.CopyBuffer(replacement, content, buffer); err != nil {
-		return err
-	}
-	return replacement.Commit(func(staged string) error { return restoreMetadata(member, staged) })
 }

@@ -156,7 +156,12 @@ func ReadConfig(path string) (string, error) {
 
 // WriteConfig atomically replaces a configuration file, or the file that it links to.
 func (t *Task) WriteConfig(ctx context.Context, path, text string) error {
-	return new(FileOptions).Write(ctx, t, sys.RealPath(path), strings.NewReader(text), nil)
+	return t.ReplaceConfig(ctx, sys.RealPath(path), text)
+}
+
+// ReplaceConfig is WriteConfig that replaces a link, and leaves what it leads to alone.
+func (t *Task) ReplaceConfig(ctx context.Context, path, text string) error {
+	return new(FileOptions).Write(ctx, t, path, strings.NewReader(text), nil)
 }
 
 // RemoveConfig removes a configuration file that an edit has left empty.

@@ -28,8 +28,10 @@ type FileOptions struct {
 	Attributes   string `arg:"attributes,aliases=attr" doc:"The file's flags, as chattr takes them. With no leading + or -, exactly these are set."`
 	UnsafeWrites bool   `arg:"unsafe_writes" doc:"Overwrite the file in place if it cannot be replaced atomically."`
 
-	// AsNew is no option: with it, Write takes no owner or mode from the file that it replaces.
-	AsNew bool
+	// These two are no options. Metadata, if set, is where Write starts from in place of the old
+	// file's. With Rewrite, Write uses sys.NewRewrite.
+	Metadata sys.Metadata
+	Rewrite  bool
 }
 
 // AttributeDiff collects what Apply changes, for a result's diff. A nil one collects nothing.
@@ -62,18 +64,27 @@ func (d *AttributeDiff) Value(header string) map[string]any {
 // or another owner than the options ask for. If validate is not nil, it gets the finished content
 // and can refuse it. Write does not look at check mode, and Apply must follow, to set the flags.
 func (o *FileOptions) Write(ctx context.Context, t *Task, path string, content io.Reader, validate func(*sys.Replacement) error) error {
-	replacement, err := sys.NewReplacement(path, o.MayOverwrite(t))
+	replacement, err := o.start(t, path)
 	if errors.Is(err, fs.ErrPermission) {
 		return Failf("Destination %s not writable: %s", sys.Dir(path), sys.ErrorText(err))
 	} else if err != nil {
 		return OSError(err)
 	}
 	defer replacement.Discard()
-	replacement.AsNew = o.AsNew
+	if o.Metadata != nil {
+		replacement.Metadata = o.Metadata
+	}
 	if _, err := io.Copy(replacement, content); err != nil {
 		return OSError(err)
 	}
 	return o.Commit(ctx, t, replacement, validate)
+}
+
+func (o *FileOptions) start(t *Task, path string) (*sys.Replacement, error) {
+	if o.Rewrite {
+		return sys.NewRewrite(path)
+	}
+	return sys.NewReplacement(path, o.MayOverwrite(t))
 }
 
 // MayOverwrite reports whether the option or the task's environment allows unsafe writes.

@@ -110,7 +110,7 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	if !t.Diff && !t.keepDiff {
 		delete(result, "diff")
 	}
-	shaped := maskSecrets(value.From(map[string]any(result)).(*value.Dict), t.secrets)
+	shaped := maskSecrets(t.withPathsAsGiven(value.From(map[string]any(result)).(*value.Dict)), t.secrets)
 	if shaped.Flag("failed") {
 		m.maskAddresses(shaped)
 	}

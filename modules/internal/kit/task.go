@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/sys"
@@ -24,6 +23,7 @@ type Task struct {
 	keepDiff bool
 	accounts accountMemo
 	edits    edits
+	anchors  []string // what Abs has put before relative paths
 }
 
 // NewTask prepares a call to be run in this process.
@@ -41,17 +41,6 @@ func (t *Task) Warnf(format string, args ...any) {
 
 // KeepDiff keeps the result's diff even without --diff, for modules whose results always have one.
 func (t *Task) KeepDiff() { t.keepDiff = true }
-
-// Abs makes a path absolute against the task's directory, for use in a system call.
-func (t *Task) Abs(path string) string {
-	if t.Dir == "" || path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return t.Dir + "/" + path
-}
-
-// Path expands ~ and $NAME in a path option, and makes it usable in a system call.
-func (t *Task) Path(path string) string { return t.Abs(t.Environ.ExpandPath(path)) }
 
 // Which finds a program on the task's PATH or in the sbin folders, or returns "".
 func (t *Task) Which(program string) string {
@@ -81,13 +70,7 @@ func maskSecrets(result *value.Dict, secrets []string) *value.Dict {
 	if len(secrets) == 0 {
 		return result
 	}
-	return value.MapLeaves(result, func(leaf any) any {
-		text, isText := leaf.(string)
-		if !isText {
-			return leaf
-		}
-		return mask(text, secrets)
-	}).(*value.Dict)
+	return mapTexts(result, func(text string) string { return mask(text, secrets) })
 }
 
 func mask(text string, secrets []string) string {

@@ -89,7 +89,7 @@ func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.
 		return kit.Result{"changed": after != before, "diff": kit.TextDiff(path, before, after)}, nil
 	}
 	if after != before {
-		if err := t.WriteConfig(ctx, path, after); err != nil {
+		if err := t.ReplaceConfig(ctx, path, after); err != nil {
 			return nil, kit.Failf("Failed to write to file %s: %s", path, sys.ErrorText(err))
 		}
 	}

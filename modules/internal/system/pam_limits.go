@@ -95,5 +95,5 @@ func pamLimits(ctx context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Resul
 			return nil, kit.OSError(err)
 		}
 	}
-	return result, t.WriteConfig(ctx, path, kit.JoinLines(lines))
+	return result, t.ReplaceConfig(ctx, path, kit.JoinLines(lines))
 }

@@ -72,7 +72,7 @@ func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (
 		changes = append(changes, fmt.Sprintf("Config SELinux state changed from '%s' to '%s'", old, args.State))
 	}
 	if config != before && !t.Check {
-		err = t.WriteConfig(ctx, path, config)
+		err = t.ReplaceConfig(ctx, path, config)
 	}
 	if err == nil && args.UpdateKernelParam && t.Which("grubby") != "" {
 		var changed bool
