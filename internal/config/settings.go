@@ -58,6 +58,8 @@ type Settings struct {
 	Tags               []string `name:"TAGS_RUN" ini:"tags.run" env:"ANSIBLE_RUN_TAGS"`
 	SkipTags           []string `name:"TAGS_SKIP" ini:"tags.skip" env:"ANSIBLE_SKIP_TAGS"`
 	NoLog              bool     `name:"DEFAULT_NO_LOG" ini:"defaults.no_log" env:"ANSIBLE_NO_LOG"`
+	NoTargetSyslog     bool     `name:"DEFAULT_NO_TARGET_SYSLOG" ini:"defaults.no_target_syslog" env:"ANSIBLE_NO_TARGET_SYSLOG"`
+	SyslogFacility     string   `name:"DEFAULT_SYSLOG_FACILITY" ini:"defaults.syslog_facility" env:"ANSIBLE_SYSLOG_FACILITY" default:"LOG_USER"`
 	RetryFiles         bool     `name:"RETRY_FILES_ENABLED" ini:"defaults.retry_files_enabled" env:"ANSIBLE_RETRY_FILES_ENABLED"`
 	RetryFilesPath     string   `name:"RETRY_FILES_SAVE_PATH" ini:"defaults.retry_files_save_path" env:"ANSIBLE_RETRY_FILES_SAVE_PATH" kind:"path"`
 	PrivateRoleVars    bool     `name:"DEFAULT_PRIVATE_ROLE_VARS" ini:"defaults.private_role_vars" env:"ANSIBLE_PRIVATE_ROLE_VARS"`

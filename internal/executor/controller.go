@@ -64,6 +64,7 @@ func (p *pass) NewCall(module string, args *value.Dict) *wire.Call {
 	return &wire.Call{
 		Module: module, Args: args, Env: p.environment, Level: p.Level,
 		Check: p.check, Diff: p.Diff, NoLog: p.isNoLog(), Verbosity: p.Settings.Verbosity, Async: p.async,
+		Audit: p.audit(module),
 	}
 }
 

@@ -22,6 +22,7 @@ type Call struct {
 	Verbosity          int
 	Timed              bool // the result is to hold ElapsedKey
 	NotesDaemons       bool // and may hold DaemonKey
+	Audit              Audit
 
 	// Async makes the call a background job with this time limit. The answer then holds
 	// ansible_job_id, for async_status.
@@ -31,6 +32,13 @@ type Call struct {
 	Files   []File    // content from the controller, for copy, unarchive, script and the like
 	Output  io.Writer // receives what the module streams back: fetch's file, or a command's lines; may be nil
 	Foreign *Foreign  // set when the module is not native
+}
+
+// Audit says how a call appears in the host's system log.
+type Audit struct {
+	Off      bool   // no_target_syslog is set
+	Name     string // a native module's name there; with none it is not logged
+	Facility string // such as LOG_USER
 }
 
 // ElapsedKey holds the microseconds that a timed call took on the host.

@@ -33,6 +33,9 @@ func (e *encoder) call(c *Call) {
 	e.int(c.Verbosity)
 	e.int(int(c.Async))
 	e.string(c.AsyncDir)
+	e.bool(c.Audit.Off)
+	e.string(c.Audit.Name)
+	e.string(c.Audit.Facility)
 	e.files(c.Files)
 	if e.bool(c.Foreign != nil); c.Foreign != nil {
 		e.foreign(c.Foreign)
@@ -103,6 +106,7 @@ func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
 		c.Output = io.Discard
 	}
 	c.Verbosity, c.Async, c.AsyncDir = d.int(), time.Duration(d.int()), d.string()
+	c.Audit = Audit{Off: d.bool(), Name: d.string(), Facility: d.string()}
 	for range d.count() {
 		file := File{Name: d.string(), Size: int64(d.int()), SHA1: d.string()}
 		if d.bool() {

@@ -57,13 +57,13 @@ func arguments(call *wire.Call) *value.Dict {
 	args.Update(call.Args)
 	args.Update(value.DictOf(
 		"_ansible_check_mode", call.Check,
-		"_ansible_no_log", call.NoLog,
+		"_ansible_no_log", call.NoLog || call.Audit.Off,
 		"_ansible_debug", false,
 		"_ansible_diff", call.Diff,
 		"_ansible_verbosity", call.Verbosity,
 		"_ansible_version", call.Level.String(),
 		"_ansible_module_name", call.Module,
-		"_ansible_syslog_facility", "LOG_USER",
+		"_ansible_syslog_facility", cmp.Or(call.Audit.Facility, "LOG_USER"),
 		"_ansible_selinux_special_fs", []string{"fuse", "nfs", "vboxsf", "ramfs", "9p", "vfat"},
 		"_ansible_socket", nil,
 		"_ansible_shell_executable", cmp.Or(call.Foreign.Shell, "/bin/sh"),

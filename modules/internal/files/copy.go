@@ -16,7 +16,7 @@ import (
 
 type copyArgs struct {
 	Src           string `arg:"src" doc:"The file or directory to copy. With a trailing slash, a directory's contents are copied without it."`
-	Content       any    `arg:"content" doc:"The text of the file, in place of src. A list or dictionary is written as JSON."`
+	Content       any    `arg:"content,unlogged" doc:"The text of the file, in place of src. A list or dictionary is written as JSON."`
 	Dest          string `arg:"dest,required" doc:"Where it goes. Missing folders are made if this ends in a slash or src is a directory."`
 	RemoteSrc     bool   `arg:"remote_src" doc:"src is on the host and not on the controller."`
 	Force         bool   `arg:"force,aliases=thirsty,default=true" doc:"Replace a file that differs. Otherwise only a missing file is written."`

@@ -89,7 +89,9 @@ type detailedError interface {
 func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	result, err := m.attempt(ctx, t)
 	for reruns := 0; t.edits.overtook && !t.edits.written && reruns < mostReruns; reruns++ {
-		t = NewTask(t.Call)
+		again := *t.Call
+		again.Audit.Off = true
+		t = NewTask(&again)
 		result, err = m.attempt(ctx, t)
 	}
 	if result == nil {
@@ -144,6 +146,7 @@ func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error
 	if t.Check && m.NoCheckMode {
 		return Result{"skipped": true, "msg": "remote module (" + t.Module + ") does not support check mode"}, nil
 	}
+	m.audit(t)
 	return m.run(ctx, t, args)
 }
 

@@ -14,7 +14,7 @@ import (
 //
 //	State string `arg:"state,aliases=s|st,choices=present|absent,default=present" doc:"…"`
 //
-// After the name come any of required, nolog, aliases=, choices= and, last since it may hold
+// After the name come any of required, nolog, unlogged, aliases=, choices= and, last since it may hold
 // commas, default=. The field's type is the option's: string, bool, int, float64, []string,
 // []int, []any, *value.Dict or any (raw). A pointer to a scalar is nil when the option is not
 // given. An embedded struct adds its options.
@@ -23,6 +23,7 @@ type Option struct {
 	Aliases, Choices []string
 	Default          string
 	Required, NoLog  bool
+	Unlogged         bool // kept out of the host's log, but unlike NoLog not masked in the result
 	Type             reflect.Type
 
 	hasDefault bool
@@ -50,6 +51,8 @@ func optionsOf(structure reflect.Type, path []int) []Option {
 				option.Required = true
 			case "nolog":
 				option.NoLog = true
+			case "unlogged":
+				option.Unlogged = true
 			case "aliases":
 				option.Aliases = strings.Split(list, "|")
 			case "choices":

@@ -110,6 +110,10 @@ func (a Argv) Option(flag string, v any) Argv {
 func (t *Task) Forward(ctx context.Context, to *Module, args *value.Dict) Result {
 	call := *t.Call
 	call.Args = args
+	if call.Audit.Name != "" {
+		// Ansible's service action still calls systemd_service by its older name.
+		call.Audit.Name = "ansible.legacy." + strings.TrimSuffix(to.Name[strings.LastIndexByte(to.Name, '.')+1:], "_service")
+	}
 	result := Result{}
 	for key, v := range to.Run(ctx, NewTask(&call)).All() {
 		result[key] = v

@@ -6,7 +6,7 @@ import datetime
 import hashlib
 import json
 import os
-import re  # noqa: F401
+import re
 import shlex
 import shutil
 import subprocess
@@ -87,6 +87,7 @@ class AnsibleModule:
         self.ansible_version: str = settings["_ansible_version"]
         self.run_command_environ_update: Dict[str, str] = {}
         self._name: str = settings["_ansible_module_name"]
+        self._syslog_facility: str = settings["_ansible_syslog_facility"]
         self._diff: bool = settings["_ansible_diff"]
         self._debug: bool = settings["_ansible_debug"]
         self._verbosity: int = settings["_ansible_verbosity"]
@@ -115,6 +116,24 @@ class AnsibleModule:
         if self.check_mode and not supports_check_mode:
             message = f"remote module ({self._name}) does not support check mode"
             self.exit_json(skipped=True, msg=message)
+        self._log_invocation()
+
+    def _log_invocation(self) -> None:
+        options = dict(self.argument_spec)
+        for option in self.argument_spec.values():
+            options.update(dict.fromkeys(option.get("aliases") or [], option))
+        pairs = []
+        for name, value in self.params.items():
+            no_log = options.get(name, {}).get("no_log")
+            if no_log:
+                text = "NOT_LOGGING_PARAMETER"
+            elif no_log is None and "pass" in name.lower():
+                text = "NOT_LOGGING_PASSWORD"
+            else:
+                parts = _plain(str(_plain(value, self.no_log_values)), self.no_log_values).split("://")
+                text = "://".join(re.sub(r"(?s)^([^:]*:).*@", r"\1********@", part) for part in parts)
+            pairs.append(f"{name}={text}")
+        self.log("Invoked with " + " ".join(pairs) if pairs else "Invoked")
 
     def __getattr__(self, name: str) -> NoReturn:
         raise AttributeError(f"gplay's AnsibleModule has no {name}: {_INSTALL_ANSIBLE}")
@@ -161,8 +180,9 @@ class AnsibleModule:
         if not self.no_log:
             import syslog
 
-            syslog.openlog("ansible-" + self._name)
-            syslog.syslog(_plain(to_text(msg), self.no_log_values))
+            syslog.openlog("ansible-" + self._name, 0, getattr(syslog, self._syslog_facility, syslog.LOG_USER))
+            text = _plain(to_text(msg), self.no_log_values).replace("\0", "\\x00")
+            syslog.syslog(syslog.LOG_INFO, text.encode(errors="backslashreplace").decode())
 
     def debug(self, msg: Any) -> None:
         if self._debug:

@@ -25,4 +25,4 @@
           - "{{ stat.stat.path }} {{ stat.stat.lnk_source | replace(playbook_dir, 'HERE') }}"
           - "{{ folder.path }} {{ followed.path | replace(playbook_dir, 'HERE') }} {{ hard.dest }} {{ hard.src }}"
           - "{{ written.dest }} {{ kept.dest }} {{ tree.dest }} {{ tree.src }} {{ template.dest }} {{ joined.src }} {{ joined.dest }}"
-          - "{{ line.backup[:4] }} {{ ini.path }} {{ waited.path }} {{ fetched.file }} {{ fetched.dest | replace(playbook_dir, 'HERE') }}"
+          - "{{ line.backup[:4] }} {{ ini.path }} {{ waited.path }} {{ fetched.dest | replace(playbook_dir, 'HERE') }}"
