@@ -23,7 +23,7 @@ type copyArgs struct {
 	Follow        bool   `arg:"follow" doc:"Write through a link at dest, and do not replace it."`
 	LocalFollow   *bool  `arg:"local_follow" doc:"Copy what the links in a source directory lead to, and not the links. The default is true on the controller and false on the host."`
 	Decrypt       bool   `arg:"decrypt,default=true" doc:"Decrypt a source that is a vault."`
-	DirectoryMode any    `arg:"directory_mode" doc:"The permissions of the directories that are made."`
+	DirectoryMode any    `arg:"directory_mode" doc:"The permissions of the directories that are made. Those of a tree on the host keep their own."`
 	Checksum      string `arg:"checksum" doc:"The SHA-1 that the content must have."`
 	writeOptions
 
