@@ -31,7 +31,7 @@ func TestAccountsAndRunsThatEditOneFileLoseNothing(t *testing.T) {
       loop: "{{ range(100) | list }}"
     - cron: {user: guest, name: "{{ run }} {{ item }}", job: "true {{ run }} {{ item }}"}
       loop: "{{ range(10) | list }}"`)
-	h.root("apt-get install -y cron")
+	h.root("apt-get update; apt-get install -y cron")
 	t.Cleanup(func() { h.root("crontab -r -u guest") })
 	var waits []func() (string, int)
 	for _, run := range []string{"run=a", "run=b", "run=c ansible_user=root", "run=d ansible_user=root"} {
