@@ -3,6 +3,7 @@ package action
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -34,7 +35,13 @@ type Action struct {
 	ControllerOnly bool // never reaches a host, so needs no fork
 	ReadOnly       bool // never changes a host
 	Foreground     bool // needs the controller until it ends, so cannot be an async job
+	// Forgivable says that before 2.19 the action's own errors are results, which failed_when and
+	// until get to judge. Otherwise an error with no result beside it ends the task at once.
+	Forgivable bool
 }
+
+// reported is a failure that is a result at every level.
+func reported(message string) (*value.Dict, error) { return value.NewDict(0), errors.New(message) }
 
 // Task is one run of an action for one host.
 type Task struct {

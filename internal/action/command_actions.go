@@ -8,6 +8,6 @@ func commandActions() map[string]Action {
 			Summary:    "Runs a command through the host's login shell, with no agent.",
 			Returns:    []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
 		},
-		"script": {Run: runScript, Foreground: true},
+		"script": {Run: runScript, Forgivable: true, Foreground: true},
 	}
 }

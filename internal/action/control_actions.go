@@ -201,7 +201,7 @@ func runSetFact(_ context.Context, t *Task) (*value.Dict, error) {
 func runSetStats(_ context.Context, t *Task) (*value.Dict, error) {
 	stats := &Stats{Data: t.Args.Dict("data").Clone(), PerHost: t.switchOr("per_host", false), Aggregate: t.switchOr("aggregate", true)}
 	if t.Args.Dict("data") == nil && t.Args.Len() > 0 {
-		return nil, errors.New("The 'data' option needs to be a dictionary/hash")
+		return reported("The 'data' option needs to be a dictionary/hash")
 	}
 	for name := range stats.Data.All() {
 		if !playbook.IsIdentifier(name) {

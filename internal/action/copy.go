@@ -2,7 +2,6 @@ package action
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,11 +19,11 @@ func runCopy(ctx context.Context, t *Task) (*value.Dict, error) {
 	src, content := t.Args.Text("src"), t.Args.Get("content")
 	switch {
 	case src == "" && content == nil:
-		return nil, errors.New("src (or content) is required")
+		return reported("src (or content) is required")
 	case t.Args.Text("dest") == "":
-		return nil, errors.New("dest is required")
+		return reported("dest is required")
 	case src != "" && content != nil:
-		return nil, errors.New("src and content are mutually exclusive")
+		return reported("src and content are mutually exclusive")
 	case content != nil:
 		t.Args.Delete("content")
 		return t.sendWith(ctx, wire.FileOf("", contentBytes(content)))

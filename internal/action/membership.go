@@ -58,7 +58,7 @@ func runAddHost(_ context.Context, t *Task) (*value.Dict, error) {
 
 func runGroupBy(_ context.Context, t *Task) (*value.Dict, error) {
 	if !t.Args.Has("key") {
-		return nil, errors.New("the 'key' param is required when using group_by")
+		return reported("the 'key' param is required when using group_by")
 	}
 	m := &Membership{Host: t.Host, Groups: []string{strings.ReplaceAll(t.Args.Text("key"), " ", "-")}, Parents: []string{"all"}}
 	if t.Args.Has("parents") {

@@ -17,7 +17,7 @@ import (
 // host as the other side.
 func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 	if t.Args.Text("src") == "" || t.Args.Text("dest") == "" {
-		return nil, errors.New("synchronize requires both src and dest parameters are set")
+		return reported("synchronize requires both src and dest parameters are set")
 	}
 	runner, target, err := t.Connection()
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 
 func systemActions() map[string]Action {
 	return map[string]Action{
-		"package":             {Run: runPackage},
-		"service":             {Run: runService},
+		"package":             {Run: runPackage, Forgivable: true},
+		"service":             {Run: runService, Forgivable: true},
 		"pip":                 {Run: sendWithInterpreter},
 		"reboot":              rebootAction(),
 		"wait_for_connection": waitForConnectionAction(),

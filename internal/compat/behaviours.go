@@ -51,6 +51,7 @@ type Behaviours struct {
 	NullIsEmptyText       bool // None for a required text option is the empty string
 	NoCommandStatus257    bool // command gives rc 257, not 256, when it has nothing to run
 	BareInclude           bool // the include action exists
+	ActionErrorsAreFinal  bool // failed_when and until do not get to judge an error such as copy's missing src
 	ErrorEndsLoop         bool // an error on the controller, such as an undefined variable, ends a loop and is the task's whole result
 	IncludesFollowPrivacy bool // private_role_vars, if it is set, also decides whether include_role is public
 	WholeFloatsAreInts    bool // an argument specification accepts 3.0 as an int
@@ -132,6 +133,7 @@ func behavioursAt(minor int) Behaviours {
 		NullIsEmptyText:       minor >= 19,
 		NoCommandStatus257:    minor >= 19,
 		BareInclude:           minor < 16,
+		ActionErrorsAreFinal:  minor >= 19,
 		ErrorEndsLoop:         minor < 19,
 		FailuresHaveException: minor >= 19,
 		IncludesFollowPrivacy: minor >= 17,

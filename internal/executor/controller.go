@@ -29,15 +29,19 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 	switch module.Kind {
 	case routing.Action:
 		if err := refuseUnknownOptions(module, a.Options, args); err != nil {
-			return nil, err
+			return nil, &finalError{err}
 		}
 		if p.async > 0 && (a.ControllerOnly || a.Foreground) {
-			return nil, fmt.Errorf("This action (%s) does not support async.", p.task.Action)
+			return nil, &finalError{fmt.Errorf("This action (%s) does not support async.", p.task.Action)}
 		}
-		return a.Run(ctx, &action.Task{
+		result, err := a.Run(ctx, &action.Task{
 			Name: module.Name, Host: p.Host, Title: p.start.Name, Args: args, Controller: p, Effects: &p.Effects,
 			Level: p.Level, Check: p.check, Diff: p.Diff, Verbosity: p.Settings.Verbosity,
 		})
+		if err != nil && result == nil && (!a.Forgivable || p.Level.ActionErrorsAreFinal) {
+			err = &finalError{err}
+		}
+		return result, err
 	case routing.Foreign:
 		return p.invokeForeign(ctx, module, args)
 	case routing.Native:

@@ -34,6 +34,7 @@ type pass struct {
 
 	check         bool
 	badArgs       bool        // the arguments could not be evaluated
+	isFinal       bool        // the latest attempt ended in a finalError
 	startedDaemon bool        // in the latest attempt
 	calledModule  bool        // in the latest attempt
 	delegate      *vars.Scope // the variables of the host that the task runs on
@@ -136,7 +137,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		waits = p.newRetryWaits(time.Duration(max(delay, 0) * float64(time.Second)))
 	}
 	for attempt := 1; ; attempt++ {
-		if err := p.pacedAttempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
+		if err := p.pacedAttempt(ctx, timeout); err != nil || p.isFinal || p.Data.Flag("unreachable") {
 			return err
 		}
 		if retries > 0 {
@@ -203,6 +204,9 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	case errors.As(err, &fatal):
 		return fatal.error
 	case err != nil:
+		if final, isFinal := errors.AsType[*finalError](err); isFinal {
+			err, p.isFinal = final.error, true
+		}
 		p.Err = err
 		result.Update(value.DictOf("failed", true, "msg", p.describe(err)))
 	case !result.Has("failed"):
@@ -232,6 +236,11 @@ func (p *pass) addException() {
 type fatalError struct{ error }
 
 func (e *fatalError) Unwrap() error { return e.error }
+
+// finalError marks an action's failure that failed_when and until do not get to judge. A loop goes on after it.
+type finalError struct{ error }
+
+func (e *finalError) Unwrap() error { return e.error }
 
 // fail ends the pass with an error of the controller's.
 func (p *pass) fail(err error) *Pass {

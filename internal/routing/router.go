@@ -174,8 +174,8 @@ func (r *Router) behindAction(module Module, action string) (Module, bool) {
 	case modules.Find(action) == nil: // such as debug, which calls no module
 		return module, false
 	case r.Plugins.Ansible.Package() == "":
-		r.warn(diag.Errorf(diag.Pos{File: module.Path}, "gplay's own %s runs in place of this module, which needs Ansible: %s", module.Name, r.Plugins.Ansible.Advice("")))
-		return module, false
+		module.Kind = Unavailable
+		module.Reason = module.Path + " replaces Ansible's module of that name, and needs Ansible to run: " + r.Plugins.Ansible.Advice("")
 	case r.Has(ActionPlugin, builtin+"."+module.Name):
 		module.Plugin = builtin + "." + module.Name
 	}

@@ -54,7 +54,7 @@ type reads struct {
 	blocking func()
 	turn     any
 	absent   func(*templating.UndefinedError) bool // see SupposeNothing
-	clock    *clock // nil if the task has no timeout
+	clock    *clock                                // nil if the task has no timeout
 }
 
 func (r *reads) note(what read) {
