@@ -192,7 +192,7 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	var unreachable *remote.UnreachableError
 	var fatal *fatalError
 	switch {
-	case timedOut != nil && errors.Is(context.Cause(ctx), timedOut):
+	case timedOut != nil && (errors.Is(context.Cause(ctx), timedOut) || isTimeout(err)):
 		p.Data = value.DictOf("timedout", value.DictOf("period", timeout))
 		if p.target != nil {
 			p.Warnings = append(p.Warnings, p.warn(p.task.At, remote.HalfDone, "The task was killed by its timeout"))

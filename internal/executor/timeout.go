@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -27,4 +28,9 @@ func (j *job) limitEvaluations(scope *vars.Scope) {
 	} else {
 		scope.SetTimeLimit(0, nil)
 	}
+}
+
+func isTimeout(err error) bool {
+	_, timedOut := errors.AsType[*timeoutError](err)
+	return timedOut
 }

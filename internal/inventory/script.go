@@ -57,7 +57,7 @@ func (b *Builder) AddListing(listing *value.Dict, at diag.Pos, hostVars func(hos
 			hosts = append(hosts, b.Host(host))
 			b.Join(group, hosts[len(hosts)-1])
 		}
-		if err := b.SetGroupVars(group, scriptVars(sections.Dict("vars"), at)); err != nil {
+		if err := b.SetGroupVars(group, b.scriptVars(sections.Dict("vars"), at)); err != nil {
 			return err
 		}
 		for _, child := range value.Strings(sections.Get("children")) {
@@ -74,7 +74,7 @@ func (b *Builder) AddListing(listing *value.Dict, at diag.Pos, hostVars func(hos
 		if err != nil {
 			return err
 		}
-		b.SetHostVars(host, scriptVars(vars, at))
+		b.SetHostVars(host, b.scriptVars(vars, at))
 	}
 	return nil
 }
@@ -93,7 +93,7 @@ func (b *Builder) Listing() *value.Dict {
 }
 
 // scriptVars makes templates of a script's strings, apart from those that it marks as unsafe or vaulted.
-func scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
+func (b *Builder) scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 	var convert func(v any) any
 	convert = func(v any) any {
 		switch v := v.(type) {
@@ -107,7 +107,7 @@ func scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 			return value.NewList(items...)
 		case *value.Dict:
 			if v.Has("__ansible_unsafe") {
-				return v.Get("__ansible_unsafe")
+				return value.MapLeaves(v.Get("__ansible_unsafe"), b.markUnsafe)
 			} else if v.Has("__ansible_vault") {
 				return &value.Vaulted{Ciphertext: v.Text("__ansible_vault"), At: at}
 			}
@@ -121,4 +121,11 @@ func scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 	}
 	converted, _ := convert(vars).(*value.Dict)
 	return converted
+}
+
+func (b *Builder) markUnsafe(leaf any) any {
+	if text, isText := leaf.(string); isText {
+		return b.inv.files.YAML.MarkUnsafe(text)
+	}
+	return leaf
 }

@@ -16,7 +16,7 @@ var constructedOptions = strings.Fields("plugin compose groups keyed_groups stri
 func (p *Project) inventoryPlugin(b *inventory.Builder, path string, options *value.Dict) error {
 	name := options.Text("plugin")
 	if playbook.ShortName(name) != "constructed" {
-		return p.Bridge.Inventory(b, path, options)
+		return p.Bridge.Inventory(b, path, options, p.Vars.Extra)
 	}
 	for key := range options.All() {
 		if !slices.Contains(constructedOptions, key) {

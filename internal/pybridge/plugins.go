@@ -75,8 +75,8 @@ func (b *Bridge) baseDir(env templating.Env) any {
 	return b.config.BaseDir
 }
 
-// Inventory is an inventory.Plugins that runs the plugin which a source names.
-func (b *Bridge) Inventory(builder *inventory.Builder, path string, options *value.Dict) error {
+// Inventory runs the plugin which options names on a source. extra is the extra vars.
+func (b *Bridge) Inventory(builder *inventory.Builder, path string, options, extra *value.Dict) error {
 	name, err := b.Resolve(routing.InventoryPlugin, options.Text("plugin"), nil)
 	if errors.Is(err, ErrUnknown) && b.Router.Plugins.Ansible.Package() == "" {
 		err = b.needAnsible(routing.InventoryPlugin, options.Text("plugin"))
@@ -87,7 +87,7 @@ func (b *Bridge) Inventory(builder *inventory.Builder, path string, options *val
 	s := &session{Bridge: b, subject: "the " + name + " inventory plugin", needsAnsible: true}
 	result, err := s.request(context.Background(), "inventory.parse", value.DictOf(
 		"name", options.Text("plugin"), "path", path, "earlier", withCiphertexts(builder.Listing()),
-		"base_dir", b.config.BaseDir, "folders", b.folders(),
+		"extra", withCiphertexts(extra.Clone()), "base_dir", b.config.BaseDir, "folders", b.folders(),
 	))
 	listing, isListing := result.(*value.Dict)
 	if !isListing && err == nil {

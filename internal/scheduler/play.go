@@ -112,7 +112,9 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 	if err != nil {
 		return nil, err
 	}
+	mark := scope.Mark()
 	name, err := scope.Value(p.plan.Name())
+	scope.HideIfSecret(mark, name)
 	if err != nil {
 		name = p.plan.Name()
 	}

@@ -62,7 +62,12 @@ def listing_of(inventory: Any, earlier: Dict[str, Any]) -> Dict[str, Any]:
 
 
 def parse(
-    name: str, path: str, earlier: Dict[str, Any], base_dir: str, folders: Dict[str, List[str]]
+    name: str,
+    path: str,
+    earlier: Dict[str, Any],
+    extra: Dict[str, Any],
+    base_dir: str,
+    folders: Dict[str, List[str]],
 ) -> Optional[Dict[str, Any]]:
     """Returns the inventory in the form that a script prints for --list, which earlier has too.
 
@@ -71,7 +76,9 @@ def parse(
     loaders = library.plugin_loaders(folders)
     from ansible.errors import AnsibleError
     from ansible.inventory.data import InventoryData
+    from ansible.utils.vars import load_extra_vars
 
+    load_extra_vars.extra_vars = extra  # where Ansible keeps them once it has read its command line
     plugin = loaders.inventory_loader.get(name)
     if plugin is None:
         raise AnsibleError(f"Ansible could not load {name}")
