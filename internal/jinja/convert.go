@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/value"
@@ -191,7 +190,9 @@ func rewrite(v any, edit func(any) (any, Edit, error), budget *value.Budget, dep
 		return nil, Keep, errValueDepth
 	}
 	replacement, outcome, err := edit(v)
-	err = cmp.Or(err, budget.Spend(v))
+	if err == nil {
+		err = budget.Spend(v)
+	}
 	if err != nil || outcome == Replace || outcome == Drop {
 		return replacement, outcome, err
 	}

@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -66,8 +65,10 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		}
 	}
 	result, err = p.run(c, in)
-	if problem := cmp.Or(s.stopped(), value.CheckSize(result)); problem != nil {
-		return nil, problem
+	if stopped := s.stopped(); stopped != nil {
+		return nil, stopped
+	} else if tooLarge := value.CheckSize(result); tooLarge != nil {
+		return nil, tooLarge
 	}
 	if p.usesAll() && (err != nil || !isContainer(result)) {
 		if u := s.undefinedAmong(in, c, FindUndefined); u != nil {

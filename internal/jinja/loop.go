@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,7 +50,10 @@ func (st *forStatement) iterate(s *state, outer frame, source any, depth int) (e
 		for l.reach(l.index + 1) {
 			l.index++
 			s.scope.bindings = append(s.scope.bindings[:0], binding{"loop", l})
-			err := cmp.Or(s.stopped(), st.target.assign(s, l.items[l.index]))
+			err := s.stopped()
+			if err == nil {
+				err = st.target.assign(s, l.items[l.index])
+			}
 			if err == nil {
 				err = s.run(st.body)
 			}

@@ -1,10 +1,10 @@
 package pyre
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -41,13 +41,17 @@ type guard struct {
 // Guarded calls use with re, for matching on subject. It fails once ctx ends, or if matching goes
 // past a limit. use must change nothing outside itself, as it may be left running for a while.
 func Guarded[T any](ctx context.Context, re *Regexp, subject string, use func(re *Regexp) (T, error)) (T, error) {
-	own := *re
-	own.guard = &guard{ctx: ctx}
 	run := func() (T, error) {
-		result, err := use(&own)
-		return result, cmp.Or(own.guard.err, err)
+		own := &Regexp{re.compiled, &guard{ctx: ctx}}
+		result, err := use(own)
+		if own.guard.err != nil {
+			err = own.guard.err
+		}
+		return result, err
 	}
-	if len(subject) <= quickSubject && re.linearFor(subject, anywhere) != nil {
+	// FindAll backtracks for a pattern that can match nothing, which is slow only where something repeats.
+	mayBacktrack := re.linearFor(subject, anywhere) == nil || re.matchesEmpty && strings.ContainsAny(re.source, "*+{")
+	if len(subject) <= quickSubject && !mayBacktrack {
 		return run()
 	}
 	return abandon.Run(ctx, run)
@@ -60,7 +64,7 @@ func (g *guard) refuses(problem error, applies bool) bool {
 	}
 	if g.err == nil && applies {
 		g.err = problem
-	} else if g.err == nil {
+	} else if g.err == nil && g.ctx.Err() != nil {
 		g.err = context.Cause(g.ctx)
 	}
 	return g.err != nil

@@ -43,12 +43,16 @@ const (
 
 // Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
+	*compiled
+	guard *guard // nil outside Guarded
+}
+
+type compiled struct {
 	source string
 	translation
 	linear       [anchorings]func() *regexp.Regexp // each gives nil if Go's engine cannot run the pattern
 	backtracking [anchorings]func() (*regexp2.Regexp, error)
 	sliced       [anchorings]func() (*regexp2.Regexp, error) // the same, for a guarded use
-	guard        *guard                                      // nil outside Guarded
 }
 
 type cacheKey struct {
@@ -94,14 +98,14 @@ func compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{source: pattern, translation: translated}
+	re := &Regexp{compiled: &compiled{source: pattern, translation: translated}}
 	for how, frame := range [anchorings]string{`%s`, `\A(?:%s)`, `\A(?:%s)\z`, `\G(?:%s)(?!\G)`} {
 		re.linear[how] = sync.OnceValue(func() *regexp.Regexp {
 			if re.needsBacktracking {
 				return nil
 			}
-			compiled, _ := regexp.Compile(fmt.Sprintf(frame, re.linearSource)) // Fails on counts over 1000.
-			return compiled
+			linear, _ := regexp.Compile(fmt.Sprintf(frame, re.linearSource)) // Fails on counts over 1000.
+			return linear
 		})
 		re.backtracking[how] = sync.OnceValues(func() (*regexp2.Regexp, error) {
 			return regexp2.Compile(fmt.Sprintf(frame, re.backtrackingSource), regexp2.OptionMaxBacktrackingStackSize(-1))

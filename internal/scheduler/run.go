@@ -34,6 +34,8 @@ const (
 	StatusInterrupted = 99
 )
 
+var errStopped = errors.New("the run was stopped while this was being evaluated")
+
 // Options says how to run.
 type Options struct {
 	Runner   remote.Runner
@@ -126,7 +128,9 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	defer context.AfterFunc(ctx, r.Interrupt)()
-	r.Vars.Context = ctx
+	evaluating, stopEvaluating := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, func() { stopEvaluating(errStopped) })()
+	r.Vars.Context = evaluating
 	if err := r.preflight(playbooks); err != nil {
 		return 0, err
 	}
@@ -147,7 +151,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status
 			if err == nil && !r.isStopped(ctx) {
 				err = r.play(ctx, play)
 			}
-			if err != nil && errors.Is(err, context.Cause(ctx)) && r.isStopped(ctx) {
+			if errors.Is(err, errStopped) && r.isStopped(ctx) {
 				err = nil // an evaluation was cut short, and the content is not at fault
 			}
 			if err != nil || r.stopped != "" {
