@@ -59,7 +59,7 @@ func (v *hostVariables) Lookup(name string) (any, bool, error) {
 	}
 	impure, mark := v.scope.reads.impure, v.scope.Mark()
 	result, found, err := v.scope.Get(name)
-	if _, undefined := result.(*jinja.Undefined); undefined && !v.scope.manager.Files.YAML.Level.NativeTemplates {
+	if u, undefined := result.(*jinja.Undefined); undefined && !u.Fatal && !v.scope.manager.Files.YAML.Level.NativeTemplates {
 		result = v.asFarAsDefined(name)
 	}
 	v.reader.reads.impure += v.scope.reads.impure - impure

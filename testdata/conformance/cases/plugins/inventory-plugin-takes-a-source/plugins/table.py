@@ -1,3 +1,5 @@
+from typing import Any
+
 from ansible.plugins.inventory import BaseInventoryPlugin
 
 
@@ -7,7 +9,7 @@ class InventoryModule(BaseInventoryPlugin):
     def verify_file(self, path: str) -> bool:
         return path.endswith(".csv")
 
-    def parse(self, inventory, loader, path: str, cache: bool = True) -> None:
+    def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path)
         with open(path) as table:
             for host in table.read().strip().split(","):
