@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/remote"
 	"github.com/gplay-project/gplay/internal/value"
@@ -49,6 +50,7 @@ type Task struct {
 	Host  string      // inventory_hostname
 	Title string      // the task's name
 	Args  *value.Dict // templated, and the action's own to change; free-form text is _raw_params
+	At    diag.Pos    // where the task is written
 
 	Level       compat.Level
 	Check, Diff bool
@@ -119,3 +121,15 @@ var byName = sync.OnceValue(func() map[string]Action {
 
 // All returns the actions by short name. The caller must not change the map.
 func All() map[string]Action { return byName() }
+
+// SkipIsFinal reports whether a task is over once the named module has skipped it, so that its until
+// is not tried. That is so where Ansible's controller skips it, and not the module on the host.
+func SkipIsFinal(name string, level compat.Level) bool {
+	switch name {
+	case "uri", "fetch", "assemble":
+		return true
+	case "script", "unarchive":
+		return level.CreatesEndsRetries
+	}
+	return false
+}

@@ -54,7 +54,7 @@ func runIncludeVars(_ context.Context, t *Task) (*value.Dict, error) {
 	asText := value.MapLeaves(loaded, func(leaf any) any {
 		switch leaf := leaf.(type) {
 		case *value.Template:
-			return leaf.Source
+			return t.Environment().Files.YAML.MarkLatent(leaf)
 		case *value.Vaulted:
 			return value.DictOf("__ansible_vault", leaf.Ciphertext)
 		}
@@ -77,9 +77,9 @@ func (t *Task) varsFiles() ([]string, error) {
 	case t.Args.Text("dir") == "":
 		return nil, errors.New("Could not find file on the Ansible Controller: include_vars needs a file or a dir")
 	}
-	folder, err := t.FindFile("vars", t.Args.Text("dir"))
-	if err != nil {
-		return nil, fmt.Errorf("%s directory does not exist", t.Args.Text("dir"))
+	folder := t.varsFolder(t.Args.Text("dir"))
+	if _, err := os.Stat(folder); err != nil {
+		return nil, fmt.Errorf("%s directory does not exist", folder)
 	} else if !sys.IsDir(folder) {
 		return nil, fmt.Errorf("%s is not a directory", folder)
 	}
@@ -87,16 +87,37 @@ func (t *Task) varsFiles() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.varsFilesUnder(filepath.Clean(folder), depth)
+	paths, err := t.varsFilesUnder(filepath.Clean(folder), depth)
+	// Folders go in the order of their paths as text, so "a-b" comes before "a/b".
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Dir(a), filepath.Dir(b)) })
+	return paths, err
 }
 
-// varsFilesUnder lists a folder's own files before those of its subfolders. Depth 0 has no limit.
+// varsFolder finds dir, which is not searched for as a file is: it lies in the role's vars, or
+// beside the task's own file.
+func (t *Task) varsFolder(dir string) string {
+	role, inRole, _ := t.Var("role_path")
+	switch first, _, _ := strings.Cut(dir, "/"); {
+	case filepath.IsAbs(dir):
+		return dir
+	case !inRole:
+		return filepath.Join(filepath.Dir(t.At.File), dir)
+	case first != "vars":
+		return filepath.Join(value.Str(role), "vars", dir)
+	}
+	if path := filepath.Join(value.Str(role), dir); sys.IsDir(path) {
+		return path
+	}
+	return dir
+}
+
+// varsFilesUnder lists a folder's own files and those below it. Depth 0 has no limit.
 func (t *Task) varsFilesUnder(folder string, depth int) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, err
 	}
-	var own, below []string
+	var paths []string
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		if !sys.IsDir(path) {
@@ -104,17 +125,17 @@ func (t *Task) varsFilesUnder(folder string, depth int) ([]string, error) {
 			if err != nil {
 				return nil, err
 			} else if selected {
-				own = append(own, path)
+				paths = append(paths, path)
 			}
 		} else if depth != 1 {
 			more, err := t.varsFilesUnder(path, depth-1)
 			if err != nil {
 				return nil, err
 			}
-			below = append(below, more...)
+			paths = append(paths, more...)
 		}
 	}
-	return append(own, below...), nil
+	return paths, nil
 }
 
 func (t *Task) selectsVarsFile(path string) (bool, error) {

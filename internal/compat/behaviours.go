@@ -44,6 +44,9 @@ type Behaviours struct {
 	RoleArgumentSpecs     bool // a role's argument_specs add a task that validates them
 	RoleIncludeAnnounced  bool // include_role prints "included:" and counts as ok
 	RetriesAlone          bool // retries without until repeats a task that failed
+	IncludesValidated     bool // an include's environment is evaluated, as any other task's
+	EndingRescues         bool // a host that a meta action ends in a rescue section has not failed
+	CreatesEndsRetries    bool // until is not tried when script or unarchive skips itself
 	CensoredLabelSaysSo   bool // the label of a no_log item is a note, not None
 	HandlerFailureRescued bool // a handler that fails before a rescue counts as rescued, not failed
 	StrictDelegate        bool // an undefined delegate_to fails a task that would be skipped
@@ -126,6 +129,9 @@ func behavioursAt(minor int) Behaviours {
 		RoleArgumentSpecs:     minor >= 11,
 		RoleIncludeAnnounced:  minor >= 17,
 		RetriesAlone:          minor >= 16,
+		IncludesValidated:     minor >= 19,
+		EndingRescues:         minor >= 18,
+		CreatesEndsRetries:    minor >= 19,
 		CensoredLabelSaysSo:   minor >= 19,
 		HandlerFailureRescued: minor >= 18,
 		StrictDelegate:        minor >= 19,

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
@@ -24,6 +25,7 @@ func parseINI(data []byte, path string, warn func(*diag.Error)) (iniFile, error)
 		return nil, &diag.Error{Kind: diag.Options, Msg: "cannot read the configuration: " + err.Error(), Hint: "Save it as UTF-8.", Err: err}
 	}
 	file, section, last, lastIndent := iniFile{}, "", "", 0
+	var sections []string
 	for n, written := range textfile.Lines(string(data)) {
 		at := diag.Pos{File: path, Line: n + 1}
 		line := strings.TrimSpace(written)
@@ -41,6 +43,7 @@ func parseINI(data []byte, path string, warn func(*diag.Error)) (iniFile, error)
 			file[last] = iniEntry{file[last].text + "\n" + line, file[last].at}
 		case line[0] == '[' && strings.Contains(line, "]"):
 			section, last = line[1:strings.IndexByte(line, ']')], ""
+			sections = append(sections, section)
 		case section == "":
 			return nil, &diag.Error{Kind: diag.Options, At: at, Msg: "a setting stands before any section", Hint: "Put [defaults] above it."}
 		case split <= 0:
@@ -57,5 +60,21 @@ func parseINI(data []byte, path string, warn func(*diag.Error)) (iniFile, error)
 			file[last] = iniEntry{text, at}
 		}
 	}
+	file.spreadDefaults(sections)
 	return file, nil
+}
+
+// spreadDefaults gives each of the file's sections the keys under [DEFAULT] that it lacks.
+func (file iniFile) spreadDefaults(sections []string) {
+	for name, entry := range maps.Clone(file) {
+		key, isDefault := strings.CutPrefix(name, "DEFAULT.")
+		if !isDefault {
+			continue
+		}
+		for _, section := range sections {
+			if _, set := file[section+"."+key]; !set && section != "gplay" { // which refuses keys that it does not know
+				file[section+"."+key] = entry
+			}
+		}
+	}
 }

@@ -84,7 +84,7 @@ func findFile(env sys.Environ, warn func(*diag.Error)) string {
 }
 
 func absolute(path string) string {
-	if abs, err := filepath.Abs(path); err == nil {
+	if abs, err := sys.Abs(path); err == nil {
 		return abs
 	}
 	return path

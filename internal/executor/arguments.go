@@ -2,6 +2,7 @@ package executor
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 )
@@ -165,9 +167,6 @@ func refuseUnknownOptions(module routing.Module, known []string, args *value.Dic
 }
 
 func (p *pass) evaluateEnvironment() error {
-	if p.environment != nil {
-		return nil
-	}
 	p.environment = []string{}
 	for _, item := range p.task.Context.Environment {
 		mark := p.Scope.Mark()
@@ -176,7 +175,9 @@ func (p *pass) evaluateEnvironment() error {
 			return diag.Locate(err, item.At)
 		}
 		p.Scope.HideIfSecret(mark, v)
-		p.Taint |= p.Scope.TaintSince(mark) & vars.Secret // the program may print it in any encoding
+		if p.Module.Kind != routing.Flow && !action.All()[p.Module.Name].ControllerOnly {
+			p.Taint |= p.Scope.TaintSince(mark) & vars.Secret // the program may print it in any encoding
+		}
 		mappings, isList := value.Items(v)
 		if !isList {
 			mappings = []any{v}
@@ -194,11 +195,13 @@ func (p *pass) evaluateEnvironment() error {
 	return nil
 }
 
-// environmentValue evaluates one item of environment. While facts are being gathered, it leaves
-// out the entries that need them.
+// environmentValue evaluates one item of environment. It leaves out the entries that need facts
+// which are not there yet: any while they are being gathered, and ansible_env at any time.
 func (p *pass) environmentValue(raw any) (any, error) {
 	v, err := p.Scope.Value(raw)
-	if err == nil || p.Module.Name != "setup" && p.Module.Name != "gather_facts" || !strings.Contains(err.Error(), "ansible_") {
+	missing, undefined := errors.AsType[*templating.UndefinedError](err)
+	gathers := p.Module.Name == "setup" || p.Module.Name == "gather_facts"
+	if !undefined || missing.Name != "ansible_env" && (!gathers || !strings.Contains(missing.Path, "ansible_")) {
 		return v, err
 	}
 	entries, isMapping := raw.(*value.Dict)

@@ -21,11 +21,6 @@ const defaultShell = "/bin/sh"
 
 func (p *pass) runModule(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
 	a := action.All()[module.Name]
-	if module.Kind != routing.Action || !a.ControllerOnly {
-		if err := p.evaluateEnvironment(); err != nil {
-			return nil, &fatalError{err}
-		}
-	}
 	switch module.Kind {
 	case routing.Action:
 		if err := refuseUnknownOptions(module, a.Options, args); err != nil {
@@ -35,7 +30,7 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 			return nil, &finalError{fmt.Errorf("This action (%s) does not support async.", p.task.Action)}
 		}
 		result, err := a.Run(ctx, &action.Task{
-			Name: module.Name, Host: p.Host, Title: p.start.Name, Args: args, Controller: p, Effects: &p.Effects,
+			Name: module.Name, Host: p.Host, Title: p.start.Name, At: p.task.At, Args: args, Controller: p, Effects: &p.Effects,
 			Level: p.Level, Check: p.check, Diff: p.Diff, Verbosity: p.Settings.Verbosity,
 		})
 		if err != nil && result == nil && (!a.Forgivable || p.Level.ActionErrorsAreFinal) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/action"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/jinja"
@@ -84,12 +85,18 @@ func (p *pass) prepare() error {
 	p.Notify = value.Strings(k.Value(p.task.Keyword(plan.Notify)))
 	k.Bool(p.task.Keyword(plan.IgnoreErrors), false) // a bad value is refused even if nothing fails
 	k.Bool(p.task.Keyword(plan.NoLog), false)
+	k.Bool(p.task.Keyword(plan.RunOnce), false)
 	if err := cmp.Or(k.Err, p.resolveAction()); err != nil {
 		return err
 	}
 	if err := p.evaluateArgs(); err != nil {
 		p.badArgs = true
 		return err
+	}
+	if p.Module.Kind != routing.Flow || p.task.IsInclude() && p.Level.IncludesValidated {
+		if err := p.evaluateEnvironment(); err != nil {
+			return err
+		}
 	}
 	return p.checkEmptyWords()
 }
@@ -139,6 +146,10 @@ func (p *pass) attempts(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
 		if err := p.pacedAttempt(ctx, timeout); err != nil || p.isFinal || p.Data.Flag("unreachable") {
 			return err
+		}
+		if p.Data.Flag("skipped") && action.SkipIsFinal(p.Module.Name, p.Level) {
+			p.Data.Delete("failed")
+			return nil
 		}
 		if retries > 0 {
 			p.Data.Set("attempts", attempt)

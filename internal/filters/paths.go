@@ -133,10 +133,10 @@ func relpath(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if start, err = filepath.Abs(start); err != nil {
+	if start, err = sys.Abs(start); err != nil {
 		return nil, err
 	}
-	if target, err = filepath.Abs(target); err != nil {
+	if target, err = sys.Abs(target); err != nil {
 		return nil, err
 	}
 	return filepath.Rel(start, target)

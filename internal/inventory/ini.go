@@ -148,7 +148,10 @@ func (r *iniReader) hostLine(line string, at diag.Pos) error {
 func typed(text string, at diag.Pos) any {
 	var v any = text
 	if literal, ok := jinja.ParseLiteral(text, false); ok {
-		v = literal
+		v = value.WithoutTuples(literal)
+	}
+	if bytes, isBytes := v.(value.Bytes); isBytes {
+		v = string(bytes)
 	}
 	return trust(v, at)
 }

@@ -48,7 +48,7 @@ func Load(sources []string, o Options) (*Inventory, error) {
 		noScripts: o.NoScripts, more: o.More, sourceFolders: map[string]string{},
 	}
 	for _, source := range sources {
-		if _, err := os.Stat(source); err == nil || !strings.Contains(source, ",") {
+		if !isHostList(source) {
 			source = loader.Resolve("", source)
 			inv.sourceFolders[source] = value.Str(sourceFolder(source))
 		}
@@ -57,10 +57,15 @@ func Load(sources []string, o Options) (*Inventory, error) {
 	return inv, inv.Reload()
 }
 
+func isHostList(source string) bool {
+	_, err := os.Stat(source)
+	return err != nil && strings.Contains(source, ",")
+}
+
 // sourceFolder is a source's inventory_dir: None for a list of hosts.
 func sourceFolder(source string) any {
 	switch {
-	case !filepath.IsAbs(source):
+	case source == "" || isHostList(source):
 		return nil
 	case sys.IsDir(source):
 		return source
@@ -190,7 +195,7 @@ func (b *Builder) readFile(path string) error {
 // readerFor works out the form of a source. plugins names those of Ansible's that would read it.
 func (b *Builder) readerFor(path string) (read func() error, plugins []string, err error) {
 	info, err := os.Stat(path)
-	if err != nil && !filepath.IsAbs(path) {
+	if err != nil && isHostList(path) {
 		return func() error { return b.readHostList(path) }, []string{"host_list", "advanced_host_list"}, nil
 	} else if err != nil {
 		return nil, nil, errNoSource

@@ -97,8 +97,8 @@ func (inv *Inventory) view(host *Host, playbookDir string) (*View, error) {
 func (inv *Inventory) varsFolders(playbookDir string) []string {
 	var folders []string
 	for _, source := range inv.Sources {
-		if filepath.IsAbs(source) {
-			folders = append(folders, inv.sourceFolders[source])
+		if folder, isPath := inv.sourceFolders[source]; isPath {
+			folders = append(folders, folder)
 		}
 	}
 	if playbookDir != "" {

@@ -43,6 +43,8 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	accepts := p.traits&AcceptsUndefined != 0 || p.traits&InspectsType != 0 && !s.PropagateUndefined
 	if u := s.undefinedAmong(in, c, asUndefined); u != nil {
 		switch {
+		case !accepts && !u.Fatal && p.traits&isTest != 0 && p.traits&InspectsType != 0 && s.TestedUndefined != nil:
+			s.TestedUndefined(u, c.Name, s.Variables)
 		case asUndefined(in) == u && u.Fatal, !accepts && !s.PropagateUndefined:
 			return nil, u
 		case !accepts:
@@ -74,6 +76,9 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		if u := s.undefinedAmong(in, c, FindUndefined); u != nil {
 			err = u
 		}
+	}
+	if err == nil && s.Lifted != nil {
+		result, err = s.Lifted(in, result, s.Variables)
 	}
 	if err == nil {
 		return s.derived(c.Name, in, result), nil

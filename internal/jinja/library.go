@@ -36,6 +36,7 @@ const (
 	// TakesVaulted marks a function that needs no more than the ciphertext of a vaulted value. Its
 	// input may be or hold a *value.Vaulted that could not be decrypted.
 	TakesVaulted
+	isTest
 
 	// storesArguments marks a function that only passes its arguments on, as dict does.
 	storesArguments = InspectsType
@@ -100,7 +101,7 @@ func (l *Library) AddFilter(name string, f FilterFunc, traits ...Trait) {
 // AddTest adds a test, or replaces the one of that name.
 func (l *Library) AddTest(name string, f TestFunc, traits ...Trait) {
 	run := func(c *Call, in any) (any, error) { return f(c, in) }
-	l.plugins[Test][name] = plugin{run, joinTraits(traits)}
+	l.plugins[Test][name] = plugin{run, joinTraits(traits) | isTest}
 }
 
 // AddFunction adds a global function.

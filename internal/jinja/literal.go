@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
@@ -51,7 +52,7 @@ func (r *literalReader) read() any {
 			n, _ = negate(n)
 		}
 		return n
-	case t.kind == tokenString, t.is("u") && r.tokens[r.next+1].kind == tokenString:
+	case r.atString():
 		return r.readString()
 	case r.accept("True"), r.json && r.accept("true"):
 		return true
@@ -84,13 +85,39 @@ func (r *literalReader) read() any {
 	panic(&diag.Error{})
 }
 
-func (r *literalReader) readString() (text string) {
-	for r.accept("u"); r.peek().kind == tokenString; {
+// stringPrefix returns the letters before the next string, as in r'\d', and whether a string is next.
+func (r *literalReader) stringPrefix() (prefix string, found bool) {
+	t := r.peek()
+	if t.kind == tokenString || t.kind == tokenEOF {
+		return "", t.kind == tokenString
+	}
+	prefix, following := strings.ToLower(t.text), r.tokens[r.next+1]
+	return prefix, following.kind == tokenString && following.start == t.end && slices.Contains([]string{"u", "r", "b", "br", "rb"}, prefix)
+}
+
+func (r *literalReader) atString() bool {
+	_, found := r.stringPrefix()
+	return found
+}
+
+func (r *literalReader) readString() any {
+	text, isBytes := "", false
+	for prefix, found := r.stringPrefix(); found; prefix, found = r.stringPrefix() {
+		if prefix != "" {
+			r.next++
+		}
 		t := r.take()
-		if written := r.source[t.start:t.end]; strings.Count(written, "\n") > strings.Count(written, "\\\n") {
+		written := r.source[t.start+1 : t.end-1]
+		if strings.Count(written, "\n") > strings.Count(written, "\\\n") {
 			panic(&diag.Error{})
 		}
-		text += t.text
+		if strings.Contains(prefix, "r") {
+			t.text = written
+		}
+		text, isBytes = text+t.text, strings.Contains(prefix, "b")
+	}
+	if isBytes {
+		return value.Bytes(text)
 	}
 	return text
 }

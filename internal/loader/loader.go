@@ -218,7 +218,7 @@ func Resolve(folder, path string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(folder, path)
 	}
-	if abs, err := filepath.Abs(path); err == nil {
+	if abs, err := sys.Abs(path); err == nil {
 		return abs
 	}
 	return path

@@ -3,11 +3,11 @@ package output
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/diag"
+	"github.com/gplay-project/gplay/internal/sys"
 )
 
 const maxExcerpt = 160
@@ -59,7 +59,7 @@ func Place(at diag.Pos) string {
 
 // Relative shortens a path that is inside the current folder.
 func Relative(path string) string {
-	if here, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
+	if here, err := sys.Abs("."); err == nil && filepath.IsAbs(path) {
 		if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
 			return relative
 		}
@@ -69,7 +69,7 @@ func Relative(path string) string {
 
 // shortenPaths does so for the places that a message gives in parentheses.
 func shortenPaths(text string) string {
-	if here, err := os.Getwd(); err == nil && here != "/" {
+	if here, err := sys.Abs("."); err == nil && here != "/" {
 		return strings.ReplaceAll(text, "("+here+"/", "(")
 	}
 	return text

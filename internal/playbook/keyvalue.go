@@ -68,44 +68,54 @@ func cutPair(text string) (key, v string, ok bool) {
 	return "", "", false
 }
 
-func splitWords(text string) (words []word, balanced bool) {
-	var quote byte
-	var depth [3]int // of {{, {% and {#
-	start := 0
-	for i := 0; i <= len(text); i++ {
-		if i == len(text) || quote == 0 && depth == [3]int{} && (text[i] == ' ' || text[i] == '\n') {
-			end := len(text) - len(strings.TrimLeft(text[i:], " \n"))
-			switch w := (word{text[start:i], text[i:end]}); {
-			case w.text == `\` && len(words) > 0: // continues the line
-				words[len(words)-1].after += strings.TrimPrefix(strings.Replace(w.after, "\n", "", 1), " ")
-			case w.text != "":
-				words = append(words, w)
-			}
-			if i == len(text) {
-				break
-			}
-			start, i = end, end-1
-			continue
-		}
-		if c := text[i]; (c == '"' || c == '\'') && (i == 0 || text[i-1] != '\\') {
-			switch quote {
+// openings tracks the quote and the Jinja tags that are open at a point in a text.
+type openings struct {
+	quote byte
+	tags  [3]int
+}
+
+// pass moves past a piece of text that has no blank. Each kind of tag is counted by itself, so that
+// the brace in "{% raw %}{{% endraw %}" does not hide the tag that follows it.
+func (o *openings) pass(piece string) {
+	for i := range len(piece) {
+		if c := piece[i]; (c == '"' || c == '\'') && (i == 0 || piece[i-1] != '\\') {
+			switch o.quote {
 			case 0:
-				quote = c
+				o.quote = c
 			case c:
-				quote = 0
-			}
-		}
-		if pair := text[i:min(i+2, len(text))]; text[i] == '{' || pair[len(pair)-1] == '}' {
-			if kind := slices.Index([]string{"{{", "{%", "{#"}, pair); kind >= 0 {
-				depth[kind]++
-				i++
-			} else if kind := slices.Index([]string{"}}", "%}", "#}"}, pair); kind >= 0 && depth[kind] > 0 {
-				depth[kind]--
-				i++
+				o.quote = 0
 			}
 		}
 	}
-	return words, quote == 0 && depth == [3]int{}
+	if !strings.ContainsAny(piece, "{}") {
+		return
+	}
+	for kind, tag := range [][2]string{{"{{", "}}"}, {"{%", "%}"}, {"{#", "#}"}} {
+		o.tags[kind] = max(0, o.tags[kind]+strings.Count(piece, tag[0])-strings.Count(piece, tag[1]))
+	}
+}
+
+func splitWords(text string) (words []word, balanced bool) {
+	var open openings
+	for start, next := 0, 0; next < len(text); {
+		end := len(text)
+		if blank := strings.IndexAny(text[next:], " \n"); blank >= 0 {
+			end = next + blank
+		}
+		open.pass(text[next:end])
+		next = len(text) - len(strings.TrimLeft(text[end:], " \n"))
+		if open != (openings{}) {
+			continue
+		}
+		switch w := (word{text[start:end], text[end:next]}); {
+		case w.text == `\` && len(words) > 0: // continues the line
+			words[len(words)-1].after += strings.TrimPrefix(strings.Replace(w.after, "\n", "", 1), " ")
+		case w.text != "":
+			words = append(words, w)
+		}
+		start = next
+	}
+	return words, open == openings{}
 }
 
 func unquote(text string) string {

@@ -77,7 +77,7 @@ func Open(o Options) (p *Project, err error) {
 		return nil, err
 	}
 	p.Level.BooleanConditionals = p.Level.BooleanConditionals && !o.Settings.BrokenConditionals
-	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool])}
+	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool]), Latent: new(value.Marks[*value.Template])}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.Plugins.AddRoot(o.BaseDir)
 	if err := p.refuseUnimplemented(); err != nil {
@@ -181,7 +181,7 @@ func (p *Project) startTemplating() {
 	p.Engine = templating.New(templating.Config{
 		Level: p.Level, Native: p.Settings.Jinja2Native, Extensions: p.Settings.Jinja2Extensions, Library: library,
 		Decrypt: p.Files.Decrypt, AnsibleManaged: p.Settings.AnsibleManaged,
-		Lookup: p.RunLookup,
+		Lookup: p.RunLookup, Latent: p.Files.YAML.Latent,
 	})
 }
 

@@ -45,8 +45,10 @@ func (b *batch) include(ctx context.Context, s *step) {
 		}
 		b.emit(included)
 	}
+	inside := s.at
+	inside.nested = true
 	for _, inc := range inclusions {
-		b.tasks(ctx, inc.tasks, inc.members, s.at)
+		b.tasks(ctx, inc.tasks, inc.members, inside)
 	}
 }
 

@@ -109,7 +109,7 @@ func registered(v any, o *executor.Outcome, t *plan.Task) vars.Binding {
 
 // audience lists the hosts that get a task's variables: under run_once, the whole batch.
 func (b *batch) audience(s *step, m *member) []string {
-	if !s.runOnce {
+	if !s.shared {
 		return []string{m.Name}
 	}
 	var names []string

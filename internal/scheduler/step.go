@@ -26,9 +26,10 @@ type step struct {
 	members  []*member
 	outcomes []*executor.Outcome // by member; nil where the task did not start
 	scope    *vars.Scope         // the first host's, for what is decided once
-	runOnce  bool
-	fatal    bool // a failure on one host is a failure on all
-	width    int  // how many hosts may run it at once
+	runOnce  bool                // the first host runs it for all
+	shared   bool                // and all get what it sets, or fail with it
+	fatal    bool                // a failure on one host is a failure on all
+	width    int                 // how many hosts may run it at once
 	haltWhen string
 }
 
@@ -64,7 +65,10 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	}
 	s := &step{at: at, members: members, scope: scope, width: b.Settings.Forks}
 	k := executor.Keywords{Scope: scope}
-	s.runOnce = k.Bool(t.Keyword(plan.RunOnce), false)
+	// Any text selects the first host alone, even "no", which is read as a boolean only afterwards.
+	once := k.Value(t.Keyword(plan.RunOnce))
+	s.runOnce = value.Truthy(once)
+	s.shared, _ = value.Bool(once)
 	if throttle := k.Int(t.Keyword(plan.Throttle), 0); throttle > 0 {
 		s.width = min(s.width, throttle)
 	}
@@ -78,7 +82,7 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 		return nil, diag.Errorf(t.At, "The '%s' module bypasses the host loop, which the %s strategy does not support", t.Action, b.strategy)
 	case !b.lockstep() && (s.runOnce || s.fatal || b.maxFailed >= 0):
 		b.Warn(diag.Errorf(t.At, "run_once, any_errors_fatal and max_fail_percentage have no effect under the %s strategy", b.strategy))
-		s.runOnce, s.fatal = false, false
+		s.runOnce, s.shared, s.fatal = false, false, false
 	case s.runOnce || oncePerPlay:
 		s.members, s.fatal = members[:1], true
 	}

@@ -13,6 +13,7 @@ import (
 type position struct {
 	rescuable bool // a failure here leads to a rescue
 	cleaning  bool // inside an always, which a halt lets finish
+	nested    bool // inside a block, an import or an include
 }
 
 func (b *batch) mayStart(ctx context.Context, at position) bool {
@@ -92,6 +93,8 @@ func (b *batch) isStart(t *plan.Task) bool {
 }
 
 func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at position) {
+	outermost := !at.nested
+	at.nested = true
 	body := at
 	hasRescue := anySelected(t.Rescue)
 	body.rescuable = at.rescuable || hasRescue
@@ -106,7 +109,7 @@ func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at p
 	}
 	b.tasks(ctx, t.Body, members, body)
 	if hasRescue && b.mayStart(ctx, at) {
-		b.rescue(ctx, t, members, earlier, at)
+		b.rescue(ctx, t, members, earlier, at, outermost)
 	}
 	if len(t.Always) > 0 {
 		at.cleaning = true
@@ -119,14 +122,16 @@ func anySelected(tasks []*plan.Task) (selected bool) {
 	return selected
 }
 
-func (b *batch) rescue(ctx context.Context, t *plan.Task, members []*member, earlier map[*member]int, at position) {
+func (b *batch) rescue(ctx context.Context, t *plan.Task, members []*member, earlier map[*member]int, at position, outermost bool) {
 	failing := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.failing || m.unreachable })
 	for _, m := range failing {
 		m.failing = false
 	}
 	b.tasks(ctx, t.Rescue, failing, at)
 	for _, m := range failing {
-		if !m.failing && !m.unreachable {
+		if m.ended && outermost && !b.Level.EndingRescues {
+			m.failing = true // it never reached the end of the rescue
+		} else if !m.failing && !m.unreachable {
 			m.failures = m.failures[:min(earlier[m], len(m.failures))]
 		}
 	}

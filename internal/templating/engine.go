@@ -60,6 +60,8 @@ type Config struct {
 	// Decrypt opens vaulted data.
 	Decrypt        func(data []byte) ([]byte, error)
 	AnsibleManaged string // the setting of that name; empty means "Ansible managed"
+	// Latent marks the text that is a template once it is a variable's value. It may be nil.
+	Latent *value.Marks[*value.Template]
 }
 
 // Engine evaluates templates. It is safe for concurrent use.
@@ -114,6 +116,12 @@ func New(config Config) *Engine {
 		SetViews:           !level.NativeTemplates,
 		HidePrivate:        level.SandboxedTemplates && !level.Unpinned,
 	}
+	if level.NativeTemplates {
+		e.file.Lifted = e.liftKeys
+	}
+	if level.Unpinned {
+		e.file.TestedUndefined = e.warnOfTestedUndefined
+	}
 	e.inline = e.file
 	e.inline.Capture = e.outputValue
 	if level.NativeTemplates {
@@ -140,4 +148,9 @@ func (e *Engine) refuse(env Env, problem *diag.Error) error {
 	problem.Msg += " (accepted, but ansible-core 2.19 and later refuse it)"
 	e.warnOnce(env, problem)
 	return nil
+}
+
+func (e *Engine) warnOfTestedUndefined(u *jinja.Undefined, name string, variables jinja.Variables) {
+	problem := diag.Errorf(u.At, "'%s' is given an undefined value: %s", name, u).WithHint("Add '| default(none)'.")
+	_ = e.refuse(variables.(Env), problem)
 }

@@ -246,7 +246,7 @@ func (e *Engine) fileVariables(path string, options *value.Dict, env Env) (*valu
 	if err != nil {
 		return nil, err
 	}
-	full, err := filepath.Abs(path)
+	full, err := sys.Abs(path)
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,10 @@ func (e *Engine) Resolve(raw any, env Env) (any, error) {
 		return e.resolveVaulted(raw), nil
 	case *value.List, value.Tuple, *value.Dict:
 		return e.resolveContainer(raw, env)
+	case string:
+		if template := e.Latent(raw); template != nil {
+			return e.resolveTemplate(template, env)
+		}
 	}
 	return raw, nil
 }
@@ -62,7 +66,7 @@ func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
 	v, _, err := jinja.Rewrite(raw, func(leaf any) (any, jinja.Edit, error) {
 		_, isTemplate := leaf.(*value.Template)
 		_, isVaulted := leaf.(*value.Vaulted)
-		if !isTemplate && !isVaulted {
+		if !isTemplate && !isVaulted && e.Latent(leaf) == nil {
 			return nil, jinja.Keep, nil
 		}
 		v, err := e.Resolve(leaf, env)

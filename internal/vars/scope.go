@@ -159,6 +159,12 @@ func (s *Scope) Get(name string) (any, bool, error) {
 		}
 		v, err := s.resolve(name, b)
 		return v, true, err
+	case string:
+		if template := s.manager.Engine.Latent(raw); template != nil {
+			b.Raw = template
+			v, err := s.resolve(name, b)
+			return v, true, err
+		}
 	}
 	s.reads.taint(s.taintIn(b.Raw))
 	return b.Raw, true, nil
@@ -173,7 +179,7 @@ func (s *Scope) Raw(name string) (any, bool) {
 
 // isPlain reports whether a binding is known to hold no template, without walking it.
 func (b Binding) isPlain() bool {
-	return b.Source == SourceMagic || b.Source == SourceFacts || b.Source == SourceRegistered
+	return b.Source == SourceMagic || b.Source == SourceFacts || b.Source == SourceRegistered && !b.isResultOf("include_vars")
 }
 
 func (s *Scope) taintOf(name string, b Binding) Taint {

@@ -49,7 +49,7 @@ func (k *Keyring) AddFile(id, path string) error {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		path = filepath.Join(os.Getenv("HOME"), rest)
 	}
-	path, err := filepath.Abs(path)
+	path, err := sys.Abs(path)
 	if err != nil {
 		return err
 	}

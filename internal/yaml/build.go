@@ -245,7 +245,7 @@ func (b *builder) key(n *yamlv3.Node) (any, error) {
 	key, err := b.build(n)
 	switch key := key.(type) {
 	case *value.Template:
-		return key.Source, nil
+		return b.MarkLatent(key), nil
 	case *value.Dict:
 		return nil, b.errorf(n, "invalid YAML: found a mapping where a key belongs").WithHint(quoteTemplateHint)
 	case *value.List, *value.Vaulted:

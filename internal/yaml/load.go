@@ -19,6 +19,16 @@ type Loader struct {
 	Warn func(*diag.Error)
 	// Unsafe marks the text that is tagged as unsafe. It may be nil.
 	Unsafe *value.Marks[bool]
+	// Latent marks the templates that have to be text for now, such as keys. It may be nil.
+	Latent *value.Marks[*value.Template]
+}
+
+// MarkLatent returns a template's source as text that remembers what it was.
+func (l Loader) MarkLatent(template *value.Template) string {
+	if l.Latent == nil {
+		return template.Source
+	}
+	return l.Latent.Add(template.Source, template)
 }
 
 // MarkUnsafe returns the instance of text that counts as tagged unsafe.
@@ -95,7 +105,7 @@ func looksLikeJSON(data []byte) bool {
 	return len(data) > 0 && bytes.IndexByte([]byte(`{["0123456789`), data[0]) >= 0
 }
 
-// rawJSON turns parsed JSON into a raw value, in place. JSON spells the two tags as wrapper objects.
+// rawJSON turns parsed JSON into a raw value, and may change v. JSON spells the two tags as wrapper objects.
 func (l Loader) rawJSON(v any, at *diag.Pos, trusted bool) any {
 	switch v := v.(type) {
 	case string:
@@ -115,9 +125,14 @@ func (l Loader) rawJSON(v any, at *diag.Pos, trusted bool) any {
 		if v.Has("__ansible_unsafe") {
 			return l.rawJSON(v.Get("__ansible_unsafe"), at, false)
 		}
-		for _, e := range v.Entries() {
-			v.Put(value.Entry{Key: e.Key, Value: l.rawJSON(e.Value, at, trusted), At: at})
+		raw := value.NewDict(v.Len())
+		for name, item := range v.All() {
+			if trusted && value.HasTemplateSyntax(name) {
+				name = l.MarkLatent(&value.Template{Source: name, At: *at})
+			}
+			raw.Put(value.Entry{Key: name, Value: l.rawJSON(item, at, trusted), At: at})
 		}
+		return raw
 	}
 	return v
 }
