@@ -46,8 +46,8 @@ func runFetch(ctx context.Context, t *Task) (*value.Dict, error) {
 		t.Args.Set("_known", known.sha1)
 	}
 	arriving := &arrival{dest: dest, sha1: sha1.New()}
-	if t.switchOr("flat", false) && !strings.HasSuffix(t.Args.Text("dest"), "/") {
-		arriving.dest = sys.RealPath(dest) // the task named this very file, so a link there is the user's
+	if t.switchOr("flat", false) {
+		arriving.dest = sys.RealPath(dest) // the task named this file or its folder, so a link there is the user's
 	}
 	defer arriving.discard()
 	call := t.NewCall("fetch", t.Args)

@@ -192,6 +192,9 @@ func (p *packing) write(ctx context.Context) (bool, error) {
 	if err := p.pack(ctx, io.MultiWriter(replacement, sum)); err != nil || hex.EncodeToString(sum.Sum(nil)) == previous {
 		return false, err
 	}
+	if sys.IsLink(p.dest) { // as in Ansible, the task's attributes are for the link
+		return true, replacement.Commit(nil)
+	}
 	return true, p.Commit(ctx, p.t, replacement, nil)
 }
 

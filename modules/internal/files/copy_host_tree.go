@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/sys"
@@ -126,10 +127,18 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 	}
 	var mode any
 	if !holds(to, source) {
-		mode = int(sys.Permissions(info))
+		mode = int(sys.Permissions(info) &^ c.lostBits(ctx))
 	}
 	if c.Metadata, c.Rewrite = nil, true; inNewFolder {
 		c.Metadata = sys.LikeSource(from)
 	}
 	return c.putFile(ctx, to, source, from, mode)
+}
+
+// lostBits are those that the system clears when a copy is given to another owner or group.
+func (c *copyRun) lostBits(ctx context.Context) uint32 {
+	if uid, gid, _ := c.OwnerIDs(ctx, c.t); uid >= 0 && uid != os.Geteuid() || gid >= 0 && gid != os.Getegid() {
+		return syscall.S_ISUID | syscall.S_ISGID
+	}
+	return 0
 }

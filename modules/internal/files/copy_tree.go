@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,8 +32,10 @@ func (c *copyRun) putSymlink(ctx context.Context, path, target string) error {
 func (c *copyRun) fromControllerTree(ctx context.Context) error {
 	root := c.dest
 	// As in Ansible, follow applies only to a source that has no folders.
-	follow := c.Follow && len(c.Folders) == 0 &&
-		!slices.ContainsFunc(c.t.Files, func(file wire.File) bool { return strings.Contains(file.Name, "/") })
+	_, top := filepath.Split(c.Src)
+	follow := c.Follow && len(c.Folders) == 0 && !slices.ContainsFunc(c.t.Files, func(file wire.File) bool {
+		return strings.Contains(strings.TrimPrefix(file.Name, top+"/"), "/")
+	})
 	for i, source := range c.t.Files {
 		path := sys.Join(root, source.Name)
 		if err := errors.Join(ctx.Err(), c.makeFolder(ctx, sys.Dir(path))); err != nil {

@@ -21,7 +21,7 @@ const (
 
 // editOptions are the options of the modules that edit a text file.
 type editOptions struct {
-	Path     string `arg:"path,required,aliases=dest|destfile|name" doc:"The file to edit. A link is followed."`
+	Path     string `arg:"path,required,aliases=dest|destfile|name" doc:"The file to edit. A link is followed for the content, but the owner and mode of what it leads to stay."`
 	Encoding string `arg:"encoding,default=utf-8" doc:"The file's encoding."`
 	writeOptions
 }
@@ -32,6 +32,7 @@ type textFile struct {
 	t       *kit.Task
 	path    string // as the task names it
 	target  string // what is written
+	follow  bool   // the attributes go to what a link leads to, and not to the link
 	charset encoding.Encoding
 	exists  bool
 	create  bool // save makes the missing file even if it has no text
@@ -86,7 +87,7 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 	}
 	var attributes kit.AttributeDiff
 	if sys.Exists(f.target) {
-		differed, err := f.options.Apply(ctx, f.t, f.target, &attributes)
+		differed, err := f.options.Apply(ctx, f.t, kit.Pick(f.follow, f.target, f.path), &attributes)
 		if err != nil {
 			return f.result, err
 		}
@@ -114,7 +115,11 @@ func (f *textFile) write(ctx context.Context, text, backupKey string) error {
 			return kit.Failf("Error creating %s: %s", sys.Dir(f.path), sys.ErrorText(err))
 		}
 	}
-	backup, err := f.options.replace(ctx, f.t, f.target, f.path, strings.NewReader(encoded), f.result)
+	options := *f.options
+	if !f.follow && f.target != f.path && sys.IsLink(f.path) {
+		options.FileOptions = kit.FileOptions{UnsafeWrites: options.MayOverwrite(f.t)}
+	}
+	backup, err := options.replace(ctx, f.t, f.target, f.path, strings.NewReader(encoded), f.result)
 	if backup != "" {
 		f.result[backupKey] = backup
 	}

@@ -66,7 +66,7 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 			text = ""
 		}
 	}
-	if !args.Follow && text != file.text && sys.IsLink(file.path) {
+	if file.follow = args.Follow; !args.Follow && text != file.text && sys.IsLink(file.path) {
 		file.target = file.path
 	}
 	result, err := file.save(ctx, text, msg, "backup_file")

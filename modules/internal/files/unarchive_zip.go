@@ -80,7 +80,16 @@ func newZipUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, root str
 	if len(u.selected) == 0 && len(args.Include) > 0 {
 		return nil, kit.Failf("failed to unpack %s to %s: no member matches include", args.Src, args.Dest)
 	}
+	if args.KeepNewer {
+		u.selected = slices.DeleteFunc(u.selected, u.isSuperseded)
+	}
 	return u, nil
+}
+
+// isSuperseded reports whether a newer file has a member's place. It is left out as an excluded one is.
+func (u *zipUnpacker) isSuperseded(member *zip.File) bool {
+	info, err := os.Lstat(u.pathOf(member))
+	return err == nil && info.Mode().IsRegular() && member.Mode().IsRegular() && info.ModTime().After(zipTime(member))
 }
 
 func (*zipUnpacker) handler() string { return "ZipArchive" }
@@ -127,12 +136,12 @@ func (u *zipUnpacker) differences(context.Context) (string, error) {
 }
 
 func (u *zipUnpacker) difference(member *zip.File) string {
-	path := filepath.Join(u.root, member.Name)
+	path := u.pathOf(member)
 	info, err := os.Lstat(path)
 	switch {
 	case err != nil:
 		return "No such file or directory"
-	case slices.Contains(u.ExtraOpts, "-n"), u.KeepNewer && !info.IsDir() && info.ModTime().After(zipTime(member)):
+	case slices.Contains(u.ExtraOpts, "-n"):
 		return ""
 	case info.Mode().Type() != member.Mode().Type():
 		return "File type differs"

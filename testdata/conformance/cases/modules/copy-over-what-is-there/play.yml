@@ -3,6 +3,7 @@
   tasks:
     - {name: A private source makes an open file private, copy: {src: parts/1, dest: out/one/open, remote_src: true}}
     - {name: A link to a private file, assemble: {src: parts, dest: "out/one/{{ item }}"}, loop: [joined, equal]}
+    - {name: The mode stops at a link, lineinfile: {path: out/one/edited, line: more, mode: "0666"}}
     - {name: A broken link is not followed, copy: {src: s/top, dest: out/one/broken, follow: true}}
     - {name: A tree is merged, copy: {src: s/, dest: out/tree, remote_src: true}}
     - {name: The mode goes to the copy, copy: {src: s, dest: out/mode, remote_src: true, mode: "0750", directory_mode: "0777"}}

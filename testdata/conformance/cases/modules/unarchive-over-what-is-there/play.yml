@@ -9,3 +9,5 @@
     - name: What tar unpacked stays when it only complains
       unarchive: {src: a.tgz, dest: "{{ playbook_dir }}/out/kept", remote_src: true, extra_opts: [--keep-old-files]}
       ignore_errors: true
+    - name: A newer file keeps its mode too
+      unarchive: {src: a.zip, dest: "{{ playbook_dir }}/out/newer", remote_src: true, keep_newer: true, mode: "0777"}
