@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -29,7 +30,7 @@ func linkUnnamed(file *os.File, name string) error {
 
 // reserve fails if the disk has no room for a file to grow to size.
 func reserve(file *os.File, size int64) error {
-	if err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, size); err == unix.ENOSPC || err == unix.EDQUOT {
+	if err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, size); errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
 		return err
 	}
 	return nil

@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -40,10 +41,10 @@ func (s *Syslog) Info(facility, identifier, message string) {
 	message = strings.ReplaceAll(message[:min(len(message), longestLogLine)], "\x00", `\x00`)
 	line := fmt.Appendf(nil, "<%d>%s %s: %s", priority, time.Now().Format(time.Stamp), identifier, message)
 	err := s.send(unix.SOCK_DGRAM, line)
-	if err == unix.EPROTOTYPE { // syslog-ng may listen for streams
+	if errors.Is(err, unix.EPROTOTYPE) { // syslog-ng may listen for streams
 		err = s.send(unix.SOCK_STREAM, append(line, 0))
 	}
-	s.stuck.Store(err == unix.EAGAIN)
+	s.stuck.Store(errors.Is(err, unix.EAGAIN))
 }
 
 // send connects anew each time, as a playbook may restart or replace the daemon.
