@@ -57,7 +57,8 @@ func (c *checker) reach(t *plan.Task, each preview.Case) (err error) {
 }
 
 func (c *checker) checkStrategy(play *plan.Play, cases []preview.Case) {
-	lacking, isLack := errors.AsType[*diag.Error](play.CheckStrategy())
+	_, err := play.CheckStrategy()
+	lacking, isLack := errors.AsType[*diag.Error](err)
 	if !isLack {
 		return
 	}

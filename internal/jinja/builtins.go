@@ -164,8 +164,8 @@ func addTests(l *Library) {
 	add := func(name string, holds func(any) bool, trait Trait) {
 		l.AddTest(name, func(c *Call, in any) (bool, error) { return holds(in), c.Bind() }, trait)
 	}
-	add("defined", func(v any) bool { return !IsUndefined(v) }, AcceptsUndefined|TakesVaulted)
-	add("undefined", IsUndefined, AcceptsUndefined|TakesVaulted)
+	add("defined", func(v any) bool { return !IsUndefined(v) }, AcceptsUndefined)
+	add("undefined", IsUndefined, AcceptsUndefined)
 	add("none", func(v any) bool { return v == nil }, InspectsType)
 	add("true", func(v any) bool { return identical(true, v) }, InspectsType)
 	add("false", func(v any) bool { return identical(false, v) }, InspectsType)

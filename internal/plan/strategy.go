@@ -24,12 +24,11 @@ func Strategy(name string, at diag.Pos) (string, error) {
 	return short, nil
 }
 
-// CheckStrategy refuses a strategy that gplay lacks, unless a template chooses it.
-func (p *Play) CheckStrategy() error {
+// CheckStrategy returns a strategy that gplay lacks with its refusal, unless a template chooses it.
+func (p *Play) CheckStrategy() (string, error) {
 	name, isPlain := cmp.Or(p.Keywords.Get("strategy"), any(p.planner.Settings.Strategy)).(string)
 	if !isPlain {
-		return nil
+		return "", nil
 	}
-	_, err := Strategy(name, p.Keywords.Pos("strategy"))
-	return err
+	return Strategy(name, p.Keywords.Pos("strategy"))
 }

@@ -43,9 +43,10 @@ var notPlugins = strings.Fields(".pyc .pyo .swp .bak .rpm .md .txt .rst .yml .ya
 type Plugins struct {
 	Ansible *Install
 
-	settings  *config.Settings
-	inspected sync.Map // root → func() error
-	dropped   []*diag.Error
+	settings   *config.Settings
+	inspected  sync.Map // root → func() error
+	strategies sync.Map // the names of the strategy plugins in the folders so far
+	dropped    []*diag.Error
 
 	generation  atomic.Int64
 	mu          sync.Mutex

@@ -99,6 +99,9 @@ func (p *Plugins) admitFile(kind, path string) error {
 	if slices.Contains(replaceable[kind], name) {
 		return unrunnable(kind, name, at, "would replace the built-in one")
 	}
+	if kind == "strategy" {
+		p.strategies.Store(name, true)
+	}
 	if kind != "vars" && kind != "callback" {
 		return nil
 	}
@@ -125,4 +128,10 @@ func (p *Plugins) DroppedCallbacks() []*diag.Error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clone(p.dropped)
+}
+
+// MayHaveStrategy reports whether Ansible may have a strategy of a name, beyond those that gplay has too.
+func (p *Plugins) MayHaveStrategy(name string) bool {
+	_, isLocal := p.strategies.Load(name)
+	return isLocal || name == "debug" || strings.Contains(name, ".")
 }

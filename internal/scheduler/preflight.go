@@ -53,15 +53,14 @@ func (r *Run) preflight(playbooks []*plan.Playbook) (err error) {
 
 // refuseUnrunnable looks ahead for the plugins that would otherwise end the run half way.
 func (r *Run) refuseUnrunnable(playbooks []*plan.Playbook) (err error) {
-	first := true
 	for _, playbook := range playbooks {
 		for _, play := range playbook.Plays {
-			if lacking := play.CheckStrategy(); lacking != nil && !first { // the first play refuses by itself, under its banner
+			// A name that Ansible lacks too ends the run where it does there.
+			if name, lacking := play.CheckStrategy(); lacking != nil && r.Router.Plugins.MayHaveStrategy(name) {
 				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {
 					return lacking
 				}
 			}
-			first = false
 			plan.Walk(slices.Concat(play.Sections[:]...), func(t *plan.Task) {
 				if folder := t.RoleToInclude(); folder != "" && !t.Deselected && !t.LeftOut {
 					err = cmp.Or(err, r.Router.Plugins.Inspect(folder))

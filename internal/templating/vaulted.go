@@ -94,6 +94,11 @@ func (e *Engine) addVaultTests(library *jinja.Library) {
 		return isVaulted || e.decrypted.Has(in), c.Bind()
 	}, jinja.TakesVaulted)
 	if !e.level.VaultSurvivesTemplates {
+		for name, wanted := range map[string]bool{"defined": false, "undefined": true} {
+			library.AddTest(name, func(c *jinja.Call, in any) (bool, error) {
+				return jinja.IsUndefined(in) == wanted, c.Bind()
+			}, jinja.AcceptsUndefined, jinja.TakesVaulted)
+		}
 		isString := library.Func(jinja.Test, "string")
 		library.AddTest("string", func(c *jinja.Call, in any) (bool, error) {
 			holds, err := isString(c, in)
