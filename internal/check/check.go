@@ -5,7 +5,7 @@
 package check
 
 import (
-	"os"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -143,7 +143,7 @@ func (c *checker) mayBeLost(pattern string) bool {
 		}
 		for path, isYAML := range paths {
 			if isYAML {
-				data, _ := os.ReadFile(path)
+				data, _ := sys.ReadInput(context.Background(), path)
 				c.text = append(append(c.text, data...), '\n')
 			}
 		}

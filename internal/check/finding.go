@@ -2,8 +2,8 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/sys"
 )
 
 // Severity says how much a finding matters. Only an Error fails the check.
@@ -163,7 +164,7 @@ func (c *checker) report() *Report {
 	rules, hide := Rules(), c.Files.Secrets.Hide
 	for _, f := range c.findings {
 		if _, read := files[f.At.File]; !read {
-			data, _ := os.ReadFile(f.At.File)
+			data, _ := sys.ReadInput(context.Background(), f.At.File)
 			files[f.At.File] = strings.Split(string(data), "\n")
 		}
 		if isSilenced(f, files[f.At.File]) {

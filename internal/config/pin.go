@@ -79,7 +79,7 @@ func pinnedIn(path string, line func() *regexp.Regexp) (compat.Level, bool) {
 	text := strings.TrimPrefix(string(data), "\ufeff")
 	// Older projects keep a one-line requirements.txt that names the real file.
 	if other := strings.TrimSpace(strings.TrimPrefix(text, "-r")); strings.HasSuffix(other, ".txt") && filepath.Base(other) == other {
-		data, _ = os.ReadFile(filepath.Join(filepath.Dir(path), other))
+		data, _ = sys.ReadInput(context.Background(), filepath.Join(filepath.Dir(path), other))
 		text = string(data)
 	}
 	var specifiers string

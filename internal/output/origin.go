@@ -2,8 +2,8 @@ package output
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/routing"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/vault"
 )
 
@@ -71,7 +72,7 @@ func failureMessage(r *event.Result) string {
 
 // sourceLines returns a file's lines, or none if it is encrypted.
 func sourceLines(path string) []string {
-	data, err := os.ReadFile(path)
+	data, err := sys.ReadInput(context.Background(), path)
 	if err != nil || vault.IsEncrypted(data) {
 		return nil
 	}
