@@ -17,20 +17,8 @@ import (
 )
 
 func runIncludeVars(_ context.Context, t *Task) (*value.Dict, error) {
-	loaded := value.NewDict(0)
-	merges := t.Args.Text("hash_behaviour") == "merge"
-	paths, err := t.varsFiles()
-	for _, path := range paths {
-		if err != nil {
-			break
-		}
-		var more *value.Dict
-		more, err = t.Environment().Files.LoadVars(path)
-		loaded.Update(more) // hash_behaviour does not apply among a folder's files
-	}
-	if err != nil {
-		return value.DictOf("ansible_facts", value.NewDict(0), "ansible_included_var_files", []string{}, "message", err.Error()), err
-	}
+	loaded, paths, failure := t.loadVarsFiles()
+	merges := t.Args.Text("hash_behaviour") == "merge" && failure == nil
 	if name := t.Args.Text("name"); name != "" {
 		scoped := value.NewDict(1)
 		entry := value.Entry{Key: name, Value: loaded}
@@ -61,7 +49,38 @@ func runIncludeVars(_ context.Context, t *Task) (*value.Dict, error) {
 		return leaf
 	})
 	t.Effects.Censored = slices.ContainsFunc(paths, t.Environment().Files.IsVaulted)
-	return value.DictOf("ansible_facts", asText, "ansible_included_var_files", paths), nil
+	result := value.DictOf("ansible_facts", asText, "ansible_included_var_files", paths)
+	if failure != nil {
+		result.Set("message", failure.Error())
+	}
+	return result, failure
+}
+
+// loadVarsFiles loads the task's files. After a failure it still has the variables of the folders
+// that were read to their end, which are set if failed_when forgives it.
+func (t *Task) loadVarsFiles() (loaded *value.Dict, read []string, err error) {
+	loaded, read = value.NewDict(0), []string{}
+	paths, err := t.varsFiles()
+	if err != nil {
+		return loaded, read, err
+	}
+	ofFolder := value.NewDict(0)
+	for i, path := range paths {
+		if t.Args.Has("dir") && !t.hasVarsExtension(path) {
+			return loaded, read, fmt.Errorf("%s does not have a valid extension: %s", path, strings.Join(t.varsExtensions(), ", "))
+		}
+		more, err := t.Environment().Files.LoadVars(path)
+		if err != nil {
+			return loaded, read, err
+		}
+		read = append(read, path)
+		ofFolder.Update(more) // hash_behaviour does not apply among a folder's files
+		if i == len(paths)-1 || filepath.Dir(paths[i+1]) != filepath.Dir(path) {
+			loaded.Update(ofFolder)
+			ofFolder = value.NewDict(0)
+		}
+	}
+	return loaded, read, nil
 }
 
 // varsFiles lists the files that the task's options select.
@@ -156,13 +175,16 @@ func (t *Task) selectsVarsFile(path string) (bool, error) {
 			return false, nil
 		}
 	}
-	extensions := []string{"yaml", "yml", "json"}
+	return t.hasVarsExtension(path) || !t.switchOr("ignore_unknown_extensions", false), nil
+}
+
+func (t *Task) varsExtensions() []string {
 	if t.Args.Has("extensions") {
-		extensions = value.Strings(t.Args.Get("extensions"))
+		return value.Strings(t.Args.Get("extensions"))
 	}
-	known := slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(path), "."))
-	if !known && !t.switchOr("ignore_unknown_extensions", false) {
-		return false, fmt.Errorf("%s does not have a valid extension: %s", path, strings.Join(extensions, ", "))
-	}
-	return known, nil
+	return []string{"yaml", "yml", "json"}
+}
+
+func (t *Task) hasVarsExtension(path string) bool {
+	return slices.Contains(t.varsExtensions(), strings.TrimPrefix(filepath.Ext(path), "."))
 }

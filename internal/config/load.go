@@ -127,16 +127,20 @@ func (s *Settings) fill(file iniFile, env sys.Environ) error {
 }
 
 func assign(field reflect.Value, tag reflect.StructTag, text string, resolve func(string) string) error {
-	text = unquote(strings.TrimSpace(text))
+	// To Ansible, a boolean in quotes is false and a number in quotes is none.
+	isOurs := strings.HasPrefix(tag.Get("ini"), "gplay.")
+	if text = strings.TrimSpace(text); isOurs || field.Kind() != reflect.Bool && field.Kind() != reflect.Int {
+		text = unquote(text)
+	}
 	switch kind := tag.Get("kind"); field.Kind() {
 	case reflect.Bool:
 		b, ok := value.Bool(text)
-		if !ok && strings.HasPrefix(tag.Get("ini"), "gplay.") && text != "" {
+		if !ok && isOurs && text != "" {
 			return fmt.Errorf("must be true or false, not %q", text)
 		}
 		field.SetBool(b)
 	case reflect.Int:
-		n, err := strconv.Atoi(text)
+		n, err := strconv.Atoi(strings.ReplaceAll(text, "_", ""))
 		if err != nil {
 			return fmt.Errorf("must be a whole number, not %q", text)
 		}

@@ -117,7 +117,7 @@ func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *unknownField, er
 		if readsInvocation(conditions) {
 			p.addInvocation(result)
 		}
-		known.Set(name, result)
+		known.Set(name, p.Scope.Engine().Inert(result))
 	}
 	return p.allHold(conditions, p.Scope.Overlay(known, vars.Untrusted))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/lookups"
+	"github.com/gplay-project/gplay/internal/plan"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
@@ -79,6 +80,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		if p.run(ctx); p.endsLoop() {
 			ended := single(&p.Pass)
 			ended.IsItem = false
+			j.showWrittenDelegate(ended)
 			return ended
 		}
 		p.Data.Update(loopVars)
@@ -96,8 +98,17 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 			break
 		}
 	}
-	outcome.summarise()
+	if outcome.summarise(); outcome.Status == event.Failed {
+		j.showWrittenDelegate(outcome)
+	}
 	return outcome
+}
+
+// showWrittenDelegate names the delegate of a whole loop, which is evaluated only for its items.
+func (j *job) showWrittenDelegate(o *Outcome) {
+	if setting := j.task.Keyword(plan.DelegateTo); setting != nil {
+		o.Delegate, o.Address = value.Str(plan.Innermost(setting.Value)), ""
+	}
 }
 
 // endsLoop reports whether the item's error is the result of the whole task.
@@ -109,6 +120,7 @@ func (p *pass) endsLoop() bool {
 func (j *job) loopFailed(scope *vars.Scope, err error) *Outcome {
 	p := j.newPass(scope)
 	if vars.IsUndefined(err) {
+		_ = p.resolveDelegate() // only to name it
 		if runs, whenErr := p.shouldRun(); whenErr == nil && !runs {
 			return single(p.finish())
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/action"
@@ -50,6 +51,9 @@ func (j *job) newPass(scope *vars.Scope) *pass {
 
 func (p *pass) run(ctx context.Context) *Pass {
 	p.limitEvaluations(p.Scope)
+	if p.task.IsFlow("meta") {
+		return p.meta()
+	}
 	// The delegate is worked out before when. Older levels forgive an undefined one if the task is skipped.
 	delegateErr := p.resolveDelegate()
 	if delegateErr != nil && (!vars.IsUndefined(delegateErr) || p.Level.StrictDelegate && !p.Level.Unpinned) {
@@ -76,6 +80,24 @@ func (p *pass) run(ctx context.Context) *Pass {
 	return p.finish()
 }
 
+// meta decides whether a meta action happens, which is all that is needed of its keywords.
+func (p *pass) meta() *Pass {
+	runs, err := true, error(nil)
+	name := p.task.Args.Text(playbook.RawParams)
+	if !slices.Contains([]string{"noop", "refresh_inventory", "reset_connection"}, name) || p.task.IsLeftOut() {
+		runs, err = p.shouldRun()
+	} else if len(p.task.When) > 0 {
+		p.warn(p.task.At, "", "%s task does not support when conditional", name)
+	}
+	if runs && err == nil {
+		p.Data, err = value.DictOf("changed", false), p.evaluateArgs()
+	}
+	if err != nil {
+		return p.fail(err)
+	}
+	return p.finish()
+}
+
 // prepare evaluates what the action needs before it starts.
 func (p *pass) prepare() error {
 	k := Keywords{Scope: p.Scope}
@@ -93,7 +115,7 @@ func (p *pass) prepare() error {
 		p.badArgs = true
 		return err
 	}
-	if p.Module.Kind != routing.Flow || p.task.IsInclude() && p.Level.IncludesValidated {
+	if p.Module.Kind != routing.Flow || p.Level.IncludesValidated {
 		if err := p.evaluateEnvironment(); err != nil {
 			return err
 		}
@@ -101,12 +123,9 @@ func (p *pass) prepare() error {
 	return p.checkEmptyWords()
 }
 
-// flow hands an include or a meta action over to the scheduler.
+// flow hands an include over to the scheduler.
 func (p *pass) flow() error {
 	p.Data = value.DictOf("changed", false)
-	if !p.task.IsInclude() {
-		return nil
-	}
 	p.Inclusion = &plan.Inclusion{Args: p.Args, Loop: p.Loop}
 	if p.task.Module.Name != "include_role" {
 		name := p.Args.Text(playbook.RawParams) + p.Args.Text("file")

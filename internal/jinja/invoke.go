@@ -77,9 +77,6 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 			err = u
 		}
 	}
-	if err == nil && s.Lifted != nil {
-		result, err = s.Lifted(in, result, s.Variables)
-	}
 	if err == nil {
 		return s.derived(c.Name, in, result), nil
 	}

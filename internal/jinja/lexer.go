@@ -3,8 +3,10 @@ package jinja
 import (
 	"cmp"
 	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -259,6 +261,9 @@ func (l *lexer) lexTag(end tokenKind, closer string) {
 				escapes = PythonEscapes
 			}
 			l.lexString(byte(r), escapes)
+		case l.comments && (r == '.' || unicode.IsDigit(r)) && pythonFloat().MatchString(l.source[start:]):
+			l.pos += len(pythonFloat().FindString(l.source[start:]))
+			l.add(tokenNumber, l.source[start:l.pos], start, l.pos)
 		case r >= '0' && r <= '9':
 			l.lexNumber()
 		case isWordRune(r):
@@ -310,6 +315,11 @@ func (l *lexer) skipDigits(digits string) bool {
 	}
 	return l.pos > start
 }
+
+// pythonFloat matches a number with a point, which in Python needs a digit on one side only.
+var pythonFloat = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\d[\d_]*\.(?:\d[\d_]*)?|\.\d[\d_]*)(?:[eE][-+]?\d+)?`)
+})
 
 func (l *lexer) lexNumber() {
 	const decimal = "0123456789"

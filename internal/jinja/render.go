@@ -26,8 +26,6 @@ type Dialect struct {
 	Embedded func(t *value.Template, vars Variables) (any, error)
 	// Derived, if set, has the last word on what a filter, a method, an operator or a slice made from in.
 	Derived func(operation string, in, result any) any
-	// Lifted, if set, may replace what a filter or a method has made from in, before Derived sees it.
-	Lifted func(in, result any, vars Variables) (any, error)
 	// TestedUndefined, if set, lets a test of a value's type see an undefined one in spite of
 	// PropagateUndefined, and is told when that happens.
 	TestedUndefined func(u *Undefined, test string, vars Variables)

@@ -53,9 +53,9 @@ func visible(r *event.Result, verbosity int) *value.Dict {
 	case data.Has("msg"):
 		return value.DictOf("msg", data.Get("msg"))
 	case r.Task.Task.Play.Level().DebugHidesLoopVar:
-		return without(data, "changed", "skip_reason", "failed_when_result", "ansible_loop_var")
+		return without(data, "changed", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
 	default:
-		return without(data, "changed", "skip_reason", "failed_when_result")
+		return without(data, "changed", "skip_reason")
 	}
 	return data
 }

@@ -37,7 +37,7 @@ func (b *batch) include(ctx context.Context, s *step) {
 			included.Target = t.Role.Path + "/tasks/" + name // Ansible shows any ".." as it was written
 		}
 		if inc.first.NoLog {
-			included.Label = "(censored due to no_log)"
+			included.HasItem, included.Label = true, "(censored due to no_log)"
 		}
 		for _, m := range inc.members {
 			m.OK++

@@ -58,6 +58,8 @@ type member struct {
 	*hostRecord
 	failing bool // a task has failed, and no rescue has taken over yet
 	ended   bool // by a meta action
+	// writtenOff is what max_fail_percentage counts: the host has failed in this batch, with nothing left to run.
+	writtenOff bool
 	// suspended counts the failures that are set aside while always sections or forced handlers run.
 	suspended int
 

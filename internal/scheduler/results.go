@@ -83,6 +83,8 @@ func (b *batch) lose(s *step, m *member, o *executor.Outcome) {
 	default:
 		m.Failed++
 		m.failing, m.failed = true, true
+		owesHandlers := b.forceHandlers && len(m.notifications)+len(m.notified) > 0
+		m.writtenOff = !s.at.owesAlways && !owesHandlers || o.Passes[0].Inclusion != nil
 	}
 }
 

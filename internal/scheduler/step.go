@@ -65,6 +65,9 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	}
 	s := &step{at: at, members: members, scope: scope, width: b.Settings.Forks}
 	k := executor.Keywords{Scope: scope}
+	if t.IsFlow("meta") {
+		k.Scope = nil // it heeds no keyword but when
+	}
 	// Any text selects the first host alone, even "no", which is read as a boolean only afterwards.
 	once := k.Value(t.Keyword(plan.RunOnce))
 	s.runOnce = value.Truthy(once)
@@ -210,7 +213,7 @@ func (b *batch) aftermath(s *step) {
 func (b *batch) spreadFailure(s *step) {
 	lost, cutOff := 0, false
 	for _, m := range b.members {
-		if m.failed && len(m.failures) > 0 {
+		if m.writtenOff {
 			lost++
 		}
 	}

@@ -11,9 +11,10 @@ import (
 
 // position says what encloses the tasks that are being walked.
 type position struct {
-	rescuable bool // a failure here leads to a rescue
-	cleaning  bool // inside an always, which a halt lets finish
-	nested    bool // inside a block, an import or an include
+	rescuable  bool // a failure here leads to a rescue
+	cleaning   bool // inside an always, which a halt lets finish
+	owesAlways bool // an always section runs before a failure here is the host's end
+	nested     bool // inside a block, an import or an include
 }
 
 func (b *batch) mayStart(ctx context.Context, at position) bool {
@@ -107,9 +108,12 @@ func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at p
 			earlier[m] = len(m.failures)
 		}
 	}
+	rescue := at
+	rescue.owesAlways = at.owesAlways || anySelected(t.Always)
+	body.owesAlways = rescue.owesAlways
 	b.tasks(ctx, t.Body, members, body)
 	if hasRescue && b.mayStart(ctx, at) {
-		b.rescue(ctx, t, members, earlier, at, outermost)
+		b.rescue(ctx, t, members, earlier, rescue, outermost)
 	}
 	if len(t.Always) > 0 {
 		at.cleaning = true

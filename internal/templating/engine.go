@@ -116,9 +116,6 @@ func New(config Config) *Engine {
 		SetViews:           !level.NativeTemplates,
 		HidePrivate:        level.SandboxedTemplates && !level.Unpinned,
 	}
-	if level.NativeTemplates {
-		e.file.Lifted = e.liftKeys
-	}
 	if level.Unpinned {
 		e.file.TestedUndefined = e.warnOfTestedUndefined
 	}

@@ -1,10 +1,12 @@
 """Generated projects: playbooks, roles, inventories and settings, compared by their transcripts."""
 from __future__ import annotations
 
+from core.accepted import Accepted
 from core.programs import ask_gplay
 from core.session import Session
 
 from .dice import Dice
+from .difference import Difference, find_difference
 from .playbooks import generate
 from .project import Project
 from .shrink import shrink
@@ -12,23 +14,37 @@ from .warm import WarmAnsible
 
 
 def compare(session: Session) -> None:
-    numbers = [int(number) for number in session.only] or range(session.count)
     with WarmAnsible(session) as ansible:
+        for number in [int(number) for number in session.only] or range(session.count):
+            Comparison(session, ansible).judge(str(number), generate(Dice(session.random(number))))
 
-        def is_unlisted(project: Project) -> bool:
-            case = project.case()
-            wanted, got = ansible.ask(project), ask_gplay(session, case)
-            return wanted != got and not session.listed_as(case.text(), "\n".join(wanted), "\n".join(got))
 
-        for number in numbers:
-            project = generate(Dice(session.random(number)))
-            if session.shrink and is_unlisted(project):
-                project = shrink(project, is_unlisted)
-            case = project.case()
-            wanted, got = ansible.ask(project), ask_gplay(session, case)
-            if wanted == got:
-                session.agree()
-            elif entry := session.listed_as(case.text(), "\n".join(wanted), "\n".join(got)):
-                session.accept(entry)
-            else:
-                session.report(str(number), wanted, got, case)
+class Comparison:
+    def __init__(self, session: Session, ansible: WarmAnsible) -> None:
+        self._session = session
+        self._ansible = ansible
+
+    def judge(self, name: str, project: Project) -> None:
+        session = self._session
+        difference = self._difference(project)
+        if not difference:
+            session.agree()
+        elif entry := self._listed(difference):
+            session.accept(entry)
+        else:
+            if session.shrink:
+                project = shrink(project, lambda smaller: self._shows(smaller, difference))
+            session.report(name, *self._transcripts(project), project.case())
+
+    def _transcripts(self, project: Project) -> tuple[list[str], list[str]]:
+        return self._ansible.ask(project), ask_gplay(self._session, project.case())
+
+    def _difference(self, project: Project) -> Difference | None:
+        return find_difference(project, *self._transcripts(project))
+
+    def _listed(self, difference: Difference) -> Accepted | None:
+        return self._session.listed_as(difference.given, difference.ansible, difference.gplay)
+
+    def _shows(self, project: Project, original: Difference) -> bool:
+        difference = self._difference(project)
+        return difference is not None and difference.kind() == original.kind() and not self._listed(difference)

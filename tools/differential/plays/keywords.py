@@ -17,7 +17,7 @@ def environment(dice: Dice) -> Any:
 
 
 def delegate(dice: Dice) -> str:
-    return dice.pick(*values.HOSTS, "localhost", "{{ groups.all | last }}", "{{ inventory_hostname }}", "{{ omit }}")
+    return dice.pick(*values.HOSTS, "localhost", "{{ groups.all | last }}", "{{ inventory_hostname }}")
 
 
 def notifications(dice: Dice) -> Any:

@@ -46,6 +46,8 @@ def play(dice: Dice, tasks: Tasks, most: int) -> Data:
         "order": dice.pick("sorted", "reverse_sorted", "reverse_inventory"),
     }
     play |= {keyword: setting for keyword, setting in own.items() if dice.uses(keyword, 0.3)}
+    if hosts == "h1" and dice.chance(0.7):  # with more, the order of the output is a race
+        play["strategy"] = dice.pick("free", "host_pinned")
     if dice.uses("vars_files", 0.4):
         tasks.project.files[f"{dice.pick('', 'vars/')}{name}.yml"] = values.definitions(dice, f"{name} file")
         play["vars_files"] = [dice.pick(f"{name}.yml", ["missing.yml", f"{name}.yml"], f"{{{{ '{name}' }}}}.yml")]

@@ -11,7 +11,7 @@ from .project import Project
 # Each trial costs a run of Ansible.
 MOST_TRIALS = 150
 # Without one of these a project is refused, reaches for the network or gathers this machine's facts.
-ESSENTIAL = {"play.yml", "hosts", "gather_facts", "delay", "role", "file"}
+ESSENTIAL = {"play.yml", "hosts", "gather_facts", "delay", "role", "file", "name"}
 
 
 def shrink(project: Project, differs: Callable[[Project], bool]) -> Project:
@@ -24,7 +24,8 @@ def shrink(project: Project, differs: Callable[[Project], bool]) -> Project:
         trials += 1
         return differs(project)
 
-    waiting: deque[Any] = deque([project.files["play.yml"], project.options, project.files])
+    plays = project.files["play.yml"]
+    waiting: deque[Any] = deque([plays, project.options, project.files])
     while waiting and trials < MOST_TRIALS:
         node = waiting.popleft()
         for key in list(node) if isinstance(node, dict) else reversed(range(len(node))):
@@ -33,9 +34,16 @@ def shrink(project: Project, differs: Callable[[Project], bool]) -> Project:
             before = node.copy()
             del node[key]
             if not still_differs():
-                node.clear()
-                node.update(before) if isinstance(node, dict) else node.extend(before)
+                restore(node, before)
         if node is not project.options:
             children = node.values() if isinstance(node, dict) else node
-            waiting.extend(c for c in children if isinstance(c, (list, dict)) and c is not project.files["play.yml"])
+            waiting.extend(c for c in children if isinstance(c, (list, dict)) and c is not plays)
     return project
+
+
+def restore(node: Any, content: Any) -> None:
+    node.clear()
+    if isinstance(node, dict):
+        node.update(content)
+    else:
+        node.extend(content)

@@ -56,9 +56,9 @@ class Tasks:
             case "block":
                 return self.block(name, place.inside())
             case "task files":
-                return self.bring(name, "tasks", {"file": self.task_file(name, place)})
+                return self.bring(name, "tasks", {"file": self.task_file(name, place)}, place)
             case "role tasks":
-                return self.bring(name, "role", self.role_arguments(place))
+                return self.bring(name, "role", self.role_arguments(place), place)
         return self.plain(name, place)
 
     def plain(self, name: str, place: Place) -> Data:
@@ -93,11 +93,14 @@ class Tasks:
         self.project.files[folder + file] = self.several(place.inside(), 2)
         return file
 
-    def bring(self, name: str, what: str, arguments: Data) -> Data:
+    def bring(self, name: str, what: str, arguments: Data, place: Place) -> Data:
         """An import or an include, of tasks or of a role."""
         dice = self.dice
         if dice.chance(0.4):
             return {"name": name, f"import_{what}": arguments, **keywords.keywords(dice, keywords.OF_ROLE, name, 1.5)}
+        if what == "tasks" and dice.chance(0.25):  # each host may get a file of its own
+            other = self.task_file(self.name(), place)
+            arguments["file"] = f"{{{{ {arguments['file']!r} if inventory_hostname == 'h1' else {other!r} }}}}"
         if dice.uses("apply", 0.4):
             arguments["apply"] = keywords.keywords(dice, keywords.OF_BLOCK, f"{name} apply")
         if what == "role" and dice.chance(0.3):
@@ -157,6 +160,8 @@ class Tasks:
             case _:
                 handler = {"debug": {"msg": f"{label} {values.text(dice)}"}}
                 handler |= keywords.keywords(dice, ("when", "run_once", "tags", "delegate_to"), label, 2)
+                if dice.uses("loops", 0.15):
+                    handler |= keywords.loop(dice)
                 if dice.chance(0.25):
                     others = [other for other in ("first", "second") if other != name]
                     handler |= {"changed_when": True, "notify": dice.pick(*others)}

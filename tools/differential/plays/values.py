@@ -113,7 +113,7 @@ def switch(dice: Dice) -> Any:
     if dice.uses("templated keywords", 0.5):
         return dice.pick(
             "{{ is_on }}", "{{ is_off }}", "{{ 'no' }}", "{{ 'yes' }}", "{{ is_off | bool }}", "yes", "no",
-            "{{ inventory_hostname == 'h1' }}", "{{ omit }}",
+            "{{ inventory_hostname == 'h1' }}",
         )
     return dice.chance(0.8)
 

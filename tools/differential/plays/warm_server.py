@@ -26,7 +26,7 @@ PLUGINS = {
     "inventory": "auto host_list ini script toml yaml",
     "lookup": "config dict first_found indexed_items items list nested sequence together vars",
     "shell": "sh",
-    "strategy": "linear",
+    "strategy": "free host_pinned linear",
 }
 
 
