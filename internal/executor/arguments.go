@@ -135,6 +135,9 @@ func (p *pass) moduleDefaults(module routing.Module) (*value.Dict, error) {
 	args := value.NewDict(p.task.Args.Len())
 	byGroup.Set("", own)
 	for _, raw := range byGroup.All() {
+		if defaults, isMapping := raw.(*value.Dict); isMapping && p.Level.DeferredUndefined && module == p.Module {
+			raw = withoutKeysOf(p.task.Args, defaults) // a default that is not used may be undefined
+		}
 		v, err := p.Scope.Value(raw)
 		if err != nil {
 			return nil, err
@@ -143,6 +146,17 @@ func (p *pass) moduleDefaults(module routing.Module) (*value.Dict, error) {
 		args.Update(more)
 	}
 	return args, nil
+}
+
+func withoutKeysOf(own, defaults *value.Dict) *value.Dict {
+	if !slices.ContainsFunc(own.Names(), defaults.Has) {
+		return defaults
+	}
+	rest := defaults.Clone()
+	for name := range own.All() {
+		rest.Delete(name)
+	}
+	return rest
 }
 
 // namesModule reports whether a key of module_defaults stands for a module.

@@ -64,6 +64,9 @@ func (j *job) connectionVariableOf(host string, scope *vars.Scope, name string) 
 	}
 	switch s := j.Settings; synonyms[i][0] {
 	case "ansible_host":
+		if j.host.Implicit && host == j.host.Name {
+			return "127.0.0.1"
+		}
 		return host
 	case "ansible_user":
 		return keyword(plan.RemoteUser, s.RemoteUser)

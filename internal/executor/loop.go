@@ -98,7 +98,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 			break
 		}
 	}
-	if outcome.summarise(); outcome.Status == event.Failed {
+	if outcome.summarise(); outcome.Status == event.Failed || outcome.NoLog {
 		j.showWrittenDelegate(outcome)
 	}
 	return outcome
@@ -125,7 +125,11 @@ func (j *job) loopFailed(scope *vars.Scope, err error) *Outcome {
 			return single(p.finish())
 		}
 	}
-	return single(p.fail(diag.Locate(err, j.task.Keywords.Pos(j.task.LoopKey))))
+	outcome := single(p.fail(diag.Locate(err, j.task.Keywords.Pos(j.task.LoopKey))))
+	if !vars.IsUndefined(err) {
+		j.showWrittenDelegate(outcome)
+	}
+	return outcome
 }
 
 func (j *job) loopItems(scope *vars.Scope) ([]any, error) {

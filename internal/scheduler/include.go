@@ -46,7 +46,7 @@ func (b *batch) include(ctx context.Context, s *step) {
 		b.emit(included)
 	}
 	inside := s.at
-	inside.nested = true
+	inside.nested, inside.block = true, nil
 	for _, inc := range inclusions {
 		b.tasks(ctx, inc.tasks, inc.members, inside)
 	}

@@ -60,6 +60,7 @@ type member struct {
 	ended   bool // by a meta action
 	// writtenOff is what max_fail_percentage counts: the host has failed in this batch, with nothing left to run.
 	writtenOff bool
+	passesOver *plan.Task // the block whose next section the host leaves out
 	// suspended counts the failures that are set aside while always sections or forced handlers run.
 	suspended int
 

@@ -76,10 +76,8 @@ func (b *batch) lose(s *step, m *member, o *executor.Outcome) {
 		m.failing = true
 		failedTask := value.DictOf("name", taskName(t, s.scope), "action", t.Action, "args", o.Passes[len(o.Passes)-1].Args.Clone(), "tags", t.Tags)
 		failedTask.Update(value.DictOf("when", writtenConditions(t), "register", t.Keywords.Get("register")))
-		for _, host := range b.audience(s, m) {
-			b.Vars.Set(host, "ansible_failed_task", registered(failedTask, o, t))
-			b.Vars.Set(host, "ansible_failed_result", registered(o.FailedResult(), o, t))
-		}
+		b.Vars.Set(m.Name, "ansible_failed_task", registered(failedTask, o, t))
+		b.Vars.Set(m.Name, "ansible_failed_result", registered(o.FailedResult(), o, t))
 	default:
 		m.Failed++
 		m.failing, m.failed = true, true
@@ -111,7 +109,7 @@ func registered(v any, o *executor.Outcome, t *plan.Task) vars.Binding {
 
 // audience lists the hosts that get a task's variables: under run_once, the whole batch.
 func (b *batch) audience(s *step, m *member) []string {
-	if !s.shared {
+	if !s.shared || m != s.members[len(s.members)-1] {
 		return []string{m.Name}
 	}
 	var names []string

@@ -236,7 +236,7 @@ func (r *Run) report() {
 			report.Unfinished = append(report.Unfinished, name)
 		}
 	}
-	if len(report.Losses) > 0 || r.stopped != "" {
+	if len(report.Losses)+len(report.Unfinished) > 0 || r.stopped != "" {
 		r.emit(report)
 	}
 }

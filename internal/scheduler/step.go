@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"strings"
 	"sync"
@@ -23,10 +22,11 @@ const hostsWorthACore = 8
 type step struct {
 	start    *event.TaskStart
 	at       position
-	members  []*member
+	present  []*member           // the hosts that have come to the task
+	members  []*member           // those that run it
 	outcomes []*executor.Outcome // by member; nil where the task did not start
 	scope    *vars.Scope         // the first host's, for what is decided once
-	runOnce  bool                // the first host runs it for all
+	runOnce  bool                // the last of the members runs it for the rest
 	shared   bool                // and all get what it sets, or fail with it
 	fatal    bool                // a failure on one host is a failure on all
 	width    int                 // how many hosts may run it at once
@@ -63,19 +63,19 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	if err != nil {
 		return nil, err
 	}
-	s := &step{at: at, members: members, scope: scope, width: b.Settings.Forks}
+	s := &step{at: at, present: members, members: members, scope: scope, width: b.Settings.Forks}
 	k := executor.Keywords{Scope: scope}
 	if t.IsFlow("meta") {
 		k.Scope = nil // it heeds no keyword but when
 	}
-	// Any text selects the first host alone, even "no", which is read as a boolean only afterwards.
-	once := k.Value(t.Keyword(plan.RunOnce))
-	s.runOnce = value.Truthy(once)
-	s.shared, _ = value.Bool(once)
+	runners, err := b.decideRunOnce(s, t, &k)
+	if err != nil {
+		return nil, err
+	}
 	if throttle := k.Int(t.Keyword(plan.Throttle), 0); throttle > 0 {
 		s.width = min(s.width, throttle)
 	}
-	s.fatal = b.errorsAreFatal(t, &k)
+	s.fatal = b.errorsAreFatal(t)
 	if k.Err != nil {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
@@ -86,9 +86,12 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	case !b.lockstep() && (s.runOnce || s.fatal || b.maxFailed >= 0):
 		b.Warn(diag.Errorf(t.At, "run_once, any_errors_fatal and max_fail_percentage have no effect under the %s strategy", b.strategy))
 		s.runOnce, s.shared, s.fatal = false, false, false
-	case s.runOnce || oncePerPlay:
+	case oncePerPlay:
 		s.members, s.fatal = members[:1], true
+	case s.runOnce:
+		s.members, s.fatal = members[:runners], true
 	}
+	s.fatal = s.fatal && !isSet(t.Keyword(plan.IgnoreErrors))
 	mark := scope.Mark()
 	title := t.Title(taskName(t, scope))
 	if scope.TaintSince(mark)&vars.Secret != 0 {
@@ -101,17 +104,6 @@ func (b *batch) newStep(t *plan.Task, members []*member, at position) (*step, er
 	}
 	s.haltWhen, err = b.haltVariableFor(s)
 	return s, err
-}
-
-// errorsAreFatal reads any_errors_fatal. Ansible never evaluates a template there, and takes any to be true.
-func (b *batch) errorsAreFatal(t *plan.Task, k *executor.Keywords) bool {
-	setting := t.Keyword(plan.AnyErrorsFatal)
-	if setting == nil {
-		return b.Settings.AnyErrorsFatal
-	} else if _, isTemplate := plan.Innermost(setting.Value).(*value.Template); isTemplate {
-		return true
-	}
-	return k.Bool(setting, false)
 }
 
 // taskName evaluates a task's name. One that cannot be evaluated is shown as it was written.
@@ -190,55 +182,4 @@ func (b *batch) gates(s *step) (gates []chan struct{}) {
 		gates = append(gates, b.slots)
 	}
 	return gates
-}
-
-// aftermath draws the consequences of a finished step for the batch as a whole.
-func (b *batch) aftermath(s *step) {
-	lostHere := false
-	for _, m := range s.members {
-		lostHere = lostHere || m.failing || m.unreachable
-	}
-	if lostHere && b.lockstep() {
-		b.spreadFailure(s)
-	}
-	if lostHere {
-		b.publishHosts()
-	}
-	if err := b.checkHalt(s); err != nil && b.err == nil {
-		b.err = err
-	}
-}
-
-// spreadFailure applies any_errors_fatal, run_once and max_fail_percentage.
-func (b *batch) spreadFailure(s *step) {
-	lost, cutOff := 0, false
-	for _, m := range b.members {
-		if m.writtenOff {
-			lost++
-		}
-	}
-	for _, m := range s.members {
-		cutOff = cutOff || m.unreachable
-	}
-	switch {
-	case b.maxFailed >= 0 && float64(lost)/float64(len(b.members))*100 > b.maxFailed:
-		b.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", b.maxFailed)
-		b.emit(&event.NoHostsLeft{})
-		b.emit(&event.NoHostsLeft{}) // Ansible says so twice
-		for _, m := range b.members {
-			m.ended = true
-		}
-	case !s.fatal:
-		return
-	case s.at.rescuable && !cutOff:
-	case len(s.members) == 1 && s.runOnce:
-		b.aborted = "'" + s.start.Name + "' runs once for all hosts (run_once)"
-	default:
-		b.aborted = "a failure on one host stops all (any_errors_fatal)"
-	}
-	for _, m := range b.members {
-		if !m.unreachable && (!m.ended || b.maxFailed >= 0) {
-			m.failing, m.failed = true, m.failed || !s.at.rescuable
-		}
-	}
 }

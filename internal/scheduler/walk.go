@@ -11,10 +11,11 @@ import (
 
 // position says what encloses the tasks that are being walked.
 type position struct {
-	rescuable  bool // a failure here leads to a rescue
-	cleaning   bool // inside an always, which a halt lets finish
-	owesAlways bool // an always section runs before a failure here is the host's end
-	nested     bool // inside a block, an import or an include
+	block      *plan.Task // the one whose body or rescue holds the tasks directly
+	rescuable  bool       // a failure here leads to a rescue
+	cleaning   bool       // inside an always, which a halt lets finish
+	owesAlways bool       // an always section runs before a failure here is the host's end
+	nested     bool       // inside a block, an import or an include
 }
 
 func (b *batch) mayStart(ctx context.Context, at position) bool {
@@ -95,7 +96,7 @@ func (b *batch) isStart(t *plan.Task) bool {
 
 func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at position) {
 	outermost := !at.nested
-	at.nested = true
+	at.nested, at.block = true, t
 	body := at
 	hasRescue := anySelected(t.Rescue)
 	body.rescuable = at.rescuable || hasRescue
@@ -116,9 +117,20 @@ func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at p
 		b.rescue(ctx, t, members, earlier, rescue, outermost)
 	}
 	if len(t.Always) > 0 {
-		at.cleaning = true
-		b.regardless(members, func(hosts []*member) { b.tasks(ctx, t.Always, hosts, at) })
+		at.cleaning, at.block = true, nil
+		b.regardless(entering(t, members), func(hosts []*member) { b.tasks(ctx, t.Always, hosts, at) })
 	}
+}
+
+// entering returns a new list of the hosts that go on to a block's next section.
+func entering(block *plan.Task, members []*member) []*member {
+	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool {
+		passes := m.passesOver == block
+		if passes {
+			m.passesOver = nil
+		}
+		return passes
+	})
 }
 
 func anySelected(tasks []*plan.Task) (selected bool) {
@@ -127,7 +139,7 @@ func anySelected(tasks []*plan.Task) (selected bool) {
 }
 
 func (b *batch) rescue(ctx context.Context, t *plan.Task, members []*member, earlier map[*member]int, at position, outermost bool) {
-	failing := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.failing || m.unreachable })
+	failing := slices.DeleteFunc(entering(t, members), func(m *member) bool { return !m.failing || m.unreachable })
 	for _, m := range failing {
 		m.failing = false
 	}

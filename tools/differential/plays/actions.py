@@ -1,4 +1,4 @@
-"""A task's action. All of them stay on the controller, and change nothing."""
+"""A task's action. None changes anything, and only the shell, which is slow in Ansible, runs a module."""
 from __future__ import annotations
 
 import json
@@ -17,7 +17,8 @@ VARS_FOLDERS = ("", "a/", "a-b/", "a/deep/", "B/")
 
 def action(dice: Dice, project: Project, level: str, home: str) -> Data:
     """`home` is the folder of the task's role, or empty."""
-    weights = {"set_fact": 4, "fail": 3, "assert": 0.7, "include_vars": 1.5, "inventory": 0.6, "dry run": 0.4}
+    weights = {"set_fact": 4, "fail": 3, "assert": 0.7, "include_vars": 1.5, "inventory": 0.6}
+    weights |= {"dry run": 0.4, "shell": 0.3}
     match dice.weighted({"debug": 6} | {kind: weight for kind, weight in weights.items() if dice.has(kind)}):
         case "set_fact":
             facts = values.definitions(dice, level)
@@ -35,6 +36,9 @@ def action(dice: Dice, project: Project, level: str, home: str) -> Data:
         case "inventory":
             host = {"name": dice.pick("h1", "h3", "h4"), "groups": dice.pick("ga", "gb,new"), "va": level}
             return written(dice, "add_host", host)
+        case "shell":  # braces in a result are text
+            script = dice.pick('echo "$A $B"', "printf '{%s word }}' '{'", "exit 3")
+            return {"shell": {"cmd": script}, "register": "rb"}
         case "dry run":  # these skip themselves, and would fail before they reached anything
             skipping = dice.pick({"uri": {"url": "none"}}, {"fetch": {"src": "none", "dest": "none"}})
             return {**skipping, "check_mode": True}

@@ -15,7 +15,7 @@ BANNER = re.compile(r"(?:TASK|RUNNING HANDLER) \[(?:\w+ : )?(\w+)")
 class Difference:
     """Each text starts with its most telling line, so that a matcher can be tied to it with ^."""
 
-    given: str  # the task as JSON, then the command, then all of the files
+    given: str  # a line each for the task, the arguments and the tasks before it; then the files
     ansible: str  # from the first line that differs
     gplay: str
 
@@ -29,10 +29,9 @@ def find_difference(project: Project, wanted: list[str], got: list[str]) -> Diff
     if wanted == got:
         return None
     first = next(i for i, (a, b) in enumerate(zip([*wanted, ""], [*got, ""])) if a != b)
-    banner = next((match for line in reversed(wanted[:first]) if (match := BANNER.match(line))), None)
-    task = find_task(project.files, banner[1]) if banner else None
-    case = project.case()
-    given = "\n".join([json.dumps(task), " ".join(project.arguments()), case.text()])
+    tasks = [find_task(project.files, banner[1]) for line in wanted[:first] if (banner := BANNER.match(line))]
+    heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1])]
+    given = "\n".join([*heading, project.case().text()])
     return Difference(given, "\n".join(wanted[first:]), "\n".join(got[first:]))
 
 

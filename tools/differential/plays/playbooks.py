@@ -20,10 +20,10 @@ def generate(dice: Dice) -> Project:
     project = Project(through_link=dice.chance(0.05))
     add_inventory(dice, project)
     tasks = Tasks(dice, project)
-    plays = [play(dice, tasks, 4)]
+    plays = [play(dice, tasks, 5)]
     if dice.chance(0.45):
         plays.append(play(dice, tasks, 1))
-    if dice.chance(0.06):
+    if dice.chance(0.08):
         plays[0].setdefault("pre_tasks", []).insert(0, add_settings(dice, project))
     if dice.uses("import_playbook", 0.3):
         project.files["more.yml"] = [plays.pop()]

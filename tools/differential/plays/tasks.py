@@ -142,6 +142,9 @@ class Tasks:
         meta: Data = {"allow_duplicates": True} if dice.chance(0.15) else {}
         if place.roles_in_reach() and dice.uses("dependencies", 0.8):
             meta["dependencies"] = [self.role_entry(place.roles_in_reach()) for _ in range(dice.between(1, 2))]
+        if dice.uses("argument_specs", 0.2):
+            option = {"type": dice.pick("str", "raw", "int"), "required": dice.chance(0.3)}
+            meta["argument_specs"] = {"main": {"options": {"va": option}}}
         if meta:
             files[f"{place.home()}meta/main.yml"] = meta
         if dice.uses("handlers", 0.5):
@@ -150,10 +153,13 @@ class Tasks:
 
     def handler(self, name: str, place: Place) -> Data:
         dice, label = self.dice, self.name()
-        match dice.weighted({"debug": 6, "fail": 1.2 * dice.has("fail"), "include": dice.has("task files")}):
+        weights = {"fail": 1.2, "task files": 1.0, "meta": 0.5}
+        match dice.weighted({"debug": 6} | {kind: weight for kind, weight in weights.items() if dice.has(kind)}):
+            case "meta":
+                handler: Data = {"meta": dice.pick("noop", "end_host", "end_play")}
             case "fail":
                 handler = self.failure()
-            case "include":
+            case "task files":
                 handler = {"include_tasks": f"{label}.yml"}
                 tasks = [{"name": label, "debug": {"msg": values.text(dice)}}]
                 self.project.files[f"{place.home()}{'handlers/' if place.role else ''}{label}.yml"] = tasks

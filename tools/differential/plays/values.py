@@ -63,10 +63,10 @@ def probe(dice: Dice, others: bool = False) -> str:
         case "register":
             result = dice.pick(*RESULTS)
             if dice.chance(0.3):
-                return f"{result} | default({{}}) | list | reject('in', ['deprecations', 'warnings']) | sort"
+                return f"{result} | default({{}}) | list | reject('in', ['deprecations', 'msg', 'warnings']) | sort"
             subject = result + dice.pick(
                 ".changed", ".failed", ".skipped", ".attempts", ".ansible_facts.va", ".results[0].item",
-                ".results[-1].changed", ".skip_reason", ".false_condition",
+                ".results[-1].changed", ".skip_reason", ".false_condition", ".stdout", ".rc",
             )
         case "hostvars":
             subject = f"hostvars[{dice.pick(*HOSTS, 'localhost')!r}].{dice.pick(*NAMES, 'ra.changed')}"
