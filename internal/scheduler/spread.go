@@ -60,11 +60,12 @@ func (b *batch) spreadFailure(s *step) {
 // failWith fails the hosts for which one has run a task.
 func (b *batch) failWith(s *step, runner *member) {
 	for _, m := range b.members {
-		if m == runner || !m.active() {
+		if m == runner || m.ended || m.unreachable {
 			continue
 		}
+		again := s.fatal || m.failing
 		m.failing, m.failed = true, m.failed || !s.at.rescuable
-		if s.fatal && slices.Contains(s.present, m) {
+		if again && slices.Contains(s.present, m) {
 			m.passesOver = s.at.block // Ansible fails it a second time, in the section that it has just moved to
 		}
 	}
