@@ -62,11 +62,13 @@ func isHostList(source string) bool {
 	return err != nil && strings.Contains(source, ",")
 }
 
-// sourceFolder is a source's inventory_dir: None for a list of hosts.
+// sourceFolder is a source's inventory_dir. For a list of hosts, Ansible gives the text "None".
 func sourceFolder(source string) any {
 	switch {
-	case source == "" || isHostList(source):
+	case source == "":
 		return nil
+	case isHostList(source):
+		return "None"
 	case sys.IsDir(source):
 		return source
 	}

@@ -111,6 +111,7 @@ func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *S
 		return nil, err
 	}
 	use.AllowDuplicates, use.IncludedBy = flag("allow_duplicates", true), c.Role
+	use.around = &c.keywords
 	settings := c.Play.planner.Settings
 	followsSetting := isImport || settings.RolePrivacyText != "" && c.Play.Level().IncludesFollowPrivacy
 	if flag("public", followsSetting && !settings.PrivateRoleVars) {

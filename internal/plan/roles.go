@@ -30,6 +30,8 @@ type RoleUse struct {
 	dependencies   []*RoleUse
 	leftOut        bool
 	teardown       *Teardown
+	// around holds the keywords in force at the include or import that names this role.
+	around *[keywordCount]*value.Entry
 }
 
 type roleRequest struct {
@@ -287,6 +289,7 @@ func (c Context) roleTasks(use *RoleUse, step *Step) (tasks []*Task, err error) 
 	if c, err = c.inherit(use.request.keywords, nil); err != nil {
 		return nil, err
 	}
+	c.preferIncluders(use)
 	step.Inherited = len(c.When)
 	for _, dependency := range use.dependencies {
 		more, err := c.roleTasks(dependency, &Step{Outer: step, What: "dependency " + dependency.FullName(), At: dependency.request.at})
@@ -308,6 +311,19 @@ func (c Context) roleTasks(use *RoleUse, step *Step) (tasks []*Task, err error) 
 		Module: routing.Module{Kind: routing.Flow, Name: RoleEnd},
 	}
 	return append(append(tasks, own...), end), nil
+}
+
+// preferIncluders lets the keywords around an include or import win over a dependency's own.
+func (c *Context) preferIncluders(use *RoleUse) {
+	for use != nil && use.around == nil {
+		use = use.Parent
+	}
+	if use == nil {
+		return
+	}
+	for k, setting := range use.around {
+		c.keywords[k] = cmp.Or(setting, c.keywords[k])
+	}
 }
 
 func (c Context) ownTasks(use *RoleUse, step *Step) ([]*Task, error) {

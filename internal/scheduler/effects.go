@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/action"
 	"github.com/gplay-project/gplay/internal/diag"
@@ -88,6 +89,21 @@ func (b *batch) storeVariables(t *plan.Task, p *executor.Pass, hosts []string) {
 			b.Vars.AddFacts(host, facts)
 		}
 	}
+}
+
+// creditNestingOnce leaves group_by unchanged for a host that is in the group already, if an earlier
+// host has given the group its parents.
+func (b *batch) creditNestingOnce(s *step, o *executor.Outcome) {
+	m := o.Passes[0].Membership
+	if m.Parents == nil {
+		return
+	}
+	nesting := strings.Join(slices.Concat(m.Groups, m.Parents), " ")
+	if s.nestings[nesting] && b.Inventory.Holds(m.Host, m.Groups, nil, nil) {
+		o.Changed = false
+		o.Data.Set("changed", false)
+	}
+	mark(&s.nestings, nesting)
 }
 
 // join carries out add_host and group_by, in one change to the inventory.

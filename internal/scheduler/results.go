@@ -21,7 +21,12 @@ func (b *batch) receive(s *step, i int, o *executor.Outcome) {
 		mark(&m.roleRan, t.Role.ID)
 		b.tellOfTeardown(t.Teardown, m)
 	}
-	if o.Status == event.OK && o.Changed && !b.notify(s, m, o) {
+	// Ansible learns that add_host or group_by changed something only after it has notified.
+	early := len(o.Passes) > 0 && o.Passes[0].Membership != nil && !t.Keywords.Has("changed_when")
+	if early && !o.Looped {
+		b.creditNestingOnce(s, o)
+	}
+	if o.Status == event.OK && o.Changed && !early && !b.notify(s, m, o) {
 		return
 	}
 	b.count(s, m, o)

@@ -31,6 +31,7 @@ type step struct {
 	fatal    bool                // a failure on one host is a failure on all
 	width    int                 // how many hosts may run it at once
 	haltWhen string
+	nestings map[string]bool // the groups and parents that group_by has named
 }
 
 func (b *batch) step(ctx context.Context, t *plan.Task, members []*member, at position) {

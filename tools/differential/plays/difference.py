@@ -31,8 +31,26 @@ def find_difference(project: Project, wanted: list[str], got: list[str]) -> Diff
     first = next(i for i, (a, b) in enumerate(zip([*wanted, ""], [*got, ""])) if a != b)
     tasks = [find_task(project.files, banner[1]) for line in wanted[:first] if (banner := BANNER.match(line))]
     heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1])]
+    if by_host(wanted) == by_host(got):
+        heading[0] = "order only"
     given = "\n".join([*heading, project.case().text()])
     return Difference(given, "\n".join(wanted[first:]), "\n".join(got[first:]))
+
+
+def by_host(transcript: list[str]) -> dict[str, list[tuple[str, str]]]:
+    """What happens to each host, whatever the others do meanwhile."""
+    lines: dict[str, list[tuple[str, str]]] = {}
+    banner = ""
+    for line in transcript:
+        if not line.startswith(" "):
+            banner = line
+        elif included := re.match(r"(  included: \S+) for (.*?)( => .*)?$", line):
+            for host in included[2].split(", "):
+                lines.setdefault(host, []).append((banner, included[1] + (included[3] or "")))
+        else:
+            outcome = re.match(r"  \w+: \[(\w+)", line)
+            lines.setdefault(outcome[1] if outcome else "", []).append((banner, line))
+    return lines | {"end": [("", transcript[-1])]}
 
 
 def find_task(data: Any, name: str) -> Data | None:

@@ -2,4 +2,4 @@
 - hosts: all
   gather_facts: false
   tasks:
-    - debug: {msg: "{{ inventory_hostname }} {{ inventory_dir | string }}"}
+    - debug: {msg: "{{ inventory_hostname }} {{ inventory_dir }}"}

@@ -1,0 +1,1 @@
+dependencies: [{role: low, run_once: false}]
