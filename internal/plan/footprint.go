@@ -29,14 +29,18 @@ var (
 	expression = regexp.MustCompile(`\{\{.*?\}\}`)
 	removal    = regexp.MustCompile(`^\s*(rm|rmdir)\s[^;|&$` + "`" + `\n]*$`)
 	homeFolder = regexp.MustCompile(`^(~|\$HOME|/root|/home/[^/]+)(/|$)`)
-	wordBreak  = regexp.MustCompile("[\\s'\"`;|&<>(){}=,:]+")
+	// These read a file on the controller, which may be the host, or a variable whose name is data.
+	readsFile        = regexp.MustCompile(lookupCall.String() + `|\bis\s+(not\s+)?(exists|file|directory|link)\b`)
+	readsAnyVariable = regexp.MustCompile(`\(\s*['"][\w.]*\b(vars|varnames|template|extract)['"]|\b(host)?vars\s*(\[[^'"]|\|)|\|\s*extract\b`)
+	wordBreak        = regexp.MustCompile("[\\s'\"`;|&<>(){}=,:]+")
 )
 
 // footprint is what a role installs.
 type footprint struct {
 	paths    []string
-	software bool // packages, services or unpacked programs, whose paths cannot be told
-	anywhere bool // a path that depends on the run
+	sources  []string // what it copies from the controller, which may be the host
+	software bool     // packages, services or unpacked programs, whose paths cannot be told
+	anywhere bool     // a path that depends on the run
 }
 
 func (f *footprint) isEmpty() bool { return len(f.paths) == 0 && !f.software && !f.anywhere }
@@ -53,19 +57,21 @@ func (f *footprint) add(v staticView) bool {
 	}
 	isOff := func(option string) bool { return is(option, "", "false", "no") }
 	switch name := v.Module.Name; {
-	case v.Module.Kind == routing.Foreign || len(v.ArgsTemplates) > 0:
+	case v.Module.Kind == routing.Foreign || len(v.ArgsTemplates) > 0 || !isOff("backup"):
 		return false
 	case slices.Contains(packageModules, name):
 		f.software = true
 		return is("state", "", "present", "installed", "latest") && isOff("upgrade") && isOff("autoremove")
 	case slices.Contains(serviceModules, name):
 		f.software = true
-		return is("state", "", "started") && is("enabled", "", "true", "yes") && isOff("masked")
+		return (is("state", "", "started") || v.Handler && is("state", "restarted", "reloaded")) && is("enabled", "", "true", "yes") && isOff("masked")
 	case name == "file":
 		f.addPaths(v)
 		return is("state", "directory", "link")
 	case name == "copy", name == "template":
 		f.addPaths(v)
+		sources, _ := v.texts("src")
+		f.sources = append(f.sources, sources...)
 		return isOff("remote_src")
 	case name == "get_url":
 		f.addPaths(v)
@@ -90,16 +96,19 @@ func (f *footprint) addPaths(v staticView) {
 
 // needs is what tasks may count on an earlier role for.
 type needs struct {
-	variables []string
-	words     []string // of their arguments, each of which may be a path or a program
-	commands  []string // the programs that they run, by name
-	programs  bool     // they run one that not every host has
-	anything  bool     // they cannot be seen into
+	variables   []string
+	words       []string // of their arguments, each of which may be a path or a program
+	removes     []string // the same, of the tasks that only remove paths
+	commands    []string // the programs that they run, by name
+	programs    bool     // they run one that not every host has
+	anyVariable bool     // they read one whose name cannot be told
+	anything    bool     // they cannot be seen into
 }
 
 func (n *needs) add(more needs) {
 	n.variables, n.words = slices.Concat(n.variables, more.variables), slices.Concat(n.words, more.words)
-	n.commands = slices.Concat(n.commands, more.commands)
+	n.commands, n.removes = slices.Concat(n.commands, more.commands), slices.Concat(n.removes, more.removes)
+	n.anyVariable = n.anyVariable || more.anyVariable
 	n.programs, n.anything = n.programs || more.programs, n.anything || more.anything
 }
 
@@ -108,15 +117,22 @@ func (n *needs) isMetBy(s *survey) bool {
 	switch {
 	case n.anything, n.programs && s.installs.software, s.installs.anywhere && (n.programs || len(n.words) > 0):
 		return true
-	case slices.ContainsFunc(s.sets, func(name string) bool { return slices.Contains(n.variables, name) }):
+	case n.anyVariable && len(s.sets) > 0, slices.ContainsFunc(n.variables, func(name string) bool { return isAmong(s.sets, name) }):
 		return true
 	}
 	base := s.context.Vars.Play.BaseDir
+	names := func(words []string, file string) bool {
+		return slices.ContainsFunc(words, func(word string) bool {
+			return leadsTo(word, file) || leadsTo(fromHome(word, base), fromHome(file, base))
+		})
+	}
+	// A copy of what is about to go is a backup.
+	if slices.ContainsFunc(s.installs.sources, func(source string) bool { return names(slices.Concat(n.removes, n.words), path.Clean(source)) }) {
+		return true
+	}
 	return slices.ContainsFunc(s.installs.paths, func(installed string) bool {
 		isOnPath := slices.Contains(programFolders, path.Dir(installed))
-		return isOnPath && slices.Contains(n.commands, path.Base(installed)) || slices.ContainsFunc(n.words, func(word string) bool {
-			return leadsTo(word, installed) || leadsTo(fromHome(word, base), fromHome(installed, base))
-		})
+		return isOnPath && slices.Contains(n.commands, path.Base(installed)) || names(n.words, installed)
 	})
 }
 
@@ -149,7 +165,7 @@ func (s *survey) usesOf(v staticView) (n needs) {
 	case v.Module.Kind == routing.Foreign, v.Module.Name == "script":
 		return needs{anything: true}
 	case v.Module.Name == "file" && slices.Equal(slices.Compact(states), []string{"absent"}), isRemoval:
-		return n
+		return needs{removes: wordsOf(s.textsOf(v))}
 	case slices.Contains(serviceModules, v.Module.Name) || slices.Contains(packageModules, v.Module.Name):
 		if slices.ContainsFunc(states, func(state string) bool { return state == "stopped" || state == "absent" }) {
 			return n
@@ -176,13 +192,29 @@ func (s *survey) usesOf(v staticView) (n needs) {
 	default:
 		n.programs = !slices.Contains(selfContained, v.Module.Name)
 	}
-	for _, text := range s.textsOf(v) {
-		n.words = append(n.words, slices.DeleteFunc(wordBreak.Split(text, -1), func(word string) bool { return word == "" })...)
-	}
+	n.words = wordsOf(s.textsOf(v))
 	if n.programs { // one such as sudo or sh may run any of its arguments
 		n.commands = append(n.commands, n.words...)
 	}
 	return n
+}
+
+// readsOf finds the variables that a task's templates and conditionals read, and the paths that they may look at.
+func readsOf(v staticView) needs {
+	r := v.reach(v.references())
+	r.note(v.Keywords)
+	n := needs{variables: r.names, anyVariable: slices.ContainsFunc(r.texts, readsAnyVariable.MatchString)}
+	if strings.HasPrefix(v.LoopKey, "with_file") || v.LoopKey == "with_lines" || slices.ContainsFunc(r.texts, readsFile.MatchString) {
+		n.words = wordsOf(r.texts)
+	}
+	return n
+}
+
+func wordsOf(texts []string) (words []string) {
+	for _, text := range texts {
+		words = append(words, slices.DeleteFunc(wordBreak.Split(text, -1), func(word string) bool { return word == "" })...)
+	}
+	return words
 }
 
 // textsOf gives a task's arguments and environment. For one that cannot be evaluated, it gives all that it may be made of.

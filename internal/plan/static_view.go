@@ -41,7 +41,7 @@ func peek(scope *vars.Scope, raw any) (any, bool) {
 func (v staticView) values(raw any) (values []any, known bool) {
 	if HasTemplate(raw) {
 		read := v.reach(templating.References(value.NewList(raw, v.Keywords.Get(v.LoopKey)))).names
-		if slices.ContainsFunc(read, func(name string) bool { return slices.Contains(v.unsettled, name) }) {
+		if slices.ContainsFunc(read, func(name string) bool { return isAmong(v.unsettled, name) }) {
 			return nil, false
 		}
 	}

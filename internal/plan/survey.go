@@ -7,39 +7,62 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/templating"
+	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
 	"github.com/gplay-project/gplay/modules"
 )
 
 // The actions that change nothing on a host. Native modules say so themselves.
-var readOnlyActions = strings.Fields("assert debug fail gather_facts group_by include_vars set_fact set_stats validate_argument_spec")
+var readOnlyActions = strings.Fields("assert debug fail include_vars set_fact set_stats validate_argument_spec")
+
+// factNames are patterns for the variables that native modules gather.
+var factNames = strings.Fields("ansible_* aggregate_mounts facter_* getent_* mount_points ohai_* packages services")
 
 // survey is what can be told of a role's tasks without running them.
 type survey struct {
-	context Context
+	context  Context
+	handlers []*Task // those that a task may notify
 
 	installs footprint
 	doesMore bool     // a task neither reads nor installs, or cannot be seen into
 	content  []string // the variables that installed files are made from
-	sets     []string
-	needs    needs // of all its tasks
-	guards   needs // of fail and assert alone
+	sets     []string // the variables that its tasks set, as names or patterns
+	needs    needs    // of all its tasks
+	guards   needs    // of fail and assert alone
 
 	visited  map[diag.Pos]bool
-	includes []*Task // the dynamic includes that lead to the task at hand
+	surveyed map[*Task]bool // of the handlers
+	includes []*Task        // the dynamic includes that lead to the task at hand
 }
 
-func (c Context) survey(use *RoleUse, step *Step) (*survey, error) {
-	// Looking must leave no trace in the play, such as an imported role's handlers.
-	c.Play = c.Play.scratch()
-	c.Vars.Play = c.Play.Context.Vars.Play
-	c.When, c.Environment = nil, nil
-	s := &survey{context: c.enter(use), visited: map[diag.Pos]bool{}}
+func (c Context) survey(use *RoleUse, step *Step, handlers []*Task) (*survey, error) {
+	s := &survey{context: c.scratch().enter(use), handlers: handlers, visited: map[diag.Pos]bool{}, surveyed: map[*Task]bool{}}
 	tasks, err := s.context.ownTasks(use, step)
 	Walk(tasks, s.task)
 	return s, err
+}
+
+// handlersWith returns the play's handlers so far, and those that roles are about to add.
+func (c Context) handlersWith(roles []*RoleUse, step *Step) (handlers []*Task) {
+	scratch := c.scratch()
+	for _, role := range roles {
+		_ = scratch.enter(role).addHandlers(role, step) // expanding the role reports it
+	}
+	Walk(slices.Concat(slices.Concat(c.Play.Handlers...), slices.Concat(scratch.Play.Handlers...)), func(t *Task) {
+		handlers = append(handlers, t)
+	})
+	return handlers
+}
+
+// scratch returns a context in which looking leaves no trace in the play, such as an imported role's handlers.
+func (c Context) scratch() Context {
+	c.Play = c.Play.scratch()
+	c.Vars.Play = c.Play.Context.Vars.Play
+	c.When, c.Environment = nil, nil
+	return c
 }
 
 // scratch returns a copy of the play that can be changed freely.
@@ -57,8 +80,12 @@ func (s *survey) onlyInstalls(setByTasks []string, isImport bool) bool {
 		return false
 	}
 	return !slices.ContainsFunc(s.content, func(name string) bool {
-		return slices.Contains(setByTasks, name) || s.mayBeResult(name, isImport)
+		return isAmong(setByTasks, name) || s.mayBeResult(name, isImport)
 	})
+}
+
+func isAmong(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return pyre.Fnmatch(name, pattern) })
 }
 
 // mayBeResult reports whether a task before the role may have set a variable. An import is expanded
@@ -85,7 +112,7 @@ func (s *survey) task(t *Task) {
 		return
 	}
 	view := newStaticView(t, s.sets)
-	own := needs{variables: view.reach(t.references()).names}
+	own := readsOf(view)
 	if name := t.Keywords.Text("register"); name != "" {
 		s.sets = append(s.sets, name)
 	}
@@ -97,11 +124,16 @@ func (s *survey) task(t *Task) {
 		s.guards.add(own)
 	case t.Module.Name == "set_fact":
 		s.sets = append(s.sets, t.Args.Names()...)
+		if len(t.ArgsTemplates) > 0 || slices.ContainsFunc(t.Args.Names(), value.HasTemplateSyntax) {
+			s.sets = append(s.sets, "*")
+		}
 	case t.Module.Name == "include_vars":
+		own.words = append(own.words, wordsOf(s.textsOf(view))...)
 		s.includeVars(t)
 	case t.Module.Kind != routing.Foreign && slices.Contains(readOnlyActions, t.Module.Name):
 	case native != nil && native.ReadOnly, strings.HasSuffix(t.Module.Name, "_facts"), strings.HasSuffix(t.Module.Name, "_info"):
 		own.add(s.usesOf(view))
+		s.noteReader(t, native == nil || slices.Contains(native.Returns, "ansible_facts"))
 	default:
 		own.add(s.usesOf(view))
 		source := view.source()
@@ -110,6 +142,46 @@ func (s *survey) task(t *Task) {
 		s.doesMore = !s.installs.add(view) || source.looksUp || s.doesMore
 	}
 	s.needs.add(own)
+	s.notified(view)
+}
+
+// noteReader records what a task that only reads still does: it may gather facts, or stop its host.
+func (s *survey) noteReader(t *Task, gathers bool) {
+	switch {
+	case t.Module.Kind == routing.Foreign:
+		s.sets = append(s.sets, "*")
+	case gathers:
+		s.sets = append(s.sets, factNames...)
+	}
+	if condition := t.Keywords.Get("failed_when"); condition != nil && condition != false {
+		s.doesMore = true
+	}
+}
+
+// notified takes in the handlers that a task notifies. One that cannot be found may do, and use, anything.
+func (s *survey) notified(v staticView) {
+	notify := v.Keyword(Notify)
+	if notify == nil {
+		return
+	}
+	values, known := v.values(notify.Value)
+	for _, topic := range value.FlatStrings(value.NewList(values...)) {
+		found := false
+		for _, handler := range s.handlers {
+			names := append(value.Strings(handler.Keywords.Get("listen")), handler.Keywords.Text("name"))
+			if !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(handler.HandlerAliases(name), topic) }) {
+				continue
+			}
+			if found = true; !s.surveyed[handler] {
+				s.surveyed[handler] = true
+				s.task(handler)
+			}
+		}
+		known = known && found
+	}
+	if !known {
+		s.doesMore, s.needs.anything = true, true
+	}
 }
 
 // references lists the variables that a task's own text reads.

@@ -41,9 +41,10 @@ func (c Context) scopeDependencies(use *RoleUse, mode string, isImport bool, ste
 	}
 	all := use.withDependencies()
 	surveys := make([]*survey, len(all))
+	handlers := c.handlersWith(all, step)
 	var setByTasks []string
 	for i, role := range all {
-		s, err := c.survey(role, step)
+		s, err := c.survey(role, step, handlers)
 		if err != nil {
 			return err
 		}
