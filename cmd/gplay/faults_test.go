@@ -292,7 +292,8 @@ func TestOneInterruptEndsAWaitAndWhatWasToFollowIt(t *testing.T) {
 		"a retry's delay": {"{shell: '" + mark + "', until: false, delay: 600}", "RETRYING"},
 		"a loop's pause":  {"{shell: '" + mark + "', loop: [1, 2], loop_control: {pause: 600}}", "item=1"},
 		"a gap": {
-			"{shell: '" + mark + "'}, {systemd: {name: gplay-test, state: restarted}, environment: {PATH: '{{ playbook_dir }}:/bin'}}",
+			// env is no basic tool, so a restart has to wait for what it may have set going.
+			"{shell: 'env " + mark + "'}, {systemd: {name: gplay-test, state: restarted}, environment: {PATH: '{{ playbook_dir }}:/bin'}}",
 			"TASK [systemd]",
 		},
 	} {
