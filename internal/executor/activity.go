@@ -13,6 +13,7 @@ import (
 // activity is what pacing knows of a task before it runs.
 type activity struct {
 	onHost   bool // it calls a host, and so can see what goes on there
+	fetches  bool // it only reads a file, and fails if there is none
 	waits    bool // by itself, for what it needs
 	program  bool // it may talk to daemons, on any host
 	cluster  bool // it may set pods starting
@@ -38,7 +39,9 @@ func activityOf(module routing.Module, args *value.Dict) activity {
 		state := args.Text("state")
 		return activity{onHost: true, service: true, starts: state != "" && state != "stopped", restarts: state == "restarted"}
 	case name == "command" || name == "shell" || name == "raw":
-		return commandActivity(args)
+		return commandActivity(args, name != "command")
+	case name == "slurp", name == "fetch":
+		return activity{onHost: true, fetches: true}
 	case module.Kind == routing.Foreign, name == "script", name == "uri", name == "get_url", name == "helm":
 		return activity{onHost: true, program: true, cluster: slices.Contains(clusterClients, name)}
 	case name == "wait_for", name == "wait_for_connection", name == "async_status":
@@ -47,11 +50,12 @@ func activityOf(module routing.Module, args *value.Dict) activity {
 	return activity{onHost: !slices.Contains(controllerActions, module.Name)}
 }
 
-func commandActivity(args *value.Dict) activity {
+func commandActivity(args *value.Dict, inShell bool) activity {
 	line := args.Text(playbook.RawParams) + args.Text("cmd") + strings.Join(value.Strings(args.Get("argv")), " ")
 	a := activity{onHost: true}
 	programs := shlex.Programs(line)
 	a.program = slices.ContainsFunc(programs, func(name string) bool { return !slices.Contains(plainPrograms, name) })
+	a.fetches = slices.Equal(programs, []string{"cat"}) && !(inShell && strings.Contains(line, ">"))
 	a.cluster = slices.ContainsFunc(programs, func(name string) bool { return slices.Contains(clusterClients, name) })
 	if a.program || slices.Contains(programs, "systemctl") || slices.Contains(programs, "service") {
 		for word := range strings.FieldsSeq(line) {

@@ -124,10 +124,7 @@ func (p *pacer) call(own *hostPace, lockstep bool, machine remote.Login, a activ
 		return 0
 	}
 	waitFor := func(h history, e effect) { wait = max(wait, h.remaining(own.clock, settlesIn[e], factor)) }
-	seen := own.effects
-	if lockstep {
-		seen = p.everywhere
-	}
+	seen := p.seenBy(own, lockstep)
 	if a.program || !lockstep {
 		waitFor(seen[daemonStarting], daemonStarting)
 	} else {
@@ -138,6 +135,20 @@ func (p *pacer) call(own *hostPace, lockstep bool, machine remote.Login, a activ
 		wait = max(wait, seen[podsStarting].remaining(own.clock, settlesIn[podsStarting]/clusterStretch, factor*clusterStretch))
 	}
 	return wait
+}
+
+// stillWorking returns how much longer Ansible would have given the daemons that earlier tasks may have set to work.
+func (p *pacer) stillWorking(own *hostPace, lockstep bool, factor float64) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.seenBy(own, lockstep)[daemonWorking].remaining(own.clock, settlesIn[daemonWorking], factor)
+}
+
+func (p *pacer) seenBy(own *hostPace, lockstep bool) *[effectCount]history {
+	if lockstep {
+		return &p.everywhere
+	}
+	return &own.effects
 }
 
 // noteEnd records what a task which has just ended may have left going on. Its work takes Ansible as long.
@@ -182,6 +193,13 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 	p.startedDaemon = false
 	began := time.Now()
 	err := p.attempt(ctx, timeout)
+	// Waiting before every read that follows a program would slow the many that find their file.
+	if err == nil && a.fetches && p.Data.Flag("failed") {
+		if wait := p.pacer.stillWorking(p.pace, p.start.Lockstep, p.Settings.Pacing); wait > 0 && p.waitToStart(ctx, p.Scope, wait) == nil {
+			began = time.Now()
+			err = p.attempt(ctx, timeout)
+		}
+	}
 	leftAJob := p.async > 0 && !p.Data.Flag("finished")
 	p.pacer.noteEnd(p.pace, machine, a, time.Since(began), p.startedDaemon || leftAJob || a.starts && p.Data.Flag("changed"))
 	return err
