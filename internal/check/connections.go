@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/action"
+	"github.com/gplay-project/gplay/internal/config"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/executor"
 	"github.com/gplay-project/gplay/internal/inventory"
@@ -21,28 +22,34 @@ func (c *checker) checkConnection(v *preview.Visit) {
 	if t.Module.Kind == routing.Flow || t.Module.Kind == routing.Action && action.All()[t.Module.Name].ControllerOnly {
 		return
 	}
+	alwaysBecoming := *c.Settings
+	alwaysBecoming.BecomeSameUser = true
 	for _, each := range v.Cases {
 		if each.Reach == preview.Never || each.Host == nil {
 			continue
 		}
-		outcome := preview.Try(each.Scope, func() (any, error) { return nil, c.reach(t, each) })
+		try := func(settings *config.Settings) preview.Outcome {
+			return preview.Try(each.Scope, func() (any, error) { return nil, c.reach(t, each, settings) })
+		}
+		outcome := try(&alwaysBecoming)
 		lacking, isLack := errors.AsType[*remote.UnsupportedError](outcome.Err)
 		if !isLack {
 			continue
 		}
-		severity := Warning
-		if outcome.Known {
+		severity, hint := Warning, "The task fails on "+each.Host.Name+"."
+		if try(c.Settings).Err == nil {
+			hint = "The task works on " + each.Host.Name + " only while it logs in as the user that it becomes."
+		} else if outcome.Known {
 			severity = severityAt(v, each.Reach)
 		}
 		if c.first(lacking.Error() + severity.String()) {
-			c.add(Unavailable, severity, diag.Errorf(t.At, "%w", lacking).
-				WithHint("The task fails on "+each.Host.Name+". This is its first such use."))
+			c.add(Unavailable, severity, diag.Errorf(t.At, "%w", lacking).WithHint(hint+" This is its first such use."))
 		}
 	}
 }
 
 // reach works out how a task would get to the host that it runs on.
-func (c *checker) reach(t *plan.Task, each preview.Case) (err error) {
+func (c *checker) reach(t *plan.Task, each preview.Case, settings *config.Settings) (err error) {
 	k, host, onHost := executor.Keywords{Scope: each.Scope}, each.Host, each.Scope
 	if delegate := k.Text(t.Keyword(plan.DelegateTo), ""); delegate != "" {
 		host = cmp.Or(c.Inventory.Host(delegate), &inventory.Host{Name: delegate})
@@ -51,7 +58,7 @@ func (c *checker) reach(t *plan.Task, each preview.Case) (err error) {
 	if err = cmp.Or(k.Err, err); err != nil {
 		return err
 	}
-	x := &executor.Executor{Environment: action.Environment{Settings: c.Settings, Files: c.Files}, Level: c.Level}
+	x := &executor.Executor{Environment: action.Environment{Settings: settings, Files: c.Files}, Level: c.Level}
 	to, err := x.Target(t, each.Scope, onHost, host.Name)
 	return cmp.Or(to.Become.Check(), err)
 }
