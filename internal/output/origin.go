@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/vault"
+	"github.com/gplay-project/gplay/internal/web"
 )
 
 const (
@@ -76,7 +77,8 @@ func sourceLines(path string) []string {
 	if err != nil || vault.IsEncrypted(data) {
 		return nil
 	}
-	return strings.Split(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), "\n")
+	text := web.MaskPasswords(strings.TrimPrefix(string(data), "\ufeff"))
+	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }
 
 func sourceContext(lines []string, at diag.Pos) string {
