@@ -21,6 +21,8 @@ MAGIC = (
     "ansible_failed_task.name", "ansible_failed_result.failed", "ansible_facts.va", "ansible_host",
     "groups.ga", "groups.ungrouped", "ansible_loop.index", "place",
 )
+# Ansible's own notes, and those that hold the wording of a failure.
+UNCOMPARED_FIELDS = "_ansible|deprecations|msg|warnings"
 MAPPING_READERS = (
     "table", "table | dict2items", "table | list", "table.keys() | list", "table | join(',')",
     "table | dict2items | map(attribute='key') | join(',')", "table | dictsort | map('first') | list",
@@ -63,7 +65,7 @@ def probe(dice: Dice, others: bool = False) -> str:
         case "register":
             result = dice.pick(*RESULTS)
             if dice.chance(0.3):
-                return f"{result} | default({{}}) | list | reject('in', ['deprecations', 'msg', 'warnings']) | sort"
+                return f"{result} | default({{}}) | list | reject('match', '{UNCOMPARED_FIELDS}') | sort"
             subject = result + dice.pick(
                 ".changed", ".failed", ".skipped", ".attempts", ".ansible_facts.va", ".results[0].item",
                 ".results[-1].changed", ".skip_reason", ".false_condition", ".stdout", ".rc",
