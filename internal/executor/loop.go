@@ -177,9 +177,6 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 		return nil, err
 	}
 	v, err = scope.Engine().Finalize(value.NewList(items...))
-	if !j.Level.NativeTemplates { // what a lookup returns is unsafe
-		v = scope.Engine().Inert(v)
-	}
 	items, _ = value.Items(v)
 	return asLists(items), err
 }
@@ -213,7 +210,7 @@ func loopDetails(items []any, i int, allItems bool) *value.Dict {
 // label evaluates an item's label once it has run, so that the label can use its result.
 func (p *pass) label(e *value.Entry, carried *value.Dict, taint vars.Taint) {
 	if e == nil {
-		if !p.Files.YAML.Latent.Empty() {
+		if p.Scope.Engine().HoldsLatent(p.Label) {
 			if item, found, err := p.Scope.Var(p.Loop.Vars.Text("ansible_loop_var")); found && err == nil {
 				p.Label = item
 			}

@@ -41,7 +41,11 @@ func (p *Project) RunLookup(env templating.Env, name string, terms []any, option
 		scope.Blocking()
 	}
 	if !inPython {
-		return p.Lookups.Run(env, name, terms, options)
+		results, err := p.Lookups.Run(env, name, terms, options)
+		if !p.Level.NativeTemplates { // what a lookup returns is unsafe
+			results, _ = value.Items(p.Engine.Inert(value.NewList(results...)))
+		}
+		return results, err
 	}
 	options = options.Clone()
 	options.Delete(lookups.SubfolderOption)

@@ -42,6 +42,9 @@ func (b *batch) applyEffects(s *step, first, end int) {
 		}
 		if register != "" {
 			binding := registered(o.Registered(), o, t)
+			binding.HoldsLatent = slices.ContainsFunc(o.Passes, func(p *executor.Pass) bool {
+				return b.Engine.HoldsLatent(p.Loop.Vars) || p.IncludedVars != nil
+			})
 			for _, host := range audience {
 				b.Vars.Set(host, register, binding)
 			}

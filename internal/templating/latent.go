@@ -1,6 +1,8 @@
 package templating
 
 import (
+	"slices"
+
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -17,9 +19,21 @@ func (e *Engine) Latent(v any) *value.Template {
 	return template
 }
 
+// HoldsLatent reports whether there is a latent template among the values in v.
+func (e *Engine) HoldsLatent(v any) bool {
+	if e.config.Latent.Empty() {
+		return false
+	}
+	if mapping, isMapping := v.(*value.Dict); isMapping {
+		return slices.ContainsFunc(mapping.Entries(), func(entry value.Entry) bool { return e.HoldsLatent(entry.Value) })
+	}
+	items, _ := value.Items(v)
+	return e.Latent(v) != nil || slices.ContainsFunc(items, e.HoldsLatent)
+}
+
 // Inert returns v with its latent templates as ordinary text.
 func (e *Engine) Inert(v any) any {
-	if e.config.Latent.Empty() {
+	if !e.HoldsLatent(v) {
 		return v
 	}
 	return value.MapLeaves(v, func(leaf any) any {

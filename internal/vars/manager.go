@@ -37,6 +37,8 @@ type Binding struct {
 	Taint  Taint
 	// Blank is set when set_fact copied the empty output of a registered result.
 	Blank *BlankOutput
+	// HoldsLatent is set when a registered result has the user's own templates in it, as text.
+	HoldsLatent bool
 }
 
 // BlankOutput names the empty output of a task.

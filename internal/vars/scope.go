@@ -179,7 +179,7 @@ func (s *Scope) Raw(name string) (any, bool) {
 
 // isPlain reports whether a binding is known to hold no template, without walking it.
 func (b Binding) isPlain() bool {
-	return b.Source == SourceMagic || b.Source == SourceFacts || b.Source == SourceRegistered && !b.isResultOf("include_vars")
+	return b.Source == SourceMagic || b.Source == SourceFacts || b.Source == SourceRegistered && !b.HoldsLatent
 }
 
 func (s *Scope) taintOf(name string, b Binding) Taint {
