@@ -88,7 +88,9 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		carriedTaint |= p.carry(carried)
 		p.label(control.label, carried, carriedTaint)
 		stop := p.breaks(control.breakWhen, carried)
-		j.Emit(&p.Result)
+		if !p.waitsForInventory() {
+			j.Emit(&p.Result)
+		}
 		if !stop && i < len(items)-1 && j.waitToStart(ctx, scope, control.pause) != nil {
 			rest := j.newPass(scope).fail(errInterrupted)
 			rest.Ignored = false
@@ -101,8 +103,17 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	if outcome.summarise(); outcome.Status == event.Failed || outcome.NoLog {
 		j.showWrittenDelegate(outcome)
 	}
+	for _, p := range outcome.Passes {
+		if p.waitsForInventory() && outcome.Status == event.OK {
+			j.Emit(&p.Result)
+		}
+	}
 	return outcome
 }
+
+// waitsForInventory reports whether an item is of add_host or group_by, which take effect and are
+// shown only once the whole loop has succeeded.
+func (p *Pass) waitsForInventory() bool { return p.Membership != nil && p.Status == event.OK }
 
 // showWrittenDelegate names the delegate of a whole loop, which is evaluated only for its items.
 func (j *job) showWrittenDelegate(o *Outcome) {

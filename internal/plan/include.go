@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -114,14 +115,29 @@ func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *S
 	use.around = &c.keywords
 	settings := c.Play.planner.Settings
 	followsSetting := isImport || settings.RolePrivacyText != "" && c.Play.Level().IncludesFollowPrivacy
+	if err := c.scopeDependencies(use, roleDeps, isImport, step); err != nil {
+		return nil, err
+	}
+	tasks, err := c.roleTasks(use, step)
+	// Only now, so that its variables win over those of the roles that it imports.
 	if flag("public", followsSetting && !settings.PrivateRoleVars) {
 		c.Play.expose(use)
 	}
 	c.Play.nameRole(use)
-	if err := c.scopeDependencies(use, roleDeps, isImport, step); err != nil {
-		return nil, err
+	return tasks, err
+}
+
+// Checkpoint returns a function that undoes what dynamic includes add to the play from now on.
+func (p *Play) Checkpoint() (restore func()) {
+	exposed, named := maps.Clone(p.exposed), maps.Clone(p.named)
+	handlers, roleNames, depNames := slices.Clip(p.Handlers), slices.Clip(p.roleNames), slices.Clip(p.depNames)
+	hideRoles := p.Context.Vars.Play.CheckpointRoles()
+	return func() {
+		p.exposed, p.named = maps.Clone(exposed), maps.Clone(named)
+		p.Handlers, p.roleNames, p.depNames = handlers, roleNames, depNames
+		hideRoles()
+		p.publishRoleNames()
 	}
-	return c.roleTasks(use, step)
 }
 
 // PossibleInclusions lists what a dynamic include can come to, as far as that can be told without

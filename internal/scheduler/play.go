@@ -45,7 +45,8 @@ type batch struct {
 	// err is a fault in the content that ends the run.
 	err error
 	// aborted is set when failures end the play for every host.
-	aborted string
+	aborted       string
+	tooManyFailed bool // by max_fail_percentage
 
 	slots     chan struct{} // the forks, under the free strategies
 	throttles map[*playbook.Task]chan struct{}
@@ -88,6 +89,7 @@ func (r *Run) play(ctx context.Context, play *plan.Play) error {
 	if len(p.all) == 0 {
 		r.emit(&event.PlayStart{Play: play, Name: p.name, Check: p.check, Lockstep: true})
 	}
+	forgetIncludes := play.Checkpoint()
 	for rest := p.all; len(rest) > 0 && !p.ended && !r.isStopped(ctx); sizes = sizes[min(1, len(sizes)-1):] {
 		size := sizes[0]
 		if size <= 0 || size > len(rest) {
@@ -96,7 +98,9 @@ func (r *Run) play(ctx context.Context, play *plan.Play) error {
 		if err := p.runBatch(ctx, rest[:size]); err != nil {
 			return err
 		}
-		rest = rest[size:]
+		if rest = rest[size:]; len(rest) > 0 {
+			forgetIncludes() // the next batch starts from the play as it was written
+		}
 	}
 	return nil
 }

@@ -21,6 +21,9 @@ func (b *batch) aftermath(s *step) {
 	if lostHere && b.lockstep() {
 		b.spreadFailure(s)
 	}
+	if (lostHere || b.tooManyFailed) && b.lockstep() && b.maxFailed >= 0 {
+		b.checkMaxFailed(s)
+	}
 	if lostHere {
 		b.publishHosts()
 	}
@@ -29,7 +32,7 @@ func (b *batch) aftermath(s *step) {
 	}
 }
 
-// spreadFailure applies run_once, any_errors_fatal and max_fail_percentage.
+// spreadFailure applies run_once and any_errors_fatal.
 func (b *batch) spreadFailure(s *step) {
 	last := s.members[len(s.members)-1]
 	if s.shared && last.failing {
@@ -38,23 +41,44 @@ func (b *batch) spreadFailure(s *step) {
 	if s.fatal {
 		b.writeOffOthers(s)
 	}
+}
+
+// checkMaxFailed applies max_fail_percentage. Hosts that have just failed and have a section to
+// go to get one more task.
+func (b *batch) checkMaxFailed(s *step) {
 	lost := 0
 	for _, m := range b.members {
 		if m.writtenOff {
 			lost++
 		}
 	}
-	if b.maxFailed >= 0 && float64(lost)/float64(len(b.members))*100 > b.maxFailed {
-		b.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", b.maxFailed)
-		b.emit(&event.NoHostsLeft{})
-		b.emit(&event.NoHostsLeft{}) // Ansible says so twice
+	if b.tooManyFailed = float64(lost)/float64(len(b.members))*100 > b.maxFailed; !b.tooManyFailed {
+		return
+	}
+	b.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", b.maxFailed)
+	b.emit(&event.NoHostsLeft{})
+	own, over := s.failedThemselves(), true
+	for _, m := range b.members {
+		if !m.unreachable && !own[m] {
+			m.failing, m.failed, m.writtenOff = true, true, true
+		}
+		over = over && (m.writtenOff || m.unreachable)
+	}
+	if over {
+		b.emit(&event.NoHostsLeft{}) // Ansible says so again
 		for _, m := range b.members {
 			m.ended = true
-			if !m.unreachable {
-				m.failing, m.failed = true, true
-			}
 		}
 	}
+}
+
+func (s *step) failedThemselves() map[*member]bool {
+	own := map[*member]bool{}
+	for i, m := range s.members {
+		o := s.outcomes[i]
+		own[m] = o != nil && (o.Status == event.Failed || o.Status == event.OK && m.failing && s.start.Task.IsInclude())
+	}
+	return own
 }
 
 // failWith fails the hosts for which one has run a task.
@@ -74,12 +98,8 @@ func (b *batch) failWith(s *step, runner *member) {
 // writeOffOthers fails the hosts on which the task did not fail itself. Unlike the others they go
 // through a rescue in vain: they run to the end of this play, and take no part in the next.
 func (b *batch) writeOffOthers(s *step) {
-	own, cutOff := map[*member]bool{}, false
-	for i, m := range s.members {
-		o := s.outcomes[i]
-		own[m] = o != nil && (o.Status == event.Failed || o.Status == event.OK && m.failing && s.start.Task.IsInclude())
-		cutOff = cutOff || m.unreachable
-	}
+	own := s.failedThemselves()
+	cutOff := slices.ContainsFunc(s.members, func(m *member) bool { return m.unreachable })
 	for _, m := range b.members {
 		if own[m] || m.unreachable || m.ended {
 			continue

@@ -78,6 +78,14 @@ func (p *Play) Expose(files *loader.Loader, defaults, vars []*value.Dict) {
 	p.change(func(l *playLayers) { l.roleDefaults, l.roleVars = lay(l.roleDefaults, defaults), lay(l.roleVars, vars) })
 }
 
+// CheckpointRoles returns a function that undoes every later Expose.
+func (p *Play) CheckpointRoles() (restore func()) {
+	saved := p.layers.Load()
+	return func() {
+		p.change(func(l *playLayers) { l.roleDefaults, l.roleVars = saved.roleDefaults, saved.roleVars })
+	}
+}
+
 // AddVars lays vars over the play's own, for the answers to vars_prompt.
 func (p *Play) AddVars(vars *value.Dict) {
 	p.change(func(l *playLayers) {

@@ -8,3 +8,9 @@
   handlers:
     - {name: one, debug: {msg: one}}
     - {name: two, debug: {msg: two}}
+- name: A loop that fails adds nothing, and shows only its failure
+  hosts: a
+  gather_facts: false
+  tasks:
+    - {add_host: {name: "{{ item }}"}, loop: [e, f], failed_when: item == 'f', ignore_errors: true}
+    - debug: {msg: "{{ 'e' in groups.all }}"}
