@@ -15,6 +15,7 @@ type activity struct {
 	onHost   bool // it calls a host, and so can see what goes on there
 	fetches  bool // it only reads a file, and fails if there is none
 	waits    bool // by itself, for what it needs
+	inert    bool // it starts no daemon, so one that appears meanwhile is the host's own
 	program  bool // it may talk to daemons, on any host
 	cluster  bool // it may set pods starting
 	service  bool // it manages a service
@@ -24,6 +25,7 @@ type activity struct {
 
 var (
 	controllerActions = strings.Fields("add_host assert debug fail group_by include_vars pause set_fact set_stats validate_argument_spec")
+	fileModules       = strings.Fields("assemble blockinfile copy file ini_file lineinfile replace tempfile template")
 	serviceModules    = strings.Fields("service systemd systemd_service sysvinit")
 	// plainPrograms set no daemon to work, and see no other host. Service managers are judged by their verbs.
 	plainPrograms = strings.Fields(`: [ awk basename cat cd chmod chown cp cut date df diff dirname echo exit false find grep head hostname
@@ -44,6 +46,8 @@ func activityOf(module routing.Module, args *value.Dict) activity {
 		return activity{onHost: true, fetches: true}
 	case module.Kind == routing.Foreign, name == "script", name == "uri", name == "get_url", name == "helm":
 		return activity{onHost: true, program: true, cluster: slices.Contains(clusterClients, name)}
+	case slices.Contains(fileModules, name):
+		return activity{onHost: true, inert: true}
 	case name == "wait_for", name == "wait_for_connection", name == "async_status":
 		return activity{onHost: true, waits: true}
 	}
@@ -57,7 +61,9 @@ func commandActivity(args *value.Dict, inShell bool) activity {
 	a.program = slices.ContainsFunc(programs, func(name string) bool { return !slices.Contains(plainPrograms, name) })
 	a.fetches = slices.Equal(programs, []string{"cat"}) && !(inShell && strings.Contains(line, ">"))
 	a.cluster = slices.ContainsFunc(programs, func(name string) bool { return slices.Contains(clusterClients, name) })
-	if a.program || slices.Contains(programs, "systemctl") || slices.Contains(programs, "service") {
+	mayStart := a.program || slices.Contains(programs, "systemctl") || slices.Contains(programs, "service")
+	a.inert = !mayStart && !strings.Contains(line, "&") && !slices.Contains(programs, "find") // which has -exec
+	if mayStart {
 		for word := range strings.FieldsSeq(line) {
 			a.starts = a.starts || slices.Contains(signalling, strings.TrimSuffix(word, ";"))
 			a.restarts = a.restarts || strings.HasSuffix(strings.TrimSuffix(word, ";"), "restart")

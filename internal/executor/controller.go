@@ -78,7 +78,7 @@ func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 	if call.Async > 0 || call.Module == "async_status" {
 		p.setAsyncDir(call)
 	}
-	call.NotesDaemons = !call.Check && p.Settings.Pacing > 0
+	call.NotesDaemons = !call.Check && p.Settings.Pacing > 0 && !p.inert
 	result, err := runner.Run(ctx, target, call)
 	if err != nil {
 		return nil, &fatalError{err}

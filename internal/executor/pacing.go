@@ -190,7 +190,7 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 			return err
 		}
 	}
-	p.startedDaemon = false
+	p.startedDaemon, p.inert = false, a.inert
 	began := time.Now()
 	err := p.attempt(ctx, timeout)
 	// Waiting before every read that follows a program would slow the many that find their file.

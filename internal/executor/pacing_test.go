@@ -76,6 +76,15 @@ func TestPacing(t *testing.T) {
 	assert.Zero(t, lastWait(t, false, 1, []string{"b command kubectl apply", "a file", restart}), "free hosts have no order")
 }
 
+func TestOnlyATaskThatCouldStartADaemonIsBlamedForOne(t *testing.T) {
+	for step, inert := range map[string]bool{
+		"copy ": true, "shell cat a | grep b": true, "apt ": false, "shell sleep 9 &": false, "command nginx": false, "command systemctl isolate x": false,
+	} {
+		module, line, _ := strings.Cut(step, " ")
+		assert.Equal(t, inert, activityOf(routing.Module{Kind: routing.Native, Name: module}, value.DictOf(playbook.RawParams, line)).inert, step)
+	}
+}
+
 // With few forks, a task's first hosts end before its last begin.
 func TestNoTaskWaitsForItself(t *testing.T) {
 	var p pacer

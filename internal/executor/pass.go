@@ -38,6 +38,7 @@ type pass struct {
 	badArgs       bool        // the arguments could not be evaluated
 	isFinal       bool        // the latest attempt ended in a finalError
 	startedDaemon bool        // in the latest attempt
+	inert         bool        // the attempt cannot start one
 	calledModule  bool        // in the latest attempt
 	delegate      *vars.Scope // the variables of the host that the task runs on
 	environment   []string
