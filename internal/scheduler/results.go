@@ -23,7 +23,9 @@ func (b *batch) receive(s *step, i int, o *executor.Outcome) {
 	}
 	// Ansible learns that add_host or group_by changed something only after it has notified.
 	early := len(o.Passes) > 0 && o.Passes[0].Membership != nil && !t.Keywords.Has("changed_when")
-	if early && !o.Looped {
+	if early && o.Status != event.OK {
+		o.Changed = false
+	} else if early && !o.Looped {
 		b.creditNestingOnce(s, o)
 	}
 	if o.Status == event.OK && o.Changed && !early && !b.notify(s, m, o) {
