@@ -32,13 +32,20 @@ func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 	} else if found {
 		t.Args.Set("_local_rsync_path", program)
 	}
-	if delegate == "" || target.Local {
-		t.anchorControllerPath()
+	here, there := "src", "dest"
+	if t.Args.Text("mode") == "pull" {
+		here, there = there, here
+	}
+	oneMachine := host.Local || delegate == t.Host || delegate != "" && host.Login == target.Login
+	onController := delegate == "" || target.Local
+	t.settlePath(here, onController)
+	if oneMachine {
+		t.settlePath(there, onController)
 	}
 	switch {
 	case host.Local && !target.Local:
 		return nil, errors.New("synchronize cannot reach a host with a local connection from a delegate")
-	case host.Local || delegate == t.Host || delegate != "" && host.Login == target.Login:
+	case oneMachine:
 		return t.sendWith(ctx)
 	}
 	t.setPeer(host.Login)
@@ -79,14 +86,18 @@ func (t *Task) pinHostKeys(ctx context.Context, runner remote.Runner, login remo
 	return nil
 }
 
-// anchorControllerPath reads a relative path on the controller's side from the role or playbook.
-func (t *Task) anchorControllerPath() {
-	option := "src"
-	if t.Args.Text("mode") == "pull" {
-		option = "dest"
-	}
+// settlePath takes the quotes off a path on rsync's side. On the controller, a relative one starts
+// at the role or playbook.
+func (t *Task) settlePath(option string, onController bool) {
 	path := t.Args.Text(option)
-	if strings.ContainsAny(path[:1], "/~") || strings.Contains(path, ":") {
+	if strings.Contains(path, ":") {
+		return
+	}
+	if last := len(path) - 1; last > 1 && path[0] == path[last] && strings.ContainsAny(path[:1], `'"`) {
+		path = path[1:last]
+		t.Args.Set(option, path)
+	}
+	if !onController || strings.ContainsAny(path[:1], "/~") {
 		return
 	}
 	found, err := t.FindFile("files", path)

@@ -26,7 +26,7 @@ func printDiffs(console *Console, r *event.Result, s *config.Settings) {
 		diff, _ := item.(*value.Dict)
 		for line := range strings.Lines(diffText(diff, s)) {
 			color := map[byte]Color{'+': Green, '-': Red, '@': Cyan}[line[0]]
-			console.Println(color, strings.TrimSuffix(line, "\n"))
+			console.Println(color, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		}
 	}
 }

@@ -112,12 +112,21 @@ func (args *authorizedKeyArgs) keys(ctx context.Context, t *kit.Task) ([]keyLine
 }
 
 // editKeys leaves the lines that are right as they are written. A key that changes moves to the end.
-func editKeys(lines []string, keys []keyLine, present, exclusive bool) []string {
-	var kept, settled []string
+// Of a key that is given twice the last counts, and if the two differ the key has changed.
+func editKeys(lines []string, given []keyLine, present, exclusive bool) []string {
+	var keys []keyLine
+	var kept, settled, rewritten []string
+	for _, key := range given {
+		if i := slices.IndexFunc(keys, func(earlier keyLine) bool { return earlier.blob == key.blob }); i < 0 {
+			keys = append(keys, key)
+		} else if !keys[i].equal(key) {
+			keys, rewritten = append(slices.Delete(keys, i, i+1), key), append(rewritten, key.blob)
+		}
+	}
 	for _, line := range lines {
 		old, isKey := parseKeyLine(line)
 		i := slices.IndexFunc(keys, func(key keyLine) bool { return isKey && key.blob == old.blob })
-		if i >= 0 && present && old.equal(keys[i]) {
+		if i >= 0 && present && old.equal(keys[i]) && !slices.Contains(rewritten, old.blob) {
 			kept, settled = append(kept, line), append(settled, old.blob)
 		} else if i < 0 && !(present && exclusive) {
 			kept = append(kept, line)

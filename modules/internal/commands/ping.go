@@ -14,10 +14,13 @@ func pingModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name:     "ansible.builtin.ping",
 		Summary:  "Checks that a host can be reached and can run modules.",
-		Returns:  []string{"ping"},
+		Returns:  []string{"ping", "module_stdout", "module_stderr", "rc"},
 		ReadOnly: true,
-	}, func(_ context.Context, _ *kit.Task, args *pingArgs) (kit.Result, error) {
-		if args.Data == "crash" {
+	}, func(_ context.Context, t *kit.Task, args *pingArgs) (kit.Result, error) {
+		if args.Data == "crash" && !t.Level.TerseFailures {
+			crash := kit.Result{"module_stdout": "", "module_stderr": "Exception: boom\n", "rc": 1}
+			return crash, kit.Failf("MODULE FAILURE\nSee stdout/stderr for the exact error")
+		} else if args.Data == "crash" {
 			return nil, kit.Failf("Task failed: Module failed: boom")
 		}
 		return kit.Result{"ping": args.Data}, nil

@@ -71,13 +71,17 @@ func (args *aclArgs) entry() (string, error) {
 			return "", kit.Failf("'entry' MUST NOT be set when 'entity', 'etype' or 'permissions' are set, or 'state=query'.")
 		}
 		parts := strings.Split(args.Entry, ":")
-		if strings.HasPrefix(parts[0], "d") {
+		if strings.HasPrefix(strings.ToLower(parts[0]), "d") {
 			args.Default, parts = true, parts[1:]
 		}
 		if len(parts) < 2 || len(parts) > 3 {
 			return "", kit.Failf("'entry' MUST have 2 or 3 sections divided by ':', after an optional 'default'.")
 		}
-		args.Etype, args.Entity, args.Permissions = parts[0], parts[1], strings.Join(parts[2:], "")
+		kinds := map[string]string{"u": "user", "g": "group", "m": "mask", "o": "other"}
+		args.Etype, args.Entity = kinds[strings.ToLower(parts[0][:min(1, len(parts[0]))])], parts[1]
+		if args.State == "present" { // the entry that added it also removes it
+			args.Permissions = strings.Join(parts[2:], "")
+		}
 	}
 	switch {
 	case args.UseNFSv4:
@@ -90,7 +94,7 @@ func (args *aclArgs) entry() (string, error) {
 		return "", kit.Failf("'etype' MUST be set when 'state=%s'.", args.State)
 	case args.State == "absent" && args.Permissions != "":
 		return "", kit.Failf("'permissions' MUST NOT be set when 'state=absent'.")
-	case args.State == "absent" && args.Entity == "":
+	case args.State == "absent" && args.Entity == "" && args.Entry == "":
 		return "", kit.Failf("'entity' MUST be set when 'state=absent'.")
 	}
 	return strings.TrimSuffix(args.Etype+":"+args.Entity+":"+args.Permissions, ":"), nil
@@ -116,5 +120,6 @@ func (args *aclArgs) run(ctx context.Context, t *kit.Task, program string, more 
 	if err == nil && outcome.Status != 0 {
 		err = kit.Failf("%s", strings.TrimSpace(outcome.Stderr))
 	}
-	return strings.FieldsFunc(outcome.Stdout, func(r rune) bool { return r == '\n' }), err
+	// A blank line parts one file's entries from the next one's.
+	return kit.Lines(strings.TrimSuffix(outcome.Stdout, "\n\n")), err
 }

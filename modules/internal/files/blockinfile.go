@@ -46,7 +46,7 @@ func runBlockinfile(ctx context.Context, t *kit.Task, args *blockinfileArgs) (ki
 	msg := "Block removed"
 	if args.State == "present" && args.Block != "" {
 		if at < 0 {
-			if at, err = args.newPosition(lines); err != nil {
+			if at, err = args.newPosition(t, lines); err != nil {
 				return nil, err
 			}
 		}
@@ -72,13 +72,13 @@ func cutBlock(lines []string, begin, end string) ([]string, int) {
 }
 
 // newPosition lets an anchor with the (?m) flag span lines.
-func (args *blockinfileArgs) newPosition(lines []string) (int, error) {
-	anchor, err := args.anchor()
-	if err != nil || anchor == nil || !hasMultilineFlag(anchor.String()) {
-		return args.position(lines, false)
+func (args *blockinfileArgs) newPosition(t *kit.Task, lines []string) (int, error) {
+	anchor, err := args.anchor(t)
+	if err != nil || anchor == nil || !hasMultilineFlag(anchor.re.String()) {
+		return args.position(t, lines, false)
 	}
-	text := strings.Join(lines, "")
-	match := anchor.Search(text)
+	text := anchor.widen(strings.Join(lines, ""))
+	match := anchor.re.Search(text)
 	if match == nil {
 		return len(lines), nil
 	}

@@ -56,6 +56,7 @@ type copyRun struct {
 	diffs   []any
 	changed bool
 	terse   bool // the result has only changed and diff, as for a file that check mode keeps from being sent
+	summary bool // the result has only changed, dest and src, as for several files, or for one that force keeps
 }
 
 func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, error) {
@@ -82,6 +83,9 @@ func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, erro
 	}
 	if c.terse {
 		return kit.Result{"changed": true, "diff": c.diffs}, nil
+	}
+	if c.summary {
+		return kit.Result{"changed": c.changed, "dest": c.dest, "src": cmp.Or(args.Src, c.dest)}, nil
 	}
 	c.result["changed"], c.result["dest"], c.result["diff"] = c.changed, c.dest, c.diffs
 	// Ansible's copy module, which runs for what is written or is on the host, puts ./ before a bare name.
@@ -132,10 +136,10 @@ func (c *copyRun) fromHost(ctx context.Context) error {
 
 // single copies one file to dest, or into it.
 func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) (err error) {
-	if c.result["checksum"] = source.SHA1; c.Checksum != "" && c.Checksum != source.SHA1 {
-		c.result["expected_checksum"] = c.Checksum
-		return kit.Failf("Copied file does not match the expected checksum. Transfer failed.")
+	if err := c.verify(source); err != nil {
+		return err
 	}
+	given := c.dest
 	if intoNewFolder := strings.HasSuffix(c.dest, "/"); intoNewFolder || sys.IsDir(c.dest) {
 		if source.Name == "" {
 			return kit.Failf("can not use content with a dir as dest")
@@ -152,6 +156,10 @@ func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) 
 	if c.Follow && sys.IsLink(c.dest) && sys.Exists(c.dest) {
 		c.dest = sys.RealPath(c.dest)
 	}
+	if !c.RemoteSrc && !c.assembledHere && c.keeps(c.dest) {
+		c.dest, c.summary = given, true
+		return nil
+	}
 	c.terse = c.t.Check && !c.RemoteSrc && !c.keeps(c.dest) && !holds(c.dest, source)
 	if err = c.putFile(ctx, c.dest, source, c.Src, c.modeFor(sourceMode)); err != nil || c.result["md5sum"] != nil {
 		return err
@@ -162,6 +170,15 @@ func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) 
 		c.result["path"] = c.dest
 	}
 	return err
+}
+
+// verify holds a file to the checksum option.
+func (c *copyRun) verify(source wire.File) error {
+	if c.result["checksum"] = source.SHA1; c.Checksum != "" && c.Checksum != source.SHA1 {
+		c.result["expected_checksum"] = c.Checksum
+		return kit.Failf("Copied file does not match the expected checksum. Transfer failed.")
+	}
+	return nil
 }
 
 // keeps reports whether force is off and something is at path, if only a broken link.
@@ -192,7 +209,7 @@ func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, or
 		return c.setAttributes(ctx, &options.FileOptions, path)
 	}
 	c.changed = true
-	if c.t.Diff {
+	if c.t.Diff && !c.summary {
 		diff, reopened, err := contentDiff(path, source, cmp.Or(origin, path))
 		if err != nil {
 			return err

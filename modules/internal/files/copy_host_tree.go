@@ -36,7 +36,7 @@ func (c *copyRun) fromHostTree(ctx context.Context) error {
 			return err
 		}
 	}
-	c.result["checksum"], c.result["md5sum"] = nil, nil
+	defer func() { c.result["checksum"], c.result["md5sum"] = nil, nil }() // a tree has none
 	if !c.Force && !c.changed && sys.Exists(root) {
 		return nil
 	}

@@ -36,6 +36,12 @@ func (c *copyRun) fromControllerTree(ctx context.Context) error {
 	follow := c.Follow && len(c.Folders) == 0 && !slices.ContainsFunc(c.t.Files, func(file wire.File) bool {
 		return strings.Contains(strings.TrimPrefix(file.Name, top+"/"), "/")
 	})
+	for _, source := range c.t.Files {
+		if err := c.verify(source); err != nil {
+			return err
+		}
+	}
+	c.summary = len(c.t.Files) != 1
 	for i, source := range c.t.Files {
 		path := sys.Join(root, source.Name)
 		if err := errors.Join(ctx.Err(), c.makeFolder(ctx, sys.Dir(path))); err != nil {
@@ -63,10 +69,9 @@ func (c *copyRun) fromControllerTree(ctx context.Context) error {
 		}
 	}
 	if len(c.t.Files) == 1 {
-		c.dest, c.result["checksum"] = sys.Join(root, c.t.Files[0].Name), c.t.Files[0].SHA1
+		c.dest = sys.Join(root, c.t.Files[0].Name)
 		return nil
 	}
-	delete(c.result, "md5sum")
 	c.dest = sys.Join(root, "")
 	return nil
 }

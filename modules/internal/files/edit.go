@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 
@@ -55,6 +56,9 @@ func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) 
 	content, err := t.ReadToEdit(ctx, path)
 	if err != nil {
 		return f, err
+	}
+	if t.Level.EditsAsText && f.charset == encoding.Nop && !utf8.ValidString(content) {
+		return f, kit.Failf("%s is not valid UTF-8: convert it, or name its encoding if the module takes one", path)
 	}
 	f.exists = content != "" || sys.Exists(path)
 	f.text, err = f.charset.NewDecoder().String(content)
@@ -152,13 +156,13 @@ type placement struct {
 }
 
 // anchor returns the pattern that new lines go next to, or nil for one of the file's ends.
-func (p placement) anchor() (*pyre.Regexp, error) {
+func (p placement) anchor(t *kit.Task) (*linePattern, error) {
 	switch {
 	case p.atStart():
 	case p.InsertAfter != nil && *p.InsertAfter != "EOF" && *p.InsertAfter != "":
-		return compileOption("insertafter", *p.InsertAfter, 0)
+		return compileLinePattern(t, "insertafter", *p.InsertAfter)
 	case p.InsertBefore != nil && *p.InsertBefore != "":
-		return compileOption("insertbefore", *p.InsertBefore, 0)
+		return compileLinePattern(t, "insertbefore", *p.InsertBefore)
 	}
 	return nil, nil
 }
@@ -168,13 +172,13 @@ func (p placement) atStart() bool {
 }
 
 // position returns the index that new lines get.
-func (p placement) position(lines []string, firstMatch bool) (int, error) {
-	anchor, err := p.anchor()
+func (p placement) position(t *kit.Task, lines []string, firstMatch bool) (int, error) {
+	anchor, err := p.anchor(t)
 	if err != nil || p.atStart() {
 		return 0, err
 	}
 	if anchor != nil {
-		if at := findLine(lines, firstMatch, func(line string) bool { return anchor.Search(line) != nil }); at >= 0 {
+		if at := findLine(lines, firstMatch, anchor.matches); at >= 0 {
 			return p.beside(at), nil
 		}
 	}

@@ -65,7 +65,7 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	case err != nil:
 		result["path"] = f.path
 	case f.State == "link" || f.State == "hard":
-		result["dest"], result["src"] = f.path, f.Src
+		result["dest"], result["src"] = f.path, kit.Pick[any](f.Src == "", nil, f.Src)
 	case f.State == "touch":
 		result["dest"] = f.path
 	default:
@@ -209,15 +209,35 @@ func (f *fileRun) remove() error {
 
 func listTree(root string) map[string]any {
 	directories, files := []string{}, []string{}
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			files = append(files, path)
-		} else if err == nil && path != root {
-			directories = append(directories, path)
+	// Level by level and in the file system's order, as Python walks. A link counts as what it leads to.
+	var walk func(folder string)
+	walk = func(folder string) {
+		var below []string
+		for _, name := range namesIn(folder) {
+			path := sys.Join(folder, name)
+			if !sys.IsDir(path) {
+				files = append(files, path)
+			} else if directories = append(directories, path); !sys.IsLink(path) {
+				below = append(below, path)
+			}
 		}
-		return nil
-	})
+		for _, path := range below {
+			walk(path)
+		}
+	}
+	walk(root)
 	return map[string]any{"directories": directories, "files": files}
+}
+
+// namesIn lists a folder in the file system's order, as far as it can be read.
+func namesIn(folder string) []string {
+	opened, err := os.Open(folder)
+	if err != nil {
+		return nil
+	}
+	defer opened.Close()
+	names, _ := opened.Readdirnames(0)
+	return names
 }
 
 func (f *fileRun) makeDirectory(ctx context.Context) error {

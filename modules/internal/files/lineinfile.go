@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -58,7 +57,7 @@ func runLineinfile(ctx context.Context, t *kit.Task, args *lineinfileArgs) (kit.
 	case !file.exists && !args.Create:
 		return file.missing("Destination")
 	default:
-		if lines, msg, err = args.put(lines, re); err != nil {
+		if lines, msg, err = args.put(t, lines, re); err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +66,7 @@ func runLineinfile(ctx context.Context, t *kit.Task, args *lineinfileArgs) (kit.
 }
 
 // pattern checks the options that find a line, and compiles regexp if that is one of them.
-func (args *lineinfileArgs) pattern(t *kit.Task) (*pyre.Regexp, error) {
+func (args *lineinfileArgs) pattern(t *kit.Task) (*linePattern, error) {
 	switch present := args.State == "present"; {
 	case present && args.Backrefs && args.Regexp == nil:
 		return nil, kit.Failf("regexp is required with backrefs=true")
@@ -86,13 +85,13 @@ func (args *lineinfileArgs) pattern(t *kit.Task) (*pyre.Regexp, error) {
 	if args.Regexp == nil {
 		return nil, nil
 	}
-	return compileOption("regexp", *args.Regexp, 0)
+	return compileLinePattern(t, "regexp", *args.Regexp)
 }
 
-func (args *lineinfileArgs) matcher(re *pyre.Regexp) func(line string) bool {
+func (args *lineinfileArgs) matcher(re *linePattern) func(line string) bool {
 	switch {
 	case re != nil:
-		return func(line string) bool { return re.Search(line) != nil }
+		return re.matches
 	case args.SearchString != nil:
 		return func(line string) bool { return strings.Contains(line, *args.SearchString) }
 	}
@@ -103,15 +102,13 @@ func (args *lineinfileArgs) isLine(line string) bool {
 	return strings.TrimRight(line, "\r\n") == *args.Line
 }
 
-func (args *lineinfileArgs) put(lines []string, re *pyre.Regexp) (edited []string, msg string, err error) {
+func (args *lineinfileArgs) put(t *kit.Task, lines []string, re *linePattern) (edited []string, msg string, err error) {
 	line := *args.Line
 	at := findLine(lines, args.FirstMatch, args.matcher(re))
 	if at >= 0 && args.Backrefs {
-		replacement, err := re.Replacement(line)
-		if err != nil {
+		if line, err = re.expand(line, lines[at]); err != nil {
 			return nil, "", kit.Failf("line is not a valid replacement: %v", err)
 		}
-		line = replacement.Expand(re.Search(lines[at]))
 	} else if at < 0 {
 		at = findLine(lines, false, args.isLine)
 	}
@@ -122,7 +119,7 @@ func (args *lineinfileArgs) put(lines []string, re *pyre.Regexp) (edited []strin
 	case at >= 0 || args.Backrefs:
 		return lines, "", nil
 	}
-	if at, err = args.position(lines, args.FirstMatch); err != nil {
+	if at, err = args.position(t, lines, args.FirstMatch); err != nil {
 		return nil, "", err
 	}
 	return insertLines(lines, at, line+"\n"), "line added", nil

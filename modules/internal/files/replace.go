@@ -59,7 +59,14 @@ func runReplace(ctx context.Context, t *kit.Task, args *replaceArgs) (kit.Result
 	if replaced != file.text[start:end] {
 		msg = fmt.Sprintf("%d replacements made", count)
 	}
-	return file.save(ctx, file.text[:start]+replaced+file.text[end:], msg, "backup_file")
+	text := file.text[:start] + replaced + file.text[end:]
+	result, err := file.save(ctx, text, msg, "backup_file")
+	// Unlike the other edits, this one has a single diff, and only of the content.
+	delete(result, "diff")
+	if t.Diff && text != file.text {
+		result["diff"] = kit.TextDiff(file.path, file.text, text)
+	}
+	return result, err
 }
 
 // sectionPattern matches the part of the file that after and before enclose, or is empty.

@@ -33,7 +33,7 @@ type synchronizeArgs struct {
 	DelayUpdates  bool     `arg:"delay_updates,default=true" doc:"Put all the files in place at the end."`
 	Partial       bool     `arg:"partial" doc:"Keep a file whose transfer was cut short."`
 	LinkDest      []string `arg:"link_dest" doc:"Folders whose equal files are hard-linked and not copied."`
-	RsyncOpts     []string `arg:"rsync_opts" doc:"More options for rsync."`
+	RsyncOpts     []string `arg:"rsync_opts" doc:"More options for rsync, quoted as on a command line."`
 	RsyncPath     string   `arg:"rsync_path" doc:"The rsync command on the other side. With become, the default runs it under sudo."`
 	RsyncTimeout  int      `arg:"rsync_timeout" doc:"How many seconds of silence end the transfer."`
 	DestPort      int      `arg:"dest_port" doc:"The SSH port. The default is the host's."`
@@ -131,7 +131,15 @@ func (args *synchronizeArgs) commandLine(t *kit.Task, knownHosts string) (argv [
 		}
 		argv = append(argv, "-H", "-vv", "--link-dest="+folder)
 	}
-	return slices.Concat(argv, args.RsyncOpts, []string{"--out-format=" + itemMarker + "%i %n%L", src, dest}), nil
+	// The options are read as a command line, so one may hold several words, or quotes.
+	options, err := shlex.Split(strings.Join(args.RsyncOpts, " "))
+	if err != nil {
+		return nil, kit.Failf("rsync_opts cannot be split into words: %v", err)
+	}
+	for i, option := range options {
+		options[i] = t.Environ.ExpandPath(option)
+	}
+	return slices.Concat(argv, options, []string{"--out-format=" + itemMarker + "%i %n%L", src, dest}), nil
 }
 
 func isRsyncURL(path string) bool { return strings.HasPrefix(path, "rsync://") }

@@ -131,7 +131,7 @@ func (t *Task) Hide(secret string) {
 }
 
 // Pick returns yes if a condition holds, and otherwise no.
-func Pick(condition bool, yes, no string) string {
+func Pick[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}

@@ -80,6 +80,9 @@ func runGit(ctx context.Context, t *kit.Task, args *gitArgs) (kit.Result, error)
 	if err == nil && args.Archive != "" && c.exists() {
 		err = c.pack(ctx)
 	}
+	if err != nil {
+		delete(c.result, "after")
+	}
 	return c.result, kit.OSError(err)
 }
 
@@ -245,7 +248,7 @@ func (c *checkout) prepareUpdate(ctx context.Context) error {
 		}
 	}
 	current := c.ask(ctx, "config", "--get", "remote."+c.Remote+".url")
-	moved := strings.TrimPrefix(current, "file://") != strings.TrimPrefix(c.Repo, "file://")
+	moved := current == "" || plainAddress(current) != plainAddress(c.Repo)
 	if c.result["remote_url_changed"] = moved; !moved {
 		return nil
 	}
@@ -257,6 +260,11 @@ func (c *checkout) prepareUpdate(ctx context.Context) error {
 		verb = "add"
 	}
 	return c.do(ctx, "", "remote", verb, "--", c.Remote, c.Repo)
+}
+
+// plainAddress is the same for addresses that differ only in their slashes.
+func plainAddress(address string) string {
+	return filepath.Clean(strings.TrimPrefix(address, "file://"))
 }
 
 func (c *checkout) moveGitDir(ctx context.Context) error {

@@ -27,7 +27,7 @@ func (args *uriArgs) encodeBody(t *kit.Task) (body []byte, contentType string, e
 	case args.BodyFormat == "form-multipart":
 		return multipartBody(t, args.Body)
 	case args.BodyFormat == "json":
-		if !isText && args.Body != nil {
+		if !isText {
 			text = value.JSON(args.Body, value.JSONStyle{ASCII: true})
 		}
 		return []byte(text), "application/json", nil
@@ -47,8 +47,12 @@ func formBody(body any) (string, error) {
 	invalid := kit.Failf("failed to parse body as form_urlencoded: it must be a dictionary or a list of pairs")
 	pairs, isList := value.Items(body)
 	if fields, isDict := body.(*value.Dict); isDict {
-		for name, v := range fields.All() {
-			pairs = append(pairs, value.Tuple{name, v})
+		for _, field := range fields.Entries() {
+			name, isText := field.Key.(string)
+			if !isText { // Ansible's modules get their keys through JSON
+				name = value.JSON(field.Key, value.JSONStyle{})
+			}
+			pairs = append(pairs, value.Tuple{name, field.Value})
 		}
 	} else if !isList {
 		return "", invalid

@@ -122,7 +122,7 @@ func (args *alternativesArgs) installStep(t *kit.Task, group alternativeGroup, p
 	}
 	link := cmp.Or(t.Path(args.Link), group.link)
 	step := kit.Argv{"--install", link, args.Name, path, strconv.Itoa(priority)}.Option("--family", args.Family)
-	differs := known == nil || known.priority != priority || len(args.Subcommands) > 0 && len(args.Subcommands) != len(known.followers)
+	differs := known == nil || known.priority != priority || t.Given("subcommands") && len(args.Subcommands) != len(known.followers)
 	for _, item := range args.Subcommands {
 		follower, _ := item.(*value.Dict)
 		name, link, path := follower.Text("name"), follower.Text("link"), follower.Text("path")

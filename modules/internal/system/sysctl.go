@@ -34,6 +34,9 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 	if name == "" {
 		return nil, kit.Failf("name cannot be blank")
 	}
+	if present && !t.Given("value") {
+		return nil, kit.Failf("value cannot be None")
+	}
 	if present && args.Value == "" {
 		return nil, kit.Failf("value cannot be blank")
 	}

@@ -1,0 +1,1 @@
+"""Programs that are copied into a case, or beside it."""

@@ -1,0 +1,77 @@
+"""Scenarios as one playbook: the starting state, the task, the state, the task again, and the state."""
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from core.case import Case
+
+from .scenario import FOLDER, Scenario, Subject
+
+HELPERS = Path(__file__).with_name("helpers")
+RUNS = ("first", "second")
+SERVE = """/usr/bin/python3 web_server.py >port & server=$!
+trap 'kill $server' EXIT
+until [ -s port ]; do sleep 0.05; done
+export PORT=$(cat port)
+"""
+PLAY = 'mkdir -p ../tmp; TMPDIR=$PWD/../tmp "$PLAY" -c local -i localhost, play.yml'
+
+
+def module_task(scenario: Scenario, run: str) -> dict[str, Any]:
+    text = json.dumps(scenario.args).replace(FOLDER, scenario.folder())
+    text = text.replace("$CASE", "{{ playbook_dir }}").replace("$PORT", "{{ lookup('env', 'PORT') }}")
+    return {
+        "name": f"{run} {scenario.folder()}",
+        scenario.module: json.loads(text),
+        "check_mode": scenario.check,
+        "diff": scenario.diff,
+        "ignore_errors": True,
+    }
+
+
+def script(subject: Subject, scenarios: list[Scenario]) -> str:
+    """Bash functions: prepare_FOLDER for each scenario, and show."""
+    lines = ["export LC_ALL=C.UTF-8"]
+    for scenario in scenarios:
+        age = "find @@* -exec touch -h -d 2020-02-03T04:05:06Z {} +"
+        body = "\n".join(["mkdir @@", subject.reset, *scenario.state, age])
+        lines.append(f"prepare_{scenario.folder()}() (\n{body.replace(FOLDER, scenario.folder())}\n)")
+    lines.append('prepare() { for folder; do "prepare_$folder"; done >/dev/null 2>&1; true; }')
+    lines.append('show() { /usr/bin/python3 -S show_state.py "$@"; for folder; do more "$folder"; done; true; }')
+    show = subject.show.replace(FOLDER, "$1")
+    lines.append(f'more() {{ ( {show} ) 2>&1 | sed "s/^/$1 /"; }}' if show else "more() { :; }")
+    return "\n".join([*lines, '"$@"', ""])
+
+
+def as_case(subject: Subject, scenarios: list[Scenario], shown_keys: list[str] | None = None) -> Case:
+    """The case for a verbose run, or, with shown_keys, one whose transcript holds those keys and the state."""
+    # Scenarios in folders of their own share the steps between the tasks. Those that share a system cannot.
+    groups = [[scenario] for scenario in scenarios] if subject.on_host else [scenarios]
+    tasks: list[dict[str, Any]] = []
+    for group in groups:
+        folders = " ".join(scenario.folder() for scenario in group)
+        tasks.append({"name": "prepare", "raw": f"bash states.sh prepare {folders}"})
+        for run in RUNS:
+            steps = [module_task(scenario, run) for scenario in group]
+            steps.append({"name": f"state {run}", "raw": f"bash states.sh show {folders}"})
+            if shown_keys is not None:
+                steps[0]["register"], steps[1]["register"] = "result", "state"
+                shown = {key: f"{{{{ result['{key}'] | default('undefined') }}}}" for key in shown_keys}
+                steps.append({"debug": {"msg": [shown, "{{ state.stdout_lines }}"]}})
+            tasks += steps
+    listing = "".join(f"    - {json.dumps(task)}\n" for task in tasks)
+    files = {
+        "play.yml": f"- hosts: localhost\n  gather_facts: false\n  tasks:\n{listing}",
+        "states.sh": script(subject, scenarios),
+        "show_state.py": (HELPERS / "show_state.py").read_text(),
+        "cmd": PLAY + (" -v\n" if shown_keys is None else " | sed -E '/^(@@|[-+])/s/^/CHECK /'\n"),
+    }
+    if subject.needs_server:
+        files["web_server.py"] = (HELPERS / "web_server.py").read_text()
+        files["cmd"] = SERVE + 'echo "port $PORT"\n' + files["cmd"]
+    if subject.on_host:
+        files["needs"] = "$GPLAY_LAB_HOST\n"
+        files["cmd"] = ': "${GPLAY_LAB_HOST:?this case changes the system}"\n' + files["cmd"]
+    return Case(files)

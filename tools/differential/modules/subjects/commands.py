@@ -1,0 +1,38 @@
+"""Modules that run a command. The commands only read, or write inside the scenario's folder."""
+from __future__ import annotations
+
+from ..scenario import Subject
+from .states import ANYTHING, folder_with, write
+
+COMMANDS = [
+    "pwd", "cat", "echo 'a  b' \"é\" c\\ d", "printf 'a\\n\\n'", "printf 'a\\r\\nb\\r\\n'", "echo $HOME ~ $NOT_SET *.none", "false",
+    "sh -c 'echo out; echo err >&2; exit 3'", "touch $CASE/@@/f", "no-such-program", "printf 'a\\vb\\fc'", "echo a # b", "echo a=b",
+    "echo one\necho two", "sh -c 'kill -TERM $$'", " echo  spaced ", "printf '\\303\\251\\n\\n '", "wc -c",
+]  # fmt: skip
+GUARDS = ["@@/f", "$CASE/@@/f", "@@/f*", "$CASE/@@/g/*.txt", "a.txt", "@@/[fg]", "@@/f/"]
+COMMAND = {
+    "cmd": COMMANDS, "argv": [["echo", "a b", 1], ["printf", "%s", "$HOME"], ["cat"], ["echo", "~", ""]],
+    "chdir": ["@@/g", "$CASE/@@/g", "@@/via"], "creates": GUARDS, "removes": GUARDS,
+    "stdin": ["text", "é\n", "", 5], "executable": ["/bin/bash", "/bin/sh", "bash"],
+}  # fmt: skip
+STATE = folder_with(f=ANYTHING, g="tree tree tree treelink missing")
+SCRIPTS = ["#!/bin/sh\necho \"$# $*\"", "echo no shebang", "#!/bin/sh\necho é >&2\nexit 2\n", "#!/bin/sh\npwd\n"]
+
+SUBJECTS = [
+    Subject("command", STATE, COMMAND, usually="cmd|cmd|cmd|argv", never="free_form"),
+    Subject("shell", STATE, COMMAND, always="cmd", never="free_form"),
+    Subject(
+        "script",
+        lambda dice: [*STATE(dice), write("@@/run", dice.choice(SCRIPTS))],
+        {**COMMAND, "cmd": ["@@/run", "@@/run a 'b c'", "$CASE/@@/run é $HOME", "@@/none"], "chdir": ["$CASE/@@/g", "@@/g"]},
+        always="cmd",
+        never="free_form",
+    ),
+    Subject("ping", folder_with(), {"data": ["é", 5, "crash", ""]}),
+    Subject(
+        "getent",
+        folder_with(),
+        {"database": ["passwd", "group", "services", "nothing"], "key": ["root", "0", "ssh", "no-one"], "service": ["files"], "split": [":", "o"]},
+        always="key",
+    ),
+]  # fmt: skip
