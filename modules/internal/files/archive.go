@@ -68,6 +68,9 @@ func runArchive(ctx context.Context, t *kit.Task, args *archiveArgs) (kit.Result
 		}
 	}
 	changed, err := p.run(ctx, present)
+	if t.Check {
+		p.members = nil
+	}
 	return t.DescribePath(ctx, kit.Result{
 		"changed": changed, "dest": p.dest, "dest_state": p.destState(len(present), len(missing)), "archived": p.members,
 		"arcroot": p.root, "missing": missing, "expanded_paths": expanded, "expanded_exclude_paths": excluded,
@@ -101,7 +104,7 @@ func commonFolder(paths []string) string {
 
 func (p *packing) destState(present, missing int) string {
 	switch {
-	case present == 0 && !sys.Exists(p.dest):
+	case (present == 0 || p.t.Check && missing == 0) && !sys.Exists(p.dest):
 		return "absent"
 	case present > 0 && missing > 0:
 		return "incomplete"

@@ -58,7 +58,9 @@ func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Resu
 		Src: t.Environ.ExpandPath(args.Src), Dest: args.Dest, RemoteSrc: true, Force: true, Follow: args.Follow,
 		writeOptions: args.writeOptions, assembledHere: args.RemoteSrc,
 	})
-	if diffs, _ := result["diff"].([]any); len(diffs) == 1 {
+	if diffs, _ := result["diff"].([]any); args.RemoteSrc {
+		delete(result, "diff") // Ansible never shows what the host's own fragments hold
+	} else if len(diffs) == 1 {
 		result["diff"] = diffs[0]
 	}
 	result["msg"] = "OK"

@@ -84,18 +84,18 @@ func (f *textFile) lines() []string { return slices.Collect(strings.Lines(f.text
 // name goes under backupKey.
 func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.Result, error) {
 	changed := text != f.text || f.create
+	var attributes kit.AttributeDiff
 	if changed && !f.t.Check {
-		if err := f.write(ctx, text, backupKey); err != nil {
+		if err := f.write(ctx, text, backupKey, &attributes); err != nil {
 			return f.result, err
 		}
 	}
-	var attributes kit.AttributeDiff
 	if sys.Exists(f.target) {
 		differed, err := f.options.Apply(ctx, f.t, kit.Pick(f.follow, f.target, f.path), &attributes)
 		if err != nil {
 			return f.result, err
 		}
-		if differed {
+		if differed || attributes.Before != nil {
 			changed, msg = true, strings.TrimPrefix(msg+" and ownership, perms or SE linux context changed", " and ")
 		}
 	}
@@ -109,7 +109,7 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 	return f.result, nil
 }
 
-func (f *textFile) write(ctx context.Context, text, backupKey string) error {
+func (f *textFile) write(ctx context.Context, text, backupKey string, changes *kit.AttributeDiff) error {
 	encoded, err := f.charset.NewEncoder().String(text)
 	if err != nil {
 		return kit.Failf("the new content cannot be written in the file's encoding: %v", err)
@@ -120,6 +120,7 @@ func (f *textFile) write(ctx context.Context, text, backupKey string) error {
 		}
 	}
 	options := *f.options
+	options.Changes = changes
 	if !f.follow && f.target != f.path && sys.IsLink(f.path) {
 		options.FileOptions = kit.FileOptions{UnsafeWrites: options.MayOverwrite(f.t)}
 	}

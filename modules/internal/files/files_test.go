@@ -116,15 +116,22 @@ func TestFindByModeAndLimit(t *testing.T) {
 	}
 }
 
+func TestBytesThatAreNotUTF8Stay(t *testing.T) {
+	path := mt.WriteFile(t, t.TempDir()+"/f", "\xff\n")
+	args := mt.Args{"path": path, "line": "b"}
+	mt.Fails(t, lineinfileModule(), args, "not valid UTF-8", mt.Level("2.20"))
+	mt.Converges(t, lineinfileModule(), args, mt.Level("2.17"))
+	assert.Equal(t, "\xff\nb\n", mt.ReadFile(t, path))
+}
+
 func TestEdits(t *testing.T) {
 	for name, c := range map[string]struct {
 		module        *kit.Module
 		args          mt.Args
 		before, after string
 	}{
-		"bytes that are not UTF-8 stay": {lineinfileModule(), mt.Args{"line": "b"}, "\xff\n", "\xff\nb\n"},
-		"after an unended last line":    {lineinfileModule(), mt.Args{"line": "b", "insertafter": "a"}, "a", "a\nb\n"},
-		"an encoding":                   {replaceModule(), mt.Args{"regexp": "é", "replace": "€", "encoding": "cp1252"}, "\xe9", "\x80"},
+		"after an unended last line": {lineinfileModule(), mt.Args{"line": "b", "insertafter": "a"}, "a", "a\nb\n"},
+		"an encoding":                {replaceModule(), mt.Args{"regexp": "é", "replace": "€", "encoding": "cp1252"}, "\xe9", "\x80"},
 		"an anchor over two lines": {
 			blockinfileModule(), mt.Args{"block": "x", "marker": "{mark}", "insertafter": `(?m)^a\nb`},
 			"a\nb\nb\n", "a\nb\nBEGIN\nx\nEND\nb\n",

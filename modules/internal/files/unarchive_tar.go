@@ -32,9 +32,9 @@ type compression struct{ magic, option, handler string }
 func compressionOf(head []byte) compression {
 	for _, c := range []compression{
 		{"\x1f\x8b", "--gzip", "TgzArchive"},
-		{"BZh", "--bzip2", "TarBzipArchive"},
-		{"\xfd7zXZ\x00", "--xz", "TarXzArchive"},
-		{"\x28\xb5\x2f\xfd", "--use-compress-program=zstd", "TarZstdArchive"},
+		{"BZh", "--bzip2", "TarArchive"},
+		{"\xfd7zXZ\x00", "--xz", "TarArchive"},
+		{"\x28\xb5\x2f\xfd", "--use-compress-program=zstd", "TarArchive"},
 		{"LZIP", "--lzip", "TarArchive"},
 		{"\x5d\x00\x00", "--lzma", "TarArchive"},
 		{"\x1f\x9d", "--compress", "TarArchive"},

@@ -28,10 +28,11 @@ type FileOptions struct {
 	Attributes   string `arg:"attributes,aliases=attr" doc:"The file's flags, as chattr takes them. With no leading + or -, exactly these are set."`
 	UnsafeWrites bool   `arg:"unsafe_writes" doc:"Overwrite the file in place if it cannot be replaced atomically."`
 
-	// These two are no options. Metadata, if set, is where Write starts from in place of the old
-	// file's. With Rewrite, Write uses sys.NewRewrite.
+	// These are no options. Metadata, if set, is where Write starts from in place of the old
+	// file's. With Rewrite, Write uses sys.NewRewrite. Changes, if set, learns which attributes Write set.
 	Metadata sys.Metadata
 	Rewrite  bool
+	Changes  *AttributeDiff
 }
 
 // AttributeDiff collects what Apply changes, for a result's diff. A nil one collects nothing.
@@ -99,7 +100,7 @@ func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Repl
 	return OSError(replacement.Commit(func(staged string) error {
 		withoutFlags := *o
 		withoutFlags.Attributes = "" // an immutable file cannot be renamed
-		if _, err := withoutFlags.Apply(ctx, t, staged, nil); err != nil || validate == nil {
+		if _, err := withoutFlags.Apply(ctx, t, staged, o.Changes); err != nil || validate == nil {
 			return err
 		}
 		return validate(replacement)
