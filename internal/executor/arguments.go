@@ -148,6 +148,19 @@ func (p *pass) moduleDefaults(module routing.Module) (*value.Dict, error) {
 	return args, nil
 }
 
+// checkAllDefaults fails on an undefined value in any module's defaults, as Ansible does up to 2.18.
+func (p *pass) checkAllDefaults() error {
+	if p.Level.DeferredUndefined {
+		return nil
+	}
+	for _, item := range p.task.ModuleDefaults {
+		if _, err := p.Scope.Value(item.Value); vars.IsUndefined(err) {
+			return diag.Locate(err, item.At)
+		}
+	}
+	return nil
+}
+
 func withoutKeysOf(own, defaults *value.Dict) *value.Dict {
 	if !slices.ContainsFunc(own.Names(), defaults.Has) {
 		return defaults

@@ -117,7 +117,7 @@ func (p *pass) prepare() error {
 		return err
 	}
 	if p.Module.Kind != routing.Flow || p.Level.IncludesValidated {
-		if err := p.evaluateEnvironment(); err != nil {
+		if err := cmp.Or(p.checkAllDefaults(), p.evaluateEnvironment()); err != nil {
 			return err
 		}
 	}

@@ -7,3 +7,4 @@
     - {shell: 'echo "[$A$B]"', environment: {A: "{{ ansible_env.HOME }}", B: b}, register: r}
     - {include_vars: {dir: conf}, failed_when: false}
     - debug: {msg: "{{ r.stdout }} {{ first | default('unset') }}"}
+    - {set_fact: {a: 1}, module_defaults: {debug: {msg: "{{ nowhere }}"}}}
