@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -32,7 +33,7 @@ func runValidateArgumentSpec(_ context.Context, t *Task) (*value.Dict, error) {
 	}
 	given.Update(t.Args.Dict("provided_arguments"))
 	result := value.DictOf("changed", false, "msg", "The arg spec validation passed", "validate_args_context", t.Args.Dict("validate_args_context").Clone())
-	check := specCheck{level: t.Level}
+	check := specCheck{level: t.Level, secrets: &t.Environment().Files.Secrets.Redactor}
 	check.options(spec, given, nil)
 	if problems := check.problems; len(problems) > 0 {
 		result.Update(value.DictOf("argument_errors", problems, "argument_spec_data", spec))
@@ -44,6 +45,7 @@ func runValidateArgumentSpec(_ context.Context, t *Task) (*value.Dict, error) {
 // specCheck collects what is wrong with arguments, in Ansible's words.
 type specCheck struct {
 	level    compat.Level
+	secrets  *secret.Redactor
 	problems []string
 }
 
@@ -67,6 +69,9 @@ func (c *specCheck) options(spec, given *value.Dict, parents []string) {
 		names := append([]string{name}, value.Strings(option.Get("aliases"))...)
 		known = append(known, names...)
 		i := slices.IndexFunc(names, given.Has)
+		if i >= 0 && option.Flag("no_log") {
+			c.secrets.Note(given.Get(names[i]))
+		}
 		if i < 0 && option.Flag("required") {
 			missing = append(missing, name)
 		} else if i >= 0 && (given.Get(names[i]) != nil || option.Flag("required") || option.Get("default") != nil) {

@@ -159,6 +159,9 @@ func runPause(ctx context.Context, t *Task) (*value.Dict, error) {
 		if answer, answered, err = env.Ask(ctx, "["+t.Title+"]\n"+prompt+":\n", echo); !answered && err == nil {
 			env.Warn("Not waiting for response to prompt as stdin is not interactive")
 		}
+		if !echo {
+			env.Files.Secrets.AddKnown(answer)
+		}
 	}
 	const stamp = "2006-01-02 15:04:05.000000"
 	elapsed := time.Since(start)

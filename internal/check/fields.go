@@ -26,7 +26,7 @@ func (c *checker) judgeFields() {
 		if len(tasks) == 0 || c.names.plain[name] {
 			continue
 		}
-		if own := read.in.task; read.in.ownResult && own.Keywords.Text("register") == name && name == read.Name {
+		if own := read.in.task; read.in.ownResult && own.ResultName() == name && name == read.Name {
 			tasks = []*plan.Task{own}
 		}
 		if known, ofItems := read.possibleFields(tasks, ofItem); known != nil && !slices.Contains(known, read.Path[0]) {

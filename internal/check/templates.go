@@ -35,6 +35,7 @@ func (c *checker) readTask(t *plan.Task) {
 			c.readValue(raw, in)
 		}
 	}
+	c.readValue(t.Projections, reading{task: t, ownResult: true})
 	c.readValue(t.Keywords.Dict("loop_control").Get("label"), in)
 	c.readConditions(playbook.ItemsOf(t.Keywords.Dict("loop_control"), "break_when"), reading{task: t, ownResult: true})
 	for name, raw := range t.Args.All() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/preview"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
@@ -79,7 +80,7 @@ func (n *names) define(variables *value.Dict) {
 }
 
 func (n *names) defineBy(t *plan.Task) {
-	if name := t.Keywords.Text("register"); name != "" {
+	if name := t.ResultName(); name != "" {
 		n.registered[name], n.defined[name] = append(n.registered[name], t), t.At
 	}
 	others := preview.Facts(t)
@@ -91,6 +92,10 @@ func (n *names) defineBy(t *plan.Task) {
 	}
 	if t.LoopKey != "" {
 		others = append(slices.Clip(others), preview.LoopVariable(t), t.Keywords.Dict("loop_control").Text("index_var"))
+	}
+	others = append(slices.Clip(others), t.Projections.Names()...)
+	if t.Play.Level().RegisterProjections {
+		others = append(others, playbook.TaskObject)
 	}
 	for _, name := range others {
 		n.add(name, t.At)

@@ -74,7 +74,7 @@ func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*projec
 	})
 	if err == nil {
 		in.secrets, in.opened = &p.Files.Secrets, append(in.opened, p)
-		in.console.LeveledLog = p.Level.LeveledLog
+		in.console.LeveledLog, in.console.Redact = p.Level.LeveledLog, p.Files.Secrets.Redactor.Text
 	}
 	return p, err
 }

@@ -126,6 +126,7 @@ func runPlaybooks(in *invocation, p *project.Project, o scheduler.Options, playb
 	o.Ask = func(_ context.Context, prompt string, echo bool) (string, bool, error) {
 		return in.ask(waiting, prompt, echo)
 	}
+	o.ReadCommand = func(_ context.Context, prompt string) (string, error) { return in.readCommand(waiting, prompt) }
 	run := scheduler.New(p, o)
 	in.console.OnClosed(run.Interrupt)
 	defer watchSignals(in.console, func() { run.Interrupt(); stopWaiting() }, cancel)()
@@ -150,7 +151,8 @@ func (in *invocation) connectionPasswords(ctx context.Context) (login string, er
 	}
 	s.YieldToFlags(func(flag string) bool { return flag == "ask-become-pass" && become != "" })
 	s.BecomePassword = cmp.Or(become, s.BecomePassword)
-	in.secrets.Add(login + "\n" + s.BecomePassword)
+	in.secrets.AddKnown(login)
+	in.secrets.AddKnown(s.BecomePassword)
 	return login, nil
 }
 

@@ -40,6 +40,15 @@ func (in *invocation) ask(ctx context.Context, prompt string, echo bool) (answer
 	return answer, true, err
 }
 
+// readCommand reads a line for the debugger, from a terminal or not. It fails at the end of the input.
+func (in *invocation) readCommand(ctx context.Context, prompt string) (string, error) {
+	asking.Lock()
+	defer asking.Unlock()
+	defer in.console.Suspend()()
+	in.console.Prompt(prompt)
+	return readLineOrEnd(ctx, os.Stdin, true)
+}
+
 // askPassword asks on the controlling terminal, so that it works under a pipe, and otherwise reads standard input.
 func (in *invocation) askPassword(ctx context.Context, prompt string) (string, error) {
 	asking.Lock()
@@ -55,8 +64,17 @@ func (in *invocation) askPassword(ctx context.Context, prompt string) (string, e
 	return readLine(ctx, source, false)
 }
 
-// readLine reads no further than one line, and puts the terminal right if ctx ends first.
+// readLine takes the end of the input for an empty line.
 func readLine(ctx context.Context, from *os.File, echo bool) (string, error) {
+	line, err := readLineOrEnd(ctx, from, echo)
+	if errors.Is(err, io.EOF) {
+		return "", nil
+	}
+	return line, err
+}
+
+// readLineOrEnd reads no further than one line, and puts the terminal right if ctx ends first.
+func readLineOrEnd(ctx context.Context, from *os.File, echo bool) (string, error) {
 	type reading struct {
 		line []byte
 		err  error
@@ -74,7 +92,7 @@ func readLine(ctx context.Context, from *os.File, echo bool) (string, error) {
 	}()
 	select {
 	case r := <-done:
-		if errors.Is(r.err, io.EOF) {
+		if errors.Is(r.err, io.EOF) && len(r.line) > 0 {
 			r.err = nil
 		}
 		return strings.TrimSuffix(string(r.line), "\r"), r.err

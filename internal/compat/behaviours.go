@@ -35,6 +35,9 @@ type Behaviours struct {
 	ListLookupsRefuseDicts bool // with_list and with_indexed_items refuse a mapping
 	OmitIsNoString         bool // omit fails the test string
 	NoneHasNoDocuments     bool // none | from_yaml_all is an empty list, not None
+	YAMLDecrypts           bool // to_yaml writes a vaulted value's plain text, unless vault_behavior says otherwise
+	SecretFilters          bool // register_secret and mask_secrets exist
+	ExtendedRegexEscape    bool // regex_escape has posix_extended
 
 	// The playbook language.
 
@@ -60,9 +63,20 @@ type Behaviours struct {
 	WholeFloatsAreInts    bool // an argument specification accepts 3.0 as an int
 	FailuresHaveException bool // every failed result has an exception; failed_when renames a module's when it overrules it
 	PlayArgumentSpecs     bool // a play can have validate_argspec
+	RegisterProjections   bool // register may be a mapping of expressions, and they and a task's conditionals have _task
+	InvocationOnRequest   bool // results have no invocation, unless inject_invocation is set
+	VerdictResults        bool // a result has changed_when_result and break_when_result whenever the keyword is used
+	LoopOmitsSkipped      bool // a loop's result has no skipped that is false
+	AnyItemIgnores        bool // ignore_errors or ignore_unreachable for one item holds for the whole loop
+	RescuableRoleFiles    bool // include_role fails its task, not the run, for a missing tasks_from and the like
+	TemplateErrorsJudged  bool // failed_when gets to judge template's missing src again
+	PlayValidationHasTags bool // the task of validate_argspec is tagged always only if its play has no tags
+	WrappedFactCache      bool // the jsonfile cache has a schema in its names, and tags in its files
+	OptionalFactTags      bool // persist_metadata can turn that off
 
 	// Output.
 
+	RedactsSecrets    bool // vaulted values, passwords and no_log options are redacted in all output, and stay whole in results
 	ErrorOrigins      bool // a failed task's result follows an [ERROR] paragraph that quotes its source
 	DebugHidesLoopVar bool // debug with var leaves ansible_loop_var out
 	LeveledLog        bool // a line of the log file has a level, such as INFO
@@ -80,6 +94,7 @@ type Behaviours struct {
 	TextEpochs           bool // package_facts gives an RPM's epoch as text, and "None" for none
 	DnfTakesOpenSpecs    bool // dnf gets a pattern or a range of versions whatever is installed, so it may upgrade or downgrade
 	RuntimeUnitsDisabled bool // systemd_service takes a unit that is enabled only until the next boot as disabled
+	LiteralSourceNames   bool // deb822_repository keeps the case, dots and underscores of a new file's name
 
 	// File modules.
 
@@ -89,6 +104,7 @@ type Behaviours struct {
 	FindDecodes        bool // find reports a file that is not valid text when it looks for content
 	EditsAsText        bool // lineinfile and replace read every line ending as \n, and write that
 	CapitalSlurpErrors bool // slurp's messages start with a capital
+	DiskUsage          bool // stat gives disk_usage_bytes
 }
 
 func behavioursAt(minor int) Behaviours {
@@ -122,6 +138,9 @@ func behavioursAt(minor int) Behaviours {
 		TimedOutTest:           minor >= 18,
 		LookupsIterateText:     minor >= 19,
 		SequenceKeywords:       minor >= 19,
+		YAMLDecrypts:           minor >= 21,
+		SecretFilters:          minor >= 22,
+		ExtendedRegexEscape:    minor >= 22,
 
 		INIInFolders:          minor >= 19,
 		LateStrayText:         minor >= 19,
@@ -145,7 +164,18 @@ func behavioursAt(minor int) Behaviours {
 		IncludesFollowPrivacy: minor >= 17,
 		WholeFloatsAreInts:    minor >= 18,
 		PlayArgumentSpecs:     minor >= 20,
+		RegisterProjections:   minor >= 21,
+		InvocationOnRequest:   minor >= 21,
+		VerdictResults:        minor >= 21,
+		LoopOmitsSkipped:      minor >= 21,
+		AnyItemIgnores:        minor >= 21,
+		RescuableRoleFiles:    minor >= 21,
+		TemplateErrorsJudged:  minor >= 22,
+		PlayValidationHasTags: minor >= 21,
+		WrappedFactCache:      minor >= 19,
+		OptionalFactTags:      minor >= 22,
 
+		RedactsSecrets:    minor >= 22,
 		ErrorOrigins:      minor >= 19,
 		DebugHidesLoopVar: minor >= 19,
 		LeveledLog:        minor >= 18,
@@ -159,6 +189,7 @@ func behavioursAt(minor int) Behaviours {
 		TextEpochs:           minor >= 20,
 		DnfTakesOpenSpecs:    minor >= 19,
 		RuntimeUnitsDisabled: minor >= 18,
+		LiteralSourceNames:   minor >= 21,
 
 		StatMD5:            minor < 16,
 		GetURLSHA256Sum:    minor < 14,
@@ -166,5 +197,6 @@ func behavioursAt(minor int) Behaviours {
 		FindDecodes:        minor >= 17,
 		EditsAsText:        minor >= 20,
 		CapitalSlurpErrors: minor >= 19,
+		DiskUsage:          minor >= 21,
 	}
 }

@@ -11,17 +11,20 @@ import (
 // The oldest and newest minor releases of ansible-core 2 that gplay can stand in for.
 const (
 	OldestMinor = 9
-	NewestMinor = 20
+	NewestMinor = 22
 )
 
+// RecordedMinor is the newest release whose answers were recorded. Later ones follow their documents alone.
+const RecordedMinor = 20
+
 var lastPatch = map[int]int{
-	9: 27, 10: 17, 11: 12, 12: 10, 13: 13, 14: 18, 15: 13, 16: 14, 17: 14, 18: 12, 19: 5, 20: 1,
+	9: 27, 10: 17, 11: 12, 12: 10, 13: 13, 14: 18, 15: 13, 16: 14, 17: 14, 18: 12, 19: 5, 20: 1, 21: 3, 22: 0,
 }
 
 // Level is an ansible-core release 2.Minor.Patch with its behaviours.
 type Level struct {
 	Minor, Patch int
-	// Unpinned is set when no level was asked for. Values are then the newest level's, and
+	// Unpinned is set when no level was asked for. Values are then the newest recorded level's, and
 	// what that level refuses but 2.18 accepted is accepted with one warning.
 	Unpinned bool
 	Behaviours
@@ -29,11 +32,22 @@ type Level struct {
 
 // New returns the level 2.minor.patch.
 func New(minor, patch int, unpinned bool) Level {
-	return Level{Minor: minor, Patch: patch, Unpinned: unpinned, Behaviours: behavioursAt(minor)}
+	level := Level{Minor: minor, Patch: patch, Unpinned: unpinned, Behaviours: behavioursAt(minor)}
+	if unpinned {
+		return level.WithSyntaxOf(NewestMinor)
+	}
+	return level
+}
+
+// WithSyntaxOf also accepts what a later release adds to the language, which changes no older content.
+func (l Level) WithSyntaxOf(minor int) Level {
+	later := behavioursAt(minor)
+	l.RegisterProjections, l.SecretFilters = later.RegisterProjections, later.SecretFilters
+	return l
 }
 
 // Default is the level of a project that names none.
-func Default() Level { return New(NewestMinor, lastPatch[NewestMinor], true) }
+func Default() Level { return New(RecordedMinor, lastPatch[RecordedMinor], true) }
 
 // Parse reads "X.Y" (that line's last patch release) or "X.Y.Z".
 func Parse(text string) (Level, error) {

@@ -93,13 +93,22 @@ func pinnedIn(path string, line func() *regexp.Regexp) (compat.Level, bool) {
 	if specifiers == "" {
 		return compat.Level{}, false
 	}
-	return newestWithin(specifiers, isPackage)
+	return levelWithin(specifiers, isPackage)
 }
 
-// newestWithin returns the newest level that a list of pip's version specifiers allows.
-func newestWithin(specifiers string, isPackage bool) (compat.Level, bool) {
+// levelWithin returns the newest level that a list of pip's version specifiers allows. A range that is open
+// to recorded and later levels alike has the values of the former, and the syntax of the latter.
+func levelWithin(specifiers string, isPackage bool) (compat.Level, bool) {
+	newest, found := newestWithin(specifiers, isPackage, compat.NewestMinor)
+	if recorded, allowed := newestWithin(specifiers, isPackage, compat.RecordedMinor); allowed {
+		return recorded.WithSyntaxOf(newest.Minor), true
+	}
+	return newest, found
+}
+
+func newestWithin(specifiers string, isPackage bool, highestMinor int) (compat.Level, bool) {
 	const highestPatch = 30
-	for minor := compat.NewestMinor; minor >= compat.OldestMinor; minor-- {
+	for minor := highestMinor; minor >= compat.OldestMinor; minor-- {
 		last := compat.MustParse(fmt.Sprintf("2.%d", minor))
 		for step := range highestPatch + 1 {
 			// Count down from the last known patch, and only then try later ones.

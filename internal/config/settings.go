@@ -72,17 +72,22 @@ type Settings struct {
 
 	// Facts.
 
-	Gathering        string   `name:"DEFAULT_GATHERING" ini:"defaults.gathering" env:"ANSIBLE_GATHERING" choices:"implicit,explicit,smart" default:"implicit"`
-	FactsModules     []string `name:"FACTS_MODULES" ini:"defaults.facts_modules" env:"ANSIBLE_FACTS_MODULES" default:"smart"`
-	ValidateGroups   bool     `name:"VALIDATE_ACTION_GROUP_METADATA" ini:"defaults.validate_action_group_metadata" env:"ANSIBLE_VALIDATE_ACTION_GROUP_METADATA" default:"true"`
-	GatherSubset     []string `name:"DEFAULT_GATHER_SUBSET" ini:"defaults.gather_subset" env:"ANSIBLE_GATHER_SUBSET"`
-	GatherTimeout    int      `name:"DEFAULT_GATHER_TIMEOUT" ini:"defaults.gather_timeout" env:"ANSIBLE_GATHER_TIMEOUT"`
-	FactPath         string   `name:"DEFAULT_FACT_PATH" ini:"defaults.fact_path" env:"ANSIBLE_FACT_PATH"`
-	InjectFacts      bool     `name:"INJECT_FACTS_AS_VARS" ini:"defaults.inject_facts_as_vars" env:"ANSIBLE_INJECT_FACT_VARS" default:"true"`
-	FactCache        string   `name:"CACHE_PLUGIN" ini:"defaults.fact_caching" env:"ANSIBLE_CACHE_PLUGIN" default:"memory"`
-	FactCacheDir     string   `name:"CACHE_PLUGIN_CONNECTION" ini:"defaults.fact_caching_connection" env:"ANSIBLE_CACHE_PLUGIN_CONNECTION" kind:"path"`
-	FactCachePrefix  string   `name:"CACHE_PLUGIN_PREFIX" ini:"defaults.fact_caching_prefix" env:"ANSIBLE_CACHE_PLUGIN_PREFIX"`
-	FactCacheTimeout int      `name:"CACHE_PLUGIN_TIMEOUT" ini:"defaults.fact_caching_timeout" env:"ANSIBLE_CACHE_PLUGIN_TIMEOUT" default:"86400"`
+	Gathering            string   `name:"DEFAULT_GATHERING" ini:"defaults.gathering" env:"ANSIBLE_GATHERING" choices:"implicit,explicit,smart" default:"implicit"`
+	FactsModules         []string `name:"FACTS_MODULES" ini:"defaults.facts_modules" env:"ANSIBLE_FACTS_MODULES" default:"smart"`
+	ValidateGroups       bool     `name:"VALIDATE_ACTION_GROUP_METADATA" ini:"defaults.validate_action_group_metadata" env:"ANSIBLE_VALIDATE_ACTION_GROUP_METADATA" default:"true"`
+	GatherSubset         []string `name:"DEFAULT_GATHER_SUBSET" ini:"defaults.gather_subset" env:"ANSIBLE_GATHER_SUBSET"`
+	GatherTimeout        int      `name:"DEFAULT_GATHER_TIMEOUT" ini:"defaults.gather_timeout" env:"ANSIBLE_GATHER_TIMEOUT"`
+	FactPath             string   `name:"DEFAULT_FACT_PATH" ini:"defaults.fact_path" env:"ANSIBLE_FACT_PATH"`
+	InjectFacts          bool     `name:"INJECT_FACTS_AS_VARS" ini:"defaults.inject_facts_as_vars" env:"ANSIBLE_INJECT_FACT_VARS" default:"true"`
+	TaskDebugger         bool     `name:"ENABLE_TASK_DEBUGGER" ini:"defaults.enable_task_debugger" env:"ANSIBLE_ENABLE_TASK_DEBUGGER"`
+	DebuggerSkipsIgnored bool     `name:"TASK_DEBUGGER_IGNORE_ERRORS" ini:"defaults.task_debugger_ignore_errors" env:"ANSIBLE_TASK_DEBUGGER_IGNORE_ERRORS" default:"true"`
+	InjectInvocation     bool     `name:"INJECT_INVOCATION" ini:"defaults.inject_invocation" env:"ANSIBLE_INJECT_INVOCATION"`
+
+	FactCache        string `name:"CACHE_PLUGIN" ini:"defaults.fact_caching" env:"ANSIBLE_CACHE_PLUGIN" default:"memory"`
+	FactCacheDir     string `name:"CACHE_PLUGIN_CONNECTION" ini:"defaults.fact_caching_connection" env:"ANSIBLE_CACHE_PLUGIN_CONNECTION" kind:"path"`
+	FactCachePrefix  string `name:"CACHE_PLUGIN_PREFIX" ini:"defaults.fact_caching_prefix" env:"ANSIBLE_CACHE_PLUGIN_PREFIX"`
+	FactCacheTags    bool   `ini:"jsonfile_cache.persist_metadata" env:"ANSIBLE_CACHE_JSONFILE_PERSIST_METADATA" default:"true"`
+	FactCacheTimeout int    `name:"CACHE_PLUGIN_TIMEOUT" ini:"defaults.fact_caching_timeout" env:"ANSIBLE_CACHE_PLUGIN_TIMEOUT" default:"86400"`
 
 	// Connecting.
 
@@ -136,6 +141,7 @@ type Settings struct {
 	ResultIndent        int      `ini:"defaults.callback_result_indentation" env:"ANSIBLE_CALLBACK_RESULT_INDENTATION" default:"4"`
 	ShowPerHostStart    bool     `ini:"defaults.show_per_host_start" env:"ANSIBLE_SHOW_PER_HOST_START"`
 	AdHocCallbacks      bool     `name:"DEFAULT_LOAD_CALLBACK_PLUGINS" ini:"defaults.bin_ansible_callbacks" env:"ANSIBLE_LOAD_CALLBACK_PLUGINS"`
+	DisplayIncluded     bool     `ini:"defaults.display_included_hosts" env:"ANSIBLE_DISPLAY_INCLUDED_HOSTS" default:"true"`
 	DisplaySkipped      bool     `name:"DISPLAY_SKIPPED_HOSTS" ini:"defaults.display_skipped_hosts" env:"ANSIBLE_DISPLAY_SKIPPED_HOSTS" default:"true"`
 	DisplayOK           bool     `ini:"defaults.display_ok_hosts" env:"ANSIBLE_DISPLAY_OK_HOSTS" default:"true"`
 	DisplayFailedStderr bool     `ini:"defaults.display_failed_stderr" env:"ANSIBLE_DISPLAY_FAILED_STDERR"`

@@ -32,7 +32,6 @@ var warned = []lack{
 	{"defaults.invalid_task_attribute_failed", "ANSIBLE_INVALID_TASK_ATTRIBUTE_FAILED", "true"},
 	{"defaults.string_conversion_action", "ANSIBLE_STRING_CONVERSION_ACTION", "warn"},
 	{"defaults.duplicate_dict_key", "ANSIBLE_DUPLICATE_YAML_DICT_KEY", "warn"},
-	{"defaults.enable_task_debugger", "ANSIBLE_ENABLE_TASK_DEBUGGER", "false"},
 	{"defaults.module_ignore_exts", "ANSIBLE_MODULE_IGNORE_EXTS", ""},
 	{"defaults.keep_remote_files", "ANSIBLE_KEEP_REMOTE_FILES", "false"},
 	{"paramiko_connection.look_for_keys", "ANSIBLE_PARAMIKO_LOOK_FOR_KEYS", "true"},

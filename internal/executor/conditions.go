@@ -74,7 +74,7 @@ func (p *pass) shouldRun() (bool, error) {
 	if p.task.IsLeftOut() {
 		return skip(false)
 	}
-	falseAt, unknown, err := p.firstFalse(p.task.When, p.Scope)
+	falseAt, unknown, err := p.firstFalse(p.task.When, p.scopeOfWhen())
 	if p.Double != nil && err == nil && unknown == nil {
 		p.Double.Decided(p.task.When, falseAt)
 	}
@@ -105,21 +105,27 @@ func (p *pass) Holds(condition playbook.Item) (bool, error) {
 	return holds, nil
 }
 
-// holdOfResult is allHold in a scope in which the task's own result is registered.
-func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *unknownField, error) {
+// learnt returns the variables that the pass sets, apart from register's.
+func (p *Pass) learnt() *value.Dict {
 	known := p.Variables.Clone()
 	known.Update(p.IncludedVars)
 	if p.Variables == nil && p.IncludedVars == nil {
 		known.Update(vars.FactVariables(p.Data.Dict("ansible_facts")))
 	}
-	if name := p.task.Keywords.Text("register"); name != "" {
+	return known
+}
+
+// holdOfResult is allHold in a scope in which the task's own result is registered.
+func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *unknownField, error) {
+	known := p.learnt()
+	if name := p.task.ResultName(); name != "" {
 		result := p.registered()
-		if readsInvocation(conditions) {
+		if mentions(conditions, invocationKey) {
 			p.addInvocation(result)
 		}
 		known.Set(name, p.Scope.Engine().Inert(result))
 	}
-	return p.allHold(conditions, p.Scope.Overlay(known, vars.Untrusted))
+	return p.allHold(conditions, p.withOwnResult(p.Scope.Overlay(known, vars.Untrusted)))
 }
 
 // judge applies changed_when and failed_when.
@@ -137,6 +143,9 @@ func (p *pass) judge() {
 			p.warn(unknown.at, "", "changed_when cannot be decided, so the module's verdict stands: %s", unknown)
 		default:
 			p.Data.Set("changed", changed)
+		}
+		if p.Level.VerdictResults {
+			p.Data.Set("changed_when_result", p.Data.Flag("changed"))
 		}
 	}
 	conditions := playbook.ItemsOf(p.task.Keywords, "failed_when")
@@ -165,6 +174,9 @@ func (p *pass) judge() {
 func (p *pass) verdictFailed(keyword string, err error) {
 	p.Err = err
 	p.Data.Update(value.DictOf("failed", true, keyword+"_result", p.describe(err)))
+	if p.Level.VerdictResults && p.Data.Text("msg") == "" {
+		p.Data.Set("msg", p.describe(err))
+	}
 }
 
 // giveUp fails the task by a keyword's verdict. The module's own error stands if it had one.

@@ -33,7 +33,8 @@ func (p *pass) runModule(ctx context.Context, module routing.Module, args *value
 			Name: module.Name, Host: p.Host, Title: p.start.Name, At: p.task.At, Args: args, Controller: p, Effects: &p.Effects,
 			Level: p.Level, Check: p.check, Diff: p.Diff, Verbosity: p.Settings.Verbosity,
 		})
-		if err != nil && result == nil && (!a.Forgivable || p.Level.ActionErrorsAreFinal) {
+		judged := !p.Level.ActionErrorsAreFinal || p.Level.TemplateErrorsJudged && module.Name == "template"
+		if err != nil && result == nil && (!a.Forgivable || !judged) {
 			err = &finalError{err}
 		}
 		return result, err
@@ -79,11 +80,12 @@ func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 		p.setAsyncDir(call)
 	}
 	call.NotesDaemons = !call.Check && p.Settings.Pacing > 0 && !p.inert
+	p.noteSecretOptions(call)
 	result, err := runner.Run(ctx, target, call)
 	if err != nil {
 		return nil, &fatalError{err}
 	}
-	p.noteCall(call)
+	p.noteCall(call, result)
 	p.calledModule = true
 	if result.Has(wire.DaemonKey) {
 		result.Delete(wire.DaemonKey)

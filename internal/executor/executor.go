@@ -52,6 +52,8 @@ type Outcome struct {
 	event.Result
 	// Passes holds one entry for each item of a loop, or else one for the task.
 	Passes []*Pass
+	// Projected holds the values of register's mapping.
+	Projected vars.Layer
 }
 
 // Pass is one run of a task's action: for one item of its loop, or the only one.
@@ -84,11 +86,25 @@ type job struct {
 	task  *plan.Task
 	host  *inventory.Host
 	pace  *hostPace
+	edits *value.Dict // the variables that were set in the debugger
 }
 
 // Run runs a task. It calls blocking before anything that may take long.
-func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func()) (outcome *Outcome) {
+func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func()) *Outcome {
 	j := &job{Executor: x, start: start, task: start.Task, host: host}
+	return j.run(ctx, blocking)
+}
+
+// Redo runs a task again for the debugger, with other arguments, and with variables that come before all others.
+func (x *Executor) Redo(ctx context.Context, start *event.TaskStart, host *inventory.Host, args, variables *value.Dict) *Outcome {
+	task, written := *start.Task, *start.Task.Task
+	task.Task, written.Args = &written, args.Clone()
+	j := &job{Executor: x, start: start, task: &task, host: host, edits: variables.Clone()}
+	return j.run(ctx, func() {})
+}
+
+func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
+	x, start, host := j.Executor, j.start, j.host
 	defer func() {
 		if fault := recover(); fault != nil {
 			outcome = single(j.newPass(nil).fail(fmt.Errorf("internal error in gplay: %v", fault)))
@@ -105,6 +121,9 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 	if err != nil {
 		return single(j.newPass(nil).fail(err))
 	}
+	if j.edits != nil {
+		scope = scope.Overlay(j.edits, 0)
+	}
 	scope.OnBlocking(blocking)
 	scope.SetTurn(start)
 	scope.Imply(j.connectionVariable)
@@ -112,9 +131,14 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 		scope.SetNoLog()
 	}
 	if j.task.LoopKey == "" {
-		return single(j.newPass(scope).run(ctx))
+		outcome = single(j.newPass(scope).run(ctx))
+	} else {
+		outcome = j.loop(ctx, scope)
 	}
-	return j.loop(ctx, scope)
+	if j.task.Projections != nil {
+		j.project(outcome, scope)
+	}
+	return outcome
 }
 
 // waitToStart passes the time before something starts, and fails if the run is interrupted by then.

@@ -88,6 +88,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		carriedTaint |= p.carry(carried)
 		p.label(control.label, carried, carriedTaint)
 		stop := p.breaks(control.breakWhen, carried)
+		p.registerItemSecrets()
 		if !p.waitsForInventory() {
 			j.Emit(&p.Result)
 		}
@@ -100,7 +101,11 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 			break
 		}
 	}
-	if outcome.summarise(); outcome.Status == event.Failed || outcome.NoLog {
+	outcome.summarise(j.Level.LoopOmitsSkipped)
+	if j.Level.AnyItemIgnores {
+		j.ignoreByAnyItem(outcome)
+	}
+	if outcome.Status == event.Failed || outcome.NoLog {
 		j.showWrittenDelegate(outcome)
 	}
 	for _, p := range outcome.Passes {
@@ -253,7 +258,7 @@ func (p *pass) repeatsMembership() bool {
 
 // carry adds what this item registered or set to carried, and returns its taint.
 func (p *pass) carry(carried *value.Dict) (taint vars.Taint) {
-	if name := p.task.Keywords.Text("register"); name != "" && p.Args != nil {
+	if name := p.task.ResultName(); name != "" && p.Args != nil {
 		carried.Set(name, p.registered())
 		taint |= vars.Untrusted
 	}
@@ -272,18 +277,38 @@ func (p *pass) breaks(conditions []playbook.Item, carried *value.Dict) bool {
 	if len(conditions) == 0 {
 		return false
 	}
-	holds, unknown, err := p.allHold(conditions, p.Scope.Overlay(carried, vars.Untrusted))
+	holds, unknown, err := p.allHold(conditions, p.withOwnResult(p.Scope.Overlay(carried, vars.Untrusted)))
 	if unknown != nil && p.Settings.Undefined != config.UndefinedLenient {
 		err = unknown.asError("break_when")
 	}
-	if err != nil {
+	switch {
+	case err != nil && p.Level.VerdictResults:
+		p.verdictFailed("break_when", err)
+		p.finish()
+	case err != nil:
 		p.fail(err)
+	case p.Level.VerdictResults:
+		p.Data.Set("break_when_result", holds)
 	}
 	return holds || err != nil
 }
 
+// ignoreByAnyItem ignores a loop's failure if the keyword for it holds for any of its items.
+func (j *job) ignoreByAnyItem(o *Outcome) {
+	keyword := plan.IgnoreErrors
+	if o.Status == event.Unreachable {
+		keyword = plan.IgnoreUnreachable
+	} else if o.Status != event.Failed {
+		return
+	}
+	o.Ignored = j.Uninterrupted.Err() == nil && slices.ContainsFunc(o.Passes, func(p *Pass) bool {
+		k := Keywords{Scope: p.Scope}
+		return k.Bool(j.task.Keyword(keyword), false)
+	})
+}
+
 // summarise builds a loop's result from its items'.
-func (o *Outcome) summarise() {
+func (o *Outcome) summarise(omitsSkipped bool) {
 	results := make([]any, len(o.Passes))
 	o.Status, o.Ignored = event.Skipped, true
 	allSkipped := true
@@ -298,6 +323,9 @@ func (o *Outcome) summarise() {
 		o.Ignored = o.Ignored && (p.Ignored || p.Status == event.OK || p.Status == event.Skipped)
 	}
 	o.Data = value.DictOf("results", value.NewList(results...), "skipped", allSkipped, "changed", o.Changed)
+	if omitsSkipped && !allSkipped {
+		o.Data.Delete("skipped")
+	}
 	switch {
 	case len(results) == 0:
 		o.Data.Set("skipped_reason", "No items in the list")

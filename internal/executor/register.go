@@ -20,7 +20,7 @@ const loopResults = "results"
 var commonFields = strings.Fields(`changed failed skipped unreachable msg skip_reason skipped_reason false_condition
 	attempts retries warnings deprecations diff exception invocation failed_when_result changed_when_result timedout
 	ansible_facts module_stdout module_stderr rc ansible_job_id results_file started finished censored
-	failed_when_suppressed_exception`)
+	failed_when_suppressed_exception break_when_result`)
 
 // ResultFields lists every top-level key that a module's result can have. It is nil if that is not known.
 func ResultFields(module routing.Module) []string {
@@ -122,7 +122,7 @@ func LoopFields() []string {
 func originFor(r *event.Result) *value.Origin {
 	task := r.Task.Task
 	return &value.Origin{
-		Variable: task.Keywords.Text("register"), Task: r.Task.Name, Module: task.Module.Name, At: task.At,
+		Variable: task.ResultName(), Task: r.Task.Name, Module: task.Module.Name, At: task.At,
 		Skipped: r.Data.Flag("skipped"), Failure: failureOf(r.Data),
 		Unfinished: r.Data.Has("ansible_job_id") && !r.Data.Flag("finished"),
 	}

@@ -82,7 +82,7 @@ func (x *Executor) Target(task *plan.Task, scope, onHost *vars.Scope, host strin
 	}
 	for _, secret := range []string{to.Password, to.Key, to.Passphrase, to.Become.Password} {
 		if secret != "" {
-			x.Files.Secrets.Add(secret)
+			x.Files.Secrets.AddKnown(secret)
 		}
 	}
 	return to, cmp.Or(o.checkShell(), o.keywords.Err, o.variables.Err)

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -76,9 +77,10 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		var width float64
 		var canonical bool
 		unicode, lineBreak := true, "\n"
+		var vaulted string
 		err := c.Bind("indent?", &style.Indent, "width?", &width, "sort_keys?", &style.SortKeys, "default_flow_style?", &flow,
 			"default_style?", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
-			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &canonical)
+			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &canonical, "vault_behavior?", &vaulted)
 		if err != nil {
 			return nil, err
 		} else if canonical {
@@ -98,7 +100,7 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		}
 		data, err := jinja.Plain(in)
 		if err == nil {
-			data, err = templating.Sealed(data, c.Env())
+			data, err = l.vaultedForYAML(c, data, vaulted)
 		}
 		if err != nil {
 			return nil, err
@@ -112,6 +114,35 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		}
 		return text, err
 	}
+}
+
+// vaultedForYAML treats the vaulted values in data as to_yaml's vault_behavior says.
+func (l library) vaultedForYAML(c *jinja.Call, data any, behaviour string) (any, error) {
+	if behaviour == "" && l.level.YAMLDecrypts {
+		behaviour = "decrypt"
+	}
+	behaviour = cmp.Or(behaviour, "keep_encrypted")
+	if err := checkChoice(c, "vault_behavior", behaviour, "decrypt", "keep_encrypted", "redact", "fail"); err != nil {
+		return nil, err
+	}
+	data, err := templating.Sealed(data, c.Env())
+	if err != nil || behaviour == "keep_encrypted" {
+		return data, err
+	}
+	treated := value.MapLeaves(data, func(leaf any) any {
+		vaulted, isVaulted := leaf.(*value.Vaulted)
+		switch {
+		case !isVaulted || err != nil:
+		case behaviour == "redact":
+			leaf = "<redacted>"
+		case behaviour == "fail":
+			err = fmt.Errorf("%s: the data holds a vaulted value, and vault_behavior is fail", c.Name)
+		default:
+			leaf, err = templating.Opened(vaulted, c.Env())
+		}
+		return leaf
+	})
+	return treated, err
 }
 
 // withOwnRepeats reports whether v is a collection that a template built with one item in it twice,

@@ -15,7 +15,7 @@ func (l library) addRegexes() {
 	l.AddFilter("regex_replace", regexReplace)
 	l.AddFilter("regex_search", regexSearch)
 	l.AddFilter("regex_findall", regexFindall)
-	l.AddFilter("regex_escape", regexEscape)
+	l.AddFilter("regex_escape", l.regexEscape)
 	l.AddTest("match", regexTest("match"))
 	l.AddTest("search", regexTest("search"))
 	l.AddTest("regex", regexTest("search"))
@@ -126,7 +126,7 @@ func regexFindall(c *jinja.Call, in any) (any, error) {
 	return found, nil
 }
 
-func regexEscape(c *jinja.Call, in any) (any, error) {
+func (l library) regexEscape(c *jinja.Call, in any) (any, error) {
 	dialect := "python"
 	text, err := textOf(c, in, "re_type?", &dialect)
 	if err != nil {
@@ -134,6 +134,13 @@ func regexEscape(c *jinja.Call, in any) (any, error) {
 	}
 	if dialect == "posix_basic" {
 		return strings.NewReplacer(`]`, `\]`, `.`, `\.`, `[`, `\[`, `^`, `\^`, `$`, `\$`, `*`, `\*`, `\`, `\\`).Replace(text), nil
+	}
+	if dialect == "posix_extended" && l.level.ExtendedRegexEscape {
+		var pairs []string
+		for _, special := range `][.^$*+?(){}|\` {
+			pairs = append(pairs, string(special), `\`+string(special))
+		}
+		return strings.NewReplacer(pairs...).Replace(text), nil
 	}
 	if dialect == "posix_extended" {
 		return nil, fmt.Errorf("Regex type (%s) not yet implemented", dialect)

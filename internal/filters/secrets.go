@@ -20,6 +20,10 @@ func (l library) addSecrets() {
 	l.AddFilter("password_hash", passwordHash)
 	l.AddFilter("vault", encrypt)
 	l.AddFilter("unvault", decrypt, jinja.TakesVaulted)
+	if l.level.SecretFilters {
+		l.AddFilter("register_secret", registerSecret)
+		l.AddFilter("mask_secrets", maskSecrets)
+	}
 	l.AddTest("vaulted_file", func(c *jinja.Call, in any) (bool, error) {
 		markImpure(c)
 		path, err := stringOf(c, in)
@@ -61,6 +65,7 @@ func encrypt(c *jinja.Call, in any) (any, error) {
 		markImpure(c)
 		salt = rand.Text()
 	}
+	secretsOf(c).Redactor.Note(value.NewList(plain, secret))
 	sealed, err := vault.Seal([]byte(plain), []byte(secret), id, []byte(salt))
 	if wrap {
 		return &value.Vaulted{Ciphertext: string(sealed)}, err
@@ -82,6 +87,7 @@ func decrypt(c *jinja.Call, in any) (any, error) {
 	if err != nil || !vault.IsEncrypted([]byte(text)) {
 		return text, err
 	}
+	secretsOf(c).Redactor.Note(secret)
 	var ring vault.Keyring
 	ring.Add(id, []byte(secret))
 	plain, err := ring.Decrypt([]byte(text))

@@ -48,7 +48,7 @@ func (l *Loader) Decrypt(data []byte) ([]byte, error) {
 	}
 	plain, err := l.Keyring.Decrypt(data)
 	if err == nil {
-		l.Secrets.Add(string(plain))
+		l.Secrets.AddKnown(string(plain))
 	}
 	return plain, err
 }
@@ -118,6 +118,7 @@ func (l *Loader) parse(path string) (any, error) {
 	raw, err := l.YAML.Load(data, path)
 	if err == nil && l.IsVaulted(path) {
 		l.Secrets.AddVaultedFile(raw)
+		l.Secrets.Redactor.Note(raw)
 	}
 	return raw, err
 }

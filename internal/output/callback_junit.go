@@ -113,5 +113,5 @@ func (j *junitCallback) write() error {
 	}
 	now := time.Now()
 	path := filepath.Join(j.settings.JUnitDir, fmt.Sprintf("%s-%d.%06d.xml", j.suite.Name, now.Unix(), now.Nanosecond()/1000))
-	return junitSuites{junitTotals: j.suite.junitTotals, Suites: []junitSuite{j.suite}}.save(path)
+	return junitSuites{junitTotals: j.suite.junitTotals, Suites: []junitSuite{j.suite}}.save(path, j.console.Redact)
 }

@@ -22,7 +22,7 @@ func newTree(console *Console, folder string) event.Observer {
 		}
 		err := os.MkdirAll(folder, 0o777)
 		if err == nil {
-			err = os.WriteFile(filepath.Join(folder, name), []byte(Inert(dumpJSON(abridged(r, 0), isShown(r)))), 0o666)
+			err = os.WriteFile(filepath.Join(folder, name), []byte(Inert(console.Redact(dumpJSON(abridged(r, 0), isShown(r))))), 0o666)
 		}
 		if err != nil {
 			console.Warning(&diag.Error{Msg: "cannot save a result: " + err.Error()})

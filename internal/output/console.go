@@ -51,6 +51,8 @@ type Console struct {
 	LeveledLog bool
 	// AnsiblePlaces words the place of a fatal error as Ansible does, for the programs that read it.
 	AnsiblePlaces bool
+	// Redact takes the registered secrets out of all that is printed or logged.
+	Redact func(string) string
 
 	mu                 sync.Mutex
 	out                *bufio.Writer
@@ -69,6 +71,7 @@ type Console struct {
 // NewConsole writes to the two streams, in colour where they are terminals or the settings force it.
 func NewConsole(stdout, stderr io.Writer, s *config.Settings) *Console {
 	c := &Console{Columns: minColumns, out: bufio.NewWriterSize(stdout, 64<<10), err: stderr}
+	c.Redact = func(text string) string { return text }
 	terminal := func(stream io.Writer) (columns int, is bool) {
 		file, isFile := stream.(*os.File)
 		if !isFile || !term.IsTerminal(int(file.Fd())) {
@@ -168,12 +171,13 @@ func (c *Console) PrintError(spans ...Span) {
 func (c *Console) Prompt(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	_, _ = c.out.WriteString(Inert(text))
+	_, _ = c.out.WriteString(Inert(c.Redact(text)))
 	c.flush()
 }
 
 func (c *Console) write(to io.StringWriter, colored bool, spans []Span) {
 	for _, span := range spans {
+		span.Text = c.Redact(span.Text)
 		_, _ = to.WriteString(span.render(colored))
 	}
 	if _, _ = to.WriteString("\n"); c.log != nil {
@@ -184,6 +188,7 @@ func (c *Console) write(to io.StringWriter, colored bool, spans []Span) {
 func (c *Console) record(spans []Span) {
 	var line strings.Builder
 	for _, span := range spans {
+		span.Text = c.Redact(span.Text)
 		line.WriteString(span.render(false))
 	}
 	text, level := strings.TrimLeft(line.String(), "\n"), ""
@@ -236,7 +241,9 @@ func (c *Console) Finish() error {
 }
 
 // Banner prints a heading, filled with stars.
-func (c *Console) Banner(text string) { c.Println(Plain, "\n"+c.starred(strings.TrimSpace(text))) }
+func (c *Console) Banner(text string) {
+	c.Println(Plain, "\n"+c.starred(c.Redact(strings.TrimSpace(text))))
+}
 
 func (c *Console) starred(text string) string {
 	return text + " " + strings.Repeat("*", max(c.Columns-textWidth(text), 3))

@@ -62,7 +62,9 @@ func (d *defaultCallback) Observe(e event.Event) {
 		if e.HasItem && value.Truthy(e.Label) {
 			text += " => (item=" + value.Str(e.Label) + ")"
 		}
-		d.console.Println(Cyan, text)
+		if d.settings.DisplayIncluded {
+			d.console.Println(Cyan, text)
+		}
 	case *event.Recap:
 		d.recap(e)
 	}

@@ -25,5 +25,5 @@ func WriteJUnit(path string, report *roletest.Report) error {
 		}
 		document.Suites = append(document.Suites, suite)
 	}
-	return document.save(path)
+	return document.save(path, func(text string) string { return text }) // a trial has hidden its own secrets
 }

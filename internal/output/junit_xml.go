@@ -63,10 +63,10 @@ func (s *junitSuite) add(c junitCase) {
 	}
 }
 
-func (d junitSuites) save(path string) error {
+func (d junitSuites) save(path string, redact func(string) string) error {
 	text, err := xml.MarshalIndent(d, "", "  ")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(xml.Header+Inert(string(text))+"\n"), 0o666)
+	return os.WriteFile(path, []byte(xml.Header+Inert(redact(string(text)))+"\n"), 0o666)
 }

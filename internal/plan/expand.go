@@ -33,6 +33,9 @@ func (c *Context) expand(source *playbook.Task) (*Task, error) {
 	if source.Err != nil {
 		return nil, source.Err
 	}
+	if source.Projections != nil && !c.Play.Level().RegisterProjections {
+		return nil, diag.Syntaxf(source.Keywords.Pos("register"), "'register' must be the name of a variable").WithHint("A mapping needs level 2.21.")
+	}
 	inner, err := c.inherit(source.Keywords, source.Vars)
 	if err != nil {
 		return nil, err

@@ -66,6 +66,7 @@ func (c *Context) addIncludeParams(layers ...*value.Dict) {
 
 var roleOptions = []string{
 	"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from", "allow_duplicates", "public", "rolespec_validate",
+	"rescuable",
 }
 
 // RoleDepsVariable overrides the role_deps setting for one include or import.

@@ -9,7 +9,10 @@ import (
 	"github.com/gplay-project/gplay/internal/playbook"
 )
 
-var strategies = []string{"linear", "free", "host_pinned"}
+// DebugStrategy is linear, with the debugger on.
+const DebugStrategy = "debug"
+
+var strategies = []string{"linear", "free", "host_pinned", DebugStrategy}
 
 // Strategy returns the built-in strategy that a name stands for. Mitogen's differ from Ansible's only
 // in how they reach hosts.

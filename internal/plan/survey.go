@@ -113,9 +113,7 @@ func (s *survey) task(t *Task) {
 	}
 	view := newStaticView(t, s.sets)
 	own := readsOf(view)
-	if name := t.Keywords.Text("register"); name != "" {
-		s.sets = append(s.sets, name)
-	}
+	s.sets = append(s.sets, t.RegisteredNames()...)
 	switch native := modules.Find(t.Module.FullName); {
 	case t.IsInclude():
 		s.include(t)
@@ -186,7 +184,7 @@ func (s *survey) notified(v staticView) {
 
 // references lists the variables that a task's own text reads.
 func (t *Task) references() []templating.Reference {
-	references := templating.References(t.Keywords)
+	references := slices.Concat(templating.References(t.Keywords), templating.References(t.Projections))
 	conditions := slices.Clone(t.When)
 	for _, key := range []string{"until", "changed_when", "failed_when"} {
 		conditions = append(conditions, playbook.ItemsOf(t.Keywords, key)...)

@@ -12,7 +12,9 @@ import (
 
 // validation returns the task that checks variables and params against an argument specification.
 func (c Context) validation(name string, spec, params, about *value.Dict, at diag.Pos) ([]*Task, error) {
-	c.Tags = append(slices.Clip(c.Tags), "always")
+	if about.Text("type") != "play" || len(c.Tags) == 0 || !c.Play.Level().PlayValidationHasTags {
+		c.Tags = append(slices.Clip(c.Tags), "always")
+	}
 	task, err := c.implicitTask(name, "ansible.builtin.validate_argument_spec", value.DictOf(
 		"argument_spec", spec.Dict("options").Clone(), "provided_arguments", params.Clone(), "validate_args_context", about,
 	), at)

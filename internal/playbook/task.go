@@ -21,6 +21,9 @@ type Task struct {
 	ArgsTemplates []*value.Template
 	Local         bool // written as local_action
 
+	// Projections holds a template for each variable of register, if that is a mapping.
+	Projections *value.Dict
+
 	LoopKey string // "loop", "with_items" and so on; empty for a task that does not loop
 
 	IsBlock               bool
@@ -232,8 +235,8 @@ func (t *Task) checkKeywords() error {
 			return err
 		}
 	}
-	if name := t.Keywords.Text("register"); name != "" && !IsIdentifier(name) {
-		return diag.Syntaxf(t.Keywords.Pos("register"), "Invalid variable name in 'register' specified: '%s'", name)
+	if err := t.readRegister(); err != nil {
+		return err
 	}
 	action := ShortName(t.Action)
 	if action != "include_tasks" && action != "include_role" {

@@ -83,7 +83,9 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 	t := v.Task
 	if e := t.Keywords.Entry("register"); e != nil && !t.Deselected {
 		w.Setters[e.At] = Setter{Task: t, Reach: v.Reach}
-		w.setForAll(actors, value.Str(e.Value), vars.Binding{At: e.At, Source: vars.SourceRegistered})
+		for _, name := range t.RegisteredNames() {
+			w.setForAll(actors, name, vars.Binding{At: e.At, Source: vars.SourceRegistered})
+		}
 	}
 	if t.Module.Name == "include_vars" && v.Reach == Never && w.Everything && len(v.Cases) > 0 {
 		w.includeVars(t, actor{}, v.Cases[0])

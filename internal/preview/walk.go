@@ -76,10 +76,13 @@ func (c Case) Holds(condition playbook.Item) Outcome {
 
 // AfterTask returns the case as until, changed_when and failed_when see it.
 func (c Case) AfterTask(t *plan.Task) Case {
-	learnt := value.DictOf(t.Keywords.Text("register"), nil)
+	learnt := value.DictOf(t.ResultName(), nil)
 	names := Facts(t)
 	if t.Module.Name == "set_fact" {
 		names = t.Args.Names()
+	}
+	if t.Play.Level().RegisterProjections {
+		names = slices.Concat(names, t.Projections.Names(), []string{playbook.TaskObject})
 	}
 	for _, name := range names {
 		learnt.Set(name, nil)

@@ -41,7 +41,7 @@ func (p *Project) RunLookup(env templating.Env, name string, terms []any, option
 		scope.Blocking()
 	}
 	if !inPython {
-		results, err := p.Lookups.Run(env, name, terms, options)
+		results, err := p.runNativeLookup(env, name, terms, options)
 		if !p.Level.NativeTemplates { // what a lookup returns is unsafe
 			results, _ = value.Items(p.Engine.Inert(value.NewList(results...)))
 		}
@@ -55,4 +55,16 @@ func (p *Project) RunLookup(env templating.Env, name string, terms []any, option
 		}
 	}
 	return p.Bridge.Lookup(env, name, terms, options)
+}
+
+func (p *Project) runNativeLookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
+	redactor, short := &p.Files.Secrets.Redactor, playbook.ShortName(name)
+	if short == "url" {
+		redactor.Note(options.Get("password"))
+	}
+	results, err := p.Lookups.Run(env, name, terms, options)
+	if short == "password" || short == "unvault" {
+		redactor.Note(value.NewList(results...))
+	}
+	return results, err
 }

@@ -77,6 +77,8 @@ func Open(o Options) (p *Project, err error) {
 		return nil, err
 	}
 	p.Level.BooleanConditionals = p.Level.BooleanConditionals && !o.Settings.BrokenConditionals
+	files.Secrets.Redactor.Automatic = p.Level.RedactsSecrets
+	files.Secrets.Redactor.Note(value.From(o.Keyring.Passwords()))
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool]), Latent: new(value.Marks[*value.Template])}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.Plugins.AddRoot(o.BaseDir)
@@ -93,7 +95,7 @@ func Open(o Options) (p *Project, err error) {
 	}(p)
 	p.startTemplating()
 	p.Vars = &vars.Manager{Engine: p.Engine, Files: p.Files, Settings: o.Settings, Warn: o.Warn}
-	if p.Vars.FactCache, err = vars.OpenFactCache(o.Settings); err != nil {
+	if p.Vars.FactCache, err = vars.OpenFactCache(o.Settings, p.Level); err != nil {
 		return nil, err
 	}
 	if p.Vars.Extra, err = p.extraVars(); err != nil {

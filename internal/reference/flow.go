@@ -25,6 +25,7 @@ func flowModules() []Module {
 		{Name: "public", Type: "bool", Doc: "Let the rest of the play see its defaults and vars. An import does so unless private_role_vars is set; an include does not."},
 		{Name: "rolespec_validate", Type: "bool", Default: "true", Doc: "Check the variables against its argument_specs first."},
 	}
+	rescuable := action.Option{Name: "rescuable", Type: "bool", Doc: "Whether a missing role or file fails the task, and not the whole run. From level 2.21 it does by default."}
 	flow := func(name, summary string, options ...action.Option) Module {
 		return ofAction(name, action.Action{Summary: summary, Described: options})
 	}
@@ -35,7 +36,7 @@ func flowModules() []Module {
 			action.Option{Name: playbook.RawParams, Type: "str", Required: true, Doc: "The file, or the name of a playbook in a collection."}),
 		flow("import_role", "Adds a role's tasks when the playbook is loaded. Each of them inherits the import's keywords.", role...),
 		flow("import_tasks", "Adds a file's tasks when the playbook is loaded. Each of them inherits the import's keywords.", file...),
-		flow("include_role", "Loads and runs a role when a host gets there.", append(slices.Clip(role), apply)...),
+		flow("include_role", "Loads and runs a role when a host gets there.", append(slices.Clip(role), apply, rescuable)...),
 		flow("include_tasks", "Loads and runs a file of tasks when a host gets there.", append(slices.Clip(file), apply)...),
 		meta,
 	}

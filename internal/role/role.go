@@ -2,6 +2,7 @@
 package role
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -86,8 +87,11 @@ func (r *Role) find(section, name string, extensions []string) string {
 	return ""
 }
 
+// ErrNoSuchFile is wrapped by the error for a missing tasks_from and the like.
+var ErrNoSuchFile = errors.New("Could not find specified file in role")
+
 func (r *Role) missing(section, from string) error {
-	return diag.Syntaxf(diag.Pos{}, "Could not find specified file in role: %s/%s", section, from).
+	return diag.Syntaxf(diag.Pos{}, "%w: %s/%s", ErrNoSuchFile, section, from).
 		WithHint(loader.SuggestFile(filepath.Join(r.Path, section, strings.TrimSuffix(from, ".yml")+".yml")))
 }
 

@@ -17,7 +17,7 @@ import (
 // applyEffects stores what the task registered and set on the step's hosts from first up to end.
 func (b *batch) applyEffects(s *step, first, end int) {
 	t := s.start.Task
-	register := t.Keywords.Text("register")
+	register := t.ResultName()
 	var memberships []*action.Membership
 	for i := first; i < end; i++ {
 		o := s.outcomes[i]
@@ -49,11 +49,27 @@ func (b *batch) applyEffects(s *step, first, end int) {
 				b.Vars.Set(host, register, binding)
 			}
 		}
+		b.storeProjections(t, o, audience)
 		if o.NoLog {
 			b.rememberSecrets(o)
 		}
 	}
 	b.join(memberships, t.At)
+}
+
+// storeProjections sets the variables of register's mapping. One that has no value does not keep an older one.
+func (b *batch) storeProjections(t *plan.Task, o *executor.Outcome, hosts []string) {
+	for name := range t.Projections.All() {
+		binding := registered(o.Projected.Vars.Get(name), o, t)
+		binding.Taint |= o.Projected.Taint
+		for _, host := range hosts {
+			if o.Projected.Vars.Has(name) {
+				b.Vars.Set(host, name, binding)
+			} else {
+				b.Vars.Unset(host, name)
+			}
+		}
+	}
 }
 
 // rememberSecrets keeps what a no_log task printed or set out of gplay's own messages.

@@ -9,6 +9,7 @@ import (
 	"github.com/gplay-project/gplay/internal/event"
 	"github.com/gplay-project/gplay/internal/executor"
 	"github.com/gplay-project/gplay/internal/plan"
+	"github.com/gplay-project/gplay/internal/role"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -93,8 +94,14 @@ func groupInclusions(s *step) []*inclusion {
 
 // includeFailed fails the hosts of an include that cannot be loaded. Content that cannot be parsed ends the run.
 func (b *batch) includeFailed(s *step, inc *inclusion, err error) {
-	var located *diag.Error
-	if errors.As(err, &located) && located.Kind == diag.Syntax {
+	located, _ := errors.AsType[*diag.Error](err)
+	fatal := located != nil && located.Kind == diag.Syntax
+	if rescuable, given := value.Bool(inc.first.Args.Get("rescuable")); given && !rescuable {
+		fatal, err = true, &diag.Error{Kind: diag.Syntax, At: s.start.Task.At, Msg: diag.Message(err), Err: err}
+	} else if (given || b.Level.RescuableRoleFiles) && s.start.Task.IsFlow("include_role") && errors.Is(err, role.ErrNoSuchFile) {
+		fatal = false
+	}
+	if fatal {
 		b.err = err
 		return
 	}

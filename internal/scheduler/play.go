@@ -206,7 +206,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	return b.err
 }
 
-func (b *batch) lockstep() bool { return b.strategy == "linear" }
+func (b *batch) lockstep() bool { return b.strategy == "linear" || b.strategy == plan.DebugStrategy }
 
 // independently lets each host go through the play at its own pace.
 func (b *batch) independently(ctx context.Context, members []*member) {

@@ -69,7 +69,7 @@ func (r *Run) ask(ctx context.Context, question *value.Dict, scope *vars.Scope) 
 		r.Warn(&diag.Error{Msg: "Not prompting as we are not in interactive mode"})
 	}
 	if private {
-		r.Files.Secrets.Add(typed)
+		r.Files.Secrets.AddKnown(typed)
 	}
 	if typed == "" && fallback != nil {
 		typed = value.Str(fallback)

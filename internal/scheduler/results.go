@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -14,8 +15,9 @@ import (
 )
 
 // receive counts and announces a host's outcome as soon as it arrives.
-func (b *batch) receive(s *step, i int, o *executor.Outcome) {
+func (b *batch) receive(ctx context.Context, s *step, i int, o *executor.Outcome) {
 	m, t := s.members[i], s.start.Task
+	o, shown := b.debug(ctx, s, m, o)
 	s.outcomes[i] = o
 	if t.Role != nil && !t.LeftOut && (o.Status == event.OK || o.Status == event.Failed) {
 		mark(&m.roleRan, t.Role.ID)
@@ -32,12 +34,11 @@ func (b *batch) receive(s *step, i int, o *executor.Outcome) {
 		return
 	}
 	b.count(s, m, o)
-	b.emit(&o.Result)
+	if !shown {
+		b.emit(&o.Result)
+	}
 	if o.Status == event.Skipped && !t.Keywords.Has("register") {
 		s.outcomes[i] = nil // nothing more is needed of it, and a long loop on many hosts is large
-	}
-	if err := refuseDebugger(s, o); err != nil {
-		b.err = err
 	}
 	// Effects wait for the end of the step, so that every host sees the same hostvars and can share
 	// what is computed from them. Hosts that take turns see each other's, as content relies on.

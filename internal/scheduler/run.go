@@ -51,6 +51,8 @@ type Options struct {
 	// Ask and Sleep are as in action.Environment. Nil means no terminal, and real time.
 	Ask   func(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error)
 	Sleep func(ctx context.Context, d time.Duration) error
+	// ReadCommand reads a line for the task debugger. An error quits it, as nil does.
+	ReadCommand func(ctx context.Context, prompt string) (string, error)
 }
 
 // Run is one run of one or more playbooks.
@@ -103,7 +105,7 @@ func New(p *project.Project, o Options) *Run {
 	return r
 }
 
-func (r *Run) emit(e event.Event) { r.options.Observer.Observe(e) }
+func (r *Run) emit(e event.Event) { r.options.Observer.Observe(redacted(e, &r.Files.Secrets.Redactor)) }
 
 // detail says what Ansible says at -vv about its own steps.
 func (r *Run) detail(words ...string) {
@@ -127,6 +129,11 @@ func (r *Run) record(host string) *hostRecord {
 func (r *Run) Playbooks(ctx context.Context, playbooks []*plan.Playbook) (status int, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	defer func() {
+		if errors.Is(err, errQuit) {
+			status, err = StatusInterrupted, nil
+		}
+	}()
 	defer context.AfterFunc(ctx, r.Interrupt)()
 	evaluating, stopEvaluating := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, func() { stopEvaluating(errStopped) })()

@@ -155,7 +155,7 @@ func (b *batch) execute(ctx context.Context, s *step) {
 				<-gate
 			}
 			b.mu.Lock()
-			b.contain(func() { b.receive(s, i, outcome) })
+			b.contain(func() { b.receive(ctx, s, i, outcome) })
 			b.mu.Unlock()
 		}
 	}

@@ -15,23 +15,26 @@ const shortestEncoded = 6
 // forms lists the ways in which a text commonly shows: as it is, inside the quotes of JSON, Python,
 // YAML or a shell, in a URL, and in hex or base64.
 func forms(text string) []string {
-	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	all := []string{
+	all := append(jsonForms(text),
 		text,
-		unquoted(value.JSON(text, value.JSONStyle{})),
-		unquoted(value.JSON(text, value.JSONStyle{ASCII: true})),
 		unquoted(value.Repr(text)),
 		strings.ReplaceAll(text, "'", "''"),
 		strings.ReplaceAll(text, "'", `'"'"'`),
 		url.QueryEscape(text),
 		strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(text)),
-	}
+	)
 	for _, encoded := range append(base64Forms(text), hex.EncodeToString([]byte(text))) {
 		if len(encoded) >= shortestEncoded {
 			all = append(all, encoded)
 		}
 	}
 	return all
+}
+
+func unquoted(quoted string) string { return quoted[1 : len(quoted)-1] }
+
+func jsonForms(text string) []string {
+	return []string{unquoted(value.JSON(text, value.JSONStyle{})), unquoted(value.JSON(text, value.JSONStyle{ASCII: true}))}
 }
 
 // base64Forms gives the text's own base64, and the characters that it alone decides in that of a

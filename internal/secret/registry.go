@@ -26,6 +26,9 @@ const shortestDerived = 8
 
 // Registry remembers text that gplay's own messages must never show. The zero value is ready.
 type Registry struct {
+	// Redactor holds those that standard output must not show either.
+	Redactor Redactor
+
 	mu    sync.Mutex
 	texts map[string]bool
 	// pending holds the texts whose forms are not in longestFirst yet. Most runs never need them.
@@ -53,6 +56,12 @@ func (s *Registry) remember(text string) (isNew bool) {
 	}
 	s.texts[text], s.pending = true, append(s.pending, text)
 	return true
+}
+
+// AddKnown is Add for a secret that Ansible's own output redacts too, at the levels that do so.
+func (s *Registry) AddKnown(text string) {
+	s.Add(text)
+	s.Redactor.Note(text)
 }
 
 // AddValue remembers every string and number in v.
@@ -126,7 +135,7 @@ func (s *Registry) Hide(text string) string {
 	for _, secret := range s.longestFirst {
 		text = strings.ReplaceAll(text, secret, Mask)
 	}
-	return web.MaskPasswords(text)
+	return web.MaskPasswords(s.Redactor.Text(text))
 }
 
 // HideProblem returns a copy of a warning or an error that holds no secret.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/vault"
 )
 
 // A vaulted value is decrypted when its variable is read. The plain text keeps its ciphertext for as
@@ -48,6 +49,16 @@ func Sealed(data, env any) (any, error) {
 		return nil, jinja.Keep, nil
 	})
 	return sealed, err
+}
+
+// Opened returns the plain text of a vaulted value. env is that of a filter's call.
+func Opened(v *value.Vaulted, env any) (string, error) {
+	owner, known := env.(interface{ Engine() *Engine })
+	if !known {
+		return "", vault.ErrNoSecrets
+	}
+	plain, err := owner.Engine().decrypt(v)
+	return strings.Clone(value.Str(plain)), err
 }
 
 // inClear returns v with ordinary text in place of each value that came from a vault.

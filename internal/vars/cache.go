@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/secret"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 )
@@ -128,8 +129,11 @@ func (s *Scope) MarkSecret() { s.reads.secret++ }
 // AddSecret records that a template has opened a secret by itself.
 func (s *Scope) AddSecret(text string) {
 	s.MarkSecret()
-	s.manager.Files.Secrets.Add(text)
+	s.manager.Files.Secrets.AddKnown(text)
 }
+
+// Secrets returns those of the run.
+func (s *Scope) Secrets() *secret.Registry { return &s.manager.Files.Secrets }
 
 // HideIfSecret keeps v out of gplay's own messages if a secret was read after a mark.
 func (s *Scope) HideIfSecret(mark Mark, v any) {

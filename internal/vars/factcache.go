@@ -1,14 +1,17 @@
 package vars
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/compat"
 	"github.com/gplay-project/gplay/internal/config"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/playbook"
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -16,10 +19,11 @@ import (
 type FactCache struct {
 	dir, prefix string
 	lifetime    time.Duration // zero means for ever
+	wrapped     bool          // in the format of 2.19 and later
 }
 
 // OpenFactCache returns the cache that the settings ask for.
-func OpenFactCache(s *config.Settings) (*FactCache, error) {
+func OpenFactCache(s *config.Settings, level compat.Level) (*FactCache, error) {
 	switch playbook.ShortName(s.FactCache) {
 	case "memory", "":
 		return nil, nil
@@ -27,12 +31,16 @@ func OpenFactCache(s *config.Settings) (*FactCache, error) {
 		if s.FactCacheDir == "" {
 			return nil, &diag.Error{Msg: "fact_caching = jsonfile needs a folder", Hint: "Set fact_caching_connection."}
 		}
-		return &FactCache{s.FactCacheDir, s.FactCachePrefix, time.Duration(s.FactCacheTimeout) * time.Second}, nil
+		wrapped := level.WrappedFactCache && (s.FactCacheTags || !level.OptionalFactTags)
+		return &FactCache{s.FactCacheDir, s.FactCachePrefix, time.Duration(s.FactCacheTimeout) * time.Second, wrapped}, nil
 	}
 	return nil, &diag.Error{Msg: "gplay does not implement the fact cache '" + s.FactCache + "'", Hint: "Use jsonfile or memory."}
 }
 
-func (c *FactCache) path(host string) string {
+func (c *FactCache) path(host string, wrapped bool) string {
+	if wrapped {
+		host = schemaPrefix + host
+	}
 	return filepath.Join(c.dir, c.prefix+strings.ReplaceAll(host, "/", "%2F"))
 }
 
@@ -40,15 +48,17 @@ func (c *FactCache) load(host string, warn func(*diag.Error)) *value.Dict {
 	if c == nil {
 		return nil
 	}
-	info, err := os.Stat(c.path(host))
+	// Earlier releases of gplay wrote the plain format at every level. Such a file serves until it is superseded.
+	wrapped := c.wrapped && sys.IsFile(c.path(host, true))
+	path := c.path(host, wrapped)
+	info, err := os.Stat(path)
 	if err != nil || c.lifetime > 0 && time.Since(info.ModTime()) > c.lifetime {
 		return nil
 	}
-	data, _ := os.ReadFile(c.path(host))
-	parsed, _ := value.ParseJSON(string(data))
-	facts, isMapping := parsed.(*value.Dict)
-	if !isMapping {
-		warn(diag.Errorf(diag.Pos{File: c.path(host)}, "the fact cache of %s cannot be read, so its facts count as not gathered", host))
+	data, _ := os.ReadFile(path)
+	facts, err := decodeFacts(string(data), wrapped)
+	if err != nil {
+		warn(diag.Errorf(diag.Pos{File: path}, "the fact cache of %s cannot be read, so its facts count as not gathered", host))
 	}
 	return facts
 }
@@ -59,6 +69,10 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 		return
 	}
 	write := func() error {
+		if imitatesTags(facts) {
+			c.remove(host)
+			return errors.New("a fact has a key that starts with __ansible_, which Ansible would take for its own markup")
+		}
 		if err := os.MkdirAll(c.dir, 0o755); err != nil {
 			return err
 		}
@@ -68,13 +82,13 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 		}
 		defer os.Remove(file.Name())
 		defer file.Close()
-		if _, err := file.WriteString(value.JSON(facts, value.JSONStyle{Multiline: true, Indent: "    ", SortKeys: true})); err != nil {
+		if _, err := file.WriteString(encodeFacts(facts, c.wrapped)); err != nil {
 			return err
 		}
 		if err := file.Chmod(0o644); err != nil {
 			return err
 		}
-		return os.Rename(file.Name(), c.path(host))
+		return os.Rename(file.Name(), c.path(host, c.wrapped))
 	}
 	if err := write(); err != nil {
 		warn(diag.Errorf(diag.Pos{}, "cannot write the fact cache of %s: %w", host, err))
@@ -83,6 +97,7 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 
 func (c *FactCache) remove(host string) {
 	if c != nil {
-		_ = os.Remove(c.path(host))
+		_ = os.Remove(c.path(host, c.wrapped))
+		_ = os.Remove(c.path(host, false)) // load would fall back on it
 	}
 }

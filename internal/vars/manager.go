@@ -6,6 +6,7 @@ package vars
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -124,6 +125,16 @@ func (m *Manager) InventoryChanged() { m.generation.Add(1) }
 // Set binds a variable at the level of set_fact and register.
 func (m *Manager) Set(host, name string, b Binding) {
 	m.change(host, func(h *hostState) { h.bind(&h.set, name, b) })
+}
+
+// Unset undoes Set.
+func (m *Manager) Unset(host, name string) {
+	m.change(host, func(h *hostState) {
+		delete(h.set, name)
+		if _, included := h.included[name]; !included {
+			h.bound = slices.DeleteFunc(slices.Clone(h.bound), func(bound string) bool { return bound == name })
+		}
+	})
 }
 
 // TaintInventory records what add_host made a host's variables from.

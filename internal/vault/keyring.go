@@ -42,6 +42,14 @@ func (k *Keyring) IDs() []string {
 	return ids
 }
 
+// Passwords lists the passwords, for output to be kept free of them.
+func (k *Keyring) Passwords() (passwords []string) {
+	for _, s := range k.all() {
+		passwords = append(passwords, s.password)
+	}
+	return passwords
+}
+
 func (k *Keyring) all() []secret {
 	if k == nil {
 		return nil

@@ -16,7 +16,8 @@ import (
 )
 
 type slurpArgs struct {
-	Src string `arg:"src,required,aliases=path" doc:"The file to read."`
+	Src   string `arg:"src,required,aliases=path" doc:"The file to read."`
+	Armor bool   `arg:"armor,default=true" doc:"Give the content in base64. Otherwise it is given as UTF-8 text."`
 }
 
 func slurpModule() *kit.Module {
@@ -34,6 +35,9 @@ func slurpModule() *kit.Module {
 				msg = strings.ToUpper(msg[:1]) + msg[1:]
 			}
 			return nil, kit.Failf("%s", msg)
+		}
+		if !args.Armor {
+			return kit.Result{"content": string(content), "encoding": "utf-8", "source": t.Environ.ExpandPath(args.Src)}, nil
 		}
 		return kit.Result{"content": base64.StdEncoding.EncodeToString(content), "encoding": "base64", "source": t.Environ.ExpandPath(args.Src)}, nil
 	})

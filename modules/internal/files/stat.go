@@ -65,6 +65,9 @@ func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, erro
 	}
 	facts["exists"], facts["device_type"] = true, stat.Rdev
 	facts["blocks"], facts["block_size"] = stat.Blocks, stat.Blksize
+	if t.Level.DiskUsage {
+		facts["disk_usage_bytes"] = stat.Blocks * 512
+	}
 	for key, access := range map[string]uint32{"readable": unix.R_OK, "writeable": unix.W_OK, "executable": unix.X_OK} {
 		facts[key] = unix.Access(path, access) == nil
 	}

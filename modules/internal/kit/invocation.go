@@ -10,8 +10,13 @@ import (
 // Invocation returns arguments as a result's invocation.module_args shows them: each option by its
 // main name, with its type or its default, and with no secret. The controller calls it.
 func (m *Module) Invocation(args *value.Dict) *value.Dict {
+	return maskSecrets(m.InvocationInClear(args))
+}
+
+// InvocationInClear is Invocation with the secrets left in, and listed.
+func (m *Module) InvocationInClear(args *value.Dict) (shown *value.Dict, secrets []string) {
 	isShown := func(name string) bool { return name == "_raw_params" || !strings.HasPrefix(name, "_") }
-	shown := value.NewDict(len(m.Options()))
+	shown = value.NewDict(len(m.Options()))
 	for name, v := range args.All() {
 		if isShown(name) {
 			shown.Set(name, v)
@@ -22,7 +27,6 @@ func (m *Module) Invocation(args *value.Dict) *value.Dict {
 			shown.Set(option.Name, option.valueIn(args))
 		}
 	}
-	var secrets []string
 	for _, option := range m.Options() {
 		if !option.NoLog && (m.Secret == nil || m.Secret(shown) != option.Name) {
 			continue
@@ -34,7 +38,7 @@ func (m *Module) Invocation(args *value.Dict) *value.Dict {
 			}
 		}
 	}
-	return maskSecrets(shown, secrets)
+	return shown, secrets
 }
 
 // valueIn returns the option's value in args, as it was given if it is not of the option's type.

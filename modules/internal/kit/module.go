@@ -139,7 +139,7 @@ func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error
 	}
 	t.given = given
 	for _, option := range m.Options() {
-		if secret := given.Text(option.Name); option.NoLog && secret != "" {
+		if secret := given.Text(option.Name); option.NoLog && secret != "" && (!t.Level.RedactsSecrets || t.Async > 0) {
 			t.secrets = append(t.secrets, secret)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -23,6 +24,8 @@ type deb822Fields struct {
 	Architectures            []string `arg:"architectures" doc:"The architectures to fetch."`
 	Languages                []string `arg:"languages" doc:"The translations to fetch."`
 	Targets                  []string `arg:"targets" doc:"The kinds of index to fetch."`
+	Include                  []string `arg:"include" doc:"The only packages to take from the source."`
+	Exclude                  []string `arg:"exclude" doc:"Packages not to take from the source."`
 	SignedBy                 string   `arg:"signed_by" doc:"The key: its URL, a keyring's path, fingerprints, or an armored block."`
 	Enabled                  *bool    `arg:"enabled" doc:"Whether apt uses the source."`
 	Trusted                  *bool    `arg:"trusted" doc:"Trust the source without checking signatures."`
@@ -63,6 +66,10 @@ func deb822Repository(ctx context.Context, t *kit.Task, args *deb822Args, etc st
 		}
 		return -1
 	}, strings.ToLower(args.Name))
+	// A file that has the older form of the name keeps it, or apt would find the source twice.
+	if t.Level.LiteralSourceNames && !strings.Contains(args.Name, "/") && !sys.Exists(etc+"/sources.list.d/"+slug+".sources") {
+		slug = strings.ReplaceAll(args.Name, " ", "-")
+	}
 	dest, keyStem := etc+"/sources.list.d/"+slug+".sources", etc+"/keyrings/"+slug
 	result := kit.Result{"repo": nil, "dest": dest, "key_filename": nil}
 	keep := func(path, text string, mode any) error {
