@@ -57,6 +57,7 @@ type Behaviours struct {
 	NullIsEmptyText       bool // None for a required text option is the empty string
 	NoCommandStatus257    bool // command gives rc 257, not 256, when it has nothing to run
 	BareInclude           bool // the include action exists
+	IncludeIsSyntaxError  bool // include, which has been removed, counts as content that cannot be parsed
 	ActionErrorsAreFinal  bool // failed_when and until do not get to judge an error such as copy's missing src
 	ErrorEndsLoop         bool // an error on the controller, such as an undefined variable, ends a loop and is the task's whole result
 	IncludesFollowPrivacy bool // private_role_vars, if it is set, also decides whether include_role is public
@@ -152,12 +153,13 @@ func behavioursAt(minor int) Behaviours {
 		EndingRescues:         minor >= 18,
 		CreatesEndsRetries:    minor >= 19,
 		CensoredLabelSaysSo:   minor >= 19,
-		HandlerFailureRescued: minor >= 18,
+		HandlerFailureRescued: minor >= 19,
 		StrictDelegate:        minor >= 19,
-		FlushCacheWhole:       minor >= 18,
+		FlushCacheWhole:       minor >= 19,
 		NullIsEmptyText:       minor >= 19,
 		NoCommandStatus257:    minor >= 19,
 		BareInclude:           minor < 16,
+		IncludeIsSyntaxError:  minor == 18,
 		ActionErrorsAreFinal:  minor >= 19,
 		ErrorEndsLoop:         minor < 19,
 		FailuresHaveException: minor >= 19,

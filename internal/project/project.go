@@ -81,6 +81,7 @@ func Open(o Options) (p *Project, err error) {
 	files.Secrets.Redactor.Note(value.From(o.Keyring.Passwords()))
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool]), Latent: new(value.Marks[*value.Template])}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
+	p.Router.IncludeIsSyntaxError = p.Level.IncludeIsSyntaxError
 	p.Router.Plugins.AddRoot(o.BaseDir)
 	if err := p.refuseUnimplemented(); err != nil {
 		return nil, err

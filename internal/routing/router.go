@@ -80,6 +80,8 @@ type Router struct {
 	Actions map[string]string
 	// BareInclude says whether the include action exists at this level.
 	BareInclude bool
+	// IncludeIsSyntaxError gives the kind of the error where it does not.
+	IncludeIsSyntaxError bool
 	// Forced names the modules that run as Ansible's Python ones although gplay has its own.
 	Forced []string
 	// ValidateGroups asks for a warning of an action group whose metadata is malformed.
@@ -97,7 +99,11 @@ func (r *Router) Resolve(name string, collections []string, at diag.Pos) (Module
 	short, isBuiltin := strings.CutPrefix(short, builtin+".")
 	if slices.Contains(flowActions, short) {
 		if short == "include" && !r.BareInclude {
-			return Module{}, diag.Errorf(at, "'include' has been removed").WithHint("Use include_tasks or import_tasks, or --compat 2.15.")
+			removed := diag.Errorf(at, "'include' has been removed").WithHint("Use include_tasks or import_tasks, or --compat 2.15.")
+			if r.IncludeIsSyntaxError {
+				removed.Kind = diag.Syntax
+			}
+			return Module{}, removed
 		}
 		return Module{Kind: Flow, Name: short, FullName: builtin + "." + short}, nil
 	}
