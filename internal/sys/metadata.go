@@ -64,6 +64,9 @@ func CopyXattrs(to, from string) {
 	setLabelIfAny(to, label)
 }
 
+// RestoreLabel gives a path the label that the SELinux policy has for it, if there is one.
+func RestoreLabel(path string) { setLabelIfAny(path, DefaultLabel(path)) }
+
 func setLabelIfAny(path, label string) {
 	if label != "" {
 		_ = SetLabel(path, label) // some file systems have one label for all files

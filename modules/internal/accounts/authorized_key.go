@@ -198,6 +198,7 @@ func writeKeys(ctx context.Context, t *kit.Task, args *authorizedKeyArgs, accoun
 		if err := errors.Join(os.Chown(folder, account.UID, account.GID), os.Chmod(folder, 0o700)); err != nil {
 			return err
 		}
+		sys.RestoreLabel(folder) // under SELinux, sshd may read only folders of the policy's type for keys
 	}
 	options := kit.FileOptions{Mode: "0600"}
 	if os.Geteuid() == 0 {

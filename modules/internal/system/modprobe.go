@@ -21,8 +21,7 @@ type modprobeArgs struct {
 func modprobeModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "community.general.modprobe", Summary: "Loads and unloads a kernel module.",
-		Returns:  kit.WithToolKeys("name", "state", "params"),
-		Untested: "loading and unloading, which the test hosts' kernel does not allow",
+		Returns: kit.WithToolKeys("name", "state", "params"),
 	}, func(ctx context.Context, t *kit.Task, args *modprobeArgs) (kit.Result, error) {
 		return modprobe(ctx, t, args, "")
 	})

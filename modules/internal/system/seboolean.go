@@ -20,7 +20,7 @@ type sebooleanArgs struct {
 func sebooleanModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.seboolean", Summary: "Sets a boolean of the SELinux policy.",
-		Returns: kit.WithToolKeys("name", "state", "persistent"), Untested: selinuxUntested,
+		Returns: kit.WithToolKeys("name", "state", "persistent"),
 	}, func(ctx context.Context, t *kit.Task, args *sebooleanArgs) (kit.Result, error) {
 		return seboolean(ctx, t, args, "")
 	})
@@ -34,7 +34,7 @@ func seboolean(ctx context.Context, t *kit.Task, args *sebooleanArgs, root strin
 	args.Name = currentBooleanName(root, args.Name)
 	live, err := os.ReadFile(root + selinuxFS + "/booleans/" + args.Name)
 	if running && err != nil {
-		return nil, kit.Failf("SELinux boolean %s does not exist.", args.Name)
+		return nil, kit.Failf("Failed to determine current state for boolean %s: it does not exist", args.Name)
 	}
 	changed := running && !strings.HasPrefix(string(live), wanted)
 	if args.Persistent && !changed {

@@ -19,15 +19,12 @@ type selinuxArgs struct {
 	UpdateKernelParam bool   `arg:"update_kernel_param" doc:"Also add or remove selinux=0 on the kernel's command line, with grubby."`
 }
 
-const (
-	selinuxFS       = "/sys/fs/selinux"
-	selinuxUntested = "everything: the test hosts' kernel has no SELinux"
-)
+const selinuxFS = "/sys/fs/selinux"
 
 func selinuxModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.selinux", Summary: "Sets SELinux's mode and policy.",
-		Returns: kit.WithToolKeys("configfile", "policy", "state", "reboot_required"), Untested: selinuxUntested,
+		Returns: kit.WithToolKeys("configfile", "policy", "state", "reboot_required"),
 	}, func(ctx context.Context, t *kit.Task, args *selinuxArgs) (kit.Result, error) {
 		return selinux(ctx, t, args, "")
 	})

@@ -19,7 +19,7 @@ type timezoneArgs struct {
 func timezoneModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "community.general.timezone", Summary: "Sets the host's time zone.",
-		Returns: kit.WithToolKeys(), RequiredOneOf: [][]string{{"hwclock", "name"}}, Untested: "hwclock, as the test hosts have no clock",
+		Returns: kit.WithToolKeys(), RequiredOneOf: [][]string{{"hwclock", "name"}},
 	}, timezone)
 }
 
@@ -57,6 +57,7 @@ func timezone(ctx context.Context, t *kit.Task, args *timezoneArgs) (kit.Result,
 	case err != nil || before["hwclock"] == after["hwclock"]:
 	case managed:
 		_, err = t.MustTool(ctx, "timedatectl", "set-local-rtc", kit.Pick(local, "yes", "no"))
+		result["msg"] = "executed `" + t.Which("timedatectl") + " set-local-rtc " + kit.Pick(local, "yes", "no") + "`"
 	default:
 		_, err = t.MustTool(ctx, "hwclock", "--systohc", kit.Pick(local, "--localtime", "--utc"))
 	}
