@@ -48,7 +48,7 @@ type Behaviours struct {
 	RoleIncludeAnnounced  bool // include_role prints "included:" and counts as ok
 	RetriesAlone          bool // retries without until repeats a task that failed
 	IncludesValidated     bool // an include's environment is evaluated, as any other task's
-	EndingRescues         bool // a host that a meta action ends in a rescue section has not failed
+	EndingRescues         bool // a host that a meta action ends directly in a rescue section has not failed
 	CreatesEndsRetries    bool // until is not tried when script or unarchive skips itself
 	CensoredLabelSaysSo   bool // the label of a no_log item is a note, not None
 	HandlerFailureRescued bool // a handler that fails before a rescue counts as rescued, not failed

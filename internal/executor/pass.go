@@ -116,7 +116,7 @@ func (p *pass) prepare() error {
 		p.badArgs = true
 		return err
 	}
-	if p.Module.Kind != routing.Flow || p.Level.IncludesValidated {
+	if p.Module.Kind != routing.Flow || p.Level.IncludesValidated && !p.Level.Unpinned {
 		if err := cmp.Or(p.checkAllDefaults(), p.evaluateEnvironment()); err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ func (b *batch) include(ctx context.Context, s *step) {
 		b.emit(included)
 	}
 	inside := s.at
-	inside.nested, inside.block = true, nil
+	inside.nested, inside.block, inside.rescuing = true, nil, false
 	for _, inc := range inclusions {
 		b.tasks(ctx, inc.tasks, inc.members, inside)
 	}

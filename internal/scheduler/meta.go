@@ -65,7 +65,7 @@ func (b *batch) meta(ctx context.Context, s *step) {
 }
 
 func (b *batch) doMeta(name string, s *step, m *member) error {
-	t := s.start.Task
+	t, excuses := s.start.Task, s.at.rescuing && b.Level.EndingRescues
 	switch name {
 	case "noop":
 	case "refresh_inventory":
@@ -92,10 +92,10 @@ func (b *batch) doMeta(name string, s *step, m *member) error {
 	case "end_play", "end_batch":
 		b.ended = b.ended || name == "end_play"
 		for _, other := range b.members {
-			other.ended = true
+			other.ended, other.excused = true, other.excused || excuses
 		}
 	case "end_host":
-		m.ended, b.gone[m.Name] = true, true
+		m.ended, m.excused, b.gone[m.Name] = true, excuses, true
 		b.publishHosts()
 	case "end_role":
 		if t.Role == nil || t.Handler {

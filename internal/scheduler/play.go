@@ -59,6 +59,7 @@ type member struct {
 	*hostRecord
 	failing bool // a task has failed, and no rescue has taken over yet
 	ended   bool // by a meta action
+	excused bool // and so from the failure that was being rescued
 	// writtenOff is what max_fail_percentage counts: the host has failed in this batch, with nothing left to run.
 	writtenOff bool
 	passesOver *plan.Task // the block whose next section the host leaves out

@@ -14,6 +14,7 @@ type position struct {
 	block      *plan.Task // the one whose body or rescue holds the tasks directly
 	rescuable  bool       // a failure here leads to a rescue
 	cleaning   bool       // inside an always, which a halt lets finish
+	rescuing   bool       // directly in a rescue section
 	owesAlways bool       // an always section runs before a failure here is the host's end
 	nested     bool       // inside a block, an import or an include
 }
@@ -96,7 +97,7 @@ func (b *batch) isStart(t *plan.Task) bool {
 
 func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at position) {
 	outermost := !at.nested
-	at.nested, at.block = true, t
+	at.nested, at.block, at.rescuing = true, t, false
 	body := at
 	hasRescue := anySelected(t.Rescue)
 	body.rescuable = at.rescuable || hasRescue
@@ -111,7 +112,7 @@ func (b *batch) block(ctx context.Context, t *plan.Task, members []*member, at p
 	}
 	rescue := at
 	rescue.owesAlways = at.owesAlways || anySelected(t.Always)
-	body.owesAlways = rescue.owesAlways
+	body.owesAlways, rescue.rescuing = rescue.owesAlways, true
 	b.tasks(ctx, t.Body, members, body)
 	if hasRescue && b.mayStart(ctx, at) {
 		b.rescue(ctx, t, members, earlier, rescue, outermost)
@@ -145,7 +146,7 @@ func (b *batch) rescue(ctx context.Context, t *plan.Task, members []*member, ear
 	}
 	b.tasks(ctx, t.Rescue, failing, at)
 	for _, m := range failing {
-		if m.ended && outermost && !b.Level.EndingRescues {
+		if m.ended && outermost && !m.excused {
 			m.failing = true // it never reached the end of the rescue
 		} else if !m.failing && !m.unreachable {
 			m.failures = m.failures[:min(earlier[m], len(m.failures))]
