@@ -26,6 +26,7 @@ type Behaviours struct {
 	YAMLAnchors            bool // to_yaml writes a collection that occurs twice as an alias
 	URLSafeBase64          bool // b64encode and b64decode accept urlsafe
 	TimedOutTest           bool // the timedout test exists
+	TimedOutGivesPeriod    bool // and gives the number of seconds for true
 	LookupsIterateText     bool // nested and together take a string as its characters, not as one item
 	SequenceKeywords       bool // the sequence lookup works from keywords alone
 	FirstFoundInFiles      bool // first_found also looks in files/ when a template calls it
@@ -137,6 +138,7 @@ func behavioursAt(minor int) Behaviours {
 		OmitIsNoString:         minor >= 19,
 		NoneHasNoDocuments:     minor >= 19,
 		TimedOutTest:           minor >= 18,
+		TimedOutGivesPeriod:    minor == 18,
 		LookupsIterateText:     minor >= 19,
 		SequenceKeywords:       minor >= 19,
 		YAMLDecrypts:           minor >= 21,

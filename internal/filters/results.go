@@ -29,6 +29,16 @@ func (l library) addResults() {
 	if l.level.TimedOutTest {
 		add("timedout", func(r *value.Dict) bool { return r.Dict("timedout").Flag("period") })
 	}
+	if l.level.TimedOutGivesPeriod {
+		holds := l.Func(jinja.Test, "timedout")
+		l.AddLooseTest("timedout", func(c *jinja.Call, in any) (any, error) {
+			timedOut, err := holds(c, in)
+			if result, _ := in.(*value.Dict); timedOut == true {
+				return result.Dict("timedout").Get("period"), err
+			}
+			return timedOut, err
+		})
+	}
 }
 
 func isChanged(result *value.Dict) bool {

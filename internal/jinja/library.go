@@ -100,8 +100,12 @@ func (l *Library) AddFilter(name string, f FilterFunc, traits ...Trait) {
 
 // AddTest adds a test, or replaces the one of that name.
 func (l *Library) AddTest(name string, f TestFunc, traits ...Trait) {
-	run := func(c *Call, in any) (any, error) { return f(c, in) }
-	l.plugins[Test][name] = plugin{run, joinTraits(traits) | isTest}
+	l.AddLooseTest(name, func(c *Call, in any) (any, error) { return f(c, in) }, traits...)
+}
+
+// AddLooseTest adds a test whose answer need not be a boolean.
+func (l *Library) AddLooseTest(name string, f FilterFunc, traits ...Trait) {
+	l.plugins[Test][name] = plugin{f, joinTraits(traits) | isTest}
 }
 
 // AddFunction adds a global function.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/compat"
+	"github.com/gplay-project/gplay/internal/filters/filtertest"
 	"github.com/gplay-project/gplay/internal/lookups"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
@@ -24,7 +25,7 @@ func TestRecordedAnswers(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.jsonl")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	for _, level := range levels {
+	for _, level := range filtertest.Levels {
 		scratch := filepath.Join(t.TempDir(), "case.j2")
 		for _, file := range files {
 			engine := newEngine(templating.Config{Level: compat.MustParse(level), Native: filepath.Base(file) == "jinja2_native.jsonl"})
@@ -34,10 +35,7 @@ func TestRecordedAnswers(t *testing.T) {
 				parsed, err := value.ParseJSON(line)
 				require.NoError(t, err)
 				c := parsed.(*value.Dict)
-				want := c.Dict("want").Dict(level)
-				if want == nil {
-					want = c.Dict("want").Dict("all")
-				}
+				want := filtertest.Wanted(c, level)
 				if want == nil {
 					continue
 				}

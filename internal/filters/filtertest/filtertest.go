@@ -2,6 +2,7 @@
 package filtertest
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strings"
@@ -62,22 +63,31 @@ func (e *Env) Value(source string) (any, error) {
 	return e.Engine.Value(value.Trusted(source, diag.Pos{}), e)
 }
 
-// Check evaluates each case of a file at both recorded levels. A line of the file is a JSON object
+// Levels lists those that have recorded answers.
+var Levels = []string{"2.17", "2.18", "2.20"}
+
+// Wanted returns a case's answer at a level, or nil. That of 2.18 is kept only where it is not 2.17's.
+func Wanted(c *value.Dict, level string) *value.Dict {
+	answers := c.Dict("want")
+	if level == "2.18" && !answers.Has(level) {
+		level = "2.17"
+	}
+	return cmp.Or(answers.Dict(level), answers.Dict("all"))
+}
+
+// Check evaluates each case of a file at the recorded levels. A line of the file is a JSON object
 // with an id, a source, perhaps vars, and under want an answer for "all" levels or for each.
 func Check(t *testing.T, path string, newEnv func(compat.Level) *Env) {
 	t.Setenv("TZ", "UTC")
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
-	for _, level := range []string{"2.17", "2.20"} {
+	for _, level := range Levels {
 		base := newEnv(compat.MustParse(level))
 		for line := range strings.Lines(string(data)) {
 			parsed, err := value.ParseJSON(line)
 			require.NoError(t, err)
 			c := parsed.(*value.Dict)
-			want := c.Dict("want").Dict("all")
-			if want == nil {
-				want = c.Dict("want").Dict(level)
-			}
+			want := Wanted(c, level)
 			variables := value.NewDict(0)
 			for name, v := range c.Dict("vars").All() {
 				variables.Set(name, value.Trusted(value.Str(v), diag.Pos{}))
@@ -93,7 +103,7 @@ func Check(t *testing.T, path string, newEnv func(compat.Level) *Env) {
 func answer(v any, err error, level string) *value.Dict {
 	_, undefined := errors.AsType[*templating.UndefinedError](err)
 	switch {
-	case undefined && (level == "2.17" || strings.Contains(err.Error(), "is undefined")):
+	case undefined && (level != "2.20" || strings.Contains(err.Error(), "is undefined")):
 		return value.DictOf("error", "undefined")
 	case err != nil:
 		return value.DictOf("error", "other")
