@@ -136,6 +136,12 @@ func withOutcome(result kit.Result, outcome sys.Outcome) (kit.Result, error) {
 func (a *commandArgs) command(t *kit.Task, result kit.Result) (command sys.Command, err error) {
 	line := cmp.Or(a.FreeForm, a.Cmd)
 	switch hasLine := strings.TrimSpace(line) != ""; {
+	case t.Level.NoCommandStatus257 && !t.Given("cmd") && !t.Given("argv") && !t.Given("_raw_params"):
+		clear(result) // these levels refuse it with the options, before there is a result
+		return command, kit.Failf("one of the following is required: _raw_params, cmd, argv")
+	case t.Level.NoCommandStatus257 && hasLine && len(a.Argv) > 0:
+		clear(result)
+		return command, kit.Failf("parameters are mutually exclusive: _raw_params|cmd|argv")
 	case !hasLine && len(a.Argv) == 0:
 		if result["rc"] = statusBadUsage; t.Level.NoCommandStatus257 {
 			result["rc"] = statusBadUsage + 1

@@ -43,15 +43,17 @@ func runBlockinfile(ctx context.Context, t *kit.Task, args *blockinfileArgs) (ki
 	begin := strings.ReplaceAll(args.Marker, "{mark}", args.MarkerBegin) + "\n"
 	end := strings.ReplaceAll(args.Marker, "{mark}", args.MarkerEnd) + "\n"
 	lines, at := cutBlock(file.lines(), begin, end)
-	msg := "Block removed"
-	if args.State == "present" && args.Block != "" {
-		if at < 0 {
-			if at, err = args.newPosition(t, lines); err != nil {
-				return nil, err
-			}
+	if at < 0 {
+		if at, err = args.newPosition(t, lines); err != nil {
+			return nil, err
 		}
-		lines, msg = args.insert(lines, at, begin+withNewline(args.Block)+end), "Block inserted"
 	}
+	// Even with no block, the line before its place gets an ending.
+	block, msg := "", "Block removed"
+	if args.State == "present" && args.Block != "" {
+		block, msg = begin+withNewline(args.Block)+end, "Block inserted"
+	}
+	lines = args.insert(lines, at, block)
 	text := strings.Join(lines, "")
 	if !file.exists {
 		file.create, msg = true, "File created"
@@ -96,10 +98,10 @@ func hasMultilineFlag(pattern string) bool {
 }
 
 func (args *blockinfileArgs) insert(lines []string, at int, block string) []string {
-	if args.PrependNewline && at > 0 && lines[at-1] != "\n" {
+	if args.State == "present" && args.PrependNewline && at > 0 && lines[at-1] != "\n" {
 		block = "\n" + block
 	}
-	if args.AppendNewline && at < len(lines) && lines[at] != "\n" {
+	if args.State == "present" && args.AppendNewline && at < len(lines) && lines[at] != "\n" {
 		block += "\n"
 	}
 	return insertLines(lines, at, block)

@@ -59,7 +59,11 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 	file.text = strings.TrimPrefix(file.text, "\ufeff")
 	file.unifyNewlines()
 	before := withNewline(file.text)
-	lines, msg := args.edit(slices.Collect(strings.Lines(before)), conditions)
+	lines := slices.Collect(strings.Lines(before))
+	if start, _ := args.findSection(lines, conditions); start >= 0 && args.State == "present" && args.Option == "" && len(args.Values) > 0 {
+		return nil, kit.Failf("a value needs an option to be set in")
+	}
+	lines, msg := args.edit(lines, conditions)
 	text := strings.Join(lines, "")
 	if text == before {
 		if msg = "OK"; file.text == "" {
@@ -193,7 +197,9 @@ func (args *iniFileArgs) addSection(lines []string, conditions []iniCondition) (
 	lines = append(lines, "["+args.Section+"]\n")
 	for _, condition := range conditions {
 		if condition.option == args.Option {
-			args.Values = append(args.Values, condition.values...)
+			if !args.Exclusive {
+				args.Values = append(args.Values, condition.values...)
+			}
 			continue
 		}
 		for _, v := range condition.values {

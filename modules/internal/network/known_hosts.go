@@ -129,12 +129,17 @@ func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
 			continue
 		}
 		hashed := args.HashHost || wanted.hashed()
-		if slices.ContainsFunc(lines, where(func(k hostKey) bool {
+		isWanted := where(func(k hostKey) bool {
 			return sameKey(k) && (hashed && k.hashed() || !hashed && k.hosts == wanted.hosts)
-		})) {
-			continue
+		})
+		isRival := where(func(k hostKey) bool { return k.marker == "" && wanted.marker == "" && k.kind == wanted.kind })
+		// Only the first line of the key's kind counts, and only that one is replaced.
+		if at := slices.IndexFunc(lines, func(line string) bool { return isWanted(line) || isRival(line) }); at >= 0 {
+			if isWanted(lines[at]) {
+				continue
+			}
+			lines = slices.Delete(lines, at, at+1)
 		}
-		lines = slices.DeleteFunc(lines, where(func(k hostKey) bool { return k.marker == "" && wanted.marker == "" && k.kind == wanted.kind }))
 		if last := len(lines) - 1; last >= 0 && !strings.HasSuffix(lines[last], "\n") {
 			lines[last] += "\n"
 		}

@@ -98,6 +98,9 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 	if err != nil {
 		return nil, err
 	}
+	if header := repeatedHeader(before); header != "" {
+		return nil, kit.Failf("%s has the section %s twice, so it is not clear which one counts", path, header)
+	}
 	after := replaceSection(before, args.Name, section)
 	changed, err := ensureFile(ctx, t, path, after, &args.FileOptions)
 	return kit.Result{"changed": changed, "repo": args.Name, "state": args.State, "diff": kit.TextDiff(path, before, after)}, err
@@ -116,6 +119,17 @@ func (s repoSettings) section(id string) []string {
 		lines = append(lines, kit.Lines(key+" = "+strings.ReplaceAll(text, "\n", "\n\t"))...)
 	}
 	return append(lines, "")
+}
+
+func repeatedHeader(text string) string {
+	seen := map[string]bool{}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \t\r\n"); strings.HasPrefix(line, "[") && seen[line] && line != "[DEFAULT]" {
+			return line
+		}
+		seen[line] = true
+	}
+	return ""
 }
 
 // replaceSection puts section, which may be empty, in place of a repository's, unless they mean the same.

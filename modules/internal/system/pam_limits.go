@@ -86,7 +86,7 @@ func pamLimits(ctx context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Resul
 		lines = append(lines, settled)
 	}
 	changed := !slices.Equal(lines, kit.Lines(before))
-	result := kit.Result{"changed": changed, "msg": settled + "\n", "diff": kit.TextDiff(path, before, kit.JoinLines(lines))}
+	result := kit.Result{"changed": changed, "msg": settled + "\n", "diff": map[string]any{"before": before, "after": kit.JoinLines(lines)}}
 	if !changed || t.Check {
 		return result, nil
 	}
