@@ -112,7 +112,7 @@ type arrival struct {
 
 func (a *arrival) Write(data []byte) (int, error) {
 	if a.staged == nil && a.err == nil {
-		if a.err = os.MkdirAll(sys.Dir(a.dest), 0o777); a.err == nil {
+		if a.err = os.MkdirAll(sys.RealPath(sys.Dir(a.dest)), 0o777); a.err == nil {
 			a.staged, a.err = sys.NewRewrite(a.dest)
 		}
 	}

@@ -21,6 +21,14 @@ func runScript(ctx context.Context, t *Task) (*value.Dict, error) {
 		return nil, err
 	}
 	path, err := t.FindFile("files", name)
+	if err != nil && t.Args.Text("creates")+t.Args.Text("removes") != "" {
+		// A task that skips itself needs no script.
+		t.Args.Delete("cmd")
+		t.Args.Set("_raw_params", arguments)
+		if result, sendErr := t.sendWith(ctx); sendErr != nil || result.Flag("skipped") {
+			return result, sendErr
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

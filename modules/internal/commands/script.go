@@ -35,12 +35,12 @@ func scriptModule() *kit.Module {
 func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, error) {
 	exists := func(path string) bool { return sys.Exists(t.Path(path)) }
 	switch {
-	case len(t.Files) != 1:
-		return nil, kit.Failf("the script was not sent with the task")
 	case args.Creates != "" && exists(args.Creates):
 		return kit.Result{"skipped": true, "msg": args.Creates + " exists, matching creates option"}, nil
 	case args.Removes != "" && !exists(args.Removes):
 		return kit.Result{"skipped": true, "msg": args.Removes + " does not exist, matching removes option"}, nil
+	case len(t.Files) != 1:
+		return nil, kit.Failf("the script was not sent with the task")
 	case args.Chdir != "" && !filepath.IsAbs(args.Chdir):
 		return nil, kit.Failf("chdir %s must be an absolute path for a Unix-aware remote node", args.Chdir)
 	case t.Check && args.Creates == "" && args.Removes == "":

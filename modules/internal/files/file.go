@@ -65,7 +65,7 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	case err != nil:
 		result["path"] = f.path
 	case f.State == "link" || f.State == "hard":
-		result["dest"], result["src"] = f.path, kit.Pick[any](f.Src == "", nil, f.Src)
+		result["dest"], result["src"] = f.path, kit.Pick[any](f.Src == "" || !f.Follow && !t.Given("src"), nil, f.Src)
 	case f.State == "touch":
 		result["dest"] = f.path
 	default:

@@ -58,7 +58,7 @@ func runURI(ctx context.Context, t *kit.Task, args *uriArgs) (kit.Result, error)
 	}
 	request, done, err := args.request(t)
 	if err != nil {
-		return nil, kit.OSError(err)
+		return kit.Result{"status": noReply}, kit.OSError(err)
 	}
 	defer done()
 	start := time.Now()

@@ -31,7 +31,7 @@ func (args *uriArgs) encodeBody(t *kit.Task) (body []byte, contentType string, e
 			text = value.JSON(args.Body, value.JSONStyle{ASCII: true})
 		}
 		return []byte(text), "application/json", nil
-	case args.Body == nil && args.Src == "":
+	case args.Body == nil && args.Src == "" && args.BodyFormat == "raw":
 		return nil, "", nil
 	case isText || args.Body == nil:
 	case args.BodyFormat == "form-urlencoded":
