@@ -23,7 +23,6 @@ type Behaviours struct {
 	BoolOfNoneIsFalse      bool // none | bool is False, not None
 	PlainTypeNames         bool // type_debug calls a string str, not AnsibleUnicode
 	HashedSetFilters       bool // union and its family give the order of Python's sets
-	YAMLAnchors            bool // to_yaml writes a collection that occurs twice as an alias
 	URLSafeBase64          bool // b64encode and b64decode accept urlsafe
 	TimedOutTest           bool // the timedout test exists
 	TimedOutGivesPeriod    bool // and gives the number of seconds for true
@@ -128,7 +127,6 @@ func behavioursAt(minor int) Behaviours {
 		BoolOfNoneIsFalse:      minor >= 19,
 		PlainTypeNames:         minor >= 19,
 		HashedSetFilters:       minor >= 16,
-		YAMLAnchors:            minor < 19,
 		URLSafeBase64:          minor >= 19,
 		FirstFoundInFiles:      minor < 19,
 		SortedVarnames:         minor >= 19,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/jmespath"
@@ -15,14 +16,21 @@ func (l library) addDicts() {
 	l.AddFilter("dict2items", l.dict2items)
 	l.AddFilter("items2dict", items2dict)
 	l.AddFilter("rekey_on_member", rekeyOnMember)
-	l.AddFilter("json_query", jsonQuery)
-	l.AddFilter("community.general.json_query", jsonQuery)
+	var traits []jinja.Trait
+	if !l.level.DeferredUndefined {
+		traits = append(traits, jinja.InspectsType)
+	}
+	l.AddFilter("json_query", jsonQuery, traits...)
+	l.AddFilter("community.general.json_query", jsonQuery, traits...)
 	l.AddFilter("community.general.dict", pairsToDict)
 	l.AddFilter("community.general.lists_mergeby", listsMergeBy)
 	l.AddFilter("community.general.dict_kv", func(c *jinja.Call, in any) (any, error) {
 		var key any
-		err := c.Bind("key", &key)
-		return value.DictOf(key, in), err
+		if err := c.Bind("key", &key); err != nil {
+			return nil, err
+		}
+		result := value.NewDict(1)
+		return result, setChecked(result, key, in)
 	})
 }
 
@@ -41,7 +49,12 @@ func bindMerger(c *jinja.Call) (m merger, args []any, err error) {
 	} else if others.Len() > 0 {
 		return m, nil, errors.New("'recursive' and 'list_merge' are the only valid keyword arguments")
 	}
-	return m, args, checkChoice(c, "list_merge", m.lists, "replace", "keep", "append", "prepend", "append_rp", "prepend_rp")
+	return m, args, nil
+}
+
+// check is called once there is something to merge.
+func (m merger) check(c *jinja.Call) error {
+	return checkChoice(c, "list_merge", m.lists, "replace", "keep", "append", "prepend", "append_rp", "prepend_rp")
 }
 
 func (m merger) dicts(low, high *value.Dict) *value.Dict {
@@ -94,6 +107,9 @@ func combine(c *jinja.Call, in any) (any, error) {
 	if len(terms) == 1 {
 		return terms[0], nil
 	}
+	if err := m.check(c); err != nil && len(terms) > 0 {
+		return nil, err
+	}
 	merged := value.NewDict(0)
 	for _, term := range slices.Backward(terms) {
 		if !jinja.IsMapping(term) {
@@ -108,6 +124,22 @@ func combine(c *jinja.Call, in any) (any, error) {
 	return merged, nil
 }
 
+// listsAmong takes lists, and lists of lists. It leaves out an empty term.
+func listsAmong(c *jinja.Call, terms []any) (lists []any, err error) {
+	for _, term := range terms {
+		items, isList := value.Items(term)
+		switch {
+		case !isList:
+			return nil, wrongType(c, "lists", term)
+		case slices.ContainsFunc(items, jinja.IsMapping):
+			lists = append(lists, term)
+		default:
+			lists = append(lists, items...)
+		}
+	}
+	return lists, nil
+}
+
 func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	m, args, err := bindMerger(c)
 	if err != nil {
@@ -116,8 +148,20 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	if len(args) == 0 {
 		return nil, fmt.Errorf("%s needs the key to merge by", c.Name)
 	}
-	key, byKey := value.Str(args[len(args)-1]), value.NewDict(0)
-	for _, item := range Flatten(append([]any{in}, args[:len(args)-1]...), 2, false) {
+	lists, err := listsAmong(c, append([]any{in}, args[:len(args)-1]...))
+	if err != nil || len(lists) == 0 {
+		return value.NewList(), err
+	} else if len(lists) == 1 {
+		return lists[0], nil
+	}
+	key, isText := args[len(args)-1].(string)
+	if !isText {
+		return nil, wrongType(c, "a key that is a string", args[len(args)-1])
+	} else if err := m.check(c); err != nil {
+		return nil, err
+	}
+	byKey := value.NewDict(0)
+	for _, item := range Flatten(lists, 1, false) {
 		dict, err := dictOf(c, item)
 		if err != nil {
 			return nil, err
@@ -135,11 +179,14 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 }
 
 func (l library) dict2items(c *jinja.Call, in any) (any, error) {
-	keyName, valueName := "key", "value"
+	var keyName, valueName any = "key", "value"
 	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
 		return nil, err
 	}
 	dict, err := dictOf(c, in)
+	if isUnhashable(value.Tuple{keyName, valueName}) && dict.Len() > 0 {
+		return nil, fmt.Errorf("%s: a list or a dictionary cannot be a key", c.Name)
+	}
 	_, isWhole := in.(*value.Dict) // A host's variables may well include some that only a play can evaluate.
 	items := make([]any, dict.Len())
 	for i, e := range dict.Entries() {
@@ -152,7 +199,7 @@ func (l library) dict2items(c *jinja.Call, in any) (any, error) {
 }
 
 func items2dict(c *jinja.Call, in any) (any, error) {
-	keyName, valueName := "key", "value"
+	var keyName, valueName any = "key", "value"
 	items, isList := value.Items(in)
 	if !isList {
 		return nil, wrongType(c, "a list", in)
@@ -169,10 +216,12 @@ func items2dict(c *jinja.Call, in any) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !dict.Has(keyName) || !dict.Has(valueName) {
-			return nil, fmt.Errorf("%s requires each dictionary in the list to contain the keys '%s' and '%s'", c.Name, keyName, valueName)
+		key, hasKey := dict.Lookup(keyName)
+		v, hasValue := dict.Lookup(valueName)
+		if !hasKey || !hasValue {
+			return nil, fmt.Errorf("%s requires each dictionary in the list to contain the keys '%s' and '%s'", c.Name, value.Str(keyName), value.Str(valueName))
 		}
-		if err := setChecked(result, dict.Get(keyName), dict.Get(valueName)); err != nil {
+		if err := setChecked(result, key, v); err != nil {
 			return nil, err
 		}
 	}
@@ -198,7 +247,7 @@ func pairsToDict(c *jinja.Call, in any) (any, error) {
 	items, err := itemsOf(c, in)
 	result := value.NewDict(len(items))
 	for _, item := range items {
-		pair, _ := value.Items(item)
+		pair, _ := jinja.Iterate(item)
 		if len(pair) != 2 {
 			return nil, wrongType(c, "pairs of a key and a value", item)
 		}
@@ -248,9 +297,13 @@ func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 }
 
 func jsonQuery(c *jinja.Call, in any) (any, error) {
-	var query string
+	var query jinja.String
 	if err := c.Bind("expr", &query); err != nil {
 		return nil, err
+	}
+	// Up to 2.18 an undefined input arrives here, and a projection finds only that it is no list.
+	if jinja.IsUndefined(in) && strings.HasPrefix(string(query), "[") {
+		in = nil
 	}
 	if missing := jinja.FindUndefined(in); missing != nil {
 		return nil, missing
@@ -271,5 +324,5 @@ func jsonQuery(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jmespath.Search(query, data)
+	return jmespath.Search(string(query), data)
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/value"
 )
 
 func (l library) addEncodings() {
@@ -39,6 +40,9 @@ func (l library) base64Arguments(c *jinja.Call, in any) (text string, charset en
 	}
 	if text, err = textOf(c, in, params...); err == nil {
 		charset, err = sys.Charset(name)
+	}
+	if strings.HasSuffix(strings.ToLower(name), "ascii") && value.ASCIIPrefix(text) < len(text) {
+		err = fmt.Errorf("%s: the text is not ASCII", c.Name)
 	}
 	return text, charset, urlSafe, err
 }
@@ -78,7 +82,7 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 	if err != nil || (len(digits)+padding)%4 != 0 {
 		return nil, errors.New("b64decode: Incorrect padding")
 	}
-	return charset.NewDecoder().String(string(bytes))
+	return jinja.Decode(charset, string(bytes))
 }
 
 func newHash(name string) (hash.Hash, error) {
@@ -125,12 +129,12 @@ func digest(algorithm, text string) (any, error) {
 }
 
 func hashFilter(c *jinja.Call, in any) (any, error) {
-	algorithm := "sha1"
+	algorithm := jinja.String("sha1")
 	text, err := textOf(c, in, "hashtype?", &algorithm)
 	if err != nil {
 		return nil, err
 	}
-	return digest(algorithm, text)
+	return digest(string(algorithm), text)
 }
 
 func digestFilter(algorithm string) jinja.FilterFunc {
@@ -145,12 +149,12 @@ func digestFilter(algorithm string) jinja.FilterFunc {
 
 // toUUID gives a version 5 UUID, by default in Ansible's namespace.
 func toUUID(c *jinja.Call, in any) (any, error) {
-	namespace := "361E6D51-FAEC-444A-9079-341386DA8E2E"
+	namespace := jinja.String("361E6D51-FAEC-444A-9079-341386DA8E2E")
 	text, err := textOf(c, in, "namespace?", &namespace)
 	if err != nil {
 		return nil, err
 	}
-	prefix, err := hex.DecodeString(strings.NewReplacer("urn:uuid:", "", "-", "", "{", "", "}", "").Replace(namespace))
+	prefix, err := hex.DecodeString(strings.NewReplacer("urn:uuid:", "", "-", "", "{", "", "}", "").Replace(string(namespace)))
 	if err != nil || len(prefix) != 16 {
 		return nil, fmt.Errorf("Invalid value '%s' for 'namespace': it is not a UUID", namespace)
 	}

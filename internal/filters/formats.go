@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"math"
+	"regexp"
+	"sync"
+
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/abandon"
@@ -50,7 +53,11 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		if style.Multiline = indent != nil; style.Multiline {
 			style.Indent = value.Str(indent)
 		}
-		if width, ok := indent.(int); ok {
+		if _, isText := indent.(string); indent != nil && !isText {
+			width, err := jinja.Index(indent)
+			if err != nil {
+				return nil, fmt.Errorf("%s: indent: %w", c.Name, err)
+			}
 			style.Indent = strings.Repeat(" ", min(max(width, 0), widestIndent))
 		}
 		if pair := value.Strings(separators); len(pair) == 2 {
@@ -75,16 +82,19 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		style, flow := yaml.Style{Indent: indent, SortKeys: true}, defaultFlow
 		var quote, encoding string // The result is text whatever the encoding.
 		var width float64
-		var canonical bool
+		var version any
 		unicode, lineBreak := true, "\n"
 		var vaulted string
 		err := c.Bind("indent?", &style.Indent, "width?", &width, "sort_keys?", &style.SortKeys, "default_flow_style?", &flow,
 			"default_style?", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
-			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &canonical, "vault_behavior?", &vaulted)
+			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &style.Canonical, "version?", &version, "vault_behavior?", &vaulted)
 		if err != nil {
 			return nil, err
-		} else if canonical {
-			return nil, fmt.Errorf("%s: gplay does not support the option canonical", c.Name)
+		}
+		if style.Version = strings.Join(value.Strings(version), "."); version != nil {
+			if err := checkChoice(c, "version", style.Version, "1.1", "1.2"); err != nil {
+				return nil, err
+			}
 		}
 		style.Width, style.ASCII = int(min(width, 1<<31)), !unicode
 		if flow == nil {
@@ -105,9 +115,7 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		if err != nil {
 			return nil, err
 		}
-		if l.level.YAMLAnchors {
-			data, style.Anchors = withOwnRepeats(data)
-		}
+		style.Anchors = c.SharesAsPython()
 		text, err := abandon.Run(c.Context(), func() (string, error) { return yaml.Dump(data, style), nil })
 		if lineBreak == "\r" || lineBreak == "\r\n" { // PyYAML takes anything else for \n.
 			text = strings.ReplaceAll(text, "\n", lineBreak)
@@ -145,44 +153,6 @@ func (l library) vaultedForYAML(c *jinja.Call, data any, behaviour string) (any,
 	return treated, err
 }
 
-// withOwnRepeats reports whether v is a collection that a template built with one item in it twice,
-// and then gives a copy in which nothing else is shared. Ansible copies each variable's value
-// where we share it, so other repeats must not show as aliases.
-func withOwnRepeats(v any) (copied any, found bool) {
-	copies := map[any]any{}
-	copyOnce := func(item any) any {
-		switch item.(type) {
-		case *value.List, *value.Dict:
-			if copies[item] == nil {
-				copies[item] = value.Copy(item)
-			} else {
-				found = true
-			}
-			return copies[item]
-		}
-		return value.Copy(item)
-	}
-	switch v := v.(type) {
-	case *value.List:
-		if v.At == nil {
-			list := value.NewList()
-			for _, item := range v.Items {
-				list.Items = append(list.Items, copyOnce(item))
-			}
-			return list, found
-		}
-	case *value.Dict:
-		if !slices.ContainsFunc(v.Entries(), func(e value.Entry) bool { return e.At != nil }) {
-			dict := value.NewDict(v.Len())
-			for _, e := range v.Entries() {
-				dict.Set(e.Key, copyOnce(e.Value))
-			}
-			return dict, found
-		}
-	}
-	return v, false
-}
-
 func fromJSON(c *jinja.Call, in any) (any, error) {
 	strict := true
 	text, err := stringOf(c, in, "strict?", &strict)
@@ -192,11 +162,30 @@ func fromJSON(c *jinja.Call, in any) (any, error) {
 	if !strict {
 		text = withControlsEscaped(text)
 	}
-	v, err := abandon.Run(c.Context(), func() (any, error) { return value.ParseJSON(text) })
+	v, err := abandon.Run(c.Context(), func() (any, error) { return parsePythonJSON(text) })
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Name, err)
 	}
 	return v, nil
+}
+
+var stringOrNonNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`) })
+
+// parsePythonJSON also reads NaN and Infinity, which Python writes and JSON lacks.
+func parsePythonJSON(text string) (any, error) {
+	const notANumber = "\x00NaN"
+	v, err := value.ParseJSON(text)
+	if err == nil || !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
+		return v, err
+	}
+	spellings := map[string]string{"NaN": `"\u0000NaN"`, "Infinity": "1e999"}
+	v, err = value.ParseJSON(stringOrNonNumber().ReplaceAllStringFunc(text, func(token string) string { return cmp.Or(spellings[token], token) }))
+	return value.MapLeaves(v, func(leaf any) any {
+		if leaf == notANumber {
+			return math.NaN()
+		}
+		return leaf
+	}), err
 }
 
 // withControlsEscaped makes JSON of text whose strings hold raw control characters, such as line breaks.

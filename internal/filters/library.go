@@ -2,6 +2,7 @@
 package filters
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,22 @@ func Library(level compat.Level) *jinja.Library {
 }
 
 func (l library) addAddresses() {
-	for name, f := range ipaddr.Filters() {
+	// These check their arguments as a module does, for which None is no text.
+	refusesNone := func(c *jinja.Call, in any) error {
+		if !l.level.NullIsEmptyText && (in == nil || len(c.Args) > 0 && c.Args[0] == nil) {
+			return wrongType(c, "text", nil)
+		}
+		return nil
+	}
+	for name, filter := range ipaddr.Filters() {
+		f := func(c *jinja.Call, in any) (any, error) {
+			if in == nil {
+				if err := refusesNone(c, in); err != nil {
+					return nil, err
+				}
+			}
+			return filter(c, in)
+		}
 		l.AddFilter("ansible.utils."+name, f)
 		l.AddFilter("ansible.netcommon."+name, f)
 		if l.level.BareNetFilters {
@@ -44,7 +60,10 @@ func (l library) addAddresses() {
 		}
 	}
 	for name, f := range ipaddr.Tests() {
-		l.AddTest("ansible.utils."+name, f)
+		l.AddTest("ansible.utils."+name, func(c *jinja.Call, in any) (bool, error) {
+			holds, err := f(c, in)
+			return holds, cmp.Or(refusesNone(c, in), err)
+		})
 	}
 }
 

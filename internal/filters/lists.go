@@ -159,8 +159,12 @@ func selections(ordered bool) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		items, err := jinja.Iterate(in)
 		size := len(items)
-		if err == nil {
-			err = c.Bind("r?", &size)
+		parameter := "r"
+		if ordered {
+			parameter = "r?"
+		}
+		if err = cmp.Or(err, c.Bind(parameter, &size)); err == nil && size < 0 {
+			err = fmt.Errorf("%s: r must not be negative", c.Name)
 		}
 		rows := value.NewList()
 		var extend func(chosen value.Tuple, left []any)

@@ -21,28 +21,24 @@ func (l library) addNumbers() {
 	l.addTest("nan isnan", func(c *jinja.Call, in any) (bool, error) {
 		f, _ := in.(float64)
 		return math.IsNaN(f), c.Bind()
-	})
+	}, jinja.Selective)
 }
 
 func logarithm(x, base float64) float64 {
-	if base != 10 {
-		return math.Log(x) / math.Log(base)
+	switch base {
+	case 0:
+		return math.NaN()
+	case 10:
+		return jinja.Log10(x)
 	}
-	// Go's Log10 is a little off at some powers of ten.
-	if whole := math.Round(math.Log10(x)); x > 0 && math.Pow(10, whole) == x {
-		return whole
-	}
-	return math.Log10(x)
+	return jinja.Log(x) / jinja.Log(base)
 }
 
-// root is x ** (1 / degree). For a whole result it has the C library's last digit, which Go's Pow can miss.
 func root(x, degree float64) float64 {
-	result := math.Pow(x, 1/degree)
-	if whole := math.Round(result); x > 0 && math.Pow(whole, degree) == x {
-		exponentError := math.FMA(1/degree, degree, -1) / degree
-		return whole + whole*math.Log(x)*exponentError
+	if degree == 0 {
+		return math.NaN()
 	}
-	return result
+	return jinja.Pow(x, 1/degree)
 }
 
 func mathFilter(parameter string, fallback float64, f func(x, y float64) float64) jinja.FilterFunc {

@@ -130,6 +130,9 @@ func commonpath(c *jinja.Call, in any) (any, error) {
 func relpath(c *jinja.Call, in any) (any, error) {
 	start := "."
 	target, err := stringOf(c, in, "start?", &start)
+	if err == nil && target == "" {
+		err = errors.New("relpath: no path specified")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,9 @@ func random(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if flag, isBool := in.(bool); isBool {
+		in, _ = jinja.Index(flag)
+	}
 	switch end := in.(type) {
 	case int:
 		return randomInRange(source, big.NewInt(int64(start)), big.NewInt(int64(end)), cmp.Or(step, 1))
@@ -58,7 +61,14 @@ func random(c *jinja.Call, in any) (any, error) {
 	case len(items) == 0:
 		return nil, errors.New("Cannot choose from an empty sequence")
 	}
-	return items[source.Below(len(items))], nil
+	index := source.Below(len(items))
+	if dict, isDict := in.(*value.Dict); isDict { // Python takes the index for a key.
+		if v, found := dict.Lookup(index); found {
+			return v, nil
+		}
+		return nil, wrongType(c, "a list or a number", in)
+	}
+	return items[index], nil
 }
 
 func randomInRange(source *pyrandom.Source, start, end *big.Int, step int) (any, error) {

@@ -23,7 +23,7 @@ func (l library) addRegexes() {
 
 // regex holds the arguments that every regular-expression filter has.
 type regex struct {
-	pattern               string
+	pattern               jinja.String
 	ignoreCase, multiline bool
 }
 
@@ -40,7 +40,7 @@ func (r *regex) prepare(c *jinja.Call, in any, params ...any) (*pyre.Regexp, str
 	if r.multiline {
 		flags |= pyre.Multiline
 	}
-	re, err := pyre.Compile(r.pattern, flags)
+	re, err := pyre.Compile(string(r.pattern), flags)
 	if err != nil {
 		return nil, "", fmt.Errorf("%s: invalid regular expression: %w", c.Name, err)
 	}
@@ -49,7 +49,7 @@ func (r *regex) prepare(c *jinja.Call, in any, params ...any) (*pyre.Regexp, str
 
 func regexReplace(c *jinja.Call, in any) (any, error) {
 	var r regex
-	var replacement string
+	var replacement jinja.String
 	var limit, required int
 	re, text, err := r.prepare(c, in, "pattern?", &r.pattern, "replacement?", &replacement,
 		"ignorecase?", &r.ignoreCase, "multiline?", &r.multiline, "count?", &limit, "mandatory_count?", &required)
@@ -57,7 +57,7 @@ func regexReplace(c *jinja.Call, in any) (any, error) {
 		return nil, err
 	}
 	return pyre.Guarded(c.Context(), re, text, func(re *pyre.Regexp) (string, error) {
-		replaced, count, err := re.Sub(replacement, text, limit)
+		replaced, count, err := re.Sub(string(replacement), text, limit)
 		if err == nil && required != 0 && count != required {
 			err = fmt.Errorf("'%s' should match %d times, but matches %d times", r.pattern, required, count)
 		}

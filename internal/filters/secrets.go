@@ -44,7 +44,7 @@ func passwordHash(c *jinja.Call, in any) (any, error) {
 	if o.SaltSize, err = strconv.Atoi(saltSize); err == nil {
 		o.Rounds, err = strconv.Atoi(rounds)
 	}
-	if err != nil {
+	if err != nil || o.SaltSize < 0 {
 		return nil, fmt.Errorf("%s: salt_size and rounds must be whole numbers", c.Name)
 	}
 	if o.Salt == "" {
@@ -54,7 +54,8 @@ func passwordHash(c *jinja.Call, in any) (any, error) {
 }
 
 func encrypt(c *jinja.Call, in any) (any, error) {
-	var secret, salt string
+	var secret jinja.String
+	var salt string
 	var wrap bool
 	id := filterVaultID
 	plain, err := stringOf(c, in, "secret", &secret, "salt?", &salt, "vault_id?", &id, "wrap_object?", &wrap, "vaultid?", &id)
@@ -81,7 +82,7 @@ func decrypt(c *jinja.Call, in any) (any, error) {
 	if vaulted, ok := in.(*value.Vaulted); ok {
 		in = vaulted.Ciphertext
 	}
-	var secret string
+	var secret jinja.String
 	id := filterVaultID
 	text, err := stringOf(c, in, "secret", &secret, "vault_id?", &id, "vaultid?", &id)
 	if err != nil || !vault.IsEncrypted([]byte(text)) {

@@ -2,9 +2,11 @@ package filters
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/jinja"
+	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 )
 
@@ -30,7 +32,14 @@ func (l library) addUnique() {
 	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
 		var caseSensitive, attribute any
 		items, err := itemsOf(c, in, "case_sensitive?", &caseSensitive, "attribute?", &attribute)
-		if err != nil || attribute != nil || !slices.ContainsFunc(items, isUnhashable) {
+		if err == nil && attribute != nil {
+			kept, err := jinjaUnique(c, in)
+			if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined { // which default cannot replace
+				err = &templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()}
+			}
+			return kept, err
+		}
+		if err != nil || !slices.ContainsFunc(items, isUnhashable) {
 			return jinjaUnique(c, in)
 		}
 		if caseSensitive == false {
@@ -103,10 +112,14 @@ func distinct(c *jinja.Call, items []any, keep func(any) bool) []any {
 	return kept
 }
 
+var errNoItems = errors.New("the argument is no list")
+
 func operands(c *jinja.Call, in any) (a, b []any, err error) {
 	var other any
 	if a, err = itemsOf(c, in, "b", &other); err == nil {
-		b, err = jinja.Iterate(other)
+		if b, err = jinja.Iterate(other); err != nil && !isContainer(other) {
+			err = fmt.Errorf("%w: %w", errNoItems, err)
+		}
 	}
 	return a, b, err
 }
@@ -116,11 +129,18 @@ func operands(c *jinja.Call, in any) (a, b []any, err error) {
 func (l library) setFilter(onInts func(a, b *intSet) *intSet, keep func(inA, inB bool) bool) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		a, b, err := operands(c, in)
-		if err != nil {
+		if errors.Is(err, errNoItems) && len(a) == 0 && !keep(false, true) { // Nothing of the other would be kept.
+			return value.NewList(), nil
+		} else if err != nil {
 			return nil, err
 		}
 		if missing := jinja.FindUndefined(value.Tuple{in, value.Tuple(b)}); missing != nil {
 			return nil, missing
+		}
+		_, inIsText := in.(string)
+		_, otherIsText := append(slices.Clip(c.Args), c.Kwargs.Get("b"))[0].(string)
+		if (inIsText || otherIsText) && len(a) > 0 && len(b) > 0 && isUnhashable(value.Tuple(slices.Concat(a, b))) {
+			return nil, fmt.Errorf("%s cannot compare the characters of a string with lists or dictionaries", c.Name)
 		}
 		if x, y := intSetOf(a), intSetOf(b); x != nil && y != nil && l.level.HashedSetFilters {
 			return value.From(onInts(x, y).members()), nil

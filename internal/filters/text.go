@@ -54,6 +54,11 @@ func comment(c *jinja.Call, in any) (any, error) {
 	if options.Has("decoration") {
 		decoration = options.Text("decoration")
 	}
+	for _, name := range []string{"decoration", "newline"} {
+		if _, isText := options.Get(name).(string); options.Has(name) && !isText {
+			return nil, wrongType(c, "a string for "+name, options.Get(name))
+		}
+	}
 	bare := strings.TrimRight(decoration, " \t\n")
 	newline, prefix, postfix, prefixCount, postfixCount := "\n", bare, bare, 1, 1
 	var unknown *value.Dict

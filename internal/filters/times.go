@@ -3,7 +3,7 @@ package filters
 import (
 	"fmt"
 	"math"
-	"strconv"
+
 	"strings"
 	"time"
 
@@ -14,29 +14,29 @@ import (
 func (l library) addTimes() {
 	l.AddFilter("strftime", strftime)
 	l.AddFilter("to_datetime", func(c *jinja.Call, in any) (any, error) {
-		format := "%Y-%m-%d %H:%M:%S"
+		format := jinja.String("%Y-%m-%d %H:%M:%S")
 		text, err := stringOf(c, in, "format?", &format)
 		if err != nil {
 			return nil, err
 		}
-		return jinja.Strptime(text, format)
+		return jinja.Strptime(text, string(format))
 	})
 }
 
 func strftime(c *jinja.Call, in any) (any, error) {
-	var second string
+	var second any
 	var utc bool
 	format, err := stringOf(c, in, "second?", &second, "utc?", &utc)
 	if err != nil {
 		return nil, err
 	}
 	t := time.Now()
-	if second == "" {
+	if second == nil {
 		markImpure(c)
-	} else if f, err := strconv.ParseFloat(strings.TrimSpace(second), 64); err == nil {
+	} else if f, isNumber := jinja.ToFloat(second); isNumber {
 		t = time.Unix(int64(math.Floor(f)), 0)
 	} else {
-		return nil, fmt.Errorf("Invalid value for epoch value (%s)", second)
+		return nil, fmt.Errorf("Invalid value for epoch value (%s)", value.Str(second))
 	}
 	if utc {
 		t = t.In(time.FixedZone("GMT", 0))

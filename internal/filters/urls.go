@@ -1,11 +1,14 @@
 package filters
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/pyre"
@@ -14,10 +17,10 @@ import (
 
 func (l library) addURLs() {
 	l.AddFilter("urlsplit", urlsplit)
-	l.AddFilter("urldecode", onString(urldecode))
-	l.AddTest("uri", urlTest(func(splitURL) bool { return true }))
-	l.AddTest("url", urlTest(func(u splitURL) bool { return u.netloc != "" || u.scheme == "file" }))
-	l.AddTest("urn", urlTest(func(u splitURL) bool { return u.scheme == "urn" }))
+	l.AddFilter("urldecode", urldecode)
+	l.AddTest("uri", urlTest(func(splitURL) bool { return true }), jinja.InspectsType)
+	l.AddTest("url", urlTest(func(u splitURL) bool { return u.netloc != "" || u.scheme == "file" }), jinja.InspectsType)
+	l.AddTest("urn", urlTest(func(u splitURL) bool { return u.scheme == "urn" }), jinja.InspectsType)
 }
 
 type splitURL struct{ scheme, netloc, path, query, fragment string }
@@ -32,6 +35,9 @@ func splitParts(text string) splitURL {
 
 func urlsplit(c *jinja.Call, in any) (any, error) {
 	var query string
+	if !value.Truthy(in) && !isContainer(in) {
+		in = ""
+	}
 	text, err := stringOf(c, in, "query?", &query)
 	if err != nil {
 		return nil, err
@@ -71,23 +77,32 @@ func urlsplit(c *jinja.Call, in any) (any, error) {
 }
 
 // urldecode leaves a malformed escape as it is.
-func urldecode(text string) string {
-	parts := strings.Split(strings.ReplaceAll(text, "+", " "), "%")
-	for i, part := range parts[1:] {
-		if b, err := hex.DecodeString(part[:min(2, len(part))]); err == nil && len(b) == 1 {
-			parts[i+1] = string(b) + part[2:]
-		} else {
-			parts[i+1] = "%" + part
-		}
+func urldecode(c *jinja.Call, in any) (any, error) {
+	encoding, handling := "utf-8", "replace"
+	text, err := stringOf(c, in, "encoding?", &encoding, "errors?", &handling)
+	if err != nil {
+		return nil, err
 	}
-	return strings.ToValidUTF8(strings.Join(parts, ""), "\ufffd")
+	text = escapedBytes().ReplaceAllStringFunc(strings.ReplaceAll(text, "+", " "), func(run string) string {
+		data, _ := hex.DecodeString(strings.ReplaceAll(run, "%", ""))
+		decoded, problem := jinja.DecodeBytes(value.Bytes(data), encoding, handling)
+		err = cmp.Or(err, problem)
+		return decoded
+	})
+	return text, err
 }
+
+var escapedBytes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(%[0-9a-fA-F]{2})+`) })
 
 func urlTest(accept func(splitURL) bool) jinja.TestFunc {
 	return func(c *jinja.Call, in any) (bool, error) {
 		var schemes any
-		text, err := textOf(c, in, "schemes?", &schemes)
+		err := c.Bind("schemes?", &schemes)
+		text, isText := in.(string)
+		if jinja.IsUndefined(in) || !isText && value.Truthy(in) { // Python cannot parse these.
+			return false, err
+		}
 		u := splitParts(text)
-		return (schemes == nil || slices.Contains(value.Strings(schemes), u.scheme)) && accept(u), err
+		return (!value.Truthy(schemes) || slices.Contains(value.Strings(schemes), u.scheme)) && accept(u), err
 	}
 }

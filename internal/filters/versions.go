@@ -27,7 +27,9 @@ func (l library) addVersions() {
 			return nil, err
 		}
 		items, err = jinja.Sort(c.Context(), items, func(item any) (any, error) {
-			if len(value.Str(item)) > longestVersion {
+			if _, isText := item.(string); !isText || item == "" && len(items) > 1 {
+				return nil, fmt.Errorf("%s: %s is no version", c.Name, value.Repr(item))
+			} else if len(value.Str(item)) > longestVersion {
 				return nil, errLongVersion
 			}
 			return looseVersion(value.Str(item)), nil
@@ -40,10 +42,11 @@ func (l library) addVersions() {
 type versionScheme func(text string) value.Tuple
 
 func versionTest(c *jinja.Call, in any) (bool, error) {
-	var other, kind string
-	var strict any
+	var kind string
+	var strict, wanted any
 	operator := "eq"
-	text, err := textOf(c, in, "version", &other, "operator?", &operator, "strict?", &strict, "version_type?", &kind)
+	text, err := textOf(c, in, "version", &wanted, "operator?", &operator, "strict?", &strict, "version_type?", &kind)
+	other := value.Str(wanted)
 	switch {
 	case err != nil:
 		return false, err
@@ -51,7 +54,7 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 		return false, errors.New("Cannot specify both 'strict' and 'version_type'")
 	case !value.Truthy(in):
 		return false, errors.New("Input version value cannot be empty")
-	case other == "":
+	case !value.Truthy(wanted):
 		return false, errors.New("Version parameter to compare against cannot be empty")
 	case max(len(text), len(other)) > longestVersion:
 		return false, errLongVersion

@@ -42,20 +42,27 @@ func GetItem(v, key any) (any, error) {
 }
 
 // GetPath follows an attribute argument of a filter, such as "spec.ports.0".
-func GetPath(v, path any) (_ any, err error) {
-	text, ok := path.(string)
-	if !ok {
-		return GetItem(v, path)
+func GetPath(v, path any) (any, error) { return getPathOr(v, path, nil) }
+
+// getPathOr is GetPath that goes on from fallback, unless that is None, wherever a step finds nothing.
+func getPathOr(v, path, fallback any) (_ any, err error) {
+	step := func(v, key any) (any, error) {
+		v, err := GetItem(v, key)
+		if fallback != nil && IsUndefined(v) {
+			return fallback, err
+		}
+		return v, err
 	}
-	if !strings.Contains(text, ".") && !isDigits(text) {
-		return GetItem(v, path)
+	text, ok := path.(string)
+	if !ok || !strings.Contains(text, ".") && !isDigits(text) {
+		return step(v, path)
 	}
 	for part := range strings.SplitSeq(text, ".") {
 		var key any = part
 		if isDigits(part) {
 			key, _ = strconv.Atoi(part)
 		}
-		if v, err = GetItem(v, key); err != nil {
+		if v, err = step(v, key); err != nil {
 			return nil, err
 		}
 	}
@@ -127,6 +134,8 @@ func sliceOf(v, start, stop, step any) (any, error) {
 		return value.Bytes(pick([]byte(v), r)), nil
 	case value.Tuple:
 		return value.Tuple(pick(v, r)), nil
+	case Range:
+		return Range{v.Start + r.Start*v.Step, v.Start + r.Stop*v.Step, v.Step * r.Step}, nil
 	}
 	items, err := Iterate(v)
 	if err != nil {

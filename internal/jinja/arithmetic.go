@@ -278,24 +278,3 @@ func bitwise(c *Call, x *big.Int) (any, error) {
 	}
 	return value.Int(n), nil
 }
-
-// Pow is x ** y. For a whole y it has the C library's last digits, which math.Pow loses as it multiplies.
-func Pow(x, y float64) float64 {
-	rough := math.Pow(x, y)
-	if y != math.Trunc(y) || math.Abs(y) > 1<<20 || rough == 0 || math.IsInf(rough, 0) || math.IsNaN(x) {
-		return rough
-	}
-	const precision = 192
-	power, square := big.NewFloat(1).SetPrec(precision), big.NewFloat(x).SetPrec(precision)
-	for n := int(math.Abs(y)); n > 0; n /= 2 {
-		if n%2 == 1 {
-			power.Mul(power, square)
-		}
-		square.Mul(square, square)
-	}
-	if y < 0 {
-		power.Quo(big.NewFloat(1), power)
-	}
-	rounded, _ := power.Float64()
-	return rounded
-}

@@ -36,8 +36,15 @@ func addBuiltins(l *Library) {
 
 func defaultFilter(c *Call, in any) (any, error) {
 	var fallback any = ""
-	var ifFalse bool
-	if err := c.Bind("default_value?", &fallback, "boolean?", &ifFalse); err != nil {
+	var option any = false
+	if err := c.Bind("default_value?", &fallback, "boolean?", &option); err != nil {
+		return nil, err
+	}
+	if c.state.StrictDefault && !is[bool](option) {
+		return nil, typeError("the second argument of default must be a boolean, not '%s'", option)
+	}
+	ifFalse, err := Truth(option)
+	if err != nil {
 		return nil, err
 	}
 	if IsUndefined(in) {
@@ -52,12 +59,12 @@ func defaultFilter(c *Call, in any) (any, error) {
 }
 
 func attrFilter(c *Call, in any) (any, error) {
-	var name string
+	var name String
 	err := c.Bind("name", &name)
-	if v, ok := attribute(in, name); ok {
+	if v, ok := attribute(in, string(name)); ok {
 		return v, err
 	}
-	return Missing(in, name), err
+	return Missing(in, string(name)), err
 }
 
 func rangeFunction(c *Call) (any, error) {
@@ -71,7 +78,7 @@ func rangeFunction(c *Call) (any, error) {
 	if r.Step == 0 {
 		return nil, errors.New("range() arg 3 must not be zero")
 	}
-	if c.state.EagerRanges && r.Len() <= maxItems { // a longer one can still be picked from
+	if c.state.EagerRanges && !c.state.keepsRange && r.Len() <= maxItems { // a longer one can still be picked from
 		return ordinary(r)
 	}
 	return r, nil
@@ -181,7 +188,7 @@ func addTests(l *Library) {
 	add("iterable", sized, Selective)
 	add("lower", func(v any) bool { return stringPredicate("islower")(value.Str(v)) }, 0)
 	add("upper", func(v any) bool { return stringPredicate("isupper")(value.Str(v)) }, 0)
-	l.AddTest("escaped", func(c *Call, _ any) (bool, error) { return c.escaped, c.Bind() })
+	l.AddTest("escaped", func(c *Call, in any) (bool, error) { return c.escaped || IsUndefined(in), c.Bind() }, InspectsType)
 
 	l.AddTest("odd", func(c *Call, in any) (bool, error) { return leaves(in, 2, 1) })
 	l.AddTest("even", func(c *Call, in any) (bool, error) { return leaves(in, 2, 0) })

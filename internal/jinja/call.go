@@ -55,6 +55,9 @@ func (c *Call) Origin() (o Origin) {
 // Env returns the Variables that the render was started with.
 func (c *Call) Env() any { return c.state.Variables }
 
+// String is a parameter that takes nothing but a string.
+type String string
+
 // Bind assigns the arguments to parameters, given as pairs of a name and a pointer. A name that
 // ends with "?" is optional, and its variable keeps its value if the argument is absent:
 //
@@ -128,12 +131,17 @@ func assignArgument(target, arg any, optional bool) (err error) {
 		*target, err = Truth(arg)
 		return err
 	}
-	if arg == nil && optional {
+	if _, strict := target.(*String); arg == nil && optional && !strict {
 		return nil
 	}
 	switch target := target.(type) {
 	case *string:
 		*target, err = Text(arg)
+	case *String:
+		text, isText := arg.(string)
+		if *target = String(text); !isText {
+			err = typeError("must be str, not %s", arg)
+		}
 	case *int:
 		*target, err = Index(arg)
 	case *float64:
@@ -142,7 +150,7 @@ func assignArgument(target, arg any, optional bool) (err error) {
 			err = typeError("must be real number, not %s", arg)
 		}
 	default:
-		panic("jinja: Bind needs a pointer to any, bool, string, int or float64")
+		panic("jinja: Bind needs a pointer to any, bool, string, String, int or float64")
 	}
 	return err
 }

@@ -132,9 +132,9 @@ func timeAttribute(t value.Time, name string) (any, bool) {
 		}), !t.DateOnly
 	case "strftime":
 		return NewFunction(name, func(c *Call) (any, error) {
-			var format string
+			var format String
 			err := c.Bind("format", &format)
-			return Strftime(t, format), err
+			return Strftime(t, string(format)), err
 		}), true
 	case "isoformat":
 		return NewFunction(name, func(c *Call) (any, error) { return isoFormat(c, t) }), true

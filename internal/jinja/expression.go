@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ type site struct {
 func (at site) result(s *state, v any, err error) (any, error) {
 	switch u := asUndefined(v); {
 	case u == nil:
-	case u.Fatal && u.Vaulted == nil:
+	case u.Fatal && u.Vaulted == nil && !s.PropagateUndefined:
 		return nil, u
 	case u.Path == "" && u.Cause == nil:
 		described := *u
@@ -71,7 +72,13 @@ func (e *variable) eval(s *state) (any, error) {
 	if _, missing := v.(absent); missing {
 		return &Undefined{Key: e.name, Path: e.name, At: s.template.syntax.position(e.line)}, nil
 	}
-	return v, err
+	if err != nil {
+		return s.deferring(nil, err, e.line)
+	}
+	if s.copies != nil {
+		return s.copyOf(e.name, v), nil
+	}
+	return v, nil
 }
 
 type attr struct {
@@ -222,6 +229,12 @@ func (e *binary) eval(s *state) (any, error) {
 		v, err = joinTexts([]any{a, b}, "")
 	} else {
 		v, err = Arithmetic(e.op, a, b)
+	}
+	if text, isText := v.(string); isText {
+		s.lastFilter, s.lastFiltered = e.op, text
+	}
+	if s.copies != nil && s.FreshOperands {
+		v = ownCopy(v)
 	}
 	return s.derived(e.op, b, s.derived(e.op, a, v)), s.besideValues(err, a, b)
 }
@@ -383,13 +396,19 @@ func evalAs[T any](s *state, e expr, convert func(any) (T, error)) (result T, er
 type application struct {
 	site
 	arguments
-	kind    PluginKind
-	name    string
-	input   expr
-	escaped bool
+	kind         PluginKind
+	name         string
+	input        expr
+	escaped      bool
+	showsSharing bool // see sharing.go
+
 }
 
 func (e *application) eval(s *state) (any, error) {
+	if e.showsSharing && s.copies == nil {
+		s.copies = map[string]any{}
+		defer func() { s.copies = nil }()
+	}
 	in, err := e.input.eval(s)
 	if err != nil {
 		return nil, e.besideArguments(s, err)
@@ -400,6 +419,9 @@ func (e *application) eval(s *state) (any, error) {
 	}
 	c.Name, c.escaped, c.input = e.name, e.escaped, e.input
 	v, err := s.apply(e.kind, in, c)
+	if err != nil && s.Library.find(e.kind, e.name).run != nil {
+		v, err = s.deferring(v, err, e.line)
+	}
 	return e.result(s, v, err)
 }
 
@@ -425,13 +447,15 @@ func (e *call) eval(s *state) (any, error) {
 	}
 	if isMethod {
 		if m := findMethod(v, target.name); m.run != nil && !target.hidden(s) {
-			return boundMethod{target.name, v, m}.call(s, c)
+			v, err = boundMethod{target.name, v, m}.call(s, c)
+			return s.deferring(v, err, e.line)
 		}
 		if v, err = target.of(s, v); err != nil {
 			return nil, err
 		}
 	}
 	v, err = s.callValue(v, c)
+	v, err = s.deferring(v, err, e.line)
 	return e.result(s, v, err)
 }
 
@@ -443,5 +467,9 @@ func (e *capture) eval(s *state) (any, error) {
 	if f.family.silenced() {
 		f.family = nil // what is captured is not output
 	}
-	return s.capture(func() error { return s.runIn(f, e.body) })
+	v, err := s.capture(func() error { return s.runIn(f, e.body) })
+	if u, undefined := errors.AsType[*Undefined](err); undefined && s.PropagateUndefined && !u.blank {
+		return u, nil
+	}
+	return v, err
 }

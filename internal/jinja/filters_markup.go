@@ -36,21 +36,26 @@ func lazyPattern(pattern string) func() *regexp.Regexp {
 }
 
 var (
-	htmlTag     = lazyPattern(`(?s)<!--.*?-->|<.*?>`)
-	wordParts   = lazyPattern(`^((?:[(<]|&lt;)*)(.*?)((?:[)>.,]|&gt;)*)$`)
-	nonSpace    = lazyPattern(`\S+`)
-	mailAddress = lazyPattern(`^\S+@\w[\w.-]*\.\w+$`)
-	webAddress  = lazyPattern(`(?i)^((https?://|www\.)([\w%-]+\.)*[a-z]{2,63}|([\w%-]{2,63}\.)+(com|net|int|edu|gov|org|info|mil)|` +
+	htmlTag      = lazyPattern(`(?s)<!--.*?-->|<.*?>`)
+	wordParts    = lazyPattern(`^((?:[(<]|&lt;)*)(.*?)((?:[)>.,]|&gt;)*)$`)
+	schemePrefix = lazyPattern(`^[\w.+-]{2,}:/{0,2}$`)
+	nonSpace     = lazyPattern(`\S+`)
+	mailAddress  = lazyPattern(`^\S+@\w[\w.-]*\.\w+$`)
+	webAddress   = lazyPattern(`(?i)^((https?://|www\.)([\w%-]+\.)*[a-z]{2,63}|([\w%-]{2,63}\.)+(com|net|int|edu|gov|org|info|mil)|` +
 		`https?://(\d{1,3}(\.\d{1,3}){3}|\[[\da-f:]+\]))(:\d{1,5})?([/?#]\S*)?$`)
 )
 
 func toJSON(c *Call, in any) (any, error) {
-	width := -1
-	if err := c.Bind("indent?", &width); err != nil {
-		return nil, err
+	var indent any
+	err := c.Bind("indent?", &indent)
+	margin, isText := indent.(string)
+	if err == nil && indent != nil && !isText {
+		var width int
+		if width, err = Index(indent); err == nil {
+			margin, err = repeatText(" ", width)
+		}
 	}
-	margin, err := repeatText(" ", width)
-	style := value.JSONStyle{SortKeys: true, ASCII: true, Multiline: width >= 0, Indent: margin}
+	style := value.JSONStyle{SortKeys: true, ASCII: true, Multiline: indent != nil, Indent: margin}
 	if err == nil {
 		in, err = Plain(in)
 	}
@@ -87,6 +92,11 @@ func urlize(c *Call, s string) (any, error) {
 	var schemes any
 	if err := c.Bind("trim_url_limit?", &limit, "nofollow?", &noFollow, "target?", &target, "rel?", &rel, "extra_schemes?", &schemes); err != nil {
 		return nil, err
+	}
+	for _, scheme := range value.Strings(schemes) {
+		if !schemePrefix().MatchString(scheme) {
+			return nil, fmt.Errorf("'%s' is not a valid URI scheme prefix", scheme)
+		}
 	}
 	relations := append(strings.Fields(rel), "noopener")
 	if noFollow {
@@ -132,7 +142,7 @@ func xmlAttributes(c *Call, in any) (any, error) {
 	d, err := AsDict(in)
 	text := ""
 	for name, v := range d.All() {
-		if strings.ContainsAny(name, " \t\n\r\f\v/>=") {
+		if !d.Has(name) || strings.ContainsAny(name, " \t\n\r\f\v/>=") {
 			return nil, fmt.Errorf("Invalid character in attribute name: %s", value.Repr(name))
 		}
 		if v != nil {

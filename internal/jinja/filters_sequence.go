@@ -36,7 +36,9 @@ func onAnyItems(f func(c *Call, items []any) (any, error)) FilterFunc {
 func addSequenceFilters(l *Library) {
 	l.AddFilter("length", withoutArguments(func(in any) (any, error) { return Len(in) }), Selective)
 	l.Alias(Filter, "length", "count")
-	l.AddFilter("list", withoutArguments(toList), Selective)
+	l.AddFilter("list", onItems(func(c *Call, items []any) (any, error) {
+		return value.NewList(slices.Clone(items)...), cmp.Or(c.Bind(), c.checkItems(items...))
+	}), Selective)
 	l.AddFilter("first", chooser(func(int) int { return 0 }), Selective)
 	l.AddFilter("last", chooser(func(size int) int { return size - 1 }), Selective)
 	l.AddFilter("random", chooser(rand.IntN), Selective)
@@ -63,11 +65,11 @@ func addSequenceFilters(l *Library) {
 	l.AddFilter("groupby", onItems(groupBy))
 	l.AddFilter("batch", onItems(batch))
 	l.AddFilter("slice", onItems(columns))
-	l.AddFilter("map", onAnyItems(mapFilter), Selective)
-	l.AddFilter("select", selector(true, false), Selective)
-	l.AddFilter("reject", selector(false, false), Selective)
-	l.AddFilter("selectattr", selector(true, true), Selective)
-	l.AddFilter("rejectattr", selector(false, true), Selective)
+	l.AddFilter("map", onAnyItems(mapFilter), Selective, forEachItem)
+	l.AddFilter("select", selector(true, false), Selective, forEachItem)
+	l.AddFilter("reject", selector(false, false), Selective, forEachItem)
+	l.AddFilter("selectattr", selector(true, true), Selective, forEachItem)
+	l.AddFilter("rejectattr", selector(false, true), Selective, forEachItem)
 }
 
 func noItem(c *Call) *Undefined {
@@ -91,10 +93,7 @@ type keyOf struct {
 
 func (k keyOf) get(item any) (key any, err error) {
 	if key = item; k.attribute != nil {
-		key, err = GetPath(item, k.attribute)
-	}
-	if k.fallback != nil && IsUndefined(key) {
-		key = k.fallback
+		key, err = getPathOr(item, k.attribute, k.fallback)
 	}
 	if text, ok := key.(string); ok && !k.caseSensitive {
 		key = strings.ToLower(text)
@@ -111,15 +110,16 @@ func transform(items []any, f func(any) (any, error)) (out []any, err error) {
 }
 
 func join(c *Call, items []any) (any, error) {
-	separator, key := "", keyOf{caseSensitive: true}
-	err := c.Bind("d?", &separator, "attribute?", &key.attribute)
+	var between any = ""
+	key := keyOf{caseSensitive: true}
+	err := c.Bind("d?", &between, "attribute?", &key.attribute)
 	if err == nil && key.attribute != nil {
 		items, err = transform(items, key.get)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return joinTexts(items, separator)
+	return joinTexts(items, value.Str(between))
 }
 
 func sum(c *Call, items []any) (any, error) {
@@ -143,6 +143,7 @@ func extreme(direction int) FilterFunc {
 			return noItem(c), err
 		}
 		keys, err := transform(items, key.get)
+		err = cmp.Or(err, c.checkItems(keys...))
 		best := 0
 		for i := 1; i < len(items) && err == nil; i++ {
 			var n int
@@ -169,7 +170,7 @@ func sortFilter(c *Call, items []any) (any, error) {
 		keys, err := transform(attributes, func(attribute any) (any, error) {
 			return keyOf{attribute: attribute, caseSensitive: key.caseSensitive}.get(item)
 		})
-		return value.Tuple(keys), err
+		return value.Tuple(keys), cmp.Or(err, c.checkItems(keys...))
 	}, reverse)
 	return value.NewList(sorted...), err
 }
@@ -215,7 +216,10 @@ func groupBy(c *Call, items []any) (any, error) {
 	if err := c.Bind("attribute", &key.attribute, "default?", &key.fallback, "case_sensitive?", &key.caseSensitive); err != nil {
 		return nil, err
 	}
-	items, err := Sort(c.Context(), items, key.get, false)
+	items, err := Sort(c.Context(), items, func(item any) (any, error) {
+		k, err := key.get(item)
+		return k, cmp.Or(err, c.checkItems(k))
+	}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -236,8 +240,8 @@ func groupBy(c *Call, items []any) (any, error) {
 }
 
 func bindParts(c *Call, name string) (count int, filler any, err error) {
-	if err = c.Bind(name, &count, "fill_with?", &filler); err == nil && (count < 1 || count > maxItems) {
-		err = fmt.Errorf("%s() needs a number from 1 to %d", c.Name, maxItems)
+	if err = c.Bind(name, &count, "fill_with?", &filler); err == nil && count > maxItems {
+		err = fmt.Errorf("%s() needs a number up to %d", c.Name, maxItems)
 	}
 	return count, filler, err
 }
@@ -248,6 +252,12 @@ func batch(c *Call, items []any) (any, error) {
 		return nil, err
 	}
 	out := value.NewList()
+	if size == 0 && len(items) > 0 {
+		out.Items = append(out.Items, value.NewList())
+	}
+	if size < 1 { // No row is ever full.
+		size, filler = max(len(items), 1), nil
+	}
 	for row := range slices.Chunk(items, size) {
 		for filler != nil && len(row) < size {
 			row = append(row, filler)
@@ -261,6 +271,9 @@ func columns(c *Call, items []any) (any, error) {
 	count, filler, err := bindParts(c, "slices")
 	if err != nil {
 		return nil, err
+	}
+	if count == 0 {
+		return nil, ErrDivisionByZero
 	}
 	out := value.NewList()
 	size, longer := len(items)/count, len(items)%count

@@ -31,7 +31,7 @@ func addTextFilters(l *Library) {
 	}
 	l.AddFilter("string", mapText(func(s string) string { return s }))
 	l.AddFilter("title", mapText(func(s string) string {
-		return titleCase(s, func(r rune) bool { return !isSpace(r) && !strings.ContainsRune("-({[<", r) })
+		return titleCase(s, "SS", func(r rune) bool { return !isSpace(r) && !strings.ContainsRune("-({[<", r) })
 	}))
 	l.AddFilter("trim", onText(func(c *Call, s string) (any, error) { return stripMethod(c, s) }))
 	l.AddFilter("center", onText(func(c *Call, s string) (any, error) {
@@ -65,8 +65,13 @@ func addTextFilters(l *Library) {
 		return words, c.Bind()
 	}))
 	l.AddFilter("indent", indent)
-	l.AddFilter("truncate", onText(truncateText))
-	l.AddFilter("wordwrap", onText(wordWrap))
+	l.AddFilter("truncate", truncateFilter, Selective)
+	l.AddFilter("wordwrap", func(c *Call, in any) (any, error) {
+		if text, isText := in.(string); isText {
+			return wordWrap(c, text)
+		}
+		return nil, typeError("wordwrap needs a string, not '%s'", in)
+	})
 	l.AddFilter("pprint", withoutArguments(func(in any) (any, error) {
 		in, err := Plain(in)
 		if err != nil {
@@ -111,23 +116,28 @@ func indent(c *Call, in any) (any, error) {
 	return strings.Join(lines, "\n"), nil
 }
 
-func truncateText(c *Call, s string) (any, error) {
-	length, killWords, end, leeway := 255, false, "...", 5
+// truncateFilter passes on anything with a length, if it is short enough.
+func truncateFilter(c *Call, in any) (any, error) {
+	length, killWords, end, leeway := 255, false, String("..."), 5
 	if err := c.Bind("length?", &length, "killwords?", &killWords, "end?", &end, "leeway?", &leeway); err != nil {
 		return nil, err
 	}
-	runes, endSize := []rune(s), utf8.RuneCountInString(end)
+	endSize := utf8.RuneCountInString(string(end))
 	if length < endSize || leeway < 0 {
 		return nil, fmt.Errorf("expected length >= %d and leeway >= 0", endSize)
 	}
-	if len(runes)-leeway <= length {
-		return s, nil
+	if size, err := Len(in); err != nil || size-leeway <= length {
+		return in, err
 	}
-	s = string(runes[:length-endSize])
+	s, isText := in.(string)
+	if !isText {
+		return nil, typeError("truncate needs a string, not '%s'", in)
+	}
+	s = string([]rune(s)[:length-endSize])
 	if i := strings.LastIndexByte(s, ' '); i >= 0 && !killWords {
 		s = s[:i]
 	}
-	return s + end, nil
+	return s + string(end), nil
 }
 
 // sortedDeep orders the keys of every dictionary in v, where they can be ordered.

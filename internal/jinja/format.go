@@ -61,6 +61,9 @@ func (f spec) formatNumber(v any) (string, error) {
 	verb, n := f.verb|0x20, bigInt(v)
 	switch i := strings.IndexByte("dnxob", verb); {
 	case n != nil && verb == 'c':
+		if x < 0 || x > unicode.MaxRune {
+			return "", errors.New("there is no character with that number")
+		}
 		prefix, body = "", string(rune(x))
 	case n != nil && (i >= 0 || f.verb == 0):
 		body = new(big.Int).Abs(n).Text([]int{10, 10, 16, 8, 2}[max(i, 0)])
@@ -243,7 +246,10 @@ func (c *cursor) percentField(operand any, args *value.Tuple) (_ string, err err
 }
 
 func (f spec) formatPercent(v any) (_ string, err error) {
-	_, isText := v.(string)
+	character, isText := v.(string)
+	if f.verb == 'c' && (isText && utf8.RuneCountInString(character) != 1 || !isText && bigInt(v) == nil) {
+		return "", errors.New("%c requires an integer or one character")
+	}
 	if f.verb == 's' || f.verb == 'r' || f.verb == 'a' || f.verb == 'c' && isText {
 		text, err := convertField(v, f.verb)
 		if err != nil {
@@ -365,7 +371,10 @@ func (f *braceFormatter) argument(field string) (v any, err error) {
 	if steps == "" {
 		return v, nil
 	}
-	return GetPath(v, strings.NewReplacer("[", ".", "]", "").Replace(steps)[1:])
+	if v, err = GetPath(v, strings.NewReplacer("[", ".", "]", "").Replace(steps)[1:]); IsUndefined(v) {
+		return nil, fmt.Errorf("format() finds nothing for {%s}", field)
+	}
+	return v, err
 }
 
 // formatValue is Python's format().
@@ -398,7 +407,7 @@ func formatValue(v any, options string) (string, error) {
 	} else if c != "" {
 		f.verb = c[0]
 	}
-	if text, ok := v.(string); ok && (f.verb == 0 || f.verb == 's') {
+	if text, ok := v.(string); ok && (f.verb == 0 || f.verb == 's') && f.grouping == "" && f.sign == "" {
 		return f.formatText(text)
 	}
 	if !isNumber {

@@ -43,6 +43,8 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	accepts := p.traits&AcceptsUndefined != 0 || p.traits&InspectsType != 0 && !s.PropagateUndefined
 	if u := s.undefinedAmong(in, c, asUndefined); u != nil {
 		switch {
+		case p.traits&forEachItem != 0 && !s.PropagateUndefined && isContainer(in) && !value.Truthy(in):
+			return value.NewList(), nil
 		case !accepts && !u.Fatal && p.traits&isTest != 0 && p.traits&InspectsType != 0 && s.TestedUndefined != nil:
 			s.TestedUndefined(u, c.Name, s.Variables)
 		case asUndefined(in) == u && u.Fatal, !accepts && !s.PropagateUndefined:
@@ -77,6 +79,13 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 			err = u
 		}
 	}
+	if items, isList := value.Items(in); isList && err == nil && p.usesAll() {
+		err = c.checkItems(items...)
+	}
+	if r, isRange := result.(Range); isRange && c.Name != "range" && err == nil {
+		result, err = ordinary(r)
+	}
+
 	if err == nil {
 		return s.derived(c.Name, in, result), nil
 	}

@@ -37,6 +37,8 @@ const (
 	// input may be or hold a *value.Vaulted that could not be decrypted.
 	TakesVaulted
 	isTest
+	// forEachItem marks a filter that only hands its arguments on for each item, so needs none for an empty list.
+	forEachItem
 
 	// storesArguments marks a function that only passes its arguments on, as dict does.
 	storesArguments = InspectsType

@@ -28,6 +28,9 @@ func attribute(v any, name string) (any, bool) {
 		}
 	case int, *big.Int, float64:
 		return numberAttribute(v, name)
+	case bool:
+		n, _ := smallInt(v)
+		return numberAttribute(n, name)
 	}
 	return nil, false
 }
@@ -38,6 +41,13 @@ func numberAttribute(v any, name string) (any, bool) {
 	switch {
 	case name == "real", name == "numerator" && n != nil:
 		return v, true
+	case name == "conjugate":
+		return getter(name, v), true
+	case name == "as_integer_ratio" && n != nil:
+		return getter(name, value.Tuple{v, 1}), true
+	case name == "as_integer_ratio" && !math.IsInf(f, 0) && !math.IsNaN(f):
+		ratio := new(big.Rat).SetFloat64(f)
+		return getter(name, value.Tuple{value.Int(ratio.Num()), value.Int(ratio.Denom())}), true
 	case name == "is_integer":
 		return getter(name, f == math.Trunc(f) && !math.IsInf(f, 0)), true
 	case name == "bit_length" && n != nil:
@@ -66,7 +76,13 @@ func findMethod(v any, name string) plugin {
 		}
 		return plugin{sequenceMethod(name), Selective}
 	case value.Tuple:
-		return plugin{sequenceMethod(name), Selective}
+		if name != "copy" {
+			return plugin{sequenceMethod(name), Selective}
+		}
+	case Range:
+		if name == "count" || name == "index" {
+			return plugin{sequenceMethod(name), Selective}
+		}
 	case value.Bytes:
 		return plugin{run: bytesMethod(name)}
 	}
@@ -99,16 +115,20 @@ func (m boundMethod) call(s *state, c Call) (any, error) {
 	c.Name = m.name
 	if isMutator(m.name) {
 		if !s.mutable {
-			return nil, fmt.Errorf("%s() changes a value, so it must be called by name: x.%[1]s(...)", m.name)
+			return nil, limitation{fmt.Errorf("%s() changes a value, so it must be called by name: x.%[1]s(...)", m.name)}
 		}
 		if err := s.stored.SpendAll(value.Tuple(c.Args)); err != nil {
 			return nil, err
 		}
 		if holds(value.Tuple(c.Args), m.receiver, m.name == "extend" || m.name == "update") || holds(c.Kwargs, m.receiver, false) {
-			return nil, fmt.Errorf("%s() would make a value contain itself", m.name)
+			return nil, limitation{fmt.Errorf("%s() would make a value contain itself", m.name)}
 		}
 	}
-	return s.invoke(m.plugin, m.receiver, c)
+	result, err := s.invoke(m.plugin, m.receiver, c)
+	if text, isText := result.(string); isText && is[string](m.receiver) {
+		s.lastFilter, s.lastFiltered = m.name, text
+	}
+	return result, err
 }
 
 // holds reports whether the container wanted is inside v. With spread, v's own items do not count.

@@ -1,10 +1,13 @@
 package jinja
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
 
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/value"
@@ -110,7 +113,7 @@ func decodeMethod(c *Call, self any) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return charset.NewDecoder().String(data)
+		return Decode(charset, data)
 	}
 	var b strings.Builder
 	for data != "" && err == nil {
@@ -149,4 +152,23 @@ func bytesMethod(name string) FilterFunc {
 		return hexMethod
 	}
 	return specialMethod(name)
+}
+
+// Decode fails on data that the encoding cannot have made, where a decoder would put U+FFFD.
+func Decode(charset encoding.Encoding, data string) (string, error) {
+	text, err := charset.NewDecoder().String(data)
+	if err != nil || !strings.Contains(text, "\uFFFD") {
+		return text, err
+	}
+	if again, _ := charset.NewEncoder().String(text); again != data {
+		return "", errors.New("the data is not valid in that encoding")
+	}
+	return text, nil
+}
+
+// DecodeBytes is Python's bytes.decode.
+func DecodeBytes(data value.Bytes, encoding, handling string) (string, error) {
+	text, err := decodeMethod(&Call{Name: "decode", Args: []any{encoding, handling}}, data)
+	decoded, _ := text.(string)
+	return decoded, err
 }

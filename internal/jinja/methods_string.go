@@ -64,17 +64,22 @@ func isCased(r rune) bool { return unicode.IsLower(r) || unicode.IsUpper(r) || u
 
 func upper(s string) string { return strings.ToUpper(strings.ReplaceAll(s, "ß", "SS")) }
 
-// titleCase capitalises each letter that starts a word, and lowers the others.
-func titleCase(s string, inWord func(previous rune) bool) string {
+// titleCase capitalises each letter that starts a word, and lowers the others. sharpS is the capital of ß.
+func titleCase(s, sharpS string, inWord func(previous rune) bool) string {
+	var b strings.Builder
 	starts := true
-	return strings.Map(func(r rune) rune {
-		changed := unicode.ToLower(r)
-		if starts {
-			changed = unicode.ToTitle(r)
+	for _, r := range s {
+		switch {
+		case !starts:
+			b.WriteRune(unicode.ToLower(r))
+		case r == 'ß':
+			b.WriteString(sharpS)
+		default:
+			b.WriteRune(unicode.ToTitle(r))
 		}
 		starts = !inWord(r)
-		return changed
-	}, s)
+	}
+	return b.String()
 }
 
 func caseChange(name string) func(string) string {
@@ -86,9 +91,9 @@ func caseChange(name string) func(string) string {
 	case "casefold":
 		return func(s string) string { return strings.ToLower(upper(s)) }
 	case "title":
-		return func(s string) string { return titleCase(s, isCased) }
+		return func(s string) string { return titleCase(s, "Ss", isCased) }
 	case "capitalize":
-		return func(s string) string { return titleCase(s, func(rune) bool { return true }) }
+		return func(s string) string { return titleCase(s, "Ss", func(rune) bool { return true }) }
 	case "swapcase":
 		return func(s string) string {
 			return strings.Map(func(r rune) rune {
@@ -96,7 +101,7 @@ func caseChange(name string) func(string) string {
 					return unicode.ToLower(r)
 				}
 				return unicode.ToUpper(r)
-			}, s)
+			}, strings.ReplaceAll(s, "ß", "ss"))
 		}
 	}
 	return nil
@@ -136,7 +141,7 @@ func bindText(c *Call, params ...any) error {
 		if 2*i+1 >= len(params) {
 			break
 		}
-		if _, wantsText := params[2*i+1].(*string); wantsText && arg != nil {
+		if _, wantsText := params[2*i+1].(*string); wantsText && (arg != nil || !strings.HasSuffix(params[2*i].(string), "?")) {
 			if _, ok := arg.(string); !ok {
 				return typeError(c.Name+"() argument must be str, not %s", arg)
 			}

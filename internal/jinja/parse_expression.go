@@ -66,8 +66,12 @@ func (p *parser) parseChain(operand func(*parser) expr, operators ...string) exp
 			p.markConditional(firstRead)
 		default:
 			b := &binary{op: op, left: p.asOperand(e), right: p.asOperand(operand(p))}
-			if e = b; op == "-" && isView(b.left) {
+			if e = b; op == "-" && isSetView(b.left) {
 				e = &viewOperation{op, b.left, b.right, b}
+			} else if op == "~" {
+				b.left, b.right = asPrinted(b.left), asPrinted(b.right)
+			} else {
+				b.left, b.right = asView(b.left), asView(b.right)
 			}
 		}
 	}
@@ -122,9 +126,14 @@ func (p *parser) parseComparison() expr {
 		return first
 	}
 	chain := &comparisons{first, links}
-	if only := links[0]; len(links) == 1 && isView(first) && isView(only.right) && !strings.HasSuffix(only.symbol, "in") {
+	only := links[0]
+	if len(links) > 1 || strings.HasSuffix(only.symbol, "in") {
+		return chain
+	}
+	if isSetView(first) && isSetView(only.right) {
 		return &viewOperation{only.symbol, first, only.right, chain}
 	}
+	chain.first, links[0].right = asView(first), asView(only.right)
 	return chain
 }
 
@@ -273,6 +282,9 @@ func (p *parser) parsePostfix(e expr, first token) expr {
 				break
 			}
 			name := p.expectKind(tokenName, "a name or number").text
+			if strings.HasPrefix(viewKind(base), "dict_") {
+				base = asView(base)
+			}
 			e = &attr{base: base, name: name, key: name, site: p.siteFrom(first)}
 			p.t.mutates = p.t.mutates || isMutator(name)
 			p.noteStep(e, base, name)
@@ -288,7 +300,7 @@ func (p *parser) parsePostfix(e expr, first token) expr {
 }
 
 func (p *parser) newItem(base, key expr, first token) expr {
-	e := &item{base: base, key: key, site: p.siteFrom(first)}
+	e := &item{base: asView(base), key: key, site: p.siteFrom(first)}
 	if c, ok := key.(*constant); ok {
 		p.noteStep(e, base, c.value)
 	}
@@ -298,6 +310,9 @@ func (p *parser) newItem(base, key expr, first token) expr {
 func (p *parser) parseSubscript(base expr, first token) expr {
 	none := &constant{nil}
 	bounds := []expr{base, none, none, none}
+	if viewKind(base) != "range" {
+		bounds[0] = asView(base)
+	}
 	if !p.at(":") {
 		key := p.parseExpression()
 		if p.accept(",") {
@@ -371,7 +386,10 @@ func (p *parser) parsePluginName(kind PluginKind, input expr) *application {
 		r.Guarded = name == "default" || name == "d" || name == "defined" || name == "undefined"
 	}
 	p.t.uses = append(p.t.uses, Use{kind, name, p.position(int(t.line)), p.conditional, int(t.start)})
-	a := &application{kind: kind, name: name, input: input}
+	a := &application{kind: kind, name: name, input: input, showsSharing: showsSharing(name, input)}
+	if printsInput(kind, name) {
+		a.input = asPrinted(input)
+	}
 	if inner, ok := input.(*application); ok {
 		a.escaped = slices.Contains([]string{"e", "escape", "forceescape", "safe", "tojson"}, inner.name)
 	}

@@ -30,7 +30,7 @@ type Dialect struct {
 	// PropagateUndefined, and is told when that happens.
 	TestedUndefined func(u *Undefined, test string, vars Variables)
 
-	DropNone bool // printing None outputs nothing at all
+	DropNone bool // printing None outputs nothing at all, and so does omit beside other output
 	// PropagateUndefined makes a filter, test or call that cannot accept an undefined value return
 	// that value instead of failing.
 	PropagateUndefined bool
@@ -40,7 +40,10 @@ type Dialect struct {
 	EagerNames     bool // an unknown filter or test fails even in a branch that is not taken
 	EagerRanges    bool // range gives a list
 	HidePrivate    bool // attributes that begin with two underscores are undefined, the bitwise methods aside
-	SetViews       bool // keys() and items() compare and subtract as sets, not as lists
+	SetViews       bool // keys(), values() and items() are Python's views, not lists
+	StrictItems    bool // a filter that goes through a list fails on an undefined item or key
+	StrictDefault  bool // the second argument of default must be a boolean
+	FreshOperands  bool // what a template has set or added up shares nothing with other values
 }
 
 // Runtime is what one render runs against.
@@ -66,7 +69,7 @@ type Output struct {
 	Parts int // how many pieces of text and printed values make it up
 	// Value is the only part, with its type; or the text of several; or nil if there are none.
 	Value any
-	// Filter names the filter that made Value, if that is a lone string which came from one.
+	// Filter names the filter, method or operator that made Value, if that is a lone string which came from one.
 	Filter string
 }
 
@@ -83,6 +86,9 @@ type state struct {
 	calls    []*Call        // spare ones
 	depth    int
 	mutable  bool // values may be changed in place, so shared ones are copied as they are read
+
+	keepsRange bool           // the range that is being made must not become a list
+	copies     map[string]any // by variable; nil except in the input of a filter that shows sharing
 
 	lastFilter, lastFiltered string // the last filter that made a string, and that string
 }
@@ -226,7 +232,7 @@ func (s *state) global(name string) any {
 }
 
 func (s *state) own(v any) any {
-	if !s.mutable {
+	if !s.mutable && s.copies == nil {
 		return v
 	}
 	return ownCopy(v)
@@ -268,6 +274,8 @@ func (s *state) capture(run func() error) (any, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case is[Range](out.Value):
+		return ordinary(out.Value)
 	case s.Capture != nil:
 		return s.Capture(out)
 	case out.Parts == 0:
@@ -309,6 +317,9 @@ func (s *state) emit(v any) error {
 }
 
 func (s *state) write(v any) error {
+	if text, _ := v.(string); s.DropNone && text == value.Omit {
+		return nil
+	}
 	text, err := s.text(v)
 	if len(s.buffer)+len(text) > maxTextSize {
 		return errTooLong

@@ -36,7 +36,11 @@ func csvfile(c *call) ([]any, error) {
 			return nil, err
 		}
 		for _, row := range csvRows(text, separator[0]) {
-			if found, _ := cell(row, keyColumn); found == key {
+			found, hasKey := cell(row, keyColumn)
+			if isBlank := len(row) == 1 && row[0] == ""; !hasKey && !isBlank {
+				return nil, fmt.Errorf("%s: a row has no column %d", name, keyColumn)
+			}
+			if found == key {
 				if err := readOptions(options, "col", &column); err != nil { // Ansible checks it no sooner
 					return nil, err
 				}

@@ -87,7 +87,7 @@ var plugins = sync.OnceValue(func() map[string]plugin {
 		"vars":                {variables, termsOnly, "default"},
 
 		// From community.general, to which Ansible redirects their short names.
-		"cartesian": {nested, termsOnly, ""},
+		"cartesian": {cartesian, termsOnly, ""},
 		"filetree":  {filetree, readsState, "exclude"},
 		"flattened": {flattened, termsOnly, ""},
 	}

@@ -179,6 +179,15 @@ func TestURL(t *testing.T) {
 		assert.Equal(t, c.want == nil, err != nil, err)
 	}
 
+	netrc := filepath.Join(t.TempDir(), "netrc")
+	require.NoError(t, os.WriteFile(netrc, []byte("machine 127.0.0.1 login bo password pw\n"), 0o600))
+	t.Setenv("NETRC", netrc)
+	for use, want := range map[bool]string{true: "user=bo", false: "user="} {
+		got, err := set.Run(env, "url", []any{server.URL}, value.DictOf("use_netrc", use))
+		require.NoError(t, err)
+		assert.Equal(t, []any{want, "key="}, got)
+	}
+
 	t.Setenv("ANSIBLE_LOOKUP_URL_FOLLOW_REDIRECTS", "none")
 	t.Setenv("ANSIBLE_LOOKUP_URL_USE_NETRC", "false")
 	_, err := set.Run(env, "url", []any{server.URL + "/moved"}, nil)

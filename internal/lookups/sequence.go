@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/pyre"
@@ -19,7 +20,7 @@ func sequence(c *call) ([]any, error) {
 	if len(c.terms) == 0 && c.options.Len() > 0 && c.config.Level.SequenceKeywords {
 		return numbers(c.options)
 	}
-	return c.each(func(term string) ([]any, error) {
+	return c.eachName(func(term string) ([]any, error) {
 		const number = `(0x[0-9a-f]+|[0-9a-f]+)`
 		if m := pyre.MustCompile(`(?:`+number+`-)?`+number+`(?:/`+number+`)?(?::(.+))?`, pyre.IgnoreCase).FullMatch(term); m != nil {
 			options := c.options.Clone()
@@ -59,6 +60,8 @@ func numbers(options *value.Dict) ([]any, error) {
 		return nil, errors.New("can't specify both count and end in with_sequence")
 	case !options.Has("end") && !options.Has("count"):
 		return nil, errors.New("must specify count or end in with_sequence")
+	case strings.Count(format, "%") != 1:
+		return nil, fmt.Errorf("bad formatting string: %s", format)
 	case stride == 0:
 		return nil, nil
 	case options.Has("count") && count > 0 && stride < 0:

@@ -53,6 +53,9 @@ func flattenUntilNull(terms []any) (flat []any) {
 		case isList:
 			flat = append(flat, flattenUntilNull(inner)...)
 		default:
+			if text, isText := term.(string); isText {
+				term = strings.TrimSpace(text)
+			}
 			flat = append(flat, term)
 		}
 	}
@@ -60,14 +63,15 @@ func flattenUntilNull(terms []any) (flat []any) {
 }
 
 // rows arranges the items of the terms into rows, and flattens each row by one level.
-func (c *call) rows(arrange func(columns [][]any) ([]any, error)) ([]any, error) {
+// A scalar is a column of one item, unless every term is to be iterated over.
+func (c *call) rows(iterateAll bool, arrange func(columns [][]any) ([]any, error)) ([]any, error) {
 	columns := make([][]any, len(c.terms))
 	for i, term := range c.terms {
 		var err error
-		if columns[i], err = jinja.Iterate(term); jinja.IsUndefined(term) {
+		if columns[i], err = jinja.Iterate(term); jinja.IsUndefined(term) || err != nil && iterateAll && !c.config.Level.Unpinned {
 			return nil, err
 		}
-		if _, isText := term.(string); err != nil || isText && !c.config.Level.LookupsIterateText {
+		if _, isText := term.(string); err != nil || isText && !iterateAll {
 			columns[i] = []any{term}
 		}
 	}
@@ -82,14 +86,42 @@ func nested(c *call) ([]any, error) {
 	if len(c.terms) == 0 {
 		return nil, errors.New("with_nested requires at least one element in the nested list")
 	}
-	return c.rows(filters.Product)
+	return c.rows(c.config.Level.LookupsIterateText, nestedRows)
+}
+
+// nestedRows flattens by a level at each column, and takes the items of a lone column for the rows.
+func nestedRows(columns [][]any) (rows []any, err error) {
+	rows = slices.Clone(columns[0])
+	for _, column := range columns[1:] {
+		if rows, err = filters.Product([][]any{rows, column}); err != nil {
+			return nil, err
+		}
+		for i, pair := range rows {
+			rows[i] = value.Tuple(filters.Flatten(pair.(value.Tuple), 1, false))
+		}
+	}
+	for i, row := range rows {
+		items, err := jinja.Iterate(row)
+		if err != nil {
+			return nil, err
+		}
+		rows[i] = value.Tuple(items)
+	}
+	return rows, nil
+}
+
+func cartesian(c *call) ([]any, error) {
+	if len(c.terms) == 0 {
+		return nil, errors.New("with_cartesian requires at least one element in each list")
+	}
+	return c.rows(false, filters.Product)
 }
 
 func together(c *call) ([]any, error) {
 	if len(c.terms) == 0 {
 		return nil, errors.New("with_together requires at least one element in each list")
 	}
-	return c.rows(func(columns [][]any) ([]any, error) { return filters.Zip(columns, nil), nil })
+	return c.rows(c.config.Level.LookupsIterateText, func(columns [][]any) ([]any, error) { return filters.Zip(columns, nil), nil })
 }
 
 func subelements(c *call) ([]any, error) {

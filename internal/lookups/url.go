@@ -1,6 +1,7 @@
 package lookups
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -29,6 +30,7 @@ type fetcher struct {
 	header             http.Header
 	username, password string
 	eagerLogin         bool
+	netrc              string // the text of that file, if it is to be used
 }
 
 // withURLSettings returns the options of a call over those that variables and the environment set.
@@ -57,7 +59,7 @@ func fetchURLs(c *call) (_ []any, err error) {
 		return nil, err
 	}
 	splitLines := true
-	if err := errors.Join(readOptions(c.options, "split_lines", &splitLines), refuseOptions(c.options, "ciphers", "use_gssapi", "use_netrc")); err != nil {
+	if err := errors.Join(readOptions(c.options, "split_lines", &splitLines), refuseOptions(c.options, "ciphers", "use_gssapi")); err != nil {
 		return nil, err
 	}
 	f, err := newFetcher(c.options)
@@ -78,10 +80,14 @@ func fetchURLs(c *call) (_ []any, err error) {
 func newFetcher(options *value.Dict) (*fetcher, error) {
 	const mostRedirects = 10
 	f := &fetcher{header: http.Header{}}
-	agent, force := "ansible-httpget", false
-	err := readOptions(options, "username", &f.username, "password", &f.password, "force_basic_auth", &f.eagerLogin, "http_agent", &agent, "force", &force)
+	agent, force, useNetrc := "ansible-httpget", false, true
+	err := readOptions(options, "username", &f.username, "password", &f.password, "force_basic_auth", &f.eagerLogin, "http_agent", &agent, "force", &force, "use_netrc", &useNetrc)
 	if err != nil {
 		return nil, err
+	}
+	if useNetrc && f.username == "" {
+		text, _ := os.ReadFile(sys.Environ(os.Environ()).ExpandUser(cmp.Or(os.Getenv("NETRC"), "~/.netrc"))) // It need not exist.
+		f.netrc = string(text)
 	}
 	if f.header.Set("User-Agent", agent); force {
 		f.header.Set("Cache-Control", "no-cache")
@@ -168,6 +174,8 @@ func (f *fetcher) get(ctx context.Context, address string, login bool) (string, 
 	}
 	if request.Header = f.header.Clone(); login && f.username != "" {
 		request.SetBasicAuth(f.username, f.password)
+	} else if user, password := web.NetrcLogin(f.netrc, request.URL.Hostname()); user != "" && password != "" && request.URL.User == nil {
+		request.SetBasicAuth(user, password)
 	}
 	response, err := f.client.Do(request)
 	if err != nil && web.LacksCommonTLS(err) {

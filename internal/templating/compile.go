@@ -88,7 +88,7 @@ func restoreNewlines(text string, wanted int, newline string) string {
 func loneVariable(text string) string {
 	inner, opens := strings.CutPrefix(strings.TrimSuffix(text, "\n"), "{{")
 	inner, closes := strings.CutSuffix(inner, "}}")
-	if name := strings.TrimSpace(inner); opens && closes && isName(name) {
+	if name := strings.TrimSpace(inner); opens && closes && isName(name) && !isConstant(name) {
 		return name
 	}
 	return ""
@@ -109,4 +109,8 @@ func (e *Engine) runtime(t *jinja.Template, env Env, unknown func(*jinja.Undefin
 		r.Load = e.loader(env.SearchPath(), e.fileSyntax())
 	}
 	return r
+}
+
+func isConstant(word string) bool {
+	return word[0] >= '0' && word[0] <= '9' || word == "none" || word == "None"
 }

@@ -114,8 +114,12 @@ func New(config Config) *Engine {
 		EagerNames:         !level.DeferredUndefined,
 		EagerRanges:        !level.NativeTemplates,
 		SetViews:           !level.NativeTemplates,
+		StrictItems:        level.DeferredUndefined && !level.Unpinned,
+		StrictDefault:      level.DeferredUndefined && !level.Unpinned,
+		FreshOperands:      level.NativeTemplates,
 		HidePrivate:        level.SandboxedTemplates && !level.Unpinned,
 	}
+
 	if level.Unpinned {
 		e.file.TestedUndefined = e.warnOfTestedUndefined
 	}

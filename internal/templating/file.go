@@ -32,6 +32,7 @@ type templateFile struct {
 	content          []byte       // as it is on disk
 	syntax           jinja.Syntax // with the header applied
 	trailingNewlines int
+	loneVariable     string // as in compiled
 }
 
 // RenderFile renders the template at path, for the template module. The options are
@@ -52,6 +53,11 @@ func (e *Engine) FileValue(path string, options *value.Dict, convert bool, env E
 		return nil, err
 	case e.level.NativeTemplates && !isText && out.Parts > 0:
 		return out.Value, nil
+	case !e.level.NativeTemplates && out.loneVariable != "" && keepsType(out.loneVariable, out.Value, env):
+		if !convert {
+			return value.Str(out.Value), nil
+		}
+		return out.Value, nil
 	case e.level.NativeTemplates || !looksLikeLiteral(out.text):
 		return out.text, nil
 	case !convert:
@@ -68,7 +74,8 @@ func (e *Engine) FileValue(path string, options *value.Dict, convert bool, env E
 // A rendering is the output of a file, and the text that it comes to.
 type rendering struct {
 	jinja.Output
-	text string
+	text         string
+	loneVariable string
 }
 
 func (e *Engine) renderFile(path string, options *value.Dict, env Env) (rendering, error) {
@@ -128,9 +135,9 @@ func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag
 		return rendering{}, e.explain(err, at, env)
 	}
 	if !isText && e.level.NativeTemplates {
-		return rendering{out, text}, nil
+		return rendering{Output: out, text: text}, nil
 	}
-	return rendering{out, restoreNewlines(text, file.trailingNewlines, cmp.Or(newline, "\n"))}, nil
+	return rendering{out, restoreNewlines(text, file.trailingNewlines, cmp.Or(newline, "\n")), file.loneVariable}, nil
 }
 
 func (e *Engine) fileSyntax() jinja.Syntax {
@@ -198,7 +205,7 @@ func (e *Engine) compileFile(text string, syntax jinja.Syntax, included bool) (_
 			return nil, err
 		}
 	}
-	file := &templateFile{syntax: syntax, trailingNewlines: trailingNewlines(text)}
+	file := &templateFile{syntax: syntax, trailingNewlines: trailingNewlines(text), loneVariable: loneVariable(text)}
 	file.Template, err = jinja.Compile(text, syntax)
 	return file, err
 }

@@ -62,6 +62,17 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if u := jinja.FindUndefined(value.Tuple(terms)); u != nil {
 		return nil, u
 	}
+	for option, v := range c.Kwargs.All() {
+		// These may be undefined on purpose.
+		if u, ok := v.(*jinja.Undefined); ok && !u.Blank() && option != "default" && option != "files" && option != "paths" &&
+			(option != "wantlist" || c.Name == "lookup") {
+			return nil, u
+		}
+	}
+	terms, err := withRangesListed(terms)
+	if err != nil {
+		return nil, err
+	}
 	options := c.Kwargs.Clone()
 	wantList, onError, trusted := c.Name != "lookup" || options.Flag("wantlist"), options.Text("errors"), options.Flag("allow_unsafe")
 	for _, own := range []string{"wantlist", "errors", "allow_unsafe"} {
@@ -74,7 +85,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if env, traces := env.(TracingEnv); traces {
 		env.MarkLookedUp()
 	}
-	results, err := e.config.Lookup(env, name, slices.Clone(terms), options)
+	results, err := e.config.Lookup(env, name, terms, options)
 	if odd, isMapping := errors.AsType[*MappingResult](err); isMapping && e.config.Level.LookupMappings {
 		if wantList {
 			return c.Own(odd.Mapping), nil
@@ -95,7 +106,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if wantList {
 		return c.Own(value.NewList(results...)), nil
 	}
-	return c.Own(joinResults(results)), nil
+	return c.Own(e.joinResults(results)), nil
 }
 
 // forgives reports whether the option errors lets a lookup fail, and warns if it asks for that.
@@ -121,13 +132,35 @@ func (e *MappingResult) Error() string {
 }
 
 // joinResults gives lookup's one value for a plugin's list.
-func joinResults(results []any) any {
+func (e *Engine) joinResults(results []any) any {
 	if len(results) == 1 {
 		return results[0]
 	}
+	if i := slices.IndexFunc(results, jinja.IsUndefined); i >= 0 {
+		return results[i]
+	}
 	list := value.NewList(results...)
-	if len(results) == 0 || slices.ContainsFunc(results, func(v any) bool { _, isText := v.(string); return !isText }) {
+	isNoString := func(v any) bool {
+		_, isText := v.(string)
+		return !isText || !e.level.VaultSurvivesTemplates && e.decrypted.Has(v)
+	}
+	if len(results) == 0 || slices.ContainsFunc(results, isNoString) {
 		return list
 	}
 	return strings.Join(value.Strings(list), ",")
+}
+
+// withRangesListed returns a copy of terms.
+func withRangesListed(terms []any) ([]any, error) {
+	terms = slices.Clone(terms)
+	for i, term := range terms {
+		if _, isRange := term.(jinja.Range); isRange {
+			items, err := jinja.Iterate(term)
+			if err != nil {
+				return nil, err
+			}
+			terms[i] = value.NewList(items...)
+		}
+	}
+	return terms, nil
 }

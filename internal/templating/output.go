@@ -24,12 +24,16 @@ func (e *Engine) render(t *value.Template, env Env, unknown func(*jinja.Undefine
 	if u, ok := out.Value.(*jinja.Undefined); ok && u.Nothing() {
 		return u, nil
 	}
-	if e.level.NativeTemplates {
+	switch {
+	case !e.level.NativeTemplates:
+		if c.loneVariable != "" && keepsType(c.loneVariable, out.Value, env) {
+			return out.Value, nil
+		}
+	case e.level.Unpinned || jinja.IsUndefined(out.Value):
+		// Otherwise a variable may hold a range or a timedelta, and only a task's use of it is refused.
 		if out.Value, err = e.storable(out.Value, t.At, env); err != nil {
 			return nil, err
 		}
-	} else if c.loneVariable != "" && keepsType(c.loneVariable, out.Value, env) {
-		return out.Value, nil
 	}
 	if _, isText := out.Value.(string); !e.level.VaultSurvivesTemplates && (isText || !e.config.Native) {
 		out.Value = e.inClear(out.Value)

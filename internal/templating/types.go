@@ -28,6 +28,7 @@ type TracingEnv interface {
 func (e *Engine) typeDebug(c *jinja.Call, in any) (any, error) {
 	name := value.TypeName(in)
 	missing, isUndefined := in.(*jinja.Undefined)
+	_, isSealed := in.(*value.Vaulted)
 	switch text, isText := in.(string); {
 	case isUndefined && missing.Fatal:
 		return nil, missing
@@ -35,6 +36,10 @@ func (e *Engine) typeDebug(c *jinja.Call, in any) (any, error) {
 		name = "UndefinedMarker"
 	case isUndefined:
 		name = "AnsibleUndefined"
+	case c.View() != "":
+		name = c.View()
+	case isSealed && !e.level.PlainTypeNames:
+		name = "AnsibleVaultEncryptedUnicode"
 	case isText && !e.level.PlainTypeNames:
 		name = e.stringClass(text, c.Origin(), c.Env().(Env))
 	}

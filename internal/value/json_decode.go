@@ -46,7 +46,8 @@ func decodeJSON(decoder *json.Decoder, depth int) (any, error) {
 		if n, ok := new(big.Int).SetString(string(token), 10); ok {
 			return Int(n), nil
 		}
-		return token.Float64()
+		f, _ := token.Float64() // one that is too large is infinite
+		return f, nil
 	case json.Delim:
 		if depth >= maxJSONDepth {
 			return nil, errors.New("JSON is nested too deeply")

@@ -17,6 +17,8 @@ func Str(v any) string {
 		return v
 	case *Template:
 		return v.Source
+	case *Vaulted:
+		return v.Ciphertext
 	case Time:
 		return v.ISO(" ")
 	}

@@ -33,6 +33,8 @@ type Style struct {
 	// Quote is the style that every scalar has where it can: one of ' " | >, or 0 for the simplest.
 	Quote                      byte
 	ExplicitStart, ExplicitEnd bool
+	Canonical                  bool   // spell out every tag, bracket and quote
+	Version                    string // of a %YAML directive
 	// Literal writes text of several lines as a | block, as result_format=yaml does.
 	Literal bool
 	// Lossy lets Literal drop what a block cannot hold: trailing blanks, tabs and control characters.
@@ -54,8 +56,14 @@ func Dump(v any, style Style) string {
 		d.anchors = map[any]*anchor{}
 		d.findRepeats(v)
 	}
-	if style.ExplicitStart {
+	if style.Version != "" {
+		d.out.WriteString("%YAML " + style.Version + "\n")
+	}
+	if style.ExplicitStart || style.Canonical || style.Version != "" {
 		d.indicator("---", true)
+	}
+	if style.Canonical {
+		d.newLine()
 	}
 	d.node(v, atRoot)
 	d.newLine()
@@ -145,6 +153,10 @@ func (d *dumper) aliased(collection any) bool {
 }
 
 func (d *dumper) node(v any, at place) {
+	if d.Canonical {
+		d.canonical(v)
+		return
+	}
 	switch v := v.(type) {
 	case *value.List:
 		if !d.aliased(v) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 
 // Filters returns the filters by their short names.
 func Filters() map[string]jinja.FilterFunc {
-	return map[string]jinja.FilterFunc{
+	filters := map[string]jinja.FilterFunc{
 		"cidr_merge":          cidrMerge,
 		"hwaddr":              hwaddr,
 		"ip4_hex":             ip4Hex,
@@ -36,6 +37,32 @@ func Filters() map[string]jinja.FilterFunc {
 		"slaac":               slaac,
 		"usable_range":        usableRange,
 	}
+	for name, filter := range filters {
+		filters[name] = func(c *jinja.Call, in any) (any, error) {
+			v, err := filter(c, in)
+			if text, isText := v.(string); isText && v != in && name != "ipv6form" && name != "ipcut" {
+				v = withDottedTail(text)
+			}
+			return v, err
+		}
+	}
+	return filters
+}
+
+// withDottedTail writes an address of ::/96 as the C library does, with an IPv4 address at its end.
+func withDottedTail(text string) string {
+	if !strings.HasPrefix(text, "::") {
+		return text
+	}
+	n, ok := parse(text, 0)
+	if !ok || strings.Count(text, ":") != 3 || n.Addr().Is4In6() {
+		return text
+	}
+	_, prefix, hasPrefix := strings.Cut(text, "/")
+	if text = "::" + netip.AddrFrom4([4]byte(n.Addr().AsSlice()[12:])).String(); hasPrefix {
+		text += "/" + prefix
+	}
+	return text
 }
 
 func notAnAddress(c *jinja.Call, in any) error {
@@ -49,6 +76,14 @@ func required(c *jinja.Call, in any, params ...any) (network, error) {
 		return n, notAnAddress(c, in)
 	}
 	return n, c.Bind(params...)
+}
+
+// bareAddress is required for an input that may have no prefix length and may not be a number.
+func bareAddress(c *jinja.Call, in any, params ...any) (network, error) {
+	if _, err := netip.ParseAddr(value.Str(in)); err != nil {
+		return network{}, fmt.Errorf("%s needs a valid IP address, without a prefix length", c.Name)
+	}
+	return required(c, in, params...)
 }
 
 func wholeNumber(c *jinja.Call, v any) (*big.Int, error) {
@@ -90,7 +125,7 @@ func queryFilter(fixedVersion int) jinja.FilterFunc {
 		if err := c.Bind("query?", &query, "version?", &version, "alias?", &alias); err != nil {
 			return nil, err
 		}
-		if in == nil || jinja.IsMapping(in) {
+		if _, isTime := in.(value.Time); in == nil || isTime || jinja.IsMapping(in) {
 			return nil, notAnAddress(c, in)
 		}
 		return answer(in, query, version)
@@ -107,6 +142,7 @@ func ipwrap(c *jinja.Call, in any) (any, error) {
 		if selected, _ := answer(item, query, 0); !ok || !value.Truthy(selected) {
 			return item
 		}
+		n.given, _ = n.describe("")
 		wrapped, _ := n.classify("wrap")
 		return wrapped
 	}
@@ -122,6 +158,9 @@ func ipmath(c *jinja.Call, in any) (any, error) {
 	n, err := required(c, in, "amount", &amount)
 	if err != nil {
 		return nil, err
+	}
+	if isDigits(value.Str(in)) {
+		return nil, notAnAddress(c, in)
 	}
 	by, err := wholeNumber(c, amount)
 	if err != nil {
@@ -162,17 +201,26 @@ func nthUsable(direction int) jinja.FilterFunc {
 			return false, nil
 		}
 		addr := offset(n.Addr(), steps.Mul(steps, big.NewInt(int64(direction))))
+		if !addr.IsValid() && n.hostBits() > 0 {
+			return nil, fmt.Errorf("%s: the result is outside the range of IP addresses", c.Name)
+		}
 		return when(n.hostBits() > 0 && n.canUse(addr), addr.String()), nil
 	}
+}
+
+// orLowest takes what is no address for 0.0.0.0, as the filters that compare ranges do.
+func orLowest(v any) network {
+	if n, ok := parse(v, 0); ok {
+		return n
+	}
+	return networkOf(netip.IPv4Unspecified(), 32)
 }
 
 func containment(holds func(outer, inner network) bool) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		var test any
 		err := c.Bind("test", &test)
-		outer, outerOK := parse(in, 0)
-		inner, innerOK := parse(test, 0)
-		return outerOK && innerOK && holds(outer, inner), err
+		return holds(orLowest(in), orLowest(test)), err
 	}
 }
 
@@ -181,22 +229,29 @@ func reduceOnNetwork(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("network", &within); err != nil {
 		return nil, err
 	}
-	outer, ok := parse(within, 0)
-	if !ok {
-		return nil, notAnAddress(c, within)
+	items, isList := value.Items(in)
+	if text, isText := in.(string); !isList && !isText {
+		return nil, fmt.Errorf("%s takes a list of addresses", c.Name)
+	} else if isText {
+		items, _ = jinja.Iterate(text)
 	}
-	return answer(in, outer.String(), 0)
+
+	outer := orLowest(within)
+	return value.NewList(slices.DeleteFunc(slices.Clone(items), func(item any) bool { return !outer.holds(orLowest(item)) })...), nil
 }
 
 func ip4Hex(c *jinja.Call, in any) (any, error) {
 	var delimiter string
-	n, err := required(c, in, "delimiter?", &delimiter)
+	n, err := bareAddress(c, in, "delimiter?", &delimiter)
+	if err == nil && n.version() != 4 {
+		err = fmt.Errorf("%s needs an IPv4 address", c.Name)
+	}
 	return strings.ReplaceAll(fmt.Sprintf("% x", n.Addr().AsSlice()), " ", delimiter), err
 }
 
 func ipcut(c *jinja.Call, in any) (any, error) {
 	var bits int
-	n, err := required(c, in, "amount", &bits)
+	n, err := bareAddress(c, in, "amount", &bits)
 	if err != nil {
 		return nil, err
 	}
@@ -217,10 +272,12 @@ func ipcut(c *jinja.Call, in any) (any, error) {
 
 func ipv6form(c *jinja.Call, in any) (any, error) {
 	var format string
-	n, err := required(c, in, "format", &format)
+	n, err := bareAddress(c, in, "format", &format)
 	switch {
 	case err != nil:
 		return nil, err
+	case format == "expand" && n.Addr().Is4In6():
+		return "0000:0000:0000:0000:0000:ffff:" + n.Addr().Unmap().String(), nil
 	case format == "expand":
 		return n.Addr().StringExpanded(), nil
 	case format == "compress":
@@ -291,6 +348,8 @@ func (n network) resized(c *jinja.Call, bits int, index any) (any, error) {
 		i.Add(i, count)
 	}
 	switch {
+	case isAddress && (i.Sign() < 0 || i.Cmp(count) >= 0):
+		return nil, fmt.Errorf("%s: %s has no supernet with that index", c.Name, n)
 	case i.Sign() < 0 || i.Cmp(count) >= 0:
 		return false, nil
 	case isAddress:

@@ -4,7 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math/big"
-	"net/netip"
+
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/jinja"
@@ -70,7 +70,7 @@ func slaac(c *jinja.Call, in any) (any, error) {
 	if !ok || !isMAC || n.version() != 6 {
 		return false, nil
 	}
-	addr := n.first().As16()
-	copy(addr[8:], []byte{m[0] ^ 2, m[1], m[2], 0xff, 0xfe, m[3], m[4], m[5]})
-	return netip.AddrFrom16(addr).String(), nil
+	identifier := new(big.Int).SetBytes([]byte{m[0] ^ 2, m[1], m[2], 0xff, 0xfe, m[3], m[4], m[5]})
+	addr := offset(n.first(), identifier)
+	return orFalse(when(addr.IsValid(), addr.String())), nil
 }

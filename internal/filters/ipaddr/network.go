@@ -39,10 +39,8 @@ func parse(v any, version int) (network, bool) {
 		bits = prefixLength(mask, addr)
 	}
 	n.Prefix = netip.PrefixFrom(addr, bits)
-	if isNumber && hasPrefix {
+	if isNumber {
 		n.given = n.String()
-	} else if isNumber {
-		n.given = addr.String()
 	}
 	return n, n.IsValid()
 }

@@ -109,5 +109,8 @@ func membership(accept func(count int) bool) jinja.TestFunc {
 
 func isMAC(c *jinja.Call, in any) (bool, error) {
 	const forms = `[0-9a-f]{2}([-:])[0-9a-f]{2}(\1[0-9a-f]{2}){4}|[0-9a-f]{4}(\.[0-9a-f]{4}){2}|[0-9a-f]{6}-?[0-9a-f]{6}`
+	if _, isText := in.(string); !isText {
+		return false, fmt.Errorf("%s needs a string, not %s", c.Name, value.TypeName(in))
+	}
 	return pyre.MustCompile(forms, pyre.IgnoreCase).FullMatch(value.Str(in)) != nil, c.Bind()
 }

@@ -12,14 +12,6 @@ import (
 	"github.com/gplay-project/gplay/internal/sys"
 )
 
-func TestNetrcLogin(t *testing.T) {
-	const text = "# comment\nmachine a login ann password 'two words'\nmachine b\n  login machine\n  password pw\ndefault login guest password none\n"
-	for host, want := range map[string][2]string{"a": {"ann", "two words"}, "b": {"machine", "pw"}, "c": {"guest", "none"}} {
-		user, password := netrcLogin(text, host)
-		assert.Equal(t, want, [2]string{user, password})
-	}
-}
-
 func TestProxyFor(t *testing.T) {
 	for _, c := range []struct {
 		address string

@@ -12,7 +12,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/shlex"
 	"github.com/gplay-project/gplay/internal/sys"
 	"github.com/gplay-project/gplay/internal/web"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -33,35 +32,10 @@ func (r Request) loginFor(t *kit.Task, address *url.URL) login {
 	}
 	if l.user == "" && r.UseNetrc {
 		text, _ := os.ReadFile(t.Path(cmp.Or(t.Environ.Get("NETRC"), "~/.netrc")))
-		l.user, l.password = netrcLogin(string(text), address.Hostname())
+		l.user, l.password = web.NetrcLogin(string(text), address.Hostname())
 		l.eager = true
 	}
 	return l
-}
-
-func netrcLogin(text, host string) (user, password string) {
-	words, err := shlex.SplitComments(text)
-	if err != nil {
-		words = strings.Fields(text)
-	}
-	inEntry := false
-	for i := 0; i+1 < len(words); i++ {
-		switch keyword := words[i]; {
-		case inEntry && (keyword == "machine" || keyword == "default"):
-			return user, password
-		case keyword == "default":
-			inEntry = true
-			continue
-		case keyword == "machine":
-			inEntry = words[i+1] == host
-		case inEntry && keyword == "login":
-			user = words[i+1]
-		case inEntry && keyword == "password":
-			password = words[i+1]
-		}
-		i++
-	}
-	return user, password
 }
 
 // isFor reports whether an address may have the login. As in Ansible, one that waits for a challenge is for one port alone.

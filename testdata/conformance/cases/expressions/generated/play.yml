@@ -1,0 +1,265 @@
+# Expressions on which the generator found a difference, since mended.
+- hosts: localhost
+  gather_facts: false
+  vars_files: [vars.yml]
+  ignore_errors: true
+  tasks:
+    - {"name": "0", "debug": {"msg": "{{ [held] }}"}, "vars": {"held": "{{ groups.all | ansible.utils.reduce_on_network('host.example') }}"}}
+    - {"name": "1", "debug": {"msg": "{{ [held] }}"}, "vars": {"held": "is {{ 3232235777 | ansible.utils.ipv6 }}."}}
+    - {"name": "2", "debug": {"msg": "{{ ('fd00::/64' | ansible.utils.ipcut(16)) | quote }}"}}
+    - {"name": "3", "debug": {"msg": "is {{ 'null' | vault(5, 1, vault_id='nope') }}."}}
+    - {"name": "4", "debug": {"msg": "ran"}, "when": "(0.0).conjugate()"}
+    - {"name": "5", "debug": {"msg": "is {{ ([] | community.general.lists_mergeby(users, 'home.path', recursive=off_flag)) | rekey_on_member('uid') }}."}}
+    - {"name": "6", "debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x = [1] | list %}{% set _ = x.sort() %}{% set _ = x.reverse() %}{% set _ = x.remove(none) %}{{ x }}"}}
+    - {"name": "7", "debug": {"msg": "{% set x = no_items | list %}{% set _ = x.sort() %}{% set _ = x.reverse() %}{% set _ = x.remove(none) %}{{ x }}"}}
+    - {"name": "8", "debug": {"msg": "{{ on_flag | d(('http://h:x/' | urlsplit('scheme'))) }}"}}
+    - {"name": "9", "debug": {"msg": "is {{ held }}."}, "vars": {"held": "{% set x = deep | list %}{% set _ = x.sort() %}{% set _ = x.reverse() %}{% set _ = x.remove((users[1].name | indent)) %}{{ x }}"}}
+    - {"name": "10", "debug": {"msg": "{% set x = (users | selectattr('uid', '==', 1001)) | list %}{% set _ = x.sort() %}{% set _ = x.reverse() %}{% set _ = x.remove('') %}{{ x }}"}}
+    - {"name": "11", "debug": {"msg": "{{ 'a' | ansible.utils.reduce_on_network('10.0.0.1') }}"}}
+    - {"name": "12", "debug": {"msg": "{{ 2 }}"}}
+    - {"name": "13", "debug": {"msg": "{{ 3232235777 }}"}}
+    - {"name": "14", "debug": {"msg": "{{ 16 }}"}}
+    - {"name": "15", "debug": {"msg": "{{ 4 }}"}}
+    - {"name": "16", "debug": {"msg": "{{ [1] | batch((-1)) }}"}}
+    - {"name": "17", "debug": {"msg": "{{ 5 }}"}}
+    - {"name": "18", "debug": {"msg": "{{ 1 }}"}}
+    - {"name": "19", "debug": {"msg": "{{ [] | community.general.lists_mergeby(users, 'name') }}"}}
+    - {"name": "20", "debug": {"msg": "{{ 'a' | to_yaml(version=(1, 1)) }}"}}
+    - {"name": "21", "debug": {"msg": "{{ (made_key | dict2items()) | community.general.dict }}"}}
+    - {"name": "22", "debug": {"msg": "{{ lookup('template', 'number.j2') }}"}}
+    - {"name": "23", "debug": {"msg": "{{ '[1e400, -0, 1E2]' | from_json }}"}}
+    - {"name": "24", "debug": {"msg": "{{ '192.168.1.10/24' | ansible.utils.ip4_hex() }}"}}
+    - {"name": "25", "debug": {"msg": "{{ [] | wordwrap }}"}}
+    - {"name": "26", "debug": {"msg": "{{ nothing | combine(list_merge='nope') }}"}}
+    - {"name": "27", "debug": {"msg": "{{ query('nested', ([1])) }}"}}
+    - {"name": "28", "debug": {"msg": "{{ [1] | combinations }}"}}
+    - {"name": "29", "debug": {"msg": "{{ 3 }}"}}
+    - {"name": "30", "debug": {"msg": "{{ query('template', 'number.j2') }}"}}
+    - {"name": "31", "debug": {"msg": "ran"}, "when": "{}.keys() + [1]"}
+    - {"name": "32", "debug": {"msg": "{{ {'a': 1}.keys() + [1] }}"}}
+    - {"name": "33", "debug": {"msg": "{{ 0 }}"}}
+    - {"name": "34", "debug": {"msg": "{{ 1001 }}"}}
+    - {"name": "35", "debug": {"msg": "{{ moment | ansible.utils.ipv6() }}"}}
+    - {"name": "36", "debug": {"msg": "ran"}, "when": "'0.0.0.0/0' | ansible.utils.ip4_hex"}
+    - {"name": "37", "debug": {"msg": "{{ 'a' | to_yaml(canonical=true) }}"}}
+    - {"name": "38", "debug": {"msg": "{{ conf.items() | trim() }}"}}
+    - {"name": "39", "debug": {"msg": "{{ 'fd00::/64' | ansible.utils.ipv6form('compress') }}"}}
+    - {"name": "40", "debug": {"msg": "{{ moment.strftime(entries) }}"}}
+    - {"name": "41", "debug": {"msg": "{{ none }}"}}
+    - {"name": "42", "debug": {"msg": "{{ 'a'.rfind(nothing) }}"}}
+    - {"name": "43", "debug": {"msg": "{{ '%Y-%m-%d' | strftime(true) }}"}}
+    - {"name": "44", "debug": {"msg": "{{ nothing is ansible.utils.subnet_of('10.0.0.1') }}"}}
+    - {"name": "45", "debug": {"msg": "{{ [conf, tree] | community.general.version_sort }}"}}
+    - {"name": "46", "debug": {"msg": "{{ [] | batch((-1)) }}"}}
+    - {"name": "47", "debug": {"msg": "{{ 64 }}"}}
+    - {"name": "48", "debug": {"msg": "ran"}, "when": "['10.0.0.1'] | ansible.utils.reduce_on_network('10.0.0.1/33')"}
+    - {"name": "49", "debug": {"msg": "{{ range(4) | trim }}"}}
+    - {"name": "50", "debug": {"msg": "{{ '%c' | format('ann') }}"}}
+    - {"name": "51", "debug": {"msg": "{{ conf.values() | replace(' ', 'a') }}"}}
+    - {"name": "52", "debug": {"msg": "{{ [{'name': 'a'}] | map(attribute='groups.0', default=digits) }}"}}
+    - {"name": "53", "debug": {"msg": "{{ conf.keys() | string }}"}}
+    - {"name": "54", "debug": {"msg": "{{ ([1] | string).lstrip() }}"}}
+    - {"name": "55", "debug": {"msg": "{{ lookup('nested', 'ab') }}"}}
+    - {"name": "56", "debug": {"msg": "{{ [] | combinations() }}"}}
+    - {"name": "57", "debug": {"msg": "{{ day | to_yaml(canonical=true) }}"}}
+    - {"name": "58", "debug": {"msg": "{{ 12 }}"}}
+    - {"name": "59", "debug": {"msg": "ran"}, "when": "[1] | combinations"}
+    - {"name": "60", "debug": {"msg": "{{ made_json.removeprefix('-') }}"}}
+    - {"name": "61", "debug": {"msg": "{{ '{:,}'.format('a') }}"}}
+    - {"name": "62", "debug": {"msg": "{{ (lines | regex_findall('a')) | intersect(nothing) | map('string') | sort(case_sensitive=true) }}"}}
+    - {"name": "63", "debug": {"msg": "{{ lookup('nested', [1]) }}"}}
+    - {"name": "64", "debug": {"msg": "{{ 'NaN' | from_json }}"}}
+    - {"name": "65", "debug": {"msg": "{{ ['10.0.0.1'] | ansible.utils.reduce_on_network('') }}"}}
+    - {"name": "66", "debug": {"msg": "{{ [1] + range(4) }}"}}
+    - {"name": "67", "debug": {"msg": "{{ 'YQ==' | b64decode(encoding='utf-16-le') }}"}}
+    - {"name": "68", "debug": {"msg": "{{ '' | relpath }}"}}
+    - {"name": "69", "debug": {"msg": "{{ 42 }}"}}
+    - {"name": "70", "debug": {"msg": "ran"}, "when": "day | to_yaml(canonical=true)"}
+    - {"name": "71", "debug": {"msg": "{{ 8 }}"}}
+    - {"name": "72", "debug": {"msg": "{{ 'a' | regex_findall(unsafe_list) }}"}}
+    - {"name": "73", "debug": {"msg": "ran"}, "when": "nowhere is uri"}
+    - {"name": "74", "debug": {"msg": "{{ '2001:db8::5/64' | ansible.utils.ipv6form('expand') }}"}}
+    - {"name": "75", "debug": {"msg": "ran"}, "when": "users | community.general.lists_mergeby([], 'name', list_merge='nope')"}
+    - {"name": "76", "debug": {"msg": "{{ [['a', 1], ['b', 2]] | intersect('a') | map('string') | sort(case_sensitive=true) }}"}}
+    - {"name": "77", "debug": {"msg": "{{ made_json.removesuffix('o') }}"}}
+    - {"name": "78", "debug": {"msg": "{{ '0.0.0.0/0' | ansible.utils.ip4_hex }}"}}
+    - {"name": "79", "debug": {"msg": "{{ 'fd00::/64' | ansible.utils.ipv6form('expand') }}"}}
+    - {"name": "80", "debug": {"msg": "{{ users[0].keys() + [1] }}"}}
+    - {"name": "81", "debug": {"msg": "{{ range(3) | replace('', 'a') }}"}}
+    - {"name": "82", "debug": {"msg": "{{ 9 }}"}}
+    - {"name": "83", "debug": {"msg": "ran"}, "when": "range(4) + [1]"}
+    - {"name": "84", "debug": {"msg": "{{ ([1]) | permutations(r=(-1)) }}"}}
+    - {"name": "85", "debug": {"msg": "ran"}, "when": "'YQ==' | b64decode(encoding='utf-16-le')"}
+    - {"name": "86", "debug": {"msg": "ran"}, "when": "lookup('nested', ([1]))"}
+    - {"name": "87", "debug": {"msg": "{{ 7 }}"}}
+    - {"name": "88", "debug": {"msg": "{{ (true | string).expandtabs() }}"}}
+    - {"name": "89", "debug": {"msg": "{{ users | community.general.lists_mergeby([], 'name') }}"}}
+    - {"name": "90", "debug": {"msg": "{{ 'a' | to_yaml(version=(1, 2)) }}"}}
+    - {"name": "91", "debug": {"msg": "{{ '10.0.0.5/255.255.255.0' | ansible.utils.ipwrap }}"}}
+    - {"name": "92", "debug": {"msg": "{{ 'a'.encode('latin-1').decode('utf-16-le') }}"}}
+    - {"name": "93", "debug": {"msg": "{{ ['1.0', ''] | community.general.version_sort }}"}}
+    - {"name": "94", "debug": {"msg": "{{ 'YQ==' | b64decode('utf-16-le') }}"}}
+    - {"name": "95", "debug": {"msg": "{{ vaulted_word | join(d=nothing) }}"}}
+    - {"name": "96", "debug": {"msg": "{{ [1] | slice((-1)) }}"}}
+    - {"name": "97", "debug": {"msg": "{{ made_json.rstrip() }}"}}
+    - {"name": "98", "debug": {"msg": "{{ [1] | reject('search', nothing) }}"}}
+    - {"name": "99", "debug": {"msg": "{{ 20 }}"}}
+    - {"name": "100", "debug": {"msg": "{{ entries | items2dict(key_name=nothing) }}"}}
+    - {"name": "101", "debug": {"msg": "{{ broken | community.general.json_query('[?uid > `1000`].name | [0]') }}"}}
+    - {"name": "102", "debug": {"msg": "ran"}, "when": "'a' is version_compare(nothing)"}
+    - {"name": "103", "debug": {"msg": "{{ made_dict.list | union('a') | map('string') | sort(case_sensitive=true) }}"}}
+    - {"name": "104", "debug": {"msg": "ran"}, "when": "nowhere is escaped"}
+    - {"name": "105", "debug": {"msg": "{{ nothing | wordwrap() }}"}}
+    - {"name": "106", "debug": {"msg": "{{ made_json | truncate() }}"}}
+    - {"name": "107", "debug": {"msg": "{{ 'a' | regex_findall(true) }}"}}
+    - {"name": "108", "debug": {"msg": "{{ ('x=1 y=2' | split()) | to_nice_json(groups.all) }}"}}
+    - {"name": "109", "debug": {"msg": "ran"}, "when": "no_keys.keys() + [1]"}
+    - {"name": "110", "debug": {"msg": "{{ true is ansible.utils.mac }}"}}
+    - {"name": "111", "debug": {"msg": "{{ [] | permutations((-1)) }}"}}
+    - {"name": "112", "debug": {"msg": "{{ users | community.general.json_query([1]) }}"}}
+    - {"name": "113", "debug": {"msg": "{{ {}.keys() == query('subelements', [conf, conf], 'home.path', {'skip_missing': true}) }}"}}
+    - {"name": "114", "debug": {"msg": "{{ 'a' | d(('http://h:x/' | urlsplit())) }}"}}
+    - {"name": "115", "debug": {"msg": "{{ 3232235777 | ansible.utils.ipv6 }}"}}
+    - {"name": "116", "debug": {"msg": "{{ 'fd00::/64' | ansible.utils.ipcut(16) }}"}}
+    - {"name": "117", "debug": {"msg": "{{ 'a' | vault(5, 1) }}"}}
+    - {"name": "118", "debug": {"msg": "{% set x = dict(tree) %}{% set _ = x.update(none) %}{{ [x.setdefault('a', 'a'), x.pop('a', 0), x] }}"}}
+    - {"name": "119", "debug": {"msg": "{% macro m(a) %}{{ a }}{% endmacro %}{{ m(range(4)) }}"}}
+    - {"name": "120", "debug": {"msg": "{{ 3232235777 | ansible.utils.ipv4('wrap') }}"}}
+    - {"name": "121", "debug": {"msg": "{{ [1] | batch(0) }}"}}
+    - {"name": "122", "debug": {"msg": "{% set x = [1] | list %}{% set _ = x.insert(none, 'a') %}{{ [x.pop(), x] }}"}}
+    - {"name": "123", "debug": {"msg": "{{ [1] | reject('search', 1001) }}"}}
+    - {"name": "124", "debug": {"msg": "{{ 'plain' | unvault(5) }}"}}
+    - {"name": "125", "debug": {"msg": "{{ lookup('together', none) }}"}}
+    - {"name": "126", "debug": {"msg": "{{ [{'name': 'a'}] | max(attribute='nope') }}"}}
+    - {"name": "127", "debug": {"msg": "{{ '2001:db8::5/64' | ansible.utils.ipcut(64) }}"}}
+    - {"name": "128", "debug": {"msg": "{% set x = dict({'a': 1}) %}{% set _ = x.update((entries | items2dict(value_name='groups.0'))) %}{{ [x.setdefault('name', 'a'), x.pop('name', 0), x] }}"}}
+    - {"name": "129", "debug": {"msg": "{{ 1 | to_yaml(canonical=true) }}"}}
+    - {"name": "130", "debug": {"msg": "{{ nothing | ansible.utils.reduce_on_network('10.0.0.1') }}"}}
+    - {"name": "131", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ [lookup('dict', ([conf, tree] | rekey_on_member('name')))] }}"}}
+    - {"name": "132", "debug": {"msg": "{{ 'a' | vault(5, 'host1') }}"}}
+    - {"name": "133", "debug": {"msg": "{{ lookup('pipe', ('echo a'), wantlist=(nowhere.field is float)) }}"}}
+    - {"name": "134", "debug": {"msg": "{{ twice | combine(none, list_merge='nope') }}"}}
+    - {"name": "135", "debug": {"msg": "{{ accents | title }}"}}
+    - {"name": "136", "debug": {"msg": "{{ 1.as_integer_ratio() }}"}}
+    - {"name": "137", "debug": {"msg": "{{ [{'name': 'a'}] | sort(attribute='key') }}"}}
+    - {"name": "138", "debug": {"msg": "{{ [{'name': 'a'}] | sort(attribute='uid') }}"}}
+    - {"name": "139", "debug": {"msg": "{{ true | ternary(day, ('null' | password_hash('nope', 'bad salt!'))) }}"}}
+    - {"name": "140", "debug": {"msg": "{{ users | selectattr('name', 'search', 1) }}"}}
+    - {"name": "141", "debug": {"msg": "{% macro m(a) %}{{ a }}{% endmacro %}{{ m(range(12)) }}"}}
+    - {"name": "142", "debug": {"msg": "ran"}, "when": "([vaulted_word, word] | map('extract', {'a': 1}) | list) is defined"}
+    - {"name": "143", "debug": {"msg": "{{ range(4)[::3] }}"}}
+    - {"name": "144", "debug": {"msg": "{{ (range(0)) | default('fallback') }}"}}
+    - {"name": "145", "debug": {"msg": "{{ (lookup('vars', 'nowhere', 'word')) | default('fallback') }}"}}
+    - {"name": "146", "debug": {"msg": "{{ 'a' | to_yaml(indent=8, version=(1, 1)) }}"}}
+    - {"name": "147", "debug": {"msg": "{{ none is ansible.utils.mac }}"}}
+    - {"name": "148", "debug": {"msg": "{{ [] | to_yaml(canonical=true) }}"}}
+    - {"name": "149", "debug": {"msg": "{{ 1 is not ansible.utils.mac }}"}}
+    - {"name": "150", "debug": {"msg": "{{ ['', 9] | community.general.version_sort }}"}}
+    - {"name": "151", "debug": {"msg": "{{ none | ternary(('a' | password_hash('nope', 'bad salt!')), moment) }}"}}
+    - {"name": "152", "debug": {"msg": "{{ 'yes' | ternary('1.50', ('a' | regex_replace('a', replacement='\\1'))) }}"}}
+    - {"name": "153", "debug": {"msg": "{{ 3232235777 | ansible.utils.ipv6() }}"}}
+    - {"name": "154", "debug": {"msg": "{{ lookup('dict', users[0]) | rejectattr('key', 'match', 1001) }}"}}
+    - {"name": "155", "debug": {"msg": "{{ entries | items2dict(none) }}"}}
+    - {"name": "156", "debug": {"msg": "{{ 255 | root(3.14159) }}"}}
+    - {"name": "157", "debug": {"msg": "{{ lookup('together', 5) }}"}}
+    - {"name": "158", "debug": {"msg": "{{ moment.strftime(none) }}"}}
+    - {"name": "159", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ moment - moment }}"}}
+    - {"name": "160", "debug": {"msg": "{{ [{'name': 'a'}] | sort(attribute='value') }}"}}
+    - {"name": "161", "debug": {"msg": "{{ query('sequence', end=3, format='%5.1f%%') }}"}}
+    - {"name": "162", "debug": {"msg": "{{ (1, 2).copy() }}"}}
+    - {"name": "163", "debug": {"msg": "{{ [1] | reject('search', 1) }}"}}
+    - {"name": "164", "debug": {"msg": "{{ 'a' | default((vaulted_word | to_datetime)) }}"}}
+    - {"name": "165", "debug": {"msg": "{{ range(3)[1:] }}"}}
+    - {"name": "166", "debug": {"msg": "{{ '10.0.0.1' | ansible.utils.ipsubnet(20, 12) }}"}}
+    - {"name": "167", "debug": {"msg": "{{ none | wordwrap() }}"}}
+    - {"name": "168", "debug": {"msg": "{{ [conf, conf] | rejectattr('name', 'match', 1001) }}"}}
+    - {"name": "169", "debug": {"msg": "{{ lookup('community.general.cartesian', 'ab') }}"}}
+    - {"name": "170", "debug": {"msg": "{{ query('sequence', 3) }}"}}
+    - {"name": "171", "debug": {"msg": "is {{ '1.50' | regex_replace(shared) }}."}}
+    - {"name": "172", "debug": {"msg": "{{ half_list is not nan }}"}}
+    - {"name": "173", "debug": {"msg": "{{ half_list is nan }}"}}
+    - {"name": "174", "debug": {"msg": "{{ 'a' | regex_replace(conf.values()) }}"}}
+    - {"name": "175", "debug": {"msg": "{{ half_broken is nan }}"}}
+    - {"name": "176", "debug": {"msg": "{{ none | to_yaml(canonical=true) }}"}}
+    - {"name": "177", "debug": {"msg": "{{ lookup('list', range(4)) }}"}}
+    - {"name": "178", "debug": {"msg": "{{ 'fd00::/64' | ansible.utils.ipcut(64) }}"}}
+    - {"name": "179", "debug": {"msg": "{{ '8.8.8.8' | ansible.utils.ipsubnet(30, 3) }}"}}
+    - {"name": "180", "debug": {"msg": "{{ 1 | log(base=0) }}"}}
+    - {"name": "181", "debug": {"msg": "{{ 'a' | regex_replace(none) }}"}}
+    - {"name": "182", "debug": {"msg": "{{ 'a'.encode('utf-8').decode('utf-16-le') }}"}}
+    - {"name": "183", "debug": {"msg": "{{ 'a' | regex_findall(made_number) }}"}}
+    - {"name": "184", "debug": {"msg": "{{ 'a' | default(failing) }}"}}
+    - {"name": "185", "debug": {"msg": "{{ 'a' | default(half_failing.bad) }}"}}
+    - {"name": "186", "debug": {"msg": "{{ 'a' | default(lookup('file', 'nope')) }}"}}
+    - {"name": "187", "debug": {"msg": "{{ [failing] | length }}"}}
+    - {"name": "188", "debug": {"msg": "{{ ['x'] | map('extract', {}) | list is defined }}"}}
+    - {"name": "189", "debug": {"msg": "{{ ['x'] | map('extract', {}) | list | length }}"}}
+    - {"name": "190", "debug": {"msg": "{{ {'a': [numbers], 'b': numbers} | to_yaml }}"}}
+    - {"name": "191", "debug": {"msg": "{{ [numbers, numbers] | to_yaml }}"}}
+    - {"name": "192", "debug": {"msg": "{{ users | subelements('groups') | to_yaml }}"}}
+    - {"name": "193", "debug": {"msg": "{{ [tree, tree.a] | to_yaml }}"}}
+    - {"name": "194", "debug": {"msg": "{{ tree | combine({'z': tree.d}) | to_yaml }}"}}
+    - {"name": "195", "debug": {"msg": "{% set x = [1] %}{{ {'a': {'b': x}, 'c': x} | to_yaml }}"}}
+    - {"name": "196", "debug": {"msg": "{{ [hostvars.localhost.group_names, group_names, groups.all, groups.all] | to_yaml }}"}}
+    - {"name": "197", "debug": {"msg": "{{ [no_items, no_items, no_keys, no_keys] | to_yaml }}"}}
+    - {"name": "198", "debug": {"msg": "{{ tree | to_yaml(canonical=true) }}"}}
+    - {"name": "199", "debug": {"msg": "{{ [1, 1.5, true, lines, {}, vaulted_word] | to_yaml(canonical=true) }}"}}
+    - {"name": "200", "debug": {"msg": "{{ conf.keys()[0] }}"}}
+    - {"name": "201", "debug": {"msg": "{{ conf.keys() | type_debug }}"}}
+    - {"name": "202", "debug": {"msg": "{{ 'a' ~ conf.values() }}"}}
+    - {"name": "203", "debug": {"msg": "{{ conf.values() == conf.values() }}"}}
+    - {"name": "204", "debug": {"msg": "{{ range(2) == [0, 1] }}"}}
+    - {"name": "205", "debug": {"msg": "{{ range(2) | string }}"}}
+    - {"name": "206", "debug": {"msg": "{{ range(2) | type_debug }}"}}
+    - {"name": "207", "debug": {"msg": "{{ 'x' | vault('open sesame', 's', wrap_object=true) | type_debug }}"}}
+    - {"name": "208", "debug": {"msg": "is {{ nothing | ansible.utils.slaac('') }}."}}
+    - {"name": "209", "debug": {"msg": "{% set x %}{{ none is ansible.utils.ip }}{% endset %}{{ [x] }}"}}
+    - {"name": "210", "debug": {"msg": "is {{ (('web-01.example.com' | truncate(killwords=false, end=(-1.5))) | split)[(-1)] }}."}}
+    - {"name": "211", "debug": {"msg": "{{ ('fd00::/64' is ansible.utils.supernet_of(nothing)) | to_yaml }}"}}
+    - {"name": "212", "debug": {"msg": "{{ '0.0.0.0/0' | ansible.utils.previous_nth_usable(3) }}"}}
+    - {"name": "213", "debug": {"msg": "ran"}, "when": "phrase | comment(decoration=18446744073709551616, end=',', postfix_count=8)"}
+    - {"name": "214", "debug": {"msg": "{{ 'ftp://h/x (x.com)' | urlize(extra_schemes=['http', 'https']) }}"}}
+    - {"name": "215", "debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{{ ((made_flag | random(seed=42)) | to_nice_yaml(explicit_start=false)).endswith('') }}"}}
+    - {"name": "216", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ [conf, tree] | unique(attribute='value') }}"}}
+    - {"name": "217", "debug": {"msg": "is {{ query('template', 'number.j2', convert_data=('8.8.8.8' is not ansible.utils.ipv4)) }}."}}
+    - {"name": "218", "debug": {"msg": "{{ lookup('nested', [[1], [2, 3]], deep, wantlist=true) }}"}}
+    - {"name": "219", "debug": {"msg": "{{ [(\"it's\" | regex_replace('.*', users[:2], ignorecase=made_flag)) | regex_replace('l{2}')] }}"}}
+    - {"name": "220", "debug": {"msg": "{% set x = {'secret': vaulted_word, 'raw': unsafe_text}.values().count((blank | lower)) %}{{ x }}"}}
+    - {"name": "221", "debug": {"msg": "{{ 3232235777 | ansible.utils.ipmath(12) }}"}}
+    - {"name": "222", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% filter upper %}a{{ users[:2] | unique(attribute='value') }}{% endfilter %}"}}
+    - {"name": "223", "debug": {"msg": "{{ '<b>a & b</b>' | urlize(extra_schemes=['http', 'https']) }}"}}
+    - {"name": "224", "debug": {"msg": "is {{ lookup('template', 'number.j2', convert_data=false, template_vars={'extra': 1}) }}."}}
+    - {"name": "225", "debug": {"msg": "{{ '::ffff:10.0.0.1' | ansible.utils.ipv6form('expand') }}"}}
+    - {"name": "226", "debug": {"msg": "{{ [([] | selectattr('name')) | selectattr(half_broken.bad, '==', (succeeded is failed))] }}"}}
+    - {"name": "227", "debug": {"msg": "{{ [held] }}"}, "vars": {"held": "{{ 'host.example' | ansible.utils.network_in_network('host.example') }}"}}
+    - {"name": "228", "debug": {"msg": "{% filter upper %}a{{ 3232235777 | ansible.utils.ipmath(4) }}{% endfilter %}"}}
+    - {"name": "229", "debug": {"msg": "{{ blank + ((false ~ same_number) | comment(decoration=[none, '', 0, 'a'], end='e')) }}"}}
+    - {"name": "230", "debug": {"msg": "is {{ lookup('vars', 'unsafe_text', 'vaulted_word', wantlist=false) }}."}}
+    - {"name": "231", "debug": {"msg": "{{ none | ansible.utils.nthhost(2) }}"}}
+    - {"name": "232", "debug": {"msg": "{{ [none, '', 0, 'a'] | to_nice_yaml(indent=3, explicit_start=('file:///etc' is not uri([]))) }}"}}
+    - {"name": "233", "debug": {"msg": "ran"}, "when": "nothing is ansible.utils.in_network(nothing)"}
+    - {"name": "234", "debug": {"msg": "{{ 'nan' | float((nothing is ansible.utils.ipv4_hostmask)) }}"}}
+    - {"name": "235", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x %}{{ unsafe_list and lookup('file', 'files/note.txt', nowhere, rstrip=false, errors='ignore') }}{% endset %}{{ [x] }}"}}
+    - {"name": "236", "debug": {"msg": "is {{ '{0[0]}'.format(10, a=moment) | default((made_text | trim(chars=nothing))) }}."}}
+    - {"name": "237", "debug": {"msg": "{{ query('community.general.flattened', (['ann', ('2023-12-31 23:59:00' | to_datetime)] | list), ('t' | ternary({'a': 1}, conf.port)), wantlist=failing) }}"}}
+    - {"name": "238", "debug": {"msg": "{{ ((conf | dict2items(value_name='a')) | unique(attribute='groups.0')) | default('fallback') }}"}}
+    - {"name": "239", "debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x %}{{ {'name': no_items}[1] }}{% endset %}{{ [x] }}"}}
+    - {"name": "240", "debug": {"msg": "{{ lookup('nested', [[[1]]], [[[2]]], [[[3]]]) }}"}}
+    - {"name": "241", "debug": {"msg": "{{ held | list }}"}, "vars": {"held": "{{ range(3) }}"}}
+    - {"name": "242", "debug": {"msg": "{{ held.days }}"}, "vars": {"held": "{{ moment - moment }}"}}
+    - {"name": "243", "debug": {"msg": "{{ [nowhere] | list | length }}"}}
+    - {"name": "244", "debug": {"msg": "{{ users | map(attribute='admin') | list | select('defined') }}"}}
+    - {"name": "245", "debug": {"msg": "{{ users | map(attribute='admin') | reverse | length }}"}}
+    - {"name": "246", "debug": {"msg": "{{ half_list | list | length }}"}}
+    - {"name": "247", "debug": {"msg": "ran"}, "when": "'http://h:x/' is not url(schemes=[])"}
+    - {"name": "248", "debug": {"msg": "ran"}, "when": "not (query('csvfile', 'cy file=table.csv delimiter=,', keycol=2))"}
+    - {"name": "249", "debug": {"msg": "{{ '%c' | format(18446744073709551616) }}"}}
+    - {"name": "250", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x %}{{ made_key | attr(1) }}{% endset %}{{ [x] }}"}}
+    - {"name": "251", "debug": {"msg": "{{ [] | difference(nothing) | map('string') | sort(case_sensitive=true) }}"}}
+    - {"name": "252", "debug": {"msg": "{{ '10' | to_uuid(nothing) }}"}}
+    - {"name": "253", "debug": {"msg": "{{ 'http://h:x/' is url([]) }}"}}
+    - {"name": "254", "debug": {"msg": "{{ '' is not uri(schemes=[]) }}"}}
+    - {"name": "255", "debug": {"msg": "{% set x = shared | d(boolean=(made_flag and {'nope': none} or true)) %}{{ x }}"}}
+    - {"name": "256", "debug": {"msg": "{{ made_dict | tojson(indent=(-1)) }}"}}
+    - {"name": "257", "debug": {"msg": "{{ 'a,b,,c' | d(boolean=vaulted_word) }}"}}
+    - {"name": "258", "debug": {"msg": "{{ range(4).count('') }}"}}
