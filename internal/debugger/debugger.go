@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/diag"
 	"github.com/gplay-project/gplay/internal/event"
+	"github.com/gplay-project/gplay/internal/jinja"
 	"github.com/gplay-project/gplay/internal/templating"
 	"github.com/gplay-project/gplay/internal/value"
 	"github.com/gplay-project/gplay/internal/vars"
