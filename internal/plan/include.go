@@ -52,7 +52,7 @@ func (t *Task) Include(what Inclusion) ([]*Task, error) {
 	if t.Module.Name != "include_role" {
 		return inner.tasksFrom(what.Target, step)
 	}
-	tasks, err := inner.includeRole(t, what.Args, what.RoleDeps, step)
+	tasks, err := inner.includeRole(t, what, step)
 	return tasks, diag.Locate(err, t.ActionAt)
 }
 
@@ -83,7 +83,7 @@ func (t *Task) importRole() error {
 	}
 	evaluated := args.(*value.Dict)
 	t.Group = true
-	t.Body, err = t.includeRole(t, evaluated, value.Str(mode), t.step(RoleName(evaluated)))
+	t.Body, err = t.includeRole(t, Inclusion{Args: evaluated, RoleDeps: value.Str(mode)}, t.step(RoleName(evaluated)))
 	return diag.Locate(err, t.ActionAt)
 }
 
@@ -95,7 +95,8 @@ func RoleName(args *value.Dict) string {
 	return args.Text("role")
 }
 
-func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *Step) ([]*Task, error) {
+func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, error) {
+	args := what.Args
 	flag := func(key string, otherwise bool) bool {
 		if b, given := value.Bool(args.Get(key)); given {
 			return b
@@ -108,6 +109,9 @@ func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *S
 		tasksFrom: args.Text("tasks_from"), varsFrom: args.Text("vars_from"),
 		defaultsFrom: args.Text("defaults_from"), handlersFrom: args.Text("handlers_from"),
 	}
+	if !flag("allow_duplicates", true) {
+		request.item = what.Loop.Vars
+	}
 	use, err := c.useRole(request, c.Role)
 	if err != nil {
 		return nil, err
@@ -116,7 +120,7 @@ func (c Context) includeRole(t *Task, args *value.Dict, roleDeps string, step *S
 	use.around = &c.keywords
 	settings := c.Play.planner.Settings
 	followsSetting := isImport || settings.RolePrivacyText != "" && c.Play.Level().IncludesFollowPrivacy
-	if err := c.scopeDependencies(use, roleDeps, isImport, step); err != nil {
+	if err := c.scopeDependencies(use, what.RoleDeps, isImport, step); err != nil {
 		return nil, err
 	}
 	tasks, err := c.roleTasks(use, step)

@@ -38,6 +38,7 @@ type roleRequest struct {
 	name                                            string
 	at                                              diag.Pos
 	keywords, vars, params                          *value.Dict
+	item                                            *value.Dict // a loop's variables: with another item, the role is no duplicate
 	tasksFrom, varsFrom, defaultsFrom, handlersFrom string
 	included, validate                              bool
 }
@@ -170,7 +171,7 @@ func (u *RoleUse) collections() []string {
 func (p *Play) identify(r *role.Role, request roleRequest) *RoleID {
 	sorted := func(v any) string { return value.JSON(v, value.JSONStyle{SortKeys: true}) }
 	key := fmt.Sprintf("%q", []string{
-		r.Path, r.Name, sorted(request.params), sorted(request.vars), fmt.Sprint(request.included),
+		r.Path, r.Name, sorted(request.params), sorted(request.vars), sorted(request.item), fmt.Sprint(request.included),
 		fmt.Sprint(value.Strings(request.keywords.Get("when")), value.Strings(request.keywords.Get("tags"))),
 		request.tasksFrom, request.varsFrom, request.defaultsFrom, request.handlersFrom,
 	})
