@@ -139,7 +139,7 @@ func (l library) setFilter(onInts func(a, b *intSet) *intSet, keep func(inA, inB
 		}
 		_, inIsText := in.(string)
 		_, otherIsText := append(slices.Clip(c.Args), c.Kwargs.Get("b"))[0].(string)
-		if (inIsText || otherIsText) && len(a) > 0 && len(b) > 0 && isUnhashable(value.Tuple(slices.Concat(a, b))) {
+		if (otherIsText || inIsText && keep(false, true)) && isUnhashable(value.Tuple(slices.Concat(a, b))) {
 			return nil, fmt.Errorf("%s cannot compare the characters of a string with lists or dictionaries", c.Name)
 		}
 		if x, y := intSetOf(a), intSetOf(b); x != nil && y != nil && l.level.HashedSetFilters {
