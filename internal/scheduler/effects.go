@@ -149,7 +149,10 @@ func (b *batch) enrol(memberships []*action.Membership, at diag.Pos) error {
 				if !inv.HasHost(m.Host) && !slices.Contains(b.added, m.Host) {
 					b.added = append(b.added, m.Host)
 				}
-				host = inv.Host(m.Host)
+				isNew := !inv.HasHost(m.Host)
+				if host = inv.Host(m.Host); isNew {
+					inv.Join(inv.Group("all"), host) // directly, so it is listed before the hosts of the groups below
+				}
 			}
 			inv.SetHostVars(host, m.Vars)
 			for _, name := range m.Groups {

@@ -198,7 +198,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	p.listIsCurrent = lost+len(b.gone)+len(b.added) == 0
 	if p.stopped == "" && b.aborted != "" {
 		p.stopped = b.aborted
-	} else if p.stopped == "" && lost == len(hosts) {
+	} else if p.stopped == "" && lost == len(hosts) && !p.ended {
 		p.stopped = "every host of the play '" + p.name + "' was lost"
 		if len(hosts) < len(p.all) {
 			p.stopped = "every host of a batch of '" + p.name + "' was lost"
