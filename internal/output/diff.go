@@ -46,7 +46,7 @@ func diffText(diff *value.Dict, s *config.Settings) string {
 			if state := diff.Dict(side); state != nil && s.ResultFormat == "yaml" {
 				return yaml.Dump(state, yaml.Style{Indent: 4, SortKeys: true, Literal: true})
 			} else if state != nil {
-				return dumpJSON(state, true) + "\n"
+				return value.JSON(state, value.JSONStyle{Multiline: true, Indent: "    ", SortKeys: true, ASCII: true}) + "\n"
 			}
 			return diff.Text(side)
 		}

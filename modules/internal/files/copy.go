@@ -92,6 +92,9 @@ func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, erro
 	if given := t.AsGiven(c.dest); bareName && !args.Tree && !args.assembledHere && (args.RemoteSrc || c.result["md5sum"] != nil) {
 		c.result["dest"] = sys.Join(".", given)
 	}
+	if args.RemoteSrc && args.Src != "" && len(t.Files) == 0 {
+		delete(c.result, "diff") // Ansible never shows what a file on the host holds
+	}
 	if c.changed || args.RemoteSrc {
 		c.result["src"] = cmp.Or(args.Src, c.dest)
 	}

@@ -129,6 +129,9 @@ func (args *synchronizeArgs) commandLine(t *kit.Task, knownHosts string) (argv [
 		if folder, err = filepath.Abs(t.Path(folder)); err != nil {
 			return nil, err
 		}
+		if sys.Within(folder, filepath.Dir(dest)) {
+			return nil, kit.Failf("Hardlinking into a subdirectory of the source would cause recursion. %s and %s", folder, dest)
+		}
 		argv = append(argv, "-H", "-vv", "--link-dest="+folder)
 	}
 	// The options are read as a command line, so one may hold several words, or quotes.

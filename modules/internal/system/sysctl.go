@@ -34,9 +34,6 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 	if name == "" {
 		return nil, kit.Failf("name cannot be blank")
 	}
-	if present && !t.Given("value") {
-		return nil, kit.Failf("value cannot be None")
-	}
 	if present && args.Value == "" {
 		return nil, kit.Failf("value cannot be blank")
 	}
@@ -54,9 +51,6 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 	live, _ := os.ReadFile(sysctlPath(name))
 	stale := present && !slices.Equal(strings.Fields(string(live)), strings.Fields(wanted))
 	result := kit.Result{"changed": edited || stale && (args.Reload || args.Set)}
-	if edited {
-		result["diff"] = kit.TextDiff(path, before, after)
-	}
 	if t.Check || result["changed"] == false {
 		return result, nil
 	}

@@ -1,6 +1,8 @@
 """Modules that run a command. The commands only read, or write inside the scenario's folder."""
 from __future__ import annotations
 
+from typing import Any
+
 from ..scenario import Subject
 from .states import ANYTHING, folder_with, write
 
@@ -10,7 +12,7 @@ COMMANDS = [
     "echo one\necho two", "sh -c 'kill -TERM $$'", " echo  spaced ", "printf '\\303\\251\\n\\n '", "wc -c",
 ]  # fmt: skip
 GUARDS = ["@@/f", "$CASE/@@/f", "@@/f*", "$CASE/@@/g/*.txt", "a.txt", "@@/[fg]", "@@/f/"]
-COMMAND = {
+COMMAND: dict[str, list[Any]] = {
     "cmd": COMMANDS, "argv": [["echo", "a b", 1], ["printf", "%s", "$HOME"], ["cat"], ["echo", "~", ""]],
     "chdir": ["@@/g", "$CASE/@@/g", "@@/via"], "creates": GUARDS, "removes": GUARDS,
     "stdin": ["text", "é\n", "", 5], "executable": ["/bin/bash", "/bin/sh", "bash"],

@@ -51,6 +51,7 @@ SUBJECTS = [
             "after": ["a=1", "\\[main\\]", "^b"], "before": ["two", "line", "a=2$"],
         },
         usually="replace",
+        never="others",  # a heading in 2.17's documentation, and no option
     ),
     Subject(
         "community.general.ini_file",

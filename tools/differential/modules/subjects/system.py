@@ -1,6 +1,8 @@
 """Modules that change a system, which run on lab hosts alone."""
 from __future__ import annotations
 
+from typing import Any
+
 from ..scenario import Subject
 from .states import MOSTLY_FILES, folder_with, some_of, write
 
@@ -19,7 +21,7 @@ SYSCTL_LINES = ["vm.swappiness=10", "vm.swappiness = 20", "# note é", "", "net.
 FSTAB_LINES = ["tmpfs /mnt/demo tmpfs defaults 0 0", "none /mnt/a\\040b tmpfs ro", "# é", "", "tmpfs  /mnt/demo  tmpfs  size=1m  0  0 # why"]
 INSTALL = "update-alternatives --install /usr/local/bin/demo demo"
 FOLLOWER = {"name": "demo-help", "link": "/usr/local/bin/demo-help", "path": "/bin/ls"}
-RULE_TEXTS = {
+RULE_TEXTS: dict[str, list[Any]] = {
     "chain": ["INPUT", "DEMO"], "comment": ["a b", "é"], "ctstate": [["NEW", "RELATED"], "NEW"], "destination": ["10.9.0.0/16", "!10.9.0.1"],
     "destination_port": [80, "80:90"], "destination_ports": [["80", "443"]], "dst_range": ["10.9.0.1-10.9.0.5"], "fragment": ["!"],
     "goto": ["DEMO"], "icmp_type": ["echo-request"], "in_interface": ["demo0", "!lo"], "jump": ["ACCEPT", "RETURN"], "limit": ["2/second"],
@@ -60,7 +62,7 @@ SUBJECTS = [
             "ssh_key_passphrase": ["open sesame"], "ssh_key_type": ["ed25519"], "uid": [2000, 2001], "uid_max": [5000], "uid_min": [4000],
             "umask": ["077"], "authorization": ["x"], "login_class": ["x"], "profile": ["x"], "role": ["x"],
         },
-        usually="groups|group|home|password|state", never="local", unstable="ssh_fingerprint ssh_public_key",
+        usually="groups|group|home|password|state", never="local seuser", unstable="ssh_fingerprint ssh_public_key",
         reset=NO_ACCOUNTS, show=SHOW_ACCOUNTS, on_host=True,
     ),
     Subject(
