@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -87,7 +88,11 @@ func aptRepository(ctx context.Context, t *kit.Task, args *aptRepositoryArgs, et
 	added, removed, diffs := []string{}, []string{}, []any{}
 	for _, path := range slices.Sorted(maps.Keys(after)) {
 		added, removed = kit.Argv(added).If(before[path] == "", path), kit.Argv(removed).If(after[path] == "", path)
-		diffs = append(diffs, kit.TextDiff(path, before[path], after[path]))
+		if before[path] == "" || after[path] == "" { // as in Ansible, only a file that comes or goes is shown
+			diff := kit.TextDiff(path, before[path], after[path])
+			diff[kit.Pick(before[path] == "", "before_header", "after_header")] = os.DevNull
+			diffs = append(diffs, diff)
+		}
 	}
 	result := kit.Result{
 		"changed": len(after) > 0, "repo": args.Repo, "state": args.State,
@@ -136,7 +141,7 @@ func editSources(files map[string]string, source, target string, present bool) m
 	for path, text := range files {
 		var lines []string
 		for _, line := range kit.Lines(text) {
-			if other, enabled := parseSource(line); other == source {
+			if other, enabled := parseSource(line); other == source && (present || enabled) {
 				if found, active = true, active || enabled; !present {
 					continue
 				}

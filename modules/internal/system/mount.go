@@ -102,7 +102,7 @@ func (m *mounter) editTable(ctx context.Context, present bool) (bool, error) {
 	if err != nil || !changed {
 		return false, err
 	}
-	if m.result["diff"] = kit.TextDiff(m.table, before, after); m.Check {
+	if m.Check {
 		return true, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(m.table), 0o777); err != nil {
