@@ -139,3 +139,12 @@ func FuzzSpecifiers(f *testing.F) {
 		}
 	})
 }
+
+func TestATrueInQuotesIsNamed(t *testing.T) {
+	enter(t, files{"ansible.cfg": "[defaults]\nhost_key_checking = \"True\"\nno_log = 'False'\n"})
+	var warnings []string
+	s, err := Load(nil, func(w *diag.Error) { warnings = append(warnings, w.Msg) })
+	require.NoError(t, err)
+	assert.False(t, s.HostKeyChecking)
+	assert.Equal(t, []string{"defaults.host_key_checking is false, because its value is in quotes"}, warnings)
+}

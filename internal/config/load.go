@@ -40,7 +40,7 @@ func load(data []byte, path string, env sys.Environ, warn func(*diag.Error)) (*S
 	if err != nil {
 		return nil, err
 	}
-	if err := s.fill(file, env); err != nil {
+	if err := s.fill(file, env, warn); err != nil {
 		return nil, err
 	}
 	s.fillPlugins(file, env)
@@ -52,7 +52,7 @@ func load(data []byte, path string, env sys.Environ, warn func(*diag.Error)) (*S
 // Defaults returns the settings of a machine with no ansible.cfg and no variables set.
 func Defaults() *Settings {
 	s := &Settings{}
-	if err := s.fill(nil, nil); err != nil {
+	if err := s.fill(nil, nil, nil); err != nil {
 		panic(err)
 	}
 	return s
@@ -90,7 +90,7 @@ func absolute(path string) string {
 	return path
 }
 
-func (s *Settings) fill(file iniFile, env sys.Environ) error {
+func (s *Settings) fill(file iniFile, env sys.Environ, warn func(*diag.Error)) error {
 	target := reflect.ValueOf(s).Elem()
 	for i := range target.NumField() {
 		tag := target.Type().Field(i).Tag
@@ -121,6 +121,9 @@ func (s *Settings) fill(file iniFile, env sys.Environ) error {
 		}
 		if err := assign(target.Field(i), tag, text, resolve); err != nil {
 			return &diag.Error{Kind: diag.Options, At: at, Msg: fmt.Sprintf("%s %v", name, err)}
+		}
+		if meant, _ := value.Bool(unquote(strings.TrimSpace(text))); meant && target.Field(i).Kind() == reflect.Bool && !target.Field(i).Bool() {
+			warn(diag.Errorf(at, "%s is false, because its value is in quotes", name).WithHint("Remove the quotes."))
 		}
 	}
 	return nil
