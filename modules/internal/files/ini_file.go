@@ -74,6 +74,9 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 		file.target = file.path
 	}
 	result, err := file.save(ctx, text, msg, "backup_file")
+	if diffs, _ := result["diff"].([]any); len(diffs) > 0 {
+		result["diff"] = diffs[0] // of the content alone
+	}
 	result["path"], result["msg"] = file.path, msg
 	return t.DescribePath(ctx, result, file.path), err
 }
