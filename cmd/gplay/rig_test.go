@@ -165,7 +165,7 @@ func (r *rig) assertSound() {
 
 // litter lists the files on the host and in the fact cache that have no business there.
 func (r *rig) litter() (paths []string) {
-	const expected = ". managed managed/large managed/small .gplay .gplay/agent-* web"
+	const expected = ". managed managed/large managed/small .gplay .gplay/agent-* web s1_web"
 	for _, root := range []string{r.server.Home, r.tmp, r.path("facts")} {
 		_ = fs.WalkDir(os.DirFS(root), ".", func(path string, _ fs.DirEntry, _ error) error {
 			for pattern := range strings.FieldsSeq(expected) {

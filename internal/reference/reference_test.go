@@ -59,7 +59,7 @@ func TestFind(t *testing.T) {
 
 func TestUntestedModulesAreMarked(t *testing.T) {
 	pages := Pages()
-	assert.Contains(t, pages["README.md"], "(system.md#selinux)†")
+	assert.Contains(t, pages["README.md"], "(packages.md#dnf)†")
 	assert.NotContains(t, pages["README.md"], "(files.md#copy)†")
-	assert.Contains(t, pages["system.md"], "**"+UntestedLabel+"** everything")
+	assert.Contains(t, pages["packages.md"], "**"+UntestedLabel+"** the dnf5")
 }
