@@ -455,7 +455,7 @@ func TestRunsAtOnceShareAHostAndAFactCache(t *testing.T) {
 		assert.NotContains(t, run.printed(), "WARNING")
 	}
 	assert.Len(t, r.cachedAgents(), 2)
-	assert.Contains(t, textOf(r.path("facts/s1_web")), `"ansible_user_id"`)
+	assert.Contains(t, textOf(r.path("facts/s1_web")), `\"ansible_user_id\"`)
 	assert.Empty(t, r.litter())
 	r.converge()
 }
