@@ -32,7 +32,6 @@ var (
 	// These read a file on the controller, which may be the host, or a variable whose name is data.
 	readsFile        = regexp.MustCompile(lookupCall.String() + `|\bis\s+(not\s+)?(exists|file|directory|link)\b`)
 	readsAnyVariable = regexp.MustCompile(`\(\s*['"][\w.]*\b(vars|varnames|template|extract)['"]|\b(host)?vars\s*(\[[^'"]|\|)|\|\s*extract\b`)
-	wordBreak        = regexp.MustCompile("[\\s'\"`;|&<>(){}=,:]+")
 )
 
 // footprint is what a role installs.
@@ -106,7 +105,7 @@ type needs struct {
 }
 
 func (n *needs) add(more needs) {
-	n.variables, n.words = slices.Concat(n.variables, more.variables), slices.Concat(n.words, more.words)
+	n.variables, n.words = append(n.variables, more.variables...), append(n.words, more.words...)
 	n.commands, n.removes = slices.Concat(n.commands, more.commands), slices.Concat(n.removes, more.removes)
 	n.anyVariable = n.anyVariable || more.anyVariable
 	n.programs, n.anything = n.programs || more.programs, n.anything || more.anything
@@ -159,6 +158,9 @@ func leadsTo(word, installed string) bool {
 
 // usesOf finds the paths and programs that a task may use. Removing a path is no use of it.
 func (s *survey) usesOf(v staticView) (n needs) {
+	if s.brief {
+		return n
+	}
 	commands, commandsKnown := v.texts(playbook.RawParams, "cmd")
 	isRemoval := commandsKnown && len(commands) > 0 && !slices.ContainsFunc(commands, func(line string) bool { return !removal.MatchString(line) })
 	switch states, _ := v.texts("state"); {
@@ -212,10 +214,12 @@ func readsOf(v staticView) needs {
 
 func wordsOf(texts []string) (words []string) {
 	for _, text := range texts {
-		words = append(words, slices.DeleteFunc(wordBreak.Split(text, -1), func(word string) bool { return word == "" })...)
+		words = append(words, strings.FieldsFunc(text, endsWord)...)
 	}
 	return words
 }
+
+func endsWord(r rune) bool { return strings.ContainsRune(" \t\r\n\f'\"`;|&<>(){}=,:", r) }
 
 // textsOf gives a task's arguments and environment. For one that cannot be evaluated, it gives all that it may be made of.
 func (s *survey) textsOf(v staticView) []string {

@@ -25,6 +25,7 @@ var factNames = strings.Fields("ansible_* aggregate_mounts facter_* getent_* mou
 type survey struct {
 	context  Context
 	handlers []*Task // those that a task may notify
+	brief    bool    // it leaves out the needs, and ends at the first task that does more than install
 
 	installs footprint
 	doesMore bool     // a task neither reads nor installs, or cannot be seen into
@@ -38,8 +39,8 @@ type survey struct {
 	includes []*Task        // the dynamic includes that lead to the task at hand
 }
 
-func (c Context) survey(use *RoleUse, step *Step, handlers []*Task) (*survey, error) {
-	s := &survey{context: c.scratch().enter(use), handlers: handlers, visited: map[diag.Pos]bool{}, surveyed: map[*Task]bool{}}
+func (c Context) survey(use *RoleUse, step *Step, handlers []*Task, brief bool) (*survey, error) {
+	s := &survey{context: c.scratch().enter(use), handlers: handlers, brief: brief, visited: map[diag.Pos]bool{}, surveyed: map[*Task]bool{}}
 	tasks, err := s.context.ownTasks(use, step)
 	Walk(tasks, s.task)
 	return s, err
@@ -108,11 +109,14 @@ func (s *survey) mayBeResult(name string, isImport bool) bool {
 }
 
 func (s *survey) task(t *Task) {
-	if t.Implicit {
+	if t.Implicit || s.brief && s.doesMore {
 		return
 	}
 	view := newStaticView(t, s.sets)
-	own := readsOf(view)
+	var own needs
+	if !s.brief {
+		own = readsOf(view)
+	}
 	s.sets = append(s.sets, t.RegisteredNames()...)
 	switch native := modules.Find(t.Module.FullName); {
 	case t.IsInclude():

@@ -40,11 +40,18 @@ func (c Context) scopeDependencies(use *RoleUse, mode string, isImport bool, ste
 		return nil
 	}
 	all := use.withDependencies()
-	surveys := make([]*survey, len(all))
 	handlers := c.handlersWith(all, step)
+	// Most dependencies do more than install, which their first tasks show. The whole survey takes far longer.
+	if !slices.ContainsFunc(all[:len(all)-1], func(role *RoleUse) bool {
+		s, err := c.survey(role, step, handlers, true)
+		return err != nil || !s.doesMore && !s.installs.isEmpty()
+	}) {
+		return nil
+	}
+	surveys := make([]*survey, len(all))
 	var setByTasks []string
 	for i, role := range all {
-		s, err := c.survey(role, step, handlers)
+		s, err := c.survey(role, step, handlers, false)
 		if err != nil {
 			return err
 		}
