@@ -13,9 +13,9 @@ import (
 // Playbooks count on Ansible's slowness without saying so. These are about the least that it takes,
 // pipelined and on an idle network; docs/performance.md has the method.
 const (
-	ansibleHostStep       = 200 * time.Millisecond // a task, an item or a retry that runs a module
+	ansibleHostStep       = 150 * time.Millisecond // a task, an item or a retry that runs a module
 	ansibleServiceStep    = 300 * time.Millisecond // the same, for a module that manages a service
-	ansibleControllerStep = 10 * time.Millisecond  // a task that is skipped or needs no host, for each host
+	ansibleControllerStep = 8 * time.Millisecond   // a task that is skipped or needs no host, for each host
 )
 
 // ansibleStep is what one attempt costs Ansible beyond its work.
@@ -41,6 +41,10 @@ const (
 
 // settlesIn is the longest that each effect is waited for.
 var settlesIn = [effectCount]time.Duration{daemonStarting: time.Second, daemonWorking: time.Second, podsStarting: 3 * time.Second}
+
+// Load slows a daemon, and Ansible with it, but not the model. So a task that only looks waits a little
+// longer. That does not add up, as it does not move the clock.
+const readersMargin = 50 * time.Millisecond
 
 // In a cluster's large playbooks Ansible takes about twice its least, and pods need all of that.
 const clusterStretch = 2
@@ -123,15 +127,17 @@ func (p *pacer) call(own *hostPace, lockstep bool, machine remote.Login, a activ
 	if a.waits {
 		return 0
 	}
-	waitFor := func(h history, e effect) { wait = max(wait, h.remaining(own.clock, settlesIn[e], factor)) }
 	seen := p.seenBy(own, lockstep)
+	starting, now := p.startingFor[machine], own.clock
 	if a.program || !lockstep {
-		waitFor(seen[daemonStarting], daemonStarting)
-	} else {
-		waitFor(p.startingFor[machine], daemonStarting)
+		starting = seen[daemonStarting]
 	}
+	if a.inert || a.fetches {
+		now += readersMargin
+	}
+	wait = starting.remaining(now, settlesIn[daemonStarting], factor)
 	if a.restarts {
-		waitFor(seen[daemonWorking], daemonWorking)
+		wait = max(wait, seen[daemonWorking].remaining(own.clock, settlesIn[daemonWorking], factor))
 		wait = max(wait, seen[podsStarting].remaining(own.clock, settlesIn[podsStarting]/clusterStretch, factor*clusterStretch))
 	}
 	return wait

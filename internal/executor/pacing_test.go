@@ -41,13 +41,14 @@ func TestPacing(t *testing.T) {
 	const (
 		step           = ansibleHostStep + ansibleControllerStep
 		serviceStep    = ansibleServiceStep + ansibleControllerStep
+		look           = step + readersMargin
 		start, restart = "a service started", "a service restarted"
 	)
 	skips := func(n int) string { return strings.Repeat("a skip,", n) }
 	for steps, want := range map[string]time.Duration{
-		start + ",a slurp":                              step,
+		start + ",a slurp":                              look,
 		start + ",a file,a slurp":                       step,
-		start + "," + skips(10) + "a slurp":             step + 10*ansibleControllerStep,
+		start + "," + skips(10) + "a slurp":             look + 10*ansibleControllerStep,
 		start + "," + skips(1000) + "a slurp":           settlesIn[daemonStarting],
 		start + "," + skips(1000) + "a file,a slurp":    0,
 		start + ",a wait_for":                           0,
@@ -55,8 +56,8 @@ func TestPacing(t *testing.T) {
 		start + ",b command cat /etc/hosts":             0,
 		start + ",b command curl a":                     step,
 		"a service stopped,a slurp":                     0,
-		"a command systemctl restart x,a command cat y": step,
-		"a shell kill -HUP 1,a slurp":                   step,
+		"a command systemctl restart x,a command cat y": look,
+		"a shell kill -HUP 1,a slurp":                   look,
 		"a command systemctl is-active x,a slurp":       0,
 		"a command kubectl apply,a command kubectl get": 0,
 		"a command kubectl apply," + start:              0,
@@ -71,8 +72,8 @@ func TestPacing(t *testing.T) {
 	} {
 		assert.Equal(t, want, lastWait(t, true, 1, strings.Split(steps, ",")), "%.100s", steps)
 	}
-	assert.Equal(t, 4*step, lastWait(t, true, 4, []string{start, "a slurp"}))
-	assert.Equal(t, step, lastWait(t, false, 1, []string{start, "a slurp"}))
+	assert.Equal(t, 4*look, lastWait(t, true, 4, []string{start, "a slurp"}))
+	assert.Equal(t, look, lastWait(t, false, 1, []string{start, "a slurp"}))
 	assert.Zero(t, lastWait(t, false, 1, []string{"b command kubectl apply", "a file", restart}), "free hosts have no order")
 }
 
