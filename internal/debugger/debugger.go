@@ -144,29 +144,16 @@ func statement(expression string) *value.Template {
 func (s *Session) evaluate(expression string, result *event.Result) (any, error) {
 	task := s.start.Task
 	names := value.DictOf(
-		"task", value.DictOf("name", s.start.Name, "action", task.Action, "args", asWritten(s.Args), "tags", task.Tags),
+		"task", value.DictOf("name", s.start.Name, "action", task.Action, "args", value.AsWritten(s.Args), "tags", task.Tags),
 		"task_vars", taskVars{s.scope.Overlay(s.Variables, 0)},
 		"host", value.DictOf("name", s.host),
-		"result", value.DictOf("_result", asWritten(result.Data), "result", asWritten(result.Data)),
+		"result", value.DictOf("_result", value.AsWritten(result.Data), "result", value.AsWritten(result.Data)),
 	)
 	wrapped, err := s.scope.Engine().Value(statement(expression), s.scope.With(names))
 	if items, isList := value.Items(wrapped); err == nil && isList {
 		return items[0], nil
 	}
 	return wrapped, err
-}
-
-// asWritten gives each template and vaulted value as its text, so that looking at one evaluates nothing.
-func asWritten(raw any) any {
-	return value.MapLeaves(raw, func(leaf any) any {
-		switch leaf := leaf.(type) {
-		case *value.Template:
-			return leaf.Source
-		case *value.Vaulted:
-			return leaf.Ciphertext
-		}
-		return leaf
-	})
 }
 
 // taskVars is the variables as they were written.
@@ -190,7 +177,7 @@ func (t taskVars) Keys() (names []string) {
 
 func (t taskVars) Lookup(name string) (v any, found bool, err error) {
 	if binding, found := t.scope.Binding(name); !found || binding.Source != vars.SourceMagic {
-		return asWritten(binding.Raw), found, nil
+		return value.AsWritten(binding.Raw), found, nil
 	}
 	return t.scope.Get(name)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/action"
 	"github.com/gplay-project/gplay/internal/playbook"
 	"github.com/gplay-project/gplay/internal/routing"
 	"github.com/gplay-project/gplay/internal/shlex"
@@ -24,9 +25,8 @@ type activity struct {
 }
 
 var (
-	controllerActions = strings.Fields("add_host assert debug fail group_by include_vars pause set_fact set_stats validate_argument_spec")
-	fileModules       = strings.Fields("assemble blockinfile copy file ini_file lineinfile replace tempfile template")
-	serviceModules    = strings.Fields("service systemd systemd_service sysvinit")
+	fileModules    = strings.Fields("assemble blockinfile copy file ini_file lineinfile replace tempfile template")
+	serviceModules = strings.Fields("service systemd systemd_service sysvinit")
 	// plainPrograms set no daemon to work, and see no other host. Service managers are judged by their verbs.
 	plainPrograms = strings.Fields(`: [ awk basename cat cd chmod chown cp cut date df diff dirname echo exit false find grep head hostname
 		id ln ls mkdir mv printf pwd rm sed service set sleep sort stat systemctl tail tar test touch tr true uname wc which whoami`)
@@ -51,7 +51,7 @@ func activityOf(module routing.Module, args *value.Dict) activity {
 	case name == "wait_for", name == "wait_for_connection", name == "async_status":
 		return activity{onHost: true, waits: true}
 	}
-	return activity{onHost: !slices.Contains(controllerActions, module.Name)}
+	return activity{onHost: !action.All()[module.Name].ControllerOnly}
 }
 
 func commandActivity(args *value.Dict, inShell bool) activity {

@@ -48,17 +48,7 @@ func (e *Engine) deferred(u *jinja.Undefined, raw any) *jinja.Undefined {
 		return u
 	}
 	whole := *u
-	whole.Standin = func() any {
-		return value.MapLeaves(raw, func(leaf any) any {
-			switch leaf := leaf.(type) {
-			case *value.Template:
-				return leaf.Source
-			case *value.Vaulted:
-				return leaf.Ciphertext
-			}
-			return leaf
-		})
-	}
+	whole.Standin = func() any { return value.AsWritten(raw) }
 	return &whole
 }
 

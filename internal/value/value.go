@@ -236,3 +236,16 @@ func MapLeaves(v any, change func(leaf any) any) any {
 	}
 	return change(v)
 }
+
+// AsWritten gives each template and vaulted value as its text, so that looking at one evaluates nothing.
+func AsWritten(raw any) any {
+	return MapLeaves(raw, func(leaf any) any {
+		switch leaf := leaf.(type) {
+		case *Template:
+			return leaf.Source
+		case *Vaulted:
+			return leaf.Ciphertext
+		}
+		return leaf
+	})
+}
