@@ -85,14 +85,16 @@ func (c *sshConn) ping() bool {
 func (c *sshConn) keepAlive(interval time.Duration, count int) {
 	tick := time.NewTicker(interval)
 	defer tick.Stop()
+	var heard *time.Time
 	for unanswered := 0; ; {
 		select {
 		case <-c.open.Done():
 			return
 		case <-tick.C:
 		}
-		if c.link.silence() < interval {
-			unanswered = 0
+		// The length of the silence would not do: a late tick is more than an interval after a prompt reply.
+		if latest := c.link.lastHeard.Load(); latest != heard {
+			heard, unanswered = latest, 0
 		}
 		if unanswered++; unanswered > count {
 			c.fail(fmt.Errorf("the host has been silent for %v", c.link.silence().Round(time.Second)))
