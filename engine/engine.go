@@ -11,16 +11,16 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/agent"
-	"github.com/gplay-project/gplay/internal/config"
-	"github.com/gplay-project/gplay/internal/diag"
-	"github.com/gplay-project/gplay/internal/event"
-	"github.com/gplay-project/gplay/internal/plan"
-	"github.com/gplay-project/gplay/internal/project"
-	"github.com/gplay-project/gplay/internal/remote"
-	"github.com/gplay-project/gplay/internal/scheduler"
-	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/vault"
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/host/agent"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/lang/vault"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/scheduler"
 )
 
 // Init serves as gplay's agent and never returns, if the program was started to be one: that is how
@@ -83,7 +83,7 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 }
 
 func (w *watcher) run(ctx context.Context, p *project.Project) (_ Summary, err error) {
-	playbooks := make([]*plan.Playbook, len(w.Playbooks))
+	playbooks := make([]*expand.Playbook, len(w.Playbooks))
 	for i, path := range w.Playbooks {
 		if playbooks[i], err = p.Planner.Playbook(path); err != nil {
 			return Summary{}, err

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/engine"
-	"github.com/gplay-project/gplay/internal/vault"
+	"github.com/gplay-project/gplay/internal/lang/vault"
 )
 
 func TestRunOpensVaultsWithTheConfiguredIdentities(t *testing.T) {

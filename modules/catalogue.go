@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/accounts"
 	"github.com/gplay-project/gplay/modules/internal/commands"
 	"github.com/gplay-project/gplay/modules/internal/facts"

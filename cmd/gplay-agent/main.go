@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/gplay-project/gplay/internal/agent"
+	"github.com/gplay-project/gplay/internal/host/agent"
 )
 
 func main() {

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/sshtest"
+	"github.com/gplay-project/gplay/internal/host/sshtest"
 )
 
 // tellingBecome stands in for sudo and su, and passes on the arguments that it was given.

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/agentbin"
-	"github.com/gplay-project/gplay/internal/sshtest"
+	"github.com/gplay-project/gplay/internal/host/agentbin"
+	"github.com/gplay-project/gplay/internal/host/sshtest"
 )
 
 const (

@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"github.com/gplay-project/gplay/internal/agent"
-	"github.com/gplay-project/gplay/internal/cli"
+	"github.com/gplay-project/gplay/internal/host/agent"
+	"github.com/gplay-project/gplay/internal/ui/cli"
 )
 
 func main() {

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/sshtest"
+	"github.com/gplay-project/gplay/internal/host/sshtest"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/sshtest"
-	"github.com/gplay-project/gplay/internal/vault"
+	"github.com/gplay-project/gplay/internal/host/sshtest"
+	"github.com/gplay-project/gplay/internal/lang/vault"
 )
 
 // TestNoOutputHoldsASecret runs with a marker as every kind of secret, with everything turned on.

@@ -16,11 +16,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/gplay-project/gplay/internal/compat"
-	"github.com/gplay-project/gplay/internal/filters"
-	"github.com/gplay-project/gplay/internal/jinja"
-	"github.com/gplay-project/gplay/internal/shlex"
-	"github.com/gplay-project/gplay/internal/sshtest"
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/eval/filters"
+	"github.com/gplay-project/gplay/internal/host/sshtest"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
 const playHeading = "- hosts: all\n  gather_facts: false\n  tasks:\n"

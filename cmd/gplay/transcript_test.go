@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 var (

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
 const hostsProgram = "../hosts"

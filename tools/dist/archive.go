@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/cli"
+	"github.com/gplay-project/gplay/internal/ui/cli"
 )
 
 type file struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/cli"
+	"github.com/gplay-project/gplay/internal/ui/cli"
 )
 
 func run(t *testing.T, content []byte, program string, args ...string) string {

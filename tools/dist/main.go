@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/cli"
+	"github.com/gplay-project/gplay/internal/ui/cli"
 )
 
 const outputDir = "dist"

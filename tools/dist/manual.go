@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/cli"
+	"github.com/gplay-project/gplay/internal/ui/cli"
 )
 
 func manualPage(commands []cli.Description, stamp time.Time) []byte {

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 	"github.com/gplay-project/gplay/modules/internal/moduletest"
 )

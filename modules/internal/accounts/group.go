@@ -4,7 +4,7 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

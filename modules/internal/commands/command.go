@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/shlex"
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/internal/py/re"
+	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -214,7 +214,7 @@ func (a *commandArgs) reasonToSkip(t *kit.Task, dir string) (reason, pattern str
 
 // anyMatch reports whether a glob finds anything. Wildcards in dir are plain characters.
 func anyMatch(dir, pattern string) bool {
-	return len(pyre.Glob(sys.Join(pyre.EscapeGlob(dir), pattern))) > 0
+	return len(re.Glob(sys.Join(re.EscapeGlob(dir), pattern))) > 0
 }
 
 // startFailure is the result for a program that could not be started. Its rc is the errno.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/shlex"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/fstab"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -57,7 +57,7 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 		return nil, kit.Failf("argument 'timeout' must be a positive number or null, not %v", args.Timeout)
 	}
 	selects := func(patterns []string, name string) bool {
-		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return pyre.Fnmatch(name, pattern) })
+		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return re.Fnmatch(name, pattern) })
 	}
 	h := newHost(t, "")
 	uuids, points, all := h.deviceLinks()["uuids"], value.NewDict(0), []table{}

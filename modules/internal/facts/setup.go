@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -199,6 +199,6 @@ func warning(format string, args ...any) table {
 // passes reports whether a fact's name matches the filter, with or without its prefix.
 func passes(filter []string, name string) bool {
 	return len(filter) == 0 || slices.ContainsFunc(filter, func(pattern string) bool {
-		return pattern == "" || pyre.Fnmatch(name, pattern) || pyre.Fnmatch(name, "ansible_"+pattern)
+		return pattern == "" || re.Fnmatch(name, pattern) || re.Fnmatch(name, "ansible_"+pattern)
 	})
 }

@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -142,12 +142,12 @@ func insertLines(lines []string, at int, more ...string) []string {
 func withNewline(line string) string { return strings.TrimSuffix(line, "\n") + "\n" }
 
 // compileOption compiles the regular expression in an option.
-func compileOption(option, pattern string, flags pyre.Flags) (*pyre.Regexp, error) {
-	re, err := pyre.Compile(pattern, flags)
+func compileOption(option, pattern string, flags re.Flags) (*re.Regexp, error) {
+	expr, err := re.Compile(pattern, flags)
 	if err != nil {
 		return nil, kit.Failf("%s is not a valid regular expression: %v", option, err)
 	}
-	return re, nil
+	return expr, nil
 }
 
 // placement says where new lines go.

@@ -15,9 +15,9 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -57,8 +57,8 @@ func findModule() *kit.Module {
 type search struct {
 	*findArgs
 	t                  *kit.Task
-	patterns, excludes []*pyre.Regexp
-	contains           *pyre.Regexp
+	patterns, excludes []*re.Regexp
+	contains           *re.Regexp
 	charset            encoding.Encoding
 	age, size          float64
 	mode               uint32
@@ -135,16 +135,16 @@ func (e undecodable) Error() string {
 	return "Failed to read the file " + e.path + " due to an encoding error. current encoding: " + e.encoding
 }
 
-func (s *search) compileNames(option string, patterns []string) (compiled []*pyre.Regexp, err error) {
+func (s *search) compileNames(option string, patterns []string) (compiled []*re.Regexp, err error) {
 	for _, pattern := range patterns {
 		if !s.UseRegex {
-			pattern = pyre.TranslateGlob(pattern)
+			pattern = re.TranslateGlob(pattern)
 		}
-		re, err := compileOption(option, pattern, 0)
+		expr, err := compileOption(option, pattern, 0)
 		if err != nil {
 			return nil, err
 		}
-		compiled = append(compiled, re)
+		compiled = append(compiled, expr)
 	}
 	return compiled, nil
 }
@@ -228,7 +228,7 @@ func (s *search) walk(ctx context.Context, folder string, deepest int, above []o
 }
 
 func (s *search) wantsName(name string) bool {
-	matches := func(re *pyre.Regexp) bool { return re.Match(name) != nil }
+	matches := func(expr *re.Regexp) bool { return expr.Match(name) != nil }
 	return (s.Hidden || name[0] != '.') && (len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, matches)) &&
 		!slices.ContainsFunc(s.excludes, matches)
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

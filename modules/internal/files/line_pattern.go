@@ -3,21 +3,21 @@ package files
 import (
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 // linePattern is a regular expression of lineinfile or blockinfile. Where those edit bytes and not
 // text, a dot is one byte and \w is ASCII, so each byte is matched as a character of its own.
 type linePattern struct {
-	re      *pyre.Regexp
+	re      *re.Regexp
 	onBytes bool
 }
 
 func compileLinePattern(t *kit.Task, option, pattern string) (p *linePattern, err error) {
 	p = &linePattern{onBytes: !t.Level.EditsAsText && !t.Given("encoding")}
-	p.re, err = compileOption(option, p.widen(pattern), kit.Pick(p.onBytes, pyre.ASCII, 0))
+	p.re, err = compileOption(option, p.widen(pattern), kit.Pick(p.onBytes, re.ASCII, 0))
 	return p, err
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -36,7 +36,7 @@ func runReplace(ctx context.Context, t *kit.Task, args *replaceArgs) (kit.Result
 	file.result["rc"] = 0
 	start, end := 0, len(file.text)
 	if pattern := args.sectionPattern(); pattern != "" {
-		section, err := compileOption("after or before", pattern, pyre.DotAll)
+		section, err := compileOption("after or before", pattern, re.DotAll)
 		if err != nil {
 			return nil, err
 		}
@@ -47,11 +47,11 @@ func runReplace(ctx context.Context, t *kit.Task, args *replaceArgs) (kit.Result
 		}
 		start, end = match.Start(group), match.End(group)
 	}
-	re, err := compileOption("regexp", args.Regexp, pyre.Multiline)
+	expr, err := compileOption("regexp", args.Regexp, re.Multiline)
 	if err != nil {
 		return nil, err
 	}
-	replaced, count, err := re.Sub(args.Replace, file.text[start:end], 0)
+	replaced, count, err := expr.Sub(args.Replace, file.text[start:end], 0)
 	if err != nil {
 		return nil, kit.Failf("Unable to process replace due to error: %v", err)
 	}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -111,7 +111,7 @@ func (u *tarUnpacker) members(ctx context.Context) (members []string, err error)
 }
 
 func matchesAny(name string, globs []string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return pyre.Fnmatch(name, glob) })
+	return slices.ContainsFunc(globs, func(glob string) bool { return re.Fnmatch(name, glob) })
 }
 
 // differences leaves out what unpacking would not mend, and what the task's attributes overrule.

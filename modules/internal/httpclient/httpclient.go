@@ -21,9 +21,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/web"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

@@ -12,8 +12,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/web"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

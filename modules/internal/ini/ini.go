@@ -4,7 +4,7 @@ package ini
 import (
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // Parse reads sections as Python's configparser does: lower-case keys, indented continuation

@@ -3,8 +3,8 @@ package kit
 import (
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/web"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 )
 
 // maskAddresses hides the passwords of the addresses in a failed result, which is always printed. The result of a

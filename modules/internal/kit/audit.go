@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/secret"
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 var hostLog = &sys.Syslog{Path: "/dev/log"}

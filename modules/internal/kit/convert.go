@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 var dictType = reflect.TypeFor[*value.Dict]()

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 // Tasks that read, change and write one file take turns, whatever their account or run. The turn

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // FileOptions are the options of every module that makes a file. Embed it in an argument struct.

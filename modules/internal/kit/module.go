@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // Result is a module's answer. Its values may be any Go data that value.From converts.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 // WithPathKeys returns keys and those that DescribePath and a bad mode set, for Info.Returns.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/re"
 )
 
 // anchorMark follows the task's directory in a path that was relative. It means nothing to the
@@ -43,7 +43,7 @@ func (t *Task) LoginPath(path string) string {
 // Glob returns the paths that match a pattern, which if relative starts at the task's directory.
 func (t *Task) Glob(pattern string) []string {
 	prefix := strings.TrimSuffix(t.Abs(pattern), pattern)
-	matches := pyre.Glob(pyre.EscapeGlob(prefix) + pattern)
+	matches := re.Glob(re.EscapeGlob(prefix) + pattern)
 	for i, match := range matches {
 		matches[i] = t.AsGiven(match)
 	}

@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
 // Task is one run of a module. A module takes its environment and directory from here and

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // ToolError is the failure of a host's tool. A task that ends with one has its cmd, rc, stdout and stderr.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/compat"
-	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -64,7 +64,7 @@ func (k hostKey) isFor(host string) (matches bool) {
 	}
 	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
-		if pyre.Fnmatch(host, strings.ReplaceAll(pattern, "[", "[[]")) {
+		if re.Fnmatch(host, strings.ReplaceAll(pattern, "[", "[[]")) {
 			if matches = true; negated {
 				return false
 			}

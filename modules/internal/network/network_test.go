@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	mt "github.com/gplay-project/gplay/modules/internal/moduletest"
 )
 

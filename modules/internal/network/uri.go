@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )

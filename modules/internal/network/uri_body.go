@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/value"
-	"github.com/gplay-project/gplay/internal/wire"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

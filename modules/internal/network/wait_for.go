@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -45,8 +45,8 @@ func waitForModule() *kit.Module {
 type waiter struct {
 	*waitForArgs
 	path, address string
-	pattern       *pyre.Regexp
-	match         *pyre.Match
+	pattern       *re.Regexp
+	match         *re.Match
 	deadline      time.Time
 }
 
@@ -114,7 +114,7 @@ func (w *waiter) condition(ctx context.Context) (awaited condition, err error) {
 	}
 	searched := ""
 	if w.SearchRegex != nil {
-		if w.pattern, err = pyre.Compile(*w.SearchRegex, pyre.Multiline); err != nil {
+		if w.pattern, err = re.Compile(*w.SearchRegex, re.Multiline); err != nil {
 			return awaited, kit.Failf("Invalid regular expression: %v", err)
 		}
 		searched = fmt.Sprintf("search string %s in ", *w.SearchRegex)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -28,7 +28,7 @@ func (s aptSpec) accepts(version string) bool {
 	if s.relation == ">=" {
 		return compareDebianVersions(version, s.version) >= 0
 	}
-	return s.relation == "" || pyre.Fnmatch(version, s.version)
+	return s.relation == "" || re.Fnmatch(version, s.version)
 }
 
 func (s aptSpec) satisfiedBy(known stanza) bool {
@@ -44,7 +44,7 @@ func (a aptRun) specs(ctx context.Context, db dpkgDatabase) ([]aptSpec, error) {
 		if strings.Contains(spec.version, "=") {
 			return nil, kit.Failf("invalid package spec: %s", text)
 		}
-		if !pyre.HasGlob(spec.name) {
+		if !re.HasGlob(spec.name) {
 			specs = append(specs, spec)
 			continue
 		}
@@ -59,7 +59,7 @@ func (a aptRun) specs(ctx context.Context, db dpkgDatabase) ([]aptSpec, error) {
 		}
 		before := len(specs)
 		for _, name := range known {
-			if strings.Contains(name, ":") == strings.Contains(spec.name, ":") && pyre.Fnmatch(name, spec.name) {
+			if strings.Contains(name, ":") == strings.Contains(spec.name, ":") && re.Fnmatch(name, spec.name) {
 				specs = append(specs, aptSpec{name, spec.relation, spec.version})
 			}
 		}
@@ -148,7 +148,7 @@ func (a aptRun) finish(ctx context.Context, specs []aptSpec) error {
 // those that dpkg's database does not settle.
 func (a aptRun) outstanding(ctx context.Context, db dpkgDatabase, specs []aptSpec) (wanted []aptSpec, err error) {
 	open := slices.DeleteFunc(slices.Clone(specs), func(spec aptSpec) bool {
-		return spec.satisfiedBy(db[spec.name]) && !pyre.HasGlob(spec.version) && (a.State != "latest" || spec.relation == "=")
+		return spec.satisfiedBy(db[spec.name]) && !re.HasGlob(spec.version) && (a.State != "latest" || spec.relation == "=")
 	})
 	if len(open) == 0 {
 		return nil, nil
@@ -202,7 +202,7 @@ func (a aptRun) choose(ctx context.Context, spec aptSpec, candidate string) (str
 	switch {
 	case spec.relation != "=": // a least version overrules no pin, and draws nothing from backports
 		return kit.Pick(candidate != "" && spec.accepts(candidate), candidate, ""), nil
-	case !pyre.HasGlob(spec.version):
+	case !re.HasGlob(spec.version):
 		return spec.version, nil
 	}
 	versions, err := a.allVersions(ctx, spec.name)

@@ -6,7 +6,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -111,7 +111,7 @@ func (args *aptKeyArgs) keyID(ctx context.Context, t *kit.Task) (string, error) 
 func trustedKeys(keyring, id string) (ids []string, found bool) {
 	paths := []string{keyring}
 	if keyring == "" {
-		paths = append([]string{"/etc/apt/trusted.gpg"}, pyre.Glob("/etc/apt/trusted.gpg.d/*.[ga][ps][gc]")...)
+		paths = append([]string{"/etc/apt/trusted.gpg"}, re.Glob("/etc/apt/trusted.gpg.d/*.[ga][ps][gc]")...)
 		slices.Sort(paths)
 	}
 	for _, path := range paths {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -86,7 +86,7 @@ func (a aptRun) updateOnce(ctx context.Context) error {
 
 // needLists fetches the package lists on a host that has none, such as a container whose image was cleaned.
 func (a aptRun) needLists(ctx context.Context) error {
-	if a.Check || !a.InstallModuleDeps || a.Given("update_cache") || len(pyre.Glob("/var/lib/apt/lists/*Packages*")) > 0 {
+	if a.Check || !a.InstallModuleDeps || a.Given("update_cache") || len(re.Glob("/var/lib/apt/lists/*Packages*")) > 0 {
 		return nil
 	}
 	return a.updateOnce(ctx)

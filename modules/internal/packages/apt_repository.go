@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -127,7 +127,7 @@ func readSources(ctx context.Context, t *kit.Task, etc, target string) (files ma
 	if files[etc+"/sources.list"], err = t.ReadToEdit(ctx, etc+"/sources.list"); err != nil {
 		return nil, err
 	}
-	for _, path := range append(pyre.Glob(etc+"/sources.list.d/*.list"), target) {
+	for _, path := range append(re.Glob(etc+"/sources.list.d/*.list"), target) {
 		if files[path], err = t.ReadToEdit(ctx, path); err != nil {
 			return nil, err
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -66,7 +66,7 @@ func (p *dnfPlan) add(ctx context.Context, specs []string) error {
 
 // addIfPlain settles a spec if the repositories could not change its meaning.
 func (p *dnfPlan) addIfPlain(ctx context.Context, spec string) (settled bool, err error) {
-	if len(p.Exclude) > 0 || pyre.HasGlob(spec) {
+	if len(p.Exclude) > 0 || re.HasGlob(spec) {
 		return false, nil
 	}
 	related := filterRPMs(p.installed, func(q rpmPackage) bool { return strings.HasPrefix(spec, q.name) })
@@ -102,7 +102,7 @@ func (p *dnfPlan) addDoubtful(ctx context.Context, specs []string) error {
 			}
 		}
 		switch {
-		case p.State != "absent" && pyre.HasGlob(spec):
+		case p.State != "absent" && re.HasGlob(spec):
 			p.addPattern(spec, named, present)
 		case len(present) > 0:
 			p.addInstalled(spec, present)

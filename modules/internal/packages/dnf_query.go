@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -18,7 +18,7 @@ func (d *dnfRun) query(ctx context.Context, options ...string) ([]rpmPackage, er
 func (d *dnfRun) providers(ctx context.Context, spec string) ([]rpmPackage, error) {
 	wanted, isRange := parseRPMRange(spec)
 	switch {
-	case !isRange && !pyre.HasGlob(spec):
+	case !isRange && !re.HasGlob(spec):
 		packages, _ := d.query(ctx, "--whatprovides", spec) // having none is an error to rpm
 		return packages, ctx.Err()
 	case d.flavour == yum3: // it has no repoquery
@@ -96,7 +96,7 @@ func (d *dnfRun) dropUnknownRepositories(ctx context.Context) error {
 	d.repositoriesKnown, d.EnableRepo, d.DisableRepo = true, nil, nil
 	ids, err := d.repositories(ctx, "--all")
 	unknown := func(pattern string) bool {
-		return !slices.ContainsFunc(ids, func(id string) bool { return pyre.Fnmatch(id, pattern) })
+		return !slices.ContainsFunc(ids, func(id string) bool { return re.Fnmatch(id, pattern) })
 	}
 	d.EnableRepo, d.DisableRepo = slices.DeleteFunc(enable, unknown), slices.DeleteFunc(disable, unknown)
 	return err

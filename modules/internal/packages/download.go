@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/pyre"
+	"github.com/gplay-project/gplay/internal/py/re"
 )
 
 // rpmSeparators has an entry for each reading of a spec, in the order that dnf tries them: NAME-VERSION-RELEASE.ARCH,
@@ -46,12 +46,12 @@ func bestRPMMatches(packages []rpmPackage, spec string) []rpmPackage {
 func matchesByPart(text, pattern, separators string) bool {
 	for _, separator := range []byte(separators) {
 		i, j := strings.LastIndexByte(text, separator), strings.LastIndexByte(pattern, separator)
-		if i < 0 || j < 0 || !pyre.Fnmatch(text[i+1:], pattern[j+1:]) {
+		if i < 0 || j < 0 || !re.Fnmatch(text[i+1:], pattern[j+1:]) {
 			return false
 		}
 		text, pattern = text[:i], pattern[:j]
 	}
-	return pyre.Fnmatch(text, pattern)
+	return re.Fnmatch(text, pattern)
 }
 
 // isSurely reports whether a spec names this package whatever else there is. A version with no dot does not count,

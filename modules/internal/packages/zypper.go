@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -165,7 +165,7 @@ func (args *zypperArgs) operands(ctx context.Context, t *kit.Task, tool kit.Argv
 			return nil, kit.Failf("Can not combine '+' prefix with state=remove/absent.")
 		case isFile:
 			operands = append(operands, given)
-		case removing && pyre.HasGlob(spec):
+		case removing && re.HasGlob(spec):
 			t.Warnf("Nothing is removed for %s: as in Ansible, only whole names count.", spec)
 		case removing && len(namesakes) > 0:
 			operands = append(operands, kit.Pick(absent, "", "-")+spec)

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/shlex"
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

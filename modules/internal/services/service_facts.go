@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // Starts that Ansible spreads over minutes come within seconds here, and can meet a unit's start

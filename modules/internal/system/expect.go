@@ -14,10 +14,10 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/gplay-project/gplay/internal/pyre"
-	"github.com/gplay-project/gplay/internal/shlex"
-	"github.com/gplay-project/gplay/internal/sys"
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/re"
+	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -39,7 +39,7 @@ func expectModule() *kit.Module {
 }
 
 type prompt struct {
-	pattern *pyre.Regexp
+	pattern *re.Regexp
 	answers []string
 	repeats bool // the one answer serves every time
 }
@@ -53,7 +53,7 @@ func expect(ctx context.Context, t *kit.Task, args *expectArgs) (kit.Result, err
 	}
 	var prompts []*prompt
 	for source, answers := range args.Responses.All() {
-		pattern, err := pyre.Compile("(?s)"+source, 0)
+		pattern, err := re.Compile("(?s)"+source, 0)
 		if err != nil {
 			return nil, kit.Failf("the prompt %q is no regular expression: %v", source, err)
 		}

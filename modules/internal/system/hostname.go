@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )

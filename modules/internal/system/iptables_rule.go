@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/value"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

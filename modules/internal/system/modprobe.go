@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/shlex"
+	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/sys"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/fstab"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )

@@ -1,0 +1,62 @@
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+var (
+	// A word with one of these endings names a secret, as dbpassword does.
+	secretEndings = strings.Fields("passwd password passphrase secret token credential apikey privkey privatekey accesskey secretkey authkey")
+	secretWords   = strings.Fields("pass pwd pw psk creds")
+	// A name that ends in one of these says something about a secret, as password_file does.
+	descriptions = strings.Fields("file path dir directory folder name url uri endpoint id type ttl timeout expiry age days " +
+		"length size count enabled required auth authentication policy namespace version algorithm provider")
+	// These say only how a value is written, as in tls_key_pem.
+	encodings = strings.Fields("data content value pem b64 base base64 hex")
+	// A key of one of these kinds is no secret.
+	openKeys = strings.Fields("public pub authorized sort cache primary foreign partition lookup group label selector topology")
+
+	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+(?:64)?|[A-Z]+(?:64)?`) })
+)
+
+// IsName reports whether the name of a variable, key or option says that it holds a secret.
+func IsName(name string) bool {
+	words := word().FindAllString(name, -1)
+	for i := range words {
+		words[i] = strings.TrimSuffix(strings.ToLower(words[i]), "s")
+	}
+	for len(words) > 1 && among(encodings, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
+	last := len(words) - 1
+	switch {
+	case last < 0 || among(descriptions, words[last]):
+		return false
+	case last > 0 && words[last] == "key":
+		return !among(openKeys, words[last-1])
+	}
+	return slices.ContainsFunc(words, isSecretWord)
+}
+
+// among looks for a word that has lost a final s.
+func among(list []string, word string) bool {
+	return slices.Contains(list, word) || slices.Contains(list, word+"s")
+}
+
+func isSecretWord(word string) bool {
+	return among(secretWords, word) || slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(word, ending) })
+}
+
+// IsNamed is IsName for a name with its value. A switch, such as encrypt_secrets=true, is no secret.
+func IsNamed(name string, v any) bool {
+	if !IsName(name) {
+		return false
+	}
+	_, isSwitch := value.Bool(v)
+	return !isSwitch
+}

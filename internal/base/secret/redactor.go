@@ -1,0 +1,149 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// Redacted stands in for a registered secret.
+const Redacted = "$REDACTED$"
+
+// Redactor holds the secrets that Ansible's own output hides from 2.22. Unlike a Registry it covers standard
+// output, and matches only a secret's exact text and its form in JSON. The zero value is ready.
+type Redactor struct {
+	// Automatic says that vaulted values, passwords and the like count without being registered.
+	Automatic bool
+
+	mu    sync.RWMutex
+	known map[string]bool
+	texts []string
+}
+
+// Register adds a secret, less the white space around it.
+func (r *Redactor) Register(text string) {
+	if text = strings.TrimSpace(text); text == "" {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.known == nil {
+		r.known = map[string]bool{}
+	}
+	for _, form := range append(jsonForms(text), text) {
+		if !r.known[form] {
+			r.known[form], r.texts = true, append(r.texts, form)
+		}
+	}
+}
+
+// Note registers the strings and numbers in a value that is secret by its source, if that is Automatic.
+func (r *Redactor) Note(v any) {
+	if !r.Automatic {
+		return
+	}
+	value.MapLeaves(v, func(leaf any) any {
+		switch leaf.(type) {
+		case string, int, float64, *value.Template:
+			r.Register(value.Str(leaf))
+		}
+		return leaf
+	})
+}
+
+func (r *Redactor) secrets() []string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.texts
+}
+
+// Empty reports whether there is nothing to redact.
+func (r *Redactor) Empty() bool { return len(r.secrets()) == 0 }
+
+// Replace puts one placeholder for each run of secrets that overlap or touch.
+func (r *Redactor) Replace(text, placeholder string) string {
+	type span struct{ start, end int }
+	var spans []span
+	for _, secret := range r.secrets() {
+		for from := 0; ; {
+			i := strings.Index(text[from:], secret)
+			if i < 0 {
+				break
+			}
+			spans = append(spans, span{from + i, from + i + len(secret)})
+			from += i + 1
+		}
+	}
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	var out strings.Builder
+	done := 0
+	for i, s := range spans {
+		if i == 0 || s.start > done {
+			out.WriteString(text[done:s.start] + placeholder)
+		}
+		done = max(done, s.end)
+	}
+	return out.String() + text[done:]
+}
+
+// Text redacts a piece of output, parts of which may have been redacted already.
+func (r *Redactor) Text(text string) string {
+	if r.Empty() {
+		return text
+	}
+	parts := strings.Split(text, Redacted)
+	for i, part := range parts {
+		parts[i] = r.Replace(part, Redacted)
+	}
+	return strings.Join(parts, Redacted)
+}
+
+// Value returns a copy of a result with its values redacted. That must come before it is laid out, which may
+// fold or escape a secret. Keys are left to Text, since callbacks look for them.
+func (r *Redactor) Value(v any) any {
+	switch v := v.(type) {
+	case string:
+		return r.Text(v)
+	case int, float64:
+		if slices.Contains(r.secrets(), value.Str(v)) {
+			return Redacted
+		}
+	case *value.Template:
+		if redacted := r.Text(v.Source); redacted != v.Source {
+			return redacted
+		}
+	case *value.List:
+		return value.NewList(r.items(v.Items)...)
+	case value.Tuple:
+		return value.Tuple(r.items(v))
+	case *value.Dict:
+		return r.dict(v)
+	}
+	return v
+}
+
+func (r *Redactor) items(items []any) []any {
+	redacted := make([]any, len(items))
+	for i, item := range items {
+		redacted[i] = r.Value(item)
+	}
+	return redacted
+}
+
+func (r *Redactor) dict(d *value.Dict) *value.Dict {
+	redacted := d.Clone()
+	for _, e := range d.Entries() {
+		redacted.Set(e.Key, r.Value(e.Value))
+	}
+	for _, stream := range []string{"stdout", "stderr"} { // a secret may span several lines
+		if text := redacted.Text(stream); d.Has(stream+"_lines") && text != d.Text(stream) {
+			redacted.Set(stream+"_lines", value.From(strings.Split(strings.TrimSuffix(text, "\n"), "\n")))
+		}
+	}
+	return redacted
+}

@@ -1,0 +1,251 @@
+// Package value is the data model that YAML, templates, variables and modules share.
+//
+// A value is one of nil, bool, int, *big.Int (only beyond int), float64, string, Bytes, Time,
+// *List, Tuple and *Dict, and means what the Python value of that kind means. Content as
+// loaded ("raw") may also hold *Template and *Vaulted, which templating replaces.
+//
+// A string is always inert. Only a loader of the user's own files makes a *Template, so text
+// from a host, a lookup or !unsafe can never be evaluated, whatever it passes through.
+//
+// Values are shared between goroutines: copy one before changing it, unless you made it.
+package value
+
+import (
+	"fmt"
+	"maps"
+	"math/big"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+)
+
+// Omit is the value of the variable omit. An argument that equals it is left out.
+const Omit = "__omit_place_holder__5f2c1d0e9b7a48368c4e1a7d3b6f90e2a1c8d4b7"
+
+// Bytes is Python's bytes.
+type Bytes string
+
+// Tuple is Python's tuple.
+type Tuple []any
+
+// List is Python's list.
+type List struct {
+	Items []any
+	At    []diag.Pos // where each item was written; nil unless the list was loaded from a file
+
+	members func() map[string]bool // set by NewNameList
+}
+
+// NewNameList returns a list of names in which a search takes constant time, for a group's hosts.
+func NewNameList(names []string) *List {
+	list := &List{Items: make([]any, len(names))}
+	for i, name := range names {
+		list.Items[i] = name
+	}
+	items := list.Items
+	list.members = sync.OnceValue(func() map[string]bool {
+		members := make(map[string]bool, len(items))
+		for _, name := range items {
+			members[name.(string)] = true
+		}
+		return members
+	})
+	return list
+}
+
+// HasName answers a search in a list from NewNameList. known is false for any other list.
+func (l *List) HasName(name string) (found, known bool) {
+	return l.members != nil && l.members()[name], l.members != nil
+}
+
+// NewList returns a list that owns items.
+func NewList(items ...any) *List { return &List{Items: items} }
+
+// Pos returns where item i was written, if that is known.
+func (l *List) Pos(i int) diag.Pos {
+	if i < len(l.At) {
+		return l.At[i]
+	}
+	return diag.Pos{}
+}
+
+// Time is Python's date or datetime.
+type Time struct {
+	time.Time
+	DateOnly bool
+	Zoned    bool // false for a naive datetime
+}
+
+// Template is text from the user's content that holds Jinja syntax.
+type Template struct {
+	Source string
+	At     diag.Pos
+	// Compiled belongs to the templating package, which parses Source once.
+	Compiled atomic.Value
+}
+
+// Trusted returns text from the user's own content as a raw value: a *Template if it has
+// Jinja syntax, and otherwise the string.
+func Trusted(text string, at diag.Pos) any {
+	if HasTemplateSyntax(text) {
+		return &Template{Source: text, At: at}
+	}
+	return text
+}
+
+// HasTemplateSyntax reports whether text has one of Jinja's opening delimiters.
+func HasTemplateSyntax(text string) bool {
+	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
+}
+
+// Vaulted is a !vault scalar. It is decrypted only when it is used.
+type Vaulted struct {
+	Ciphertext string
+	At         diag.Pos
+}
+
+// VaultedInJSON returns the object by which Ansible's JSON spells a *Vaulted, and any other value as it is.
+func VaultedInJSON(v any) any {
+	if vaulted, isVaulted := v.(*Vaulted); isVaulted {
+		return DictOf("__ansible_vault", vaulted.Ciphertext)
+	}
+	return v
+}
+
+// Object is a value of a kind that another package defines, such as a macro.
+type Object interface {
+	TypeName() string // Python's name for the type
+	Repr() string
+}
+
+// Mapping is a read-only dictionary whose entries are worked out on demand, such as hostvars.
+type Mapping interface {
+	Object
+	Keys() []string
+	Lookup(key string) (v any, found bool, err error)
+}
+
+// Text returns the text of a string, or the source of a *Template.
+func Text(v any) (string, bool) {
+	switch v := v.(type) {
+	case string:
+		return v, true
+	case *Template:
+		return v.Source, true
+	}
+	return "", false
+}
+
+// Items returns the elements of a *List or Tuple.
+func Items(v any) ([]any, bool) {
+	switch v := v.(type) {
+	case *List:
+		return v.Items, true
+	case Tuple:
+		return v, true
+	}
+	return nil, false
+}
+
+// From converts Go data to a value: any integer, slice, pointer or string-keyed map, at any
+// depth. A map's keys are sorted. Values pass through unchanged.
+func From(v any) any {
+	switch v := v.(type) {
+	case nil, bool, int, float64, string, *big.Int, Bytes, Time, *List, Tuple, *Dict, *Template, *Vaulted, Object:
+		return v
+	case []byte:
+		return string(v)
+	case map[string]any:
+		d := NewDict(len(v))
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			d.Set(key, From(v[key]))
+		}
+		return d
+	}
+	return fromReflected(reflect.ValueOf(v))
+}
+
+func fromReflected(r reflect.Value) any {
+	switch {
+	case r.CanInt():
+		return int(r.Int())
+	case r.CanUint():
+		return Int(new(big.Int).SetUint64(r.Uint()))
+	case r.CanFloat():
+		return r.Float()
+	case r.Kind() == reflect.String:
+		return r.String()
+	case r.Kind() == reflect.Bool:
+		return r.Bool()
+	case r.Kind() == reflect.Pointer && r.IsNil():
+		return nil
+	case r.Kind() == reflect.Pointer:
+		return From(r.Elem().Interface())
+	case r.Kind() == reflect.Slice || r.Kind() == reflect.Array:
+		items := make([]any, r.Len())
+		for i := range items {
+			items[i] = From(r.Index(i).Interface())
+		}
+		return NewList(items...)
+	case r.Kind() == reflect.Map && r.Type().Key().Kind() == reflect.String:
+		plain := make(map[string]any, r.Len())
+		for key, item := range r.Seq2() {
+			plain[key.String()] = item.Interface()
+		}
+		return From(plain)
+	}
+	return fmt.Sprint(r.Interface())
+}
+
+// Int returns n as an int if it fits one.
+func Int(n *big.Int) any {
+	if n.IsInt64() {
+		return int(n.Int64())
+	}
+	return n
+}
+
+// Copy returns v with every container in it copied.
+func Copy(v any) any { return MapLeaves(v, func(leaf any) any { return leaf }) }
+
+// MapLeaves returns a copy of v in which change has replaced everything that is no container.
+func MapLeaves(v any, change func(leaf any) any) any {
+	mapped := func(items []any) []any {
+		out := make([]any, len(items))
+		for i, item := range items {
+			out[i] = MapLeaves(item, change)
+		}
+		return out
+	}
+	switch v := v.(type) {
+	case *List:
+		return &List{Items: mapped(v.Items), At: v.At}
+	case Tuple:
+		return Tuple(mapped(v))
+	case *Dict:
+		out := v.Clone()
+		for i := range out.entries {
+			out.entries[i].Value = MapLeaves(out.entries[i].Value, change)
+		}
+		return out
+	}
+	return change(v)
+}
+
+// AsWritten gives each template and vaulted value as its text, so that looking at one evaluates nothing.
+func AsWritten(raw any) any {
+	return MapLeaves(raw, func(leaf any) any {
+		switch leaf := leaf.(type) {
+		case *Template:
+			return leaf.Source
+		case *Vaulted:
+			return leaf.Ciphertext
+		}
+		return leaf
+	})
+}

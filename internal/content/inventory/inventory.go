@@ -1,0 +1,334 @@
+// Package inventory holds hosts, groups and their variables, reads them from their sources, and
+// selects hosts by pattern.
+package inventory
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/content/loader"
+)
+
+const priorityVariable = "ansible_group_priority"
+
+// Host is a managed machine.
+type Host struct {
+	Name     string
+	Implicit bool // a localhost that no source lists
+
+	vars   *value.Dict
+	groups []*Group // those that list it directly
+}
+
+// Group is a named set of hosts and of other groups.
+type Group struct {
+	Name string
+
+	vars              *value.Dict
+	priority          int
+	hosts             []*Host
+	children, parents []*Group
+}
+
+// Inventory is safe for concurrent use. Its Builder is how it changes.
+type Inventory struct {
+	Sources []string
+
+	files         *loader.Loader
+	settings      *config.Settings
+	warn          func(*diag.Error)
+	plugins       Plugins
+	isLocalPlugin func(name string) bool
+	noScripts     bool
+	more          func(*Builder) error
+
+	mu        sync.Mutex
+	hosts     map[string]*Host
+	groups    map[string]*Group
+	hostOrder []*Host
+	order     []*Group
+	localhost *Host
+	derived   derived
+	// sourceFolders says where the group_vars of each source are.
+	sourceFolders map[string]string
+	// varsDirs holds a loader for each name in each group_vars and host_vars folder.
+	varsDirs map[string]map[string]func() (*value.Dict, error)
+}
+
+// derived holds what is worked out from the hosts and groups, until they change.
+type derived struct {
+	members map[*Group][]*Host
+	groups  *value.Dict
+	views   map[viewKey]*View
+}
+
+// Builder changes an inventory whose lock is held.
+type Builder struct {
+	inv    *Inventory
+	source string           // recorded as inventory_file for the hosts that are added
+	former map[string]*Host // the hosts from before a reload
+}
+
+// Change runs edit with the inventory to itself, for add_host and group_by.
+func (inv *Inventory) Change(edit func(b *Builder) error) error {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	defer inv.reconcile()
+	return edit(&Builder{inv: inv})
+}
+
+// Host returns the host of that name, or nil. Any of localhost's names gives the implicit one.
+func (inv *Inventory) Host(name string) *Host {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.host(name)
+}
+
+func (inv *Inventory) host(name string) *Host {
+	if host, listed := inv.hosts[name]; listed || !IsLocalhost(name) {
+		return host
+	}
+	if inv.localhost == nil {
+		inv.localhost = &Host{Name: name, Implicit: true, vars: value.DictOf("ansible_connection", "local")}
+	}
+	return inv.localhost
+}
+
+// IsLocalhost reports whether name is one of those that mean the controller.
+func IsLocalhost(name string) bool {
+	return name == "localhost" || name == "127.0.0.1" || name == "::1"
+}
+
+// Hosts returns every listed host, in the order of the sources.
+func (inv *Inventory) Hosts() []*Host {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return slices.Clip(inv.hostOrder)
+}
+
+// Groups returns the variable groups: each group's name with the names of its hosts.
+func (inv *Inventory) Groups() *value.Dict {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	if inv.derived.groups == nil {
+		inv.derived.groups = value.NewDict(len(inv.order))
+		for _, group := range inv.order {
+			inv.derived.groups.Set(group.Name, value.NewNameList(Names(inv.members(group))))
+		}
+	}
+	return inv.derived.groups
+}
+
+// Outline returns the names of a group's own hosts and of its child groups.
+func (inv *Inventory) Outline(name string) (hosts, children []string) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	group := inv.groups[name]
+	if group == nil {
+		return nil, nil
+	}
+	return Names(group.hosts), group.childNames()
+}
+
+func (g *Group) childNames() (names []string) {
+	for _, child := range g.children {
+		names = append(names, child.Name)
+	}
+	return names
+}
+
+// Names returns the hosts' names.
+func Names(hosts []*Host) []string {
+	names := make([]string, len(hosts))
+	for i, host := range hosts {
+		names[i] = host.Name
+	}
+	return names
+}
+
+// members lists a group's hosts, then those of its children, a generation at a time.
+func (inv *Inventory) members(group *Group) []*Host {
+	if known, ok := inv.derived.members[group]; ok {
+		return known
+	}
+	var hosts []*Host
+	for _, g := range walk([]*Group{group}, func(g *Group) []*Group { return g.children }) {
+		hosts = append(hosts, g.hosts...)
+	}
+	hosts = distinct(hosts)
+	inv.derived.members[group] = hosts
+	return hosts
+}
+
+func distinct(hosts []*Host) []*Host {
+	seen := make(map[*Host]bool, len(hosts))
+	return slices.DeleteFunc(hosts, func(host *Host) bool {
+		repeated := seen[host]
+		seen[host] = true
+		return repeated
+	})
+}
+
+// walk returns start and every group that next leads to, breadth first.
+func walk(start []*Group, next func(*Group) []*Group) []*Group {
+	found := slices.Clone(start)
+	for i := 0; i < len(found); i++ {
+		for _, group := range next(found[i]) {
+			if !slices.Contains(found, group) {
+				found = append(found, group)
+			}
+		}
+	}
+	return found
+}
+
+func parentsOf(g *Group) []*Group { return g.parents }
+
+func (g *Group) depth() int {
+	depth := 0
+	for _, parent := range g.parents {
+		depth = max(depth, parent.depth()+1)
+	}
+	return depth
+}
+
+// ancestry lists a host's groups other than all, from the lowest precedence to the highest.
+func (h *Host) ancestry() []*Group {
+	groups := slices.DeleteFunc(walk(h.groups, parentsOf), func(g *Group) bool { return g.Name == "all" })
+	slices.SortFunc(groups, func(a, b *Group) int {
+		return cmp.Or(a.depth()-b.depth(), a.priority-b.priority, cmp.Compare(a.Name, b.Name))
+	})
+	return groups
+}
+
+// reconcile makes all the root of every group, and keeps ungrouped to the hosts that have no other.
+func (inv *Inventory) reconcile() {
+	all, ungrouped := inv.groups["all"], inv.groups["ungrouped"]
+	for _, group := range inv.order {
+		if group != all && len(group.parents) == 0 {
+			all.children, group.parents = append(all.children, group), []*Group{all}
+		}
+	}
+	grouped := func(host *Host) bool {
+		return slices.ContainsFunc(host.groups, func(g *Group) bool { return g != all && g != ungrouped })
+	}
+	ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, grouped)
+	for _, host := range inv.hostOrder {
+		if grouped(host) {
+			host.groups = slices.DeleteFunc(host.groups, func(g *Group) bool { return g == ungrouped })
+		} else {
+			ungrouped.add(host)
+		}
+	}
+	inv.derived = derived{members: map[*Group][]*Host{}, views: map[viewKey]*View{}}
+}
+
+func (g *Group) add(host *Host) bool {
+	if slices.Contains(host.groups, g) {
+		return false
+	}
+	g.hosts, host.groups = append(g.hosts, host), append(host.groups, g)
+	return true
+}
+
+// Group returns the group of that name, adding it if it is new.
+func (b *Builder) Group(name string) *Group {
+	if group, known := b.inv.groups[name]; known {
+		return group
+	}
+	safe := SafeGroupName(name)
+	if mode := b.inv.settings.GroupNames; safe != name && (mode == "always" || mode == "silently") {
+		if mode == "always" {
+			b.inv.warn(&diag.Error{Msg: "Invalid characters were found in group names and automatically replaced, use -vvvv to see details"})
+		}
+		return b.Group(safe)
+	} else if safe != name && mode == "never" {
+		b.inv.warn(&diag.Error{Msg: "Invalid characters were found in group names but not replaced, use -vvvv to see details"})
+	}
+	group := &Group{Name: name, priority: 1}
+	b.inv.groups[name], b.inv.order = group, append(b.inv.order, group)
+	return group
+}
+
+// SafeGroupName replaces what cannot stand in a variable's name by underscores.
+func SafeGroupName(name string) string {
+	safe := []rune(name)
+	for i, r := range safe {
+		if digit := r >= '0' && r <= '9'; i == 0 && digit || !digit && r < 128 && (r|0x20 < 'a' || r|0x20 > 'z') {
+			safe[i] = '_'
+		}
+	}
+	return string(safe)
+}
+
+// HasHost reports whether a host is listed.
+func (b *Builder) HasHost(name string) bool { return b.inv.hosts[name] != nil }
+
+// Host returns the host of that name, adding it if it is new.
+func (b *Builder) Host(name string) *Host {
+	if host, known := b.inv.hosts[name]; known {
+		return host
+	}
+	host := &Host{Name: name, vars: value.DictOf("inventory_file", nil, "inventory_dir", nil)}
+	if former := b.former[name]; former != nil {
+		former.vars, former.groups, host = host.vars, nil, former
+	}
+	if b.source != "" {
+		host.vars = value.DictOf("inventory_file", b.source, "inventory_dir", sourceFolder(b.source))
+	}
+	if IsLocalhost(name) && (b.inv.localhost == nil || b.inv.localhost.Implicit) {
+		b.inv.localhost = host
+	}
+	b.inv.hosts[name], b.inv.hostOrder = host, append(b.inv.hostOrder, host)
+	return host
+}
+
+// Implicit returns the implicit localhost if name means it, and otherwise nil.
+func (b *Builder) Implicit(name string) *Host {
+	if host := b.inv.host(name); host != nil && host.Implicit {
+		return host
+	}
+	return nil
+}
+
+// Join puts a host in a group, and reports whether it was not there before.
+func (b *Builder) Join(group *Group, host *Host) bool { return group.add(host) }
+
+// Nest makes child a child of parent, and reports whether it was not one before.
+func (b *Builder) Nest(parent, child *Group, at diag.Pos) (bool, error) {
+	if slices.Contains(parent.children, child) {
+		return false, nil
+	}
+	if slices.Contains(walk([]*Group{parent}, parentsOf), child) {
+		return false, diag.Errorf(at, "Adding group '%s' as child to '%s' creates a recursive dependency loop", child.Name, parent.Name)
+	}
+	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
+	return true, nil
+}
+
+// SetHostVars lays vars over a host's, and reports whether that changed any.
+func (b *Builder) SetHostVars(host *Host, vars *value.Dict) bool {
+	before := host.vars
+	host.vars = b.inv.files.Combine(host.vars, vars)
+	return !value.Equal(before, host.vars)
+}
+
+// SetGroupVars lays vars over a group's.
+func (b *Builder) SetGroupVars(group *Group, vars *value.Dict) error {
+	if vars.Has(priorityVariable) {
+		priority, err := strconv.Atoi(strings.TrimSpace(vars.Text(priorityVariable)))
+		if err != nil {
+			return diag.Errorf(vars.Pos(priorityVariable), "%s must be a whole number", priorityVariable)
+		}
+		group.priority, vars = priority, vars.Clone()
+		vars.Delete(priorityVariable)
+	}
+	group.vars = b.inv.files.Combine(group.vars, vars)
+	return nil
+}

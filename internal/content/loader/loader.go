@@ -1,0 +1,226 @@
+// Package loader reads the user's YAML files, opening vaults, and parses each only once.
+package loader
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/vault"
+	"github.com/gplay-project/gplay/internal/lang/yaml"
+)
+
+// Extensions are tried, in this order, on a name that may leave its extension out.
+var Extensions = []string{".yml", ".yaml", ".json", ""}
+
+// Loader is safe for concurrent use once its fields are set.
+type Loader struct {
+	YAML    yaml.Loader
+	Keyring *vault.Keyring
+	Secrets secret.Registry
+	// Merge makes Combine merge dictionaries, for hash_behaviour=merge.
+	Merge bool
+
+	documents sync.Map // path → *document
+	vaulted   sync.Map // path → true
+}
+
+type document struct {
+	modified time.Time
+	size     int64
+	load     func() (any, error)
+}
+
+// Decrypt returns data unchanged, or its plain text if it is a vault.
+func (l *Loader) Decrypt(data []byte) ([]byte, error) {
+	if !vault.IsEncrypted(data) {
+		return data, nil
+	}
+	plain, err := l.Keyring.Decrypt(data)
+	if err == nil {
+		l.Secrets.AddKnown(string(plain))
+	}
+	return plain, err
+}
+
+// Read returns a file's content, decrypted if need be.
+func (l *Loader) Read(path string) ([]byte, error) {
+	data, err := sys.ReadInput(context.Background(), path)
+	if errors.Is(err, value.ErrTooLong) {
+		return nil, diag.Errorf(diag.Pos{}, "%s is too large to load: %w", path, value.ErrTooLong)
+	} else if err != nil {
+		return nil, describe(path, err)
+	}
+	if vault.IsEncrypted(data) {
+		l.vaulted.Store(path, true)
+	}
+	if data, err = l.Decrypt(data); errors.Is(err, vault.ErrNoSecrets) {
+		return nil, diag.Errorf(diag.Pos{File: path}, "%w", err).WithHint("Pass --ask-vault-pass or --vault-password-file.")
+	}
+	return data, diag.Locate(err, diag.Pos{File: path})
+}
+
+func describe(path string, err error) error {
+	var failure *fs.PathError
+	if errors.As(err, &failure) {
+		err = failure.Err
+	}
+	return diag.Errorf(diag.Pos{}, "Could not find or access '%s' on the controller: %w", path, err).WithHint(SuggestFile(path))
+}
+
+// SuggestFile returns a hint that names the neighbour of a missing file which is most like it, or "".
+func SuggestFile(path string) string {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return diag.DidYouMean(filepath.Base(path), names)
+}
+
+// IsVaulted reports whether a file that was read is encrypted as a whole.
+func (l *Loader) IsVaulted(path string) bool {
+	_, vaulted := l.vaulted.Load(path)
+	return vaulted
+}
+
+// Load returns the raw value in a YAML or JSON file. A file that a task has rewritten is read anew.
+func (l *Loader) Load(path string) (any, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, describe(path, err)
+	}
+	if known, ok := l.documents.Load(path); ok {
+		if d := known.(*document); d.modified.Equal(info.ModTime()) && d.size == info.Size() {
+			return d.load()
+		}
+	}
+	d := &document{info.ModTime(), info.Size(), sync.OnceValues(func() (any, error) { return l.parse(path) })}
+	l.documents.Store(path, d)
+	return d.load()
+}
+
+func (l *Loader) parse(path string) (any, error) {
+	data, err := l.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	raw, err := l.YAML.Load(data, path)
+	if err == nil && l.IsVaulted(path) {
+		l.Secrets.AddVaultedFile(raw)
+		l.Secrets.Redactor.Note(raw)
+	}
+	return raw, err
+}
+
+// LoadVars reads a file of variables. An empty file gives nil.
+func (l *Loader) LoadVars(path string) (*value.Dict, error) {
+	raw, err := l.Load(path)
+	vars, isMapping := raw.(*value.Dict)
+	if err == nil && !isMapping && raw != nil {
+		err = diag.Syntaxf(diag.Pos{File: path, Line: 1}, "a file of variables must hold a mapping of names to values, not a %s", value.TypeName(raw))
+	}
+	return vars, err
+}
+
+// LoadVarsNamed reads the variables that go by a name in a folder: a file with or without an
+// extension, or a folder of such files. found is false if there is neither.
+func (l *Loader) LoadVarsNamed(folder, name string, extensions []string) (vars *value.Dict, found bool, err error) {
+	for _, extension := range extensions {
+		path := filepath.Join(folder, name+extension)
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		files := []string{path}
+		if info.IsDir() {
+			if files, err = varsFilesUnder(path); err != nil {
+				return nil, true, err
+			}
+		}
+		for _, file := range files {
+			more, err := l.LoadVars(file)
+			if err != nil {
+				return nil, true, err
+			}
+			vars = l.Combine(vars, more)
+		}
+		return vars, true, nil
+	}
+	return nil, false, nil
+}
+
+// ListFolder returns a folder's entries. One that is missing has none, but one that cannot be read is an error.
+func ListFolder(folder string) ([]os.DirEntry, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil && sys.IsDir(folder) {
+		return nil, describe(folder, err)
+	}
+	return entries, nil
+}
+
+func varsFilesUnder(folder string) (files []string, err error) {
+	entries, err := ListFolder(folder)
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(folder, entry.Name())
+		info, err := os.Stat(path)
+		switch extension := filepath.Ext(name); {
+		case err != nil || strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~"):
+		case info.IsDir() && extension == "":
+			below, err := varsFilesUnder(path)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, below...)
+		case !info.IsDir() && slices.Contains(Extensions, extension):
+			files = append(files, path)
+		}
+	}
+	return files, err
+}
+
+// Combine returns base with over laid on it, and changes neither.
+func (l *Loader) Combine(base, over *value.Dict) *value.Dict {
+	switch {
+	case base.Len() == 0:
+		return over
+	case over.Len() == 0:
+		return base
+	case l.Merge:
+		return value.Merge(base, over)
+	}
+	combined := base.Clone()
+	combined.Update(over)
+	return combined
+}
+
+// IsLoadable reports whether path leads to something other than a folder. Unlike sys.IsFile it
+// accepts a pipe or a device, such as /dev/stdin for a playbook.
+func IsLoadable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+// Resolve makes path absolute against a folder, expanding a leading ~.
+func Resolve(folder, path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(folder, path)
+	}
+	if abs, err := sys.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}

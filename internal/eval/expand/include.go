@@ -1,0 +1,161 @@
+package expand
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+)
+
+// Inclusion is what a dynamic include came to for one host and one item.
+type Inclusion struct {
+	Target string      // the file's path, or the role's name
+	Args   *value.Dict // evaluated
+	Loop   vars.Layer  // the loop's variables
+	// RoleDeps is the value of gplay_role_deps there, if it is set.
+	RoleDeps string
+}
+
+// Include expands a dynamic include. A role's handlers and public variables join the play's.
+func (t *Task) Include(what Inclusion) ([]*Task, error) {
+	inner := *t.outer
+	if t.Module.Name == "include" { // passes everything on, as an import does
+		inner = t.Context
+		inner.addIncludeParams(t.bareIncludeParams())
+	} else if t.Task.Vars.Len() > 0 {
+		inner.Vars.TaskVars = append(slices.Clip(inner.Vars.TaskVars), t.Task.Vars)
+	}
+	inner.addIncludeParams(t.Task.Vars)
+	if what.Loop.Vars.Len() > 0 {
+		inner.Vars.IncludeParams = append(slices.Clip(inner.Vars.IncludeParams), what.Loop)
+	}
+	if apply := t.Args.Dict("apply"); apply != nil {
+		block := apply.Clone()
+		block.Set("block", value.NewList())
+		parsed, err := playbook.ParseTask(block, t.Args.Pos("apply"), false)
+		if err != nil {
+			return nil, err
+		}
+		if inner, err = inner.inherit(parsed.Keywords, parsed.Vars); err != nil {
+			return nil, err
+		}
+	}
+	step := t.step(filepath.Base(what.Target))
+	if t.Module.Name == "include_role" {
+		step = t.step(what.Target)
+	}
+	step.Conditions = playbook.ItemsOf(t.Keywords, "when")
+	if t.Module.Name != "include_role" {
+		return inner.tasksFrom(what.Target, step)
+	}
+	tasks, err := inner.includeRole(t, what, step)
+	return tasks, diag.Locate(err, t.ActionAt)
+}
+
+func (c *Context) addIncludeParams(layers ...*value.Dict) {
+	for _, params := range layers {
+		if params.Len() > 0 {
+			c.Vars.IncludeParams = append(slices.Clip(c.Vars.IncludeParams), vars.Layer{Vars: params})
+		}
+	}
+}
+
+var roleOptions = []string{
+	"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from", "allow_duplicates", "public", "rolespec_validate",
+	"rescuable",
+}
+
+// RoleDepsVariable overrides the role_deps setting for one include or import.
+const RoleDepsVariable = "gplay_role_deps"
+
+func (t *Task) importRole() error {
+	args, err := t.static(t.Args, t.ActionAt)
+	if err != nil {
+		return err
+	}
+	mode, err := t.static(value.Trusted("{{ "+RoleDepsVariable+" | default('') }}", t.At), t.At)
+	if err != nil {
+		return err
+	}
+	evaluated := args.(*value.Dict)
+	t.Group = true
+	t.Body, err = t.includeRole(t, Inclusion{Args: evaluated, RoleDeps: value.Str(mode)}, t.step(RoleName(evaluated)))
+	return diag.Locate(err, t.ActionAt)
+}
+
+// RoleName returns the role that the arguments of include_role or import_role name.
+func RoleName(args *value.Dict) string {
+	if args.Has("name") {
+		return args.Text("name")
+	}
+	return args.Text("role")
+}
+
+func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, error) {
+	args := what.Args
+	flag := func(key string, otherwise bool) bool {
+		if b, given := value.Bool(args.Get(key)); given {
+			return b
+		}
+		return otherwise
+	}
+	isImport := t.Module.Name == "import_role"
+	request := roleRequest{
+		name: RoleName(args), at: t.ActionAt, vars: t.Task.Vars, included: true, validate: flag("rolespec_validate", true),
+		tasksFrom: args.Text("tasks_from"), varsFrom: args.Text("vars_from"),
+		defaultsFrom: args.Text("defaults_from"), handlersFrom: args.Text("handlers_from"),
+	}
+	if !flag("allow_duplicates", true) {
+		request.item = what.Loop.Vars
+	}
+	use, err := c.useRole(request, c.Role)
+	if err != nil {
+		return nil, err
+	}
+	use.AllowDuplicates, use.IncludedBy = flag("allow_duplicates", true), c.Role
+	use.around = &c.keywords
+	settings := c.Play.planner.Settings
+	followsSetting := isImport || settings.RolePrivacyText != "" && c.Play.Level().IncludesFollowPrivacy
+	if err := c.scopeDependencies(use, what.RoleDeps, isImport, step); err != nil {
+		return nil, err
+	}
+	tasks, err := c.roleTasks(use, step)
+	// Only now, so that its variables win over those of the roles that it imports.
+	if flag("public", followsSetting && !settings.PrivateRoleVars) {
+		c.Play.expose(use)
+	}
+	c.Play.nameRole(use)
+	return tasks, err
+}
+
+// Checkpoint returns a function that undoes what dynamic includes add to the play from now on.
+func (p *Play) Checkpoint() (restore func()) {
+	exposed, named := maps.Clone(p.exposed), maps.Clone(p.named)
+	handlers, roleNames, depNames := slices.Clip(p.Handlers), slices.Clip(p.roleNames), slices.Clip(p.depNames)
+	hideRoles := p.Context.Vars.Play.CheckpointRoles()
+	return func() {
+		p.exposed, p.named = maps.Clone(exposed), maps.Clone(named)
+		p.Handlers, p.roleNames, p.depNames = handlers, roleNames, depNames
+		hideRoles()
+		p.publishRoleNames()
+	}
+}
+
+// PossibleInclusions lists what a dynamic include can come to, as far as that can be told without
+// a host. complete is false if it may come to something else.
+func (t *Task) PossibleInclusions() (inclusions []Inclusion, complete bool) {
+	if t.Module.Name == "include_role" {
+		if HasTemplate(t.Args.Get("name")) || HasTemplate(t.Args.Get("role")) || HasTemplate(t.Args.Get("tasks_from")) {
+			return nil, false
+		}
+		return []Inclusion{{Target: RoleName(t.Args), Args: t.Args}}, true
+	}
+	if name, isPlain := t.FileArg().(string); isPlain {
+		return []Inclusion{{Target: t.FindTaskFile(name), Args: t.Args}}, true
+	}
+	return nil, false
+}

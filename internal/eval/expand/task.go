@@ -1,0 +1,281 @@
+// Package expand expands roles and imports into tasks that never change afterwards, and that
+// carry everything they inherit.
+package expand
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+)
+
+// Task is a task, a handler or a block. An import is a block of what it imports.
+type Task struct {
+	*playbook.Task
+	Context
+	Module routing.Module
+
+	Group                bool // a block: it has the three lists below and no action
+	Body, Rescue, Always []*Task
+
+	Implicit   bool // added by gplay, not written by the user
+	Deselected bool // left out by --tags or --skip-tags
+	// outer is the context without the task's own keywords, which a dynamic include does not pass on.
+	outer *Context
+}
+
+// Keyword is a keyword that the innermost setting of decides.
+type Keyword int
+
+// The keywords that a task inherits from its play, roles, blocks and imports.
+const (
+	AnyErrorsFatal Keyword = iota
+	Become
+	BecomeExe
+	BecomeFlags
+	BecomeMethod
+	BecomeUser
+	CheckMode
+	Connection
+	Debugger
+	DelegateFacts
+	DelegateTo
+	Diff
+	IgnoreErrors
+	IgnoreUnreachable
+	NoLog
+	Notify
+	Port
+	RemoteUser
+	RunOnce
+	Throttle
+	Timeout
+	keywordCount
+)
+
+var keywordNames = strings.Fields(`any_errors_fatal become become_exe become_flags become_method become_user
+	check_mode connection debugger delegate_facts delegate_to diff ignore_errors ignore_unreachable no_log notify
+	port remote_user run_once throttle timeout`)
+
+func (k Keyword) String() string { return keywordNames[k] }
+
+// Context is what a task gets from where it stands, its own keywords included.
+type Context struct {
+	Play    *Play
+	Role    *RoleUse // nil outside any role
+	Vars    vars.Place
+	Handler bool
+	Trail   *Step
+
+	When                        []playbook.Item // outermost first, as are the lists below
+	Environment, ModuleDefaults []playbook.Item
+	Tags                        []string
+	Collections                 []string
+
+	// LeftOut is set in a dependency that a teardown entry point does not install.
+	LeftOut bool
+	// Teardown is set in such an entry point, if it left any dependency out.
+	Teardown *Teardown
+
+	keywords [keywordCount]*value.Entry
+	depth    int
+}
+
+// Step is a role, include or import that leads to a task.
+type Step struct {
+	Outer *Step
+	What  string // such as "include_tasks install.yml"
+	At    diag.Pos
+	// Inherited is how many of a task's When were in force here.
+	Inherited int
+	// Conditions holds a dynamic include's own conditions, which its tasks do not inherit.
+	Conditions []playbook.Item
+	// Names holds the templates that chose the file or role.
+	Names []any
+}
+
+// Keyword returns the innermost setting of a keyword, or nil.
+func (c *Context) Keyword(k Keyword) *value.Entry { return c.keywords[k] }
+
+// inherit returns c with the keywords of a play, role entry, block or task laid over it.
+func (c Context) inherit(keywords, variables *value.Dict) (Context, error) {
+	if variables.Len() > 0 {
+		c.Vars.TaskVars = append(slices.Clip(c.Vars.TaskVars), variables)
+	}
+	extend := func(list *[]playbook.Item, key string) {
+		*list = append(slices.Clip(*list), playbook.ItemsOf(keywords, key)...)
+	}
+	entries := keywords.Entries()
+	for i := range entries {
+		switch key, _ := entries[i].Key.(string); key {
+		case "when":
+			extend(&c.When, key)
+		case "environment":
+			extend(&c.Environment, key)
+		case "module_defaults":
+			extend(&c.ModuleDefaults, key)
+		case "collections":
+			c.Collections = append(value.Strings(entries[i].Value), c.Collections...)
+		case "tags":
+			tags, err := c.tagsOf(keywords)
+			if err != nil {
+				return c, err
+			}
+			c.Tags = append(slices.Clip(c.Tags), tags...)
+		default:
+			if k := slices.Index(keywordNames, key); k >= 0 && entries[i].Value != nil {
+				c.keywords[k] = override(&entries[i], c.keywords[k])
+			}
+		}
+	}
+	return c, nil
+}
+
+// Overriding is the value of a keyword that is a template. If it comes out as omit, Outer applies.
+type Overriding struct {
+	Template *value.Template
+	Outer    *value.Entry
+}
+
+func override(inner, outer *value.Entry) *value.Entry {
+	if template, isTemplate := inner.Value.(*value.Template); isTemplate && outer != nil {
+		return &value.Entry{Key: inner.Key, At: inner.At, Value: &Overriding{template, outer}}
+	}
+	return inner
+}
+
+// Innermost returns a keyword's value as it was written.
+func Innermost(raw any) any {
+	if overriding, overrides := raw.(*Overriding); overrides {
+		return overriding.Template
+	}
+	return raw
+}
+
+func (c *Context) tagsOf(keywords *value.Dict) ([]string, error) {
+	raw := keywords.Get("tags")
+	if text, isText := raw.(string); isText {
+		tags := strings.Split(text, ",")
+		for i := range tags {
+			tags[i] = strings.TrimSpace(tags[i])
+		}
+		return tags, nil
+	}
+	v, err := c.static(raw, keywords.Pos("tags"))
+	if _, isMapping := v.(*value.Dict); isMapping {
+		return nil, diag.Errorf(keywords.Pos("tags"), "tags must be specified as a list")
+	}
+	return value.FlatStrings(v), err
+}
+
+// static evaluates raw before any host is known.
+func (c *Context) static(raw any, at diag.Pos) (any, error) {
+	if !HasTemplate(raw) {
+		return raw, nil
+	}
+	place := c.Vars
+	scope, err := c.Play.planner.Vars.Scope(nil, &place)
+	if err != nil {
+		return nil, err
+	}
+	v, err := scope.Value(raw)
+	if vars.IsUndefined(err) {
+		return nil, (&diag.Error{Kind: diag.Syntax, At: at, Msg: diag.Message(err), Err: err}).
+			WithHint("This is read before any host is known, so only play, role and extra vars can be used.")
+	}
+	return v, diag.Locate(err, at)
+}
+
+// HasTemplate reports whether raw needs evaluating.
+func HasTemplate(raw any) bool {
+	switch raw := raw.(type) {
+	case *value.Template, *value.Vaulted:
+		return true
+	case *value.List:
+		return slices.ContainsFunc(raw.Items, HasTemplate)
+	case *value.Dict:
+		return slices.ContainsFunc(raw.Entries(), func(e value.Entry) bool { return HasTemplate(e.Value) })
+	}
+	return false
+}
+
+// RawName returns the task's name as written, or nil.
+func (t *Task) RawName() any { return t.Keywords.Get("name") }
+
+// Title gives the task's name as banners show it, from its evaluated name, which may be empty.
+func (t *Task) Title(name string) string {
+	if t.Module.Name == "include_role" && t.Module.Kind == routing.Flow {
+		if name == "" {
+			return t.Action + " : " + t.Args.Text("name") + t.Args.Text("role")
+		}
+		return name
+	}
+	if name == "" {
+		name = t.Action
+	}
+	if t.Role != nil {
+		return t.Role.FullName() + " : " + name
+	}
+	return name
+}
+
+// SearchedFolder is the folder of a role in which with_first_found looks, by the task's action.
+func (t *Task) SearchedFolder() string {
+	for _, kind := range []string{"template", "var"} {
+		if strings.Contains(t.Action, kind) {
+			return kind + "s"
+		}
+	}
+	return "files"
+}
+
+// HandlerAliases lists what notifies a handler by name, given its evaluated name.
+func (t *Task) HandlerAliases(name string) []string {
+	switch {
+	case name == "":
+		return nil
+	case t.Role == nil:
+		return []string{name}
+	}
+	return []string{name, t.Role.Name + " : " + name, t.Role.FullName() + " : " + name}
+}
+
+// IsFlow reports whether the task is one of the named actions that the scheduler carries out.
+func (t *Task) IsFlow(names ...string) bool {
+	return t.Module.Kind == routing.Flow && slices.Contains(names, t.Module.Name)
+}
+
+// IsInclude reports whether the task is a dynamic include.
+func (t *Task) IsInclude() bool { return t.IsFlow("include", "include_tasks", "include_role") }
+
+// Walk calls visit for every task that is no block, in order, deselected ones included.
+func Walk(tasks []*Task, visit func(*Task)) {
+	for _, t := range tasks {
+		if !t.Group {
+			visit(t)
+		}
+		Walk(t.Body, visit)
+		Walk(t.Rescue, visit)
+		Walk(t.Always, visit)
+	}
+}
+
+// selects applies --tags and --skip-tags.
+func selects(tags, only, skip []string) bool {
+	has := func(tag string) bool { return slices.Contains(tags, tag) }
+	named := func(list []string) bool {
+		return slices.ContainsFunc(list, has) || len(tags) == 0 && slices.Contains(list, "untagged")
+	}
+	byDefault := len(only) == 0 || slices.Contains(only, "all") || len(tags) > 0 && slices.Contains(only, "tagged")
+	if !has("always") && !named(only) && (!byDefault || has("never")) {
+		return false
+	}
+	if slices.Contains(skip, "all") {
+		return has("always") && !slices.Contains(skip, "always")
+	}
+	return !named(skip) && (len(tags) == 0 || !slices.Contains(skip, "tagged"))
+}

@@ -1,0 +1,328 @@
+package filters
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/lang/jmespath"
+)
+
+func (l library) addDicts() {
+	l.AddFilter("combine", combine)
+	l.AddFilter("dict2items", l.dict2items)
+	l.AddFilter("items2dict", items2dict)
+	l.AddFilter("rekey_on_member", rekeyOnMember)
+	var traits []jinja.Trait
+	if !l.level.DeferredUndefined {
+		traits = append(traits, jinja.InspectsType)
+	}
+	l.AddFilter("json_query", jsonQuery, traits...)
+	l.AddFilter("community.general.json_query", jsonQuery, traits...)
+	l.AddFilter("community.general.dict", pairsToDict)
+	l.AddFilter("community.general.lists_mergeby", listsMergeBy)
+	l.AddFilter("community.general.dict_kv", func(c *jinja.Call, in any) (any, error) {
+		var key any
+		if err := c.Bind("key", &key); err != nil {
+			return nil, err
+		}
+		result := value.NewDict(1)
+		return result, setChecked(result, key, in)
+	})
+}
+
+// A merger combines dictionaries, the later winning.
+type merger struct {
+	recursive bool
+	lists     string
+}
+
+// bindMerger returns the merger that a call asks for, and its positional arguments.
+func bindMerger(c *jinja.Call) (m merger, args []any, err error) {
+	m.lists = "replace"
+	var others *value.Dict
+	if err := c.Bind("*", &args, "recursive?", &m.recursive, "list_merge?", &m.lists, "**", &others); err != nil {
+		return m, nil, err
+	} else if others.Len() > 0 {
+		return m, nil, errors.New("'recursive' and 'list_merge' are the only valid keyword arguments")
+	}
+	return m, args, nil
+}
+
+// check is called once there is something to merge.
+func (m merger) check(c *jinja.Call) error {
+	return checkChoice(c, "list_merge", m.lists, "replace", "keep", "append", "prepend", "append_rp", "prepend_rp")
+}
+
+func (m merger) dicts(low, high *value.Dict) *value.Dict {
+	merged := low.Clone()
+	merged.Origin = nil
+	if low.Len() == high.Len() && value.Equal(low, high) { // So equal lists are not appended to each other.
+		return merged
+	}
+	for _, e := range high.Entries() {
+		if old, found := low.Lookup(e.Key); found {
+			e.Value = m.values(old, e.Value)
+		}
+		merged.Put(e)
+	}
+	return merged
+}
+
+func (m merger) values(low, high any) any {
+	lowDict, _ := low.(*value.Dict)
+	if highDict, _ := high.(*value.Dict); m.recursive && lowDict != nil && highDict != nil {
+		return m.dicts(lowDict, highDict)
+	}
+	lowList, _ := low.(*value.List)
+	highList, _ := high.(*value.List)
+	if lowList == nil || highList == nil || m.lists == "replace" {
+		return high
+	}
+	kept := lowList.Items
+	if m.lists == "append_rp" || m.lists == "prepend_rp" {
+		kept = slices.DeleteFunc(slices.Clone(kept), setOf(highList.Items).has)
+	}
+	switch m.lists {
+	case "append", "append_rp":
+		return value.NewList(slices.Concat(kept, highList.Items)...)
+	case "prepend", "prepend_rp":
+		return value.NewList(slices.Concat(highList.Items, kept)...)
+	}
+	return low
+}
+
+func combine(c *jinja.Call, in any) (any, error) {
+	m, args, err := bindMerger(c)
+	if err != nil {
+		return nil, err
+	}
+	terms := Flatten(append([]any{in}, args...), 1, true)
+	if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil {
+		return nil, missing
+	}
+	if len(terms) == 1 {
+		return terms[0], nil
+	}
+	if err := m.check(c); err != nil && len(terms) > 0 {
+		return nil, err
+	}
+	merged := value.NewDict(0)
+	for _, term := range slices.Backward(terms) {
+		if !jinja.IsMapping(term) {
+			return nil, fmt.Errorf("failed to combine variables, expected dicts but got a '%s'", value.TypeName(term))
+		}
+		dict, err := dictOf(c, term)
+		if err != nil {
+			return nil, err
+		}
+		merged = m.dicts(dict, merged)
+	}
+	return merged, nil
+}
+
+// listsAmong takes lists, and lists of lists. It leaves out an empty term.
+func listsAmong(c *jinja.Call, terms []any) (lists []any, err error) {
+	for _, term := range terms {
+		items, isList := value.Items(term)
+		switch {
+		case !isList:
+			return nil, wrongType(c, "lists", term)
+		case slices.ContainsFunc(items, jinja.IsMapping):
+			lists = append(lists, term)
+		default:
+			lists = append(lists, items...)
+		}
+	}
+	return lists, nil
+}
+
+func listsMergeBy(c *jinja.Call, in any) (any, error) {
+	m, args, err := bindMerger(c)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) == 0 {
+		return nil, fmt.Errorf("%s needs the key to merge by", c.Name)
+	}
+	lists, err := listsAmong(c, append([]any{in}, args[:len(args)-1]...))
+	if err != nil || len(lists) == 0 {
+		return value.NewList(), err
+	} else if len(lists) == 1 {
+		return lists[0], nil
+	}
+	key, isText := args[len(args)-1].(string)
+	if !isText {
+		return nil, wrongType(c, "a key that is a string", args[len(args)-1])
+	} else if err := m.check(c); err != nil {
+		return nil, err
+	}
+	byKey := value.NewDict(0)
+	for _, item := range Flatten(lists, 1, false) {
+		dict, err := dictOf(c, item)
+		if err != nil {
+			return nil, err
+		}
+		if id, found := dict.Lookup(key); found {
+			if earlier, found := byKey.Lookup(id); found {
+				dict = m.dicts(earlier.(*value.Dict), dict)
+			}
+			byKey.Set(id, dict)
+		}
+	}
+	merged, _ := Elements(byKey)
+	merged, err = jinja.Sort(c.Context(), merged, func(item any) (any, error) { return jinja.GetItem(item, key) }, false)
+	return value.NewList(merged...), err
+}
+
+func (l library) dict2items(c *jinja.Call, in any) (any, error) {
+	var keyName, valueName any = "key", "value"
+	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
+		return nil, err
+	}
+	dict, err := dictOf(c, in)
+	if isUnhashable(value.Tuple{keyName, valueName}) && dict.Len() > 0 {
+		return nil, fmt.Errorf("%s: a list or a dictionary cannot be a key", c.Name)
+	}
+	_, isWhole := in.(*value.Dict) // A host's variables may well include some that only a play can evaluate.
+	items := make([]any, dict.Len())
+	for i, e := range dict.Entries() {
+		if missing, ok := e.Value.(*jinja.Undefined); ok && isWhole && l.level.DeferredUndefined {
+			return nil, missing
+		}
+		items[i] = value.DictOf(keyName, e.Key, valueName, e.Value)
+	}
+	return value.NewList(items...), err
+}
+
+func items2dict(c *jinja.Call, in any) (any, error) {
+	var keyName, valueName any = "key", "value"
+	items, isList := value.Items(in)
+	if !isList {
+		return nil, wrongType(c, "a list", in)
+	}
+	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
+		return nil, err
+	}
+	result := value.NewDict(len(items))
+	for _, item := range items {
+		if !jinja.IsMapping(item) {
+			return nil, wrongType(c, "a list of dictionaries", item)
+		}
+		dict, err := dictOf(c, item)
+		if err != nil {
+			return nil, err
+		}
+		key, hasKey := dict.Lookup(keyName)
+		v, hasValue := dict.Lookup(valueName)
+		if !hasKey || !hasValue {
+			return nil, fmt.Errorf("%s requires each dictionary in the list to contain the keys '%s' and '%s'", c.Name, value.Str(keyName), value.Str(valueName))
+		}
+		if err := setChecked(result, key, v); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+// setChecked sets a key that comes from the user's data.
+func setChecked(dict *value.Dict, key, v any) error {
+	switch key := key.(type) {
+	case *jinja.Undefined:
+		return key
+	case *value.List, *value.Dict:
+		return fmt.Errorf("unhashable type: '%s'", value.TypeName(key))
+	}
+	dict.Set(key, v)
+	return nil
+}
+
+func pairsToDict(c *jinja.Call, in any) (any, error) {
+	if jinja.IsMapping(in) {
+		return in, c.Bind()
+	}
+	items, err := itemsOf(c, in)
+	result := value.NewDict(len(items))
+	for _, item := range items {
+		pair, _ := jinja.Iterate(item)
+		if len(pair) != 2 {
+			return nil, wrongType(c, "pairs of a key and a value", item)
+		}
+		if err := setChecked(result, pair[0], pair[1]); err != nil {
+			return nil, err
+		}
+	}
+	return result, err
+}
+
+func rekeyOnMember(c *jinja.Call, in any) (any, error) {
+	var key any
+	duplicates := "error"
+	if err := c.Bind("key", &key, "duplicates?", &duplicates); err != nil {
+		return nil, err
+	}
+	if duplicates != "error" && duplicates != "overwrite" {
+		return nil, fmt.Errorf("duplicates parameter to rekey_on_member has unknown value: %s. Use error or overwrite", duplicates)
+	} else if !isContainer(in) {
+		return nil, errors.New("Type is not a valid list, set, or dict")
+	}
+	elements, err := Elements(in)
+	if err != nil {
+		return nil, err
+	}
+	result := value.NewDict(len(elements))
+	for _, element := range elements {
+		if !jinja.IsMapping(element) {
+			return nil, errors.New("List item is not a valid dict")
+		}
+		dict, err := dictOf(c, element)
+		if err != nil {
+			return nil, err
+		}
+		id, found := dict.Lookup(key)
+		if !found {
+			return nil, fmt.Errorf("Key %s was not found", value.Str(key))
+		}
+		if _, taken := result.Lookup(id); taken && duplicates == "error" {
+			return nil, fmt.Errorf("Key %s is not unique, cannot correctly turn into dict", value.Str(id))
+		}
+		if err := setChecked(result, id, element); err != nil {
+			return nil, err
+		}
+	}
+	return result, nil
+}
+
+func jsonQuery(c *jinja.Call, in any) (any, error) {
+	var query jinja.String
+	if err := c.Bind("expr", &query); err != nil {
+		return nil, err
+	}
+	// Up to 2.18 an undefined input arrives here, and a projection finds only that it is no list.
+	if jinja.IsUndefined(in) && strings.HasPrefix(string(query), "[") {
+		in = nil
+	}
+	if missing := jinja.FindUndefined(in); missing != nil {
+		return nil, missing
+	}
+	// What is undefined among a host's variables matters only if the query picks it.
+	data, _, err := jinja.Rewrite(in, func(v any) (any, jinja.Edit, error) {
+		switch v := v.(type) {
+		case value.Mapping:
+			dict, err := jinja.AsDict(v)
+			return dict, jinja.Descend, err
+		case *jinja.Undefined:
+			if v.Blank() {
+				return "", jinja.Replace, nil
+			}
+		}
+		return nil, jinja.Keep, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return jmespath.Search(string(query), data)
+}

@@ -1,0 +1,414 @@
+// Package ipaddr holds the filters and tests of ansible.utils for IP and MAC addresses.
+package ipaddr
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+)
+
+// Filters returns the filters by their short names.
+func Filters() map[string]jinja.FilterFunc {
+	filters := map[string]jinja.FilterFunc{
+		"cidr_merge":          cidrMerge,
+		"hwaddr":              hwaddr,
+		"ip4_hex":             ip4Hex,
+		"ipaddr":              queryFilter(0),
+		"ipcut":               ipcut,
+		"ipmath":              ipmath,
+		"ipsubnet":            ipsubnet,
+		"ipv4":                queryFilter(4),
+		"ipv6":                queryFilter(6),
+		"ipv6form":            ipv6form,
+		"ipwrap":              ipwrap,
+		"macaddr":             hwaddr,
+		"network_in_network":  containment(network.holds),
+		"network_in_usable":   containment(func(n, inner network) bool { return n.canUse(inner.first()) && n.canUse(inner.last()) }),
+		"next_nth_usable":     nthUsable(1),
+		"nthhost":             nthhost,
+		"previous_nth_usable": nthUsable(-1),
+		"reduce_on_network":   reduceOnNetwork,
+		"slaac":               slaac,
+		"usable_range":        usableRange,
+	}
+	for name, filter := range filters {
+		filters[name] = func(c *jinja.Call, in any) (any, error) {
+			v, err := filter(c, in)
+			if text, isText := v.(string); isText && v != in && name != "ipv6form" && name != "ipcut" {
+				v = withDottedTail(text)
+			}
+			return v, err
+		}
+	}
+	return filters
+}
+
+// withDottedTail writes an address of ::/96 as the C library does, with an IPv4 address at its end.
+func withDottedTail(text string) string {
+	if !strings.HasPrefix(text, "::") {
+		return text
+	}
+	n, ok := parse(text, 0)
+	if !ok || strings.Count(text, ":") != 3 || n.Addr().Is4In6() {
+		return text
+	}
+	_, prefix, hasPrefix := strings.Cut(text, "/")
+	if text = "::" + netip.AddrFrom4([4]byte(n.Addr().AsSlice()[12:])).String(); hasPrefix {
+		text += "/" + prefix
+	}
+	return text
+}
+
+func notAnAddress(c *jinja.Call, in any) error {
+	return fmt.Errorf("%s needs a valid IP address or network, which this %s is not", c.Name, value.TypeName(in))
+}
+
+// required reads a filter's input, and binds its arguments.
+func required(c *jinja.Call, in any, params ...any) (network, error) {
+	n, ok := parse(in, 0)
+	if !ok {
+		return n, notAnAddress(c, in)
+	}
+	return n, c.Bind(params...)
+}
+
+// bareAddress is required for an input that may have no prefix length and may not be a number.
+func bareAddress(c *jinja.Call, in any, params ...any) (network, error) {
+	if _, err := netip.ParseAddr(value.Str(in)); err != nil {
+		return network{}, fmt.Errorf("%s needs a valid IP address, without a prefix length", c.Name)
+	}
+	return required(c, in, params...)
+}
+
+func wholeNumber(c *jinja.Call, v any) (*big.Int, error) {
+	n, ok := new(big.Int).SetString(value.Str(v), 10)
+	if !ok {
+		return nil, fmt.Errorf("%s needs a whole number, not %s", c.Name, value.Repr(v))
+	}
+	return n, nil
+}
+
+// answer gives False for what is no address of the version, which may be 0 for any.
+// For a list it gives the answers that are true.
+func answer(in any, query string, version int) (any, error) {
+	items, isList := value.Items(in)
+	if !isList {
+		n, ok := parse(in, version)
+		if !ok || version != 0 && version != n.version() {
+			return false, nil
+		}
+		return n.query(query)
+	}
+	answers := value.NewList()
+	for _, item := range items {
+		v, err := answer(item, query, version)
+		if err != nil {
+			return nil, err
+		}
+		if value.Truthy(v) {
+			answers.Items = append(answers.Items, v)
+		}
+	}
+	return answers, nil
+}
+
+func queryFilter(fixedVersion int) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		var query, alias string
+		version := fixedVersion
+		if err := c.Bind("query?", &query, "version?", &version, "alias?", &alias); err != nil {
+			return nil, err
+		}
+		if _, isTime := in.(value.Time); in == nil || isTime || jinja.IsMapping(in) {
+			return nil, notAnAddress(c, in)
+		}
+		return answer(in, query, version)
+	}
+}
+
+func ipwrap(c *jinja.Call, in any) (any, error) {
+	var query string
+	if err := c.Bind("query?", &query); err != nil {
+		return nil, err
+	}
+	wrap := func(item any) any {
+		n, ok := parse(item, 0)
+		if selected, _ := answer(item, query, 0); !ok || !value.Truthy(selected) {
+			return item
+		}
+		n.given, _ = n.describe("")
+		wrapped, _ := n.classify("wrap")
+		return wrapped
+	}
+	switch in.(type) {
+	case string, bool, *value.List, value.Tuple:
+		return value.MapLeaves(in, wrap), nil
+	}
+	return nil, notAnAddress(c, in)
+}
+
+func ipmath(c *jinja.Call, in any) (any, error) {
+	var amount any
+	n, err := required(c, in, "amount", &amount)
+	if err != nil {
+		return nil, err
+	}
+	if isDigits(value.Str(in)) {
+		return nil, notAnAddress(c, in)
+	}
+	by, err := wholeNumber(c, amount)
+	if err != nil {
+		return nil, err
+	}
+	if addr := offset(n.Addr(), by); addr.IsValid() {
+		return addr.String(), nil
+	}
+	return nil, fmt.Errorf("%s: the result is outside the range of IP addresses", c.Name)
+}
+
+func nthhost(c *jinja.Call, in any) (any, error) {
+	var query any
+	if err := c.Bind("query?", &query); err != nil {
+		return nil, err
+	}
+	n, ok := parse(in, 0)
+	i, err := wholeNumber(c, query)
+	if !ok || err != nil {
+		return false, nil
+	}
+	addr, inside := n.nth(i)
+	return orFalse(when(inside, addr.String())), nil
+}
+
+func nthUsable(direction int) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		var amount any
+		if err := c.Bind("offset", &amount); err != nil {
+			return nil, err
+		}
+		steps, err := wholeNumber(c, amount)
+		if err != nil {
+			return nil, err
+		}
+		n, ok := parse(in, 0)
+		if !ok {
+			return false, nil
+		}
+		addr := offset(n.Addr(), steps.Mul(steps, big.NewInt(int64(direction))))
+		if !addr.IsValid() && n.hostBits() > 0 {
+			return nil, fmt.Errorf("%s: the result is outside the range of IP addresses", c.Name)
+		}
+		return when(n.hostBits() > 0 && n.canUse(addr), addr.String()), nil
+	}
+}
+
+// orLowest takes what is no address for 0.0.0.0, as the filters that compare ranges do.
+func orLowest(v any) network {
+	if n, ok := parse(v, 0); ok {
+		return n
+	}
+	return networkOf(netip.IPv4Unspecified(), 32)
+}
+
+func containment(holds func(outer, inner network) bool) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		var test any
+		err := c.Bind("test", &test)
+		return holds(orLowest(in), orLowest(test)), err
+	}
+}
+
+func reduceOnNetwork(c *jinja.Call, in any) (any, error) {
+	var within any
+	if err := c.Bind("network", &within); err != nil {
+		return nil, err
+	}
+	items, isList := value.Items(in)
+	if text, isText := in.(string); !isList && !isText {
+		return nil, fmt.Errorf("%s takes a list of addresses", c.Name)
+	} else if isText {
+		items, _ = jinja.Iterate(text)
+	}
+
+	outer := orLowest(within)
+	return value.NewList(slices.DeleteFunc(slices.Clone(items), func(item any) bool { return !outer.holds(orLowest(item)) })...), nil
+}
+
+func ip4Hex(c *jinja.Call, in any) (any, error) {
+	var delimiter string
+	n, err := bareAddress(c, in, "delimiter?", &delimiter)
+	if err == nil && n.version() != 4 {
+		err = fmt.Errorf("%s needs an IPv4 address", c.Name)
+	}
+	return strings.ReplaceAll(fmt.Sprintf("% x", n.Addr().AsSlice()), " ", delimiter), err
+}
+
+func ipcut(c *jinja.Call, in any) (any, error) {
+	var bits int
+	n, err := bareAddress(c, in, "amount", &bits)
+	if err != nil {
+		return nil, err
+	}
+	groups, groupBits, separator := hextets(n.Addr()), 16, ":"
+	if n.Addr().Is4() {
+		groups, groupBits, separator = strings.Split(n.Addr().String(), "."), 8, "."
+	}
+	if bits%groupBits != 0 {
+		return nil, fmt.Errorf("%s: the amount must be a multiple of %d for this address", c.Name, groupBits)
+	}
+	if count := bits / groupBits; count < 0 {
+		groups = groups[max(0, len(groups)+count):]
+	} else {
+		groups = groups[:min(count, len(groups))]
+	}
+	return strings.Join(groups, separator), nil
+}
+
+func ipv6form(c *jinja.Call, in any) (any, error) {
+	var format string
+	n, err := bareAddress(c, in, "format", &format)
+	switch {
+	case err != nil:
+		return nil, err
+	case format == "expand" && n.Addr().Is4In6():
+		return "0000:0000:0000:0000:0000:ffff:" + n.Addr().Unmap().String(), nil
+	case format == "expand":
+		return n.Addr().StringExpanded(), nil
+	case format == "compress":
+		return n.Addr().String(), nil
+	case format == "x509":
+		return strings.Join(hextets(n.Addr()), ":"), nil
+	}
+	return nil, fmt.Errorf("%s: the format must be expand, compress or x509", c.Name)
+}
+
+func usableRange(c *jinja.Call, in any) (any, error) {
+	const mostHostBits = 24
+	n, err := required(c, in)
+	if err != nil {
+		return nil, err
+	}
+	if n.hostBits() > mostHostBits {
+		return nil, fmt.Errorf("%s: the network is too large to list", c.Name)
+	}
+	var addresses []string
+	for addr := n.first(); n.Contains(addr); addr = addr.Next() {
+		addresses = append(addresses, addr.String())
+	}
+	return value.DictOf("usable_ips", addresses, "number_of_ips", len(addresses)), nil
+}
+
+func ipsubnet(c *jinja.Call, in any) (any, error) {
+	var query string
+	var index any
+	if err := c.Bind("query?", &query, "index?", &index); err != nil {
+		return nil, err
+	}
+	n, ok := parse(in, 0)
+	if !ok || query == "" {
+		return orFalse(when(ok, n.Masked().String())), nil
+	}
+	outer, ok := parse(query, 0)
+	switch {
+	case isDigits(query):
+		return n.resized(c, prefixLength(query, n.Addr()), index)
+	case !ok || !outer.holds(n):
+		return nil, fmt.Errorf("%s: %s is not in the subnet %s", c.Name, n, query)
+	}
+	position := new(big.Int).Sub(toNumber(n.first()), toNumber(outer.first()))
+	return position.Rsh(position, uint(n.hostBits())).Add(position, big.NewInt(1)).String(), nil
+}
+
+// resized counts or picks among a network's subnets of some length, or picks among an address's supernets.
+func (n network) resized(c *jinja.Call, bits int, index any) (any, error) {
+	width, isAddress := n.Addr().BitLen(), n.hostBits() == 0
+	switch {
+	case bits < 0 || bits > width, index == nil && !isAddress && bits < n.Bits():
+		return nil, fmt.Errorf("%s: %s has no subnets of length %d", c.Name, n, bits)
+	case index == nil && isAddress:
+		return networkOf(n.Addr(), bits).Masked().String(), nil
+	case index == nil:
+		return powerOfTwo(bits - n.Bits()).String(), nil
+	}
+	i, err := wholeNumber(c, index)
+	if err != nil {
+		return nil, err
+	}
+	count := powerOfTwo(max(0, bits-n.Bits()))
+	if isAddress {
+		count = big.NewInt(int64(width - bits))
+	}
+	if i.Sign() < 0 && (isAddress || bits >= n.Bits()) {
+		i.Add(i, count)
+	}
+	switch {
+	case isAddress && (i.Sign() < 0 || i.Cmp(count) >= 0):
+		return nil, fmt.Errorf("%s: %s has no supernet with that index", c.Name, n)
+	case i.Sign() < 0 || i.Cmp(count) >= 0:
+		return false, nil
+	case isAddress:
+		return networkOf(n.Addr(), bits+int(i.Int64())).Masked().String(), nil
+	}
+	return networkOf(offset(n.first(), i.Lsh(i, uint(width-bits))), bits).String(), nil
+}
+
+func cidrMerge(c *jinja.Call, in any) (any, error) {
+	action := "merge"
+	if err := c.Bind("action?", &action); err != nil {
+		return nil, err
+	}
+	items, isList := value.Items(in)
+	if !isList || action != "merge" && action != "span" {
+		return nil, fmt.Errorf("%s takes a list, and the action merge or span", c.Name)
+	}
+	networks := make([]network, len(items))
+	for i, item := range items {
+		var ok bool
+		if networks[i], ok = parse(item, 0); !ok {
+			return nil, notAnAddress(c, item)
+		}
+	}
+	if action == "span" {
+		return span(networks)
+	}
+	slices.SortFunc(networks, func(a, b network) int { return cmp.Or(a.first().Compare(b.first()), a.Bits()-b.Bits()) })
+	var merged []network
+	for _, n := range networks {
+		if len(merged) > 0 && merged[len(merged)-1].holds(n) {
+			continue
+		}
+		for len(merged) > 0 && merged[len(merged)-1].Bits() == n.Bits() && n.parent().holds(merged[len(merged)-1]) {
+			merged, n = merged[:len(merged)-1], n.parent()
+		}
+		merged = append(merged, n)
+	}
+	result := value.NewList()
+	for _, n := range merged {
+		result.Items = append(result.Items, n.Masked().String())
+	}
+	return result, nil
+}
+
+func (n network) parent() network { return network{Prefix: networkOf(n.Addr(), n.Bits()-1).Masked()} }
+
+func span(networks []network) (any, error) {
+	if len(networks) == 0 {
+		return nil, nil
+	}
+	cover := networks[0]
+	for _, n := range networks {
+		if n.version() != cover.version() {
+			return nil, fmt.Errorf("no network spans both IPv4 and IPv6 addresses")
+		}
+		for !cover.holds(n) {
+			cover = cover.parent()
+		}
+	}
+	return cover.String(), nil
+}

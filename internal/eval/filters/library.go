@@ -1,0 +1,156 @@
+// Package filters holds Ansible's filters and tests, and those of the collections that playbooks commonly use.
+package filters
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/filters/ipaddr"
+	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+)
+
+// library is a jinja.Library that is being filled.
+type library struct {
+	*jinja.Library
+	level compat.Level
+}
+
+// Library returns Jinja's filters, tests and globals together with Ansible's, as they are at a level.
+func Library(level compat.Level) *jinja.Library {
+	l := library{jinja.NewLibrary(), level}
+	l.AddPrefix("ansible.builtin.")
+	l.AddPrefix("ansible.legacy.")
+	for _, add := range []func(){
+		l.addLogic, l.addText, l.addEncodings, l.addURLs, l.addPaths, l.addRegexes, l.addNumbers,
+		l.addLists, l.addSets, l.addDicts, l.addFormats, l.addTimes, l.addRandom, l.addSecrets,
+		l.addVersions, l.addResults, l.addAddresses, l.addCertificates,
+	} {
+		add()
+	}
+	return l.Library
+}
+
+func (l library) addAddresses() {
+	// These check their arguments as a module does, for which None is no text.
+	refusesNone := func(c *jinja.Call, in any) error {
+		if !l.level.NullIsEmptyText && (in == nil || len(c.Args) > 0 && c.Args[0] == nil) {
+			return wrongType(c, "text", nil)
+		}
+		return nil
+	}
+	for name, filter := range ipaddr.Filters() {
+		f := func(c *jinja.Call, in any) (any, error) {
+			if in == nil {
+				if err := refusesNone(c, in); err != nil {
+					return nil, err
+				}
+			}
+			return filter(c, in)
+		}
+		l.AddFilter("ansible.utils."+name, f)
+		l.AddFilter("ansible.netcommon."+name, f)
+		if l.level.BareNetFilters {
+			l.AddFilter(name, f)
+		}
+	}
+	for name, f := range ipaddr.Tests() {
+		l.AddTest("ansible.utils."+name, func(c *jinja.Call, in any) (bool, error) {
+			holds, err := f(c, in)
+			return holds, cmp.Or(refusesNone(c, in), err)
+		})
+	}
+}
+
+// addTest adds a test under each of several names, which spaces separate.
+func (l library) addTest(names string, f jinja.TestFunc, traits ...jinja.Trait) {
+	for name := range strings.FieldsSeq(names) {
+		l.AddTest(name, f, traits...)
+	}
+}
+
+// markImpure says that the result depends on more than the input and the arguments.
+func markImpure(c *jinja.Call) {
+	if env, ok := c.Env().(templating.Env); ok {
+		env.MarkImpure()
+	}
+}
+
+// passOver warns of keywords that Ansible's filter takes no notice of, and that playbooks therefore have.
+func passOver(c *jinja.Call, keywords *value.Dict) {
+	env, canWarn := c.Env().(templating.Env)
+	for name := range keywords.All() {
+		if canWarn {
+			env.Warn(diag.Errorf(diag.Pos{}, "the %s filter has no option '%s'", c.Name, name))
+		}
+	}
+}
+
+func impure(f jinja.FilterFunc) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		markImpure(c)
+		return f(c, in)
+	}
+}
+
+func wrongType(c *jinja.Call, want string, got any) error {
+	return fmt.Errorf("%s requires %s, got %s instead", c.Name, want, value.TypeName(got))
+}
+
+// textOf binds the arguments, and returns the input as text whatever its type.
+func textOf(c *jinja.Call, in any, params ...any) (string, error) {
+	if err := c.Bind(params...); err != nil {
+		return "", err
+	}
+	if bytes, ok := in.(value.Bytes); ok {
+		return string(bytes), nil
+	}
+	return jinja.Text(in)
+}
+
+// stringOf is textOf for an input that must be a string.
+func stringOf(c *jinja.Call, in any, params ...any) (string, error) {
+	switch in.(type) {
+	case string, value.Bytes:
+		return textOf(c, in, params...)
+	}
+	return "", wrongType(c, "a string", in)
+}
+
+// itemsOf binds the arguments, and returns what iterating over the input gives.
+func itemsOf(c *jinja.Call, in any, params ...any) ([]any, error) {
+	if err := c.Bind(params...); err != nil {
+		return nil, err
+	}
+	return jinja.Iterate(in)
+}
+
+func dictOf(c *jinja.Call, in any) (*value.Dict, error) {
+	if !jinja.IsMapping(in) {
+		return nil, wrongType(c, "a dictionary", in)
+	}
+	return jinja.AsDict(in)
+}
+
+// onString makes a filter with no arguments.
+func onString[T any](f func(string) T) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		text, err := stringOf(c, in)
+		if err != nil {
+			return nil, err
+		}
+		return f(text), nil
+	}
+}
+
+func checkChoice(c *jinja.Call, parameter, given string, choices ...string) error {
+	if slices.Contains(choices, given) {
+		return nil
+	}
+	return fmt.Errorf("%s: %s must be one of %s, not '%s'", c.Name, parameter, strings.Join(choices, ", "), given)
+}

@@ -1,0 +1,120 @@
+package filters
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/py/re"
+)
+
+func (l library) addNumbers() {
+	l.AddFilter("log", mathFilter("base?", math.E, logarithm))
+	l.AddFilter("pow", mathFilter("y", 0, jinja.Pow))
+	l.AddFilter("root", mathFilter("base?", 2, root))
+	l.AddFilter("human_readable", humanReadable)
+	l.AddFilter("human_to_bytes", humanToBytes)
+	l.addTest("nan isnan", func(c *jinja.Call, in any) (bool, error) {
+		f, _ := in.(float64)
+		return math.IsNaN(f), c.Bind()
+	}, jinja.Selective)
+}
+
+func logarithm(x, base float64) float64 {
+	switch base {
+	case 0:
+		return math.NaN()
+	case 10:
+		return jinja.Log10(x)
+	}
+	return jinja.Log(x) / jinja.Log(base)
+}
+
+func root(x, degree float64) float64 {
+	if degree == 0 {
+		return math.NaN()
+	}
+	return jinja.Pow(x, 1/degree)
+}
+
+func mathFilter(parameter string, fallback float64, f func(x, y float64) float64) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		x, isNumber := value.Float(in)
+		if !isNumber {
+			return nil, fmt.Errorf("%s() can only be used on numbers, not on %s", c.Name, value.TypeName(in))
+		}
+		y := fallback
+		if err := c.Bind(parameter, &y); err != nil {
+			return nil, err
+		}
+		result := f(x, y)
+		if math.IsNaN(result) || math.IsInf(result, 0) {
+			return nil, fmt.Errorf("%s: math domain error", c.Name)
+		}
+		return result, nil
+	}
+}
+
+// sizePrefixes are the letters of the powers of 1024.
+const sizePrefixes = "BKMGTPEZY"
+
+func humanReadable(c *jinja.Call, in any) (any, error) {
+	var isBits bool
+	var unit string
+	size, isNumber := value.Float(in)
+	if !isNumber {
+		return nil, fmt.Errorf("%s() failed on bad input: it needs a number, not %s", c.Name, value.TypeName(in))
+	}
+	if err := c.Bind("isbits?", &isBits, "unit?", &unit); err != nil {
+		return nil, err
+	}
+	power := 0
+	for i := range sizePrefixes {
+		if unit == "" && size >= math.Ldexp(1, 10*i) || strings.EqualFold(unit, sizePrefixes[i:i+1]) {
+			power = i
+		}
+	}
+	suffix := "Bytes"
+	if isBits {
+		suffix = "bits"
+	}
+	if power > 0 {
+		suffix = sizePrefixes[power:power+1] + suffix[:1]
+	}
+	return fmt.Sprintf("%.2f %s", math.Ldexp(size, -10*power), suffix), nil
+}
+
+func humanToBytes(c *jinja.Call, in any) (any, error) {
+	var unit string
+	var isBits bool
+	text, err := textOf(c, in, "default_unit?", &unit, "isbits?", &isBits)
+	if err != nil {
+		return nil, err
+	}
+	invalid := fmt.Errorf("human_to_bytes() can't interpret following string: %s", text)
+	m := re.MustCompile(`\s*([0-9]*\.?[0-9]+)\s*([A-Za-z]*)\s*`, 0).FullMatch(text)
+	if m == nil {
+		return nil, invalid
+	}
+	if m.Group(2) != "" {
+		unit = m.Group(2)
+	}
+	symbol, word, power := "B", "byte", 0
+	if isBits {
+		symbol, word = "b", "bit"
+	}
+	if unit != "" {
+		power = strings.Index(sizePrefixes, strings.ToUpper(unit[:1]))
+	}
+	number, _ := strconv.ParseFloat(m.Group(1), 64)
+	number = math.RoundToEven(math.Ldexp(number, 10*power))
+	if power < 0 || math.IsInf(number, 0) || len(unit) > 1 && unit[1:] != symbol && !strings.Contains(strings.ToLower(unit), word) {
+		return nil, invalid
+	}
+	whole, _ := big.NewFloat(number).Int(nil)
+	return value.Int(whole), nil
+}

@@ -1,0 +1,151 @@
+package filters
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+)
+
+func (l library) addSets() {
+	l.addUnique()
+	l.AddFilter("union", l.setFilter((*intSet).union, func(inA, inB bool) bool { return true }))
+	l.AddFilter("intersect", l.setFilter((*intSet).intersection, func(inA, inB bool) bool { return inA && inB }))
+	l.AddFilter("difference", l.setFilter((*intSet).difference, func(inA, inB bool) bool { return !inB }))
+	l.AddFilter("symmetric_difference", l.setFilter((*intSet).symmetricDifference, func(inA, inB bool) bool { return inA != inB }))
+	l.addTest("subset issubset", func(c *jinja.Call, in any) (bool, error) {
+		a, b, err := operands(c, in)
+		return setOf(b).hasAll(c, a), err
+	})
+	l.addTest("superset issuperset", func(c *jinja.Call, in any) (bool, error) {
+		a, b, err := operands(c, in)
+		return setOf(a).hasAll(c, b), err
+	})
+}
+
+// addUnique extends Jinja's filter to items that Python cannot hash.
+func (l library) addUnique() {
+	jinjaUnique := l.Func(jinja.Filter, "unique")
+	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
+		var caseSensitive, attribute any
+		items, err := itemsOf(c, in, "case_sensitive?", &caseSensitive, "attribute?", &attribute)
+		if err == nil && attribute != nil {
+			kept, err := jinjaUnique(c, in)
+			if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined { // which default cannot replace
+				err = &templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()}
+			}
+			return kept, err
+		}
+		if err != nil || !slices.ContainsFunc(items, isUnhashable) {
+			return jinjaUnique(c, in)
+		}
+		if caseSensitive == false {
+			return nil, errors.New("unique cannot ignore case in lists or mappings, and cannot fall back to a plain comparison: it does not support case_sensitive=False")
+		}
+		return value.NewList(distinct(c, items, func(any) bool { return true })...), nil
+	})
+}
+
+// A set holds values of any kind.
+type set struct {
+	scalars    value.Dict
+	containers []any
+}
+
+func isContainer(v any) bool {
+	_, isList := value.Items(v)
+	return isList || jinja.IsMapping(v)
+}
+
+func isUnhashable(v any) bool {
+	if tuple, ok := v.(value.Tuple); ok {
+		return slices.ContainsFunc(tuple, isUnhashable)
+	}
+	return isContainer(v)
+}
+
+func setOf(items []any) *set {
+	s := new(set)
+	for _, item := range items {
+		s.add(item)
+	}
+	return s
+}
+
+func (s *set) add(v any) {
+	if isContainer(v) {
+		s.containers = append(s.containers, v)
+	} else {
+		s.scalars.Set(v, nil)
+	}
+}
+
+func (s *set) has(v any) bool {
+	if isContainer(v) {
+		return slices.ContainsFunc(s.containers, func(other any) bool { return value.Equal(v, other) })
+	}
+	_, found := s.scalars.Lookup(v)
+	return found
+}
+
+// hasAll and distinct take quadratic time on containers, so they give up when the render must end.
+func (s *set) hasAll(c *jinja.Call, items []any) bool {
+	return !slices.ContainsFunc(items, func(item any) bool { return !s.has(item) || c.Context().Err() != nil })
+}
+
+// distinct returns the first of each item that keep accepts.
+func distinct(c *jinja.Call, items []any, keep func(any) bool) []any {
+	var seen set
+	var kept []any
+	for _, item := range items {
+		if c.Context().Err() != nil {
+			break
+		}
+		if !seen.has(item) && keep(item) {
+			seen.add(item)
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+var errNoItems = errors.New("the argument is no list")
+
+func operands(c *jinja.Call, in any) (a, b []any, err error) {
+	var other any
+	if a, err = itemsOf(c, in, "b", &other); err == nil {
+		if b, err = jinja.Iterate(other); err != nil && !isContainer(other) {
+			err = fmt.Errorf("%w: %w", errNoItems, err)
+		}
+	}
+	return a, b, err
+}
+
+// setFilter gives integers in the order of Python's sets, which is always the same. Python's order
+// of strings changes from run to run, so everything else keeps the order that it came in.
+func (l library) setFilter(onInts func(a, b *intSet) *intSet, keep func(inA, inB bool) bool) jinja.FilterFunc {
+	return func(c *jinja.Call, in any) (any, error) {
+		a, b, err := operands(c, in)
+		if errors.Is(err, errNoItems) && len(a) == 0 && !keep(false, true) { // Nothing of the other would be kept.
+			return value.NewList(), nil
+		} else if err != nil {
+			return nil, err
+		}
+		if missing := jinja.FindUndefined(value.Tuple{in, value.Tuple(b)}); missing != nil {
+			return nil, missing
+		}
+		_, inIsText := in.(string)
+		_, otherIsText := append(slices.Clip(c.Args), c.Kwargs.Get("b"))[0].(string)
+		if (otherIsText || inIsText && keep(false, true)) && isUnhashable(value.Tuple(slices.Concat(a, b))) {
+			return nil, fmt.Errorf("%s cannot compare the characters of a string with lists or dictionaries", c.Name)
+		}
+		if x, y := intSetOf(a), intSetOf(b); x != nil && y != nil && l.level.HashedSetFilters {
+			return value.From(onInts(x, y).members()), nil
+		}
+		inA, inB := setOf(a), setOf(b)
+		return value.NewList(distinct(c, slices.Concat(a, b), func(v any) bool { return keep(inA.has(v), inB.has(v)) })...), nil
+	}
+}

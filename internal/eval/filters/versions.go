@@ -1,0 +1,170 @@
+package filters
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/py/re"
+)
+
+const longestVersion = 64 << 10
+
+var errLongVersion = fmt.Errorf("a version may not have more than %d characters", longestVersion)
+
+func (l library) addVersions() {
+	l.addTest("version version_compare", versionTest)
+	l.AddFilter("community.general.version_sort", func(c *jinja.Call, in any) (any, error) {
+		var reverse bool
+		items, err := itemsOf(c, in, "reverse?", &reverse)
+		if err != nil {
+			return nil, err
+		}
+		items, err = jinja.Sort(c.Context(), items, func(item any) (any, error) {
+			if _, isText := item.(string); !isText || item == "" && len(items) > 1 {
+				return nil, fmt.Errorf("%s: %s is no version", c.Name, value.Repr(item))
+			} else if len(value.Str(item)) > longestVersion {
+				return nil, errLongVersion
+			}
+			return looseVersion(value.Str(item)), nil
+		}, reverse)
+		return value.NewList(items...), err
+	})
+}
+
+// A versionScheme gives a tuple that sorts as the version does, or nil if the text is no such version.
+type versionScheme func(text string) value.Tuple
+
+func versionTest(c *jinja.Call, in any) (bool, error) {
+	var kind string
+	var strict, wanted any
+	operator := "eq"
+	text, err := textOf(c, in, "version", &wanted, "operator?", &operator, "strict?", &strict, "version_type?", &kind)
+	other := value.Str(wanted)
+	switch {
+	case err != nil:
+		return false, err
+	case strict != nil && kind != "":
+		return false, errors.New("Cannot specify both 'strict' and 'version_type'")
+	case !value.Truthy(in):
+		return false, errors.New("Input version value cannot be empty")
+	case !value.Truthy(wanted):
+		return false, errors.New("Version parameter to compare against cannot be empty")
+	case max(len(text), len(other)) > longestVersion:
+		return false, errLongVersion
+	case value.Truthy(strict):
+		kind = "strict"
+	}
+	kind = cmp.Or(kind, "loose")
+	kinds := []string{"loose", "strict", "semver", "semantic", "pep440"}
+	operators := []string{"<", "lt", "<=", "le", "==", "eq", "=", "!=", "ne", "<>", ">=", "ge", ">", "gt"}
+	if err := cmp.Or(checkChoice(c, "version_type", kind, kinds...), checkChoice(c, "operator", operator, operators...)); err != nil {
+		return false, err
+	}
+	parse := []versionScheme{looseVersion, strictVersion, semanticVersion, semanticVersion, pep440Version}[slices.Index(kinds, kind)]
+	a, b := parse(text), parse(other)
+	if a == nil || b == nil {
+		return false, fmt.Errorf("Version comparison failed: '%s' and '%s' are not both %s versions", text, other, kind)
+	}
+	order, err := jinja.Compare(a, b)
+	if err != nil {
+		return false, fmt.Errorf("Version comparison failed: %w", err)
+	}
+	switch operator {
+	case "<", "lt":
+		return order < 0, nil
+	case "<=", "le":
+		return order <= 0, nil
+	case ">", "gt":
+		return order > 0, nil
+	case ">=", "ge":
+		return order >= 0, nil
+	case "!=", "ne", "<>":
+		return order != 0, nil
+	}
+	return order == 0, nil
+}
+
+// component gives digits as a number, nothing as 0, and other text as it is.
+func component(text string) any {
+	if strings.Trim(text, "0123456789") != "" {
+		return text
+	}
+	n, _ := new(big.Int).SetString("0"+text, 10)
+	return value.Int(n)
+}
+
+func components(texts ...string) value.Tuple {
+	parts := make(value.Tuple, len(texts))
+	for i, text := range texts {
+		parts[i] = component(text)
+	}
+	return parts
+}
+
+// ranked orders a mix of numbers and words, putting numbers last or first.
+func ranked(texts []string, numbersLast bool) value.Tuple {
+	parts := components(texts...)
+	for i, part := range parts {
+		_, isWord := part.(string)
+		parts[i] = value.Tuple{isWord != numbersLast, part}
+	}
+	return parts
+}
+
+func looseVersion(text string) value.Tuple {
+	var parts []string
+	for _, m := range re.MustCompile(`[0-9]+|[a-z]+|[^0-9a-z.]+`, 0).FindAll(text, 0) {
+		parts = append(parts, m.Group(0))
+	}
+	return components(parts...)
+}
+
+func strictVersion(text string) value.Tuple {
+	m := re.MustCompile(`(\d+)\.(\d+)(?:\.(\d+))?(?:([ab])(\d+))?`, re.ASCII).FullMatch(text)
+	if m == nil {
+		return nil
+	}
+	return components(m.Group(1), m.Group(2), m.Group(3), cmp.Or(m.Group(4), "final"), m.Group(5))
+}
+
+func semanticVersion(text string) value.Tuple {
+	const number, names = `(0|[1-9]\d*)`, `[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`
+	m := re.MustCompile(number+`\.`+number+`\.`+number+`(?:-(`+names+`))?(?:\+`+names+`)?`, re.ASCII).FullMatch(text)
+	if m == nil {
+		return nil
+	}
+	return append(components(m.Groups()[:3]...), m.Group(4) == "", ranked(strings.Split(m.Group(4), "."), false))
+}
+
+func pep440Version(text string) value.Tuple {
+	const pattern = `\s*v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?` +
+		`(-(\d+)|[-_.]?(?:post|rev|r)[-_.]?(\d*))?([-_.]?dev[-_.]?(\d*))?(?:\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?\s*`
+	m := re.MustCompile(pattern, re.ASCII).FullMatch(strings.ToLower(text))
+	if m == nil {
+		return nil
+	}
+	release := components(strings.Split(m.Group(2), ".")...)
+	for len(release) > 0 && release[len(release)-1] == 0 {
+		release = release[:len(release)-1]
+	}
+	isPre, isPost, isDev := m.Group(3) != "", m.Group(5) != "", m.Group(8) != ""
+	stage, dev := "z", any(math.MaxInt)
+	if isPre {
+		stage = min(m.Group(3)[:1], "c")
+	} else if isDev && !isPost {
+		stage = ""
+	}
+	if isDev {
+		dev = component(m.Group(9))
+	}
+	local := strings.FieldsFunc(m.Group(10), func(r rune) bool { return strings.ContainsRune("-_.", r) })
+	return value.Tuple{component(m.Group(1)), release, stage, component(m.Group(4)),
+		isPost, component(m.Group(6) + m.Group(7)), dev, ranked(local, true)}
+}

@@ -1,0 +1,168 @@
+package lookups
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/re"
+)
+
+const iniOptions = "allow_no_value allow_none case_sensitive default encoding file interpolation re section type"
+
+// iniTerm splits "key name=value ...", in which the key and the values may hold spaces.
+func iniTerm(term string, options *value.Dict) string {
+	pairs := re.MustCompile(`(?:^|\s+)(`+strings.ReplaceAll(iniOptions, " ", "|")+`)=`, 0).Split(term, 0)
+	for pair := range slices.Chunk(pairs[1:], 2) {
+		options.Set(pair[0], pair[1])
+	}
+	return strings.TrimSpace(pairs[0])
+}
+
+func ini(c *call) ([]any, error) {
+	return c.each(func(term string) ([]any, error) {
+		options := c.options.Clone()
+		key := iniTerm(term, options)
+		if option, _, isPair := strings.Cut(key, "="); isPair && !options.Flag("re") {
+			return nil, &unknownOption{option, iniOptions}
+		} else if key == "" {
+			return nil, fmt.Errorf("No key to lookup was provided as first term with in string inline options: %s", term)
+		}
+		name, sectionName, kind, encoding := "ansible.ini", "global", "ini", "utf-8"
+		dialect, isPattern := iniDialect{interpolation: true}, false
+		err := readOptions(options, "file", &name, "section", &sectionName, "type", &kind, "encoding", &encoding, "re", &isPattern,
+			"allow_none", &dialect.bareKeys, "allow_no_value", &dialect.bareKeys,
+			"case_sensitive", &dialect.caseSensitive, "interpolation", &dialect.interpolation)
+		if err != nil {
+			return nil, err
+		}
+		if kind != "ini" && kind != "properties" {
+			return nil, errors.New("type must be ini or properties")
+		}
+		text, err := c.readText(name, encoding)
+		if err != nil {
+			return nil, err
+		}
+		if kind == "properties" {
+			sectionName = ""
+		}
+		section, err := dialect.section(text, sectionName)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		if isPattern {
+			return dialect.matching(section, key)
+		}
+		if !section.Has(dialect.fold(key)) {
+			if fallback, given := options.Lookup("default"); given {
+				return []any{fallback}, nil
+			}
+			return []any{""}, nil
+		}
+		v, err := dialect.get(section, key, 0)
+		if v == nil { // a key with no value
+			return nil, err
+		}
+		return []any{v}, err
+	})
+}
+
+// iniDialect holds the options of Python's configparser.
+type iniDialect struct{ bareKeys, caseSensitive, interpolation bool }
+
+func (d iniDialect) fold(key string) string {
+	if d.caseSensitive {
+		return key
+	}
+	return strings.ToLower(key)
+}
+
+// section returns a section's keys over those of [DEFAULT]. What precedes any header is the section "".
+func (d iniDialect) section(text, name string) (*value.Dict, error) {
+	current := value.NewDict(0)
+	sections := map[string]*value.Dict{"": current}
+	key, keyIndent, blanks := "", 0, "" // Blank lines count only inside a value.
+	for i, written := range strings.Split(text, "\n") {
+		line := strings.TrimSpace(written)
+		indent := len(written) - len(strings.TrimLeft(written, " \t"))
+		switch split := strings.IndexAny(line, "=:"); {
+		case line == "":
+			blanks += "\n"
+		case line[0] == '#' || line[0] == ';':
+		case key != "" && indent > keyIndent:
+			current.Set(key, current.Text(key)+blanks+"\n"+line)
+			blanks = ""
+		case line[0] == '[' && strings.Contains(line, "]"):
+			header := line[1:strings.LastIndexByte(line, ']')]
+			if sections[header] != nil {
+				return nil, fmt.Errorf("line %d: the section '%s' already exists", i+1, header)
+			}
+			current, key = value.NewDict(0), ""
+			sections[header] = current
+		case split < 0 && d.bareKeys:
+			current.Set(d.fold(line), nil)
+			key = ""
+		case split <= 0:
+			return nil, fmt.Errorf("line %d: expected 'key = value' or '[section]'", i+1)
+		default:
+			if key, keyIndent = d.fold(strings.TrimSpace(line[:split])), indent; current.Has(key) {
+				return nil, fmt.Errorf("Duplicate option in line %d: '%s' already exists", i+1, key)
+			}
+			current.Set(key, strings.TrimSpace(line[split+1:]))
+			blanks = ""
+		}
+	}
+	if sections[name] == nil {
+		return nil, fmt.Errorf("No section '%s'", name)
+	}
+	merged := sections["DEFAULT"].Clone()
+	merged.Update(sections[name])
+	return merged, nil
+}
+
+// get returns a key's value, with each %(name)s in it replaced.
+func (d iniDialect) get(section *value.Dict, key string, depth int) (any, error) {
+	const deepest = 10
+	v, found := section.Lookup(d.fold(key))
+	if !found || depth > deepest {
+		return nil, fmt.Errorf("the reference to '%s' cannot be resolved", key)
+	}
+	if v == nil || !d.interpolation {
+		return v, nil
+	}
+	var text strings.Builder
+	for _, m := range re.MustCompile(`%\(([^)]+)\)s|%%?|[^%]+`, 0).FindAll(value.Str(v), 0) {
+		switch {
+		case m.Group(0) == "%":
+			return nil, fmt.Errorf("a %% in the value of '%s' must be doubled, or interpolation turned off", key)
+		case m.Group(1) == "":
+			text.WriteString(strings.Replace(m.Group(0), "%%", "%", 1))
+		default:
+			inner, err := d.get(section, m.Group(1), depth+1)
+			if err != nil {
+				return nil, err
+			}
+			text.WriteString(value.Str(inner))
+		}
+	}
+	return text.String(), nil
+}
+
+func (d iniDialect) matching(section *value.Dict, pattern string) (values []any, err error) {
+	expr, err := re.Compile(pattern, 0)
+	if err != nil {
+		return nil, err
+	}
+	for key := range section.All() {
+		if expr.Match(key) != nil {
+			v, err := d.get(section, key, 0)
+			if err != nil {
+				return nil, err
+			}
+			values = append(values, v)
+		}
+	}
+	return values, nil
+}

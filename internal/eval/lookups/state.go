@@ -1,0 +1,130 @@
+package lookups
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/filters"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/py/re"
+)
+
+// missing reports something that is not there: as a value where undefined values are deferred, else at once.
+func (c *call) missing(u *jinja.Undefined) ([]any, error) {
+	if c.config.Level.DeferredUndefined {
+		return []any{u}, nil
+	}
+	return nil, u
+}
+
+// eachName is each for terms that must be text.
+func (c *call) eachName(f func(term string) ([]any, error)) ([]any, error) {
+	for _, term := range c.terms {
+		if _, ok := term.(string); !ok {
+			return nil, fmt.Errorf(`Invalid setting identifier, "%s" is not a string, it is a %s`, value.Str(term), value.TypeName(term))
+		}
+	}
+	return c.each(f)
+}
+
+func variables(c *call) ([]any, error) {
+	return c.eachName(func(name string) ([]any, error) {
+		v, found, err := c.env.Get(name)
+		if undefined, ok := v.(*jinja.Undefined); ok && !undefined.Fatal && !c.config.Level.DeferredUndefined {
+			err = undefined
+		}
+		_, valueIsUndefined := errors.AsType[*jinja.Undefined](err)
+		switch fallback := c.options.Get("default"); {
+		case fallback != nil && (valueIsUndefined && !c.config.Level.DeferredUndefined || err == nil && !found):
+			return []any{fallback}, nil
+		case err != nil || found:
+			return []any{v}, err
+		case c.config.Level.DeferredUndefined:
+			return c.missing(&jinja.Undefined{Key: name, Reason: fmt.Sprintf("No variable named '%s' was found.", name)})
+		}
+		return c.missing(&jinja.Undefined{Key: name, Reason: "No variable found with this name: " + name})
+	})
+}
+
+func varnames(c *call) ([]any, error) {
+	names := c.env.Names()
+	if c.config.Level.SortedVarnames {
+		names = slices.Sorted(slices.Values(names))
+	}
+	return c.eachName(func(pattern string) ([]any, error) {
+		expr, err := re.Compile(pattern, 0)
+		if err != nil {
+			return nil, fmt.Errorf(`Unable to use "%s" as a search parameter: %w`, pattern, err)
+		}
+		var found []any
+		for _, name := range names {
+			if expr.Search(name) != nil {
+				found = append(found, c.listedName(name))
+			}
+		}
+		return found, nil
+	})
+}
+
+// listedName lets debug's var accept a name, although it comes from a lookup.
+func (c *call) listedName(name string) string {
+	if c.config.Engine == nil {
+		return name
+	}
+	return c.config.Engine().VariableNames.Add(name, true)
+}
+
+func environment(c *call) ([]any, error) {
+	return c.each(func(term string) ([]any, error) {
+		name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
+		text, isSet := os.LookupEnv(name)
+		fallback := c.options.Get("default")
+		switch {
+		case isSet || fallback == nil:
+			return []any{text}, nil
+		case jinja.IsUndefined(fallback):
+			return c.missing(&jinja.Undefined{Key: name, Reason: fmt.Sprintf("The environment variable '%s' is not set.", name)})
+		}
+		return []any{fallback}, nil
+	})
+}
+
+func inventoryHostnames(c *call) ([]any, error) {
+	if c.config.MatchHosts == nil {
+		return nil, errors.New("there is no inventory here")
+	}
+	hosts, err := c.config.MatchHosts(strings.Join(value.Strings(value.Tuple(filters.Flatten(c.terms, 1, false))), ","))
+	if err != nil { // host_pattern_mismatch does not apply to a lookup
+		c.env.Warn(&diag.Error{Msg: err.Error()})
+	}
+	return texts(hosts), nil
+}
+
+func setting(c *call) ([]any, error) {
+	onMissing := strings.ToLower(c.options.Text("on_missing"))
+	if !slices.Contains([]string{"", "error", "warn", "skip"}, onMissing) {
+		return nil, errors.New("on_missing must be error, warn or skip")
+	}
+	if err := refuseOptions(c.options, "plugin_name", "plugin_type", "show_origin"); err != nil {
+		return nil, err
+	}
+	return c.each(func(name string) ([]any, error) {
+		if c.config.Setting != nil {
+			if v, found := c.config.Setting(name); found {
+				return []any{value.From(v)}, nil
+			}
+		}
+		switch onMissing {
+		case "warn":
+			c.env.Warn(diag.Errorf(diag.Pos{}, "Skipping, did not find setting %s", name))
+		case "", "error":
+			return nil, fmt.Errorf("Unable to find setting %s", name)
+		}
+		return nil, nil
+	})
+}

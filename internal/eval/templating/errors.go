@@ -1,0 +1,114 @@
+package templating
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+)
+
+// UndefinedError reports the use of something that is missing. The engine returns it inside a
+// *diag.Error that has the same position, message and hint.
+type UndefinedError struct {
+	Path  string // as written: "probe.rc"
+	Name  string // the missing variable or key
+	Owner any    // the container that lacks it; nil for a variable
+	At    diag.Pos
+	Msg   string // in Ansible's wording for the level
+	Hint  string // a suggestion; may be empty
+	// InVariable says, up to 2.18, that Path is in the definition of a variable which was read.
+	InVariable bool
+
+	undefined *jinja.Undefined
+}
+
+func (e *UndefinedError) Error() string {
+	if e.Hint != "" {
+		return e.Msg + ". " + e.Hint
+	}
+	return e.Msg
+}
+
+// Unwrap lets an outer template treat the failure of an inner one as an undefined value.
+func (e *UndefinedError) Unwrap() error {
+	if e.undefined == nil {
+		return nil
+	}
+	return e.undefined
+}
+
+// UnknownError reports a conditional that is neither true nor false, for want of a field.
+type UnknownError struct{ *UndefinedError }
+
+// Unwrap returns the missing field's error.
+func (e *UnknownError) Unwrap() error { return e.UndefinedError }
+
+// describe converts u, without the suggestion. The position at serves if u has none.
+func (e *Engine) describe(u *jinja.Undefined, at diag.Pos) *UndefinedError {
+	u = placed(u, at)
+	described := &UndefinedError{Path: u.Path, Owner: u.Owner, At: u.At, Msg: u.Error(), InVariable: u.Standin != nil, undefined: u}
+	if u.Key != nil {
+		described.Name = value.Str(u.Key)
+	}
+	if u.Path == "" {
+		described.Path = described.Name
+	}
+	if u.HasOwner && u.Reason == "" && e.level.DeferredUndefined {
+		described.Msg = fmt.Sprintf("object of type '%s' has no attribute %s", value.TypeName(u.Owner), value.Repr(u.Key))
+	}
+	return described
+}
+
+// placed returns u with a position.
+func placed(u *jinja.Undefined, at diag.Pos) *jinja.Undefined {
+	if u.At.Known() || !at.Known() {
+		return u
+	}
+	moved := *u
+	moved.At = at
+	return &moved
+}
+
+// explain turns an error of the evaluator into one for the user. The env may be nil.
+func (e *Engine) explain(err error, at diag.Pos, env Env) error {
+	u, ok := errors.AsType[*jinja.Undefined](err)
+	switch {
+	case !ok:
+		return locate(err, at)
+	case u.Cause != nil:
+		return locate(u.Cause, at)
+	}
+	described := e.describe(u, at)
+	described.Hint = suggestion(u, env)
+	return &diag.Error{At: described.At, Msg: described.Msg, Hint: described.Hint, Err: described}
+}
+
+func locate(err error, at diag.Pos) error {
+	if !at.Known() {
+		return err
+	}
+	return diag.Locate(err, at)
+}
+
+func suggestion(u *jinja.Undefined, env Env) string {
+	name, ok := u.Key.(string)
+	if !ok || u.Reason != "" {
+		return ""
+	}
+	var candidates []string
+	switch owner := u.Owner.(type) {
+	case *value.Dict:
+		if candidates = owner.Names(); owner.Origin != nil {
+			candidates = append(candidates, owner.Origin.Fields...)
+		}
+	case value.Mapping:
+		candidates = owner.Keys()
+	case nil:
+		if env != nil && !u.HasOwner {
+			candidates = env.Names()
+		}
+	}
+	return diag.DidYouMean(name, candidates)
+}

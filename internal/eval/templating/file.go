@@ -1,0 +1,281 @@
+package templating
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/lang/vault"
+)
+
+// fileKey tells apart the ways in which one file is compiled.
+type fileKey struct {
+	path, syntax string
+	included     bool
+}
+
+// A templateFile is a file that has been compiled.
+type templateFile struct {
+	*jinja.Template
+	content          []byte       // as it is on disk
+	syntax           jinja.Syntax // with the header applied
+	trailingNewlines int
+	loneVariable     string // as in compiled
+}
+
+// RenderFile renders the template at path, for the template module. The options are
+// the module's arguments: it reads src, dest, trim_blocks, lstrip_blocks, newline_sequence and the
+// six delimiters. They may be nil.
+func (e *Engine) RenderFile(path string, options *value.Dict, env Env) (string, error) {
+	out, err := e.renderFile(path, options, env)
+	return out.text, err
+}
+
+// FileValue is RenderFile for the template lookup, which gives a value as a template in a playbook
+// does. Up to 2.18, text that looks like data is read back only if convert is set.
+func (e *Engine) FileValue(path string, options *value.Dict, convert bool, env Env) (any, error) {
+	out, err := e.renderFile(path, options, env)
+	text, isText := out.Value.(string)
+	switch {
+	case err != nil:
+		return nil, err
+	case e.level.NativeTemplates && !isText && out.Parts > 0:
+		return out.Value, nil
+	case !e.level.NativeTemplates && out.loneVariable != "" && keepsType(out.loneVariable, out.Value, env):
+		if !convert {
+			return value.Str(out.Value), nil
+		}
+		return out.Value, nil
+	case e.level.NativeTemplates || !looksLikeLiteral(out.text):
+		return out.text, nil
+	case !convert:
+		return e.verbatim.Add(out.text, true), nil
+	case givesVerbatim(out.Filter) || isText && e.verbatim.Has(text):
+		return strings.Clone(out.text), nil // The lookup gives text, which the template that calls it may read back.
+	}
+	if data, ok := jinja.ParseLiteral(out.text, true); ok {
+		return data, nil
+	}
+	return out.text, nil
+}
+
+// A rendering is the output of a file, and the text that it comes to.
+type rendering struct {
+	jinja.Output
+	text         string
+	loneVariable string
+}
+
+func (e *Engine) renderFile(path string, options *value.Dict, env Env) (rendering, error) {
+	syntax := e.fileSyntax()
+	if err := applyOptions(&syntax, options); err != nil {
+		return rendering{}, err
+	}
+	file, err := e.loadFile(path, syntax, false)
+	if err != nil {
+		return rendering{}, err
+	}
+	if tracker, tracksSecrets := env.(interface{ MarkSecret() }); tracksSecrets && vault.IsEncrypted(file.content) {
+		tracker.MarkSecret()
+	}
+	variables, err := e.fileVariables(path, options, env)
+	if err != nil {
+		return rendering{}, err
+	}
+	return e.renderCompiled(file, syntax, diag.Pos{File: path}, append(slices.Clip(env.SearchPath()), filepath.Dir(path)), env.With(variables))
+}
+
+// RenderText renders text as if it were a file, for a plugin that has read one itself. Includes are
+// looked for in folders and then in the search path. The option escape_backslashes makes string
+// literals read as in a playbook.
+func (e *Engine) RenderText(text string, at diag.Pos, folders []string, options *value.Dict, env Env) (string, error) {
+	syntax := e.fileSyntax()
+	if err := applyOptions(&syntax, options); err != nil {
+		return "", err
+	}
+	if syntax.File = at.File; options.Flag("escape_backslashes") {
+		syntax.Escapes = e.syntax.Escapes
+	}
+	file, err := e.compileFile(text, syntax, false)
+	if err != nil {
+		return "", err
+	}
+	out, err := e.renderCompiled(file, syntax, at, slices.Concat(folders, env.SearchPath()), env)
+	return out.text, err
+}
+
+func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag.Pos, folders []string, env Env) (rendering, error) {
+	r := jinja.Runtime{Dialect: &e.file, Variables: env}
+	if file.Loads() {
+		r.Load = e.loader(folders, file.syntax)
+	}
+	newline := file.syntax.Newline
+	out, err := file.Render(r)
+	if err == nil && e.level.NativeTemplates {
+		newline = syntax.Newline
+		out.Value, err = e.storable(out.Value, at, env)
+	}
+	text, isText := out.Value.(string)
+	if err == nil && !isText {
+		text, err = e.print(out.Value)
+	}
+	if err != nil {
+		return rendering{}, e.explain(err, at, env)
+	}
+	if !isText && e.level.NativeTemplates {
+		return rendering{Output: out, text: text}, nil
+	}
+	return rendering{out, restoreNewlines(text, file.trailingNewlines, cmp.Or(newline, "\n")), file.loneVariable}, nil
+}
+
+func (e *Engine) fileSyntax() jinja.Syntax {
+	syntax := e.syntax
+	syntax.Escapes = jinja.PythonEscapes
+	return syntax
+}
+
+func applyOptions(syntax *jinja.Syntax, options *value.Dict) error {
+	for key, v := range options.All() {
+		switch {
+		case v == nil:
+			continue
+		case key == "trim_blocks" || key == "lstrip_blocks":
+			var ok bool
+			if v, ok = value.Bool(v); !ok {
+				return fmt.Errorf("%s must be a boolean", key)
+			}
+		case key == "newline_sequence":
+			v = strings.NewReplacer(`\r`, "\r", `\n`, "\n").Replace(value.Str(v))
+			if v != "\n" && v != "\r" && v != "\r\n" {
+				return fmt.Errorf(`%s needs to be one of: \n, \r or \r\n`, key)
+			}
+		case !strings.HasSuffix(key, "_start_string") && !strings.HasSuffix(key, "_end_string"):
+			continue
+		}
+		if err := setOption(syntax, key, v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadFile reads a file each time, as a task may have rewritten it, but compiles each content once.
+func (e *Engine) loadFile(path string, syntax jinja.Syntax, included bool) (*templateFile, error) {
+	content, err := sys.ReadInput(context.Background(), path)
+	if err != nil {
+		return nil, err
+	}
+	syntax.File, syntax.LineOffset = path, 0
+	key := fileKey{path, fmt.Sprint(syntax), included}
+	if known, ok := e.files.Load(key); ok && bytes.Equal(known.(*templateFile).content, content) {
+		return known.(*templateFile), nil
+	}
+	text := string(content)
+	if strings.HasPrefix(text, "$ANSIBLE_VAULT;") {
+		plain, err := e.decrypt(&value.Vaulted{Ciphertext: text, At: diag.Pos{File: path}})
+		if err != nil {
+			return nil, err
+		}
+		text = strings.Clone(plain.(string)) // what it renders is ordinary text
+	}
+	file, err := e.compileFile(text, syntax, included)
+	if err != nil {
+		return nil, err
+	}
+	file.content = content
+	e.files.Store(key, file)
+	return file, nil
+}
+
+func (e *Engine) compileFile(text string, syntax jinja.Syntax, included bool) (_ *templateFile, err error) {
+	if !included {
+		if text, err = applyHeader(text, &syntax, e.level.StrictTemplateHeader); err != nil {
+			return nil, err
+		}
+	}
+	file := &templateFile{syntax: syntax, trailingNewlines: trailingNewlines(text), loneVariable: loneVariable(text)}
+	file.Template, err = jinja.Compile(text, syntax)
+	return file, err
+}
+
+// loader finds included templates in the folders, each of which is tried after its templates/.
+func (e *Engine) loader(folders []string, syntax jinja.Syntax) func(string) (*jinja.Template, error) {
+	return func(name string) (*jinja.Template, error) {
+		for _, folder := range folders {
+			for _, path := range []string{filepath.Join(folder, "templates", name), filepath.Join(folder, name)} {
+				if info, err := os.Stat(path); err != nil || info.IsDir() {
+					continue
+				}
+				file, err := e.loadFile(path, syntax, true)
+				if err != nil {
+					return nil, err
+				}
+				return file.Template, nil
+			}
+		}
+		return nil, fmt.Errorf("%w: '%s' is in none of %s", jinja.ErrNotFound, name, strings.Join(folders, ", "))
+	}
+}
+
+var (
+	hostname  = sync.OnceValue(func() string { name, _ := os.Hostname(); return name })
+	userNames sync.Map // by id
+)
+
+func ownerOf(info os.FileInfo) any {
+	id := int(info.Sys().(*syscall.Stat_t).Uid)
+	name, ok := userNames.Load(id)
+	if !ok {
+		name = id
+		if account, found := sys.LookupUID(context.Background(), id); found {
+			name = account.Name
+		}
+		userNames.Store(id, name)
+	}
+	return name
+}
+
+// fileVariables returns the variables that tell a template about itself.
+func (e *Engine) fileVariables(path string, options *value.Dict, env Env) (*value.Dict, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	full, err := sys.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	given, owner := cmp.Or(options.Text("src"), path), ownerOf(info)
+	modified := value.Time{Time: info.ModTime().Truncate(time.Microsecond)}
+	variables := value.DictOf(
+		"template_host", hostname(), "template_uid", owner, "template_path", given, "template_fullpath", full,
+		"template_destpath", options.Get("dest"), "template_mtime", modified,
+		"template_run_date", value.Time{Time: time.Now().Truncate(time.Microsecond)},
+	)
+	if e.level.ManagedIsVariable {
+		if _, found, err := env.Get("ansible_managed"); found || err != nil {
+			return variables, nil
+		}
+	}
+	// The file's name may come from a host, so it enters as a variable and never as template text.
+	managed := jinja.Strftime(modified, cmp.Or(e.config.AnsibleManaged, "Ansible managed"))
+	if strings.ContainsAny(managed, "{}") {
+		managed = strings.NewReplacer(
+			"{{", "{", "}}", "}", "{host}", "{{ template_host }}", "{uid}", "{{ template_uid }}", "{file}", "{{ template_path }}",
+		).Replace(managed)
+	}
+	variables.Set("ansible_managed", value.Trusted(managed, diag.Pos{File: "the setting ansible_managed"}))
+	return variables, nil
+}

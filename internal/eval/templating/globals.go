@@ -1,0 +1,166 @@
+package templating
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+)
+
+var lookupFunctions = []string{"lookup", "query", "q"}
+
+func (e *Engine) addGlobals(library *jinja.Library) {
+	for _, name := range lookupFunctions {
+		// An option may be undefined on purpose: default=undef().
+		library.AddFunction(name, e.lookup, jinja.AcceptsUndefined)
+	}
+	library.AddFunction("now", now)
+	library.AddFilter("type_debug", e.typeDebug, jinja.AcceptsUndefined)
+	if e.level.NativeTemplates {
+		// Python's pretty-printer does not know the containers of these levels, and prints their repr.
+		library.AddFilter("pprint", func(c *jinja.Call, in any) (any, error) {
+			plain, err := jinja.Plain(in)
+			return value.Repr(plain), errors.Join(err, c.Bind())
+		})
+	}
+	library.AddFunction("undef", func(c *jinja.Call) (any, error) {
+		hint := "Mandatory variable has not been overridden"
+		err := c.Bind("hint?", &hint)
+		return &jinja.Undefined{Reason: hint}, err
+	})
+}
+
+func now(c *jinja.Call) (any, error) {
+	utc, format := false, ""
+	if err := c.Bind("utc?", &utc, "fmt?", &format); err != nil {
+		return nil, err
+	}
+	c.Env().(Env).MarkImpure()
+	t := value.Time{Time: time.Now().Truncate(time.Microsecond)}
+	if utc {
+		t.Time = t.UTC()
+	}
+	if format != "" {
+		return jinja.Strftime(t, format), nil
+	}
+	return t, nil
+}
+
+func (e *Engine) lookup(c *jinja.Call) (any, error) {
+	// Without the keywords, since a plugin may have an option called name.
+	positional := jinja.Call{Name: c.Name, Args: c.Args}
+	var name string
+	var terms []any
+	if err := positional.Bind("name", &name, "*", &terms); err != nil {
+		return nil, err
+	}
+	if u := jinja.FindUndefined(value.Tuple(terms)); u != nil {
+		return nil, u
+	}
+	for option, v := range c.Kwargs.All() {
+		// These may be undefined on purpose.
+		if u, ok := v.(*jinja.Undefined); ok && !u.Blank() && option != "default" && option != "files" && option != "paths" &&
+			(option != "wantlist" || c.Name == "lookup") {
+			return nil, u
+		}
+	}
+	terms, err := withRangesListed(terms)
+	if err != nil {
+		return nil, err
+	}
+	options := c.Kwargs.Clone()
+	wantList, onError, trusted := c.Name != "lookup" || options.Flag("wantlist"), options.Text("errors"), options.Flag("allow_unsafe")
+	for _, own := range []string{"wantlist", "errors", "allow_unsafe"} {
+		options.Delete(own)
+	}
+	if e.config.Lookup == nil {
+		return nil, fmt.Errorf("lookup plugin (%s) not found", name)
+	}
+	env := c.Env().(Env)
+	if env, traces := env.(TracingEnv); traces {
+		env.MarkLookedUp()
+	}
+	results, err := e.config.Lookup(env, name, terms, options)
+	if odd, isMapping := errors.AsType[*MappingResult](err); isMapping && e.config.Level.LookupMappings {
+		if wantList {
+			return c.Own(odd.Mapping), nil
+		}
+		return strings.Join(odd.Mapping.Names(), ","), nil
+	}
+	if err != nil {
+		if !forgives(onError, name, err, env) {
+			return nil, err
+		}
+		if results = nil; !wantList {
+			return nil, nil
+		}
+	}
+	if trusted && slices.ContainsFunc(results, func(v any) bool { text, _ := v.(string); return value.HasTemplateSyntax(text) }) {
+		return nil, errors.New("allow_unsafe is not supported: text from a lookup is never evaluated as a template")
+	}
+	if wantList {
+		return c.Own(value.NewList(results...)), nil
+	}
+	return c.Own(e.joinResults(results)), nil
+}
+
+// forgives reports whether the option errors lets a lookup fail, and warns if it asks for that.
+func forgives(onError, name string, err error, env Env) bool {
+	if _, undefined := errors.AsType[*jinja.Undefined](err); undefined || onError != "warn" {
+		return !undefined && onError == "ignore"
+	}
+	if task, ok := env.(interface{ IsNoLog() bool }); ok && task.IsNoLog() {
+		err = errors.New("the reason is hidden, as the task has no_log")
+	}
+	env.Warn(diag.Errorf(diag.Pos{}, "The lookup '%s' failed: %w", name, err))
+	return true
+}
+
+// MappingResult is the error of a lookup plugin that returned a mapping in place of a list.
+type MappingResult struct {
+	Lookup  string
+	Mapping *value.Dict
+}
+
+func (e *MappingResult) Error() string {
+	return "the lookup plugin '" + e.Lookup + "' returned a dictionary, not a list"
+}
+
+// joinResults gives lookup's one value for a plugin's list.
+func (e *Engine) joinResults(results []any) any {
+	if len(results) == 1 {
+		return results[0]
+	}
+	if i := slices.IndexFunc(results, jinja.IsUndefined); i >= 0 {
+		return results[i]
+	}
+	list := value.NewList(results...)
+	isNoString := func(v any) bool {
+		_, isText := v.(string)
+		return !isText || !e.level.VaultSurvivesTemplates && e.decrypted.Has(v)
+	}
+	if len(results) == 0 || slices.ContainsFunc(results, isNoString) {
+		return list
+	}
+	return strings.Join(value.Strings(list), ",")
+}
+
+// withRangesListed returns a copy of terms.
+func withRangesListed(terms []any) ([]any, error) {
+	terms = slices.Clone(terms)
+	for i, term := range terms {
+		if _, isRange := term.(jinja.Range); isRange {
+			items, err := jinja.Iterate(term)
+			if err != nil {
+				return nil, err
+			}
+			terms[i] = value.NewList(items...)
+		}
+	}
+	return terms, nil
+}

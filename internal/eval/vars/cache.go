@@ -1,0 +1,285 @@
+package vars
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/templating"
+)
+
+// How deep variables may refer to variables.
+const maxNesting = 200
+
+// A value cannot be cached by its variable's name, because any name that it reads may be bound
+// anew at the next task. So an evaluation records the raw binding of each name that it read,
+// directly or not, and serves any scope in which all of them are the same, on whichever host.
+type evaluation struct {
+	value any
+	reads []read
+	taint Taint
+	pure  bool
+	turn  any // see sharing
+}
+
+// sharing says who else may use an evaluation.
+type sharing struct {
+	key any
+	// turn, if not nil, keeps it to one task's turn, as it depends on files too. A later turn's
+	// evaluation replaces it.
+	turn any
+	// walksOnly keeps it only if it read hostvars, which for all hosts takes quadratic time.
+	walksOnly bool
+}
+
+type read struct {
+	name  string
+	raw   any
+	found bool
+}
+
+// reads records what a scope's templates have read. The counts only grow.
+type reads struct {
+	log                                         []read
+	recording                                   int
+	impure, untrusted, secret, unsafe, lookedUp int
+	// rendering receives the next overlay, while a file starts to render.
+	rendering **value.Dict
+	peeking   bool
+	noLog     bool // the task has no_log
+	storing   bool // the arguments of set_fact are being evaluated
+	// failedOnSecret is set once an evaluation has failed after it read a secret.
+	failedOnSecret bool
+	// blocking is called before something that may take long, such as a lookup.
+	blocking func()
+	turn     any
+	absent   func(*templating.UndefinedError) bool // see SupposeNothing
+	clock    *clock                                // nil if the task has no timeout
+}
+
+func (r *reads) note(what read) {
+	if r.recording > 0 {
+		r.log = append(r.log, what)
+	}
+}
+
+func (r *reads) taint(t Taint) {
+	if t&Untrusted != 0 {
+		r.untrusted++
+	}
+	if t&Secret != 0 {
+		r.secret++
+	}
+	if t&Unsafe != 0 {
+		r.unsafe++
+	}
+	if t&LookedUp != 0 {
+		r.lookedUp++
+	}
+}
+
+func (r *reads) replay(e *evaluation) {
+	r.taint(e.taint)
+	if r.recording > 0 {
+		r.log = append(r.log, e.reads...)
+	}
+}
+
+// MarkImpure keeps what is being evaluated out of the cache.
+func (s *Scope) MarkImpure() { s.reads.impure++ }
+
+// MarkUntrusted records that data from outside the user's content was read.
+func (s *Scope) MarkUntrusted() { s.reads.untrusted++ }
+
+// MarkLookedUp records that a lookup was called.
+func (s *Scope) MarkLookedUp() { s.reads.lookedUp++ }
+
+// UntrustedReads grows whenever data from a host or a lookup, or unsafe text, is read.
+func (s *Scope) UntrustedReads() int { return s.reads.untrusted + s.reads.unsafe }
+
+// Mark is a point in a scope's reading.
+type Mark struct{ untrusted, secret, unsafe, lookedUp int }
+
+// Mark returns the present point, for TaintSince.
+func (s *Scope) Mark() Mark {
+	return Mark{s.reads.untrusted, s.reads.secret, s.reads.unsafe, s.reads.lookedUp}
+}
+
+// TaintSince returns the taint of everything that was read after a mark.
+func (s *Scope) TaintSince(mark Mark) (taint Taint) {
+	if s.reads.untrusted > mark.untrusted {
+		taint |= Untrusted
+	}
+	if s.reads.secret > mark.secret {
+		taint |= Secret
+	}
+	if s.reads.unsafe > mark.unsafe {
+		taint |= Unsafe
+	}
+	if s.reads.lookedUp > mark.lookedUp {
+		taint |= LookedUp
+	}
+	return taint
+}
+
+// MarkSecret records that a secret was read.
+func (s *Scope) MarkSecret() { s.reads.secret++ }
+
+// AddSecret records that a template has opened a secret by itself.
+func (s *Scope) AddSecret(text string) {
+	s.MarkSecret()
+	s.manager.Files.Secrets.AddKnown(text)
+}
+
+// Secrets returns those of the run.
+func (s *Scope) Secrets() *secret.Registry { return &s.manager.Files.Secrets }
+
+// HideIfSecret keeps v out of gplay's own messages if a secret was read after a mark.
+func (s *Scope) HideIfSecret(mark Mark, v any) {
+	if s.TaintSince(mark)&Secret != 0 {
+		s.manager.Files.Secrets.AddDerived(v)
+	}
+}
+
+// NoteFailure records that the evaluation which began at a mark has failed.
+func (s *Scope) NoteFailure(mark Mark) {
+	s.reads.failedOnSecret = s.reads.failedOnSecret || s.TaintSince(mark)&Secret != 0
+}
+
+// FailedOnSecret reports whether an error of this scope may quote something made from a secret.
+func (s *Scope) FailedOnSecret() bool { return s.reads.failedOnSecret }
+
+// SupposeNothing makes the missing fields that absent picks read as nothing, until end is called.
+// What is evaluated meanwhile neither comes from the cache nor goes into it.
+func (s *Scope) SupposeNothing(absent func(*templating.UndefinedError) bool) (end func()) {
+	s.reads.absent, s.memo = absent, nil
+	return func() { s.reads.absent = nil }
+}
+
+// Absent implements templating.SupposingEnv.
+func (s *Scope) Absent() func(*templating.UndefinedError) bool { return s.reads.absent }
+
+// OnBlocking names a function that Blocking calls.
+func (s *Scope) OnBlocking(f func()) { s.reads.blocking = f }
+
+// SetTurn gives a comparable value that all hosts share during one task's turn, and no longer.
+func (s *Scope) SetTurn(turn any) { s.reads.turn = turn }
+
+// Blocking announces something that may take long, so that other hosts can go on meanwhile.
+func (s *Scope) Blocking() {
+	if s.reads.blocking != nil {
+		s.reads.blocking()
+	}
+}
+
+// evaluate returns a cached result for key if there is one for this host or, failing that, the
+// latest of any host. Otherwise it runs compute.
+func (s *Scope) evaluate(key any, compute func() (any, error)) (*evaluation, error) {
+	h := s.state
+	if _, isTask := key.(finalized); h == nil || isTask { // a host rarely comes to a task twice
+		return s.evaluateShared(sharing{key: key}, compute)
+	}
+	h.mu.RLock()
+	known := h.evaluations[key]
+	h.mu.RUnlock()
+	if s.serves(known) {
+		return known, nil
+	}
+	result, err := s.evaluateShared(sharing{key: key}, compute)
+	if result.pure && len(result.reads) > 0 {
+		h.mu.Lock()
+		if h.evaluations == nil {
+			h.evaluations = map[any]*evaluation{}
+		}
+		h.evaluations[key] = result
+		h.mu.Unlock()
+	}
+	return result, err
+}
+
+func (s *Scope) evaluateShared(with sharing, compute func() (any, error)) (*evaluation, error) {
+	if known, ok := s.manager.shared.Load(with.key); ok && known.(*evaluation).turn == with.turn && s.serves(known.(*evaluation)) {
+		return known.(*evaluation), nil
+	}
+	defer s.Timed()()
+	r := s.reads
+	start, impure, mark := len(r.log), r.impure, s.Mark()
+	r.recording++
+	v, err := compute()
+	r.recording--
+	if ctx := s.Context(); ctx.Err() != nil { // a failure that was put off, or passed over, must not be kept
+		v, err = nil, context.Cause(ctx)
+	}
+	result := &evaluation{value: v, taint: s.TaintSince(mark), turn: with.turn}
+	r.log = r.log[:start+len(distinct(r.log[start:]))]
+	walks := slices.ContainsFunc(r.log[start:], func(r read) bool { return r.name == "hostvars" })
+	worthKeeping := s.manager.Settings.VariableCache && r.absent == nil && (walks || !with.walksOnly)
+	if err == nil && r.impure == impure && worthKeeping && (!walks || !holdsMapping(v)) {
+		result.pure, result.reads = true, slices.Clone(r.log[start:])
+		s.manager.shared.Store(with.key, result)
+	}
+	if r.recording == 0 {
+		r.log = r.log[:0]
+	}
+	return result, err
+}
+
+// serves reports whether e holds in this scope, and if so counts its reads as made.
+func (s *Scope) serves(e *evaluation) bool {
+	if e == nil || s.reads.absent != nil {
+		return false
+	}
+	var taint Taint
+	for _, r := range e.reads {
+		b, found := s.Binding(r.name)
+		if found != r.found || !identical(b.Raw, r.raw) {
+			return false
+		}
+		taint |= s.taintOf(r.name, b)
+	}
+	s.reads.replay(e)
+	s.reads.taint(taint)
+	return true
+}
+
+func identical(a, b any) bool {
+	if x, isTuple := a.(value.Tuple); isTuple {
+		y, alsoTuple := b.(value.Tuple)
+		return alsoTuple && slices.EqualFunc(x, y, identical)
+	}
+	return a == b
+}
+
+// distinct drops repeated names, in place.
+func distinct(log []read) []read {
+	const scanLimit = 16
+	kept := log[:0]
+	if len(log) <= scanLimit {
+		for _, r := range log {
+			if !slices.ContainsFunc(kept, func(k read) bool { return k.name == r.name }) {
+				kept = append(kept, r)
+			}
+		}
+		return kept
+	}
+	seen := make(map[string]bool, len(log))
+	for _, r := range log {
+		if !seen[r.name] {
+			seen[r.name], kept = true, append(kept, r)
+		}
+	}
+	return kept
+}
+
+// holdsMapping reports whether v still has a view of hostvars in it, which belongs to one scope.
+func holdsMapping(v any) bool {
+	if d, isDict := v.(*value.Dict); isDict {
+		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return holdsMapping(e.Value) })
+	}
+	if items, isList := value.Items(v); isList {
+		return slices.ContainsFunc(items, holdsMapping)
+	}
+	_, isMapping := v.(value.Mapping)
+	return isMapping
+}

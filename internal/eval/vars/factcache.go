@@ -1,0 +1,103 @@
+package vars
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+)
+
+// FactCache is Ansible's jsonfile cache: one JSON file for each host. A nil one stores nothing.
+type FactCache struct {
+	dir, prefix string
+	lifetime    time.Duration // zero means for ever
+	wrapped     bool          // in the format of 2.19 and later
+}
+
+// OpenFactCache returns the cache that the settings ask for.
+func OpenFactCache(s *config.Settings, level compat.Level) (*FactCache, error) {
+	switch playbook.ShortName(s.FactCache) {
+	case "memory", "":
+		return nil, nil
+	case "jsonfile":
+		if s.FactCacheDir == "" {
+			return nil, &diag.Error{Msg: "fact_caching = jsonfile needs a folder", Hint: "Set fact_caching_connection."}
+		}
+		wrapped := level.WrappedFactCache && (s.FactCacheTags || !level.OptionalFactTags)
+		return &FactCache{s.FactCacheDir, s.FactCachePrefix, time.Duration(s.FactCacheTimeout) * time.Second, wrapped}, nil
+	}
+	return nil, &diag.Error{Msg: "gplay does not implement the fact cache '" + s.FactCache + "'", Hint: "Use jsonfile or memory."}
+}
+
+func (c *FactCache) path(host string, wrapped bool) string {
+	if wrapped {
+		host = schemaPrefix + host
+	}
+	return filepath.Join(c.dir, c.prefix+strings.ReplaceAll(host, "/", "%2F"))
+}
+
+func (c *FactCache) load(host string, warn func(*diag.Error)) *value.Dict {
+	if c == nil {
+		return nil
+	}
+	// Earlier releases of gplay wrote the plain format at every level. Such a file serves until it is superseded.
+	wrapped := c.wrapped && sys.IsFile(c.path(host, true))
+	path := c.path(host, wrapped)
+	info, err := os.Stat(path)
+	if err != nil || c.lifetime > 0 && time.Since(info.ModTime()) > c.lifetime {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	facts, err := decodeFacts(string(data), wrapped)
+	if err != nil {
+		warn(diag.Errorf(diag.Pos{File: path}, "the fact cache of %s cannot be read, so its facts count as not gathered", host))
+	}
+	return facts
+}
+
+// store renames a finished file into place, so that another run never reads half of one.
+func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)) {
+	if c == nil {
+		return
+	}
+	write := func() error {
+		if imitatesTags(facts) {
+			c.remove(host)
+			return errors.New("a fact has a key that starts with __ansible_, which Ansible would take for its own markup")
+		}
+		if err := os.MkdirAll(c.dir, 0o755); err != nil {
+			return err
+		}
+		file, err := os.CreateTemp(c.dir, ".gplay-facts-*")
+		if err != nil {
+			return err
+		}
+		defer os.Remove(file.Name())
+		defer file.Close()
+		if _, err := file.WriteString(encodeFacts(facts, c.wrapped)); err != nil {
+			return err
+		}
+		if err := file.Chmod(0o644); err != nil {
+			return err
+		}
+		return os.Rename(file.Name(), c.path(host, c.wrapped))
+	}
+	if err := write(); err != nil {
+		warn(diag.Errorf(diag.Pos{}, "cannot write the fact cache of %s: %w", host, err))
+	}
+}
+
+func (c *FactCache) remove(host string) {
+	if c != nil {
+		_ = os.Remove(c.path(host, c.wrapped))
+		_ = os.Remove(c.path(host, false)) // load would fall back on it
+	}
+}

@@ -1,0 +1,79 @@
+package vars
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/yaml"
+)
+
+// From 2.19 a file of the fact cache has the schema in its name, and holds its facts as a text of JSON under one
+// key. In that text, an object with typeKey stands for a value with tags, or for one that JSON lacks.
+const (
+	schemaPrefix = "s1_"
+	payloadKey   = "__payload__"
+	typeKey      = "__ansible_type"
+)
+
+var errNoFacts = errors.New("it holds no mapping")
+
+func encodeFacts(facts *value.Dict, wrapped bool) string {
+	if wrapped {
+		return value.JSON(value.DictOf(payloadKey, value.JSON(facts, value.JSONStyle{ASCII: true})), value.JSONStyle{ASCII: true})
+	}
+	return value.JSON(facts, value.JSONStyle{Multiline: true, Indent: "    ", SortKeys: true})
+}
+
+func decodeFacts(text string, wrapped bool) (*value.Dict, error) {
+	parsed, err := value.ParseJSON(text)
+	if outer, _ := parsed.(*value.Dict); wrapped && err == nil {
+		if parsed, err = value.ParseJSON(outer.Text(payloadKey)); err == nil {
+			parsed, err = untagged(parsed)
+		}
+	}
+	if facts, isMapping := parsed.(*value.Dict); isMapping || err != nil {
+		return facts, err
+	}
+	return nil, errNoFacts
+}
+
+// untagged drops the tags, among them the one that would make a text a template.
+func untagged(v any) (plain any, err error) {
+	switch v := v.(type) {
+	case *value.List:
+		for i := 0; i < len(v.Items) && err == nil; i++ {
+			v.Items[i], err = untagged(v.Items[i])
+		}
+	case *value.Dict:
+		switch {
+		case !v.Has(typeKey):
+		case v.Has("value"):
+			return untagged(v.Get("value"))
+		case v.Has("iso8601"):
+			return yaml.Load([]byte(v.Text("iso8601")), "")
+		default:
+			return nil, errors.New("it holds a value of the type " + v.Text(typeKey))
+		}
+		for _, e := range v.Entries() {
+			if plain, err = untagged(e.Value); err != nil {
+				return nil, err
+			}
+			v.Set(e.Key, plain)
+		}
+	}
+	return v, err
+}
+
+// imitatesTags reports whether Ansible would read a part of v as its own markup. A host could otherwise leave it
+// a template to evaluate.
+func imitatesTags(v any) bool {
+	if d, isDict := v.(*value.Dict); isDict {
+		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool {
+			return strings.HasPrefix(value.Str(e.Key), "__ansible_") || imitatesTags(e.Value)
+		})
+	}
+	items, _ := value.Items(v)
+	return slices.ContainsFunc(items, imitatesTags)
+}

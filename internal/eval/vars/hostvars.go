@@ -1,0 +1,100 @@
+package vars
+
+import (
+	"errors"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+)
+
+// hostvars is the variable of that name, as one scope reads it.
+type hostvars struct{ reader *Scope }
+
+func (h *hostvars) TypeName() string { return "HostVars" }
+func (h *hostvars) Repr() string     { return reprOf(h) }
+func (h *hostvars) Keys() []string   { return inventory.Names(h.reader.manager.Inventory.Hosts()) }
+
+// Lookup gives a host's variables outside any play: its inventory, facts and extra vars.
+func (h *hostvars) Lookup(name string) (any, bool, error) {
+	reader := h.reader
+	host := reader.manager.Inventory.Host(name)
+	if host == nil {
+		return nil, false, nil
+	}
+	if reader.depth >= maxNesting {
+		return nil, true, errors.New("recursive loop detected in template: a variable is defined by itself through hostvars")
+	}
+	scope, err := reader.manager.Scope(host, reader.place.Play.outside)
+	if err != nil {
+		return nil, true, err
+	}
+	scope.ofHostvars, scope.depth = true, reader.depth+1
+	scope.reads.peeking, scope.reads.blocking, scope.reads.noLog = reader.reads.peeking, reader.reads.blocking, reader.reads.noLog
+	scope.reads.clock = reader.reads.clock
+	return &hostVariables{variables{scope}, reader}, true, nil
+}
+
+// variables is the variable vars: all of a scope.
+type variables struct{ scope *Scope }
+
+func (v *variables) TypeName() string                      { return "dict" }
+func (v *variables) Repr() string                          { return reprOf(v) }
+func (v *variables) Keys() []string                        { return v.scope.Names() }
+func (v *variables) Lookup(name string) (any, bool, error) { return v.scope.Get(name) }
+
+// hostVariables is one host's entry in hostvars.
+type hostVariables struct {
+	variables
+	reader *Scope
+}
+
+func (v *hostVariables) TypeName() string { return "HostVarsVars" }
+
+// Lookup passes the taint and purity of what it reads on to the reader. The names need no
+// record, because any change to a host's variables starts a new generation of hostvars.
+func (v *hostVariables) Lookup(name string) (any, bool, error) {
+	if name == "hostvars" || name == "vars" {
+		return nil, false, nil
+	}
+	impure, mark := v.scope.reads.impure, v.scope.Mark()
+	result, found, err := v.scope.Get(name)
+	if u, undefined := result.(*jinja.Undefined); undefined && !u.Fatal && !v.scope.manager.Files.YAML.Level.NativeTemplates {
+		result = v.asFarAsDefined(name)
+	}
+	v.reader.reads.impure += v.scope.reads.impure - impure
+	v.reader.reads.taint(v.scope.TaintSince(mark))
+	return result, found, err
+}
+
+// asFarAsDefined leaves the templates that cannot be evaluated as text, as hostvars does up to 2.18.
+// Ansible evaluates such text after all once set_fact has stored it. Text is never evaluated here,
+// so set_fact evaluates the template itself, with the variables of its own task.
+func (v *hostVariables) asFarAsDefined(name string) any {
+	storing := v.reader.reads.storing
+	v.reader.reads.storing = false // the template may read itself through hostvars
+	defer func() { v.reader.reads.storing = storing }()
+	v.reader.MarkImpure()
+	binding, _ := v.scope.Binding(name)
+	return value.MapLeaves(binding.Raw, func(leaf any) any {
+		if result, err := v.scope.Value(leaf); err == nil {
+			return result
+		}
+		if storing {
+			if result, err := v.reader.Value(leaf); err == nil {
+				return result
+			}
+		}
+		return value.Str(leaf)
+	})
+}
+
+func reprOf(m value.Mapping) string {
+	plain := value.NewDict(0)
+	for _, key := range m.Keys() {
+		if v, found, err := m.Lookup(key); found && err == nil {
+			plain.Set(key, v)
+		}
+	}
+	return value.Repr(plain)
+}

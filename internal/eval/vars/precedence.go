@@ -1,0 +1,238 @@
+package vars
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// Names of the levels that other packages bind at or ask about.
+const (
+	SourceMagic      = "magic variable"
+	SourceExtra      = "extra vars"
+	SourceImplied    = "the connection"
+	SourceFacts      = "facts"
+	SourceSetFact    = "set_fact"
+	SourceRegistered = "register"
+	SourceIncluded   = "include_vars"
+
+	sourceLocal   = "the task's loop or result"
+	sourceTask    = "task or block vars"
+	sourceInclude = "include parameters"
+)
+
+// Binding returns the definition of name that wins.
+func (s *Scope) Binding(name string) (winner Binding, found bool) {
+	s.eachBinding(name, func(b Binding) bool {
+		if !found {
+			winner, found = b, true
+		} else {
+			winner.Raw = merged(b.Raw, winner.Raw)
+		}
+		_, isDict := b.Raw.(*value.Dict)
+		return s.manager.Files.Merge && isDict && b.Source != SourceMagic
+	})
+	return winner, found
+}
+
+// Bindings returns every definition of name, the winner first.
+func (s *Scope) Bindings(name string) []Binding {
+	var all []Binding
+	s.eachBinding(name, func(b Binding) bool {
+		if !slices.ContainsFunc(all, func(seen Binding) bool { return b.At != nil && seen.At == b.At }) {
+			all = append(all, b)
+		}
+		return true
+	})
+	return all
+}
+
+// eachBinding is Ansible's precedence order, from the top. It stops when visit returns false.
+func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
+	in := func(source string, layers ...*value.Dict) (more bool) {
+		for i := len(layers) - 1; i >= 0; i-- {
+			if e := layers[i].Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source}) {
+				return false
+			}
+		}
+		return true
+	}
+	inTainted := func(source string, layers []Layer) (more bool) {
+		for i := len(layers) - 1; i >= 0; i-- {
+			if e := layers[i].Vars.Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source, Taint: layers[i].Taint}) {
+				return false
+			}
+		}
+		return true
+	}
+	if !inTainted(sourceLocal, s.locals) {
+		return
+	}
+	if raw, isMagic := s.magic(name); isMagic && !visit(Binding{Raw: raw, Source: SourceMagic, Taint: taintOfMagic(name)}) {
+		return
+	}
+	place, play := s.place, s.play
+	set, included, fact := s.learnt(name)
+	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
+		in(SourceExtra, s.manager.Extra) &&
+		inTainted(sourceInclude, place.IncludeParams) && in("role parameters", place.RoleParams...) &&
+		(set.Source == "" || visit(set)) &&
+		(included.Source == "" || visit(included)) &&
+		in(sourceTask, place.TaskVars...) &&
+		in("role vars", place.RoleVars...) && in("role vars", play.roleVars) &&
+		in("vars_files", s.varsFiles...) && in("play vars", play.vars) &&
+		(fact.Source == "" || visit(fact))
+	for i := len(s.view.Layers) - 1; more && i >= 0; i-- {
+		more = in(s.view.Layers[i].Source, s.view.Layers[i].Vars)
+	}
+	more = more && in("role defaults", place.RoleDefaults...) && in("role defaults", play.roleDefaults)
+	if more && s.manager.Preview && s.host != nil && MayBeFact(name) {
+		source := SourceFacts
+		if isReserved(name) {
+			source = SourceImplied
+		}
+		visit(Binding{Source: source, Taint: Untrusted})
+	} else if more && s.implied != nil && strings.HasPrefix(name, "ansible_") {
+		without := *s
+		without.implied = nil
+		if raw := s.implied(&without, name); raw != nil {
+			visit(Binding{Raw: raw, Source: SourceImplied})
+		}
+	}
+}
+
+// MayBeFact reports whether gathering facts, or the connection, can define a variable of this name.
+func MayBeFact(name string) bool {
+	prefix, _, _ := strings.Cut(name, "_")
+	return prefix != name && (prefix == "ansible" || prefix == "facter" || prefix == "ohai") ||
+		name == "module_setup" || name == "gather_subset" || name == "discovered_interpreter_python"
+}
+
+// learnt returns what the run has bound name to on the host. A Binding without a Source is unset.
+func (s *Scope) learnt(name string) (set, included, fact Binding) {
+	h := s.state
+	if h == nil {
+		return set, included, fact
+	}
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	if e := h.facts.Entry(name); e != nil && !isReserved(name) && (s.manager.Settings.InjectFacts || name == "ansible_local") {
+		fact = Binding{Raw: e.Value, Source: SourceFacts, Taint: Untrusted}
+	}
+	if s.factsOnly {
+		return set, included, fact
+	}
+	return h.set[name], h.included[name], fact
+}
+
+func taintOfMagic(name string) Taint {
+	if name == "ansible_facts" {
+		return Untrusted
+	}
+	return 0
+}
+
+var (
+	hostMagic   = []string{"inventory_hostname", "inventory_hostname_short", "group_names", "ansible_facts"}
+	commonMagic = []string{"groups", "playbook_dir", "omit"}
+)
+
+// generation stands for the whole of hostvars in the cache's record of what was read.
+type generation struct {
+	changes int64
+	baseDir string
+}
+
+// searchPath stands for ansible_search_path there.
+type searchPath string
+
+// allVariables stands for the variable vars.
+type allVariables struct{}
+
+// magic returns the magic variables that are worked out rather than stored.
+func (s *Scope) magic(name string) (any, bool) {
+	switch name {
+	case "groups":
+		return s.groups, true
+	case "playbook_dir":
+		return s.place.Play.BaseDir, true
+	case "omit":
+		return value.Omit, true
+	case "hostvars":
+		return generation{s.manager.generation.Load(), s.place.Play.BaseDir}, !s.detached
+	case "vars":
+		return allVariables{}, true
+	case "ansible_search_path":
+		return searchPath(strings.Join(s.place.SearchPath, "\x00")), !s.ofHostvars
+	}
+	if s.host == nil {
+		return nil, false
+	}
+	switch name {
+	case "inventory_hostname":
+		return s.hostname, true
+	case "inventory_hostname_short":
+		if strings.Trim(s.host.Name, "0123456789.") == "" {
+			return s.host.Name, true
+		}
+		short, _, _ := strings.Cut(s.host.Name, ".")
+		return short, true
+	case "group_names":
+		return s.view.GroupNames, true
+	case "ansible_facts":
+		return s.manager.Facts(s.host.Name), true
+	}
+	return nil, false
+}
+
+// Written lists the dictionaries in scope that come from the content and the inventory.
+func (s *Scope) Written() []*value.Dict {
+	place := s.place
+	written := slices.Concat(place.RoleDefaults, place.RoleVars, place.TaskVars, place.RoleParams, s.varsFiles,
+		[]*value.Dict{s.play.vars, s.manager.Extra})
+	for _, layer := range s.view.Layers {
+		written = append(written, layer.Vars)
+	}
+	return written
+}
+
+// Names lists every variable in scope, from the lowest precedence to the highest.
+func (s *Scope) Names() []string {
+	s.MarkImpure() // the cache cannot record that no other name is bound
+	names := value.NewDict(0)
+	add := func(list ...string) {
+		for _, name := range list {
+			names.Set(name, nil)
+		}
+	}
+	addLayers := func(layers ...*value.Dict) {
+		for _, layer := range layers {
+			add(layer.Names()...)
+		}
+	}
+	addLayers(s.play.roleDefaults)
+	addLayers(s.place.RoleDefaults...)
+	for _, layer := range s.view.Layers {
+		addLayers(layer.Vars)
+	}
+	if h := s.state; h != nil {
+		add(hostMagic...)
+		h.mu.RLock()
+		if s.manager.Settings.InjectFacts {
+			add(slices.DeleteFunc(h.facts.Names(), isReserved)...)
+		}
+		add(h.bound...)
+		h.mu.RUnlock()
+	}
+	addLayers(slices.Concat([]*value.Dict{s.play.vars, s.play.roleVars}, s.varsFiles, s.place.RoleVars, s.place.TaskVars, s.place.RoleParams)...)
+	addLayers(s.manager.Extra, s.manager.Magic, s.play.magic, s.place.RoleMagic)
+	add(commonMagic...)
+	if !s.ofHostvars {
+		add("hostvars")
+	}
+	for _, local := range slices.Concat(s.place.IncludeParams, s.locals) {
+		addLayers(local.Vars)
+	}
+	return names.Names()
+}

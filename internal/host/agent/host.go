@@ -1,0 +1,70 @@
+package agent
+
+import (
+	"context"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/agent/foreign"
+	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/modules"
+)
+
+// Host runs calls as this process's account. It is safe for concurrent use.
+type Host struct{ foreign foreign.Runner }
+
+// NewHost returns a Host, which must be closed.
+func NewHost() *Host { return &Host{} }
+
+// Close ends the interpreters that were kept warm.
+func (h *Host) Close() { h.foreign.Close() }
+
+// Run executes a call, in a child process if it needs one.
+func (h *Host) Run(ctx context.Context, call *wire.Call) *value.Dict {
+	started, before := time.Now(), 0
+	if module := modules.Find(call.Module); call.NotesDaemons && (call.Foreign != nil || module == nil || !module.ReadOnly) {
+		before = lastPID()
+	}
+	result := h.run(ctx, call)
+	if before != 0 && daemonStartedSince(before) {
+		result.Set(wire.DaemonKey, true)
+	}
+	if call.Timed {
+		result.Set(wire.ElapsedKey, int(time.Since(started).Microseconds()))
+	}
+	return result
+}
+
+func (h *Host) run(ctx context.Context, call *wire.Call) *value.Dict {
+	if call.Dir != "" && !usableDir(call.Dir) {
+		elsewhere := *call
+		elsewhere.Dir = ""
+		call = &elsewhere
+	}
+	mode := childFlag
+	if module := modules.Find(call.Module); call.Async > 0 {
+		mode = jobFlag
+	} else if call.Foreign != nil || module == nil || !module.Isolated {
+		return h.runHere(ctx, call)
+	}
+	result, err := runInChild(ctx, mode, call)
+	if err != nil {
+		return childFailure(call, err)
+	}
+	return result
+}
+
+func (h *Host) runHere(ctx context.Context, call *wire.Call) *value.Dict {
+	if call.Foreign == nil {
+		return modules.Run(ctx, call)
+	}
+	result, err := h.foreign.Run(ctx, call)
+	if err != nil {
+		return failure(err)
+	}
+	return result
+}
+
+func failure(err error) *value.Dict {
+	return value.DictOf("changed", false, "failed", true, "msg", err.Error())
+}

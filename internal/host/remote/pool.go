@@ -1,0 +1,140 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/agent"
+	"github.com/gplay-project/gplay/internal/host/transport"
+	"github.com/gplay-project/gplay/internal/host/wire"
+)
+
+// maxHandovers limits how often a call that has not started is offered to a new agent.
+const maxHandovers = 4
+
+// Options configures a Pool. Any field may be nil.
+type Options struct {
+	// Warn receives what the user should know although no task fails for it.
+	Warn func(message string)
+	// Passphrase asks the user for the passphrase of a private key. Without it, such keys are passed over.
+	Passphrase func(keyFile string) (string, error)
+	// Confirm asks the user whether to trust an unknown host key. Without it, the answer is no.
+	Confirm func(question string) bool
+	// Trace receives the steps of each login that is Traced.
+	Trace func(address, message string)
+	// OnRoundTrip is called whenever a task waits for an answer from across the connection.
+	OnRoundTrip func()
+}
+
+// Pool is the Runner for real hosts. The program must call agent.RunIfInvoked as it starts.
+type Pool struct {
+	options Options
+	dialer  *transport.Dialer
+	here    agent.Local
+
+	mu    sync.Mutex
+	hosts map[Login]*host
+}
+
+// NewPool returns a pool with no connections yet.
+func NewPool(options Options) *Pool {
+	return &Pool{
+		options: options,
+		dialer:  &transport.Dialer{Warn: options.Warn, Passphrase: options.Passphrase, Confirm: options.Confirm},
+		hosts:   map[Login]*host{},
+	}
+}
+
+// normalized makes targets that mean the same equal.
+func (t Target) normalized() Target {
+	if t.Local {
+		t.Login = Login{Local: true, Timeout: t.Timeout}
+	}
+	if t.Become.User == "" {
+		t.Become.User = "root"
+	}
+	if t.Become.Method == "" {
+		t.Become = Become{}
+	}
+	return t
+}
+
+func (p *Pool) host(login Login) *host {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.hosts[login] == nil {
+		p.hosts[login] = newHost(p, login)
+	}
+	return p.hosts[login]
+}
+
+// Run implements Runner.
+func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *value.Dict, err error) {
+	if to = to.normalized(); to.Local && to.Become.Method == "" {
+		result, err = p.here.Run(ctx, call)
+	} else {
+		result, err = p.runOnAgent(ctx, to, call)
+	}
+	if err != nil {
+		return nil, explainStop(err, stoppedDuringTask)
+	}
+	stdout, _ := result.Get("stdout").(string)
+	stderr, _ := result.Get("stderr").(string)
+	if err := checkLines(stdout, stderr); err != nil {
+		return nil, err
+	}
+	AddLines(result)
+	return result, nil
+}
+
+func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*value.Dict, error) {
+	h := p.host(to.Login)
+	if to.Become.Dir != "" && call.Dir != "" { // the agent's own directory is the one that was asked for
+		moved := *call
+		moved.Dir, call = "", &moved
+	}
+	for range maxHandovers {
+		s, err := h.acquire(ctx, to.Become)
+		if err != nil {
+			return nil, explainStop(err, stoppedBeforeTask)
+		}
+		result, err := s.client.Call(ctx, call)
+		var lost *wire.LostError
+		if errors.As(err, &lost) {
+			err = s.explain(lost)
+		}
+		if errors.Is(err, wire.ErrLeftRunning) {
+			s.leftRunning.Store(true)
+		}
+		notStarted := errors.Is(err, wire.ErrNotStarted)
+		h.release(s, notStarted || lost != nil)
+		if !notStarted {
+			return result, err
+		}
+	}
+	return nil, &UnreachableError{errors.New("gplay's agent kept ending before it could start the task")}
+}
+
+// Reset implements Runner.
+func (p *Pool) Reset(to Target) {
+	p.host(to.normalized().Login).reset()
+	if !to.Local {
+		p.dialer.StopSharing(to.endpoint())
+	}
+}
+
+// Close implements Runner.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, h := range p.hosts {
+		closing.Go(h.close)
+	}
+	closing.Wait()
+	clear(p.hosts)
+	p.dialer.Close()
+	p.here.Close()
+}

@@ -1,0 +1,111 @@
+// Package remote runs module calls on hosts: it pools connections, starts agents and becomes other users.
+package remote
+
+import (
+	"context"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/transport"
+	"github.com/gplay-project/gplay/internal/host/wire"
+)
+
+// Runner is the engine's only way to a host. Role tests replace it with mocks.
+// Its methods are safe for concurrent use.
+type Runner interface {
+	// Run executes one module call. A module that ran and failed is a result with "failed"
+	// set. An *UnreachableError means that the outcome is unknown, so the call must not be
+	// sent again. Any other error, such as a refused sudo, fails the task.
+	Run(ctx context.Context, to Target, call *wire.Call) (*value.Dict, error)
+	// Raw runs a command through the host's shell, with no agent.
+	Raw(ctx context.Context, to Target, command string) (RawResult, error)
+	// Reset drops the target's connection, so that the next call logs in anew.
+	Reset(to Target)
+	// Close ends every agent and connection.
+	Close()
+}
+
+// RawResult is what a raw command printed and returned.
+type RawResult struct {
+	Stdout, Stderr string
+	Status         int
+}
+
+// Target says how to reach a host and whom to be there. It is worked out for each task.
+type Target struct {
+	Login
+	Become Become
+	// UseTTY gives a raw command's output as a terminal would: one stream, whose lines end in \r\n.
+	UseTTY bool
+}
+
+// Login identifies a connection: tasks with equal Logins share one.
+type Login struct {
+	Local           bool   // the local connection; the other fields but Timeout are then unused
+	Address         string // ansible_host; may be an alias in ~/.ssh/config
+	Port            int    // zero leaves it to the SSH configuration
+	User, Password  string
+	PasswordPrompt  string // sshpass_prompt
+	PKCS11Provider  string // a token's library; Password is then its PIN
+	KeyFile         string
+	Key, Passphrase string // a private key's text, which takes KeyFile's place
+	FirstSSHArgs    string // ssh_args, which win over Port and User
+	SSHArgs         string // ssh_common_args and ssh_extra_args, which do not
+	SSHExecutable   string // empty means gplay's own client where it can serve, and otherwise "ssh"
+	HostKeyChecking bool
+	Timeout         time.Duration // for connecting
+	Retries         int           // further attempts at connecting
+	RemoteTmp       string        // ansible_remote_tmp; empty means the default
+	SystemTmp       string        // ansible_system_tmpdirs, one on each line; empty means the default
+	Traced          bool          // Options.Trace is told how logging in goes
+}
+
+// KnownKeys returns the host's keys that are on record, in the form of transport.KnownKeys.
+func (l Login) KnownKeys() string { return transport.KnownKeys(l.endpoint()) }
+
+func (l Login) endpoint() transport.Endpoint {
+	return transport.Endpoint{
+		Address: l.Address, Port: l.Port, User: l.User, Password: l.Password, PasswordPrompt: l.PasswordPrompt,
+		PKCS11Provider: l.PKCS11Provider, KeyFile: l.KeyFile, Key: l.Key, Passphrase: l.Passphrase,
+		FirstArgs: l.FirstSSHArgs, Args: l.SSHArgs, Executable: l.SSHExecutable,
+		HostKeyChecking: l.HostKeyChecking, Timeout: l.Timeout, Retries: l.Retries,
+	}
+}
+
+// Become says whom to run as. An empty Method means the login user.
+type Become struct {
+	Method         string // sudo, su or doas
+	User, Password string
+	Executable     string // empty means the method's name
+	Flags          string // passed on unparsed; empty means the method's default
+	Dir            string // where the program is started; empty means the login's directory
+	Prompts        string // more words with which su or doas may ask for the password, one on each line
+}
+
+// HalfDone tells the user what killing a task may leave.
+const HalfDone = "A program that is killed can leave its work half done, such as a package that is unpacked but not set up: check the host."
+
+// stoppedError is context.Canceled in the user's words.
+type stoppedError string
+
+const (
+	stoppedBeforeTask stoppedError = "The run was stopped before the task reached the host."
+	stoppedDuringTask stoppedError = "The run was stopped during the task, which may have run wholly, in part or not at all. " + HalfDone
+)
+
+func (e stoppedError) Error() string { return string(e) }
+func (e stoppedError) Unwrap() error { return context.Canceled }
+
+// explainStop replaces a bare cancellation by what is known, and leaves any other error.
+func explainStop(err error, known stoppedError) error {
+	if err == context.Canceled { //nolint:errorlint // one that is wrapped has been explained
+		return known
+	}
+	return err
+}
+
+// UnreachableError reports that a host could not be reached, or was lost.
+type UnreachableError struct{ Err error }
+
+func (e *UnreachableError) Error() string { return e.Err.Error() }
+func (e *UnreachableError) Unwrap() error { return e.Err }

@@ -1,0 +1,87 @@
+package transport
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/shlex"
+)
+
+// Endpoint says how to log in to a host, in Ansible's terms.
+type Endpoint struct {
+	Address         string
+	Port            int
+	User, Password  string
+	PasswordPrompt  string // what the system's ssh prints to ask for the password, if not the usual
+	PKCS11Provider  string // a token's library; Password is then its PIN
+	KeyFile         string
+	Key, Passphrase string // a private key's text, which takes KeyFile's place
+	FirstArgs       string // ssh_args, which win over the fields above
+	Args            string // ssh_common_args and ssh_extra_args, which do not
+	Executable      string // an ssh program that must be used
+	HostKeyChecking bool
+	Timeout         time.Duration
+	Retries         int
+	// Trace, if set, is told how the login goes.
+	Trace func(message string)
+}
+
+func (e Endpoint) trace(format string, args ...any) {
+	if e.Trace != nil {
+		e.Trace(fmt.Sprintf(format, args...))
+	}
+}
+
+// arguments returns the options that Ansible would give ssh, in its order: an earlier one wins.
+func (e Endpoint) arguments() ([]string, error) {
+	first, firstErr := shlex.Split(e.FirstArgs)
+	last, lastErr := shlex.Split(e.Args)
+	if err := cmp.Or(firstErr, lastErr); err != nil {
+		return nil, fmt.Errorf("cannot read the SSH arguments: %w", err)
+	}
+	var args []string
+	add := func(wanted bool, options ...string) {
+		for _, option := range options {
+			if wanted {
+				args = append(args, "-o", option)
+			}
+		}
+	}
+	quoted := func(text string) string { return `"` + strings.ReplaceAll(text, `"`, `\"`) + `"` }
+	const noPasswords, noQuestions = "PasswordAuthentication=no", "KbdInteractiveAuthentication=no"
+
+	add(e.usesToken(), noPasswords, noQuestions, "PreferredAuthentications=publickey", "PKCS11Provider="+quoted(e.PKCS11Provider))
+	args = append(args, first...)
+	add(!e.HostKeyChecking, "StrictHostKeyChecking=no")
+	add(e.Port != 0, "Port="+strconv.Itoa(e.Port))
+	add(e.Key != "", "IdentitiesOnly=yes")
+	add(e.Key == "" && e.KeyFile != "", "IdentityFile="+quoted(sys.Environ(os.Environ()).ExpandPath(e.KeyFile)))
+	add(e.Password == "", noPasswords, noQuestions, "PreferredAuthentications=gssapi-with-mic,gssapi-keyex,hostbased,publickey")
+	add(e.User != "", "User="+quoted(e.User))
+	// The timeout comes last, as Ansible's default would otherwise hide a ConnectTimeout that the user wrote.
+	seconds := (cmp.Or(e.Timeout, defaultTimeout) + time.Second - 1) / time.Second
+	return slices.Concat(args, last, []string{"-o", fmt.Sprintf("ConnectTimeout=%d", seconds)}), nil
+}
+
+func (e Endpoint) usesToken() bool { return e.PKCS11Provider != "" && e.Password != "" }
+
+// resolve returns ssh's arguments, and the options that follow from them.
+func (e Endpoint) resolve() (args []string, c *config, err error) {
+	if args, err = e.arguments(); err != nil {
+		return nil, nil, err
+	}
+	if c, err = resolve(e.Address, args); err != nil {
+		return nil, nil, err
+	}
+	c.checkBastions()
+	if e.Executable != "" && e.Executable != "ssh" {
+		c.unsupported = "ssh_executable"
+	}
+	return args, c, nil
+}

@@ -1,0 +1,105 @@
+// Package wire defines what the controller asks of a host, and how that is framed on a stream.
+package wire
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// Call is one run of a module on a host. Its answer is the module's result, a *value.Dict.
+type Call struct {
+	Module string      // a native module's short name, or the name that Foreign goes by
+	Args   *value.Dict // fully templated
+	Env    []string    // NAME=value pairs from the environment keyword, laid over the account's own
+	Dir    string      // the working directory; empty means the login directory
+	Level  compat.Level
+
+	Check, Diff, NoLog bool
+	Verbosity          int
+	Timed              bool // the result is to hold ElapsedKey
+	NotesDaemons       bool // and may hold DaemonKey
+	Audit              Audit
+
+	// Async makes the call a background job with this time limit. The answer then holds
+	// ansible_job_id, for async_status.
+	Async    time.Duration
+	AsyncDir string // where jobs keep their status; empty means ~/.ansible_async
+
+	Files   []File    // content from the controller, for copy, unarchive, script and the like
+	Output  io.Writer // receives what the module streams back: fetch's file, or a command's lines; may be nil
+	Foreign *Foreign  // set when the module is not native
+}
+
+// Audit says how a call appears in the host's system log.
+type Audit struct {
+	Off      bool   // no_target_syslog is set
+	Name     string // a native module's name there; with none it is not logged
+	Facility string // such as LOG_USER
+}
+
+// ElapsedKey holds the microseconds that a timed call took on the host.
+const ElapsedKey = "_gplay_elapsed"
+
+// DaemonKey is in the result of a call that has left a new process running on its own.
+const DaemonKey = "_gplay_daemon"
+
+// NoTraceback is the exception of a failed result that has no traceback to show.
+const NoTraceback = "(traceback unavailable)"
+
+// Handler runs a call on the host and returns its result.
+type Handler func(ctx context.Context, call *Call) *value.Dict
+
+// File is content on the controller that a module may read. Small files travel with the call,
+// so that it takes one round trip. A large one is streamed only if the module opens it.
+type File struct {
+	Name string // means what the action and its module agree on
+	Size int64
+	SHA1 string // in hex; lets the module see that it need not open the file
+	Open func() (io.ReadCloser, error)
+}
+
+// Foreign is a module that gplay does not implement: a file in library/ or in a collection.
+type Foreign struct {
+	Path string // on the controller
+	// Interpreters maps a program's name, such as "python", to the host's
+	// ansible_<name>_interpreter.
+	Interpreters map[string]string
+	Shell        string // ansible_shell_executable
+	OpenFiles    int    // a Python module's soft limit on open files; zero leaves it as it is
+
+	// The rest is filled in from Path by package pybridge.
+
+	Style Style
+	// Sources holds the module and, after it, the Python files that it may import.
+	Sources []*Source
+}
+
+// DiscoveredPython is the fact that holds the interpreter which was found on a host that names none.
+const DiscoveredPython = "discovered_interpreter_python"
+
+// Style says how a foreign module takes its arguments.
+type Style int
+
+// The styles of module that Ansible knows.
+const (
+	KeyValueFile Style = iota // a file of key=value words
+	JSONFile                  // a file of JSON: scripts that say WANT_JSON, and binaries
+	JSONInline                // JSON in place of JSONArgsMark in the module's text
+	Python                    // through ansible.module_utils
+)
+
+// JSONArgsMark stands for the arguments in a module of the JSONInline style.
+const JSONArgsMark = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
+
+// Source is a file of code. Its Data goes to each agent once, however many calls name it.
+type Source struct {
+	Name    string // the dotted name that Python imports it by
+	Package bool   // it is the __init__.py of Name
+	Preload bool   // a warm interpreter imports it once, ahead of every task
+	Digest  string // identifies Data
+	Data    string
+}

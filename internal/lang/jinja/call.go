@@ -1,0 +1,193 @@
+package jinja
+
+import (
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// Call is one call of a filter, test, function or method. It is valid until that returns.
+type Call struct {
+	Name   string      // as the template spells it
+	Args   []any       // positional arguments, without the input; read-only
+	Kwargs *value.Dict // keyword arguments; read-only, and nil if there are none
+
+	state   *state
+	escaped bool // the input comes straight from a filter that marks it as safe HTML
+	input   expr // nil unless the template applies the filter or test itself
+}
+
+// Origin says how a template came by the input of a filter.
+type Origin struct {
+	Root   string // the variable or function with which the expression starts, if it does with one
+	Filter string // the filter that came last, if one did
+	// Computed says that the input is no part of a variable's value, as r.stdout and names | first are.
+	Computed bool
+}
+
+// Origin describes the input as it is written. It is zero if another filter, such as map, made the call.
+func (c *Call) Origin() (o Origin) {
+	if last, ok := c.input.(*application); ok {
+		o.Filter = last.name
+	}
+	for e := c.input; e != nil; {
+		switch step := e.(type) {
+		case *variable:
+			o.Root, e = step.name, nil
+		case *attr:
+			e = step.base
+		case *item:
+			e = step.base
+		case *call:
+			o.Computed, e = true, step.callee
+		case *application:
+			picks := step.name == "default" || step.name == "d" || step.name == "first" || step.name == "last"
+			o.Computed, e = o.Computed || !picks, step.input
+		default:
+			o.Computed, e = true, nil
+		}
+	}
+	return o
+}
+
+// Env returns the Variables that the render was started with.
+func (c *Call) Env() any { return c.state.Variables }
+
+// String is a parameter that takes nothing but a string.
+type String string
+
+// Bind assigns the arguments to parameters, given as pairs of a name and a pointer. A name that
+// ends with "?" is optional, and its variable keeps its value if the argument is absent:
+//
+//	pattern, count := "", -1
+//	err := c.Bind("pattern", &pattern, "count?", &count)
+//
+// A *any takes the argument as it is, a *string its text, a *bool its truth, and a *int or
+// *float64 a number. None leaves an optional *string, *int or *float64 alone. The pair
+// "*", *[]any takes the remaining positional arguments, and makes later parameters keyword-only;
+// "**", **value.Dict, which comes last, takes the remaining keywords.
+func (c *Call) Bind(params ...any) error {
+	args, keywordsUsed := c.Args, 0
+	for i := 0; i+1 < len(params); i += 2 {
+		spec, _ := params[i].(string)
+		switch target := params[i+1].(type) {
+		case *[]any:
+			*target, args = args, nil
+			continue
+		case **value.Dict:
+			*target, keywordsUsed = c.otherKeywords(params), c.Kwargs.Len()
+			continue
+		}
+		name, optional := strings.CutSuffix(spec, "?")
+		var arg any
+		switch keyword := c.Kwargs.Entry(name); {
+		case len(args) > 0 && keyword != nil:
+			return fmt.Errorf("%s() got multiple values for argument '%s'", c.Name, strings.Clone(name))
+		case len(args) > 0:
+			arg, args = args[0], args[1:]
+		case keyword != nil:
+			arg = keyword.Value
+			keywordsUsed++
+		case optional:
+			continue
+		default:
+			return fmt.Errorf("%s() missing required argument '%s'", c.Name, strings.Clone(name))
+		}
+		if err := assignArgument(params[i+1], arg, optional); err != nil {
+			return fmt.Errorf("%s() argument '%s': %w", c.Name, strings.Clone(name), err)
+		}
+	}
+	if len(args) > 0 {
+		return fmt.Errorf("%s() takes at most %d positional arguments (%d given)", c.Name, len(c.Args)-len(args), len(c.Args))
+	}
+	if keywordsUsed < c.Kwargs.Len() {
+		return fmt.Errorf("%s() got an unexpected keyword argument '%s'", c.Name, c.otherKeywords(params).Names()[0])
+	}
+	return nil
+}
+
+func (c *Call) otherKeywords(params []any) *value.Dict {
+	others := value.NewDict(0)
+keywords:
+	for _, e := range c.Kwargs.Entries() {
+		for i := 0; i < len(params); i += 2 {
+			if spec, _ := params[i].(string); strings.TrimSuffix(spec, "?") == value.Str(e.Key) {
+				continue keywords
+			}
+		}
+		others.Put(e)
+	}
+	return others
+}
+
+func assignArgument(target, arg any, optional bool) (err error) {
+	switch target := target.(type) {
+	case *any:
+		*target = arg
+		return nil
+	case *bool:
+		*target, err = Truth(arg)
+		return err
+	}
+	if _, strict := target.(*String); arg == nil && optional && !strict {
+		return nil
+	}
+	switch target := target.(type) {
+	case *string:
+		*target, err = Text(arg)
+	case *String:
+		text, isText := arg.(string)
+		if *target = String(text); !isText {
+			err = typeError("must be str, not %s", arg)
+		}
+	case *int:
+		*target, err = Index(arg)
+	case *float64:
+		var isNumber bool
+		if *target, isNumber = value.Float(arg); !isNumber {
+			err = typeError("must be real number, not %s", arg)
+		}
+	default:
+		panic("jinja: Bind needs a pointer to any, bool, string, String, int or float64")
+	}
+	return err
+}
+
+// Index returns v as an int if Python would take it for one.
+func Index(v any) (int, error) {
+	if n, ok := smallInt(v); ok {
+		return n, nil
+	}
+	if _, ok := v.(*big.Int); ok {
+		return 0, fmt.Errorf("cannot fit 'int' into an index-sized integer")
+	}
+	return 0, typeError("'%s' object cannot be interpreted as an integer", v)
+}
+
+// Apply runs another filter or test by name, as map and select do.
+func (c *Call) Apply(kind PluginKind, name string, in any, args []any, kwargs *value.Dict) (any, error) {
+	return c.state.apply(kind, in, Call{Name: name, Args: args, Kwargs: kwargs})
+}
+
+// Own returns v, or a copy of it if this render may change values in place.
+// A function passes what it reads from shared state through Own.
+func (c *Call) Own(v any) any { return c.state.own(v) }
+
+// Function is a value that a template can call.
+type Function struct {
+	name string
+	plugin
+}
+
+// NewFunction returns a callable value.
+func NewFunction(name string, f func(c *Call) (any, error), traits ...Trait) *Function {
+	return &Function{name, plugin{func(c *Call, _ any) (any, error) { return f(c) }, joinTraits(traits)}}
+}
+
+// TypeName implements value.Object.
+func (f *Function) TypeName() string { return "builtin_function_or_method" }
+
+// Repr implements value.Object.
+func (f *Function) Repr() string { return "<built-in function " + f.name + ">" }

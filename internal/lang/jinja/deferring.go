@@ -1,0 +1,50 @@
+package jinja
+
+import (
+	"errors"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// Where undefined values propagate, the failure of a variable, a filter, a test or a call is a value
+// too. It counts only if it is used, so `a | default(b | from_json)` succeeds whenever a is defined.
+
+// A limitation is a refusal of gplay's own. It is never put off, or work could be lost unnoticed.
+type limitation struct{ error }
+
+// deferring returns v, or else the value that stands for err at a line.
+func (s *state) deferring(v any, err error, line int) (any, error) {
+	if err == nil || !s.PropagateUndefined || s.stopped() != nil || isLimit(err) {
+		return v, err
+	}
+	if u, ok := errors.AsType[*Undefined](err); ok {
+		if u.blank {
+			return nil, err
+		}
+		return u, nil
+	}
+	return &Undefined{Cause: s.locate(err, line), Fatal: true}, nil
+}
+
+func isLimit(err error) bool {
+	for _, limit := range []error{errCallDepth, errValueDepth, errTooMany, errTooLong, errTooLarge, value.ErrTooHeavy} {
+		if errors.Is(err, limit) {
+			return true
+		}
+	}
+	_, isOurs := errors.AsType[limitation](err)
+	return isOurs
+}
+
+// checkItems fails for an undefined item, in a dialect whose filters may not so much as look at one.
+func (c *Call) checkItems(items ...any) error {
+	if !c.state.StrictItems {
+		return nil
+	}
+	for _, item := range items {
+		if u := asUndefined(item); u != nil && !u.blank {
+			return u
+		}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package jinja
+
+import (
+	"fmt"
+	"html"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+func addMarkupFilters(l *Library) {
+	l.AddFilter("escape", onText(func(c *Call, s string) (any, error) {
+		if c.escaped {
+			return s, c.Bind()
+		}
+		return html.EscapeString(s), c.Bind()
+	}))
+	l.Alias(Filter, "escape", "e")
+	l.Alias(Filter, "string", "safe")
+	l.AddFilter("forceescape", mapText(html.EscapeString))
+	l.AddFilter("striptags", mapText(func(s string) string {
+		return html.UnescapeString(strings.Join(strings.Fields(htmlTag().ReplaceAllString(s, "")), " "))
+	}))
+	l.AddFilter("tojson", toJSON)
+	l.AddFilter("urlencode", withoutArguments(urlEncode))
+	l.AddFilter("urlize", onText(urlize))
+	l.AddFilter("xmlattr", xmlAttributes)
+}
+
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	htmlTag      = lazyPattern(`(?s)<!--.*?-->|<.*?>`)
+	wordParts    = lazyPattern(`^((?:[(<]|&lt;)*)(.*?)((?:[)>.,]|&gt;)*)$`)
+	schemePrefix = lazyPattern(`^[\w.+-]{2,}:/{0,2}$`)
+	nonSpace     = lazyPattern(`\S+`)
+	mailAddress  = lazyPattern(`^\S+@\w[\w.-]*\.\w+$`)
+	webAddress   = lazyPattern(`(?i)^((https?://|www\.)([\w%-]+\.)*[a-z]{2,63}|([\w%-]{2,63}\.)+(com|net|int|edu|gov|org|info|mil)|` +
+		`https?://(\d{1,3}(\.\d{1,3}){3}|\[[\da-f:]+\]))(:\d{1,5})?([/?#]\S*)?$`)
+)
+
+func toJSON(c *Call, in any) (any, error) {
+	var indent any
+	err := c.Bind("indent?", &indent)
+	margin, isText := indent.(string)
+	if err == nil && indent != nil && !isText {
+		var width int
+		if width, err = Index(indent); err == nil {
+			margin, err = repeatText(" ", width)
+		}
+	}
+	style := value.JSONStyle{SortKeys: true, ASCII: true, Multiline: indent != nil, Indent: margin}
+	if err == nil {
+		in, err = Plain(in)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(value.JSON(in, style)), nil
+}
+
+func urlEncode(in any) (any, error) {
+	pairs, isSequence := value.Items(in)
+	if IsMapping(in) {
+		list, err := entryList(in, entryPair)
+		if err != nil {
+			return nil, err
+		}
+		pairs = list.Items
+	} else if !isSequence {
+		return strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(value.Str(in))), nil
+	}
+	fields := make([]string, len(pairs))
+	for i, item := range pairs {
+		pair, _ := value.Items(item)
+		if len(pair) != 2 {
+			return nil, fmt.Errorf("urlencode needs pairs, and item %d is not one", i)
+		}
+		fields[i] = url.QueryEscape(value.Str(pair[0])) + "=" + url.QueryEscape(value.Str(pair[1]))
+	}
+	return strings.Join(fields, "&"), nil
+}
+
+func urlize(c *Call, s string) (any, error) {
+	limit, noFollow, target, rel := -1, false, "", ""
+	var schemes any
+	if err := c.Bind("trim_url_limit?", &limit, "nofollow?", &noFollow, "target?", &target, "rel?", &rel, "extra_schemes?", &schemes); err != nil {
+		return nil, err
+	}
+	for _, scheme := range value.Strings(schemes) {
+		if !schemePrefix().MatchString(scheme) {
+			return nil, fmt.Errorf("'%s' is not a valid URI scheme prefix", scheme)
+		}
+	}
+	relations := append(strings.Fields(rel), "noopener")
+	if noFollow {
+		relations = append(relations, "nofollow")
+	}
+	slices.Sort(relations)
+	attributes := ` rel="` + html.EscapeString(strings.Join(slices.Compact(relations), " ")) + `"`
+	if target != "" {
+		attributes += ` target="` + html.EscapeString(target) + `"`
+	}
+	if words := len(s)/2 + 1; words > maxTextSize/len(attributes) {
+		return nil, errTooLong
+	}
+	return nonSpace().ReplaceAllStringFunc(html.EscapeString(s), func(word string) string {
+		if c.state.stopped() != nil {
+			return ""
+		}
+		parts := wordParts().FindStringSubmatch(word)
+		text, address := parts[2], strings.TrimPrefix(parts[2], "mailto:")
+		switch {
+		case webAddress().MatchString(text):
+			if !strings.Contains(text, "://") {
+				address = "https://" + text
+			}
+			if runes := []rune(text); limit >= 0 && len(runes) > limit {
+				text = string(runes[:limit]) + "..."
+			}
+			text = `<a href="` + address + `"` + attributes + ">" + text + "</a>"
+		case mailAddress().MatchString(address) && !strings.Contains(address, ":"):
+			text = `<a href="mailto:` + address + `">` + address + "</a>"
+		case slices.ContainsFunc(value.Strings(schemes), func(scheme string) bool { return text != scheme && strings.HasPrefix(text, scheme) }):
+			text = `<a href="` + text + `"` + attributes + ">" + text + "</a>"
+		}
+		return parts[1] + text + parts[3]
+	}), nil
+}
+
+func xmlAttributes(c *Call, in any) (any, error) {
+	leadingSpace := true
+	if err := c.Bind("autospace?", &leadingSpace); err != nil {
+		return nil, err
+	}
+	d, err := AsDict(in)
+	text := ""
+	for name, v := range d.All() {
+		if !d.Has(name) || strings.ContainsAny(name, " \t\n\r\f\v/>=") {
+			return nil, fmt.Errorf("Invalid character in attribute name: %s", value.Repr(name))
+		}
+		if v != nil {
+			text += " " + html.EscapeString(name) + `="` + html.EscapeString(value.Str(v)) + `"`
+		}
+	}
+	if !leadingSpace {
+		text = strings.TrimPrefix(text, " ")
+	}
+	return text, err
+}

@@ -1,0 +1,168 @@
+package jinja
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+func addNumberFilters(l *Library) {
+	l.AddFilter("int", intFilter)
+	l.AddFilter("float", func(c *Call, in any) (any, error) {
+		var fallback any = 0.0
+		err := c.Bind("default?", &fallback)
+		if x, ok := ToFloat(in); ok {
+			return x, err
+		}
+		return fallback, err
+	})
+	l.AddFilter("abs", withoutArguments(func(in any) (any, error) {
+		if d, ok := in.(Duration); ok {
+			return max(d, -d), nil
+		}
+		x, isNumber := value.Float(in)
+		if !isNumber {
+			return nil, typeError("bad operand type for abs(): '%s'", in)
+		}
+		if math.Signbit(x) {
+			return negate(in)
+		}
+		return Arithmetic("+", 0, in)
+	}))
+	l.AddFilter("round", roundFilter)
+	l.AddFilter("filesizeformat", fileSize)
+}
+
+// ToFloat is Python's float(). It reports whether v is a number or the text of one.
+func ToFloat(v any) (float64, bool) {
+	switch v := v.(type) {
+	case string:
+		return parseFloat(v)
+	case value.Bytes:
+		return parseFloat(string(v))
+	}
+	return value.Float(v)
+}
+
+// withoutSeparators drops the space around a number and the underscores between its digits.
+func withoutSeparators(text string) (string, bool) {
+	text = strings.TrimFunc(text, isSpace)
+	if !strings.Contains(text, "_") {
+		return text, true
+	}
+	misplaced := text[0] == '_' || text[len(text)-1] == '_' || strings.Contains(text, "__")
+	return strings.ReplaceAll(text, "_", ""), !misplaced
+}
+
+func parseFloat(text string) (float64, bool) {
+	text, ok := withoutSeparators(text)
+	x, err := strconv.ParseFloat(text, 64)
+	return x, ok && (err == nil || errors.Is(err, strconv.ErrRange)) && !strings.ContainsAny(text, "xX")
+}
+
+// ParseInt is Python's int(text, base). It reports whether text is such an integer.
+func ParseInt(text string, base int) (any, bool) {
+	if base == 10 && isDigits(text) {
+		if n, err := strconv.Atoi(text); err == nil {
+			return n, true
+		}
+	}
+	text, ok := withoutSeparators(text)
+	c := cursor(strings.ToLower(text))
+	sign := c.oneOf("+-")
+	if len(c) > 2 && c[0] == '0' {
+		if named := map[byte]int{'x': 16, 'o': 8, 'b': 2}[c[1]]; named != 0 && (base == 0 || base == named) {
+			c, base = c[2:], named
+		}
+	}
+	if base == 0 {
+		base = 10
+	}
+	if !ok || base < 2 || base > 36 || len(c) > maxIntegerBits/8 || c.oneOf("+-") != "" {
+		return nil, false
+	}
+	n, ok := new(big.Int).SetString(sign+string(c), base)
+	if !ok {
+		return nil, false
+	}
+	return value.Int(n), true
+}
+
+func intFilter(c *Call, in any) (any, error) {
+	var fallback any = 0
+	base := 10
+	if err := c.Bind("default?", &fallback, "base?", &base); err != nil {
+		return nil, err
+	}
+	switch v := in.(type) {
+	case int, *big.Int:
+		return in, nil
+	case string:
+		if n, ok := ParseInt(v, base); ok {
+			return n, nil
+		}
+	}
+	if x, ok := ToFloat(in); ok {
+		if n, err := truncate(x); err == nil {
+			return n, nil
+		}
+	}
+	return fallback, nil
+}
+
+func roundFilter(c *Call, in any) (any, error) {
+	precision, method := 0, "common"
+	if err := c.Bind("precision?", &precision, "method?", &method); err != nil {
+		return nil, err
+	}
+	x, isNumber := value.Float(in)
+	precision = min(max(precision, -308), 308)
+	scale := math.Pow10(max(precision, -precision))
+	switch {
+	case !isNumber:
+		return nil, typeError("type %s doesn't define __round__ method", in)
+	case method == "ceil":
+		return math.Ceil(x*math.Pow10(precision)) / math.Pow10(precision), nil
+	case method == "floor":
+		return math.Floor(x*math.Pow10(precision)) / math.Pow10(precision), nil
+	case method != "common":
+		return nil, errors.New("method must be 'common', 'ceil' or 'floor'")
+	case is[float64](in) && precision >= 0:
+		// Formatting rounds the exact binary value, as Python does.
+		return strconv.ParseFloat(strconv.FormatFloat(x, 'f', precision, 64), 64)
+	case is[float64](in):
+		return math.RoundToEven(x/scale) * scale, nil
+	case precision >= 0:
+		return Arithmetic("+", 0, in)
+	}
+	return truncate(math.RoundToEven(x/scale) * scale)
+}
+
+func fileSize(c *Call, in any) (any, error) {
+	var binary bool
+	size, isNumber := ToFloat(in)
+	base, prefixes, unit := 1000.0, "kMGTPEZY", "B"
+	switch err := c.Bind("binary?", &binary); {
+	case err != nil:
+		return nil, err
+	case !isNumber:
+		return nil, typeError("could not convert %s to float", in)
+	case binary:
+		base, prefixes, unit = 1024, "KMGTPEZY", "iB"
+	}
+	if size == 1 {
+		return "1 Byte", nil
+	}
+	if size < base {
+		return fmt.Sprintf("%d Bytes", int(size)), nil
+	}
+	for size /= base; size >= base && len(prefixes) > 1; size /= base {
+		prefixes = prefixes[1:]
+	}
+	return fmt.Sprintf("%.1f %c%s", size, prefixes[0], unit), nil
+}

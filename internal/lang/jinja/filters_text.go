@@ -1,0 +1,183 @@
+package jinja
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// onText makes a filter that works on the text of its input.
+func onText(f func(c *Call, s string) (any, error)) FilterFunc {
+	return func(c *Call, in any) (any, error) {
+		s, err := Text(in)
+		if err != nil {
+			return nil, err
+		}
+		return f(c, s)
+	}
+}
+
+func mapText(change func(string) string) FilterFunc {
+	return onText(func(c *Call, s string) (any, error) { return change(s), c.Bind() })
+}
+
+func addTextFilters(l *Library) {
+	for _, name := range []string{"upper", "lower", "capitalize"} {
+		l.AddFilter(name, mapText(caseChange(name)))
+	}
+	l.AddFilter("string", mapText(func(s string) string { return s }))
+	l.AddFilter("title", mapText(func(s string) string {
+		return titleCase(s, "SS", func(r rune) bool { return !isSpace(r) && !strings.ContainsRune("-({[<", r) })
+	}))
+	l.AddFilter("trim", onText(func(c *Call, s string) (any, error) { return stripMethod(c, s) }))
+	l.AddFilter("center", onText(func(c *Call, s string) (any, error) {
+		width := 80
+		if err := c.Bind("width?", &width); err != nil {
+			return nil, err
+		}
+		return center(s, width, " ")
+	}))
+	l.AddFilter("replace", onText(func(c *Call, s string) (any, error) {
+		old, replacement, count := "", "", -1
+		if err := c.Bind("old", &old, "new", &replacement, "count?", &count); err != nil {
+			return nil, err
+		}
+		return replaceText(s, old, replacement, count)
+	}))
+	l.AddFilter("format", onText(func(c *Call, s string) (any, error) {
+		switch {
+		case c.Kwargs == nil:
+			return percentFormat(s, value.Tuple(c.Args))
+		case len(c.Args) == 0:
+			return percentFormat(s, c.Kwargs)
+		}
+		return nil, errors.New("can't handle positional and keyword arguments at the same time")
+	}))
+	l.AddFilter("wordcount", onText(func(c *Call, s string) (any, error) {
+		words := 0
+		for range strings.FieldsFuncSeq(s, func(r rune) bool { return !isWordRune(r) }) {
+			words++
+		}
+		return words, c.Bind()
+	}))
+	l.AddFilter("indent", indent)
+	l.AddFilter("truncate", truncateFilter, Selective)
+	l.AddFilter("wordwrap", func(c *Call, in any) (any, error) {
+		if text, isText := in.(string); isText {
+			return wordWrap(c, text)
+		}
+		return nil, typeError("wordwrap needs a string, not '%s'", in)
+	})
+	l.AddFilter("pprint", withoutArguments(func(in any) (any, error) {
+		in, err := Plain(in)
+		if err != nil {
+			return nil, err
+		}
+		return prettyRepr(sortedDeep(in), 0, 0), nil
+	}))
+}
+
+func indent(c *Call, in any) (any, error) {
+	var width any = 4
+	var first, blank bool
+	if err := c.Bind("width?", &width, "first?", &first, "blank?", &blank); err != nil {
+		return nil, err
+	}
+	s, ok := in.(string)
+	if !ok {
+		return nil, typeError("indent needs a string, not '%s'", in)
+	}
+	margin, ok := width.(string)
+	if !ok {
+		spaces, err := Index(width)
+		if err == nil {
+			margin, err = repeatText(" ", spaces)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	lines, err := SplitLines(s+"\n", false)
+	if err != nil {
+		return nil, err
+	}
+	if len(lines)*len(margin) > maxTextSize {
+		return nil, errTooLong
+	}
+	for i, line := range lines {
+		if i == 0 && first || i > 0 && (blank || line != "") {
+			lines[i] = margin + line
+		}
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+// truncateFilter passes on anything with a length, if it is short enough.
+func truncateFilter(c *Call, in any) (any, error) {
+	length, killWords, end, leeway := 255, false, String("..."), 5
+	if err := c.Bind("length?", &length, "killwords?", &killWords, "end?", &end, "leeway?", &leeway); err != nil {
+		return nil, err
+	}
+	endSize := utf8.RuneCountInString(string(end))
+	if length < endSize || leeway < 0 {
+		return nil, fmt.Errorf("expected length >= %d and leeway >= 0", endSize)
+	}
+	if size, err := Len(in); err != nil || size-leeway <= length {
+		return in, err
+	}
+	s, isText := in.(string)
+	if !isText {
+		return nil, typeError("truncate needs a string, not '%s'", in)
+	}
+	s = string([]rune(s)[:length-endSize])
+	if i := strings.LastIndexByte(s, ' '); i >= 0 && !killWords {
+		s = s[:i]
+	}
+	return s + string(end), nil
+}
+
+// sortedDeep orders the keys of every dictionary in v, where they can be ordered.
+func sortedDeep(v any) any {
+	sorted, _, _ := Rewrite(v, func(v any) (any, Edit, error) {
+		d, ok := v.(*value.Dict)
+		if !ok {
+			return nil, Keep, nil
+		}
+		keys, _ := Iterate(d)
+		keys, _ = Sort(context.Background(), keys, nil, false)
+		ordered := value.NewDict(len(keys))
+		for _, key := range keys {
+			item, _ := d.Lookup(key)
+			ordered.Set(key, item)
+		}
+		return ordered, Descend, nil
+	})
+	return sorted
+}
+
+// prettyRepr puts each item of a container on its own line if the whole does not fit on one.
+// The text starts at a column and is followed by some closing characters.
+func prettyRepr(v any, column, closers int) string {
+	const width = 80
+	text := value.Repr(v)
+	if column+utf8.RuneCountInString(text)+closers <= width || !isContainer(v) {
+		return text
+	}
+	items, _ := Iterate(v)
+	lines := make([]string, len(items))
+	for i, item := range items {
+		after := 1
+		if i == len(items)-1 {
+			after += closers
+		}
+		if d, ok := v.(*value.Dict); ok {
+			lines[i], item = value.Repr(item)+": ", d.Entries()[i].Value
+		}
+		lines[i] += prettyRepr(item, column+1+utf8.RuneCountInString(lines[i]), after)
+	}
+	return text[:1] + strings.Join(lines, ",\n"+strings.Repeat(" ", column+1)) + text[len(text)-1:]
+}

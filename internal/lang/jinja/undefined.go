@@ -1,0 +1,124 @@
+package jinja
+
+import (
+	"fmt"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// Undefined is the value of something that is missing, and also the error that using it gives.
+// Its attributes and items are the same Undefined. It does not change once a template has it.
+type Undefined struct {
+	Key      any    // the missing variable, attribute, key or index
+	Owner    any    // what lacks Key, if HasOwner
+	HasOwner bool   // false for a variable
+	Reason   string // replaces the usual message, if set
+	Path     string // the expression as written; the evaluator fills it in
+	At       diag.Pos
+
+	// Cause is the error of an earlier evaluation, put off until its value is used.
+	Cause error
+	// Fatal says that Cause is no missing value, so that not even default accepts it.
+	Fatal bool
+	// Vaulted is the value that could not be decrypted, if that is the Cause.
+	Vaulted *value.Vaulted
+	// Standin, if set, gives what to show for the value when a whole value.Mapping is copied.
+	Standin func() any
+
+	// blank marks the value of `a if false`, which reads as empty and false without an error.
+	blank bool
+	// nothing marks a blank that stands for an absent field: it equals nothing, holds nothing and is not true.
+	nothing bool
+}
+
+// Missing returns the Undefined for a key that owner lacks.
+func Missing(owner, key any) *Undefined { return &Undefined{Key: key, Owner: owner, HasOwner: true} }
+
+// IsUndefined reports whether v is an *Undefined.
+func IsUndefined(v any) bool {
+	_, ok := v.(*Undefined)
+	return ok
+}
+
+// Blank reports whether u comes from an inline if with no else. It then prints as nothing.
+func (u *Undefined) Blank() bool { return u.blank }
+
+// Nothing reports whether u stands for a field that Runtime.Absent picked.
+func (u *Undefined) Nothing() bool { return u.nothing }
+
+func (u *Undefined) Error() string {
+	switch {
+	case u.Cause != nil:
+		return u.Cause.Error()
+	case u.Reason != "":
+		return u.Reason
+	case !u.HasOwner:
+		return value.Repr(u.Key) + " is undefined"
+	}
+	owner := value.TypeName(u.Owner) + " object"
+	if u.Owner == nil {
+		owner = "None"
+	}
+	if _, isName := u.Key.(string); isName {
+		return fmt.Sprintf("'%s' has no attribute %s", owner, value.Repr(u.Key))
+	}
+	return fmt.Sprintf("%s has no element %s", owner, value.Repr(u.Key))
+}
+
+// TypeName implements value.Object.
+func (u *Undefined) TypeName() string { return "Undefined" }
+
+// Repr implements value.Object.
+func (u *Undefined) Repr() string { return "Undefined" }
+
+// FindUndefined returns the first undefined value in v, at any depth, or nil. A value that is too
+// large to search counts as one that failed.
+func FindUndefined(v any) *Undefined {
+	var budget value.Budget
+	return findUndefined(v, &budget)
+}
+
+func findUndefined(v any, budget *value.Budget) *Undefined {
+	if err := budget.Spend(nil); err != nil {
+		return &Undefined{Cause: err, Fatal: true}
+	}
+	switch v := v.(type) {
+	case *Undefined:
+		if !v.blank {
+			return v
+		}
+	case *value.List:
+		return findUndefinedIn(v.Items, budget)
+	case value.Tuple:
+		return findUndefinedIn(v, budget)
+	case *value.Dict:
+		for _, e := range v.Entries() {
+			if u := findUndefined(e.Value, budget); u != nil {
+				return u
+			}
+		}
+	}
+	return nil
+}
+
+func findUndefinedIn(items []any, budget *value.Budget) *Undefined {
+	for _, item := range items {
+		if u := findUndefined(item, budget); u != nil {
+			return u
+		}
+	}
+	return nil
+}
+
+// typeError blames the types of operands, each of which fills a %s, unless one is undefined.
+func typeError(format string, operands ...any) error {
+	names := make([]any, len(operands))
+	for i, operand := range operands {
+		if u, ok := operand.(*Undefined); ok {
+			return u
+		}
+		names[i] = value.TypeName(operand)
+	}
+	return fmt.Errorf(format, names...)
+}

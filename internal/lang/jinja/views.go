@@ -1,0 +1,145 @@
+package jinja
+
+import (
+	"github.com/gplay-project/gplay/internal/base/value"
+	"strings"
+)
+
+// The methods keys, values and items give lists here, and so may range. In Python these are no lists:
+// they cannot be added or indexed, print otherwise, and some are sets. So what is written straight
+// around such a call is looked at as it is parsed.
+
+// viewKind returns Python's name for the type of e, if it is such a call.
+func viewKind(e expr) string {
+	c, isCall := e.(*call)
+	if !isCall {
+		return ""
+	}
+	switch callee := c.callee.(type) {
+	case *attr:
+		if callee.name == "keys" || callee.name == "values" || callee.name == "items" {
+			return "dict_" + callee.name
+		}
+	case *variable:
+		if callee.name == "range" {
+			return callee.name
+		}
+	}
+	return ""
+}
+
+func isSetView(e expr) bool { return viewKind(e) == "dict_keys" || viewKind(e) == "dict_items" }
+
+// View returns Python's name for the input's type, if it is a list that stands for a view or a range.
+func (c *Call) View() string {
+	if !c.state.SetViews {
+		return ""
+	}
+	return viewKind(c.input)
+}
+
+// A view stands for a list while an operator or a filter that can tell the difference looks at it.
+type view struct {
+	kind  string
+	items *value.List
+}
+
+func (v view) TypeName() string { return v.kind }
+func (v view) Repr() string     { return v.kind + "(" + value.Repr(v.items) + ")" }
+
+// An exactView is a call whose value is a view or a Range, never a list.
+type exactView struct{ *call }
+
+func asView(e expr) expr {
+	if viewKind(e) == "" {
+		return e
+	}
+	return exactView{e.(*call)}
+}
+
+func (e exactView) eval(s *state) (any, error) {
+	if !s.SetViews {
+		return e.call.eval(s)
+	}
+	kind := viewKind(e.call)
+	s.keepsRange = kind == "range"
+	v, err := e.call.eval(s)
+	s.keepsRange = false
+	if list, isList := v.(*value.List); isList && kind != "range" {
+		if u := FindUndefined(list); u != nil {
+			return nil, u
+		}
+		return view{kind, list}, err
+	}
+	return v, err
+}
+
+// A printedView is the text of a view or a Range.
+type printedView struct{ exactView }
+
+func asPrinted(e expr) expr {
+	if exact, isView := asView(e).(exactView); isView {
+		return printedView{exact}
+	}
+	return e
+}
+
+func (e printedView) eval(s *state) (any, error) {
+	v, err := e.exactView.eval(s)
+	if is[view](v) || is[Range](v) {
+		return value.Repr(v), err
+	}
+	return v, err
+}
+
+// printsInput reports whether a filter starts by making text of its input.
+func printsInput(kind PluginKind, name string) bool {
+	const names = " b64decode b64encode capitalize center checksum e escape forceescape format hash lower md5 quote" +
+		" regex_escape regex_findall regex_replace regex_search replace safe sha1 string striptags title to_uuid trim upper urlize wordcount "
+	return kind == Filter && strings.Contains(names, " "+name+" ") || kind == Test && (name == "match" || name == "search" || name == "regex")
+}
+
+// A viewOperation is a difference or a comparison of views.
+type viewOperation struct {
+	op          string
+	left, right expr
+	onLists     expr // the same, for a dialect without SetViews
+}
+
+func (e *viewOperation) eval(s *state) (any, error) {
+	if !s.SetViews {
+		return e.onLists.eval(s)
+	}
+	a, b, err := s.evalPair(e.left, e.right)
+	if err != nil {
+		return nil, err
+	}
+	onlyLeft, err := itemsNotIn(a, b)
+	if err != nil || e.op == "-" {
+		return value.NewList(onlyLeft...), err
+	}
+	onlyRight, err := itemsNotIn(b, a)
+	subset, superset := len(onlyLeft) == 0, len(onlyRight) == 0
+	switch e.op {
+	case "==", "!=":
+		return (subset && superset) == (e.op == "=="), err
+	case "<", "<=":
+		return subset && (e.op == "<=" || !superset), err
+	}
+	return superset && (e.op == ">=" || !subset), err
+}
+
+func itemsNotIn(v, other any) (rest []any, err error) {
+	items, err := Iterate(v)
+	if err != nil {
+		return nil, err
+	}
+	unwanted, err := Iterate(other)
+	for n := 0; n < len(items) && err == nil; n++ {
+		var i int
+		if i, err = indexOf(unwanted, items[n]); i < 0 {
+			rest = append(rest, items[n])
+		}
+	}
+	return rest, err
+}

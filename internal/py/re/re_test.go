@@ -1,0 +1,91 @@
+package re
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestPatternsAgreeWithPython(t *testing.T) {
+	groups := func(m *Match) []string {
+		if m == nil {
+			return nil
+		}
+		return append([]string{m.Group(0)}, m.Groups()...)
+	}
+	data, err := os.ReadFile("testdata/python.jsonl")
+	require.NoError(t, err)
+	for line := range bytes.Lines(data) {
+		type subject struct {
+			Text, Sub                  string
+			Match, Full, Search, Split []string
+		}
+		var c struct {
+			Pattern  string
+			Invalid  bool
+			Subjects []subject
+		}
+		require.NoError(t, json.Unmarshal(line, &c))
+		re, err := Compile(c.Pattern, 0)
+		require.Equal(t, c.Invalid, err != nil, "%s: %v", c.Pattern, err)
+		for _, want := range c.Subjects {
+			s := want.Text
+			replaced, _, err := re.Sub(`<\g<0>>`, s, 0)
+			require.NoError(t, err)
+			got := subject{s, replaced, groups(re.Match(s)), groups(re.FullMatch(s)), groups(re.Search(s)), re.Split(s, 2)}
+			assert.Equal(t, want, got, c.Pattern)
+		}
+	}
+}
+
+func TestReplacements(t *testing.T) {
+	re := MustCompile(`(?P<letter>[a-z])(\d)?`, 0)
+	for replacement, want := range map[string]string{
+		`\2\1`:        "1a b c",
+		`\g<letter>0`: "a0 b0 c",
+		`\g<2>0`:      "10 0 c",
+		`$1\n\\\.`:    "$1\n\\\\. $1\n\\\\. c",
+		`\101\0`:      "A\x00 A\x00 c",
+	} {
+		got, count, err := re.Sub(replacement, "a1 b c", 2)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+		assert.Equal(t, 2, count)
+	}
+	for _, replacement := range []string{`\3`, `\10`, `\g<none>`, `\g<1`, `\d`, `\`} {
+		_, _, err := re.Sub(replacement, "", 0)
+		assert.Error(t, err, replacement)
+	}
+}
+
+func TestBytesThatAreNotUTF8Survive(t *testing.T) {
+	got, _, err := MustCompile(`b$`, 0).Sub("c", "\xffab\n", 0)
+	require.NoError(t, err)
+	assert.Equal(t, "\xffac\n", got)
+}
+
+func TestFnmatch(t *testing.T) {
+	for glob, want := range map[string]bool{
+		"*": true, "web?.a": true, "web[0-9]*": true, "web[!0-9]*": false, "web[]1].a": true,
+		"web[9-0].a": false, "web[!9-0].a": true, "web[": false, "web[^1].a": true, "web1?": false,
+	} {
+		assert.Equal(t, want, Fnmatch("web1.a", glob), glob)
+	}
+}
+
+func TestGlob(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"a/x.txt", "a/.y.txt", "b/x.txt", "b/z.log"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		require.NoError(t, os.WriteFile(name, nil, 0o600))
+	}
+	assert.Equal(t, []string{"a/x.txt", "b/x.txt"}, Glob("*/*.txt"))
+	assert.Equal(t, []string{"a/.y.txt"}, Glob("a/.*"))
+	assert.Equal(t, []string{"b/z.log"}, Glob("?/z.log"))
+	assert.Empty(t, Glob("c/*"))
+}

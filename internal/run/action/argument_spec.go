@@ -1,0 +1,182 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+func runValidateArgumentSpec(_ context.Context, t *Task) (*value.Dict, error) {
+	spec := t.Args.Dict("argument_spec")
+	if spec == nil {
+		return nil, errors.New(`"argument_spec" arg is required, and must be a dict`)
+	}
+	if t.Args.Has("provided_arguments") && t.Args.Dict("provided_arguments") == nil {
+		return nil, errors.New("Incorrect type for provided_arguments, expected dict")
+	}
+	given := value.NewDict(spec.Len())
+	for name := range spec.All() {
+		v, found, err := t.Var(name)
+		if err != nil {
+			return nil, err
+		} else if found {
+			given.Set(name, v)
+		}
+	}
+	given.Update(t.Args.Dict("provided_arguments"))
+	result := value.DictOf("changed", false, "msg", "The arg spec validation passed", "validate_args_context", t.Args.Dict("validate_args_context").Clone())
+	check := specCheck{level: t.Level, secrets: &t.Environment().Files.Secrets.Redactor}
+	check.options(spec, given, nil)
+	if problems := check.problems; len(problems) > 0 {
+		result.Update(value.DictOf("argument_errors", problems, "argument_spec_data", spec))
+		return result, errors.New("Validation of arguments failed:\n" + strings.Join(problems, "\n"))
+	}
+	return result, nil
+}
+
+// specCheck collects what is wrong with arguments, in Ansible's words.
+type specCheck struct {
+	level    compat.Level
+	secrets  *secret.Redactor
+	problems []string
+}
+
+func (c *specCheck) report(format string, args ...any) {
+	c.problems = append(c.problems, fmt.Sprintf(format, args...))
+}
+
+// foundIn words the options that enclose another, outermost first.
+func foundIn(format string, parents []string) string {
+	if len(parents) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(format, strings.Join(parents, " -> "))
+}
+
+func (c *specCheck) options(spec, given *value.Dict, parents []string) {
+	var missing, known, unknown []string
+	first := len(c.problems)
+	for name := range spec.All() {
+		option := spec.Dict(name)
+		names := append([]string{name}, value.Strings(option.Get("aliases"))...)
+		known = append(known, names...)
+		i := slices.IndexFunc(names, given.Has)
+		if i >= 0 && option.Flag("no_log") {
+			c.secrets.Note(given.Get(names[i]))
+		}
+		if i < 0 && option.Flag("required") {
+			missing = append(missing, name)
+		} else if i >= 0 && (given.Get(names[i]) != nil || option.Flag("required") || option.Get("default") != nil) {
+			c.option(name, option, given.Get(names[i]), parents)
+		}
+	}
+	if len(missing) > 0 {
+		slices.Sort(missing)
+		c.problems = slices.Insert(c.problems, first, "missing required arguments: "+strings.Join(missing, ", ")+foundIn(" found in %s", parents))
+	}
+	for name := range given.All() {
+		if !slices.Contains(known, name) {
+			unknown = append(unknown, strings.Join(append(slices.Clip(parents), name), "."))
+		}
+	}
+	if len(unknown) > 0 {
+		slices.Sort(known)
+		c.report("%s. Supported parameters include: %s.", strings.Join(unknown, ", "), strings.Join(known, ", "))
+	}
+}
+
+func (c *specCheck) option(name string, option *value.Dict, v any, parents []string) {
+	kind, where := option.Text("type"), foundIn(" found in '%s'.", parents)
+	if !c.converts(v, kind) {
+		c.report("argument '%s' is of type %s%s and we were unable to convert to %s: %s", name, c.typeOf(v), where, kind, c.whyNot(v, kind))
+		if _, isText := v.(string); isText && option.Dict("options") != nil {
+			c.report("%s", c.whyNot(v, "dict"))
+			c.report("value of '%s' must be of type dict or list of dicts", name)
+		}
+		return
+	}
+	elements := []any{v}
+	if items, isList := value.Items(v); kind == "list" && isList {
+		elements = items
+	} else if text, isText := v.(string); kind == "list" && isText {
+		elements, _ = value.Items(value.From(strings.Split(text, ",")))
+	}
+	choices := value.Strings(option.Get("choices"))
+	for _, element := range elements {
+		if wanted := option.Text("elements"); kind == "list" && wanted != "" && !c.converts(element, wanted) {
+			c.report("Elements value for option '%s'%s is of type %s and we were unable to convert to %s: %s",
+				name, foundIn(" found in '%s'", parents), c.typeOf(element), wanted, c.whyNot(element, wanted))
+		}
+		isChoice := func(choice string) bool {
+			b, isBool := value.Bool(choice)
+			return choice == value.Str(element) || isBool && element == b
+		}
+		if choices != nil && !slices.ContainsFunc(choices, isChoice) {
+			c.report("value of %s must be one of: %s, got: %s%s", name, strings.Join(choices, ", "), value.Str(element), foundIn(" found in %s", parents))
+		}
+		if inner, isDict := element.(*value.Dict); isDict && option.Dict("options") != nil {
+			c.options(option.Dict("options"), inner, append(slices.Clip(parents), name))
+			c.rules(option, inner, append(slices.Clip(parents), name))
+		}
+	}
+}
+
+func (c *specCheck) typeOf(v any) string {
+	if c.level.PlainTypeNames {
+		return value.TypeName(v)
+	}
+	return "<class '" + value.TypeName(v) + "'>"
+}
+
+func (c *specCheck) whyNot(v any, kind string) string {
+	_, isText := v.(string)
+	switch {
+	case kind == "bool" && isText:
+		return fmt.Sprintf("The value '%s' is not a valid boolean.  Valid booleans include: true, false, yes, no, on, off, 1, 0", v)
+	case kind == "dict" && isText:
+		return "dictionary requested, could not parse JSON or key=value"
+	case v == nil && (kind == "" || kind == "str" || kind == "path"):
+		return "'None' is not a string and conversion is not allowed"
+	}
+	named := map[string]string{"int": "an int", "bytes": "a Byte value", "bits": "a Bit value"}
+	return c.typeOf(v) + " cannot be converted to " + cmp.Or(named[kind], "a "+kind)
+}
+
+// converts reports whether Ansible would accept v for an option of the type.
+func (c *specCheck) converts(v any, kind string) bool {
+	text, isText := v.(string)
+	number, isNumber := value.Float(v)
+	if isText {
+		var err error
+		number, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
+		isNumber = err == nil
+	}
+	_, isDict := v.(*value.Dict)
+	switch kind {
+	case "bool":
+		_, isBool := value.Bool(v)
+		return isBool
+	case "int":
+		_, isFloat := v.(float64)
+		return isNumber && number == float64(int(number)) && (!isFloat || c.level.WholeFloatsAreInts)
+	case "float":
+		return isNumber
+	case "list":
+		return !isDict && v != nil
+	case "dict":
+		return isDict || strings.HasPrefix(text, "{") || strings.Contains(text, "=")
+	case "bytes", "bits":
+		return isNumber || text != "" && text[0] >= '0' && text[0] <= '9'
+	case "raw":
+		return true
+	}
+	return v != nil
+}

@@ -1,0 +1,164 @@
+package action
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+)
+
+// FactsGathered is the fact by which smart gathering knows that a host needs no more.
+const FactsGathered = "_ansible_facts_gathered"
+
+const (
+	factsPollInterval = 50 * time.Millisecond
+	factsJobLimit     = time.Hour // where there is no gather_timeout
+	// networkSystems each have a module of their name with _facts appended.
+	networkSystems = "asa eos exos frr ios iosxr ironware junos nxos slxos voss vyos"
+)
+
+func runGatherFacts(ctx context.Context, t *Task) (*value.Dict, error) {
+	names, err := factsModules(t)
+	if err != nil {
+		return nil, err
+	}
+	parallel := t.switchOr("parallel", len(names) > 1)
+	t.Args.Delete("parallel")
+	if len(names) == 1 && isSetup(names[0]) {
+		result, err := t.Dispatch(ctx, names[0], t.Args)
+		if facts := result.Dict("ansible_facts"); err == nil && facts != nil {
+			facts.Set(FactsGathered, true)
+		}
+		return result, err
+	}
+	limit := factsJobLimit
+	if given, err := time.ParseDuration(value.Str(t.Args.Get("gather_timeout")) + "s"); err == nil && given > 0 {
+		limit = given
+	}
+	deadline, results := time.Now().Add(limit), make([]*value.Dict, len(names))
+	for i, name := range names {
+		if parallel {
+			results[i], err = t.Start(ctx, name, factsArguments(t, name), limit)
+		} else {
+			results[i], err = t.Dispatch(ctx, name, factsArguments(t, name))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, result := range results {
+		if job := result.Text("ansible_job_id"); job != "" {
+			if results[i], err = awaitFacts(ctx, t, job, deadline); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return combineFacts(names, results), nil
+}
+
+func isSetup(name string) bool { return playbook.ShortName(name) == "setup" }
+
+// factsModules returns the modules to run, with "smart" replaced by the one that suits the host.
+func factsModules(t *Task) ([]string, error) {
+	names := slices.Clone(t.Environment().Settings.FactsModules)
+	chosen, _, err := t.Var("ansible_facts_modules")
+	if err != nil {
+		return nil, err
+	} else if text, isText := chosen.(string); isText {
+		names = strings.Fields(strings.ReplaceAll(text, ",", " "))
+	} else if chosen != nil {
+		names = value.Strings(chosen)
+	}
+	if at := slices.Index(names, "smart"); at >= 0 {
+		system, _, err := t.Var("ansible_network_os")
+		if err != nil {
+			return nil, err
+		}
+		names[at] = "setup"
+		if name, isText := system.(string); isText && slices.Contains(strings.Fields(networkSystems), name[strings.LastIndexByte(name, '.')+1:]) {
+			names[at] = name + "_facts"
+		}
+	}
+	return names, nil
+}
+
+// factsArguments keeps the options that only setup understands from the other modules.
+func factsArguments(t *Task, module string) *value.Dict {
+	args := t.Args.Clone()
+	for _, option := range []string{"gather_subset", "gather_timeout", "filter"} {
+		if !isSetup(module) && args.Delete(option) {
+			t.Environment().Warn("Not passing " + option + " to " + module + ": only setup takes it from gather_facts")
+		}
+	}
+	return args
+}
+
+func awaitFacts(ctx context.Context, t *Task, job string, deadline time.Time) (*value.Dict, error) {
+	for {
+		status, err := t.Dispatch(ctx, "async_status", value.DictOf("jid", job))
+		switch {
+		case err != nil:
+			return nil, err
+		case status.Flag("finished") || status.Flag("failed"):
+			_, err = t.Dispatch(ctx, "async_status", value.DictOf("jid", job, "mode", "cleanup"))
+			return status, err
+		case time.Now().After(deadline):
+			return value.DictOf("failed", true, "msg", "Timeout exceeded"), nil
+		}
+		if err := t.Environment().Sleep(ctx, factsPollInterval); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// combineFacts makes one result of those of the named modules, in their order.
+func combineFacts(names []string, results []*value.Dict) *value.Dict {
+	facts, failed, skipped := value.NewDict(0), value.NewDict(0), value.NewDict(0)
+	for i, result := range results {
+		switch {
+		case result.Flag("failed"):
+			failed.Set(names[i], result)
+		case result.Flag("skipped"):
+			skipped.Set(names[i], result)
+		default:
+			facts = mergeFacts(facts, result.Dict("ansible_facts"))
+		}
+	}
+	facts.Set(FactsGathered, true)
+	combined := value.DictOf("ansible_facts", facts)
+	if skipped.Len() > 0 {
+		combined.Update(value.DictOf("skipped", skipped.Len() == len(names), "skipped_modules", skipped,
+			"msg", "The following modules were skipped: "+strings.Join(skipped.Names(), ", ")+"\n"))
+	}
+	if failed.Len() > 0 {
+		combined.Update(value.DictOf("failed", true, "failed_modules", failed,
+			"msg", "The following modules failed to execute: "+strings.Join(failed.Names(), ", ")+"\n"))
+	}
+	return combined
+}
+
+// mergeFacts merges mappings at every depth, and appends a later list to what it lacks of an earlier one.
+func mergeFacts(earlier, later *value.Dict) *value.Dict {
+	merged := earlier.Clone()
+	for _, e := range later.Entries() {
+		old, _ := merged.Lookup(e.Key)
+		switch update := e.Value.(type) {
+		case *value.Dict:
+			if inner, isDict := old.(*value.Dict); isDict {
+				e.Value = mergeFacts(inner, update)
+			}
+		case *value.List:
+			kept, _ := value.Items(old)
+			added, _ := value.Items(update)
+			kept = slices.DeleteFunc(slices.Clone(kept), func(item any) bool {
+				return slices.ContainsFunc(added, func(other any) bool { return value.Equal(item, other) })
+			})
+			e.Value = value.NewList(append(kept, added...)...)
+		}
+		merged.Put(e)
+	}
+	return merged
+}

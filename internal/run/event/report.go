@@ -1,0 +1,57 @@
+package event
+
+import "github.com/gplay-project/gplay/internal/base/diag"
+
+// Report follows the recap of a run that lost a host or was stopped. It holds no secret.
+type Report struct {
+	Losses []Loss
+	Total  int // hosts that took part
+	// Stopped says why the run ended early, if it did; Unfinished lists the sound hosts that this left undone.
+	Stopped    string
+	Unfinished []string
+}
+
+// Loss is a host that did not finish.
+type Loss struct {
+	Host string
+	// Failures holds the failure that began it, then those of each rescue and always that failed in turn.
+	Failures []*Failure
+}
+
+// Failure explains one failed task on one host.
+type Failure struct {
+	Task        string
+	At          diag.Pos
+	Handler     bool
+	Unreachable bool
+	Delegate    string
+	NoLog       bool
+
+	Cause    string   // in plain words
+	CauseAt  diag.Pos // where the cause is, if not at the task
+	Command  string   // what ran, if it was a command
+	Output   []string // the last lines of its error output
+	Item     string   // the label of the first item that failed
+	Items    int      // how many failed
+	Attempts int
+	Notes    []string // warnings that bear on it
+
+	Why []Reason // outermost first
+}
+
+// Reason is a step or a condition that led to a task.
+type Reason struct {
+	Text        string
+	At          diag.Pos
+	IsCondition bool
+	Settings    []Setting
+}
+
+// Setting is a variable's value, with where it came from.
+type Setting struct {
+	Name, Value string
+	At          diag.Pos
+	Source      string
+}
+
+func (*Report) isEvent() {}

@@ -1,0 +1,217 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/pybridge"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/host/transport"
+	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/internal/run/action"
+)
+
+const unknownOption = "Unsupported parameters for ("
+
+// invokeOrBridge gives a task to Ansible's Python module if gplay's own refuses one of its options.
+func (p *pass) invokeOrBridge(ctx context.Context) (*value.Dict, error) {
+	result, err := p.invoke(ctx, p.Module, p.Args.Clone())
+	if p.Module.Kind == routing.Foreign || err == nil && !result.Flag("failed") || action.All()[p.Module.Name].ControllerOnly {
+		return result, err
+	}
+	refusal := result.Text("msg")
+	if err != nil {
+		refusal = err.Error()
+	}
+	// These are the words in which every native module refuses an option.
+	unimplemented := strings.Contains(refusal, "gplay does not implement") || strings.Contains(refusal, "gplay does not support")
+	if !unimplemented && !strings.Contains(refusal, unknownOption) {
+		return result, err
+	}
+	python := p.Router.Python(p.Module)
+	if python.Kind != routing.Foreign {
+		if unimplemented && err == nil {
+			result.Set("msg", refusal+". Ansible's own module would run in its place, but "+python.Reason)
+		}
+		return result, err
+	}
+	bridged, bridgeErr := p.invoke(ctx, python, p.Args.Clone())
+	// An option that neither knows is a typo, for which gplay's own message has a suggestion.
+	if !unimplemented && (refusesArguments(bridged) || neverStarted(bridged, bridgeErr)) {
+		return result, err
+	}
+	return bridged, bridgeErr
+}
+
+// refusesArguments reports whether a Python module turned down its options. It names only its first
+// complaint, and a misspelt option often shows first as a missing one.
+func refusesArguments(result *value.Dict) bool {
+	complaints := []string{unknownOption, "missing required arguments", "of the following is required", "of the following are missing"}
+	return slices.ContainsFunc(complaints, func(complaint string) bool { return strings.Contains(result.Text("msg"), complaint) })
+}
+
+// neverStarted reports whether a Python module failed before it could read its arguments.
+func neverStarted(result *value.Dict, err error) bool {
+	if err != nil {
+		return !errors.As(err, new(*remote.UnreachableError))
+	}
+	return result.Flag("failed") && !result.Has(invocationKey)
+}
+
+func (p *pass) invokeForeign(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
+	if module.Plugin == "" {
+		return p.sendForeign(ctx, module, p.NewCall(module.FullName, args))
+	}
+	_, target, err := p.Connection()
+	if err != nil {
+		return nil, err
+	}
+	shell, err := p.Shell()
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.Bridge.RunAction(ctx, pybridge.Action{
+		Plugin: module.Plugin, Task: p.taskAttributes(module, args), Connection: p.connectionAttributes(target, shell),
+		Variables: p.Scope, Tainted: p.Taint&vars.Untrusted != 0, Host: &pluginHost{pass: p, pythonOnly: p.Router.IsOwn(module.FullName)},
+	})
+	if errors.As(err, new(*pybridge.Crash)) {
+		return nil, &fatalError{err}
+	}
+	if result.Flag("unreachable") {
+		return nil, &remote.UnreachableError{Err: errors.New(result.Text("msg"))}
+	}
+	p.Effects.Shown = p.Effects.Shown || result.Flag("_ansible_verbose_always")
+	for _, key := range result.Names() {
+		if strings.HasPrefix(key, "_ansible_") {
+			result.Delete(key)
+		}
+	}
+	return result, err
+}
+
+func (p *pass) sendForeign(ctx context.Context, module routing.Module, call *wire.Call) (result *value.Dict, err error) {
+	if call.Foreign, err = p.foreign(module); err != nil {
+		return nil, err
+	}
+	result, err = p.Send(ctx, call)
+	// The delegate's Python says nothing of the host that would get the fact.
+	if facts := result.Dict("ansible_facts"); facts != nil && p.runsOn() != cmp.Or(p.FactsHost, p.Host) {
+		if facts.Delete(wire.DiscoveredPython) && facts.Len() == 0 {
+			result.Delete("ansible_facts")
+		}
+	}
+	for name, v := range result.All() {
+		if name != "ansible_facts" {
+			dropInternalKeys(v)
+		}
+	}
+	deprecations, _ := value.Items(result.Get("deprecations"))
+	for _, deprecation := range deprecations {
+		if about, isMapping := deprecation.(*value.Dict); isMapping && !call.NoLog {
+			p.Warn(module.FullName + ": " + about.Text("msg"))
+		}
+	}
+	return result, err
+}
+
+// foreign returns what the host needs to run a module that is not native.
+func (p *pass) foreign(module routing.Module) (*wire.Foreign, error) {
+	shell, err := p.Shell()
+	if err != nil {
+		return nil, err
+	}
+	k := Keywords{Scope: p.delegate}
+	openFiles := k.Int(variable(p.delegate, "ansible_python_module_rlimit_nofile"), p.Settings.PythonOpenFiles)
+	foreign, err := p.Bridge.Complete(&wire.Foreign{Path: module.Path, Interpreters: p.interpreters(), Shell: shell, OpenFiles: openFiles})
+	if err = cmp.Or(k.Err, err); err != nil {
+		return nil, &fatalError{err}
+	}
+	return foreign, nil
+}
+
+// dropInternalKeys takes Ansible's private keys out of a value, such as a module's echo of its arguments.
+func dropInternalKeys(v any) {
+	switch v := v.(type) {
+	case *value.Dict:
+		for _, name := range v.Names() {
+			if strings.HasPrefix(name, "_ansible_") {
+				v.Delete(name)
+			}
+		}
+		for _, e := range v.Entries() {
+			dropInternalKeys(e.Value)
+		}
+	case *value.List:
+		items, _ := value.Items(v)
+		for _, item := range items {
+			dropInternalKeys(item)
+		}
+	}
+}
+
+func (p *pass) interpreters() map[string]string {
+	interpreters := map[string]string{"python": p.Settings.PythonInterpreter}
+	// As in Ansible, the implicit localhost uses the Python that has the controller's libraries.
+	if host := p.Inventory.Host(p.runsOn()); host != nil && host.Implicit {
+		interpreters["python"] = cmp.Or(p.Router.Plugins.Ansible.Python(), interpreters["python"])
+	}
+	for _, program := range []string{"python", "sh", "bash", "perl", "ruby", "php", "node", "lua"} {
+		if v, found, err := p.delegate.Var("ansible_" + program + "_interpreter"); found && err == nil && v != nil {
+			interpreters[program] = value.Str(v)
+		}
+	}
+	if python := interpreters["python"]; python == "" || strings.HasPrefix(python, "auto") {
+		interpreters["python"], _ = p.Fact(wire.DiscoveredPython).(string)
+	}
+	return interpreters
+}
+
+// orNone gives None for what is not set.
+func orNone[T comparable](v T) any {
+	if v == *new(T) {
+		return nil
+	}
+	return v
+}
+
+func (p *pass) taskAttributes(module routing.Module, args *value.Dict) *value.Dict {
+	environment := value.NewDict(len(p.environment))
+	for _, pair := range p.environment {
+		name, text, _ := strings.Cut(pair, "=")
+		environment.Set(name, text)
+	}
+	written := module.FullName
+	if module.FullName == p.task.Module.FullName && !value.HasTemplateSyntax(p.task.Action) {
+		written = p.task.Action
+	}
+	k := Keywords{Scope: p.Scope}
+	return value.DictOf(
+		"name", p.start.Name, "action", written, "resolved_action", module.FullName, "args", args, "collections", p.task.Collections,
+		"check_mode", p.check, "diff", p.Diff, "no_log", p.isNoLog(), "environment", value.NewList(environment),
+		"async_val", int(p.async/time.Second), "poll", k.Int(p.task.Keywords.Entry("poll"), p.Settings.PollInterval),
+		"delegate_to", orNone(p.Delegate), "delegate_facts", p.FactsHost != "", "_uuid", fmt.Sprintf("%p", p.task),
+	)
+}
+
+// connectionAttributes leaves the passwords out: gplay makes the connection.
+func (p *pass) connectionAttributes(to remote.Target, shell string) *value.Dict {
+	connection := "ssh"
+	if to.Local {
+		connection, to.User = "local", transport.LocalUser()
+	}
+	return value.DictOf(
+		"connection", connection, "remote_addr", cmp.Or(to.Address, p.runsOn()), "port", orNone(to.Port),
+		"remote_user", orNone(to.User), "connection_user", orNone(to.User), "private_key_file", orNone(to.KeyFile), "timeout", p.Settings.Timeout,
+		"become", to.Become.Method != "", "become_method", orNone(to.Become.Method), "become_user", orNone(to.Become.User),
+		"executable", shell, "shell", nil, "password", nil, "network_os", nil,
+		"check_mode", p.check, "diff", p.Diff, "no_log", p.isNoLog(), "verbosity", p.Settings.Verbosity,
+	)
+}

@@ -1,0 +1,41 @@
+package executor
+
+import (
+	"context"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+)
+
+// Double lets a role test watch tasks and answer in place of their modules. Its methods are
+// called from several goroutines.
+type Double interface {
+	// Invoke is called in place of every module and action.
+	Invoke(ctx context.Context, call Invocation) (*value.Dict, error)
+	// Decided reports a task's when: the index of its first false condition, or -1 if all held.
+	Decided(conditions []playbook.Item, falseAt int)
+	// Ended reports a task's outcome on one host.
+	Ended(*Outcome)
+}
+
+// Invocation is one attempt at a module.
+type Invocation struct {
+	Pass   *Pass
+	Module routing.Module // the task's, or one that its action dispatches to
+	Args   *value.Dict
+	Check  bool
+	// Proceed does what would have been done without a Double.
+	Proceed func(context.Context) (*value.Dict, error)
+}
+
+// invoke runs a module or an action with evaluated arguments, unless a Double answers for it.
+func (p *pass) invoke(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
+	if p.Double == nil {
+		return p.runModule(ctx, module, args)
+	}
+	return p.Double.Invoke(ctx, Invocation{
+		Pass: &p.Pass, Module: module, Args: args, Check: p.check,
+		Proceed: func(ctx context.Context) (*value.Dict, error) { return p.runModule(ctx, module, args) },
+	})
+}

@@ -1,0 +1,162 @@
+// Package executor runs one task for one host: its loop, conditions, retries and module.
+// It changes no run state. What a task did comes back as an Outcome for the scheduler to apply.
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/pybridge"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/run/event"
+)
+
+// Executor is safe for concurrent use.
+type Executor struct {
+	action.Environment
+	Level  compat.Level
+	Vars   *vars.Manager
+	Router *routing.Router
+	// Lookup runs the lookup of a with_ loop.
+	Lookup func(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error)
+	Bridge *pybridge.Bridge
+	Runner remote.Runner
+	Double Double // nil outside role tests
+
+	Check    bool
+	Password string // for SSH, from --ask-pass or a file
+	// Emit passes on what happens before a task ends: items, retries and polls.
+	Emit func(event.Event)
+	// Uninterrupted ends when nothing new may start, such as a further item or retry.
+	Uninterrupted context.Context
+	Watch         event.Watch
+
+	pacer pacer
+}
+
+var errInterrupted = errors.New("the run was interrupted before this task had finished")
+
+// Outcome is how a task ended on a host.
+type Outcome struct {
+	event.Result
+	// Passes holds one entry for each item of a loop, or else one for the task.
+	Passes []*Pass
+	// Projected holds the values of register's mapping.
+	Projected vars.Layer
+}
+
+// Pass is one run of a task's action: for one item of its loop, or the only one.
+type Pass struct {
+	event.Result
+	action.Effects
+	Scope *vars.Scope
+	Args  *value.Dict // evaluated; nil if the task did not get that far
+	Taint vars.Taint  // of Args
+	Loop  vars.Layer
+
+	FactsHost string // the delegate, under delegate_facts
+	Notify    []string
+	Inclusion *expand.Inclusion
+	// Blanks holds the variables that set_fact took from the empty output of a task.
+	Blanks map[string]*vars.BlankOutput
+
+	Err      error    // what failed the task on the controller, if anything did
+	Verdict  string   // the keyword that failed a module which had succeeded: failed_when or until
+	Warnings []string // gplay's own, for the failure report
+
+	sent     sentCall
+	forgiven string // the module's failure, if failed_when overruled one
+}
+
+// job is a task on a host.
+type job struct {
+	*Executor
+	start *event.TaskStart
+	task  *expand.Task
+	host  *inventory.Host
+	pace  *hostPace
+	edits *value.Dict // the variables that were set in the debugger
+}
+
+// Run runs a task. It calls blocking before anything that may take long.
+func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func()) *Outcome {
+	j := &job{Executor: x, start: start, task: start.Task, host: host}
+	return j.run(ctx, blocking)
+}
+
+// Redo runs a task again for the debugger, with other arguments, and with variables that come before all others.
+func (x *Executor) Redo(ctx context.Context, start *event.TaskStart, host *inventory.Host, args, variables *value.Dict) *Outcome {
+	task, written := *start.Task, *start.Task.Task
+	task.Task, written.Args = &written, args.Clone()
+	j := &job{Executor: x, start: start, task: &task, host: host, edits: variables.Clone()}
+	return j.run(ctx, func() {})
+}
+
+func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
+	x, start, host := j.Executor, j.start, j.host
+	defer func() {
+		if fault := recover(); fault != nil {
+			outcome = single(j.newPass(nil).fail(fmt.Errorf("internal error in gplay: %v", fault)))
+		}
+		if x.Double != nil {
+			x.Double.Ended(outcome)
+		}
+	}()
+	j.pace = x.pacer.begin(start, host.Name)
+	if x.Watch.Starts && !j.task.IsFlow("meta") {
+		x.Emit(&event.HostStart{Task: start, Host: host.Name})
+	}
+	scope, err := x.Vars.Scope(host, &j.task.Context.Vars)
+	if err != nil {
+		return single(j.newPass(nil).fail(err))
+	}
+	if j.edits != nil {
+		scope = scope.Overlay(j.edits, 0)
+	}
+	scope.OnBlocking(blocking)
+	scope.SetTurn(start)
+	scope.Imply(j.connectionVariable)
+	if (j.task.Keyword(expand.NoLog) != nil || j.Settings.NoLog) && j.newPass(scope).isNoLog() {
+		scope.SetNoLog()
+	}
+	if j.task.LoopKey == "" {
+		outcome = single(j.newPass(scope).run(ctx))
+	} else {
+		outcome = j.loop(ctx, scope)
+	}
+	if j.task.Projections != nil {
+		j.project(outcome, scope)
+	}
+	return outcome
+}
+
+// waitToStart passes the time before something starts, and fails if the run is interrupted by then.
+func (x *Executor) waitToStart(ctx context.Context, scope *vars.Scope, wait time.Duration) error {
+	if wait > 0 {
+		scope.Blocking()
+		_ = x.Sleep(x.Uninterrupted, wait) // it fails only on an interrupt
+	}
+	if ctx.Err() != nil || x.Uninterrupted.Err() != nil {
+		return errInterrupted
+	}
+	return nil
+}
+
+func single(p *Pass) *Outcome { return &Outcome{Result: p.Result, Passes: []*Pass{p}} }
+
+func (j *job) warn(at diag.Pos, hint, format string, args ...any) string {
+	warning := diag.Errorf(at, format, args...).WithHint(hint)
+	j.Vars.Warn(warning)
+	return warning.Msg
+}

@@ -1,0 +1,83 @@
+package executor
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/modules"
+)
+
+// invocationKey holds a module's echo of its arguments. A native module's is made on the controller,
+// and only where it can be seen, since few playbooks read it and it is as large as most results.
+const invocationKey = "invocation"
+
+// sentCall is what is kept of a pass's last call of a native module.
+type sentCall struct {
+	module  string
+	args    *value.Dict
+	inClear bool // its secrets are redacted in the output instead
+}
+
+// injectsInvocation reports whether the task's results have an invocation at all.
+func (p *pass) injectsInvocation() bool {
+	if !p.Level.InvocationOnRequest {
+		return true
+	}
+	setting, _, _ := p.Scope.Var("ansible_inject_invocation")
+	if wanted, isSet := value.Bool(setting); isSet && setting != nil {
+		return wanted
+	}
+	return p.Settings.InjectInvocation
+}
+
+// noteSecretOptions has the values of a call's no_log options redacted, at the levels whose results keep them.
+func (p *pass) noteSecretOptions(call *wire.Call) {
+	if !p.Level.RedactsSecrets || call.Foreign != nil {
+		return
+	}
+	if module := modules.Find(call.Module); module != nil {
+		_, secrets := module.InvocationInClear(call.Args)
+		for _, secret := range secrets {
+			p.Files.Secrets.AddKnown(secret)
+		}
+	}
+}
+
+func (p *pass) noteCall(call *wire.Call, result *value.Dict) {
+	switch {
+	case !p.injectsInvocation():
+		result.Delete(invocationKey)
+	case call.Module == "async_status" && p.async > 0: // the job's own call stands
+	case call.Foreign != nil || call.Module == "script" || call.Module == "fetch": // in Ansible these two have none
+		p.sent = sentCall{}
+	default:
+		p.sent = sentCall{call.Module, call.Args, p.Level.RedactsSecrets}
+	}
+}
+
+// addInvocation gives result the arguments of the pass's native module, if one ran.
+func (p *Pass) addInvocation(result *value.Dict) {
+	if p.sent.module == "" || result.Has(invocationKey) {
+		return
+	}
+	var args *value.Dict
+	if module := modules.Find(p.sent.module); p.sent.inClear {
+		args, _ = module.InvocationInClear(p.sent.args)
+	} else {
+		args = module.Invocation(p.sent.args)
+	}
+	result.Set(invocationKey, value.DictOf("module_args", args))
+}
+
+// showsInvocation reports whether results are printed with their invocation.
+func (x *Executor) showsInvocation() bool { return x.Settings.Verbosity > 2 || x.Watch.Invocations }
+
+func mentions(conditions []playbook.Item, word string) bool {
+	return slices.ContainsFunc(conditions, func(condition playbook.Item) bool {
+		text, _ := value.Text(condition.Value)
+		return strings.Contains(text, word)
+	})
+}

@@ -1,0 +1,107 @@
+package executor
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+)
+
+// Keywords evaluates keywords in a scope. After an error it returns defaults, and keeps the first in Err.
+type Keywords struct {
+	Scope *vars.Scope
+	Err   error
+}
+
+// Value evaluates a keyword. It gives nil for one that is not set, or is omitted.
+func (k *Keywords) Value(e *value.Entry) any {
+	if e == nil || k.Scope == nil {
+		return nil
+	}
+	mark := k.Scope.Mark()
+	v, err := k.Scope.Value(expand.Innermost(e.Value))
+	k.Scope.HideIfSecret(mark, v)
+	if overriding, overrides := e.Value.(*expand.Overriding); overrides && v == value.Omit {
+		return k.Value(overriding.Outer)
+	}
+	if err != nil {
+		k.refuse(e, err)
+	}
+	if err != nil || v == value.Omit {
+		return nil
+	}
+	return v
+}
+
+func (k *Keywords) refuse(e *value.Entry, err error) {
+	if k.Err == nil && e.At != nil {
+		k.Err = diag.Locate(err, *e.At)
+	} else if k.Err == nil {
+		k.Err = err
+	}
+}
+
+func (k *Keywords) invalid(e *value.Entry, v any, wanted string) {
+	k.refuse(e, diag.Errorf(diag.Pos{}, "the field '%s' has an invalid value: this %s is not %s", value.Str(e.Key), value.TypeName(v), wanted))
+}
+
+// Text evaluates a keyword to text.
+func (k *Keywords) Text(e *value.Entry, otherwise string) string {
+	if v := k.Value(e); v != nil {
+		return value.Str(v)
+	}
+	return otherwise
+}
+
+// Bool evaluates a keyword that must be a boolean.
+func (k *Keywords) Bool(e *value.Entry, otherwise bool) bool {
+	v := k.Value(e)
+	if v == nil {
+		return otherwise
+	}
+	b, ok := value.Bool(v)
+	if !ok {
+		k.invalid(e, v, "a valid boolean")
+	}
+	return b
+}
+
+// Float evaluates a keyword that must be a number.
+func (k *Keywords) Float(e *value.Entry, otherwise float64) float64 {
+	v := k.Value(e)
+	if v == nil {
+		return otherwise
+	}
+	f, ok := value.Float(v)
+	if text, isText := v.(string); isText {
+		var err error
+		f, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
+		ok = err == nil
+	}
+	if !ok {
+		k.invalid(e, v, "a number")
+		return otherwise
+	}
+	return f
+}
+
+// Int is Float for a whole number.
+func (k *Keywords) Int(e *value.Entry, otherwise int) int { return int(k.Float(e, float64(otherwise))) }
+
+// MarkErrors renders a name with a note in place of each placeholder that is undefined.
+func MarkErrors(name *value.Template, scope *vars.Scope) string {
+	count := 0
+	return placeholder().ReplaceAllStringFunc(name.Source, func(source string) string {
+		v, err := scope.Value(value.Trusted(source, name.At))
+		if vars.IsUndefined(err) {
+			count++
+			return "<< error " + strconv.Itoa(count) + " - " + vars.UndefinedMessage(err) + " >>"
+		} else if err != nil {
+			return source
+		}
+		return value.Str(v)
+	})
+}

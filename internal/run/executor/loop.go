@@ -1,0 +1,344 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/lookups"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/run/event"
+)
+
+// loopControl is a task's loop_control, with what holds for the whole loop evaluated.
+type loopControl struct {
+	loopVar, indexVar  string
+	pause              time.Duration
+	extended, allItems bool
+	label              *value.Entry
+	breakWhen          []playbook.Item
+}
+
+func (j *job) loopControl(scope *vars.Scope) (loopControl, error) {
+	written, k := j.task.Keywords.Dict("loop_control"), Keywords{Scope: scope}
+	control := loopControl{
+		loopVar:   k.Text(written.Entry("loop_var"), "item"),
+		indexVar:  k.Text(written.Entry("index_var"), ""),
+		pause:     time.Duration(k.Float(written.Entry("pause"), 0) * float64(time.Second)),
+		extended:  k.Bool(written.Entry("extended"), false),
+		allItems:  k.Bool(written.Entry("extended_allitems"), true),
+		label:     written.Entry("label"),
+		breakWhen: playbook.ItemsOf(written, "break_when"),
+	}
+	return control, k.Err
+}
+
+// variables returns those that the loop binds for one of its items.
+func (c *loopControl) variables(items []any, i int) *value.Dict {
+	bound := value.DictOf(c.loopVar, items[i], "ansible_loop_var", c.loopVar)
+	if c.indexVar != "" {
+		bound.Update(value.DictOf(c.indexVar, i, "ansible_index_var", c.indexVar))
+	}
+	if c.extended {
+		bound.Set("ansible_loop", loopDetails(items, i, c.allItems))
+	}
+	return bound
+}
+
+func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
+	mark := scope.Mark()
+	items, err := j.loopItems(scope)
+	taint := scope.TaintSince(mark)
+	control, controlErr := j.loopControl(scope)
+	if err = cmp.Or(err, controlErr); err != nil {
+		scope.NoteFailure(mark)
+		return j.loopFailed(scope, err)
+	}
+	if _, taken := scope.Binding(control.loopVar); taken && len(items) > 0 {
+		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", control.loopVar)
+	}
+	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module, Looped: true}}
+	// Later items see what earlier ones registered or set.
+	carried := value.NewDict(0)
+	var carriedTaint vars.Taint
+	for i, item := range items {
+		loopVars, itemScope := control.variables(items, i), scope
+		if carried.Len() > 0 {
+			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
+		}
+		p := j.newPass(itemScope.Overlay(loopVars, taint))
+		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
+		p.earlier = outcome.Passes
+		if p.run(ctx); p.endsLoop() {
+			ended := single(&p.Pass)
+			ended.IsItem = false
+			j.showWrittenDelegate(ended)
+			return ended
+		}
+		p.Data.Update(loopVars)
+		outcome.Passes = append(outcome.Passes, &p.Pass)
+		carriedTaint |= p.carry(carried)
+		p.label(control.label, carried, carriedTaint)
+		stop := p.breaks(control.breakWhen, carried)
+		p.registerItemSecrets()
+		if !p.waitsForInventory() {
+			j.Emit(&p.Result)
+		}
+		if !stop && i < len(items)-1 && j.waitToStart(ctx, scope, control.pause) != nil {
+			rest := j.newPass(scope).fail(errInterrupted)
+			rest.Ignored = false
+			outcome.Passes, stop = append(outcome.Passes, rest), true
+		}
+		if stop {
+			break
+		}
+	}
+	outcome.summarise(j.Level.LoopOmitsSkipped)
+	if j.Level.AnyItemIgnores {
+		j.ignoreByAnyItem(outcome)
+	}
+	if outcome.Status == event.Failed || outcome.NoLog {
+		j.showWrittenDelegate(outcome)
+	}
+	for _, p := range outcome.Passes {
+		if p.waitsForInventory() && outcome.Status == event.OK {
+			j.Emit(&p.Result)
+		}
+	}
+	return outcome
+}
+
+// waitsForInventory reports whether an item is of add_host or group_by, which take effect and are
+// shown only once the whole loop has succeeded.
+func (p *Pass) waitsForInventory() bool { return p.Membership != nil && p.Status == event.OK }
+
+// showWrittenDelegate names the delegate of a whole loop, which is evaluated only for its items.
+func (j *job) showWrittenDelegate(o *Outcome) {
+	if setting := j.task.Keyword(expand.DelegateTo); setting != nil {
+		o.Delegate, o.Address = value.Str(expand.Innermost(setting.Value)), ""
+	}
+}
+
+// endsLoop reports whether the item's error is the result of the whole task.
+func (p *pass) endsLoop() bool {
+	return p.Raised && p.Level.ErrorEndsLoop && !p.Data.Has("timedout") && !p.Data.Has("exception")
+}
+
+// loopFailed handles a loop that cannot be evaluated. An undefined one is no error if the task is skipped anyway.
+func (j *job) loopFailed(scope *vars.Scope, err error) *Outcome {
+	p := j.newPass(scope)
+	if vars.IsUndefined(err) {
+		_ = p.resolveDelegate() // only to name it
+		if runs, whenErr := p.shouldRun(); whenErr == nil && !runs {
+			return single(p.finish())
+		}
+	}
+	outcome := single(p.fail(diag.Locate(err, j.task.Keywords.Pos(j.task.LoopKey))))
+	if !vars.IsUndefined(err) {
+		j.showWrittenDelegate(outcome)
+	}
+	return outcome
+}
+
+func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
+	if j.task.IsLeftOut() {
+		return nil, nil
+	}
+	j.limitEvaluations(scope)
+	defer scope.Timed()()
+	raw := j.task.Keywords.Get(j.task.LoopKey)
+	name, isLookup := strings.CutPrefix(j.task.LoopKey, "with_")
+	var options *value.Dict
+	var v any
+	var err error
+	if playbook.ShortName(name) == "first_found" {
+		options = value.DictOf("_subdir", j.task.SearchedFolder())
+		v = value.MapLeaves(raw, func(leaf any) any { // a candidate that is undefined is passed over
+			resolved, leafErr := scope.Engine().Resolve(leaf, scope)
+			err = cmp.Or(err, leafErr)
+			return resolved
+		})
+	} else {
+		v, err = scope.Value(raw)
+	}
+	if err != nil {
+		return nil, err
+	}
+	items, isList := value.Items(v)
+	if !isLookup && !isList {
+		return nil, diag.Errorf(diag.Pos{}, "Invalid data passed to 'loop', it requires a list, got a %s", value.TypeName(v)).
+			WithHint("For a lookup, use query() or wantlist=True. For a mapping, use dict2items.")
+	} else if !isLookup {
+		return asLists(items), nil
+	}
+	if keys, isMapping := v.(*value.Dict); isMapping && playbook.ShortName(name) == "items" && !j.Level.NativeTemplates {
+		items, _ = value.Items(value.From(keys.Names()))
+	} else if isMapping && j.Level.ListLookupsRefuseDicts && slices.Contains([]string{"list", "indexed_items"}, playbook.ShortName(name)) {
+		return nil, diag.Errorf(diag.Pos{}, "with_%s expects a list", playbook.ShortName(name))
+	} else if !isList {
+		items = []any{v}
+	}
+	if items, err = j.Lookup(scope, name, items, options); err != nil {
+		if failure, isNative := errors.AsType[*lookups.Error](err); isNative {
+			err = failure.Cause
+		}
+		return nil, err
+	}
+	v, err = scope.Engine().Finalize(value.NewList(items...))
+	items, _ = value.Items(v)
+	return asLists(items), err
+}
+
+// asLists turns the items that are tuples, such as zip's, into lists.
+func asLists(items []any) []any {
+	items = slices.Clone(items)
+	for i, item := range items {
+		if tuple, isTuple := item.(value.Tuple); isTuple {
+			items[i] = value.NewList(asLists(tuple)...)
+		}
+	}
+	return items
+}
+
+func loopDetails(items []any, i int, allItems bool) *value.Dict {
+	n := len(items)
+	details := value.DictOf("index", i+1, "index0", i, "first", i == 0, "last", i == n-1, "length", n, "revindex", n-i, "revindex0", n-i-1)
+	if allItems {
+		details.Set("allitems", value.NewList(items...))
+	}
+	if i < n-1 {
+		details.Set("nextitem", items[i+1])
+	}
+	if i > 0 {
+		details.Set("previtem", items[i-1])
+	}
+	return details
+}
+
+// label evaluates an item's label once it has run, so that the label can use its result.
+func (p *pass) label(e *value.Entry, carried *value.Dict, taint vars.Taint) {
+	if e == nil {
+		if p.Scope.Engine().HoldsLatent(p.Label) {
+			if item, found, err := p.Scope.Var(p.Loop.Vars.Text("ansible_loop_var")); found && err == nil {
+				p.Label = item
+			}
+		}
+		return
+	}
+	k := Keywords{Scope: p.Scope}
+	if carried.Len() > 0 {
+		k.Scope = p.Scope.Overlay(carried, taint).Overlay(p.Loop.Vars, p.Loop.Taint)
+	}
+	mark := k.Scope.Mark()
+	if label := k.Value(e); k.Err == nil {
+		p.Label, p.Secret = label, p.Secret || k.Scope.TaintSince(mark)&vars.Secret != 0
+		return
+	}
+	p.Err, p.Label = k.Err, nil
+	p.Data.Update(value.DictOf("failed", true, "msg", "Failed to template loop_control.label: "+diag.Message(k.Err)))
+	p.finish()
+}
+
+// repeatsMembership reports whether an earlier item of the loop made the same change to the inventory.
+func (p *pass) repeatsMembership() bool {
+	return p.Membership != nil && slices.ContainsFunc(p.earlier, func(earlier *Pass) bool {
+		return earlier.Membership != nil && earlier.Membership.Host == p.Membership.Host &&
+			slices.Equal(earlier.Membership.Groups, p.Membership.Groups) && slices.Equal(earlier.Membership.Parents, p.Membership.Parents) &&
+			value.Equal(earlier.Membership.Vars.Clone(), p.Membership.Vars.Clone())
+	})
+}
+
+// carry adds what this item registered or set to carried, and returns its taint.
+func (p *pass) carry(carried *value.Dict) (taint vars.Taint) {
+	if name := p.task.ResultName(); name != "" && p.Args != nil {
+		carried.Set(name, p.registered())
+		taint |= vars.Untrusted
+	}
+	if p.Status == event.OK && p.FactsHost == "" {
+		carried.Update(p.Variables)
+		carried.Update(p.IncludedVars)
+		taint |= p.Taint
+	}
+	if p.NoLog {
+		taint |= vars.Secret
+	}
+	return taint
+}
+
+func (p *pass) breaks(conditions []playbook.Item, carried *value.Dict) bool {
+	if len(conditions) == 0 {
+		return false
+	}
+	holds, unknown, err := p.allHold(conditions, p.withOwnResult(p.Scope.Overlay(carried, vars.Untrusted)))
+	if unknown != nil && p.Settings.Undefined != config.UndefinedLenient {
+		err = unknown.asError("break_when")
+	}
+	switch {
+	case err != nil && p.Level.VerdictResults:
+		p.verdictFailed("break_when", err)
+		p.finish()
+	case err != nil:
+		p.fail(err)
+	case p.Level.VerdictResults:
+		p.Data.Set("break_when_result", holds)
+	}
+	return holds || err != nil
+}
+
+// ignoreByAnyItem ignores a loop's failure if the keyword for it holds for any of its items.
+func (j *job) ignoreByAnyItem(o *Outcome) {
+	keyword := expand.IgnoreErrors
+	if o.Status == event.Unreachable {
+		keyword = expand.IgnoreUnreachable
+	} else if o.Status != event.Failed {
+		return
+	}
+	o.Ignored = j.Uninterrupted.Err() == nil && slices.ContainsFunc(o.Passes, func(p *Pass) bool {
+		k := Keywords{Scope: p.Scope}
+		return k.Bool(j.task.Keyword(keyword), false)
+	})
+}
+
+// summarise builds a loop's result from its items'.
+func (o *Outcome) summarise(omitsSkipped bool) {
+	results := make([]any, len(o.Passes))
+	o.Status, o.Ignored = event.Skipped, true
+	allSkipped := true
+	rank := []event.Status{event.Skipped, event.OK, event.Failed, event.Unreachable}
+	for i, p := range o.Passes {
+		results[i], allSkipped = p.Data, allSkipped && p.Data.Flag("skipped")
+		if slices.Index(rank, p.Status) > slices.Index(rank, o.Status) {
+			o.Status = p.Status
+		}
+		o.Changed, o.NoLog = o.Changed || p.Changed, o.NoLog || p.NoLog
+		o.Secret = o.Secret || p.Secret
+		o.Ignored = o.Ignored && (p.Ignored || p.Status == event.OK || p.Status == event.Skipped)
+	}
+	o.Data = value.DictOf("results", value.NewList(results...), "skipped", allSkipped, "changed", o.Changed)
+	if omitsSkipped && !allSkipped {
+		o.Data.Delete("skipped")
+	}
+	switch {
+	case len(results) == 0:
+		o.Data.Set("skipped_reason", "No items in the list")
+	case o.Status == event.Skipped:
+		o.Data.Set("msg", "All items skipped")
+	case o.Status == event.OK:
+		o.Data.Set("msg", "All items completed")
+	case o.Status == event.Failed && allSkipped: // by a label that cannot be evaluated
+		o.Data.Update(value.DictOf("failed", true, "msg", "All items skipped"))
+	case o.Status == event.Failed:
+		o.Data.Update(value.DictOf("failed", true, "msg", "One or more items failed"))
+	default:
+		o.Data.Update(value.DictOf("unreachable", true, "msg", "All items completed"))
+	}
+	o.Ignored = o.Ignored && (o.Status == event.Failed || o.Status == event.Unreachable)
+}

@@ -1,0 +1,95 @@
+package executor
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/host/transport"
+)
+
+func (p *pass) runsOn() string { return cmp.Or(p.Delegate, p.Host) }
+
+func (p *pass) resolveDelegate() (err error) {
+	p.delegate = p.Scope
+	setting := p.task.Keyword(expand.DelegateTo)
+	if setting == nil || p.task.IsLeftOut() {
+		return nil
+	}
+	k := Keywords{Scope: p.Scope}
+	v := k.Value(setting)
+	if k.Err != nil || v == "" {
+		p.Delegate = value.Str(expand.Innermost(setting.Value))
+		return cmp.Or[error](k.Err, diag.Errorf(*setting.At, "Empty hostname produced from delegate_to"))
+	} else if v == nil {
+		return nil
+	}
+	p.Delegate = value.Str(v)
+	host := p.Inventory.Host(p.Delegate)
+	if host == nil {
+		host = &inventory.Host{Name: p.Delegate}
+	}
+	if p.delegate, err = p.Scope.Delegate(host); err != nil {
+		return err
+	}
+	p.implyDelegate()
+	if k.Bool(p.task.Keyword(expand.DelegateFacts), false) {
+		p.FactsHost = host.Name
+	}
+	address := Keywords{Scope: p.delegate}
+	p.Address = address.Text(variable(p.delegate, "ansible_host", "ansible_ssh_host"), "")
+	return k.Err
+}
+
+// variable returns the last of the named variables that is set, in the form of a keyword.
+func variable(scope *vars.Scope, names ...string) *value.Entry {
+	for _, name := range slices.Backward(names) {
+		if b, found := scope.Binding(name); found && b.Source != vars.SourceImplied {
+			return &value.Entry{Key: name, Value: b.Raw, At: b.At}
+		}
+	}
+	return nil
+}
+
+// Target works out how a task reaches a host, whose variables are in onHost.
+func (x *Executor) Target(task *expand.Task, scope, onHost *vars.Scope, host string) (to remote.Target, err error) {
+	s := x.Settings
+	o := &targetOptions{settings: s, task: task, keywords: Keywords{Scope: scope}, variables: Keywords{Scope: onHost}}
+	switch connection := playbook.ShortName(o.textOrKeyword(expand.Connection, s.Connection, "ansible_connection")); connection {
+	case "local":
+		to.Login = o.localLogin()
+	case "ssh", "smart":
+		to.Login = o.sshLogin(host, x.Password)
+		to.UseTTY = o.variables.Bool(o.variable("ansible_ssh_use_tty"), s.SSHUseTTY)
+	case "paramiko", "paramiko_ssh":
+		to.Login = o.paramikoLogin(o.sshLogin(host, x.Password))
+		to.UseTTY = o.variables.Bool(o.plugin("paramiko_connection.pty"), true)
+	default:
+		return to, &remote.UnsupportedError{Message: "gplay does not implement the connection '" + connection + "'; it has ssh and local"}
+	}
+	login := to.User
+	if to.Become = o.become(); to.Local && to.Become.Method != "" {
+		login = transport.LocalUser()
+	}
+	if to.Become.User == login && !s.BecomeSameUser {
+		to.Become = remote.Become{}
+	}
+	for _, secret := range []string{to.Password, to.Key, to.Passphrase, to.Become.Password} {
+		if secret != "" {
+			x.Files.Secrets.AddKnown(secret)
+		}
+	}
+	return to, cmp.Or(o.checkShell(), o.keywords.Err, o.variables.Err)
+}
+
+// Delegation returns the name in delegate_to and the way to the task's own host.
+func (p *pass) Delegation() (string, remote.Target, error) {
+	own, err := p.Target(p.task, p.Scope, p.Scope, p.Host)
+	return p.Delegate, own, err
+}

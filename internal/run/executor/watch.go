@@ -1,0 +1,111 @@
+package executor
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/internal/run/event"
+)
+
+// A transfer is reported each time that this many more bytes have gone.
+const transferStep = 1 << 20
+
+var commandModules = []string{"command", "shell", "script"}
+
+// watchedRunner emits what event.Watch asks for about one pass's calls.
+type watchedRunner struct {
+	remote.Runner
+	*Executor
+	turn  event.HostStart
+	shown secret.Words // all that its output may show, if the task was made from a secret
+}
+
+func (p *pass) runner() remote.Runner {
+	if p.Watch == (event.Watch{}) {
+		return p.Runner
+	}
+	watched := &watchedRunner{Runner: p.Runner, Executor: p.Executor, turn: event.HostStart{Task: p.start, Host: p.Host}}
+	if p.Watch.Output && p.isSecret() {
+		watched.shown = secret.WordsOf(p.task.Args)
+	}
+	return watched
+}
+
+func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wire.Call) (*value.Dict, error) {
+	call := *original
+	if w.Watch.Transfers {
+		w.meter(&call)
+	}
+	if w.Watch.Output && !call.NoLog && call.Async == 0 && call.Foreign == nil && slices.Contains(commandModules, call.Module) {
+		call.Output = wire.ReceiveLines(func(line string, isStderr bool) {
+			if w.shown != nil {
+				line = w.shown.HideOthers(line)
+			}
+			w.Emit(&event.Output{HostStart: w.turn, Line: line, Stderr: isStderr})
+		})
+	}
+	call.Timed = w.Watch.Calls
+	started := time.Now()
+	result, err := w.Runner.Run(ctx, to, &call)
+	if call.Timed {
+		elapsed := time.Since(started)
+		microseconds, reported := result.Get(wire.ElapsedKey).(int)
+		if reported {
+			result.Delete(wire.ElapsedKey)
+		}
+		onHost := min(max(time.Duration(microseconds)*time.Microsecond, 0), elapsed)
+		w.Emit(&event.Call{HostStart: w.turn, Module: call.Module, Started: started, Elapsed: elapsed, OnHost: onHost})
+	}
+	return result, err
+}
+
+// Raw has no agent to tell the host's share of the time, so all of it counts as the host's.
+func (w *watchedRunner) Raw(ctx context.Context, to remote.Target, command string) (remote.RawResult, error) {
+	started := time.Now()
+	result, err := w.Runner.Raw(ctx, to, command)
+	if elapsed := time.Since(started); w.Watch.Calls {
+		w.Emit(&event.Call{HostStart: w.turn, Module: "raw", Started: started, Elapsed: elapsed, OnHost: elapsed})
+	}
+	return result, err
+}
+
+func (w *watchedRunner) meter(call *wire.Call) {
+	if call.Output != nil {
+		call.Output = io.MultiWriter(call.Output, &byteMeter{runner: w})
+	}
+	call.Files = slices.Clone(call.Files)
+	for i, file := range call.Files {
+		if file.Size < transferStep || file.Open == nil {
+			continue
+		}
+		call.Files[i].Open = func() (io.ReadCloser, error) {
+			content, err := file.Open()
+			if err != nil {
+				return nil, err
+			}
+			return struct {
+				io.Reader
+				io.Closer
+			}{io.TeeReader(content, &byteMeter{runner: w, size: file.Size}), content}, nil
+		}
+	}
+}
+
+type byteMeter struct {
+	runner     *watchedRunner
+	done, size int64
+}
+
+func (m *byteMeter) Write(p []byte) (int, error) {
+	before := m.done
+	if m.done += int64(len(p)); m.done/transferStep > before/transferStep || m.done == m.size && len(p) > 0 {
+		m.runner.Emit(&event.Transfer{HostStart: m.runner.turn, Done: m.done, Size: m.size})
+	}
+	return len(p), nil
+}

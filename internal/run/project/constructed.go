@@ -1,0 +1,152 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+)
+
+var constructedOptions = strings.Fields("plugin compose groups keyed_groups strict leading_separator use_extra_vars use_vars_plugins")
+
+func (p *Project) inventoryPlugin(b *inventory.Builder, path string, options *value.Dict) error {
+	name := options.Text("plugin")
+	if playbook.ShortName(name) != "constructed" {
+		return p.Bridge.Inventory(b, path, options, p.Vars.Extra)
+	}
+	for key := range options.All() {
+		if !slices.Contains(constructedOptions, key) {
+			return diag.Errorf(options.Pos(key), "constructed has no option '%s'", key).WithHint(diag.DidYouMean(key, constructedOptions))
+		}
+	}
+	views, err := b.Views()
+	if err != nil {
+		return err
+	}
+	for i, host := range b.Hosts() {
+		c := construction{Project: p, b: b, host: host, options: options}
+		if err := c.run(views[i]); err != nil {
+			return diag.Locate(err, diag.Pos{File: path})
+		}
+	}
+	return nil
+}
+
+// construction is the constructed plugin at work on one host.
+type construction struct {
+	*Project
+	b       *inventory.Builder
+	host    *inventory.Host
+	options *value.Dict
+	scope   *vars.Scope
+}
+
+func (c *construction) flag(owner *value.Dict, option string, otherwise bool) bool {
+	if b, given := value.Bool(owner.Get(option)); given {
+		return b
+	}
+	return otherwise
+}
+
+// unlessLenient drops an expression's error unless strict is set.
+func (c *construction) unlessLenient(err error) error {
+	if c.flag(c.options, "strict", false) {
+		return err
+	}
+	return nil
+}
+
+func (c *construction) run(view *inventory.View) error {
+	known := value.NewDict(0)
+	for _, layer := range view.Layers {
+		if strings.HasPrefix(layer.Source, "inventory") || c.flag(c.options, "use_vars_plugins", false) {
+			known.Update(layer.Vars)
+		}
+	}
+	if c.flag(c.options, "use_extra_vars", false) {
+		known.Update(c.Vars.Extra)
+	}
+	short, _, _ := strings.Cut(c.host.Name, ".")
+	known.Update(value.DictOf("inventory_hostname", c.host.Name, "inventory_hostname_short", short, "group_names", view.GroupNames))
+	c.scope = c.Vars.Detached(c.BaseDir, c.host.Name, known)
+	composed := value.NewDict(0)
+	for _, e := range c.options.Dict("compose").Entries() {
+		var err error
+		if e.Value, err = c.Engine.Expression(value.Str(e.Value), *e.At, c.scope); err == nil {
+			composed.Put(e)
+		} else if c.unlessLenient(err) != nil {
+			return err
+		}
+	}
+	c.b.SetHostVars(c.host, composed)
+	c.scope = c.scope.Overlay(composed, 0)
+	for _, e := range c.options.Dict("groups").Entries() {
+		holds, err := c.Engine.Expression("true if ("+value.Str(e.Value)+") else false", *e.At, c.scope)
+		if c.unlessLenient(err) != nil {
+			return err
+		} else if holds == true {
+			c.b.Join(c.b.Group(inventory.SafeGroupName(value.Str(e.Key))), c.host)
+		}
+	}
+	for _, item := range playbook.ItemsOf(c.options, "keyed_groups") {
+		rule, isMapping := item.Value.(*value.Dict)
+		if !isMapping {
+			return diag.Errorf(item.At, "an entry of keyed_groups must be a mapping")
+		}
+		if err := c.keyedGroups(rule, item.At); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *construction) keyedGroups(rule *value.Dict, at diag.Pos) error {
+	key, err := c.Engine.Expression(rule.Text("key"), at, c.scope)
+	parent, parentErr := c.scope.Value(rule.Get("parent_group"))
+	if err != nil {
+		return c.unlessLenient(err)
+	} else if parentErr != nil {
+		return c.unlessLenient(parentErr)
+	}
+	prefix, separator := rule.Text("prefix"), "_"
+	if rule.Has("separator") {
+		separator = rule.Text("separator")
+	}
+	orDefault := func(v any) string {
+		if v == "" || v == nil {
+			return rule.Text("default_value")
+		}
+		return value.Str(v)
+	}
+	var names []string
+	if items, isList := value.Items(key); isList {
+		for _, item := range items {
+			names = append(names, orDefault(item))
+		}
+	} else if pairs, isMapping := key.(*value.Dict); isMapping {
+		for name, v := range pairs.All() {
+			if orDefault(v) != "" || c.flag(rule, "trailing_separator", true) {
+				name += separator + orDefault(v)
+			}
+			names = append(names, name)
+		}
+	} else if orDefault(key) != "" {
+		names = []string{orDefault(key)}
+	}
+	if prefix == "" && !c.flag(c.options, "leading_separator", true) {
+		separator = ""
+	}
+	for _, name := range names {
+		group := c.b.Group(inventory.SafeGroupName(prefix + separator + name))
+		if c.b.Join(group, c.host); parent != nil {
+			if _, err := c.b.Nest(c.b.Group(inventory.SafeGroupName(value.Str(parent))), group, at); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

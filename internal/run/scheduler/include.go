@@ -1,0 +1,116 @@
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/role"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/executor"
+)
+
+// inclusion is a file or role with the hosts that include it with the same variables.
+type inclusion struct {
+	first   *executor.Pass
+	members []*member
+	tasks   []*expand.Task
+}
+
+// include loads what a dynamic include came to, and runs each part on its hosts.
+func (b *batch) include(ctx context.Context, s *step) {
+	t := s.start.Task
+	inclusions := groupInclusions(s)
+	for _, inc := range inclusions {
+		var err error
+		if inc.tasks, err = b.load(t, inc.first.Inclusion); err != nil {
+			b.includeFailed(s, inc, err)
+			continue
+		}
+		if t.IsFlow("include_role") && !b.Level.RoleIncludeAnnounced {
+			continue
+		}
+		included := &event.Included{Task: s.start, Target: inc.first.Inclusion.Target, HasItem: inc.first.IsItem, Label: inc.first.Label}
+		if name := inc.first.Data.Text("include"); t.Role != nil && filepath.Join(t.Role.Path, "tasks", name) == included.Target {
+			included.Target = t.Role.Path + "/tasks/" + name // Ansible shows any ".." as it was written
+		}
+		if inc.first.NoLog {
+			included.HasItem, included.Label = true, "(censored due to no_log)"
+		}
+		for _, m := range inc.members {
+			m.OK++
+			included.Hosts = append(included.Hosts, m.Name)
+		}
+		b.emit(included)
+	}
+	inside := s.at
+	inside.nested, inside.block, inside.rescuing = true, nil, false
+	for _, inc := range inclusions {
+		b.tasks(ctx, inc.tasks, inc.members, inside)
+	}
+}
+
+// load expands an include. One that is sure to reach a module which the installed Ansible lacks too
+// is content that cannot be parsed, as it is for Ansible.
+func (b *batch) load(t *expand.Task, what *expand.Inclusion) ([]*expand.Task, error) {
+	tasks, err := t.Include(*what)
+	if err != nil || b.options.Double != nil {
+		return tasks, err
+	}
+	if sure := sureToBeUnavailable(tasks); sure != nil && b.Router.Plugins.Ansible.Package() != "" {
+		return nil, executor.Unavailable(sure.Module, sure.ActionAt)
+	}
+	return tasks, nil
+}
+
+func groupInclusions(s *step) []*inclusion {
+	var inclusions []*inclusion
+	byKey := map[string][]*inclusion{}
+	for i, o := range s.outcomes {
+		if o == nil || o.Status != event.OK {
+			continue
+		}
+		// A host that includes the same thing twice joins a second group.
+		repeats := map[string]int{}
+		for _, p := range o.Passes {
+			if p.Status != event.OK {
+				continue
+			}
+			key := p.Inclusion.Target + p.Inclusion.RoleDeps + value.Repr(value.Tuple{p.Args, p.Loop.Vars})
+			if repeats[key] == len(byKey[key]) {
+				inclusions = append(inclusions, &inclusion{first: p})
+				byKey[key] = append(byKey[key], inclusions[len(inclusions)-1])
+			}
+			group := byKey[key][repeats[key]]
+			group.members = append(group.members, s.members[i])
+			repeats[key]++
+		}
+	}
+	return inclusions
+}
+
+// includeFailed fails the hosts of an include that cannot be loaded. Content that cannot be parsed ends the run.
+func (b *batch) includeFailed(s *step, inc *inclusion, err error) {
+	located, _ := errors.AsType[*diag.Error](err)
+	fatal := located != nil && located.Kind == diag.Syntax
+	if rescuable, given := value.Bool(inc.first.Args.Get("rescuable")); given && !rescuable {
+		fatal, err = true, &diag.Error{Kind: diag.Syntax, At: s.start.Task.At, Msg: diag.Message(err), Err: err}
+	} else if (given || b.Level.RescuableRoleFiles) && s.start.Task.IsFlow("include_role") && errors.Is(err, role.ErrNoSuchFile) {
+		fatal = false
+	}
+	if fatal {
+		b.err = err
+		return
+	}
+	for _, m := range inc.members {
+		pass := *inc.first
+		pass.Host, pass.Status, pass.Err, pass.IsItem = m.Name, event.Failed, err, false
+		pass.Data = value.DictOf("failed", true, "reason", err.Error(), "msg", err.Error())
+		b.lose(s, m, &executor.Outcome{Result: pass.Result, Passes: []*executor.Pass{&pass}})
+		b.emit(&pass.Result)
+	}
+	b.aftermath(s)
+}

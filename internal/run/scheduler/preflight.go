@@ -1,0 +1,115 @@
+package scheduler
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/run/executor"
+)
+
+// preflight refuses, before any host is touched, what is sure to fail later.
+func (r *Run) preflight(playbooks []*expand.Playbook) (err error) {
+	if r.halt, err = newHaltRules(r.Settings); err != nil {
+		return err
+	}
+	unavailable := map[string]bool{}
+	if err := r.refuseUnrunnable(playbooks); err != nil {
+		return err
+	}
+	for _, playbook := range playbooks {
+		for _, play := range playbook.Plays {
+			if err := r.checkHaltVariable(play); err != nil {
+				return err
+			}
+			if r.options.Double != nil {
+				continue // a mock can answer for any module
+			}
+			if sure := sureToBeUnavailable(slices.Concat(play.Sections[:]...)); sure != nil && r.waitingFor == "" {
+				// A play that has no hosts yet, or whose pattern is not known yet, may never run.
+				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {
+					return executor.Unavailable(sure.Module, sure.ActionAt)
+				}
+			}
+			expand.Walk(slices.Concat(slices.Concat(play.Sections[:]...), slices.Concat(play.Handlers...)), func(t *expand.Task) {
+				if t.Module.Kind == routing.Unavailable && !t.Deselected {
+					unavailable[t.Module.FullName] = true
+				}
+			})
+		}
+	}
+	if len(unavailable) > 0 {
+		r.Warn(diag.Errorf(diag.Pos{}, "gplay cannot run these modules here, so a task that reaches one will fail: %s",
+			strings.Join(slices.Sorted(maps.Keys(unavailable)), ", ")))
+	}
+	return nil
+}
+
+// refuseUnrunnable looks ahead for the plugins that would otherwise end the run half way.
+func (r *Run) refuseUnrunnable(playbooks []*expand.Playbook) (err error) {
+	for _, playbook := range playbooks {
+		for _, play := range playbook.Plays {
+			// A name that Ansible lacks too ends the run where it does there.
+			if name, lacking := play.CheckStrategy(); lacking != nil && r.Router.Plugins.MayHaveStrategy(name) {
+				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {
+					return lacking
+				}
+			}
+			expand.Walk(slices.Concat(play.Sections[:]...), func(t *expand.Task) {
+				if folder := t.RoleToInclude(); folder != "" && !t.Deselected && !t.LeftOut {
+					err = cmp.Or(err, r.Router.Plugins.Inspect(folder))
+				}
+			})
+		}
+	}
+	r.warnOfDroppedCallbacks()
+	return err
+}
+
+func (r *Run) warnOfDroppedCallbacks() {
+	for _, warning := range r.Router.Plugins.DroppedCallbacks() {
+		r.Warn(warning)
+	}
+}
+
+// sureToBeUnavailable returns the first task that nothing can skip and whose module cannot run.
+func sureToBeUnavailable(tasks []*expand.Task) *expand.Task {
+	for _, t := range tasks {
+		if t.Group {
+			if found := cmp.Or(sureToBeUnavailable(t.Body), sureToBeUnavailable(t.Always)); found != nil {
+				return found
+			}
+		} else if t.Module.Kind == routing.Unavailable && !t.Deselected && !t.LeftOut && len(t.When) == 0 {
+			return t
+		}
+	}
+	return nil
+}
+
+func (r *Run) writeRetryFile(playbook *expand.Playbook) {
+	var lost []string
+	for name, host := range r.hosts {
+		if host.failed || host.unreachable {
+			lost = append(lost, name+"\n")
+		}
+	}
+	if !r.Settings.RetryFiles || len(lost) == 0 {
+		return
+	}
+	slices.Sort(lost)
+	folder := cmp.Or(r.Settings.RetryFilesPath, filepath.Dir(playbook.Path))
+	path := filepath.Join(folder, strings.TrimSuffix(filepath.Base(playbook.Path), filepath.Ext(playbook.Path))+".retry")
+	err := os.MkdirAll(folder, 0o755)
+	if err == nil {
+		err = os.WriteFile(path, []byte(strings.Join(lost, "")), 0o644)
+	}
+	if err != nil {
+		r.Warn(diag.Errorf(diag.Pos{}, "Could not create retry file '%s': %w", path, err))
+	}
+}

@@ -1,0 +1,249 @@
+// Package scheduler decides which task runs on which host, and when. It is the only writer of a
+// run's state.
+//
+// A play is walked recursively with the set of hosts that are at each point, which is Ansible's
+// lockstep. The free strategies walk it once for each host. The walk holds the run's lock
+// except while tasks are executing, so its code reads as if it were single-threaded.
+package scheduler
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/internal/run/project"
+)
+
+// Ansible's exit statuses for a run.
+const (
+	StatusOK          = 0
+	StatusFailed      = 2
+	StatusUnreachable = 4
+	StatusInterrupted = 99
+)
+
+var errStopped = errors.New("the run was stopped while this was being evaluated")
+
+// Options says how to run.
+type Options struct {
+	Runner   remote.Runner
+	Double   executor.Double // for role tests
+	Observer event.Observer  // must be safe for concurrent use
+	Watch    event.Watch
+	Password string // for SSH
+
+	StartAtTask string
+	Step        bool // ask before each task
+	FlushCache  bool
+
+	// Ask and Sleep are as in action.Environment. Nil means no terminal, and real time.
+	Ask   func(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error)
+	Sleep func(ctx context.Context, d time.Duration) error
+	// ReadCommand reads a line for the task debugger. An error quits it, as nil does.
+	ReadCommand func(ctx context.Context, prompt string) (string, error)
+}
+
+// Run is one run of one or more playbooks.
+type Run struct {
+	*project.Project
+	options   Options
+	executor  *executor.Executor
+	interrupt context.CancelFunc
+
+	mu          sync.Mutex
+	hosts       map[string]*hostRecord
+	custom      *value.Dict // from set_stats
+	halt        *haltRules
+	stopped     string // why nothing more may start; empty while the run goes on
+	waitingFor  string // the task to start at, until it is reached
+	told        map[*expand.Teardown]bool
+	memberships []*action.Membership // all that add_host and group_by have asked for
+}
+
+// hostRecord is what a host has come to, over all plays.
+type hostRecord struct {
+	event.Counts
+	counted     bool // it has a line in the recap
+	failed      bool // beyond rescue, by its own fault or by another host's
+	unreachable bool
+	unfinished  bool // the run stopped before all its plays were done
+	// failures holds the failures that have not been rescued so far.
+	failures []*event.Failure
+}
+
+// New prepares a run.
+func New(p *project.Project, o Options) *Run {
+	r := &Run{Project: p, options: o, hosts: map[string]*hostRecord{}, custom: value.NewDict(0), waitingFor: o.StartAtTask, told: map[*expand.Teardown]bool{}}
+	if o.Sleep == nil {
+		o.Sleep = sys.Sleep
+	}
+	if o.Ask == nil {
+		o.Ask = func(context.Context, string, bool) (string, bool, error) { return "", false, nil }
+	}
+	r.executor = &executor.Executor{
+		Environment: action.Environment{
+			Settings: p.Settings, Files: p.Files, Inventory: p.Inventory, Sleep: o.Sleep, Ask: o.Ask,
+			Notice: func(text string) { r.emit(&event.Notice{Text: text}) },
+			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
+		},
+		Level: p.Level, Vars: p.Vars, Router: p.Router, Bridge: p.Bridge, Lookup: p.RunLookup, Runner: o.Runner, Double: o.Double,
+		Check: p.Check, Password: o.Password, Emit: r.emit, Watch: o.Watch,
+	}
+	r.executor.Uninterrupted, r.interrupt = context.WithCancel(context.Background())
+	return r
+}
+
+func (r *Run) emit(e event.Event) { r.options.Observer.Observe(redacted(e, &r.Files.Secrets.Redactor)) }
+
+// detail says what Ansible says at -vv about its own steps.
+func (r *Run) detail(words ...string) {
+	if r.Settings.Verbosity > 1 {
+		r.emit(&event.Detail{Text: strings.Join(words, " ")})
+	}
+}
+
+// Interrupt lets running tasks end and starts no other. It may be called from any goroutine.
+func (r *Run) Interrupt() { r.interrupt() }
+
+func (r *Run) record(host string) *hostRecord {
+	if r.hosts[host] == nil {
+		r.hosts[host] = &hostRecord{}
+	}
+	return r.hosts[host]
+}
+
+// Playbooks runs playbooks in turn, and returns the exit status. An error is a fault in the
+// content that ends the run at once.
+func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (status int, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer func() {
+		if errors.Is(err, errQuit) {
+			status, err = StatusInterrupted, nil
+		}
+	}()
+	defer context.AfterFunc(ctx, r.Interrupt)()
+	evaluating, stopEvaluating := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, func() { stopEvaluating(errStopped) })()
+	r.Vars.Context = evaluating
+	if err := r.preflight(playbooks); err != nil {
+		return 0, err
+	}
+	if r.options.FlushCache {
+		hosts, _ := r.Hosts([]string{"all"})
+		if r.Level.FlushCacheWhole {
+			hosts = r.Inventory.Hosts()
+		}
+		for _, host := range hosts {
+			r.Vars.ClearFacts(host.Name)
+		}
+		r.Vars.ClearFacts("localhost")
+	}
+	for _, playbook := range playbooks {
+		started := time.Now()
+		r.emit(&event.PlaybookStart{Playbook: playbook})
+		for _, play := range playbook.Plays {
+			if err == nil && !r.isStopped(ctx) {
+				err = r.play(ctx, play)
+			}
+			if errors.Is(err, errStopped) && r.isStopped(ctx) {
+				err = nil // an evaluation was cut short, and the content is not at fault
+			}
+			if err != nil || r.stopped != "" {
+				r.leaveUnfinished(play)
+			}
+		}
+		if err != nil {
+			r.report()
+			return 0, err
+		}
+		r.warnOfDroppedCallbacks() // of the roles that were included on the way
+		r.recap(time.Since(started))
+		if status = r.status(ctx); status != StatusOK {
+			r.writeRetryFile(playbook)
+			break
+		}
+	}
+	if r.waitingFor != "" {
+		r.Warn(diag.Errorf(diag.Pos{}, "No matching task \"%s\" found", r.waitingFor).WithHint("--start-at-task can only follow static includes."))
+	}
+	r.report()
+	return status, nil
+}
+
+// leaveUnfinished notes the hosts of a play that was cut short or never started.
+func (r *Run) leaveUnfinished(play *expand.Play) {
+	// A run that was stopped evaluates nothing more, but the report needs the play's hosts.
+	moment, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	defer func(ctx context.Context) { r.Vars.Context = ctx }(r.Vars.Context)
+	r.Vars.Context = moment
+	hosts, _, _ := r.PlayHosts(play)
+	for _, host := range hosts {
+		r.record(host.Name).unfinished = true
+	}
+}
+
+func (r *Run) isInterrupted(ctx context.Context) bool {
+	return r.executor.Uninterrupted.Err() != nil || ctx.Err() != nil
+}
+
+func (r *Run) isStopped(ctx context.Context) bool {
+	if r.isInterrupted(ctx) {
+		r.stopped = "the run was interrupted"
+	}
+	return r.stopped != ""
+}
+
+func (r *Run) status(ctx context.Context) int {
+	status := StatusOK
+	if r.isInterrupted(ctx) {
+		return StatusInterrupted
+	} else if r.stopped != "" {
+		status = StatusFailed
+	}
+	for _, host := range r.hosts {
+		if host.unreachable {
+			return StatusUnreachable
+		} else if host.failed {
+			status = StatusFailed
+		}
+	}
+	return status
+}
+
+func (r *Run) recap(elapsed time.Duration) {
+	recap := &event.Recap{Hosts: map[string]event.Counts{}, Custom: r.custom, Check: r.Check, Elapsed: elapsed}
+	for name, host := range r.hosts {
+		if host.counted {
+			recap.Hosts[name] = host.Counts
+		}
+	}
+	r.emit(recap)
+}
+
+func (r *Run) report() {
+	report := &event.Report{Total: len(r.hosts), Stopped: r.stopped}
+	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
+		if host := r.hosts[name]; len(host.failures) > 0 {
+			report.Losses = append(report.Losses, event.Loss{Host: name, Failures: host.failures})
+		} else if host.unfinished || host.failed {
+			report.Unfinished = append(report.Unfinished, name)
+		}
+	}
+	if len(report.Losses)+len(report.Unfinished) > 0 || r.stopped != "" {
+		r.emit(report)
+	}
+}

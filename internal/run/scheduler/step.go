@@ -1,0 +1,186 @@
+package scheduler
+
+import (
+	"context"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/executor"
+)
+
+// With fewer hosts than this for each core, sharing out work that never blocks costs more than it saves.
+const hostsWorthACore = 8
+
+// step is one task's turn on a set of hosts.
+type step struct {
+	start    *event.TaskStart
+	at       position
+	present  []*member           // the hosts that have come to the task
+	members  []*member           // those that run it
+	outcomes []*executor.Outcome // by member; nil where the task did not start
+	scope    *vars.Scope         // the first host's, for what is decided once
+	runOnce  bool                // the last of the members runs it for the rest
+	shared   bool                // and all get what it sets, or fail with it
+	fatal    bool                // a failure on one host is a failure on all
+	width    int                 // how many hosts may run it at once
+	haltWhen string
+	nestings map[string]bool // the groups and parents that group_by has named
+}
+
+func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at position) {
+	s, err := b.newStep(t, members, at)
+	if err != nil {
+		b.err = err
+		return
+	}
+	defer b.Vars.ForgetRenderings(s.start)
+	if t.IsFlow("meta") {
+		b.meta(ctx, s)
+		return
+	}
+	if !b.confirmed(ctx, s.start.Name) {
+		return
+	}
+	b.emit(s.start)
+	b.execute(ctx, s)
+	if s.width > 1 {
+		b.applyEffects(s, 0, len(s.members))
+	}
+	b.aftermath(s)
+	if t.IsInclude() {
+		b.include(ctx, s)
+	}
+}
+
+func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, error) {
+	scope, err := b.Vars.Scope(members[0].Host, &t.Context.Vars)
+	if err != nil {
+		return nil, err
+	}
+	s := &step{at: at, present: members, members: members, scope: scope, width: b.Settings.Forks}
+	k := executor.Keywords{Scope: scope}
+	if t.IsFlow("meta") {
+		k.Scope = nil // it heeds no keyword but when
+	}
+	runners, err := b.decideRunOnce(s, t, &k)
+	if err != nil {
+		return nil, err
+	}
+	if throttle := k.Int(t.Keyword(expand.Throttle), 0); throttle > 0 {
+		s.width = min(s.width, throttle)
+	}
+	s.fatal = b.errorsAreFatal(t)
+	if k.Err != nil {
+		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
+	}
+	oncePerPlay := b.Router.RunsOncePerPlay(t.Module)
+	switch {
+	case !b.lockstep() && oncePerPlay:
+		return nil, diag.Errorf(t.At, "The '%s' module bypasses the host loop, which the %s strategy does not support", t.Action, b.strategy)
+	case !b.lockstep() && (s.runOnce || s.fatal || b.maxFailed >= 0):
+		b.Warn(diag.Errorf(t.At, "run_once, any_errors_fatal and max_fail_percentage have no effect under the %s strategy", b.strategy))
+		s.runOnce, s.shared, s.fatal = false, false, false
+	case oncePerPlay:
+		s.members, s.fatal = members[:1], true
+	case s.runOnce:
+		s.members, s.fatal = members[:runners], true
+	}
+	s.fatal = s.fatal && !isSet(t.Keyword(expand.IgnoreErrors))
+	mark := scope.Mark()
+	title := t.Title(taskName(t, scope))
+	if scope.TaintSince(mark)&vars.Secret != 0 {
+		b.Files.Secrets.Add(title)
+	}
+	s.start = &event.TaskStart{Task: t, Name: title, Lockstep: b.lockstep(), Check: k.Bool(t.Keyword(expand.CheckMode), b.Check)}
+	s.start.Hosts = make([]string, len(s.members))
+	for i, m := range s.members {
+		s.start.Hosts[i] = m.Name
+	}
+	s.haltWhen, err = b.haltVariableFor(s)
+	return s, err
+}
+
+// taskName evaluates a task's name. One that cannot be evaluated is shown as it was written.
+func taskName(t *expand.Task, scope *vars.Scope) string {
+	name, err := scope.Value(t.RawName())
+	if template, isTemplate := t.RawName().(*value.Template); isTemplate && err != nil && t.Play.Level().NativeTemplates {
+		name = executor.MarkErrors(template, scope)
+	} else if err != nil || t.IsFlow("meta") {
+		name = t.RawName()
+	}
+	if name == nil || name == value.Omit {
+		return ""
+	}
+	return strings.TrimSpace(value.Str(name))
+}
+
+// execute runs a step's task on its hosts, in order, at most width at a time. The calling goroutine
+// is the first worker, and another starts only when one is about to block. A task that is skipped or
+// stays on the controller therefore costs no goroutine.
+func (b *batch) execute(ctx context.Context, s *step) {
+	s.outcomes = make([]*executor.Outcome, len(s.members))
+	gates := b.gates(s)
+	var next, workers atomic.Int64
+	var running sync.WaitGroup
+	var work func()
+	addWorker := func() {
+		if int(next.Load()) < len(s.members) && int(workers.Add(1)) < s.width {
+			running.Go(work)
+		}
+	}
+	work = func() {
+		for {
+			i := int(next.Add(1)) - 1
+			if i >= len(s.members) || b.isInterrupted(ctx) {
+				return
+			}
+			for _, gate := range gates {
+				gate <- struct{}{}
+			}
+			blocked := false
+			outcome := b.executor.Run(ctx, s.start, s.members[i].Host, func() {
+				if !blocked {
+					blocked = true
+					addWorker()
+				}
+			})
+			for _, gate := range gates {
+				<-gate
+			}
+			b.mu.Lock()
+			b.contain(func() { b.receive(ctx, s, i, outcome) })
+			b.mu.Unlock()
+		}
+	}
+	b.unlocked(func() {
+		for range min(runtime.GOMAXPROCS(0), len(s.members)/hostsWorthACore) - 1 {
+			addWorker()
+		}
+		work()
+		running.Wait()
+	})
+}
+
+// gates returns the semaphores that hold throttle and forks across hosts that run independently.
+func (b *batch) gates(s *step) (gates []chan struct{}) {
+	if b.lockstep() {
+		return nil
+	}
+	if written := s.start.Task.Task; s.width < b.Settings.Forks {
+		if b.throttles[written] == nil {
+			b.throttles[written] = make(chan struct{}, s.width)
+		}
+		gates = append(gates, b.throttles[written])
+	}
+	if b.slots != nil {
+		gates = append(gates, b.slots)
+	}
+	return gates
+}

@@ -1,0 +1,173 @@
+package scheduler
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/py/re"
+)
+
+// position says what encloses the tasks that are being walked.
+type position struct {
+	block      *expand.Task // the one whose body or rescue holds the tasks directly
+	rescuable  bool         // a failure here leads to a rescue
+	cleaning   bool         // inside an always, which a halt lets finish
+	rescuing   bool         // directly in a rescue section
+	owesAlways bool         // an always section runs before a failure here is the host's end
+	nested     bool         // inside a block, an import or an include
+}
+
+func (b *batch) mayStart(ctx context.Context, at position) bool {
+	return b.err == nil && (!b.isStopped(ctx) || at.cleaning && !b.isInterrupted(ctx))
+}
+
+// tasks takes hosts through a list, all of them finishing one task before any starts the next.
+func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*member, at position) {
+	for _, t := range list {
+		if members = activeOf(members); len(members) == 0 || !b.mayStart(ctx, at) {
+			return
+		}
+		switch {
+		case t.Group:
+			b.block(ctx, t, members, at)
+		case t.IsFlow(expand.RoleEnd):
+			for _, m := range members {
+				m.finishRole(t.Role)
+			}
+		case t.Deselected || b.beforeStart(t):
+		default:
+			if due := dueFor(t, members); len(due) > 0 {
+				b.step(ctx, t, due, at)
+			}
+		}
+	}
+}
+
+func (m *member) finishRole(role *expand.RoleUse) {
+	if m.leavingRole == role {
+		m.leavingRole = nil
+	}
+	if m.roleRan[role.ID] {
+		mark(&m.roleDone, role.ID)
+	}
+}
+
+func mark[K comparable](set *map[K]bool, key K) {
+	if *set == nil {
+		*set = map[K]bool{}
+	}
+	(*set)[key] = true
+}
+
+// dueFor leaves out the hosts on which the task's role has already run, or has been ended.
+func dueFor(t *expand.Task, members []*member) []*member {
+	passes := func(m *member) bool {
+		return !t.Handler && t.Role != nil && (m.leavingRole != nil || !t.Role.AllowDuplicates && m.roleDone[t.Role.ID])
+	}
+	if !slices.ContainsFunc(members, passes) {
+		return members
+	}
+	return slices.DeleteFunc(slices.Clone(members), passes)
+}
+
+// beforeStart reports whether a task comes before the one that --start-at-task names.
+func (b *batch) beforeStart(t *expand.Task) bool {
+	if b.waitingFor == "" {
+		return false
+	}
+	if t == b.plan.Gather {
+		startsHere := false
+		b.plan.Walk(func(t *expand.Task) { startsHere = startsHere || b.isStart(t) })
+		return !startsHere
+	}
+	if b.isStart(t) {
+		b.waitingFor = ""
+	}
+	return b.waitingFor != ""
+}
+
+func (b *batch) isStart(t *expand.Task) bool {
+	name, _ := value.Text(t.RawName())
+	return !t.Deselected && !t.IsFlow(expand.RoleEnd) && slices.ContainsFunc([]string{name, t.Title(name)}, func(candidate string) bool {
+		return candidate == b.waitingFor || re.Fnmatch(candidate, b.waitingFor)
+	})
+}
+
+func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at position) {
+	outermost := !at.nested
+	at.nested, at.block, at.rescuing = true, t, false
+	body := at
+	hasRescue := anySelected(t.Rescue)
+	body.rescuable = at.rescuable || hasRescue
+	var earlier map[*member]int // failures from outside the block, which its rescue does not mend
+	for _, m := range members {
+		if hasRescue && len(m.failures) > 0 {
+			if earlier == nil {
+				earlier = map[*member]int{}
+			}
+			earlier[m] = len(m.failures)
+		}
+	}
+	rescue := at
+	rescue.owesAlways = at.owesAlways || anySelected(t.Always)
+	body.owesAlways, rescue.rescuing = rescue.owesAlways, true
+	b.tasks(ctx, t.Body, members, body)
+	if hasRescue && b.mayStart(ctx, at) {
+		b.rescue(ctx, t, members, earlier, rescue, outermost)
+	}
+	if len(t.Always) > 0 {
+		at.cleaning, at.block = true, nil
+		b.regardless(entering(t, members), func(hosts []*member) { b.tasks(ctx, t.Always, hosts, at) })
+	}
+}
+
+// entering returns a new list of the hosts that go on to a block's next section.
+func entering(block *expand.Task, members []*member) []*member {
+	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool {
+		passes := m.passesOver == block
+		if passes {
+			m.passesOver = nil
+		}
+		return passes
+	})
+}
+
+func anySelected(tasks []*expand.Task) (selected bool) {
+	expand.Walk(tasks, func(t *expand.Task) { selected = selected || !t.Deselected })
+	return selected
+}
+
+func (b *batch) rescue(ctx context.Context, t *expand.Task, members []*member, earlier map[*member]int, at position, outermost bool) {
+	failing := slices.DeleteFunc(entering(t, members), func(m *member) bool { return !m.failing || m.unreachable })
+	for _, m := range failing {
+		m.failing = false
+	}
+	b.tasks(ctx, t.Rescue, failing, at)
+	for _, m := range failing {
+		if m.ended && outermost && !m.excused {
+			m.failing = true // it never reached the end of the rescue
+		} else if !m.failing && !m.unreachable {
+			m.failures = m.failures[:min(earlier[m], len(m.failures))]
+		}
+	}
+}
+
+// regardless runs work on hosts whether or not they have failed. Those that had, still have afterwards.
+func (b *batch) regardless(members []*member, work func([]*member)) {
+	var failing []*member
+	for _, m := range members {
+		if m.failing {
+			m.failing, failing = false, append(failing, m)
+			m.suspended++
+		}
+	}
+	work(members)
+	for _, m := range failing {
+		if m.suspended > 0 { // unless clear_host_errors has run
+			m.suspended--
+			m.failing = true
+		}
+	}
+}

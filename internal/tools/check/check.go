@@ -1,0 +1,152 @@
+// Package check finds the faults of playbooks without running them.
+//
+// A false alarm costs more than a miss. What is wrong in any run is an error; what depends on the
+// inventory or on the hosts is an error only if a run is sure to meet it.
+package check
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/tools/preview"
+)
+
+const wantsPlaybook = "To check a role or a file of tasks, name a playbook that uses it."
+
+type checker struct {
+	*project.Project
+	walker     *preview.Walker
+	findings   map[findingKey]Finding
+	read       map[diag.Pos]bool // the tasks that have been read
+	seen       map[any]bool      // anything else that needs reading only once
+	names      names
+	references map[*diag.Pos][]templating.Reference // of each variable, by its place
+
+	notifications []notification  // of the play being walked
+	written       strings.Builder // the arguments of the tasks that may make files on the controller
+	baseDirs      []string
+	spared        map[*expand.RoleUse]bool // the dependencies of a teardown that would run
+	installsDeps  bool                     // the settings let a teardown install dependencies
+
+	// incomplete says that some content could not be loaded, and text holds what it may have been.
+	incomplete bool
+	text       []byte
+}
+
+// Playbooks checks playbooks as if they were run in order. p cannot be used for a run afterwards.
+func Playbooks(p *project.Project, paths []string) *Report {
+	c := &checker{
+		Project: p, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
+		references: map[*diag.Pos][]templating.Reference{},
+		spared:     map[*expand.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
+	}
+	p.Settings.RoleDeps = config.RoleDepsScoped // only then does the plan say what a teardown drags in
+	w := c.walker
+	w.Everything, w.Visit, w.EndPlay, w.Problem, w.Loaded = true, c.visit, c.endPlay, c.loadProblem, c.readVariables
+	w.Unfollowed = func(t *expand.Task) {
+		c.add(Unchecked, Note, diag.Errorf(t.ActionAt, "what this %s loads was not checked", t.Module.Name))
+	}
+	for _, path := range paths {
+		if sys.IsDir(path) {
+			c.add(MissingFile, Error, diag.Errorf(diag.Pos{File: path}, "this is a folder, not a playbook").WithHint(wantsPlaybook))
+		} else {
+			w.Playbook(path)
+		}
+	}
+	for _, file := range w.InventoryFiles(c.baseDirs...) { // a host may join their group during the run
+		loaded, _ := p.Files.LoadVars(file.Path)
+		c.names.define(loaded)
+	}
+	for _, dropped := range p.Router.Plugins.DroppedCallbacks() {
+		c.add(Unavailable, Warning, dropped)
+	}
+	c.judgeVariables()
+	c.judgeFields()
+	return c.report()
+}
+
+// first reports whether key is met for the first time.
+func (c *checker) first(key any) bool {
+	met := c.seen[key]
+	c.seen[key] = true
+	return !met
+}
+
+func (c *checker) visit(v *preview.Visit) {
+	t := v.Task
+	for _, each := range v.Cases {
+		if t.LoopKey == "" || each.Host != v.Cases[0].Host || each.Scope == v.Cases[0].Scope {
+			for _, variables := range each.Scope.Written() {
+				c.readVariables(variables)
+			}
+		}
+	}
+	if !c.read[t.At] {
+		c.read[t.At] = true
+		c.readTask(t)
+		c.checkArguments(t)
+	}
+	c.readInherited(t)
+	c.checkModule(v)
+	c.checkConnection(v)
+	c.checkTeardown(v)
+	c.noteNotifications(v)
+	c.checkFiles(v)
+	c.evaluateTask(v)
+}
+
+func (c *checker) endPlay(play *expand.Play, cases []preview.Case) {
+	c.baseDirs = append(c.baseDirs, play.Place().Play.BaseDir)
+	for _, each := range cases {
+		for _, variables := range each.Scope.Written() {
+			c.readVariables(variables)
+		}
+	}
+	c.readPlay(play)
+	c.checkStrategy(play, cases)
+	c.checkNotifications(play)
+}
+
+// severityAt rates a fault that fails a task whenever it runs.
+func severityAt(v *preview.Visit, reach preview.Reach) Severity {
+	if ignore := v.Task.Keyword(expand.IgnoreErrors); reach != preview.Sure || v.Rescued || ignore != nil && ignore.Value != false {
+		return Warning
+	}
+	return Error
+}
+
+// mayBeLost reports whether content that could not be loaded may hold text that matches pattern.
+// One broken file must not make everything that it defines look missing.
+func (c *checker) mayBeLost(pattern string) bool {
+	if !c.incomplete {
+		return false
+	}
+	if c.text == nil {
+		folders := slices.Concat(c.baseDirs, c.Settings.RolesPath)
+		slices.Sort(folders)
+		paths := map[string]bool{}
+		for _, folder := range slices.Compact(folders) {
+			for _, path := range preview.FilesUnder(folder) {
+				paths[path] = strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
+			}
+		}
+		for _, file := range c.walker.InventoryFiles(c.baseDirs...) {
+			paths[file.Path] = true
+		}
+		for path, isYAML := range paths {
+			if isYAML {
+				data, _ := sys.ReadInput(context.Background(), path)
+				c.text = append(append(c.text, data...), '\n')
+			}
+		}
+	}
+	return regexp.MustCompile(pattern).Match(c.text)
+}

@@ -1,0 +1,200 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+)
+
+// Severity says how much a finding matters. Only an Error fails the check.
+type Severity uint8
+
+// The severities.
+const (
+	Note    Severity = iota // no fault
+	Warning                 // may fail a run, or fails one with another inventory
+	Error
+)
+
+func (s Severity) String() string { return [...]string{"note", "warning", "error"}[s] }
+
+// Code is a kind of finding. Users write codes in comments and scripts, so none is ever renamed.
+type Code string
+
+// The codes.
+const (
+	Syntax            Code = "syntax"
+	TemplateSyntax    Code = "template-syntax"
+	UnknownKeyword    Code = "unknown-keyword"
+	UnknownModule     Code = "unknown-module"
+	UnknownOption     Code = "unknown-option"
+	InvalidArguments  Code = "invalid-arguments"
+	UnknownFilter     Code = "unknown-filter"
+	UnknownLookup     Code = "unknown-lookup"
+	UnknownHandler    Code = "unknown-handler"
+	MissingRole       Code = "missing-role"
+	MissingFile       Code = "missing-file"
+	UndefinedVariable Code = "undefined-variable"
+	UnknownField      Code = "unknown-field"
+	TeardownInstalls  Code = "teardown-installs"
+	Unavailable       Code = "unavailable"
+	NeedsPython       Code = "needs-python"
+	Unchecked         Code = "unchecked"
+)
+
+// Rule describes a code.
+type Rule struct {
+	Code          Code
+	Summary, Hint string // Hint serves a finding that has no better one
+}
+
+// Rules lists every code.
+func Rules() []Rule {
+	return []Rule{
+		{Syntax, "YAML that cannot be read, or is no valid play, role or task.", "A run stops when it loads this."},
+		{TemplateSyntax, "A template or conditional that cannot be parsed.", "Put text that is no Jinja between {% raw %} and {% endraw %}, or tag it !unsafe."},
+		{UnknownKeyword, "A keyword that a play, block, task or role does not have.", "If it is an option of the module, indent it further."},
+		{UnknownModule, "A module that does not exist.", "'gplay doc' lists the native modules."},
+		{UnknownOption, "An option that the module does not have.", "'gplay doc MODULE' lists a module's options."},
+		{InvalidArguments, "A value that an option does not take, or options that are missing or in conflict.", "'gplay doc MODULE' lists a module's options."},
+		{UnknownFilter, "A filter or test that does not exist.", "Install the collection that has it, or correct its name."},
+		{UnknownLookup, "A lookup that does not exist.", "Install the collection that has it, or correct its name."},
+		{UnknownHandler, "A notification that no handler of the play answers.", "Add a handler of that name, or one that listens to it."},
+		{MissingRole, "A role that is not found.", "Install the role, or add its folder to roles_path."},
+		{MissingFile, "A file of tasks or variables, a template or another source that is not found.", "Add the file, or correct its name."},
+		{UndefinedVariable, "A variable that is read and that nothing defines.", "Define it in the inventory or in the role's defaults, or give it a default()."},
+		{UnknownField, "A field of a registered result that its module never returns.", "'gplay doc MODULE' lists the fields."},
+		{TeardownInstalls, "A teardown entry point whose role's dependencies install something.", ""},
+		{Unavailable, "A module, plugin, connection or become method that gplay cannot run on this controller.", "A task that reaches it fails."},
+		{NeedsPython, "A module or plugin that runs through the Python bridge.", ""},
+		{Unchecked, "Content that could not be checked.", "Its name depends on what only a run can tell."},
+	}
+}
+
+// Finding is one thing that the check found.
+type Finding struct {
+	Code          Code
+	Severity      Severity
+	At            diag.Pos
+	Message, Hint string
+}
+
+// Report is the result of a check.
+type Report struct {
+	Findings []Finding // by file and line
+	Tasks    int       // how many were read
+	Silenced int
+}
+
+// Count returns how many findings have a severity.
+func (r *Report) Count(severity Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+type findingKey struct {
+	code    Code
+	file    string
+	line    int
+	message string
+}
+
+// add records a finding. One that is met again keeps its highest severity.
+func (c *checker) add(code Code, severity Severity, problem *diag.Error) {
+	key := findingKey{code, problem.At.File, problem.At.Line, problem.Msg}
+	if known, met := c.findings[key]; !met || known.Severity < severity {
+		c.findings[key] = Finding{code, severity, problem.At, problem.Msg, problem.Hint}
+	}
+}
+
+// loadCodes tells the errors of loading apart. Their wording is Ansible's, and so is stable.
+var loadCodes = []struct {
+	words string
+	code  Code
+}{
+	{"couldn't resolve module/action", UnknownModule},
+	{"'include' has been removed", UnknownModule},
+	{"is not a valid attribute for", UnknownKeyword},
+	{"Invalid options for", UnknownOption},
+	{"the role '", MissingRole},
+	{"Could not find ", MissingFile},
+	{"could not be found", MissingFile},
+	{"vars file ", MissingFile},
+	{"is undefined", UndefinedVariable},
+	{"vault", Unchecked},
+}
+
+func (c *checker) loadProblem(err error) {
+	c.incomplete = true
+	problem, located := errors.AsType[*diag.Error](err)
+	if !located {
+		problem = &diag.Error{Msg: err.Error()}
+	}
+	code := Syntax
+	for _, known := range loadCodes {
+		if strings.Contains(problem.Msg, known.words) {
+			code = known.code
+			break
+		}
+	}
+	if errors.Is(err, routing.ErrUnrunnable) {
+		code = Unavailable
+	}
+	if strings.Contains(problem.Msg, "valid attribute for a Play") && problem.Hint == "" && filepath.Base(filepath.Dir(problem.At.File)) == "tasks" {
+		problem = &diag.Error{At: problem.At, Msg: problem.Msg, Hint: wantsPlaybook}
+	}
+	c.add(code, Error, problem)
+}
+
+func (c *checker) report() *Report {
+	report, files := &Report{Tasks: len(c.read)}, map[string][]string{}
+	rules, hide := Rules(), c.Files.Secrets.Hide
+	for _, f := range c.findings {
+		if _, read := files[f.At.File]; !read {
+			data, _ := sys.ReadInput(context.Background(), f.At.File)
+			files[f.At.File] = strings.Split(string(data), "\n")
+		}
+		if isSilenced(f, files[f.At.File]) {
+			report.Silenced++
+			continue
+		}
+		rule := rules[slices.IndexFunc(rules, func(r Rule) bool { return r.Code == f.Code })]
+		f.Message, f.Hint = hide(f.Message), hide(cmp.Or(f.Hint, rule.Hint))
+		report.Findings = append(report.Findings, f)
+	}
+	slices.SortFunc(report.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line, cmp.Compare(a.Message, b.Message))
+	})
+	return report
+}
+
+var silencer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#-?\s*gplay:\s*ignore\b([\w, -]*)`) })
+
+// isSilenced looks for "# gplay: ignore CODE, ..." on the finding's line, or alone on the line before.
+func isSilenced(f Finding, lines []string) bool {
+	for n := f.At.Line; n >= max(f.At.Line-1, 1) && n <= len(lines); n-- {
+		line := strings.TrimSpace(lines[n-1])
+		match := silencer().FindStringSubmatch(line)
+		if match == nil || n < f.At.Line && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "{#") {
+			continue
+		}
+		codes := strings.Fields(strings.ReplaceAll(strings.TrimRight(match[1], " -"), ",", " "))
+		if len(codes) == 0 || slices.Contains(codes, string(f.Code)) {
+			return true
+		}
+	}
+	return false
+}

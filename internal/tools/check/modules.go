@@ -1,0 +1,156 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/tools/preview"
+	"github.com/gplay-project/gplay/modules"
+)
+
+// checkModule reports a module that gplay does not have natively.
+func (c *checker) checkModule(v *preview.Visit) {
+	t, module := v.Task, v.Task.Module
+	switch {
+	case module.Kind == routing.Foreign && v.Reach != preview.Never && c.first("module "+module.FullName):
+		c.add(NeedsPython, Note, diag.Errorf(t.ActionAt, "the module %s is not native", module.FullName).
+			WithHint("It runs through the Python bridge, and needs its interpreter on the host. This is its first use."))
+	case module.Kind != routing.Unavailable:
+	case strings.HasPrefix(t.Action, "ansible.builtin.") && c.misspelt(t):
+	default:
+		c.unavailable(v)
+	}
+}
+
+// unavailable reports a module's first use at each severity. One remedy serves all of its uses.
+func (c *checker) unavailable(v *preview.Visit) {
+	module, severity, hint := v.Task.Module, Note, "No host of this inventory reaches the task."
+	if v.Reach != preview.Never {
+		severity, hint = severityAt(v, v.Reach), "A task that reaches it fails. This is its first such use."
+	}
+	if c.first("unavailable " + module.FullName + " " + severity.String()) {
+		c.add(Unavailable, severity, diag.Errorf(v.Task.ActionAt, "the module %s is unavailable: %s", module.FullName, module.Reason).WithHint(hint))
+	}
+}
+
+// misspelt reports a name in ansible.builtin that is no module even without that prefix.
+func (c *checker) misspelt(t *expand.Task) bool {
+	_, err := c.Router.Resolve(playbook.ShortName(t.Action), nil, t.ActionAt)
+	if err != nil {
+		c.loadProblem(err)
+	}
+	return err != nil
+}
+
+// checkArguments reports what the module would refuse, whatever its templates come to.
+func (c *checker) checkArguments(t *expand.Task) {
+	if name, isPlain := t.Args.Get(playbook.RawParams).(string); t.IsFlow("meta") && isPlain && !slices.Contains(expand.MetaActions, name) {
+		c.add(InvalidArguments, Error, diag.Errorf(t.ActionAt, "meta has no action '%s'", name).WithHint(diag.DidYouMean(name, expand.MetaActions)))
+	}
+	if t.Module.Kind != routing.Native && t.Module.Kind != routing.Action || value.HasTemplateSyntax(t.Action) {
+		return
+	}
+	if t.HasStrayText() {
+		c.loadProblem(expand.StrayText(t.Task))
+		return
+	}
+	known := c.optionsOf(t.Module)
+	literal, whole := value.NewDict(t.Args.Len()), len(t.ArgsTemplates)+len(t.ModuleDefaults) == 0
+	for name, raw := range t.Args.All() {
+		switch {
+		case known != nil && !slices.Contains(known, name):
+			c.unknownOption(t, name, known)
+			whole = false
+		case raw == nil || expand.HasTemplate(raw):
+			whole = false
+		default:
+			literal.Set(name, raw)
+		}
+	}
+	native := modules.Find(t.Module.FullName)
+	if native == nil {
+		return
+	}
+	err := native.Validate(literal)
+	if err == nil || strings.HasPrefix(err.Error(), "Unsupported") {
+		return
+	}
+	// With some arguments left out, only a fault in those that are there says anything.
+	if text := err.Error(); whole || !strings.Contains(text, "missing") && !strings.Contains(text, "required") {
+		at := t.ActionAt
+		for name := range literal.All() {
+			if strings.HasPrefix(text, "value of "+name+" ") || strings.HasPrefix(text, "argument '"+name+"'") {
+				at = argumentPos(t, name)
+			}
+		}
+		c.add(InvalidArguments, Error, diag.Errorf(at, "%s: %s", t.Module.Name, text).WithHint("See 'gplay doc "+t.Module.Name+"'."))
+	}
+}
+
+func (c *checker) unknownOption(t *expand.Task, name string, known []string) {
+	// An argument that comes out as omit never reaches the module.
+	if slices.ContainsFunc(templating.References(t.Args.Get(name)), func(r templating.Reference) bool { return r.Name == "omit" }) ||
+		value.HasTemplateSyntax(name) {
+		return
+	}
+	problem := diag.Errorf(argumentPos(t, name), "%s has no option '%s'", t.Module.Name, name).WithHint(diag.DidYouMean(name, known))
+	if slices.Contains(playbook.TaskKeywords(), name) && problem.Hint == "" {
+		problem.Hint = "It is a keyword of the task: indent it as far as '" + t.Action + "'."
+	} else if problem.Hint == "" {
+		problem.Hint = "See 'gplay doc " + t.Module.Name + "'."
+	}
+	c.add(UnknownOption, Error, problem)
+}
+
+// optionsOf lists the options of a module with their aliases, or nil if it takes any.
+func (c *checker) optionsOf(module routing.Module) []string {
+	own := action.All()[module.Name]
+	native := modules.Find(module.FullName)
+	if native == nil || native.Forwards {
+		return own.Options
+	}
+	known := slices.Clone(own.Tolerates)
+	for _, option := range native.Options() {
+		if removed := option.Name == "warn" && !c.Level.CommandWarn || option.Name == "get_md5" && !c.Level.StatMD5 ||
+			option.Name == "sha256sum" && !c.Level.GetURLSHA256Sum; !removed {
+			known = append(append(known, option.Name), option.Aliases...)
+		}
+	}
+	return known
+}
+
+func argumentPos(t *expand.Task, name string) diag.Pos {
+	if at := t.Args.Pos(name); at.Known() {
+		return at
+	}
+	return t.ActionAt
+}
+
+// checkTeardown reports the dependencies of a teardown entry point that can run.
+func (c *checker) checkTeardown(v *preview.Visit) {
+	for use := v.Task.Role; use != nil && v.Spared; use = use.Parent {
+		c.spared[use] = true
+	}
+	teardown := v.Task.Teardown
+	if teardown == nil || v.Reach == preview.Never {
+		return
+	}
+	hint := "Ansible runs them first. gplay skips them, unless --strict or --role-deps=always is given."
+	if c.installsDeps {
+		hint = "They run first. With --role-deps=scoped, gplay skips them."
+	}
+	for _, dependency := range teardown.LeftOut {
+		if !c.spared[dependency] { // its own conditions rule it out
+			continue
+		}
+		c.add(TeardownInstalls, Warning, diag.Errorf(teardown.At, "'%s' of the role %s drags in the install tasks of its dependency %s",
+			teardown.EntryPoint, teardown.Role, dependency.FullName()).WithHint(hint))
+	}
+}

@@ -1,0 +1,232 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/tools/preview"
+)
+
+// resultConditions are the keywords that hold conditionals about the task's own result.
+var resultConditions = []string{"until", "changed_when", "failed_when"}
+
+// reading says where a template stands.
+type reading struct {
+	task      *expand.Task // nil outside a task
+	ownResult bool         // the task's register means its result for one item
+	variable  string       // the variable that the template defines, if any
+}
+
+// readTask checks every template of a task, and notes the names that it defines and reads.
+func (c *checker) readTask(t *expand.Task) {
+	c.names.defineBy(t)
+	in := reading{task: t}
+	for key, raw := range t.Keywords.All() {
+		switch {
+		case slices.Contains(resultConditions, key):
+			c.readConditions(playbook.ItemsOf(t.Keywords, key), reading{task: t, ownResult: true})
+		case !slices.Contains([]string{t.Action, "action", "local_action", "args", "when", "vars", "environment", "loop_control"}, key):
+			c.readValue(raw, in)
+		}
+	}
+	c.readValue(t.Projections, reading{task: t, ownResult: true})
+	c.readValue(t.Keywords.Dict("loop_control").Get("label"), in)
+	c.readConditions(playbook.ItemsOf(t.Keywords.Dict("loop_control"), "break_when"), reading{task: t, ownResult: true})
+	for name, raw := range t.Args.All() {
+		if isConditional(t, name) {
+			c.readConditions(playbook.ItemsOf(t.Args, name), in)
+		} else if !(t.Module.Kind == routing.Flow && name == "apply") {
+			c.readValue(raw, in)
+		}
+	}
+	if subject, isPlain := t.Args.Get("var").(string); isPlain && t.Module.Name == "debug" {
+		references := templating.ConditionReferences(subject)
+		for i := range references {
+			references[i].At, references[i].Guarded = argumentPos(t, "var"), true // debug only says that it is missing
+		}
+		c.names.note(references, in)
+	}
+	for _, template := range t.ArgsTemplates {
+		c.readValue(template, in)
+	}
+	if name, isLookup := strings.CutPrefix(t.LoopKey, "with_"); isLookup {
+		c.checkLookup(name, t.Keywords.Pos(t.LoopKey))
+	}
+}
+
+func isConditional(t *expand.Task, option string) bool {
+	return t.Module.Name == "assert" && option == "that"
+}
+
+// readInherited checks what a task may have from its blocks, imports, roles and play.
+func (c *checker) readInherited(t *expand.Task) {
+	for _, condition := range t.When {
+		if c.first(condition.At) {
+			c.readConditions([]playbook.Item{condition}, reading{task: t})
+		}
+	}
+	for _, item := range slices.Concat(t.Environment, t.ModuleDefaults) {
+		if c.first(item.At) {
+			c.readValue(item.Value, reading{})
+		}
+	}
+	for _, k := range []expand.Keyword{expand.DelegateTo, expand.Become, expand.BecomeUser, expand.IgnoreErrors, expand.NoLog, expand.Notify} {
+		if e := t.Keyword(k); e != nil && c.first(e.At) {
+			c.readValue(expand.Innermost(e.Value), reading{})
+		}
+	}
+}
+
+func (c *checker) readPlay(play *expand.Play) {
+	for key, raw := range play.Keywords.All() {
+		if !slices.Contains([]string{"pre_tasks", "tasks", "post_tasks", "handlers", "roles", "vars"}, key) {
+			c.readValue(raw, reading{})
+		}
+	}
+	for _, item := range playbook.ItemsOf(play.Keywords, "vars_prompt") {
+		if prompt, isMapping := item.Value.(*value.Dict); isMapping {
+			c.names.add(prompt.Text("name"), item.At)
+		}
+	}
+}
+
+func (c *checker) readVariables(variables *value.Dict) {
+	if variables.Len() == 0 || !c.first(variables) {
+		return
+	}
+	c.names.define(variables)
+	for name, raw := range variables.All() {
+		c.readValue(raw, reading{variable: name})
+	}
+}
+
+func (c *checker) readValue(raw any, in reading) {
+	if !expand.HasTemplate(raw) {
+		return
+	}
+	c.templateProblems(c.Engine.Check(raw), in)
+	c.notePython(c.Engine.Uses(raw))
+	c.names.note(templating.References(raw), in)
+	value.MapLeaves(raw, func(leaf any) any {
+		if template, isTemplate := leaf.(*value.Template); isTemplate {
+			c.checkLookupCalls(template.Source, template.At)
+		}
+		return leaf
+	})
+}
+
+func (c *checker) readConditions(conditions []playbook.Item, in reading) {
+	for _, condition := range conditions {
+		c.templateProblems(c.Engine.CheckCondition(condition.Value, condition.At), in)
+		c.notePython(c.Engine.ConditionUses(condition.Value, condition.At))
+		c.names.note(conditionReferences(condition), in)
+		c.checkLookupCalls(value.Str(condition.Value), condition.At)
+	}
+}
+
+func conditionReferences(condition playbook.Item) []templating.Reference {
+	references := templating.ConditionReferences(condition.Value)
+	for i := range references {
+		if !references[i].At.Known() {
+			references[i].At = condition.At
+		}
+	}
+	return references
+}
+
+// readTemplateFile checks a file once, and returns the variables that it reads.
+func (c *checker) readTemplateFile(path string, options *value.Dict) []templating.Reference {
+	references := c.Engine.FileReferences(path, options)
+	if c.first("template " + path + value.Repr(options)) {
+		c.templateProblems(c.Engine.CheckFile(path, options), reading{})
+		c.notePython(c.Engine.FileUses(path, options))
+		c.names.note(references, reading{})
+	}
+	return references
+}
+
+func (c *checker) templateProblems(problems []*diag.Error, in reading) {
+	for _, problem := range problems {
+		code, severity := TemplateSyntax, Error
+		if strings.HasPrefix(problem.Msg, "No filter named") || strings.HasPrefix(problem.Msg, "No test named") {
+			code, severity = UnknownFilter, severityOfPlugin(problem.Msg[strings.IndexByte(problem.Msg, '\'')+1:])
+		}
+		if in.variable != "" && severity == Error {
+			severity = Warning
+			c.names.broken = append(c.names.broken, brokenVariable{in.variable, code, problem})
+		}
+		c.add(code, severity, problem)
+	}
+}
+
+// evaluateTask evaluates what a run would, to learn which undefined variables it really reads.
+func (c *checker) evaluateTask(v *preview.Visit) {
+	t := v.Task
+	for _, test := range v.Tests {
+		c.suspect(v, test.Case, test.Outcome, conditionReferences(test.Condition))
+	}
+	if v.Reach == preview.Never {
+		return
+	}
+	var raws []any
+	var conditions []playbook.Item
+	for name, raw := range t.Args.All() {
+		if isConditional(t, name) {
+			conditions = playbook.ItemsOf(t.Args, name)
+		} else if name != "apply" {
+			raws = append(raws, raw)
+		}
+	}
+	for _, template := range t.ArgsTemplates {
+		raws = append(raws, template)
+	}
+	if delegate := t.Keyword(expand.DelegateTo); delegate != nil {
+		raws = append(raws, expand.Innermost(delegate.Value))
+	}
+	if !strings.HasSuffix(t.LoopKey, "first_found") {
+		raws = append(raws, t.Keywords.Get(t.LoopKey))
+	}
+	raws = append(raws, t.Keywords.Get("retries"), t.Keywords.Get("delay"), t.Keywords.Get("environment"), t.Keywords.Get("become_user"))
+	for _, raw := range raws {
+		if !expand.HasTemplate(raw) {
+			continue
+		}
+		references := templating.References(raw)
+		for _, each := range v.Cases {
+			if each.Reach != preview.Never {
+				c.suspect(v, each, each.Value(raw), references)
+			}
+		}
+	}
+	for _, each := range v.Cases {
+		if each.Reach != preview.Never {
+			c.evaluateConditions(v, each, conditions)
+		}
+	}
+}
+
+func (c *checker) evaluateConditions(v *preview.Visit, each preview.Case, assertions []playbook.Item) {
+	inTurn := func(each preview.Case, conditions []playbook.Item) {
+		for _, condition := range conditions {
+			outcome := each.Holds(condition)
+			if outcome.Settled() && outcome.Value == false {
+				return
+			} else if !outcome.Settled() {
+				c.suspect(v, each, outcome, conditionReferences(condition))
+				each.Reach = preview.Maybe
+			}
+		}
+	}
+	inTurn(each, assertions)
+	for _, key := range resultConditions {
+		if conditions := playbook.ItemsOf(v.Task.Keywords, key); len(conditions) > 0 {
+			inTurn(each.AfterTask(v.Task), conditions)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package explain
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/tools/preview"
+)
+
+// findUnused looks through the files that could be expected to define the variable.
+func (e *explainer) findUnused() {
+	for _, file := range e.walker.InventoryFiles(e.baseDirs...) {
+		if file.Kind == "group_vars" || file.Owner == e.Host || e.Inventory.Host(file.Owner) == nil {
+			e.considerFile(file.Path, file.Kind+" of "+file.Owner, filepath.Dir(file.Path), e.whyUnused(file))
+		}
+	}
+	for _, role := range e.roles {
+		for _, section := range []string{"defaults", "vars"} {
+			for _, path := range preview.FilesUnder(filepath.Join(role, section)) {
+				why := "its role is overridden by another, or is not in scope where " + e.Host + " runs"
+				if !strings.HasPrefix(path, filepath.Join(role, section, "main")) {
+					why = "no task that " + e.Host + " reaches loads this file last"
+				}
+				e.considerFile(path, "role "+section, filepath.Join(role, section, "main"), why)
+			}
+		}
+	}
+}
+
+func (e *explainer) whyUnused(file preview.VarsFile) string {
+	groups := e.Inventory.Groups()
+	switch {
+	case file.Kind == "host_vars" && file.Owner != e.Host:
+		return strings.TrimSpace("the inventory has no host '" + file.Owner + "'. " + diag.DidYouMean(file.Owner, inventory.Names(e.Inventory.Hosts())))
+	case file.Kind == "host_vars":
+	case !groups.Has(file.Owner) && e.Playbook == "":
+		return strings.TrimSpace("the inventory has no group '" + file.Owner + "', though a playbook may add it. " + diag.DidYouMean(file.Owner, groups.Names()))
+	case !groups.Has(file.Owner):
+		return strings.TrimSpace("the inventory has no group '" + file.Owner + "'. " + diag.DidYouMean(file.Owner, groups.Names()))
+	case file.Owner != "all" && !slices.Contains(value.Strings(groups.Get(file.Owner)), e.Host):
+		return e.Host + " is not in the group " + file.Owner
+	}
+	if stem := strings.TrimSuffix(file.Path, filepath.Ext(file.Path)); filepath.Base(filepath.Dir(stem)) == file.Kind {
+		if others, _ := filepath.Glob(stem + "*"); slices.ContainsFunc(others, func(other string) bool {
+			return other != file.Path && (other == stem || strings.TrimSuffix(other, filepath.Ext(other)) == stem)
+		}) {
+			return "the file is not read, as another file or a folder is also named " + file.Owner
+		}
+	}
+	return "it is not beside the inventory, nor beside the file of a play that has " + e.Host
+}
+
+// considerFile lists a file's definition if no meaning has it. The files of one folder are read
+// as one, so a definition that a later one among them replaces is overridden just below that.
+func (e *explainer) considerFile(path, source, folder, why string) {
+	loaded, _ := e.Files.LoadVars(path)
+	entry := loaded.Entry(e.Variable)
+	if entry == nil || entry.At == nil || e.shown[*entry.At] {
+		return
+	}
+	unused, placed := e.definition(e.Variable, vars.Binding{Raw: entry.Value, At: entry.At, Source: source}), false
+	isSibling := func(d Definition) bool {
+		return d.Source == source && strings.HasPrefix(path, folder+"/") && strings.HasPrefix(d.At.File, folder+"/") &&
+			!strings.HasSuffix(folder, "_vars")
+	}
+	for _, m := range e.Meanings {
+		if i := slices.IndexFunc(append([]Definition{m.Definition}, m.Overridden...), isSibling); i >= 0 {
+			m.Overridden, placed = slices.Insert(m.Overridden, i, unused), true
+		}
+	}
+	if unused.Note = why; !placed {
+		e.Unused = append(e.Unused, unused)
+	}
+}

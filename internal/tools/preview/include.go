@@ -1,0 +1,267 @@
+package preview
+
+import (
+	"cmp"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/lookups"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+)
+
+// target is something that an include may come to, with the cases in which it does.
+type target struct {
+	expand.Inclusion
+	cases []Case
+	// speculative says that no run need ask for it, so it is no fault if it is missing.
+	speculative bool
+}
+
+func (t *target) key() string { return t.Target + "\x00" + t.Args.Text("tasks_from") }
+
+// include walks each target once, however many items lead to it.
+func (w *Walker) include(v *Visit, actors []actor) {
+	if v.Reach == Never && !w.Everything {
+		return
+	}
+	var targets []*target
+	followed := v.Reach == Never
+	for _, c := range v.Cases {
+		for _, found := range w.targets(v.Task, c) {
+			followed = followed || c.Reach != Never
+			if i := slices.IndexFunc(targets, func(t *target) bool { return t.key() == found.key() }); i < 0 {
+				targets = append(targets, found)
+			} else {
+				targets[i].cases, targets[i].speculative = append(targets[i].cases, found.cases...), targets[i].speculative && found.speculative
+			}
+		}
+	}
+	if !followed {
+		if w.Open = true; w.Unfollowed != nil {
+			w.Unfollowed(v.Task)
+		}
+	}
+	for _, t := range targets {
+		if !slices.Contains(w.including, t.key()) {
+			w.enter(v, t, actors)
+		}
+	}
+}
+
+func (w *Walker) enter(v *Visit, t *target, actors []actor) {
+	live := slices.DeleteFunc(slices.Clone(t.cases), func(c Case) bool { return c.Reach == Never })
+	if len(live) == 0 && !w.Everything {
+		return
+	}
+	t.Loop = append(live, t.cases...)[0].loop
+	if slices.ContainsFunc(live, func(c Case) bool { return !value.Equal(c.loop.Vars.Clone(), t.Loop.Vars.Clone()) }) {
+		t.Loop = vars.Layer{Vars: value.MapLeaves(t.Loop.Vars, func(any) any { return nil }).(*value.Dict), Taint: vars.Untrusted}
+	}
+	tasks, err := v.Task.Include(t.Inclusion)
+	if err != nil && !t.speculative {
+		w.fail(err)
+	}
+	inner := limited(actors, Never)
+	for i := range inner {
+		for _, c := range live {
+			if c.Host == inner[i].Host {
+				inner[i].reach = max(inner[i].reach, c.Reach)
+			}
+		}
+	}
+	w.including = append(w.including, t.key())
+	w.tasks(tasks, inner, v.Rescued)
+	w.including = w.including[:len(w.including)-1]
+}
+
+func (w *Walker) targets(t *expand.Task, c Case) []*target {
+	if t.Module.Name == "include_role" {
+		return roleTargets(t, c)
+	}
+	_, literal := t.FileArg().(string)
+	if name := c.Value(t.FileArg()); name.Settled() && name.Value != nil {
+		path := t.FindTaskFile(strings.TrimSpace(value.Str(name.Value)))
+		speculative := !literal && c.Reach == Never && !loader.IsLoadable(path)
+		return []*target{{expand.Inclusion{Target: path, Args: t.Args}, []Case{c}, speculative}}
+	}
+	var targets []*target
+	c.Reach = min(c.Reach, Maybe)
+	for _, pattern := range patterns(t, c, t.FileArg()) {
+		// Beside a playbook, a name with no fixed start would match playbooks and files of variables.
+		if t.Role == nil && strings.HasPrefix(pattern, "*") {
+			continue
+		}
+		folders := []string{filepath.Dir(t.At.File)}
+		if t.Role != nil {
+			folders = append(folders, filepath.Join(t.Role.Path, "tasks"))
+		}
+		for _, path := range matches(folders, pattern) {
+			if path != t.At.File && !strings.HasPrefix(filepath.Base(path), "main.") {
+				targets = append(targets, &target{expand.Inclusion{Target: path, Args: t.Args}, []Case{c}, false})
+			}
+		}
+	}
+	return targets
+}
+
+func roleTargets(t *expand.Task, c Case) []*target {
+	written := t.Args.Clone()
+	written.Delete("apply")
+	outcome := c.Value(written)
+	args, _ := outcome.Value.(*value.Dict)
+	if !outcome.Settled() || expand.RoleName(args) == "" {
+		return nil
+	}
+	mode, _, _ := c.Scope.Var(expand.RoleDepsVariable)
+	inclusion := expand.Inclusion{Target: expand.RoleName(args), Args: args}
+	inclusion.RoleDeps, _ = mode.(string)
+	if c.Reach == Never {
+		args = args.Clone()
+		args.Set("public", false) // what no host includes must not change the play's variables
+		inclusion.Args = args
+	}
+	return []*target{{inclusion, []Case{c}, c.Reach == Never && value.HasTemplateSyntax(value.Repr(written))}}
+}
+
+// computed matches a print tag, or everything from a first statement to a last.
+var computed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{%.*%\}|\{\{.*?\}\}`) })
+
+// globOf puts a star in place of each part of a name that cannot be worked out, looking through
+// up to depth variables.
+func globOf(c Case, source string, depth int) string {
+	return computed().ReplaceAllStringFunc(strings.TrimSpace(source), func(part string) string {
+		if outcome := c.Value(value.Trusted(part, diag.Pos{})); outcome.Settled() {
+			return value.Str(outcome.Value)
+		}
+		raw, _ := c.Scope.Raw(strings.Trim(part, "{} "))
+		if inner, isTemplate := raw.(*value.Template); isTemplate && depth > 0 {
+			return globOf(c, inner.Source, depth-1)
+		}
+		return "*"
+	})
+}
+
+// patterns turns a name that cannot be worked out into globs. A name that is all of a loop's item
+// stands for whatever the loop lists.
+func patterns(t *expand.Task, c Case, name any) (globs []string) {
+	add := func(leaf any) any {
+		source, isText := value.Text(leaf)
+		if glob := globOf(c, source, 2); isText && strings.Trim(glob, "*") != "" {
+			globs = append(globs, glob)
+		}
+		return leaf
+	}
+	if add(name); len(globs) == 0 {
+		value.MapLeaves(value.NewList(t.Keywords.Get(t.LoopKey), t.Task.Vars.Clone()), add)
+	}
+	return globs
+}
+
+// matches lists the YAML files that a glob matches in the folders.
+func matches(folders []string, glob string) (paths []string) {
+	for _, folder := range slices.Compact(folders) {
+		found, _ := filepath.Glob(loader.Resolve(folder, glob))
+		for _, path := range found {
+			if extension := filepath.Ext(path); (extension == ".yml" || extension == ".yaml") && loader.IsLoadable(path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// varsFiles lists the files that include_vars loads, or if that is not exact, those that it may load.
+func (w *Walker) varsFiles(t *expand.Task, c Case) (paths []string, exact bool) {
+	searchPath, written := c.Scope.SearchPath(), cmp.Or(t.Args.Get("file"), t.Args.Get(playbook.RawParams), t.Args.Get("dir"))
+	if name := c.Value(written); name.Settled() {
+		path, _ := lookups.FindFile(searchPath, "vars", strings.TrimSpace(value.Str(name.Value)))
+		return FilesUnder(path), loader.IsLoadable(path)
+	}
+	var folders []string
+	for _, folder := range searchPath {
+		folders = append(folders, filepath.Join(folder, "vars"))
+		if t.Role == nil {
+			folders = append(folders, folder)
+		}
+	}
+	for _, pattern := range patterns(t, c, written) {
+		paths = append(paths, matches(folders, pattern)...)
+	}
+	if t.Role != nil { // first_found may look in any of its folders
+		paths = append(paths, FilesUnder(filepath.Join(t.Role.Path, "vars"))...)
+		paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path, filepath.Join(t.Role.Path, "vars", "main")) })
+	}
+	slices.Sort(paths)
+	// What is no mapping is a playbook or a file of tasks that happens to match.
+	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool {
+		raw, _ := w.project.Files.Load(path)
+		_, isList := raw.(*value.List)
+		return isList
+	}), false
+}
+
+// FilesUnder lists the files that can hold variables at a path or below it, apart from hidden ones.
+func FilesUnder(root string) (paths []string) {
+	if loader.IsLoadable(root) {
+		return []string{root}
+	} else if root == "" {
+		return nil
+	}
+	root += "/" // so that a link is followed
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch hidden := err == nil && path != root && strings.HasPrefix(entry.Name(), "."); {
+		case err != nil:
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir() && slices.Contains(loader.Extensions, filepath.Ext(path)):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+// VarsFile is a file under group_vars or host_vars.
+type VarsFile struct {
+	Path  string
+	Kind  string // "group_vars" or "host_vars"
+	Owner string // the group or host that it is for
+}
+
+// InventoryFiles lists the files under group_vars and host_vars, beside the inventory's sources and in the folders.
+func (w *Walker) InventoryFiles(folders ...string) (files []VarsFile) {
+	for _, source := range w.project.Inventory.Sources {
+		if loader.IsLoadable(source) {
+			source = filepath.Dir(source)
+		}
+		if filepath.IsAbs(source) {
+			folders = append(folders, source)
+		}
+	}
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		for _, kind := range []string{"group_vars", "host_vars"} {
+			root := filepath.Join(folder, kind)
+			entries, _ := filepath.Glob(root + "/[^.]*")
+			for _, entry := range entries {
+				owner := filepath.Base(entry)
+				if extension := filepath.Ext(owner); slices.Contains(loader.Extensions, extension) {
+					owner = strings.TrimSuffix(owner, extension)
+				}
+				for _, path := range FilesUnder(entry) {
+					files = append(files, VarsFile{path, kind, owner})
+				}
+			}
+		}
+	}
+	return files
+}

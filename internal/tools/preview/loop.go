@@ -1,0 +1,98 @@
+package preview
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/lookups"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+)
+
+// A longer loop is walked as one whose items are not known.
+const maxItems = 200
+
+// shapingLookups only rearrange their terms.
+var shapingLookups = strings.Fields("dict flattened indexed_items items list nested sequence subelements together")
+
+// LoopVariable returns the name of a task's item.
+func LoopVariable(t *expand.Task) string {
+	return cmp.Or(t.Keywords.Dict("loop_control").Text("loop_var"), "item")
+}
+
+func withItem(t *expand.Task, c Case, item any, known bool) Case {
+	c.loop = vars.Layer{Vars: value.DictOf(LoopVariable(t), item), Taint: vars.Untrusted}
+	if known {
+		c.loop.Taint = 0
+	}
+	if index := t.Keywords.Dict("loop_control").Text("index_var"); index != "" {
+		c.loop.Vars.Set(index, nil)
+		c.loop.Taint = vars.Untrusted
+	}
+	c.Scope = c.Scope.Overlay(c.loop.Vars, c.loop.Taint)
+	return c
+}
+
+// loop returns a case for each item, and one that is never reached if there is none.
+func (w *Walker) loop(t *expand.Task, base Case) []Case {
+	outcome := w.items(t, base)
+	items, isList := value.Items(outcome.Value)
+	switch {
+	case outcome.Known && outcome.Err != nil:
+	case !outcome.Known || !isList || len(items) > maxItems || outcome.Secret:
+		base.Reach = min(base.Reach, Maybe)
+		return w.writtenItems(t, base)
+	case len(items) == 0:
+		base.Reach = Never
+	default:
+		cases := make([]Case, len(items))
+		for i, item := range items {
+			cases[i] = withItem(t, base, item, true)
+		}
+		return cases
+	}
+	return []Case{withItem(t, base, nil, false)}
+}
+
+// writtenItems takes a list that is written out item by item, since one that needs a fact says nothing of the others.
+func (w *Walker) writtenItems(t *expand.Task, base Case) []Case {
+	cases := []Case{withItem(t, base, nil, false)}
+	written, _ := value.Items(t.Keywords.Get(t.LoopKey))
+	if t.LoopKey != "loop" && t.LoopKey != "with_items" {
+		return cases
+	}
+	for _, raw := range written {
+		outcome := base.Value(raw)
+		if _, isList := outcome.Value.(*value.List); outcome.Settled() && !outcome.Secret && !isList {
+			cases = append(cases, withItem(t, base, outcome.Value, true))
+		}
+	}
+	return cases
+}
+
+func (w *Walker) items(t *expand.Task, c Case) Outcome {
+	outcome := c.Value(t.Keywords.Get(t.LoopKey))
+	name, isLookup := strings.CutPrefix(t.LoopKey, "with_")
+	if !isLookup {
+		return outcome
+	}
+	var options *value.Dict
+	if name = playbook.ShortName(name); name == "first_found" {
+		options = value.DictOf(lookups.SubfolderOption, t.SearchedFolder())
+		outcome.Known = outcome.Settled() // a candidate that is undefined is passed over
+	} else if !slices.Contains(shapingLookups, name) {
+		outcome.Known = outcome.Known && outcome.Err != nil
+	}
+	if !outcome.Settled() {
+		return outcome
+	}
+	terms, isList := value.Items(outcome.Value)
+	if !isList {
+		terms = []any{outcome.Value}
+	}
+	items, err := w.project.Lookups.Run(c.Scope, name, terms, options)
+	return Outcome{Value: value.NewList(items...), Known: err == nil, Secret: outcome.Secret}
+}

@@ -1,0 +1,289 @@
+// Package preview follows playbooks as a run would, without a host and without side effects.
+//
+// Whatever only a run can tell, such as a fact or a task's result, is bound as untrusted data.
+// An evaluation that reads none of it is known; a condition that does may go either way.
+package preview
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/pybridge"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/run/project"
+)
+
+// Reach says whether a run gets somewhere, provided that nothing fails before.
+type Reach uint8
+
+// The reaches, in order.
+const (
+	Never Reach = iota
+	Maybe
+	Sure
+)
+
+// Outcome is the result of an evaluation.
+type Outcome struct {
+	Value any
+	Err   error
+	// Known says that a run would have the same Value and Err.
+	Known  bool
+	Secret bool
+}
+
+// Settled reports whether the evaluation is sure to succeed with Value.
+func (o Outcome) Settled() bool { return o.Known && o.Err == nil }
+
+// IsNotRun reports whether an evaluation failed only because it needs a Python plugin or a lookup with side effects.
+func IsNotRun(err error) bool {
+	return errors.Is(err, vars.ErrNotRun) || errors.Is(err, pybridge.ErrSealed)
+}
+
+// Try runs an evaluation in scope.
+func Try(scope *vars.Scope, evaluate func() (any, error)) Outcome {
+	mark := scope.Mark()
+	v, err := evaluate()
+	taint := scope.TaintSince(mark)
+	return Outcome{v, err, taint&vars.Untrusted == 0 && !IsNotRun(err), taint&vars.Secret != 0}
+}
+
+// Case is one host at one task, with one item if the task loops.
+type Case struct {
+	Host  *inventory.Host
+	Scope *vars.Scope
+	Reach Reach
+
+	loop vars.Layer
+}
+
+// Value evaluates the templates in raw.
+func (c Case) Value(raw any) Outcome {
+	return Try(c.Scope, func() (any, error) { return c.Scope.Value(raw) })
+}
+
+// Holds evaluates a conditional.
+func (c Case) Holds(condition playbook.Item) Outcome {
+	return Try(c.Scope, func() (any, error) {
+		return c.Scope.Engine().Condition(condition.Value, condition.At, c.Scope, nil)
+	})
+}
+
+// AfterTask returns the case as until, changed_when and failed_when see it.
+func (c Case) AfterTask(t *expand.Task) Case {
+	learnt := value.DictOf(t.ResultName(), nil)
+	names := Facts(t)
+	if t.Module.Name == "set_fact" {
+		names = t.Args.Names()
+	}
+	if t.Play.Level().RegisterProjections {
+		names = slices.Concat(names, t.Projections.Names(), []string{playbook.TaskObject})
+	}
+	for _, name := range names {
+		learnt.Set(name, nil)
+	}
+	c.Scope = c.Scope.Overlay(learnt, vars.Untrusted)
+	return c
+}
+
+// Test is a condition of when that a run may evaluate. Its Case has the reach of the condition.
+type Test struct {
+	Case
+	Condition playbook.Item
+	Outcome
+}
+
+// Visit is one arrival at a task.
+type Visit struct {
+	Task  *expand.Task
+	Cases []Case
+	Reach Reach // the highest among Cases
+	// Tests holds the conditions that could not be settled.
+	Tests []Test
+	// Rescued says that a block around the task has a rescue section.
+	Rescued bool
+	// Spared says that the task could run, were it not in a dependency that a teardown leaves out.
+	Spared bool
+}
+
+// Walker walks playbooks. It changes its project's variables and inventory, which cannot be run afterwards.
+type Walker struct {
+	// Visit is called for each task and handler, before its effects. EndPlay follows a play's last.
+	Visit   func(*Visit)
+	EndPlay func(play *expand.Play, cases []Case)
+	// Problem receives what is wrong with content that is being loaded.
+	Problem func(error)
+	// Unfollowed, if set, is told of a reachable include whose target cannot be worked out.
+	Unfollowed func(*expand.Task)
+	// Loaded, if set, receives each file that include_vars may load.
+	Loaded func(*value.Dict)
+	// Everything makes the walk enter the includes that no host reaches.
+	Everything bool
+	// Focus is a host that must be walked itself, and not through one like it.
+	Focus *inventory.Host
+
+	// Open says that something so far may have defined variables whose names are not known.
+	Open bool
+	// Setters holds, by the At of its binding, what set each variable that a task sets.
+	Setters map[*diag.Pos]Setter
+
+	project   *project.Project
+	regrouped bool     // hosts may have joined groups that cannot be worked out
+	including []string // the includes that are being walked
+	ended     map[*inventory.Host]Reach
+	notices   map[notice]bool
+	cast      []actor // the play's hosts
+}
+
+// New returns a walker, and keeps the project from running Python plugins and lookups with side effects.
+func New(p *project.Project) *Walker {
+	p.Vars.Preview, p.Vars.FactCache = true, nil
+	p.Bridge.Seal()
+	return &Walker{project: p, Setters: map[*diag.Pos]Setter{}}
+}
+
+// Playbook plans and walks the playbook at path.
+func (w *Walker) Playbook(path string) {
+	w.project.Planner.Report = w.fail
+	book, err := w.project.Planner.Playbook(path)
+	if err != nil {
+		w.fail(diag.Locate(err, diag.Pos{File: path}))
+		return
+	}
+	for _, play := range book.Plays {
+		w.play(play)
+	}
+}
+
+func (w *Walker) fail(err error) {
+	if w.Open = true; !IsNotRun(err) {
+		w.Problem(err)
+	}
+}
+
+func (w *Walker) play(play *expand.Play) {
+	w.cast, w.ended, w.notices = w.actors(play), map[*inventory.Host]Reach{}, map[notice]bool{}
+	w.prompt(play)
+	for _, section := range play.Sections {
+		w.tasks(section, w.cast, false)
+	}
+	for i := 0; i < len(play.Handlers); i++ { // a handler may bring more
+		w.tasks(play.Handlers[i], w.cast, false)
+	}
+	var cases []Case
+	for _, a := range w.cast {
+		if scope := w.scope(a.Host, play.Place()); scope != nil {
+			cases = append(cases, Case{Host: a.Host, Scope: scope, Reach: a.reach})
+		}
+	}
+	w.EndPlay(play, cases)
+}
+
+// scope falls back on what the content alone defines if a host's variables cannot be read.
+func (w *Walker) scope(host *inventory.Host, place *vars.Place) *vars.Scope {
+	scope, err := w.project.Vars.Scope(host, place)
+	if err != nil && w.namesAreKnown(scope, place) {
+		w.fail(err)
+	} else if err != nil {
+		w.Open = true
+	}
+	if scope == nil {
+		scope, _ = w.project.Vars.Scope(nil, place)
+	}
+	return scope
+}
+
+// namesAreKnown reports whether the play's vars_files are named without facts.
+func (w *Walker) namesAreKnown(scope *vars.Scope, place *vars.Place) bool {
+	return scope == nil || !slices.ContainsFunc(place.Play.Files, func(file playbook.Item) bool {
+		return !Case{Scope: scope}.Value(file.Value).Known
+	})
+}
+
+func (w *Walker) tasks(tasks []*expand.Task, actors []actor, rescued bool) {
+	for _, t := range tasks {
+		switch {
+		case t.Group:
+			w.tasks(t.Body, actors, rescued || len(t.Rescue) > 0)
+			w.tasks(t.Rescue, limited(actors, Maybe), rescued)
+			w.tasks(t.Always, actors, rescued)
+		case !t.Implicit:
+			w.task(t, actors, rescued)
+		}
+	}
+}
+
+func (w *Walker) task(t *expand.Task, actors []actor, rescued bool) {
+	v := &Visit{Task: t, Rescued: rescued}
+	if t.Handler && len(w.including) == 0 {
+		actors = w.notified(t, actors)
+	}
+	for i, a := range actors {
+		reach := min(a.reach, Sure-w.ended[a.Host])
+		if t.Deselected {
+			reach = Never
+		}
+		if reach == Never && i > 0 {
+			continue
+		}
+		if scope := w.scope(a.Host, &t.Context.Vars); scope != nil {
+			w.addCases(v, Case{Host: a.Host, Scope: scope, Reach: reach})
+		}
+	}
+	if t.IsLeftOut() {
+		v.Spared, v.Reach, v.Tests = v.Reach != Never, Never, nil
+		for i := range v.Cases {
+			v.Cases[i].Reach = Never
+		}
+	}
+	w.Visit(v)
+	w.notify(v)
+	w.apply(v, actors)
+	if t.IsInclude() {
+		w.include(v, actors)
+	}
+}
+
+// addCases adds a host's cases. One whose conditions rule it out whatever the item has no need
+// of its loop, unless it is the first: that one shows what a task would name.
+func (w *Walker) addCases(v *Visit, base Case) {
+	t, cases := v.Task, []Case{base}
+	if t.LoopKey != "" {
+		anyItem := withItem(t, base, nil, false)
+		if (&Visit{Task: t}).decide(anyItem) == Never {
+			if base.Reach = Never; len(v.Cases) > 0 || !w.Everything {
+				v.Cases = append(v.Cases, withItem(t, base, nil, false))
+				return
+			}
+		}
+		cases = w.loop(t, base)
+	}
+	for _, c := range cases {
+		c.Reach = v.decide(c)
+		v.Cases, v.Reach = append(v.Cases, c), max(v.Reach, c.Reach)
+	}
+}
+
+// decide returns the reach of a case once the task's conditions are applied.
+func (v *Visit) decide(c Case) Reach {
+	for _, condition := range v.Task.When {
+		if c.Reach == Never {
+			break
+		}
+		switch outcome := c.Holds(condition); {
+		case !outcome.Settled():
+			v.Tests = append(v.Tests, Test{c, condition, outcome})
+			if c.Reach = Maybe; c.rulesOut(condition) {
+				c.Reach = Never
+			}
+		case outcome.Value == false:
+			c.Reach = Never
+		}
+	}
+	return c.Reach
+}

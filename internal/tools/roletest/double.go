@@ -1,0 +1,246 @@
+package roletest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/modules"
+)
+
+// double stands in for every host. It is the run's executor.Double and its remote.Runner.
+type double struct{ *trial }
+
+// harmlessActions only read on the controller, and then call the Runner. They run for real. Any
+// other action that reaches a host may wait or write, and is answered without being run.
+var harmlessActions = strings.Fields("assemble copy gather_facts package pip script service setup synchronize template unarchive uri")
+
+// exchange is one attempt at a task's module, with the reply that was chosen for it.
+type exchange struct {
+	step
+	check bool
+	mock  *mock // nil if none matched
+	reply reply
+}
+
+type exchangeKey struct{}
+
+func actionOptions(module routing.Module) []string {
+	if module.Kind != routing.Action {
+		return nil
+	}
+	return action.All()[module.Name].Options
+}
+
+// Invoke implements executor.Double.
+func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Dict, error) {
+	module := call.Module
+	isAction := module.Kind == routing.Action
+	onController := isAction && action.All()[module.Name].ControllerOnly
+	x, dispatched := ctx.Value(exchangeKey{}).(*exchange)
+	if !dispatched {
+		x = d.begin(call, onController)
+		ctx = context.WithValue(ctx, exchangeKey{}, x)
+	}
+	switch {
+	case onController && x.mock == nil, module.Kind == routing.Native:
+		return call.Proceed(ctx)
+	case module.Kind == routing.Unavailable && x.mock == nil:
+		return nil, d.refuse(executor.Unavailable(module, x.Task.Task.ActionAt).WithHint("Give it a mock."))
+	case isAction && slices.Contains(harmlessActions, module.Name):
+		result, err := call.Proceed(ctx)
+		// What these upload is often made by an earlier task, which a test does not carry out.
+		uploads := module.Name == "copy" || module.Name == "unarchive"
+		if err == nil || !uploads || x.mock == nil || x.mock.Task == "" || !strings.Contains(err.Error(), "Could not find or access") {
+			return result, err
+		}
+		call.Args = x.Args
+	}
+	if err := validate(module, call.Args); err != nil {
+		return nil, err
+	}
+	return d.answer(x, module.Name, call.Args)
+}
+
+func validate(module routing.Module, args *value.Dict) error {
+	if native := modules.Find(module.FullName); native != nil && module.Kind != routing.Foreign {
+		return native.Validate(args)
+	}
+	for name := range args.All() {
+		if known := actionOptions(module); known != nil && !slices.Contains(known, name) {
+			return diag.Errorf(args.Pos(name), "Unsupported parameters for (%s) module: %s", module.FullName, name).WithHint(diag.DidYouMean(name, known))
+		}
+	}
+	return nil
+}
+
+// begin counts an attempt and picks its reply.
+func (d double) begin(call executor.Invocation, onController bool) *exchange {
+	x := &exchange{step: step{Pass: call.Pass}, check: call.Check}
+	if i := slices.IndexFunc(d.Mocks, func(m *mock) bool { return d.applies(m, x.step, onController) }); i >= 0 {
+		x.mock = d.Mocks[i]
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.attempts[call.Pass]++
+	if m := x.mock; m != nil {
+		if x.reply = m.reply; m.Sequence != nil {
+			x.reply = m.Sequence[min(d.calls[m][x.Host], len(m.Sequence)-1)].reply
+		}
+		d.countCall(m, x.Host)
+	}
+	return x
+}
+
+func (t *trial) countCall(m *mock, host string) {
+	if t.calls[m] == nil {
+		t.calls[m] = map[string]int{}
+	}
+	t.calls[m][host]++
+}
+
+func (d double) applies(m *mock, s step, onController bool) bool {
+	// Of what never leaves the controller only pause has an answer to mock, and it must be asked for.
+	if m.Lookup != "" || onController && (s.Module.Name != "pause" || m.Task+m.Module == "") {
+		return false
+	}
+	if m.Module != "" && d.moduleKeys[m.Module] != moduleKey(s.Module) || m.Task != "" && !s.isNamed(m.Task) {
+		return false
+	}
+	if m.Hosts != nil {
+		// A name that is unknown may yet be added by add_host or group_by.
+		if hosts, _ := d.hostsNamed(m.Hosts, m.at); !slices.Contains(hosts, s.Host) {
+			return false
+		}
+	}
+	return m.differs(s) == ""
+}
+
+// answer returns what a module would have.
+func (d double) answer(x *exchange, module string, args *value.Dict) (*value.Dict, error) {
+	if x.reply.Unreachable != "" {
+		return nil, &remote.UnreachableError{Err: errors.New(x.reply.Unreachable)}
+	}
+	if x.check && skipsInCheckMode(module, args) {
+		return value.DictOf("changed", false, "skipped", true, "msg", "Command would have run if not in check mode"), nil
+	}
+	if known := executor.ResultFields(x.Module); known != nil && x.mock != nil && x.mock.Module+x.mock.Task != "" {
+		for key := range x.reply.Result.All() {
+			if !slices.Contains(known, key) {
+				return nil, d.refuse(diag.Errorf(x.mock.at, "%s never returns '%s'", x.Module.Name, key).WithHint(diag.DidYouMean(key, known)))
+			}
+		}
+	}
+	result := d.usualResult(x, module, args)
+	if x.reply.Fail != "" || x.reply.Result.Flag("failed") {
+		result = failure(module, result, x.reply.Fail)
+	}
+	result = value.Merge(result, value.Copy(x.reply.Result.Clone()).(*value.Dict))
+	if isCommand(module) && !value.Equal(result.Get("rc"), 0) && !result.Has("failed") {
+		result.Update(value.DictOf("failed", true, "msg", "non-zero return code"))
+	}
+	if result.Has("stdout_lines") && result.Get("stdout") == "" {
+		result.Set("stdout", strings.Join(value.Strings(result.Get("stdout_lines")), "\n"))
+	}
+	remote.AddLines(result)
+	return result, nil
+}
+
+// Run implements remote.Runner.
+func (d double) Run(ctx context.Context, _ remote.Target, call *wire.Call) (*value.Dict, error) {
+	x, inTask := ctx.Value(exchangeKey{}).(*exchange)
+	if !inTask { // the executor is polling a job
+		return d.jobResult(call.Args), nil
+	}
+	if native := modules.Find(call.Module); native != nil {
+		if err := native.Validate(call.Args); err != nil {
+			return value.DictOf("failed", true, "msg", err.Error()), nil
+		}
+	}
+	result, err := d.answer(x, call.Module, call.Args)
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if call.Async > 0 {
+		id := fmt.Sprintf("j%d.%s", len(d.jobs)+1, x.Host)
+		d.jobs[id] = result
+		return value.DictOf("changed", true, "failed", false, "started", 1, "finished", 0, "ansible_job_id", id, "results_file", "~/.ansible_async/"+id), nil
+	}
+	if (call.Module == "template" || call.Module == "copy") && !result.Flag("failed") && !call.Check {
+		for _, file := range call.Files {
+			dest := call.Args.Text("dest")
+			if strings.HasSuffix(dest, "/") || call.Args.Flag("_tree") {
+				dest = path.Join(dest, file.Name)
+			}
+			d.written = append(d.written, writtenFile{x.runsOn(), path.Clean(dest), x.isSecret() || call.NoLog, file})
+		}
+	}
+	return result, nil
+}
+
+// writtenFile is content that was sent to a host.
+type writtenFile struct {
+	host, path string
+	secret     bool
+	wire.File
+}
+
+func (d double) jobResult(args *value.Dict) *value.Dict {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return overlay(d.jobs[args.Text("jid")], value.DictOf("started", 1, "finished", 1, "ansible_job_id", args.Text("jid")))
+}
+
+// Raw implements remote.Runner. The actions that use it are never run.
+func (double) Raw(context.Context, remote.Target, string) (remote.RawResult, error) {
+	return remote.RawResult{}, errors.New("a test has no host to run a command on")
+}
+
+// Reset implements remote.Runner.
+func (double) Reset(remote.Target) {}
+
+// Close implements remote.Runner.
+func (double) Close() {}
+
+// Decided implements executor.Double.
+func (d double) Decided(conditions []playbook.Item, falseAt int) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for i, condition := range conditions {
+		if d.sides[side{condition.At, i != falseAt}] = true; i == falseAt {
+			break
+		}
+	}
+}
+
+// Ended implements executor.Double.
+func (d double) Ended(o *executor.Outcome) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(o.Passes) == 0 { // a loop over nothing
+		d.steps = append(d.steps, step{Pass: &executor.Pass{Result: o.Result}})
+	}
+	for _, p := range o.Passes {
+		s := step{p, d.attempts[p]}
+		if p.Status == event.Skipped {
+			s.runs = 0
+		} else if p.Module.Kind == routing.Flow && p.Status == event.OK {
+			s.runs = 1
+		}
+		d.steps = append(d.steps, s)
+	}
+}

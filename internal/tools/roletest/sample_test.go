@@ -1,0 +1,87 @@
+package roletest
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const repository = "../../.."
+
+// failedFiles runs tests, and returns the files that have a failure.
+func failedFiles(t *testing.T, o Options) (report *Report, failed map[string][]Problem) {
+	t.Helper()
+	report, err := Run(t.Context(), o)
+	require.NoError(t, err)
+	failed = map[string][]Problem{}
+	for _, file := range report.Files {
+		for _, result := range file.Results {
+			if len(result.Problems) > 0 {
+				failed[filepath.Base(file.Path)] = append(failed[filepath.Base(file.Path)], result.Problems...)
+			}
+		}
+	}
+	return report, failed
+}
+
+func TestSampleIsCovered(t *testing.T) {
+	for _, folder := range []string{"roles", "playbooks"} {
+		report, failed := failedFiles(t, Options{Paths: []string{filepath.Join(repository, folder)}, Cover: true})
+		assert.Empty(t, failed)
+		assert.Positive(t, report.Coverage.Tasks)
+		if assert.Equal(t, report.Coverage.Tasks, report.Coverage.TasksRun); folder == "roles" {
+			assert.Empty(t, report.Coverage.Gaps)
+		}
+	}
+}
+
+func TestEmptyingAnyTaskFileOfTheSampleIsCaught(t *testing.T) {
+	roles := filepath.Join(t.TempDir(), "roles")
+	require.NoError(t, os.CopyFS(roles, os.DirFS(filepath.Join(repository, "roles"))))
+	_, failed := failedFiles(t, Options{Paths: []string{roles}})
+	require.Empty(t, failed)
+	for _, section := range []string{"tasks", "handlers"} {
+		files, err := filepath.Glob(filepath.Join(roles, "*", section, "*"))
+		require.NoError(t, err)
+		require.NotEmpty(t, files)
+		for _, file := range files {
+			original, err := os.ReadFile(file)
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(file, nil, 0o644))
+			_, failed := failedFiles(t, Options{Paths: []string{roles}})
+			assert.NotEmpty(t, failed, file)
+			require.NoError(t, os.WriteFile(file, original, 0o644))
+		}
+	}
+}
+
+func TestIncidents(t *testing.T) {
+	o := Options{Paths: []string{filepath.Join(repository, "testdata/incidents")}}
+	report, failed := failedFiles(t, o)
+	assert.Len(t, report.Files, 5)
+	assert.Empty(t, failed)
+
+	o.Settings.Strict = new(true)
+	_, failed = failedFiles(t, o)
+	require.Len(t, failed, 2)
+	assert.Contains(t, failed["retries_test.yml"][0].Notes[0].Text, "The conditional check 'latest.json.published' failed")
+	assert.Equal(t, "expected 'Unpack the plugins' never to run, but it did", failed["reset_test.yml"][0].Message)
+}
+
+func TestKubesprayExample(t *testing.T) {
+	tree := os.Getenv("KUBESPRAY_2_20")
+	if tree == "" {
+		t.Skip("set KUBESPRAY_2_20 to a checkout of Kubespray v2.20.0")
+	}
+	o := Options{Paths: []string{filepath.Join(repository, "docs/examples/kubespray-reset.yml")}, Project: tree}
+	_, failed := failedFiles(t, o)
+	assert.Empty(t, failed)
+
+	o.Settings.Strict = new(true)
+	_, failed = failedFiles(t, o)
+	require.Len(t, failed["kubespray-reset.yml"], 1)
+	assert.Equal(t, "expected 'CNI | Copy cni plugins' never to run, but it did", failed["kubespray-reset.yml"][0].Message)
+}

@@ -1,0 +1,152 @@
+package roletest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/py/shlex"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/modules"
+)
+
+// step is a task, or one item of its loop, for one host.
+type step struct {
+	*executor.Pass
+	runs int // how often its module was called; zero if it was skipped or failed before that
+}
+
+func (s step) runsOn() string { return cmp.Or(s.Delegate, s.Host) }
+
+// names lists what the task may be called: as written or evaluated, with or without its role.
+func (s step) names() []string {
+	task := s.Task.Task
+	written, _ := value.Text(task.RawName())
+	names := []string{s.Task.Name, written}
+	if task.Role != nil {
+		prefix := task.Role.FullName() + " : "
+		names = append(names, prefix+written, strings.TrimPrefix(s.Task.Name, prefix))
+	}
+	return names
+}
+
+func (s step) isNamed(name string) bool { return slices.Contains(s.names(), name) }
+
+// moduleKey is the same for all names of one module.
+func moduleKey(module routing.Module) string {
+	if module.Name == "gather_facts" {
+		return "ansible.builtin.setup"
+	}
+	return module.FullName
+}
+
+// optionNames maps every name of a module's options to the main one. It is nil if any name may be valid.
+func optionNames(module routing.Module) map[string]string {
+	names := map[string]string{}
+	if native := modules.Find(module.FullName); native != nil && module.Kind != routing.Foreign {
+		for _, option := range native.Options() {
+			for _, name := range append([]string{option.Name}, option.Aliases...) {
+				names[name] = option.Name
+			}
+		}
+		if native.Forwards {
+			return nil
+		}
+		return names
+	}
+	options := actionOptions(module)
+	if options == nil {
+		return nil
+	}
+	for _, name := range options {
+		names[name] = name
+	}
+	if slices.Contains(options, playbook.RawParams) {
+		names["cmd"] = "cmd"
+	}
+	return names
+}
+
+// argumentOf returns an argument by any of its names. cmd is a command line, however it was written.
+func argumentOf(module routing.Module, args *value.Dict, name string) (v any, given bool) {
+	if name == "cmd" && args.Has("argv") {
+		return shlex.Join(value.Strings(args.Get("argv"))), true
+	} else if name == "cmd" && args.Has(playbook.RawParams) {
+		return strings.TrimSpace(args.Text(playbook.RawParams)), true
+	}
+	main := optionNames(module)
+	for written, v := range args.All() {
+		if written == name || main[name] != "" && main[written] == main[name] {
+			return v, true
+		}
+	}
+	return nil, false
+}
+
+// differs says how a step falls outside a selection, its hosts aside. It returns "" if it does not.
+func (sel *selection) differs(s step) string {
+	if sel.RunsOn != "" && sel.RunsOn != s.runsOn() {
+		return fmt.Sprintf("expected it to run on %s, but it ran on %s", sel.RunsOn, s.runsOn())
+	}
+	for _, a := range sel.Args {
+		v, given := argumentOf(s.Module, s.Args, a.name)
+		if !given {
+			return "it has no argument '" + a.name + "'"
+		} else if unmet := a.unmet(v, sameArgument); unmet != "" && s.isSecret() {
+			return fmt.Sprintf("expected %s %s, but it does not (its value is secret)", a.name, unmet)
+		} else if unmet != "" {
+			return fmt.Sprintf("expected %s %s, but it is %s", a.name, unmet, value.Repr(v))
+		}
+	}
+	return ""
+}
+
+func (s step) isSecret() bool { return s.NoLog || s.Taint&vars.Secret != 0 }
+
+func (s step) status() string {
+	if s.Status == event.OK && s.Changed {
+		return "changed"
+	}
+	return string(s.Status)
+}
+
+// where names the host, with the delegate and the item.
+func (s step) where() string {
+	text := s.Host
+	if s.runsOn() != s.Host {
+		text += " -> " + s.Delegate
+	}
+	if s.IsItem && !s.NoLog && s.Loop.Taint&vars.Secret == 0 {
+		text += " (item=" + value.Str(s.Label) + ")"
+	}
+	return text
+}
+
+// detail gives the arguments of a step that ran, or the reason why it did not.
+func (s step) detail() string {
+	switch {
+	case s.Data.Has("false_condition"):
+		return "this was false: " + s.Data.Text("false_condition")
+	case s.isSecret():
+		return "(secret)"
+	case s.runs == 0:
+		return s.Data.Text("msg") + s.Data.Text("skipped_reason")
+	}
+	var words []string
+	if s.Status == event.Failed || s.Status == event.Unreachable {
+		words = append(words, value.Repr(s.Data.Text("msg")), "with")
+	}
+	for name, v := range s.Args.All() {
+		words = append(words, strings.Replace(name, playbook.RawParams, "cmd", 1)+"="+value.Repr(inert(v)))
+	}
+	if s.runs > 1 {
+		words = append(words, fmt.Sprintf("(%d attempts)", s.runs))
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/ui/output"
+)
+
+const adHocUsage = `Usage: gplay run [flags] PATTERN
+
+Runs one module on the hosts that match PATTERN. It takes the flags of ansible.`
+
+// adHocSource stands for a file's name in the position of an ad hoc task.
+const adHocSource = "<command line>"
+
+type adHocFlags struct {
+	runFlags
+	background         int
+	treeDir            string
+	oneLine, listHosts bool
+}
+
+func (a *adHocFlags) add(f *flagSet, s *config.Settings) {
+	f.StringVarP(&s.AdHocModule, "module-name", "m", s.AdHocModule, "the `MODULE` to run")
+	f.StringVarP(&s.AdHocArgs, "args", "a", s.AdHocArgs, "its `ARGUMENTS`, as key=value or JSON")
+	f.IntVarP(&a.background, "background", "B", 0, "run in the background, for at most `SECONDS`")
+	f.IntVarP(&s.PollInterval, "poll", "P", s.PollInterval, "ask about that every `SECONDS`; 0 does not wait")
+	f.IntVar(&s.TaskTimeout, "task-timeout", s.TaskTimeout, "end the task after `SECONDS`")
+	f.BoolVarP(&a.oneLine, "one-line", "o", false, "print each result on one line")
+	f.StringVarP(&a.treeDir, "tree", "t", "", "save each host's result in `FOLDER`")
+	f.BoolVar(&a.listHosts, "list-hosts", false, "list the hosts, and run nothing")
+	addPlaybookDir(f, s)
+	a.runFlags.add(f, s)
+}
+
+func addPlaybookDir(f *flagSet, s *config.Settings) {
+	f.StringVar(&s.PlaybookDir, "playbook-dir", s.PlaybookDir, "look for group_vars, roles and files as a playbook in `FOLDER` would")
+}
+
+func adHocCommand(in *invocation, args []string) (int, error) {
+	f, flags, s := newFlagSet(adHocUsage), &adHocFlags{}, in.settings
+	flags.add(f, s)
+	if _, err := f.parse(in.console, args); err != nil {
+		return 0, err
+	} else if flags.version {
+		return 0, printVersion(in, s.PlaybookDir)
+	} else if err := flags.settle(in, f); err != nil {
+		return 0, err
+	} else if f.NArg() != 1 {
+		return 0, usageError("expected one host pattern").WithHint("Quote the module's arguments after -a.")
+	}
+	p, err := flags.open(in, cmp.Or(s.PlaybookDir, "."), flags.check)
+	if err != nil {
+		return 0, err
+	} else if err := p.CheckInventory(); err != nil {
+		return 0, err
+	}
+	printPreamble(in, p)
+	hosts, err := p.Hosts(inventory.SplitPattern(f.Arg(0)))
+	if err != nil {
+		return 0, err
+	} else if len(hosts) == 0 && p.Limit != "" {
+		return 0, &diag.Error{Msg: "Specified inventory, host pattern and/or --limit leaves us with no hosts to target"}
+	} else if len(hosts) == 0 && len(p.Inventory.Hosts()) > 0 {
+		p.Warn(&diag.Error{Msg: "No hosts matched, nothing to do"})
+	}
+	if flags.listHosts {
+		in.console.Println(output.Plain, strings.Join(append([]string{fmt.Sprintf("  hosts (%d):", len(hosts))}, inventory.Names(hosts)...), "\n    "))
+		return 0, nil
+	}
+	plays, err := flags.plan(p, f.Arg(0))
+	if err != nil {
+		return 0, err
+	}
+	flags.chooseCallbacks(s)
+	return flags.execute(in, p, []*expand.Playbook{{Path: "__adhoc_playbook__", Plays: plays}}, nil)
+}
+
+func (a *adHocFlags) chooseCallbacks(s *config.Settings) {
+	if s.RetryFiles = false; !s.AdHocCallbacks {
+		s.StdoutCallback, s.Callbacks = "minimal", nil
+	}
+	if a.oneLine {
+		s.StdoutCallback = "oneline"
+	}
+	if a.treeDir != "" {
+		s.TreeDir, s.Callbacks = a.treeDir, append(s.Callbacks, "tree")
+	}
+}
+
+// plan makes a play of one task.
+func (a *adHocFlags) plan(p *project.Project, pattern string) ([]*expand.Play, error) {
+	s, at := p.Settings, diag.Pos{File: adHocSource}
+	if s.AdHocArgs == "" && slices.Contains([]string{"command", "shell", "raw", "script"}, playbook.ShortName(s.AdHocModule)) {
+		problem := &diag.Error{Kind: diag.Options, Msg: "No argument passed to " + s.AdHocModule + " module"}
+		if strings.HasSuffix(pattern, ".yml") {
+			problem.Hint = "To run a playbook, use: gplay " + pattern
+		}
+		return nil, problem
+	}
+	arguments := value.Trusted(s.AdHocArgs, at)
+	if _, err := value.ParseJSON(s.AdHocArgs); err == nil && strings.HasPrefix(strings.TrimSpace(s.AdHocArgs), "{") {
+		if arguments, err = p.Files.YAML.Load([]byte(s.AdHocArgs), adHocSource); err != nil {
+			return nil, err
+		}
+	}
+	located := func(pairs ...any) *value.Dict {
+		d := value.NewDict(len(pairs) / 2)
+		for pair := range slices.Chunk(pairs, 2) {
+			d.Put(value.Entry{Key: pair[0], Value: pair[1], At: &at})
+		}
+		return d
+	}
+	task := located(s.AdHocModule, arguments)
+	if a.background > 0 {
+		task.Update(located("async", a.background, "poll", s.PollInterval))
+	}
+	play := located("name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task))
+	s.Tags, s.SkipTags = nil, nil
+	return p.Planner.Plays(value.NewList(play), filepath.Join(p.BaseDir, adHocSource), "", nil)
+}

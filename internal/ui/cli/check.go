@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/textfile"
+	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/tools/check"
+)
+
+const checkUsage = `Usage: gplay check [flags] PLAYBOOK...
+
+Reports the faults of playbooks without connecting to any host. It exits with 1 if it finds an error.
+A comment "# gplay: ignore CODE" silences a finding on its line.`
+
+func checkCommand(in *invocation, args []string) (int, error) {
+	f, flags, format := newFlagSet(checkUsage), &contentFlags{}, "text"
+	f.choice(&format, "format", "print the findings as `text|json|sarif`", "text", "json", "sarif")
+	tags := f.StringArrayP("tags", "t", nil, "take only the tasks that have one of `TAGS` to run")
+	skipTags := f.StringArray("skip-tags", nil, "take the tasks that have one of `TAGS` not to run")
+	flags.add(f, in.settings)
+	if _, err := f.parse(in.console, args); err != nil {
+		return 0, err
+	} else if f.NArg() == 0 {
+		return 0, usageError("the following arguments are required: playbook")
+	}
+	in.settings.Tags = append(in.settings.Tags, splitTags(*tags)...)
+	in.settings.SkipTags = append(in.settings.SkipTags, splitTags(*skipTags)...)
+	p, err := flags.openForPreview(in, filepath.Dir(f.Arg(0)))
+	if err != nil {
+		return 0, err
+	}
+	report := check.Playbooks(p, f.Args())
+	switch format {
+	case "json":
+		in.console.FindingsJSON(report)
+	case "sarif":
+		in.console.FindingsSARIF(report)
+	default:
+		in.console.Findings(report)
+	}
+	return min(report.Count(check.Error), 1), nil
+}
+
+// openForPreview opens a project that shows only the warnings about its inventory and about pasted
+// text. Others would come from evaluations with made-up facts.
+func (c *contentFlags) openForPreview(in *invocation, baseDir string) (*project.Project, error) {
+	var opened atomic.Bool
+	defer opened.Store(true)
+	c.warn = func(w *diag.Error) {
+		if !opened.Load() || errors.Is(w, textfile.ErrPasted) {
+			in.console.Warning(w)
+		}
+	}
+	p, err := c.open(in, loader.Resolve("", baseDir), false)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.CheckInventory()
+}

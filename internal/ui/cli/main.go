@@ -1,0 +1,124 @@
+// Package cli reads the command line and wires the other packages together.
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/ui/output"
+)
+
+// Ansible's exit statuses for a run that could not be carried out.
+var exitStatus = map[diag.Kind]int{diag.General: 1, diag.Usage: 2, diag.Syntax: 4, diag.Options: 5}
+
+const statusInternalError = 250
+
+// invocation is one use of the program.
+type invocation struct {
+	argv     []string // as typed, the program's name first
+	settings *config.Settings
+	console  *output.Console
+	secrets  *secret.Registry // what an error must not show
+	opened   []*project.Project
+}
+
+// A command carries out the words after its name, and returns the exit status.
+type command func(in *invocation, args []string) (int, error)
+
+// subcommands are chosen by the first word, unless a file has that name.
+func subcommands() map[string]command {
+	return map[string]command{
+		"check":     checkCommand,
+		"doc":       docCommand,
+		"explain":   explainCommand,
+		"inventory": inventoryCommand,
+		"run":       adHocCommand,
+		"test":      testCommand,
+		"vault":     vaultCommand,
+	}
+}
+
+// choose returns the command that the program's name or its first word asks for, with its arguments.
+func choose(argv []string) (command, []string) {
+	args := argv[1:]
+	switch filepath.Base(argv[0]) {
+	case "ansible-playbook":
+		return playbookCommand, args
+	case "ansible":
+		return adHocCommand, args
+	case "ansible-inventory":
+		return inventoryCommand, args
+	case "ansible-vault":
+		return vaultCommand, args
+	}
+	if len(args) > 0 && subcommands()[args[0]] != nil && !loader.IsLoadable(args[0]) {
+		return subcommands()[args[0]], args[1:]
+	}
+	return playbookCommand, args
+}
+
+// Main runs the program and returns its exit status.
+func Main(argv []string) (status int) {
+	tuneCollector()
+	defer profileCPU()()
+	in := &invocation{argv: argv, secrets: &secret.Registry{}}
+	var warnings []*diag.Error
+	settings, err := config.Load(os.Environ(), func(w *diag.Error) { warnings = append(warnings, w) })
+	if in.settings = settings; err != nil {
+		in.settings = config.Defaults()
+	}
+	if len(argv) > 1 && argv[1] == "test" && !loader.IsLoadable(argv[1]) {
+		in.settings.LogPath = "" // tests write nothing
+	}
+	in.console = output.NewConsole(os.Stdout, os.Stderr, in.settings)
+	defer in.console.Flush()
+	defer func() {
+		for _, p := range in.opened {
+			p.Close()
+		}
+	}()
+	defer func() {
+		if fault := recover(); fault != nil {
+			status = in.internalError(fault)
+		}
+	}()
+	for _, warning := range warnings {
+		in.console.Warning(warning)
+	}
+	if err == nil {
+		run, args := choose(argv)
+		status, err = run(in, args)
+	}
+	if err == nil || errors.Is(err, errHelped) {
+		if err = in.console.Finish(); err != nil {
+			in.console.Fatal(err, in.secrets.Hide)
+			return cmp.Or(status, exitStatus[diag.General])
+		}
+		return status
+	}
+	in.console.AnsiblePlaces = in.settings.Strict
+	in.console.Fatal(err, in.secrets.Hide)
+	var problem *diag.Error
+	if errors.As(err, &problem) {
+		return exitStatus[problem.Kind]
+	}
+	return exitStatus[diag.General]
+}
+
+func (in *invocation) internalError(fault any) int {
+	text := fmt.Sprintf("ERROR! gplay has a bug: %v\nRun it again with -vvv for the details to report.", fault)
+	if in.settings.Verbosity >= 3 {
+		text += "\n" + string(debug.Stack())
+	}
+	in.console.Errorln(output.Red, in.secrets.Hide(text))
+	return statusInternalError
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/py/shlex"
+)
+
+// rerun returns the command line with its --limit replaced by hosts, and with no password in it.
+// args has its long flags spelt in full.
+func (f *flagSet) rerun(in *invocation, args, hosts []string) string {
+	words := []string{in.argv[0]}
+	keep := func(kept ...string) {
+		for _, word := range kept {
+			words = append(words, in.secrets.Hide(maskPasswords(word)))
+		}
+	}
+	for len(args) > 0 && args[0] != "--" {
+		length := 1
+		if f.takesNext(args[0]) {
+			length = 2
+		}
+		switch arg, valueAt := args[0], f.valueIndex(args[0]); {
+		case arg == "--limit", strings.HasPrefix(arg, "--limit="):
+		case valueAt > 0 && arg[valueAt-1] == 'l':
+			if others := arg[:valueAt-1]; others != "-" {
+				keep(others)
+			}
+		default:
+			keep(args[:length]...)
+		}
+		args = args[length:]
+	}
+	words = append(words, "--limit", strings.Join(hosts, ","))
+	keep(args...)
+	return shlex.Join(words)
+}
+
+// maskPasswords hides the value after any name that suggests a secret, in k=v pairs, YAML or JSON.
+func maskPasswords(argument string) string {
+	name := regexp.MustCompile(`(?:^-e)?([\w.-]+)["']?\s*[=:]\s*`)
+	assigned := regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[{\[](?s:.*)|[^\s,}]\S*)`)
+	var masked strings.Builder
+	for at := name.FindStringSubmatchIndex(argument); at != nil; at = name.FindStringSubmatchIndex(argument) {
+		isSecret := secret.IsName(argument[at[2]:at[3]])
+		masked.WriteString(argument[:at[1]])
+		argument = argument[at[1]:]
+		if given := assigned.FindString(argument); isSecret && given != "" {
+			masked.WriteString(secret.Mask)
+			argument = argument[len(given):]
+		}
+	}
+	return masked.String() + argument
+}

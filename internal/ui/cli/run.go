@@ -1,0 +1,202 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/scheduler"
+	"github.com/gplay-project/gplay/internal/ui/output"
+)
+
+// runFlags are the flags of the commands that connect to hosts.
+type runFlags struct {
+	contentFlags
+	run                     scheduler.Options
+	check, version          bool
+	eventsFile, profileFile string
+}
+
+func (p *runFlags) add(f *flagSet, s *config.Settings) {
+	f.BoolVar(&p.version, "version", false, "show the version and the compatibility level")
+	p.contentFlags.add(f, s)
+	f.StringVar(&s.HaltWhen, "halt-when", s.HaltWhen, "stop the run when `EXPR` holds after a task, such as 'failed > 2'")
+	f.BoolVar(&s.FailFast, "fail-fast", s.FailFast, "stop the run when any host is lost")
+	f.BoolVar(&s.Stream, "stream", s.Stream, "show what commands print as it comes")
+	f.StringVar(&p.eventsFile, "events", "", "write the run's events to `FILE`, as lines of JSON")
+	f.StringVar(&p.profileFile, "profile", "", "write a trace for Perfetto to `FILE`, and list the slowest tasks")
+
+	f.BoolVarP(&p.check, "check", "C", false, "change nothing; say what would change")
+	f.BoolVarP(&s.Diff, "diff", "D", s.Diff, "show how files change")
+	f.IntVarP(&s.Forks, "forks", "f", s.Forks, "work on `N` hosts at a time")
+	f.BoolVar(&p.run.FlushCache, "flush-cache", false, "forget the cached facts of every host first")
+
+	f.StringVarP(&s.Connection, "connection", "c", s.Connection, "connect by `ssh|local`")
+	f.StringVarP(&s.RemoteUser, "user", "u", s.RemoteUser, "log in as `USER`")
+	f.StringVar(&s.PrivateKeyFile, "private-key", s.PrivateKeyFile, "log in with the key in `FILE`")
+	f.alias("key-file", "private-key")
+	f.BoolVarP(&s.AskPass, "ask-pass", "k", s.AskPass, "ask for the login password")
+	f.StringVar(&s.PasswordFile, "connection-password-file", s.PasswordFile, "get the login password from `FILE`")
+	f.alias("conn-pass-file", "connection-password-file")
+	f.IntVarP(&s.Timeout, "timeout", "T", s.Timeout, "give up connecting after `SECONDS`")
+	f.StringVar(&s.SSHCommonArgs, "ssh-common-args", s.SSHCommonArgs, "pass `ARGS` to SSH, such as a ProxyCommand")
+	f.StringVar(&s.SSHExtraArgs, "ssh-extra-args", s.SSHExtraArgs, "pass further `ARGS` to SSH")
+	f.String("sftp-extra-args", "", "accept `ARGS` with a warning, as gplay uses no sftp")
+	f.String("scp-extra-args", "", "accept `ARGS` with a warning, as gplay uses no scp")
+
+	f.BoolVarP(&s.Become, "become", "b", s.Become, "run tasks as another user")
+	f.StringVar(&s.BecomeMethod, "become-method", s.BecomeMethod, "become another user by `sudo|su|doas`")
+	f.StringVar(&s.BecomeUser, "become-user", s.BecomeUser, "the `USER` to become")
+	f.BoolVarP(&s.AskBecomePass, "ask-become-pass", "K", s.AskBecomePass, "ask for the become password")
+	f.StringVar(&s.BecomePasswordFile, "become-password-file", s.BecomePasswordFile, "get the become password from `FILE`")
+	f.alias("become-pass-file", "become-password-file")
+}
+
+func (p *runFlags) settle(in *invocation, f *flagSet) error {
+	for _, pair := range [][2]string{
+		{"ask-pass", "connection-password-file"}, {"ask-become-pass", "become-password-file"}, {"ask-vault-password", "vault-password-file"},
+	} {
+		if f.Changed(pair[0]) && f.Changed(pair[1]) {
+			return usageError("--" + pair[0] + " is not allowed with --" + pair[1])
+		}
+	}
+	for _, unused := range []string{"sftp-extra-args", "scp-extra-args"} {
+		if f.Changed(unused) {
+			in.console.Warning(&diag.Error{Msg: "--" + unused + " has no effect, as gplay runs neither sftp nor scp"})
+		}
+	}
+	in.settings.YieldToFlags(f.Changed)
+	if in.settings.Forks < 1 {
+		return usageError("The number of processes (--forks) must be >= 1")
+	}
+	return nil
+}
+
+// execute runs playbooks under the view that the flags and settings ask for.
+func (p *runFlags) execute(in *invocation, opened *project.Project, playbooks []*expand.Playbook, rerun output.Rerun) (status int, err error) {
+	view := output.NewView(in.console, in.settings, rerun)
+	defer func() { err = errors.Join(err, view.Close()) }()
+	if p.eventsFile != "" {
+		if err := view.WriteEvents(p.eventsFile, in.secrets.Hide); err != nil {
+			return 0, err
+		}
+	}
+	if p.profileFile != "" {
+		if err := view.Profile(p.profileFile, in.secrets.Hide); err != nil {
+			return 0, err
+		}
+	}
+	if in.settings.Stream {
+		view.Stream(in.secrets.Hide)
+	}
+	if in.settings.LiveStatus {
+		view.ShowStatus(in.secrets.Hide)
+	}
+	p.run.Observer, p.run.Watch = view, view.Watch
+	return runPlaybooks(in, opened, p.run, playbooks)
+}
+
+func runPlaybooks(in *invocation, p *project.Project, o scheduler.Options, playbooks []*expand.Playbook) (status int, err error) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	s := in.settings
+	if o.Password, err = in.connectionPasswords(ctx); err != nil {
+		return 0, err
+	}
+	if s.PrivateKeyFile != "" {
+		s.PrivateKeyFile = loader.Resolve("", s.PrivateKeyFile)
+	}
+	// The first interrupt ends a wait for the user, but lets running tasks end.
+	waiting, stopWaiting := context.WithCancel(ctx)
+	defer stopWaiting()
+	pool := newPool(waiting, in, p)
+	defer pool.Close()
+	o.Runner = pool
+	o.Ask = func(_ context.Context, prompt string, echo bool) (string, bool, error) {
+		return in.ask(waiting, prompt, echo)
+	}
+	o.ReadCommand = func(_ context.Context, prompt string) (string, error) { return in.readCommand(waiting, prompt) }
+	run := scheduler.New(p, o)
+	in.console.OnClosed(run.Interrupt)
+	defer watchSignals(in.console, func() { run.Interrupt(); stopWaiting() }, cancel)()
+	return run.Playbooks(ctx, playbooks)
+}
+
+// connectionPasswords returns the login password, and puts the become password in the settings.
+func (in *invocation) connectionPasswords(ctx context.Context) (login string, err error) {
+	s := in.settings
+	if login, err = in.password(ctx, s.AskPass, "SSH password: ", s.PasswordFile); err != nil {
+		return "", err
+	}
+	prompt := "BECOME password: "
+	if s.AskPass {
+		prompt = "BECOME password[defaults to SSH password]: "
+	}
+	become, err := in.password(ctx, s.AskBecomePass, prompt, s.BecomePasswordFile)
+	if err != nil {
+		return "", err
+	} else if s.AskBecomePass && s.AskPass {
+		become = cmp.Or(become, login)
+	}
+	s.YieldToFlags(func(flag string) bool { return flag == "ask-become-pass" && become != "" })
+	s.BecomePassword = cmp.Or(become, s.BecomePassword)
+	in.secrets.AddKnown(login)
+	in.secrets.AddKnown(s.BecomePassword)
+	return login, nil
+}
+
+func newPool(ctx context.Context, in *invocation, p *project.Project) *remote.Pool {
+	return remote.NewPool(remote.Options{
+		Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) },
+		Trace: func(address, message string) {
+			in.console.Errorln(output.Plain, in.secrets.Hide("<"+address+"> "+message))
+		},
+		Passphrase: func(keyFile string) (string, error) {
+			return in.askPassword(ctx, "Enter passphrase for key '"+keyFile+"': ")
+		},
+		Confirm: func(question string) bool {
+			answer, _, _ := in.ask(ctx, question, true)
+			return strings.EqualFold(strings.TrimSpace(answer), "yes")
+		},
+	})
+}
+
+// watchSignals winds the run down at a first Ctrl-C, and kills its tasks at a second. SIGTERM and
+// SIGHUP end the run at once, and leave the tasks to finish on their hosts.
+func watchSignals(console *output.Console, windDown func(), end context.CancelCauseFunc) (done func()) {
+	signals := make(chan os.Signal, 2)
+	// Asking for SIGPIPE makes a closed pipe an error from Write, so that the agents are still ended.
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	go func() {
+		interrupted := false
+		for received := range signals {
+			if received == syscall.SIGPIPE {
+				continue
+			}
+			switch windDown(); {
+			case received != os.Interrupt:
+				end(nil)
+			case interrupted:
+				end(wire.ErrStop)
+			default:
+				interrupted = true
+				console.Errorln(output.Yellow, "\nInterrupted: waiting for the running tasks to end. Press Ctrl-C again to kill them, which may leave their work half done.")
+			}
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}

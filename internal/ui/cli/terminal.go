@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/content/loader"
+)
+
+// asking keeps two questions from sharing the terminal.
+var asking sync.Mutex
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// ask puts a question to the user, if standard input is a terminal.
+func (in *invocation) ask(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error) {
+	asking.Lock()
+	defer asking.Unlock()
+	if !isTerminal(os.Stdin) {
+		if strings.HasSuffix(prompt, "\n") { // pause shows its text even then
+			in.console.Prompt(prompt)
+		}
+		return "", false, nil
+	}
+	defer in.console.Suspend()()
+	in.console.Prompt(prompt)
+	answer, err = readLine(ctx, os.Stdin, echo)
+	if !echo {
+		in.console.Prompt("\n")
+	}
+	return answer, true, err
+}
+
+// readCommand reads a line for the debugger, from a terminal or not. It fails at the end of the input.
+func (in *invocation) readCommand(ctx context.Context, prompt string) (string, error) {
+	asking.Lock()
+	defer asking.Unlock()
+	defer in.console.Suspend()()
+	in.console.Prompt(prompt)
+	return readLineOrEnd(ctx, os.Stdin, true)
+}
+
+// askPassword asks on the controlling terminal, so that it works under a pipe, and otherwise reads standard input.
+func (in *invocation) askPassword(ctx context.Context, prompt string) (string, error) {
+	asking.Lock()
+	defer asking.Unlock()
+	defer in.console.Suspend()()
+	source, screen := os.Stdin, os.Stderr
+	if tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
+		defer tty.Close()
+		source, screen = tty, tty
+	}
+	fmt.Fprint(screen, prompt)
+	defer fmt.Fprintln(screen)
+	return readLine(ctx, source, false)
+}
+
+// readLine takes the end of the input for an empty line.
+func readLine(ctx context.Context, from *os.File, echo bool) (string, error) {
+	line, err := readLineOrEnd(ctx, from, echo)
+	if errors.Is(err, io.EOF) {
+		return "", nil
+	}
+	return line, err
+}
+
+// readLineOrEnd reads no further than one line, and puts the terminal right if ctx ends first.
+func readLineOrEnd(ctx context.Context, from *os.File, echo bool) (string, error) {
+	type reading struct {
+		line []byte
+		err  error
+	}
+	fd, done := int(from.Fd()), make(chan reading, 1)
+	state, notTerminal := term.GetState(fd)
+	go func() {
+		var r reading
+		if !echo && notTerminal == nil {
+			r.line, r.err = term.ReadPassword(fd)
+		} else {
+			r.line, r.err = readUnbuffered(from)
+		}
+		done <- r
+	}()
+	select {
+	case r := <-done:
+		if errors.Is(r.err, io.EOF) && len(r.line) > 0 {
+			r.err = nil
+		}
+		return strings.TrimSuffix(string(r.line), "\r"), r.err
+	case <-ctx.Done():
+		if notTerminal == nil {
+			_ = term.Restore(fd, state)
+		}
+		return "", errors.New("the question was interrupted")
+	}
+}
+
+// readUnbuffered reads a line a byte at a time, which leaves the rest for the next question.
+func readUnbuffered(from io.Reader) (line []byte, err error) {
+	var next [1]byte
+	for {
+		if _, err := io.ReadFull(from, next[:]); err != nil || next[0] == '\n' {
+			return line, err
+		}
+		line = append(line, next[0])
+	}
+}
+
+// password gets a password by asking, or from a file, a program or standard input ("-").
+func (in *invocation) password(ctx context.Context, asks bool, prompt, file string) (string, error) {
+	if asks {
+		return in.askPassword(ctx, prompt)
+	} else if file == "" {
+		return "", nil
+	}
+	var data []byte
+	path := loader.Resolve("", file)
+	info, err := os.Stat(path)
+	switch {
+	case file == "-":
+		data, err = sys.ReadAllInput(os.Stdin)
+	case err != nil:
+	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
+		var outcome sys.Outcome
+		if outcome, err = sys.Run(ctx, sys.Command{Argv: []string{path}, Env: os.Environ()}); err == nil && outcome.Status != 0 {
+			err = fmt.Errorf("it ended with status %d", outcome.Status)
+		}
+		data = []byte(outcome.Stdout)
+	default:
+		data, err = sys.ReadInput(ctx, path)
+	}
+	if err == nil && strings.Trim(string(data), "\r\n") == "" {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return "", diag.Errorf(diag.Pos{File: file}, "cannot get a password: %w", err)
+	}
+	return strings.Trim(string(data), "\r\n"), nil
+}

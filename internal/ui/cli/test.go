@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/tools/roletest"
+	"github.com/gplay-project/gplay/internal/ui/output"
+)
+
+const testUsage = `Usage: gplay test [flags] [PATH...]
+
+Runs the *_test.yml files in each PATH, or in the current folder. Tests touch no host.`
+
+const statusTestsFailed = 1
+
+func testCommand(in *invocation, args []string) (int, error) {
+	f, o := newFlagSet(testUsage), roletest.Options{Environ: os.Environ()}
+	f.Func("run", "run only the tests whose name matches the regular expression `PATTERN`", func(pattern string) (err error) {
+		o.Run, err = regexp.Compile(pattern)
+		return err
+	})
+	verbosity := f.CountP("verbose", "v", "list every test, with the tasks that it ran")
+	f.BoolVar(&o.Cover, "cover", false, "list the tasks, and the sides of each when, that no test reached")
+	f.BoolVar(&o.Update, "update", false, "write the golden files")
+	junit := f.String("junit", "", "also write the results to `FILE` as JUnit XML")
+	f.StringVar(&o.Project, "project", "", "take ansible.cfg, roles and playbooks from `FOLDER`")
+	schema := f.Bool("schema", false, "print the JSON Schema of a test file")
+	// Each test has its own project's settings, so these flags are collected apart from ours.
+	var chosen config.Settings
+	addBehaviourFlags(f, &chosen)
+	var vaults vaultFlags
+	vaults.add(f, in.settings)
+	if _, err := f.parse(in.console, args); err != nil {
+		return 0, err
+	} else if *schema {
+		in.console.Println(output.Plain, roletest.Schema())
+		return 0, nil
+	}
+	o.Settings = roletest.Settings{Compat: chosen.Compat, Undefined: chosen.Undefined, RoleDeps: chosen.RoleDeps, EmptyArgs: chosen.EmptyArgs}
+	if f.Changed("strict") {
+		o.Settings.Strict = &chosen.Strict
+	}
+	if o.Paths, o.Trace = f.Args(), *verbosity > 0; f.NArg() == 0 {
+		o.Paths = []string{"."}
+	}
+	var err error
+	if o.Keyring, err = vaults.keyring(in); err != nil {
+		return 0, err
+	}
+	report, err := roletest.Run(context.Background(), o)
+	if err != nil {
+		return 0, err
+	}
+	output.PrintTests(in.console, report, o.Trace)
+	if *junit != "" {
+		if err := output.WriteJUnit(*junit, report); err != nil {
+			return 0, fmt.Errorf("cannot write the JUnit report: %w", err)
+		}
+	}
+	if _, failed := report.Counts(); failed > 0 {
+		return statusTestsFailed, nil
+	}
+	return 0, nil
+}

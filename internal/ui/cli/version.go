@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/ui/output"
+)
+
+// Version is this release of gplay.
+const Version = "0.1.0"
+
+func commit() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return setting.Value[:min(len(setting.Value), 12)]
+			}
+		}
+		return info.Main.Version
+	}
+	return "unknown"
+}
+
+func printVersion(in *invocation, folder string) error {
+	level, pin, err := in.settings.Level(folder)
+	if err == nil {
+		in.console.Println(output.Plain, versionText(in, level, pin))
+	}
+	return err
+}
+
+// printPreamble says what Ansible says first when it is verbose.
+func printPreamble(in *invocation, p *project.Project) {
+	s := in.settings
+	if s.Verbosity > 1 {
+		in.console.Println(output.Blue, versionText(in, p.Level, p.Pin))
+	}
+	if s.Verbosity > 0 && s.File != "" {
+		in.console.Println(output.Blue, "Using "+s.File+" as config file")
+	} else if s.Verbosity > 0 {
+		in.console.Println(output.Blue, "No config file found; using defaults")
+	}
+}
+
+// versionText starts as ansible-playbook's does, since scripts look for "[core X.Y.Z]" there.
+func versionText(in *invocation, level compat.Level, pin string) string {
+	reason := "the default"
+	if pin != "" {
+		reason = "pinned by " + output.Relative(pin)
+	} else if !level.Unpinned {
+		reason = "as asked"
+	}
+	name := "gplay"
+	if link := filepath.Base(in.argv[0]); strings.HasPrefix(link, "ansible") {
+		name = link
+	}
+	return fmt.Sprintf(
+		"%s [core %s]\n  version = %s\n  commit = %s\n  compatibility level = %s (%s)\n  config file = %s\n  built with = %s %s/%s",
+		name, level, Version, commit(), level, reason, cmp.Or(in.settings.File, "None"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
