@@ -19,8 +19,8 @@ import (
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/lang/vault"
 	"github.com/gplay-project/gplay/internal/run/event"
-	"github.com/gplay-project/gplay/internal/run/project"
 	"github.com/gplay-project/gplay/internal/run/scheduler"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // Init serves as gplay's agent and never returns, if the program was started to be one: that is how
@@ -82,7 +82,7 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	return summary, p.Files.Secrets.HideError(err)
 }
 
-func (w *watcher) run(ctx context.Context, p *project.Project) (_ Summary, err error) {
+func (w *watcher) run(ctx context.Context, p *session.Session) (_ Summary, err error) {
 	playbooks := make([]*expand.Playbook, len(w.Playbooks))
 	for i, path := range w.Playbooks {
 		if playbooks[i], err = p.Planner.Playbook(path); err != nil {
@@ -98,7 +98,7 @@ func (w *watcher) run(ctx context.Context, p *project.Project) (_ Summary, err e
 	return w.summary, err
 }
 
-func (o Options) open(warn func(*diag.Error)) (*project.Project, error) {
+func (o Options) open(warn func(*diag.Error)) (*session.Session, error) {
 	settings, err := config.Load(os.Environ(), warn)
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (o Options) open(warn func(*diag.Error)) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return project.Open(project.Options{
+	return session.Open(session.Options{
 		Settings: settings, BaseDir: filepath.Dir(o.Playbooks[0]), ExtraVars: o.ExtraVars, Limit: o.Limit, Check: o.Check, Keyring: keyring, Warn: warn,
 	})
 }

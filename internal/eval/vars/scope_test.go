@@ -13,19 +13,19 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 type fixture struct {
 	testing.TB
-	*project.Project
+	*session.Session
 	play *vars.Play
 }
 
 func newFixture(t testing.TB, hosts, playVars string) fixture {
 	settings := config.Defaults()
 	settings.Inventory, settings.Compat = []string{hosts}, "2.20"
-	p, err := project.Open(project.Options{Settings: settings, BaseDir: t.TempDir()})
+	p, err := session.Open(session.Options{Settings: settings, BaseDir: t.TempDir()})
 	require.NoError(t, err)
 	return fixture{t, p, vars.NewPlay(p.BaseDir, load(t, playVars))}
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // Ansible's exit statuses for a run.
@@ -57,7 +57,7 @@ type Options struct {
 
 // Run is one run of one or more playbooks.
 type Run struct {
-	*project.Project
+	*session.Session
 	options   Options
 	executor  *executor.Executor
 	interrupt context.CancelFunc
@@ -84,8 +84,8 @@ type hostRecord struct {
 }
 
 // New prepares a run.
-func New(p *project.Project, o Options) *Run {
-	r := &Run{Project: p, options: o, hosts: map[string]*hostRecord{}, custom: value.NewDict(0), waitingFor: o.StartAtTask, told: map[*expand.Teardown]bool{}}
+func New(p *session.Session, o Options) *Run {
+	r := &Run{Session: p, options: o, hosts: map[string]*hostRecord{}, custom: value.NewDict(0), waitingFor: o.StartAtTask, told: map[*expand.Teardown]bool{}}
 	if o.Sleep == nil {
 		o.Sleep = sys.Sleep
 	}

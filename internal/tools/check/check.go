@@ -15,14 +15,14 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/templating"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
 const wantsPlaybook = "To check a role or a file of tasks, name a playbook that uses it."
 
 type checker struct {
-	*project.Project
+	*session.Session
 	walker     *preview.Walker
 	findings   map[findingKey]Finding
 	read       map[diag.Pos]bool // the tasks that have been read
@@ -42,9 +42,9 @@ type checker struct {
 }
 
 // Playbooks checks playbooks as if they were run in order. p cannot be used for a run afterwards.
-func Playbooks(p *project.Project, paths []string) *Report {
+func Playbooks(p *session.Session, paths []string) *Report {
 	c := &checker{
-		Project: p, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
+		Session: p, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
 		references: map[*diag.Pos][]templating.Reference{},
 		spared:     map[*expand.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/check"
 )
 
@@ -59,7 +59,7 @@ func run(t *testing.T, dir, playbook string) *check.Report {
 	if _, err := os.Stat(filepath.Join(dir, "hosts")); err == nil {
 		settings.Inventory = []string{filepath.Join(dir, "hosts")}
 	}
-	p, err := project.Open(project.Options{Settings: settings, BaseDir: dir})
+	p, err := session.Open(session.Options{Settings: settings, BaseDir: dir})
 	require.NoError(t, err)
 	defer p.Close()
 	return check.Playbooks(p, []string{filepath.Join(dir, playbook)})

@@ -11,7 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/vars"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
@@ -62,7 +62,7 @@ type Definition struct {
 }
 
 type explainer struct {
-	*project.Project
+	*session.Session
 	*Explanation
 	host   *inventory.Host
 	walker *preview.Walker
@@ -81,9 +81,9 @@ type meaningKey struct {
 }
 
 // Explain answers a question. p cannot be used for a run afterwards.
-func Explain(p *project.Project, q Question) (*Explanation, error) {
+func Explain(p *session.Session, q Question) (*Explanation, error) {
 	e := &explainer{
-		Project: p, Explanation: &Explanation{Question: q}, host: p.Inventory.Host(q.Host), walker: preview.New(p),
+		Session: p, Explanation: &Explanation{Question: q}, host: p.Inventory.Host(q.Host), walker: preview.New(p),
 		meanings: map[meaningKey]*Meaning{}, shown: map[diag.Pos]bool{}, baseDirs: []string{p.BaseDir}, names: map[string]bool{},
 	}
 	if e.host == nil {

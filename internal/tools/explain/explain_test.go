@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/explain"
 )
 
@@ -42,7 +42,7 @@ func ask(t *testing.T, q explain.Question) (answer *explain.Explanation, dir str
 	require.NoError(t, txtar.Write(txtar.Parse([]byte(site)), dir))
 	settings := config.Defaults()
 	settings.Inventory = []string{filepath.Join(dir, "hosts")}
-	p, err := project.Open(project.Options{Settings: settings, BaseDir: dir})
+	p, err := session.Open(session.Options{Settings: settings, BaseDir: dir})
 	require.NoError(t, err)
 	defer p.Close()
 	q.Playbook = filepath.Join(dir, "site.yml")

@@ -15,7 +15,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/vars"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // Reach says whether a run gets somewhere, provided that nothing fails before.
@@ -132,7 +132,7 @@ type Walker struct {
 	// Setters holds, by the At of its binding, what set each variable that a task sets.
 	Setters map[*diag.Pos]Setter
 
-	project   *project.Project
+	project   *session.Session
 	regrouped bool     // hosts may have joined groups that cannot be worked out
 	including []string // the includes that are being walked
 	ended     map[*inventory.Host]Reach
@@ -141,7 +141,7 @@ type Walker struct {
 }
 
 // New returns a walker, and keeps the project from running Python plugins and lookups with side effects.
-func New(p *project.Project) *Walker {
+func New(p *session.Session) *Walker {
 	p.Vars.Preview, p.Vars.FactCache = true, nil
 	p.Bridge.Seal()
 	return &Walker{project: p, Setters: map[*diag.Pos]Setter{}}

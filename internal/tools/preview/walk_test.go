@@ -12,7 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // Each task's name starts with the reach that it must have.
@@ -45,7 +45,7 @@ func TestReach(t *testing.T) {
 	require.NoError(t, txtar.Write(txtar.Parse([]byte(reaches)), dir))
 	settings := config.Defaults()
 	settings.Inventory = []string{filepath.Join(dir, "hosts")}
-	p, err := project.Open(project.Options{Settings: settings, BaseDir: dir})
+	p, err := session.Open(session.Options{Settings: settings, BaseDir: dir})
 	require.NoError(t, err)
 	defer p.Close()
 

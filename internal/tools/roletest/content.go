@@ -14,12 +14,12 @@ import (
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/content/role"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // content is the tasks of some roles and playbooks as they are written, whether or not a run reaches them.
 type content struct {
-	project *project.Project
+	project *session.Session
 	// follow takes in the roles that these depend on or may include.
 	follow bool
 
@@ -46,7 +46,7 @@ func (w writtenTask) isNamed(name string) bool {
 	return name == w.name() || w.role != "" && name == w.role+" : "+w.name()
 }
 
-func newContent(p *project.Project, follow bool) *content {
+func newContent(p *session.Session, follow bool) *content {
 	return &content{project: p, follow: follow, seen: map[string]bool{}}
 }
 

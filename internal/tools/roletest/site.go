@@ -13,7 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // defaultHost is the host of a test that names none.
@@ -87,7 +87,7 @@ func (t *trial) open() error {
 			return diag.Errorf(t.at, "this test names no role or playbook, and is not in a role's tests folder")
 		}
 	}
-	t.project, err = project.Open(project.Options{
+	t.project, err = session.Open(session.Options{
 		Settings: settings, BaseDir: base, Limit: t.Limit, Check: t.CheckMode != nil && *t.CheckMode, Keyring: t.options.Keyring,
 		Warn: t.warn, Sealed: true, MoreHosts: t.addHosts, LookupGuard: t.guardLookup,
 	})

@@ -12,8 +12,8 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
-	"github.com/gplay-project/gplay/internal/run/project"
 	"github.com/gplay-project/gplay/internal/run/scheduler"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // trial is one run of a scenario. It shares nothing that changes with any other, golden files aside.
@@ -23,7 +23,7 @@ type trial struct {
 	goldens *goldens
 	result  *Result
 
-	project    *project.Project
+	project    *session.Session
 	plan       *expand.Playbook // nil if the test could not be set up
 	moduleKeys map[string]string
 	content    *content

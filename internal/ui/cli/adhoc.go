@@ -13,7 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/output"
 )
 
@@ -100,7 +100,7 @@ func (a *adHocFlags) chooseCallbacks(s *config.Settings) {
 }
 
 // plan makes a play of one task.
-func (a *adHocFlags) plan(p *project.Project, pattern string) ([]*expand.Play, error) {
+func (a *adHocFlags) plan(p *session.Session, pattern string) ([]*expand.Play, error) {
 	s, at := p.Settings, diag.Pos{File: adHocSource}
 	if s.AdHocArgs == "" && slices.Contains([]string{"command", "shell", "raw", "script"}, playbook.ShortName(s.AdHocModule)) {
 		problem := &diag.Error{Kind: diag.Options, Msg: "No argument passed to " + s.AdHocModule + " module"}

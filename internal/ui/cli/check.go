@@ -8,7 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 	"github.com/gplay-project/gplay/internal/content/loader"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/check"
 )
 
@@ -48,7 +48,7 @@ func checkCommand(in *invocation, args []string) (int, error) {
 
 // openForPreview opens a project that shows only the warnings about its inventory and about pasted
 // text. Others would come from evaluations with made-up facts.
-func (c *contentFlags) openForPreview(in *invocation, baseDir string) (*project.Project, error) {
+func (c *contentFlags) openForPreview(in *invocation, baseDir string) (*session.Session, error) {
 	var opened atomic.Bool
 	defer opened.Store(true)
 	c.warn = func(w *diag.Error) {

@@ -10,7 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/lang/vault"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // ownFlags are those that ansible-playbook does not have.
@@ -49,7 +49,7 @@ func addBehaviourFlags(f *flagSet, s *config.Settings) {
 }
 
 // open reads the project whose playbooks are in baseDir.
-func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*project.Project, error) {
+func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*session.Session, error) {
 	s := in.settings
 	if c.inventory != nil {
 		s.Inventory = c.inventory
@@ -69,7 +69,7 @@ func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*projec
 	if c.warn == nil {
 		c.warn = in.console.Warning
 	}
-	p, err := project.Open(project.Options{
+	p, err := session.Open(session.Options{
 		Settings: s, BaseDir: baseDir, ExtraVars: c.extraVars, Limit: c.limit, Check: check, Keyring: keyring, Warn: c.warn,
 	})
 	if err == nil {

@@ -47,7 +47,7 @@ func inventoryCommand(in *invocation, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	listing := &output.InventoryListing{Project: p, YAML: *asYAML}
+	listing := &output.InventoryListing{Session: p, YAML: *asYAML}
 	var text string
 	switch {
 	case *list:

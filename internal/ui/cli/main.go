@@ -13,7 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/output"
 )
 
@@ -28,7 +28,7 @@ type invocation struct {
 	settings *config.Settings
 	console  *output.Console
 	secrets  *secret.Registry // what an error must not show
-	opened   []*project.Project
+	opened   []*session.Session
 }
 
 // A command carries out the words after its name, and returns the exit status.

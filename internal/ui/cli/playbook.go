@@ -7,7 +7,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/output"
 )
 
@@ -98,7 +98,7 @@ func playbookCommand(in *invocation, args []string) (int, error) {
 	return flags.execute(in, p, playbooks, func(hosts []string) string { return f.rerun(in, args, hosts) })
 }
 
-func (p *playbookFlags) list(in *invocation, opened *project.Project, playbooks []*expand.Playbook) error {
+func (p *playbookFlags) list(in *invocation, opened *session.Session, playbooks []*expand.Playbook) error {
 	listing := output.Listing{Tasks: p.listTasks, Tags: p.listTags}
 	listing.Evaluate = func(play *expand.Play, raw any) (any, error) {
 		scope, err := opened.Vars.Scope(nil, play.Place())

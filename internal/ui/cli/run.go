@@ -15,8 +15,8 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
-	"github.com/gplay-project/gplay/internal/run/project"
 	"github.com/gplay-project/gplay/internal/run/scheduler"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/output"
 )
 
@@ -84,7 +84,7 @@ func (p *runFlags) settle(in *invocation, f *flagSet) error {
 }
 
 // execute runs playbooks under the view that the flags and settings ask for.
-func (p *runFlags) execute(in *invocation, opened *project.Project, playbooks []*expand.Playbook, rerun output.Rerun) (status int, err error) {
+func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []*expand.Playbook, rerun output.Rerun) (status int, err error) {
 	view := output.NewView(in.console, in.settings, rerun)
 	defer func() { err = errors.Join(err, view.Close()) }()
 	if p.eventsFile != "" {
@@ -107,7 +107,7 @@ func (p *runFlags) execute(in *invocation, opened *project.Project, playbooks []
 	return runPlaybooks(in, opened, p.run, playbooks)
 }
 
-func runPlaybooks(in *invocation, p *project.Project, o scheduler.Options, playbooks []*expand.Playbook) (status int, err error) {
+func runPlaybooks(in *invocation, p *session.Session, o scheduler.Options, playbooks []*expand.Playbook) (status int, err error) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	s := in.settings
@@ -156,7 +156,7 @@ func (in *invocation) connectionPasswords(ctx context.Context) (login string, er
 	return login, nil
 }
 
-func newPool(ctx context.Context, in *invocation, p *project.Project) *remote.Pool {
+func newPool(ctx context.Context, in *invocation, p *session.Session) *remote.Pool {
 	return remote.NewPool(remote.Options{
 		Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) },
 		Trace: func(address, message string) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/output"
 )
 
@@ -37,7 +37,7 @@ func printVersion(in *invocation, folder string) error {
 }
 
 // printPreamble says what Ansible says first when it is verbose.
-func printPreamble(in *invocation, p *project.Project) {
+func printPreamble(in *invocation, p *session.Session) {
 	s := in.settings
 	if s.Verbosity > 1 {
 		in.console.Println(output.Blue, versionText(in, p.Level, p.Pin))

@@ -8,12 +8,12 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
-	"github.com/gplay-project/gplay/internal/run/project"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // InventoryListing words a project's inventory as ansible-inventory does. Templates are left as they were written.
 type InventoryListing struct {
-	*project.Project
+	*session.Session
 	YAML bool
 
 	err error // the first, from reading variables

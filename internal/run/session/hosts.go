@@ -1,4 +1,4 @@
-package project
+package session
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 )
 
 // PlayHosts returns the hosts that a play selects, in the inventory's order, and its patterns.
-func (p *Project) PlayHosts(play *expand.Play) (hosts []*inventory.Host, patterns []string, err error) {
+func (p *Session) PlayHosts(play *expand.Play) (hosts []*inventory.Host, patterns []string, err error) {
 	scope, err := p.Vars.Scope(nil, play.Place())
 	if err != nil {
 		return nil, nil, err
@@ -33,7 +33,7 @@ func (p *Project) PlayHosts(play *expand.Play) (hosts []*inventory.Host, pattern
 }
 
 // InPlayOrder returns a copy of hosts in the order that a play runs them in.
-func (p *Project) InPlayOrder(play *expand.Play, hosts []*inventory.Host) ([]*inventory.Host, error) {
+func (p *Session) InPlayOrder(play *expand.Play, hosts []*inventory.Host) ([]*inventory.Host, error) {
 	scope, err := p.Vars.Scope(nil, play.Place())
 	if err != nil {
 		return nil, err

@@ -1,6 +1,6 @@
-// Package project puts together what every command needs: settings, level, vaults, inventory,
+// Package session puts together what every command needs: settings, level, vaults, inventory,
 // variables, templating and the planner.
-package project
+package session
 
 import (
 	"cmp"
@@ -49,8 +49,8 @@ type Options struct {
 	LookupGuard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
 }
 
-// Project is everything that was opened.
-type Project struct {
+// Session is everything that was opened.
+type Session struct {
 	Options
 	Level     compat.Level
 	Pin       string // the file that chose the level, if one did
@@ -67,12 +67,12 @@ type Project struct {
 }
 
 // Open reads the inventory and the extra vars. It connects to no host. The project must be closed.
-func Open(o Options) (p *Project, err error) {
+func Open(o Options) (p *Session, err error) {
 	o.Settings.ApplyStrict()
 	files := &loader.Loader{Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
 	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn, &files.Secrets)
 	defer func() { err = files.Secrets.HideError(err) }()
-	p = &Project{Options: o, Files: files}
+	p = &Session{Options: o, Files: files}
 	if p.Level, p.Pin, err = o.Settings.Level(o.BaseDir); err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func Open(o Options) (p *Project, err error) {
 	if err := p.openBridge(); err != nil {
 		return nil, err
 	}
-	defer func(opened *Project) {
+	defer func(opened *Session) {
 		if err != nil {
 			opened.Close()
 		}
@@ -118,11 +118,11 @@ func Open(o Options) (p *Project, err error) {
 }
 
 // Close ends the helper that runs Python plugins, if one was started.
-func (p *Project) Close() { p.Bridge.Close() }
+func (p *Session) Close() { p.Bridge.Close() }
 
 // refuseUnimplemented fails for a setting, or a plugin in a configured folder, without which the run
 // would have other variables or hosts.
-func (p *Project) refuseUnimplemented() error {
+func (p *Session) refuseUnimplemented() error {
 	for _, setting := range p.Settings.Unimplemented {
 		if !slices.Contains(p.Settings.RunWithout, setting.Name) {
 			return setting.Refusal()
@@ -135,7 +135,7 @@ func (p *Project) refuseUnimplemented() error {
 	return err
 }
 
-func (p *Project) openBridge() error {
+func (p *Session) openBridge() error {
 	for _, name := range p.Settings.PythonModules {
 		if action.All()[playbook.ShortName(name)].ControllerOnly {
 			return &diag.Error{Kind: diag.Options, Msg: "python_modules cannot name " + name + ", which is part of the run itself and not a module on a host"}
@@ -170,7 +170,7 @@ func actionNames() map[string]string {
 	return names
 }
 
-func (p *Project) startTemplating() {
+func (p *Session) startTemplating() {
 	p.Lookups = lookups.New(lookups.Config{
 		Level: p.Level, Engine: func() *templating.Engine { return p.Engine }, Decrypt: p.Files.Decrypt,
 		Setting: p.Settings.Lookup, Guard: p.LookupGuard,
@@ -188,7 +188,7 @@ func (p *Project) startTemplating() {
 	})
 }
 
-func (p *Project) magic() *value.Dict {
+func (p *Session) magic() *value.Dict {
 	s := p.Settings
 	runTags := s.Tags
 	if len(runTags) == 0 {
@@ -212,7 +212,7 @@ func (p *Project) magic() *value.Dict {
 }
 
 // extraVars reads each -e: @file, JSON or YAML, or key=value pairs.
-func (p *Project) extraVars() (*value.Dict, error) {
+func (p *Session) extraVars() (*value.Dict, error) {
 	const source = "--extra-vars"
 	var all *value.Dict
 	for _, argument := range p.ExtraVars {
@@ -253,7 +253,7 @@ func (p *Project) extraVars() (*value.Dict, error) {
 }
 
 // Hosts returns the hosts that a pattern's terms select within --limit.
-func (p *Project) Hosts(terms []string) ([]*inventory.Host, error) {
+func (p *Session) Hosts(terms []string) ([]*inventory.Host, error) {
 	hosts, err := p.Inventory.Select(terms)
 	if err != nil || len(p.limit) == 0 {
 		return hosts, err
@@ -264,7 +264,7 @@ func (p *Project) Hosts(terms []string) ([]*inventory.Host, error) {
 }
 
 // CheckInventory warns of an empty inventory, and refuses a --limit that leaves nothing of it.
-func (p *Project) CheckInventory() error {
+func (p *Session) CheckInventory() error {
 	if len(p.Inventory.Hosts()) == 0 {
 		if p.Settings.LocalhostWarning {
 			p.Warn(&diag.Error{Msg: "provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'"})

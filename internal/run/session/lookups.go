@@ -1,4 +1,4 @@
-package project
+package session
 
 import (
 	"errors"
@@ -16,7 +16,7 @@ import (
 )
 
 // RunLookup runs a lookup, which may be native or in Python, on terms that are already templated.
-func (p *Project) RunLookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
+func (p *Session) RunLookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
 	isLocal := func(name string) bool {
 		return p.Router.Plugins.Find(routing.LookupPlugin, strings.TrimPrefix(name, "ansible.legacy.")) != ""
 	}
@@ -57,7 +57,7 @@ func (p *Project) RunLookup(env templating.Env, name string, terms []any, option
 	return p.Bridge.Lookup(env, name, terms, options)
 }
 
-func (p *Project) runNativeLookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
+func (p *Session) runNativeLookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
 	redactor, short := &p.Files.Secrets.Redactor, playbook.ShortName(name)
 	if short == "url" {
 		redactor.Note(options.Get("password"))

@@ -1,4 +1,4 @@
-package project
+package session
 
 import (
 	"slices"
@@ -13,7 +13,7 @@ import (
 
 var constructedOptions = strings.Fields("plugin compose groups keyed_groups strict leading_separator use_extra_vars use_vars_plugins")
 
-func (p *Project) inventoryPlugin(b *inventory.Builder, path string, options *value.Dict) error {
+func (p *Session) inventoryPlugin(b *inventory.Builder, path string, options *value.Dict) error {
 	name := options.Text("plugin")
 	if playbook.ShortName(name) != "constructed" {
 		return p.Bridge.Inventory(b, path, options, p.Vars.Extra)
@@ -28,7 +28,7 @@ func (p *Project) inventoryPlugin(b *inventory.Builder, path string, options *va
 		return err
 	}
 	for i, host := range b.Hosts() {
-		c := construction{Project: p, b: b, host: host, options: options}
+		c := construction{Session: p, b: b, host: host, options: options}
 		if err := c.run(views[i]); err != nil {
 			return diag.Locate(err, diag.Pos{File: path})
 		}
@@ -38,7 +38,7 @@ func (p *Project) inventoryPlugin(b *inventory.Builder, path string, options *va
 
 // construction is the constructed plugin at work on one host.
 type construction struct {
-	*Project
+	*Session
 	b       *inventory.Builder
 	host    *inventory.Host
 	options *value.Dict
