@@ -14,7 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/session"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 const adHocUsage = `Usage: gplay run [flags] PATTERN
@@ -76,7 +76,7 @@ func adHocCommand(in *invocation, args []string) (int, error) {
 		p.Warn(&diag.Error{Msg: "No hosts matched, nothing to do"})
 	}
 	if flags.listHosts {
-		in.console.Println(output.Plain, strings.Join(append([]string{fmt.Sprintf("  hosts (%d):", len(hosts))}, inventory.Names(hosts)...), "\n    "))
+		in.console.Println(console.Plain, strings.Join(append([]string{fmt.Sprintf("  hosts (%d):", len(hosts))}, inventory.Names(hosts)...), "\n    "))
 		return 0, nil
 	}
 	plays, err := flags.plan(p, f.Arg(0))

@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/check"
+	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
 const checkUsage = `Usage: gplay check [flags] PLAYBOOK...
@@ -37,11 +38,11 @@ func checkCommand(in *invocation, args []string) (int, error) {
 	report := check.Playbooks(p, f.Args())
 	switch format {
 	case "json":
-		in.console.FindingsJSON(report)
+		views.FindingsJSON(in.console, report)
 	case "sarif":
-		in.console.FindingsSARIF(report)
+		views.FindingsSARIF(in.console, report)
 	default:
-		in.console.Findings(report)
+		views.Findings(in.console, report)
 	}
 	return min(report.Count(check.Error), 1), nil
 }

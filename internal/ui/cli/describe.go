@@ -12,7 +12,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 // Description is a command's help, for the manual page and the shells' completions.
@@ -38,7 +38,7 @@ func Describe() []Description {
 	var descriptions []Description
 	for _, name := range slices.Sorted(maps.Keys(commands)) {
 		in := &invocation{settings: config.Defaults(), secrets: &secret.Registry{}}
-		in.console = output.NewConsole(io.Discard, io.Discard, in.settings)
+		in.console = console.New(io.Discard, io.Discard, in.settings)
 		description := Description{Name: name}
 		var shown helpShown
 		if _, err := commands[name](in, []string{"--help"}); errors.As(err, &shown) {

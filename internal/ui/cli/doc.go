@@ -1,6 +1,9 @@
 package cli
 
-import "github.com/gplay-project/gplay/internal/tools/reference"
+import (
+	"github.com/gplay-project/gplay/internal/tools/reference"
+	"github.com/gplay-project/gplay/internal/ui/views"
+)
 
 const docUsage = `Usage: gplay doc [MODULE...]
 
@@ -12,14 +15,14 @@ func docCommand(in *invocation, args []string) (int, error) {
 		return 0, err
 	}
 	if f.NArg() == 0 {
-		in.console.ModuleList(reference.Families())
+		views.ModuleList(in.console, reference.Families())
 	}
 	for i, name := range f.Args() {
 		module, err := reference.Find(name)
 		if err != nil {
 			return 0, err
 		}
-		in.console.ModulePage(module, i > 0)
+		views.ModulePage(in.console, module, i > 0)
 	}
 	return 0, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/tools/explain"
+	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
 const explainUsage = `Usage: gplay explain VARIABLE --host HOST [flags] [PLAYBOOK]
@@ -38,7 +39,7 @@ func explainCommand(in *invocation, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if in.console.Explanation(explanation); len(explanation.Meanings) == 0 {
+	if views.Explanation(in.console, explanation); len(explanation.Meanings) == 0 {
 		return 1, nil
 	}
 	return 0, nil

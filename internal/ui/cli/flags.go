@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 // errHelped ends a command that has printed its help.
@@ -46,7 +46,7 @@ func (f *flagSet) choice(target *string, name, usage string, choices ...string) 
 }
 
 // parse reads the arguments, and returns them again with every long flag spelt in full.
-func (f *flagSet) parse(console *output.Console, args []string) ([]string, error) {
+func (f *flagSet) parse(c *console.Console, args []string) ([]string, error) {
 	args = slices.Clone(args)
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if long, isLong := strings.CutPrefix(args[i], "--"); isLong {
@@ -67,7 +67,7 @@ func (f *flagSet) parse(console *output.Console, args []string) ([]string, error
 		return nil, usageError(err.Error())
 	}
 	if helped, _ := f.GetBool("help"); helped {
-		console.Println(output.Plain, f.help(console.Columns+20))
+		c.Println(console.Plain, f.help(c.Columns+20))
 		return nil, helpShown{f}
 	}
 	return args, nil

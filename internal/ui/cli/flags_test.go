@@ -9,7 +9,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 type parsed struct {
@@ -80,7 +80,7 @@ func TestProgramNameChoosesTheCommand(t *testing.T) {
 	} {
 		var help strings.Builder
 		in := &invocation{settings: config.Defaults()}
-		in.console = output.NewConsole(&help, &help, in.settings)
+		in.console = console.New(&help, &help, in.settings)
 		run, args := choose(strings.Fields(line + " --help"))
 		_, err := run(in, args)
 		require.ErrorIs(t, err, errHelped)

@@ -7,7 +7,8 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/inventory"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
+	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
 const inventoryUsage = `Usage: gplay inventory [flags] --list | --host HOST | --graph [GROUP]
@@ -47,7 +48,7 @@ func inventoryCommand(in *invocation, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	listing := &output.InventoryListing{Session: p, YAML: *asYAML}
+	listing := &views.InventoryListing{Session: p, YAML: *asYAML}
 	var text string
 	switch {
 	case *list:
@@ -67,6 +68,6 @@ func inventoryCommand(in *invocation, args []string) (int, error) {
 	} else if *file != "" {
 		return 0, os.WriteFile(*file, []byte(text), 0o666)
 	}
-	_, err = io.WriteString(in.console, output.Inert(text))
+	_, err = io.WriteString(in.console, console.Inert(text))
 	return 0, err
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/run/session"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 // Ansible's exit statuses for a run that could not be carried out.
@@ -26,7 +26,7 @@ const statusInternalError = 250
 type invocation struct {
 	argv     []string // as typed, the program's name first
 	settings *config.Settings
-	console  *output.Console
+	console  *console.Console
 	secrets  *secret.Registry // what an error must not show
 	opened   []*session.Session
 }
@@ -79,7 +79,7 @@ func Main(argv []string) (status int) {
 	if len(argv) > 1 && argv[1] == "test" && !loader.IsLoadable(argv[1]) {
 		in.settings.LogPath = "" // tests write nothing
 	}
-	in.console = output.NewConsole(os.Stdout, os.Stderr, in.settings)
+	in.console = console.New(os.Stdout, os.Stderr, in.settings)
 	defer in.console.Flush()
 	defer func() {
 		for _, p := range in.opened {
@@ -119,6 +119,6 @@ func (in *invocation) internalError(fault any) int {
 	if in.settings.Verbosity >= 3 {
 		text += "\n" + string(debug.Stack())
 	}
-	in.console.Errorln(output.Red, in.secrets.Hide(text))
+	in.console.Errorln(console.Red, in.secrets.Hide(text))
 	return statusInternalError
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/session"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
 const playbookUsage = `Usage: gplay [flags] PLAYBOOK...
@@ -99,7 +99,7 @@ func playbookCommand(in *invocation, args []string) (int, error) {
 }
 
 func (p *playbookFlags) list(in *invocation, opened *session.Session, playbooks []*expand.Playbook) error {
-	listing := output.Listing{Tasks: p.listTasks, Tags: p.listTags}
+	listing := views.Listing{Tasks: p.listTasks, Tags: p.listTags}
 	listing.Evaluate = func(play *expand.Play, raw any) (any, error) {
 		scope, err := opened.Vars.Scope(nil, play.Place())
 		if err != nil {

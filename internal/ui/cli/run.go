@@ -17,7 +17,8 @@ import (
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/run/scheduler"
 	"github.com/gplay-project/gplay/internal/run/session"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/callback"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 // runFlags are the flags of the commands that connect to hosts.
@@ -84,8 +85,8 @@ func (p *runFlags) settle(in *invocation, f *flagSet) error {
 }
 
 // execute runs playbooks under the view that the flags and settings ask for.
-func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []*expand.Playbook, rerun output.Rerun) (status int, err error) {
-	view := output.NewView(in.console, in.settings, rerun)
+func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []*expand.Playbook, rerun callback.Rerun) (status int, err error) {
+	view := callback.NewView(in.console, in.settings, rerun)
 	defer func() { err = errors.Join(err, view.Close()) }()
 	if p.eventsFile != "" {
 		if err := view.WriteEvents(p.eventsFile, in.secrets.Hide); err != nil {
@@ -160,7 +161,7 @@ func newPool(ctx context.Context, in *invocation, p *session.Session) *remote.Po
 	return remote.NewPool(remote.Options{
 		Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) },
 		Trace: func(address, message string) {
-			in.console.Errorln(output.Plain, in.secrets.Hide("<"+address+"> "+message))
+			in.console.Errorln(console.Plain, in.secrets.Hide("<"+address+"> "+message))
 		},
 		Passphrase: func(keyFile string) (string, error) {
 			return in.askPassword(ctx, "Enter passphrase for key '"+keyFile+"': ")
@@ -174,7 +175,7 @@ func newPool(ctx context.Context, in *invocation, p *session.Session) *remote.Po
 
 // watchSignals winds the run down at a first Ctrl-C, and kills its tasks at a second. SIGTERM and
 // SIGHUP end the run at once, and leave the tasks to finish on their hosts.
-func watchSignals(console *output.Console, windDown func(), end context.CancelCauseFunc) (done func()) {
+func watchSignals(c *console.Console, windDown func(), end context.CancelCauseFunc) (done func()) {
 	signals := make(chan os.Signal, 2)
 	// Asking for SIGPIPE makes a closed pipe an error from Write, so that the agents are still ended.
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
@@ -191,7 +192,7 @@ func watchSignals(console *output.Console, windDown func(), end context.CancelCa
 				end(wire.ErrStop)
 			default:
 				interrupted = true
-				console.Errorln(output.Yellow, "\nInterrupted: waiting for the running tasks to end. Press Ctrl-C again to kill them, which may leave their work half done.")
+				c.Errorln(console.Yellow, "\nInterrupted: waiting for the running tasks to end. Press Ctrl-C again to kill them, which may leave their work half done.")
 			}
 		}
 	}()

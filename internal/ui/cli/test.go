@@ -8,7 +8,8 @@ import (
 
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/tools/roletest"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
+	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
 const testUsage = `Usage: gplay test [flags] [PATH...]
@@ -37,7 +38,7 @@ func testCommand(in *invocation, args []string) (int, error) {
 	if _, err := f.parse(in.console, args); err != nil {
 		return 0, err
 	} else if *schema {
-		in.console.Println(output.Plain, roletest.Schema())
+		in.console.Println(console.Plain, roletest.Schema())
 		return 0, nil
 	}
 	o.Settings = roletest.Settings{Compat: chosen.Compat, Undefined: chosen.Undefined, RoleDeps: chosen.RoleDeps, EmptyArgs: chosen.EmptyArgs}
@@ -55,9 +56,9 @@ func testCommand(in *invocation, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	output.PrintTests(in.console, report, o.Trace)
+	views.PrintTests(in.console, report, o.Trace)
 	if *junit != "" {
-		if err := output.WriteJUnit(*junit, report); err != nil {
+		if err := views.WriteJUnit(*junit, report); err != nil {
 			return 0, fmt.Errorf("cannot write the JUnit report: %w", err)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/lang/vault"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 const vaultUsage = `Usage: gplay vault ACTION [flags] [FILE...]
@@ -127,7 +127,7 @@ func (t *vaultTool) sealer(sources []string) (func(plain []byte) ([]byte, error)
 
 func (t *vaultTool) succeeded(what string) {
 	if isTerminal(os.Stdout) {
-		t.console.Errorln(output.Plain, what+" successful")
+		t.console.Errorln(console.Plain, what+" successful")
 	}
 }
 
@@ -200,7 +200,7 @@ func (t *vaultTool) rekey() error {
 		return seal(plain)
 	})
 	if err == nil {
-		t.console.Errorln(output.Plain, "Rekey successful")
+		t.console.Errorln(console.Plain, "Rekey successful")
 	}
 	return err
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/lang/vault"
 	"github.com/gplay-project/gplay/internal/py/shlex"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 // standardStream stands for standard input or output in place of a file's name.
@@ -29,7 +29,7 @@ func (t *vaultTool) read(path string) ([]byte, error) {
 	if path != standardStream {
 		return os.ReadFile(path)
 	} else if isTerminal(os.Stdin) {
-		t.console.Errorln(output.Plain, "Reading from standard input. End it with Ctrl-D.")
+		t.console.Errorln(console.Plain, "Reading from standard input. End it with Ctrl-D.")
 	}
 	return io.ReadAll(os.Stdin)
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/run/session"
-	"github.com/gplay-project/gplay/internal/ui/output"
+	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 // Version is this release of gplay.
@@ -31,7 +31,7 @@ func commit() string {
 func printVersion(in *invocation, folder string) error {
 	level, pin, err := in.settings.Level(folder)
 	if err == nil {
-		in.console.Println(output.Plain, versionText(in, level, pin))
+		in.console.Println(console.Plain, versionText(in, level, pin))
 	}
 	return err
 }
@@ -40,12 +40,12 @@ func printVersion(in *invocation, folder string) error {
 func printPreamble(in *invocation, p *session.Session) {
 	s := in.settings
 	if s.Verbosity > 1 {
-		in.console.Println(output.Blue, versionText(in, p.Level, p.Pin))
+		in.console.Println(console.Blue, versionText(in, p.Level, p.Pin))
 	}
 	if s.Verbosity > 0 && s.File != "" {
-		in.console.Println(output.Blue, "Using "+s.File+" as config file")
+		in.console.Println(console.Blue, "Using "+s.File+" as config file")
 	} else if s.Verbosity > 0 {
-		in.console.Println(output.Blue, "No config file found; using defaults")
+		in.console.Println(console.Blue, "No config file found; using defaults")
 	}
 }
 
@@ -53,7 +53,7 @@ func printPreamble(in *invocation, p *session.Session) {
 func versionText(in *invocation, level compat.Level, pin string) string {
 	reason := "the default"
 	if pin != "" {
-		reason = "pinned by " + output.Relative(pin)
+		reason = "pinned by " + console.Relative(pin)
 	} else if !level.Unpinned {
 		reason = "as asked"
 	}

@@ -1,0 +1,189 @@
+package callback
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/ui/console"
+)
+
+// Limits that keep the usual report on one screen.
+const (
+	maxCauseLines  = 6
+	maxValueLength = 60
+	maxHostsNamed  = 8
+	maxGroupsShown = 5
+)
+
+// lossGroup is the hosts that were lost at the same tasks for the same reason.
+type lossGroup struct {
+	event.Loss // the first host's
+	hosts      []string
+}
+
+func groupLosses(losses []event.Loss) []*lossGroup {
+	var groups []*lossGroup
+	byCause := map[string]*lossGroup{}
+	for _, loss := range losses {
+		// A host's name may be in a cause because it is that host's, or as a word that all of them have.
+		exact, nameless := signature(loss, ""), signature(loss, loss.Host)
+		group := cmp.Or(byCause[exact], byCause[nameless])
+		if group == nil {
+			group = &lossGroup{Loss: loss}
+			groups = append(groups, group)
+		}
+		byCause[exact], byCause[nameless], group.hosts = group, group, append(group.hosts, loss.Host)
+	}
+	return groups
+}
+
+// signature is what hosts that were lost for the same reason have in common. It leaves out name,
+// and the addresses and times that differ from host to host without making the cause another.
+func signature(loss event.Loss, name string) string {
+	var text strings.Builder
+	for _, f := range loss.Failures {
+		words := f.Cause
+		if len(f.Output) > 0 {
+			words += f.Output[len(f.Output)-1]
+		}
+		text.WriteString(f.At.String() + withoutFigures(strings.ReplaceAll(words, name, "")) + " " + statusOf(f.Cause))
+	}
+	return text.String()
+}
+
+func withoutFigures(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+// statusOf returns the exit or HTTP status in a cause, which is the one figure that does tell causes apart.
+func statusOf(cause string) string {
+	_, after, _ := strings.Cut(cause, " status ")
+	return after[:len(after)-len(strings.TrimLeft(after, "0123456789"))]
+}
+
+func nameHosts(hosts []string) string {
+	if len(hosts) <= maxHostsNamed {
+		return strings.Join(hosts, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(hosts[:maxHostsNamed-1], ", "), len(hosts)-maxHostsNamed+1)
+}
+
+// printReport writes the failure report to standard error.
+func printReport(c *console.Console, report *event.Report, rerun Rerun) {
+	title := fmt.Sprintf("FAILURE REPORT: %d of %s lost", len(report.Losses), console.Plural(report.Total, "host"))
+	if len(report.Losses) == 0 {
+		title = "FAILURE REPORT: the run did not finish"
+	}
+	c.Errorln(console.Bold, title+" "+strings.Repeat("*", max(c.Columns-len(title), 3)))
+	again := slices.Clone(report.Unfinished)
+	for i, group := range groupLosses(report.Losses) {
+		again = append(again, group.hosts...)
+		if first := group.Failures[0]; i >= maxGroupsShown {
+			cause, _, _ := strings.Cut(first.Cause, "\n")
+			c.Errorln(console.Red, fmt.Sprintf("%s: %s (%s): %s", nameHosts(group.hosts), first.Task, console.Place(first.At), console.Clip(cause, console.MaxLineLength)))
+			continue
+		}
+		for j, failure := range group.Failures {
+			printFailure(c, failure, nameHosts(group.hosts), j > 0)
+		}
+		if len(group.hosts) > 1 {
+			field(c, "", "(the details are "+group.Host+"'s)")
+		}
+	}
+	if report.Stopped != "" && (len(report.Unfinished) > 0 || len(report.Losses) == 0) {
+		c.Errorln(console.Yellow, "\nStopped early: "+report.Stopped+".")
+	}
+	if len(report.Unfinished) > 0 {
+		c.Errorln(console.Yellow, "Not finished, through no fault of their own: "+nameHosts(report.Unfinished))
+	}
+	if slices.Sort(again); len(again) > 0 {
+		c.Errorln(console.Plain, "\nTo run these hosts again:\n  "+rerun(again))
+	}
+}
+
+// field prints a labelled paragraph, with its lines aligned.
+func field(c *console.Console, label string, lines ...string) {
+	for _, line := range lines {
+		c.PrintError(console.Span{Color: console.Cyan, Text: fmt.Sprintf("  %-8s", label)}, console.Span{Color: console.Plain, Text: console.Clip(console.ShortenPaths(line), console.MaxLineLength)})
+		label = ""
+	}
+}
+
+func printFailure(c *console.Console, f *event.Failure, hosts string, isSequel bool) {
+	what, kind := "failed at", "task"
+	if f.Unreachable {
+		what = "unreachable at"
+	}
+	if f.Handler {
+		kind = "handler"
+	}
+	if isSequel {
+		hosts = "  and then, while recovering,"
+	}
+	c.PrintError(console.Span{Color: console.BrightRed, Text: "\n" + hosts}, console.Span{Color: console.Plain, Text: " " + what + " the " + kind + " "}, console.Span{Color: console.Bold, Text: "'" + f.Task + "'"})
+	place := console.Place(f.At)
+	if f.Delegate != "" {
+		place += ", delegated to " + f.Delegate
+	}
+	if f.Attempts > 1 {
+		place += fmt.Sprintf(", tried %d times", f.Attempts)
+	}
+	field(c, "where", place)
+	if f.Items > 1 && f.Item != "" {
+		field(c, "item", fmt.Sprintf("%s (and %d more)", console.Clip(f.Item, maxValueLength*2), f.Items-1))
+	} else if f.Item != "" {
+		field(c, "item", console.Clip(f.Item, maxValueLength*2))
+	}
+	cause := strings.Split(f.Cause, "\n")
+	if len(cause) > maxCauseLines {
+		cause = slices.Concat(cause[:maxCauseLines/2], []string{"…"}, cause[len(cause)-maxCauseLines/2:])
+	}
+	if f.CauseAt.Known() && console.Place(f.CauseAt) != console.Place(f.At) {
+		cause = append(cause, "at "+console.Place(f.CauseAt))
+	}
+	if f.NoLog {
+		cause = append(cause, "(the details are hidden: the task is no_log, or uses a secret)")
+	}
+	field(c, "cause", cause...)
+	field(c, "note", f.Notes...)
+	if f.Command != "" {
+		field(c, "command", strings.Join(strings.Fields(f.Command), " "))
+	}
+	field(c, "output", f.Output...)
+	if !isSequel {
+		field(c, "why", whyLines(f.Why)...)
+	}
+}
+
+func whyLines(reasons []event.Reason) (lines []string) {
+	margin := ""
+	for _, reason := range reasons {
+		text := console.Clip(reason.Text, maxValueLength*2)
+		if reason.IsCondition {
+			text = margin + "when " + text
+		} else {
+			margin = "  "
+		}
+		// A condition stands beside the step or task that it guards, whose place is already given.
+		if !reason.IsCondition && reason.At.Known() {
+			text += "  (" + console.Place(reason.At) + ")"
+		}
+		lines = append(lines, text)
+		for _, s := range reason.Settings {
+			origin := s.Source
+			if s.At.Line > 0 && !strings.HasPrefix(s.At.File, "--") {
+				origin = console.Place(s.At)
+			}
+			lines = append(lines, fmt.Sprintf("%s  %s = %s  (%s)", margin, s.Name, console.Clip(s.Value, maxValueLength), origin))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,152 @@
+package callback
+
+import (
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/lang/yaml"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/ui/console"
+)
+
+const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
+
+// whole returns a copy of all that no_log lets anyone see of a result.
+func whole(r *event.Result) *value.Dict {
+	if !r.NoLog {
+		return r.Data.Clone()
+	}
+	hidden := value.DictOf("censored", censored)
+	for _, key := range []string{"attempts", "changed", "retries"} {
+		if r.Data.Has(key) {
+			hidden.Set(key, r.Data.Get(key))
+		}
+	}
+	return hidden
+}
+
+func without(data *value.Dict, keys ...string) *value.Dict {
+	for _, key := range keys {
+		data.Delete(key)
+	}
+	return data
+}
+
+// abridged leaves out what the status word says, and what only -vvv shows.
+func abridged(r *event.Result, verbosity int) *value.Dict {
+	data := without(whole(r), "failed", "skipped", "warnings", "deprecations", "exception")
+	if r.Status == event.Failed && !r.NoLog && !data.Has("msg") && r.Task.Task.Play.Level().ErrorOrigins {
+		data.Set("msg", failureMessage(r))
+	}
+	if verbosity < 3 {
+		without(data, "invocation", "diff")
+	}
+	return data
+}
+
+// visible is abridged, with debug's result cut down to what it was asked to show.
+func visible(r *event.Result, verbosity int) *value.Dict {
+	data := abridged(r, verbosity)
+	switch {
+	case r.NoLog || r.Module.Name != "debug" || r.Module.Kind != routing.Action:
+	case data.Has("msg"):
+		return value.DictOf("msg", data.Get("msg"))
+	case r.Task.Task.Play.Level().DebugHidesLoopVar:
+		return without(data, "changed", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
+	default:
+		return without(data, "changed", "skip_reason")
+	}
+	return data
+}
+
+// isShown reports whether a result is printed in full at any verbosity.
+func isShown(r *event.Result) bool { return r.Shown && !r.NoLog }
+
+// A resultFormat gives the text that follows "=> ". roomy asks for JSON on several lines.
+type resultFormat func(data *value.Dict, roomy bool) string
+
+// configuredFormat follows callback_result_format and the settings that go with it.
+func configuredFormat(s *config.Settings) resultFormat {
+	pretty, prettySet := value.Bool(s.FormatPretty)
+	margin := strings.Repeat(" ", max(s.ResultIndent, 0))
+	if s.ResultFormat != "yaml" {
+		return func(data *value.Dict, roomy bool) string {
+			return value.JSON(data, value.JSONStyle{Multiline: pretty || roomy && !prettySet, Indent: margin, SortKeys: true})
+		}
+	}
+	lossy := pretty || !prettySet
+	return func(data *value.Dict, _ bool) string {
+		if lossy {
+			omitLines(data)
+		}
+		text := yaml.Dump(data, yaml.Style{Indent: s.ResultIndent, SortKeys: true, Literal: true, Lossy: lossy})
+		return "\n" + console.Indent(margin, strings.TrimSuffix(text, "\n"))
+	}
+}
+
+func omitLines(data *value.Dict) {
+	for _, stream := range []string{"stdout", "stderr"} {
+		if data.Has(stream) && data.Has(stream+"_lines") {
+			data.Set(stream+"_lines", "<omitted>")
+		}
+	}
+}
+
+// communityYAML is the format of community.general.yaml.
+func communityYAML(data *value.Dict, _ bool) string {
+	text := ""
+	if data.Has("changed") {
+		text = "changed=" + strings.ToLower(data.Text("changed")) + " "
+	}
+	if omitLines(without(data, "changed")); data.Len() > 0 {
+		text += "\n  " + strings.ReplaceAll(yaml.Dump(data, yaml.Style{Width: 1000, SortKeys: true, Literal: true, Lossy: true}), "\n", "\n  ")
+	}
+	return strings.TrimRight(text, " \n")
+}
+
+// debugFormat is that of ansible.posix.debug: a result's texts follow it unquoted.
+func debugFormat(data *value.Dict, _ bool) string {
+	var texts strings.Builder
+	for _, key := range []string{"stdout", "stderr", "msg", "module_stdout", "module_stderr"} {
+		if data.Flag(key) {
+			texts.WriteString("\n\n" + strings.ToUpper(key) + ":\n\n" + data.Text(key) + "\n")
+		}
+		data.Delete(key)
+	}
+	return strings.TrimSuffix(dumpJSON(without(data, "stdout_lines", "stderr_lines"), true)+texts.String(), "\n")
+}
+
+func dumpJSON(data *value.Dict, indented bool) string {
+	return value.JSON(data, value.JSONStyle{Multiline: indented, Indent: "    ", SortKeys: true})
+}
+
+// flushLeftJSON has a line for each value, indented only if the result is the task's purpose.
+func flushLeftJSON(r *event.Result, verbosity int) string {
+	if isShown(r) || verbosity > 2 {
+		return dumpJSON(abridged(r, verbosity), true)
+	}
+	return value.JSON(abridged(r, verbosity), value.JSONStyle{Multiline: true, SortKeys: true})
+}
+
+// hostLabel names a result's host, and its delegate if it has one.
+func hostLabel(r *event.Result) string {
+	if r.Delegate == "" || r.Delegate == r.Host {
+		return r.Host
+	}
+	if r.Address != "" && r.Address != r.Delegate {
+		return r.Host + " -> " + r.Delegate + "(" + r.Address + ")"
+	}
+	return r.Host + " -> " + r.Delegate
+}
+
+func itemLabel(r *event.Result) string {
+	switch {
+	case !r.NoLog:
+		return value.Str(r.Label)
+	case r.Task.Task.Play.Level().CensoredLabelSaysSo:
+		return "(censored due to no_log)"
+	}
+	return "None"
+}

@@ -1,0 +1,136 @@
+// Package callback shows a run as it goes: Ansible's callbacks, the event log, the trace and the failure report.
+package callback
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/ui/console"
+)
+
+// View passes each event to the callbacks that the settings select. It is safe for concurrent use.
+type View struct {
+	// Watch says which of the optional events the callbacks need.
+	Watch event.Watch
+
+	console *console.Console
+	rerun   Rerun
+
+	mu        sync.Mutex
+	callbacks []event.Observer
+}
+
+// Rerun returns the command that runs the same thing again on some hosts.
+type Rerun func(hosts []string) string
+
+// NewView sets up the stdout callback and those in callbacks_enabled. It warns of any that gplay lacks.
+// Without rerun there is no failure report, as suits an ad hoc command.
+func NewView(c *console.Console, s *config.Settings, rerun Rerun) *View {
+	v := &View{console: c, rerun: rerun, Watch: event.Watch{Starts: s.ShowPerHostStart}}
+	v.callbacks = append(v.callbacks, stdoutCallback(c, s))
+	v.Watch.Invocations = shortName(s.StdoutCallback) == "json"
+	var enabled []string
+	for _, name := range s.Callbacks {
+		if slices.Contains(enabled, shortName(name)) || shortName(name) == shortName(s.StdoutCallback) {
+			continue
+		}
+		switch enabled = append(enabled, shortName(name)); shortName(name) {
+		case "profile_tasks", "profile_roles":
+			v.callbacks = append(v.callbacks, newStopwatch(c, s, shortName(name) == "profile_roles"))
+		case "timer":
+			v.callbacks = append(v.callbacks, newTimer(c))
+		case "junit":
+			v.callbacks = append(v.callbacks, &junitCallback{console: c, settings: s})
+		case "tree":
+			v.callbacks = append(v.callbacks, newTree(c, s.TreeDir))
+		case "default", "yaml", "debug", "minimal", "oneline", "json": // only stdout_callback chooses among these
+		default:
+			c.Warning(&diag.Error{Msg: "gplay does not implement the callback '" + name + "', and runs without it"})
+		}
+	}
+	return v
+}
+
+func shortName(callback string) string { return callback[strings.LastIndexByte(callback, '.')+1:] }
+
+func stdoutCallback(c *console.Console, s *config.Settings) event.Observer {
+	format := configuredFormat(s)
+	switch name := shortName(s.StdoutCallback); name {
+	case "minimal", "oneline":
+		return &terseCallback{console: c, settings: s, oneLine: name == "oneline"}
+	case "json":
+		return &jsonCallback{console: c, settings: s}
+	case "yaml":
+		format = communityYAML
+	case "debug":
+		format = debugFormat
+	case "default":
+	default:
+		c.Warning(&diag.Error{
+			Msg:  "gplay does not implement the stdout callback '" + s.StdoutCallback + "', and uses the default one",
+			Hint: "It has default, yaml, debug, minimal, oneline and json.",
+		})
+	}
+	return &defaultCallback{console: c, settings: s, format: format}
+}
+
+// Observe implements event.Observer.
+func (v *View) Observe(e event.Event) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	switch e := e.(type) {
+	case *event.Notice:
+		v.console.Println(console.Plain, e.Text)
+	case *event.Detail:
+		v.console.Println(console.Blue, e.Text)
+	case *event.Report:
+		if v.rerun != nil {
+			printReport(v.console, e, v.rerun)
+		}
+	}
+	for _, callback := range v.callbacks {
+		callback.Observe(e)
+	}
+}
+
+// Close takes the live status off the screen, and completes the files that were being written.
+func (v *View) Close() (err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, callback := range v.callbacks {
+		if closer, holdsSomething := callback.(io.Closer); holdsSomething {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	v.callbacks = nil
+	return err
+}
+
+// Stream shows the lines that commands print as they come. They go to standard error, so that
+// standard output stays the callback's.
+func (v *View) Stream(hide func(string) string) {
+	v.Watch.Output = true
+	v.callbacks = append(v.callbacks, event.ObserverFunc(func(e event.Event) {
+		if line, isOutput := e.(*event.Output); isOutput {
+			label := console.Span{Color: console.Blue, Text: "[" + line.Host + "] "}
+			if line.Stderr {
+				label = console.Span{Color: console.Yellow, Text: "[" + line.Host + " stderr] "}
+			}
+			v.console.PrintError(label, console.Span{Color: console.Plain, Text: hide(line.Line)})
+		}
+	}))
+}
+
+// ShowStatus adds the live status, if standard output is a terminal that can show it.
+func (v *View) ShowStatus(hide func(string) string) {
+	if status := v.console.LiveStatus(hide); status != nil {
+		v.Watch.Starts, v.Watch.Transfers = true, true
+		v.callbacks = slices.Insert(v.callbacks, 0, status) // so that it is gone before the recap
+	}
+}

@@ -1,0 +1,92 @@
+package views
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gplay-project/gplay/internal/tools/roletest"
+	"github.com/gplay-project/gplay/internal/ui/console"
+)
+
+// A problem shows this many of its notes, unless all are asked for.
+const maxNotesShown = 8
+
+// PrintTests prints a line for each test file, and each failure in full. verbose adds every test and what it ran.
+func PrintTests(c *console.Console, report *roletest.Report, verbose bool) {
+	for _, file := range report.Files {
+		passed, failed := (&roletest.Report{Files: []roletest.File{file}}).Counts()
+		if failed == 0 {
+			c.Print(console.Span{Color: console.Green, Text: "ok    "}, console.Span{Color: console.Plain, Text: console.Relative(file.Path) + " (" + console.Plural(passed, "test") + ")"})
+		} else {
+			c.Print(console.Span{Color: console.Red, Text: "FAIL  "}, console.Span{Color: console.Plain, Text: fmt.Sprintf("%s (%d of %s)", console.Relative(file.Path), failed, console.Plural(passed+failed, "test"))})
+		}
+		for _, result := range file.Results {
+			printTestResult(c, result, verbose)
+		}
+	}
+	for _, path := range report.Updated {
+		c.Print(console.Span{Color: console.Yellow, Text: "wrote "}, console.Span{Color: console.Plain, Text: console.Relative(path)})
+	}
+	if report.Coverage != nil {
+		printCoverage(c, report.Coverage)
+	}
+	passed, failed := report.Counts()
+	color := console.Green
+	if failed > 0 {
+		color = console.Red
+	}
+	c.Println(color, fmt.Sprintf("\n%d passed, %d failed in %.2fs", passed, failed, report.Elapsed.Seconds()))
+}
+
+func printTestResult(c *console.Console, result *roletest.Result, verbose bool) {
+	if len(result.Problems) > 0 {
+		c.Print(console.Span{Color: console.Red, Text: "  FAIL  "}, console.Span{Color: console.Bold, Text: result.Name})
+	} else if verbose {
+		c.Print(console.Span{Color: console.Green, Text: "  ok    "}, console.Span{Color: console.Bold, Text: result.Name})
+	}
+	colors := map[string]console.Color{"ok": console.Green, "changed": console.Yellow, "skipped": console.Cyan, "failed": console.Red, "unreachable": console.BrightRed}
+	for _, step := range result.Trace {
+		c.Print(console.Span{Color: colors[step.Status], Text: fmt.Sprintf("    %-8s ", step.Status)}, console.Span{Color: console.Plain, Text: "[" + step.Host + "] " + step.Task},
+			console.Span{Color: console.Gray, Text: strings.TrimRight("  "+console.Clip(step.Detail, console.MaxLineLength), " ")})
+	}
+	for _, warning := range result.Warnings {
+		c.Println(console.Purple, console.Indent("    ", "warning  "+noteText(warning)))
+	}
+	for _, problem := range result.Problems {
+		c.Println(console.Plain, console.Indent("    ", problemText(problem, verbose)))
+	}
+}
+
+func problemText(p roletest.Problem, whole bool) string {
+	lines := []string{noteText(roletest.Note{At: p.At, Text: p.Message})}
+	for i, note := range p.Notes {
+		if i == maxNotesShown && !whole {
+			lines = append(lines, fmt.Sprintf("  and %d more, which -v shows", len(p.Notes)-i))
+			break
+		}
+		lines = append(lines, console.Indent("  ", noteText(note)))
+	}
+	for _, more := range []string{strings.TrimSuffix(p.Diff, "\n"), p.Hint} {
+		if more != "" {
+			lines = append(lines, console.Indent("  ", more))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func noteText(note roletest.Note) string {
+	text := strings.ReplaceAll(console.ShortenPaths(note.Text), "\n", "\n  | ")
+	if note.At.Known() {
+		return console.Place(note.At) + ": " + text
+	}
+	return text
+}
+
+func printCoverage(c *console.Console, coverage *roletest.Coverage) {
+	c.Println(console.Bold, fmt.Sprintf("\nCovered: %d of %s, %d of %s of conditions",
+		coverage.TasksRun, console.Plural(coverage.Tasks, "task"), coverage.SidesSeen, console.Plural(coverage.Sides, "side")))
+	for _, gap := range coverage.Gaps {
+		gap.Text = strings.Join(strings.Fields(gap.Text), " ")
+		c.Println(console.Plain, "  "+noteText(gap))
+	}
+}
