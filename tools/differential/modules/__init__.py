@@ -104,7 +104,8 @@ class Comparison:
             if "PLAY RECAP" in stdout and " failed=0 " in stdout:
                 seen.update(observe(self._subject, stdout))
             elif side == "ansible":
-                raise SystemExit(f"Ansible did not finish the scenarios of {self._subject.name}:\n{stdout[-2000:]}")
+                reached = max(batch, key=lambda scenario: stdout.rfind(f" {scenario.folder()}] *"))
+                raise SystemExit(f"Ansible did not finish, in or after this scenario:\n{reached.text()}\n{stdout[-2000:]}")
             elif len(batch) == 1:
                 seen[batch[0].folder()] = ["the playbook did not finish"]
             else:

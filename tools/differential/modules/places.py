@@ -12,6 +12,7 @@ from core.case import Case
 from core.programs import environment, scratch_copy
 from core.session import REPOSITORY, Session
 
+from .confinement import confine_to
 from .playbook import HELPERS
 
 HOSTS = str(REPOSITORY / "lab/hosts")
@@ -39,9 +40,15 @@ class Places(contextlib.ExitStack):
             if on_host:
                 stdout = self._run_on_host(NODES[side], home, settings)
             else:
-                command = ["timeout", TIME_LIMIT, "bash", "cmd"]
                 stdout = subprocess.run(
-                    command, cwd=folder, env=settings, umask=0o022, input=b"", capture_output=True, check=False
+                    ["timeout", TIME_LIMIT, "bash", "cmd"],
+                    cwd=folder,
+                    env=settings,
+                    umask=0o022,
+                    preexec_fn=lambda: confine_to(home),
+                    input=b"",
+                    capture_output=True,
+                    check=False,
                 ).stdout
         return stdout.decode(errors="replace").replace(str(folder), "$CASE").replace(str(home), "$HOME")
 

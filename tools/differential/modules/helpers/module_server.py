@@ -7,14 +7,19 @@ from __future__ import annotations
 import atexit
 import contextlib
 import gc
+import hashlib
 import importlib
 import importlib.util
 import json
+import marshal
 import os
 import socket
 import sys
 import tempfile
 import traceback
+import zipimport
+from pathlib import Path
+from typing import Any
 
 LIBRARIES = ("ansible.module_utils.basic", "ansible.module_utils.urls", "zipfile", "runpy", "tarfile")
 
@@ -26,6 +31,14 @@ def load_libraries(package: str) -> None:
     for name in LIBRARIES:
         importlib.import_module(name)
     gc.freeze()
+
+
+def compile_once(name: str, source: bytes) -> Any:
+    """Stands in for zipimport's compiler, which each payload calls twice for the module's source."""
+    kept = Path(__file__).with_name("compiled-" + hashlib.sha256(source).hexdigest())
+    if not kept.exists():
+        kept.write_bytes(marshal.dumps(compile(source, name, "exec", dont_inherit=True)))
+    return marshal.loads(kept.read_bytes())
 
 
 def run(payload: bytes) -> int:
@@ -68,6 +81,7 @@ def answer(client: socket.socket) -> None:
 
 if __name__ == "__main__":
     load_libraries(sys.argv[1])
+    setattr(zipimport, "_compile_source", compile_once)  # noqa: B010
     listener = socket.socket(fileno=os.dup(0))
     while True:
         with listener.accept()[0] as accepted:

@@ -1,26 +1,34 @@
 """ansible-playbook, run by a reference's Python, whose modules are forked from module_server.py.
 
-Starting Python and compiling a module's libraries is most of what a task costs. Everything else is Ansible's own.
+Starting Python, compiling a module's libraries and forking a worker are most of what a task costs. Everything else
+is Ansible's own.
 """
 from __future__ import annotations
 
+import copy
 import gc
+import io
 import json
 import os
+import signal
 import socket
 import subprocess
+import sys
 import time
 from pathlib import Path
 from typing import Any
 
 import ansible
 from ansible.cli.playbook import main
+from ansible.executor.process.worker import WorkerProcess
 from ansible.executor.task_queue_manager import TaskQueueManager
 from ansible.plugins import loader
+from ansible.utils.display import Display
 
 HERE = Path(__file__).parent
 ADDRESS = str(HERE / "modules.socket")
 SHORTEST_SLEEP = 0.004
+TASK_TIME_LIMIT = 300
 
 
 def send_modules_to_the_server() -> None:
@@ -40,17 +48,31 @@ def send_modules_to_the_server() -> None:
     local.exec_command = exec_command
 
 
+def work_without_forking(worker: Any) -> None:
+    """Stands in for a worker's start. With one host, and each task run once, nothing needs a process of its own."""
+    worker._host = copy.copy(worker._host)  # the worker empties it
+    worker._new_stdin = io.StringIO()
+    streams = sys.stdout, sys.stderr
+    sys.stdout, sys.stderr = io.StringIO(), io.StringIO()
+    signal.alarm(TASK_TIME_LIMIT)
+    worker.run()
+    sys.stdout, sys.stderr = streams
+
+
 def warm_up() -> None:
-    """Load what each task's process would load anew."""
     send_modules_to_the_server()
-    for kind in ("connection", "shell", "become"):
-        list(getattr(loader, f"{kind}_loader").all(class_only=True))
-    for name in ("normal", "raw", "copy", "template", "command"):
-        loader.action_loader.get(name, class_only=True)
+    WorkerProcess.start = work_without_forking
+    WorkerProcess._detach = Display.set_queue = lambda *_: None
     sleep = time.sleep  # Ansible polls for results ten thousand times a second
     setattr(time, "sleep", lambda seconds: sleep(max(seconds, SHORTEST_SLEEP)))  # noqa: B010
     gc.collect()
     gc.freeze()
+
+
+def give_up(server: subprocess.Popen[bytes]) -> None:
+    os.write(1, f"no answer in {TASK_TIME_LIMIT} s\n".encode())
+    server.kill()
+    os._exit(1)
 
 
 def play() -> None:
@@ -66,6 +88,7 @@ def play() -> None:
         listener.listen()
         command = ["/usr/bin/python3", "-B", "-P", str(HERE / "module_server.py"), os.path.dirname(ansible.__file__)]
         with subprocess.Popen(command, stdin=listener.fileno(), stdout=subprocess.DEVNULL) as server:
+            signal.signal(signal.SIGALRM, lambda *_: give_up(server))
             try:
                 main()
             finally:

@@ -6,7 +6,8 @@ from random import Random
 from ..scenario import Subject
 from .states import ANYTHING, ATTRIBUTES, MOSTLY_FILES, MOSTLY_TREES, PATHS, folder_with, spellings, tree
 
-SOURCES = [*spellings("g"), "@@/g/", "$CASE/@@/g/"]
+# With two slashes before a tree's name, Ansible's copy writes the tree to the root of the file system.
+SOURCES = [*(path.replace("./@@//", ".//@@/") for path in spellings("g")), "@@/g/", "$CASE/@@/g/"]
 TIMES = ["preserve", "now", "201901020304.05"]
 TEMPLATE_LINES = ["a={{ 1 + 1 }}", "{% if true %}\nyes\n  {% endif %}", "  {% set x = 1 %}", "{# note #}", "é", "", "<< 2 >>", "b"]
 PACKERS = ["tar -C @@/t -cf @@/g .", "tar -C @@ -czf @@/g t", "tar -C @@/t -cJf @@/g in a.txt", "(cd @@/t; zip -qr - . | cat >../g)"]
