@@ -7,9 +7,9 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/accounts"
@@ -41,7 +41,7 @@ var catalogue = sync.OnceValue(func() map[string]*kit.Module {
 	for _, module := range slices.Concat(slices.Collect(maps.Values(families()))...) {
 		for _, name := range append([]string{module.Name}, module.Aliases...) {
 			byName[name] = module
-			byName[name[strings.LastIndexByte(name, '.')+1:]] = module
+			byName[spec.ShortName(name)] = module
 		}
 	}
 	return byName
@@ -59,23 +59,34 @@ func Names() []string {
 	return names
 }
 
-// Families returns those names by the family that the reference lists them under.
-func Families() map[string][]string {
-	names := map[string][]string{}
+// Families returns the descriptions of the modules, by the family that the reference lists them under.
+func Families() map[string][]*spec.Spec {
+	specs := map[string][]*spec.Spec{}
 	for family, members := range families() {
 		for _, module := range members {
-			names[family] = append(names[family], module.Name)
+			specs[family] = append(specs[family], module.Spec)
 		}
 	}
-	return names
+	return specs
 }
 
-// Find returns the module with a short or fully qualified name, or nil.
-func Find(name string) *kit.Module { return catalogue()[name] }
+// Find returns the description of the module with a short or fully qualified name, or nil.
+func Find(name string) *spec.Spec {
+	if module := catalogue()[name]; module != nil {
+		return module.Spec
+	}
+	return nil
+}
+
+// Has reports whether a call is of a native module with any of the traits.
+func Has(call *wire.Call, traits spec.Trait) bool {
+	module := catalogue()[call.Module]
+	return call.Foreign == nil && module != nil && module.Traits.Has(traits)
+}
 
 // Run executes a call of a native module in this process.
 func Run(ctx context.Context, call *wire.Call) *value.Dict {
-	module := Find(call.Module)
+	module := catalogue()[call.Module]
 	if module == nil {
 		return value.DictOf("failed", true, "msg", "gplay has no native module named "+call.Module)
 	}

@@ -53,7 +53,7 @@ func TestTasksThatEditOneFileLoseNothing(t *testing.T) {
 			var running sync.WaitGroup
 			for i := range tasks {
 				running.Go(func() {
-					result := mt.Run(t, Find(name), argsFor(folders[i%2], fmt.Sprintf("word%02d", i)))
+					result := mt.Run(t, catalogue()[name], argsFor(folders[i%2], fmt.Sprintf("word%02d", i)))
 					assert.True(t, result.Flag("changed"), result.Text("msg"))
 				})
 			}
@@ -70,6 +70,6 @@ func TestTasksThatEditOneFileLoseNothing(t *testing.T) {
 }
 
 func ownName(t *testing.T) string {
-	stat := mt.OK(t, Find("stat"), mt.Args{"path": t.TempDir()})
+	stat := mt.OK(t, catalogue()["stat"], mt.Args{"path": t.TempDir()})
 	return stat.Dict("stat").Text("pw_name")
 }

@@ -36,13 +36,38 @@ const (
 	Options             // exit 5: options that contradict each other
 )
 
+// Code says what an error is about, for code that must tell errors apart. None looks at their wording.
+type Code int
+
+// The codes. Most errors need none.
+const (
+	UnknownKeyword Code = iota + 1
+	UnknownModule
+	UnknownOption
+	UnknownPlugin // a filter or a test, whose name is the error's Subject
+	MissingRole
+	MissingFile
+)
+
+// CodeOf returns the outermost code in an error's chain, or zero.
+func CodeOf(err error) Code {
+	for located, found := errors.AsType[*Error](err); found; located, found = errors.AsType[*Error](located.Err) {
+		if located.Code != 0 {
+			return located.Code
+		}
+	}
+	return 0
+}
+
 // Error is a problem in the user's content. It also serves as a warning.
 type Error struct {
-	Kind Kind
-	At   Pos
-	Msg  string // what is wrong; names keys and never prints values, which may be secret
-	Hint string // what to try, as a sentence; may be empty
-	Err  error  // the cause; may be nil
+	Kind    Kind
+	Code    Code
+	Subject string // what the Code is about, if that needs saying
+	At      Pos
+	Msg     string // what is wrong; names keys and never prints values, which may be secret
+	Hint    string // what to try, as a sentence; may be empty
+	Err     error  // the cause; may be nil
 }
 
 // Errorf returns a General error at a position. It wraps a %w argument.
@@ -61,6 +86,12 @@ func Syntaxf(at Pos, format string, args ...any) *Error {
 // WithHint sets the hint and returns e.
 func (e *Error) WithHint(hint string) *Error {
 	e.Hint = hint
+	return e
+}
+
+// WithCode sets the code and returns e.
+func (e *Error) WithCode(code Code) *Error {
+	e.Code = code
 	return e
 }
 

@@ -29,11 +29,12 @@ type Dict struct {
 
 // Origin describes the task that registered a result.
 type Origin struct {
-	Variable, Task, Module string
-	At                     diag.Pos
-	Skipped                bool
-	Unfinished             bool   // it is a background job's, which has not ended
-	Failure                string // why the task or its module failed; empty if neither did
+	Variable, Task string
+	Trusted        bool // Ansible does not mark its module's result as unsafe
+	At             diag.Pos
+	Skipped        bool
+	Unfinished     bool   // it is a background job's, which has not ended
+	Failure        string // why the task or its module failed; empty if neither did
 	// Fields lists every key that the module can return in this dictionary; nil if that is not known.
 	Fields []string
 }

@@ -249,3 +249,13 @@ func AsWritten(raw any) any {
 		return leaf
 	})
 }
+
+// MapTexts changes every string among a dictionary's values.
+func MapTexts(result *Dict, change func(string) string) *Dict {
+	return MapLeaves(result, func(leaf any) any {
+		if text, isText := leaf.(string); isText {
+			return change(text)
+		}
+		return leaf
+	}).(*Dict)
+}

@@ -19,7 +19,25 @@ type View struct {
 // Layer is the variables of one group or host from one place.
 type Layer struct {
 	Vars   *value.Dict
-	Source string // such as "group_vars of etcd"
+	Owner  string // the name of that group or host
+	OfHost bool
+	// InFolder says that they are from group_vars or host_vars, and not from a source of the inventory.
+	InFolder bool
+}
+
+// String says where the layer is from, such as "group_vars of etcd".
+func (l *Layer) String() string {
+	if l.InFolder {
+		return l.kind() + "_vars of " + l.Owner
+	}
+	return "inventory " + l.kind() + " " + l.Owner
+}
+
+func (l *Layer) kind() string {
+	if l.OfHost {
+		return "host"
+	}
+	return "group"
 }
 
 type viewKey struct {
@@ -54,38 +72,38 @@ func (inv *Inventory) view(host *Host, playbookDir string) (*View, error) {
 		return view, nil
 	}
 	view := &View{}
-	add := func(vars *value.Dict, source string) {
-		if vars.Len() > 0 {
-			view.Layers = append(view.Layers, Layer{vars, source})
+	add := func(layer Layer) {
+		if layer.Vars.Len() > 0 {
+			view.Layers = append(view.Layers, layer)
 		}
 	}
 	groups := host.ancestry()
 	names := make([]string, len(groups))
-	add(inv.groups["all"].vars, "inventory group all")
+	add(Layer{Vars: inv.groups["all"].vars, Owner: "all"})
 	for i, group := range groups {
 		names[i] = group.Name
-		add(group.vars, "inventory group "+group.Name)
+		add(Layer{Vars: group.vars, Owner: group.Name})
 	}
-	addFiles := func(kind string, owners ...string) error {
+	addFiles := func(ofHost bool, owners ...string) (err error) {
 		for _, folder := range inv.varsFolders(playbookDir) {
 			for _, owner := range owners {
-				vars, err := inv.varsIn(filepath.Join(folder, kind), owner)
-				if err != nil {
+				layer := Layer{Owner: owner, OfHost: ofHost, InFolder: true}
+				if layer.Vars, err = inv.varsIn(filepath.Join(folder, layer.kind()+"_vars"), owner); err != nil {
 					return err
 				}
-				add(vars, kind+" of "+owner)
+				add(layer)
 			}
 		}
 		return nil
 	}
-	if err := addFiles("group_vars", "all"); err != nil {
+	if err := addFiles(false, "all"); err != nil {
 		return nil, err
 	}
-	if err := addFiles("group_vars", names...); err != nil {
+	if err := addFiles(false, names...); err != nil {
 		return nil, err
 	}
-	add(host.vars, "inventory host "+host.Name)
-	if err := addFiles("host_vars", host.Name); err != nil {
+	add(Layer{Vars: host.vars, Owner: host.Name, OfHost: true})
+	if err := addFiles(true, host.Name); err != nil {
 		return nil, err
 	}
 	slices.Sort(names)

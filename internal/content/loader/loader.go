@@ -75,7 +75,7 @@ func describe(path string, err error) error {
 	if errors.As(err, &failure) {
 		err = failure.Err
 	}
-	return diag.Errorf(diag.Pos{}, "Could not find or access '%s' on the controller: %w", path, err).WithHint(SuggestFile(path))
+	return diag.Errorf(diag.Pos{}, "Could not find or access '%s' on the controller: %w", path, err).WithCode(diag.MissingFile).WithHint(SuggestFile(path))
 }
 
 // SuggestFile returns a hint that names the neighbour of a missing file which is most like it, or "".

@@ -6,11 +6,9 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
-
-// RawParams is the argument that holds the free-form text of command, include_tasks and the like.
-const RawParams = "_raw_params"
 
 // In free-form text, only these are options; any other k=v belongs to the command.
 var freeFormOptions = strings.Fields("creates removes chdir executable warn stdin stdin_add_newline strip_empty_ends")
@@ -22,7 +20,7 @@ type word struct {
 }
 
 // ParseKeyValues reads `k=v` arguments from raw, a string or a template. What is no pair goes
-// under RawParams, spaced as it was written. freeForm is for commands.
+// under spec.RawParams, spaced as it was written. freeForm is for commands.
 func ParseKeyValues(raw any, freeForm bool, at diag.Pos) (*value.Dict, error) {
 	text, _ := value.Text(raw)
 	words, balanced := splitWords(text)
@@ -53,7 +51,7 @@ func ParseKeyValues(raw any, freeForm bool, at diag.Pos) (*value.Dict, error) {
 		}
 	}
 	if text := strings.TrimRight(rest.String(), " "); strings.TrimSpace(text) != "" {
-		set(RawParams, text)
+		set(spec.RawParams, text)
 	}
 	return args, nil
 }

@@ -32,7 +32,7 @@ var (
 func refuseUnknown(d *value.Dict, known []string, what string) error {
 	for key := range d.All() {
 		if !slices.Contains(known, key) {
-			return diag.Syntaxf(d.Pos(key), "'%s' is not a valid attribute for a %s", key, what).
+			return diag.Syntaxf(d.Pos(key), "'%s' is not a valid attribute for a %s", key, what).WithCode(diag.UnknownKeyword).
 				WithHint(diag.DidYouMean(key, known))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -59,7 +60,7 @@ func ParsePlays(document any, file string, bareInclude bool) ([]*Play, error) {
 
 func (p *Play) parse(bareInclude bool) (err error) {
 	for key, v := range p.Keywords.All() {
-		if name := ShortName(key); name == "import_playbook" || name == "include" && bareInclude {
+		if traits := spec.FlowTraits(ShortName(key)); traits.Has(spec.OfPlays) || traits.Has(spec.PassesAll) && bareInclude {
 			if _, isText := value.Text(v); !isText {
 				return diag.Syntaxf(p.Keywords.Pos(key), "import_playbook needs the name of a playbook file")
 			}

@@ -1,10 +1,12 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -32,12 +34,6 @@ type Task struct {
 	// Err says why the task could not be read. Only At and Keywords, which may be nil, are then set.
 	Err error
 }
-
-var (
-	freeFormActions = strings.Fields("command shell raw script win_command win_shell")
-	rawParamActions = slices.Concat(freeFormActions, strings.Fields(
-		"include include_vars include_tasks include_role import_tasks import_role add_host group_by set_fact meta"))
-)
 
 // ParseTasks reads a list of tasks that was written at a place. None is an empty list.
 // A task that cannot be read has an Err, so that it does not hide the faults of the others.
@@ -144,7 +140,7 @@ func (t *Task) parseAction(handler bool) error {
 func (t *Task) conflict(keys, known []string) error {
 	for _, key := range slices.Backward(keys) {
 		if hint := diag.DidYouMean(key, known); hint != "" && t.Keywords.Dict(key) == nil {
-			return diag.Syntaxf(t.Keywords.Pos(key), "'%s' is not a valid attribute for a Task", key).WithHint(hint)
+			return diag.Syntaxf(t.Keywords.Pos(key), "'%s' is not a valid attribute for a Task", key).WithCode(diag.UnknownKeyword).WithHint(hint)
 		}
 	}
 	return diag.Syntaxf(t.Keywords.Pos(keys[1]), "conflicting action statements: %s", strings.Join(keys, ", ")).
@@ -201,11 +197,11 @@ func (t *Task) addKeyValues(raw any, at diag.Pos) error {
 		return nil
 	}
 	name := strings.TrimPrefix(ShortName(t.Action), "ansible.windows.")
-	args, err := ParseKeyValues(raw, slices.Contains(freeFormActions, name), at)
+	args, err := ParseKeyValues(raw, spec.IsFreeForm(name), at)
 	if err != nil {
 		return err
 	}
-	if rest := args.Get(RawParams); rest != nil && !slices.Contains(rawParamActions, name) && !value.HasTemplateSyntax(name) {
+	if rest := args.Get(spec.RawParams); rest != nil && !spec.TakesText(name) && !value.HasTemplateSyntax(name) {
 		template, isTemplate := rest.(*value.Template)
 		if !isTemplate {
 			// Ansible refuses this while parsing or while running, depending on the level.
@@ -213,16 +209,19 @@ func (t *Task) addKeyValues(raw any, at diag.Pos) error {
 			return nil
 		}
 		t.ArgsTemplates = append(t.ArgsTemplates, template)
-		args.Delete(RawParams)
+		args.Delete(spec.RawParams)
 	}
 	t.Args.Update(args)
 	return nil
 }
 
+// FileArg returns the file that an include or import names, as written.
+func (t *Task) FileArg() any { return cmp.Or(t.Args.Get(spec.RawParams), t.Args.Get("file")) }
+
 // HasStrayText reports whether free-form text was given to an action that takes none.
 func (t *Task) HasStrayText() bool {
 	name := strings.TrimPrefix(ShortName(t.Action), "ansible.windows.")
-	return t.Args.Has(RawParams) && !slices.Contains(rawParamActions, name) && !value.HasTemplateSyntax(name)
+	return t.Args.Has(spec.RawParams) && !spec.TakesText(name) && !value.HasTemplateSyntax(name)
 }
 
 func (t *Task) checkKeywords() error {
@@ -239,12 +238,12 @@ func (t *Task) checkKeywords() error {
 		return err
 	}
 	action := ShortName(t.Action)
-	if action != "include_tasks" && action != "include_role" {
+	if traits := spec.FlowTraits(action); !traits.Has(spec.Includes) || traits.Has(spec.PassesAll) {
 		return nil
 	}
 	for key := range t.Keywords.All() {
 		if key != t.Action && key != t.LoopKey && !slices.Contains(dynamicIncludeKeywords, key) {
-			return diag.Syntaxf(t.Keywords.Pos(key), "'%s' is not a valid attribute for %s", key, action).
+			return diag.Syntaxf(t.Keywords.Pos(key), "'%s' is not a valid attribute for %s", key, action).WithCode(diag.UnknownKeyword).
 				WithHint("To give it to the included tasks, put it under 'apply'.")
 		}
 	}

@@ -44,7 +44,7 @@ func (s Search) Find(name string, at diag.Pos) (Location, error) {
 	for _, folder := range folders {
 		hint = cmp.Or(hint, loader.SuggestFile(filepath.Join(folder, name)))
 	}
-	return Location{}, diag.Errorf(at, "the role '%s' was not found in %s", name, strings.Join(folders, ":")).WithHint(hint)
+	return Location{}, diag.Errorf(at, "the role '%s' was not found in %s", name, strings.Join(folders, ":")).WithCode(diag.MissingRole).WithHint(hint)
 }
 
 func (s Search) inCollections(name string) (Location, bool) {

@@ -38,7 +38,7 @@ func Load(files *loader.Loader, at Location) (*Role, error) {
 	}
 	for key := range meta.All() {
 		if !slices.Contains(metaKeys, key) && !slices.Contains(playbook.TaskKeywords(), key) {
-			return nil, diag.Syntaxf(meta.Pos(key), "'%s' is not a valid attribute for a RoleMetadata", key).
+			return nil, diag.Syntaxf(meta.Pos(key), "'%s' is not a valid attribute for a RoleMetadata", key).WithCode(diag.UnknownKeyword).
 				WithHint(diag.DidYouMean(key, metaKeys))
 		}
 	}
@@ -91,7 +91,7 @@ func (r *Role) find(section, name string, extensions []string) string {
 var ErrNoSuchFile = errors.New("Could not find specified file in role")
 
 func (r *Role) missing(section, from string) error {
-	return diag.Syntaxf(diag.Pos{}, "%w: %s/%s", ErrNoSuchFile, section, from).
+	return diag.Syntaxf(diag.Pos{}, "%w: %s/%s", ErrNoSuchFile, section, from).WithCode(diag.MissingFile).
 		WithHint(loader.SuggestFile(filepath.Join(r.Path, section, strings.TrimSuffix(from, ".yml")+".yml")))
 }
 

@@ -1,21 +1,17 @@
 package expand
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 )
-
-// MetaActions lists what the meta action can do.
-var MetaActions = strings.Fields(`clear_facts clear_host_errors end_batch end_host end_play end_role flush_handlers
-	noop refresh_inventory reset_connection`)
 
 func (c *Context) expandAll(written []*playbook.Task) ([]*Task, error) {
 	tasks := make([]*Task, 0, len(written))
@@ -88,50 +84,41 @@ func (t *Task) expandBlock() (err error) {
 }
 
 func (t *Task) expandFlow(outer *Context) error {
-	name := t.Module.Name
-	if t.Handler && strings.HasSuffix(name, "_role") {
+	switch name := t.Module.Name; {
+	case t.Handler && t.Is(spec.OfRole):
 		return diag.Syntaxf(t.ActionAt, "Using '%s' as a handler is not supported.", t.Action)
-	}
-	if strings.HasPrefix(name, "import_") && t.LoopKey != "" {
+	case t.Is(spec.Imports) && t.LoopKey != "":
 		return diag.Syntaxf(t.Keywords.Pos(t.LoopKey), "You cannot use loops on '%s' statements", name).
 			WithHint("Use '" + strings.Replace(name, "import", "include", 1) + "' instead.")
-	}
-	kept := *outer
-	t.outer = &kept
-	switch name {
-	case "import_playbook":
+	case t.Is(spec.OfPlays):
 		return diag.Syntaxf(t.ActionAt, "import_playbook belongs among plays, not among tasks").WithHint("Use import_tasks for a file of tasks.")
-	case "import_tasks", "include_tasks":
-		if err := t.checkArgs(name == "include_tasks", playbook.RawParams, "file"); err != nil {
+	case !t.Is(spec.Steers | spec.PassesAll):
+		if err := t.checkArgs(); err != nil {
 			return err
-		}
-		if t.FileArg() == nil && len(t.ArgsTemplates) == 0 {
-			return diag.Syntaxf(t.At, "No file specified for %s", t.Action)
-		}
-	case "import_role", "include_role":
-		if err := t.checkArgs(name == "include_role", roleOptions...); err != nil {
-			return err
-		}
-		if !t.Args.Has("name") && !t.Args.Has("role") && len(t.ArgsTemplates) == 0 {
-			return diag.Syntaxf(t.ActionAt, "'name' is a required field for %s", name)
 		}
 	}
+	t.outer = new(*outer)
 	switch {
-	case name == "import_role":
+	case t.Is(spec.Imports) && t.Is(spec.OfRole):
 		return t.importRole()
-	case name == "import_tasks", name == "include" && t.LoopKey == "" && !HasTemplate(t.FileArg()) && !t.Handler:
+	case IsImport(t.Task) && !(t.Is(spec.PassesAll) && t.Handler):
 		return t.importTasks()
 	}
 	return nil
 }
 
-func (t *Task) checkArgs(dynamic bool, known ...string) error {
-	if dynamic {
-		known = append(slices.Clip(known), "apply")
-	}
+// IsImport reports whether a task is replaced by what it names. The old include is, if it can be.
+func IsImport(t *playbook.Task) bool {
+	traits := spec.FlowTraits(playbook.ShortName(t.Action))
+	return traits.Has(spec.Imports) || traits.Has(spec.PassesAll) && t.LoopKey == "" && !HasTemplate(t.FileArg())
+}
+
+// checkArgs refuses the arguments of an include or an import in Ansible's words, which are not those for a module.
+func (t *Task) checkArgs() error {
 	for key, v := range t.Args.All() {
-		if !slices.Contains(known, key) {
-			return diag.Syntaxf(t.Args.Pos(key), "Invalid options for %s: %s", t.Action, key).WithHint(diag.DidYouMean(key, known))
+		if !t.Module.Spec.Accepts(key) {
+			return diag.Syntaxf(t.Args.Pos(key), "Invalid options for %s: %s", t.Action, key).
+				WithCode(diag.UnknownOption).WithHint(diag.DidYouMean(key, t.Module.Spec.OptionNames()))
 		}
 		if _, isText := value.Text(v); strings.HasSuffix(key, "_from") && !isText {
 			return diag.Syntaxf(t.Args.Pos(key), "Expected a string for %s but got %s instead", key, value.TypeName(v))
@@ -140,11 +127,15 @@ func (t *Task) checkArgs(dynamic bool, known ...string) error {
 			return diag.Syntaxf(t.Args.Pos(key), "Expected a dict for apply but got %s instead", value.TypeName(v))
 		}
 	}
+	switch {
+	case len(t.ArgsTemplates) > 0:
+	case t.Is(spec.OfRole) && !t.Args.Has("name") && !t.Args.Has("role"):
+		return diag.Syntaxf(t.ActionAt, "'name' is a required field for %s", t.Module.Name)
+	case !t.Is(spec.OfRole) && t.FileArg() == nil:
+		return diag.Syntaxf(t.At, "No file specified for %s", t.Action)
+	}
 	return nil
 }
-
-// FileArg returns the file that an include or import names, as written.
-func (t *Task) FileArg() any { return cmp.Or(t.Args.Get(playbook.RawParams), t.Args.Get("file")) }
 
 func (t *Task) importTasks() error {
 	name, err := t.static(t.FileArg(), t.ActionAt)
@@ -152,7 +143,7 @@ func (t *Task) importTasks() error {
 		return err
 	}
 	inner := t.Context
-	if t.Module.Name == "include" {
+	if t.Is(spec.PassesAll) {
 		inner.addIncludeParams(t.Task.Vars, t.bareIncludeParams())
 	}
 	t.Group = true
@@ -163,7 +154,7 @@ func (t *Task) importTasks() error {
 // bareIncludeParams returns the k=v pairs after the file in the old include action.
 func (t *Task) bareIncludeParams() *value.Dict {
 	params := t.Args.Clone()
-	params.Delete(playbook.RawParams)
+	params.Delete(spec.RawParams)
 	params.Delete("file")
 	params.Delete("apply")
 	return params
@@ -183,7 +174,7 @@ func (t *Task) FindTaskFile(name string) string {
 	for step := t.Trail; step != nil && (t.Role == nil || strings.HasPrefix(step.At.File, t.Role.Path+"/")); step = step.Outer {
 		folders = append(folders, filepath.Dir(step.At.File))
 	}
-	if section := "tasks"; t.Role != nil && t.Module.Name == "include_tasks" {
+	if section := "tasks"; t.Role != nil && t.Is(spec.Includes) && !t.Is(spec.PassesAll) {
 		// Unlike an import, an include tries the role's own folder before that of its file.
 		if t.Handler {
 			section = "handlers"

@@ -6,20 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
 var (
-	packageModules = strings.Fields(`apt apt_key apt_repository deb822_repository dnf dnf5 package pip rpm_key yum yum_repository
-		zypper zypper_repository`)
-	serviceModules = strings.Fields("service systemd systemd_service sysvinit")
-	// selfContained modules run no program that a role would have to install.
-	selfContained = slices.Concat(serviceModules, strings.Fields(`apt apt_repository blockinfile copy dnf dnf5 fetch file find group
-		lineinfile meta package package_facts pause ping replace service_facts setup slurp stat template user yum yum_repository zypper`))
 	// basePrograms are on every host, and run no other program.
 	basePrograms = strings.Fields(`: [ awk cat cd chmod chown cp cut date echo exit false grep head id ip kill ln ls mkdir mv pkill
 		printf rm rmdir sed set sleep sort stat systemctl tail test touch tr true umount wc`)
@@ -55,28 +49,28 @@ func (f *footprint) add(v staticView) bool {
 		return known && !slices.ContainsFunc(values, func(text string) bool { return !slices.Contains(allowed, strings.ToLower(text)) })
 	}
 	isOff := func(option string) bool { return is(option, "", "false", "no") }
-	switch name := v.Module.Name; {
+	switch {
 	case v.Module.Kind == routing.Foreign || len(v.ArgsTemplates) > 0 || !isOff("backup"):
 		return false
-	case slices.Contains(packageModules, name):
+	case v.Is(spec.InstallsPackages):
 		f.software = true
 		return is("state", "", "present", "installed", "latest") && isOff("upgrade") && isOff("autoremove")
-	case slices.Contains(serviceModules, name):
+	case v.Is(spec.ManagesService):
 		f.software = true
 		return (is("state", "", "started") || v.Handler && is("state", "restarted", "reloaded")) && is("enabled", "", "true", "yes") && isOff("masked")
-	case name == "file":
+	case v.Is(spec.MakesPath):
 		f.addPaths(v)
 		return is("state", "directory", "link")
-	case name == "copy", name == "template":
+	case v.Is(spec.WritesSource):
 		f.addPaths(v)
 		sources, _ := v.texts("src")
 		f.sources = append(f.sources, sources...)
 		return isOff("remote_src")
-	case name == "get_url":
+	case v.Is(spec.Downloads):
 		f.addPaths(v)
 		urls, _ := v.texts("url")
 		return !slices.ContainsFunc(urls, func(url string) bool { return strings.HasPrefix(url, "file:") })
-	case name == "unarchive":
+	case v.Is(spec.Unpacks):
 		f.addPaths(v)
 		return true
 	}
@@ -89,7 +83,7 @@ func (f *footprint) addPaths(v staticView) {
 	for _, installed := range paths {
 		installed = path.Clean(installed)
 		f.paths = append(f.paths, installed)
-		f.software = f.software || v.Module.Name != "file" && slices.Contains(programFolders, installed)
+		f.software = f.software || !v.Is(spec.MakesPath) && slices.Contains(programFolders, installed)
 	}
 }
 
@@ -161,20 +155,20 @@ func (s *survey) usesOf(v staticView) (n needs) {
 	if s.brief {
 		return n
 	}
-	commands, commandsKnown := v.texts(playbook.RawParams, "cmd")
+	commands, commandsKnown := v.texts(spec.RawParams, "cmd")
 	isRemoval := commandsKnown && len(commands) > 0 && !slices.ContainsFunc(commands, func(line string) bool { return !removal.MatchString(line) })
 	switch states, _ := v.texts("state"); {
-	case v.Module.Kind == routing.Foreign, v.Module.Name == "script":
+	case v.Module.Kind == routing.Foreign, v.Is(spec.RunsScript):
 		return needs{anything: true}
-	case v.Module.Name == "file" && slices.Equal(slices.Compact(states), []string{"absent"}), isRemoval:
+	case v.Is(spec.MakesPath) && slices.Equal(slices.Compact(states), []string{"absent"}), isRemoval:
 		return needs{removes: wordsOf(s.textsOf(v))}
-	case slices.Contains(serviceModules, v.Module.Name) || slices.Contains(packageModules, v.Module.Name):
+	case v.Is(spec.ManagesService | spec.InstallsPackages):
 		if slices.ContainsFunc(states, func(state string) bool { return state == "stopped" || state == "absent" }) {
 			return n
 		}
 		n.programs = true // a service that is started needs its program
-	case slices.Contains([]string{"command", "shell", "raw"}, v.Module.Name):
-		if written, isText := value.Text(v.Args.Get(playbook.RawParams)); !commandsKnown && isText {
+	case v.Is(spec.RunsCommand):
+		if written, isText := value.Text(v.Args.Get(spec.RawParams)); !commandsKnown && isText {
 			commands = []string{written}
 		}
 		if argv, known := v.texts("argv"); len(commands) == 0 && known && len(argv) > 0 {
@@ -192,7 +186,7 @@ func (s *survey) usesOf(v staticView) (n needs) {
 			}
 		}
 	default:
-		n.programs = !slices.Contains(selfContained, v.Module.Name)
+		n.programs = !v.Is(spec.SelfContained | spec.Steers)
 	}
 	n.words = wordsOf(s.textsOf(v))
 	if n.programs { // one such as sudo or sh may run any of its arguments

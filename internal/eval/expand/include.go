@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -23,7 +24,7 @@ type Inclusion struct {
 // Include expands a dynamic include. A role's handlers and public variables join the play's.
 func (t *Task) Include(what Inclusion) ([]*Task, error) {
 	inner := *t.outer
-	if t.Module.Name == "include" { // passes everything on, as an import does
+	if t.Is(spec.PassesAll) { // passes everything on, as an import does
 		inner = t.Context
 		inner.addIncludeParams(t.bareIncludeParams())
 	} else if t.Task.Vars.Len() > 0 {
@@ -45,11 +46,11 @@ func (t *Task) Include(what Inclusion) ([]*Task, error) {
 		}
 	}
 	step := t.step(filepath.Base(what.Target))
-	if t.Module.Name == "include_role" {
+	if t.Is(spec.OfRole) {
 		step = t.step(what.Target)
 	}
 	step.Conditions = playbook.ItemsOf(t.Keywords, "when")
-	if t.Module.Name != "include_role" {
+	if !t.Is(spec.OfRole) {
 		return inner.tasksFrom(what.Target, step)
 	}
 	tasks, err := inner.includeRole(t, what, step)
@@ -62,11 +63,6 @@ func (c *Context) addIncludeParams(layers ...*value.Dict) {
 			c.Vars.IncludeParams = append(slices.Clip(c.Vars.IncludeParams), vars.Layer{Vars: params})
 		}
 	}
-}
-
-var roleOptions = []string{
-	"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from", "allow_duplicates", "public", "rolespec_validate",
-	"rescuable",
 }
 
 // RoleDepsVariable overrides the role_deps setting for one include or import.
@@ -103,7 +99,7 @@ func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, erro
 		}
 		return otherwise
 	}
-	isImport := t.Module.Name == "import_role"
+	isImport := t.Is(spec.Imports)
 	request := roleRequest{
 		name: RoleName(args), at: t.ActionAt, vars: t.Task.Vars, included: true, validate: flag("rolespec_validate", true),
 		tasksFrom: args.Text("tasks_from"), varsFrom: args.Text("vars_from"),
@@ -148,7 +144,7 @@ func (p *Play) Checkpoint() (restore func()) {
 // PossibleInclusions lists what a dynamic include can come to, as far as that can be told without
 // a host. complete is false if it may come to something else.
 func (t *Task) PossibleInclusions() (inclusions []Inclusion, complete bool) {
-	if t.Module.Name == "include_role" {
+	if t.Is(spec.OfRole) {
 		if HasTemplate(t.Args.Get("name")) || HasTemplate(t.Args.Get("role")) || HasTemplate(t.Args.Get("tasks_from")) {
 			return nil, false
 		}

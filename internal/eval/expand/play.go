@@ -78,7 +78,7 @@ type Play struct {
 func (p *Planner) Playbook(path string) (*Playbook, error) {
 	file, collection := p.findPlaybook("", path)
 	if !loader.IsLoadable(file) {
-		return nil, diag.Errorf(diag.Pos{}, "the playbook: %s could not be found", path).WithHint(loader.SuggestFile(file))
+		return nil, diag.Errorf(diag.Pos{}, "the playbook: %s could not be found", path).WithCode(diag.MissingFile).WithHint(loader.SuggestFile(file))
 	}
 	plays, err := p.playsOf(file, collection, nil)
 	return &Playbook{Path: path, Plays: plays}, err

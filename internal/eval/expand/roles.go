@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/content/role"
@@ -42,9 +43,6 @@ type roleRequest struct {
 	tasksFrom, varsFrom, defaultsFrom, handlersFrom string
 	included, validate                              bool
 }
-
-// RoleEnd is the module name of the implicit task that follows a role's last.
-const RoleEnd = "role_complete"
 
 // playRoles expands the roles keyword. All of them are loaded first, since each sees the others' variables.
 func (c Context) playRoles(entries []*playbook.RoleEntry) ([]*Task, error) {
@@ -126,7 +124,7 @@ func (c *Context) roleSearch(parent *RoleUse) role.Search {
 // RoleToInclude returns the folder of the role that an include_role names outright, or "". It is ""
 // for a collection's role too, which brings no plugins of its own.
 func (t *Task) RoleToInclude() string {
-	if !t.IsFlow("include_role") || value.HasTemplateSyntax(RoleName(t.Args)) {
+	if !t.IncludesRole() || value.HasTemplateSyntax(RoleName(t.Args)) {
 		return ""
 	}
 	location, err := t.Context.roleSearch(t.Role).Find(RoleName(t.Args), t.ActionAt)
@@ -309,7 +307,7 @@ func (c Context) roleTasks(use *RoleUse, step *Step) (tasks []*Task, err error) 
 	}
 	end := &Task{
 		Task: &playbook.Task{At: step.At}, Context: inner, Implicit: true,
-		Module: routing.Module{Kind: routing.Flow, Name: RoleEnd},
+		Module: routing.Module{Kind: routing.Flow, Traits: spec.EndsRole},
 	}
 	return append(append(tasks, own...), end), nil
 }

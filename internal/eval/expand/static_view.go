@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -125,7 +126,7 @@ func (r *reached) note(raw any) {
 // source is what the content of a copy or a template is made from.
 func (v staticView) source() reached {
 	raw := value.NewList(v.Args.Get("content"))
-	if v.Module.Name == "template" {
+	if v.Is(spec.RendersSource) {
 		names, known := v.texts("src")
 		for _, name := range names {
 			path := name

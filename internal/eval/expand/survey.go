@@ -6,20 +6,14 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/py/re"
-	"github.com/gplay-project/gplay/modules"
 )
-
-// The actions that change nothing on a host. Native modules say so themselves.
-var readOnlyActions = strings.Fields("assert debug fail include_vars set_fact set_stats validate_argument_spec")
-
-// factNames are patterns for the variables that native modules gather.
-var factNames = strings.Fields("ansible_* aggregate_mounts facter_* getent_* mount_points ohai_* packages services")
 
 // survey is what can be told of a role's tasks without running them.
 type survey struct {
@@ -118,24 +112,27 @@ func (s *survey) task(t *Task) {
 		own = readsOf(view)
 	}
 	s.sets = append(s.sets, t.RegisteredNames()...)
-	switch native := modules.Find(t.Module.FullName); {
-	case t.IsInclude():
+	switch {
+	case t.Is(spec.Includes):
 		s.include(t)
-	case t.IsGuard():
+	case t.Is(spec.Guard):
 		s.doesMore = s.doesMore || len(s.includes) > 0 // leaving out the include would drop the guard
 		s.guards.add(own)
-	case t.Module.Name == "set_fact":
+	case t.Is(spec.SetsVariables):
 		s.sets = append(s.sets, t.Args.Names()...)
 		if len(t.ArgsTemplates) > 0 || slices.ContainsFunc(t.Args.Names(), value.HasTemplateSyntax) {
 			s.sets = append(s.sets, "*")
 		}
-	case t.Module.Name == "include_vars":
+	case t.Is(spec.LoadsVariables):
 		own.words = append(own.words, wordsOf(s.textsOf(view))...)
 		s.includeVars(t)
-	case t.Module.Kind != routing.Foreign && slices.Contains(readOnlyActions, t.Module.Name):
-	case native != nil && native.ReadOnly, strings.HasSuffix(t.Module.Name, "_facts"), strings.HasSuffix(t.Module.Name, "_info"):
+	case t.Is(spec.AddsHost | spec.JoinsGroup | spec.Prompts): // later plays, or the user, count on these
+		s.doesMore = true
 		own.add(s.usesOf(view))
-		s.noteReader(t, native == nil || slices.Contains(native.Returns, "ansible_facts"))
+	case t.Is(spec.ControllerOnly):
+	case t.Is(spec.ReadOnly):
+		own.add(s.usesOf(view))
+		s.noteReader(t)
 	default:
 		own.add(s.usesOf(view))
 		source := view.source()
@@ -148,12 +145,16 @@ func (s *survey) task(t *Task) {
 }
 
 // noteReader records what a task that only reads still does: it may gather facts, or stop its host.
-func (s *survey) noteReader(t *Task, gathers bool) {
+func (s *survey) noteReader(t *Task) {
 	switch {
-	case t.Module.Kind == routing.Foreign:
+	case t.Module.Kind == routing.Foreign, t.Is(spec.AnyFacts):
 		s.sets = append(s.sets, "*")
-	case gathers:
-		s.sets = append(s.sets, factNames...)
+	case t.Is(spec.GathersFacts):
+		s.sets = append(s.sets, "ansible_*", "facter_*", "ohai_*")
+	default:
+		for _, name := range t.Module.Spec.FactNames(nil) {
+			s.sets = append(s.sets, name+"*", "ansible_facts")
+		}
 	}
 	if condition := t.Keywords.Get("failed_when"); condition != nil && condition != false {
 		s.doesMore = true
@@ -193,8 +194,10 @@ func (t *Task) references() []templating.Reference {
 	for _, key := range []string{"until", "changed_when", "failed_when"} {
 		conditions = append(conditions, playbook.ItemsOf(t.Keywords, key)...)
 	}
-	if t.Module.Name == "assert" || t.Module.Name == "debug" {
-		conditions = slices.Concat(conditions, playbook.ItemsOf(t.Args, "that"), playbook.ItemsOf(t.Args, "var"))
+	for name := range t.Args.All() {
+		if option := t.Module.Spec.Option(name); option != nil && (option.Conditions || option.Expression) {
+			conditions = append(conditions, playbook.ItemsOf(t.Args, name)...)
+		}
 	}
 	for _, condition := range conditions {
 		references = append(references, templating.ConditionReferences(condition.Value)...)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -208,7 +209,7 @@ func (t *Task) RawName() any { return t.Keywords.Get("name") }
 
 // Title gives the task's name as banners show it, from its evaluated name, which may be empty.
 func (t *Task) Title(name string) string {
-	if t.Module.Name == "include_role" && t.Module.Kind == routing.Flow {
+	if t.IncludesRole() {
 		if name == "" {
 			return t.Action + " : " + t.Args.Text("name") + t.Args.Text("role")
 		}
@@ -244,13 +245,11 @@ func (t *Task) HandlerAliases(name string) []string {
 	return []string{name, t.Role.Name + " : " + name, t.Role.FullName() + " : " + name}
 }
 
-// IsFlow reports whether the task is one of the named actions that the scheduler carries out.
-func (t *Task) IsFlow(names ...string) bool {
-	return t.Module.Kind == routing.Flow && slices.Contains(names, t.Module.Name)
-}
+// Is reports whether the task's module has any of the traits.
+func (t *Task) Is(traits spec.Trait) bool { return t.Module.Is(traits) }
 
-// IsInclude reports whether the task is a dynamic include.
-func (t *Task) IsInclude() bool { return t.IsFlow("include", "include_tasks", "include_role") }
+// IncludesRole reports whether the task is an include_role.
+func (t *Task) IncludesRole() bool { return t.Is(spec.Includes) && t.Is(spec.OfRole) }
 
 // Walk calls visit for every task that is no block, in order, deselected ones included.
 func Walk(tasks []*Task, visit func(*Task)) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
@@ -75,8 +76,6 @@ func (c Context) scopeDependencies(use *RoleUse, mode string, isImport bool, ste
 	return nil
 }
 
-// IsGuard reports whether the task exists to stop a host. One runs even in a dependency that is left out.
-func (t *Task) IsGuard() bool { return t.Module.Name == "fail" || t.Module.Name == "assert" }
-
 // IsLeftOut reports whether the task is skipped as part of an installation that a teardown does not need.
-func (t *Task) IsLeftOut() bool { return t.LeftOut && !t.IsGuard() }
+// A guard never is.
+func (t *Task) IsLeftOut() bool { return t.LeftOut && !t.Is(spec.Guard) }

@@ -30,7 +30,7 @@ func (c Context) playValidation() ([]*Task, error) {
 	const keyword = "validate_argspec"
 	play, at := c.Play, c.Play.Keywords.Pos(keyword)
 	if play.Keywords.Has(keyword) && !play.Level().PlayArgumentSpecs {
-		return nil, diag.Syntaxf(at, "'%s' is not a valid attribute for a Play", keyword).WithHint("It needs level 2.20.")
+		return nil, diag.Syntaxf(at, "'%s' is not a valid attribute for a Play", keyword).WithCode(diag.UnknownKeyword).WithHint("It needs level 2.20.")
 	}
 	chosen, err := c.static(play.Keywords.Get(keyword), at)
 	if enabled, isSwitch := value.Bool(chosen); isSwitch && enabled {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -54,8 +55,8 @@ func (c *call) inlineOptions(term, known string) (text string, options *value.Di
 	if err != nil {
 		return "", nil, fmt.Errorf("a quote is not closed in '%s'", term)
 	}
-	text = strings.TrimSpace(pairs.Text(playbook.RawParams))
-	pairs.Delete(playbook.RawParams)
+	text = strings.TrimSpace(pairs.Text(spec.RawParams))
+	pairs.Delete(spec.RawParams)
 	for name := range pairs.All() {
 		if !slices.Contains(strings.Fields(known), name) {
 			return "", nil, &unknownOption{name, known}

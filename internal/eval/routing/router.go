@@ -2,6 +2,7 @@
 package routing
 
 import (
+	"cmp"
 	_ "embed"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/modules"
 )
@@ -32,20 +34,25 @@ type Module struct {
 	Kind     Kind
 	Name     string // the short name
 	FullName string
+	Spec     *spec.Spec // nil unless it is one of gplay's own
+	Traits   spec.Trait
 	Path     string // of a Foreign module; empty if it is only an action plugin
 	Plugin   string // the name of the Python action plugin that runs a Foreign module, if one does
 	ActsAs   string // the action whose module_defaults it takes, where its name is a redirect to one
 	Reason   string // why it is Unavailable, and what to do
 }
 
+// Is reports whether the module has any of the traits.
+func (m Module) Is(traits spec.Trait) bool { return m.Traits.Has(traits) }
+
+func described(kind Kind, name string, as *spec.Spec) Module {
+	return Module{Kind: kind, Name: name, FullName: as.Name, Spec: as, Traits: as.Traits}
+}
+
 const (
 	builtin = "ansible.builtin"
 	legacy  = "ansible.legacy"
 )
-
-const noNativeVersion = "gplay has no native version of it, and "
-
-var flowActions = strings.Fields("meta include include_tasks include_role import_tasks import_role import_playbook")
 
 //go:embed short_names.txt
 var shortNamesText string
@@ -76,8 +83,8 @@ var shortNames = sync.OnceValue(func() map[string]string {
 type Router struct {
 	Plugins *Plugins
 	Files   *loader.Loader
-	// Actions holds the full name of each of gplay's actions, by its short name.
-	Actions map[string]string
+	// Actions describes each of gplay's actions, by its short name.
+	Actions map[string]*spec.Spec
 	// BareInclude says whether the include action exists at this level.
 	BareInclude bool
 	// IncludeIsSyntaxError gives the kind of the error where it does not.
@@ -95,17 +102,31 @@ type Router struct {
 
 // Resolve finds the module that a task names, given the collections in scope.
 func (r *Router) Resolve(name string, collections []string, at diag.Pos) (Module, error) {
+	module, err := r.resolve(name, collections, at)
+	return r.withTraits(module), err
+}
+
+// withTraits guesses what a module that is not gplay's does.
+func (r *Router) withTraits(module Module) Module {
+	if module.Spec == nil {
+		unqualified := strings.TrimPrefix(module.FullName, builtin+".")
+		module.Traits = spec.OfForeign(module.Name, cmp.Or(r.Actions[unqualified], modules.Find(module.FullName)))
+	}
+	return module
+}
+
+func (r *Router) resolve(name string, collections []string, at diag.Pos) (Module, error) {
 	short, isLegacy := strings.CutPrefix(name, "ansible.legacy.")
 	short, isBuiltin := strings.CutPrefix(short, builtin+".")
-	if slices.Contains(flowActions, short) {
-		if short == "include" && !r.BareInclude {
-			removed := diag.Errorf(at, "'include' has been removed").WithHint("Use include_tasks or import_tasks, or --compat 2.15.")
+	if flow := spec.Flows()[short]; flow != nil {
+		if flow.Traits.Has(spec.PassesAll) && !r.BareInclude {
+			removed := diag.Errorf(at, "'include' has been removed").WithCode(diag.UnknownModule).WithHint("Use include_tasks or import_tasks, or --compat 2.15.")
 			if r.IncludeIsSyntaxError {
 				removed.Kind = diag.Syntax
 			}
 			return Module{}, removed
 		}
-		return Module{Kind: Flow, Name: short, FullName: builtin + "." + short}, nil
+		return described(Flow, short, flow), nil
 	}
 	if strings.Count(short, ".") >= 2 {
 		module, _ := r.qualified(name, at)
@@ -133,17 +154,17 @@ func (r *Router) Resolve(name string, collections []string, at diag.Pos) (Module
 	if module, found := r.qualified(builtin+"."+short, at); found { // an ansible-core newer than gplay
 		return module, nil
 	}
-	candidates := slices.Concat(slices.Collect(maps.Keys(r.Actions)), flowActions, r.Plugins.Names(ModulePlugin))
+	candidates := slices.Concat(slices.Collect(maps.Keys(r.Actions)), slices.Collect(maps.Keys(spec.Flows())), r.Plugins.Names(ModulePlugin))
 	for _, full := range modules.Names() {
-		candidates = append(candidates, lastPart(full))
+		candidates = append(candidates, spec.ShortName(full))
 	}
-	return Module{}, diag.Syntaxf(at, "couldn't resolve module/action '%s'", name).WithHint(diag.DidYouMean(short, candidates))
+	return Module{}, diag.Syntaxf(at, "couldn't resolve module/action '%s'", name).WithCode(diag.UnknownModule).WithHint(diag.DidYouMean(short, candidates))
 }
 
 // RunsOncePerPlay reports whether a module runs for the first host alone, as add_host does.
 func (r *Router) RunsOncePerPlay(module Module) bool {
 	if module.Plugin == "" {
-		return module.Kind == Action && (module.Name == "add_host" || module.Name == "pause")
+		return module.Is(spec.OncePerPlay)
 	}
 	path := r.Plugins.Find(ActionPlugin, module.Plugin)
 	if collection, name := SplitName(module.Plugin); collection != "" {
@@ -158,8 +179,6 @@ func (r *Router) RunsOncePerPlay(module Module) bool {
 	return bypasses == true
 }
 
-func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
-
 // local finds a module or an action plugin outside any collection.
 func (r *Router) local(short string) (Module, bool) {
 	module := Module{Kind: Foreign, Name: short, FullName: short, Path: r.Plugins.Find(ModulePlugin, short)}
@@ -167,8 +186,8 @@ func (r *Router) local(short string) (Module, bool) {
 		module.Plugin = short
 		return r.needingAnsible(module), true
 	}
-	if full, isAction := r.Actions[short]; isAction && module.Path != "" {
-		return r.behindAction(module, full)
+	if action := r.Actions[short]; action != nil && module.Path != "" {
+		return r.behindAction(module, action.Name)
 	}
 	return module, module.Path != ""
 }
@@ -203,14 +222,13 @@ func (r *Router) needingAnsible(module Module) Module {
 
 // ours finds an action or a native module by its full name, or its Python version if that is forced.
 func (r *Router) ours(written string) (Module, bool) {
-	module := Module{Kind: Native, Name: lastPart(written), FullName: written}
-	native := modules.Find(written)
-	if native != nil {
-		module.FullName = native.Name
-	}
-	if r.Actions[module.Name] == module.FullName {
-		module.Kind = Action
-	} else if native == nil {
+	name, native := spec.ShortName(written), modules.Find(written)
+	var module Module
+	if action := r.Actions[name]; action != nil && (action.Name == written || native != nil && action.Name == native.Name) {
+		module = described(Action, name, action)
+	} else if native != nil {
+		module = described(Native, name, native)
+	} else {
 		return module, false
 	}
 	for _, name := range r.Forced {
@@ -237,9 +255,8 @@ func (r *Router) Python(own Module) Module {
 		own.Kind, own.Reason = Unavailable, "it needs Ansible: "+r.Plugins.Ansible.Advice(collection)
 		return own
 	}
-	module, _ := r.installed(own.FullName, diag.Pos{}, func(string) (Module, bool) { return Module{}, false })
-	module.Reason = strings.TrimPrefix(module.Reason, noNativeVersion)
-	return module
+	module, _ := r.installed(own.FullName, diag.Pos{}, "", func(string) (Module, bool) { return Module{}, false })
+	return r.withTraits(module)
 }
 
 // qualified resolves a full name. If it is not found, the module says why it is unavailable.
@@ -250,12 +267,12 @@ func (r *Router) qualified(full string, at diag.Pos) (module Module, found bool)
 	if collection, _ := SplitName(full); collection == "" {
 		return Module{}, false
 	}
-	return r.installed(full, at, r.ours)
+	return r.installed(full, at, "gplay has no native version of it, and ", r.ours)
 }
 
 // installed finds a module in the installed collections, unless a redirect leads to one that ours has.
-func (r *Router) installed(full string, at diag.Pos, ours func(string) (Module, bool)) (Module, bool) {
-	module := Module{Kind: Foreign, Name: lastPart(full), FullName: full}
+func (r *Router) installed(full string, at diag.Pos, whyNeeded string, ours func(string) (Module, bool)) (Module, bool) {
+	module := Module{Kind: Foreign, Name: spec.ShortName(full), FullName: full}
 	isOurs := func(name string) bool { _, found := ours(name); return found }
 	route, err := r.Route(ModulePlugin, full, isOurs)
 	if err != nil {
@@ -267,7 +284,7 @@ func (r *Router) installed(full string, at diag.Pos, ours func(string) (Module, 
 		return own, true
 	}
 	collection, name := SplitName(route.Name)
-	module.Name, module.FullName = lastPart(name), route.Name
+	module.Name, module.FullName = spec.ShortName(name), route.Name
 	module.Path = r.Plugins.FindInCollection(ModulePlugin, collection, name)
 	for _, candidate := range []string{route.ActionPlugin, full, route.Name} {
 		if action, err := r.Route(ActionPlugin, candidate, nil); err == nil && r.Has(ActionPlugin, action.Name) {
@@ -278,7 +295,7 @@ func (r *Router) installed(full string, at diag.Pos, ours func(string) (Module, 
 		}
 	}
 	if module.Path == "" {
-		module.Kind, module.Reason = Unavailable, noNativeVersion+r.WhyMissing(ModulePlugin, route.Name)
+		module.Kind, module.Reason = Unavailable, whyNeeded+r.WhyMissing(ModulePlugin, route.Name)
 	}
 	return module, module.Path != ""
 }

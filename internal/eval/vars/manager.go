@@ -33,8 +33,9 @@ const (
 // Binding is one definition of a variable.
 type Binding struct {
 	Raw    any
-	At     *diag.Pos // nil if it has no place in a file
-	Source string    // the level of precedence, such as "role defaults"
+	At     *diag.Pos        // nil if it has no place in a file
+	Layer  *inventory.Layer // for SourceInventory
+	Source Source
 	Taint  Taint
 	// Blank is set when set_fact copied the empty output of a registered result.
 	Blank *BlankOutput

@@ -150,7 +150,7 @@ func (s *Scope) firstVarsFile(candidates []any, at diag.Pos) (*value.Dict, error
 	if s.host == nil {
 		return nil, nil
 	}
-	return nil, diag.Errorf(at, "vars file %s was not found", path).WithHint(loader.SuggestFile(path))
+	return nil, diag.Errorf(at, "vars file %s was not found", path).WithCode(diag.MissingFile).WithHint(loader.SuggestFile(path))
 }
 
 // Copy returns the play's variables as they are, to be changed without effect on p.

@@ -7,20 +7,45 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
-// Names of the levels that other packages bind at or ask about.
-const (
-	SourceMagic      = "magic variable"
-	SourceExtra      = "extra vars"
-	SourceImplied    = "the connection"
-	SourceFacts      = "facts"
-	SourceSetFact    = "set_fact"
-	SourceRegistered = "register"
-	SourceIncluded   = "include_vars"
+// Source is a level of the precedence order. Zero is none.
+type Source uint8
 
-	sourceLocal   = "the task's loop or result"
-	sourceTask    = "task or block vars"
-	sourceInclude = "include parameters"
+// The levels, from the top.
+const (
+	sourceLocal Source = iota + 1
+	SourceMagic
+	SourceExtra
+	sourceInclude
+	sourceRoleParams
+	SourceSetFact
+	SourceRegistered
+	SourceIncluded
+	sourceTask
+	SourceRoleVars
+	sourceVarsFiles
+	SourcePrompt
+	sourcePlay
+	SourceFacts
+	SourceInventory
+	SourceRoleDefaults
+	SourceImplied
 )
+
+func (s Source) String() string {
+	return [...]string{
+		"", "the task's loop or result", "magic variable", "extra vars", "include parameters", "role parameters", "set_fact", "register",
+		"include_vars", "task or block vars", "role vars", "vars_files", "vars_prompt", "play vars", "facts", "inventory", "role defaults",
+		"the connection",
+	}[s]
+}
+
+// Level names where a binding is from, such as "role defaults" or "group_vars of etcd".
+func (b Binding) Level() string {
+	if b.Layer != nil {
+		return b.Layer.String()
+	}
+	return b.Source.String()
+}
 
 // Binding returns the definition of name that wins.
 func (s *Scope) Binding(name string) (winner Binding, found bool) {
@@ -50,7 +75,7 @@ func (s *Scope) Bindings(name string) []Binding {
 
 // eachBinding is Ansible's precedence order, from the top. It stops when visit returns false.
 func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
-	in := func(source string, layers ...*value.Dict) (more bool) {
+	in := func(source Source, layers ...*value.Dict) (more bool) {
 		for i := len(layers) - 1; i >= 0; i-- {
 			if e := layers[i].Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source}) {
 				return false
@@ -58,7 +83,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		}
 		return true
 	}
-	inTainted := func(source string, layers []Layer) (more bool) {
+	inTainted := func(source Source, layers []Layer) (more bool) {
 		for i := len(layers) - 1; i >= 0; i-- {
 			if e := layers[i].Vars.Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source, Taint: layers[i].Taint}) {
 				return false
@@ -76,17 +101,19 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	set, included, fact := s.learnt(name)
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
 		in(SourceExtra, s.manager.Extra) &&
-		inTainted(sourceInclude, place.IncludeParams) && in("role parameters", place.RoleParams...) &&
-		(set.Source == "" || visit(set)) &&
-		(included.Source == "" || visit(included)) &&
+		inTainted(sourceInclude, place.IncludeParams) && in(sourceRoleParams, place.RoleParams...) &&
+		(set.Source == 0 || visit(set)) &&
+		(included.Source == 0 || visit(included)) &&
 		in(sourceTask, place.TaskVars...) &&
-		in("role vars", place.RoleVars...) && in("role vars", play.roleVars) &&
-		in("vars_files", s.varsFiles...) && in("play vars", play.vars) &&
-		(fact.Source == "" || visit(fact))
+		in(SourceRoleVars, place.RoleVars...) && in(SourceRoleVars, play.roleVars) &&
+		in(sourceVarsFiles, s.varsFiles...) && in(sourcePlay, play.vars) &&
+		(fact.Source == 0 || visit(fact))
 	for i := len(s.view.Layers) - 1; more && i >= 0; i-- {
-		more = in(s.view.Layers[i].Source, s.view.Layers[i].Vars)
+		if e := s.view.Layers[i].Vars.Entry(name); e != nil {
+			more = visit(Binding{Raw: e.Value, At: e.At, Source: SourceInventory, Layer: &s.view.Layers[i]})
+		}
 	}
-	more = more && in("role defaults", place.RoleDefaults...) && in("role defaults", play.roleDefaults)
+	more = more && in(SourceRoleDefaults, place.RoleDefaults...) && in(SourceRoleDefaults, play.roleDefaults)
 	if more && s.manager.Preview && s.host != nil && MayBeFact(name) {
 		source := SourceFacts
 		if isReserved(name) {

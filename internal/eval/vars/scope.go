@@ -186,7 +186,7 @@ func (s *Scope) taintOf(name string, b Binding) Taint {
 	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) || b.Source == SourceExtra && secret.IsNamed(name, b.Raw) {
 		return b.Taint | Secret
 	}
-	if s.state != nil && strings.HasPrefix(b.Source, "inventory host") {
+	if s.state != nil && b.Layer != nil && b.Layer.OfHost && !b.Layer.InFolder {
 		s.state.mu.RLock()
 		defer s.state.mu.RUnlock()
 		return s.state.added[name]
@@ -339,16 +339,12 @@ func (s *Scope) FactValue(raw any) (any, error) {
 	return s.Value(raw)
 }
 
-func (b Binding) isResultOf(modules ...string) bool {
-	result, isDict := b.Raw.(*value.Dict)
-	return isDict && result.Origin != nil && slices.Contains(modules, result.Origin.Module)
-}
-
 // Provenance implements templating.TracingEnv.
 func (s *Scope) Provenance(name string) templating.Provenance {
 	s.MarkImpure() // a read records a binding's value, not its source
-	switch b, _ := s.Binding(name); {
-	case b.isResultOf("set_fact", "include_vars"): // the two results that Ansible does not mark as unsafe
+	b, _ := s.Binding(name)
+	switch result, _ := b.Raw.(*value.Dict); {
+	case result != nil && result.Origin != nil && result.Origin.Trusted:
 		return templating.Stored
 	case b.Taint&(Untrusted|LookedUp) != 0:
 		return templating.Outside

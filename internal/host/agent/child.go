@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -74,7 +75,7 @@ type Local struct {
 
 // Run executes a call. An error means that ctx has ended.
 func (l *Local) Run(ctx context.Context, call *wire.Call) (*value.Dict, error) {
-	if module := modules.Find(call.Module); call.Foreign == nil && module != nil && module.ReadOnly {
+	if modules.Has(call, spec.ReadOnly) {
 		return l.read(ctx, call)
 	}
 	result, err := l.runInShared(ctx, call)

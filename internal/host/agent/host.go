@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/agent/foreign"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -22,7 +23,7 @@ func (h *Host) Close() { h.foreign.Close() }
 // Run executes a call, in a child process if it needs one.
 func (h *Host) Run(ctx context.Context, call *wire.Call) *value.Dict {
 	started, before := time.Now(), 0
-	if module := modules.Find(call.Module); call.NotesDaemons && (call.Foreign != nil || module == nil || !module.ReadOnly) {
+	if call.NotesDaemons && !modules.Has(call, spec.ReadOnly) {
 		before = lastPID()
 	}
 	result := h.run(ctx, call)
@@ -42,9 +43,9 @@ func (h *Host) run(ctx context.Context, call *wire.Call) *value.Dict {
 		call = &elsewhere
 	}
 	mode := childFlag
-	if module := modules.Find(call.Module); call.Async > 0 {
+	if call.Async > 0 {
 		mode = jobFlag
-	} else if call.Foreign != nil || module == nil || !module.Isolated {
+	} else if !modules.Has(call, spec.Isolated) {
 		return h.runHere(ctx, call)
 	}
 	result, err := runInChild(ctx, mode, call)

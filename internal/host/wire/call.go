@@ -47,6 +47,9 @@ const ElapsedKey = "_gplay_elapsed"
 // DaemonKey is in the result of a call that has left a new process running on its own.
 const DaemonKey = "_gplay_daemon"
 
+// RefusalKey holds the spec.Reason for which a module refused its arguments.
+const RefusalKey = "_gplay_refusal"
+
 // NoTraceback is the exception of a failed result that has no traceback to show.
 const NoTraceback = "(traceback unavailable)"
 

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -184,6 +185,6 @@ func (l *Library) Clone() *Library {
 	}
 }
 
-func (l *Library) unknown(kind PluginKind, name string) error {
-	return diag.Errorf(diag.Pos{}, "No %s named '%s'", kind, name).WithHint(l.suggest(kind, name))
+func (l *Library) unknown(kind PluginKind, name string) *diag.Error {
+	return &diag.Error{Code: diag.UnknownPlugin, Subject: name, Msg: fmt.Sprintf("No %s named '%s'", kind, name), Hint: l.suggest(kind, name)}
 }

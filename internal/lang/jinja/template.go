@@ -181,7 +181,10 @@ func (t *Template) Check(library *Library) []*diag.Error {
 
 func (t *Template) unknownUse(library *Library, use Use) *diag.Error {
 	l := lexer{Syntax: &t.syntax, source: t.source}
-	return l.errorAt(use.offset, "No %s named '%s'", use.Kind, use.Name).WithHint(library.suggest(use.Kind, use.Name))
+	unknown := library.unknown(use.Kind, use.Name)
+	located := l.errorAt(use.offset, "%s", unknown.Msg)
+	unknown.Kind, unknown.At = located.Kind, located.At
+	return unknown
 }
 
 // checkUses fails for an unknown filter or test that the dialect refuses before it is reached.

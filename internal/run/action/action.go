@@ -4,42 +4,51 @@ package action
 import (
 	"context"
 	"errors"
-	"maps"
-	"sync"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
+	"github.com/gplay-project/gplay/modules"
 )
 
 // Action runs on the controller, and calls modules on the host if it needs to.
 type Action struct {
+	*spec.Spec
 	// Run returns the task's result. An error fails the task with its message and keeps the keys
 	// of the result beside it; a *remote.UnreachableError must be passed on.
-	Run     func(ctx context.Context, t *Task) (*value.Dict, error)
-	Summary string // one sentence for the reference; empty where a module of the same name has one
-	// Described holds the options of an action that has no module, from describedOptions, and
-	// Options the names that they accept. Nil leaves checking them to Run or to its module.
-	Described []Option
-	Options   []string
-	// Tolerates names the arguments that Run drops before its module would refuse them.
-	Tolerates []string
-	// Returns lists every key of a result beyond the common ones. Nil means those of the module
-	// of the same name, if there is one.
-	Returns []string
-	// Conditionals names the options that reach Run as written, to be passed to Holds.
-	Conditionals   []string
-	ControllerOnly bool // never reaches a host, so needs no fork
-	ReadOnly       bool // never changes a host
-	Foreground     bool // needs the controller until it ends, so cannot be an async job
-	// Forgivable says that before 2.19 the action's own errors are results, which failed_when and
-	// until get to judge. Otherwise an error with no result beside it ends the task at once.
-	Forgivable bool
+	Run func(ctx context.Context, t *Task) (*value.Dict, error)
 }
+
+// define makes an action that has no module. Its options are the tagged fields of A, as a module's are.
+func define[A any](info spec.Info, run func(ctx context.Context, t *Task, args *A) (*value.Dict, error)) *Action {
+	described := spec.Of[A](info)
+	return &Action{described, func(ctx context.Context, t *Task) (*value.Dict, error) {
+		args, _, refusal := described.Decode(t.Args, t.Level)
+		switch {
+		case refusal == nil:
+			return run(ctx, t, args.(*A))
+		case refusal.Reason != spec.UnknownOption && info.Traits.Has(spec.ReportsRefusals):
+			return reported(refusal.Msg)
+		}
+		return nil, diag.Locate(refusal, t.Args.Pos(refusal.Option))
+	}}
+}
+
+// before makes the controller's half of a native module, which describes and validates the two of them.
+func before(module string, traits spec.Trait, run func(ctx context.Context, t *Task) (*value.Dict, error)) *Action {
+	described := *modules.Find(module)
+	described.Traits |= traits
+	return &Action{&described, run}
+}
+
+// onController holds the traits of an action that only steers the run.
+const onController = spec.ControllerOnly | spec.ReadOnly | spec.SelfContained
 
 // reported is a failure that is a result at every level.
 func reported(message string) (*value.Dict, error) { return value.NewDict(0), errors.New(message) }
@@ -84,6 +93,8 @@ type Controller interface {
 
 	// Var returns a variable's templated value.
 	Var(name string) (v any, found bool, err error)
+	// OwnVariables returns those of the task's own host.
+	OwnVariables() *vars.Scope
 	// Fact returns a fact, such as "pkg_mgr", of the host that the task runs on; nil if not gathered.
 	Fact(name string) any
 
@@ -104,32 +115,4 @@ type Controller interface {
 	// RenderFile renders a template file. options holds the template module's arguments, of
 	// which it reads dest, trim_blocks, newline_sequence, the delimiters and the like.
 	RenderFile(path string, options *value.Dict) (string, error)
-}
-
-var byName = sync.OnceValue(func() map[string]Action {
-	all := map[string]Action{}
-	for _, family := range []map[string]Action{controlActions(), commandActions(), fileActions(), systemActions()} {
-		maps.Copy(all, family)
-	}
-	for name, options := range describedOptions() {
-		a := all[name]
-		a.Described, a.Options = options, accepted(options)
-		all[name] = a
-	}
-	return all
-})
-
-// All returns the actions by short name. The caller must not change the map.
-func All() map[string]Action { return byName() }
-
-// SkipIsFinal reports whether a task is over once the named module has skipped it, so that its until
-// is not tried. That is so where Ansible's controller skips it, and not the module on the host.
-func SkipIsFinal(name string, level compat.Level) bool {
-	switch name {
-	case "uri", "fetch", "assemble":
-		return true
-	case "script", "unarchive":
-		return level.CreatesEndsRetries
-	}
-	return false
 }

@@ -11,19 +11,26 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
-func runValidateArgumentSpec(_ context.Context, t *Task) (*value.Dict, error) {
-	spec := t.Args.Dict("argument_spec")
-	if spec == nil {
-		return nil, errors.New(`"argument_spec" arg is required, and must be a dict`)
-	}
-	if t.Args.Has("provided_arguments") && t.Args.Dict("provided_arguments") == nil {
-		return nil, errors.New("Incorrect type for provided_arguments, expected dict")
-	}
-	given := value.NewDict(spec.Len())
-	for name := range spec.All() {
+type validateArgs struct {
+	Options  *value.Dict `arg:"argument_spec,required" refusal:"\"argument_spec\" arg is required, and must be a dict" doc:"The options, as in a role's argument_specs. Each is checked against the variable of its name."`
+	Provided *value.Dict `arg:"provided_arguments" refusal:"Incorrect type for provided_arguments, expected dict" doc:"Values to check in place of those variables."`
+	Context  *value.Dict `arg:"validate_args_context" doc:"Is copied to the result, to say what was checked."`
+}
+
+func validateArgumentSpecAction() *Action {
+	return define(spec.Info{
+		Name: "ansible.builtin.validate_argument_spec", Summary: "Checks variables against an argument specification.",
+		Traits: onController, Returns: []string{"argument_errors", "argument_spec_data", "validate_args_context"},
+	}, runValidateArgumentSpec)
+}
+
+func runValidateArgumentSpec(_ context.Context, t *Task, args *validateArgs) (*value.Dict, error) {
+	given := value.NewDict(args.Options.Len())
+	for name := range args.Options.All() {
 		v, found, err := t.Var(name)
 		if err != nil {
 			return nil, err
@@ -31,12 +38,12 @@ func runValidateArgumentSpec(_ context.Context, t *Task) (*value.Dict, error) {
 			given.Set(name, v)
 		}
 	}
-	given.Update(t.Args.Dict("provided_arguments"))
-	result := value.DictOf("changed", false, "msg", "The arg spec validation passed", "validate_args_context", t.Args.Dict("validate_args_context").Clone())
+	given.Update(args.Provided)
+	result := value.DictOf("changed", false, "msg", "The arg spec validation passed", "validate_args_context", args.Context.Clone())
 	check := specCheck{level: t.Level, secrets: &t.Environment().Files.Secrets.Redactor}
-	check.options(spec, given, nil)
+	check.options(args.Options, given, nil)
 	if problems := check.problems; len(problems) > 0 {
-		result.Update(value.DictOf("argument_errors", problems, "argument_spec_data", spec))
+		result.Update(value.DictOf("argument_errors", problems, "argument_spec_data", args.Options))
 		return result, errors.New("Validation of arguments failed:\n" + strings.Join(problems, "\n"))
 	}
 	return result, nil
@@ -61,11 +68,11 @@ func foundIn(format string, parents []string) string {
 	return fmt.Sprintf(format, strings.Join(parents, " -> "))
 }
 
-func (c *specCheck) options(spec, given *value.Dict, parents []string) {
+func (c *specCheck) options(options, given *value.Dict, parents []string) {
 	var missing, known, unknown []string
 	first := len(c.problems)
-	for name := range spec.All() {
-		option := spec.Dict(name)
+	for name := range options.All() {
+		option := options.Dict(name)
 		names := append([]string{name}, value.Strings(option.Get("aliases"))...)
 		known = append(known, names...)
 		i := slices.IndexFunc(names, given.Has)

@@ -1,11 +1,13 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 )
@@ -20,12 +22,24 @@ const (
 	networkSystems = "asa eos exos frr ios iosxr ironware junos nxos slxos voss vyos"
 )
 
-func runGatherFacts(ctx context.Context, t *Task) (*value.Dict, error) {
+type gatherFactsArgs struct {
+	Parallel *bool `arg:"parallel,lax" doc:"Run the modules at once, each for at most gather_timeout seconds. It is the default where there are several."`
+}
+
+func gatherFactsAction() *Action {
+	return define(spec.Info{
+		Name: "ansible.builtin.gather_facts", Summary: "Gathers facts with setup, or with the modules that ansible_facts_modules names.",
+		Others: "Is passed on to setup.", Traits: spec.ReadOnly | spec.GathersFacts | spec.Relays | spec.Forwards,
+		Returns: []string{"ansible_facts", "failed_modules", "skipped_modules"},
+	}, runGatherFacts)
+}
+
+func runGatherFacts(ctx context.Context, t *Task, args *gatherFactsArgs) (*value.Dict, error) {
 	names, err := factsModules(t)
 	if err != nil {
 		return nil, err
 	}
-	parallel := t.switchOr("parallel", len(names) > 1)
+	parallel := *cmp.Or(args.Parallel, new(len(names) > 1))
 	t.Args.Delete("parallel")
 	if len(names) == 1 && isSetup(names[0]) {
 		result, err := t.Dispatch(ctx, names[0], t.Args)

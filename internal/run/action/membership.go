@@ -6,38 +6,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 )
 
-func runAddHost(_ context.Context, t *Task) (*value.Dict, error) {
-	if raw := t.Args.Get(playbook.RawParams); raw != nil {
-		options, isMapping := raw.(*value.Dict)
-		if !isMapping {
+type addHostArgs struct {
+	Name   string `arg:"name,required,fallbacks=hostname|host" refusal:"name, host or hostname needs to be provided" doc:"The host, which may be followed by a colon and its port."`
+	Groups any    `arg:"groups,fallbacks=groupname|group" type:"list" doc:"The groups that it joins. They are made if need be."`
+}
+
+func addHostAction() *Action {
+	a := define(spec.Info{
+		Name: "ansible.builtin.add_host", Summary: "Adds a host to the inventory for the rest of the run.", Others: "Becomes a variable of the host.",
+		Traits: onController | spec.AddsHost | spec.OncePerPlay | spec.Forwards, Returns: []string{"add_host"},
+	}, runAddHost)
+	return &Action{a.Spec, func(ctx context.Context, t *Task) (*value.Dict, error) {
+		// The free form may be a template that gives all the options.
+		options := t.Args.Dict(spec.RawParams)
+		if options == nil && t.Args.Get(spec.RawParams) != nil {
 			return nil, errors.New("Invalid raw parameters passed, requires a dictionary/mapping")
 		}
-		t.Args.Delete(playbook.RawParams)
+		t.Args.Delete(spec.RawParams)
 		t.Args.Update(options)
-	}
-	take := func(names ...string) (v any) {
-		for _, name := range slices.Backward(names) {
-			if t.Args.Has(name) {
-				v = t.Args.Get(name)
-			}
-		}
-		return v
-	}
-	name := take("name", "hostname", "host")
-	if name == nil {
-		return nil, errors.New("name, host or hostname needs to be provided")
-	}
+		return a.Run(ctx, t)
+	}}
+}
+
+func runAddHost(_ context.Context, t *Task, args *addHostArgs) (*value.Dict, error) {
 	m := &Membership{Vars: t.Args.Clone(), Groups: []string{}}
 	var port int
-	if m.Host, port = inventory.SplitPort(value.Str(name)); port != 0 {
+	if m.Host, port = inventory.SplitPort(args.Name); port != 0 {
 		m.Vars.Set("ansible_ssh_port", port)
 	}
-	groups := take("groupname", "groups", "group")
+	groups := args.Groups
 	if text, isText := groups.(string); isText {
 		groups = value.From(strings.Split(text, ","))
 	}
@@ -56,16 +58,22 @@ func runAddHost(_ context.Context, t *Task) (*value.Dict, error) {
 	), nil
 }
 
-func runGroupBy(_ context.Context, t *Task) (*value.Dict, error) {
-	if !t.Args.Has("key") {
-		return reported("the 'key' param is required when using group_by")
-	}
-	m := &Membership{Host: t.Host, Groups: []string{strings.ReplaceAll(t.Args.Text("key"), " ", "-")}, Parents: []string{"all"}}
-	if t.Args.Has("parents") {
-		m.Parents = nil
-		for _, parent := range value.Strings(t.Args.Get("parents")) {
-			m.Parents = append(m.Parents, strings.ReplaceAll(parent, " ", "-"))
-		}
+type groupByArgs struct {
+	Key     string `arg:"key,required" refusal:"the 'key' param is required when using group_by" doc:"The group's name. Blanks become dashes."`
+	Parents any    `arg:"parents,default=all" type:"list" doc:"The groups that it is a child of."`
+}
+
+func groupByAction() *Action {
+	return define(spec.Info{
+		Name: "ansible.builtin.group_by", Summary: "Puts the host in a group.",
+		Traits: onController | spec.JoinsGroup | spec.ReportsRefusals, Returns: []string{"add_group", "parent_groups"},
+	}, runGroupBy)
+}
+
+func runGroupBy(_ context.Context, t *Task, args *groupByArgs) (*value.Dict, error) {
+	m := &Membership{Host: t.Host, Groups: []string{strings.ReplaceAll(args.Key, " ", "-")}}
+	for _, parent := range value.Strings(args.Parents) {
+		m.Parents = append(m.Parents, strings.ReplaceAll(parent, " ", "-"))
 	}
 	t.Effects.Membership = m
 	return value.DictOf(

@@ -4,17 +4,31 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
-func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
+type rawArgs struct {
+	Command    string `arg:"_raw_params,required" refusal:"no command given" doc:"The command."`
+	Executable string `arg:"executable" doc:"A shell to run it with, instead of the login shell."`
+}
+
+func rawAction() *Action {
+	return define(spec.Info{
+		Name: "ansible.builtin.raw", Summary: "Runs a command through the host's login shell, with no agent.",
+		Others:  "Has no effect, and draws a warning. Playbooks give raw the options of command, such as creates.",
+		Traits:  spec.RunsCommand | spec.InShell | spec.NoAgent | spec.Foreground | spec.Forwards,
+		Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
+	}, runRaw)
+}
+
+func runRaw(ctx context.Context, t *Task, args *rawArgs) (*value.Dict, error) {
+	command := args.Command
 	if t.Check {
 		return value.DictOf("changed", false, "skipped", true), nil
-	}
-	command := value.Str(t.Args.Get("_raw_params"))
-	if !t.Args.Has("_raw_params") || command == "" {
+	} else if command == "" {
 		return nil, errors.New("no command given")
 	}
 	for name := range t.Args.All() {
@@ -22,8 +36,8 @@ func runRaw(ctx context.Context, t *Task) (*value.Dict, error) {
 			t.Environment().Warn("raw has no option '" + name + "', and takes no notice of it")
 		}
 	}
-	if shell := t.Args.Text("executable"); shell != "" {
-		command = shell + " -c " + shlex.Quote(command)
+	if args.Executable != "" {
+		command = args.Executable + " -c " + shlex.Quote(command)
 	}
 	runner, target, err := t.Connection()
 	if err != nil {

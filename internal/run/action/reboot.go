@@ -9,45 +9,47 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
-func rebootAction() Action {
-	return Action{
-		Foreground: true,
-		Run:        reboot, Summary: "Reboots a host and waits until it is back.", Returns: []string{"rebooted", "elapsed"},
-	}
+type rebootArgs struct {
+	Msg             string   `arg:"msg,default=Reboot initiated by Ansible" doc:"What users who are logged in are told."`
+	DelayBefore     float64  `arg:"pre_reboot_delay,default=0" type:"int" doc:"Seconds until the reboot, rounded down to whole minutes."`
+	DelayAfter      float64  `arg:"post_reboot_delay,default=0" type:"int" doc:"Seconds to wait before the first attempt to log in again."`
+	Timeout         float64  `arg:"reboot_timeout,fallbacks=reboot_timeout_sec,default=600" type:"int" doc:"Seconds to wait for a new boot, and again for test_command to succeed."`
+	ConnectTimeout  float64  `arg:"connect_timeout,fallbacks=connect_timeout_sec" type:"int" doc:"Seconds to allow each attempt to connect, instead of the connection's own limit."`
+	TestCommand     string   `arg:"test_command,default=whoami" doc:"A command that succeeds once the host is ready."`
+	BootTimeCommand string   `arg:"boot_time_command,default=cat /proc/sys/kernel/random/boot_id" doc:"A command whose output differs after every boot."`
+	Command         string   `arg:"reboot_command" doc:"The command that reboots, instead of shutdown. msg and pre_reboot_delay then have no effect."`
+	SearchPaths     []string `arg:"search_paths,default=/sbin,/bin,/usr/sbin,/usr/bin,/usr/local/sbin" doc:"The folders in which that command is looked for."`
 }
 
-func waitForConnectionAction() Action {
-	return Action{
-		Foreground: true,
-		Run:        waitForConnection, Summary: "Waits until a host can be logged in to and runs modules.", ReadOnly: true,
-		Returns: []string{"elapsed"},
-	}
+func rebootAction() *Action {
+	return define(spec.Info{
+		Name: "ansible.builtin.reboot", Summary: "Reboots a host and waits until it is back.",
+		Traits: spec.Foreground, Returns: []string{"rebooted", "elapsed"},
+	}, reboot)
 }
 
-// durationOptions reads options that count seconds, and keeps the first error.
-type durationOptions struct {
-	args *value.Dict
-	err  error
+type waitForConnectionArgs struct {
+	Delay          float64 `arg:"delay,default=0" type:"int" doc:"Seconds to wait before the first attempt."`
+	Sleep          float64 `arg:"sleep,default=1" type:"int" doc:"Seconds between attempts."`
+	Timeout        float64 `arg:"timeout,default=600" type:"int" doc:"Seconds after which the task fails."`
+	ConnectTimeout float64 `arg:"connect_timeout,default=5" type:"int" doc:"Seconds to allow each attempt."`
 }
 
-func (d *durationOptions) get(fallback int, names ...string) time.Duration {
-	for _, name := range names {
-		if text := d.args.Text(name); text != "" {
-			seconds, err := strconv.ParseFloat(text, 64)
-			if err != nil && d.err == nil {
-				d.err = fmt.Errorf("%s must be a number of seconds, not %q", name, text)
-			}
-			return time.Duration(max(seconds, 0) * float64(time.Second))
-		}
-	}
-	return time.Duration(fallback) * time.Second
+func waitForConnectionAction() *Action {
+	return define(spec.Info{
+		Name: "ansible.builtin.wait_for_connection", Summary: "Waits until a host can be logged in to and runs modules.",
+		Traits: spec.ReadOnly | spec.Waits | spec.Foreground, Returns: []string{"elapsed"},
+	}, waitForConnection)
 }
+
+func seconds(n float64) time.Duration { return time.Duration(max(n, 0) * float64(time.Second)) }
 
 func secondsSince(start time.Time) int { return int(time.Since(start).Seconds()) }
 
@@ -62,22 +64,20 @@ func keepTrying(ctx context.Context, limit, interval time.Duration, attempt func
 	}
 }
 
-func waitForConnection(ctx context.Context, t *Task) (*value.Dict, error) {
-	options := durationOptions{args: t.Args}
-	delay, interval, limit, patience := options.get(0, "delay"), options.get(1, "sleep"), options.get(600, "timeout"), options.get(5, "connect_timeout")
+func waitForConnection(ctx context.Context, t *Task, args *waitForConnectionArgs) (*value.Dict, error) {
 	runner, target, err := t.Connection()
-	if err = cmp.Or(options.err, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if t.Check {
 		return value.DictOf("changed", false, "skipped", true), nil
 	}
 	start := time.Now()
-	if err := sys.Sleep(ctx, delay); err != nil {
+	if err := sys.Sleep(ctx, seconds(args.Delay)); err != nil {
 		return nil, err
 	}
-	target.Timeout, target.Retries = patience, 0
-	err = keepTrying(ctx, limit, interval, func(ctx context.Context) error {
+	target.Timeout, target.Retries = seconds(args.ConnectTimeout), 0
+	err = keepTrying(ctx, seconds(args.Timeout), seconds(args.Sleep), func(ctx context.Context) error {
 		runner.Reset(target) // a connection from before may be to a host that is going down
 		answer, err := runner.Run(ctx, target, t.NewCall("ping", value.NewDict(0)))
 		if err == nil && answer.Text("ping") != "pong" {
@@ -93,41 +93,34 @@ func waitForConnection(ctx context.Context, t *Task) (*value.Dict, error) {
 	return result, nil
 }
 
-const noShutdownProgram = "Unable to find command"
+// noShutdownProgram is the exit status of shutdownScript if it finds none.
+const noShutdownProgram = 125
 
 // shutdownScript finds the program that reboots, and runs it.
-func shutdownScript(args *value.Dict, delay time.Duration) string {
-	program, rest, _ := strings.Cut(strings.TrimSpace(args.Text("reboot_command")), " ")
+func shutdownScript(args *rebootArgs) string {
+	program, rest, _ := strings.Cut(strings.TrimSpace(args.Command), " ")
 	if strings.HasPrefix(program, "/") {
 		return program + " " + rest
 	}
-	folders := []string{"/sbin", "/bin", "/usr/sbin", "/usr/bin", "/usr/local/sbin"}
-	if args.Get("search_paths") != nil {
-		folders = value.Strings(args.Get("search_paths"))
-	}
 	search := func(program, rest string) string {
-		return fmt.Sprintf(`for d in %s; do if [ -x "$d"/%s ]; then exec "$d"/%[2]s %s; fi; done; `, shlex.Join(folders), shlex.Quote(program), rest)
+		return fmt.Sprintf(`for d in %s; do if [ -x "$d"/%s ]; then exec "$d"/%[2]s %s; fi; done; `, shlex.Join(args.SearchPaths), shlex.Quote(program), rest)
 	}
 	script := search(program, rest)
 	if program == "" {
 		program = "shutdown"
-		message := cmp.Or(args.Text("msg"), "Reboot initiated by Ansible")
-		script = search(program, fmt.Sprintf("-r %d %s", int(delay.Minutes()), shlex.Quote(message))) +
+		script = search(program, fmt.Sprintf("-r %d %s", int(seconds(args.DelayBefore).Minutes()), shlex.Quote(args.Msg))) +
 			"if [ -e /etc/alpine-release ]; then " + search("reboot", "") + "fi; "
 	}
-	complaint := fmt.Sprintf("%s %q in search paths: %s", noShutdownProgram, program, value.Repr(value.From(folders)))
-	return script + "echo " + shlex.Quote(complaint) + " >&2; exit 127"
+	complaint := fmt.Sprintf("Unable to find command %q in search paths: %s", program, value.Repr(value.From(args.SearchPaths)))
+	return script + "echo " + shlex.Quote(complaint) + " >&2; exit " + strconv.Itoa(noShutdownProgram)
 }
 
-func reboot(ctx context.Context, t *Task) (*value.Dict, error) {
-	options := durationOptions{args: t.Args}
-	before, after := options.get(0, "pre_reboot_delay"), options.get(0, "post_reboot_delay")
-	limit, patience := options.get(600, "reboot_timeout", "reboot_timeout_sec"), options.get(0, "connect_timeout", "connect_timeout_sec")
+func reboot(ctx context.Context, t *Task, args *rebootArgs) (*value.Dict, error) {
 	runner, target, err := t.Connection()
 	notRebooted := value.DictOf("changed", false, "elapsed", 0, "rebooted", false)
 	switch {
-	case err != nil || options.err != nil:
-		return nil, cmp.Or(err, options.err)
+	case err != nil:
+		return nil, err
 	case target.Local:
 		return notRebooted, errors.New("Running reboot with local connection would reboot the control node.")
 	case t.Check:
@@ -135,22 +128,22 @@ func reboot(ctx context.Context, t *Task) (*value.Dict, error) {
 	}
 	target.UseTTY = false // the commands' output is for gplay to read
 	host := rebootingHost{runner, target}
-	bootCommand := cmp.Or(t.Args.Text("boot_time_command"), "cat /proc/sys/kernel/random/boot_id")
-	lastBoot, err := host.run(ctx, bootCommand)
+	lastBoot, err := host.run(ctx, args.BootTimeCommand)
 	if err != nil {
 		return notRebooted, fmt.Errorf("reboot: failed to get host boot time info: %w", err)
 	}
 	start := time.Now()
-	if err := host.shutDown(ctx, shutdownScript(t.Args, before)); err != nil {
+	if err := host.shutDown(ctx, shutdownScript(args)); err != nil {
 		return notRebooted, err
 	}
-	if err := sys.Sleep(ctx, after); err != nil {
+	if err := sys.Sleep(ctx, seconds(args.DelayAfter)); err != nil {
 		return nil, err
 	}
 	runner.Reset(target)
-	host.target.Timeout, host.target.Retries = cmp.Or(patience, target.Timeout), 0
-	if err = host.await(ctx, limit, "last boot time check", bootCommand, lastBoot); err == nil {
-		err = host.await(ctx, limit, "post-reboot test command", cmp.Or(t.Args.Text("test_command"), "whoami"), "")
+	host.target.Timeout, host.target.Retries = cmp.Or(seconds(args.ConnectTimeout), target.Timeout), 0
+	limit := seconds(args.Timeout)
+	if err = host.await(ctx, limit, "last boot time check", args.BootTimeCommand, lastBoot); err == nil {
+		err = host.await(ctx, limit, "post-reboot test command", args.TestCommand, "")
 	}
 	return value.DictOf("changed", err == nil, "elapsed", secondsSince(start), "rebooted", true), err
 }
@@ -174,7 +167,7 @@ func (h rebootingHost) shutDown(ctx context.Context, script string) error {
 	_, err := h.run(ctx, script)
 	_, lost := errors.AsType[*remote.UnreachableError](err)
 	switch failure, failed := errors.AsType[*commandFailure](err); {
-	case failed && strings.HasPrefix(failure.Error(), noShutdownProgram):
+	case failed && failure.Status == noShutdownProgram:
 		return err
 	case err == nil, lost, failed && (failure.Status < 0 || failure.Status >= 128):
 		return nil

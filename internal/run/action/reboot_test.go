@@ -43,10 +43,10 @@ func TestRebootJudgesTheShutdownCommand(t *testing.T) {
 		"is killed":          {shutdown: says("", 143)},
 		"loses the line":     {shutdown: rawAnswer{err: &remote.UnreachableError{Err: errors.New("closed")}}},
 		"is refused":         {says("not allowed", 1), "Reboot command failed. Error was: 'not allowed'"},
-		"is not on the host": {says(noShutdownProgram, 127), noShutdownProgram},
+		"is not on the host": {says("no such program", noShutdownProgram), "no such program"},
 	} {
 		host := &scriptedHost{answers: []rawAnswer{says("first boot", 0), c.shutdown, says("second boot", 0), says("root", 0)}}
-		result, err := reboot(t.Context(), &Task{Args: value.NewDict(0), Controller: &folderHost{Runner: host}})
+		result, err := rebootAction().Run(t.Context(), &Task{Args: value.NewDict(0), Controller: &folderHost{Runner: host}})
 		assert.Equal(t, c.problem == "", result.Get("rebooted"), name)
 		if c.problem != "" {
 			assert.EqualError(t, err, c.problem, name)

@@ -13,18 +13,12 @@ import (
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
-// Playbooks pass copy's options to template, where Ansible lets them have no effect.
-var optionsOfCopy = []string{"remote_src", "decrypt", "local_follow"}
-
 func runTemplate(ctx context.Context, t *Task) (*value.Dict, error) {
 	if t.Args.Get("state") != nil {
 		return nil, errors.New("'state' cannot be specified on a template")
 	}
 	if t.Args.Text("src") == "" || t.Args.Text("dest") == "" {
 		return nil, errors.New("src and dest are required")
-	}
-	for _, option := range optionsOfCopy {
-		t.Args.Delete(option)
 	}
 	if t.Args.Get("newline_sequence") != nil {
 		newline := strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(t.Args.Text("newline_sequence"))

@@ -37,6 +37,8 @@ func runUnarchive(ctx context.Context, t *Task) (*value.Dict, error) {
 // missingSource is the failure to find src on the controller.
 type missingSource struct{ error }
 
+func (e missingSource) Unwrap() error { return e.error }
+
 // sendSource runs the module with the one file that src names.
 func (t *Task) sendSource(ctx context.Context) (*value.Dict, error) {
 	path, err := t.findSource("files")

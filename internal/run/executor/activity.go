@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/py/shlex"
-	"github.com/gplay-project/gplay/internal/run/action"
 )
 
 // activity is what pacing knows of a task before it runs.
@@ -25,37 +24,35 @@ type activity struct {
 }
 
 var (
-	fileModules    = strings.Fields("assemble blockinfile copy file ini_file lineinfile replace tempfile template")
-	serviceModules = strings.Fields("service systemd systemd_service sysvinit")
 	// plainPrograms set no daemon to work, and see no other host. Service managers are judged by their verbs.
 	plainPrograms = strings.Fields(`: [ awk basename cat cd chmod chown cp cut date df diff dirname echo exit false find grep head hostname
 		id ln ls mkdir mv printf pwd rm sed service set sleep sort stat systemctl tail tar test touch tr true uname wc which whoami`)
-	// clusterClients are the programs and modules that hand work to Kubernetes.
-	clusterClients = strings.Fields("helm k8s kube kubeadm kubectl oc")
+	// clusterClients are the programs that hand work to Kubernetes.
+	clusterClients = strings.Fields("helm kubeadm kubectl oc")
 	signalling     = strings.Fields("kill killall pkill reload force-reload reload-or-restart start restart try-restart")
 )
 
 func activityOf(module routing.Module, args *value.Dict) activity {
-	switch name := module.Name; {
-	case slices.Contains(serviceModules, name):
+	switch {
+	case module.Is(spec.ManagesService):
 		state := args.Text("state")
 		return activity{onHost: true, service: true, starts: state != "" && state != "stopped", restarts: state == "restarted"}
-	case name == "command" || name == "shell" || name == "raw":
-		return commandActivity(args, name != "command")
-	case name == "slurp", name == "fetch":
+	case module.Is(spec.RunsCommand):
+		return commandActivity(args, module.Is(spec.InShell))
+	case module.Is(spec.FetchesFile):
 		return activity{onHost: true, fetches: true}
-	case module.Kind == routing.Foreign, name == "script", name == "uri", name == "get_url", name == "helm":
-		return activity{onHost: true, program: true, cluster: slices.Contains(clusterClients, name)}
-	case slices.Contains(fileModules, name):
+	case module.Kind == routing.Foreign, module.Is(spec.TalksToDaemons):
+		return activity{onHost: true, program: true, cluster: module.Is(spec.FeedsCluster)}
+	case module.Is(spec.OnlyFiles):
 		return activity{onHost: true, inert: true}
-	case name == "wait_for", name == "wait_for_connection", name == "async_status":
+	case module.Is(spec.Waits):
 		return activity{onHost: true, waits: true}
 	}
-	return activity{onHost: !action.All()[module.Name].ControllerOnly}
+	return activity{onHost: !module.Is(spec.ControllerOnly)}
 }
 
 func commandActivity(args *value.Dict, inShell bool) activity {
-	line := args.Text(playbook.RawParams) + args.Text("cmd") + strings.Join(value.Strings(args.Get("argv")), " ")
+	line := args.Text(spec.RawParams) + args.Text("cmd") + strings.Join(value.Strings(args.Get("argv")), " ")
 	a := activity{onHost: true}
 	programs := shlex.Programs(line)
 	a.program = slices.ContainsFunc(programs, func(name string) bool { return !slices.Contains(plainPrograms, name) })

@@ -3,18 +3,16 @@ package executor
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
-	"github.com/gplay-project/gplay/internal/run/action"
 )
 
 // resolveAction finds the module of a task whose action is a template.
@@ -65,12 +63,8 @@ func (p *pass) evaluateArgs() error {
 }
 
 func (p *pass) addOwnArgs(args *value.Dict) error {
-	var unevaluated []string
-	if p.Module.Kind == routing.Action {
-		unevaluated = action.All()[p.Module.Name].Conditionals
-	}
 	evaluate := p.Scope.Value
-	if p.Module.Name == "set_fact" {
+	if p.Module.Is(spec.SetsVariables) {
 		evaluate = p.Scope.FactValue
 	}
 	for _, e := range p.task.Args.Entries() {
@@ -79,12 +73,12 @@ func (p *pass) addOwnArgs(args *value.Dict) error {
 			continue // its templates belong to the included tasks
 		}
 		var err error
-		if slices.Contains(unevaluated, name) {
+		if p.Module.Spec.HoldsConditions(name) {
 			e.Value = p.conditionList(e.Value)
 		} else if e.Value, err = evaluate(e.Value); err != nil {
 			return err
 		}
-		if p.Module.Name == "set_fact" {
+		if p.Module.Is(spec.SetsVariables) {
 			if e.Key, err = p.Scope.Value(value.Trusted(name, p.task.Args.Pos(name))); err != nil {
 				return err
 			}
@@ -182,17 +176,6 @@ func (p *pass) namesModule(key string, at diag.Pos, module routing.Module) bool 
 	return err == nil && cmp.Or(named.ActsAs, named.FullName) == cmp.Or(module.ActsAs, module.FullName)
 }
 
-func refuseUnknownOptions(module routing.Module, known []string, args *value.Dict) error {
-	for name := range args.All() {
-		if known != nil && !slices.Contains(known, name) {
-			listed := slices.DeleteFunc(slices.Sorted(slices.Values(known)), func(option string) bool { return option == playbook.RawParams })
-			return (&diag.Error{At: args.Pos(name), Msg: fmt.Sprintf("Unsupported parameters for (%s) module: %s. Supported parameters include: %s",
-				module.FullName, name, strings.Join(listed, ", "))}).WithHint(diag.DidYouMean(name, known))
-		}
-	}
-	return nil
-}
-
 func (p *pass) evaluateEnvironment() error {
 	p.environment = []string{}
 	for _, item := range p.task.Context.Environment {
@@ -202,7 +185,7 @@ func (p *pass) evaluateEnvironment() error {
 			return diag.Locate(err, item.At)
 		}
 		p.Scope.HideIfSecret(mark, v)
-		if p.Module.Kind != routing.Flow && !action.All()[p.Module.Name].ControllerOnly {
+		if p.Module.Kind != routing.Flow && !p.Module.Is(spec.ControllerOnly) {
 			p.Taint |= p.Scope.TaintSince(mark) & vars.Secret // the program may print it in any encoding
 		}
 		mappings, isList := value.Items(v)
@@ -227,7 +210,7 @@ func (p *pass) evaluateEnvironment() error {
 func (p *pass) environmentValue(raw any) (any, error) {
 	v, err := p.Scope.Value(raw)
 	missing, undefined := errors.AsType[*templating.UndefinedError](err)
-	gathers := p.Module.Name == "setup" || p.Module.Name == "gather_facts"
+	gathers := p.Module.Is(spec.GathersFacts)
 	if !undefined || missing.Name != "ansible_env" && (!gathers || !strings.Contains(missing.Path, "ansible_")) {
 		return v, err
 	}

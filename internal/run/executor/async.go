@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/modules"
 )
 
 func (p *pass) setAsyncDir(call *wire.Call) {
@@ -18,7 +20,7 @@ func (p *pass) setAsyncDir(call *wire.Call) {
 	if v, found, err := p.delegate.Var("ansible_async_dir"); found && err == nil {
 		call.AsyncDir = value.Str(v)
 	}
-	if call.Module == "async_status" && call.AsyncDir != "" {
+	if modules.Has(call, spec.PollsJob) && call.AsyncDir != "" {
 		call.Args.Set("_async_dir", call.AsyncDir)
 	}
 }

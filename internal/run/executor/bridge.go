@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -16,30 +17,24 @@ import (
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/host/wire"
-	"github.com/gplay-project/gplay/internal/run/action"
 )
-
-const unknownOption = "Unsupported parameters for ("
 
 // invokeOrBridge gives a task to Ansible's Python module if gplay's own refuses one of its options.
 func (p *pass) invokeOrBridge(ctx context.Context) (*value.Dict, error) {
+	p.refused = 0
 	result, err := p.invoke(ctx, p.Module, p.Args.Clone())
-	if p.Module.Kind == routing.Foreign || err == nil && !result.Flag("failed") || action.All()[p.Module.Name].ControllerOnly {
-		return result, err
+	p.noteRefusal(result) // for an action that reached the Runner by itself
+	if refusal, refused := errors.AsType[*spec.Refusal](err); refused {
+		p.refused = refusal.Reason
 	}
-	refusal := result.Text("msg")
-	if err != nil {
-		refusal = err.Error()
-	}
-	// These are the words in which every native module refuses an option.
-	unimplemented := strings.Contains(refusal, "gplay does not implement") || strings.Contains(refusal, "gplay does not support")
-	if !unimplemented && !strings.Contains(refusal, unknownOption) {
+	unimplemented := p.refused == spec.Unimplemented
+	if !unimplemented && p.refused != spec.UnknownOption || p.Module.Kind == routing.Foreign || p.Module.Is(spec.ControllerOnly) {
 		return result, err
 	}
 	python := p.Router.Python(p.Module)
 	if python.Kind != routing.Foreign {
 		if unimplemented && err == nil {
-			result.Set("msg", refusal+". Ansible's own module would run in its place, but "+python.Reason)
+			result.Set("msg", result.Text("msg")+". Ansible's own module would run in its place, but "+python.Reason)
 		}
 		return result, err
 	}
@@ -51,10 +46,18 @@ func (p *pass) invokeOrBridge(ctx context.Context) (*value.Dict, error) {
 	return bridged, bridgeErr
 }
 
+// noteRefusal takes out of a result why a native module refused its arguments.
+func (p *pass) noteRefusal(result *value.Dict) {
+	if reason, refused := result.Get(wire.RefusalKey).(int); refused {
+		result.Delete(wire.RefusalKey)
+		p.refused = spec.Reason(reason)
+	}
+}
+
 // refusesArguments reports whether a Python module turned down its options. It names only its first
 // complaint, and a misspelt option often shows first as a missing one.
 func refusesArguments(result *value.Dict) bool {
-	complaints := []string{unknownOption, "missing required arguments", "of the following is required", "of the following are missing"}
+	complaints := []string{"Unsupported parameters for (", "missing required arguments", "of the following is required", "of the following are missing"}
 	return slices.ContainsFunc(complaints, func(complaint string) bool { return strings.Contains(result.Text("msg"), complaint) })
 }
 

@@ -6,42 +6,39 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/loader"
-	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/lang/vault"
 	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/modules"
 )
 
 const defaultShell = "/bin/sh"
 
 func (p *pass) runModule(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
-	a := action.All()[module.Name]
 	switch module.Kind {
 	case routing.Action:
-		if err := refuseUnknownOptions(module, a.Options, args); err != nil {
-			return nil, &finalError{err}
-		}
-		if p.async > 0 && (a.ControllerOnly || a.Foreground) {
+		if p.async > 0 && module.Is(spec.ControllerOnly|spec.Foreground) {
 			return nil, &finalError{fmt.Errorf("This action (%s) does not support async.", p.task.Action)}
 		}
-		result, err := a.Run(ctx, &action.Task{
+		result, err := action.All()[module.Name].Run(ctx, &action.Task{
 			Name: module.Name, Host: p.Host, Title: p.start.Name, At: p.task.At, Args: args, Controller: p, Effects: &p.Effects,
 			Level: p.Level, Check: p.check, Diff: p.Diff, Verbosity: p.Settings.Verbosity,
 		})
-		judged := !p.Level.ActionErrorsAreFinal || p.Level.TemplateErrorsJudged && module.Name == "template"
-		if err != nil && result == nil && (!a.Forgivable || !judged) {
+		judged := !p.Level.ActionErrorsAreFinal || p.Level.TemplateErrorsJudged && module.Is(spec.RendersSource)
+		if err != nil && result == nil && (!module.Is(spec.Forgivable) || !judged) {
 			err = &finalError{err}
 		}
 		return result, err
 	case routing.Foreign:
 		return p.invokeForeign(ctx, module, args)
 	case routing.Native:
-		if module.Name == "shell" && args.Text("executable") == "" {
+		if module.Is(spec.InShell) && args.Text("executable") == "" {
 			if shell, err := p.Shell(); err != nil {
 				return nil, err
 			} else if shell != defaultShell {
@@ -76,7 +73,7 @@ func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 	if target.Local && call.Dir == "" {
 		call.Dir = p.BaseDir()
 	}
-	if call.Async > 0 || call.Module == "async_status" {
+	if call.Async > 0 || modules.Has(call, spec.PollsJob) {
 		p.setAsyncDir(call)
 	}
 	call.NotesDaemons = !call.Check && p.Settings.Pacing > 0 && !p.inert
@@ -86,6 +83,7 @@ func (p *pass) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 		return nil, &fatalError{err}
 	}
 	p.noteCall(call, result)
+	p.noteRefusal(result)
 	p.calledModule = true
 	if result.Has(wire.DaemonKey) {
 		result.Delete(wire.DaemonKey)
@@ -167,20 +165,10 @@ func (p *pass) Decrypt(data []byte) ([]byte, error) {
 func (p *pass) noteSecretsSince(mark vars.Mark) { p.Taint |= p.Scope.TaintSince(mark) & vars.Secret }
 
 func (p *pass) FindFile(subfolder, name string) (string, error) {
-	path, tried := lookups.FindFile(p.Scope.SearchPath(), subfolder, name)
-	if path != "" {
-		if strings.HasSuffix(name, "/") && !strings.HasSuffix(path, "/") {
-			path += "/"
-		}
-		return path, nil
-	}
-	hint := ""
-	for i := 0; i < len(tried) && hint == ""; i++ {
-		hint = loader.SuggestFile(tried[i])
-	}
-	return "", fmt.Errorf("%s\nSearched in:\n\t%s on the Ansible Controller",
-		strings.TrimSpace("Could not find or access '"+name+"' "+hint), strings.Join(tried, "\n\t"))
+	return rules.FindFile(p.Scope, subfolder, name)
 }
+
+func (p *pass) OwnVariables() *vars.Scope { return p.Scope }
 
 func (p *pass) RenderFile(path string, options *value.Dict) (string, error) {
 	defer p.noteSecretsSince(p.Scope.Mark())

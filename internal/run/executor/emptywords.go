@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
@@ -34,10 +34,10 @@ var (
 
 // checkEmptyWords looks for an unquoted word of a command that would vanish because a task's output was empty.
 func (p *pass) checkEmptyWords() error {
-	if p.Module.Name != "command" && p.Module.Name != "shell" || p.Settings.EmptyArgs == config.EmptyArgsAllow || p.Taint&vars.Untrusted == 0 {
+	if !p.Module.Is(spec.RunsCommand) || p.Settings.EmptyArgs == config.EmptyArgsAllow || p.Taint&vars.Untrusted == 0 {
 		return nil
 	}
-	command, isTemplate := cmp.Or(p.task.Args.Get(playbook.RawParams), p.task.Args.Get("cmd")).(*value.Template)
+	command, isTemplate := cmp.Or(p.task.Args.Get(spec.RawParams), p.task.Args.Get("cmd")).(*value.Template)
 	if !isTemplate {
 		return nil
 	}

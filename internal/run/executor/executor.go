@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -114,7 +115,7 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 		}
 	}()
 	j.pace = x.pacer.begin(start, host.Name)
-	if x.Watch.Starts && !j.task.IsFlow("meta") {
+	if x.Watch.Starts && !j.task.Is(spec.Steers) {
 		x.Emit(&event.HostStart{Task: start, Host: host.Name})
 	}
 	scope, err := x.Vars.Scope(host, &j.task.Context.Vars)

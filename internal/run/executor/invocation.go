@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -50,8 +51,8 @@ func (p *pass) noteCall(call *wire.Call, result *value.Dict) {
 	switch {
 	case !p.injectsInvocation():
 		result.Delete(invocationKey)
-	case call.Module == "async_status" && p.async > 0: // the job's own call stands
-	case call.Foreign != nil || call.Module == "script" || call.Module == "fetch": // in Ansible these two have none
+	case modules.Has(call, spec.PollsJob) && p.async > 0: // the job's own call stands
+	case call.Foreign != nil || modules.Has(call, spec.NoInvocation):
 		p.sent = sentCall{}
 	default:
 		p.sent = sentCall{call.Module, call.Args, p.Level.RedactsSecrets}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -152,7 +153,7 @@ func (o *targetOptions) become() remote.Become {
 // checkShell refuses the shells of Windows. gplay's command lines suit all the others alike.
 func (o *targetOptions) checkShell() error {
 	shell := o.text("sh", "ansible_shell_type")
-	if slices.Contains([]string{"powershell", "cmd"}, shell[strings.LastIndexByte(shell, '.')+1:]) && o.task.Module.Name != "raw" {
+	if slices.Contains([]string{"powershell", "cmd"}, shell[strings.LastIndexByte(shell, '.')+1:]) && !o.task.Is(spec.NoAgent) {
 		return fmt.Errorf("gplay does not implement ansible_shell_type '%s': only raw tasks can run on such a host", shell)
 	}
 	return nil

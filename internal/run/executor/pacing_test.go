@@ -8,11 +8,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/modules"
 )
 
 // lastWait paces steps, each "HOST MODULE ARGUMENT" or "HOST skip", all of which report a change.
@@ -28,7 +30,7 @@ func lastWait(t *testing.T, lockstep bool, factor float64, steps []string) (wait
 				continue
 			}
 			machine := remote.Login{Address: host}
-			a := activityOf(routing.Module{Kind: routing.Native, Name: module}, value.DictOf("state", words[2], playbook.RawParams, words[2]))
+			a := activityOf(moduleNamed(module), value.DictOf("state", words[2], spec.RawParams, words[2]))
 			wait = p.call(own, lockstep, machine, a, factor)
 			time.Sleep(wait)
 			p.noteEnd(own, machine, a, 0, a.starts)
@@ -82,7 +84,7 @@ func TestOnlyATaskThatCouldStartADaemonIsBlamedForOne(t *testing.T) {
 		"copy ": true, "shell cat a | grep b": true, "apt ": false, "shell sleep 9 &": false, "command nginx": false, "command systemctl isolate x": false,
 	} {
 		module, line, _ := strings.Cut(step, " ")
-		assert.Equal(t, inert, activityOf(routing.Module{Kind: routing.Native, Name: module}, value.DictOf(playbook.RawParams, line)).inert, step)
+		assert.Equal(t, inert, activityOf(moduleNamed(module), value.DictOf(spec.RawParams, line)).inert, step)
 	}
 }
 
@@ -109,4 +111,13 @@ func TestRetriesLastAsLongAsAnsibles(t *testing.T) {
 		}
 		assert.Equal(t, retries*(delay+ansibleHostStep), total)
 	}
+}
+
+func moduleNamed(name string) routing.Module {
+	if a := action.All()[name]; a != nil {
+		return routing.Module{Traits: a.Traits}
+	} else if native := modules.Find(name); native != nil {
+		return routing.Module{Traits: native.Traits}
+	}
+	return routing.Module{Kind: routing.Foreign}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -19,7 +20,6 @@ import (
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
-	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
@@ -39,6 +39,7 @@ type pass struct {
 	isFinal       bool        // the latest attempt ended in a finalError
 	startedDaemon bool        // in the latest attempt
 	inert         bool        // the attempt cannot start one
+	refused       spec.Reason // by a native module, in the latest attempt
 	calledModule  bool        // in the latest attempt
 	delegate      *vars.Scope // the variables of the host that the task runs on
 	environment   []string
@@ -52,7 +53,7 @@ func (j *job) newPass(scope *vars.Scope) *pass {
 
 func (p *pass) run(ctx context.Context) *Pass {
 	p.limitEvaluations(p.Scope)
-	if p.task.IsFlow("meta") {
+	if p.task.Is(spec.Steers) {
 		return p.meta()
 	}
 	// The delegate is worked out before when. Older levels forgive an undefined one if the task is skipped.
@@ -84,7 +85,7 @@ func (p *pass) run(ctx context.Context) *Pass {
 // meta decides whether a meta action happens, which is all that is needed of its keywords.
 func (p *pass) meta() *Pass {
 	runs, err := true, error(nil)
-	name := p.task.Args.Text(playbook.RawParams)
+	name := p.task.Args.Text(spec.RawParams)
 	if !slices.Contains([]string{"noop", "refresh_inventory", "reset_connection"}, name) || p.task.IsLeftOut() {
 		runs, err = p.shouldRun()
 	} else if len(p.task.When) > 0 {
@@ -128,8 +129,8 @@ func (p *pass) prepare() error {
 func (p *pass) flow() error {
 	p.Data = value.DictOf("changed", false)
 	p.Inclusion = &expand.Inclusion{Args: p.Args, Loop: p.Loop}
-	if p.task.Module.Name != "include_role" {
-		name := p.Args.Text(playbook.RawParams) + p.Args.Text("file")
+	if !p.task.Is(spec.OfRole) {
+		name := p.Args.Text(spec.RawParams) + p.Args.Text("file")
 		if name == "" {
 			return errors.New("No include file was specified to the include")
 		}
@@ -167,7 +168,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		if err := p.pacedAttempt(ctx, timeout); err != nil || p.isFinal || p.Data.Flag("unreachable") {
 			return err
 		}
-		if p.Data.Flag("skipped") && action.SkipIsFinal(p.Module.Name, p.Level) {
+		if p.Data.Flag("skipped") && (p.Module.Is(spec.SkipIsFinal) || p.Module.Is(spec.CreatesIsFinal) && p.Level.CreatesEndsRetries) {
 			p.Data.Delete("failed")
 			return nil
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
-	"github.com/gplay-project/gplay/modules"
 )
 
 // pluginHost is the pybridge.Host of an action plugin in Python.
@@ -54,11 +53,7 @@ func (h *pluginHost) RunModule(ctx context.Context, c pybridge.ModuleCall) (*val
 }
 
 func knowsOptions(module routing.Module, args *value.Dict) bool {
-	var known []string
-	for _, option := range modules.Find(module.FullName).Options() {
-		known = append(append(known, option.Name), option.Aliases...)
-	}
-	return !slices.ContainsFunc(args.Names(), func(name string) bool { return !slices.Contains(known, name) })
+	return !slices.ContainsFunc(args.Names(), func(name string) bool { return module.Spec.Option(name) == nil })
 }
 
 // errand runs a native module for the plugin, free of the task's check mode, environment and async.

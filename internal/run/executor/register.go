@@ -6,12 +6,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
-	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
-	"github.com/gplay-project/gplay/modules"
 )
 
 const loopResults = "results"
@@ -34,20 +33,10 @@ func ResultFields(module routing.Module) []string {
 var resultFields sync.Map // routing.Module → []string
 
 func listFields(module routing.Module) []string {
-	var own []string
-	switch module.Kind {
-	case routing.Action:
-		own = action.All()[module.Name].Returns
-	case routing.Native:
-	default:
+	if module.Spec == nil || module.Spec.Returns == nil {
 		return nil
 	}
-	if native := modules.Find(module.FullName); own == nil && native != nil {
-		own = native.Returns
-	}
-	if own == nil {
-		return nil
-	}
+	own := module.Spec.Returns
 	fields := slices.Concat(commonFields, own)
 	for _, stream := range []string{"stdout", "stderr"} {
 		if slices.Contains(own, stream) {
@@ -69,8 +58,8 @@ func (p *Pass) registered() *value.Dict {
 			result.Set(e.Key, withOrigin(e.Value, origin))
 		}
 	}
-	if native := modules.Find(p.Module.FullName); native != nil && p.Module.Kind == routing.Native {
-		for key, fields := range native.ReturnsWithin {
+	if p.Module.Kind == routing.Native {
+		for key, fields := range p.Module.Spec.ReturnsWithin {
 			if inner := result.Dict(key); inner != nil && inner.Origin == origin {
 				described := *origin
 				described.Fields = fields
@@ -122,7 +111,7 @@ func LoopFields() []string {
 func originFor(r *event.Result) *value.Origin {
 	task := r.Task.Task
 	return &value.Origin{
-		Variable: task.ResultName(), Task: r.Task.Name, Module: task.Module.Name, At: task.At,
+		Variable: task.ResultName(), Task: r.Task.Name, At: task.At, Trusted: task.Is(spec.SetsVariables | spec.LoadsVariables),
 		Skipped: r.Data.Flag("skipped"), Failure: failureOf(r.Data),
 		Unfinished: r.Data.Has("ansible_job_id") && !r.Data.Flag("finished"),
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -78,13 +79,13 @@ func (j *job) unknownRule() func(*templating.UndefinedError) bool {
 func (p *pass) refuseToSkip(unknown *unknownField) error {
 	k := Keywords{Scope: p.Scope}
 	alwaysSkips := p.Settings.Undefined == config.UndefinedLenient || k.Bool(p.task.Keyword(expand.CheckMode), p.Check)
-	if p.task.IsGuard() {
+	if p.task.Is(spec.Guard) {
 		if alwaysSkips && unknown.origin != nil && unknown.origin.Skipped {
 			return nil
 		}
 		return unknown.asError("This guard")
 	}
-	if alwaysSkips || p.Module.Name == "debug" {
+	if alwaysSkips || p.Module.Is(spec.Prints) {
 		return nil
 	}
 	defer p.Scope.SupposeNothing(isAbsentField)()

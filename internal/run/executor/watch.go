@@ -7,16 +7,16 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/modules"
 )
 
 // A transfer is reported each time that this many more bytes have gone.
 const transferStep = 1 << 20
-
-var commandModules = []string{"command", "shell", "script"}
 
 // watchedRunner emits what event.Watch asks for about one pass's calls.
 type watchedRunner struct {
@@ -42,7 +42,7 @@ func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wir
 	if w.Watch.Transfers {
 		w.meter(&call)
 	}
-	if w.Watch.Output && !call.NoLog && call.Async == 0 && call.Foreign == nil && slices.Contains(commandModules, call.Module) {
+	if w.Watch.Output && !call.NoLog && call.Async == 0 && modules.Has(&call, spec.RunsCommand|spec.RunsScript) {
 		call.Output = wire.ReceiveLines(func(line string, isStderr bool) {
 			if w.shown != nil {
 				line = w.shown.HideOthers(line)

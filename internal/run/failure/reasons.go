@@ -81,7 +81,7 @@ func (t *tracer) settings(references []templating.Reference, depth int) (setting
 			continue
 		}
 		t.named[name] = true
-		setting := event.Setting{Name: name, Source: binding.Source, Value: t.valueOf(reference.Name, path, binding)}
+		setting := event.Setting{Name: name, Source: binding.Level(), Value: t.valueOf(reference.Name, path, binding)}
 		if binding.At != nil {
 			setting.At = *binding.At
 		}

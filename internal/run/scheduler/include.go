@@ -30,7 +30,7 @@ func (b *batch) include(ctx context.Context, s *step) {
 			b.includeFailed(s, inc, err)
 			continue
 		}
-		if t.IsFlow("include_role") && !b.Level.RoleIncludeAnnounced {
+		if t.IncludesRole() && !b.Level.RoleIncludeAnnounced {
 			continue
 		}
 		included := &event.Included{Task: s.start, Target: inc.first.Inclusion.Target, HasItem: inc.first.IsItem, Label: inc.first.Label}
@@ -98,7 +98,7 @@ func (b *batch) includeFailed(s *step, inc *inclusion, err error) {
 	fatal := located != nil && located.Kind == diag.Syntax
 	if rescuable, given := value.Bool(inc.first.Args.Get("rescuable")); given && !rescuable {
 		fatal, err = true, &diag.Error{Kind: diag.Syntax, At: s.start.Task.At, Msg: diag.Message(err), Err: err}
-	} else if (given || b.Level.RescuableRoleFiles) && s.start.Task.IsFlow("include_role") && errors.Is(err, role.ErrNoSuchFile) {
+	} else if (given || b.Level.RescuableRoleFiles) && s.start.Task.IncludesRole() && errors.Is(err, role.ErrNoSuchFile) {
 		fatal = false
 	}
 	if fatal {

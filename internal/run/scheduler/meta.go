@@ -6,9 +6,8 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/playbook"
-	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
@@ -38,7 +37,7 @@ func (b *batch) meta(ctx context.Context, s *step) {
 	for _, m := range s.members {
 		b.emit(s.start)
 		o := b.executor.Run(ctx, s.start, m.Host, nil)
-		name := t.Args.Text(playbook.RawParams)
+		name := t.Args.Text(spec.RawParams)
 		switch {
 		case o.Status == event.Skipped:
 			reason := name + " conditional evaluated to False" + metaText(metaWording[name].skipped, m)
@@ -48,7 +47,7 @@ func (b *batch) meta(ctx context.Context, s *step) {
 		case o.Status != event.OK:
 			b.err = diag.Errorf(t.At, "%s", o.Data.Text("msg"))
 		default:
-			if name = o.Passes[0].Args.Text(playbook.RawParams); name == "flush_handlers" && !t.Handler {
+			if name = o.Passes[0].Args.Text(spec.RawParams); name == "flush_handlers" && !t.Handler {
 				flushing = append(flushing, m)
 			} else {
 				b.err = b.doMeta(name, s, m)
@@ -115,7 +114,7 @@ func (b *batch) doMeta(name string, s *step, m *member) error {
 	case "flush_handlers":
 		return diag.Syntaxf(t.At, "flush_handlers cannot be used as a handler")
 	default:
-		return diag.Errorf(t.ActionAt, "invalid meta action requested: %s", name).WithHint(diag.DidYouMean(name, expand.MetaActions))
+		return diag.Errorf(t.ActionAt, "invalid meta action requested: %s", name).WithHint(diag.DidYouMean(name, spec.MetaActions()))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -52,7 +53,7 @@ func (b *batch) count(s *step, m *member, o *executor.Outcome) {
 	switch {
 	case o.Status == event.Skipped:
 		m.Skipped++
-	case o.Status == event.OK && s.start.Task.IsInclude(): // counted for each file that it brings
+	case o.Status == event.OK && s.start.Task.Is(spec.Includes): // counted for each file that it brings
 	case o.Status == event.OK || o.Ignored:
 		m.OK++
 		if o.Ignored {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/event"
@@ -76,7 +77,7 @@ func (s *step) failedThemselves() map[*member]bool {
 	own := map[*member]bool{}
 	for i, m := range s.members {
 		o := s.outcomes[i]
-		own[m] = o != nil && (o.Status == event.Failed || o.Status == event.OK && m.failing && s.start.Task.IsInclude())
+		own[m] = o != nil && (o.Status == event.Failed || o.Status == event.OK && m.failing && s.start.Task.Is(spec.Includes))
 	}
 	return own
 }

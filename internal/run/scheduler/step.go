@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -41,7 +42,7 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 		return
 	}
 	defer b.Vars.ForgetRenderings(s.start)
-	if t.IsFlow("meta") {
+	if t.Is(spec.Steers) {
 		b.meta(ctx, s)
 		return
 	}
@@ -54,7 +55,7 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 		b.applyEffects(s, 0, len(s.members))
 	}
 	b.aftermath(s)
-	if t.IsInclude() {
+	if t.Is(spec.Includes) {
 		b.include(ctx, s)
 	}
 }
@@ -66,7 +67,7 @@ func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, 
 	}
 	s := &step{at: at, present: members, members: members, scope: scope, width: b.Settings.Forks}
 	k := executor.Keywords{Scope: scope}
-	if t.IsFlow("meta") {
+	if t.Is(spec.Steers) {
 		k.Scope = nil // it heeds no keyword but when
 	}
 	runners, err := b.decideRunOnce(s, t, &k)
@@ -112,7 +113,7 @@ func taskName(t *expand.Task, scope *vars.Scope) string {
 	name, err := scope.Value(t.RawName())
 	if template, isTemplate := t.RawName().(*value.Template); isTemplate && err != nil && t.Play.Level().NativeTemplates {
 		name = executor.MarkErrors(template, scope)
-	} else if err != nil || t.IsFlow("meta") {
+	} else if err != nil || t.Is(spec.Steers) {
 		name = t.RawName()
 	}
 	if name == nil || name == value.Omit {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -32,7 +33,7 @@ func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*membe
 		switch {
 		case t.Group:
 			b.block(ctx, t, members, at)
-		case t.IsFlow(expand.RoleEnd):
+		case t.Is(spec.EndsRole):
 			for _, m := range members {
 				m.finishRole(t.Role)
 			}
@@ -90,7 +91,7 @@ func (b *batch) beforeStart(t *expand.Task) bool {
 
 func (b *batch) isStart(t *expand.Task) bool {
 	name, _ := value.Text(t.RawName())
-	return !t.Deselected && !t.IsFlow(expand.RoleEnd) && slices.ContainsFunc([]string{name, t.Title(name)}, func(candidate string) bool {
+	return !t.Deselected && !t.Is(spec.EndsRole) && slices.ContainsFunc([]string{name, t.Title(name)}, func(candidate string) bool {
 		return candidate == b.waitingFor || re.Fnmatch(candidate, b.waitingFor)
 	})
 }

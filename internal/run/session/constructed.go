@@ -63,7 +63,7 @@ func (c *construction) unlessLenient(err error) error {
 func (c *construction) run(view *inventory.View) error {
 	known := value.NewDict(0)
 	for _, layer := range view.Layers {
-		if strings.HasPrefix(layer.Source, "inventory") || c.flag(c.options, "use_vars_plugins", false) {
+		if !layer.InFolder || c.flag(c.options, "use_vars_plugins", false) {
 			known.Update(layer.Vars)
 		}
 	}

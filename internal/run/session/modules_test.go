@@ -18,7 +18,7 @@ func requireOwn(t *testing.T, names []string) {
 	t.Helper()
 	settings := config.Defaults()
 	settings.AnsiblePython, settings.CollectionsPath, settings.Library = os.DevNull, nil, nil
-	router := &routing.Router{Plugins: routing.NewPlugins(settings), Actions: actionNames(), BareInclude: true}
+	router := &routing.Router{Plugins: routing.NewPlugins(settings), Actions: actionSpecs(), BareInclude: true}
 	for _, name := range names {
 		module, err := router.Resolve(name, nil, diag.Pos{})
 		require.NoError(t, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -28,7 +29,6 @@ import (
 	"github.com/gplay-project/gplay/internal/lang/vault"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/run/action"
-	"github.com/gplay-project/gplay/modules"
 )
 
 // Options says what to open.
@@ -80,7 +80,7 @@ func Open(o Options) (p *Session, err error) {
 	files.Secrets.Redactor.Automatic = p.Level.RedactsSecrets
 	files.Secrets.Redactor.Note(value.From(o.Keyring.Passwords()))
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool]), Latent: new(value.Marks[*value.Template])}
-	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionNames(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
+	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionSpecs(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.IncludeIsSyntaxError = p.Level.IncludeIsSyntaxError
 	p.Router.Plugins.AddRoot(o.BaseDir)
 	if err := p.refuseUnimplemented(); err != nil {
@@ -137,7 +137,7 @@ func (p *Session) refuseUnimplemented() error {
 
 func (p *Session) openBridge() error {
 	for _, name := range p.Settings.PythonModules {
-		if action.All()[playbook.ShortName(name)].ControllerOnly {
+		if a := action.All()[playbook.ShortName(name)]; a != nil && a.Traits.Has(spec.ControllerOnly) {
 			return &diag.Error{Kind: diag.Options, Msg: "python_modules cannot name " + name + ", which is part of the run itself and not a module on a host"}
 		}
 	}
@@ -159,15 +159,12 @@ func once(warn func(*diag.Error), secrets *secret.Registry) func(*diag.Error) {
 	}
 }
 
-func actionNames() map[string]string {
-	names := map[string]string{}
-	for name := range action.All() {
-		names[name] = "ansible.builtin." + name
-		if native := modules.Find(name); native != nil {
-			names[name] = native.Name
-		}
+func actionSpecs() map[string]*spec.Spec {
+	specs := map[string]*spec.Spec{}
+	for name, a := range action.All() {
+		specs[name] = a.Spec
 	}
-	return names
+	return specs
 }
 
 func (p *Session) startTemplating() {
@@ -235,7 +232,7 @@ func (p *Session) extraVars() (*value.Dict, error) {
 			if pasted := textfile.InPairs.Find(argument, at); pasted != nil {
 				p.Warn(pasted)
 			}
-			if more, err = playbook.ParseKeyValues(value.Trusted(argument, at), false, at); more.Has(playbook.RawParams) {
+			if more, err = playbook.ParseKeyValues(value.Trusted(argument, at), false, at); more.Has(spec.RawParams) {
 				p.Warn(diag.Errorf(at, "a word that is no key=value pair sets nothing").WithHint("Quote a value that has blanks, and put @ before a file's name."))
 			}
 		}

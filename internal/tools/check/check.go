@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/run/session"
@@ -24,6 +25,7 @@ const wantsPlaybook = "To check a role or a file of tasks, name a playbook that 
 type checker struct {
 	*session.Session
 	walker     *preview.Walker
+	playbook   string // the file that is being walked
 	findings   map[findingKey]Finding
 	read       map[diag.Pos]bool // the tasks that have been read
 	seen       map[any]bool      // anything else that needs reading only once
@@ -58,6 +60,7 @@ func Playbooks(p *session.Session, paths []string) *Report {
 		if sys.IsDir(path) {
 			c.add(MissingFile, Error, diag.Errorf(diag.Pos{File: path}, "this is a folder, not a playbook").WithHint(wantsPlaybook))
 		} else {
+			c.playbook = loader.Resolve("", path)
 			w.Playbook(path)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -19,7 +20,7 @@ import (
 // checkConnection reports a connection or a become method that gplay lacks, at its first use of each severity.
 func (c *checker) checkConnection(v *preview.Visit) {
 	t := v.Task
-	if t.Module.Kind == routing.Flow || t.Module.Kind == routing.Action && action.All()[t.Module.Name].ControllerOnly {
+	if t.Module.Kind == routing.Flow || t.Is(spec.ControllerOnly) {
 		return
 	}
 	alwaysBecoming := *c.Settings

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -21,20 +21,21 @@ func sourceOf(t *expand.Task) (raw any, subfolder string) {
 	if t.Module.Kind != routing.Action {
 		return nil, ""
 	}
-	switch t.Module.Name {
-	case "template":
-		return t.Args.Get("src"), "templates"
-	case "include_vars":
-		return cmp.Or(t.Args.Get("file"), t.Args.Get(playbook.RawParams)), "vars"
-	case "script":
-		line, _ := value.Text(cmp.Or(t.Args.Get(playbook.RawParams), t.Args.Get("cmd")))
-		if words := strings.Fields(line); len(words) > 0 && !strings.ContainsAny(words[0], `{"'\`) {
-			return words[0], "files"
+	remote, isBool := value.Bool(t.Args.Get("remote_src"))
+	isLocal := (isBool && !remote || !t.Args.Has("remote_src")) && !t.Args.Has("copy") && len(t.ArgsTemplates)+len(t.ModuleDefaults) == 0
+	if !isLocal && t.Module.Spec.Option("remote_src") != nil {
+		return nil, ""
+	}
+	for name, raw := range t.Args.All() {
+		option := t.Module.Spec.Option(name)
+		if option == nil || option.Source == "" {
+			continue
+		} else if !t.Is(spec.RunsScript) {
+			return raw, option.Source
 		}
-	case "copy", "unarchive":
-		remote, isBool := value.Bool(t.Args.Get("remote_src"))
-		if (isBool && !remote || !t.Args.Has("remote_src")) && !t.Args.Has("copy") && len(t.ArgsTemplates)+len(t.ModuleDefaults) == 0 {
-			return t.Args.Get("src"), "files"
+		line, _ := value.Text(raw)
+		if words := strings.Fields(line); len(words) > 0 && !strings.ContainsAny(words[0], `{"'\`) {
+			return words[0], option.Source
 		}
 	}
 	return nil, ""
@@ -56,7 +57,7 @@ func (c *checker) checkFiles(v *preview.Visit) {
 		switch path, tried := lookups.FindFile(each.Scope.SearchPath(), subfolder, name); {
 		case path == "" && (each.Reach != preview.Never || !expand.HasTemplate(raw)):
 			c.missingFile(v, each.Reach, name, tried)
-		case path != "" && subfolder == "templates":
+		case path != "" && t.Is(spec.RendersSource):
 			c.checkTemplateFile(v, each, path)
 		}
 	}
@@ -67,7 +68,7 @@ func (c *checker) checkFiles(v *preview.Visit) {
 
 func mayWriteLocally(v *preview.Visit) bool {
 	t := v.Task
-	return t.Module.Name == "fetch" || t.Module.Name == "synchronize" || t.Keyword(expand.DelegateTo) != nil ||
+	return t.Is(spec.WritesController) || t.Keyword(expand.DelegateTo) != nil ||
 		t.Keyword(expand.Connection) != nil || inventory.IsLocalhost(v.Cases[0].Host.Name)
 }
 
@@ -83,7 +84,7 @@ func (c *checker) missingFile(v *preview.Visit, reach preview.Reach, name string
 		problem.Hint = cmp.Or(problem.Hint, loader.SuggestFile(path))
 	}
 	severity := severityAt(v, reach)
-	if reach == preview.Maybe && t.Module.Name == "template" { // whoever guards it, no run makes templates
+	if reach == preview.Maybe && t.Is(spec.RendersSource) { // whoever guards it, no run makes templates
 		severity = severityAt(v, preview.Sure)
 	}
 	c.add(MissingFile, severity, problem)

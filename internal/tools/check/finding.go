@@ -13,6 +13,8 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/vault"
 )
 
 // Severity says how much a finding matters. Only an Error fails the check.
@@ -120,21 +122,9 @@ func (c *checker) add(code Code, severity Severity, problem *diag.Error) {
 	}
 }
 
-// loadCodes tells the errors of loading apart. Their wording is Ansible's, and so is stable.
-var loadCodes = []struct {
-	words string
-	code  Code
-}{
-	{"couldn't resolve module/action", UnknownModule},
-	{"'include' has been removed", UnknownModule},
-	{"is not a valid attribute for", UnknownKeyword},
-	{"Invalid options for", UnknownOption},
-	{"the role '", MissingRole},
-	{"Could not find ", MissingFile},
-	{"could not be found", MissingFile},
-	{"vars file ", MissingFile},
-	{"is undefined", UndefinedVariable},
-	{"vault", Unchecked},
+var loadCodes = map[diag.Code]Code{
+	diag.UnknownModule: UnknownModule, diag.UnknownKeyword: UnknownKeyword, diag.UnknownOption: UnknownOption,
+	diag.MissingRole: MissingRole, diag.MissingFile: MissingFile,
 }
 
 func (c *checker) loadProblem(err error) {
@@ -143,17 +133,15 @@ func (c *checker) loadProblem(err error) {
 	if !located {
 		problem = &diag.Error{Msg: err.Error()}
 	}
-	code := Syntax
-	for _, known := range loadCodes {
-		if strings.Contains(problem.Msg, known.words) {
-			code = known.code
-			break
-		}
-	}
-	if errors.Is(err, routing.ErrUnrunnable) {
+	code := cmp.Or(loadCodes[diag.CodeOf(err)], Syntax)
+	switch {
+	case errors.Is(err, routing.ErrUnrunnable):
 		code = Unavailable
-	}
-	if strings.Contains(problem.Msg, "valid attribute for a Play") && problem.Hint == "" && filepath.Base(filepath.Dir(problem.At.File)) == "tasks" {
+	case errors.Is(err, vault.ErrNoSecrets), errors.Is(err, vault.ErrWrongPassword):
+		code = Unchecked
+	case vars.IsUndefined(err):
+		code = UndefinedVariable
+	case code == UnknownKeyword && problem.Hint == "" && problem.At.File == c.playbook && filepath.Base(filepath.Dir(c.playbook)) == "tasks":
 		problem = &diag.Error{At: problem.At, Msg: problem.Msg, Hint: wantsPlaybook}
 	}
 	c.add(code, Error, problem)

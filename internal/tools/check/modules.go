@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
-	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/tools/preview"
-	"github.com/gplay-project/gplay/modules"
 )
 
 // checkModule reports a module that gplay does not have natively.
@@ -51,8 +50,8 @@ func (c *checker) misspelt(t *expand.Task) bool {
 
 // checkArguments reports what the module would refuse, whatever its templates come to.
 func (c *checker) checkArguments(t *expand.Task) {
-	if name, isPlain := t.Args.Get(playbook.RawParams).(string); t.IsFlow("meta") && isPlain && !slices.Contains(expand.MetaActions, name) {
-		c.add(InvalidArguments, Error, diag.Errorf(t.ActionAt, "meta has no action '%s'", name).WithHint(diag.DidYouMean(name, expand.MetaActions)))
+	if name, isPlain := t.Args.Get(spec.RawParams).(string); t.Is(spec.Steers) && isPlain && !slices.Contains(spec.MetaActions(), name) {
+		c.add(InvalidArguments, Error, diag.Errorf(t.ActionAt, "meta has no action '%s'", name).WithHint(diag.DidYouMean(name, spec.MetaActions())))
 	}
 	if t.Module.Kind != routing.Native && t.Module.Kind != routing.Action || value.HasTemplateSyntax(t.Action) {
 		return
@@ -61,69 +60,42 @@ func (c *checker) checkArguments(t *expand.Task) {
 		c.loadProblem(expand.StrayText(t.Task))
 		return
 	}
-	known := c.optionsOf(t.Module)
-	literal, whole := value.NewDict(t.Args.Len()), len(t.ArgsTemplates)+len(t.ModuleDefaults) == 0
+	described, args, open := t.Module.Spec, value.NewDict(t.Args.Len()), len(t.ArgsTemplates)+len(t.ModuleDefaults) > 0
 	for name, raw := range t.Args.All() {
 		switch {
-		case known != nil && !slices.Contains(known, name):
-			c.unknownOption(t, name, known)
-			whole = false
+		case value.HasTemplateSyntax(name), t.Is(spec.AddsHost) && name == spec.RawParams:
+			open = true
+		case !described.Accepts(name):
+			c.unknownOption(t, name)
+			open = true // it may be a required option, misspelt
 		case raw == nil || expand.HasTemplate(raw):
-			whole = false
+			args.Set(name, spec.Unknown)
 		default:
-			literal.Set(name, raw)
+			args.Set(name, raw)
 		}
 	}
-	native := modules.Find(t.Module.FullName)
-	if native == nil {
-		return
-	}
-	err := native.Validate(literal)
-	if err == nil || strings.HasPrefix(err.Error(), "Unsupported") {
-		return
-	}
-	// With some arguments left out, only a fault in those that are there says anything.
-	if text := err.Error(); whole || !strings.Contains(text, "missing") && !strings.Contains(text, "required") {
-		at := t.ActionAt
-		for name := range literal.All() {
-			if strings.HasPrefix(text, "value of "+name+" ") || strings.HasPrefix(text, "argument '"+name+"'") {
-				at = argumentPos(t, name)
-			}
-		}
-		c.add(InvalidArguments, Error, diag.Errorf(at, "%s: %s", t.Module.Name, text).WithHint("See 'gplay doc "+t.Module.Name+"'."))
+	switch refusal := described.Validate(args, c.Level); {
+	case refusal == nil, refusal.Reason == spec.MissingOption && open:
+	case refusal.Reason == spec.UnknownOption:
+		c.unknownOption(t, refusal.Option)
+	default:
+		c.add(InvalidArguments, Error, diag.Errorf(argumentPos(t, refusal.Option), "%s: %s", t.Module.Name, refusal.Msg).
+			WithHint("See 'gplay doc "+t.Module.Name+"'."))
 	}
 }
 
-func (c *checker) unknownOption(t *expand.Task, name string, known []string) {
+func (c *checker) unknownOption(t *expand.Task, name string) {
 	// An argument that comes out as omit never reaches the module.
-	if slices.ContainsFunc(templating.References(t.Args.Get(name)), func(r templating.Reference) bool { return r.Name == "omit" }) ||
-		value.HasTemplateSyntax(name) {
+	if slices.ContainsFunc(templating.References(t.Args.Get(name)), func(r templating.Reference) bool { return r.Name == "omit" }) {
 		return
 	}
-	problem := diag.Errorf(argumentPos(t, name), "%s has no option '%s'", t.Module.Name, name).WithHint(diag.DidYouMean(name, known))
+	problem := diag.Errorf(argumentPos(t, name), "%s has no option '%s'", t.Module.Name, name).WithHint(diag.DidYouMean(name, t.Module.Spec.OptionNames()))
 	if slices.Contains(playbook.TaskKeywords(), name) && problem.Hint == "" {
 		problem.Hint = "It is a keyword of the task: indent it as far as '" + t.Action + "'."
 	} else if problem.Hint == "" {
 		problem.Hint = "See 'gplay doc " + t.Module.Name + "'."
 	}
 	c.add(UnknownOption, Error, problem)
-}
-
-// optionsOf lists the options of a module with their aliases, or nil if it takes any.
-func (c *checker) optionsOf(module routing.Module) []string {
-	own := action.All()[module.Name]
-	native := modules.Find(module.FullName)
-	if native == nil || native.Forwards {
-		return own.Options
-	}
-	known := slices.Clone(own.Tolerates)
-	for _, option := range native.Options() {
-		if removed := option.Name == "warn" && !c.Level.CommandWarn || option.Name == "get_md5" && !c.Level.StatMD5 ||
-			option.Name == "sha256sum" && !c.Level.GetURLSHA256Sum; !removed {
-			known = append(append(known, option.Name), option.Aliases...)
-		}
-	}
-	return known
 }
 
 func argumentPos(t *expand.Task, name string) diag.Pos {

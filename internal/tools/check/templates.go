@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -39,13 +40,13 @@ func (c *checker) readTask(t *expand.Task) {
 	c.readValue(t.Keywords.Dict("loop_control").Get("label"), in)
 	c.readConditions(playbook.ItemsOf(t.Keywords.Dict("loop_control"), "break_when"), reading{task: t, ownResult: true})
 	for name, raw := range t.Args.All() {
-		if isConditional(t, name) {
+		if t.Module.Spec.HoldsConditions(name) {
 			c.readConditions(playbook.ItemsOf(t.Args, name), in)
 		} else if !(t.Module.Kind == routing.Flow && name == "apply") {
 			c.readValue(raw, in)
 		}
 	}
-	if subject, isPlain := t.Args.Get("var").(string); isPlain && t.Module.Name == "debug" {
+	if subject, isPlain := t.Args.Get("var").(string); isPlain && t.Is(spec.Prints) {
 		references := templating.ConditionReferences(subject)
 		for i := range references {
 			references[i].At, references[i].Guarded = argumentPos(t, "var"), true // debug only says that it is missing
@@ -58,10 +59,6 @@ func (c *checker) readTask(t *expand.Task) {
 	if name, isLookup := strings.CutPrefix(t.LoopKey, "with_"); isLookup {
 		c.checkLookup(name, t.Keywords.Pos(t.LoopKey))
 	}
-}
-
-func isConditional(t *expand.Task, option string) bool {
-	return t.Module.Name == "assert" && option == "that"
 }
 
 // readInherited checks what a task may have from its blocks, imports, roles and play.
@@ -154,8 +151,8 @@ func (c *checker) readTemplateFile(path string, options *value.Dict) []templatin
 func (c *checker) templateProblems(problems []*diag.Error, in reading) {
 	for _, problem := range problems {
 		code, severity := TemplateSyntax, Error
-		if strings.HasPrefix(problem.Msg, "No filter named") || strings.HasPrefix(problem.Msg, "No test named") {
-			code, severity = UnknownFilter, severityOfPlugin(problem.Msg[strings.IndexByte(problem.Msg, '\'')+1:])
+		if problem.Code == diag.UnknownPlugin {
+			code, severity = UnknownFilter, severityOfPlugin(problem.Subject)
 		}
 		if in.variable != "" && severity == Error {
 			severity = Warning
@@ -177,7 +174,7 @@ func (c *checker) evaluateTask(v *preview.Visit) {
 	var raws []any
 	var conditions []playbook.Item
 	for name, raw := range t.Args.All() {
-		if isConditional(t, name) {
+		if t.Module.Spec.HoldsConditions(name) {
 			conditions = playbook.ItemsOf(t.Args, name)
 		} else if name != "apply" {
 			raws = append(raws, raw)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -83,11 +84,11 @@ func (n *names) defineBy(t *expand.Task) {
 	if name := t.ResultName(); name != "" {
 		n.registered[name], n.defined[name] = append(n.registered[name], t), t.At
 	}
-	others := preview.Facts(t)
-	switch t.Module.Name {
-	case "set_fact", "add_host", "include":
+	others := t.Module.Spec.FactNames(t.Args)
+	switch {
+	case t.Is(spec.SetsVariables | spec.AddsHost | spec.PassesAll):
 		others = t.Args.Names()
-	case "include_vars":
+	case t.Is(spec.LoadsVariables):
 		others = []string{t.Args.Text("name")}
 	}
 	if t.LoopKey != "" {

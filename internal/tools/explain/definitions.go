@@ -16,9 +16,9 @@ func (e *explainer) isSecret(b vars.Binding) bool {
 }
 
 func (e *explainer) definition(name string, b vars.Binding) Definition {
-	d := Definition{At: placeOf(b), Source: b.Source}
+	d := Definition{At: placeOf(b), Source: b.Level()}
 	if strings.HasPrefix(name, "ansible_facts.") {
-		d.Source = vars.SourceFacts
+		d.Source = vars.SourceFacts.String()
 	}
 	if setter, isSet := e.walker.Setters[b.At]; isSet {
 		title, _ := value.Text(setter.Task.RawName())

@@ -177,7 +177,7 @@ func (e *explainer) sample(scope *vars.Scope, where string, at diag.Pos) *Meanin
 	if len(bindings) == 0 {
 		return nil
 	}
-	key := meaningKey{at: placeOf(bindings[0]), source: bindings[0].Source}
+	key := meaningKey{at: placeOf(bindings[0]), source: bindings[0].Level()}
 	if outcome := evaluate(scope, e.Variable); outcome.Settled() {
 		key.value = value.Repr(outcome.Value)
 	} else if outcome.Known {

@@ -39,7 +39,7 @@ type trace struct {
 func (e *explainer) describe(scope *vars.Scope) Variable {
 	t := &tracer{e, scope, map[string]*trace{}}
 	v := t.trace(e.Variable, nil).Variable
-	if v.Source == vars.SourceFacts && v.Value == "" {
+	if b, _ := scope.Binding(e.Variable); b.Source == vars.SourceFacts && v.Value == "" {
 		v.Unknown = "is a fact, which only a run can tell"
 	}
 	return v
@@ -144,7 +144,7 @@ func (t *tracer) traceInputs(result *trace, raw any) {
 		if r.Name == "omit" {
 			continue
 		}
-		input := trace{Variable: Variable{Name: r.Name, Definition: Definition{Source: vars.SourceMagic}}}
+		input := trace{Variable: Variable{Name: r.Name, Definition: Definition{Source: vars.SourceMagic.String()}}}
 		if r.Name == "hostvars" || r.Name == "vars" {
 			input.awaits = []string{"facts or results that it reads through " + r.Name}
 			input.secret = slices.ContainsFunc(r.Path, secret.IsName) || mentionsSecret(raw)
@@ -179,7 +179,7 @@ func (t *tracer) awaited(name string, b vars.Binding, hasWaitingInputs bool) []s
 	case hasWaitingInputs:
 		return nil
 	}
-	return []string{"the value that " + b.Source + " gives " + name}
+	return []string{"the value that " + b.Level() + " gives " + name}
 }
 
 func listed(things []string) string {

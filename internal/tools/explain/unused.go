@@ -16,17 +16,19 @@ import (
 func (e *explainer) findUnused() {
 	for _, file := range e.walker.InventoryFiles(e.baseDirs...) {
 		if file.Kind == "group_vars" || file.Owner == e.Host || e.Inventory.Host(file.Owner) == nil {
-			e.considerFile(file.Path, file.Kind+" of "+file.Owner, filepath.Dir(file.Path), e.whyUnused(file))
+			layer := &inventory.Layer{Owner: file.Owner, OfHost: file.Kind == "host_vars", InFolder: true}
+			e.considerFile(file.Path, vars.Binding{Source: vars.SourceInventory, Layer: layer}, filepath.Dir(file.Path), e.whyUnused(file))
 		}
 	}
 	for _, role := range e.roles {
-		for _, section := range []string{"defaults", "vars"} {
+		for _, source := range []vars.Source{vars.SourceRoleDefaults, vars.SourceRoleVars} {
+			section := map[vars.Source]string{vars.SourceRoleDefaults: "defaults", vars.SourceRoleVars: "vars"}[source]
 			for _, path := range preview.FilesUnder(filepath.Join(role, section)) {
 				why := "its role is overridden by another, or is not in scope where " + e.Host + " runs"
 				if !strings.HasPrefix(path, filepath.Join(role, section, "main")) {
 					why = "no task that " + e.Host + " reaches loads this file last"
 				}
-				e.considerFile(path, "role "+section, filepath.Join(role, section, "main"), why)
+				e.considerFile(path, vars.Binding{Source: source}, filepath.Join(role, section, "main"), why)
 			}
 		}
 	}
@@ -57,15 +59,16 @@ func (e *explainer) whyUnused(file preview.VarsFile) string {
 
 // considerFile lists a file's definition if no meaning has it. The files of one folder are read
 // as one, so a definition that a later one among them replaces is overridden just below that.
-func (e *explainer) considerFile(path, source, folder, why string) {
+func (e *explainer) considerFile(path string, b vars.Binding, folder, why string) {
 	loaded, _ := e.Files.LoadVars(path)
 	entry := loaded.Entry(e.Variable)
 	if entry == nil || entry.At == nil || e.shown[*entry.At] {
 		return
 	}
-	unused, placed := e.definition(e.Variable, vars.Binding{Raw: entry.Value, At: entry.At, Source: source}), false
+	b.Raw, b.At = entry.Value, entry.At
+	unused, placed := e.definition(e.Variable, b), false
 	isSibling := func(d Definition) bool {
-		return d.Source == source && strings.HasPrefix(path, folder+"/") && strings.HasPrefix(d.At.File, folder+"/") &&
+		return d.Source == unused.Source && strings.HasPrefix(path, folder+"/") && strings.HasPrefix(d.At.File, folder+"/") &&
 			!strings.HasSuffix(folder, "_vars")
 	}
 	for _, m := range e.Meanings {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/playbook"
@@ -15,9 +16,6 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
-
-// SourcePrompt is the Source of a variable that vars_prompt asks for.
-const SourcePrompt = "vars_prompt"
 
 // Setter is the task that sets a variable.
 type Setter struct {
@@ -27,23 +25,10 @@ type Setter struct {
 	Scope   *vars.Scope // in which Written was evaluated; nil if that is left until it is read
 }
 
-// factsOf names the facts of the native modules that do not start theirs with "ansible_".
-var factsOf = map[string][]string{
-	"package_facts": {"packages"}, "service_facts": {"services"}, "mount_facts": {"mount_points", "aggregate_mounts"},
-}
-
-// Facts lists the variables that a task's module adds, beyond those for which vars.MayBeFact holds.
-func Facts(t *expand.Task) []string {
-	if t.Module.Name == "getent" {
-		return []string{"getent_" + t.Args.Text("database")}
-	}
-	return factsOf[t.Module.Name]
-}
-
 func (w *Walker) prompt(play *expand.Play) {
 	for _, item := range playbook.ItemsOf(play.Keywords, "vars_prompt") {
 		if prompt, isMapping := item.Value.(*value.Dict); isMapping {
-			w.setForAll(w.cast, prompt.Text("name"), vars.Binding{At: &item.At, Source: SourcePrompt})
+			w.setForAll(w.cast, prompt.Text("name"), vars.Binding{At: &item.At, Source: vars.SourcePrompt})
 		}
 	}
 }
@@ -87,13 +72,13 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 			w.setForAll(actors, name, vars.Binding{At: e.At, Source: vars.SourceRegistered})
 		}
 	}
-	if t.Module.Name == "include_vars" && v.Reach == Never && w.Everything && len(v.Cases) > 0 {
+	if t.Is(spec.LoadsVariables) && v.Reach == Never && w.Everything && len(v.Cases) > 0 {
 		w.includeVars(t, actor{}, v.Cases[0])
 	}
 	if v.Reach == Never {
 		return
 	}
-	for _, name := range Facts(t) {
+	for _, name := range t.Module.Spec.FactNames(t.Args) {
 		w.Open = w.Open || value.HasTemplateSyntax(name)
 		w.setForAll(actors, name, vars.Binding{At: &t.ActionAt, Source: vars.SourceFacts})
 	}
@@ -101,16 +86,16 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 	for _, a := range actors {
 		cases := v.casesOf(a.Host)
 		for _, c := range cases {
-			switch t.Module.Name {
-			case "set_fact":
+			switch {
+			case t.Is(spec.SetsVariables):
 				w.setFact(t, a, c, len(cases) == 1)
-			case "include_vars":
+			case t.Is(spec.LoadsVariables):
 				w.includeVars(t, a, c)
-			case "group_by":
+			case t.Is(spec.JoinsGroup):
 				w.groupBy(t, a, c)
-			case "add_host":
+			case t.Is(spec.AddsHost):
 				w.regrouped = true
-			case "meta":
+			case t.Is(spec.Steers):
 				w.meta(t, a, c)
 			}
 		}
@@ -125,7 +110,7 @@ func mayReturnFacts(t *expand.Task) bool {
 		source, err := os.ReadFile(t.Module.Path)
 		return err != nil || bytes.Contains(source, []byte("ansible_facts"))
 	}
-	return t.Module.Kind == routing.Foreign || t.Module.Kind == routing.Unavailable && strings.HasSuffix(t.Module.Name, "_facts")
+	return t.Module.Kind == routing.Foreign || t.Is(spec.AnyFacts)
 }
 
 func (w *Walker) setFact(t *expand.Task, a actor, c Case, alone bool) {
@@ -223,7 +208,7 @@ func (w *Walker) groupBy(t *expand.Task, a actor, c Case) {
 }
 
 func (w *Walker) meta(t *expand.Task, a actor, c Case) {
-	switch t.Args.Text(playbook.RawParams) {
+	switch t.Args.Text(spec.RawParams) {
 	case "end_host":
 		w.ended[a.Host] = max(w.ended[a.Host], c.Reach)
 	case "end_play", "end_batch", "end_role":

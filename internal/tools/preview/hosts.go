@@ -56,7 +56,7 @@ func (w *Walker) kindOf(host *inventory.Host, play *expand.Play) string {
 	}
 	kind := value.Strings(view.GroupNames)
 	for _, layer := range view.Layers {
-		if layer.Source == "inventory host "+host.Name || layer.Source == "host_vars of "+host.Name {
+		if layer.OfHost {
 			kind = append(kind, layer.Vars.Names()...)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -84,7 +84,7 @@ func (w *Walker) enter(v *Visit, t *target, actors []actor) {
 }
 
 func (w *Walker) targets(t *expand.Task, c Case) []*target {
-	if t.Module.Name == "include_role" {
+	if t.Is(spec.OfRole) {
 		return roleTargets(t, c)
 	}
 	_, literal := t.FileArg().(string)
@@ -181,7 +181,7 @@ func matches(folders []string, glob string) (paths []string) {
 
 // varsFiles lists the files that include_vars loads, or if that is not exact, those that it may load.
 func (w *Walker) varsFiles(t *expand.Task, c Case) (paths []string, exact bool) {
-	searchPath, written := c.Scope.SearchPath(), cmp.Or(t.Args.Get("file"), t.Args.Get(playbook.RawParams), t.Args.Get("dir"))
+	searchPath, written := c.Scope.SearchPath(), cmp.Or(t.Args.Get("file"), t.Args.Get(spec.RawParams), t.Args.Get("dir"))
 	if name := c.Value(written); name.Settled() {
 		path, _ := lookups.FindFile(searchPath, "vars", strings.TrimSpace(value.Str(name.Value)))
 		return FilesUnder(path), loader.IsLoadable(path)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/playbook"
@@ -77,8 +78,8 @@ func (c Case) Holds(condition playbook.Item) Outcome {
 // AfterTask returns the case as until, changed_when and failed_when see it.
 func (c Case) AfterTask(t *expand.Task) Case {
 	learnt := value.DictOf(t.ResultName(), nil)
-	names := Facts(t)
-	if t.Module.Name == "set_fact" {
+	names := t.Module.Spec.FactNames(t.Args)
+	if t.Is(spec.SetsVariables) {
 		names = t.Args.Names()
 	}
 	if t.Play.Level().RegisterProjections {
@@ -244,7 +245,7 @@ func (w *Walker) task(t *expand.Task, actors []actor, rescued bool) {
 	w.Visit(v)
 	w.notify(v)
 	w.apply(v, actors)
-	if t.IsInclude() {
+	if t.Is(spec.Includes) {
 		w.include(v, actors)
 	}
 }

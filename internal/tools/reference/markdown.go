@@ -50,7 +50,7 @@ func (m Module) writeMarkdown(page *strings.Builder) {
 		if option.Name[0] != '(' {
 			option.Name = code(option.Name)
 		}
-		fmt.Fprintf(page, "| %s | %s | %s |\n", option.Name, option.Type, strings.NewReplacer("|", `\|`, "\n", `\n`).Replace(option.Text(code)))
+		fmt.Fprintf(page, "| %s | %s | %s |\n", option.Name, option.TypeName, strings.NewReplacer("|", `\|`, "\n", `\n`).Replace(option.Text(code)))
 	}
 	if len(m.Rules) > 0 {
 		fmt.Fprintf(page, "\n%s\n", strings.Join(m.Rules, " "))

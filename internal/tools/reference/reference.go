@@ -1,16 +1,15 @@
-// Package reference describes the native modules, from their argument structs and from the actions.
+// Package reference describes the native modules, from their argument structs .
 package reference
 
 import (
 	"cmp"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/modules"
@@ -37,11 +36,7 @@ type Module struct {
 }
 
 // Option is one of a module's options.
-type Option struct {
-	action.Option
-	Choices []string
-	Secret  bool
-}
+type Option struct{ spec.Option }
 
 // Text describes an option in sentences, with each name and value passed through quote.
 func (o Option) Text(quote func(string) string) string {
@@ -61,27 +56,28 @@ func (o Option) Text(quote func(string) string) string {
 	add("One of", o.Choices...)
 	add("Default:", o.Default)
 	add("Also called", o.Aliases...)
-	if o.Secret {
+	if o.NoLog {
 		text += " Never logged."
 	}
 	return strings.TrimSpace(text)
 }
 
-// actionFamilies places the actions that work on a host. The others steer the run.
-var actionFamilies = map[string]string{"raw": "commands", "reboot": "system", "wait_for_connection": "network", "gather_facts": "facts"}
-
 // Families returns every module, sorted by family and by name.
 func Families() []Family {
-	members := map[string][]Module{"control": flowModules()}
-	for family, names := range modules.Families() {
-		for _, name := range names {
-			members[family] = append(members[family], ofNative(name))
+	members := map[string][]Module{}
+	for _, flow := range spec.Flows() {
+		if flow.Summary != "" {
+			members["control"] = append(members["control"], describe(flow))
 		}
 	}
-	for name, a := range action.All() {
-		if modules.Find(name) == nil {
-			family := cmp.Or(actionFamilies[name], "control")
-			members[family] = append(members[family], ofAction(name, a))
+	for family, natives := range modules.Families() {
+		for _, native := range natives {
+			members[family] = append(members[family], describe(native))
+		}
+	}
+	for family, actions := range action.Families() {
+		for _, a := range actions {
+			members[family] = append(members[family], describe(a.Spec))
 		}
 	}
 	var families []Family
@@ -100,7 +96,7 @@ func Find(name string) (Module, error) {
 		for _, m := range family.Modules {
 			own := slices.Concat([]string{m.Name, m.FullName}, m.aliases)
 			for _, alias := range m.aliases {
-				own = append(own, lastPart(alias))
+				own = append(own, spec.ShortName(alias))
 			}
 			if names = append(names, own...); slices.Contains(own, short) || slices.Contains(own, name) {
 				return m, nil
@@ -111,77 +107,40 @@ func Find(name string) (Module, error) {
 		WithHint(cmp.Or(diag.DidYouMean(short, names), "'gplay doc' lists them. For a module that runs through the Python bridge, use ansible-doc."))
 }
 
-func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
-
-func ofAction(name string, a action.Action) Module {
-	m := Module{Name: name, FullName: "ansible.builtin." + name, Summary: a.Summary, Returns: slices.Sorted(slices.Values(a.Returns))}
-	if a.ControllerOnly {
-		m.Notes = []string{"It runs on the controller, with no connection."}
-	}
-	for _, option := range a.Described {
-		m.addOption(Option{Option: option})
-	}
-	return m
-}
-
-func (m *Module) addOption(option Option) {
-	switch {
-	case option.Name == playbook.RawParams:
-		option.Name = "(free form)"
-	case option.Name == action.AnyName:
-		option.Name = "(any other)"
-	case strings.HasPrefix(option.Name, "_"): // between an action and its module
-		return
-	}
-	m.Options = append(m.Options, option)
-}
-
-func ofNative(name string) Module {
-	native := modules.Find(name)
-	m := Module{Name: lastPart(name), FullName: name, Summary: native.Summary, Untested: native.Untested, aliases: native.Aliases}
-	m.Returns = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(native.Returns))), func(key string) bool { return key[0] == '_' })
+func describe(described *spec.Spec) Module {
+	m := Module{Name: spec.ShortName(described.Name), FullName: described.Name, Summary: described.Summary, Untested: described.Untested, aliases: described.Aliases}
+	m.Returns = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(described.Returns))), func(key string) bool { return key[0] == '_' })
 	note := func(holds bool, text string) {
 		if holds {
 			m.Notes = append(m.Notes, text)
 		}
 	}
-	note(len(native.Aliases) > 0, "It is also called "+strings.Join(native.Aliases, ", ")+".")
-	note(native.ReadOnly, "It changes nothing.")
-	note(native.NoCheckMode, "It is skipped in check mode.")
-	note(native.Forwards, "Other options are passed on to the module that does the work.")
-	for _, o := range native.Options() {
-		m.addOption(Option{action.Option{Name: o.Name, Type: typeName(o.Type), Default: o.Default, Doc: o.Doc, Aliases: o.Aliases, Required: o.Required}, o.Choices, o.NoLog})
+	note(len(described.Aliases) > 0, "It is also called "+strings.Join(described.Aliases, ", ")+".")
+	note(described.Traits.Has(spec.ControllerOnly), "It runs on the controller, with no connection.")
+	note(described.Traits.Has(spec.ReadOnly) && !described.Traits.Has(spec.ControllerOnly), "It changes nothing.")
+	note(described.Traits.Has(spec.NoCheckMode), "It is skipped in check mode.")
+	note(described.Traits.Has(spec.Forwards) && described.Others == "", "Other options are passed on to the module that does the work.")
+	for _, option := range described.Options() {
+		if option.Name == spec.RawParams {
+			option.Name = "(free form)"
+		}
+		if !strings.HasPrefix(option.Name, "_") { // between an action and its module
+			m.Options = append(m.Options, Option{option})
+		}
+	}
+	if described.Others != "" {
+		m.Options = append(m.Options, Option{spec.Option{Name: "(any other)", TypeName: "raw", Doc: described.Others}})
 	}
 	rules := func(format string, groups [][]string) {
 		for _, names := range groups {
-			m.Rules = append(m.Rules, strings.ReplaceAll(fmt.Sprintf(format, strings.Join(names, ", ")), playbook.RawParams, "the free form"))
+			m.Rules = append(m.Rules, strings.ReplaceAll(fmt.Sprintf(format, strings.Join(names, ", ")), spec.RawParams, "the free form"))
 		}
 	}
-	rules("At most one of: %s.", native.MutuallyExclusive)
-	rules("At least one of: %s.", native.RequiredOneOf)
-	rules("All or none of: %s.", native.RequiredTogether)
-	for _, rule := range native.RequiredIf {
+	rules("At most one of: %s.", described.MutuallyExclusive)
+	rules("At least one of: %s.", described.RequiredOneOf)
+	rules("All or none of: %s.", described.RequiredTogether)
+	for _, rule := range described.RequiredIf {
 		m.Rules = append(m.Rules, fmt.Sprintf("If %s is %v, it needs: %s.", rule.Option, rule.Is, strings.Join(rule.Needs, ", ")))
 	}
 	return m
-}
-
-// typeName gives Ansible's word for the type of a field.
-func typeName(t reflect.Type) string {
-	if t == reflect.TypeFor[*value.Dict]() {
-		return "dict"
-	}
-	switch t.Kind() {
-	case reflect.Pointer:
-		return typeName(t.Elem())
-	case reflect.Slice:
-		return "list"
-	case reflect.String:
-		return "str"
-	case reflect.Float64:
-		return "float"
-	case reflect.Interface:
-		return "raw"
-	}
-	return t.Kind().String()
 }

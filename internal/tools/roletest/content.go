@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
@@ -137,13 +138,12 @@ func (c *content) addTasks(tasks []*playbook.Task, role string, handlers bool) {
 	for _, t := range tasks {
 		c.conditions = append(c.conditions, playbook.ItemsOf(t.Keywords, "when")...)
 		c.addTasks(slices.Concat(t.Block, t.Rescue, t.Always), role, handlers)
-		action := playbook.ShortName(t.Action)
-		switch action {
-		case "include_role", "import_role":
+		switch traits := spec.FlowTraits(playbook.ShortName(t.Action)); {
+		case traits.Has(spec.OfRole):
 			c.addRolesNamed(t.Args.Get("name"), "")
 			c.addRolesNamed(t.Args.Get("role"), "")
-		case "include", "include_tasks", "import_tasks":
-			name := (&expand.Task{Task: t}).FileArg()
+		case traits.Has(spec.Includes | spec.Imports):
+			name := t.FileArg()
 			// A role's own files are all read anyway, and a name that is only an expression could be any file.
 			if text, _ := value.Text(name); (role == "" || c.follow) && expression().ReplaceAllString(text, "") != "" {
 				for _, path := range candidates(filepath.Dir(t.At.File), name) {
@@ -151,20 +151,8 @@ func (c *content) addTasks(tasks []*playbook.Task, role string, handlers bool) {
 				}
 			}
 		}
-		if !t.IsBlock && !c.isImport(t) {
+		if !t.IsBlock && !expand.IsImport(t) {
 			c.tasks = append(c.tasks, writtenTask{t, role, handlers})
 		}
 	}
-}
-
-// isImport reports whether a task is replaced by what it names, and so never runs itself.
-func (c *content) isImport(t *playbook.Task) bool {
-	switch playbook.ShortName(t.Action) {
-	case "import_role", "import_tasks":
-		return true
-	case "include":
-		_, isPlain := (&expand.Task{Task: t}).FileArg().(string)
-		return isPlain && t.LoopKey == ""
-	}
-	return false
 }

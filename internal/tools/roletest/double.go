@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
-	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
 	"github.com/gplay-project/gplay/modules"
@@ -22,10 +22,6 @@ import (
 
 // double stands in for every host. It is the run's executor.Double and its remote.Runner.
 type double struct{ *trial }
-
-// harmlessActions only read on the controller, and then call the Runner. They run for real. Any
-// other action that reaches a host may wait or write, and is answered without being run.
-var harmlessActions = strings.Fields("assemble copy gather_facts package pip script service setup synchronize template unarchive uri")
 
 // exchange is one attempt at a task's module, with the reply that was chosen for it.
 type exchange struct {
@@ -37,18 +33,10 @@ type exchange struct {
 
 type exchangeKey struct{}
 
-func actionOptions(module routing.Module) []string {
-	if module.Kind != routing.Action {
-		return nil
-	}
-	return action.All()[module.Name].Options
-}
-
 // Invoke implements executor.Double.
 func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Dict, error) {
 	module := call.Module
-	isAction := module.Kind == routing.Action
-	onController := isAction && action.All()[module.Name].ControllerOnly
+	onController := module.Is(spec.ControllerOnly)
 	x, dispatched := ctx.Value(exchangeKey{}).(*exchange)
 	if !dispatched {
 		x = d.begin(call, onController)
@@ -59,31 +47,21 @@ func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Di
 		return call.Proceed(ctx)
 	case module.Kind == routing.Unavailable && x.mock == nil:
 		return nil, d.refuse(executor.Unavailable(module, x.Task.Task.ActionAt).WithHint("Give it a mock."))
-	case isAction && slices.Contains(harmlessActions, module.Name):
+	case module.Kind == routing.Action && module.Is(spec.Relays): // any other may wait or write, and is answered without being run
 		result, err := call.Proceed(ctx)
 		// What these upload is often made by an earlier task, which a test does not carry out.
-		uploads := module.Name == "copy" || module.Name == "unarchive"
-		if err == nil || !uploads || x.mock == nil || x.mock.Task == "" || !strings.Contains(err.Error(), "Could not find or access") {
+		uploads := module.Is(spec.WritesSource|spec.Unpacks) && !module.Is(spec.RendersSource)
+		if err == nil || !uploads || x.mock == nil || x.mock.Task == "" || diag.CodeOf(err) != diag.MissingFile {
 			return result, err
 		}
 		call.Args = x.Args
 	}
-	if err := validate(module, call.Args); err != nil {
-		return nil, err
-	}
-	return d.answer(x, module.Name, call.Args)
-}
-
-func validate(module routing.Module, args *value.Dict) error {
-	if native := modules.Find(module.FullName); native != nil && module.Kind != routing.Foreign {
-		return native.Validate(args)
-	}
-	for name := range args.All() {
-		if known := actionOptions(module); known != nil && !slices.Contains(known, name) {
-			return diag.Errorf(args.Pos(name), "Unsupported parameters for (%s) module: %s", module.FullName, name).WithHint(diag.DidYouMean(name, known))
+	if module.Spec != nil {
+		if refusal := module.Spec.Validate(call.Args, d.project.Level); refusal != nil {
+			return nil, refusal
 		}
 	}
-	return nil
+	return d.answer(x, module, call.Args)
 }
 
 // begin counts an attempt and picks its reply.
@@ -113,7 +91,7 @@ func (t *trial) countCall(m *mock, host string) {
 
 func (d double) applies(m *mock, s step, onController bool) bool {
 	// Of what never leaves the controller only pause has an answer to mock, and it must be asked for.
-	if m.Lookup != "" || onController && (s.Module.Name != "pause" || m.Task+m.Module == "") {
+	if m.Lookup != "" || onController && (!s.Module.Is(spec.Prompts) || m.Task+m.Module == "") {
 		return false
 	}
 	if m.Module != "" && d.moduleKeys[m.Module] != moduleKey(s.Module) || m.Task != "" && !s.isNamed(m.Task) {
@@ -129,7 +107,7 @@ func (d double) applies(m *mock, s step, onController bool) bool {
 }
 
 // answer returns what a module would have.
-func (d double) answer(x *exchange, module string, args *value.Dict) (*value.Dict, error) {
+func (d double) answer(x *exchange, module routing.Module, args *value.Dict) (*value.Dict, error) {
 	if x.reply.Unreachable != "" {
 		return nil, &remote.UnreachableError{Err: errors.New(x.reply.Unreachable)}
 	}
@@ -148,7 +126,7 @@ func (d double) answer(x *exchange, module string, args *value.Dict) (*value.Dic
 		result = failure(module, result, x.reply.Fail)
 	}
 	result = value.Merge(result, value.Copy(x.reply.Result.Clone()).(*value.Dict))
-	if isCommand(module) && !value.Equal(result.Get("rc"), 0) && !result.Has("failed") {
+	if module.Is(commands) && !value.Equal(result.Get("rc"), 0) && !result.Has("failed") {
 		result.Update(value.DictOf("failed", true, "msg", "non-zero return code"))
 	}
 	if result.Has("stdout_lines") && result.Get("stdout") == "" {
@@ -164,12 +142,14 @@ func (d double) Run(ctx context.Context, _ remote.Target, call *wire.Call) (*val
 	if !inTask { // the executor is polling a job
 		return d.jobResult(call.Args), nil
 	}
-	if native := modules.Find(call.Module); native != nil {
-		if err := native.Validate(call.Args); err != nil {
-			return value.DictOf("failed", true, "msg", err.Error()), nil
+	module := routing.Module{Name: call.Module}
+	if module.Spec = modules.Find(call.Module); module.Spec != nil {
+		if refusal := module.Spec.Validate(call.Args, call.Level); refusal != nil {
+			return value.DictOf("failed", true, "msg", refusal.Msg), nil
 		}
+		module.Traits = module.Spec.Traits
 	}
-	result, err := d.answer(x, call.Module, call.Args)
+	result, err := d.answer(x, module, call.Args)
 	if err != nil {
 		return nil, err
 	}
@@ -180,7 +160,7 @@ func (d double) Run(ctx context.Context, _ remote.Target, call *wire.Call) (*val
 		d.jobs[id] = result
 		return value.DictOf("changed", true, "failed", false, "started", 1, "finished", 0, "ansible_job_id", id, "results_file", "~/.ansible_async/"+id), nil
 	}
-	if (call.Module == "template" || call.Module == "copy") && !result.Flag("failed") && !call.Check {
+	if module.Is(spec.WritesSource) && !result.Flag("failed") && !call.Check {
 		for _, file := range call.Files {
 			dest := call.Args.Text("dest")
 			if strings.HasSuffix(dest, "/") || call.Args.Flag("_tree") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
@@ -47,8 +48,8 @@ func (t *trial) unsavedPasswords(terms []any, options *value.Dict) (passwords []
 			return nil, err
 		}
 		// Words that are no options belong to the file's name, which must not reach the lookup.
-		file += own.Text(playbook.RawParams)
-		own.Delete(playbook.RawParams)
+		file += own.Text(spec.RawParams)
+		own.Delete(spec.RawParams)
 		seeded := overlay(value.DictOf("seed", strings.TrimPrefix(file, t.project.BaseDir)), overlay(options, own))
 		made, err := unguarded.Run(scope, "password", []any{os.DevNull}, seeded)
 		if err != nil {

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
-	"github.com/gplay-project/gplay/modules"
 )
 
 // step is a task, or one item of its loop, for one host.
@@ -40,7 +39,7 @@ func (s step) isNamed(name string) bool { return slices.Contains(s.names(), name
 
 // moduleKey is the same for all names of one module.
 func moduleKey(module routing.Module) string {
-	if module.Name == "gather_facts" {
+	if module.Spec != nil && module.Is(spec.GathersFacts) {
 		return "ansible.builtin.setup"
 	}
 	return module.FullName
@@ -48,26 +47,16 @@ func moduleKey(module routing.Module) string {
 
 // optionNames maps every name of a module's options to the main one. It is nil if any name may be valid.
 func optionNames(module routing.Module) map[string]string {
-	names := map[string]string{}
-	if native := modules.Find(module.FullName); native != nil && module.Kind != routing.Foreign {
-		for _, option := range native.Options() {
-			for _, name := range append([]string{option.Name}, option.Aliases...) {
-				names[name] = option.Name
-			}
-		}
-		if native.Forwards {
-			return nil
-		}
-		return names
-	}
-	options := actionOptions(module)
-	if options == nil {
+	if module.Spec == nil || module.Kind == routing.Flow || module.Is(spec.Forwards) {
 		return nil
 	}
-	for _, name := range options {
-		names[name] = name
+	names := map[string]string{}
+	for _, option := range module.Spec.Options() {
+		for _, name := range option.Names() {
+			names[name] = option.Name
+		}
 	}
-	if slices.Contains(options, playbook.RawParams) {
+	if names[spec.RawParams] != "" {
 		names["cmd"] = "cmd"
 	}
 	return names
@@ -77,8 +66,8 @@ func optionNames(module routing.Module) map[string]string {
 func argumentOf(module routing.Module, args *value.Dict, name string) (v any, given bool) {
 	if name == "cmd" && args.Has("argv") {
 		return shlex.Join(value.Strings(args.Get("argv"))), true
-	} else if name == "cmd" && args.Has(playbook.RawParams) {
-		return strings.TrimSpace(args.Text(playbook.RawParams)), true
+	} else if name == "cmd" && args.Has(spec.RawParams) {
+		return strings.TrimSpace(args.Text(spec.RawParams)), true
 	}
 	main := optionNames(module)
 	for written, v := range args.All() {
@@ -143,7 +132,7 @@ func (s step) detail() string {
 		words = append(words, value.Repr(s.Data.Text("msg")), "with")
 	}
 	for name, v := range s.Args.All() {
-		words = append(words, strings.Replace(name, playbook.RawParams, "cmd", 1)+"="+value.Repr(inert(v)))
+		words = append(words, strings.Replace(name, spec.RawParams, "cmd", 1)+"="+value.Repr(inert(v)))
 	}
 	if s.runs > 1 {
 		words = append(words, fmt.Sprintf("(%d attempts)", s.runs))

@@ -3,14 +3,12 @@ package roletest
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/py/shlex"
-	"github.com/gplay-project/gplay/internal/run/action"
-	"github.com/gplay-project/gplay/modules"
 )
 
 // What is here is part of the format: a test passes or fails by these results.
@@ -20,20 +18,14 @@ const (
 	emptySHA1 = "da39a3ee5e6b4b0d3255bfef95601890afd80709"
 )
 
-func isCommand(module string) bool {
-	return module == "command" || module == "shell" || module == "raw" || module == "script"
-}
+const commands = spec.RunsCommand | spec.RunsScript
 
-func skipsInCheckMode(module string, args *value.Dict) bool {
-	if isCommand(module) {
-		return !args.Has("creates") && !args.Has("removes")
-	}
-	native := modules.Find(module)
-	return native != nil && native.NoCheckMode
+func skipsInCheckMode(module routing.Module, args *value.Dict) bool {
+	return module.Is(spec.NoCheckMode) || module.Is(commands) && !args.Has("creates") && !args.Has("removes")
 }
 
 // usualResult is a module's success on a fresh host, where nothing exists and so everything changes.
-func (d double) usualResult(x *exchange, module string, args *value.Dict) *value.Dict {
+func (d double) usualResult(x *exchange, module routing.Module, args *value.Dict) *value.Dict {
 	result := value.DictOf("changed", true)
 	if x.Module.Kind != routing.Native && x.Module.Kind != routing.Action {
 		return result
@@ -42,26 +34,23 @@ func (d double) usualResult(x *exchange, module string, args *value.Dict) *value
 		v, _ := argumentOf(x.Module, args, name)
 		return v
 	}
-	native := modules.Find(module)
-	if native != nil && native.ReadOnly || action.All()[module].ReadOnly || module == "uri" || module == "wait_for" {
-		result.Set("changed", false)
-	}
-	if native != nil {
+	result.Set("changed", !module.Is(spec.ReadOnly))
+	if module.Spec != nil {
 		// Modules echo many of their arguments, such as dest, name and state.
-		for _, key := range native.Returns {
+		for _, key := range module.Spec.Returns {
 			if v := argument(key); v != nil {
 				result.Set(key, v)
 			}
 		}
 	}
-	facts := func(name string) *value.Dict {
-		return value.DictOf("ansible_facts", value.DictOf(name, value.NewDict(0)))
+	if names := module.Spec.FactNames(args); names != nil {
+		result.Set("ansible_facts", value.DictOf(names[0], value.NewDict(0)))
 	}
 	var own *value.Dict
-	switch module {
+	switch module.Name { // a table of results; a module that it lacks has only what is above
 	case "command", "shell", "expect":
 		line := cmp.Or(argument("cmd"), argument("command"))
-		if words, err := shlex.Split(value.Str(line)); module == "command" && err == nil {
+		if words, err := shlex.Split(value.Str(line)); module.Is(spec.RunsCommand) && !module.Is(spec.InShell) && err == nil {
 			line = words
 		}
 		own = value.DictOf("cmd", line, "rc", 0, "stdout", "", "stderr", "", "msg", "", "start", timestamp, "end", timestamp, "delta", "0:00:00.000000")
@@ -69,14 +58,6 @@ func (d double) usualResult(x *exchange, module string, args *value.Dict) *value
 		own = value.DictOf("rc", 0, "stdout", "", "stderr", "")
 	case "setup":
 		own = value.DictOf("ansible_facts", d.factsOf(x.runsOn()))
-	case "package_facts":
-		own = facts("packages")
-	case "service_facts":
-		own = facts("services")
-	case "mount_facts":
-		own = facts("mount_points")
-	case "getent":
-		own = facts("getent_" + args.Text("database"))
 	case "stat":
 		own = value.DictOf("stat", value.DictOf("exists", false))
 	case "find":
@@ -92,7 +73,7 @@ func (d double) usualResult(x *exchange, module string, args *value.Dict) *value
 	case "get_url":
 		own = value.DictOf("status_code", 200, "msg", "OK (0 bytes)", "elapsed", 0, "checksum_src", emptySHA1, "checksum_dest", nil, "state", "file")
 	case "uri":
-		own = value.DictOf("url", argument("url"), "status", 200, "msg", "OK (0 bytes)", "elapsed", 0, "redirected", false)
+		own = value.DictOf("changed", false, "url", argument("url"), "status", 200, "msg", "OK (0 bytes)", "elapsed", 0, "redirected", false)
 		if args.Flag("return_content") {
 			own.Set("content", "")
 		}
@@ -125,13 +106,16 @@ func (d double) usualResult(x *exchange, module string, args *value.Dict) *value
 
 // failure keeps of a usual result only what the module also returns when it fails, since content
 // that reads the rest of a failed result is a fault for a test to find.
-func failure(module string, usual *value.Dict, message string) *value.Dict {
+func failure(module routing.Module, usual *value.Dict, message string) *value.Dict {
 	result := value.DictOf("changed", false, "failed", true, "msg", message)
 	switch {
-	case isCommand(module):
+	case module.Is(commands):
 		result = overlay(usual, value.DictOf("failed", true, "rc", 1, "msg", "non-zero return code", "stderr", message))
-	case slices.Contains([]string{"get_url", "uri"}, module):
-		status := map[string]string{"get_url": "status_code", "uri": "status"}[module]
+	case usual.Has("url") && usual.Has("elapsed"): // a request
+		status := "status"
+		if module.Is(spec.Downloads) {
+			status = "status_code"
+		}
 		result.Update(value.DictOf("url", usual.Get("url"), status, -1, "elapsed", 0))
 	}
 	return result

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -115,7 +116,7 @@ func (d *defaultCallback) dump(r *event.Result) string {
 
 // details is what follows a status that is not a failure.
 func (d *defaultCallback) details(r *event.Result) string {
-	if isShown(r) || d.settings.Verbosity > 0 && r.Task.Task.Module.Name != "gather_facts" && r.Task.Task.Module.Name != "setup" {
+	if isShown(r) || d.settings.Verbosity > 0 && !r.Task.Task.Is(spec.GathersFacts) {
 		return " => " + d.dump(r)
 	}
 	return ""
@@ -141,7 +142,7 @@ func (d *defaultCallback) result(r *event.Result) {
 }
 
 func (d *defaultCallback) succeeded(r *event.Result) {
-	if r.Task.Task.IsInclude() {
+	if r.Task.Task.Is(spec.Includes) {
 		if !r.IsItem {
 			d.banner(r.Task)
 		}
@@ -179,7 +180,7 @@ func (d *defaultCallback) failed(r *event.Result) {
 		return
 	case r.Status == event.Unreachable:
 		show(console.BrightRed, "fatal: ["+hostLabel(r)+"]: UNREACHABLE! => "+d.dump(r))
-	case !r.Looped || r.NoLog && !r.Task.Task.Play.Level().CensoredLabelSaysSo || r.Module.Name == "debug":
+	case !r.Looped || r.NoLog && !r.Task.Task.Play.Level().CensoredLabelSaysSo || r.Module.Is(spec.Prints):
 		if d.settings.ShowPathOnFailure && d.settings.Verbosity < 2 {
 			d.console.Println(console.Gray, "task path: "+r.Task.Task.At.String())
 		}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/run/event"
@@ -75,7 +75,7 @@ func (j *junitCallback) verdict(r *event.Result) junit.Case {
 
 func (j *junitCallback) add(start *event.TaskStart, host string, noLog bool, c junit.Case) {
 	s, task := j.settings, start.Task
-	isSetup := slices.Contains([]string{"setup", "gather_facts"}, task.Module.Name)
+	isSetup := task.Is(spec.GathersFacts)
 	if isSetup && !s.JUnitSetupTasks || !strings.HasPrefix(start.Name, s.JUnitCasePrefix) && c.Failure == nil {
 		return
 	}

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/eval/routing"
-	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -58,11 +57,11 @@ func failureMessage(r *event.Result) string {
 		message = "(censored due to no_log)"
 	}
 	switch {
-	case strings.HasPrefix(message, "Task failed: "):
+	case strings.HasPrefix(message, "Task failed: "): // as Ansible's modules word a crash
 		return message
 	case r.Raised || r.Status == event.Unreachable:
 		return "Task failed: " + message
-	case !r.Data.Flag("msg") || r.Module.Kind == routing.Action && action.All()[r.Module.Name].ControllerOnly:
+	case !r.Data.Flag("msg") || r.Module.Is(spec.ControllerOnly):
 		return "Task failed: Action failed: " + message
 	}
 	return "Task failed: Module failed: " + message

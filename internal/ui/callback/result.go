@@ -3,9 +3,9 @@ package callback
 import (
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
@@ -50,7 +50,7 @@ func abridged(r *event.Result, verbosity int) *value.Dict {
 func visible(r *event.Result, verbosity int) *value.Dict {
 	data := abridged(r, verbosity)
 	switch {
-	case r.NoLog || r.Module.Name != "debug" || r.Module.Kind != routing.Action:
+	case r.NoLog || !r.Module.Is(spec.Prints):
 	case data.Has("msg"):
 		return value.DictOf("msg", data.Get("msg"))
 	case r.Task.Task.Play.Level().DebugHidesLoopVar:

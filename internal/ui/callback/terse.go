@@ -2,11 +2,10 @@ package callback
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -56,7 +55,7 @@ func (t *terseCallback) Observe(e event.Event) {
 
 // printsText reports whether a result is a command's, whose output is shown bare.
 func printsText(r *event.Result) bool {
-	return slices.Contains([]string{"command", "shell", "raw"}, playbook.ShortName(r.Task.Task.Action)) &&
+	return r.Module.Is(spec.RunsCommand) &&
 		r.Status != event.Unreachable && !r.Data.Has("ansible_job_id")
 }
 

@@ -40,7 +40,7 @@ func ModulePage(c *console.Console, m reference.Module, follows bool) {
 		c.Println(console.Bold, "\nOptions")
 	}
 	for _, option := range m.Options {
-		c.Print(console.Span{Color: console.Cyan, Text: "  " + option.Name}, console.Span{Color: console.Gray, Text: "  " + option.Type})
+		c.Print(console.Span{Color: console.Cyan, Text: "  " + option.Name}, console.Span{Color: console.Gray, Text: "  " + option.TypeName})
 		prose(c, "      ", option.Text(func(word string) string { return word }))
 	}
 	if len(m.Rules) > 0 {

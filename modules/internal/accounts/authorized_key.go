@@ -83,7 +83,7 @@ func (args *authorizedKeyArgs) keys(ctx context.Context, t *kit.Task) ([]keyLine
 	if strings.HasPrefix(text, "http") || strings.HasPrefix(text, "file://") {
 		body, err := httpclient.Get(ctx, t, text, args.ValidateCerts)
 		if err != nil {
-			return nil, kit.Failf("Error getting key from: %s: %v", text, err)
+			return nil, kit.Failf("Error getting key from: %s: %w", text, err)
 		}
 		defer body.Close()
 		data, err := io.ReadAll(body)

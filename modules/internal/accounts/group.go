@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -25,6 +26,7 @@ func groupModule() *kit.Module {
 		Name: "ansible.builtin.group", Summary: "Adds, renumbers and removes a group.",
 		Returns:    kit.WithToolKeys("name", "state", "gid", "system"),
 		RequiredIf: []kit.RequiredIf{{Option: "non_unique", Is: true, Needs: []string{"gid"}}},
+		Traits:     spec.SelfContained,
 	}, group)
 }
 

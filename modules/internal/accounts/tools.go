@@ -11,7 +11,7 @@ import (
 // change runs an account tool, outside check mode, and notes that in the result.
 func change(ctx context.Context, t *kit.Task, result kit.Result, argv kit.Argv) error {
 	if t.Which(argv[0]) == "" && (t.Which("busybox") != "" || runtime.GOOS != "linux") {
-		return kit.Failf("gplay does not support managing accounts without %s, which is part of shadow-utils", argv[0])
+		return kit.Unimplementedf("gplay does not support managing accounts without %s, which is part of shadow-utils", argv[0])
 	}
 	if result["changed"] = true; t.Check {
 		return nil
@@ -39,4 +39,4 @@ func loginDefault(name string, n *int) []string {
 	return []string{"-K", name + "=" + strconv.Itoa(*n)}
 }
 
-var errLocal = kit.Failf("gplay does not implement the option local, which needs libuser's tools")
+var errLocal = kit.Unimplementedf("gplay does not implement the option local, which needs libuser's tools")

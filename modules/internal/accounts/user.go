@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -60,6 +61,7 @@ func userModule() *kit.Module {
 		Name: "ansible.builtin.user", Summary: "Adds, changes and removes a user account, with the tools of shadow-utils.",
 		Returns: kit.WithToolKeys("name", "state", "append", "comment", "create_home", "force", "group", "groups", "home",
 			"move_home", "password", "remove", "shell", "ssh_fingerprint", "ssh_key_file", "ssh_public_key", "system", "uid"),
+		Traits: spec.SelfContained,
 	}, user)
 }
 

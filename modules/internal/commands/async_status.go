@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -22,7 +23,8 @@ func asyncStatusModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name:     "ansible.builtin.async_status",
 		Summary:  "Reports on a background job, with its result once it has finished.",
-		Verbatim: true,
+		Traits:   spec.Verbatim | spec.Waits | spec.PollsJob,
+		LoggedAs: "ansible.legacy.async_status",
 	}, asyncStatus)
 }
 

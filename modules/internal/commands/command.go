@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -41,8 +43,15 @@ func commandInfo(name, summary string) kit.Info {
 	return kit.Info{
 		Name:     name,
 		Summary:  summary,
-		Verbatim: true,
+		LoggedAs: "ansible.legacy.command",
+		Traits:   spec.RunsCommand | spec.Verbatim,
 		Returns:  []string{"cmd", "rc", "stdout", "stderr", "stdout_lines", "stderr_lines", "start", "end", "delta"},
+		Withdrawn: []spec.Withdrawn{{
+			Option: "warn", Unless: func(l compat.Level) bool { return l.CommandWarn },
+			Message: "Unsupported parameters for (ansible.legacy.command) module: warn. Supported parameters include: " +
+				"_raw_params, _uses_shell, argv, chdir, creates, executable, expand_argument_vars, removes, stdin, " +
+				"stdin_add_newline, strip_empty_ends.",
+		}},
 	}
 }
 
@@ -51,22 +60,18 @@ func commandModule() *kit.Module {
 }
 
 func shellModule() *kit.Module {
-	return kit.Define(commandInfo("ansible.builtin.shell", "Runs a command line through a shell."),
-		func(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result, error) {
-			if t.Args.Has("expand_argument_vars") {
-				return nil, kit.Failf("Unsupported parameters for (shell) module: expand_argument_vars")
-			}
-			args.UsesShell = true
-			return runCommand(ctx, t, args)
-		})
+	info := commandInfo("ansible.builtin.shell", "Runs a command line through a shell.")
+	info.Traits |= spec.InShell
+	info.Withdrawn = append(info.Withdrawn, spec.Withdrawn{
+		Option: "expand_argument_vars", Message: "Unsupported parameters for (shell) module: expand_argument_vars",
+	})
+	return kit.Define(info, func(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result, error) {
+		args.UsesShell = true
+		return runCommand(ctx, t, args)
+	})
 }
 
 func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result, error) {
-	if args.Warn != nil && !t.Level.CommandWarn {
-		return nil, kit.Failf("Unsupported parameters for (ansible.legacy.command) module: warn. Supported parameters include: " +
-			"_raw_params, _uses_shell, argv, chdir, creates, executable, expand_argument_vars, removes, stdin, " +
-			"stdin_add_newline, strip_empty_ends.")
-	}
 	result := kit.Result{"cmd": nil, "rc": nil, "start": nil, "end": nil, "delta": nil, "stdout": "", "stderr": "", "msg": ""}
 	command, err := args.command(t, result)
 	if err != nil {

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -12,10 +13,10 @@ type pingArgs struct {
 
 func pingModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.builtin.ping",
-		Summary:  "Checks that a host can be reached and can run modules.",
-		Returns:  []string{"ping", "module_stdout", "module_stderr", "rc"},
-		ReadOnly: true,
+		Name:    "ansible.builtin.ping",
+		Summary: "Checks that a host can be reached and can run modules.",
+		Returns: []string{"ping", "module_stdout", "module_stderr", "rc"},
+		Traits:  spec.ReadOnly | spec.SelfContained,
 	}, func(_ context.Context, t *kit.Task, args *pingArgs) (kit.Result, error) {
 		if args.Data == "crash" && !t.Level.TerseFailures {
 			crash := kit.Result{"module_stdout": "", "module_stderr": "Exception: boom\n", "rc": 1}

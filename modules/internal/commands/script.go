@@ -5,14 +5,15 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 type scriptArgs struct {
-	FreeForm   string `arg:"_raw_params" doc:"The script's path on the controller, followed by its arguments."`
-	Cmd        string `arg:"cmd" doc:"The same, as a named option."`
+	FreeForm   string `arg:"_raw_params,source=files" doc:"The script's path on the controller, followed by its arguments."`
+	Cmd        string `arg:"cmd,source=files" doc:"The same, as a named option."`
 	Chdir      string `arg:"chdir" doc:"The directory to run in, as an absolute path."`
 	Creates    string `arg:"creates" doc:"A path. The script is skipped if it exists."`
 	Removes    string `arg:"removes" doc:"A path. The script is skipped unless it exists."`
@@ -25,10 +26,10 @@ type scriptArgs struct {
 // The script action passes the script as the call's one file, and its arguments alone as _raw_params.
 func scriptModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.builtin.script",
-		Summary:  "Runs a script from the controller on the host.",
-		Verbatim: true,
-		Returns:  []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
+		Name:    "ansible.builtin.script",
+		Summary: "Runs a script from the controller on the host.",
+		Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
+		Traits:  spec.Verbatim | spec.RunsScript | spec.TalksToDaemons | spec.NoInvocation | spec.Unlogged,
 	}, runScript)
 }
 

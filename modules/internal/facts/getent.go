@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -20,7 +21,9 @@ type getentArgs struct {
 func getentModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.getent", Summary: "Reads a name service database into the fact getent_DATABASE.",
-		Returns: []string{"ansible_facts"}, ReadOnly: true,
+		Returns: []string{"ansible_facts"},
+		Traits:  spec.ReadOnly,
+		Facts:   []string{"getent_"}, FactSuffix: "database",
 	}, getent)
 }
 

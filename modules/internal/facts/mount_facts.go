@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -27,7 +28,9 @@ type mountFactsArgs struct {
 func mountFactsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.mount_facts", Summary: "Describes mounts, configured or live, in the fact mount_points.",
-		Returns: kit.WithToolKeys("ansible_facts"), ReadOnly: true,
+		Returns: kit.WithToolKeys("ansible_facts"),
+		Traits:  spec.ReadOnly,
+		Facts:   []string{"mount_points", "aggregate_mounts"},
 	}, mountPoints)
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -24,7 +25,8 @@ type setupArgs struct {
 func setupModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.setup", Summary: "Collects facts about a host.",
-		Returns: []string{"ansible_facts"}, ReadOnly: true,
+		Returns: []string{"ansible_facts"},
+		Traits:  spec.ReadOnly | spec.GathersFacts | spec.SelfContained,
 	}, func(ctx context.Context, t *kit.Task, args *setupArgs) (kit.Result, error) {
 		return setup(ctx, newHost(t, ""), args)
 	})

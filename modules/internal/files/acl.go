@@ -85,7 +85,7 @@ func (args *aclArgs) entry() (string, error) {
 	}
 	switch {
 	case args.UseNFSv4:
-		return "", kit.Failf("gplay does not support use_nfsv4_acls")
+		return "", kit.Unimplementedf("gplay does not support use_nfsv4_acls")
 	case args.State == "query" && (args.Recursive || args.RecalculateMask != "default"):
 		return "", kit.Failf("'recursive' and 'recalculate_mask' MUST NOT be set when 'state=query'.")
 	case args.State == "query":

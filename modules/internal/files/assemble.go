@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -30,6 +31,7 @@ func assembleModule() *kit.Module {
 		Name:    "ansible.builtin.assemble",
 		Summary: "Joins the files of a folder into one file.",
 		Returns: copyKeys(),
+		Traits:  spec.OnlyFiles,
 	}, runAssemble)
 }
 

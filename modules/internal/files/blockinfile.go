@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -27,6 +28,7 @@ func blockinfileModule() *kit.Module {
 		Summary:           "Adds, updates or removes a block of lines between two markers.",
 		Returns:           validatorKeys("backup_file", "rc"),
 		MutuallyExclusive: [][]string{{"insertbefore", "insertafter"}},
+		Traits:            spec.OnlyFiles | spec.SelfContained,
 	}, runBlockinfile)
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -15,7 +16,7 @@ import (
 )
 
 type copyArgs struct {
-	Src           string `arg:"src" doc:"The file or directory to copy. With a trailing slash, a directory's contents are copied without it."`
+	Src           string `arg:"src,source=files" doc:"The file or directory to copy. With a trailing slash, a directory's contents are copied without it."`
 	Content       any    `arg:"content,unlogged" doc:"The text of the file, in place of src. A list or dictionary is written as JSON."`
 	Dest          string `arg:"dest,required" doc:"Where it goes. Missing folders are made if this ends in a slash or src is a directory."`
 	RemoteSrc     bool   `arg:"remote_src" doc:"src is on the host and not on the controller."`
@@ -44,6 +45,7 @@ func copyModule() *kit.Module {
 		Name:    "ansible.builtin.copy",
 		Summary: "Puts a file, a directory or given text on a host. The mode may also be preserve, which keeps the source's.",
 		Returns: copyKeys(),
+		Traits:  spec.OnlyFiles | spec.WritesSource | spec.SelfContained,
 	}, runCopy)
 }
 

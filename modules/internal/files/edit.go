@@ -51,7 +51,7 @@ func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) 
 	}
 	var err error
 	if f.charset, err = sys.Charset(o.Encoding); err != nil {
-		return f, kit.Failf("gplay does not implement the encoding %s", o.Encoding)
+		return f, kit.Unimplementedf("gplay does not implement the encoding %s", o.Encoding)
 	}
 	content, err := t.ReadToEdit(ctx, path)
 	if err != nil {

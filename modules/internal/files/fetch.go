@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -26,10 +27,11 @@ type fetchArgs struct {
 
 func fetchModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:        "ansible.builtin.fetch",
-		Summary:     "Copies a file from a host to the controller.",
-		Returns:     []string{"file", "dest", "checksum", "md5sum", "remote_checksum", "remote_md5sum"},
-		NoCheckMode: true,
+		Name:     "ansible.builtin.fetch",
+		Summary:  "Copies a file from a host to the controller.",
+		Returns:  []string{"file", "dest", "checksum", "md5sum", "remote_checksum", "remote_md5sum"},
+		Traits:   spec.NoCheckMode | spec.FetchesFile | spec.WritesController | spec.NoInvocation | spec.SelfContained,
+		LoggedAs: "ansible.legacy.slurp",
 	}, runFetch)
 }
 

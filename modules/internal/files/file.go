@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -34,6 +35,7 @@ func fileModule() *kit.Module {
 		Name:    "ansible.builtin.file",
 		Summary: "Makes or removes directories and links, and sets the attributes of files.",
 		Returns: kit.WithPathKeys("path", "dest", "src"),
+		Traits:  spec.OnlyFiles | spec.MakesPath | spec.SelfContained,
 	}, runFile)
 }
 
@@ -103,8 +105,7 @@ func (f *fileRun) prepare(ctx context.Context) (err error) {
 	}
 	if f.t.Check && f.State != "absent" {
 		if _, _, err := f.OwnerIDs(ctx, f.t); err != nil {
-			_, cause, _ := strings.Cut(err.Error(), ": ")
-			f.t.Warnf("%s. It must exist by this point of a real run", cause)
+			f.t.Warnf("%s. It must exist by this point of a real run", errors.Unwrap(err))
 		}
 		f.warnOfUnknownIDs(ctx)
 	}

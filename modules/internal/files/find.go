@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -46,10 +47,10 @@ type findArgs struct {
 
 func findModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.builtin.find",
-		Summary:  "Lists the files that meet some conditions.",
-		Returns:  []string{"files", "matched", "examined", "skipped_paths"},
-		ReadOnly: true,
+		Name:    "ansible.builtin.find",
+		Summary: "Lists the files that meet some conditions.",
+		Returns: []string{"files", "matched", "examined", "skipped_paths"},
+		Traits:  spec.ReadOnly | spec.SelfContained,
 	}, runFind)
 }
 
@@ -123,7 +124,7 @@ func (s *search) parseConditions() (err error) {
 		return err
 	}
 	if s.charset, err = sys.Charset(cmp.Or(s.Encoding, "utf-8")); err != nil && s.contains != nil {
-		return kit.Failf("gplay does not implement the encoding %s", s.Encoding)
+		return kit.Unimplementedf("gplay does not implement the encoding %s", s.Encoding)
 	}
 	return nil
 }

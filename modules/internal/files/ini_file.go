@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -35,6 +36,7 @@ func iniFileModule() *kit.Module {
 		Summary:           "Sets or removes an option or section of an INI file, and keeps the rest as it is.",
 		Returns:           kit.WithPathKeys("path", "backup_file", "rc"),
 		MutuallyExclusive: [][]string{{"value", "values"}},
+		Traits:            spec.OnlyFiles,
 	}, runIniFile)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -29,6 +30,7 @@ func lineinfileModule() *kit.Module {
 		MutuallyExclusive: [][]string{
 			{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"},
 		},
+		Traits: spec.OnlyFiles | spec.SelfContained,
 	}, runLineinfile)
 }
 

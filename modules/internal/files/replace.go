@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -21,6 +22,7 @@ func replaceModule() *kit.Module {
 		Name:    "ansible.builtin.replace",
 		Summary: "Replaces every match of a regular expression in a file.",
 		Returns: validatorKeys("backup_file", "rc"),
+		Traits:  spec.OnlyFiles | spec.SelfContained,
 	}, runReplace)
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -22,10 +23,10 @@ type slurpArgs struct {
 
 func slurpModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.builtin.slurp",
-		Summary:  "Returns the content of a file, in base64.",
-		Returns:  []string{"content", "encoding", "source"},
-		ReadOnly: true,
+		Name:    "ansible.builtin.slurp",
+		Summary: "Returns the content of a file, in base64.",
+		Returns: []string{"content", "encoding", "source"},
+		Traits:  spec.ReadOnly | spec.FetchesFile | spec.SelfContained,
 	}, func(_ context.Context, t *kit.Task, args *slurpArgs) (kit.Result, error) {
 		path := t.Path(args.Src)
 		content, err := readUpTo(path, maxSlurp)

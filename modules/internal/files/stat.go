@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -39,14 +41,15 @@ func statModule() *kit.Module {
 			atime mtime ctime isdir ischr isblk isreg isfifo islnk issock isuid isgid rusr wusr xusr rgrp wgrp xgrp roth woth xoth
 			device_type blocks block_size disk_usage_bytes readable writeable executable lnk_source lnk_target checksum md5
 			mimetype charset version attr_flags attributes selinux_context`)},
-		ReadOnly: true,
+		Traits: spec.ReadOnly | spec.SelfContained,
+		Withdrawn: []spec.Withdrawn{{
+			Option: "get_md5", Unless: func(l compat.Level) bool { return l.StatMD5 },
+			Message: "Unsupported parameters for (stat) module: get_md5. Use checksum_algorithm: md5.",
+		}},
 	}, runStat)
 }
 
 func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, error) {
-	if t.Given("get_md5") && !t.Level.StatMD5 {
-		return nil, kit.Failf("Unsupported parameters for (stat) module: get_md5. Use checksum_algorithm: md5.")
-	}
 	path, statCall := t.Path(args.Path), unix.Lstat
 	if args.Follow {
 		statCall = unix.Stat

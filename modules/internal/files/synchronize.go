@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -52,9 +53,11 @@ type synchronizeArgs struct {
 
 func synchronizeModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:    "ansible.posix.synchronize",
-		Summary: "Copies a tree with rsync, which both sides need.",
-		Returns: []string{"cmd", "rc", "stdout_lines"},
+		Name:     "ansible.posix.synchronize",
+		Summary:  "Copies a tree with rsync, which both sides need.",
+		Returns:  []string{"cmd", "rc", "stdout_lines"},
+		Traits:   spec.WritesController,
+		LoggedAs: "ansible.posix.synchronize",
 	}, runSynchronize)
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -20,10 +21,10 @@ type tempfileArgs struct {
 
 func tempfileModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:        "ansible.builtin.tempfile",
-		Summary:     "Makes a private file or directory with a new name.",
-		Returns:     kit.WithPathKeys("path"),
-		NoCheckMode: true,
+		Name:    "ansible.builtin.tempfile",
+		Summary: "Makes a private file or directory with a new name.",
+		Returns: kit.WithPathKeys("path"),
+		Traits:  spec.NoCheckMode | spec.OnlyFiles,
 	}, runTempfile)
 }
 

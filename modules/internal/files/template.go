@@ -3,12 +3,13 @@ package files
 import (
 	"context"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 // templateArgs also describes the options that the template action uses on the controller.
 type templateArgs struct {
-	Src           string `arg:"src,required" doc:"The template, on the controller."`
+	Src           string `arg:"src,source=templates,required" doc:"The template, on the controller."`
 	Dest          string `arg:"dest,required" doc:"The file to write, or the folder to write it in."`
 	Force         bool   `arg:"force,default=true" doc:"Replace a file that differs. Otherwise only a missing file is written."`
 	Follow        bool   `arg:"follow" doc:"Write through a link at dest, and do not replace it."`
@@ -31,9 +32,13 @@ type templateArgs struct {
 
 func templateModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:    "ansible.builtin.template",
-		Summary: "Renders a Jinja template into a file on a host. The mode may also be preserve, which keeps the template's.",
-		Returns: copyKeys(),
+		Name:     "ansible.builtin.template",
+		Summary:  "Renders a Jinja template into a file on a host. The mode may also be preserve, which keeps the template's.",
+		Returns:  copyKeys(),
+		Traits:   spec.OnlyFiles | spec.WritesSource | spec.RendersSource | spec.SelfContained,
+		LoggedAs: "ansible.legacy.copy",
+		// Playbooks pass it the options of copy.
+		Tolerates: []string{"remote_src", "decrypt", "local_follow"},
 	}, func(ctx context.Context, t *kit.Task, args *templateArgs) (kit.Result, error) {
 		if len(t.Files) != 1 {
 			return nil, kit.Failf("template got no content from the controller")

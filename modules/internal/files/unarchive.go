@@ -8,13 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 type unarchiveArgs struct {
-	Src           string   `arg:"src,required" doc:"A zip file, or a tar file in any compression that the host's tar reads. With remote_src it may be a URL."`
+	Src           string   `arg:"src,source=files,required" doc:"A zip file, or a tar file in any compression that the host's tar reads. With remote_src it may be a URL."`
 	Dest          string   `arg:"dest,required" doc:"The folder to unpack in, which must exist. Nothing is written outside it."`
 	RemoteSrc     bool     `arg:"remote_src" doc:"src is on the host and not on the controller."`
 	Copy          *bool    `arg:"copy" doc:"The opposite of remote_src, and its older name."`
@@ -36,6 +37,7 @@ func unarchiveModule() *kit.Module {
 		Summary:           "Unpacks a tar or zip file on a host. A tar file needs GNU tar there, and is skipped in check mode.",
 		Returns:           kit.WithPathKeys("dest", "src", "handler", "files", "extract_results"),
 		MutuallyExclusive: [][]string{{"include", "exclude"}, {"copy", "remote_src"}},
+		Traits:            spec.Unpacks,
 	}, runUnarchive)
 }
 

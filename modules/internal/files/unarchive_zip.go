@@ -56,7 +56,7 @@ func readZip(archive *os.File) (*zip.Reader, error) {
 func newZipUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, root string) (unpacker, error) {
 	for _, option := range args.ExtraOpts {
 		if !slices.Contains([]string{"-j", "-n", "-o", "-q", "-qq"}, option) {
-			return nil, kit.Failf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
+			return nil, kit.Unimplementedf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
 		}
 	}
 	reader, err := readZip(archive)
@@ -70,7 +70,7 @@ func newZipUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, root str
 			continue
 		}
 		if member.Method != zip.Store && member.Method != zip.Deflate {
-			return nil, kit.Failf("gplay does not support the compression method %d of %s in %s", member.Method, member.Name, args.Src)
+			return nil, kit.Unimplementedf("gplay does not support the compression method %d of %s in %s", member.Method, member.Name, args.Src)
 		}
 		if flat {
 			member.Name = filepath.Base(member.Name)

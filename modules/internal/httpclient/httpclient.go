@@ -103,7 +103,7 @@ func Get(ctx context.Context, t *kit.Task, address string, validateCerts bool) (
 	request.ValidateCerts = validateCerts
 	reply, err := request.Do(ctx, t)
 	if err != nil {
-		return nil, kit.Failf("Failure downloading %s, %v", address, err)
+		return nil, kit.Failf("Failure downloading %s, %w", address, err)
 	}
 	if reply.Status != http.StatusOK {
 		reply.Body.Close()
@@ -115,7 +115,7 @@ func Get(ctx context.Context, t *kit.Task, address string, validateCerts bool) (
 // Do sends the request. An error means that there was no reply, and is worded as Ansible's.
 func (r Request) Do(ctx context.Context, t *kit.Task) (*Reply, error) {
 	if r.UseGSSAPI {
-		return nil, kit.Failf("gplay does not support use_gssapi")
+		return nil, kit.Unimplementedf("gplay does not support use_gssapi")
 	}
 	address, err := url.Parse(strings.TrimSpace(r.URL))
 	if err != nil {
@@ -126,7 +126,7 @@ func (r Request) Do(ctx context.Context, t *kit.Task) (*Reply, error) {
 		return openFile(address)
 	case "http", "https":
 	case "ftp":
-		return nil, kit.Failf("gplay does not support ftp addresses, such as '%s'", address.Redacted())
+		return nil, kit.Unimplementedf("gplay does not support ftp addresses, such as '%s'", address.Redacted())
 	default:
 		return nil, kit.Failf("unknown url type: '%s'; gplay supports http, https and file", address.Redacted())
 	}

@@ -143,7 +143,7 @@ func cipherSuites(names []string) (ids []uint16, err error) {
 			return suite.Name == name || strings.Contains(suite.Name, "_WITH_") && toOpenSSL.Replace(suite.Name) == name
 		})
 		if at < 0 {
-			return nil, kit.Failf("ciphers: gplay does not support %q; name single suites, such as ECDHE-RSA-AES128-GCM-SHA256, or run Ansible's own module: name it in the setting python_modules", name)
+			return nil, kit.Unimplementedf("ciphers: gplay does not support %q; name single suites, such as ECDHE-RSA-AES128-GCM-SHA256, or run Ansible's own module: name it in the setting python_modules", name)
 		}
 		ids = append(ids, known[at].ID)
 	}

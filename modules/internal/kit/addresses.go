@@ -3,6 +3,7 @@ package kit
 import (
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/base/web"
 )
@@ -11,7 +12,7 @@ import (
 // success keeps them, as in Ansible, since a later task may use such an address.
 func (m *Module) maskAddresses(result *value.Dict) {
 	for key, v := range result.All() {
-		if m.Verbatim && (strings.HasPrefix(key, "stdout") || strings.HasPrefix(key, "stderr")) {
+		if m.Traits.Has(spec.Verbatim) && (strings.HasPrefix(key, "stdout") || strings.HasPrefix(key, "stderr")) {
 			continue
 		}
 		result.Set(key, value.MapLeaves(v, func(leaf any) any {

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/secret"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -16,7 +17,7 @@ var hostLog = &sys.Syslog{Path: "/dev/log"}
 // audit writes Ansible's "Invoked with" line to the host's log.
 func (m *Module) audit(t *Task) {
 	// The module that does the work writes the line for one that forwards.
-	if t.NoLog || t.Audit.Off || t.Audit.Name == "" || m.Forwards || !hostLog.Exists() {
+	if t.NoLog || t.Audit.Off || t.Audit.Name == "" || m.Traits.Has(spec.Forwards) || !hostLog.Exists() {
 		return
 	}
 	hostLog.Info(t.Audit.Facility, "ansible-"+t.Audit.Name, m.auditLine(t.Args))
@@ -47,7 +48,7 @@ func (m *Module) auditLine(args *value.Dict) string {
 func (m *Module) unloggedNames(shown *value.Dict) (names []string) {
 	for _, option := range m.Options() {
 		if option.NoLog || option.Unlogged || m.Secret != nil && m.Secret(shown) == option.Name {
-			names = append(append(names, option.Name), option.Aliases...)
+			names = append(names, option.Names()...)
 		}
 	}
 	return names

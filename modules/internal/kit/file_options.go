@@ -163,12 +163,12 @@ func (o *FileOptions) OwnerIDs(ctx context.Context, t *Task) (uid, gid int, err 
 	var found bool
 	if o.Owner != "" {
 		if uid, found = t.UID(ctx, o.Owner); !found {
-			return 0, 0, Failf("chown failed: failed to look up user %s", o.Owner)
+			return 0, 0, fmt.Errorf("chown failed: %w", Failf("failed to look up user %s", o.Owner))
 		}
 	}
 	if o.Group != "" {
 		if gid, found = t.GID(ctx, o.Group); !found {
-			return 0, 0, Failf("chgrp failed: failed to look up group %s", o.Group)
+			return 0, 0, fmt.Errorf("chgrp failed: %w", Failf("failed to look up group %s", o.Group))
 		}
 	}
 	return uid, gid, nil

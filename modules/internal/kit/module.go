@@ -7,76 +7,33 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
 // Result is a module's answer. Its values may be any Go data that value.From converts.
 type Result map[string]any
 
-// Info describes a module apart from its options.
-type Info struct {
-	Name    string   // the fully qualified name, such as "ansible.builtin.stat"
-	Aliases []string // other fully qualified names
-	Summary string   // one sentence for the reference
-	// Returns lists every top-level key that a result can have, beyond those common to all
-	// modules. Reading any other key is reported as a typo, so nil, which turns that off, is
-	// better than a list with a gap.
-	Returns []string
-	// ReturnsWithin does the same for the dictionaries under some of those keys.
-	ReturnsWithin map[string][]string
-
-	NoCheckMode bool   // the module is skipped in check mode
-	ReadOnly    bool   // the module never changes a host
-	Isolated    bool   // needs a fresh process, because Go caches resolver, CA and proxy settings
-	Forwards    bool   // options that the module does not list are for the module that it forwards to
-	Verbatim    bool   // stdout and stderr come from the user's own program, and are data even when it fails
-	Untested    string // says what could be tested only against canned tool output
-
-	// Rules between options. Each names options by their main name.
-	MutuallyExclusive, RequiredOneOf, RequiredTogether [][]string
-	RequiredIf                                         []RequiredIf
-
-	// Secret, if set, names an option that is a secret given these arguments, or returns "". Invocation
-	// masks it; the module itself must Hide it.
-	Secret func(args *value.Dict) string
-}
-
-// RequiredIf demands all of Needs when Option equals Is.
-type RequiredIf struct {
-	Option string
-	Is     any
-	Needs  []string
-}
+// Info and RequiredIf describe a module.
+type (
+	Info       = spec.Info
+	RequiredIf = spec.RequiredIf
+)
 
 // Module is a native module.
 type Module struct {
-	Info
-	// Options returns the options, in the order of the argument struct.
-	Options  func() []Option
-	argsType reflect.Type
-	run      func(ctx context.Context, t *Task, args any) (Result, error)
+	*spec.Spec
+	run func(ctx context.Context, t *Task, args any) (Result, error)
 }
 
-// Define makes a module whose options are the tagged fields of A; see Option for the tags.
+// Define makes a module whose options are the tagged fields of A; see spec.Option for the tags.
 // An error from run fails the task with that message, and keeps the keys of the Result beside it.
 func Define[A any](info Info, run func(ctx context.Context, t *Task, args *A) (Result, error)) *Module {
-	argsType := reflect.TypeFor[A]()
-	return &Module{
-		Info:     info,
-		Options:  sync.OnceValue(func() []Option { return optionsOf(argsType, nil) }),
-		argsType: argsType,
-		run: func(ctx context.Context, t *Task, args any) (Result, error) {
-			return run(ctx, t, args.(*A))
-		},
-	}
-}
-
-// Validate reports what Run would refuse in args.
-func (m *Module) Validate(args *value.Dict) error {
-	_, _, err := m.decode(args)
-	return err
+	return &Module{spec.Of[A](info), func(ctx context.Context, t *Task, args any) (Result, error) {
+		return run(ctx, t, args.(*A))
+	}}
 }
 
 // detailedError is a failure that has more keys for the result than msg.
@@ -102,6 +59,9 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 		if detailed, ok := errors.AsType[detailedError](err); ok {
 			detailed.describe(result)
 		}
+		if refusal, refused := errors.AsType[*spec.Refusal](err); refused {
+			result[wire.RefusalKey] = int(refusal.Reason)
+		}
 	}
 	if _, set := result["changed"]; !set {
 		result["changed"] = false
@@ -112,7 +72,7 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	if !t.Diff && !t.keepDiff {
 		delete(result, "diff")
 	}
-	shaped := maskSecrets(t.withPathsAsGiven(value.From(map[string]any(result)).(*value.Dict)), t.secrets)
+	shaped := spec.MaskSecrets(t.withPathsAsGiven(value.From(map[string]any(result)).(*value.Dict)), t.secrets)
 	if shaped.Flag("failed") {
 		m.maskAddresses(shaped)
 	}
@@ -133,9 +93,9 @@ func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error
 			t.Args.Set(option.Name, "")
 		}
 	}
-	args, given, err := m.decode(t.Args)
-	if err != nil {
-		return nil, err
+	args, given, refusal := m.Decode(t.Args, t.Level)
+	if refusal != nil {
+		return nil, refusal
 	}
 	t.given = given
 	for _, option := range m.Options() {
@@ -143,7 +103,7 @@ func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error
 			t.secrets = append(t.secrets, secret)
 		}
 	}
-	if t.Check && m.NoCheckMode {
+	if t.Check && m.Traits.Has(spec.NoCheckMode) {
 		return Result{"skipped": true, "msg": "remote module (" + t.Module + ") does not support check mode"}, nil
 	}
 	m.audit(t)
@@ -153,5 +113,11 @@ func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error
 // Failf returns the error that fails a task. Unlike Go's errors it may read as a sentence,
 // since playbooks match on these messages.
 func Failf(format string, args ...any) error {
-	return errors.New(fmt.Sprintf(format, args...)) //nolint:staticcheck // no wrapping: the text is the result
+	return fmt.Errorf(format, args...)
+}
+
+// Unimplementedf returns the error for what only Ansible's own module can do. That module then runs
+// in this one's place, so nothing may have been changed yet.
+func Unimplementedf(format string, args ...any) error {
+	return spec.Refusef(spec.Unimplemented, "", format, args...)
 }

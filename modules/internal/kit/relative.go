@@ -63,15 +63,5 @@ func (t *Task) withPathsAsGiven(result *value.Dict) *value.Dict {
 	if len(t.anchors) == 0 {
 		return result
 	}
-	return mapTexts(result, t.AsGiven)
-}
-
-// mapTexts changes every string among a result's values.
-func mapTexts(result *value.Dict, change func(string) string) *value.Dict {
-	return value.MapLeaves(result, func(leaf any) any {
-		if text, isText := leaf.(string); isText {
-			return change(text)
-		}
-		return leaf
-	}).(*value.Dict)
+	return value.MapTexts(result, t.AsGiven)
 }

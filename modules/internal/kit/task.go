@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -65,24 +65,6 @@ func (t *Task) Command(argv ...string) sys.Command {
 	return sys.Command{Argv: argv, Env: t.Environ, Dir: t.Dir}
 }
 
-// maskSecrets hides the values of nolog options wherever they appear in a result.
-func maskSecrets(result *value.Dict, secrets []string) *value.Dict {
-	if len(secrets) == 0 {
-		return result
-	}
-	return mapTexts(result, func(text string) string { return mask(text, secrets) })
-}
-
-func mask(text string, secrets []string) string {
-	for _, secret := range secrets {
-		if text == secret {
-			return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-		}
-		text = strings.ReplaceAll(text, secret, "********")
-	}
-	return text
-}
-
 // MaskKeys hides secrets in the keys of data that the module did not shape itself, such as a
 // server's reply. Values are masked in every result.
 func (t *Task) MaskKeys(data any) any {
@@ -99,7 +81,7 @@ func (t *Task) MaskKeys(data any) any {
 	case *value.Dict:
 		masked := value.NewDict(data.Len())
 		for key, item := range data.All() {
-			masked.Set(mask(key, t.secrets), t.MaskKeys(item))
+			masked.Set(spec.Mask(key, t.secrets), t.MaskKeys(item))
 		}
 		return masked
 	}

@@ -36,7 +36,7 @@ func Level(level string) Setting {
 	return func(call *wire.Call) { call.Level = compat.MustParse(level) }
 }
 
-var commonKeys = []string{"changed", "failed", "skipped", "msg", "warnings", "diff"}
+var commonKeys = []string{"changed", "failed", "skipped", "msg", "warnings", "diff", wire.RefusalKey}
 
 // Run returns a module's result, failed or not. A key that Info.Returns lacks fails the test.
 func Run(t testing.TB, module *kit.Module, args Args, settings ...Setting) *value.Dict {

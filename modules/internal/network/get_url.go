@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -36,10 +38,14 @@ type getURLArgs struct {
 
 func getURLModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.builtin.get_url",
-		Summary:  "Downloads a file. A failed download leaves the previous file, and status_code is always there: -1 with no reply.",
-		Returns:  kit.WithPathKeys("url", "dest", "src", "status_code", "response", "elapsed", "checksum_src", "checksum_dest", "md5sum", "backup_file"),
-		Isolated: true,
+		Name:    "ansible.builtin.get_url",
+		Summary: "Downloads a file. A failed download leaves the previous file, and status_code is always there: -1 with no reply.",
+		Returns: kit.WithPathKeys("url", "dest", "src", "status_code", "response", "elapsed", "checksum_src", "checksum_dest", "md5sum", "backup_file"),
+		Traits:  spec.Isolated | spec.Downloads | spec.TalksToDaemons,
+		Withdrawn: []spec.Withdrawn{{
+			Option: "sha256sum", Unless: func(l compat.Level) bool { return l.GetURLSHA256Sum },
+			Message: "Unsupported parameters for (get_url) module: sha256sum. Use checksum.",
+		}},
 	}, runGetURL)
 }
 
@@ -132,9 +138,6 @@ func (d *download) keep(ctx context.Context) error {
 
 func (d *download) resolveChecksum(ctx context.Context) (err error) {
 	if d.SHA256Sum != "" {
-		if !d.t.Level.GetURLSHA256Sum {
-			return kit.Failf("Unsupported parameters for (get_url) module: sha256sum. Use checksum.")
-		}
 		d.Checksum = "sha256:" + d.SHA256Sum
 	}
 	if d.Checksum == "" {

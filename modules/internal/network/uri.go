@@ -3,6 +3,7 @@ package network
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"mime"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
@@ -43,9 +45,8 @@ func uriModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name:              "ansible.builtin.uri",
 		Summary:           "Makes an HTTP request and returns the reply.",
-		NoCheckMode:       true,
-		Isolated:          true,
 		MutuallyExclusive: [][]string{{"body", "src"}},
+		Traits:            spec.NoCheckMode | spec.Isolated | spec.TalksToDaemons,
 	}, runURI)
 }
 
@@ -63,7 +64,9 @@ func runURI(ctx context.Context, t *kit.Task, args *uriArgs) (kit.Result, error)
 	defer done()
 	start := time.Now()
 	reply, err := request.Do(ctx, t)
-	if err != nil {
+	if errors.As(err, new(*spec.Refusal)) {
+		return nil, err
+	} else if err != nil {
 		reply = &httpclient.Reply{Status: noReply, Msg: err.Error(), URL: args.URL, Body: http.NoBody}
 	}
 	defer reply.Body.Close()

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -33,11 +34,10 @@ type waitForArgs struct {
 
 func waitForModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:        "ansible.builtin.wait_for",
-		Summary:     "Waits for a port, a file or a text in either to come or go.",
-		Returns:     kit.WithPathKeys("elapsed", "port", "path", "search_regex", "match_groups", "match_groupdict"),
-		NoCheckMode: true,
-		ReadOnly:    true,
+		Name:    "ansible.builtin.wait_for",
+		Summary: "Waits for a port, a file or a text in either to come or go.",
+		Returns: kit.WithPathKeys("elapsed", "port", "path", "search_regex", "match_groups", "match_groupdict"),
+		Traits:  spec.NoCheckMode | spec.ReadOnly | spec.Waits,
 	}, runWaitFor)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -42,6 +43,7 @@ func aptModule() *kit.Module {
 		Name: "ansible.builtin.apt", Summary: "Installs, upgrades and removes Debian packages.",
 		Returns:           kit.WithToolKeys("cache_updated", "cache_update_time"),
 		MutuallyExclusive: [][]string{{"deb", "name", "upgrade"}},
+		Traits:            spec.InstallsPackages | spec.SelfContained,
 	}, apt)
 }
 

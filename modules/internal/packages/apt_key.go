@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -25,7 +26,8 @@ func aptKeyModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.apt_key", Summary: "Adds or removes a key that apt trusts, on systems that still have apt-key.",
 		Returns:           kit.WithToolKeys("id", "key_id", "short_id", "fp", "before", "after"),
-		MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}}, Isolated: true, Untested: "keyserver",
+		MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}}, Untested: "keyserver",
+		Traits: spec.Isolated | spec.InstallsPackages,
 	}, aptKey)
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -32,7 +33,8 @@ type aptRepositoryArgs struct {
 func aptRepositoryModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.apt_repository", Summary: "Adds or removes a one-line apt source.",
-		Returns: kit.WithToolKeys("repo", "state", "sources_added", "sources_removed"), Isolated: true, Untested: "fetching a PPA's key",
+		Returns: kit.WithToolKeys("repo", "state", "sources_added", "sources_removed"), Untested: "fetching a PPA's key",
+		Traits: spec.Isolated | spec.InstallsPackages | spec.SelfContained,
 	}, func(ctx context.Context, t *kit.Task, args *aptRepositoryArgs) (kit.Result, error) {
 		return aptRepository(ctx, t, args, "/etc/apt")
 	})

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -50,7 +51,8 @@ type deb822Args struct {
 func deb822Module() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.deb822_repository", Summary: "Adds or removes an apt source in the deb822 format, with its key.",
-		Returns: kit.WithPathKeys("repo", "dest", "key_filename"), Isolated: true,
+		Returns: kit.WithPathKeys("repo", "dest", "key_filename"),
+		Traits:  spec.Isolated | spec.InstallsPackages,
 	}, func(ctx context.Context, t *kit.Task, args *deb822Args) (kit.Result, error) {
 		return deb822Repository(ctx, t, args, "/etc/apt")
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -21,7 +22,7 @@ func debconfModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.debconf", Summary: "Answers a Debian package's configuration question in advance.",
 		Returns: kit.WithToolKeys("current", "previous"), RequiredTogether: [][]string{{"question", "vtype", "value"}},
-		Secret: kit.SecretIf("value", "vtype", "password"),
+		Secret: spec.SecretIf("value", "vtype", "password"),
 	}, debconf)
 }
 

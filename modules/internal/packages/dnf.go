@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -53,6 +54,8 @@ func dnfModule(name string) *kit.Module {
 		Returns:           kit.WithToolKeys("results", "failures"),
 		MutuallyExclusive: [][]string{{"name", "list"}, {"best", "nobest"}},
 		Untested:          "the dnf5 and yum 3 programs; dnf 4 is tested for real",
+		Traits:            spec.InstallsPackages | spec.SelfContained,
+		LoggedAs:          kit.Pick(name == "dnf5", "", "ansible.legacy.dnf"),
 	}, func(ctx context.Context, t *kit.Task, args *dnfArgs) (kit.Result, error) {
 		preferred := kit.Pick(name == "dnf5" || args.UseBackend == "dnf5", "dnf5", "dnf")
 		program := cmp.Or(t.Which(preferred), t.Which("dnf"), t.Which("dnf5"), t.Which("yum"))

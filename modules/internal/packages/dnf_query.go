@@ -112,7 +112,7 @@ func (d *dnfRun) list(ctx context.Context) (kit.Result, error) {
 		return kit.Result{"msg": "", "results": results}, err
 	}
 	if d.flavour == yum3 {
-		return nil, kit.Failf("gplay does not implement the option list for yum 3")
+		return nil, kit.Unimplementedf("gplay does not implement the option list for yum 3")
 	}
 	selections, known := map[string][][]string{
 		"installed": {{"--installed"}}, "available": {{"--available"}}, "updates": {{"--upgrades"}}, "upgrades": {{"--upgrades"}},

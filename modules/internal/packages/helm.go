@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -49,6 +50,7 @@ func helmModule() *kit.Module {
 		Name: "kubernetes.core.helm", Summary: "Installs, upgrades and removes a Helm release.", Returns: kit.WithToolKeys("command", "status"),
 		MutuallyExclusive: [][]string{{"context", "ca_cert"}, {"replace", "history_max"}},
 		RequiredIf:        []kit.RequiredIf{{Option: "release_state", Is: "present", Needs: []string{"chart_ref"}}},
+		Traits:            spec.TalksToDaemons | spec.FeedsCluster,
 	}, helm)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -16,7 +17,8 @@ type packageArgs struct {
 
 func packageModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name: "ansible.builtin.package", Summary: "Installs and removes packages with the host's own package manager.", Forwards: true,
+		Name: "ansible.builtin.package", Summary: "Installs and removes packages with the host's own package manager.",
+		Traits: spec.Forwards | spec.InstallsPackages | spec.SelfContained,
 	}, anyPackage)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -20,7 +21,9 @@ type packageFactsArgs struct {
 func packageFactsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.package_facts", Summary: "Lists the installed packages in the fact packages.",
-		Returns: []string{"ansible_facts"}, ReadOnly: true, Untested: "apk and pacman",
+		Returns: []string{"ansible_facts"}, Untested: "apk and pacman",
+		Traits: spec.ReadOnly | spec.SelfContained,
+		Facts:  []string{"packages"},
 	}, packageFacts)
 }
 

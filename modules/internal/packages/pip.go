@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -37,6 +38,7 @@ func pipModule() *kit.Module {
 		Returns:           kit.WithToolKeys("name", "version", "state", "requirements", "virtualenv"),
 		RequiredOneOf:     [][]string{{"name", "requirements"}},
 		MutuallyExclusive: [][]string{{"name", "requirements"}, {"executable", "virtualenv"}},
+		Traits:            spec.InstallsPackages,
 	}, pip)
 }
 

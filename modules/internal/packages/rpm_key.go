@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -19,7 +20,8 @@ type rpmKeyArgs struct {
 
 func rpmKeyModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name: "ansible.builtin.rpm_key", Summary: "Adds or removes a key that rpm trusts.", Returns: kit.WithToolKeys(), Isolated: true,
+		Name: "ansible.builtin.rpm_key", Summary: "Adds or removes a key that rpm trusts.", Returns: kit.WithToolKeys(),
+		Traits: spec.Isolated | spec.InstallsPackages,
 	}, rpmKey)
 }
 

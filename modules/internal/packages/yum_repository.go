@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/ini"
@@ -75,6 +76,7 @@ type yumRepositoryArgs struct {
 func yumRepositoryModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.yum_repository", Summary: "Adds or removes a repository of dnf or yum.", Returns: []string{"repo", "state"},
+		Traits: spec.InstallsPackages | spec.SelfContained,
 	}, yumRepository)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -38,6 +39,7 @@ func zypperModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "community.general.zypper", Summary: "Installs, upgrades and removes packages on SUSE.",
 		Returns: kit.WithToolKeys("name", "state", "update_cache"),
+		Traits:  spec.InstallsPackages | spec.SelfContained,
 	}, zypper)
 }
 

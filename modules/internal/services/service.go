@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -23,7 +24,8 @@ type serviceArgs struct {
 func serviceModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.service", Summary: "Starts, stops and enables a service with the host's own service manager.",
-		Returns: kit.WithToolKeys("name", "status", "enabled", "state"), Forwards: true,
+		Returns: kit.WithToolKeys("name", "status", "enabled", "state"),
+		Traits:  spec.Forwards | spec.ManagesService | spec.SelfContained,
 	}, service)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -17,7 +18,9 @@ type listing map[string]map[string]string
 func serviceFactsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.service_facts", Summary: "Lists the host's services in the fact services.",
-		Returns: kit.WithToolKeys("ansible_facts"), ReadOnly: true,
+		Returns: kit.WithToolKeys("ansible_facts"),
+		Traits:  spec.ReadOnly | spec.SelfContained,
+		Facts:   []string{"services"},
 	}, serviceFacts)
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/facts"
@@ -29,6 +30,7 @@ func systemdModule() *kit.Module {
 		Name: "ansible.builtin.systemd_service", Aliases: []string{"ansible.builtin.systemd"},
 		Summary: "Starts, stops, enables and masks systemd units.",
 		Returns: kit.WithToolKeys("name", "status", "enabled", "state"),
+		Traits:  spec.ManagesService | spec.SelfContained,
 	}, systemd)
 }
 

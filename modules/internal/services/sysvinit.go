@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -24,12 +25,13 @@ func sysvinitModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.sysvinit", Summary: "Starts, stops and enables services that have an init script.",
 		Returns: kit.WithToolKeys("name", "status"), RequiredOneOf: [][]string{{"state", "enabled"}},
+		Traits: spec.ManagesService | spec.SelfContained,
 	}, sysvinit)
 }
 
 func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result, error) {
 	if args.Daemonize {
-		return nil, kit.Failf("gplay does not implement the option daemonize")
+		return nil, kit.Unimplementedf("gplay does not implement the option daemonize")
 	}
 	if !sys.Exists(scriptPath(args.Name)) {
 		return nil, kit.Failf("Could not find the requested service %s: ", args.Name)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -34,7 +35,8 @@ type expectArgs struct {
 func expectModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.expect", Summary: "Runs a program on a terminal and answers its prompts.",
-		Returns: kit.WithToolKeys("start", "end", "delta"), NoCheckMode: true, Verbatim: true,
+		Returns: kit.WithToolKeys("start", "end", "delta"),
+		Traits:  spec.NoCheckMode | spec.Verbatim,
 	}, expect)
 }
 

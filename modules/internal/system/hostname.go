@@ -53,7 +53,7 @@ func hostnameStoreFor(t *kit.Task, use string) (hostnameStore, error) {
 	case "openrc":
 		return hostnameStore{path: "/etc/conf.d/hostname", setting: "hostname"}, nil
 	}
-	return hostnameStore{}, kit.Failf("gplay does not implement use=%s", use)
+	return hostnameStore{}, kit.Unimplementedf("gplay does not implement use=%s", use)
 }
 
 func hostname(ctx context.Context, t *kit.Task, args *hostnameArgs) (kit.Result, error) {

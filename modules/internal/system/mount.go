@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/fstab"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -34,7 +35,7 @@ func mountModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.mount", Summary: "Mounts file systems and keeps them in fstab.",
 		Returns: []string{"name", "src", "fstype", "opts", "dump", "passno", "fstab", "boot", "backup_file"},
-		Secret:  kit.SecretIf("opts", "opts_no_log", true),
+		Secret:  spec.SecretIf("opts", "opts_no_log", true),
 		RequiredIf: []kit.RequiredIf{
 			{Option: "state", Is: "mounted", Needs: needs}, {Option: "state", Is: "present", Needs: needs},
 			{Option: "state", Is: "ephemeral", Needs: needs},

@@ -1,4 +1,4 @@
-package kit
+package spec
 
 import (
 	"math"
@@ -15,7 +15,7 @@ import (
 var dictType = reflect.TypeFor[*value.Dict]()
 
 // assign converts v to the field's type as Ansible converts an option, and checks the choices.
-func (o Option) assign(field reflect.Value, v any) error {
+func (o *Option) assign(field reflect.Value, v any) *Refusal {
 	if field.Kind() == reflect.Pointer && field.Type() != dictType {
 		field.Set(reflect.New(field.Type().Elem()))
 		field = field.Elem()
@@ -24,8 +24,8 @@ func (o Option) assign(field reflect.Value, v any) error {
 		items := asList(v)
 		field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
 		for i, item := range items {
-			if err := o.assign(field.Index(i), item); err != nil {
-				return err
+			if refusal := o.assign(field.Index(i), item); refusal != nil {
+				return refusal
 			}
 		}
 		return nil
@@ -36,13 +36,13 @@ func (o Option) assign(field reflect.Value, v any) error {
 	if len(o.Choices) > 0 {
 		choice, ok := o.choose(v)
 		if !ok {
-			return Failf("value of %s must be one of: %s, got: %s", o.Name, strings.Join(o.Choices, ", "), value.Str(v))
+			return Refusef(BadValue, o.Name, "value of %s must be one of: %s, got: %s", o.Name, strings.Join(o.Choices, ", "), value.Str(v))
 		}
 		v = choice
 	}
 	converted, typeName, ok := convert(v, field.Type())
 	if !ok {
-		return Failf("argument '%s' is of type %s and we were unable to convert to %s", o.Name, value.TypeName(v), typeName)
+		return Refusef(BadValue, o.Name, "argument '%s' is of type %s and we were unable to convert to %s", o.Name, value.TypeName(v), typeName)
 	}
 	field.Set(reflect.ValueOf(converted).Convert(field.Type()))
 	return nil
@@ -50,7 +50,7 @@ func (o Option) assign(field reflect.Value, v any) error {
 
 // choose finds v among the choices. YAML reads a bare yes as a boolean, so a boolean selects
 // the choice that spells it.
-func (o Option) choose(v any) (string, bool) {
+func (o *Option) choose(v any) (string, bool) {
 	text := value.Str(v)
 	if slices.Contains(o.Choices, text) {
 		return text, true

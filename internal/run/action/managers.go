@@ -7,17 +7,6 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
-func systemActions() map[string]Action {
-	return map[string]Action{
-		"package":             {Run: runPackage, Forgivable: true},
-		"service":             {Run: runService, Forgivable: true},
-		"pip":                 {Run: sendWithInterpreter},
-		"reboot":              rebootAction(),
-		"wait_for_connection": waitForConnectionAction(),
-		"setup":               {Run: sendWithInterpreter, ReadOnly: true},
-	}
-}
-
 // takeUse removes the option use, and returns it unless it leaves the choice to gplay.
 func takeUse(t *Task) string {
 	use := t.Args.Text("use")

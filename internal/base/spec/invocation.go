@@ -1,4 +1,4 @@
-package kit
+package spec
 
 import (
 	"reflect"
@@ -9,29 +9,29 @@ import (
 
 // Invocation returns arguments as a result's invocation.module_args shows them: each option by its
 // main name, with its type or its default, and with no secret. The controller calls it.
-func (m *Module) Invocation(args *value.Dict) *value.Dict {
-	return maskSecrets(m.InvocationInClear(args))
+func (s *Spec) Invocation(args *value.Dict) *value.Dict {
+	return MaskSecrets(s.InvocationInClear(args))
 }
 
 // InvocationInClear is Invocation with the secrets left in, and listed.
-func (m *Module) InvocationInClear(args *value.Dict) (shown *value.Dict, secrets []string) {
-	isShown := func(name string) bool { return name == "_raw_params" || !strings.HasPrefix(name, "_") }
-	shown = value.NewDict(len(m.Options()))
+func (s *Spec) InvocationInClear(args *value.Dict) (shown *value.Dict, secrets []string) {
+	isShown := func(name string) bool { return name == RawParams || !strings.HasPrefix(name, "_") }
+	shown = value.NewDict(len(s.Options()))
 	for name, v := range args.All() {
 		if isShown(name) {
 			shown.Set(name, v)
 		}
 	}
-	for _, option := range m.Options() {
+	for _, option := range s.Options() {
 		if isShown(option.Name) {
 			shown.Set(option.Name, option.valueIn(args))
 		}
 	}
-	for _, option := range m.Options() {
-		if !option.NoLog && (m.Secret == nil || m.Secret(shown) != option.Name) {
+	for _, option := range s.Options() {
+		if !option.NoLog && (s.Secret == nil || s.Secret(shown) != option.Name) {
 			continue
 		}
-		for _, name := range append([]string{option.Name}, option.Aliases...) {
+		for _, name := range option.Names() {
 			if secret := shown.Text(name); secret != "" {
 				secrets = append(secrets, secret)
 				shown.Set(name, secret) // only text is masked
@@ -42,7 +42,7 @@ func (m *Module) InvocationInClear(args *value.Dict) (shown *value.Dict, secrets
 }
 
 // valueIn returns the option's value in args, as it was given if it is not of the option's type.
-func (o Option) valueIn(args *value.Dict) any {
+func (o *Option) valueIn(args *value.Dict) any {
 	v := args.Get(o.Name)
 	for _, alias := range o.Aliases {
 		if args.Get(alias) != nil {
@@ -69,4 +69,23 @@ func SecretIf(secret, other string, is any) func(args *value.Dict) string {
 		}
 		return ""
 	}
+}
+
+// MaskSecrets hides the values of nolog options wherever they appear in a result.
+func MaskSecrets(result *value.Dict, secrets []string) *value.Dict {
+	if len(secrets) == 0 {
+		return result
+	}
+	return value.MapTexts(result, func(text string) string { return Mask(text, secrets) })
+}
+
+// Mask does so in one text.
+func Mask(text string, secrets []string) string {
+	for _, secret := range secrets {
+		if text == secret {
+			return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+		}
+		text = strings.ReplaceAll(text, secret, "********")
+	}
+	return text
 }
