@@ -102,3 +102,11 @@ func (e Environ) LookPath(program string, more ...string) string {
 	}
 	return ""
 }
+
+// OrProcess returns the process's environment in place of a nil one, as exec.Cmd does.
+func (e Environ) OrProcess() Environ {
+	if e == nil {
+		return os.Environ()
+	}
+	return e
+}

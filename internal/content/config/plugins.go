@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -68,5 +69,11 @@ func (s *Settings) Plugin(key string) string {
 
 // YieldToFlags drops the plugins' settings that a flag of the command line wins over.
 func (s *Settings) YieldToFlags(given func(flag string) bool) {
-	s.plugins = slices.DeleteFunc(s.plugins, func(setting pluginSetting) bool { return setting.flag != "" && given(setting.flag) })
+	s.plugins = slices.DeleteFunc(slices.Clone(s.plugins), func(setting pluginSetting) bool { return setting.flag != "" && given(setting.flag) })
+}
+
+// GivePasswords sets those of the login and become passwords that are not empty, as --ask-pass and --ask-become-pass do.
+func (s *Settings) GivePasswords(login, become string) {
+	s.Password, s.BecomePassword = cmp.Or(login, s.Password), cmp.Or(become, s.BecomePassword)
+	s.YieldToFlags(func(flag string) bool { return flag == "ask-become-pass" && become != "" })
 }

@@ -1,6 +1,8 @@
 // Package config reads ansible.cfg, the ANSIBLE_* and GPLAY_* variables, and a project's pin on Ansible.
 package config
 
+import "github.com/gplay-project/gplay/internal/base/sys"
+
 // Settings holds every setting that gplay honours. A field's tags give its name in Ansible, its
 // keys in ansible.cfg and its environment variables (the later of several wins), and its default.
 // The kind "path" resolves against the folder of ansible.cfg, and "paths" is a list of those.
@@ -9,6 +11,10 @@ type Settings struct {
 	// Unimplemented lists the settings in force that would change a run's variables or hosts, and that gplay lacks.
 	Unimplemented []Unimplemented
 	plugins       []pluginSetting
+	// Environ is the environment of the run's lookups and of the programs that it starts here. Nil means the process's.
+	Environ sys.Environ
+	// Password is the login password, which only a prompt, a file or the Go API gives.
+	Password string
 
 	// Where content is found.
 

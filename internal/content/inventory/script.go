@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -11,16 +10,16 @@ import (
 )
 
 func (b *Builder) readScript(path string) error {
-	listing, err := askScript(path, "--list")
+	listing, err := b.askScript(path, "--list")
 	if err != nil {
 		return err
 	}
-	return b.AddListing(listing, diag.Pos{File: path}, func(host string) (*value.Dict, error) { return askScript(path, "--host", host) })
+	return b.AddListing(listing, diag.Pos{File: path}, func(host string) (*value.Dict, error) { return b.askScript(path, "--host", host) })
 }
 
-func askScript(path string, args ...string) (*value.Dict, error) {
+func (b *Builder) askScript(path string, args ...string) (*value.Dict, error) {
 	at := diag.Pos{File: path}
-	outcome, err := sys.Run(context.Background(), sys.Command{Argv: append([]string{path}, args...), Env: os.Environ()})
+	outcome, err := sys.Run(context.Background(), sys.Command{Argv: append([]string{path}, args...), Env: b.inv.settings.Environ})
 	if err != nil {
 		return nil, diag.Errorf(at, "cannot run the inventory script: %w", err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/filters/ipaddr"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -18,12 +19,16 @@ import (
 // library is a jinja.Library that is being filled.
 type library struct {
 	*jinja.Library
-	level compat.Level
+	level   compat.Level
+	environ sys.Environ
 }
 
 // Library returns Jinja's filters, tests and globals together with Ansible's, as they are at a level.
-func Library(level compat.Level) *jinja.Library {
-	l := library{jinja.NewLibrary(), level}
+func Library(level compat.Level) *jinja.Library { return LibraryIn(nil, level) }
+
+// LibraryIn is Library for a run with an environment of its own.
+func LibraryIn(environ sys.Environ, level compat.Level) *jinja.Library {
+	l := library{jinja.NewLibrary(), level, environ}
 	l.AddPrefix("ansible.builtin.")
 	l.AddPrefix("ansible.legacy.")
 	for _, add := range []func(){

@@ -25,8 +25,8 @@ func (l library) addPaths() {
 	l.AddFilter("commonpath", commonpath)
 	l.AddFilter("relpath", relpath)
 	l.AddFilter("realpath", impure(onString(sys.RealPath)))
-	l.AddFilter("expanduser", onString(func(p string) string { return sys.Environ(os.Environ()).ExpandUser(p) }))
-	l.AddFilter("expandvars", onString(func(p string) string { return sys.Environ(os.Environ()).ExpandVars(p) }))
+	l.AddFilter("expanduser", onString(func(p string) string { return l.environ.OrProcess().ExpandUser(p) }))
+	l.AddFilter("expandvars", onString(func(p string) string { return l.environ.OrProcess().ExpandVars(p) }))
 	l.AddFilter("fileglob", impure(onString(func(glob string) any {
 		return value.From(slices.DeleteFunc(re.Glob(glob), func(p string) bool { return !sys.IsFile(p) }))
 	})))

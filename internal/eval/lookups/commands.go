@@ -17,7 +17,7 @@ import (
 // in gplay's process group, or it could not ask there for a passphrase.
 func (c *call) output(command string) (string, error) {
 	shell := exec.Command("/bin/sh", "-c", command)
-	shell.Dir, shell.Stderr = c.playbookDir(), os.Stderr
+	shell.Dir, shell.Env, shell.Stderr = c.playbookDir(), c.config.Environ, os.Stderr
 	printed, err := shell.StdoutPipe()
 	if err == nil {
 		err = shell.Start()

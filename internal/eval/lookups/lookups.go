@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -31,7 +32,8 @@ type Config struct {
 	Setting func(name string) (v any, found bool)
 	// Guard, if set, is given the short name of each lookup that reaches outside the run, before it runs.
 	// It refuses with an error, or answers in the lookup's place by returning handled.
-	Guard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
+	Guard   func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
+	Environ sys.Environ // nil means the process's
 }
 
 // Set runs lookups. It is safe for concurrent use.
@@ -168,3 +170,5 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("the %s lookup failed: %s", e.Lookup, e.Cause) }
 
 func (e *Error) Unwrap() error { return e.Cause }
+
+func (c *call) environ() sys.Environ { return c.config.Environ.OrProcess() }

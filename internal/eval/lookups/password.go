@@ -53,7 +53,7 @@ func password(c *call) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		path := sys.Environ(os.Environ()).ExpandPath(strings.TrimSpace(first + " " + more))
+		path := c.environ().ExpandPath(strings.TrimSpace(first + " " + more))
 		text, err := passwordAt(filepath.Clean(sys.Join(c.playbookDir(), path)), options)
 		return []any{text}, err
 	})

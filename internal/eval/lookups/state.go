@@ -3,7 +3,6 @@ package lookups
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -82,7 +81,7 @@ func (c *call) listedName(name string) string {
 func environment(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
-		text, isSet := os.LookupEnv(name)
+		text, isSet := c.environ().Lookup(name)
 		fallback := c.options.Get("default")
 		switch {
 		case isSet || fallback == nil:

@@ -45,7 +45,7 @@ func (c *call) withURLSettings() (*value.Dict, error) {
 			return nil, err
 		} else if found {
 			options.Set(option, v)
-		} else if text, isSet := os.LookupEnv(strings.ToUpper(name)); isSet && option == "unredirected_headers" {
+		} else if text, isSet := c.environ().Lookup(strings.ToUpper(name)); isSet && option == "unredirected_headers" {
 			options.Set(option, value.From(strings.Fields(strings.ReplaceAll(text, ",", " "))))
 		} else if isSet {
 			options.Set(option, text)
@@ -62,7 +62,7 @@ func fetchURLs(c *call) (_ []any, err error) {
 	if err := errors.Join(readOptions(c.options, "split_lines", &splitLines), refuseOptions(c.options, "ciphers", "use_gssapi")); err != nil {
 		return nil, err
 	}
-	f, err := newFetcher(c.options)
+	f, err := newFetcher(c.options, c.environ())
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func fetchURLs(c *call) (_ []any, err error) {
 	})
 }
 
-func newFetcher(options *value.Dict) (*fetcher, error) {
+func newFetcher(options *value.Dict, env sys.Environ) (*fetcher, error) {
 	const mostRedirects = 10
 	f := &fetcher{header: http.Header{}}
 	agent, force, useNetrc := "ansible-httpget", false, true
@@ -86,7 +86,7 @@ func newFetcher(options *value.Dict) (*fetcher, error) {
 		return nil, err
 	}
 	if useNetrc && f.username == "" {
-		text, _ := os.ReadFile(sys.Environ(os.Environ()).ExpandUser(cmp.Or(os.Getenv("NETRC"), "~/.netrc"))) // It need not exist.
+		text, _ := os.ReadFile(env.ExpandUser(cmp.Or(env.Get("NETRC"), "~/.netrc"))) // It need not exist.
 		f.netrc = string(text)
 	}
 	if f.header.Set("User-Agent", agent); force {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -27,7 +28,8 @@ type Config struct {
 	// Native says that templates give typed values, and so does the Jinja environment that plugins get.
 	Native bool
 	// Sealed keeps every plugin from being loaded. Using one then fails with ErrSealed.
-	Sealed bool
+	Sealed  bool
+	Environ sys.Environ // nil means the process's
 }
 
 // ErrSealed is the refusal of a sealed bridge.

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -57,7 +56,7 @@ func (b *Bridge) currentHelper() (*helper, error) {
 		return b.helpers[n-1], nil
 	}
 	ansible := b.Router.Plugins.Ansible
-	python := cmp.Or(ansible.Python(), sys.Environ(os.Environ()).LookPath("python3"))
+	python := cmp.Or(ansible.Python(), b.config.Environ.OrProcess().LookPath("python3"))
 	if python == "" {
 		return nil, errors.New("it needs Python 3 on the controller, and none is on PATH")
 	}
@@ -71,7 +70,7 @@ func (b *Bridge) currentHelper() (*helper, error) {
 	defer theirs.Close()
 	// What a plugin prints must not mix with the run's standard output.
 	h.cmd.Stdin, h.cmd.Stdout, h.cmd.Stderr = strings.NewReader(value.JSON(setup, value.JSONStyle{})+"\n"), os.Stderr, os.Stderr
-	h.cmd.ExtraFiles, h.control = []*os.File{theirs}, control
+	h.cmd.Env, h.cmd.ExtraFiles, h.control = b.config.Environ, []*os.File{theirs}, control
 	if err := h.cmd.Start(); err != nil {
 		control.Close()
 		return nil, fmt.Errorf("cannot start Python: %w", err)

@@ -28,10 +28,10 @@ type Install struct {
 }
 
 // NewInstall returns the Ansible of the configured interpreter, or else the one on PATH.
-func NewInstall(configured string) *Install {
+func NewInstall(configured string, env sys.Environ) *Install {
 	i := &Install{configured: configured}
-	i.Python = sync.OnceValue(func() string { return findPython(configured, os.Environ()) })
-	i.sites = sync.OnceValue(func() []string { return siteFolders(i.Python()) })
+	i.Python = sync.OnceValue(func() string { return findPython(configured, env.OrProcess()) })
+	i.sites = sync.OnceValue(func() []string { return siteFolders(i.Python(), env.OrProcess()) })
 	i.Package = sync.OnceValue(func() string {
 		if at := slices.IndexFunc(i.sites(), holdsAnsible); at >= 0 {
 			return filepath.Join(i.sites()[at], "ansible")
@@ -98,13 +98,13 @@ func interpreterOf(script string, env sys.Environ) string {
 }
 
 // siteFolders reads the layout of a virtual or conda environment, and asks any other interpreter.
-func siteFolders(python string) []string {
+func siteFolders(python string, env sys.Environ) []string {
 	if python == "" {
 		return nil
 	}
 	prefix := filepath.Dir(filepath.Dir(python))
 	isolated := sys.IsFile(filepath.Join(prefix, "pyvenv.cfg")) || sys.IsDir(filepath.Join(prefix, "conda-meta"))
-	if isolated && os.Getenv("PYTHONPATH") == "" {
+	if isolated && env.Get("PYTHONPATH") == "" {
 		sites, _ := filepath.Glob(filepath.Join(prefix, "lib", "python3*", "site-packages"))
 		for i := range sites {
 			sites[i], _ = filepath.EvalSymlinks(sites[i])
@@ -113,6 +113,8 @@ func siteFolders(python string) []string {
 			return sites
 		}
 	}
-	listing, _ := exec.Command(python, "-c", `import sys; print("\n".join(sys.path))`).Output()
+	ask := exec.Command(python, "-c", `import sys; print("\n".join(sys.path))`)
+	ask.Env = env
+	listing, _ := ask.Output()
 	return slices.DeleteFunc(strings.Split(string(listing), "\n"), func(path string) bool { return !filepath.IsAbs(path) })
 }

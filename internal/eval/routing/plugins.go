@@ -60,7 +60,7 @@ type Plugins struct {
 // NewPlugins starts with the folders that the settings name.
 func NewPlugins(s *config.Settings) *Plugins {
 	return &Plugins{
-		Ansible: NewInstall(s.AnsiblePython), settings: s,
+		Ansible: NewInstall(s.AnsiblePython, s.Environ), settings: s,
 		configured: map[PluginKind][]string{
 			ModulePlugin: s.Library, ModuleUtils: s.ModuleUtils, ActionPlugin: s.ActionPlugins, FilterPlugin: s.FilterPlugins,
 			TestPlugin: s.TestPlugins, LookupPlugin: s.LookupPlugins, InventoryPlugin: s.InventoryPlugins,

@@ -67,7 +67,9 @@ func childFailure(call *wire.Call, err error) *value.Dict {
 // Local runs calls as the controller's own account. Whatever can change the machine runs in a
 // child, so that it is finished even if the controller is killed. It is safe for concurrent use.
 type Local struct {
-	here Host
+	// Environ, if it is not nil, is the tasks' environment. They then all run in the child, which has it.
+	Environ sys.Environ
+	here    Host
 
 	mu     sync.Mutex
 	shared *child // started by the first call that needs it
@@ -75,7 +77,7 @@ type Local struct {
 
 // Run executes a call. An error means that ctx has ended.
 func (l *Local) Run(ctx context.Context, call *wire.Call) (*value.Dict, error) {
-	if modules.Has(call, spec.ReadOnly) {
+	if l.Environ == nil && modules.Has(call, spec.ReadOnly) {
 		return l.read(ctx, call)
 	}
 	result, err := l.runInShared(ctx, call)
@@ -112,7 +114,7 @@ func (l *Local) sharedChild() (_ *child, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.shared == nil || l.shared.Ended() {
-		l.shared, err = startChild(localFlag, os.Environ(), "")
+		l.shared, err = startChild(localFlag, l.Environ, "")
 	}
 	return l.shared, err
 }

@@ -101,9 +101,9 @@ func (h *host) connect(ctx context.Context) (*connection, error) {
 func (h *host) dial(ctx context.Context) (transport.Conn, error) {
 	l := h.login
 	if l.Local {
-		return transport.Local(), nil
+		return transport.Local(h.pool.options.Environ), nil
 	}
-	to := l.endpoint()
+	to := l.endpoint(h.pool.options.Environ)
 	if trace := h.pool.options.Trace; l.Traced && trace != nil {
 		to.Trace = func(message string) { trace(l.Address, message) }
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/agent"
 	"github.com/gplay-project/gplay/internal/host/transport"
@@ -16,6 +17,8 @@ const maxHandovers = 4
 
 // Options configures a Pool. Any field may be nil.
 type Options struct {
+	// Environ is the environment of local tasks and of the SSH client, if it is not the process's.
+	Environ sys.Environ
 	// Warn receives what the user should know although no task fails for it.
 	Warn func(message string)
 	// Passphrase asks the user for the passphrase of a private key. Without it, such keys are passed over.
@@ -43,6 +46,7 @@ func NewPool(options Options) *Pool {
 	return &Pool{
 		options: options,
 		dialer:  &transport.Dialer{Warn: options.Warn, Passphrase: options.Passphrase, Confirm: options.Confirm},
+		here:    agent.Local{Environ: options.Environ},
 		hosts:   map[Login]*host{},
 	}
 }
@@ -121,7 +125,7 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 func (p *Pool) Reset(to Target) {
 	p.host(to.normalized().Login).reset()
 	if !to.Local {
-		p.dialer.StopSharing(to.endpoint())
+		p.dialer.StopSharing(to.endpoint(p.options.Environ))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -61,11 +62,11 @@ type Login struct {
 }
 
 // KnownKeys returns the host's keys that are on record, in the form of transport.KnownKeys.
-func (l Login) KnownKeys() string { return transport.KnownKeys(l.endpoint()) }
+func (l Login) KnownKeys() string { return transport.KnownKeys(l.endpoint(nil)) }
 
-func (l Login) endpoint() transport.Endpoint {
+func (l Login) endpoint(env sys.Environ) transport.Endpoint {
 	return transport.Endpoint{
-		Address: l.Address, Port: l.Port, User: l.User, Password: l.Password, PasswordPrompt: l.PasswordPrompt,
+		Environ: env, Address: l.Address, Port: l.Port, User: l.User, Password: l.Password, PasswordPrompt: l.PasswordPrompt,
 		PKCS11Provider: l.PKCS11Provider, KeyFile: l.KeyFile, Key: l.Key, Passphrase: l.Passphrase,
 		FirstArgs: l.FirstSSHArgs, Args: l.SSHArgs, Executable: l.SSHExecutable,
 		HostKeyChecking: l.HostKeyChecking, Timeout: l.Timeout, Retries: l.Retries,

@@ -105,10 +105,10 @@ func (c *config) identityFiles() []string {
 func (c *config) agentSocket() string {
 	given := c.text("identityagent")
 	if given == "" || given == "SSH_AUTH_SOCK" {
-		return os.Getenv("SSH_AUTH_SOCK")
+		return c.env.Get("SSH_AUTH_SOCK")
 	}
 	if name, isVariable := strings.CutPrefix(given, "$"); isVariable && !strings.HasPrefix(name, "{") {
-		return os.Getenv(name)
+		return c.env.Get(name)
 	}
 	return append(c.paths("identityagent"), "")[0]
 }

@@ -23,6 +23,7 @@ type config struct {
 	alias   string              // the name that the user gave
 	file    string              // the argument of -F
 	options map[string][]string // the words of each, by lower-case name
+	env     sys.Environ         // the client's
 	// unsupported names the first thing that only the system's ssh can do, or judge.
 	unsupported string
 
@@ -32,8 +33,8 @@ type config struct {
 }
 
 // resolve reads the options for a host as ssh would, given these arguments.
-func resolve(address string, args []string) (*config, error) {
-	c := &config{alias: address, options: map[string][]string{}}
+func resolve(address string, args []string, env sys.Environ) (*config, error) {
+	c := &config{alias: address, env: env.OrProcess(), options: map[string][]string{}}
 	c.applyArgs(args)
 	if at := strings.LastIndexByte(address, '@'); at >= 0 {
 		c.alias = address[at+1:]
@@ -54,7 +55,7 @@ func resolve(address string, args []string) (*config, error) {
 
 // findSystemNeeds looks for what shows only when all options are known.
 func (c *config) findSystemNeeds() {
-	if c.flag("gssapiauthentication", false) && hasKerberos() {
+	if c.flag("gssapiauthentication", false) && hasKerberos(c.env) {
 		c.needsSystem("GSSAPIAuthentication")
 	}
 	for _, path := range c.identityFiles() {
@@ -74,10 +75,10 @@ func (c *config) findSystemNeeds() {
 }
 
 // hasKerberos tells real use of GSSAPI from the distributions' habit of turning it on for everyone.
-func hasKerberos() bool {
+func hasKerberos(env sys.Environ) bool {
 	_, noTicket := os.Stat("/tmp/krb5cc_" + strconv.Itoa(os.Getuid()))
 	_, noRealm := os.Stat("/etc/krb5.keytab")
-	return os.Getenv("KRB5CCNAME") != "" || noTicket == nil || noRealm == nil
+	return env.Get("KRB5CCNAME") != "" || noTicket == nil || noRealm == nil
 }
 
 // set follows OpenSSH's rule: the first value wins, but a few options accumulate.
@@ -205,7 +206,7 @@ func (c *config) expand(text string, quote func(string) string) string {
 // token returns the value of %x or ${NAME}.
 func (c *config) token(token string) string {
 	if name, isVariable := strings.CutPrefix(token, "${"); isVariable {
-		if text, set := os.LookupEnv(strings.TrimSuffix(name, "}")); set {
+		if text, set := c.env.Lookup(strings.TrimSuffix(name, "}")); set {
 			return text
 		}
 	}

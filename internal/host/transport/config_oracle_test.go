@@ -188,7 +188,7 @@ func TestConfigAgreesWithSSH(t *testing.T) {
 		printed, refused := exec.Command("ssh", slices.Concat(args, []string{"-TG", address})...).CombinedOutput()
 		about := fmt.Sprintf("seed %d: ssh %q %s\n%s", seed, args, address, &shown)
 
-		c, err := resolve(address, args)
+		c, err := resolve(address, args, nil)
 		require.NoError(t, err, about)
 		if refused != nil {
 			require.NotEmpty(t, c.unsupported, "ssh says %s\n%s", printed, about)

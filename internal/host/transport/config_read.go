@@ -143,7 +143,7 @@ func (c *config) applyFiles() error {
 	if strings.EqualFold(c.file, "none") {
 		return nil
 	}
-	named := sys.Environ(os.Environ()).ExpandPath(c.file)
+	named := c.env.ExpandPath(c.file)
 	if _, err := os.Stat(named); err != nil && c.file != "" {
 		return fmt.Errorf("cannot read the SSH configuration: %w", err)
 	}
@@ -235,7 +235,7 @@ func (c *config) included(patterns []string, users bool) (paths []string) {
 		default:
 			pattern = filepath.Join(systemFolder, pattern)
 		}
-		pattern = sys.Environ{"HOME=" + cmp.Or(os.Getenv("HOME"), localAccount().Home)}.ExpandUser(pattern)
+		pattern = sys.Environ{"HOME=" + cmp.Or(c.env.Get("HOME"), localAccount().Home)}.ExpandUser(pattern)
 		found, _ := filepath.Glob(strings.ReplaceAll(pattern, "[!", "[^"))
 		slices.Sort(found)
 		// Unlike glob(3), Go lets a wildcard match the dot of a hidden name, such as an editor's copy.

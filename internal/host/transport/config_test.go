@@ -31,18 +31,18 @@ func useFolders(t *testing.T) (system, home string) {
 func TestHomeIsTheAccounts(t *testing.T) {
 	_, home := useFolders(t)
 	path := write(t, home+"/.ssh/config", "Host PROD\n HostName upper\nHost prod\n User CORP\\alice\n")
-	c, err := resolve("prod", nil)
+	c, err := resolve("prod", nil, nil)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"prod", `CORP\alice`, home + "/.ssh/id_rsa"}, []string{c.hostName(), c.user(), c.identityFiles()[0]})
 
 	require.NoError(t, os.Chmod(path, 0o666))
-	c, err = resolve("prod", nil)
+	c, err = resolve("prod", nil, nil)
 	require.NoError(t, err)
 	assert.Contains(t, c.unsupported, "others can write")
 }
 
 func TestRedHatsConfigurationNeedsNoSystemSSH(t *testing.T) {
-	if hasKerberos() {
+	if hasKerberos(os.Environ()) {
 		t.Skip("this machine uses Kerberos")
 	}
 	system, _ := useFolders(t)

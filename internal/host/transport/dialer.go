@@ -294,7 +294,7 @@ func (c *config) lastHop(route string) (*config, error) {
 			args = append(args, pair...)
 		}
 	}
-	return resolve(hop.Hostname(), args)
+	return resolve(hop.Hostname(), args, c.env)
 }
 
 // checkBastions leaves the whole route to the system's ssh if one of its hops needs that.

@@ -3,7 +3,6 @@ package transport
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +27,7 @@ type Endpoint struct {
 	HostKeyChecking bool
 	Timeout         time.Duration
 	Retries         int
+	Environ         sys.Environ // the client's; nil means the process's
 	// Trace, if set, is told how the login goes.
 	Trace func(message string)
 }
@@ -61,7 +61,7 @@ func (e Endpoint) arguments() ([]string, error) {
 	add(!e.HostKeyChecking, "StrictHostKeyChecking=no")
 	add(e.Port != 0, "Port="+strconv.Itoa(e.Port))
 	add(e.Key != "", "IdentitiesOnly=yes")
-	add(e.Key == "" && e.KeyFile != "", "IdentityFile="+quoted(sys.Environ(os.Environ()).ExpandPath(e.KeyFile)))
+	add(e.Key == "" && e.KeyFile != "", "IdentityFile="+quoted(e.Environ.OrProcess().ExpandPath(e.KeyFile)))
 	add(e.Password == "", noPasswords, noQuestions, "PreferredAuthentications=gssapi-with-mic,gssapi-keyex,hostbased,publickey")
 	add(e.User != "", "User="+quoted(e.User))
 	// The timeout comes last, as Ansible's default would otherwise hide a ConnectTimeout that the user wrote.
@@ -76,7 +76,7 @@ func (e Endpoint) resolve() (args []string, c *config, err error) {
 	if args, err = e.arguments(); err != nil {
 		return nil, nil, err
 	}
-	if c, err = resolve(e.Address, args); err != nil {
+	if c, err = resolve(e.Address, args, e.Environ); err != nil {
 		return nil, nil, err
 	}
 	c.checkBastions()

@@ -26,7 +26,7 @@ type link struct {
 func openLink(ctx context.Context, c *config, via *sshConn) (*link, error) {
 	l := &link{}
 	if command := c.unlessNone("proxycommand"); command != "" {
-		cmd := helperCommand(c.expand(command, shlex.Quote))
+		cmd := helperCommand(c.expand(command, shlex.Quote), c.env)
 		cmd.Stderr = &l.proxyErrors
 		proxy, err := startPiped(cmd)
 		if err != nil {

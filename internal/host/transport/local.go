@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 const (
@@ -18,16 +20,17 @@ const (
 	exitGrace = 100 * time.Millisecond
 )
 
-// Local returns the connection to this machine.
-func Local() Conn { return local{} }
+// Local returns the connection to this machine, whose commands have env, or the process's if that is nil.
+func Local(env sys.Environ) Conn { return local{env} }
 
-type local struct{}
+type local struct{ env sys.Environ }
 
 func (local) Alive(context.Context) bool { return true }
 func (local) Close()                     {}
 
-func (local) Start(_ context.Context, command Command) (*Process, error) {
+func (l local) Start(_ context.Context, command Command) (*Process, error) {
 	cmd := exec.Command("/bin/sh", "-c", command.Line)
+	cmd.Env = l.env
 	if command.TTY {
 		terminal, err := pty.Start(cmd)
 		if err != nil {
@@ -43,8 +46,10 @@ func (local) Start(_ context.Context, command Command) (*Process, error) {
 
 // helperCommand prepares a program such as ssh, which may need to ask the user something. It
 // stays in the terminal's foreground group but ignores Ctrl-C, so that running tasks can end.
-func helperCommand(line string) *exec.Cmd {
-	return exec.Command("/bin/sh", "-c", `trap "" INT; exec `+line)
+func helperCommand(line string, env sys.Environ) *exec.Cmd {
+	cmd := exec.Command("/bin/sh", "-c", `trap "" INT; exec `+line)
+	cmd.Env = env
+	return cmd
 }
 
 // startPiped uses pipes of its own, as exec's would be closed at the exit with output still unread.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -57,7 +56,7 @@ func newSSHConn(client *ssh.Client, link *link, c *config, trusted bool) *sshCon
 // environment returns the variables of SendEnv and SetEnv.
 func (c *config) environment() (env [][2]string) {
 	patterns := c.options["sendenv"]
-	for _, pair := range os.Environ() {
+	for _, pair := range c.env {
 		if name, text, _ := strings.Cut(pair, "="); matchesAny(patterns, name) {
 			env = append(env, [2]string{name, text})
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -42,7 +41,7 @@ func newSystemSSH(to Endpoint, args []string, c *config) (Conn, error) {
 		return nil, fmt.Errorf("%s needs the system's ssh, which gplay cannot give ansible_private_key: "+
 			"use ansible_private_key_file or ssh-agent", c.unsupported)
 	}
-	conn := &systemSSH{to: to, env: os.Environ()}
+	conn := &systemSSH{to: to, env: c.env}
 	conn.argv = slices.Concat([]string{program}, args, []string{
 		"-e", "none",
 		"-o", fmt.Sprintf("ServerAliveInterval=%.0f", c.duration("serveraliveinterval", defaultAliveInterval).Seconds()),
@@ -107,9 +106,9 @@ func (s *systemSSH) Start(_ context.Context, command Command) (*Process, error) 
 	if command.TTY {
 		terminal = "-tt"
 	}
-	cmd := helperCommand(shlex.Join(slices.Concat(s.argv, []string{terminal, s.to.Address, command.Line})))
+	cmd := helperCommand(shlex.Join(slices.Concat(s.argv, []string{terminal, s.to.Address, command.Line})), s.env)
 	said := &Tail{}
-	cmd.Env, cmd.Stderr = s.env, io.MultiWriter(said, command.Stderr)
+	cmd.Stderr = io.MultiWriter(said, command.Stderr)
 	if s.to.Trace != nil {
 		cmd.Stderr = debugFilter{s.to.Trace, cmd.Stderr}
 	}

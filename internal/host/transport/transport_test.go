@@ -196,7 +196,7 @@ Host *
 		"me@web9": "me web9 2200 [/keys/all] ",
 		"me@odd":  "me odd 1 [/keys/all] pkcs11provider at " + file + ":9",
 	} {
-		c, err := resolve(alias, []string{"-CF", file, "-o", "ControlPersist=60s"})
+		c, err := resolve(alias, []string{"-CF", file, "-o", "ControlPersist=60s"}, nil)
 		require.NoError(t, err)
 		assert.Equal(t, want, fmt.Sprintf("%s %s %s %v %s", c.user(), c.hostName(), c.port(), c.identityFiles(), c.unsupported))
 	}

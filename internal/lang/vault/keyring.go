@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 // The reasons for which well-formed data cannot be decrypted.
@@ -21,6 +23,8 @@ var (
 type Keyring struct {
 	// MatchID tries only the passwords whose id is the data's, as vault_id_match does.
 	MatchID bool
+	// Environ is the environment of the programs that print passwords. Nil means the process's.
+	Environ sys.Environ
 
 	secrets []secret
 	derived sync.Map // by password and salt: deriving takes milliseconds, and every host reads the same values

@@ -47,7 +47,7 @@ func (k *Keyring) AddSource(argument string, prompt Prompt) error {
 // ends in -client is told the id. The file may itself be encrypted with a password added earlier.
 func (k *Keyring) AddFile(id, path string) error {
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(os.Getenv("HOME"), rest)
+		path = filepath.Join(k.Environ.OrProcess().Get("HOME"), rest)
 	}
 	path, err := sys.Abs(path)
 	if err != nil {
@@ -59,7 +59,7 @@ func (k *Keyring) AddFile(id, path string) error {
 	}
 	var password []byte
 	if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-		password, err = runScript(cmp.Or(id, DefaultID), path)
+		password, err = k.runScript(cmp.Or(id, DefaultID), path)
 	} else {
 		password, err = k.readFile(path)
 	}
@@ -89,9 +89,10 @@ func (k *Keyring) readFile(path string) ([]byte, error) {
 	return data, nil
 }
 
-func runScript(id, path string) ([]byte, error) {
+func (k *Keyring) runScript(id, path string) ([]byte, error) {
 	const unknownIDStatus = 2
 	script := exec.Command(path)
+	script.Env = k.Environ
 	isClient := strings.HasSuffix(strings.TrimSuffix(path, filepath.Ext(path)), "-client")
 	if isClient {
 		script.Args = append(script.Args, "--vault-id", id)

@@ -9,10 +9,11 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
-// PlayHosts returns the hosts that a play selects, in the inventory's order, and its patterns.
-func (p *Session) PlayHosts(play *expand.Play) (hosts []*inventory.Host, patterns []string, err error) {
+// hostsKeyword evaluates a play's hosts, and returns the scope that it used.
+func (p *Session) hostsKeyword(play *expand.Play) (*vars.Scope, any, error) {
 	scope, err := p.Vars.Scope(nil, play.Place())
 	if err != nil {
 		return nil, nil, err
@@ -21,7 +22,15 @@ func (p *Session) PlayHosts(play *expand.Play) (hosts []*inventory.Host, pattern
 	if err != nil {
 		return nil, nil, &diag.Error{Kind: diag.Syntax, At: play.Keywords.Pos("hosts"), Msg: "The field 'hosts' has an invalid value: " + diag.Message(err), Err: err}
 	}
-	patterns = value.Strings(written)
+	return scope, written, nil
+}
+
+// PlayHosts returns the hosts that a play selects, in the inventory's order, and its patterns.
+func (p *Session) PlayHosts(play *expand.Play) (hosts []*inventory.Host, patterns []string, err error) {
+	_, written, err := p.hostsKeyword(play)
+	if err != nil {
+		return nil, nil, err
+	}
 	var terms []string
 	for _, pattern := range value.FlatStrings(written) {
 		terms = append(terms, inventory.SplitPattern(pattern)...)
@@ -29,7 +38,7 @@ func (p *Session) PlayHosts(play *expand.Play) (hosts []*inventory.Host, pattern
 	if hosts, err = p.Hosts(terms); err != nil {
 		return nil, nil, diag.Locate(err, play.Keywords.Pos("hosts"))
 	}
-	return hosts, patterns, nil
+	return hosts, value.Strings(written), nil
 }
 
 // InPlayOrder returns a copy of hosts in the order that a play runs them in.
@@ -55,4 +64,30 @@ func (p *Session) InPlayOrder(play *expand.Play, hosts []*inventory.Host) ([]*in
 		err = &diag.Error{Kind: diag.Options, At: play.Keywords.Pos("order"), Msg: "Invalid 'order' specified for inventory hosts: " + value.Str(order)}
 	}
 	return hosts, err
+}
+
+// Hosts returns the hosts that a pattern's terms select within --limit.
+func (p *Session) Hosts(terms []string) ([]*inventory.Host, error) {
+	hosts, err := p.Inventory.Select(terms)
+	if err != nil || len(p.limit) == 0 {
+		return hosts, err
+	}
+	allowed, err := p.Inventory.Select(p.limit)
+	isAllowed := inventory.Set(allowed)
+	return slices.DeleteFunc(hosts, func(host *inventory.Host) bool { return !isAllowed[host] }), err
+}
+
+// CheckInventory warns of an empty inventory, and refuses a --limit that leaves nothing of it.
+func (p *Session) CheckInventory() error {
+	if len(p.Inventory.Hosts()) == 0 {
+		if p.Settings.LocalhostWarning {
+			p.Warn(&diag.Error{Msg: "provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'"})
+		}
+		return nil
+	}
+	allowed, err := p.Inventory.Select(p.limit)
+	if err == nil && len(p.limit) > 0 && len(allowed) == 0 {
+		return &diag.Error{Msg: "Specified inventory, host pattern and/or --limit leaves us with no hosts to target"}
+	}
+	return err
 }

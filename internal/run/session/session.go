@@ -1,10 +1,11 @@
-// Package session puts together what every command needs: settings, level, vaults, inventory,
-// variables, templating and the planner.
+// Package session opens what the command line, the Go API and role tests all need: settings, passwords,
+// vaults and the secrets to mask, and then the level, inventory, variables, templating and the planner.
 package session
 
 import (
 	"cmp"
-	"os"
+	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -12,8 +13,6 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/spec"
-	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/base/textfile"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/inventory"
@@ -33,12 +32,23 @@ import (
 
 // Options says what to open.
 type Options struct {
-	Settings  *config.Settings // with the command line already laid over them
-	BaseDir   string           // the first playbook's folder
-	ExtraVars []string         // as given to -e
+	// Settings have the flags laid over them already. The session takes a copy, which then never changes.
+	Settings  *config.Settings
+	BaseDir   string   // the first playbook's folder
+	ExtraVars []string // as given to -e
 	Limit     string
 	Check     bool
-	Keyring   *vault.Keyring
+	// Connects says that a run will reach hosts, so the login and become passwords are needed.
+	Connects bool
+	// User may be nil, if the settings ask for no password.
+	User User
+	// VaultIDs add to the sources of vault passwords in the settings, and VaultPasswords, by ID, to what those give.
+	VaultIDs       []string
+	VaultPasswords map[string]string
+	// Keyring, if it is given, takes the place of all those.
+	Keyring *vault.Keyring
+	// ScopeTeardowns has the planner work out what a teardown's dependencies install, whatever the settings say.
+	ScopeTeardowns bool
 	// Warn receives each distinct warning once. It may be called from several goroutines.
 	Warn func(*diag.Error)
 	// Sealed keeps the project's own code from running on the controller: inventory scripts and Python plugins.
@@ -66,12 +76,19 @@ type Session struct {
 	limit []string
 }
 
-// Open reads the inventory and the extra vars. It connects to no host. The project must be closed.
-func Open(o Options) (p *Session, err error) {
-	o.Settings.ApplyStrict()
-	files := &loader.Loader{Keyring: o.Keyring, Merge: o.Settings.HashBehaviour == "merge"}
+// Open is OpenContext with no deadline.
+func Open(o Options) (*Session, error) { return OpenContext(context.Background(), o) }
+
+// OpenContext gets the passwords, for which ctx limits the wait, and reads the inventory and the extra vars.
+// It connects to no host. The session must be closed.
+func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
+	files := &loader.Loader{Merge: o.Settings.HashBehaviour == "merge"}
 	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn, &files.Secrets)
 	defer func() { err = files.Secrets.HideError(err) }()
+	if err := o.settle(ctx); err != nil {
+		return nil, err
+	}
+	files.Keyring = o.Keyring
 	p = &Session{Options: o, Files: files}
 	if p.Level, p.Pin, err = o.Settings.Level(o.BaseDir); err != nil {
 		return nil, err
@@ -79,6 +96,10 @@ func Open(o Options) (p *Session, err error) {
 	p.Level.BooleanConditionals = p.Level.BooleanConditionals && !o.Settings.BrokenConditionals
 	files.Secrets.Redactor.Automatic = p.Level.RedactsSecrets
 	files.Secrets.Redactor.Note(value.From(o.Keyring.Passwords()))
+	if o.Connects {
+		files.Secrets.AddKnown(o.Settings.Password)
+		files.Secrets.AddKnown(o.Settings.BecomePassword)
+	}
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool]), Latent: new(value.Marks[*value.Template])}
 	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionSpecs(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.IncludeIsSyntaxError = p.Level.IncludeIsSyntaxError
@@ -114,7 +135,47 @@ func Open(o Options) (p *Session, err error) {
 	}
 	p.Vars.Inventory, p.Vars.Magic = p.Inventory, p.magic()
 	p.Planner = &expand.Planner{Files: p.Files, Vars: p.Vars, Router: p.Router, Settings: o.Settings, Level: p.Level}
+	if o.ScopeTeardowns {
+		p.Planner.Settings = new(*o.Settings)
+		p.Planner.Settings.RoleDeps = config.RoleDepsScoped
+	}
 	return p, nil
+}
+
+// settle puts the final settings and the vault passwords into the options. It asks in Ansible's order.
+func (o *Options) settle(ctx context.Context) (err error) {
+	s := new(*o.Settings)
+	o.Settings = s
+	s.ApplyStrict()
+	if o.Connects {
+		if s.PrivateKeyFile != "" {
+			s.PrivateKeyFile = loader.Resolve("", s.PrivateKeyFile)
+		}
+		if err := getPasswords(ctx, s, o.User); err != nil {
+			return err
+		}
+	}
+	if o.Keyring != nil {
+		return nil
+	}
+	if o.Keyring, err = OpenKeyring(s, VaultSources(s, o.VaultIDs), VaultPrompt(ctx, o.User), o.Warn); err != nil {
+		return err
+	}
+	for _, id := range slices.Sorted(maps.Keys(o.VaultPasswords)) {
+		o.Keyring.Add(id, []byte(o.VaultPasswords[id]))
+	}
+	return nil
+}
+
+// Load plans playbooks, and sees that the inventory has hosts for them.
+func (p *Session) Load(paths []string) (playbooks []*expand.Playbook, err error) {
+	playbooks = make([]*expand.Playbook, len(paths))
+	for i, path := range paths {
+		if playbooks[i], err = p.Planner.Playbook(path); err != nil {
+			return nil, err
+		}
+	}
+	return playbooks, p.CheckInventory()
 }
 
 // Close ends the helper that runs Python plugins, if one was started.
@@ -144,7 +205,7 @@ func (p *Session) openBridge() error {
 	p.Router.Forced, p.Router.Warn = p.Settings.PythonModules, p.Warn
 	p.Bridge = pybridge.New(pybridge.Config{
 		Router: p.Router, Engine: func() *templating.Engine { return p.Engine }, BaseDir: p.BaseDir, Warn: p.Warn, Verbosity: p.Settings.Verbosity,
-		Native: p.Level.NativeTemplates || p.Settings.Jinja2Native, Sealed: p.Sealed,
+		Native: p.Level.NativeTemplates || p.Settings.Jinja2Native, Sealed: p.Sealed, Environ: p.Settings.Environ,
 	})
 	return nil
 }
@@ -170,13 +231,13 @@ func actionSpecs() map[string]*spec.Spec {
 func (p *Session) startTemplating() {
 	p.Lookups = lookups.New(lookups.Config{
 		Level: p.Level, Engine: func() *templating.Engine { return p.Engine }, Decrypt: p.Files.Decrypt,
-		Setting: p.Settings.Lookup, Guard: p.LookupGuard,
+		Setting: p.Settings.Lookup, Guard: p.LookupGuard, Environ: p.Settings.Environ,
 		MatchHosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.Select(inventory.SplitPattern(pattern))
 			return inventory.Names(hosts), err
 		},
 	})
-	library := filters.Library(p.Level)
+	library := filters.LibraryIn(p.Settings.Environ, p.Level)
 	p.Bridge.Extend(library)
 	p.Engine = templating.New(templating.Config{
 		Level: p.Level, Native: p.Settings.Jinja2Native, Extensions: p.Settings.Jinja2Extensions, Library: library,
@@ -200,77 +261,10 @@ func (p *Session) magic() *value.Dict {
 		"ansible_check_mode", p.Check, "ansible_diff_mode", s.Diff, "ansible_forks", s.Forks, "ansible_verbosity", s.Verbosity,
 		"ansible_run_tags", runTags, "ansible_skip_tags", s.SkipTags, "ansible_inventory_sources", p.Inventory.Sources,
 		"ansible_config_file", configFile,
-		"ansible_playbook_python", cmp.Or(p.Router.Plugins.Ansible.Python(), sys.Environ(os.Environ()).LookPath("python3"), "/usr/bin/python3"),
+		"ansible_playbook_python", cmp.Or(p.Router.Plugins.Ansible.Python(), s.Environ.OrProcess().LookPath("python3"), "/usr/bin/python3"),
 	)
 	if p.Limit != "" {
 		magic.Set("ansible_limit", p.Limit)
 	}
 	return magic
-}
-
-// extraVars reads each -e: @file, JSON or YAML, or key=value pairs.
-func (p *Session) extraVars() (*value.Dict, error) {
-	const source = "--extra-vars"
-	var all *value.Dict
-	for _, argument := range p.ExtraVars {
-		var more *value.Dict
-		var err error
-		switch {
-		case argument == "":
-		case argument[0] == '@':
-			more, err = p.Files.LoadVars(loader.Resolve("", argument[1:]))
-		case argument[0] == '/' || argument[0] == '.':
-			err = &diag.Error{Kind: diag.Options, Msg: "Please prepend extra_vars filename '" + argument + "' with '@'"}
-		case argument[0] == '{' || argument[0] == '[':
-			var raw any
-			raw, err = p.Files.YAML.Load([]byte(argument), source)
-			if more, _ = raw.(*value.Dict); more == nil && err == nil {
-				err = &diag.Error{Kind: diag.Options, Msg: "Invalid extra vars data supplied: it could not be made into a dictionary"}
-			}
-		default:
-			at := diag.Pos{File: source}
-			if pasted := textfile.InPairs.Find(argument, at); pasted != nil {
-				p.Warn(pasted)
-			}
-			if more, err = playbook.ParseKeyValues(value.Trusted(argument, at), false, at); more.Has(spec.RawParams) {
-				p.Warn(diag.Errorf(at, "a word that is no key=value pair sets nothing").WithHint("Quote a value that has blanks, and put @ before a file's name."))
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-		all = p.Files.Combine(all, more)
-	}
-	for name, v := range all.All() {
-		if secret.IsNamed(name, v) {
-			p.Files.Secrets.AddValue(v)
-		}
-	}
-	return all, nil
-}
-
-// Hosts returns the hosts that a pattern's terms select within --limit.
-func (p *Session) Hosts(terms []string) ([]*inventory.Host, error) {
-	hosts, err := p.Inventory.Select(terms)
-	if err != nil || len(p.limit) == 0 {
-		return hosts, err
-	}
-	allowed, err := p.Inventory.Select(p.limit)
-	isAllowed := inventory.Set(allowed)
-	return slices.DeleteFunc(hosts, func(host *inventory.Host) bool { return !isAllowed[host] }), err
-}
-
-// CheckInventory warns of an empty inventory, and refuses a --limit that leaves nothing of it.
-func (p *Session) CheckInventory() error {
-	if len(p.Inventory.Hosts()) == 0 {
-		if p.Settings.LocalhostWarning {
-			p.Warn(&diag.Error{Msg: "provided hosts list is empty, only localhost is available. Note that the implicit localhost does not match 'all'"})
-		}
-		return nil
-	}
-	allowed, err := p.Inventory.Select(p.limit)
-	if err == nil && len(p.limit) > 0 && len(allowed) == 0 {
-		return &diag.Error{Msg: "Specified inventory, host pattern and/or --limit leaves us with no hosts to target"}
-	}
-	return err
 }

@@ -43,14 +43,14 @@ type checker struct {
 	text       []byte
 }
 
-// Playbooks checks playbooks as if they were run in order. p cannot be used for a run afterwards.
+// Playbooks checks playbooks as if they were run in order. p must have been opened with ScopeTeardowns,
+// and cannot be used for a run afterwards.
 func Playbooks(p *session.Session, paths []string) *Report {
 	c := &checker{
 		Session: p, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
 		references: map[*diag.Pos][]templating.Reference{},
 		spared:     map[*expand.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
 	}
-	p.Settings.RoleDeps = config.RoleDepsScoped // only then does the plan say what a teardown drags in
 	w := c.walker
 	w.Everything, w.Visit, w.EndPlay, w.Problem, w.Loaded = true, c.visit, c.endPlay, c.loadProblem, c.readVariables
 	w.Unfollowed = func(t *expand.Task) {

@@ -59,7 +59,7 @@ func run(t *testing.T, dir, playbook string) *check.Report {
 	if _, err := os.Stat(filepath.Join(dir, "hosts")); err == nil {
 		settings.Inventory = []string{filepath.Join(dir, "hosts")}
 	}
-	p, err := session.Open(session.Options{Settings: settings, BaseDir: dir})
+	p, err := session.Open(session.Options{Settings: settings, BaseDir: dir, ScopeTeardowns: true})
 	require.NoError(t, err)
 	defer p.Close()
 	return check.Playbooks(p, []string{filepath.Join(dir, playbook)})

@@ -131,7 +131,7 @@ func (d *defaultCallback) result(r *event.Result) {
 		d.banner(r.Task)
 		text := "skipping: [" + r.Host + "]"
 		if r.IsItem {
-			text += " => (item=" + itemLabel(r) + ") "
+			text += " => (item=" + r.ItemLabel() + ") "
 		}
 		d.console.Println(console.Cyan, text+d.details(r))
 	case event.OK:
@@ -162,7 +162,7 @@ func (d *defaultCallback) succeeded(r *event.Result) {
 	printDiffs(d.console, r, d.settings)
 	text := word + ": [" + hostLabel(r) + "]"
 	if r.IsItem {
-		text += " => (item=" + itemLabel(r) + ")"
+		text += " => (item=" + r.ItemLabel() + ")"
 	}
 	d.console.Println(color, text+d.details(r))
 }
@@ -176,7 +176,7 @@ func (d *defaultCallback) failed(r *event.Result) {
 	d.origins.print(show, r)
 	switch {
 	case r.IsItem:
-		show(console.Red, "failed: ["+hostLabel(r)+"] (item="+itemLabel(r)+") => "+d.dump(r))
+		show(console.Red, "failed: ["+hostLabel(r)+"] (item="+r.ItemLabel()+") => "+d.dump(r))
 		return
 	case r.Status == event.Unreachable:
 		show(console.BrightRed, "fatal: ["+hostLabel(r)+"]: UNREACHABLE! => "+d.dump(r))

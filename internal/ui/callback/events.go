@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
@@ -20,20 +19,20 @@ const EventsVersion = 1
 type eventLog struct {
 	file *os.File
 	err  error
-	hide func(string) string
+	mask event.Mask
 
 	tasks    map[*event.TaskStart]int
 	lastTask int
 }
 
 // WriteEvents adds the file of --events.
-func (v *View) WriteEvents(path string, hide func(string) string) error {
+func (v *View) WriteEvents(path string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return fmt.Errorf("cannot write the events: %w", err)
 	}
 	v.Watch.Starts, v.Watch.Transfers = true, true
-	v.callbacks = append(v.callbacks, &eventLog{file: file, hide: hide})
+	v.callbacks = append(v.callbacks, &eventLog{file: file, mask: v.console.Hide})
 	return nil
 }
 
@@ -45,7 +44,7 @@ func (l *eventLog) Observe(e event.Event) {
 	line := value.DictOf("version", EventsVersion, "time", timestamp(), "type", kind)
 	for name, v := range fields.All() {
 		if name != "status" && name != "result" {
-			v = l.masked(v, false)
+			v = l.mask.Value(v)
 		}
 		line.Set(name, v)
 	}
@@ -71,19 +70,16 @@ func (l *eventLog) describe(e event.Event) (kind string, fields *value.Dict) {
 	case *event.Transfer:
 		return "transfer", l.onHost(e.Task, e.Host, "done", int(e.Done), "size", int(e.Size))
 	case *event.Retry:
-		return "retry", l.onHost(e.Task, e.Host, "left", e.Left, "result", l.maskedResult(&e.Result))
+		return "retry", l.onHost(e.Task, e.Host, "left", e.Left, "result", l.mask.Result(&e.Result))
 	case *event.AsyncPoll:
 		return "async_poll", l.onHost(e.Task, e.Host, "job", e.Job, "finished", e.Finished)
 	case *event.Result:
-		fields = l.onHost(e.Task, e.Host, "status", string(e.Status), "changed", e.Changed, "ignored", e.Ignored, "result", l.maskedResult(e))
+		fields = l.onHost(e.Task, e.Host, "status", string(e.Status), "changed", e.Changed, "ignored", e.Ignored, "result", l.mask.Result(e))
 		if e.Delegate != "" {
 			fields.Set("delegate", e.Delegate)
 		}
 		if e.IsItem {
-			fields.Set("label", itemLabel(e))
-			if e.Secret && !e.NoLog {
-				fields.Set("label", secret.Mask)
-			}
+			fields.Set("label", l.mask.Label(e))
 			return "item", fields
 		}
 		return "result", fields

@@ -51,7 +51,7 @@ func (j *jsonCallback) Observe(e event.Event) {
 }
 
 func (j *jsonCallback) record(r *event.Result) {
-	data := without(whole(r), "failed", "skipped")
+	data := without(r.Whole(), "failed", "skipped")
 	if r.Status == event.Failed || r.Status == event.Skipped {
 		data.Set(string(r.Status), true)
 	}

@@ -50,7 +50,7 @@ func (j *junitCallback) Observe(e event.Event) {
 }
 
 func (j *junitCallback) verdict(r *event.Result) junit.Case {
-	data, dump := whole(r), flushLeftJSON(r, j.settings.Verbosity)
+	data, dump := r.Whole(), flushLeftJSON(r, j.settings.Verbosity)
 	failed := r.Status == event.Failed && (!r.Ignored || j.settings.JUnitFailOnIgnore) ||
 		r.Status == event.OK && r.Changed && j.settings.JUnitFailOnChange
 	if strings.Contains(r.Task.Name, "EXPECTED FAILURE") {

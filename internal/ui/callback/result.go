@@ -11,22 +11,6 @@ import (
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
-const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
-
-// whole returns a copy of all that no_log lets anyone see of a result.
-func whole(r *event.Result) *value.Dict {
-	if !r.NoLog {
-		return r.Data.Clone()
-	}
-	hidden := value.DictOf("censored", censored)
-	for _, key := range []string{"attempts", "changed", "retries"} {
-		if r.Data.Has(key) {
-			hidden.Set(key, r.Data.Get(key))
-		}
-	}
-	return hidden
-}
-
 func without(data *value.Dict, keys ...string) *value.Dict {
 	for _, key := range keys {
 		data.Delete(key)
@@ -36,7 +20,7 @@ func without(data *value.Dict, keys ...string) *value.Dict {
 
 // abridged leaves out what the status word says, and what only -vvv shows.
 func abridged(r *event.Result, verbosity int) *value.Dict {
-	data := without(whole(r), "failed", "skipped", "warnings", "deprecations", "exception")
+	data := without(r.Whole(), "failed", "skipped", "warnings", "deprecations", "exception")
 	if r.Status == event.Failed && !r.NoLog && !data.Has("msg") && r.Task.Task.Play.Level().ErrorOrigins {
 		data.Set("msg", failureMessage(r))
 	}
@@ -139,14 +123,4 @@ func hostLabel(r *event.Result) string {
 		return r.Host + " -> " + r.Delegate + "(" + r.Address + ")"
 	}
 	return r.Host + " -> " + r.Delegate
-}
-
-func itemLabel(r *event.Result) string {
-	switch {
-	case !r.NoLog:
-		return value.Str(r.Label)
-	case r.Task.Task.Play.Level().CensoredLabelSaysSo:
-		return "(censored due to no_log)"
-	}
-	return "None"
 }

@@ -52,7 +52,7 @@ func TestResultFormats(t *testing.T) {
 
 func TestNoLogLeavesOnlyTheCounts(t *testing.T) {
 	r := &event.Result{NoLog: true, Data: dictOf(t, `{"changed": true, "attempts": 2, "stdout": "secret", "results": ["secret"]}`)}
-	assert.Equal(t, []string{"censored", "attempts", "changed"}, whole(r).Names())
+	assert.Equal(t, []string{"censored", "attempts", "changed"}, r.Whole().Names())
 }
 
 func TestHostLabel(t *testing.T) {

@@ -35,7 +35,7 @@ func (t *terseCallback) Observe(e event.Event) {
 		t.console.Println(console.Cyan, r.Host+" | SKIPPED")
 		return
 	case r.Status == event.Unreachable && t.oneLine:
-		t.console.Println(console.BrightRed, r.Host+" | UNREACHABLE!: "+whole(r).Text("msg"))
+		t.console.Println(console.BrightRed, r.Host+" | UNREACHABLE!: "+r.Whole().Text("msg"))
 		return
 	case r.Status == event.Unreachable:
 		word, color = "UNREACHABLE!", console.BrightRed
@@ -60,7 +60,7 @@ func printsText(r *event.Result) bool {
 }
 
 func commandHeading(r *event.Result, word string) string {
-	return strings.TrimSuffix(word, "!") + " | rc=" + cmp.Or(whole(r).Text("rc"), "-1")
+	return strings.TrimSuffix(word, "!") + " | rc=" + cmp.Or(r.Whole().Text("rc"), "-1")
 }
 
 func (t *terseCallback) onSeveralLines(r *event.Result, word string) string {
@@ -77,7 +77,7 @@ func (t *terseCallback) onOneLine(r *event.Result, word string) string {
 	if !printsText(r) || r.Status == event.Failed {
 		return word + " => " + strings.ReplaceAll(flushLeftJSON(r, t.settings.Verbosity), "\n", "")
 	}
-	data := whole(r)
+	data := r.Whole()
 	text := commandHeading(r, word) + " | (stdout) " + data.Text("stdout")
 	if data.Flag("stderr") {
 		text += " (stderr) " + data.Text("stderr")

@@ -24,7 +24,6 @@ type trace struct {
 	console *console.Console
 	file    *os.File
 	out     *bufio.Writer
-	hide    func(string) string
 	origin  time.Time
 
 	lockstep bool
@@ -49,13 +48,13 @@ type taskTime struct {
 }
 
 // Profile adds the trace of --profile.
-func (v *View) Profile(path string, hide func(string) string) error {
+func (v *View) Profile(path string) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return fmt.Errorf("cannot write the profile: %w", err)
 	}
 	t := &trace{
-		console: v.console, file: file, out: bufio.NewWriter(file), hide: hide, origin: time.Now(),
+		console: v.console, file: file, out: bufio.NewWriter(file), origin: time.Now(),
 		rows: map[string]int{}, running: map[string]*hostTime{}, tasks: map[*event.TaskStart]*taskTime{},
 	}
 	_, _ = t.out.WriteString(`[{"ph":"M","pid":1,"name":"process_name","args":{"name":"gplay"}}`) // Flush reports errors
@@ -83,7 +82,7 @@ func (t *trace) row(host string) int {
 // span rounds both ends the same way, as a viewer nests only spans that lie wholly within each other.
 func (t *trace) span(row int, category, name string, started time.Time, elapsed time.Duration, args ...any) {
 	from, to := started.Sub(t.origin).Microseconds(), started.Add(elapsed).Sub(t.origin).Microseconds()
-	t.write("ph", "X", "tid", row, "cat", category, "name", t.hide(name), "ts", int(from), "dur", int(to-from), "args", value.DictOf(args...))
+	t.write("ph", "X", "tid", row, "cat", category, "name", t.console.Hide(name), "ts", int(from), "dur", int(to-from), "args", value.DictOf(args...))
 }
 
 func (t *trace) Observe(e event.Event) {
@@ -144,7 +143,7 @@ func (t *trace) summarise(tasks []*taskTime) {
 	var sum hostTime
 	for i, task := range tasks {
 		if i < slowestShown {
-			t.console.Errorln(console.Plain, figures(task.elapsed(), task.slowest)+t.hide(task.start.Name)+" ["+task.slowestHost+"]")
+			t.console.Errorln(console.Plain, figures(task.elapsed(), task.slowest)+t.console.Hide(task.start.Name)+" ["+task.slowestHost+"]")
 		}
 		elapsed += task.elapsed()
 		sum = hostTime{elapsed: sum.elapsed + task.slowest.elapsed, waited: sum.waited + task.slowest.waited, onHost: sum.onHost + task.slowest.onHost}

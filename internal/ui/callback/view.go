@@ -114,7 +114,7 @@ func (v *View) Close() (err error) {
 
 // Stream shows the lines that commands print as they come. They go to standard error, so that
 // standard output stays the callback's.
-func (v *View) Stream(hide func(string) string) {
+func (v *View) Stream() {
 	v.Watch.Output = true
 	v.callbacks = append(v.callbacks, event.ObserverFunc(func(e event.Event) {
 		if line, isOutput := e.(*event.Output); isOutput {
@@ -122,14 +122,14 @@ func (v *View) Stream(hide func(string) string) {
 			if line.Stderr {
 				label = console.Span{Color: console.Yellow, Text: "[" + line.Host + " stderr] "}
 			}
-			v.console.PrintError(label, console.Span{Color: console.Plain, Text: hide(line.Line)})
+			v.console.PrintError(label, console.Span{Color: console.Plain, Text: v.console.Hide(line.Line)})
 		}
 	}))
 }
 
 // ShowStatus adds the live status, if standard output is a terminal that can show it.
-func (v *View) ShowStatus(hide func(string) string) {
-	if status := v.console.LiveStatus(hide); status != nil {
+func (v *View) ShowStatus() {
+	if status := v.console.LiveStatus(); status != nil {
 		v.Watch.Starts, v.Watch.Transfers = true, true
 		v.callbacks = slices.Insert(v.callbacks, 0, status) // so that it is gone before the recap
 	}

@@ -30,6 +30,7 @@ var hideSecret = strings.NewReplacer("secret", secret.Mask, "4821", secret.Mask)
 // It needs a fake clock.
 func playOneTask(t *testing.T, add func(*View) error) string {
 	return printed(t, config.Defaults(), func(c *console.Console) {
+		c.Hide = hideSecret
 		v := &View{console: c}
 		require.NoError(t, add(v))
 		task := &event.TaskStart{
@@ -57,7 +58,7 @@ func playOneTask(t *testing.T, add func(*View) error) string {
 func TestEvents(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "events")
-		playOneTask(t, func(v *View) error { return v.WriteEvents(path, hideSecret) })
+		playOneTask(t, func(v *View) error { return v.WriteEvents(path) })
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		heading := regexp.MustCompile(`(?m)^\{"version":1,"time":"2000-01-01T00:00:0\d\.000000Z",`)
@@ -75,7 +76,7 @@ func TestEvents(t *testing.T) {
 func TestStream(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		assert.Equal(t, `[web stderr] a ********\u001b`+"\n", playOneTask(t, func(v *View) error {
-			v.Stream(hideSecret)
+			v.Stream()
 			return nil
 		}))
 	})
@@ -84,7 +85,7 @@ func TestStream(t *testing.T) {
 func TestProfile(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "trace")
-		assert.Contains(t, playOneTask(t, func(v *View) error { return v.Profile(path, hideSecret) }),
+		assert.Contains(t, playOneTask(t, func(v *View) error { return v.Profile(path) }),
 			"\n   7.000s     1.000s    2.000s    4.000s  use ******** [web]\n")
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)

@@ -60,7 +60,8 @@ func adHocCommand(in *invocation, args []string) (int, error) {
 	} else if f.NArg() != 1 {
 		return 0, usageError("expected one host pattern").WithHint("Quote the module's arguments after -a.")
 	}
-	p, err := flags.open(in, cmp.Or(s.PlaybookDir, "."), flags.check)
+	flags.adjust(s)
+	p, err := flags.open(in, session.Options{BaseDir: cmp.Or(s.PlaybookDir, "."), Check: flags.check, Connects: !flags.listHosts})
 	if err != nil {
 		return 0, err
 	} else if err := p.CheckInventory(); err != nil {
@@ -83,12 +84,13 @@ func adHocCommand(in *invocation, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	flags.chooseCallbacks(s)
 	return flags.execute(in, p, []*expand.Playbook{{Path: "__adhoc_playbook__", Plays: plays}}, nil)
 }
 
-func (a *adHocFlags) chooseCallbacks(s *config.Settings) {
-	if s.RetryFiles = false; !s.AdHocCallbacks {
+// adjust drops the settings that are for playbooks, and chooses the callbacks.
+func (a *adHocFlags) adjust(s *config.Settings) {
+	s.Tags, s.SkipTags, s.RetryFiles = nil, nil, false
+	if !s.AdHocCallbacks {
 		s.StdoutCallback, s.Callbacks = "minimal", nil
 	}
 	if a.oneLine {
@@ -127,6 +129,5 @@ func (a *adHocFlags) plan(p *session.Session, pattern string) ([]*expand.Play, e
 		task.Update(located("async", a.background, "poll", s.PollInterval))
 	}
 	play := located("name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task))
-	s.Tags, s.SkipTags = nil, nil
 	return p.Planner.Plays(value.NewList(play), filepath.Join(p.BaseDir, adHocSource), "", nil)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/textfile"
-	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/check"
 	"github.com/gplay-project/gplay/internal/ui/views"
@@ -31,7 +30,7 @@ func checkCommand(in *invocation, args []string) (int, error) {
 	}
 	in.settings.Tags = append(in.settings.Tags, splitTags(*tags)...)
 	in.settings.SkipTags = append(in.settings.SkipTags, splitTags(*skipTags)...)
-	p, err := flags.openForPreview(in, filepath.Dir(f.Arg(0)))
+	p, err := flags.openForPreview(in, session.Options{BaseDir: filepath.Dir(f.Arg(0)), ScopeTeardowns: true})
 	if err != nil {
 		return 0, err
 	}
@@ -47,17 +46,17 @@ func checkCommand(in *invocation, args []string) (int, error) {
 	return min(report.Count(check.Error), 1), nil
 }
 
-// openForPreview opens a project that shows only the warnings about its inventory and about pasted
+// openForPreview opens a session that shows only the warnings about its inventory and about pasted
 // text. Others would come from evaluations with made-up facts.
-func (c *contentFlags) openForPreview(in *invocation, baseDir string) (*session.Session, error) {
+func (c *contentFlags) openForPreview(in *invocation, o session.Options) (*session.Session, error) {
 	var opened atomic.Bool
 	defer opened.Store(true)
-	c.warn = func(w *diag.Error) {
+	o.Warn = func(w *diag.Error) {
 		if !opened.Load() || errors.Is(w, textfile.ErrPasted) {
 			in.console.Warning(w)
 		}
 	}
-	p, err := c.open(in, loader.Resolve("", baseDir), false)
+	p, err := c.open(in, o)
 	if err != nil {
 		return nil, err
 	}

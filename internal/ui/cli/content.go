@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/lang/vault"
@@ -22,7 +19,6 @@ type contentFlags struct {
 	inventory, extraVars, modulePaths []string
 	limit                             string
 	verbosity                         int
-	warn                              func(*diag.Error) // nil prints the warnings
 }
 
 func (c *contentFlags) add(f *flagSet, s *config.Settings) {
@@ -48,8 +44,8 @@ func addBehaviourFlags(f *flagSet, s *config.Settings) {
 		config.EmptyArgsWarn, config.EmptyArgsFail, config.EmptyArgsAllow)
 }
 
-// open reads the project whose playbooks are in baseDir.
-func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*session.Session, error) {
+// open completes the options with the settings and these flags, and opens the invocation's session.
+func (c *contentFlags) open(in *invocation, o session.Options) (*session.Session, error) {
 	s := in.settings
 	if c.inventory != nil {
 		s.Inventory = c.inventory
@@ -62,19 +58,14 @@ func (c *contentFlags) open(in *invocation, baseDir string, check bool) (*sessio
 			s.Library = slices.Insert(s.Library, 0, loader.Resolve("", folder))
 		}
 	}
-	keyring, err := c.keyring(in)
-	if err != nil {
-		return nil, err
+	o.Settings, o.User, o.VaultIDs, o.ExtraVars, o.Limit = s, in, c.ids(), c.extraVars, c.limit
+	if o.Warn == nil {
+		o.Warn = in.console.Warning
 	}
-	if c.warn == nil {
-		c.warn = in.console.Warning
-	}
-	p, err := session.Open(session.Options{
-		Settings: s, BaseDir: baseDir, ExtraVars: c.extraVars, Limit: c.limit, Check: check, Keyring: keyring, Warn: c.warn,
-	})
+	p, err := session.Open(o)
 	if err == nil {
-		in.secrets, in.opened = &p.Files.Secrets, append(in.opened, p)
-		in.console.LeveledLog, in.console.Redact = p.Level.LeveledLog, p.Files.Secrets.Redactor.Text
+		in.opened, in.console.LeveledLog = p, p.Level.LeveledLog
+		in.console.Mask(&p.Files.Secrets)
 	}
 	return p, err
 }
@@ -90,44 +81,11 @@ func (v *vaultFlags) add(f *flagSet, s *config.Settings) {
 	f.alias("ask-vault-pass", "ask-vault-password")
 }
 
-func (v *vaultFlags) keyring(in *invocation) (*vault.Keyring, error) {
-	return in.openKeyring(v.sources(in.settings), in.askVaultPassword)
-}
-
-// sources lists every source of a password, in the form that --vault-id takes.
-func (v *vaultFlags) sources(s *config.Settings) []string {
-	sources := slices.Concat(s.VaultIdentities, v.vaultIDs)
-	files := v.passwordFiles
-	if s.VaultPasswordFile != "" {
-		files = append(slices.Clip(files), s.VaultPasswordFile)
+// ids lists the sources that the flags name, in the form that --vault-id takes.
+func (v *vaultFlags) ids() []string {
+	ids := slices.Clone(v.vaultIDs)
+	for _, file := range v.passwordFiles {
+		ids = append(ids, vault.DefaultID+"@"+file)
 	}
-	for _, file := range files {
-		sources = append(sources, vault.DefaultID+"@"+file)
-	}
-	if s.AskVaultPass {
-		sources = append(sources, askedPassword)
-	}
-	return sources
-}
-
-const askedPassword = vault.DefaultID + "@prompt_ask_vault_pass"
-
-func (in *invocation) askVaultPassword(question string) ([]byte, error) {
-	password, err := in.askPassword(context.Background(), question)
-	return []byte(password), err
-}
-
-// openKeyring gets the passwords. A source that fails is only a warning if another gives one.
-func (in *invocation) openKeyring(sources []string, prompt vault.Prompt) (*vault.Keyring, error) {
-	keyring := &vault.Keyring{MatchID: in.settings.VaultIDMatch}
-	var problems []error
-	for _, source := range sources {
-		problems = append(problems, keyring.AddSource(source, prompt))
-	}
-	if err := errors.Join(problems...); err != nil && len(keyring.IDs()) == 0 {
-		return nil, err
-	} else if err != nil {
-		in.console.Warning(&diag.Error{Msg: err.Error()})
-	}
-	return keyring, nil
+	return ids
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -37,7 +36,7 @@ func Describe() []Description {
 	commands[""] = playbookCommand
 	var descriptions []Description
 	for _, name := range slices.Sorted(maps.Keys(commands)) {
-		in := &invocation{settings: config.Defaults(), secrets: &secret.Registry{}}
+		in := &invocation{settings: config.Defaults()}
 		in.console = console.New(io.Discard, io.Discard, in.settings)
 		description := Description{Name: name}
 		var shown helpShown

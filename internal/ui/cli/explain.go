@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/explain"
 	"github.com/gplay-project/gplay/internal/ui/views"
 )
@@ -31,7 +32,7 @@ func explainCommand(in *invocation, args []string) (int, error) {
 	case q.Task != "" && q.Playbook == "":
 		return 0, usageError("--task needs a playbook")
 	}
-	p, err := flags.openForPreview(in, filepath.Dir(q.Playbook))
+	p, err := flags.openForPreview(in, session.Options{BaseDir: filepath.Dir(q.Playbook)})
 	if err != nil {
 		return 0, err
 	}

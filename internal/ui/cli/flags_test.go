@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -21,7 +21,8 @@ type parsed struct {
 
 func parse(line string) (p parsed, err error) {
 	p = parsed{playbookFlags: &playbookFlags{}, set: newFlagSet("")}
-	p.in = &invocation{argv: []string{"gplay"}, settings: config.Defaults(), secrets: &secret.Registry{}}
+	p.in = &invocation{argv: []string{"gplay"}, settings: config.Defaults()}
+	p.in.console = console.New(io.Discard, io.Discard, p.in.settings)
 	p.add(p.set, p.in.settings)
 	if p.args, err = p.set.parse(nil, strings.Fields(line)); err != nil {
 		return p, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/console"
 	"github.com/gplay-project/gplay/internal/ui/views"
 )
@@ -44,7 +45,7 @@ func inventoryCommand(in *invocation, args []string) (int, error) {
 	case *list && *graph || *host != "" && (*list || *graph):
 		return 0, &diag.Error{Kind: diag.Options, Msg: "Conflicting options used, only one of --host, --graph or --list can be used at the same time."}
 	}
-	p, err := content.open(in, cmp.Or(s.PlaybookDir, "."), false)
+	p, err := content.open(in, session.Options{BaseDir: cmp.Or(s.PlaybookDir, ".")})
 	if err != nil {
 		return 0, err
 	}

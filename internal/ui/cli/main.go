@@ -10,15 +10,11 @@ import (
 	"runtime/debug"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
-
-// Ansible's exit statuses for a run that could not be carried out.
-var exitStatus = map[diag.Kind]int{diag.General: 1, diag.Usage: 2, diag.Syntax: 4, diag.Options: 5}
 
 const statusInternalError = 250
 
@@ -27,8 +23,7 @@ type invocation struct {
 	argv     []string // as typed, the program's name first
 	settings *config.Settings
 	console  *console.Console
-	secrets  *secret.Registry // what an error must not show
-	opened   []*session.Session
+	opened   *session.Session // nil until a command opens one
 }
 
 // A command carries out the words after its name, and returns the exit status.
@@ -70,7 +65,7 @@ func choose(argv []string) (command, []string) {
 func Main(argv []string) (status int) {
 	tuneCollector()
 	defer profileCPU()()
-	in := &invocation{argv: argv, secrets: &secret.Registry{}}
+	in := &invocation{argv: argv}
 	var warnings []*diag.Error
 	settings, err := config.Load(os.Environ(), func(w *diag.Error) { warnings = append(warnings, w) })
 	if in.settings = settings; err != nil {
@@ -82,8 +77,8 @@ func Main(argv []string) (status int) {
 	in.console = console.New(os.Stdout, os.Stderr, in.settings)
 	defer in.console.Flush()
 	defer func() {
-		for _, p := range in.opened {
-			p.Close()
+		if in.opened != nil {
+			in.opened.Close()
 		}
 	}()
 	defer func() {
@@ -100,18 +95,14 @@ func Main(argv []string) (status int) {
 	}
 	if err == nil || errors.Is(err, errHelped) {
 		if err = in.console.Finish(); err != nil {
-			in.console.Fatal(err, in.secrets.Hide)
-			return cmp.Or(status, exitStatus[diag.General])
+			in.console.Fatal(err)
+			return cmp.Or(status, diag.ExitStatus(err))
 		}
 		return status
 	}
 	in.console.AnsiblePlaces = in.settings.Strict
-	in.console.Fatal(err, in.secrets.Hide)
-	var problem *diag.Error
-	if errors.As(err, &problem) {
-		return exitStatus[problem.Kind]
-	}
-	return exitStatus[diag.General]
+	in.console.Fatal(err)
+	return diag.ExitStatus(err)
 }
 
 func (in *invocation) internalError(fault any) int {
@@ -119,6 +110,6 @@ func (in *invocation) internalError(fault any) int {
 	if in.settings.Verbosity >= 3 {
 		text += "\n" + string(debug.Stack())
 	}
-	in.console.Errorln(console.Red, in.secrets.Hide(text))
+	in.console.Errorln(console.Red, in.console.Hide(text))
 	return statusInternalError
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/views"
@@ -27,8 +26,9 @@ Other commands, each with its own --help:
 // playbookFlags holds the flags that are no settings. The others write straight into the settings.
 type playbookFlags struct {
 	runFlags
-	tags, skipTags                              []string
-	syntaxCheck, listHosts, listTasks, listTags bool
+	tags, skipTags []string
+	syntaxCheck    bool
+	listing        views.Listing
 }
 
 func (p *playbookFlags) add(f *flagSet, s *config.Settings) {
@@ -39,9 +39,9 @@ func (p *playbookFlags) add(f *flagSet, s *config.Settings) {
 	f.BoolVar(&p.run.Step, "step", false, "ask before each task")
 	f.BoolVar(&s.ForceHandlers, "force-handlers", s.ForceHandlers, "run handlers even on hosts that have failed")
 	f.BoolVar(&p.syntaxCheck, "syntax-check", false, "read the playbooks and run nothing")
-	f.BoolVar(&p.listHosts, "list-hosts", false, "list the hosts of each play")
-	f.BoolVar(&p.listTasks, "list-tasks", false, "list the tasks of each play")
-	f.BoolVar(&p.listTags, "list-tags", false, "list the tags of each play")
+	f.BoolVar(&p.listing.Hosts, "list-hosts", false, "list the hosts of each play")
+	f.BoolVar(&p.listing.Tasks, "list-tasks", false, "list the tasks of each play")
+	f.BoolVar(&p.listing.Tags, "list-tags", false, "list the tags of each play")
 }
 
 func (p *playbookFlags) settle(in *invocation, f *flagSet) error {
@@ -52,6 +52,12 @@ func (p *playbookFlags) settle(in *invocation, f *flagSet) error {
 	}
 	in.settings.Tags = append(in.settings.Tags, splitTags(p.tags)...)
 	in.settings.SkipTags = append(in.settings.SkipTags, splitTags(p.skipTags)...)
+	if p.listing.Tags && len(p.tags)+len(p.skipTags) == 0 {
+		// A level that cannot be found is reported when the session opens.
+		if level, _, err := in.settings.Level(filepath.Dir(f.Arg(0))); err == nil && level.NeverTagsListed {
+			in.settings.Tags = []string{"never", "all"}
+		}
+	}
 	return nil
 }
 
@@ -75,51 +81,29 @@ func playbookCommand(in *invocation, args []string) (int, error) {
 	} else if err := flags.settle(in, f); err != nil {
 		return 0, err
 	}
-	p, err := flags.open(in, filepath.Dir(f.Arg(0)), flags.check)
+	runs := !flags.syntaxCheck && flags.listing == views.Listing{}
+	p, err := flags.open(in, session.Options{BaseDir: filepath.Dir(f.Arg(0)), Check: flags.check, Connects: runs})
 	if err != nil {
 		return 0, err
 	}
-	if flags.listTags && p.Level.NeverTagsListed && len(flags.tags)+len(flags.skipTags) == 0 {
-		in.settings.Tags = []string{"never", "all"}
-	}
-	playbooks := make([]*expand.Playbook, f.NArg())
-	for i, path := range f.Args() {
-		if playbooks[i], err = p.Planner.Playbook(path); err != nil {
-			return 0, err
-		}
-	}
-	if err := p.CheckInventory(); err != nil {
+	playbooks, err := p.Load(f.Args())
+	if err != nil {
 		return 0, err
 	}
 	printPreamble(in, p)
-	if flags.syntaxCheck || flags.listHosts || flags.listTasks || flags.listTags {
-		return 0, flags.list(in, p, playbooks)
+	if !runs {
+		return 0, flags.list(in, playbooks)
 	}
 	return flags.execute(in, p, playbooks, func(hosts []string) string { return f.rerun(in, args, hosts) })
 }
 
-func (p *playbookFlags) list(in *invocation, opened *session.Session, playbooks []*expand.Playbook) error {
-	listing := views.Listing{Tasks: p.listTasks, Tags: p.listTags}
-	listing.Evaluate = func(play *expand.Play, raw any) (any, error) {
-		scope, err := opened.Vars.Scope(nil, play.Place())
-		if err != nil {
-			return nil, err
-		}
-		return scope.Value(raw)
-	}
-	if p.listHosts {
-		listing.Hosts = func(play *expand.Play) ([]string, []string, error) {
-			hosts, patterns, err := opened.PlayHosts(play)
-			if err == nil {
-				hosts, err = opened.InPlayOrder(play, hosts)
-			}
-			return inventory.Names(hosts), patterns, err
-		}
-	}
+func (p *playbookFlags) list(in *invocation, playbooks []*expand.Playbook) error {
 	for _, playbook := range playbooks {
-		if err := listing.Print(in.console, playbook); err != nil {
+		plays, err := in.opened.Outline(playbook, p.listing.Hosts)
+		if err != nil {
 			return err
 		}
+		p.listing.Print(in.console, playbook.Path, plays)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ func (f *flagSet) rerun(in *invocation, args, hosts []string) string {
 	words := []string{in.argv[0]}
 	keep := func(kept ...string) {
 		for _, word := range kept {
-			words = append(words, in.secrets.Hide(maskPasswords(word)))
+			words = append(words, in.console.Hide(maskPasswords(word)))
 		}
 	}
 	for len(args) > 0 && args[0] != "--" {

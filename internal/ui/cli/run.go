@@ -1,21 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
-	"github.com/gplay-project/gplay/internal/run/scheduler"
+	"github.com/gplay-project/gplay/internal/run/launch"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/callback"
 	"github.com/gplay-project/gplay/internal/ui/console"
@@ -24,7 +20,7 @@ import (
 // runFlags are the flags of the commands that connect to hosts.
 type runFlags struct {
 	contentFlags
-	run                     scheduler.Options
+	run                     launch.Options
 	check, version          bool
 	eventsFile, profileFile string
 }
@@ -86,91 +82,32 @@ func (p *runFlags) settle(in *invocation, f *flagSet) error {
 
 // execute runs playbooks under the view that the flags and settings ask for.
 func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []*expand.Playbook, rerun callback.Rerun) (status int, err error) {
-	view := callback.NewView(in.console, in.settings, rerun)
+	view := callback.NewView(in.console, opened.Settings, rerun)
 	defer func() { err = errors.Join(err, view.Close()) }()
 	if p.eventsFile != "" {
-		if err := view.WriteEvents(p.eventsFile, in.secrets.Hide); err != nil {
+		if err := view.WriteEvents(p.eventsFile); err != nil {
 			return 0, err
 		}
 	}
 	if p.profileFile != "" {
-		if err := view.Profile(p.profileFile, in.secrets.Hide); err != nil {
+		if err := view.Profile(p.profileFile); err != nil {
 			return 0, err
 		}
 	}
 	if in.settings.Stream {
-		view.Stream(in.secrets.Hide)
+		view.Stream()
 	}
 	if in.settings.LiveStatus {
-		view.ShowStatus(in.secrets.Hide)
+		view.ShowStatus()
 	}
-	p.run.Observer, p.run.Watch = view, view.Watch
-	return runPlaybooks(in, opened, p.run, playbooks)
-}
-
-func runPlaybooks(in *invocation, p *session.Session, o scheduler.Options, playbooks []*expand.Playbook) (status int, err error) {
+	p.run.Observer, p.run.Watch, p.run.ReadCommand = view, view.Watch, in.readCommand
+	p.run.Trace = func(line string) { in.console.Errorln(console.Plain, line) }
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
-	s := in.settings
-	if o.Password, err = in.connectionPasswords(ctx); err != nil {
-		return 0, err
-	}
-	if s.PrivateKeyFile != "" {
-		s.PrivateKeyFile = loader.Resolve("", s.PrivateKeyFile)
-	}
-	// The first interrupt ends a wait for the user, but lets running tasks end.
-	waiting, stopWaiting := context.WithCancel(ctx)
-	defer stopWaiting()
-	pool := newPool(waiting, in, p)
-	defer pool.Close()
-	o.Runner = pool
-	o.Ask = func(_ context.Context, prompt string, echo bool) (string, bool, error) {
-		return in.ask(waiting, prompt, echo)
-	}
-	o.ReadCommand = func(_ context.Context, prompt string) (string, error) { return in.readCommand(waiting, prompt) }
-	run := scheduler.New(p, o)
+	run := launch.New(ctx, opened, p.run)
 	in.console.OnClosed(run.Interrupt)
-	defer watchSignals(in.console, func() { run.Interrupt(); stopWaiting() }, cancel)()
+	defer watchSignals(in.console, run.Interrupt, cancel)()
 	return run.Playbooks(ctx, playbooks)
-}
-
-// connectionPasswords returns the login password, and puts the become password in the settings.
-func (in *invocation) connectionPasswords(ctx context.Context) (login string, err error) {
-	s := in.settings
-	if login, err = in.password(ctx, s.AskPass, "SSH password: ", s.PasswordFile); err != nil {
-		return "", err
-	}
-	prompt := "BECOME password: "
-	if s.AskPass {
-		prompt = "BECOME password[defaults to SSH password]: "
-	}
-	become, err := in.password(ctx, s.AskBecomePass, prompt, s.BecomePasswordFile)
-	if err != nil {
-		return "", err
-	} else if s.AskBecomePass && s.AskPass {
-		become = cmp.Or(become, login)
-	}
-	s.YieldToFlags(func(flag string) bool { return flag == "ask-become-pass" && become != "" })
-	s.BecomePassword = cmp.Or(become, s.BecomePassword)
-	in.secrets.AddKnown(login)
-	in.secrets.AddKnown(s.BecomePassword)
-	return login, nil
-}
-
-func newPool(ctx context.Context, in *invocation, p *session.Session) *remote.Pool {
-	return remote.NewPool(remote.Options{
-		Warn: func(message string) { p.Warn(&diag.Error{Msg: message}) },
-		Trace: func(address, message string) {
-			in.console.Errorln(console.Plain, in.secrets.Hide("<"+address+"> "+message))
-		},
-		Passphrase: func(keyFile string) (string, error) {
-			return in.askPassword(ctx, "Enter passphrase for key '"+keyFile+"': ")
-		},
-		Confirm: func(question string) bool {
-			answer, _, _ := in.ask(ctx, question, true)
-			return strings.EqualFold(strings.TrimSpace(answer), "yes")
-		},
-	})
 }
 
 // watchSignals winds the run down at a first Ctrl-C, and kills its tasks at a second. SIGTERM and

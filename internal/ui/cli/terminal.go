@@ -10,10 +10,6 @@ import (
 	"sync"
 
 	"golang.org/x/term"
-
-	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/content/loader"
 )
 
 // asking keeps two questions from sharing the terminal.
@@ -21,8 +17,8 @@ var asking sync.Mutex
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// ask puts a question to the user, if standard input is a terminal.
-func (in *invocation) ask(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error) {
+// Ask puts a question to the user, if standard input is a terminal.
+func (in *invocation) Ask(ctx context.Context, prompt string, echo bool) (answer string, answered bool, err error) {
 	asking.Lock()
 	defer asking.Unlock()
 	if !isTerminal(os.Stdin) {
@@ -49,8 +45,8 @@ func (in *invocation) readCommand(ctx context.Context, prompt string) (string, e
 	return readLineOrEnd(ctx, os.Stdin, true)
 }
 
-// askPassword asks on the controlling terminal, so that it works under a pipe, and otherwise reads standard input.
-func (in *invocation) askPassword(ctx context.Context, prompt string) (string, error) {
+// AskPassword asks on the controlling terminal, so that it works under a pipe, and otherwise reads standard input.
+func (in *invocation) AskPassword(ctx context.Context, prompt string) (string, error) {
 	asking.Lock()
 	defer asking.Unlock()
 	defer in.console.Suspend()()
@@ -113,36 +109,4 @@ func readUnbuffered(from io.Reader) (line []byte, err error) {
 		}
 		line = append(line, next[0])
 	}
-}
-
-// password gets a password by asking, or from a file, a program or standard input ("-").
-func (in *invocation) password(ctx context.Context, asks bool, prompt, file string) (string, error) {
-	if asks {
-		return in.askPassword(ctx, prompt)
-	} else if file == "" {
-		return "", nil
-	}
-	var data []byte
-	path := loader.Resolve("", file)
-	info, err := os.Stat(path)
-	switch {
-	case file == "-":
-		data, err = sys.ReadAllInput(os.Stdin)
-	case err != nil:
-	case info.Mode().IsRegular() && info.Mode()&0o111 != 0:
-		var outcome sys.Outcome
-		if outcome, err = sys.Run(ctx, sys.Command{Argv: []string{path}, Env: os.Environ()}); err == nil && outcome.Status != 0 {
-			err = fmt.Errorf("it ended with status %d", outcome.Status)
-		}
-		data = []byte(outcome.Stdout)
-	default:
-		data, err = sys.ReadInput(ctx, path)
-	}
-	if err == nil && strings.Trim(string(data), "\r\n") == "" {
-		err = errors.New("it is empty")
-	}
-	if err != nil {
-		return "", diag.Errorf(diag.Pos{File: file}, "cannot get a password: %w", err)
-	}
-	return strings.Trim(string(data), "\r\n"), nil
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/roletest"
 	"github.com/gplay-project/gplay/internal/ui/console"
 	"github.com/gplay-project/gplay/internal/ui/views"
@@ -48,11 +49,12 @@ func testCommand(in *invocation, args []string) (int, error) {
 	if o.Paths, o.Trace = f.Args(), *verbosity > 0; f.NArg() == 0 {
 		o.Paths = []string{"."}
 	}
+	ctx, sources := context.Background(), session.VaultSources(in.settings, vaults.ids())
 	var err error
-	if o.Keyring, err = vaults.keyring(in); err != nil {
+	if o.Keyring, err = session.OpenKeyring(in.settings, sources, session.VaultPrompt(ctx, in), in.console.Warning); err != nil {
 		return 0, err
 	}
-	report, err := roletest.Run(context.Background(), o)
+	report, err := roletest.Run(ctx, o)
 	if err != nil {
 		return 0, err
 	}

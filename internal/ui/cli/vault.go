@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/lang/vault"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
@@ -93,25 +95,28 @@ func optionsError(message string) error { return &diag.Error{Kind: diag.Options,
 
 // opener returns the passwords for decrypting. With none given, it asks for one.
 func (t *vaultTool) opener() (*vault.Keyring, error) {
-	return t.openKeyring(orAsked(t.sources(t.settings)), t.askVaultPassword)
+	return t.openKeyring(t.sources(), session.VaultPrompt(context.Background(), t))
 }
 
-func orAsked(sources []string) []string {
+func (t *vaultTool) sources() []string { return session.VaultSources(t.settings, t.ids()) }
+
+func (t *vaultTool) openKeyring(sources []string, prompt vault.Prompt) (*vault.Keyring, error) {
 	if len(sources) == 0 {
-		return []string{askedPassword}
+		sources = []string{session.AskedVaultPassword}
 	}
-	return sources
+	return session.OpenKeyring(t.settings, sources, prompt, t.console.Warning)
 }
 
 // sealer returns a function that encrypts with the one password that is meant. A typed one must be typed twice.
 func (t *vaultTool) sealer(sources []string) (func(plain []byte) ([]byte, error), error) {
-	keyring, err := t.openKeyring(orAsked(sources), func(question string) ([]byte, error) {
+	ask := session.VaultPrompt(context.Background(), t)
+	keyring, err := t.openKeyring(sources, func(question string) ([]byte, error) {
 		question = strings.Replace(question, "Vault password (", "vault password (", 1)
-		password, err := t.askVaultPassword("New " + question)
+		password, err := ask("New " + question)
 		if err != nil {
 			return nil, err
 		}
-		again, err := t.askVaultPassword("Confirm New " + question)
+		again, err := ask("Confirm New " + question)
 		if err == nil && !bytes.Equal(password, again) {
 			err = errors.New("the passwords do not match")
 		}
@@ -132,7 +137,7 @@ func (t *vaultTool) succeeded(what string) {
 }
 
 func (t *vaultTool) encrypt() error {
-	seal, err := t.sealer(t.sources(t.settings))
+	seal, err := t.sealer(t.sources())
 	if err != nil {
 		return err
 	}

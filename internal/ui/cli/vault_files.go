@@ -78,7 +78,7 @@ func (t *vaultTool) convert(what string, change func([]byte) ([]byte, error)) er
 }
 
 func (t *vaultTool) encryptString() error {
-	seal, err := t.sealer(t.sources(t.settings))
+	seal, err := t.sealer(t.sources())
 	if err != nil {
 		return err
 	}
@@ -115,13 +115,13 @@ func (t *vaultTool) stringsToEncrypt() (variables []namedText, err error) {
 		var typed namedText
 		if len(names) > 0 {
 			typed.name, names = names[0], names[1:]
-		} else if typed.name, _, err = t.ask(context.Background(), "Variable name (enter for no name): ", true); err != nil {
+		} else if typed.name, _, err = t.Ask(context.Background(), "Variable name (enter for no name): ", true); err != nil {
 			return nil, err
 		}
 		if t.showsInput {
-			typed.text, _, err = t.ask(context.Background(), "String to encrypt: ", true)
+			typed.text, _, err = t.Ask(context.Background(), "String to encrypt: ", true)
 		} else {
-			typed.text, err = t.askPassword(context.Background(), "String to encrypt (hidden): ")
+			typed.text, err = t.AskPassword(context.Background(), "String to encrypt (hidden): ")
 		}
 		variables = append(variables, typed)
 	} else if len(texts) == 0 || t.stdinName != "" && texts[0] != standardStream {
@@ -150,7 +150,7 @@ func (t *vaultTool) create() error {
 	} else if !isTerminal(os.Stdout) && !t.skipsTerminalCheck {
 		return optionsError("not a tty, editor cannot be opened")
 	}
-	seal, err := t.sealer(t.sources(t.settings))
+	seal, err := t.sealer(t.sources())
 	if err != nil {
 		return err
 	} else if err := os.MkdirAll(filepath.Dir(t.args[0]), 0o777); err != nil {

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/width"
 
+	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
@@ -52,8 +53,9 @@ type Console struct {
 	LeveledLog bool
 	// AnsiblePlaces words the place of a fatal error as Ansible does, for the programs that read it.
 	AnsiblePlaces bool
-	// Redact takes the registered secrets out of all that is printed or logged.
-	Redact func(string) string
+	// Redact takes out of all that is printed or logged the secrets that Ansible's own output would not show.
+	// Hide takes every known secret out of gplay's own: problems, the live status and the files of a run.
+	Redact, Hide func(string) string
 
 	mu                 sync.Mutex
 	out                *bufio.Writer
@@ -72,7 +74,7 @@ type Console struct {
 // New writes to the two streams, in colour where they are terminals or the settings force it.
 func New(stdout, stderr io.Writer, s *config.Settings) *Console {
 	c := &Console{Columns: MinColumns, out: bufio.NewWriterSize(stdout, 64<<10), err: stderr}
-	c.Redact = func(text string) string { return text }
+	c.Mask(&secret.Registry{})
 	terminal := func(stream io.Writer) (columns int, is bool) {
 		file, isFile := stream.(*os.File)
 		if !isFile || !term.IsTerminal(int(file.Fd())) {
@@ -93,6 +95,11 @@ func New(stdout, stderr io.Writer, s *config.Settings) *Console {
 		c.openLog(s.LogPath)
 	}
 	return c
+}
+
+// Mask says which secrets to keep out of the output from now on.
+func (c *Console) Mask(secrets *secret.Registry) {
+	c.Redact, c.Hide = secrets.Redactor.Text, secrets.Hide
 }
 
 func (c *Console) openLog(path string) {

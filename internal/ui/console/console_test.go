@@ -100,7 +100,8 @@ func TestFatalQuotesTheLine(t *testing.T) {
 		{}:                                     "",
 	} {
 		assert.Equal(t, "ERROR! wrong"+want+"\n\nTry this.\n", printed(t, config.Defaults(), func(c *Console) {
-			c.Fatal(&diag.Error{At: at, Msg: "wrong", Hint: "Try this."}, hide)
+			c.Hide = hide
+			c.Fatal(&diag.Error{At: at, Msg: "wrong", Hint: "Try this."})
 		}))
 	}
 }

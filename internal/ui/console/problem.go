@@ -19,11 +19,11 @@ const maxExcerpt = 160
 func (c *Console) Warning(w *diag.Error) {
 	shown := *w
 	shown.At.File = Relative(w.At.File)
-	c.Errorln(Purple, "[WARNING]: "+ShortenPaths(shown.Error()))
+	c.Errorln(Purple, "[WARNING]: "+c.Hide(ShortenPaths(shown.Error())))
 }
 
 // Fatal prints an error that ends the program: what is wrong, where, the offending line, and what to try.
-func (c *Console) Fatal(err error, hide func(string) string) {
+func (c *Console) Fatal(err error) {
 	var problem *diag.Error
 	if !errors.As(err, &problem) {
 		problem = &diag.Error{Msg: err.Error()}
@@ -37,7 +37,7 @@ func (c *Console) Fatal(err error, hide func(string) string) {
 	if problem.Hint != "" {
 		text += "\n\n" + problem.Hint
 	}
-	c.Errorln(Red, hide(text))
+	c.Errorln(Red, c.Hide(text))
 }
 
 // excerpt quotes the line at a position, with a mark under its column, unless no_log covers it.

@@ -25,7 +25,6 @@ const (
 // liveStatus keeps a few lines under the output that say what the run is waiting for.
 type liveStatus struct {
 	console *Console
-	hide    func(string) string
 	stop    chan struct{}
 
 	mu       sync.Mutex
@@ -46,11 +45,11 @@ type activity struct {
 }
 
 // LiveStatus returns an observer that draws the status until it is closed, or nil if standard output cannot show one.
-func (c *Console) LiveStatus(hide func(string) string) event.Observer {
+func (c *Console) LiveStatus() event.Observer {
 	if c.screen == nil {
 		return nil
 	}
-	s := &liveStatus{console: c, hide: hide, stop: make(chan struct{}), running: map[string]*activity{}}
+	s := &liveStatus{console: c, stop: make(chan struct{}), running: map[string]*activity{}}
 	go func() {
 		ticker := time.NewTicker(statusInterval)
 		defer ticker.Stop()
@@ -126,7 +125,7 @@ func (s *liveStatus) lines(now time.Time, columns, rows int) []Span {
 		host := fit(a.Host, nameWidth)
 		line := "  " + host + strings.Repeat(" ", nameWidth-textWidth(host)) + "  " + minutes(now.Sub(a.since))
 		if line += a.progress(columns - textWidth(line)); !s.lockstep {
-			line += "  " + s.hide(a.Task.Name)
+			line += "  " + s.console.Hide(a.Task.Name)
 		}
 		lines = append(lines, Span{Cyan, fit(line, columns)})
 	}
@@ -140,7 +139,7 @@ func (s *liveStatus) lines(now time.Time, columns, rows int) []Span {
 func (s *liveStatus) heading(elapsed time.Duration, columns int) []Span {
 	name, counts := "hosts at their own pace", fmt.Sprintf("%d running", len(s.running))
 	if s.lockstep {
-		name, counts = s.hide(s.task.Name), fmt.Sprintf("%d/%d done", s.done, len(s.task.Hosts))
+		name, counts = s.console.Hide(s.task.Name), fmt.Sprintf("%d/%d done", s.done, len(s.task.Hosts))
 		if waiting := len(s.task.Hosts) - s.done - len(s.running); waiting > 0 {
 			counts += fmt.Sprintf(", %d waiting", waiting)
 		}

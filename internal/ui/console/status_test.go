@@ -12,7 +12,7 @@ import (
 )
 
 func TestStatusFitsTheScreen(t *testing.T) {
-	s := &liveStatus{console: &Console{}, hide: strings.Clone, running: map[string]*activity{}}
+	s := &liveStatus{console: &Console{Hide: strings.Clone}, running: map[string]*activity{}}
 	task := &event.TaskStart{Name: "下载 the\x1b images", Hosts: []string{"a", "bb", "c", "d"}}
 	on := func(host string) *event.HostStart { return &event.HostStart{Task: task, Host: host} }
 	for _, e := range []event.Event{

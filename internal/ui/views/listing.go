@@ -6,90 +6,44 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
 // Listing says what to list of a playbook, in place of running it.
-type Listing struct {
-	Tasks, Tags bool
-	// Evaluate resolves the templates in a keyword of a play.
-	Evaluate func(play *expand.Play, raw any) (any, error)
-	// Hosts gives a play's hosts and patterns. It is nil if hosts are not listed.
-	Hosts func(play *expand.Play) (hosts, patterns []string, err error)
-}
+type Listing struct{ Hosts, Tasks, Tags bool }
 
 // Print lists a playbook as --list-tasks, --list-tags and --list-hosts do.
-func (l Listing) Print(c *console.Console, playbook *expand.Playbook) error {
-	headings := make([]string, len(playbook.Plays))
-	for i, play := range playbook.Plays {
-		heading, err := l.heading(play)
-		if err != nil {
-			return err
-		}
-		headings[i] = fmt.Sprintf("\n  play #%d %s", i+1, heading)
+func (l Listing) Print(c *console.Console, path string, plays []session.PlayOutline) {
+	c.Println(console.Plain, "\nplaybook: "+path)
+	if !l.Hosts && !l.Tasks && !l.Tags {
+		return
 	}
-	c.Println(console.Plain, "\nplaybook: "+playbook.Path)
-	if !l.Tasks && !l.Tags && l.Hosts == nil {
-		return nil
-	}
-	for i, play := range playbook.Plays {
-		c.Println(console.Plain, headings[i])
-		if l.Hosts != nil {
-			hosts, patterns, err := l.Hosts(play)
-			if err != nil {
-				return err
-			}
-			c.Println(console.Plain, fmt.Sprintf("    pattern: %s\n    hosts (%d):", value.Repr(value.From(patterns)), len(hosts)))
-			for _, host := range hosts {
+	for i, play := range plays {
+		patterns, tags := strings.Join(play.Patterns, ","), strings.Join(tagSet(play.Tags), ",")
+		c.Println(console.Plain, fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: [%s]", i+1, patterns, play.Title, tags))
+		if l.Hosts {
+			c.Println(console.Plain, fmt.Sprintf("    pattern: %s\n    hosts (%d):", value.Repr(value.From(play.Patterns)), len(play.Hosts)))
+			for _, host := range play.Hosts {
 				c.Println(console.Plain, "      "+host)
 			}
 		}
-		l.printTasks(c, play)
+		l.printTasks(c, play.Tasks)
 	}
-	return nil
 }
 
-// heading refuses hosts that cannot be evaluated. Such a name is shown as it was written.
-func (l Listing) heading(play *expand.Play) (string, error) {
-	hosts, err := l.Evaluate(play, play.Keywords.Get("hosts"))
-	if err != nil {
-		return "", diag.Syntaxf(play.Keywords.Pos("hosts"), "The field 'hosts' has an invalid value: %s", diag.Message(err))
-	}
-	patterns := strings.Join(value.Strings(hosts), ",")
-	name, err := l.Evaluate(play, play.Name())
-	if err != nil {
-		name = play.Name()
-	} else if !play.Keywords.Flag("name") {
-		name = patterns
-	}
-	return fmt.Sprintf("(%s): %s\tTAGS: [%s]", patterns, value.Str(name), strings.Join(tagSet(play.Tags), ",")), nil
-}
-
-func (l Listing) printTasks(c *console.Console, play *expand.Play) {
+func (l Listing) printTasks(c *console.Console, tasks []session.TaskOutline) {
 	if l.Tasks {
 		c.Println(console.Plain, "    tasks:")
 	}
 	var allTags []string
-	var list func(tasks []*expand.Task)
-	list = func(tasks []*expand.Task) {
-		for _, t := range tasks {
-			if list(t.Body); t.Group || t.Implicit || t.Deselected { // Ansible lists no rescue or always
-				continue
-			}
-			allTags = append(allTags, t.Tags...)
-			name := t.Action
-			if value.Truthy(t.RawName()) {
-				name = t.Title(value.Str(t.RawName()))
-			}
-			if l.Tasks {
-				c.Println(console.Plain, fmt.Sprintf("      %s\tTAGS: [%s]", name, strings.Join(tagSet(t.Tags), ", ")))
-			}
+	for _, t := range tasks {
+		allTags = append(allTags, t.Tags...)
+		if l.Tasks {
+			c.Println(console.Plain, fmt.Sprintf("      %s\tTAGS: [%s]", t.Name, strings.Join(tagSet(t.Tags), ", ")))
 		}
 	}
-	list(slices.Concat(play.Sections[:]...))
 	if l.Tags {
 		c.Println(console.Plain, "      TASK TAGS: ["+strings.Join(tagSet(allTags), ", ")+"]")
 	}
