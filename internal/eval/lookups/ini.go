@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/configparser"
 	"github.com/gplay-project/gplay/internal/py/re"
 )
 
@@ -31,10 +32,10 @@ func ini(c *call) ([]any, error) {
 			return nil, fmt.Errorf("No key to lookup was provided as first term with in string inline options: %s", term)
 		}
 		name, sectionName, kind, encoding := "ansible.ini", "global", "ini", "utf-8"
-		dialect, isPattern := iniDialect{interpolation: true}, false
+		dialect, isPattern := iniDialect{Dialect: configparser.Dialect{Headless: true, Repeats: configparser.Refused}, interpolation: true}, false
 		err := readOptions(options, "file", &name, "section", &sectionName, "type", &kind, "encoding", &encoding, "re", &isPattern,
-			"allow_none", &dialect.bareKeys, "allow_no_value", &dialect.bareKeys,
-			"case_sensitive", &dialect.caseSensitive, "interpolation", &dialect.interpolation)
+			"allow_none", &dialect.BareKeys, "allow_no_value", &dialect.BareKeys,
+			"case_sensitive", &dialect.CaseSensitive, "interpolation", &dialect.interpolation)
 		if err != nil {
 			return nil, err
 		}
@@ -48,14 +49,14 @@ func ini(c *call) ([]any, error) {
 		if kind == "properties" {
 			sectionName = ""
 		}
-		section, err := dialect.section(text, sectionName)
+		section, err := dialect.section(text, name, sectionName)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
+			return nil, err
 		}
 		if isPattern {
 			return dialect.matching(section, key)
 		}
-		if !section.Has(dialect.fold(key)) {
+		if !section.Has(dialect.Fold(key)) {
 			if fallback, given := options.Lookup("default"); given {
 				return []any{fallback}, nil
 			}
@@ -70,62 +71,28 @@ func ini(c *call) ([]any, error) {
 }
 
 // iniDialect holds the options of Python's configparser.
-type iniDialect struct{ bareKeys, caseSensitive, interpolation bool }
-
-func (d iniDialect) fold(key string) string {
-	if d.caseSensitive {
-		return key
-	}
-	return strings.ToLower(key)
+type iniDialect struct {
+	configparser.Dialect
+	interpolation bool
 }
 
-// section returns a section's keys over those of [DEFAULT]. What precedes any header is the section "".
-func (d iniDialect) section(text, name string) (*value.Dict, error) {
-	current := value.NewDict(0)
-	sections := map[string]*value.Dict{"": current}
-	key, keyIndent, blanks := "", 0, "" // Blank lines count only inside a value.
-	for i, written := range strings.Split(text, "\n") {
-		line := strings.TrimSpace(written)
-		indent := len(written) - len(strings.TrimLeft(written, " \t"))
-		switch split := strings.IndexAny(line, "=:"); {
-		case line == "":
-			blanks += "\n"
-		case line[0] == '#' || line[0] == ';':
-		case key != "" && indent > keyIndent:
-			current.Set(key, current.Text(key)+blanks+"\n"+line)
-			blanks = ""
-		case line[0] == '[' && strings.Contains(line, "]"):
-			header := line[1:strings.LastIndexByte(line, ']')]
-			if sections[header] != nil {
-				return nil, fmt.Errorf("line %d: the section '%s' already exists", i+1, header)
-			}
-			current, key = value.NewDict(0), ""
-			sections[header] = current
-		case split < 0 && d.bareKeys:
-			current.Set(d.fold(line), nil)
-			key = ""
-		case split <= 0:
-			return nil, fmt.Errorf("line %d: expected 'key = value' or '[section]'", i+1)
-		default:
-			if key, keyIndent = d.fold(strings.TrimSpace(line[:split])), indent; current.Has(key) {
-				return nil, fmt.Errorf("Duplicate option in line %d: '%s' already exists", i+1, key)
-			}
-			current.Set(key, strings.TrimSpace(line[split+1:]))
-			blanks = ""
-		}
+// section returns a section's keys over those of [DEFAULT].
+func (d iniDialect) section(text, path, name string) (*value.Dict, error) {
+	sections, err := d.Parse(text, path)
+	if err != nil {
+		return nil, err
+	} else if !sections.Has(name) {
+		return nil, fmt.Errorf("%s: No section '%s'", path, name)
 	}
-	if sections[name] == nil {
-		return nil, fmt.Errorf("No section '%s'", name)
-	}
-	merged := sections["DEFAULT"].Clone()
-	merged.Update(sections[name])
+	merged := sections.Dict(configparser.Default).Clone()
+	merged.Update(sections.Dict(name))
 	return merged, nil
 }
 
 // get returns a key's value, with each %(name)s in it replaced.
 func (d iniDialect) get(section *value.Dict, key string, depth int) (any, error) {
 	const deepest = 10
-	v, found := section.Lookup(d.fold(key))
+	v, found := section.Lookup(d.Fold(key))
 	if !found || depth > deepest {
 		return nil, fmt.Errorf("the reference to '%s' cannot be resolved", key)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/modules/internal/ini"
+	"github.com/gplay-project/gplay/internal/py/configparser"
 )
 
 // localFacts reads the user's own facts. One that cannot be read has the reason as its value.
@@ -48,7 +48,7 @@ func (h *host) localFact(ctx context.Context, path string) (any, error) {
 	if fact, err := value.ParseJSON(text); err == nil {
 		return fact, nil
 	}
-	if fact, ok := ini.Parse(text); ok {
+	if fact, ok := configparser.Read(text); ok {
 		return fact, nil
 	}
 	return nil, fmt.Errorf("error loading facts as JSON or ini - please check content: %s", path)

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/gplay-project/gplay/modules/internal/ini"
+	"github.com/gplay-project/gplay/internal/py/configparser"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -69,7 +69,7 @@ func (d *dnfRun) downloader() *kit.Task {
 		return d.Task
 	}
 	text, _ := kit.ReadConfig(d.Path(cmp.Or(d.ConfFile, "/etc/yum.conf")))
-	sections, _ := ini.Parse(text)
+	sections, _ := configparser.Read(text)
 	main := sections.Dict("main")
 	proxy, err := url.Parse(main.Text("proxy"))
 	if err != nil || proxy.Host == "" { // such as _none_

@@ -10,7 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/modules/internal/ini"
+	"github.com/gplay-project/gplay/internal/py/configparser"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -147,8 +147,8 @@ func replaceSection(text, id string, section []string) string {
 	for end < len(lines) && !isHeader(lines[end]) {
 		end++
 	}
-	old, _ := ini.Parse(kit.JoinLines(lines[start:end]))
-	if wanted, _ := ini.Parse(kit.JoinLines(section)); value.Equal(old, wanted) {
+	old, _ := configparser.Read(kit.JoinLines(lines[start:end]))
+	if wanted, _ := configparser.Read(kit.JoinLines(section)); value.Equal(old, wanted) {
 		return text
 	}
 	if lines = slices.Replace(lines, start, end, section...); !slices.ContainsFunc(lines, isHeader) {
