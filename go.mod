@@ -6,7 +6,7 @@ go 1.26.8
 godebug x509negativeserial=1
 
 require (
-	github.com/aymanbagabas/go-udiff v0.4.2
+	github.com/BurntSushi/toml v1.6.0
 	github.com/creack/pty v1.1.24
 	github.com/dlclark/regexp2/v2 v2.15.0
 	github.com/expr-lang/expr v1.18.2
@@ -25,7 +25,4 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require (
-	github.com/BurntSushi/toml v1.6.0 // indirect
-	golang.org/x/tools v0.53.0 // indirect
-)
+require golang.org/x/tools v0.53.0 // indirect

@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/internal/py/shlex"
+	"github.com/gplay-project/gplay/internal/py/unidiff"
 )
 
 func (l library) addText() {
@@ -127,6 +126,6 @@ func factDiff(c *jinja.Call, in any) (any, error) {
 		return "[]", nil
 	}
 	everyLine := len(texts[0]) + len(texts[1])
-	diff, err := udiff.ToUnified("before", "after", texts[0], udiff.Lines(texts[0], texts[1]), everyLine)
-	return value.Repr(value.From(strings.Split(diff, "\n"))), err
+	diff := unidiff.Text("before", "after", texts[0], texts[1], everyLine)
+	return value.Repr(value.From(strings.Split(diff, "\n"))), nil
 }

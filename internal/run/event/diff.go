@@ -1,14 +1,12 @@
 package event
 
 import (
-	"slices"
 	"strings"
-
-	"github.com/pmezard/go-difflib/difflib"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
+	"github.com/gplay-project/gplay/internal/py/unidiff"
 )
 
 // Diffs returns the diffs of a result that has any to show. data is the result's own, or a masked copy.
@@ -54,20 +52,10 @@ func DiffText(diff *value.Dict, s *config.Settings) string {
 			}
 			return side
 		}
-		unified, err := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{
-			A: diffLines(content("before")), B: diffLines(content("after")), FromFile: header("before"), ToFile: header("after"), Context: s.DiffContext,
-		})
-		if err == nil && unified != "" {
+		unified := unidiff.Text(header("before"), header("after"), content("before"), content("after"), s.DiffContext)
+		if unified != "" {
 			text.WriteString(unified + "\n")
 		}
 	}
 	return text.String() + diff.Text("prepared")
-}
-
-func diffLines(text string) []string {
-	lines := slices.Collect(strings.Lines(text))
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		lines[len(lines)-1] += "\n\\ No newline at end of file\n"
-	}
-	return lines
 }

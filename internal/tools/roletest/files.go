@@ -12,10 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/unidiff"
 )
 
 func (t *trial) verifyFile(e *expectation, hosts []string) (*Problem, error) {
@@ -62,10 +61,12 @@ func (f writtenFile) text() (string, error) {
 	return string(data), err
 }
 
+const diffContext = 3
+
 func (t *trial) verifyContent(e *expectation, host, text string) (*Problem, error) {
 	differs := func(source, want string) *Problem {
 		problem := e.unmetf("%s on %s differs from %s", e.File, host, source)
-		problem.Diff = udiff.Unified("expected", "written", want, text)
+		problem.Diff = unidiff.Text("expected", "written", want, text, diffContext)
 		return problem
 	}
 	if want, isText := e.Equals.value.(string); isText && want != text {
