@@ -20,6 +20,8 @@ var (
 	encodings = strings.Fields("data content value pem b64 base base64 hex")
 	// A key of one of these kinds is no secret.
 	openKeys = strings.Fields("public pub authorized sort cache primary foreign partition lookup group label selector topology")
+	// These carry a login in a request's header, although a variable's name may have them and hold none.
+	headerParts = strings.Fields("auth cookie session passw jfrogartapi")
 
 	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+(?:64)?|[A-Z]+(?:64)?`) })
 )
@@ -37,6 +39,8 @@ func IsName(name string) bool {
 	switch {
 	case last < 0 || among(descriptions, words[last]):
 		return false
+	case words[last] == "authorization":
+		return true
 	case last > 0 && words[last] == "key":
 		return !among(openKeys, words[last-1])
 	}
@@ -59,4 +63,13 @@ func IsNamed(name string, v any) bool {
 	}
 	_, isSwitch := value.Bool(v)
 	return !isSwitch
+}
+
+// IsHeader is IsName for the header of a request. It errs the other way, since to withhold one from a stranger
+// costs less than to mask a variable: any key counts, and so does a secret's word anywhere in the name.
+func IsHeader(name string) bool {
+	lower := strings.ToLower(name)
+	joined := strings.NewReplacer("-", "", "_", "").Replace(lower)
+	has := func(part string) bool { return strings.Contains(joined, part) }
+	return IsName(name) || strings.HasSuffix(lower, "-key") || slices.ContainsFunc(secretEndings, has) || slices.ContainsFunc(headerParts, has)
 }

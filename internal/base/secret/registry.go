@@ -11,7 +11,6 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/base/web"
 )
 
 // Mask stands in for a secret.
@@ -135,7 +134,7 @@ func (s *Registry) Hide(text string) string {
 	for _, secret := range s.longestFirst {
 		text = strings.ReplaceAll(text, secret, Mask)
 	}
-	return web.MaskPasswords(s.Redactor.Text(text))
+	return MaskPasswords(s.Redactor.Text(text))
 }
 
 // HideProblem returns a copy of a warning or an error that holds no secret.

@@ -16,12 +16,22 @@ import (
 
 func TestNames(t *testing.T) {
 	for name := range strings.FieldsSeq("password db_pass dbpassword tls_key ca_key_pem sshKey client-key-data API_TOKEN secret_key_base " +
-		"db_password_2 password_prod password_hash aws_credentials secrets wifi_psk clientSecret tls.key root_pw") {
+		"db_password_2 password_prod password_hash aws_credentials secrets wifi_psk clientSecret tls.key root_pw Proxy-Authorization") {
 		assert.True(t, IsName(name), name)
 	}
 	for name := range strings.FieldsSeq("key keys user monkey bypass passenger password_file token_ttl secret_name tls_key_path " +
-		"ssh_public_key authorized_keys sort_key kube_token_auth access_key_id data _") {
+		"ssh_public_key authorized_keys sort_key kube_token_auth access_key_id authorization_modes data _") {
 		assert.False(t, IsName(name), name)
+	}
+}
+
+func TestHeaders(t *testing.T) {
+	for name := range strings.FieldsSeq("Authorization X-Auth-User Cookie X-Session-Id Private-Token X-Token-Id X-API-Key Api_Key " +
+		"X-Access-Key-Id X-Cache-Key X-JFrog-Art-Api X-Passwd X-Pass") {
+		assert.True(t, IsHeader(name), name)
+	}
+	for name := range strings.FieldsSeq("Accept Content-Type User-Agent Keep-Alive If-None-Match X-Bypass") {
+		assert.False(t, IsHeader(name), name)
 	}
 }
 

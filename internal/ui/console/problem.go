@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/lang/vault"
 )
 
@@ -84,6 +84,6 @@ func SourceLines(path string) []string {
 	if err != nil || vault.IsEncrypted(data) {
 		return nil
 	}
-	text := web.MaskPasswords(strings.TrimPrefix(string(data), "\ufeff"))
+	text := secret.MaskPasswords(strings.TrimPrefix(string(data), "\ufeff"))
 	return strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }

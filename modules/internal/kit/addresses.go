@@ -3,9 +3,9 @@ package kit
 import (
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/base/web"
 )
 
 // maskAddresses hides the passwords of the addresses in a failed result, which is always printed. The result of a
@@ -17,7 +17,7 @@ func (m *Module) maskAddresses(result *value.Dict) {
 		}
 		result.Set(key, value.MapLeaves(v, func(leaf any) any {
 			if text, isText := leaf.(string); isText {
-				return web.MaskPasswords(text)
+				return secret.MaskPasswords(text)
 			}
 			return leaf
 		}))

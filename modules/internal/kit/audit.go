@@ -66,7 +66,7 @@ func maskSecretEntries(v any) any {
 	case *value.Dict:
 		masked := value.NewDict(v.Len())
 		for key, item := range v.All() {
-			if secret.IsNamed(key, item) || strings.HasSuffix(strings.ToLower(key), "authorization") {
+			if secret.IsNamed(key, item) {
 				item = "********"
 			}
 			masked.Set(key, maskSecretEntries(item))
