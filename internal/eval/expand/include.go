@@ -1,7 +1,6 @@
 package expand
 
 import (
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -21,8 +20,8 @@ type Inclusion struct {
 	RoleDeps string
 }
 
-// Include expands a dynamic include. A role's handlers and public variables join the play's.
-func (t *Task) Include(what Inclusion) ([]*Task, error) {
+// Include expands a dynamic include. A role's handlers and public variables join the roster.
+func (t *Task) Include(what Inclusion, roster *Roster) ([]*Task, error) {
 	inner := *t.outer
 	if t.Is(spec.PassesAll) { // passes everything on, as an import does
 		inner = t.Context
@@ -30,6 +29,7 @@ func (t *Task) Include(what Inclusion) ([]*Task, error) {
 	} else if t.Task.Vars.Len() > 0 {
 		inner.Vars.TaskVars = append(slices.Clip(inner.Vars.TaskVars), t.Task.Vars)
 	}
+	inner.roster = roster
 	inner.addIncludeParams(t.Task.Vars)
 	if what.Loop.Vars.Len() > 0 {
 		inner.Vars.IncludeParams = append(slices.Clip(inner.Vars.IncludeParams), what.Loop)
@@ -122,23 +122,10 @@ func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, erro
 	tasks, err := c.roleTasks(use, step)
 	// Only now, so that its variables win over those of the roles that it imports.
 	if flag("public", followsSetting && !settings.PrivateRoleVars) {
-		c.Play.expose(use)
+		c.roster.expose(use)
 	}
-	c.Play.nameRole(use)
+	c.roster.nameRole(use)
 	return tasks, err
-}
-
-// Checkpoint returns a function that undoes what dynamic includes add to the play from now on.
-func (p *Play) Checkpoint() (restore func()) {
-	exposed, named := maps.Clone(p.exposed), maps.Clone(p.named)
-	handlers, roleNames, depNames := slices.Clip(p.Handlers), slices.Clip(p.roleNames), slices.Clip(p.depNames)
-	hideRoles := p.Context.Vars.Play.CheckpointRoles()
-	return func() {
-		p.exposed, p.named = maps.Clone(exposed), maps.Clone(named)
-		p.Handlers, p.roleNames, p.depNames = handlers, roleNames, depNames
-		hideRoles()
-		p.publishRoleNames()
-	}
 }
 
 // PossibleInclusions lists what a dynamic include can come to, as far as that can be told without

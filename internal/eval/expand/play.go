@@ -62,16 +62,11 @@ type Play struct {
 	Gather *Task // the task that gathers facts, if the play does
 	// Sections holds pre_tasks, roles with tasks, and post_tasks. Handlers are flushed after each.
 	Sections [3][]*Task
-	// Handlers holds the handlers file by file, and grows when a role is included.
-	Handlers [][]*Task
+	// Roster is what the play has before any dynamic include.
+	Roster *Roster
 
-	planner        *Planner
-	collection     string // the one that the playbook is in, if any
-	identities     map[string]*RoleID
-	exposed, named map[*RoleID]bool
-	ownHandlers    int // how many of Handlers are not from imported or included roles
-	roleNames      []string
-	depNames       []string
+	planner    *Planner
+	collection string // the one that the playbook is in, if any
 }
 
 // Playbook plans the playbook at path, which may also be the name of one in a collection.
@@ -158,9 +153,10 @@ func (p *Planner) newPlay(entry *playbook.Play, folder string, importers []*play
 	for _, importer := range slices.Backward(importers) {
 		variables = p.Files.Combine(variables, importer.Vars)
 	}
-	play := &Play{Play: entry, planner: p, identities: map[string]*RoleID{}, exposed: map[*RoleID]bool{}, named: map[*RoleID]bool{}}
-	play.Context = Context{Play: play, Vars: vars.Place{Play: vars.NewPlay(folder, variables), SearchPath: []string{folder}}}
-	play.Context.Vars.Play.Files = playbook.ItemsOf(entry.Keywords, "vars_files")
+	shared := vars.NewPlay(folder, variables)
+	play := &Play{Play: entry, planner: p, Roster: &Roster{planner: p, vars: shared, exposed: map[RoleID]bool{}, named: map[RoleID]bool{}}}
+	play.Context = Context{Play: play, roster: play.Roster, Vars: vars.Place{Play: shared, SearchPath: []string{folder}}}
+	shared.Files = playbook.ItemsOf(entry.Keywords, "vars_files")
 	return play
 }
 
@@ -210,7 +206,7 @@ func (p *Play) expand(collection string, importers []*playbook.Play) (err error)
 	if err != nil {
 		return err
 	}
-	p.addOwnHandlers(own)
+	p.Roster.addOwnHandlers(own)
 	for i, section := range [][]*playbook.Task{p.PreTasks, p.Tasks, p.PostTasks} {
 		if p.Sections[i], err = tasks.expandAll(section); err != nil {
 			return err
@@ -222,14 +218,8 @@ func (p *Play) expand(collection string, importers []*playbook.Play) (err error)
 		return err
 	}
 	p.Sections[0] = append(validation, p.Sections[0]...)
-	p.publishRoleNames()
+	p.Roster.publishRoleNames()
 	return nil
-}
-
-// addOwnHandlers adds those of the roles keyword or of the play, which come before any imported role's.
-func (p *Play) addOwnHandlers(handlers []*Task) {
-	p.Handlers = slices.Insert(p.Handlers, p.ownHandlers, handlers)
-	p.ownHandlers++
 }
 
 func (c Context) gatherTask() (*Task, error) {

@@ -2,9 +2,11 @@ package expand
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"unique"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -16,12 +18,12 @@ import (
 
 // RoleID is the same for the uses of a role that count as one: once it has run on a host in a
 // play, it does not run there again.
-type RoleID struct{ name string }
+type RoleID = unique.Handle[string]
 
 // RoleUse is one appearance of a role in a play.
 type RoleUse struct {
 	*role.Role
-	ID              *RoleID
+	ID              RoleID
 	AllowDuplicates bool
 	Parent          *RoleUse // the role that depends on this one or includes it
 	IncludedBy      *RoleUse
@@ -55,9 +57,9 @@ func (c Context) playRoles(entries []*playbook.RoleEntry) ([]*Task, error) {
 			continue
 		}
 		if uses = append(uses, use); !c.Play.planner.Settings.PrivateRoleVars {
-			c.Play.expose(use)
+			c.roster.expose(use)
 		}
-		c.Play.nameRole(use)
+		c.roster.nameRole(use)
 	}
 	var tasks []*Task
 	for _, use := range uses {
@@ -86,7 +88,7 @@ func (c Context) useRole(request roleRequest, parent *RoleUse) (*RoleUse, error)
 	if err != nil {
 		return nil, err
 	}
-	use := &RoleUse{Role: r, AllowDuplicates: r.AllowDuplicates, Parent: parent, request: request, ID: c.Play.identify(r, request)}
+	use := &RoleUse{Role: r, AllowDuplicates: r.AllowDuplicates, Parent: parent, request: request, ID: identify(r, request)}
 	for outer := use; !outer.request.included && outer.Parent != nil; outer = outer.Parent {
 		if outer.Parent.Role == r {
 			return nil, diag.Errorf(request.at, "A recursion loop was detected with the roles specified: %s depends on itself", r.Name)
@@ -166,17 +168,13 @@ func (u *RoleUse) collections() []string {
 	return append([]string{u.Collection}, u.Collections...)
 }
 
-func (p *Play) identify(r *role.Role, request roleRequest) *RoleID {
+func identify(r *role.Role, request roleRequest) RoleID {
 	sorted := func(v any) string { return value.JSON(v, value.JSONStyle{SortKeys: true}) }
-	key := fmt.Sprintf("%q", []string{
+	return unique.Make(fmt.Sprintf("%q", []string{
 		r.Path, r.Name, sorted(request.params), sorted(request.vars), sorted(request.item), fmt.Sprint(request.included),
 		fmt.Sprint(value.Strings(request.keywords.Get("when")), value.Strings(request.keywords.Get("tags"))),
 		request.tasksFrom, request.varsFrom, request.defaultsFrom, request.handlersFrom,
-	})
-	if p.identities[key] == nil {
-		p.identities[key] = &RoleID{r.Name}
-	}
-	return p.identities[key]
+	}))
 }
 
 // withDependencies lists the role's dependencies, deepest first, and then the role.
@@ -212,42 +210,6 @@ func layers(uses []*RoleUse, pick func(*RoleUse) []*value.Dict) []*value.Dict {
 func defaultsOf(u *RoleUse) []*value.Dict { return []*value.Dict{u.defaults} }
 func varsOf(u *RoleUse) []*value.Dict     { return []*value.Dict{u.vars} }
 
-// expose makes a role's variables visible throughout the play.
-func (p *Play) expose(use *RoleUse) {
-	if p.exposed[use.ID] {
-		return
-	}
-	p.exposed[use.ID] = true
-	all := use.withDependencies()
-	exported := layers(all, varsOf)
-	if p.planner.Level.RoleEntryVarsLeak && use.request.vars.Len() > 0 {
-		exported = append(exported, use.request.vars)
-	}
-	p.Context.Vars.Play.Expose(p.planner.Files, layers(all, defaultsOf), exported)
-}
-
-func (p *Play) nameRole(use *RoleUse) {
-	if p.named[use.ID] {
-		return
-	}
-	p.named[use.ID], p.roleNames = true, append(p.roleNames, use.FullName())
-	all := use.withDependencies()
-	for _, dependency := range all[:len(all)-1] {
-		if !slices.Contains(p.depNames, dependency.FullName()) {
-			p.depNames = append(p.depNames, dependency.FullName())
-		}
-	}
-	p.publishRoleNames()
-}
-
-func (p *Play) publishRoleNames() {
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.roleNames, p.depNames))))
-	p.Context.Vars.Play.SetMagic(value.DictOf(
-		"ansible_play_role_names", p.roleNames, "role_names", p.roleNames,
-		"ansible_dependent_role_names", p.depNames, "ansible_role_names", all,
-	))
-}
-
 // enter returns the context of a role's own tasks, given one that has the role's keywords.
 func (c Context) enter(use *RoleUse) Context {
 	all, chain, self := use.withDependencies(), use.chain(), []*RoleUse{use}
@@ -268,7 +230,7 @@ func (c Context) enter(use *RoleUse) Context {
 	if use.Collection != "" {
 		collection = use.Collection
 	}
-	magic := value.DictOf("role_name", use.Name, "role_path", use.Path, "role_uuid", fmt.Sprintf("%p", use.ID),
+	magic := value.DictOf("role_name", use.Name, "role_path", use.Path, "role_uuid", fmt.Sprintf("%.16x", sha256.Sum256([]byte(use.ID.Value()))),
 		"ansible_role_name", use.FullName(), "ansible_collection_name", collection)
 	var names, paths []string
 	for outer := use; outer != nil; outer = outer.Parent {
@@ -359,9 +321,9 @@ func (c Context) addHandlers(use *RoleUse, step *Step) error {
 	c.Handler, c.LeftOut, c.Teardown = true, false, nil
 	handlers, err := c.tasksFrom(path, step)
 	if slices.ContainsFunc(append(use.chain(), use), func(u *RoleUse) bool { return u.request.included }) {
-		c.Play.Handlers = append(c.Play.Handlers, handlers)
+		c.roster.Handlers = append(c.roster.Handlers, handlers)
 	} else {
-		c.Play.addOwnHandlers(handlers)
+		c.roster.addOwnHandlers(handlers)
 	}
 	return err
 }

@@ -35,3 +35,6 @@ func (p *Play) CheckStrategy() (string, error) {
 	}
 	return Strategy(name, p.Keywords.Pos("strategy"))
 }
+
+// IsLockstep reports whether a strategy has all hosts end a task before any begins the next.
+func IsLockstep(strategy string) bool { return strategy == "linear" || strategy == DebugStrategy }

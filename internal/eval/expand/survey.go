@@ -41,32 +41,20 @@ func (c Context) survey(use *RoleUse, step *Step, handlers []*Task, brief bool) 
 }
 
 // handlersWith returns the play's handlers so far, and those that roles are about to add.
-func (c Context) handlersWith(roles []*RoleUse, step *Step) (handlers []*Task) {
+func (c Context) handlersWith(roles []*RoleUse, step *Step) []*Task {
 	scratch := c.scratch()
 	for _, role := range roles {
 		_ = scratch.enter(role).addHandlers(role, step) // expanding the role reports it
 	}
-	Walk(slices.Concat(slices.Concat(c.Play.Handlers...), slices.Concat(scratch.Play.Handlers...)), func(t *Task) {
-		handlers = append(handlers, t)
-	})
-	return handlers
+	return append(c.roster.AllHandlers(), scratch.roster.AllHandlers()...)
 }
 
 // scratch returns a context in which looking leaves no trace in the play, such as an imported role's handlers.
 func (c Context) scratch() Context {
-	c.Play = c.Play.scratch()
-	c.Vars.Play = c.Play.Context.Vars.Play
+	c.Vars.Play = c.roster.vars.Copy()
+	c.roster = &Roster{planner: c.roster.planner, vars: c.Vars.Play, exposed: map[RoleID]bool{}, named: map[RoleID]bool{}}
 	c.When, c.Environment = nil, nil
 	return c
-}
-
-// scratch returns a copy of the play that can be changed freely.
-func (p *Play) scratch() *Play {
-	copied := *p
-	copied.Handlers, copied.ownHandlers, copied.roleNames, copied.depNames = nil, 0, nil, nil
-	copied.exposed, copied.named = map[*RoleID]bool{}, map[*RoleID]bool{}
-	copied.Context.Vars.Play = p.Context.Vars.Play.Copy()
-	return &copied
 }
 
 // onlyInstalls reports whether the role installs something, and otherwise only reads.
@@ -171,8 +159,7 @@ func (s *survey) notified(v staticView) {
 	for _, topic := range value.FlatStrings(value.NewList(values...)) {
 		found := false
 		for _, handler := range s.handlers {
-			names := append(value.Strings(handler.Keywords.Get("listen")), handler.Keywords.Text("name"))
-			if !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(handler.HandlerAliases(name), topic) }) {
+			if byName, byTopic := handler.Notifiers(handler.Keywords.Text("name")); !slices.Contains(append(byName, byTopic...), topic) {
 				continue
 			}
 			if found = true; !s.surveyed[handler] {
@@ -218,7 +205,7 @@ func (s *survey) include(t *Task) {
 	s.includes = append(s.includes, t)
 	defer func() { s.includes = s.includes[:len(s.includes)-1] }()
 	for _, what := range inclusions {
-		tasks, err := t.Include(what)
+		tasks, err := t.Include(what, s.context.roster)
 		complete = complete && err == nil
 		Walk(tasks, s.task)
 	}

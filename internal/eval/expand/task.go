@@ -84,6 +84,7 @@ type Context struct {
 
 	keywords [keywordCount]*value.Entry
 	depth    int
+	roster   *Roster // takes the roles and handlers that are met while expanding
 }
 
 // Step is a role, include or import that leads to a task.
@@ -234,15 +235,21 @@ func (t *Task) SearchedFolder() string {
 	return "files"
 }
 
-// HandlerAliases lists what notifies a handler by name, given its evaluated name.
-func (t *Task) HandlerAliases(name string) []string {
-	switch {
-	case name == "":
-		return nil
-	case t.Role == nil:
-		return []string{name}
+// Notifiers lists what notifies a handler, given its evaluated name. Its topics are never templates.
+func (t *Task) Notifiers(name string) (byName, byTopic []string) {
+	aliases := func(name string) []string {
+		switch {
+		case name == "":
+			return nil
+		case t.Role == nil:
+			return []string{name}
+		}
+		return []string{name, t.Role.Name + " : " + name, t.Role.FullName() + " : " + name}
 	}
-	return []string{name, t.Role.Name + " : " + name, t.Role.FullName() + " : " + name}
+	for _, topic := range value.Strings(t.Keywords.Get("listen")) {
+		byTopic = append(byTopic, aliases(topic)...)
+	}
+	return aliases(name), byTopic
 }
 
 // Is reports whether the task's module has any of the traits.

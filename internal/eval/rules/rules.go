@@ -4,25 +4,18 @@
 package rules
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
-
-// AsFact returns a value as set_fact stores it. Without native types, it reads yes and no as booleans.
-func AsFact(v any, nativeTypes bool) any {
-	if text, isText := v.(string); isText && !nativeTypes && len(text) <= len("false") {
-		switch word := strings.ToLower(text); word {
-		case "true", "yes", "false", "no":
-			return word == "true" || word == "yes"
-		}
-	}
-	return value.WithoutTuples(v)
-}
 
 // FindFile searches the role, task and playbook folders for name, in their subfolder (such
 // as "files") first. Its error lists the places tried. A trailing slash is kept.
@@ -41,3 +34,44 @@ func FindFile(scope *vars.Scope, subfolder, name string) (string, error) {
 	return "", diag.Errorf(diag.Pos{}, "%s\nSearched in:\n\t%s on the Ansible Controller",
 		strings.TrimSpace("Could not find or access '"+name+"' "+hint), strings.Join(tried, "\n\t")).WithCode(diag.MissingFile)
 }
+
+// Inclusion works out what a dynamic include loads, from its evaluated arguments.
+func Inclusion(t *expand.Task, args *value.Dict, scope *vars.Scope) (*expand.Inclusion, error) {
+	if t.Is(spec.OfRole) {
+		mode, _, err := scope.Var(expand.RoleDepsVariable)
+		text, _ := mode.(string)
+		return &expand.Inclusion{Target: expand.RoleName(args), Args: args, RoleDeps: text}, err
+	}
+	name := args.Text(spec.RawParams) + args.Text("file")
+	if name == "" {
+		return nil, errors.New("No include file was specified to the include")
+	}
+	return &expand.Inclusion{Target: t.FindTaskFile(name), Args: args}, nil
+}
+
+// HeedsWhen reports whether a task's conditions count. Those of a few meta actions do not.
+func HeedsWhen(t *expand.Task) bool {
+	return !t.Is(spec.Steers) || !slices.Contains([]string{"noop", "refresh_inventory", "reset_connection"}, t.Args.Text(spec.RawParams))
+}
+
+// IsForEachHost reports whether a meta action is decided for each host. The others are decided by the first, for all.
+func IsForEachHost(action string) bool {
+	return slices.Contains([]string{"noop", "reset_connection", "end_host", "end_role", "flush_handlers"}, action)
+}
+
+// SetPlayHosts sets the magic variables that list a play's hosts: all of them, and those still in it.
+func SetPlayHosts(live *vars.Play, all, remaining []string) {
+	live.SetMagic(value.DictOf("ansible_play_hosts_all", value.NewNameList(all), "ansible_play_hosts", value.NewNameList(remaining)))
+}
+
+// SetBatchHosts sets those that list the hosts still in a batch.
+func SetBatchHosts(live *vars.Play, remaining []string) {
+	names := value.NewNameList(remaining)
+	live.SetMagic(value.DictOf("ansible_play_batch", names, "play_hosts", names))
+}
+
+// The magic variables that a run changes as hosts drop out, and as roles are included.
+var (
+	RemainingHosts = []string{"ansible_play_hosts", "ansible_play_batch", "play_hosts"}
+	RoleNames      = []string{"ansible_play_role_names", "ansible_dependent_role_names", "ansible_role_names", "role_names", "role_uuid"}
+)

@@ -86,8 +86,12 @@ func (r *reads) replay(e *evaluation) {
 	}
 }
 
-// MarkImpure keeps what is being evaluated out of the cache.
-func (s *Scope) MarkImpure() { s.reads.impure++ }
+// MarkImpure keeps what is being evaluated out of the cache. To a preview it is unknown too.
+func (s *Scope) MarkImpure() {
+	if s.reads.impure++; s.manager.Preview {
+		s.MarkUntrusted()
+	}
+}
 
 // MarkUntrusted records that data from outside the user's content was read.
 func (s *Scope) MarkUntrusted() { s.reads.untrusted++ }

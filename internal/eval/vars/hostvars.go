@@ -74,7 +74,7 @@ func (v *hostVariables) asFarAsDefined(name string) any {
 	storing := v.reader.reads.storing
 	v.reader.reads.storing = false // the template may read itself through hostvars
 	defer func() { v.reader.reads.storing = storing }()
-	v.reader.MarkImpure()
+	v.reader.reads.impure++
 	binding, _ := v.scope.Binding(name)
 	return value.MapLeaves(binding.Raw, func(leaf any) any {
 		if result, err := v.scope.Value(leaf); err == nil {

@@ -62,11 +62,15 @@ type Manager struct {
 	// Preview says that nothing will run: no lookup with side effects is made, and every name that
 	// could be a fact is bound, as Untrusted.
 	Preview bool
+	// Doubted holds the names that a preview has lost track of: magic variables such as groups, and those of
+	// groups that a host may have joined.
+	Doubted map[string]bool
 	// Context, if set, ends every evaluation when it ends.
 	Context context.Context
 
-	hosts  sync.Map // name → *hostState
-	shared sync.Map // what was evaluated → *evaluation, the latest on any host
+	live   atomic.Pointer[Play] // see Enter
+	hosts  sync.Map             // name → *hostState
+	shared sync.Map             // what was evaluated → *evaluation, the latest on any host
 	// renderings holds, for each turn, the set of the keys in shared of the files that it rendered.
 	renderings sync.Map
 	// generation counts the changes to anything that hostvars shows.

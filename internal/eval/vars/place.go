@@ -30,6 +30,7 @@ type Play struct {
 	Files   []playbook.Item // vars_files
 
 	outside     *Place // the place of hostvars' entries
+	planned     *Play  // the one that this is the live copy of
 	mu          sync.Mutex
 	layers      atomic.Pointer[playLayers]
 	staticFiles atomic.Pointer[[]*value.Dict]
@@ -78,12 +79,26 @@ func (p *Play) Expose(files *loader.Loader, defaults, vars []*value.Dict) {
 	p.change(func(l *playLayers) { l.roleDefaults, l.roleVars = lay(l.roleDefaults, defaults), lay(l.roleVars, vars) })
 }
 
-// CheckpointRoles returns a function that undoes every later Expose.
-func (p *Play) CheckpointRoles() (restore func()) {
-	saved := p.layers.Load()
-	return func() {
-		p.change(func(l *playLayers) { l.roleDefaults, l.roleVars = saved.roleDefaults, saved.roleVars })
+// Enter returns a copy of a play's variables that a run may change, and that scopes read in their place from now on.
+func (m *Manager) Enter(planned *Play) *Play {
+	live := planned.Copy()
+	live.planned = planned
+	m.live.Store(live)
+	return live
+}
+
+// current returns the variables of a play as they are now.
+func (m *Manager) current(p *Play) *playLayers {
+	if live := m.live.Load(); live != nil && live.planned == p {
+		p = live
 	}
+	return p.layers.Load()
+}
+
+// HideIncludedRoles undoes every Expose since Enter.
+func (p *Play) HideIncludedRoles() {
+	planned := p.planned.layers.Load()
+	p.change(func(l *playLayers) { l.roleDefaults, l.roleVars = planned.roleDefaults, planned.roleVars })
 }
 
 // AddVars lays vars over the play's own, for the answers to vars_prompt.

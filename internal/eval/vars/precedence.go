@@ -94,10 +94,14 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	if !inTainted(sourceLocal, s.locals) {
 		return
 	}
-	if raw, isMagic := s.magic(name); isMagic && !visit(Binding{Raw: raw, Source: SourceMagic, Taint: taintOfMagic(name)}) {
+	if raw, isMagic := s.magic(name); isMagic && !visit(Binding{Raw: raw, Source: SourceMagic, Taint: s.taintOfMagic(name)}) {
 		return
 	}
 	place, play := s.place, s.play
+	doubted := s.manager.Doubted[name]
+	if doubted && (play.magic.Has(name) || place.RoleMagic.Has(name)) && !visit(Binding{Source: SourceMagic, Taint: Untrusted}) {
+		return
+	}
 	set, included, fact := s.learnt(name)
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
 		in(SourceExtra, s.manager.Extra) &&
@@ -107,7 +111,8 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		in(sourceTask, place.TaskVars...) &&
 		in(SourceRoleVars, place.RoleVars...) && in(SourceRoleVars, play.roleVars) &&
 		in(sourceVarsFiles, s.varsFiles...) && in(sourcePlay, play.vars) &&
-		(fact.Source == 0 || visit(fact))
+		(fact.Source == 0 || visit(fact)) &&
+		(!doubted || visit(Binding{Source: SourceInventory, Taint: Untrusted}))
 	for i := len(s.view.Layers) - 1; more && i >= 0; i-- {
 		if e := s.view.Layers[i].Vars.Entry(name); e != nil {
 			more = visit(Binding{Raw: e.Value, At: e.At, Source: SourceInventory, Layer: &s.view.Layers[i]})
@@ -153,8 +158,8 @@ func (s *Scope) learnt(name string) (set, included, fact Binding) {
 	return h.set[name], h.included[name], fact
 }
 
-func taintOfMagic(name string) Taint {
-	if name == "ansible_facts" {
+func (s *Scope) taintOfMagic(name string) Taint {
+	if name == "ansible_facts" || s.manager.Doubted[name] {
 		return Untrusted
 	}
 	return 0
@@ -226,7 +231,7 @@ func (s *Scope) Written() []*value.Dict {
 
 // Names lists every variable in scope, from the lowest precedence to the highest.
 func (s *Scope) Names() []string {
-	s.MarkImpure() // the cache cannot record that no other name is bound
+	s.reads.impure++ // the cache cannot record that no other name is bound
 	names := value.NewDict(0)
 	add := func(list ...string) {
 		for _, name := range list {

@@ -47,7 +47,7 @@ var noHostView = &inventory.View{}
 // Scope returns the variables of a host, which may be nil, at a place.
 func (m *Manager) Scope(host *inventory.Host, place *Place) (*Scope, error) {
 	s := &Scope{
-		manager: m, place: place, play: place.Play.layers.Load(), groups: m.Inventory.Groups(),
+		manager: m, place: place, play: m.current(place.Play), groups: m.Inventory.Groups(),
 		host: host, view: noHostView, reads: &reads{},
 	}
 	if host != nil {
@@ -82,7 +82,7 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 // Adopt evaluates another scope's variable with this scope's variables, as Ansible does what a task
 // reads through ansible_delegated_vars.
 func (s *Scope) Adopt(other *Scope, name string) (v any, found bool, err error) {
-	s.MarkImpure() // the cache cannot check what was read there
+	s.reads.impure++ // the cache cannot check what was read there
 	b, found := other.Binding(name)
 	s.reads.taint(other.taintOf(name, b))
 	switch b.Raw.(type) {
@@ -149,7 +149,7 @@ func (s *Scope) Get(name string) (any, bool, error) {
 	case generation:
 		return &hostvars{s}, true, nil
 	case allVariables:
-		s.MarkImpure()
+		s.reads.impure++
 		return &variables{s}, true, nil
 	case searchPath:
 		return value.From(strings.Split(string(raw), "\x00")), true, nil
@@ -198,7 +198,7 @@ func (s *Scope) resolve(name string, b Binding) (any, error) {
 	engine := s.manager.Engine
 	if slices.Contains(s.resolving, name) {
 		if d, isDict := b.Raw.(*value.Dict); isDict && s.manager.Files.YAML.Level.NativeTemplates && len(s.resolving) < maxNesting {
-			s.MarkImpure()
+			s.reads.impure++
 			return engine.Lazy(d, s), nil
 		}
 		return nil, s.circular(name, b)
@@ -341,7 +341,7 @@ func (s *Scope) FactValue(raw any) (any, error) {
 
 // Provenance implements templating.TracingEnv.
 func (s *Scope) Provenance(name string) templating.Provenance {
-	s.MarkImpure() // a read records a binding's value, not its source
+	s.reads.impure++ // a read records a binding's value, not its source
 	b, _ := s.Binding(name)
 	switch result, _ := b.Raw.(*value.Dict); {
 	case result != nil && result.Origin != nil && result.Origin.Trusted:

@@ -274,6 +274,7 @@ func (p *parser) parseString() expr {
 }
 
 func (p *parser) parsePostfix(e expr, first token) expr {
+	isRead, root := e == p.chain, len(p.t.references)-1
 	for depth := p.depth; ; p.descend() {
 		switch base := e; {
 		case p.accept("."):
@@ -291,9 +292,11 @@ func (p *parser) parsePostfix(e expr, first token) expr {
 		case p.accept("["):
 			e = p.parseSubscript(base, first)
 		case p.at("("):
-			e = p.parseCall(base, first)
+			e, isRead = p.parseCall(base, first), false
 		default:
-			p.depth = depth
+			if p.depth = depth; isRead {
+				p.read, p.readRoot = e, root
+			}
 			return e
 		}
 	}
@@ -382,8 +385,8 @@ func (p *parser) parsePluginName(kind PluginKind, input expr) *application {
 	for p.accept(".") {
 		name += "." + p.expectName()
 	}
-	if r := p.referenceOf(input); r != nil {
-		r.Guarded = name == "default" || name == "d" || name == "defined" || name == "undefined"
+	if input == p.read && input != nil {
+		p.t.references[p.readRoot].Guarded = name == "default" || name == "d" || name == "defined" || name == "undefined"
 	}
 	p.t.uses = append(p.t.uses, Use{kind, name, p.position(int(t.line)), p.conditional, int(t.start)})
 	a := &application{kind: kind, name: name, input: input, showsSharing: showsSharing(name, input)}

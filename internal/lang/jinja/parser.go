@@ -25,6 +25,9 @@ type parser struct {
 
 	// chain is the last variable parsed, with its constant attributes. Its reference is the last.
 	chain expr
+	// read is the latest variable with all its keys, computed ones too, and readRoot the index of its reference.
+	read     expr
+	readRoot int
 }
 
 func (p *parser) peek() token { return p.tokens[p.next] }

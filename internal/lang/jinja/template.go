@@ -183,7 +183,7 @@ func (t *Template) unknownUse(library *Library, use Use) *diag.Error {
 	l := lexer{Syntax: &t.syntax, source: t.source}
 	unknown := library.unknown(use.Kind, use.Name)
 	located := l.errorAt(use.offset, "%s", unknown.Msg)
-	unknown.Kind, unknown.At = located.Kind, located.At
+	unknown.Kind, unknown.At, unknown.Msg = located.Kind, located.At, located.Msg
 	return unknown
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
 // Effects is what an action asks of the scheduler. These travel beside the result, not in it, so
@@ -27,7 +28,8 @@ type Effects struct {
 type Membership struct {
 	Host            string
 	Vars            *value.Dict
-	Groups, Parents []string // Parents are the groups' own
+	Taint           vars.Taint // of Vars
+	Groups, Parents []string   // Parents are the groups' own
 }
 
 // Stats is what set_stats records.

@@ -7,7 +7,6 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
-	"github.com/gplay-project/gplay/internal/eval/rules"
 )
 
 type setFactArgs struct {
@@ -44,10 +43,21 @@ func runSetFact(_ context.Context, t *Task, args *setFactArgs) (*value.Dict, err
 		if strings.HasPrefix(name, "_ansible_") {
 			t.Environment().Warn("The variable name '" + name + "' starts with '_ansible_', which is reserved for internal use only.")
 		}
-		t.Args.Set(name, rules.AsFact(v, t.Level.NativeTemplates || t.Environment().Settings.Jinja2Native))
+		t.Args.Set(name, asFact(v, t.Level.NativeTemplates || t.Environment().Settings.Jinja2Native))
 	}
 	t.Effects.Variables, t.Effects.Cacheable = t.Args, args.Cacheable
 	return value.DictOf("ansible_facts", t.Args), nil
+}
+
+// asFact returns a value as set_fact stores it. Without native types, it reads yes and no as booleans.
+func asFact(v any, nativeTypes bool) any {
+	if text, isText := v.(string); isText && !nativeTypes && len(text) <= len("false") {
+		switch word := strings.ToLower(text); word {
+		case "true", "yes", "false", "no":
+			return word == "true" || word == "yes"
+		}
+	}
+	return value.WithoutTuples(v)
 }
 
 type setStatsArgs struct {

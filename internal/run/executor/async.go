@@ -9,15 +9,16 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/modules"
 )
 
-func (p *pass) setAsyncDir(call *wire.Call) {
-	call.AsyncDir = p.Settings.AsyncDir
-	if v, found, err := p.delegate.Var("ansible_async_dir"); found && err == nil {
+func (l *link) setAsyncDir(call *wire.Call) {
+	call.AsyncDir = l.x.Settings.AsyncDir
+	if v, found, err := l.delegate.Var("ansible_async_dir"); found && err == nil {
 		call.AsyncDir = value.Str(v)
 	}
 	if modules.Has(call, spec.PollsJob) && call.AsyncDir != "" {
@@ -25,34 +26,34 @@ func (p *pass) setAsyncDir(call *wire.Call) {
 	}
 }
 
-func (p *pass) Start(ctx context.Context, name string, args *value.Dict, limit time.Duration) (*value.Dict, error) {
-	if module, err := p.Router.Resolve(name, nil, p.task.ActionAt); err == nil && module.Kind != routing.Action && module.Plugin == "" && !p.check {
-		defer func(own time.Duration) { p.async = own }(p.async)
-		p.async = limit
+func (l *link) Start(ctx context.Context, name string, args *value.Dict, limit time.Duration) (*value.Dict, error) {
+	if module, err := l.x.Router.Resolve(name, nil, l.task.ActionAt); err == nil && module.Kind != routing.Action && module.Plugin == "" && !l.check {
+		defer func(own time.Duration) { l.async = own }(l.async)
+		l.async = limit
 	}
-	return p.Dispatch(ctx, name, args)
+	return l.Dispatch(ctx, name, args)
 }
 
 // awaitJob polls a background job to its end, unless the task's poll is 0.
-func (p *pass) awaitJob(ctx context.Context, started *value.Dict) (*value.Dict, error) {
-	k := Keywords{Scope: p.Scope}
-	interval := time.Duration(k.Int(p.task.Keywords.Entry("poll"), p.Settings.PollInterval)) * time.Second
+func (l *link) awaitJob(ctx context.Context, started *value.Dict) (*value.Dict, error) {
+	k := rules.Keywords{Scope: l.pass.Scope}
+	interval := time.Duration(k.Int(l.task.Keywords.Entry("poll"), l.x.Settings.PollInterval)) * time.Second
 	job := started.Text("ansible_job_id")
 	if interval <= 0 || job == "" || started.Flag("failed") || k.Err != nil {
 		return started, k.Err
 	}
 	ask := func(mode string) (*value.Dict, error) {
-		call := p.NewCall("async_status", value.DictOf("jid", job, "mode", mode))
+		call := l.NewCall("async_status", value.DictOf("jid", job, "mode", mode))
 		call.Async = 0
-		return p.Send(ctx, call)
+		return l.Send(ctx, call)
 	}
 	report := func(status *value.Dict, finished bool) {
-		poll := &event.AsyncPoll{Result: p.Result, Job: job, Finished: finished}
-		poll.Data, poll.NoLog = status, p.isNoLog()
-		p.Emit(poll)
+		poll := &event.AsyncPoll{Result: l.pass.Result, Job: job, Finished: finished}
+		poll.Data, poll.NoLog = status, l.pass.isNoLog()
+		l.x.Emit(poll)
 	}
-	for left := p.async; left > 0; left -= interval {
-		if err := p.Sleep(ctx, interval); err != nil {
+	for left := l.async; left > 0; left -= interval {
+		if err := l.x.Sleep(ctx, interval); err != nil {
 			return nil, err
 		}
 		status, err := ask("status")
@@ -69,7 +70,7 @@ func (p *pass) awaitJob(ctx context.Context, started *value.Dict) (*value.Dict, 
 		}
 		report(status, false)
 	}
-	result := value.DictOf("failed", true, "msg", fmt.Sprintf("async task did not complete within the requested time - %ds", int(p.async.Seconds())))
+	result := value.DictOf("failed", true, "msg", fmt.Sprintf("async task did not complete within the requested time - %ds", int(l.async.Seconds())))
 	report(result, true)
 	return result, nil
 }

@@ -11,20 +11,20 @@ import (
 )
 
 // audit says how a call of a module is to appear in the host's log.
-func (p *pass) audit(module string) wire.Audit {
-	audit := wire.Audit{Off: p.Settings.NoTargetSyslog, Facility: p.Settings.SyslogFacility}
-	if v, found, err := p.Scope.Var("ansible_no_target_syslog"); found || err != nil {
+func (l *link) audit(module string) wire.Audit {
+	audit := wire.Audit{Off: l.x.Settings.NoTargetSyslog, Facility: l.x.Settings.SyslogFacility}
+	if v, found, err := l.pass.Scope.Var("ansible_no_target_syslog"); found || err != nil {
 		off, _ := value.Bool(v)
 		audit.Off = off || err != nil // a wish that cannot be read must not leak
 	}
-	if v, found, err := p.Scope.Var("ansible_syslog_facility"); found && err == nil {
+	if v, found, err := l.pass.Scope.Var("ansible_syslog_facility"); found && err == nil {
 		audit.Facility = cmp.Or(value.Str(v), audit.Facility)
 	}
-	switch own, native := p.task.Module, modules.Find(module); {
+	switch own, native := l.task.Module, modules.Find(module); {
 	case native != nil && (native.LoggedAs != "" || native.Traits.Has(spec.Unlogged)):
 		audit.Name = native.LoggedAs
 	case own.Kind == routing.Native && own.Name == module:
-		audit.Name = p.task.Action
+		audit.Name = l.task.Action
 	default:
 		audit.Name = "ansible.legacy." + module
 	}

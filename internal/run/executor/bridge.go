@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/transport"
@@ -20,25 +21,25 @@ import (
 )
 
 // invokeOrBridge gives a task to Ansible's Python module if gplay's own refuses one of its options.
-func (p *pass) invokeOrBridge(ctx context.Context) (*value.Dict, error) {
-	p.refused = 0
-	result, err := p.invoke(ctx, p.Module, p.Args.Clone())
-	p.noteRefusal(result) // for an action that reached the Runner by itself
+func (l *link) invokeOrBridge(ctx context.Context) (*value.Dict, error) {
+	l.refused = 0
+	result, err := l.invoke(ctx, l.pass.Module, l.pass.Args.Clone())
+	l.noteRefusal(result) // for an action that reached the Runner by itself
 	if refusal, refused := errors.AsType[*spec.Refusal](err); refused {
-		p.refused = refusal.Reason
+		l.refused = refusal.Reason
 	}
-	unimplemented := p.refused == spec.Unimplemented
-	if !unimplemented && p.refused != spec.UnknownOption || p.Module.Kind == routing.Foreign || p.Module.Is(spec.ControllerOnly) {
+	unimplemented := l.refused == spec.Unimplemented
+	if !unimplemented && l.refused != spec.UnknownOption || l.pass.Module.Kind == routing.Foreign || l.pass.Module.Is(spec.ControllerOnly) {
 		return result, err
 	}
-	python := p.Router.Python(p.Module)
+	python := l.x.Router.Python(l.pass.Module)
 	if python.Kind != routing.Foreign {
 		if unimplemented && err == nil {
 			result.Set("msg", result.Text("msg")+". Ansible's own module would run in its place, but "+python.Reason)
 		}
 		return result, err
 	}
-	bridged, bridgeErr := p.invoke(ctx, python, p.Args.Clone())
+	bridged, bridgeErr := l.invoke(ctx, python, l.pass.Args.Clone())
 	// An option that neither knows is a typo, for which gplay's own message has a suggestion.
 	if !unimplemented && (refusesArguments(bridged) || neverStarted(bridged, bridgeErr)) {
 		return result, err
@@ -47,10 +48,10 @@ func (p *pass) invokeOrBridge(ctx context.Context) (*value.Dict, error) {
 }
 
 // noteRefusal takes out of a result why a native module refused its arguments.
-func (p *pass) noteRefusal(result *value.Dict) {
+func (l *link) noteRefusal(result *value.Dict) {
 	if reason, refused := result.Get(wire.RefusalKey).(int); refused {
 		result.Delete(wire.RefusalKey)
-		p.refused = spec.Reason(reason)
+		l.refused = spec.Reason(reason)
 	}
 }
 
@@ -69,21 +70,26 @@ func neverStarted(result *value.Dict, err error) bool {
 	return result.Flag("failed") && !result.Has(invocationKey)
 }
 
-func (p *pass) invokeForeign(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
+// pythonLink is a link for a module or an action plugin that is not gplay's.
+type pythonLink struct{ *link }
+
+func (l *link) python() pythonLink { return pythonLink{l} }
+
+func (l pythonLink) invokeForeign(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
 	if module.Plugin == "" {
-		return p.sendForeign(ctx, module, p.NewCall(module.FullName, args))
+		return l.sendForeign(ctx, module, l.NewCall(module.FullName, args))
 	}
-	_, target, err := p.Connection()
+	_, target, err := l.Connection()
 	if err != nil {
 		return nil, err
 	}
-	shell, err := p.Shell()
+	shell, err := l.Shell()
 	if err != nil {
 		return nil, err
 	}
-	result, err := p.Bridge.RunAction(ctx, pybridge.Action{
-		Plugin: module.Plugin, Task: p.taskAttributes(module, args), Connection: p.connectionAttributes(target, shell),
-		Variables: p.Scope, Tainted: p.Taint&vars.Untrusted != 0, Host: &pluginHost{pass: p, pythonOnly: p.Router.IsOwn(module.FullName)},
+	result, err := l.x.Bridge.RunAction(ctx, pybridge.Action{
+		Plugin: module.Plugin, Task: l.taskAttributes(module, args), Connection: l.connectionAttributes(target, shell),
+		Variables: l.pass.Scope, Tainted: l.pass.Taint&vars.Untrusted != 0, Host: &pluginHost{link: l.link, pythonOnly: l.x.Router.IsOwn(module.FullName)},
 	})
 	if errors.As(err, new(*pybridge.Crash)) {
 		return nil, &fatalError{err}
@@ -91,7 +97,7 @@ func (p *pass) invokeForeign(ctx context.Context, module routing.Module, args *v
 	if result.Flag("unreachable") {
 		return nil, &remote.UnreachableError{Err: errors.New(result.Text("msg"))}
 	}
-	p.Effects.Shown = p.Effects.Shown || result.Flag("_ansible_verbose_always")
+	l.pass.Effects.Shown = l.pass.Effects.Shown || result.Flag("_ansible_verbose_always")
 	for _, key := range result.Names() {
 		if strings.HasPrefix(key, "_ansible_") {
 			result.Delete(key)
@@ -100,13 +106,13 @@ func (p *pass) invokeForeign(ctx context.Context, module routing.Module, args *v
 	return result, err
 }
 
-func (p *pass) sendForeign(ctx context.Context, module routing.Module, call *wire.Call) (result *value.Dict, err error) {
-	if call.Foreign, err = p.foreign(module); err != nil {
+func (l pythonLink) sendForeign(ctx context.Context, module routing.Module, call *wire.Call) (result *value.Dict, err error) {
+	if call.Foreign, err = l.foreign(module); err != nil {
 		return nil, err
 	}
-	result, err = p.Send(ctx, call)
+	result, err = l.Send(ctx, call)
 	// The delegate's Python says nothing of the host that would get the fact.
-	if facts := result.Dict("ansible_facts"); facts != nil && p.runsOn() != cmp.Or(p.FactsHost, p.Host) {
+	if facts := result.Dict("ansible_facts"); facts != nil && l.pass.runsOn() != cmp.Or(l.pass.FactsHost, l.pass.Host) {
 		if facts.Delete(wire.DiscoveredPython) && facts.Len() == 0 {
 			result.Delete("ansible_facts")
 		}
@@ -119,21 +125,21 @@ func (p *pass) sendForeign(ctx context.Context, module routing.Module, call *wir
 	deprecations, _ := value.Items(result.Get("deprecations"))
 	for _, deprecation := range deprecations {
 		if about, isMapping := deprecation.(*value.Dict); isMapping && !call.NoLog {
-			p.Warn(module.FullName + ": " + about.Text("msg"))
+			l.x.Warn(module.FullName + ": " + about.Text("msg"))
 		}
 	}
 	return result, err
 }
 
 // foreign returns what the host needs to run a module that is not native.
-func (p *pass) foreign(module routing.Module) (*wire.Foreign, error) {
-	shell, err := p.Shell()
+func (l pythonLink) foreign(module routing.Module) (*wire.Foreign, error) {
+	shell, err := l.Shell()
 	if err != nil {
 		return nil, err
 	}
-	k := Keywords{Scope: p.delegate}
-	openFiles := k.Int(variable(p.delegate, "ansible_python_module_rlimit_nofile"), p.Settings.PythonOpenFiles)
-	foreign, err := p.Bridge.Complete(&wire.Foreign{Path: module.Path, Interpreters: p.interpreters(), Shell: shell, OpenFiles: openFiles})
+	k := rules.Keywords{Scope: l.delegate}
+	openFiles := k.Int(variable(l.delegate, "ansible_python_module_rlimit_nofile"), l.x.Settings.PythonOpenFiles)
+	foreign, err := l.x.Bridge.Complete(&wire.Foreign{Path: module.Path, Interpreters: l.interpreters(), Shell: shell, OpenFiles: openFiles})
 	if err = cmp.Or(k.Err, err); err != nil {
 		return nil, &fatalError{err}
 	}
@@ -160,19 +166,19 @@ func dropInternalKeys(v any) {
 	}
 }
 
-func (p *pass) interpreters() map[string]string {
-	interpreters := map[string]string{"python": p.Settings.PythonInterpreter}
+func (l pythonLink) interpreters() map[string]string {
+	interpreters := map[string]string{"python": l.x.Settings.PythonInterpreter}
 	// As in Ansible, the implicit localhost uses the Python that has the controller's libraries.
-	if host := p.Inventory.Host(p.runsOn()); host != nil && host.Implicit {
-		interpreters["python"] = cmp.Or(p.Router.Plugins.Ansible.Python(), interpreters["python"])
+	if host := l.x.Inventory.Host(l.pass.runsOn()); host != nil && host.Implicit {
+		interpreters["python"] = cmp.Or(l.x.Router.Plugins.Ansible.Python(), interpreters["python"])
 	}
 	for _, program := range []string{"python", "sh", "bash", "perl", "ruby", "php", "node", "lua"} {
-		if v, found, err := p.delegate.Var("ansible_" + program + "_interpreter"); found && err == nil && v != nil {
+		if v, found, err := l.delegate.Var("ansible_" + program + "_interpreter"); found && err == nil && v != nil {
 			interpreters[program] = value.Str(v)
 		}
 	}
 	if python := interpreters["python"]; python == "" || strings.HasPrefix(python, "auto") {
-		interpreters["python"], _ = p.Fact(wire.DiscoveredPython).(string)
+		interpreters["python"], _ = l.Fact(wire.DiscoveredPython).(string)
 	}
 	return interpreters
 }
@@ -185,36 +191,36 @@ func orNone[T comparable](v T) any {
 	return v
 }
 
-func (p *pass) taskAttributes(module routing.Module, args *value.Dict) *value.Dict {
-	environment := value.NewDict(len(p.environment))
-	for _, pair := range p.environment {
+func (l pythonLink) taskAttributes(module routing.Module, args *value.Dict) *value.Dict {
+	environment := value.NewDict(len(l.environment))
+	for _, pair := range l.environment {
 		name, text, _ := strings.Cut(pair, "=")
 		environment.Set(name, text)
 	}
 	written := module.FullName
-	if module.FullName == p.task.Module.FullName && !value.HasTemplateSyntax(p.task.Action) {
-		written = p.task.Action
+	if module.FullName == l.task.Module.FullName && !value.HasTemplateSyntax(l.task.Action) {
+		written = l.task.Action
 	}
-	k := Keywords{Scope: p.Scope}
+	k := rules.Keywords{Scope: l.pass.Scope}
 	return value.DictOf(
-		"name", p.start.Name, "action", written, "resolved_action", module.FullName, "args", args, "collections", p.task.Collections,
-		"check_mode", p.check, "diff", p.Diff, "no_log", p.isNoLog(), "environment", value.NewList(environment),
-		"async_val", int(p.async/time.Second), "poll", k.Int(p.task.Keywords.Entry("poll"), p.Settings.PollInterval),
-		"delegate_to", orNone(p.Delegate), "delegate_facts", p.FactsHost != "", "_uuid", fmt.Sprintf("%p", p.task),
+		"name", l.pass.Task.Name, "action", written, "resolved_action", module.FullName, "args", args, "collections", l.task.Collections,
+		"check_mode", l.check, "diff", l.pass.Diff, "no_log", l.pass.isNoLog(), "environment", value.NewList(environment),
+		"async_val", int(l.async/time.Second), "poll", k.Int(l.task.Keywords.Entry("poll"), l.x.Settings.PollInterval),
+		"delegate_to", orNone(l.pass.Delegate), "delegate_facts", l.pass.FactsHost != "", "_uuid", fmt.Sprintf("%p", l.task),
 	)
 }
 
 // connectionAttributes leaves the passwords out: gplay makes the connection.
-func (p *pass) connectionAttributes(to remote.Target, shell string) *value.Dict {
+func (l pythonLink) connectionAttributes(to remote.Target, shell string) *value.Dict {
 	connection := "ssh"
 	if to.Local {
 		connection, to.User = "local", transport.LocalUser()
 	}
 	return value.DictOf(
-		"connection", connection, "remote_addr", cmp.Or(to.Address, p.runsOn()), "port", orNone(to.Port),
-		"remote_user", orNone(to.User), "connection_user", orNone(to.User), "private_key_file", orNone(to.KeyFile), "timeout", p.Settings.Timeout,
+		"connection", connection, "remote_addr", cmp.Or(to.Address, l.pass.runsOn()), "port", orNone(to.Port),
+		"remote_user", orNone(to.User), "connection_user", orNone(to.User), "private_key_file", orNone(to.KeyFile), "timeout", l.x.Settings.Timeout,
 		"become", to.Become.Method != "", "become_method", orNone(to.Become.Method), "become_user", orNone(to.Become.User),
 		"executable", shell, "shell", nil, "password", nil, "network_os", nil,
-		"check_mode", p.check, "diff", p.Diff, "no_log", p.isNoLog(), "verbosity", p.Settings.Verbosity,
+		"check_mode", l.check, "diff", l.pass.Diff, "no_log", l.pass.isNoLog(), "verbosity", l.x.Settings.Verbosity,
 	)
 }

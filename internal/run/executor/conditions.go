@@ -1,61 +1,15 @@
 package executor
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-
-	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
-	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
-// allHold evaluates a list of conditionals as their conjunction. If that is unknown, it returns false and why.
-func (p *pass) allHold(conditions []playbook.Item, scope *vars.Scope) (bool, *unknownField, error) {
-	falseAt, unknown, err := p.firstFalse(conditions, scope)
-	return falseAt < 0 && unknown == nil && err == nil, unknown, err
-}
-
-func (p *pass) firstFalse(conditions []playbook.Item, scope *vars.Scope) (index int, unknown *unknownField, err error) {
-	for i, condition := range conditions {
-		mark := scope.Mark()
-		holds, err := scope.Condition(condition.Value, condition.At, p.unknownRule())
-		if err == nil && !holds {
-			return i, nil, nil
-		} else if err == nil {
-			continue
-		}
-		var open *templating.UnknownError
-		if !errors.As(err, &open) {
-			scope.NoteFailure(mark)
-			return -1, nil, conditionError(condition, err)
-		}
-		if unknown == nil {
-			unknown = &unknownField{open.Path, condition.At, originOf(open.UndefinedError)}
-		}
-	}
-	return -1, unknown, nil
-}
-
-func conditionError(condition playbook.Item, err error) error {
-	wrapped := &diag.Error{At: condition.At, Msg: err.Error(), Err: err}
-	var located *diag.Error
-	if errors.As(err, &located) {
-		wrapped.Msg, wrapped.Hint = located.Msg, located.Hint
-	}
-	var undefined *templating.UndefinedError
-	if errors.As(err, &undefined) {
-		if origin := originOf(undefined); origin != nil && !isMissingField(undefined) {
-			wrapped.Hint = diag.DidYouMean(undefined.Name, origin.Fields)
-			if wrapped.Hint == "" && slices.Contains(origin.Fields, loopResults) {
-				wrapped.Hint = "If '" + origin.Task + "' loops, each item's fields are under " + origin.Variable + ".results."
-			}
-		}
-	}
-	wrapped.Msg = fmt.Sprintf("The conditional check '%s' failed. The error was: %s", value.Str(condition.Value), wrapped.Msg)
-	return wrapped
+func (p *pass) conditionsIn(scope *vars.Scope) rules.Conditions {
+	return rules.Conditions{Scope: scope, Undefined: p.x.Settings.Undefined}
 }
 
 // shouldRun evaluates when. If the task is not to run, it sets the result.
@@ -74,9 +28,9 @@ func (p *pass) shouldRun() (bool, error) {
 	if p.task.IsLeftOut() {
 		return skip(false)
 	}
-	falseAt, unknown, err := p.firstFalse(p.task.When, p.scopeOfWhen())
-	if p.Double != nil && err == nil && unknown == nil {
-		p.Double.Decided(p.task.When, falseAt)
+	falseAt, unknown, err := p.conditionsIn(p.scopeOfWhen()).FirstFalse(p.task.When)
+	if p.x.Double != nil && err == nil && unknown == nil {
+		p.x.Double.Decided(p.task.When, falseAt)
 	}
 	switch {
 	case err != nil:
@@ -86,23 +40,12 @@ func (p *pass) shouldRun() (bool, error) {
 	case unknown == nil:
 		return true, nil
 	}
-	if err := p.refuseToSkip(unknown); err != nil {
+	k := rules.Keywords{Scope: p.Scope}
+	if err := p.conditionsIn(p.Scope).RefuseToSkip(p.task, unknown, k.Bool(p.task.Keyword(expand.CheckMode), p.x.Check)); err != nil {
 		return false, err
 	}
-	p.warn(unknown.at, "Use --undefined=strict to fail instead.", "Skipping, as the condition cannot be decided: %s", unknown)
-	return skip(unknown.path)
-}
-
-// Holds evaluates one of assert's conditions.
-func (p *pass) Holds(condition playbook.Item) (bool, error) {
-	holds, unknown, err := p.allHold([]playbook.Item{condition}, p.Scope)
-	if unknown != nil {
-		err = unknown.asError("The assertion")
-	}
-	if err != nil {
-		return false, &fatalError{err}
-	}
-	return holds, nil
+	p.job.warn(unknown.At, "Use --undefined=strict to fail instead.", "Skipping, as the condition cannot be decided: %s", unknown)
+	return skip(unknown.Path)
 }
 
 // learnt returns the variables that the pass sets, apart from register's.
@@ -116,7 +59,7 @@ func (p *Pass) learnt() *value.Dict {
 }
 
 // holdOfResult is allHold in a scope in which the task's own result is registered.
-func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *unknownField, error) {
+func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *rules.Unknown, error) {
 	known := p.learnt()
 	if name := p.task.ResultName(); name != "" {
 		result := p.registered()
@@ -125,7 +68,7 @@ func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *unknownField, er
 		}
 		known.Set(name, p.Scope.Engine().Inert(result))
 	}
-	return p.allHold(conditions, p.withOwnResult(p.Scope.Overlay(known, vars.Untrusted)))
+	return p.conditionsIn(p.withOwnResult(p.Scope.Overlay(known, vars.Untrusted))).AllHold(conditions)
 }
 
 // judge applies changed_when and failed_when.
@@ -140,11 +83,11 @@ func (p *pass) judge() {
 			p.verdictFailed("changed_when", err)
 			return
 		case unknown != nil:
-			p.warn(unknown.at, "", "changed_when cannot be decided, so the module's verdict stands: %s", unknown)
+			p.job.warn(unknown.At, "", "changed_when cannot be decided, so the module's verdict stands: %s", unknown)
 		default:
 			p.Data.Set("changed", changed)
 		}
-		if p.Level.VerdictResults {
+		if p.x.Level.VerdictResults {
 			p.Data.Set("changed_when_result", p.Data.Flag("changed"))
 		}
 	}
@@ -162,7 +105,7 @@ func (p *pass) judge() {
 	} else {
 		p.forgiven = failureOf(p.Data)
 		p.Data.Set("failed", false)
-		if exception := p.Data.Get("exception"); exception != nil && p.Level.FailuresHaveException {
+		if exception := p.Data.Get("exception"); exception != nil && p.x.Level.FailuresHaveException {
 			p.Data.Delete("exception")
 			p.Data.Set("failed_when_suppressed_exception", exception)
 		}
@@ -174,20 +117,20 @@ func (p *pass) judge() {
 func (p *pass) verdictFailed(keyword string, err error) {
 	p.Err = err
 	p.Data.Update(value.DictOf("failed", true, keyword+"_result", p.describe(err)))
-	if p.Level.VerdictResults && p.Data.Text("msg") == "" {
+	if p.x.Level.VerdictResults && p.Data.Text("msg") == "" {
 		p.Data.Set("msg", p.describe(err))
 	}
 }
 
 // giveUp fails the task by a keyword's verdict. The module's own error stands if it had one.
-func (p *pass) giveUp(keyword string, unknown *unknownField) {
+func (p *pass) giveUp(keyword string, unknown *rules.Unknown) {
 	if p.Data.Flag("failed") {
 		return
 	}
 	p.Verdict = keyword
 	p.Data.Set("failed", true)
 	if unknown != nil {
-		p.Err = unknown.asError(keyword)
+		p.Err = unknown.AsError(keyword)
 		p.Data.Set("msg", p.describe(p.Err))
 	}
 }

@@ -29,7 +29,7 @@ func (j *job) connectionVariable(scope *vars.Scope, name string) (raw any) {
 // implyDelegate makes those variables describe the delegate, which is where the connection leads,
 // and adds ansible_delegated_vars.
 func (p *pass) implyDelegate() {
-	delegate := &delegateVariables{job: p.job, host: p.Delegate, scope: p.delegate, reader: p.Scope}
+	delegate := &delegateVariables{job: p.job, host: p.Delegate, scope: p.link.delegate, reader: p.Scope}
 	p.Scope.Imply(func(_ *vars.Scope, name string) any {
 		if name == "ansible_delegated_vars" {
 			return delegatedVars{delegate}
@@ -62,7 +62,7 @@ func (j *job) connectionVariableOf(host string, scope *vars.Scope, name string) 
 		}
 		return nil
 	}
-	switch s := j.Settings; synonyms[i][0] {
+	switch s := j.x.Settings; synonyms[i][0] {
 	case "ansible_host":
 		if j.host.Implicit && host == j.host.Name {
 			return "127.0.0.1"

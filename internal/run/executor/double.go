@@ -30,12 +30,12 @@ type Invocation struct {
 }
 
 // invoke runs a module or an action with evaluated arguments, unless a Double answers for it.
-func (p *pass) invoke(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
-	if p.Double == nil {
-		return p.runModule(ctx, module, args)
+func (l *link) invoke(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
+	if l.x.Double == nil {
+		return l.runModule(ctx, module, args)
 	}
-	return p.Double.Invoke(ctx, Invocation{
-		Pass: &p.Pass, Module: module, Args: args, Check: p.check,
-		Proceed: func(ctx context.Context) (*value.Dict, error) { return p.runModule(ctx, module, args) },
+	return l.x.Double.Invoke(ctx, Invocation{
+		Pass: &l.pass.Pass, Module: module, Args: args, Check: l.check,
+		Proceed: func(ctx context.Context) (*value.Dict, error) { return l.runModule(ctx, module, args) },
 	})
 }

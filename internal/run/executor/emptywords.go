@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
@@ -22,7 +23,6 @@ const (
 )
 
 var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{-?(.*?)-?\}\}`) })
 	// outputRead splits an expression into a path, the output field read from it, and what follows.
 	outputRead = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)^(\w+(?:\.\w+|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*?)` +
@@ -32,17 +32,25 @@ var (
 	deliberate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(if|or|and|default|d|ternary)\b`) })
 )
 
-// checkEmptyWords looks for an unquoted word of a command that would vanish because a task's output was empty.
+// checkEmptyWords looks for an unquoted word of a command that would vanish because a task's output was
+// empty. It also notes the variables into which set_fact copies such an output.
 func (p *pass) checkEmptyWords() error {
-	if !p.Module.Is(spec.RunsCommand) || p.Settings.EmptyArgs == config.EmptyArgsAllow || p.Taint&vars.Untrusted == 0 {
+	if p.x.Settings.EmptyArgs == config.EmptyArgsAllow || p.Taint&vars.Untrusted == 0 {
+		return nil
+	}
+	finder := blankFinder{p.Scope, p.task.ActionAt}
+	if p.Module.Is(spec.SetsVariables) {
+		p.Blanks = finder.among(p.task.Args, p.Args)
+	}
+	if !p.Module.Is(spec.RunsCommand) {
 		return nil
 	}
 	command, isTemplate := cmp.Or(p.task.Args.Get(spec.RawParams), p.task.Args.Get("cmd")).(*value.Template)
 	if !isTemplate {
 		return nil
 	}
-	for _, span := range placeholder().FindAllStringSubmatchIndex(command.Source, -1) {
-		blank := p.blankOutput(command.Source[span[2]:span[3]], maxIndirection)
+	for _, span := range rules.Placeholder().FindAllStringSubmatchIndex(command.Source, -1) {
+		blank := finder.blankOutput(command.Source[span[2]:span[3]], maxIndirection)
 		if blank == nil {
 			continue
 		}
@@ -52,20 +60,26 @@ func (p *pass) checkEmptyWords() error {
 		}
 		problem := fmt.Sprintf("%s is empty, so a word is missing from this command. It was registered by '%s' (%s)",
 			blank.Expression, blank.Origin.Task, blank.Origin.At)
-		if p.Settings.EmptyArgs == config.EmptyArgsFail {
+		if p.x.Settings.EmptyArgs == config.EmptyArgsFail {
 			return diag.Errorf(p.task.ActionAt, "%s", problem)
 		}
-		p.Warnings = append(p.Warnings, p.warn(p.task.ActionAt, "Use --empty-args=fail to stop at such a command.", "%s", problem))
+		p.Warnings = append(p.Warnings, p.job.warn(p.task.ActionAt, "Use --empty-args=fail to stop at such a command.", "%s", problem))
 	}
 	return nil
 }
 
+// blankFinder traces an empty text back to the task that printed nothing.
+type blankFinder struct {
+	scope *vars.Scope
+	at    diag.Pos
+}
+
 // blankOutput tells whether an expression is empty because it is a registered result's empty
 // output, read directly or through other variables.
-func (p *pass) blankOutput(expression string, depth int) *vars.BlankOutput {
+func (f blankFinder) blankOutput(expression string, depth int) *vars.BlankOutput {
 	expression = strings.TrimSpace(expression)
 	evaluate := func(source string) any {
-		v, err := p.Scope.Engine().Expression(source, p.task.ActionAt, p.Scope)
+		v, err := f.scope.Engine().Expression(source, f.at, f.scope)
 		if err != nil {
 			return err
 		}
@@ -86,8 +100,8 @@ func (p *pass) blankOutput(expression string, depth int) *vars.BlankOutput {
 		return &vars.BlankOutput{Expression: parts[1] + parts[2], Origin: result.Origin}
 	}
 	name, _, _ := strings.Cut(expression, "|")
-	b, _ := p.Scope.Binding(strings.TrimSpace(name))
-	blank := cmp.Or(b.Blank, p.blankTemplate(b.Raw, depth-1))
+	b, _ := f.scope.Binding(strings.TrimSpace(name))
+	blank := cmp.Or(b.Blank, f.blankTemplate(b.Raw, depth-1))
 	if blank == nil || !isEmpty() {
 		return nil
 	}
@@ -95,29 +109,27 @@ func (p *pass) blankOutput(expression string, depth int) *vars.BlankOutput {
 }
 
 // blankTemplate is blankOutput for a value that is one placeholder and nothing else.
-func (p *pass) blankTemplate(raw any, depth int) *vars.BlankOutput {
+func (f blankFinder) blankTemplate(raw any, depth int) *vars.BlankOutput {
 	template, isTemplate := raw.(*value.Template)
 	if !isTemplate {
 		return nil
 	}
 	source := strings.TrimSpace(template.Source)
-	if parts := placeholder().FindStringSubmatch(source); parts != nil && parts[0] == source {
-		return p.blankOutput(parts[1], depth)
+	if parts := rules.Placeholder().FindStringSubmatch(source); parts != nil && parts[0] == source {
+		return f.blankOutput(parts[1], depth)
 	}
 	return nil
 }
 
-// noteBlank records that set_fact is copying an empty output into a variable.
-func (p *pass) noteBlank(name string, raw, v any) {
-	if v != "" || p.Settings.EmptyArgs == config.EmptyArgsAllow {
-		return
-	}
-	if blank := p.blankTemplate(raw, maxIndirection); blank != nil {
-		if p.Blanks == nil {
-			p.Blanks = map[string]*vars.BlankOutput{}
+// among returns the arguments that came out empty for that reason.
+func (f blankFinder) among(written, evaluated *value.Dict) map[string]*vars.BlankOutput {
+	blanks := map[string]*vars.BlankOutput{}
+	for name, raw := range written.All() {
+		if evaluated.Get(name) == "" {
+			blanks[name] = f.blankTemplate(raw, maxIndirection)
 		}
-		p.Blanks[name] = blank
 	}
+	return blanks
 }
 
 // isBareWord reports whether wordMarker stands in command as a word of its own, outside quotes and comments.

@@ -16,7 +16,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
-	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/run/action"
@@ -29,8 +29,7 @@ type Executor struct {
 	Level  compat.Level
 	Vars   *vars.Manager
 	Router *routing.Router
-	// Lookup runs the lookup of a with_ loop.
-	Lookup func(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error)
+	Lookup rules.Lookup
 	Bridge *pybridge.Bridge
 	Runner remote.Runner
 	Double Double // nil outside role tests
@@ -82,7 +81,7 @@ type Pass struct {
 
 // job is a task on a host.
 type job struct {
-	*Executor
+	x     *Executor
 	start *event.TaskStart
 	task  *expand.Task
 	host  *inventory.Host
@@ -92,7 +91,7 @@ type job struct {
 
 // Run runs a task. It calls blocking before anything that may take long.
 func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func()) *Outcome {
-	j := &job{Executor: x, start: start, task: start.Task, host: host}
+	j := &job{x: x, start: start, task: start.Task, host: host}
 	return j.run(ctx, blocking)
 }
 
@@ -100,12 +99,12 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 func (x *Executor) Redo(ctx context.Context, start *event.TaskStart, host *inventory.Host, args, variables *value.Dict) *Outcome {
 	task, written := *start.Task, *start.Task.Task
 	task.Task, written.Args = &written, args.Clone()
-	j := &job{Executor: x, start: start, task: &task, host: host, edits: variables.Clone()}
+	j := &job{x: x, start: start, task: &task, host: host, edits: variables.Clone()}
 	return j.run(ctx, func() {})
 }
 
 func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
-	x, start, host := j.Executor, j.start, j.host
+	x, start, host := j.x, j.start, j.host
 	defer func() {
 		if fault := recover(); fault != nil {
 			outcome = single(j.newPass(nil).fail(fmt.Errorf("internal error in gplay: %v", fault)))
@@ -128,7 +127,7 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 	scope.OnBlocking(blocking)
 	scope.SetTurn(start)
 	scope.Imply(j.connectionVariable)
-	if (j.task.Keyword(expand.NoLog) != nil || j.Settings.NoLog) && j.newPass(scope).isNoLog() {
+	if (j.task.Keyword(expand.NoLog) != nil || j.x.Settings.NoLog) && j.newPass(scope).isNoLog() {
 		scope.SetNoLog()
 	}
 	if j.task.LoopKey == "" {
@@ -158,6 +157,6 @@ func single(p *Pass) *Outcome { return &Outcome{Result: p.Result, Passes: []*Pas
 
 func (j *job) warn(at diag.Pos, hint, format string, args ...any) string {
 	warning := diag.Errorf(at, format, args...).WithHint(hint)
-	j.Vars.Warn(warning)
+	j.x.Vars.Warn(warning)
 	return warning.Msg
 }

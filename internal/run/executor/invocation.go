@@ -23,39 +23,39 @@ type sentCall struct {
 }
 
 // injectsInvocation reports whether the task's results have an invocation at all.
-func (p *pass) injectsInvocation() bool {
-	if !p.Level.InvocationOnRequest {
+func (l *link) injectsInvocation() bool {
+	if !l.x.Level.InvocationOnRequest {
 		return true
 	}
-	setting, _, _ := p.Scope.Var("ansible_inject_invocation")
+	setting, _, _ := l.pass.Scope.Var("ansible_inject_invocation")
 	if wanted, isSet := value.Bool(setting); isSet && setting != nil {
 		return wanted
 	}
-	return p.Settings.InjectInvocation
+	return l.x.Settings.InjectInvocation
 }
 
 // noteSecretOptions has the values of a call's no_log options redacted, at the levels whose results keep them.
-func (p *pass) noteSecretOptions(call *wire.Call) {
-	if !p.Level.RedactsSecrets || call.Foreign != nil {
+func (l *link) noteSecretOptions(call *wire.Call) {
+	if !l.x.Level.RedactsSecrets || call.Foreign != nil {
 		return
 	}
 	if module := modules.Find(call.Module); module != nil {
 		_, secrets := module.InvocationInClear(call.Args)
 		for _, secret := range secrets {
-			p.Files.Secrets.AddKnown(secret)
+			l.x.Files.Secrets.AddKnown(secret)
 		}
 	}
 }
 
-func (p *pass) noteCall(call *wire.Call, result *value.Dict) {
+func (l *link) noteCall(call *wire.Call, result *value.Dict) {
 	switch {
-	case !p.injectsInvocation():
+	case !l.injectsInvocation():
 		result.Delete(invocationKey)
-	case modules.Has(call, spec.PollsJob) && p.async > 0: // the job's own call stands
+	case modules.Has(call, spec.PollsJob) && l.async > 0: // the job's own call stands
 	case call.Foreign != nil || modules.Has(call, spec.NoInvocation):
-		p.sent = sentCall{}
+		l.pass.sent = sentCall{}
 	default:
-		p.sent = sentCall{call.Module, call.Args, p.Level.RedactsSecrets}
+		l.pass.sent = sentCall{call.Module, call.Args, l.x.Level.RedactsSecrets}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
@@ -23,7 +24,7 @@ const loginVerbosity = 4
 type targetOptions struct {
 	settings            *config.Settings
 	task                *expand.Task
-	keywords, variables Keywords
+	keywords, variables rules.Keywords
 }
 
 func (o *targetOptions) variable(names ...string) *value.Entry {

@@ -3,74 +3,36 @@ package executor
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/eval/lookups"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
-
-// loopControl is a task's loop_control, with what holds for the whole loop evaluated.
-type loopControl struct {
-	loopVar, indexVar  string
-	pause              time.Duration
-	extended, allItems bool
-	label              *value.Entry
-	breakWhen          []playbook.Item
-}
-
-func (j *job) loopControl(scope *vars.Scope) (loopControl, error) {
-	written, k := j.task.Keywords.Dict("loop_control"), Keywords{Scope: scope}
-	control := loopControl{
-		loopVar:   k.Text(written.Entry("loop_var"), "item"),
-		indexVar:  k.Text(written.Entry("index_var"), ""),
-		pause:     time.Duration(k.Float(written.Entry("pause"), 0) * float64(time.Second)),
-		extended:  k.Bool(written.Entry("extended"), false),
-		allItems:  k.Bool(written.Entry("extended_allitems"), true),
-		label:     written.Entry("label"),
-		breakWhen: playbook.ItemsOf(written, "break_when"),
-	}
-	return control, k.Err
-}
-
-// variables returns those that the loop binds for one of its items.
-func (c *loopControl) variables(items []any, i int) *value.Dict {
-	bound := value.DictOf(c.loopVar, items[i], "ansible_loop_var", c.loopVar)
-	if c.indexVar != "" {
-		bound.Update(value.DictOf(c.indexVar, i, "ansible_index_var", c.indexVar))
-	}
-	if c.extended {
-		bound.Set("ansible_loop", loopDetails(items, i, c.allItems))
-	}
-	return bound
-}
 
 func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	mark := scope.Mark()
 	items, err := j.loopItems(scope)
 	taint := scope.TaintSince(mark)
-	control, controlErr := j.loopControl(scope)
+	control, controlErr := rules.LoopControlOf(j.task, scope)
 	if err = cmp.Or(err, controlErr); err != nil {
 		scope.NoteFailure(mark)
 		return j.loopFailed(scope, err)
 	}
-	if _, taken := scope.Binding(control.loopVar); taken && len(items) > 0 {
-		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", control.loopVar)
+	if _, taken := scope.Binding(control.Variable); taken && len(items) > 0 {
+		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", control.Variable)
 	}
 	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module, Looped: true}}
 	// Later items see what earlier ones registered or set.
 	carried := value.NewDict(0)
 	var carriedTaint vars.Taint
 	for i, item := range items {
-		loopVars, itemScope := control.variables(items, i), scope
+		loopVars, itemScope := control.Variables(items, i), scope
 		if carried.Len() > 0 {
 			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
 		}
@@ -86,13 +48,13 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		p.Data.Update(loopVars)
 		outcome.Passes = append(outcome.Passes, &p.Pass)
 		carriedTaint |= p.carry(carried)
-		p.label(control.label, carried, carriedTaint)
-		stop := p.breaks(control.breakWhen, carried)
+		p.label(control.Label, carried, carriedTaint)
+		stop := p.breaks(control.BreakWhen, carried)
 		p.registerItemSecrets()
 		if !p.waitsForInventory() {
-			j.Emit(&p.Result)
+			j.x.Emit(&p.Result)
 		}
-		if !stop && i < len(items)-1 && j.waitToStart(ctx, scope, control.pause) != nil {
+		if !stop && i < len(items)-1 && j.x.waitToStart(ctx, scope, control.Pause) != nil {
 			rest := j.newPass(scope).fail(errInterrupted)
 			rest.Ignored = false
 			outcome.Passes, stop = append(outcome.Passes, rest), true
@@ -101,8 +63,8 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 			break
 		}
 	}
-	outcome.summarise(j.Level.LoopOmitsSkipped)
-	if j.Level.AnyItemIgnores {
+	outcome.summarise(j.x.Level.LoopOmitsSkipped)
+	if j.x.Level.AnyItemIgnores {
 		j.ignoreByAnyItem(outcome)
 	}
 	if outcome.Status == event.Failed || outcome.NoLog {
@@ -110,7 +72,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	}
 	for _, p := range outcome.Passes {
 		if p.waitsForInventory() && outcome.Status == event.OK {
-			j.Emit(&p.Result)
+			j.x.Emit(&p.Result)
 		}
 	}
 	return outcome
@@ -129,7 +91,7 @@ func (j *job) showWrittenDelegate(o *Outcome) {
 
 // endsLoop reports whether the item's error is the result of the whole task.
 func (p *pass) endsLoop() bool {
-	return p.Raised && p.Level.ErrorEndsLoop && !p.Data.Has("timedout") && !p.Data.Has("exception")
+	return p.Raised && p.x.Level.ErrorEndsLoop && !p.Data.Has("timedout") && !p.Data.Has("exception")
 }
 
 // loopFailed handles a loop that cannot be evaluated. An undefined one is no error if the task is skipped anyway.
@@ -154,73 +116,7 @@ func (j *job) loopItems(scope *vars.Scope) ([]any, error) {
 	}
 	j.limitEvaluations(scope)
 	defer scope.Timed()()
-	raw := j.task.Keywords.Get(j.task.LoopKey)
-	name, isLookup := strings.CutPrefix(j.task.LoopKey, "with_")
-	var options *value.Dict
-	var v any
-	var err error
-	if playbook.ShortName(name) == "first_found" {
-		options = value.DictOf("_subdir", j.task.SearchedFolder())
-		v = value.MapLeaves(raw, func(leaf any) any { // a candidate that is undefined is passed over
-			resolved, leafErr := scope.Engine().Resolve(leaf, scope)
-			err = cmp.Or(err, leafErr)
-			return resolved
-		})
-	} else {
-		v, err = scope.Value(raw)
-	}
-	if err != nil {
-		return nil, err
-	}
-	items, isList := value.Items(v)
-	if !isLookup && !isList {
-		return nil, diag.Errorf(diag.Pos{}, "Invalid data passed to 'loop', it requires a list, got a %s", value.TypeName(v)).
-			WithHint("For a lookup, use query() or wantlist=True. For a mapping, use dict2items.")
-	} else if !isLookup {
-		return asLists(items), nil
-	}
-	if keys, isMapping := v.(*value.Dict); isMapping && playbook.ShortName(name) == "items" && !j.Level.NativeTemplates {
-		items, _ = value.Items(value.From(keys.Names()))
-	} else if isMapping && j.Level.ListLookupsRefuseDicts && slices.Contains([]string{"list", "indexed_items"}, playbook.ShortName(name)) {
-		return nil, diag.Errorf(diag.Pos{}, "with_%s expects a list", playbook.ShortName(name))
-	} else if !isList {
-		items = []any{v}
-	}
-	if items, err = j.Lookup(scope, name, items, options); err != nil {
-		if failure, isNative := errors.AsType[*lookups.Error](err); isNative {
-			err = failure.Cause
-		}
-		return nil, err
-	}
-	v, err = scope.Engine().Finalize(value.NewList(items...))
-	items, _ = value.Items(v)
-	return asLists(items), err
-}
-
-// asLists turns the items that are tuples, such as zip's, into lists.
-func asLists(items []any) []any {
-	items = slices.Clone(items)
-	for i, item := range items {
-		if tuple, isTuple := item.(value.Tuple); isTuple {
-			items[i] = value.NewList(asLists(tuple)...)
-		}
-	}
-	return items
-}
-
-func loopDetails(items []any, i int, allItems bool) *value.Dict {
-	n := len(items)
-	details := value.DictOf("index", i+1, "index0", i, "first", i == 0, "last", i == n-1, "length", n, "revindex", n-i, "revindex0", n-i-1)
-	if allItems {
-		details.Set("allitems", value.NewList(items...))
-	}
-	if i < n-1 {
-		details.Set("nextitem", items[i+1])
-	}
-	if i > 0 {
-		details.Set("previtem", items[i-1])
-	}
-	return details
+	return rules.LoopItems(j.task, scope, j.x.Lookup)
 }
 
 // label evaluates an item's label once it has run, so that the label can use its result.
@@ -233,7 +129,7 @@ func (p *pass) label(e *value.Entry, carried *value.Dict, taint vars.Taint) {
 		}
 		return
 	}
-	k := Keywords{Scope: p.Scope}
+	k := rules.Keywords{Scope: p.Scope}
 	if carried.Len() > 0 {
 		k.Scope = p.Scope.Overlay(carried, taint).Overlay(p.Loop.Vars, p.Loop.Taint)
 	}
@@ -277,17 +173,17 @@ func (p *pass) breaks(conditions []playbook.Item, carried *value.Dict) bool {
 	if len(conditions) == 0 {
 		return false
 	}
-	holds, unknown, err := p.allHold(conditions, p.withOwnResult(p.Scope.Overlay(carried, vars.Untrusted)))
-	if unknown != nil && p.Settings.Undefined != config.UndefinedLenient {
-		err = unknown.asError("break_when")
+	holds, unknown, err := p.conditionsIn(p.withOwnResult(p.Scope.Overlay(carried, vars.Untrusted))).AllHold(conditions)
+	if unknown != nil && p.x.Settings.Undefined != config.UndefinedLenient {
+		err = unknown.AsError("break_when")
 	}
 	switch {
-	case err != nil && p.Level.VerdictResults:
+	case err != nil && p.x.Level.VerdictResults:
 		p.verdictFailed("break_when", err)
 		p.finish()
 	case err != nil:
 		p.fail(err)
-	case p.Level.VerdictResults:
+	case p.x.Level.VerdictResults:
 		p.Data.Set("break_when_result", holds)
 	}
 	return holds || err != nil
@@ -301,8 +197,8 @@ func (j *job) ignoreByAnyItem(o *Outcome) {
 	} else if o.Status != event.Failed {
 		return
 	}
-	o.Ignored = j.Uninterrupted.Err() == nil && slices.ContainsFunc(o.Passes, func(p *Pass) bool {
-		k := Keywords{Scope: p.Scope}
+	o.Ignored = j.x.Uninterrupted.Err() == nil && slices.ContainsFunc(o.Passes, func(p *Pass) bool {
+		k := rules.Keywords{Scope: p.Scope}
 		return k.Bool(j.task.Keyword(keyword), false)
 	})
 }

@@ -183,31 +183,31 @@ func (p *pacer) noteEnd(own *hostPace, machine remote.Login, a activity, work ti
 // pacedAttempt is attempt, after any wait that is due. That does not count towards the task's timeout.
 func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 	a := activityOf(p.Module, p.Args)
-	if p.check || !a.onHost || p.Settings.Pacing == 0 || p.Double != nil {
+	if p.link.check || !a.onHost || p.x.Settings.Pacing == 0 || p.x.Double != nil {
 		return p.attempt(ctx, timeout)
 	}
-	_, target, _ := p.Connection() // the attempt reports a failure
+	_, target, _ := p.link.Connection() // the attempt reports a failure
 	machine := remote.Login{Local: true}
 	if !target.Local {
 		machine = remote.Login{Address: target.Address, Port: target.Port}
 	}
-	if wait := p.pacer.call(p.pace, p.start.Lockstep, machine, a, p.Settings.Pacing); wait > 0 {
-		if err := p.waitToStart(ctx, p.Scope, wait); err != nil {
+	if wait := p.x.pacer.call(p.job.pace, p.Task.Lockstep, machine, a, p.x.Settings.Pacing); wait > 0 {
+		if err := p.x.waitToStart(ctx, p.Scope, wait); err != nil {
 			return err
 		}
 	}
-	p.startedDaemon, p.inert = false, a.inert
+	p.link.startedDaemon, p.link.inert = false, a.inert
 	began := time.Now()
 	err := p.attempt(ctx, timeout)
 	// Waiting before every read that follows a program would slow the many that find their file.
 	if err == nil && a.fetches && p.Data.Flag("failed") {
-		if wait := p.pacer.stillWorking(p.pace, p.start.Lockstep, p.Settings.Pacing); wait > 0 && p.waitToStart(ctx, p.Scope, wait) == nil {
+		if wait := p.x.pacer.stillWorking(p.job.pace, p.Task.Lockstep, p.x.Settings.Pacing); wait > 0 && p.x.waitToStart(ctx, p.Scope, wait) == nil {
 			began = time.Now()
 			err = p.attempt(ctx, timeout)
 		}
 	}
-	leftAJob := p.async > 0 && !p.Data.Flag("finished")
-	p.pacer.noteEnd(p.pace, machine, a, time.Since(began), p.startedDaemon || leftAJob || a.starts && p.Data.Flag("changed"))
+	leftAJob := p.link.async > 0 && !p.Data.Flag("finished")
+	p.x.pacer.noteEnd(p.job.pace, machine, a, time.Since(began), p.link.startedDaemon || leftAJob || a.starts && p.Data.Flag("changed"))
 	return err
 }
 
@@ -219,7 +219,7 @@ type retryWaits struct {
 
 func (p *pass) newRetryWaits(delay time.Duration) *retryWaits {
 	overhead := activityOf(p.Module, p.Args).ansibleStep()
-	return &retryWaits{delay: delay, overhead: time.Duration(p.Settings.Pacing * float64(overhead))}
+	return &retryWaits{delay: delay, overhead: time.Duration(p.x.Settings.Pacing * float64(overhead))}
 }
 
 // next returns the wait before a retry. The overhead comes late, so that an early success does not pay it.

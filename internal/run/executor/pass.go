@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -15,6 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
@@ -30,35 +30,31 @@ const (
 
 // pass is a Pass while it runs.
 type pass struct {
-	*job
 	Pass
-	earlier []*Pass // of the same loop
+	x    *Executor
+	job  *job
+	task *expand.Task
 
-	check         bool
-	badArgs       bool        // the arguments could not be evaluated
-	isFinal       bool        // the latest attempt ended in a finalError
-	startedDaemon bool        // in the latest attempt
-	inert         bool        // the attempt cannot start one
-	refused       spec.Reason // by a native module, in the latest attempt
-	calledModule  bool        // in the latest attempt
-	delegate      *vars.Scope // the variables of the host that the task runs on
-	environment   []string
-	target        *remote.Target
-	async         time.Duration
+	earlier []*Pass // of the same loop
+	badArgs bool    // the arguments could not be evaluated
+	isFinal bool    // the latest attempt ended in a finalError
+	link    link
 }
 
 func (j *job) newPass(scope *vars.Scope) *pass {
-	return &pass{job: j, Pass: Pass{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module}, Scope: scope}}
+	p := &pass{x: j.x, job: j, task: j.task, Pass: Pass{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module}, Scope: scope}}
+	p.link = link{x: j.x, pass: p, task: j.task}
+	return p
 }
 
 func (p *pass) run(ctx context.Context) *Pass {
-	p.limitEvaluations(p.Scope)
+	p.job.limitEvaluations(p.Scope)
 	if p.task.Is(spec.Steers) {
 		return p.meta()
 	}
 	// The delegate is worked out before when. Older levels forgive an undefined one if the task is skipped.
 	delegateErr := p.resolveDelegate()
-	if delegateErr != nil && (!vars.IsUndefined(delegateErr) || p.Level.StrictDelegate && !p.Level.Unpinned) {
+	if delegateErr != nil && (!vars.IsUndefined(delegateErr) || p.x.Level.StrictDelegate && !p.x.Level.Unpinned) {
 		return p.fail(delegateErr)
 	}
 	runs, err := p.shouldRun()
@@ -85,11 +81,10 @@ func (p *pass) run(ctx context.Context) *Pass {
 // meta decides whether a meta action happens, which is all that is needed of its keywords.
 func (p *pass) meta() *Pass {
 	runs, err := true, error(nil)
-	name := p.task.Args.Text(spec.RawParams)
-	if !slices.Contains([]string{"noop", "refresh_inventory", "reset_connection"}, name) || p.task.IsLeftOut() {
+	if rules.HeedsWhen(p.task) || p.task.IsLeftOut() {
 		runs, err = p.shouldRun()
 	} else if len(p.task.When) > 0 {
-		p.warn(p.task.At, "", "%s task does not support when conditional", name)
+		p.job.warn(p.task.At, "", "%s task does not support when conditional", p.task.Args.Text(spec.RawParams))
 	}
 	if runs && err == nil {
 		p.Data, err = value.DictOf("changed", false), p.evaluateArgs()
@@ -102,10 +97,10 @@ func (p *pass) meta() *Pass {
 
 // prepare evaluates what the action needs before it starts.
 func (p *pass) prepare() error {
-	k := Keywords{Scope: p.Scope}
-	p.check = k.Bool(p.task.Keyword(expand.CheckMode), p.Check)
-	p.Diff = k.Bool(p.task.Keyword(expand.Diff), p.Settings.Diff)
-	p.async = time.Duration(k.Int(p.task.Keywords.Entry("async"), 0)) * time.Second
+	k := rules.Keywords{Scope: p.Scope}
+	p.link.check = k.Bool(p.task.Keyword(expand.CheckMode), p.x.Check)
+	p.Diff = k.Bool(p.task.Keyword(expand.Diff), p.x.Settings.Diff)
+	p.link.async = time.Duration(k.Int(p.task.Keywords.Entry("async"), 0)) * time.Second
 	p.Notify = value.Strings(k.Value(p.task.Keyword(expand.Notify)))
 	k.Bool(p.task.Keyword(expand.IgnoreErrors), false) // a bad value is refused even if nothing fails
 	k.Bool(p.task.Keyword(expand.NoLog), false)
@@ -117,9 +112,11 @@ func (p *pass) prepare() error {
 		p.badArgs = true
 		return err
 	}
-	if p.Module.Kind != routing.Flow || p.Level.IncludesValidated && !p.Level.Unpinned {
-		if err := cmp.Or(p.checkAllDefaults(), p.evaluateEnvironment()); err != nil {
-			return err
+	if p.Module.Kind != routing.Flow || p.x.Level.IncludesValidated && !p.x.Level.Unpinned {
+		defaultsErr := p.call().CheckAllDefaults()
+		environment, secret, err := p.call().Environment(p.x.Vars.Warn)
+		if p.link.environment, p.Taint = environment, p.Taint|secret; defaultsErr != nil || err != nil {
+			return cmp.Or(defaultsErr, err)
 		}
 	}
 	return p.checkEmptyWords()
@@ -128,35 +125,31 @@ func (p *pass) prepare() error {
 // flow hands an include over to the scheduler.
 func (p *pass) flow() error {
 	p.Data = value.DictOf("changed", false)
-	p.Inclusion = &expand.Inclusion{Args: p.Args, Loop: p.Loop}
-	if !p.task.Is(spec.OfRole) {
-		name := p.Args.Text(spec.RawParams) + p.Args.Text("file")
-		if name == "" {
-			return errors.New("No include file was specified to the include")
-		}
-		p.Inclusion.Target = p.task.FindTaskFile(name)
-		p.Data.Update(value.DictOf("include", name, "include_args", value.NewDict(0)))
-		return nil
+	inclusion, err := rules.Inclusion(p.task, p.Args, p.Scope)
+	if err != nil {
+		return err
 	}
-	p.Inclusion.Target = expand.RoleName(p.Args)
-	p.Data.Set("include_args", p.Args)
-	mode, _, err := p.Scope.Var(expand.RoleDepsVariable)
-	p.Inclusion.RoleDeps, _ = mode.(string)
-	return err
+	inclusion.Loop, p.Inclusion = p.Loop, inclusion
+	if p.task.Is(spec.OfRole) {
+		p.Data.Set("include_args", p.Args)
+	} else {
+		p.Data.Update(value.DictOf("include", p.Args.Text(spec.RawParams)+p.Args.Text("file"), "include_args", value.NewDict(0)))
+	}
+	return nil
 }
 
 // attempts runs the action until its until holds or its retries run out.
 func (p *pass) attempts(ctx context.Context) error {
-	k := Keywords{Scope: p.Scope}
+	k := rules.Keywords{Scope: p.Scope}
 	until := playbook.ItemsOf(p.task.Keywords, "until")
 	retries := k.Int(p.task.Keywords.Entry("retries"), -1)
 	if retries < 0 && len(until) > 0 && k.Value(p.task.Keywords.Entry("retries")) == nil {
 		retries = defaultRetries
-	} else if retries < 0 || len(until) == 0 && !p.Level.RetriesAlone {
+	} else if retries < 0 || len(until) == 0 && !p.x.Level.RetriesAlone {
 		retries = 0
 	}
 	delay := k.Float(p.task.Keywords.Entry("delay"), defaultDelay)
-	timeout := k.Int(p.task.Keyword(expand.Timeout), p.Settings.TaskTimeout)
+	timeout := k.Int(p.task.Keyword(expand.Timeout), p.x.Settings.TaskTimeout)
 	if k.Err != nil {
 		return k.Err
 	}
@@ -168,7 +161,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		if err := p.pacedAttempt(ctx, timeout); err != nil || p.isFinal || p.Data.Flag("unreachable") {
 			return err
 		}
-		if p.Data.Flag("skipped") && (p.Module.Is(spec.SkipIsFinal) || p.Module.Is(spec.CreatesIsFinal) && p.Level.CreatesEndsRetries) {
+		if p.Data.Flag("skipped") && (p.Module.Is(spec.SkipIsFinal) || p.Module.Is(spec.CreatesIsFinal) && p.x.Level.CreatesEndsRetries) {
 			p.Data.Delete("failed")
 			return nil
 		}
@@ -178,7 +171,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		if p.judge(); retries == 0 {
 			return nil
 		}
-		done, unknown, err := !p.Data.Flag("failed"), (*unknownField)(nil), error(nil)
+		done, unknown, err := !p.Data.Flag("failed"), (*rules.Unknown)(nil), error(nil)
 		if len(until) > 0 {
 			done, unknown, err = p.holdOfResult(until)
 		}
@@ -190,13 +183,13 @@ func (p *pass) attempts(ctx context.Context) error {
 			p.giveUp("until", unknown)
 			return nil
 		}
-		if p.Uninterrupted.Err() != nil {
+		if p.x.Uninterrupted.Err() != nil {
 			return errInterrupted
 		}
 		p.Data.Set("retries", retries+1)
 		p.finish()
-		p.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
-		if err := p.waitToStart(ctx, p.Scope, waits.next(attempt, retries)); err != nil {
+		p.x.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
+		if err := p.x.waitToStart(ctx, p.Scope, waits.next(attempt, retries)); err != nil {
 			return err
 		}
 	}
@@ -212,10 +205,10 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		defer cancel()
 		defer p.Scope.Timed()()
 	}
-	p.Err, p.Verdict, p.forgiven, p.sent, p.calledModule = nil, "", "", sentCall{}, false
-	result, err := p.invokeOrBridge(ctx)
-	if err == nil && p.async > 0 {
-		result, err = p.awaitJob(ctx, result)
+	p.Err, p.Verdict, p.forgiven, p.sent, p.link.calledModule = nil, "", "", sentCall{}, false
+	result, err := p.link.invokeOrBridge(ctx)
+	if err == nil && p.link.async > 0 {
+		result, err = p.link.awaitJob(ctx, result)
 	}
 	if result == nil {
 		result = value.NewDict(3)
@@ -226,8 +219,8 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	switch {
 	case timedOut != nil && (errors.Is(context.Cause(ctx), timedOut) || isTimeout(err)):
 		p.Data = value.DictOf("timedout", value.DictOf("period", timeout))
-		if p.target != nil {
-			p.Warnings = append(p.Warnings, p.warn(p.task.At, remote.HalfDone, "The task was killed by its timeout"))
+		if p.link.target != nil {
+			p.Warnings = append(p.Warnings, p.job.warn(p.task.At, remote.HalfDone, "The task was killed by its timeout"))
 		}
 		return timedOut
 	case errors.As(err, &unreachable):
@@ -248,17 +241,17 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 	if !result.Has("changed") || p.repeatsMembership() {
 		result.Set("changed", false)
 	}
-	if p.showsInvocation() {
+	if p.x.showsInvocation() {
 		p.addInvocation(result)
 	}
-	if p.calledModule { // a failure of the controller's own gets one only if it stands
+	if p.link.calledModule { // a failure of the controller's own gets one only if it stands
 		p.addException()
 	}
 	return nil
 }
 
 func (p *pass) addException() {
-	if p.Level.FailuresHaveException && p.Data.Flag("failed") && p.Data.Get("exception") == nil {
+	if p.x.Level.FailuresHaveException && p.Data.Flag("failed") && p.Data.Get("exception") == nil {
 		p.Data.Set("exception", wire.NoTraceback)
 	}
 }
@@ -288,7 +281,7 @@ func (p *pass) fail(err error) *Pass {
 	if kept != nil {
 		p.Data.Set("timedout", kept)
 	}
-	if p.Level.NativeTemplates {
+	if p.x.Level.NativeTemplates {
 		p.Data.Set("changed", false)
 	}
 	return p.finish()
@@ -297,7 +290,7 @@ func (p *pass) fail(err error) *Pass {
 // describe words an error for a result's msg. Playbooks compare that with Ansible's, so it names a
 // place only for something undefined, as Ansible does, or where the task's own file is not at fault.
 func (p *pass) describe(err error) string {
-	if crash, crashed := errors.AsType[*pybridge.Crash](err); crashed && !p.Level.TerseFailures {
+	if crash, crashed := errors.AsType[*pybridge.Crash](err); crashed && !p.x.Level.TerseFailures {
 		return "Unexpected failure during module execution: " + crash.Text
 	}
 	var located *diag.Error
@@ -306,12 +299,12 @@ func (p *pass) describe(err error) string {
 	}
 	message := diag.Message(err)
 	switch missing, undefined := errors.AsType[*templating.UndefinedError](err); {
-	case undefined && p.badArgs && !p.Level.NativeTemplates:
+	case undefined && p.badArgs && !p.x.Level.NativeTemplates:
 		if missing.InVariable {
 			message = "{{ " + missing.Path + " }}: " + message
 		}
 		message = "The task includes an option with an undefined variable. The error was: " + message
-		if at := p.task.At; p.Settings.Strict {
+		if at := p.task.At; p.x.Settings.Strict {
 			return fmt.Sprintf("%s\n\nThe error appears to be in '%s': line %d, column %d", message, at.File, at.Line, at.Column)
 		}
 	case !undefined && located.At.File == p.task.At.File:
@@ -322,8 +315,8 @@ func (p *pass) describe(err error) string {
 
 // isNoLog evaluates no_log. One that cannot be evaluated hides the result, to be safe.
 func (p *pass) isNoLog() bool {
-	k, setting := Keywords{Scope: p.Scope}, p.task.Keyword(expand.NoLog)
-	return k.Bool(setting, p.Settings.NoLog) || k.Err != nil || setting != nil && p.Scope == nil
+	k, setting := rules.Keywords{Scope: p.Scope}, p.task.Keyword(expand.NoLog)
+	return k.Bool(setting, p.x.Settings.NoLog) || k.Err != nil || setting != nil && p.Scope == nil
 }
 
 // isSecret reports whether what the task prints or returns may have been made from a secret.
@@ -333,7 +326,7 @@ func (p *pass) isSecret() bool {
 
 // finish reads the status off the result.
 func (p *pass) finish() *Pass {
-	k := Keywords{Scope: p.Scope}
+	k := rules.Keywords{Scope: p.Scope}
 	p.addException()
 	p.NoLog, p.Secret = p.isNoLog() || p.Censored, p.isSecret()
 	p.Changed, p.Result.Shown, p.Ignored = p.Data.Flag("changed"), p.Effects.Shown, false
@@ -348,4 +341,32 @@ func (p *pass) finish() *Pass {
 		p.Status = event.OK
 	}
 	return &p.Pass
+}
+
+// resolveAction finds the module of a task whose action is a template.
+func (p *pass) resolveAction() error {
+	if !value.HasTemplateSyntax(p.task.Action) {
+		return nil
+	}
+	name, err := p.Scope.Value(value.Trusted(p.task.Action, p.task.ActionAt))
+	if err != nil {
+		return err
+	}
+	if p.Module, err = p.x.Router.Resolve(value.Str(name), p.task.Collections, p.task.ActionAt); err == nil && p.Module.Kind == routing.Flow {
+		return diag.Errorf(p.task.ActionAt, "'%s' cannot be chosen by a template", p.Module.Name)
+	}
+	return err
+}
+
+func (p *pass) call() rules.Call {
+	return rules.Call{Task: p.task, Module: p.Module, Scope: p.Scope, Router: p.x.Router}
+}
+
+func (p *pass) evaluateArgs() error {
+	mark := p.Scope.Mark()
+	args, err := p.call().Arguments()
+	if err == nil {
+		p.Args, p.Taint = args, p.Scope.TaintSince(mark)
+	}
+	return err
 }

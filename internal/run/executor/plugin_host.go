@@ -16,13 +16,13 @@ import (
 
 // pluginHost is the pybridge.Host of an action plugin in Python.
 type pluginHost struct {
-	*pass
+	*link
 	// pythonOnly is set where the plugin runs in place of one of gplay's own, which must then stay out.
 	pythonOnly bool
 }
 
 func (h *pluginHost) RunModule(ctx context.Context, c pybridge.ModuleCall) (*value.Dict, error) {
-	module, err := h.Router.Resolve(c.Name, h.task.Collections, h.task.ActionAt)
+	module, err := h.x.Router.Resolve(c.Name, h.task.Collections, h.task.ActionAt)
 	if err != nil {
 		return nil, err
 	}
@@ -35,10 +35,10 @@ func (h *pluginHost) RunModule(ctx context.Context, c pybridge.ModuleCall) (*val
 		return h.Send(ctx, call)
 	}
 	if module.Kind == routing.Native || module.Kind == routing.Action {
-		module = h.Router.Python(module)
-	} else if module.Plugin != "" && module.Path == "" && h.Router.IsOwn("ansible.builtin."+module.Name) {
+		module = h.x.Router.Python(module)
+	} else if module.Plugin != "" && module.Path == "" && h.x.Router.IsOwn("ansible.builtin."+module.Name) {
 		// The project's plugin replaces Ansible's action of that name, and goes on to its module.
-		module = h.Router.Python(routing.Module{Name: module.Name, FullName: "ansible.builtin." + module.Name})
+		module = h.x.Router.Python(routing.Module{Name: module.Name, FullName: "ansible.builtin." + module.Name})
 	}
 	if module.Path == "" {
 		if module.Reason == "" {
@@ -49,7 +49,7 @@ func (h *pluginHost) RunModule(ctx context.Context, c pybridge.ModuleCall) (*val
 	if call.Module = module.FullName; c.IgnoreUnknown {
 		call.Args.Set("_ansible_ignore_unknown_opts", true)
 	}
-	return h.sendForeign(ctx, module, call)
+	return h.python().sendForeign(ctx, module, call)
 }
 
 func knowsOptions(module routing.Module, args *value.Dict) bool {
@@ -62,7 +62,7 @@ func (h *pluginHost) errand(ctx context.Context, call *wire.Call, become bool) (
 	if err != nil {
 		return nil, err
 	}
-	if call.Level = h.Level; target.Local {
+	if call.Level = h.x.Level; target.Local {
 		call.Dir = h.BaseDir()
 	}
 	if !become {

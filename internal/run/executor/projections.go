@@ -61,7 +61,7 @@ func (t *taskObject) Lookup(key string) (v any, found bool, err error) {
 // withTaskObject returns scope with _task and with the variables of register's mapping, which are
 // evaluated when they are read and so may use each other. Older content keeps a _task of its own.
 func (j *job) withTaskObject(scope *vars.Scope, object *taskObject) *vars.Scope {
-	if !j.Level.RegisterProjections {
+	if !j.x.Level.RegisterProjections {
 		return scope
 	}
 	if _, taken := scope.Binding(playbook.TaskObject); taken && j.task.Projections == nil {
@@ -76,11 +76,11 @@ func (j *job) withTaskObject(scope *vars.Scope, object *taskObject) *vars.Scope 
 
 // withOwnResult is withTaskObject once the pass has a result.
 func (p *pass) withOwnResult(scope *vars.Scope) *vars.Scope {
-	if !p.Level.RegisterProjections {
+	if !p.x.Level.RegisterProjections {
 		return scope
 	}
 	// The spare room of earlier is where the loop will put this pass.
-	return p.withTaskObject(scope, &taskObject{looped: p.IsItem, done: append(p.earlier, &p.Pass)})
+	return p.job.withTaskObject(scope, &taskObject{looped: p.IsItem, done: append(p.earlier, &p.Pass)})
 }
 
 // scopeOfWhen lets the when of a loop's item see the items before it.
@@ -88,7 +88,7 @@ func (p *pass) scopeOfWhen() *vars.Scope {
 	if !p.IsItem || p.task.Projections == nil && !mentions(p.task.When, playbook.TaskObject) {
 		return p.Scope
 	}
-	return p.withTaskObject(p.Scope, &taskObject{looped: true, done: p.earlier})
+	return p.job.withTaskObject(p.Scope, &taskObject{looped: true, done: p.earlier})
 }
 
 // registerItemSecrets evaluates the projections that register a secret before an item's result is shown.
@@ -130,7 +130,7 @@ func (j *job) project(o *Outcome, scope *vars.Scope) {
 	o.Data, o.Status, o.Ignored, o.Shown = data, event.Failed, failed.Ignored, false
 	if o.Looped {
 		failed.IsItem = true
-		j.Emit(&failed.Result)
+		j.x.Emit(&failed.Result)
 		o.Passes = append(o.Passes, failed)
 	} else {
 		o.Passes[0].Result, o.Passes[0].Err = o.Result, failure

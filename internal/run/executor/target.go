@@ -9,6 +9,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/transport"
@@ -17,12 +18,12 @@ import (
 func (p *pass) runsOn() string { return cmp.Or(p.Delegate, p.Host) }
 
 func (p *pass) resolveDelegate() (err error) {
-	p.delegate = p.Scope
+	p.link.delegate = p.Scope
 	setting := p.task.Keyword(expand.DelegateTo)
 	if setting == nil || p.task.IsLeftOut() {
 		return nil
 	}
-	k := Keywords{Scope: p.Scope}
+	k := rules.Keywords{Scope: p.Scope}
 	v := k.Value(setting)
 	if k.Err != nil || v == "" {
 		p.Delegate = value.Str(expand.Innermost(setting.Value))
@@ -31,19 +32,19 @@ func (p *pass) resolveDelegate() (err error) {
 		return nil
 	}
 	p.Delegate = value.Str(v)
-	host := p.Inventory.Host(p.Delegate)
+	host := p.x.Inventory.Host(p.Delegate)
 	if host == nil {
 		host = &inventory.Host{Name: p.Delegate}
 	}
-	if p.delegate, err = p.Scope.Delegate(host); err != nil {
+	if p.link.delegate, err = p.Scope.Delegate(host); err != nil {
 		return err
 	}
 	p.implyDelegate()
 	if k.Bool(p.task.Keyword(expand.DelegateFacts), false) {
 		p.FactsHost = host.Name
 	}
-	address := Keywords{Scope: p.delegate}
-	p.Address = address.Text(variable(p.delegate, "ansible_host", "ansible_ssh_host"), "")
+	address := rules.Keywords{Scope: p.link.delegate}
+	p.Address = address.Text(variable(p.link.delegate, "ansible_host", "ansible_ssh_host"), "")
 	return k.Err
 }
 
@@ -60,7 +61,7 @@ func variable(scope *vars.Scope, names ...string) *value.Entry {
 // Target works out how a task reaches a host, whose variables are in onHost.
 func (x *Executor) Target(task *expand.Task, scope, onHost *vars.Scope, host string) (to remote.Target, err error) {
 	s := x.Settings
-	o := &targetOptions{settings: s, task: task, keywords: Keywords{Scope: scope}, variables: Keywords{Scope: onHost}}
+	o := &targetOptions{settings: s, task: task, keywords: rules.Keywords{Scope: scope}, variables: rules.Keywords{Scope: onHost}}
 	switch connection := playbook.ShortName(o.textOrKeyword(expand.Connection, s.Connection, "ansible_connection")); connection {
 	case "local":
 		to.Login = o.localLogin()
@@ -86,10 +87,4 @@ func (x *Executor) Target(task *expand.Task, scope, onHost *vars.Scope, host str
 		}
 	}
 	return to, cmp.Or(o.checkShell(), o.keywords.Err, o.variables.Err)
-}
-
-// Delegation returns the name in delegate_to and the way to the task's own host.
-func (p *pass) Delegation() (string, remote.Target, error) {
-	own, err := p.Target(p.task, p.Scope, p.Scope, p.Host)
-	return p.Delegate, own, err
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
@@ -22,8 +23,8 @@ func (e *timeoutError) Error() string {
 // limitEvaluations gives each of the task's templates and conditionals as long as its action has. A
 // timeout that cannot be evaluated fails the task later, if it is not skipped.
 func (j *job) limitEvaluations(scope *vars.Scope) {
-	k := Keywords{Scope: scope}
-	if seconds := k.Int(j.task.Keyword(expand.Timeout), j.Settings.TaskTimeout); seconds > 0 {
+	k := rules.Keywords{Scope: scope}
+	if seconds := k.Int(j.task.Keyword(expand.Timeout), j.x.Settings.TaskTimeout); seconds > 0 {
 		scope.SetTimeLimit(time.Duration(seconds)*time.Second, &timeoutError{j.task.Action, seconds})
 	} else {
 		scope.SetTimeLimit(0, nil)

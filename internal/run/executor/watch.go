@@ -21,36 +21,36 @@ const transferStep = 1 << 20
 // watchedRunner emits what event.Watch asks for about one pass's calls.
 type watchedRunner struct {
 	remote.Runner
-	*Executor
+	x     *Executor
 	turn  event.HostStart
 	shown secret.Words // all that its output may show, if the task was made from a secret
 }
 
-func (p *pass) runner() remote.Runner {
-	if p.Watch == (event.Watch{}) {
-		return p.Runner
+func (l *link) runner() remote.Runner {
+	if l.x.Watch == (event.Watch{}) {
+		return l.x.Runner
 	}
-	watched := &watchedRunner{Runner: p.Runner, Executor: p.Executor, turn: event.HostStart{Task: p.start, Host: p.Host}}
-	if p.Watch.Output && p.isSecret() {
-		watched.shown = secret.WordsOf(p.task.Args)
+	watched := &watchedRunner{Runner: l.x.Runner, x: l.x, turn: event.HostStart{Task: l.pass.Task, Host: l.pass.Host}}
+	if l.x.Watch.Output && l.pass.isSecret() {
+		watched.shown = secret.WordsOf(l.task.Args)
 	}
 	return watched
 }
 
 func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wire.Call) (*value.Dict, error) {
 	call := *original
-	if w.Watch.Transfers {
+	if w.x.Watch.Transfers {
 		w.meter(&call)
 	}
-	if w.Watch.Output && !call.NoLog && call.Async == 0 && modules.Has(&call, spec.RunsCommand|spec.RunsScript) {
+	if w.x.Watch.Output && !call.NoLog && call.Async == 0 && modules.Has(&call, spec.RunsCommand|spec.RunsScript) {
 		call.Output = wire.ReceiveLines(func(line string, isStderr bool) {
 			if w.shown != nil {
 				line = w.shown.HideOthers(line)
 			}
-			w.Emit(&event.Output{HostStart: w.turn, Line: line, Stderr: isStderr})
+			w.x.Emit(&event.Output{HostStart: w.turn, Line: line, Stderr: isStderr})
 		})
 	}
-	call.Timed = w.Watch.Calls
+	call.Timed = w.x.Watch.Calls
 	started := time.Now()
 	result, err := w.Runner.Run(ctx, to, &call)
 	if call.Timed {
@@ -60,7 +60,7 @@ func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wir
 			result.Delete(wire.ElapsedKey)
 		}
 		onHost := min(max(time.Duration(microseconds)*time.Microsecond, 0), elapsed)
-		w.Emit(&event.Call{HostStart: w.turn, Module: call.Module, Started: started, Elapsed: elapsed, OnHost: onHost})
+		w.x.Emit(&event.Call{HostStart: w.turn, Module: call.Module, Started: started, Elapsed: elapsed, OnHost: onHost})
 	}
 	return result, err
 }
@@ -69,8 +69,8 @@ func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wir
 func (w *watchedRunner) Raw(ctx context.Context, to remote.Target, command string) (remote.RawResult, error) {
 	started := time.Now()
 	result, err := w.Runner.Raw(ctx, to, command)
-	if elapsed := time.Since(started); w.Watch.Calls {
-		w.Emit(&event.Call{HostStart: w.turn, Module: "raw", Started: started, Elapsed: elapsed, OnHost: elapsed})
+	if elapsed := time.Since(started); w.x.Watch.Calls {
+		w.x.Emit(&event.Call{HostStart: w.turn, Module: "raw", Started: started, Elapsed: elapsed, OnHost: elapsed})
 	}
 	return result, err
 }
@@ -105,7 +105,7 @@ type byteMeter struct {
 func (m *byteMeter) Write(p []byte) (int, error) {
 	before := m.done
 	if m.done += int64(len(p)); m.done/transferStep > before/transferStep || m.done == m.size && len(p) > 0 {
-		m.runner.Emit(&event.Transfer{HostStart: m.runner.turn, Done: m.done, Size: m.size})
+		m.runner.x.Emit(&event.Transfer{HostStart: m.runner.turn, Done: m.done, Size: m.size})
 	}
 	return len(p), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/run/debugger"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
@@ -17,14 +18,14 @@ import (
 var errQuit = errors.New("the user quit the debugger")
 
 // opensDebugger reports whether an outcome calls for the task debugger.
-func (b *batch) opensDebugger(s *step, o *executor.Outcome) (bool, error) {
-	failed := o.Status == event.Failed && (!o.Ignored || !b.Settings.DebuggerSkipsIgnored)
-	opens := (b.Settings.TaskDebugger || b.strategy == expand.DebugStrategy) && (failed || o.Status == event.Unreachable)
+func (s *step) opensDebugger(o *executor.Outcome) (bool, error) {
+	failed := o.Status == event.Failed && (!o.Ignored || !s.run.Settings.DebuggerSkipsIgnored)
+	opens := (s.run.Settings.TaskDebugger || s.batch.play.strategy == expand.DebugStrategy) && (failed || o.Status == event.Unreachable)
 	setting := s.start.Task.Keyword(expand.Debugger)
 	if setting == nil {
 		return opens, nil
 	}
-	k := executor.Keywords{Scope: s.scope}
+	k := rules.Keywords{Scope: s.scope}
 	switch when := k.Text(setting, ""); when {
 	case "":
 		return opens, k.Err
@@ -44,56 +45,54 @@ func (b *batch) opensDebugger(s *step, o *executor.Outcome) (bool, error) {
 
 // debug lets the user look at an outcome and run the task again, for as long as the outcome calls for it.
 // It returns the outcome that counts, and whether that has been shown.
-func (b *batch) debug(ctx context.Context, s *step, m *member, o *executor.Outcome) (last *executor.Outcome, shown bool) {
+func (s *step) debug(ctx context.Context, m *member, o *executor.Outcome) (last *executor.Outcome, shown bool) {
 	var session *debugger.Session
 	for {
-		opens, err := b.opensDebugger(s, o)
-		if err != nil {
-			b.err = err
-		}
-		if !opens || b.err != nil || b.isInterrupted(ctx) {
+		opens, err := s.opensDebugger(o)
+		s.run.abort(err)
+		if !opens || s.run.state.Fault() != nil || s.run.isInterrupted(ctx) {
 			return o, false
 		}
-		b.emit(&o.Result)
+		s.run.emit(&o.Result)
 		if session == nil {
-			scope, err := b.Vars.Scope(m.Host, &s.start.Task.Context.Vars)
+			scope, err := s.run.Vars.Scope(m.Host, &s.start.Task.Context.Vars)
 			if err != nil { // which is why the task failed
 				return o, true
 			}
 			session = debugger.New(s.start, m.Name, scope)
 		}
-		switch b.converse(ctx, session, o) {
+		switch s.run.converse(ctx, session, o) {
 		case debugger.Continue:
 			return o, true
 		case debugger.Quit:
-			b.emit(&event.Notice{Text: "User interrupted execution"})
-			b.err = errQuit
-			b.Interrupt()
+			s.run.emit(&event.Notice{Text: "User interrupted execution"})
+			s.run.abort(errQuit)
+			s.run.Interrupt()
 			return o, true
 		}
 		if o.Status == event.OK && o.Changed { // the change was made, whatever the next run finds
-			b.notify(s, m, o)
+			s.notify(m, o)
 		}
 		if o.Status != event.OK && !o.Ignored { // Ansible's recap takes back an ok whatever the outcome was
-			m.OK = max(m.OK-1, 0)
+			s.run.count(m, event.Counts{OK: -1})
 		}
-		b.unlocked(func() { o = b.executor.Redo(ctx, s.start, m.Host, session.Args, session.Variables) })
+		s.run.unlocked(func() { o = s.run.executor.Redo(ctx, s.start, m.Host, session.Args, session.Variables) })
 	}
 }
 
 // converse takes commands until one ends the conversation, as the end of the input does.
-func (b *batch) converse(ctx context.Context, session *debugger.Session, o *executor.Outcome) debugger.Choice {
+func (r *Run) converse(ctx context.Context, session *debugger.Session, o *executor.Outcome) debugger.Choice {
 	for {
 		line, err := "", io.EOF
-		if b.options.ReadCommand != nil {
-			line, err = b.options.ReadCommand(ctx, session.Prompt())
+		if r.options.ReadCommand != nil {
+			line, err = r.options.ReadCommand(ctx, session.Prompt())
 		}
 		if err != nil {
 			return debugger.Quit
 		}
 		reply, choice := session.Do(strings.TrimSpace(line), &o.Result)
 		if reply != "" {
-			b.emit(&event.Notice{Text: reply})
+			r.emit(&event.Notice{Text: reply})
 		}
 		if choice != debugger.Stay {
 			return choice

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 const (
@@ -84,7 +85,7 @@ func (r *Run) checkHaltVariable(play *expand.Play) error {
 }
 
 // haltVariableFor returns gplay_halt_when as a host sees it at a place, compiled.
-func (b *batch) haltVariableFor(s *step) (string, error) {
+func (s *step) haltVariableFor() (string, error) {
 	binding, set := s.scope.Binding(haltVariable)
 	if !set {
 		return "", nil
@@ -97,46 +98,38 @@ func (b *batch) haltVariableFor(s *step) (string, error) {
 	if binding.At != nil {
 		at = *binding.At
 	}
-	return value.Str(v), b.halt.compile(value.Str(v), at)
+	return value.Str(v), s.run.halt.compile(value.Str(v), at)
 }
 
 // checkHalt stops the run if an expression holds after a task.
-func (b *batch) checkHalt(s *step) error {
-	sources := b.halt.always
+func (s *step) checkHalt() error {
+	sources := s.run.halt.always
 	if s.haltWhen != "" {
 		sources = append(slices.Clip(sources), s.haltWhen)
 	}
-	if len(sources) == 0 || b.stopped != "" {
+	if len(sources) == 0 || s.run.state.Stopped() != "" {
 		return nil
 	}
-	facts := haltFacts{Total: len(b.hosts), Play: b.name, Task: s.start.Name}
-	for name, record := range b.hosts {
-		switch {
-		case record.unreachable:
-			facts.Unreachable++
-		case record.failed:
-			facts.Failed++
-		default:
-			continue
-		}
-		facts.FailedHosts = append(facts.FailedHosts, name)
-		if host := b.Inventory.Host(name); host != nil {
-			view, err := b.Inventory.View(host, b.plan.Place().Play.BaseDir)
+	facts := haltFacts{Total: len(s.run.state.Hosts()), Play: s.batch.play.name, Task: s.start.Name, FailedHosts: s.run.state.With(state.Lost)}
+	facts.Unreachable = len(s.run.state.With(state.Unreachable))
+	facts.Failed = len(facts.FailedHosts) - facts.Unreachable
+	for _, name := range facts.FailedHosts {
+		if host := s.run.Inventory.Host(name); host != nil {
+			view, err := s.run.Inventory.View(host, s.batch.play.plan.Place().Play.BaseDir)
 			if err != nil {
 				return err
 			}
 			facts.FailedGroups = append(append(facts.FailedGroups, "all"), value.Strings(view.GroupNames)...)
 		}
 	}
-	slices.Sort(facts.FailedHosts)
 	facts.FailedGroups = slices.Compact(slices.Sorted(slices.Values(facts.FailedGroups)))
 	for _, source := range sources {
-		holds, err := expr.Run(b.halt.programs[source], facts)
+		holds, err := expr.Run(s.run.halt.programs[source], facts)
 		if err != nil {
 			problem, _, _ := strings.Cut(err.Error(), "\n")
-			b.Warn(diag.Errorf(diag.Pos{}, "the halt condition '%s' cannot be evaluated, and counts as false: %s", source, problem))
+			s.run.Warn(diag.Errorf(diag.Pos{}, "the halt condition '%s' cannot be evaluated, and counts as false: %s", source, problem))
 		} else if holds == true {
-			b.stopped = "the halt condition '" + source + "' held after '" + s.start.Name + "'"
+			s.run.apply(state.Stop{Reason: "the halt condition '" + source + "' held after '" + s.start.Name + "'"})
 		}
 	}
 	return nil

@@ -21,16 +21,16 @@ type inclusion struct {
 }
 
 // include loads what a dynamic include came to, and runs each part on its hosts.
-func (b *batch) include(ctx context.Context, s *step) {
+func (s *step) include(ctx context.Context) {
 	t := s.start.Task
 	inclusions := groupInclusions(s)
 	for _, inc := range inclusions {
 		var err error
-		if inc.tasks, err = b.load(t, inc.first.Inclusion); err != nil {
-			b.includeFailed(s, inc, err)
+		if inc.tasks, err = s.batch.load(t, inc.first.Inclusion); err != nil {
+			s.includeFailed(inc, err)
 			continue
 		}
-		if t.IncludesRole() && !b.Level.RoleIncludeAnnounced {
+		if t.IncludesRole() && !s.run.Level.RoleIncludeAnnounced {
 			continue
 		}
 		included := &event.Included{Task: s.start, Target: inc.first.Inclusion.Target, HasItem: inc.first.IsItem, Label: inc.first.Label}
@@ -41,26 +41,26 @@ func (b *batch) include(ctx context.Context, s *step) {
 			included.HasItem, included.Label = true, "(censored due to no_log)"
 		}
 		for _, m := range inc.members {
-			m.OK++
+			s.run.count(m, event.Counts{OK: 1})
 			included.Hosts = append(included.Hosts, m.Name)
 		}
-		b.emit(included)
+		s.run.emit(included)
 	}
 	inside := s.at
 	inside.nested, inside.block, inside.rescuing = true, nil, false
 	for _, inc := range inclusions {
-		b.tasks(ctx, inc.tasks, inc.members, inside)
+		s.batch.tasks(ctx, inc.tasks, inc.members, inside)
 	}
 }
 
 // load expands an include. One that is sure to reach a module which the installed Ansible lacks too
 // is content that cannot be parsed, as it is for Ansible.
 func (b *batch) load(t *expand.Task, what *expand.Inclusion) ([]*expand.Task, error) {
-	tasks, err := t.Include(*what)
-	if err != nil || b.options.Double != nil {
+	tasks, err := t.Include(*what, b.handlers.Roster)
+	if err != nil || b.run.options.Double != nil {
 		return tasks, err
 	}
-	if sure := sureToBeUnavailable(tasks); sure != nil && b.Router.Plugins.Ansible.Package() != "" {
+	if sure := sureToBeUnavailable(tasks); sure != nil && b.run.Router.Plugins.Ansible.Package() != "" {
 		return nil, executor.Unavailable(sure.Module, sure.ActionAt)
 	}
 	return tasks, nil
@@ -93,24 +93,24 @@ func groupInclusions(s *step) []*inclusion {
 }
 
 // includeFailed fails the hosts of an include that cannot be loaded. Content that cannot be parsed ends the run.
-func (b *batch) includeFailed(s *step, inc *inclusion, err error) {
+func (s *step) includeFailed(inc *inclusion, err error) {
 	located, _ := errors.AsType[*diag.Error](err)
 	fatal := located != nil && located.Kind == diag.Syntax
 	if rescuable, given := value.Bool(inc.first.Args.Get("rescuable")); given && !rescuable {
 		fatal, err = true, &diag.Error{Kind: diag.Syntax, At: s.start.Task.At, Msg: diag.Message(err), Err: err}
-	} else if (given || b.Level.RescuableRoleFiles) && s.start.Task.IncludesRole() && errors.Is(err, role.ErrNoSuchFile) {
+	} else if (given || s.run.Level.RescuableRoleFiles) && s.start.Task.IncludesRole() && errors.Is(err, role.ErrNoSuchFile) {
 		fatal = false
 	}
 	if fatal {
-		b.err = err
+		s.run.abort(err)
 		return
 	}
 	for _, m := range inc.members {
 		pass := *inc.first
 		pass.Host, pass.Status, pass.Err, pass.IsItem = m.Name, event.Failed, err, false
 		pass.Data = value.DictOf("failed", true, "reason", err.Error(), "msg", err.Error())
-		b.lose(s, m, &executor.Outcome{Result: pass.Result, Passes: []*executor.Pass{&pass}})
-		b.emit(&pass.Result)
+		s.lose(m, &executor.Outcome{Result: pass.Result, Passes: []*executor.Pass{&pass}})
+		s.run.emit(&pass.Result)
 	}
-	b.aftermath(s)
+	s.aftermath()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 // preflight refuses, before any host is touched, what is sure to fail later.
@@ -37,7 +38,7 @@ func (r *Run) preflight(playbooks []*expand.Playbook) (err error) {
 					return executor.Unavailable(sure.Module, sure.ActionAt)
 				}
 			}
-			expand.Walk(slices.Concat(slices.Concat(play.Sections[:]...), slices.Concat(play.Handlers...)), func(t *expand.Task) {
+			expand.Walk(append(slices.Concat(play.Sections[:]...), play.Roster.AllHandlers()...), func(t *expand.Task) {
 				if t.Module.Kind == routing.Unavailable && !t.Deselected {
 					unavailable[t.Module.FullName] = true
 				}
@@ -93,21 +94,15 @@ func sureToBeUnavailable(tasks []*expand.Task) *expand.Task {
 }
 
 func (r *Run) writeRetryFile(playbook *expand.Playbook) {
-	var lost []string
-	for name, host := range r.hosts {
-		if host.failed || host.unreachable {
-			lost = append(lost, name+"\n")
-		}
-	}
+	lost := r.state.With(state.Lost)
 	if !r.Settings.RetryFiles || len(lost) == 0 {
 		return
 	}
-	slices.Sort(lost)
 	folder := cmp.Or(r.Settings.RetryFilesPath, filepath.Dir(playbook.Path))
 	path := filepath.Join(folder, strings.TrimSuffix(filepath.Base(playbook.Path), filepath.Ext(playbook.Path))+".retry")
 	err := os.MkdirAll(folder, 0o755)
 	if err == nil {
-		err = os.WriteFile(path, []byte(strings.Join(lost, "")), 0o644)
+		err = os.WriteFile(path, []byte(strings.Join(lost, "\n")+"\n"), 0o644)
 	}
 	if err != nil {
 		r.Warn(diag.Errorf(diag.Pos{}, "Could not create retry file '%s': %w", path, err))

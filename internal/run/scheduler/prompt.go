@@ -9,15 +9,15 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/run/event"
-	"github.com/gplay-project/gplay/internal/run/executor"
 )
 
 var promptKeys = strings.Fields("name prompt default private confirm encrypt salt_size salt unsafe")
 
 // prompt asks the questions of a play's vars_prompt.
-func (r *Run) prompt(ctx context.Context, play *expand.Play) error {
+func (r *Run) prompt(ctx context.Context, play *expand.Play, live *vars.Play) error {
 	for _, item := range playbook.ItemsOf(play.Keywords, "vars_prompt") {
 		question, _ := item.Value.(*value.Dict)
 		if !question.Has("name") {
@@ -42,13 +42,13 @@ func (r *Run) prompt(ctx context.Context, play *expand.Play) error {
 		}
 		answers := value.NewDict(1)
 		answers.Put(value.Entry{Key: name, Value: answer, At: &item.At})
-		play.Place().Play.AddVars(answers)
+		live.AddVars(answers)
 	}
 	return nil
 }
 
 func (r *Run) ask(ctx context.Context, question *value.Dict, scope *vars.Scope) (any, error) {
-	k := executor.Keywords{Scope: scope}
+	k := rules.Keywords{Scope: scope}
 	private, fallback := k.Bool(question.Entry("private"), true), k.Value(question.Entry("default"))
 	text := k.Text(question.Entry("prompt"), question.Text("name"))
 	if fallback != nil {
@@ -87,14 +87,14 @@ func (r *Run) ask(ctx context.Context, question *value.Dict, scope *vars.Scope) 
 }
 
 // confirmed asks whether to run a task, for --step.
-func (b *batch) confirmed(ctx context.Context, title string) bool {
-	if !b.options.Step {
+func (r *Run) confirmed(ctx context.Context, title string) bool {
+	if !r.options.Step {
 		return true
 	}
-	answer, _, _ := b.executor.Ask(ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
+	answer, _, _ := r.executor.Ask(ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":
-		b.options.Step = false
+		r.options.Step = false
 		return true
 	case "y", "yes":
 		return true

@@ -9,34 +9,36 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
 	"github.com/gplay-project/gplay/internal/run/failure"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 // receive counts and announces a host's outcome as soon as it arrives.
-func (b *batch) receive(ctx context.Context, s *step, i int, o *executor.Outcome) {
+func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	m, t := s.members[i], s.start.Task
-	o, shown := b.debug(ctx, s, m, o)
+	o, shown := s.debug(ctx, m, o)
 	s.outcomes[i] = o
-	if t.Role != nil && !t.LeftOut && (o.Status == event.OK || o.Status == event.Failed) {
-		mark(&m.roleRan, t.Role.ID)
-		b.tellOfTeardown(t.Teardown, m)
+	if !t.LeftOut && (o.Status == event.OK || o.Status == event.Failed) {
+		m.progress.Ran(t)
+		s.run.tellOfTeardown(t.Teardown, m)
 	}
 	// Ansible learns that add_host or group_by changed something only after it has notified.
 	early := len(o.Passes) > 0 && o.Passes[0].Membership != nil && !t.Keywords.Has("changed_when")
 	if early && o.Status != event.OK {
 		o.Changed = false
 	} else if early && !o.Looped {
-		b.creditNestingOnce(s, o)
+		s.creditNestingOnce(o)
 	}
-	if o.Status == event.OK && o.Changed && !early && !b.notify(s, m, o) {
+	if o.Status == event.OK && o.Changed && !early && !s.notify(m, o) {
 		return
 	}
-	b.count(s, m, o)
+	s.tally(m, o)
 	if !shown {
-		b.emit(&o.Result)
+		s.run.emit(&o.Result)
 	}
 	if o.Status == event.Skipped && !t.Keywords.Has("register") {
 		s.outcomes[i] = nil // nothing more is needed of it, and a long loop on many hosts is large
@@ -44,53 +46,54 @@ func (b *batch) receive(ctx context.Context, s *step, i int, o *executor.Outcome
 	// Effects wait for the end of the step, so that every host sees the same hostvars and can share
 	// what is computed from them. Hosts that take turns see each other's, as content relies on.
 	if s.width == 1 {
-		b.applyEffects(s, i, i+1)
+		s.applyEffects(i, i+1)
 	}
 }
 
-func (b *batch) count(s *step, m *member, o *executor.Outcome) {
-	m.counted = true
+func (s *step) tally(m *member, o *executor.Outcome) {
+	var counts event.Counts
 	switch {
 	case o.Status == event.Skipped:
-		m.Skipped++
+		counts.Skipped++
 	case o.Status == event.OK && s.start.Task.Is(spec.Includes): // counted for each file that it brings
 	case o.Status == event.OK || o.Ignored:
-		m.OK++
+		counts.OK++
 		if o.Ignored {
-			m.Ignored++
+			counts.Ignored++
 		}
 		if o.Changed && o.Status != event.Unreachable {
-			m.Changed++
+			counts.Changed++
 		}
 	default:
-		b.lose(s, m, o)
+		s.lose(m, o)
 	}
+	s.run.count(m, counts)
 }
 
 // lose handles a failure that is not ignored.
-func (b *batch) lose(s *step, m *member, o *executor.Outcome) {
-	m.failures = append(m.failures, failure.Explain(o, &b.Files.Secrets))
+func (s *step) lose(m *member, o *executor.Outcome) {
+	s.run.apply(state.Mark{Host: m.record, Failure: failure.Explain(o, &s.run.Files.Secrets)})
 	switch {
 	case o.Status == event.Unreachable:
-		m.Unreachable++
-		m.unreachable = true
+		s.run.count(m, event.Counts{Unreachable: 1})
+		s.run.apply(state.Mark{Host: m.record, Standing: state.Unreachable})
 	case s.at.rescuable:
 		t := s.start.Task
 		// Ansible's recap counts these as failed although the rescue runs.
-		if o.Passes[0].Inclusion != nil || t.Handler && !b.Level.HandlerFailureRescued {
-			m.Failed++
+		if o.Passes[0].Inclusion != nil || t.Handler && !s.run.Level.HandlerFailureRescued {
+			s.run.count(m, event.Counts{Failed: 1})
 		} else {
-			m.Rescued++
+			s.run.count(m, event.Counts{Rescued: 1})
 		}
 		m.failing = true
-		failedTask := value.DictOf("name", taskName(t, s.scope), "action", t.Action, "args", o.Passes[len(o.Passes)-1].Args.Clone(), "tags", t.Tags)
+		failedTask := value.DictOf("name", rules.TaskName(t, s.scope), "action", t.Action, "args", o.Passes[len(o.Passes)-1].Args.Clone(), "tags", t.Tags)
 		failedTask.Update(value.DictOf("when", writtenConditions(t), "register", t.Keywords.Get("register")))
-		b.Vars.Set(m.Name, "ansible_failed_task", registered(failedTask, o, t))
-		b.Vars.Set(m.Name, "ansible_failed_result", registered(o.FailedResult(), o, t))
+		s.run.apply(state.Bind{Hosts: []string{m.Name}, Name: "ansible_failed_task", Binding: registered(failedTask, o, t)})
+		s.run.apply(state.Bind{Hosts: []string{m.Name}, Name: "ansible_failed_result", Binding: registered(o.FailedResult(), o, t)})
 	default:
-		m.Failed++
-		m.failing, m.failed = true, true
-		owesHandlers := b.forceHandlers && len(m.notifications)+len(m.notified) > 0
+		s.run.count(m, event.Counts{Failed: 1})
+		s.run.fail(m)
+		owesHandlers := s.batch.play.forceHandlers && m.progress.OwesHandlers()
 		m.writtenOff = !s.at.owesAlways && !owesHandlers || o.Passes[0].Inclusion != nil
 	}
 }
@@ -117,13 +120,13 @@ func registered(v any, o *executor.Outcome, t *expand.Task) vars.Binding {
 }
 
 // audience lists the hosts that get a task's variables: under run_once, the whole batch.
-func (b *batch) audience(s *step, m *member) []string {
+func (s *step) audience(m *member) []string {
 	if !s.shared || m != s.members[len(s.members)-1] {
 		return []string{m.Name}
 	}
 	var names []string
-	for _, other := range b.members {
-		if !other.unreachable {
+	for _, other := range s.batch.members {
+		if !other.isUnreachable() {
 			names = append(names, other.Name)
 		}
 	}
@@ -131,18 +134,18 @@ func (b *batch) audience(s *step, m *member) []string {
 }
 
 // tellOfTeardown says which dependencies a teardown entry point left out, once it really runs.
-func (b *batch) tellOfTeardown(teardown *expand.Teardown, m *member) {
-	if teardown == nil || b.told[teardown] {
+func (r *Run) tellOfTeardown(teardown *expand.Teardown, m *member) {
+	if teardown == nil || r.told[teardown] {
 		return
 	}
 	var names []string
 	for _, role := range teardown.LeftOut {
-		if (role.AllowDuplicates || !m.roleDone[role.ID]) && !slices.Contains(names, role.FullName()) {
+		if !m.progress.Repeats(role) && !slices.Contains(names, role.FullName()) {
 			names = append(names, role.FullName())
 		}
 	}
-	if b.told[teardown] = len(names) > 0; len(names) > 0 {
-		b.Warn(diag.Errorf(teardown.At, "'%s' tears the role %s down, so these dependencies were not installed: %s",
+	if r.told[teardown] = len(names) > 0; len(names) > 0 {
+		r.Warn(diag.Errorf(teardown.At, "'%s' tears the role %s down, so these dependencies were not installed: %s",
 			teardown.EntryPoint, teardown.Role, strings.Join(names, ", ")).WithHint("Use --role-deps=always to run them."))
 	}
 }

@@ -1,5 +1,5 @@
-// Package scheduler decides which task runs on which host, and when. It is the only writer of a
-// run's state.
+// Package scheduler decides which task runs on which host, and when. It is the only part of a
+// run that changes its state.
 //
 // A play is walked recursively with the set of hosts that are at each point, which is Ansible's
 // lockstep. The free strategies walk it once for each host. The walk holds the run's lock
@@ -9,21 +9,21 @@ package scheduler
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
 	"github.com/gplay-project/gplay/internal/run/session"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 // Ansible's exit statuses for a run.
@@ -61,31 +61,17 @@ type Run struct {
 	options   Options
 	executor  *executor.Executor
 	interrupt context.CancelFunc
+	halt      *haltRules
 
-	mu          sync.Mutex
-	hosts       map[string]*hostRecord
-	custom      *value.Dict // from set_stats
-	halt        *haltRules
-	stopped     string // why nothing more may start; empty while the run goes on
-	waitingFor  string // the task to start at, until it is reached
-	told        map[*expand.Teardown]bool
-	memberships []*action.Membership // all that add_host and group_by have asked for
-}
-
-// hostRecord is what a host has come to, over all plays.
-type hostRecord struct {
-	event.Counts
-	counted     bool // it has a line in the recap
-	failed      bool // beyond rescue, by its own fault or by another host's
-	unreachable bool
-	unfinished  bool // the run stopped before all its plays were done
-	// failures holds the failures that have not been rescued so far.
-	failures []*event.Failure
+	mu         sync.Mutex
+	state      *state.Run
+	waitingFor string // the task to start at, until it is reached
+	told       map[*expand.Teardown]bool
 }
 
 // New prepares a run.
 func New(p *session.Session, o Options) *Run {
-	r := &Run{Session: p, options: o, hosts: map[string]*hostRecord{}, custom: value.NewDict(0), waitingFor: o.StartAtTask, told: map[*expand.Teardown]bool{}}
+	r := &Run{Session: p, options: o, state: state.New(p.Vars), waitingFor: o.StartAtTask, told: map[*expand.Teardown]bool{}}
 	if o.Sleep == nil {
 		o.Sleep = sys.Sleep
 	}
@@ -117,11 +103,18 @@ func (r *Run) detail(words ...string) {
 // Interrupt lets running tasks end and starts no other. It may be called from any goroutine.
 func (r *Run) Interrupt() { r.interrupt() }
 
-func (r *Run) record(host string) *hostRecord {
-	if r.hosts[host] == nil {
-		r.hosts[host] = &hostRecord{}
-	}
-	return r.hosts[host]
+func (r *Run) apply(change state.Change) { r.state.Apply(change) }
+
+func (r *Run) abort(err error) { r.apply(state.Abort{Err: err}) }
+
+func (r *Run) count(m *member, counts event.Counts) {
+	r.apply(state.Count{Host: m.record, Counts: counts})
+}
+
+// fail puts a host beyond rescue.
+func (r *Run) fail(m *member) {
+	m.failing = true
+	r.apply(state.Mark{Host: m.record, Standing: state.Failed})
 }
 
 // Playbooks runs playbooks in turn, and returns the exit status. An error is a fault in the
@@ -146,10 +139,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 		if r.Level.FlushCacheWhole {
 			hosts = r.Inventory.Hosts()
 		}
-		for _, host := range hosts {
-			r.Vars.ClearFacts(host.Name)
-		}
-		r.Vars.ClearFacts("localhost")
+		r.apply(state.ClearFacts{Hosts: append(inventory.Names(hosts), "localhost")})
 	}
 	for _, playbook := range playbooks {
 		started := time.Now()
@@ -161,7 +151,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 			if errors.Is(err, errStopped) && r.isStopped(ctx) {
 				err = nil // an evaluation was cut short, and the content is not at fault
 			}
-			if err != nil || r.stopped != "" {
+			if err != nil || r.state.Stopped() != "" {
 				r.leaveUnfinished(play)
 			}
 		}
@@ -170,7 +160,9 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 			return 0, err
 		}
 		r.warnOfDroppedCallbacks() // of the roles that were included on the way
-		r.recap(time.Since(started))
+		recap := r.state.Recap()
+		recap.Check, recap.Elapsed = r.Check, time.Since(started)
+		r.emit(recap)
 		if status = r.status(ctx); status != StatusOK {
 			r.writeRetryFile(playbook)
 			break
@@ -192,7 +184,8 @@ func (r *Run) leaveUnfinished(play *expand.Play) {
 	r.Vars.Context = moment
 	hosts, _, _ := r.PlayHosts(play)
 	for _, host := range hosts {
-		r.record(host.Name).unfinished = true
+		r.apply(state.Enlist{Name: host.Name})
+		r.apply(state.Mark{Host: r.state.Hosts()[host.Name], Standing: state.Unfinished})
 	}
 }
 
@@ -202,48 +195,42 @@ func (r *Run) isInterrupted(ctx context.Context) bool {
 
 func (r *Run) isStopped(ctx context.Context) bool {
 	if r.isInterrupted(ctx) {
-		r.stopped = "the run was interrupted"
+		r.apply(state.Stop{Reason: "the run was interrupted"})
 	}
-	return r.stopped != ""
+	return r.state.Stopped() != ""
 }
 
 func (r *Run) status(ctx context.Context) int {
-	status := StatusOK
-	if r.isInterrupted(ctx) {
+	switch {
+	case r.isInterrupted(ctx):
 		return StatusInterrupted
-	} else if r.stopped != "" {
-		status = StatusFailed
+	case len(r.state.With(state.Unreachable)) > 0:
+		return StatusUnreachable
+	case len(r.state.With(state.Failed)) > 0 || r.state.Stopped() != "":
+		return StatusFailed
 	}
-	for _, host := range r.hosts {
-		if host.unreachable {
-			return StatusUnreachable
-		} else if host.failed {
-			status = StatusFailed
-		}
-	}
-	return status
-}
-
-func (r *Run) recap(elapsed time.Duration) {
-	recap := &event.Recap{Hosts: map[string]event.Counts{}, Custom: r.custom, Check: r.Check, Elapsed: elapsed}
-	for name, host := range r.hosts {
-		if host.counted {
-			recap.Hosts[name] = host.Counts
-		}
-	}
-	r.emit(recap)
+	return StatusOK
 }
 
 func (r *Run) report() {
-	report := &event.Report{Total: len(r.hosts), Stopped: r.stopped}
-	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
-		if host := r.hosts[name]; len(host.failures) > 0 {
-			report.Losses = append(report.Losses, event.Loss{Host: name, Failures: host.failures})
-		} else if host.unfinished || host.failed {
-			report.Unfinished = append(report.Unfinished, name)
-		}
-	}
-	if len(report.Losses)+len(report.Unfinished) > 0 || r.stopped != "" {
+	if report := r.state.Report(); len(report.Losses)+len(report.Unfinished) > 0 || report.Stopped != "" {
 		r.emit(report)
 	}
+}
+
+// contain ends the run with an error if work panics, since no caller can recover for another
+// goroutine. The run's lock must be held.
+func (r *Run) contain(work func()) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.abort(fmt.Errorf("internal error in gplay: %v", fault))
+		}
+	}()
+	work()
+}
+
+func (r *Run) unlocked(work func()) {
+	r.mu.Unlock()
+	defer r.mu.Lock()
+	work()
 }

@@ -9,65 +9,64 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/run/event"
-	"github.com/gplay-project/gplay/internal/run/executor"
 )
 
 // aftermath draws the consequences of a finished step for the batch as a whole.
-func (b *batch) aftermath(s *step) {
+func (s *step) aftermath() {
 	lostHere := false
 	for _, m := range s.members {
-		lostHere = lostHere || m.failing || m.unreachable
+		lostHere = lostHere || m.failing || m.isUnreachable()
 	}
-	if lostHere && b.lockstep() {
-		b.spreadFailure(s)
+	if lostHere && s.batch.lockstep() {
+		s.spreadFailure()
 	}
-	if (lostHere || b.tooManyFailed) && b.lockstep() && b.maxFailed >= 0 {
-		b.checkMaxFailed(s)
+	if (lostHere || s.batch.tooManyFailed) && s.batch.lockstep() && s.batch.play.maxFailed >= 0 {
+		s.checkMaxFailed()
 	}
 	if lostHere {
-		b.publishHosts()
+		s.batch.publishHosts()
 	}
-	if err := b.checkHalt(s); err != nil && b.err == nil {
-		b.err = err
-	}
+	s.run.abort(s.checkHalt())
 }
 
 // spreadFailure applies run_once and any_errors_fatal.
-func (b *batch) spreadFailure(s *step) {
+func (s *step) spreadFailure() {
 	last := s.members[len(s.members)-1]
 	if s.shared && last.failing {
-		b.failWith(s, last)
+		s.failWith(last)
 	}
 	if s.fatal {
-		b.writeOffOthers(s)
+		s.writeOffOthers()
 	}
 }
 
 // checkMaxFailed applies max_fail_percentage. Hosts that have just failed and have a section to
 // go to get one more task.
-func (b *batch) checkMaxFailed(s *step) {
+func (s *step) checkMaxFailed() {
 	lost := 0
-	for _, m := range b.members {
+	for _, m := range s.batch.members {
 		if m.writtenOff {
 			lost++
 		}
 	}
-	if b.tooManyFailed = float64(lost)/float64(len(b.members))*100 > b.maxFailed; !b.tooManyFailed {
+	if s.batch.tooManyFailed = float64(lost)/float64(len(s.batch.members))*100 > s.batch.play.maxFailed; !s.batch.tooManyFailed {
 		return
 	}
-	b.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", b.maxFailed)
-	b.emit(&event.NoHostsLeft{})
+	s.batch.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", s.batch.play.maxFailed)
+	s.run.emit(&event.NoHostsLeft{})
 	own, over := s.failedThemselves(), true
-	for _, m := range b.members {
-		if !m.unreachable && !own[m] {
-			m.failing, m.failed, m.writtenOff = true, true, true
+	for _, m := range s.batch.members {
+		if !m.isUnreachable() && !own[m] {
+			s.run.fail(m)
+			m.writtenOff = true
 		}
-		over = over && (m.writtenOff || m.unreachable)
+		over = over && (m.writtenOff || m.isUnreachable())
 	}
 	if over {
-		b.emit(&event.NoHostsLeft{}) // Ansible says so again
-		for _, m := range b.members {
+		s.run.emit(&event.NoHostsLeft{}) // Ansible says so again
+		for _, m := range s.batch.members {
 			m.ended = true
 		}
 	}
@@ -83,13 +82,15 @@ func (s *step) failedThemselves() map[*member]bool {
 }
 
 // failWith fails the hosts for which one has run a task.
-func (b *batch) failWith(s *step, runner *member) {
-	for _, m := range b.members {
-		if m == runner || m.ended || m.unreachable {
+func (s *step) failWith(runner *member) {
+	for _, m := range s.batch.members {
+		if m == runner || m.ended || m.isUnreachable() {
 			continue
 		}
 		again := s.fatal || m.failing
-		m.failing, m.failed = true, m.failed || !s.at.rescuable
+		if m.failing = true; !s.at.rescuable {
+			s.run.fail(m)
+		}
 		if again && slices.Contains(s.present, m) {
 			m.passesOver = s.at.block // Ansible fails it a second time, in the section that it has just moved to
 		}
@@ -98,38 +99,39 @@ func (b *batch) failWith(s *step, runner *member) {
 
 // writeOffOthers fails the hosts on which the task did not fail itself. Unlike the others they go
 // through a rescue in vain: they run to the end of this play, and take no part in the next.
-func (b *batch) writeOffOthers(s *step) {
+func (s *step) writeOffOthers() {
 	own := s.failedThemselves()
-	cutOff := slices.ContainsFunc(s.members, func(m *member) bool { return m.unreachable })
-	for _, m := range b.members {
-		if own[m] || m.unreachable || m.ended {
+	cutOff := slices.ContainsFunc(s.members, func(m *member) bool { return m.isUnreachable() })
+	for _, m := range s.batch.members {
+		if own[m] || m.isUnreachable() || m.ended {
 			continue
 		}
-		m.failing, m.failed, m.writtenOff = true, true, true
+		s.run.fail(m)
+		m.writtenOff = true
 		if s.at.rescuable && !cutOff {
-			b.Warn(diag.Errorf(s.start.Task.At, "As in Ansible, a rescue does not save the other hosts from a failure under run_once or any_errors_fatal"))
+			s.run.Warn(diag.Errorf(s.start.Task.At, "As in Ansible, a rescue does not save the other hosts from a failure under run_once or any_errors_fatal"))
 		}
 	}
 	switch {
 	case s.at.rescuable && !cutOff:
 	case s.runOnce:
-		b.aborted = "'" + s.start.Name + "' runs once for all hosts (run_once)"
+		s.batch.aborted = "'" + s.start.Name + "' runs once for all hosts (run_once)"
 	default:
-		b.aborted = "a failure on one host stops all (any_errors_fatal)"
+		s.batch.aborted = "a failure on one host stops all (any_errors_fatal)"
 	}
 }
 
 // decideRunOnce returns how many of the step's hosts run its task: each in turn, up to the first
 // for which run_once holds. Any text holds, even "no", which is read as a boolean only afterwards.
-func (b *batch) decideRunOnce(s *step, t *expand.Task, k *executor.Keywords) (runners int, err error) {
+func (s *step) decideRunOnce(t *expand.Task, k *rules.Keywords) (runners int, err error) {
 	setting := t.Keyword(expand.RunOnce)
 	if setting == nil || k.Scope == nil {
 		return len(s.members), nil
 	}
 	once := k.Value(setting)
 	for runners = 1; runners < len(s.members) && !value.Truthy(once) && expand.HasTemplate(expand.Innermost(setting.Value)); runners++ {
-		var next executor.Keywords
-		if next.Scope, err = b.Vars.Scope(s.members[runners].Host, &t.Context.Vars); err != nil {
+		var next rules.Keywords
+		if next.Scope, err = s.run.Vars.Scope(s.members[runners].Host, &t.Context.Vars); err != nil {
 			return 0, err
 		}
 		once = next.Value(setting)
@@ -140,11 +142,11 @@ func (b *batch) decideRunOnce(s *step, t *expand.Task, k *executor.Keywords) (ru
 	return runners, nil
 }
 
-func (b *batch) errorsAreFatal(t *expand.Task) bool {
+func (s *step) errorsAreFatal(t *expand.Task) bool {
 	if setting := t.Keyword(expand.AnyErrorsFatal); setting != nil {
 		return isSet(setting)
 	}
-	return b.Settings.AnyErrorsFatal
+	return s.run.Settings.AnyErrorsFatal
 }
 
 // isSet reads a keyword that Ansible does not evaluate in time, so that any text or template is true.

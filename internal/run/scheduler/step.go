@@ -3,14 +3,13 @@ package scheduler
 import (
 	"context"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
-	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
@@ -21,6 +20,8 @@ const hostsWorthACore = 8
 
 // step is one task's turn on a set of hosts.
 type step struct {
+	run      *Run
+	batch    *batch
 	start    *event.TaskStart
 	at       position
 	present  []*member           // the hosts that have come to the task
@@ -38,55 +39,55 @@ type step struct {
 func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at position) {
 	s, err := b.newStep(t, members, at)
 	if err != nil {
-		b.err = err
+		b.run.abort(err)
 		return
 	}
-	defer b.Vars.ForgetRenderings(s.start)
+	defer b.run.Vars.ForgetRenderings(s.start)
 	if t.Is(spec.Steers) {
-		b.meta(ctx, s)
+		s.meta(ctx)
 		return
 	}
-	if !b.confirmed(ctx, s.start.Name) {
+	if !b.run.confirmed(ctx, s.start.Name) {
 		return
 	}
-	b.emit(s.start)
-	b.execute(ctx, s)
+	b.run.emit(s.start)
+	s.execute(ctx)
 	if s.width > 1 {
-		b.applyEffects(s, 0, len(s.members))
+		s.applyEffects(0, len(s.members))
 	}
-	b.aftermath(s)
+	s.aftermath()
 	if t.Is(spec.Includes) {
-		b.include(ctx, s)
+		s.include(ctx)
 	}
 }
 
 func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, error) {
-	scope, err := b.Vars.Scope(members[0].Host, &t.Context.Vars)
+	scope, err := b.run.Vars.Scope(members[0].Host, &t.Context.Vars)
 	if err != nil {
 		return nil, err
 	}
-	s := &step{at: at, present: members, members: members, scope: scope, width: b.Settings.Forks}
-	k := executor.Keywords{Scope: scope}
+	s := &step{run: b.run, batch: b, at: at, present: members, members: members, scope: scope, width: b.run.Settings.Forks}
+	k := rules.Keywords{Scope: scope}
 	if t.Is(spec.Steers) {
 		k.Scope = nil // it heeds no keyword but when
 	}
-	runners, err := b.decideRunOnce(s, t, &k)
+	runners, err := s.decideRunOnce(t, &k)
 	if err != nil {
 		return nil, err
 	}
 	if throttle := k.Int(t.Keyword(expand.Throttle), 0); throttle > 0 {
 		s.width = min(s.width, throttle)
 	}
-	s.fatal = b.errorsAreFatal(t)
+	s.fatal = s.errorsAreFatal(t)
 	if k.Err != nil {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
-	oncePerPlay := b.Router.RunsOncePerPlay(t.Module)
+	oncePerPlay := b.run.Router.RunsOncePerPlay(t.Module)
 	switch {
 	case !b.lockstep() && oncePerPlay:
-		return nil, diag.Errorf(t.At, "The '%s' module bypasses the host loop, which the %s strategy does not support", t.Action, b.strategy)
-	case !b.lockstep() && (s.runOnce || s.fatal || b.maxFailed >= 0):
-		b.Warn(diag.Errorf(t.At, "run_once, any_errors_fatal and max_fail_percentage have no effect under the %s strategy", b.strategy))
+		return nil, diag.Errorf(t.At, "The '%s' module bypasses the host loop, which the %s strategy does not support", t.Action, b.play.strategy)
+	case !b.lockstep() && (s.runOnce || s.fatal || b.play.maxFailed >= 0):
+		b.run.Warn(diag.Errorf(t.At, "run_once, any_errors_fatal and max_fail_percentage have no effect under the %s strategy", b.play.strategy))
 		s.runOnce, s.shared, s.fatal = false, false, false
 	case oncePerPlay:
 		s.members, s.fatal = members[:1], true
@@ -95,39 +96,22 @@ func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, 
 	}
 	s.fatal = s.fatal && !isSet(t.Keyword(expand.IgnoreErrors))
 	mark := scope.Mark()
-	title := t.Title(taskName(t, scope))
+	title := t.Title(rules.TaskName(t, scope))
 	if scope.TaintSince(mark)&vars.Secret != 0 {
-		b.Files.Secrets.Add(title)
+		b.run.Files.Secrets.Add(title)
 	}
-	s.start = &event.TaskStart{Task: t, Name: title, Lockstep: b.lockstep(), Check: k.Bool(t.Keyword(expand.CheckMode), b.Check)}
-	s.start.Hosts = make([]string, len(s.members))
-	for i, m := range s.members {
-		s.start.Hosts[i] = m.Name
-	}
-	s.haltWhen, err = b.haltVariableFor(s)
+	s.start = &event.TaskStart{Task: t, Name: title, Lockstep: b.lockstep(), Check: k.Bool(t.Keyword(expand.CheckMode), b.run.Check)}
+	s.start.Hosts = namesOf(s.members)
+	s.haltWhen, err = s.haltVariableFor()
 	return s, err
-}
-
-// taskName evaluates a task's name. One that cannot be evaluated is shown as it was written.
-func taskName(t *expand.Task, scope *vars.Scope) string {
-	name, err := scope.Value(t.RawName())
-	if template, isTemplate := t.RawName().(*value.Template); isTemplate && err != nil && t.Play.Level().NativeTemplates {
-		name = executor.MarkErrors(template, scope)
-	} else if err != nil || t.Is(spec.Steers) {
-		name = t.RawName()
-	}
-	if name == nil || name == value.Omit {
-		return ""
-	}
-	return strings.TrimSpace(value.Str(name))
 }
 
 // execute runs a step's task on its hosts, in order, at most width at a time. The calling goroutine
 // is the first worker, and another starts only when one is about to block. A task that is skipped or
 // stays on the controller therefore costs no goroutine.
-func (b *batch) execute(ctx context.Context, s *step) {
+func (s *step) execute(ctx context.Context) {
 	s.outcomes = make([]*executor.Outcome, len(s.members))
-	gates := b.gates(s)
+	gates := s.gates()
 	var next, workers atomic.Int64
 	var running sync.WaitGroup
 	var work func()
@@ -139,14 +123,14 @@ func (b *batch) execute(ctx context.Context, s *step) {
 	work = func() {
 		for {
 			i := int(next.Add(1)) - 1
-			if i >= len(s.members) || b.isInterrupted(ctx) {
+			if i >= len(s.members) || s.run.isInterrupted(ctx) {
 				return
 			}
 			for _, gate := range gates {
 				gate <- struct{}{}
 			}
 			blocked := false
-			outcome := b.executor.Run(ctx, s.start, s.members[i].Host, func() {
+			outcome := s.run.executor.Run(ctx, s.start, s.members[i].Host, func() {
 				if !blocked {
 					blocked = true
 					addWorker()
@@ -155,12 +139,12 @@ func (b *batch) execute(ctx context.Context, s *step) {
 			for _, gate := range gates {
 				<-gate
 			}
-			b.mu.Lock()
-			b.contain(func() { b.receive(ctx, s, i, outcome) })
-			b.mu.Unlock()
+			s.run.mu.Lock()
+			s.run.contain(func() { s.receive(ctx, i, outcome) })
+			s.run.mu.Unlock()
 		}
 	}
-	b.unlocked(func() {
+	s.run.unlocked(func() {
 		for range min(runtime.GOMAXPROCS(0), len(s.members)/hostsWorthACore) - 1 {
 			addWorker()
 		}
@@ -170,18 +154,18 @@ func (b *batch) execute(ctx context.Context, s *step) {
 }
 
 // gates returns the semaphores that hold throttle and forks across hosts that run independently.
-func (b *batch) gates(s *step) (gates []chan struct{}) {
-	if b.lockstep() {
+func (s *step) gates() (gates []chan struct{}) {
+	if s.batch.lockstep() {
 		return nil
 	}
-	if written := s.start.Task.Task; s.width < b.Settings.Forks {
-		if b.throttles[written] == nil {
-			b.throttles[written] = make(chan struct{}, s.width)
+	if written := s.start.Task.Task; s.width < s.run.Settings.Forks {
+		if s.batch.throttles[written] == nil {
+			s.batch.throttles[written] = make(chan struct{}, s.width)
 		}
-		gates = append(gates, b.throttles[written])
+		gates = append(gates, s.batch.throttles[written])
 	}
-	if b.slots != nil {
-		gates = append(gates, b.slots)
+	if s.batch.slots != nil {
+		gates = append(gates, s.batch.slots)
 	}
 	return gates
 }

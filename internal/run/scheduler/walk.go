@@ -8,6 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/py/re"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 // position says what encloses the tasks that are being walked.
@@ -21,7 +22,7 @@ type position struct {
 }
 
 func (b *batch) mayStart(ctx context.Context, at position) bool {
-	return b.err == nil && (!b.isStopped(ctx) || at.cleaning && !b.isInterrupted(ctx))
+	return b.run.state.Fault() == nil && (!b.run.isStopped(ctx) || at.cleaning && !b.run.isInterrupted(ctx))
 }
 
 // tasks takes hosts through a list, all of them finishing one task before any starts the next.
@@ -35,7 +36,7 @@ func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*membe
 			b.block(ctx, t, members, at)
 		case t.Is(spec.EndsRole):
 			for _, m := range members {
-				m.finishRole(t.Role)
+				m.progress.Finish(t.Role)
 			}
 		case t.Deselected || b.beforeStart(t):
 		default:
@@ -46,27 +47,9 @@ func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*membe
 	}
 }
 
-func (m *member) finishRole(role *expand.RoleUse) {
-	if m.leavingRole == role {
-		m.leavingRole = nil
-	}
-	if m.roleRan[role.ID] {
-		mark(&m.roleDone, role.ID)
-	}
-}
-
-func mark[K comparable](set *map[K]bool, key K) {
-	if *set == nil {
-		*set = map[K]bool{}
-	}
-	(*set)[key] = true
-}
-
 // dueFor leaves out the hosts on which the task's role has already run, or has been ended.
 func dueFor(t *expand.Task, members []*member) []*member {
-	passes := func(m *member) bool {
-		return !t.Handler && t.Role != nil && (m.leavingRole != nil || !t.Role.AllowDuplicates && m.roleDone[t.Role.ID])
-	}
+	passes := func(m *member) bool { return m.progress.Passes(t) }
 	if !slices.ContainsFunc(members, passes) {
 		return members
 	}
@@ -75,24 +58,24 @@ func dueFor(t *expand.Task, members []*member) []*member {
 
 // beforeStart reports whether a task comes before the one that --start-at-task names.
 func (b *batch) beforeStart(t *expand.Task) bool {
-	if b.waitingFor == "" {
+	if b.run.waitingFor == "" {
 		return false
 	}
-	if t == b.plan.Gather {
+	if t == b.play.plan.Gather {
 		startsHere := false
-		b.plan.Walk(func(t *expand.Task) { startsHere = startsHere || b.isStart(t) })
+		b.play.plan.Walk(func(t *expand.Task) { startsHere = startsHere || b.isStart(t) })
 		return !startsHere
 	}
 	if b.isStart(t) {
-		b.waitingFor = ""
+		b.run.waitingFor = ""
 	}
-	return b.waitingFor != ""
+	return b.run.waitingFor != ""
 }
 
 func (b *batch) isStart(t *expand.Task) bool {
 	name, _ := value.Text(t.RawName())
 	return !t.Deselected && !t.Is(spec.EndsRole) && slices.ContainsFunc([]string{name, t.Title(name)}, func(candidate string) bool {
-		return candidate == b.waitingFor || re.Fnmatch(candidate, b.waitingFor)
+		return candidate == b.run.waitingFor || re.Fnmatch(candidate, b.run.waitingFor)
 	})
 }
 
@@ -104,11 +87,11 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 	body.rescuable = at.rescuable || hasRescue
 	var earlier map[*member]int // failures from outside the block, which its rescue does not mend
 	for _, m := range members {
-		if hasRescue && len(m.failures) > 0 {
+		if hasRescue && len(m.record.Failures()) > 0 {
 			if earlier == nil {
 				earlier = map[*member]int{}
 			}
-			earlier[m] = len(m.failures)
+			earlier[m] = len(m.record.Failures())
 		}
 	}
 	rescue := at
@@ -141,7 +124,7 @@ func anySelected(tasks []*expand.Task) (selected bool) {
 }
 
 func (b *batch) rescue(ctx context.Context, t *expand.Task, members []*member, earlier map[*member]int, at position, outermost bool) {
-	failing := slices.DeleteFunc(entering(t, members), func(m *member) bool { return !m.failing || m.unreachable })
+	failing := slices.DeleteFunc(entering(t, members), func(m *member) bool { return !m.failing || m.isUnreachable() })
 	for _, m := range failing {
 		m.failing = false
 	}
@@ -149,8 +132,8 @@ func (b *batch) rescue(ctx context.Context, t *expand.Task, members []*member, e
 	for _, m := range failing {
 		if m.ended && outermost && !m.excused {
 			m.failing = true // it never reached the end of the rescue
-		} else if !m.failing && !m.unreachable {
-			m.failures = m.failures[:min(earlier[m], len(m.failures))]
+		} else if !m.failing && !m.isUnreachable() {
+			b.run.apply(state.Forgive{Host: m.record, Keep: earlier[m]})
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/run/session"
@@ -27,6 +28,8 @@ type checker struct {
 	walker     *preview.Walker
 	playbook   string // the file that is being walked
 	findings   map[findingKey]Finding
+	ceiling    Severity          // the most that a fault in the task at hand can be
+	visiting   *preview.Visit    // nil between plays
 	read       map[diag.Pos]bool // the tasks that have been read
 	seen       map[any]bool      // anything else that needs reading only once
 	names      names
@@ -47,7 +50,7 @@ type checker struct {
 // and cannot be used for a run afterwards.
 func Playbooks(p *session.Session, paths []string) *Report {
 	c := &checker{
-		Session: p, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
+		Session: p, ceiling: Error, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
 		references: map[*diag.Pos][]templating.Reference{},
 		spared:     map[*expand.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
 	}
@@ -83,6 +86,16 @@ func (c *checker) first(key any) bool {
 	return !met
 }
 
+// firstRead is first for text that is worth reading again where its faults weigh more.
+func (c *checker) firstRead(key any) bool {
+	type weighed struct {
+		key     any
+		ceiling Severity
+		reached bool
+	}
+	return c.first(weighed{key, c.ceiling, c.visiting != nil && c.visiting.Reach != preview.Never})
+}
+
 func (c *checker) visit(v *preview.Visit) {
 	t := v.Task
 	for _, each := range v.Cases {
@@ -92,8 +105,11 @@ func (c *checker) visit(v *preview.Visit) {
 			}
 		}
 	}
-	if !c.read[t.At] {
-		c.read[t.At] = true
+	c.visiting = v
+	if c.ceiling = Error; isForgiven(v) || v.Reach == preview.Never && isDead(t) {
+		c.ceiling = Warning
+	}
+	if c.read[t.At] = true; c.firstRead(t.At) {
 		c.readTask(t)
 		c.checkArguments(t)
 	}
@@ -107,6 +123,7 @@ func (c *checker) visit(v *preview.Visit) {
 }
 
 func (c *checker) endPlay(play *expand.Play, cases []preview.Case) {
+	c.ceiling, c.visiting = Error, nil
 	c.baseDirs = append(c.baseDirs, play.Place().Play.BaseDir)
 	for _, each := range cases {
 		for _, variables := range each.Scope.Written() {
@@ -115,15 +132,26 @@ func (c *checker) endPlay(play *expand.Play, cases []preview.Case) {
 	}
 	c.readPlay(play)
 	c.checkStrategy(play, cases)
-	c.checkNotifications(play)
+	c.checkNotifications()
 }
 
 // severityAt rates a fault that fails a task whenever it runs.
 func severityAt(v *preview.Visit, reach preview.Reach) Severity {
-	if ignore := v.Task.Keyword(expand.IgnoreErrors); reach != preview.Sure || v.Rescued || ignore != nil && ignore.Value != false {
+	if reach != preview.Sure || isForgiven(v) {
 		return Warning
 	}
 	return Error
+}
+
+// isForgiven reports whether the host may go on after the task has failed.
+func isForgiven(v *preview.Visit) bool {
+	ignore := v.Task.Keyword(expand.IgnoreErrors)
+	return v.Rescued || ignore != nil && ignore.Value != false
+}
+
+// isDead reports whether a task that no host reaches would be passed by with any inventory.
+func isDead(t *expand.Task) bool {
+	return t.Deselected || slices.ContainsFunc(t.When, func(condition playbook.Item) bool { return condition.Value == false })
 }
 
 // mayBeLost reports whether content that could not be loaded may hold text that matches pattern.

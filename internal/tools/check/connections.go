@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/executor"
@@ -51,7 +52,7 @@ func (c *checker) checkConnection(v *preview.Visit) {
 
 // reach works out how a task would get to the host that it runs on.
 func (c *checker) reach(t *expand.Task, each preview.Case, settings *config.Settings) (err error) {
-	k, host, onHost := executor.Keywords{Scope: each.Scope}, each.Host, each.Scope
+	k, host, onHost := rules.Keywords{Scope: each.Scope}, each.Host, each.Scope
 	if delegate := k.Text(t.Keyword(expand.DelegateTo), ""); delegate != "" {
 		host = cmp.Or(c.Inventory.Host(delegate), &inventory.Host{Name: delegate})
 		onHost, err = each.Scope.Delegate(host)

@@ -93,7 +93,7 @@ func (c *checker) unknownField(read fieldRead, source *expand.Task, known, ofIte
 	} else if problem.Hint == "" {
 		problem.Hint = "See 'gplay doc " + source.Module.Name + "'."
 	}
-	severity := Error
+	severity := read.in.ceiling
 	if read.Guarded || c.names.optional[read.Name] && read.Conditional || c.incomplete && diag.Nearest(field, known) == "" {
 		severity = Warning
 	}

@@ -11,10 +11,12 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/lang/vault"
+	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
 // Severity says how much a finding matters. Only an Error fails the check.
@@ -144,7 +146,11 @@ func (c *checker) loadProblem(err error) {
 	case code == UnknownKeyword && problem.Hint == "" && problem.At.File == c.playbook && filepath.Base(filepath.Dir(c.playbook)) == "tasks":
 		problem = &diag.Error{At: problem.At, Msg: problem.Msg, Hint: wantsPlaybook}
 	}
-	c.add(code, Error, problem)
+	if v := c.visiting; problem.Kind == diag.Syntax && v != nil && v.Task.Is(spec.Includes) && v.Reach != preview.Never { // it ends the run, whatever is around the include
+		c.add(code, Error, problem)
+	} else {
+		c.add(code, c.ceiling, problem)
+	}
 }
 
 func (c *checker) report() *Report {

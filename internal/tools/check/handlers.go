@@ -2,7 +2,6 @@ package check
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -23,7 +22,7 @@ func (c *checker) noteNotifications(v *preview.Visit) {
 	}
 	raw := expand.Innermost(notify.Value)
 	for _, each := range v.Cases {
-		outcome, severity := each.Value(raw), Error
+		outcome, severity := each.Keyword(notify), Error
 		if !outcome.Settled() || outcome.Secret || each.Reach == preview.Never && expand.HasTemplate(raw) {
 			continue
 		}
@@ -31,33 +30,26 @@ func (c *checker) noteNotifications(v *preview.Visit) {
 			severity = Warning
 		}
 		for _, name := range value.Strings(outcome.Value) {
-			if name != value.Omit {
-				c.notifications = append(c.notifications, notification{name, *notify.At, severity})
-			}
+			c.notifications = append(c.notifications, notification{name, *notify.At, severity})
 		}
 	}
 }
 
 // checkNotifications waits for the end of the play, since any included role may bring handlers.
-func (c *checker) checkNotifications(play *expand.Play) {
+func (c *checker) checkNotifications() {
 	notifications := c.notifications
 	c.notifications = nil
 	if len(notifications) == 0 {
 		return
 	}
-	var names []string
-	complete := true
-	expand.Walk(slices.Concat(play.Handlers...), func(t *expand.Task) {
-		own, known := c.walker.HandlerNames(t)
-		names, complete = append(names, own...), complete && known
-	})
+	handlers, complete := c.walker.Handlers()
 	for _, n := range notifications {
-		if slices.Contains(names, n.name) || c.mayBeLost(`(name|listen):\s*["']?`+regexp.QuoteMeta(n.name)+`["']?\s*\n`) {
+		if len(handlers.Find(n.name)) > 0 || c.mayBeLost(`(name|listen):\s*["']?`+regexp.QuoteMeta(n.name)+`["']?\s*\n`) {
 			continue
 		}
 		if !complete {
 			n.severity = Warning
 		}
-		c.add(UnknownHandler, n.severity, diag.Errorf(n.at, "no handler is called '%s' or listens to it", n.name).WithHint(diag.DidYouMean(n.name, names)))
+		c.add(UnknownHandler, n.severity, diag.Errorf(n.at, "no handler is called '%s' or listens to it", n.name).WithHint(diag.DidYouMean(n.name, handlers.Notifications())))
 	}
 }

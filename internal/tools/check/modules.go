@@ -51,7 +51,7 @@ func (c *checker) misspelt(t *expand.Task) bool {
 // checkArguments reports what the module would refuse, whatever its templates come to.
 func (c *checker) checkArguments(t *expand.Task) {
 	if name, isPlain := t.Args.Get(spec.RawParams).(string); t.Is(spec.Steers) && isPlain && !slices.Contains(spec.MetaActions(), name) {
-		c.add(InvalidArguments, Error, diag.Errorf(t.ActionAt, "meta has no action '%s'", name).WithHint(diag.DidYouMean(name, spec.MetaActions())))
+		c.add(InvalidArguments, c.ceilingOfArguments(t), diag.Errorf(t.ActionAt, "meta has no action '%s'", name).WithHint(diag.DidYouMean(name, spec.MetaActions())))
 	}
 	if t.Module.Kind != routing.Native && t.Module.Kind != routing.Action || value.HasTemplateSyntax(t.Action) {
 		return
@@ -79,7 +79,7 @@ func (c *checker) checkArguments(t *expand.Task) {
 	case refusal.Reason == spec.UnknownOption:
 		c.unknownOption(t, refusal.Option)
 	default:
-		c.add(InvalidArguments, Error, diag.Errorf(argumentPos(t, refusal.Option), "%s: %s", t.Module.Name, refusal.Msg).
+		c.add(InvalidArguments, c.ceilingOfArguments(t), diag.Errorf(argumentPos(t, refusal.Option), "%s: %s", t.Module.Name, refusal.Msg).
 			WithHint("See 'gplay doc "+t.Module.Name+"'."))
 	}
 }
@@ -95,7 +95,15 @@ func (c *checker) unknownOption(t *expand.Task, name string) {
 	} else if problem.Hint == "" {
 		problem.Hint = "See 'gplay doc " + t.Module.Name + "'."
 	}
-	c.add(UnknownOption, Error, problem)
+	c.add(UnknownOption, c.ceilingOfArguments(t), problem)
+}
+
+// ceilingOfArguments rates arguments that a module refuses, which failed_when may forgive.
+func (c *checker) ceilingOfArguments(t *expand.Task) Severity {
+	if t.Keywords.Has("failed_when") && (t.Module.Kind == routing.Native || t.Is(spec.Forgivable|spec.ReportsRefusals)) {
+		return Warning
+	}
+	return c.ceiling
 }
 
 func argumentPos(t *expand.Task, name string) diag.Pos {

@@ -56,7 +56,7 @@ func (c *checker) checkLookup(name string, at diag.Pos) {
 	}
 	switch resolved, err := c.Bridge.Resolve(routing.LookupPlugin, name, c.Lookups.Has); {
 	case errors.Is(err, pybridge.ErrUnknown):
-		c.add(UnknownLookup, Error, diag.Errorf(at, "no lookup is named '%s'", name).WithHint(diag.DidYouMean(name, c.Lookups.Names())))
+		c.add(UnknownLookup, c.ceiling, diag.Errorf(at, "no lookup is named '%s'", name).WithHint(diag.DidYouMean(name, c.Lookups.Names())))
 	case err != nil:
 		c.add(Unavailable, Warning, diag.Errorf(at, "%w", err))
 	case !c.Lookups.Has(resolved):

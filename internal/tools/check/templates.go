@@ -21,6 +21,7 @@ var resultConditions = []string{"until", "changed_when", "failed_when"}
 type reading struct {
 	task      *expand.Task // nil outside a task
 	ownResult bool         // the task's register means its result for one item
+	ceiling   Severity     // the most that reading a missing field can be
 	variable  string       // the variable that the template defines, if any
 }
 
@@ -51,7 +52,7 @@ func (c *checker) readTask(t *expand.Task) {
 		for i := range references {
 			references[i].At, references[i].Guarded = argumentPos(t, "var"), true // debug only says that it is missing
 		}
-		c.names.note(references, in)
+		c.note(references, in)
 	}
 	for _, template := range t.ArgsTemplates {
 		c.readValue(template, in)
@@ -64,7 +65,7 @@ func (c *checker) readTask(t *expand.Task) {
 // readInherited checks what a task may have from its blocks, imports, roles and play.
 func (c *checker) readInherited(t *expand.Task) {
 	for _, condition := range t.When {
-		if c.first(condition.At) {
+		if c.firstRead(condition.At) {
 			c.readConditions([]playbook.Item{condition}, reading{task: t})
 		}
 	}
@@ -109,7 +110,7 @@ func (c *checker) readValue(raw any, in reading) {
 	}
 	c.templateProblems(c.Engine.Check(raw), in)
 	c.notePython(c.Engine.Uses(raw))
-	c.names.note(templating.References(raw), in)
+	c.note(templating.References(raw), in)
 	value.MapLeaves(raw, func(leaf any) any {
 		if template, isTemplate := leaf.(*value.Template); isTemplate {
 			c.checkLookupCalls(template.Source, template.At)
@@ -122,7 +123,7 @@ func (c *checker) readConditions(conditions []playbook.Item, in reading) {
 	for _, condition := range conditions {
 		c.templateProblems(c.Engine.CheckCondition(condition.Value, condition.At), in)
 		c.notePython(c.Engine.ConditionUses(condition.Value, condition.At))
-		c.names.note(conditionReferences(condition), in)
+		c.note(conditionReferences(condition), in)
 		c.checkLookupCalls(value.Str(condition.Value), condition.At)
 	}
 }
@@ -140,10 +141,10 @@ func conditionReferences(condition playbook.Item) []templating.Reference {
 // readTemplateFile checks a file once, and returns the variables that it reads.
 func (c *checker) readTemplateFile(path string, options *value.Dict) []templating.Reference {
 	references := c.Engine.FileReferences(path, options)
-	if c.first("template " + path + value.Repr(options)) {
+	if c.firstRead("template " + path + value.Repr(options)) {
 		c.templateProblems(c.Engine.CheckFile(path, options), reading{})
 		c.notePython(c.Engine.FileUses(path, options))
-		c.names.note(references, reading{})
+		c.note(references, reading{})
 	}
 	return references
 }
@@ -158,7 +159,7 @@ func (c *checker) templateProblems(problems []*diag.Error, in reading) {
 			severity = Warning
 			c.names.broken = append(c.names.broken, brokenVariable{in.variable, code, problem})
 		}
-		c.add(code, severity, problem)
+		c.add(code, min(severity, c.ceiling), problem)
 	}
 }
 

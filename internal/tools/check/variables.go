@@ -104,7 +104,11 @@ func (n *names) defineBy(t *expand.Task) {
 	n.define(t.Args.Dict("apply").Dict("vars"))
 }
 
-func (n *names) note(references []templating.Reference, in reading) {
+func (c *checker) note(references []templating.Reference, in reading) {
+	n := &c.names
+	if in.ceiling = c.ceiling; c.visiting != nil && c.visiting.Reach == preview.Never {
+		in.ceiling = Warning
+	}
 	for _, r := range references {
 		n.read[r.Name] = true
 		if len(r.Path) > 0 {

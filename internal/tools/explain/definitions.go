@@ -22,7 +22,9 @@ func (e *explainer) definition(name string, b vars.Binding) Definition {
 	}
 	if setter, isSet := e.walker.Setters[b.At]; isSet {
 		title, _ := value.Text(setter.Task.RawName())
-		if b.Raw, d.Note = setter.Written, "by the task '"+setter.Task.Title(title)+"'"; setter.Reach == preview.Maybe {
+		if b.Raw, d.Note = setter.Written, "by the task '"+setter.Task.Title(title)+"'"; setter.Chooser != nil {
+			d.Note += ", if it loads this file"
+		} else if setter.Reach == preview.Maybe {
 			d.Note += ", if it runs"
 		}
 	}

@@ -36,6 +36,7 @@ type Explanation struct {
 type Meaning struct {
 	Variable
 	Overridden []Definition // from the highest precedence down
+	Rivals     []Definition // what stands if the task that sets it does not
 	Merged     bool         // dictionaries among them are merged in, for hash_behaviour=merge
 	Tasks      int          // how many tasks that the host may reach see it
 	First      string       // the first of those tasks, or the play
@@ -190,6 +191,11 @@ func (e *explainer) sample(scope *vars.Scope, where string, at diag.Pos) *Meanin
 		e.meanings[key], e.Meanings, m.Merged = m, append(e.Meanings, m), isDict && e.Files.Merge
 	}
 	e.shown[key.at] = true
+	for _, b := range e.walker.Setters[bindings[0].At].Rivals {
+		if !slices.ContainsFunc(m.Rivals, func(d Definition) bool { return d.At == *b.At }) && *b.At != key.at {
+			m.Rivals, e.shown[*b.At] = append(m.Rivals, e.definition(e.Variable, b)), true
+		}
+	}
 	for i, b := range bindings[1:] {
 		if isListed := func(d Definition) bool { return d.At == placeOf(b) }; b.At != nil && !slices.ContainsFunc(m.Overridden, isListed) {
 			m.Overridden = slices.Insert(m.Overridden, min(i, len(m.Overridden)), e.definition(e.Variable, b))

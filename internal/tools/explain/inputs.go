@@ -63,6 +63,7 @@ func (t *tracer) trace(name string, path []string) trace {
 	result.Definition, result.Unknown = t.definition(full, b), ""
 	if setter, isSet := t.walker.Setters[b.At]; isSet {
 		(&tracer{t.explainer, cmp.Or(setter.Scope, t.scope), t.traced}).traceInputs(result, setter.Written)
+		t.traceInputs(result, setter.Chooser)
 	} else {
 		t.traceInputs(result, raw)
 	}
@@ -174,8 +175,12 @@ func (t *tracer) awaited(name string, b vars.Binding, hasWaitingInputs bool) []s
 		return []string{"the fact " + name}
 	case b.Source == vars.SourceRegistered:
 		return []string{"the result " + name}
+	case isSet && setter.Chooser != nil && hasWaitingInputs:
+		return nil
 	case isSet && setter.Reach != preview.Sure:
 		return []string{"whether the task that sets " + name + " runs"}
+	case b.Source == vars.SourceInventory:
+		return []string{"the groups that the host joins during the run"}
 	case hasWaitingInputs:
 		return nil
 	}

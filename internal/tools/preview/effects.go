@@ -3,9 +3,11 @@ package preview
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -14,7 +16,10 @@ import (
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 // Setter is the task that sets a variable.
@@ -23,83 +28,142 @@ type Setter struct {
 	Written any // the value as the task has it; nil for a result or a fact
 	Reach   Reach
 	Scope   *vars.Scope // in which Written was evaluated; nil if that is left until it is read
+	// Chooser is the template that names the file, if include_vars may load another.
+	Chooser any
+	// Rivals holds the earlier bindings that stand if this one is not made, the latest first.
+	Rivals []vars.Binding
+}
+
+// setting is a variable that a task binds on a host.
+type setting struct {
+	state.Bind
+	Setter
+}
+
+// unknown returns the setting with no value.
+func (s setting) unknown() setting {
+	s.Binding.Raw, s.Binding.Taint = nil, s.Binding.Taint|vars.Untrusted
+	return s
+}
+
+func (w *Walker) bind(s setting) {
+	s.Binding.At = new(*s.Binding.At) // k=v pairs share one position, and hosts share all
+	if s.Task != nil {
+		w.Setters[s.Binding.At] = s.Setter
+	}
+	if w.state.Apply(s.Bind); s.Binding.Taint&vars.Untrusted == 0 {
+		w.known = append(w.known, s)
+	}
+}
+
+// forgetSince makes the variables unknown that were bound after the first so many.
+func (w *Walker) forgetSince(count int) {
+	count = min(count, len(w.known))
+	for _, s := range w.known[count:] {
+		s.Reach = Maybe
+		w.bind(s.unknown())
+	}
+	w.known = w.known[:count]
+}
+
+// bindUnknown binds a name on all the hosts of some actors.
+func (w *Walker) bindUnknown(actors []actor, name string, b vars.Binding, by Setter) {
+	s := setting{state.Bind{Name: name, Binding: b}, by}
+	for _, a := range actors {
+		if a.reach != Never {
+			s.Hosts = append(append(s.Hosts, a.Name), inventory.Names(a.like)...)
+		}
+	}
+	w.bind(s.unknown())
+}
+
+// set binds a variable on an actor's host. The hosts like it may get another value, and a task
+// that runs once or delegates its facts may bind it on any host.
+func (w *Walker) set(a actor, s setting) {
+	if s.Task.Keyword(expand.RunOnce) != nil || s.Task.Keyword(expand.DelegateFacts) != nil {
+		w.bindUnknown(w.cast, s.Name, s.Binding, s.Setter)
+		if s.Task.Keyword(expand.DelegateFacts) != nil {
+			s.Hosts = append(inventory.Names(w.project.Inventory.Hosts()), "localhost")
+			w.bind(s.unknown())
+		}
+		return
+	}
+	if s.Hosts = inventory.Names(a.like); len(s.Hosts) > 0 {
+		w.bind(s.unknown())
+	}
+	if s.Hosts = []string{a.Name}; s.Reach != Sure {
+		s = s.unknown()
+	}
+	w.bind(s)
 }
 
 func (w *Walker) prompt(play *expand.Play) {
 	for _, item := range playbook.ItemsOf(play.Keywords, "vars_prompt") {
 		if prompt, isMapping := item.Value.(*value.Dict); isMapping {
-			w.setForAll(w.cast, prompt.Text("name"), vars.Binding{At: &item.At, Source: vars.SourcePrompt})
+			w.bindUnknown(w.cast, prompt.Text("name"), vars.Binding{At: &item.At, Source: vars.SourcePrompt}, Setter{})
 		}
 	}
-}
-
-func (w *Walker) setForAll(actors []actor, name string, b vars.Binding) {
-	b.Raw, b.Taint = nil, b.Taint|vars.Untrusted
-	for _, a := range actors {
-		if a.reach != Never {
-			for _, host := range a.hosts() {
-				w.bind(host, name, b)
-			}
-		}
-	}
-}
-
-func (w *Walker) bind(host *inventory.Host, name string, b vars.Binding) {
-	if b.Source == vars.SourceIncluded {
-		w.project.Vars.Include(host.Name, name, b)
-	} else {
-		w.project.Vars.Set(host.Name, name, b)
-	}
-}
-
-// set binds a variable on an actor's host. The hosts like it may get another value, and a task
-// that runs once or delegates its facts may bind it on any host.
-func (w *Walker) set(t *expand.Task, a actor, name string, b vars.Binding) {
-	if t.Keyword(expand.RunOnce) != nil || t.Keyword(expand.DelegateFacts) != nil {
-		w.setForAll(w.cast, name, b)
-		return
-	}
-	w.setForAll([]actor{a}, name, b)
-	w.bind(a.Host, name, b)
 }
 
 // apply does to the variables and the inventory what the task would.
 func (w *Walker) apply(v *Visit, actors []actor) {
 	t := v.Task
-	if e := t.Keywords.Entry("register"); e != nil && !t.Deselected {
-		w.Setters[e.At] = Setter{Task: t, Reach: v.Reach}
-		for _, name := range t.RegisteredNames() {
-			w.setForAll(actors, name, vars.Binding{At: e.At, Source: vars.SourceRegistered})
-		}
-	}
 	if t.Is(spec.LoadsVariables) && v.Reach == Never && w.Everything && len(v.Cases) > 0 {
-		w.includeVars(t, actor{}, v.Cases[0])
+		w.includeVars(t, v.Cases[0])
 	}
-	if v.Reach == Never {
-		return
-	}
-	for _, name := range t.Module.Spec.FactNames(t.Args) {
-		w.Open = w.Open || value.HasTemplateSyntax(name)
-		w.setForAll(actors, name, vars.Binding{At: &t.ActionAt, Source: vars.SourceFacts})
-	}
-	w.Open = w.Open || mayReturnFacts(t)
+	// As in a run, no host sees what the task sets on another, unless they take turns.
+	var pending []func()
 	for _, a := range actors {
-		cases := v.casesOf(a.Host)
-		for _, c := range cases {
-			switch {
-			case t.Is(spec.SetsVariables):
-				w.setFact(t, a, c, len(cases) == 1)
-			case t.Is(spec.LoadsVariables):
-				w.includeVars(t, a, c)
-			case t.Is(spec.JoinsGroup):
-				w.groupBy(t, a, c)
-			case t.Is(spec.AddsHost):
-				w.regrouped = true
-			case t.Is(spec.Steers):
-				w.meta(t, a, c)
+		for _, c := range v.casesOf(a.Host) {
+			a.record(c.Reach, func(p *rules.Progress) { p.Ran(t) })
+			for _, s := range w.effects(v, a, c) {
+				if pending = append(pending, func() { w.set(a, s) }); w.project.Settings.Forks == 1 {
+					w.set(a, s)
+				}
 			}
 		}
 	}
+	for _, set := range pending {
+		set()
+	}
+	w.enrol(t)
+	if e := t.Keywords.Entry("register"); e != nil && !t.Deselected {
+		for _, name := range t.RegisteredNames() {
+			w.bindUnknown(actors, name, vars.Binding{At: e.At, Source: vars.SourceRegistered}, Setter{Task: t, Reach: v.Reach})
+		}
+	}
+	if v.Reach != Never {
+		for _, name := range t.Module.Spec.FactNames(t.Args) {
+			w.Open = w.Open || value.HasTemplateSyntax(name)
+			w.bindUnknown(actors, name, vars.Binding{At: &t.ActionAt, Source: vars.SourceFacts}, Setter{})
+		}
+		w.Open = w.Open || mayReturnFacts(t)
+	}
+}
+
+// effects carries out one case, apart from the variables that it returns.
+func (w *Walker) effects(v *Visit, a actor, c Case) []setting {
+	t := v.Task
+	if t.Is(spec.Steers) {
+		w.meta(t, a, c)
+	}
+	if t.Module.Kind != routing.Action || !t.Is(spec.ControllerOnly) {
+		return nil
+	}
+	// A verdict or a forgiven failure may void the effect, and each item of a loop builds on the last.
+	ignores := t.Keyword(expand.IgnoreErrors)
+	if t.Keywords.Has("failed_when") || ignores != nil && ignores.Value != false && !t.Is(spec.LoadsVariables) || w.repeating > 0 {
+		c.Reach = min(c.Reach, Maybe)
+	}
+	switch {
+	case t.Is(spec.SetsVariables):
+		return w.setFact(t, c, v.countOf(a.Host) == 1)
+	case t.Is(spec.LoadsVariables):
+		return w.includeVars(t, c)
+	case t.Is(spec.JoinsGroup), t.Is(spec.AddsHost) && c.Host == v.Cases[0].Host:
+		w.join(t, a, c)
+	}
+	return nil
 }
 
 func mayReturnFacts(t *expand.Task) bool {
@@ -113,107 +177,146 @@ func mayReturnFacts(t *expand.Task) bool {
 	return t.Module.Kind == routing.Foreign || t.Is(spec.AnyFacts)
 }
 
-func (w *Walker) setFact(t *expand.Task, a actor, c Case, alone bool) {
-	w.Open = w.Open || len(t.ArgsTemplates) > 0
-	bindings := map[string]vars.Binding{}
+// controller is all that the actions which only steer the run ask of the executor.
+type controller struct {
+	action.Controller
+	environment action.Environment
+	scope       *vars.Scope
+}
+
+func (c *controller) Environment() *action.Environment { return &c.environment }
+func (c *controller) OwnVariables() *vars.Scope        { return c.scope }
+
+func (w *Walker) arguments(t *expand.Task, c Case) (*value.Dict, error) {
+	return rules.Call{Task: t, Module: t.Module, Scope: c.Scope, Router: w.project.Router}.Arguments()
+}
+
+// run runs the task's own action, which changes nothing but says what it would.
+func (w *Walker) run(t *expand.Task, c Case) (*action.Effects, Outcome) {
+	p, effects := w.project, &action.Effects{}
+	return effects, Try(c.Scope, func() (any, error) {
+		args, err := w.arguments(t, c)
+		if err != nil {
+			return nil, err
+		}
+		environment := action.Environment{Settings: p.Settings, Files: p.Files, Inventory: p.Inventory, Warn: func(string) {}}
+		return action.All()[t.Module.Name].Run(context.Background(), &action.Task{
+			Host: c.Host.Name, At: t.At, Args: args, Level: p.Level, Effects: effects, Controller: &controller{environment: environment, scope: c.Scope},
+		})
+	})
+}
+
+// setFact takes the arguments one by one, since one that needs a fact says nothing of the others.
+func (w *Walker) setFact(t *expand.Task, c Case, alone bool) (settings []setting) {
+	add := func(args *value.Dict, templates []*value.Template, names ...string) {
+		part, written := *t, *t.Task
+		part.Task, written.Args, written.ArgsTemplates = &written, args, templates
+		effects, outcome := w.run(&part, c)
+		if outcome.Settled() {
+			names = effects.Variables.Names()
+		}
+		w.Open = w.Open || names == nil
+		for _, name := range names {
+			s := setting{state.Bind{Name: name}, Setter{Task: t, Reach: c.Reach, Scope: c.Scope}}
+			s.Binding = vars.Binding{Raw: effects.Variables.Get(name), At: &t.ActionAt, Source: vars.SourceSetFact}
+			for _, e := range args.Entries() {
+				s.Written, s.Binding.At = e.Value, cmp.Or(e.At, &t.ActionAt)
+			}
+			if outcome.Secret || t.Keyword(expand.NoLog) != nil && t.Keyword(expand.NoLog).Value != false {
+				s.Binding.Taint |= vars.Secret
+			}
+			if s.Rivals = w.rivals(c, name, vars.SourceSetFact); !outcome.Settled() || !alone {
+				s = s.unknown()
+			}
+			settings = append(settings, s)
+		}
+	}
+	if len(t.ArgsTemplates) > 0 {
+		add(value.NewDict(0), t.ArgsTemplates)
+	}
 	for _, e := range t.Args.Entries() {
-		key := c.Value(value.Trusted(value.Str(e.Key), t.ActionAt))
-		if !key.Settled() {
+		one := value.NewDict(1)
+		one.Put(e)
+		switch key := c.Value(value.Trusted(value.Str(e.Key), t.ActionAt)); {
+		case !key.Settled():
 			w.Open = true
-			continue
+		case t.Module.Spec.Option(value.Str(key.Value)) == nil:
+			add(one, nil, value.Str(key.Value))
 		}
-		b := vars.Binding{At: cmp.Or(e.At, &t.ActionAt), Source: vars.SourceSetFact, Taint: vars.Untrusted}
-		outcome := c.Value(e.Value)
-		if outcome.Settled() && c.Reach == Sure && alone {
-			b.Raw, b.Taint = w.asFact(outcome.Value), 0
-		}
-		if outcome.Secret || t.Keyword(expand.NoLog) != nil && t.Keyword(expand.NoLog).Value != false {
-			b.Taint |= vars.Secret
-		}
-		at := *b.At // k=v pairs share one position
-		b.At, w.Setters[&at] = &at, Setter{t, e.Value, c.Reach, c.Scope}
-		bindings[value.Str(key.Value)] = b
 	}
-	delete(bindings, "cacheable")
-	for name, b := range bindings {
-		w.set(t, a, name, b)
-	}
+	return settings
 }
 
-// asFact reads yes and no as set_fact does at the older levels.
-func (w *Walker) asFact(v any) any {
-	text, _ := v.(string)
-	if word := strings.ToLower(text); !w.project.Level.NativeTemplates && !w.project.Settings.Jinja2Native &&
-		slices.Contains([]string{"true", "yes", "false", "no"}, word) {
-		return word == "true" || word == "yes"
+// rivals returns what a task at a level has bound a name to so far, if the case may leave that standing.
+func (w *Walker) rivals(c Case, name string, level vars.Source) []vars.Binding {
+	if b, _ := c.Scope.Binding(name); b.Source == level && c.Reach != Sure {
+		return append([]vars.Binding{b}, w.Setters[b.At].Rivals...)
 	}
-	return v
+	return nil
 }
 
-func (w *Walker) includeVars(t *expand.Task, a actor, c Case) {
-	paths, exact := w.varsFiles(t, c)
-	w.Open = w.Open || len(paths) == 0 && c.Reach != Never
-	for _, path := range paths {
-		loaded, err := w.project.Files.LoadVars(path)
-		if err != nil && (exact || slices.ContainsFunc([]string{".yml", ".yaml"}, func(ext string) bool { return strings.HasSuffix(path, ext) })) {
-			w.fail(err)
+func (w *Walker) includeVars(t *expand.Task, c Case) (settings []setting) {
+	var files []*value.Dict
+	setter := Setter{Task: t, Reach: c.Reach}
+	effects, outcome := w.run(t, c)
+	if files = append(files, effects.IncludedVars); !outcome.Known || effects.IncludedVars == nil {
+		setter.Reach, setter.Chooser = Maybe, cmp.Or(t.FileArg(), t.Args.Get("dir"))
+		files = w.possibleVars(t, c, setter.Chooser)
+	} else if outcome.Err != nil {
+		setter.Reach = Maybe // what it has read counts only if the failure is forgiven
+		if located, inFile := errors.AsType[*diag.Error](outcome.Err); inFile && located.At.Known() {
+			w.fail(outcome.Err)
 		}
+	}
+	w.Open = w.Open || c.Reach != Never && (len(files) == 0 || outcome.Known && outcome.Err != nil)
+	rivals := map[string][]vars.Binding{}
+	for _, loaded := range files {
 		if w.Loaded != nil {
 			w.Loaded(loaded)
 		}
-		if name := t.Args.Text("name"); name != "" {
-			w.Open = w.Open || value.HasTemplateSyntax(name)
-			scoped := value.NewDict(1)
-			scoped.Put(value.Entry{Key: name, Value: loaded.Clone(), At: t.Args.Entry("name").At})
-			loaded = scoped
-		}
-		if c.Reach == Never {
-			continue
-		}
 		for _, e := range loaded.Entries() {
-			b := vars.Binding{Raw: e.Value, At: e.At, Source: vars.SourceIncluded}
-			if !exact || c.Reach != Sure || t.Args.Has("hash_behaviour") {
-				b.Raw, b.Taint = nil, vars.Untrusted
-				w.Setters[e.At] = Setter{Task: t, Written: e.Value, Reach: Maybe}
-			}
-			w.set(t, a, value.Str(e.Key), b)
+			s := setting{state.Bind{Name: value.Str(e.Key)}, setter}
+			s.Binding, s.Written = vars.Binding{Raw: e.Value, At: cmp.Or(e.At, &t.ActionAt), Source: vars.SourceIncluded}, e.Value
+			s.Rivals = slices.Concat(rivals[s.Name], w.rivals(Case{Scope: c.Scope, Reach: s.Reach}, s.Name, vars.SourceIncluded))
+			rivals[s.Name], settings = slices.Insert(rivals[s.Name], 0, s.Binding), append(settings, s)
 		}
 	}
+	return settings
 }
 
-func (w *Walker) groupBy(t *expand.Task, a actor, c Case) {
-	key, parents := c.Value(t.Args.Get("key")), c.Value(t.Args.Get("parents"))
-	if !key.Settled() || !parents.Settled() || c.Reach != Sure {
-		w.regrouped, w.Open = true, true
-		return
-	}
-	defer w.project.Vars.InventoryChanged()
-	err := w.project.Inventory.Change(func(inv *inventory.Builder) error {
-		group := inv.Group(strings.ReplaceAll(value.Str(key.Value), " ", "-"))
-		for _, host := range a.hosts() {
-			inv.Join(group, host)
+// possibleVars loads each file that include_vars may choose.
+func (w *Walker) possibleVars(t *expand.Task, c Case, chooser any) (files []*value.Dict) {
+	selection := rules.VarsSelection{Name: t.Args.Text("name")}
+	w.Open = w.Open || value.HasTemplateSyntax(selection.Name)
+	for _, path := range w.varsFiles(t, c, chooser) {
+		loaded, err := w.project.Files.LoadVars(path)
+		if extension := filepath.Ext(path); err != nil && (extension == ".yml" || extension == ".yaml") {
+			w.fail(err)
 		}
-		for _, parent := range value.Strings(cmp.Or[any](parents.Value, "all")) {
-			if _, err := inv.Nest(inv.Group(parent), group, t.At); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		w.fail(diag.Locate(err, t.At))
+		files = append(files, selection.Named(loaded.Clone()))
 	}
-	// The hosts like it have their own values, and so may have other keys.
-	w.regrouped = w.regrouped || len(a.like) > 0 && t.LoopKey == "" && value.HasTemplateSyntax(t.Args.Text("key"))
+	return files
 }
 
 func (w *Walker) meta(t *expand.Task, a actor, c Case) {
+	if w.rescuable > 0 {
+		c.Reach = min(c.Reach, Maybe)
+	}
 	switch t.Args.Text(spec.RawParams) {
 	case "end_host":
-		w.ended[a.Host] = max(w.ended[a.Host], c.Reach)
-	case "end_play", "end_batch", "end_role":
+		a.course.ended = max(a.course.ended, c.Reach)
+		if w.doubtInPlay(rules.RemainingHosts...); c.Reach != Sure { // in a rescue, it leaves the host failed
+			w.doubt(rules.RemainingHosts...)
+		}
+	case "end_role":
+		a.record(c.Reach, func(p *rules.Progress) { p.Leave(t.Role) })
+	case "end_play", "end_batch":
 		for _, other := range w.cast {
-			w.ended[other.Host] = max(w.ended[other.Host], Maybe)
+			other.course.ended = max(other.course.ended, Maybe)
+		}
+	case "flush_handlers":
+		if a.reach = c.Reach; !t.Handler {
+			w.flush([]actor{a})
 		}
 	case "refresh_inventory":
 		w.regrouped, w.Open = true, true

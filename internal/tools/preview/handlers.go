@@ -1,54 +1,66 @@
 package preview
 
 import (
-	"slices"
-
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 )
 
-// notice is a notification that a host may get. With no name, it may be any.
-type notice struct {
-	host *inventory.Host
-	name string
+// Handlers returns those of the play that is being walked. complete is false if one has a name that only a run can tell.
+func (w *Walker) Handlers() (handlers *rules.Handlers, complete bool) {
+	w.handlers.Notifications()
+	return &w.handlers, !w.unnamedHandler
 }
 
-// HandlerNames lists what notifies a handler. complete is false if something else may.
-func (w *Walker) HandlerNames(t *expand.Task) (names []string, complete bool) {
-	scope, err := w.project.Vars.Scope(nil, &t.Context.Vars)
-	if err != nil {
-		return nil, false
-	}
-	name, topics := Case{Scope: scope}.Value(t.RawName()), Case{Scope: scope}.Value(t.Keywords.Get("listen"))
-	text, _ := name.Value.(string)
-	return append(t.HandlerAliases(text), value.Strings(topics.Value)...), name.Settled() && topics.Settled()
-}
+// Progress and Active implement rules.Notified. Whether a task changes anything is never known, so
+// every notification is one that the host may get.
+func (a actor) Progress() *rules.Progress { return &a.course.possible }
+func (a actor) Active() bool              { return a.reach != Never }
 
-func (w *Walker) notify(v *Visit) {
+func (w *Walker) notify(v *Visit, actors []actor) {
 	notify := v.Task.Keyword(expand.Notify)
-	for _, c := range v.Cases {
-		if notify == nil || c.Reach == Never {
-			continue
-		}
-		outcome := c.Value(expand.Innermost(notify.Value))
-		if !outcome.Settled() {
-			w.notices[notice{host: c.Host}] = true
-		}
-		for _, name := range value.Strings(outcome.Value) {
-			w.notices[notice{c.Host, name}] = true
+	if notify == nil {
+		return
+	}
+	for _, a := range actors {
+		for _, c := range v.casesOf(a.Host) {
+			outcome := c.Keyword(notify)
+			names := value.Strings(outcome.Value)
+			if !outcome.Settled() {
+				names = w.handlers.Notifications()
+			}
+			for _, name := range names {
+				if a.Progress().Notify(name) {
+					a.course.notifications = append(a.course.notifications, name)
+				}
+			}
 		}
 	}
 }
 
-// notified returns the actors with the reach that they have at a handler.
-func (w *Walker) notified(t *expand.Task, actors []actor) []actor {
-	names, complete := w.HandlerNames(t)
-	actors = limited(actors, Maybe)
-	for i, a := range actors {
-		if complete && !slices.ContainsFunc(append(names, ""), func(name string) bool { return w.notices[notice{a.Host, name}] }) {
-			actors[i].reach = Never
+// flush walks the handlers that may run here.
+func (w *Walker) flush(actors []actor) {
+	rules.Flush(&w.handlers, actors, func(*expand.Task, actor) {}, func(handler *expand.Task, due []actor) {
+		w.visited[handler] = true
+		w.task(handler, limited(due, Maybe))
+	})
+	for _, a := range actors {
+		if a.reach == Sure {
+			a.course.notifications = nil
+		}
+		for _, name := range a.course.notifications { // still owed if this flush does not happen
+			a.Progress().Notify(name)
 		}
 	}
-	return actors
+}
+
+// idleHandlers walks the handlers that nothing has notified. One of them may bring more.
+func (w *Walker) idleHandlers() {
+	for i := 0; i < len(w.handlers.Roster.Handlers); i++ {
+		expand.Walk(w.handlers.Roster.Handlers[i], func(handler *expand.Task) {
+			if !w.visited[handler] {
+				w.task(handler, limited(w.cast, Never))
+			}
+		})
+	}
 }

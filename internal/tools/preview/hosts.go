@@ -7,17 +7,51 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
+	"github.com/gplay-project/gplay/internal/eval/vars"
 )
+
+// With a Focus, up to this many hosts are each walked themselves.
+const fewHosts = 16
 
 // actor is a host that is walked for itself and for the hosts like it, so that a thousand workers cost no more than one.
 type actor struct {
 	*inventory.Host
-	like  []*inventory.Host
-	reach Reach
+	like   []*inventory.Host
+	reach  Reach
+	course *course
+}
+
+// course is how far an actor is in a play: at the least, and at the most.
+type course struct {
+	certain, possible rules.Progress
+	notifications     []string // since the last flush that was sure to happen
+	ended             Reach    // by a meta action
+}
+
+// reachOf returns how surely the actor gets to a task, before its conditions.
+func (a actor) reachOf(t *expand.Task) Reach {
+	switch {
+	case t.Deselected || a.course.certain.Passes(t):
+		return Never
+	case a.course.possible.Passes(t):
+		return min(a.reach, Sure-a.course.ended, Maybe)
+	}
+	return min(a.reach, Sure-a.course.ended)
+}
+
+// record notes something that happens to the actor with a reach.
+func (a actor) record(reach Reach, step func(*rules.Progress)) {
+	if reach != Never {
+		step(&a.course.possible)
+	}
+	if reach == Sure {
+		step(&a.course.certain)
+	}
 }
 
 // actors returns a play's hosts. There is always one, if only to read the play with.
-func (w *Walker) actors(play *expand.Play) []actor {
+func (w *Walker) actors(play *expand.Play, live *vars.Play) []actor {
 	inv, reach := w.project.Inventory, Sure
 	hosts, _, err := w.project.PlayHosts(play)
 	if len(hosts) == 0 {
@@ -31,19 +65,33 @@ func (w *Walker) actors(play *expand.Play) []actor {
 		hosts = []*inventory.Host{inv.Host("localhost")}
 	}
 	names := inventory.Names(hosts)
-	play.Place().Play.SetMagic(value.DictOf("play_hosts", names))
-	if !play.Keywords.Has("serial") {
-		play.Place().Play.SetMagic(value.DictOf("ansible_play_hosts", names, "ansible_play_hosts_all", names, "ansible_play_batch", names))
+	rules.SetPlayHosts(live, names, names)
+	rules.SetBatchHosts(live, names)
+	if reach != Sure || w.regrouped {
+		w.doubtInPlay("ansible_play_hosts_all")
+	}
+	if reach != Sure || w.regrouped || play.Keywords.Has("serial") || play.Keywords.Has("order") {
+		w.doubtInPlay(rules.RemainingHosts...)
+	}
+	if ordered, err := w.project.InPlayOrder(play, hosts); err == nil && play.Keywords.Get("order") != "shuffle" {
+		hosts = ordered
 	}
 	var actors []actor
 	index := map[string]int{}
-	for _, host := range hosts {
-		kind := w.kindOf(host, play)
+	w.order = map[string]int{}
+	for position, host := range hosts {
+		kind := host.Name
+		if w.order[host.Name] = position; host != w.Focus && (w.Focus == nil || len(hosts) > fewHosts) {
+			kind = w.kindOf(host, play)
+		}
 		if i, known := index[kind]; known {
 			actors[i].like = append(actors[i].like, host)
 		} else {
-			index[kind], actors = len(actors), append(actors, actor{Host: host, reach: reach})
+			index[kind], actors = len(actors), append(actors, actor{Host: host, reach: reach, course: &course{}})
 		}
+	}
+	if w.Focus != nil && len(actors) < len(hosts) { // a condition may tell the hosts of one actor apart
+		w.doubt("hostvars")
 	}
 	return actors
 }
@@ -51,7 +99,7 @@ func (w *Walker) actors(play *expand.Play) []actor {
 // kindOf is the same for hosts that have the same groups and whose variables have the same names.
 func (w *Walker) kindOf(host *inventory.Host, play *expand.Play) string {
 	view, err := w.project.Inventory.View(host, play.Place().Play.BaseDir)
-	if err != nil || host == w.Focus {
+	if err != nil {
 		return host.Name
 	}
 	kind := value.Strings(view.GroupNames)
@@ -72,7 +120,14 @@ func limited(actors []actor, most Reach) []actor {
 	return actors
 }
 
-func (a actor) hosts() []*inventory.Host { return append([]*inventory.Host{a.Host}, a.like...) }
+func (v *Visit) countOf(host *inventory.Host) (cases int) {
+	for _, c := range v.Cases {
+		if c.Host == host {
+			cases++
+		}
+	}
+	return cases
+}
 
 // casesOf returns the cases in which a host may run the task.
 func (v *Visit) casesOf(host *inventory.Host) []Case {

@@ -1,8 +1,6 @@
 package preview
 
 import (
-	"cmp"
-	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
@@ -26,7 +25,9 @@ type target struct {
 	speculative bool
 }
 
-func (t *target) key() string { return t.Target + "\x00" + t.Args.Text("tasks_from") }
+func (t *target) key() string {
+	return t.Target + "\x00" + t.Args.Text("tasks_from") + "\x00" + t.Args.Text("vars_from")
+}
 
 // include walks each target once, however many items lead to it.
 func (w *Walker) include(v *Visit, actors []actor) {
@@ -51,8 +52,10 @@ func (w *Walker) include(v *Visit, actors []actor) {
 		}
 	}
 	for _, t := range targets {
-		if !slices.Contains(w.including, t.key()) {
+		if known, recurs := w.including[t.key()]; !recurs {
 			w.enter(v, t, actors)
+		} else if v.Reach != Never {
+			w.forgetSince(known)
 		}
 	}
 }
@@ -66,7 +69,10 @@ func (w *Walker) enter(v *Visit, t *target, actors []actor) {
 	if slices.ContainsFunc(live, func(c Case) bool { return !value.Equal(c.loop.Vars.Clone(), t.Loop.Vars.Clone()) }) {
 		t.Loop = vars.Layer{Vars: value.MapLeaves(t.Loop.Vars, func(any) any { return nil }).(*value.Dict), Taint: vars.Untrusted}
 	}
-	tasks, err := v.Task.Include(t.Inclusion)
+	if v.Task.Is(spec.OfRole) && len(live) > 0 { // each host and item may add to them
+		w.doubtInPlay(rules.RoleNames...)
+	}
+	tasks, err := v.Task.Include(t.Inclusion, w.handlers.Roster)
 	if err != nil && !t.speculative {
 		w.fail(err)
 	}
@@ -78,20 +84,24 @@ func (w *Walker) enter(v *Visit, t *target, actors []actor) {
 			}
 		}
 	}
-	w.including = append(w.including, t.key())
-	w.tasks(tasks, inner, v.Rescued)
-	w.including = w.including[:len(w.including)-1]
+	w.including[t.key()] = len(w.known)
+	defer delete(w.including, t.key())
+	if repeats := slices.ContainsFunc(actors, func(a actor) bool { return len(v.casesOf(a.Host)) > 1 }); repeats {
+		w.repeating++
+		defer func() { w.repeating-- }()
+	}
+	w.tasks(tasks, inner)
 }
 
 func (w *Walker) targets(t *expand.Task, c Case) []*target {
 	if t.Is(spec.OfRole) {
-		return roleTargets(t, c)
+		return w.roleTargets(t, c)
 	}
-	_, literal := t.FileArg().(string)
-	if name := c.Value(t.FileArg()); name.Settled() && name.Value != nil {
-		path := t.FindTaskFile(strings.TrimSpace(value.Str(name.Value)))
-		speculative := !literal && c.Reach == Never && !loader.IsLoadable(path)
-		return []*target{{expand.Inclusion{Target: path, Args: t.Args}, []Case{c}, speculative}}
+	if name, _ := t.FileArg().(string); name != "" { // whatever the old include's other arguments come to
+		return []*target{{expand.Inclusion{Target: t.FindTaskFile(name), Args: t.Args}, []Case{c}, false}}
+	}
+	if what := w.inclusion(t, c); what != nil {
+		return []*target{{*what, []Case{c}, c.Reach == Never && !loader.IsLoadable(what.Target)}}
 	}
 	var targets []*target
 	c.Reach = min(c.Reach, Maybe)
@@ -113,23 +123,31 @@ func (w *Walker) targets(t *expand.Task, c Case) []*target {
 	return targets
 }
 
-func roleTargets(t *expand.Task, c Case) []*target {
+// inclusion returns what an include loads, or nil if that is not known.
+func (w *Walker) inclusion(t *expand.Task, c Case) *expand.Inclusion {
+	outcome := Try(c.Scope, func() (any, error) {
+		args, err := w.arguments(t, c)
+		if err != nil {
+			return nil, err
+		}
+		return rules.Inclusion(t, args, c.Scope)
+	})
+	if what, _ := outcome.Value.(*expand.Inclusion); outcome.Settled() && what.Target != "" {
+		return what
+	}
+	return nil
+}
+
+func (w *Walker) roleTargets(t *expand.Task, c Case) []*target {
+	what := w.inclusion(t, c)
+	if what == nil {
+		return nil
+	} else if c.Reach == Never {
+		what.Args.Set("public", false) // what no host includes must not change the play's variables
+	}
 	written := t.Args.Clone()
 	written.Delete("apply")
-	outcome := c.Value(written)
-	args, _ := outcome.Value.(*value.Dict)
-	if !outcome.Settled() || expand.RoleName(args) == "" {
-		return nil
-	}
-	mode, _, _ := c.Scope.Var(expand.RoleDepsVariable)
-	inclusion := expand.Inclusion{Target: expand.RoleName(args), Args: args}
-	inclusion.RoleDeps, _ = mode.(string)
-	if c.Reach == Never {
-		args = args.Clone()
-		args.Set("public", false) // what no host includes must not change the play's variables
-		inclusion.Args = args
-	}
-	return []*target{{inclusion, []Case{c}, c.Reach == Never && value.HasTemplateSyntax(value.Repr(written))}}
+	return []*target{{*what, []Case{c}, c.Reach == Never && expand.HasTemplate(written)}}
 }
 
 // computed matches a print tag, or everything from a first statement to a last.
@@ -179,12 +197,12 @@ func matches(folders []string, glob string) (paths []string) {
 	return paths
 }
 
-// varsFiles lists the files that include_vars loads, or if that is not exact, those that it may load.
-func (w *Walker) varsFiles(t *expand.Task, c Case) (paths []string, exact bool) {
-	searchPath, written := c.Scope.SearchPath(), cmp.Or(t.Args.Get("file"), t.Args.Get(spec.RawParams), t.Args.Get("dir"))
-	if name := c.Value(written); name.Settled() {
-		path, _ := lookups.FindFile(searchPath, "vars", strings.TrimSpace(value.Str(name.Value)))
-		return FilesUnder(path), loader.IsLoadable(path)
+// varsFiles lists the files that include_vars may load, given the name that cannot be worked out.
+func (w *Walker) varsFiles(t *expand.Task, c Case, written any) (paths []string) {
+	searchPath := c.Scope.SearchPath()
+	if name := c.Value(written); name.Settled() { // it is another option that is not known
+		path, _ := lookups.FindFile(searchPath, "vars", value.Str(name.Value))
+		return FilesUnder(path)
 	}
 	var folders []string
 	for _, folder := range searchPath {
@@ -196,8 +214,10 @@ func (w *Walker) varsFiles(t *expand.Task, c Case) (paths []string, exact bool) 
 	for _, pattern := range patterns(t, c, written) {
 		paths = append(paths, matches(folders, pattern)...)
 	}
-	if t.Role != nil { // first_found may look in any of its folders
-		paths = append(paths, FilesUnder(filepath.Join(t.Role.Path, "vars"))...)
+	if t.Role != nil {
+		if strings.Trim(globOf(c, value.Str(written), 2), "*") == "" { // first_found may look in any of its folders
+			paths = append(paths, FilesUnder(filepath.Join(t.Role.Path, "vars"))...)
+		}
 		paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path, filepath.Join(t.Role.Path, "vars", "main")) })
 	}
 	slices.Sort(paths)
@@ -206,62 +226,5 @@ func (w *Walker) varsFiles(t *expand.Task, c Case) (paths []string, exact bool) 
 		raw, _ := w.project.Files.Load(path)
 		_, isList := raw.(*value.List)
 		return isList
-	}), false
-}
-
-// FilesUnder lists the files that can hold variables at a path or below it, apart from hidden ones.
-func FilesUnder(root string) (paths []string) {
-	if loader.IsLoadable(root) {
-		return []string{root}
-	} else if root == "" {
-		return nil
-	}
-	root += "/" // so that a link is followed
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch hidden := err == nil && path != root && strings.HasPrefix(entry.Name(), "."); {
-		case err != nil:
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir() && slices.Contains(loader.Extensions, filepath.Ext(path)):
-			paths = append(paths, path)
-		}
-		return nil
 	})
-	return paths
-}
-
-// VarsFile is a file under group_vars or host_vars.
-type VarsFile struct {
-	Path  string
-	Kind  string // "group_vars" or "host_vars"
-	Owner string // the group or host that it is for
-}
-
-// InventoryFiles lists the files under group_vars and host_vars, beside the inventory's sources and in the folders.
-func (w *Walker) InventoryFiles(folders ...string) (files []VarsFile) {
-	for _, source := range w.project.Inventory.Sources {
-		if loader.IsLoadable(source) {
-			source = filepath.Dir(source)
-		}
-		if filepath.IsAbs(source) {
-			folders = append(folders, source)
-		}
-	}
-	slices.Sort(folders)
-	for _, folder := range slices.Compact(folders) {
-		for _, kind := range []string{"group_vars", "host_vars"} {
-			root := filepath.Join(folder, kind)
-			entries, _ := filepath.Glob(root + "/[^.]*")
-			for _, entry := range entries {
-				owner := filepath.Base(entry)
-				if extension := filepath.Ext(owner); slices.Contains(loader.Extensions, extension) {
-					owner = strings.TrimSuffix(owner, extension)
-				}
-				for _, path := range FilesUnder(entry) {
-					files = append(files, VarsFile{path, kind, owner})
-				}
-			}
-		}
-	}
-	return files
 }

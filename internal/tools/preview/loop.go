@@ -8,7 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/eval/lookups"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
@@ -32,7 +32,11 @@ func withItem(t *expand.Task, c Case, item any, known bool) Case {
 		c.loop.Vars.Set(index, nil)
 		c.loop.Taint = vars.Untrusted
 	}
-	c.Scope = c.Scope.Overlay(c.loop.Vars, c.loop.Taint)
+	return c.with(c.loop)
+}
+
+func (c Case) with(loop vars.Layer) Case {
+	c.loop, c.Scope = loop, c.Scope.Overlay(loop.Vars, loop.Taint)
 	return c
 }
 
@@ -49,8 +53,9 @@ func (w *Walker) loop(t *expand.Task, base Case) []Case {
 		base.Reach = Never
 	default:
 		cases := make([]Case, len(items))
-		for i, item := range items {
-			cases[i] = withItem(t, base, item, true)
+		control, _ := rules.LoopControlOf(t, base.Scope) // a run fails on it before the first item
+		for i := range items {
+			cases[i] = base.with(vars.Layer{Vars: control.Variables(items, i)})
 		}
 		return cases
 	}
@@ -74,25 +79,13 @@ func (w *Walker) writtenItems(t *expand.Task, base Case) []Case {
 }
 
 func (w *Walker) items(t *expand.Task, c Case) Outcome {
-	outcome := c.Value(t.Keywords.Get(t.LoopKey))
 	name, isLookup := strings.CutPrefix(t.LoopKey, "with_")
-	if !isLookup {
-		return outcome
+	if name = playbook.ShortName(name); isLookup && name != "first_found" && !slices.Contains(shapingLookups, name) {
+		terms := c.Value(t.Keywords.Get(t.LoopKey))
+		return Outcome{Err: terms.Err, Known: terms.Known && terms.Err != nil}
 	}
-	var options *value.Dict
-	if name = playbook.ShortName(name); name == "first_found" {
-		options = value.DictOf(lookups.SubfolderOption, t.SearchedFolder())
-		outcome.Known = outcome.Settled() // a candidate that is undefined is passed over
-	} else if !slices.Contains(shapingLookups, name) {
-		outcome.Known = outcome.Known && outcome.Err != nil
-	}
-	if !outcome.Settled() {
-		return outcome
-	}
-	terms, isList := value.Items(outcome.Value)
-	if !isList {
-		terms = []any{outcome.Value}
-	}
-	items, err := w.project.Lookups.Run(c.Scope, name, terms, options)
-	return Outcome{Value: value.NewList(items...), Known: err == nil, Secret: outcome.Secret}
+	return Try(c.Scope, func() (any, error) {
+		items, err := rules.LoopItems(t, c.Scope, w.project.RunLookup)
+		return value.NewList(items...), err
+	})
 }

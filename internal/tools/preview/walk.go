@@ -6,6 +6,7 @@ package preview
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -15,8 +16,11 @@ import (
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/session"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 // Reach says whether a run gets somewhere, provided that nothing fails before.
@@ -66,6 +70,15 @@ type Case struct {
 // Value evaluates the templates in raw.
 func (c Case) Value(raw any) Outcome {
 	return Try(c.Scope, func() (any, error) { return c.Scope.Value(raw) })
+}
+
+// Keyword evaluates a keyword that a task inherits.
+func (c Case) Keyword(e *value.Entry) Outcome {
+	k := rules.Keywords{Scope: c.Scope}
+	return Try(c.Scope, func() (any, error) {
+		v := k.Value(e)
+		return v, k.Err
+	})
 }
 
 // Holds evaluates a conditional.
@@ -133,19 +146,29 @@ type Walker struct {
 	// Setters holds, by the At of its binding, what set each variable that a task sets.
 	Setters map[*diag.Pos]Setter
 
-	project   *session.Session
-	regrouped bool     // hosts may have joined groups that cannot be worked out
-	including []string // the includes that are being walked
-	ended     map[*inventory.Host]Reach
-	notices   map[notice]bool
-	cast      []actor // the play's hosts
+	project        *session.Session
+	state          *state.Run
+	doubtedForGood map[string]bool
+	regrouped      bool                 // hosts may have joined groups that cannot be worked out
+	including      map[string]int       // the includes that are being walked, with how much was known when each began
+	repeating      int                  // how many of those a host may go through more than once
+	rescuable      int                  // how many blocks with a rescue are being walked
+	known          []setting            // what has been bound to a known value
+	joining        []*action.Membership // by the task at hand
+
+	// These are of the play that is being walked.
+	order          map[string]int // of its hosts
+	cast           []actor
+	handlers       rules.Handlers
+	visited        map[*expand.Task]bool // of the handlers
+	unnamedHandler bool
 }
 
 // New returns a walker, and keeps the project from running Python plugins and lookups with side effects.
 func New(p *session.Session) *Walker {
-	p.Vars.Preview, p.Vars.FactCache = true, nil
+	p.Vars.Preview = true
 	p.Bridge.Seal()
-	return &Walker{project: p, Setters: map[*diag.Pos]Setter{}}
+	return &Walker{project: p, state: state.New(p.Vars), including: map[string]int{}, doubtedForGood: map[string]bool{}, Setters: map[*diag.Pos]Setter{}}
 }
 
 // Playbook plans and walks the playbook at path.
@@ -168,14 +191,26 @@ func (w *Walker) fail(err error) {
 }
 
 func (w *Walker) play(play *expand.Play) {
-	w.cast, w.ended, w.notices = w.actors(play), map[*inventory.Host]Reach{}, map[notice]bool{}
+	w.project.Vars.Doubted = maps.Clone(w.doubtedForGood)
+	live := w.project.Vars.Enter(play.Place().Play)
+	w.cast, w.visited, w.unnamedHandler = w.actors(play, live), map[*expand.Task]bool{}, false
+	w.handlers = rules.Handlers{Roster: play.Roster.Begin(live), Vars: w.project.Vars}
+	w.handlers.Unusable = func(*expand.Task, error) { w.unnamedHandler = true }
 	w.prompt(play)
+	// Hosts that are not in step may be anywhere in the play when one reads what another has done.
+	if strategy, _ := play.CheckStrategy(); play.Keywords.Has("serial") || !expand.IsLockstep(strategy) {
+		w.doubtInPlay("hostvars")
+		play.Walk(func(t *expand.Task) {
+			if t.Is(spec.JoinsGroup | spec.AddsHost) {
+				w.doubt("groups", "group_names")
+			}
+		})
+	}
 	for _, section := range play.Sections {
-		w.tasks(section, w.cast, false)
+		w.tasks(section, w.cast)
+		w.flush(w.cast)
 	}
-	for i := 0; i < len(play.Handlers); i++ { // a handler may bring more
-		w.tasks(play.Handlers[i], w.cast, false)
-	}
+	w.idleHandlers()
 	var cases []Case
 	for _, a := range w.cast {
 		if scope := w.scope(a.Host, play.Place()); scope != nil {
@@ -206,29 +241,42 @@ func (w *Walker) namesAreKnown(scope *vars.Scope, place *vars.Place) bool {
 	})
 }
 
-func (w *Walker) tasks(tasks []*expand.Task, actors []actor, rescued bool) {
+func (w *Walker) tasks(tasks []*expand.Task, actors []actor) {
 	for _, t := range tasks {
 		switch {
 		case t.Group:
-			w.tasks(t.Body, actors, rescued || len(t.Rescue) > 0)
-			w.tasks(t.Rescue, limited(actors, Maybe), rescued)
-			w.tasks(t.Always, actors, rescued)
+			w.body(t, actors)
+			w.tasks(t.Rescue, limited(actors, Maybe))
+			w.tasks(t.Always, actors)
+		case t.Is(spec.EndsRole):
+			for _, a := range actors {
+				a.record(a.reach, func(p *rules.Progress) { p.Finish(t.Role) })
+			}
 		case !t.Implicit:
-			w.task(t, actors, rescued)
+			w.task(t, actors)
 		}
 	}
 }
 
-func (w *Walker) task(t *expand.Task, actors []actor, rescued bool) {
-	v := &Visit{Task: t, Rescued: rescued}
-	if t.Handler && len(w.including) == 0 {
-		actors = w.notified(t, actors)
+// body walks a block's own tasks. A run may leave them for the rescue at any point, so what they set is known only among them.
+func (w *Walker) body(block *expand.Task, actors []actor) {
+	if len(block.Rescue) == 0 {
+		w.tasks(block.Body, actors)
+		return
+	}
+	defer w.forgetSince(len(w.known))
+	w.rescuable++
+	w.tasks(block.Body, actors)
+	w.rescuable--
+}
+
+func (w *Walker) task(t *expand.Task, actors []actor) {
+	v := &Visit{Task: t, Rescued: w.rescuable > 0}
+	if t.Is(spec.JoinsGroup) && (w.project.Settings.Forks == 1 || t.Keyword(expand.Throttle) != nil) {
+		w.doubt("groups") // each host sees those before it in the group
 	}
 	for i, a := range actors {
-		reach := min(a.reach, Sure-w.ended[a.Host])
-		if t.Deselected {
-			reach = Never
-		}
+		reach := a.reachOf(t)
 		if reach == Never && i > 0 {
 			continue
 		}
@@ -243,7 +291,7 @@ func (w *Walker) task(t *expand.Task, actors []actor, rescued bool) {
 		}
 	}
 	w.Visit(v)
-	w.notify(v)
+	w.notify(v, actors)
 	w.apply(v, actors)
 	if t.Is(spec.Includes) {
 		w.include(v, actors)
@@ -273,7 +321,7 @@ func (w *Walker) addCases(v *Visit, base Case) {
 // decide returns the reach of a case once the task's conditions are applied.
 func (v *Visit) decide(c Case) Reach {
 	for _, condition := range v.Task.When {
-		if c.Reach == Never {
+		if c.Reach == Never || !rules.HeedsWhen(v.Task) {
 			break
 		}
 		switch outcome := c.Holds(condition); {

@@ -47,6 +47,9 @@ func meaning(c *console.Console, m *explain.Meaning) {
 	if m.Written != m.Value && m.Written != "" {
 		row("written as", m.Written)
 	}
+	for _, d := range m.Rivals {
+		row("or by", source(d)+written(d))
+	}
 	label := "overrides"
 	if m.Merged {
 		label = "merges"

@@ -182,7 +182,7 @@ func trustPPA(ctx context.Context, t *kit.Task, ppa, etc string, validateCerts b
 	owner, name, _ := strings.Cut(ppa, "/")
 	text, err := fetch(ctx, t, "https://api.launchpad.net/1.0/~"+owner+"/+archive/"+name, validateCerts)
 	if err != nil {
-		return kit.Failf("failed to fetch PPA information, error was: %v", err)
+		return kit.Failf("failed to fetch PPA information, error was: %w", err)
 	}
 	parsed, _ := value.ParseJSON(text)
 	about, _ := parsed.(*value.Dict)

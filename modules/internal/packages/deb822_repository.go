@@ -89,7 +89,7 @@ func deb822Repository(ctx context.Context, t *kit.Task, args *deb822Args, etc st
 	if isURL(args.SignedBy) && !strings.Contains(args.SignedBy, armorHeader) {
 		key, err := fetch(ctx, t, args.SignedBy, true)
 		if err != nil {
-			return nil, kit.Failf("Could not fetch signed_by key: %v", err)
+			return nil, kit.Failf("Could not fetch signed_by key: %w", err)
 		}
 		args.SignedBy = keyStem + kit.Pick(strings.Contains(key, armorHeader), ".asc", ".gpg")
 		result["key_filename"] = args.SignedBy

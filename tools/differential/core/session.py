@@ -16,6 +16,11 @@ REPOSITORY = Path(__file__).resolve().parents[3]
 DIFFERENCES = REPOSITORY / "testdata/differential/differences.toml"
 
 
+def source_of(generator: str, seed: int, *name: object) -> random.Random:
+    """The source for one input, which depends on neither the count nor the level."""
+    return random.Random(repr((generator, seed, name)))
+
+
 @dataclass
 class Session:
     """A generator calls exactly one of agree, accept and report for each input."""
@@ -38,8 +43,7 @@ class Session:
         self._accepted = read_accepted(DIFFERENCES, self.generator, self.level)
 
     def random(self, *name: object) -> random.Random:
-        """The source for one input, which depends on neither the count nor the level."""
-        return random.Random(repr((self.generator, self.seed, name)))
+        return source_of(self.generator, self.seed, *name)
 
     def listed_as(self, given: str, ansible: str, gplay: str) -> Accepted | None:
         """The entry of the differences file that covers these two answers to an input."""

@@ -1,10 +1,13 @@
-package executor
+package rules
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -91,10 +94,27 @@ func (k *Keywords) Float(e *value.Entry, otherwise float64) float64 {
 // Int is Float for a whole number.
 func (k *Keywords) Int(e *value.Entry, otherwise int) int { return int(k.Float(e, float64(otherwise))) }
 
-// MarkErrors renders a name with a note in place of each placeholder that is undefined.
-func MarkErrors(name *value.Template, scope *vars.Scope) string {
+// Placeholder matches a print tag, and captures its expression.
+var Placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{-?(.*?)-?\}\}`) })
+
+// TaskName evaluates a task's name. One that cannot be evaluated is shown as it was written.
+func TaskName(t *expand.Task, scope *vars.Scope) string {
+	name, err := scope.Value(t.RawName())
+	if template, isTemplate := t.RawName().(*value.Template); isTemplate && err != nil && t.Play.Level().NativeTemplates {
+		name = markErrors(template, scope)
+	} else if err != nil || t.Is(spec.Steers) {
+		name = t.RawName()
+	}
+	if name == nil || name == value.Omit {
+		return ""
+	}
+	return strings.TrimSpace(value.Str(name))
+}
+
+// markErrors renders a name with a note in place of each placeholder that is undefined.
+func markErrors(name *value.Template, scope *vars.Scope) string {
 	count := 0
-	return placeholder().ReplaceAllStringFunc(name.Source, func(source string) string {
+	return Placeholder().ReplaceAllStringFunc(name.Source, func(source string) string {
 		v, err := scope.Value(value.Trusted(source, name.At))
 		if vars.IsUndefined(err) {
 			count++

@@ -1,0 +1,184 @@
+package scheduler
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
+	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/state"
+)
+
+// batch is the hosts of a play that run together: all of them, unless serial says otherwise.
+type batch struct {
+	run         *Run
+	play        *playRun
+	members     []*member
+	addedBefore int             // how many hosts add_host had made when it began
+	gone        map[string]bool // by meta: end_host
+	// aborted is set when failures end the play for every host.
+	aborted       string
+	tooManyFailed bool // by max_fail_percentage
+
+	slots     chan struct{} // the forks, under the free strategies
+	throttles map[*playbook.Task]chan struct{}
+	handlers  rules.Handlers
+}
+
+// member is a host within a batch.
+type member struct {
+	*inventory.Host
+	record   *state.Host
+	progress rules.Progress
+	failing  bool // a task has failed, and no rescue has taken over yet
+	ended    bool // by a meta action
+	excused  bool // and so from the failure that was being rescued
+	// writtenOff is what max_fail_percentage counts: the host has failed in this batch, with nothing left to run.
+	writtenOff bool
+	passesOver *expand.Task // the block whose next section the host leaves out
+	// suspended counts the failures that are set aside while always sections or forced handlers run.
+	suspended int
+}
+
+// Active and Progress implement rules.Notified.
+func (m *member) Active() bool              { return !m.failing && !m.ended && !m.isUnreachable() }
+func (m *member) Progress() *rules.Progress { return &m.progress }
+
+func (m *member) isUnreachable() bool { return m.record.Is(state.Unreachable) }
+
+func namesOf(members []*member) []string {
+	names := make([]string, len(members))
+	for i, m := range members {
+		names[i] = m.Name
+	}
+	return names
+}
+
+func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
+	b := &batch{run: p.run, play: p, addedBefore: len(p.run.state.Added()), gone: map[string]bool{}, throttles: map[*playbook.Task]chan struct{}{}}
+	b.handlers = rules.Handlers{Roster: p.plan.Roster.Begin(p.live), Vars: p.run.Vars, Unusable: p.run.warnOfUnusable}
+	for _, host := range hosts {
+		record := p.run.state.Hosts()[host.Name]
+		b.members = append(b.members, &member{Host: host, record: record, failing: record.Is(state.Failed)})
+	}
+	starters := activeOf(b.members)
+	if p.listIsCurrent {
+		b.publishBatch()
+	} else {
+		b.publishHosts()
+	}
+	p.run.emit(&event.PlayStart{Play: p.plan, Name: p.name, Hosts: inventory.Names(hosts), Check: p.check, Lockstep: b.lockstep()})
+	if p.badStrategy != nil {
+		return p.badStrategy
+	}
+	if b.lockstep() {
+		b.sections(ctx, starters)
+	} else {
+		b.independently(ctx, starters)
+	}
+	lost := 0
+	for _, m := range starters {
+		if m.failing {
+			p.run.fail(m)
+		}
+		if m.record.Is(state.Lost) {
+			lost++
+		}
+	}
+	p.listIsCurrent = lost+len(b.gone)+len(b.added()) == 0
+	switch {
+	case p.run.state.Stopped() != "":
+	case b.aborted != "":
+		p.run.apply(state.Stop{Reason: b.aborted})
+	case lost < len(hosts) || p.ended:
+	case len(hosts) < len(p.all):
+		p.run.apply(state.Stop{Reason: "every host of a batch of '" + p.name + "' was lost"})
+	default:
+		p.run.apply(state.Stop{Reason: "every host of the play '" + p.name + "' was lost"})
+	}
+	return p.run.state.Fault()
+}
+
+func (b *batch) lockstep() bool {
+	return expand.IsLockstep(b.play.strategy)
+}
+
+// independently lets each host go through the play at its own pace.
+func (b *batch) independently(ctx context.Context, members []*member) {
+	forks := make(chan struct{}, b.run.Settings.Forks)
+	pinned := b.play.strategy == "host_pinned"
+	if !pinned {
+		b.slots = forks
+	}
+	b.run.unlocked(func() {
+		var running sync.WaitGroup
+		for _, m := range members {
+			if pinned {
+				forks <- struct{}{}
+			}
+			b.run.mu.Lock() // handed to the goroutine, so that hosts start in order
+			running.Go(func() {
+				b.run.contain(func() { b.sections(ctx, []*member{m}) })
+				b.run.mu.Unlock()
+				if pinned {
+					<-forks
+				}
+			})
+		}
+		running.Wait()
+	})
+}
+
+// sections takes hosts through the whole play.
+func (b *batch) sections(ctx context.Context, members []*member) {
+	b.tasks(ctx, []*expand.Task{b.play.plan.Gather}, slices.DeleteFunc(slices.Clone(members), b.skipsGathering), position{})
+	for _, section := range b.play.plan.Sections {
+		entered := activeOf(members)
+		b.tasks(ctx, section, entered, position{})
+		if b.play.forceHandlers {
+			b.regardless(entered, func(hosts []*member) { b.flush(ctx, hosts, position{}) })
+		} else {
+			b.flush(ctx, entered, position{})
+		}
+	}
+}
+
+func (b *batch) skipsGathering(m *member) bool {
+	switch mode := b.run.Settings.Gathering; {
+	case b.play.gathers == false:
+		return true
+	case mode == "explicit":
+		return b.play.gathers == nil
+	case mode == "smart":
+		return b.run.Vars.Facts(m.Name).Flag(action.FactsGathered)
+	}
+	return false
+}
+
+func activeOf(members []*member) []*member {
+	if !slices.ContainsFunc(members, func(m *member) bool { return !m.Active() }) {
+		return members
+	}
+	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !m.Active() })
+}
+
+// added lists the hosts that add_host has made in this batch. Ansible counts them among the play's, though they run nothing.
+func (b *batch) added() []string { return b.run.state.Added()[b.addedBefore:] }
+
+// publishHosts updates the magic variables that list the hosts still in the play.
+func (b *batch) publishHosts() {
+	all := slices.Concat(b.play.listed, b.added())
+	rules.SetPlayHosts(b.play.live, all, b.remaining(slices.Clone(all)))
+	b.publishBatch()
+}
+
+func (b *batch) publishBatch() { rules.SetBatchHosts(b.play.live, b.remaining(namesOf(b.members))) }
+
+func (b *batch) remaining(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return b.gone[name] || b.run.state.Hosts()[name].Is(state.Lost) })
+}
