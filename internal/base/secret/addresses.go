@@ -1,17 +1,17 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/lazy"
 )
 
 var (
 	// People paste passwords unescaped, so one ends only at the last @ of its word.
-	addressWithLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^\s/:\[]*:)(\S+)@`) })
+	addressWithLogin = lazy.Regexp(`^([^\s/:\[]*:)(\S+)@`)
 	// Code hosts take a token in the user's place.
-	tokenAsUser = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{20,}((:|:x-oauth-basic)?@)`) })
-	portAndPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+[/?"',]`) })
+	tokenAsUser = lazy.Regexp(`^[\w-]{20,}((:|:x-oauth-basic)?@)`)
+	portAndPath = lazy.Regexp(`^\d+[/?"',]`)
 )
 
 // MaskPasswords hides the password of every address in a text.

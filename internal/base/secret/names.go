@@ -1,11 +1,10 @@
 package secret
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -23,7 +22,7 @@ var (
 	// These carry a login in a request's header, although a variable's name may have them and hold none.
 	headerParts = strings.Fields("auth cookie session passw jfrogartapi")
 
-	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z]+(?:64)?|[A-Z]+(?:64)?`) })
+	word = lazy.Regexp(`[A-Z]?[a-z]+(?:64)?|[A-Z]+(?:64)?`)
 )
 
 // IsName reports whether the name of a variable, key or option says that it holds a secret.

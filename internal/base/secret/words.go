@@ -1,11 +1,10 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -13,7 +12,7 @@ import (
 // output repeats them.
 type Words map[string]bool
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`) })
+var placeholder = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 
 // WordsOf returns the words in a task's arguments as they are written, outside their placeholders.
 func WordsOf(raw any) Words {

@@ -3,12 +3,11 @@ package spec
 import (
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -118,9 +117,7 @@ func asDict(v any) (*value.Dict, bool) {
 	return d, ok
 }
 
-var literalToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|True|False|None`)
-})
+var literalToken = lazy.Regexp(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|True|False|None`)
 
 // literalAsJSON respells Python's single quotes and constants. JSON stays as it is.
 func literalAsJSON(text string) string {

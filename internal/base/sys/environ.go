@@ -5,10 +5,10 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/lazy"
 )
 
 // Environ is a process environment, as NAME=value pairs.
@@ -41,7 +41,7 @@ func (e Environ) With(pairs ...string) Environ {
 	return merged
 }
 
-var variableReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(\w+|\{[^}]*\})`) })
+var variableReference = lazy.Regexp(`\$(\w+|\{[^}]*\})`)
 
 // ExpandVars replaces $NAME and ${NAME}, and leaves those that are not set as they are.
 func (e Environ) ExpandVars(text string) string {

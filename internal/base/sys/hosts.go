@@ -6,17 +6,17 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/gplay-project/gplay/internal/base/lazy"
 )
 
 // nsswitchFile is a variable for the tests.
 var nsswitchFile = "/etc/nsswitch.conf"
 
-var hostsLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*hosts:([^#\n]*)`) })
+var hostsLine = lazy.Regexp(`(?m)^\s*hosts:([^#\n]*)`)
 
 // hostsNeedNSS reports whether names have a source that a static program cannot ask, such as mDNS or libvirt.
 func hostsNeedNSS() bool {

@@ -4,12 +4,13 @@ import (
 	"context"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/creack/pty"
+
+	"github.com/gplay-project/gplay/internal/base/lazy"
 )
 
 // Shell text for the hosts whose sudo has requiretty.
@@ -21,7 +22,7 @@ const (
 	SafeTerminal = `trap "" HUP; stty -icanon min 0 time 0`
 )
 
-var sudoWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\w.-])sudo($|[^\w./-])`) })
+var sudoWord = lazy.Regexp(`(^|[^\w.-])sudo($|[^\w./-])`)
 
 // MentionsSudo reports whether shell text may run sudo.
 func MentionsSudo(text string) bool {

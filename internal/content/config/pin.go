@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
@@ -20,12 +20,8 @@ import (
 const packageOffset = 7
 
 var (
-	requirementLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?mi)^\s*(ansible(?:[-_](?:core|base))?)\s*(?:\[[^\]]*\])?\s*([<>=!~][^#;\\\n]*)`)
-	})
-	runtimeLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(requires_ansible)\s*:\s*["']?([^"'#\n]+)`)
-	})
+	requirementLine = lazy.Regexp(`(?mi)^\s*(ansible(?:[-_](?:core|base))?)\s*(?:\[[^\]]*\])?\s*([<>=!~][^#;\\\n]*)`)
+	runtimeLine     = lazy.Regexp(`(?m)^(requires_ansible)\s*:\s*["']?([^"'#\n]+)`)
 )
 
 // Level returns the compatibility level: the one that was asked for, else the pin of the project

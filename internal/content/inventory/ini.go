@@ -2,11 +2,10 @@ package inventory
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -14,7 +13,7 @@ import (
 )
 
 // iniComment matches a line that is a comment, which may be in any encoding.
-var iniComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[ \t]*[#;][^\r\n\x00]*`) })
+var iniComment = lazy.Regexp(`(?m)^[ \t]*[#;][^\r\n\x00]*`)
 
 // iniReader holds the section that is being read.
 type iniReader struct {

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
-	"sync"
 
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/abandon"
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -169,7 +168,7 @@ func fromJSON(c *jinja.Call, in any) (any, error) {
 	return v, nil
 }
 
-var stringOrNonNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|Infinity`) })
+var stringOrNonNumber = lazy.Regexp(`"(?:[^"\\]|\\.)*"|NaN|Infinity`)
 
 // parsePythonJSON also reads NaN and Infinity, which Python writes and JSON lacks.
 func parsePythonJSON(text string) (any, error) {

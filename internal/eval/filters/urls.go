@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -92,7 +91,7 @@ func urldecode(c *jinja.Call, in any) (any, error) {
 	return text, err
 }
 
-var escapedBytes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(%[0-9a-fA-F]{2})+`) })
+var escapedBytes = lazy.Regexp(`(%[0-9a-fA-F]{2})+`)
 
 func urlTest(accept func(splitURL) bool) jinja.TestFunc {
 	return func(c *jinja.Call, in any) (bool, error) {

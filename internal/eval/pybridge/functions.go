@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -40,7 +40,7 @@ type pluginFile struct {
 	module     string // its name in Python; empty outside a collection
 }
 
-var keyPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`["'](\w+)["']\s*:|[(,]\s*(\w+)=`) })
+var keyPattern = lazy.Regexp(`["'](\w+)["']\s*:|[(,]\s*(\w+)=`)
 
 func (b *Bridge) index() *functionIndex {
 	plugins := b.Router.Plugins

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
@@ -64,9 +64,7 @@ func (m *Modules) Complete(foreign *wire.Foreign) (*wire.Foreign, error) {
 
 const commonMark = "#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"
 
-var importsModuleUtils = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s*(from|import) +(ansible\.|\.{2,}|ansible_collections\.\w+\.\w+\.plugins\.)module_utils\b|^\s*(from|import) +ansible_collections\.`)
-})
+var importsModuleUtils = lazy.Regexp(`(?m)^\s*(from|import) +(ansible\.|\.{2,}|ansible_collections\.\w+\.\w+\.plugins\.)module_utils\b|^\s*(from|import) +ansible_collections\.`)
 
 func (m *Modules) readBundle(path string) (*bundle, error) {
 	data, err := os.ReadFile(path)

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
@@ -31,9 +31,7 @@ var replaceable = map[string][]string{
 }
 
 // waitsToBeNamed matches the source of a plugin that does nothing unless a setting names it.
-var waitsToBeNamed = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^\s+(?:(?:REQUIRES|CALLBACK_NEEDS)_(?:ENABLED|WHITELIST)\b[^=\n]*=\s*True|CALLBACK_TYPE\b[^=\n]*=\s*["']stdout["'])`)
-})
+var waitsToBeNamed = lazy.Regexp(`(?m)^\s+(?:(?:REQUIRES|CALLBACK_NEEDS)_(?:ENABLED|WHITELIST)\b[^=\n]*=\s*True|CALLBACK_TYPE\b[^=\n]*=\s*["']stdout["'])`)
 
 // AdmitConfigured is Admit for the folders that the settings name, and for vars_plugins_enabled.
 func (p *Plugins) AdmitConfigured() error {

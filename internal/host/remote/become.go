@@ -3,11 +3,10 @@ package remote
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
@@ -47,9 +46,7 @@ func (b Become) wrap(script string) (string, error) {
 	return strings.Join(words, " "), nil
 }
 
-var nonInteractiveFlag = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:--non-interactive|(-[AbBEHikKPSs]*)n([A-Za-z]*))$`)
-})
+var nonInteractiveFlag = lazy.Regexp(`^(?:--non-interactive|(-[AbBEHikKPSs]*)n([A-Za-z]*))$`)
 
 // interactive drops sudo's -n, which would forbid asking for the password, and leaves the rest as written.
 func interactive(flags string) string {
@@ -62,11 +59,9 @@ func interactive(flags string) string {
 	return strings.Join(words, " ")
 }
 
-var passwordPrompt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(passwor[dt]|mot de passe|contraseña|senha|wachtwoord|hasło|heslo|lösenord|salasana|` +
-		`adgangskode|passord|parola|jelszó|lozinka|pasahitza|slaptažodis|sandi|wagwoord|contrasinal|contrasenya|mật khẩu|` +
-		`κωδικός|ססמה|סיסמה|शब्दकूट|कूटशब्द|गुप्तशब्द|парол[ьа]|лозинка|密码|密碼|口令|パスワード|암호)[^\n]*[:：] ?$`)
-})
+var passwordPrompt = lazy.Regexp(`(?i)(passwor[dt]|mot de passe|contraseña|senha|wachtwoord|hasło|heslo|lösenord|salasana|` +
+	`adgangskode|passord|parola|jelszó|lozinka|pasahitza|slaptažodis|sandi|wagwoord|contrasinal|contrasenya|mật khẩu|` +
+	`κωδικός|ססמה|סיסמה|शब्दकूट|कूटशब्द|गुप्तशब्द|парол[ьа]|лозинка|密码|密碼|口令|パスワード|암호)[^\n]*[:：] ?$`)
 
 // isPrompt reports whether unfinished output asks for the password.
 func (b Become) isPrompt(output string) bool {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
@@ -189,8 +189,8 @@ func (c *config) hostName() string {
 }
 
 var (
-	tokenPattern           = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%.?`) })
-	tokenOrVariablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%.?|\$\{[^}]*\}`) })
+	tokenPattern           = lazy.Regexp(`%.?`)
+	tokenOrVariablePattern = lazy.Regexp(`%.?|\$\{[^}]*\}`)
 )
 
 func verbatim(text string) string { return text }

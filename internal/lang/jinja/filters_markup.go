@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"html"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -31,17 +30,13 @@ func addMarkupFilters(l *Library) {
 	l.AddFilter("xmlattr", xmlAttributes)
 }
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	htmlTag      = lazyPattern(`(?s)<!--.*?-->|<.*?>`)
-	wordParts    = lazyPattern(`^((?:[(<]|&lt;)*)(.*?)((?:[)>.,]|&gt;)*)$`)
-	schemePrefix = lazyPattern(`^[\w.+-]{2,}:/{0,2}$`)
-	nonSpace     = lazyPattern(`\S+`)
-	mailAddress  = lazyPattern(`^\S+@\w[\w.-]*\.\w+$`)
-	webAddress   = lazyPattern(`(?i)^((https?://|www\.)([\w%-]+\.)*[a-z]{2,63}|([\w%-]{2,63}\.)+(com|net|int|edu|gov|org|info|mil)|` +
+	htmlTag      = lazy.Regexp(`(?s)<!--.*?-->|<.*?>`)
+	wordParts    = lazy.Regexp(`^((?:[(<]|&lt;)*)(.*?)((?:[)>.,]|&gt;)*)$`)
+	schemePrefix = lazy.Regexp(`^[\w.+-]{2,}:/{0,2}$`)
+	nonSpace     = lazy.Regexp(`\S+`)
+	mailAddress  = lazy.Regexp(`^\S+@\w[\w.-]*\.\w+$`)
+	webAddress   = lazy.Regexp(`(?i)^((https?://|www\.)([\w%-]+\.)*[a-z]{2,63}|([\w%-]{2,63}\.)+(com|net|int|edu|gov|org|info|mil)|` +
 		`https?://(\d{1,3}(\.\d{1,3}){3}|\[[\da-f:]+\]))(:\d{1,5})?([/?#]\S*)?$`)
 )
 

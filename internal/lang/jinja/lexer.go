@@ -3,14 +3,13 @@ package jinja
 import (
 	"cmp"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -317,9 +316,7 @@ func (l *lexer) skipDigits(digits string) bool {
 }
 
 // pythonFloat matches a number with a point, which in Python needs a digit on one side only.
-var pythonFloat = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\d[\d_]*\.(?:\d[\d_]*)?|\.\d[\d_]*)(?:[eE][-+]?\d+)?`)
-})
+var pythonFloat = lazy.Regexp(`^(?:\d[\d_]*\.(?:\d[\d_]*)?|\.\d[\d_]*)(?:[eE][-+]?\d+)?`)
 
 func (l *lexer) lexNumber() {
 	const decimal = "0123456789"

@@ -6,15 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
-	"sync"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 )
 
@@ -70,17 +69,13 @@ const (
 	escapedSlash = "\U0010FFF1" // \/ in double quotes
 )
 
-func lazyPattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
 var (
-	tabbedComment = lazyPattern(`(?m)^( *\t+)#.*`)
-	innerQuestion = lazyPattern(`[^\s\[{,:?-][ ?]*\?|\S:\?|\S-\?`)
-	laterVersion  = lazyPattern(`(?m)^%YAML 1\.2\b`)
-	problemLine   = lazyPattern(`^yaml: (?:line (\d+): )?`)
-	bareTemplate  = lazyPattern(`(^\s*|[:,\[-]\s+|\[)\{[{%]`)
-	reopenedQuote = lazyPattern(`(^\s*-|:)\s+("[^"]*"|'[^']*')\s*[^\s#:,\]}]`)
+	tabbedComment = lazy.Regexp(`(?m)^( *\t+)#.*`)
+	innerQuestion = lazy.Regexp(`[^\s\[{,:?-][ ?]*\?|\S:\?|\S-\?`)
+	laterVersion  = lazy.Regexp(`(?m)^%YAML 1\.2\b`)
+	problemLine   = lazy.Regexp(`^yaml: (?:line (\d+): )?`)
+	bareTemplate  = lazy.Regexp(`(^\s*|[:,\[-]\s+|\[)\{[{%]`)
+	reopenedQuote = lazy.Regexp(`(^\s*-|:)\s+("[^"]*"|'[^']*')\s*[^\s#:,\]}]`)
 )
 
 func disguise(data []byte) []byte {

@@ -4,11 +4,10 @@ package debugger
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -36,10 +35,8 @@ c, continue             go on with the result as it is
 q, quit                 end the run`
 
 var (
-	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(task\.args|task_vars)\[([^\]]+)\]\s*=([^=].*)$`)
-	})
-	deletion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^del\s+task\.args\[([^\]]+)\]$`) })
+	assignment = lazy.Regexp(`^(task\.args|task_vars)\[([^\]]+)\]\s*=([^=].*)$`)
+	deletion   = lazy.Regexp(`^del\s+task\.args\[([^\]]+)\]$`)
 )
 
 // Session is the debugging of one task on one host.

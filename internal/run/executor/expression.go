@@ -2,20 +2,17 @@ package executor
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
-var plainPath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\w+(\.\w+|\[\d+\]|\['[\w.:/-]*'\]|\["[\w.:/-]*"\])*$`)
-})
+var plainPath = lazy.Regexp(`^\w+(\.\w+|\[\d+\]|\['[\w.:/-]*'\]|\["[\w.:/-]*"\])*$`)
 
 // Expression evaluates debug's var, unless its text is not the user's own: a host could otherwise
 // run a lookup, or choose the variable that is shown.

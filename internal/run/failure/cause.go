@@ -5,12 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
@@ -125,12 +124,8 @@ func exitStatus(status int) string {
 }
 
 var (
-	shellComplaint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)([^\s:]+?)['’]?: (?:command not found|not found|No such file or directory|Permission denied|cannot execute.*)$`)
-	})
-	startComplaint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\[Errno (2|13)\] [\w ]+: b?'([^']+)'|Failed to find required executable "([^"]+)"`)
-	})
+	shellComplaint = lazy.Regexp(`(?m)([^\s:]+?)['’]?: (?:command not found|not found|No such file or directory|Permission denied|cannot execute.*)$`)
+	startComplaint = lazy.Regexp(`\[Errno (2|13)\] [\w ]+: b?'([^']+)'|Failed to find required executable "([^"]+)"`)
 )
 
 // missingProgram recognises a program that could not be started, and says what is wrong with it.

@@ -2,11 +2,10 @@ package check
 
 import (
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -36,9 +35,7 @@ func (c *checker) needsPython(kind, name string, at diag.Pos) {
 	}
 }
 
-var lookupCall = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\{\{|^|[(\[,|=+~]|\b(?:in|if|and|or|not|else))-?\s*(?:lookup|query|q)\(\s*["']([\w.]+)["']\s*[,)]`)
-})
+var lookupCall = lazy.Regexp(`(?:\{\{|^|[(\[,|=+~]|\b(?:in|if|and|or|not|else))-?\s*(?:lookup|query|q)\(\s*["']([\w.]+)["']\s*[,)]`)
 
 func (c *checker) checkLookupCalls(source string, at diag.Pos) {
 	calls := strings.Contains(source, "lookup(") || strings.Contains(source, "query(") || strings.Contains(source, "q(")

@@ -2,12 +2,11 @@ package explain
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -133,9 +132,7 @@ func narrow(raw any, path []string, open bool) (any, []string) {
 }
 
 // ownHostvars matches the long way to name a variable of the host itself.
-var ownHostvars = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`hostvars\[inventory_hostname\](?:\.(\w+)\b([^(])|\[['"](\w+)['"]\])`)
-})
+var ownHostvars = lazy.Regexp(`hostvars\[inventory_hostname\](?:\.(\w+)\b([^(])|\[['"](\w+)['"]\])`)
 
 func (t *tracer) traceInputs(result *trace, raw any) {
 	if template, isTemplate := raw.(*value.Template); isTemplate {

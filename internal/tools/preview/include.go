@@ -2,12 +2,11 @@ package preview
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
@@ -151,7 +150,7 @@ func (w *Walker) roleTargets(t *expand.Task, c Case) []*target {
 }
 
 // computed matches a print tag, or everything from a first statement to a last.
-var computed = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{%.*%\}|\{\{.*?\}\}`) })
+var computed = lazy.Regexp(`(?s)\{%.*%\}|\{\{.*?\}\}`)
 
 // globOf puts a star in place of each part of a name that cannot be worked out, looking through
 // up to depth variables.

@@ -3,11 +3,10 @@ package roletest
 import (
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -94,7 +93,7 @@ func (c *content) addRoleEntries(entries []*playbook.RoleEntry, beside string) {
 	}
 }
 
-var expression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{.*?\}\}`) })
+var expression = lazy.Regexp(`(?s)\{\{.*?\}\}`)
 
 // candidates lists the paths in a folder that a name may stand for, whatever its expressions come to.
 func candidates(folder string, name any) []string {

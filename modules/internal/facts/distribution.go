@@ -2,11 +2,10 @@ package facts
 
 import (
 	"cmp"
-	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -25,9 +24,9 @@ func DistributionOf(t *kit.Task) Distribution { return newHost(t, "").distributi
 const osReleasePath = "/etc/os-release"
 
 var (
-	dottedVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)?`) })
-	codenameIn    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\((\D+)\)|,\s*(\D+)`) })
-	macOSVersion  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`ProductVersion</key>\s*<string>([^<]+)`) })
+	dottedVersion = lazy.Regexp(`\d+(\.\d+)?`)
+	codenameIn    = lazy.Regexp(`\((\D+)\)|,\s*(\D+)`)
+	macOSVersion  = lazy.Regexp(`ProductVersion</key>\s*<string>([^<]+)`)
 )
 
 func (h *host) identify() Distribution {

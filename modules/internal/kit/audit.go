@@ -1,11 +1,10 @@
 package kit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -76,7 +75,7 @@ func maskSecretEntries(v any) any {
 	return v
 }
 
-var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^([^:]*:).*@`) })
+var login = lazy.Regexp(`(?s)^([^:]*:).*@`)
 
 // maskLogins hides the password in user:password@host, with or without a scheme. A password may hold
 // any character, so all from a colon to the last @ before the next address is hidden.

@@ -3,11 +3,10 @@ package packages
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -76,7 +75,7 @@ func compareRPMVersions(a, b string) int {
 	return cmp.Or(compareSegments(aEpoch, bEpoch), compareSegments(aVersion, bVersion), compareSegments(aRelease, bRelease))
 }
 
-var versionSegment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`~|\^|[0-9]+|[A-Za-z]+`) })
+var versionSegment = lazy.Regexp(`~|\^|[0-9]+|[A-Za-z]+`)
 
 // compareSegments compares runs of digits and of letters in turn, as rpm does.
 func compareSegments(a, b string) int {

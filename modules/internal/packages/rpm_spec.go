@@ -1,11 +1,10 @@
 package packages
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/py/re"
 )
 
@@ -14,7 +13,7 @@ import (
 var rpmSeparators = [...]string{".--", ".", "", "--", "-"}
 
 // epochFirst matches yum's own spelling, EPOCH:NAME-VERSION-RELEASE.ARCH.
-var epochFirst = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+:)(.+-)([^-]+-[^-]+)$`) })
+var epochFirst = lazy.Regexp(`^(\d+:)(.+-)([^-]+-[^-]+)$`)
 
 // spellings returns the ways to name a package in each reading.
 func (p rpmPackage) spellings() [len(rpmSeparators)][]string {

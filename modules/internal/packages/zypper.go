@@ -3,11 +3,10 @@ package packages
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -53,8 +52,8 @@ const (
 )
 
 var (
-	zypperSolvable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<to-([a-z-]+)>|<solvable [^>]*\bname="([^"]*)"`) })
-	zypperMessage  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<message [^>]*>(.*?)</message>`) })
+	zypperSolvable = lazy.Regexp(`<to-([a-z-]+)>|<solvable [^>]*\bname="([^"]*)"`)
+	zypperMessage  = lazy.Regexp(`(?s)<message [^>]*>(.*?)</message>`)
 )
 
 func zypper(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, error) {
