@@ -41,16 +41,9 @@ func (r *Redactor) Register(text string) {
 
 // Note registers the strings and numbers in a value that is secret by its source, if that is Automatic.
 func (r *Redactor) Note(v any) {
-	if !r.Automatic {
-		return
+	if r.Automatic {
+		eachText(v, r.Register)
 	}
-	value.MapLeaves(v, func(leaf any) any {
-		switch leaf.(type) {
-		case string, int, float64, *value.Template:
-			r.Register(value.Str(leaf))
-		}
-		return leaf
-	})
 }
 
 func (r *Redactor) secrets() []string {

@@ -64,11 +64,14 @@ func (s *Registry) AddKnown(text string) {
 }
 
 // AddValue remembers every string and number in v.
-func (s *Registry) AddValue(v any) {
+func (s *Registry) AddValue(v any) { eachText(v, s.Add) }
+
+// eachText visits the text of every string, number and template in v.
+func eachText(v any, visit func(string)) {
 	value.MapLeaves(v, func(leaf any) any {
 		switch leaf.(type) {
 		case string, int, float64, *value.Template:
-			s.Add(value.Str(leaf))
+			visit(value.Str(leaf))
 		}
 		return leaf
 	})

@@ -54,12 +54,8 @@ func start(path string, c Command) (_ *child, err error) {
 		defer syscall.Close(ends[1]) //nolint:errcheck // the child has its own copy
 		ch.pipes[i], files = unix.PollFd{Fd: int32(ends[0]), Events: unix.POLLIN}, append(files, uintptr(ends[1]))
 	}
-	env := c.Env
-	if env == nil {
-		env = os.Environ()
-	}
 	// A session of its own keeps the program from the terminal, which may be carrying frames.
-	ch.pid, err = syscall.ForkExec(path, c.Argv, &syscall.ProcAttr{Dir: c.Dir, Env: env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+	ch.pid, err = syscall.ForkExec(path, c.Argv, &syscall.ProcAttr{Dir: c.Dir, Env: c.Env.OrProcess(), Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 	if err != nil && c.Dir != "" && unix.Access(c.Dir, unix.X_OK) != nil {
 		return nil, &fs.PathError{Op: "chdir", Path: c.Dir, Err: err}
 	} else if err != nil {

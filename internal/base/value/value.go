@@ -250,12 +250,42 @@ func AsWritten(raw any) any {
 	})
 }
 
-// MapTexts changes every string among a dictionary's values.
-func MapTexts(result *Dict, change func(string) string) *Dict {
-	return MapLeaves(result, func(leaf any) any {
+// MapTexts changes every string in v but the keys.
+func MapTexts[T any](v T, change func(string) string) T {
+	changed, _ := MapLeaves(v, func(leaf any) any {
 		if text, isText := leaf.(string); isText {
 			return change(text)
 		}
 		return leaf
-	}).(*Dict)
+	}).(T)
+	return changed
+}
+
+// TrustAll is Trusted for every string in v.
+func TrustAll(v any, at diag.Pos) any {
+	return MapLeaves(v, func(leaf any) any {
+		if text, isText := leaf.(string); isText {
+			return Trusted(text, at)
+		}
+		return leaf
+	})
+}
+
+// MapEntries returns a copy of v in which change has replaced each entry of a dictionary, the innermost first.
+func MapEntries(v any, change func(key string, item any) (string, any)) any {
+	switch v := v.(type) {
+	case *List:
+		mapped := NewList()
+		for _, item := range v.Items {
+			mapped.Items = append(mapped.Items, MapEntries(item, change))
+		}
+		return mapped
+	case *Dict:
+		mapped := NewDict(v.Len())
+		for key, item := range v.All() {
+			mapped.Set(change(key, MapEntries(item, change)))
+		}
+		return mapped
+	}
+	return v
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/loader"
 )
 
 // Load reads the first ansible.cfg in Ansible's search order and lays the environment over it.
@@ -59,16 +60,12 @@ func Defaults() *Settings {
 }
 
 func findFile(env sys.Environ, warn func(*diag.Error)) string {
-	isFile := func(path string) bool {
-		info, err := os.Stat(path)
-		return err == nil && !info.IsDir()
-	}
 	candidates := []string{"ansible.cfg", env.ExpandUser("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
 	if named := env.ExpandPath(env.Get("ANSIBLE_CONFIG")); named != "" {
 		candidates = append([]string{absolute(named), absolute(filepath.Join(named, "ansible.cfg"))}, candidates...)
 	}
 	for _, path := range candidates {
-		if !isFile(path) {
+		if !loader.IsLoadable(path) {
 			continue
 		}
 		if info, err := os.Stat("."); path == "ansible.cfg" && err == nil && info.Mode()&0o002 != 0 {

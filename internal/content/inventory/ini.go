@@ -152,15 +152,5 @@ func typed(text string, at diag.Pos) any {
 	if bytes, isBytes := v.(value.Bytes); isBytes {
 		v = string(bytes)
 	}
-	return trust(v, at)
-}
-
-// trust makes the strings of inventory data into templates.
-func trust(v any, at diag.Pos) any {
-	return value.MapLeaves(v, func(leaf any) any {
-		if text, isText := leaf.(string); isText {
-			return value.Trusted(text, at)
-		}
-		return leaf
-	})
+	return value.TrustAll(v, at)
 }

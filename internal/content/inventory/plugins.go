@@ -4,8 +4,8 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -31,7 +31,7 @@ func (b *Builder) readWithPlugin(path string, options *value.Dict) error {
 // offer lets the plugins in enable_plugins that gplay does not have take a source, as far as they come
 // before the one that would read it. A collection's plugin is not asked about an ordinary inventory.
 func (b *Builder) offer(path string) (taken bool, err error) {
-	isForeign := func(name string) bool { return !slices.Contains(ownPlugins, shortName(name)) }
+	isForeign := func(name string) bool { return !slices.Contains(ownPlugins, spec.ShortName(name)) }
 	if !slices.ContainsFunc(b.inv.settings.InventoryEnabled, isForeign) {
 		return false, nil
 	}
@@ -41,7 +41,7 @@ func (b *Builder) offer(path string) (taken bool, err error) {
 	}
 	isOrdinary := readers == nil || readers[0] != "ini" || slices.Contains([]string{"", ".ini"}, filepath.Ext(path))
 	for _, name := range b.inv.settings.InventoryEnabled {
-		if slices.Contains(readers, shortName(name)) && isOrdinary {
+		if slices.Contains(readers, spec.ShortName(name)) && isOrdinary {
 			break
 		}
 		if !isForeign(name) || isOrdinary && !b.inv.isLocalPlugin(name) {
@@ -53,5 +53,3 @@ func (b *Builder) offer(path string) (taken bool, err error) {
 	}
 	return false, nil
 }
-
-func shortName(plugin string) string { return plugin[strings.LastIndexByte(plugin, '.')+1:] }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -161,7 +162,7 @@ func mayBeReadable(cause error) bool {
 // needs returns an error unless the enable_plugins setting has one of the named plugins.
 func (inv *Inventory) needs(plugins ...string) error {
 	for _, enabled := range inv.settings.InventoryEnabled {
-		if slices.ContainsFunc(plugins, func(name string) bool { return shortName(name) == shortName(enabled) }) {
+		if slices.ContainsFunc(plugins, func(name string) bool { return spec.ShortName(name) == spec.ShortName(enabled) }) {
 			return nil
 		}
 	}

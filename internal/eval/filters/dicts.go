@@ -266,7 +266,7 @@ func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 	}
 	if duplicates != "error" && duplicates != "overwrite" {
 		return nil, fmt.Errorf("duplicates parameter to rekey_on_member has unknown value: %s. Use error or overwrite", duplicates)
-	} else if !isContainer(in) {
+	} else if !jinja.IsContainer(in) {
 		return nil, errors.New("Type is not a valid list, set, or dict")
 	}
 	elements, err := Elements(in)

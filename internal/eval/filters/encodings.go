@@ -1,9 +1,7 @@
 package filters
 
 import (
-	"crypto/md5"
 	"crypto/sha1"
-	"crypto/sha256"
 	"crypto/sha3"
 	"crypto/sha512"
 	"encoding/base64"
@@ -86,31 +84,17 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 }
 
 func newHash(name string) (hash.Hash, error) {
-	switch strings.NewReplacer("sha-", "sha", "-", "_").Replace(strings.ToLower(name)) {
-	case "md5":
-		return md5.New(), nil
-	case "sha1":
-		return sha1.New(), nil
-	case "sha224":
-		return sha256.New224(), nil
-	case "sha256":
-		return sha256.New(), nil
-	case "sha384":
-		return sha512.New384(), nil
-	case "sha512":
-		return sha512.New(), nil
+	spelt := strings.NewReplacer("sha-", "sha", "-", "_").Replace(strings.ToLower(name))
+	if h := sys.NewHash(spelt); h != nil {
+		return h, nil
+	}
+	switch spelt { // which no module needs, so the agent is spared them
 	case "sha512_224":
 		return sha512.New512_224(), nil
 	case "sha512_256":
 		return sha512.New512_256(), nil
 	case "sha3_224":
 		return sha3.New224(), nil
-	case "sha3_256":
-		return sha3.New256(), nil
-	case "sha3_384":
-		return sha3.New384(), nil
-	case "sha3_512":
-		return sha3.New512(), nil
 	case "blake2b":
 		return blake2b.New512(nil)
 	case "blake2s":

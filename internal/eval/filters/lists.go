@@ -241,7 +241,7 @@ func subelements(c *jinja.Call, in any) (any, error) {
 	} else if _, isList := value.Items(keys); !isList {
 		return nil, errors.New("subelements must be a list or a string")
 	}
-	if !isContainer(in) {
+	if !jinja.IsContainer(in) {
 		return nil, errors.New("obj must be a list of dicts or a nested dict")
 	}
 	elements, err := Elements(in)

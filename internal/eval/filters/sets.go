@@ -55,16 +55,11 @@ type set struct {
 	containers []any
 }
 
-func isContainer(v any) bool {
-	_, isList := value.Items(v)
-	return isList || jinja.IsMapping(v)
-}
-
 func isUnhashable(v any) bool {
 	if tuple, ok := v.(value.Tuple); ok {
 		return slices.ContainsFunc(tuple, isUnhashable)
 	}
-	return isContainer(v)
+	return jinja.IsContainer(v)
 }
 
 func setOf(items []any) *set {
@@ -76,7 +71,7 @@ func setOf(items []any) *set {
 }
 
 func (s *set) add(v any) {
-	if isContainer(v) {
+	if jinja.IsContainer(v) {
 		s.containers = append(s.containers, v)
 	} else {
 		s.scalars.Set(v, nil)
@@ -84,7 +79,7 @@ func (s *set) add(v any) {
 }
 
 func (s *set) has(v any) bool {
-	if isContainer(v) {
+	if jinja.IsContainer(v) {
 		return slices.ContainsFunc(s.containers, func(other any) bool { return value.Equal(v, other) })
 	}
 	_, found := s.scalars.Lookup(v)
@@ -117,7 +112,7 @@ var errNoItems = errors.New("the argument is no list")
 func operands(c *jinja.Call, in any) (a, b []any, err error) {
 	var other any
 	if a, err = itemsOf(c, in, "b", &other); err == nil {
-		if b, err = jinja.Iterate(other); err != nil && !isContainer(other) {
+		if b, err = jinja.Iterate(other); err != nil && !jinja.IsContainer(other) {
 			err = fmt.Errorf("%w: %w", errNoItems, err)
 		}
 	}

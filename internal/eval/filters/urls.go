@@ -34,7 +34,7 @@ func splitParts(text string) splitURL {
 
 func urlsplit(c *jinja.Call, in any) (any, error) {
 	var query string
-	if !value.Truthy(in) && !isContainer(in) {
+	if !value.Truthy(in) && !jinja.IsContainer(in) {
 		in = ""
 	}
 	text, err := stringOf(c, in, "query?", &query)

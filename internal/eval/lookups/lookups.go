@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
@@ -100,7 +101,7 @@ func shortName(name string) string {
 	case "community.general.cartesian", "community.general.filetree", "community.general.flattened":
 		return strings.TrimPrefix(name, "community.general.")
 	}
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+	return playbook.ShortName(name)
 }
 
 // Has reports whether a lookup is native.

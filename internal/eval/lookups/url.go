@@ -7,7 +7,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -124,16 +123,7 @@ func newTransport(options *value.Dict) (*http.Transport, error) {
 	timeout := time.Duration(seconds * float64(time.Second))
 	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: !verify}}
 	transport.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
-	transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		if socket := options.Text("unix_socket"); socket != "" {
-			network, address = "unix", socket
-		}
-		conn, err := sys.Dial(ctx, network, address, timeout)
-		if err != nil || timeout <= 0 {
-			return conn, err
-		}
-		return patientConn{conn, timeout}, nil
-	}
+	transport.DialContext = web.Dialer(options.Text("unix_socket"), timeout)
 	if useProxy {
 		transport.Proxy = http.ProxyFromEnvironment
 	}
@@ -148,19 +138,6 @@ func newTransport(options *value.Dict) (*http.Transport, error) {
 		}
 	}
 	return transport, nil
-}
-
-// A patientConn limits each silence, not the whole transfer.
-type patientConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c patientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(p)
 }
 
 // get sends the login at once, or else only when the server asks for it.

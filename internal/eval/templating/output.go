@@ -116,7 +116,7 @@ func (e *Engine) outputValue(out jinja.Output) (any, error) {
 		_, isTuple := v.(value.Tuple)
 		_, isBool := v.(bool)
 		// Most lists and dictionaries would come back from their text unchanged.
-		if e.config.Native && !jinja.IsUndefined(v) || (isBool || isContainer(v) && !isTuple) && isLiteral(v) {
+		if e.config.Native && !jinja.IsUndefined(v) || (isBool || jinja.IsContainer(v) && !isTuple) && isLiteral(v) {
 			return v, nil
 		}
 		var err error
@@ -154,11 +154,6 @@ func (e *Engine) readBack(text string) (any, bool) {
 	v, ok := jinja.ParseLiteral(text, !e.config.Native)
 	_, isText := v.(string)
 	return v, ok && !isText
-}
-
-func isContainer(v any) bool {
-	_, isSequence := value.Items(v)
-	return isSequence || jinja.IsMapping(v)
 }
 
 // isLiteral reports whether the repr of v is a Python literal.

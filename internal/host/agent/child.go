@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gplay-project/gplay/internal/base/abandon"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -92,14 +94,8 @@ func (l *Local) Run(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 
 // read does not wait for a module that is stuck in a system call.
 func (l *Local) read(ctx context.Context, call *wire.Call) (*value.Dict, error) {
-	done := make(chan *value.Dict, 1)
-	go func() { done <- l.here.Run(ctx, call) }()
-	select {
-	case result := <-done:
-		return result, ctx.Err()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	result, err := abandon.Run(ctx, func() (*value.Dict, error) { return l.here.Run(ctx, call), nil })
+	return result, cmp.Or(ctx.Err(), err)
 }
 
 func (l *Local) runInShared(ctx context.Context, call *wire.Call) (*value.Dict, error) {

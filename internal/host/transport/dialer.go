@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 const (
@@ -240,8 +242,7 @@ func plainly(err error) string {
 	case errors.As(err, &lookup):
 		return "Could not resolve hostname " + lookup.Name + ": " + lookup.Err
 	case errors.As(err, &call):
-		text := call.Err.Error()
-		return strings.ToUpper(text[:1]) + text[1:]
+		return sys.Strerror(call.Err)
 	}
 	return strings.NewReplacer("ssh: handshake failed: ", "", "EOF", "Connection closed by the host").Replace(err.Error())
 }

@@ -164,7 +164,7 @@ func sortedDeep(v any) any {
 func prettyRepr(v any, column, closers int) string {
 	const width = 80
 	text := value.Repr(v)
-	if column+utf8.RuneCountInString(text)+closers <= width || !isContainer(v) {
+	if column+utf8.RuneCountInString(text)+closers <= width || !IsContainer(v) {
 		return text
 	}
 	items, _ := Iterate(v)

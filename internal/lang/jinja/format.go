@@ -184,7 +184,7 @@ func percentFormat(format string, operand any) (any, error) {
 		b.WriteString(text)
 		format = string(c)
 	}
-	if len(args) > 0 && (isTuple || !isContainer(operand)) {
+	if len(args) > 0 && (isTuple || !IsContainer(operand)) {
 		return nil, errors.New("not all arguments converted during string formatting")
 	}
 	return b.String(), nil

@@ -43,7 +43,7 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	accepts := p.traits&AcceptsUndefined != 0 || p.traits&InspectsType != 0 && !s.PropagateUndefined
 	if u := s.undefinedAmong(in, c, asUndefined); u != nil {
 		switch {
-		case p.traits&forEachItem != 0 && !s.PropagateUndefined && isContainer(in) && !value.Truthy(in):
+		case p.traits&forEachItem != 0 && !s.PropagateUndefined && IsContainer(in) && !value.Truthy(in):
 			return value.NewList(), nil
 		case !accepts && !u.Fatal && p.traits&isTest != 0 && p.traits&InspectsType != 0 && s.TestedUndefined != nil:
 			s.TestedUndefined(u, c.Name, s.Variables)
@@ -74,7 +74,7 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	} else if tooLarge := value.CheckSize(result); tooLarge != nil {
 		return nil, tooLarge
 	}
-	if p.usesAll() && (err != nil || !isContainer(result)) {
+	if p.usesAll() && (err != nil || !IsContainer(result)) {
 		if u := s.undefinedAmong(in, c, FindUndefined); u != nil {
 			err = u
 		}
@@ -130,7 +130,8 @@ func ordinary(v any) (any, error) {
 	return v, nil
 }
 
-func isContainer(v any) bool {
+// IsContainer reports whether v is a list, a tuple or a mapping.
+func IsContainer(v any) bool {
 	_, isSequence := value.Items(v)
 	return isSequence || IsMapping(v)
 }

@@ -118,12 +118,7 @@ func (s *Session) edit(line string, result *event.Result) error {
 	}
 	// What the user types may be a template. What is taken from a result or a variable stays text.
 	if len(templating.References(statement(match[3]))) == 0 {
-		v = value.MapLeaves(v, func(leaf any) any {
-			if text, isText := leaf.(string); isText {
-				return value.Trusted(text, s.start.Task.At)
-			}
-			return leaf
-		})
+		v = value.TrustAll(v, s.start.Task.At)
 	}
 	if match[1] == "task_vars" {
 		s.Variables.Set(value.Str(key), v)

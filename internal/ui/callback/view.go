@@ -5,10 +5,10 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
@@ -34,15 +34,15 @@ type Rerun func(hosts []string) string
 func NewView(c *console.Console, s *config.Settings, rerun Rerun) *View {
 	v := &View{console: c, rerun: rerun, Watch: event.Watch{Starts: s.ShowPerHostStart}}
 	v.callbacks = append(v.callbacks, stdoutCallback(c, s))
-	v.Watch.Invocations = shortName(s.StdoutCallback) == "json"
+	v.Watch.Invocations = spec.ShortName(s.StdoutCallback) == "json"
 	var enabled []string
 	for _, name := range s.Callbacks {
-		if slices.Contains(enabled, shortName(name)) || shortName(name) == shortName(s.StdoutCallback) {
+		if slices.Contains(enabled, spec.ShortName(name)) || spec.ShortName(name) == spec.ShortName(s.StdoutCallback) {
 			continue
 		}
-		switch enabled = append(enabled, shortName(name)); shortName(name) {
+		switch enabled = append(enabled, spec.ShortName(name)); spec.ShortName(name) {
 		case "profile_tasks", "profile_roles":
-			v.callbacks = append(v.callbacks, newStopwatch(c, s, shortName(name) == "profile_roles"))
+			v.callbacks = append(v.callbacks, newStopwatch(c, s, spec.ShortName(name) == "profile_roles"))
 		case "timer":
 			v.callbacks = append(v.callbacks, newTimer(c))
 		case "junit":
@@ -57,11 +57,9 @@ func NewView(c *console.Console, s *config.Settings, rerun Rerun) *View {
 	return v
 }
 
-func shortName(callback string) string { return callback[strings.LastIndexByte(callback, '.')+1:] }
-
 func stdoutCallback(c *console.Console, s *config.Settings) event.Observer {
 	format := configuredFormat(s)
-	switch name := shortName(s.StdoutCallback); name {
+	switch name := spec.ShortName(s.StdoutCallback); name {
 	case "minimal", "oneline":
 		return &terseCallback{console: c, settings: s, oneLine: name == "oneline"}
 	case "json":

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"golang.org/x/term"
+
+	"github.com/gplay-project/gplay/internal/base/abandon"
 )
 
 // asking keeps two questions from sharing the terminal.
@@ -71,33 +73,23 @@ func readLine(ctx context.Context, from *os.File, echo bool) (string, error) {
 
 // readLineOrEnd reads no further than one line, and puts the terminal right if ctx ends first.
 func readLineOrEnd(ctx context.Context, from *os.File, echo bool) (string, error) {
-	type reading struct {
-		line []byte
-		err  error
-	}
-	fd, done := int(from.Fd()), make(chan reading, 1)
+	fd := int(from.Fd())
 	state, notTerminal := term.GetState(fd)
-	go func() {
-		var r reading
+	line, err := abandon.Run(ctx, func() ([]byte, error) {
 		if !echo && notTerminal == nil {
-			r.line, r.err = term.ReadPassword(fd)
-		} else {
-			r.line, r.err = readUnbuffered(from)
+			return term.ReadPassword(fd)
 		}
-		done <- r
-	}()
-	select {
-	case r := <-done:
-		if errors.Is(r.err, io.EOF) && len(r.line) > 0 {
-			r.err = nil
-		}
-		return strings.TrimSuffix(string(r.line), "\r"), r.err
-	case <-ctx.Done():
+		return readUnbuffered(from)
+	})
+	if err != nil && ctx.Err() != nil {
 		if notTerminal == nil {
 			_ = term.Restore(fd, state)
 		}
 		return "", errors.New("the question was interrupted")
+	} else if errors.Is(err, io.EOF) && len(line) > 0 {
+		err = nil
 	}
+	return strings.TrimSuffix(string(line), "\r"), err
 }
 
 // readUnbuffered reads a line a byte at a time, which leaves the rest for the next question.

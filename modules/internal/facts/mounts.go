@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gplay-project/gplay/internal/base/abandon"
 	"github.com/gplay-project/gplay/modules/internal/fstab"
 )
 
@@ -58,24 +59,16 @@ func (h *host) uuidOf(device string, uuids map[string][]string, unknown any) any
 
 // usageOf measures a file system. It fails only when ctx ends first, as on a dead file server.
 func usageOf(ctx context.Context, path string) (table, error) {
-	answer := make(chan table, 1)
-	go func() {
+	return abandon.Run(ctx, func() (table, error) {
 		var fs unix.Statfs_t
 		if unix.Statfs(path, &fs) != nil {
-			answer <- nil
-			return
+			return nil, nil
 		}
 		size, blocks, available := int(fs.Bsize), int(fs.Blocks), int(fs.Bavail)
-		answer <- table{
+		return table{
 			"size_total": size * blocks, "size_available": size * available,
 			"block_size": size, "block_total": blocks, "block_available": available, "block_used": blocks - available,
 			"inode_total": int(fs.Files), "inode_available": int(fs.Ffree), "inode_used": int(fs.Files - fs.Ffree),
-		}
-	}()
-	select {
-	case usage := <-answer:
-		return usage, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+		}, nil
+	})
 }

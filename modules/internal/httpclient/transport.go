@@ -2,10 +2,8 @@ package httpclient
 
 import (
 	"cmp"
-	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -13,9 +11,9 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -33,39 +31,13 @@ func (r Request) transport(t *kit.Task) (*http.Transport, error) {
 	if config.CipherSuites, err = cipherSuites(r.Ciphers); err != nil {
 		return nil, err
 	}
-	transport := &http.Transport{TLSClientConfig: config, DialContext: r.dial, DisableKeepAlives: true, DisableCompression: true}
+	transport := &http.Transport{TLSClientConfig: config, DialContext: web.Dialer("", r.Timeout), DisableKeepAlives: true, DisableCompression: true}
 	if r.UnixSocket != "" {
-		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return r.dial(ctx, "unix", t.Path(r.UnixSocket))
-		}
+		transport.DialContext = web.Dialer(t.Path(r.UnixSocket), r.Timeout)
 	} else if r.UseProxy {
 		transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxyFor(t.Environ, request.URL) }
 	}
 	return transport, nil
-}
-
-func (r Request) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := sys.Dial(ctx, network, address, r.Timeout)
-	if err != nil || r.Timeout <= 0 {
-		return conn, err
-	}
-	return impatientConn{conn, r.Timeout}, nil
-}
-
-// impatientConn limits each silence and not the whole transfer, which may be long.
-type impatientConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c impatientConn) Read(buffer []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.timeout))
-	return c.Conn.Read(buffer)
-}
-
-func (c impatientConn) Write(data []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.timeout))
-	return c.Conn.Write(data)
 }
 
 // proxyFor follows Python, where the lower-case variable wins and loopback is not exempt.

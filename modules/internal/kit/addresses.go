@@ -15,11 +15,6 @@ func (m *Module) maskAddresses(result *value.Dict) {
 		if m.Traits.Has(spec.Verbatim) && (strings.HasPrefix(key, "stdout") || strings.HasPrefix(key, "stderr")) {
 			continue
 		}
-		result.Set(key, value.MapLeaves(v, func(leaf any) any {
-			if text, isText := leaf.(string); isText {
-				return secret.MaskPasswords(text)
-			}
-			return leaf
-		}))
+		result.Set(key, value.MapTexts(v, secret.MaskPasswords))
 	}
 }

@@ -55,24 +55,12 @@ func (m *Module) unloggedNames(shown *value.Dict) (names []string) {
 
 // maskSecretEntries hides what has a secret's name inside an option, such as a request's body.
 func maskSecretEntries(v any) any {
-	switch v := v.(type) {
-	case *value.List:
-		masked := value.NewList()
-		for _, item := range v.Items {
-			masked.Items = append(masked.Items, maskSecretEntries(item))
+	return value.MapEntries(v, func(key string, item any) (string, any) {
+		if secret.IsNamed(key, item) {
+			return key, secret.Mask
 		}
-		return masked
-	case *value.Dict:
-		masked := value.NewDict(v.Len())
-		for key, item := range v.All() {
-			if secret.IsNamed(key, item) {
-				item = "********"
-			}
-			masked.Set(key, maskSecretEntries(item))
-		}
-		return masked
-	}
-	return v
+		return key, item
+	})
 }
 
 var login = lazy.Regexp(`(?s)^([^:]*:).*@`)

@@ -71,19 +71,5 @@ func (t *Task) MaskKeys(data any) any {
 	if len(t.secrets) == 0 {
 		return data
 	}
-	switch data := data.(type) {
-	case *value.List:
-		masked := value.NewList()
-		for _, item := range data.Items {
-			masked.Items = append(masked.Items, t.MaskKeys(item))
-		}
-		return masked
-	case *value.Dict:
-		masked := value.NewDict(data.Len())
-		for key, item := range data.All() {
-			masked.Set(spec.Mask(key, t.secrets), t.MaskKeys(item))
-		}
-		return masked
-	}
-	return data
+	return value.MapEntries(data, func(key string, item any) (string, any) { return spec.Mask(key, t.secrets), item })
 }
