@@ -27,6 +27,9 @@ func TestRunCarriesBothStreamsWhole(t *testing.T) {
 }
 
 func TestRunDoesNotWaitForADaemon(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a daemon's output")
+	}
 	outcome, err := Run(t.Context(), shell("sleep 600 & echo $!"))
 	require.NoError(t, err)
 	daemon, err := strconv.Atoi(strings.TrimSpace(outcome.Stdout))

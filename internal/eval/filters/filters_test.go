@@ -68,6 +68,9 @@ func TestMalformedQueriesAreErrors(t *testing.T) {
 
 // TestOddArguments calls every filter and test with what it may not expect. An error is fine, a panic is not.
 func TestOddArguments(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tries every filter on many arguments")
+	}
 	odd := []string{
 		"none", "-1", "0", "9223372036854775807", "-9223372036854775807 - 1", "1e999", "''", "'é%'", "'é'.encode()", "'::1/0'", "'10.0.0.1/32'",
 		"[]", "[[], none]", "[{'a': (1,)}]", "{1: {}}", "missing", "[missing]",

@@ -93,6 +93,9 @@ func randomExpression(r *rand.Rand, depth int) string {
 }
 
 func TestUnknownKeepsEveryStrictValue(t *testing.T) {
+	if testing.Short() {
+		t.Skip("tries many expressions")
+	}
 	for _, level := range []compat.Level{compat.MustParse("2.17"), compat.MustParse("2.20"), compat.Default()} {
 		env, r := resultEnv(t, newEngine(templating.Config{Level: level})), rand.New(rand.NewPCG(1, 2))
 		evaluated, rescued := 0, 0

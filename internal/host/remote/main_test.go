@@ -32,6 +32,9 @@ func TestMain(m *testing.M) {
 var local = Target{Login: Login{Local: true}}
 
 func newPool(t *testing.T, options Options) *Pool {
+	if testing.Short() {
+		t.Skip("starts agents")
+	}
 	pool := NewPool(options)
 	t.Cleanup(pool.Close)
 	return pool

@@ -162,6 +162,9 @@ func parseDump(printed string) map[string]string {
 
 // GPLAY_SSH_CASES asks for more configurations than the usual run has time for.
 func TestConfigAgreesWithSSH(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs ssh many times")
+	}
 	if _, err := exec.LookPath("ssh"); err != nil {
 		t.Skip("needs the system's ssh")
 	}

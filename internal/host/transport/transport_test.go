@@ -162,6 +162,9 @@ func TestConnectFailures(t *testing.T) {
 }
 
 func TestRestartingSSHDIsAwaited(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a server to come back")
+	}
 	server, d := sshtest.Start(t, sshtest.Options{}), &Dialer{}
 	require.NoError(t, logIn(t, d, endpointOf(server, "")))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -28,6 +28,9 @@ func failedFiles(t *testing.T, o Options) (report *Report, failed map[string][]P
 }
 
 func TestSampleIsCovered(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the sample's tests many times")
+	}
 	for _, folder := range []string{"roles", "playbooks"} {
 		report, failed := failedFiles(t, Options{Paths: []string{filepath.Join(repository, folder)}, Cover: true})
 		assert.Empty(t, failed)
@@ -39,6 +42,9 @@ func TestSampleIsCovered(t *testing.T) {
 }
 
 func TestEmptyingAnyTaskFileOfTheSampleIsCaught(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the sample's tests many times")
+	}
 	roles := filepath.Join(t.TempDir(), "roles")
 	require.NoError(t, os.CopyFS(roles, os.DirFS(filepath.Join(repository, "roles"))))
 	_, failed := failedFiles(t, Options{Paths: []string{roles}})

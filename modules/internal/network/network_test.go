@@ -74,6 +74,9 @@ func inRepository(t *testing.T, dir, script string) string {
 }
 
 func TestGitFollowsTheRemote(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git many times")
+	}
 	for name, args := range map[string]mt.Args{
 		"HEAD": {}, "shallow": {"depth": 1}, "bare": {"bare": true}, "another remote": {"remote": "up", "version": "main", "single_branch": true},
 		"separate folder": {"separate_git_dir": t.TempDir() + "/git"}, "archive": {"archive": t.TempDir() + "/a.tgz"},
@@ -90,6 +93,9 @@ func TestGitFollowsTheRemote(t *testing.T) {
 }
 
 func TestGitCommitWithSubmoduleAndUmask(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git many times")
+	}
 	library, origin, dest := t.TempDir(), t.TempDir(), t.TempDir()
 	inRepository(t, library, "echo code > f")
 	commit := inRepository(t, origin, "git submodule -q add "+library+" lib")
@@ -106,6 +112,9 @@ func TestGitCommitWithSubmoduleAndUmask(t *testing.T) {
 }
 
 func TestGitFollowsARenamedBranch(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs git many times")
+	}
 	for _, depth := range []int{0, 1} {
 		origin := t.TempDir()
 		args := mt.Args{"repo": origin, "dest": t.TempDir() + "/checkout", "depth": depth}
