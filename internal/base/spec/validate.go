@@ -39,9 +39,7 @@ func Refusef(reason Reason, option, format string, args ...any) *Refusal {
 }
 
 // Unknown stands for an argument that only a run can tell. It may come out as any value, or be omitted.
-var Unknown any = unknown{}
-
-type unknown struct{}
+const Unknown = "\x00unknown"
 
 // RequiredIf demands all of Needs, or with Any one of them, when Option equals Is.
 type RequiredIf struct {

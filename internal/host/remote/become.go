@@ -2,6 +2,7 @@ package remote
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,7 +100,10 @@ func (b Become) failure(status int, said string, sentPassword bool) error {
 
 func (b Become) passwordError(sent bool) error {
 	if sent {
-		return fmt.Errorf("Incorrect %s password", b.Method)
+		return fmt.Errorf("Incorrect %s %w", b.Method, ErrBecomePassword)
 	}
-	return fmt.Errorf("Missing %s password", b.Method)
+	return fmt.Errorf("Missing %s %w", b.Method, ErrBecomePassword)
 }
+
+// ErrBecomePassword is wrapped by the error for one that is missing or wrong.
+var ErrBecomePassword = errors.New("password")

@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/modules"
 )
 
 // FactsGathered is the fact by which smart gathering knows that a host needs no more.
@@ -73,7 +74,10 @@ func runGatherFacts(ctx context.Context, t *Task, args *gatherFactsArgs) (*value
 	return combineFacts(names, results), nil
 }
 
-func isSetup(name string) bool { return playbook.ShortName(name) == "setup" }
+func isSetup(name string) bool {
+	native := modules.Find(playbook.ShortName(name))
+	return native != nil && native.Traits.Has(spec.GathersFacts)
+}
 
 // factsModules returns the modules to run, with "smart" replaced by the one that suits the host.
 func factsModules(t *Task) ([]string, error) {

@@ -15,6 +15,8 @@ import (
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/lang/vault"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
@@ -150,10 +152,10 @@ func missingProgram(result *value.Dict) (program, problem string) {
 	return program, absent
 }
 
-// kinds words a failure without quoting anything from it. The first match counts.
+// kinds words a module's failure without quoting anything from it. Its signs are the system's words and those of
+// Ansible's modules, which may be what has run. The first match counts.
 var kinds = []struct{ sign, kind string }{
 	{"checksum", "the checksum did not match"},
-	{"no vault secrets", "a vaulted value could not be decrypted: the vault password is missing or wrong"},
 	{"certificate", "the server's TLS certificate was refused"},
 	{"connection refused", "the connection was refused"},
 	{"no such host", "a name could not be resolved"},
@@ -162,8 +164,6 @@ var kinds = []struct{ sign, kind string }{
 	{"network is unreachable", "the network is unreachable"},
 	{"timed out", "it timed out"},
 	{"timeout", "it timed out"},
-	{"expected time frame", "it timed out"},
-	{"sudo password", "sudo refused the password, or had none"},
 	{"no space left", "a disk is full"},
 	{"permission denied", "permission was denied"},
 	{"unsupported parameters", "the module was given an option that it does not have"},
@@ -185,6 +185,12 @@ func kindOf(p *executor.Pass) string {
 		return "the host could not be reached"
 	case errors.As(p.Err, &undefined):
 		return undefined.Path + " is undefined"
+	case errors.Is(p.Err, vault.ErrNoSecrets), errors.Is(p.Err, vault.ErrWrongPassword):
+		return "a vaulted value could not be decrypted: the vault password is missing or wrong"
+	case errors.Is(p.Err, remote.ErrBecomePassword):
+		return "sudo refused the password, or had none"
+	case p.Data.Has("timedout"):
+		return "it timed out"
 	case problem != "":
 		return fmt.Sprintf("a program that the task calls %s on %s", problem, where(p))
 	case p.Verdict != "":

@@ -88,11 +88,13 @@ func (t *tracer) trace(name string, path []string) trace {
 		result.Value, result.awaits = secret.Mask, nil
 	case outcome.Err != nil:
 		result.Unknown = "cannot be evaluated: " + t.Files.Secrets.Hide(diag.Message(outcome.Err))
+	case !outcome.Known:
+		result.Unknown = "depends on a lookup, the clock or chance, and is now " + t.show(outcome.Value)
 	default:
 		result.Value, result.awaits = t.show(outcome.Value), nil
 	}
 	passed := *result
-	passed.secret = passed.secret || holdsSecret(result.Value)
+	passed.secret = passed.secret || holdsSecret(result.Value+result.Unknown)
 	t.traced[full] = &passed
 	return passed
 }

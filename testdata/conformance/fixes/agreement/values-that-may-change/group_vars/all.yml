@@ -1,0 +1,2 @@
+by_group: all
+other: all
