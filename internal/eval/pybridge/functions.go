@@ -2,6 +2,7 @@ package pybridge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -186,10 +187,9 @@ func (b *Bridge) findAmong(files []pluginFile, kind jinja.PluginKind, name strin
 }
 
 func (b *Bridge) warnOfSkipped(kind jinja.PluginKind, path string, err error) {
-	// An exception from the file itself ends with its place, which need not be given twice.
-	reason, line, inFile := strings.Cut(err.Error(), " ("+path+":")
-	if inFile {
-		path += ":" + strings.TrimSuffix(line, ")")
+	reason := err.Error()
+	if raised, isRaised := errors.AsType[*pluginError](err); isRaised && strings.HasPrefix(raised.place, path+":") {
+		path, reason = raised.place, raised.message // the file need not be named twice
 	}
 	b.config.Warn(diag.Errorf(diag.Pos{}, "Skipping %s plugin (%s), which cannot be loaded: %s", kind, path, reason))
 }

@@ -29,10 +29,16 @@ type session struct {
 // pluginError is an exception that a plugin raised.
 type pluginError struct {
 	message string
-	crash   any // the exception's own text, unless it is one by which Ansible's plugins report failure
+	place   string // file:line, if it is a crash
+	crash   any    // the exception's own text, unless it is one by which Ansible's plugins report failure
 }
 
-func (e *pluginError) Error() string { return e.message }
+func (e *pluginError) Error() string {
+	if e.place == "" {
+		return e.message
+	}
+	return e.message + " (" + e.place + ")"
+}
 
 // request has a worker run a function of gplay_helper, and serves its callbacks until it returns.
 func (s *session) request(ctx context.Context, function string, arguments *value.Dict) (any, error) {
@@ -78,7 +84,7 @@ func (s *session) errorIn(reply *value.Dict) error {
 	} else if reply.Flag("undefined") {
 		return &jinja.Undefined{Reason: reply.Text("error")}
 	} else if reply.Has("error") {
-		return &pluginError{reply.Text("error"), reply.Get("crash")}
+		return &pluginError{reply.Text("error"), reply.Text("place"), reply.Get("crash")}
 	}
 	return nil
 }

@@ -19,14 +19,20 @@ def lacks_ansible(error: BaseException) -> bool:
 
 
 def describe(error: BaseException) -> str:
-    """Words an exception in a line: Ansible's own speak for themselves, and others say where they arose."""
+    """Words an exception in a line: Ansible's own speak for themselves, and others give their type."""
     if lacks_ansible(error):
         return str(error) if library.settings["installed"] else f"{error}: {library.settings['advice']}"
     if is_deliberate(error):
         return str(error)
+    return f"{type(error).__name__}: {error}"
+
+
+def place_of(error: BaseException) -> str:
+    """The file and line at which an exception arose, unless it speaks for itself."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"]
-    place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+    if lacks_ansible(error) or is_deliberate(error) or not frames:
+        return ""
+    return f"{frames[-1].filename}:{frames[-1].lineno}"
 
 
 def perform(request: Dict[str, Any]) -> Dict[str, Any]:
@@ -39,6 +45,7 @@ def perform(request: Dict[str, Any]) -> Dict[str, Any]:
             traceback.print_exc()
         return {
             "error": codec.encode(describe(error)),
+            "place": codec.encode(place_of(error)),
             "crash": None if is_deliberate(error) or lacks_ansible(error) else codec.encode(str(error)),
             "undefined": type(error).__name__ in ("AnsibleUndefinedVariable", "UndefinedError"),
             "failure": channel.failure_behind(error),
