@@ -99,13 +99,15 @@ type Behaviours struct {
 
 	// File modules.
 
-	StatMD5            bool // stat accepts get_md5
-	GetURLSHA256Sum    bool // get_url accepts sha256sum
-	AssembleChecks     bool // assemble runs in check mode
-	FindDecodes        bool // find reports a file that is not valid text when it looks for content
-	EditsAsText        bool // lineinfile and replace read every line ending as \n, and write that
-	CapitalSlurpErrors bool // slurp's messages start with a capital
-	DiskUsage          bool // stat gives disk_usage_bytes
+	StatMD5              bool // stat accepts get_md5
+	GetURLSHA256Sum      bool // get_url accepts sha256sum
+	AssembleChecks       bool // assemble runs in check mode
+	FindDecodes          bool // find reports a file that is not valid text when it looks for content
+	EditsAsText          bool // lineinfile and replace read every line ending as \n, and write that
+	CapitalSlurpErrors   bool // slurp's messages start with a capital
+	NewTreesKeepMetadata bool // copy with remote_src keeps a tree's mode and times in a dest that it makes
+	FetchNamesSource     bool // fetch gives file also when it has fetched it
+	DiskUsage            bool // stat gives disk_usage_bytes
 }
 
 func behavioursAt(minor int) Behaviours {
@@ -193,12 +195,14 @@ func behavioursAt(minor int) Behaviours {
 		RuntimeUnitsDisabled: minor >= 18,
 		LiteralSourceNames:   minor >= 21,
 
-		StatMD5:            minor < 16,
-		GetURLSHA256Sum:    minor < 14,
-		AssembleChecks:     minor >= 19,
-		FindDecodes:        minor >= 17,
-		EditsAsText:        minor >= 20,
-		CapitalSlurpErrors: minor >= 19,
-		DiskUsage:          minor >= 21,
+		StatMD5:              minor < 16,
+		GetURLSHA256Sum:      minor < 14,
+		AssembleChecks:       minor >= 19,
+		FindDecodes:          minor >= 17,
+		EditsAsText:          minor >= 20,
+		CapitalSlurpErrors:   minor >= 19,
+		NewTreesKeepMetadata: minor >= 19,
+		FetchNamesSource:     minor >= 19,
+		DiskUsage:            minor >= 21,
 	}
 }

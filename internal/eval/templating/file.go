@@ -33,6 +33,7 @@ type templateFile struct {
 	syntax           jinja.Syntax // with the header applied
 	trailingNewlines int
 	loneVariable     string // as in compiled
+	plain            string // from 2.19, a text with no delimiter keeps its line endings
 }
 
 // RenderFile renders the template at path, for the template module. The options are
@@ -117,6 +118,9 @@ func (e *Engine) RenderText(text string, at diag.Pos, folders []string, options 
 }
 
 func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag.Pos, folders []string, env Env) (rendering, error) {
+	if file.plain != "" {
+		return rendering{Output: jinja.Output{Value: file.plain}, text: file.plain}, nil
+	}
 	r := jinja.Runtime{Dialect: &e.file, Variables: env}
 	if file.Loads() {
 		r.Load = e.loader(folders, file.syntax)
@@ -200,12 +204,18 @@ func (e *Engine) loadFile(path string, syntax jinja.Syntax, included bool) (*tem
 }
 
 func (e *Engine) compileFile(text string, syntax jinja.Syntax, included bool) (_ *templateFile, err error) {
+	hasMark := func(mark string) bool { return strings.Contains(text, mark) }
+	marks := []string{cmp.Or(syntax.VariableStart, "{{"), cmp.Or(syntax.BlockStart, "{%"), cmp.Or(syntax.CommentStart, "{#"), "#jinja2:"}
+	isPlain := !slices.ContainsFunc(marks, hasMark)
 	if !included {
 		if text, err = applyHeader(text, &syntax, e.level.StrictTemplateHeader); err != nil {
 			return nil, err
 		}
 	}
 	file := &templateFile{syntax: syntax, trailingNewlines: trailingNewlines(text), loneVariable: loneVariable(text)}
+	if isPlain && e.level.NativeTemplates {
+		file.plain = text
+	}
 	file.Template, err = jinja.Compile(text, syntax)
 	return file, err
 }

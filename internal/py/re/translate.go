@@ -187,7 +187,9 @@ func (t *translator) repeated(p piece) piece {
 }
 
 func (t *translator) atom() piece {
+	start := t.rest
 	if count, _ := t.quantifier(); count != "" {
+		t.rest = start
 		return t.fail("nothing to repeat")
 	}
 	switch r := t.next(); {

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -26,6 +27,9 @@ func runCopy(ctx context.Context, t *Task) (*value.Dict, error) {
 		return reported("src and content are mutually exclusive")
 	case content != nil:
 		t.Args.Delete("content")
+		if t.Args.Get("mode") == "preserve" {
+			t.Args.Set("_modes", value.NewList(0o600)) // that of Ansible's temporary file
+		}
 		return t.sendWith(ctx, wire.FileOf("", contentBytes(content)))
 	case t.switchOr("remote_src", false):
 		return t.sendWith(ctx)
@@ -36,6 +40,7 @@ func runCopy(ctx context.Context, t *Task) (*value.Dict, error) {
 	}
 	t.Args.Set("src", path)
 	tree := sourceTree{t: t, links: value.NewDict(0), followLinks: t.switchOr("local_follow", true)}
+	path = cmp.Or(strings.TrimRight(path, "/"), "/") // Ansible also takes a file's name with a slash
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -48,7 +53,7 @@ func runCopy(ctx context.Context, t *Task) (*value.Dict, error) {
 		return nil, err
 	}
 	if info.IsDir() {
-		t.Args.Update(value.DictOf("_tree", true, "_folders", tree.bareFolders, "_links", tree.links))
+		t.Args.Update(value.DictOf("_tree", true, "_folders", tree.folders, "_links", tree.links))
 	}
 	if t.Args.Get("mode") == "preserve" {
 		t.Args.Set("_modes", value.From(tree.modes))
@@ -71,10 +76,10 @@ type sourceTree struct {
 	t           *Task
 	followLinks bool
 
-	files       []wire.File
-	modes       []uint32    // of files
-	bareFolders []string    // folders that no file implies
-	links       *value.Dict // name to target
+	files   []wire.File
+	modes   []uint32    // of files
+	folders []string    // below the top
+	links   *value.Dict // name to target
 }
 
 // add takes in a file or a folder. above holds the folders that lead to it.
@@ -84,15 +89,22 @@ func (s *sourceTree) add(path, name string, info fs.FileInfo, above []fs.FileInf
 		s.files, s.modes = append(s.files, file), append(s.modes, sys.Permissions(info))
 		return err
 	}
-	entries, err := os.ReadDir(path)
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	// A folder's own files come before its subfolders, as in Ansible.
+	entries, err := folder.ReadDir(0)
+	if folder.Close(); err != nil {
+		return err
+	}
+	if len(above) > 0 {
+		s.folders = append(s.folders, name)
+	}
+	// As in Ansible, a folder's files come in the file system's order, and before its subfolders.
 	isFolder := func(entry fs.DirEntry) bool { return entry.IsDir() }
 	isFile := func(entry fs.DirEntry) bool { return !entry.IsDir() }
 	entries = append(slices.DeleteFunc(slices.Clone(entries), isFolder), slices.DeleteFunc(entries, isFile)...)
-	above, before := append(above, info), len(s.files)
+	above = append(above, info)
 	for _, entry := range entries {
 		path, name := sys.Join(path, entry.Name()), sys.Join(name, entry.Name())
 		info, err := os.Stat(path)
@@ -108,9 +120,6 @@ func (s *sourceTree) add(path, name string, info fs.FileInfo, above []fs.FileInf
 		if err != nil {
 			return err
 		}
-	}
-	if len(s.files) == before && (name != "" || len(entries) > 0) {
-		s.bareFolders = append(s.bareFolders, name)
 	}
 	return nil
 }

@@ -91,7 +91,9 @@ func runAssemble(ctx context.Context, t *Task) (*value.Dict, error) {
 }
 
 func runURI(ctx context.Context, t *Task) (*value.Dict, error) {
-	if t.Check || t.switchOr("remote_src", false) {
+	if t.Check {
+		return value.DictOf("changed", false, "skipped", true, "msg", "This action (uri) does not support check mode."), nil
+	} else if t.switchOr("remote_src", false) {
 		return t.sendWith(ctx)
 	}
 	if t.Args.Text("src") != "" {

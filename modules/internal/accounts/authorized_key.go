@@ -112,7 +112,7 @@ func (args *authorizedKeyArgs) keys(ctx context.Context, t *kit.Task) ([]keyLine
 }
 
 // editKeys leaves the lines that are right as they are written. A key that changes moves to the end.
-// Of a key that is given twice the last counts, and if the two differ the key has changed.
+// Of a key that is there or given twice the last counts, and if two given ones differ the key has changed.
 func editKeys(lines []string, given []keyLine, present, exclusive bool) []string {
 	var keys []keyLine
 	var kept, settled, rewritten []string
@@ -123,10 +123,15 @@ func editKeys(lines []string, given []keyLine, present, exclusive bool) []string
 			keys, rewritten = append(slices.Delete(keys, i, i+1), key), append(rewritten, key.blob)
 		}
 	}
+	last := map[string]keyLine{}
+	for _, line := range lines {
+		old, _ := parseKeyLine(line)
+		last[old.blob] = old
+	}
 	for _, line := range lines {
 		old, isKey := parseKeyLine(line)
 		i := slices.IndexFunc(keys, func(key keyLine) bool { return isKey && key.blob == old.blob })
-		if i >= 0 && present && old.equal(keys[i]) && !slices.Contains(rewritten, old.blob) {
+		if i >= 0 && present && last[old.blob].equal(keys[i]) && !slices.Contains(rewritten, old.blob) {
 			kept, settled = append(kept, line), append(settled, old.blob)
 		} else if i < 0 && !(present && exclusive) {
 			kept = append(kept, line)
@@ -160,10 +165,11 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 		"user": args.User, "key": args.Key, "state": args.State, "path": args.Path, "keyfile": path, "manage_dir": args.ManageDir,
 		"key_options": args.KeyOptions, "comment": args.Comment, "exclusive": args.Exclusive, "follow": args.Follow, "validate_certs": args.ValidateCerts,
 	}
+	given := path
 	if args.Follow {
 		path = sys.RealPath(path)
 	}
-	before, err := t.ReadToEdit(ctx, path)
+	before, err := t.ReadUnlessFolder(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -180,10 +186,10 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 				return nil, kit.OSError(err)
 			}
 		}
-		result["changed"], result["diff"] = true, kit.TextDiff(path, before, kit.JoinLines(after))
+		result["changed"], result["diff"] = true, kit.TextDiff(given, before, kit.JoinLines(after))
 	}
 	if args.Path != nil {
-		t.DescribePath(ctx, result, path)
+		t.DescribePath(ctx, result, given)
 	}
 	return result, nil
 }

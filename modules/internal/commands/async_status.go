@@ -51,11 +51,20 @@ func asyncStatus(_ context.Context, t *kit.Task, args *asyncStatusArgs) (kit.Res
 	}
 	parsed, _ := value.ParseJSON(string(text))
 	status, ok := parsed.(*value.Dict)
-	if !ok {
-		return result, kit.Failf("Could not parse job output: %s", text)
+	if !ok { // it may be half written
+		result["finished"] = no
+		return result, nil
 	}
 	for key, v := range status.All() {
 		result[key] = v
+	}
+	if !status.Has("started") {
+		result["finished"], result["ansible_job_id"] = yes, args.JobID
+	} else if !status.Has("finished") {
+		result["finished"] = no
+	}
+	if t.Level.BooleanJobState {
+		result["started"], result["finished"] = value.Truthy(result["started"]), value.Truthy(result["finished"])
 	}
 	return result, nil
 }

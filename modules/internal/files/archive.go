@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -102,11 +103,15 @@ func commonFolder(paths []string) string {
 	return common
 }
 
+var archiveName = regexp.MustCompile(`(?i)\.(tar(\.(gz|bz2|xz))?|tgz|tbz2|zip)$`)
+
 func (p *packing) destState(present, missing int) string {
 	switch {
-	case (present == 0 || p.t.Check && missing == 0) && !sys.Exists(p.dest):
+	case present == 0 && sys.Exists(p.dest):
+		return kit.Pick(archiveName.MatchString(p.dest), "archive", "compress")
+	case present == 0 || p.t.Check:
 		return "absent"
-	case present > 0 && missing > 0:
+	case missing > 0:
 		return "incomplete"
 	case p.several || p.Format == "tar" || p.Format == "zip":
 		return "archive"

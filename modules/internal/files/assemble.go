@@ -2,7 +2,11 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/md5"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strconv"
@@ -30,7 +34,7 @@ func assembleModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name:    "ansible.builtin.assemble",
 		Summary: "Joins the files of a folder into one file.",
-		Returns: copyKeys(),
+		Returns: append(copyKeys(), "validation"),
 		Traits:  spec.OnlyFiles,
 	}, runAssemble)
 }
@@ -39,34 +43,89 @@ func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Resu
 	if t.Check && !t.Level.AssembleChecks {
 		return kit.Result{"skipped": true, "msg": "remote module (assemble) does not support check mode"}, nil
 	}
-	fragments := t.Files
 	if args.RemoteSrc {
-		// A task that saw fewer fragments must not write after one that saw more.
-		done, err := t.TakeTurn(ctx, t.Path(args.Dest))
-		if err != nil {
+		return args.fromHost(ctx, t)
+	}
+	content, err := args.join(t.Files)
+	if err != nil {
+		return nil, kit.OSError(err)
+	}
+	source := wire.FileOf("src", content) // the name that Ansible gives it in a folder
+	c := &copyRun{t: t, dest: t.LoginPath(args.Dest), brief: true, result: kit.Result{}}
+	c.copyArgs = &copyArgs{Src: args.Src, Force: true, Follow: args.Follow, writeOptions: args.writeOptions}
+	if t.Diff {
+		if c.result["diff"], source, err = contentDiff(c.dest, source, args.Src); err != nil {
 			return nil, err
 		}
-		defer done()
-		if fragments, err = fragmentsIn(t.Path(args.Src)); err != nil {
-			return nil, err
-		}
+	}
+	return c.finish(c.place(ctx, source, nil))
+}
+
+// fromHost shows no diff, as Ansible never shows what the host's own fragments hold.
+func (args *assembleArgs) fromHost(ctx context.Context, t *kit.Task) (kit.Result, error) {
+	src, dest := t.Path(args.Src), t.Path(args.Dest)
+	if args.Follow {
+		dest = sys.RealPath(dest)
+	}
+	// A task that saw fewer fragments must not write after one that saw more.
+	done, err := t.TakeTurn(ctx, dest)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	fragments, err := fragmentsIn(src)
+	if err = cmp.Or(err, args.checkValidator()); err != nil {
+		return nil, err
+	} else if sys.IsDir(dest) {
+		return nil, kit.Failf("attempted to take checksum of directory: %s", dest)
 	}
 	content, err := args.join(fragments)
 	if err != nil {
 		return nil, kit.OSError(err)
 	}
-	t.Files = []wire.File{wire.FileOf("", content)}
-	result, err := runCopy(ctx, t, &copyArgs{
-		Src: t.Environ.ExpandPath(args.Src), Dest: args.Dest, RemoteSrc: true, Force: true, Follow: args.Follow,
-		writeOptions: args.writeOptions, assembledHere: args.RemoteSrc,
-	})
-	if diffs, _ := result["diff"].([]any); args.RemoteSrc {
-		delete(result, "diff") // Ansible never shows what the host's own fragments hold
-	} else if len(diffs) == 1 {
-		result["diff"] = diffs[0]
+	source := wire.FileOf("", content)
+	result := kit.Result{"src": src, "dest": dest, "checksum": source.SHA1, "md5sum": fmt.Sprintf("%x", md5.Sum(content))}
+	differs := !sys.Exists(dest) || !holds(sys.RealPath(dest), source)
+	if differs {
+		if err := args.write(ctx, t, dest, content, result); err != nil {
+			return result, kit.OSError(err)
+		}
 	}
-	result["msg"] = "OK"
-	return result, err
+	changed := false
+	if sys.Exists(dest) {
+		changed, err = args.Apply(ctx, t, dest, nil)
+	}
+	result["changed"], result["msg"] = changed || differs, "OK"
+	return t.DescribePath(ctx, result, dest), err
+}
+
+// write validates content even in check mode, and before any backup.
+func (args *assembleArgs) write(ctx context.Context, t *kit.Task, dest string, content []byte, result kit.Result) error {
+	if args.Validate != "" {
+		trial, err := os.CreateTemp(t.TempDir(), ".gplay-")
+		if err != nil {
+			return err
+		}
+		defer os.Remove(trial.Name())
+		_, err = trial.Write(content)
+		if err = errors.Join(err, trial.Close()); err != nil {
+			return err
+		}
+		outcome, err := args.validate(ctx, t, trial.Name(), result)
+		if err != nil {
+			return err
+		}
+		result["validation"] = map[string]any{"rc": outcome.Status, "stdout": outcome.Stdout, "stderr": outcome.Stderr}
+	}
+	if t.Check {
+		return nil
+	}
+	validated := writeOptions{Backup: args.Backup, FileOptions: args.FileOptions}
+	backup, err := validated.replace(ctx, t, dest, dest, bytes.NewReader(content), result)
+	if backup != "" {
+		result["backup_file"] = backup
+	}
+	return err
 }
 
 func fragmentsIn(folder string) (fragments []wire.File, err error) {
@@ -109,7 +168,9 @@ func (args *assembleArgs) join(fragments []wire.File) ([]byte, error) {
 			separator = "\n"
 		}
 		if args.Delimiter != "" {
-			separator += withNewline(unescape(args.Delimiter))
+			// On the controller, Ansible adds a newline even to a delimiter that has one.
+			delimiter := unescape(args.Delimiter)
+			separator += kit.Pick(args.RemoteSrc, withNewline(delimiter), delimiter+"\n")
 		}
 	}
 	return joined.Bytes(), nil

@@ -40,7 +40,10 @@ func runBlockinfile(ctx context.Context, t *kit.Task, args *blockinfileArgs) (ki
 	case !file.exists && !args.Create:
 		return file.missing("Path")
 	case !file.exists && args.State == "absent":
-		return kit.Result{"msg": "File " + file.path + " not present"}, nil
+		return kit.Result{"msg": "File " + file.path + " not present"}, file.makeFolder()
+	}
+	if args.InsertAfter != nil && *args.InsertAfter == "BOF" {
+		*args.InsertAfter = "(?:BOF)" // unlike lineinfile, this module takes the word for a pattern
 	}
 	begin := strings.ReplaceAll(args.Marker, "{mark}", args.MarkerBegin) + "\n"
 	end := strings.ReplaceAll(args.Marker, "{mark}", args.MarkerEnd) + "\n"

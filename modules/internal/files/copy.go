@@ -29,11 +29,9 @@ type copyArgs struct {
 	writeOptions
 
 	Tree    bool        `arg:"_tree" doc:"The call's files are a directory's, named by their paths below dest."`
-	Folders []string    `arg:"_folders" doc:"The tree's directories that hold no file."`
+	Folders []string    `arg:"_folders" doc:"The tree's directories."`
 	Links   *value.Dict `arg:"_links" doc:"The tree's links, with their targets."`
 	Modes   []int       `arg:"_modes" doc:"The permissions of each of the call's files, for mode: preserve."`
-
-	assembledHere bool // a link at dest stands for its target until the content differs
 }
 
 func copyKeys() []string {
@@ -49,58 +47,59 @@ func copyModule() *kit.Module {
 	}, runCopy)
 }
 
-// copyRun is one run of the copy module.
+// copyRun is one run of the copy module. Its result has the keys of the step at which Ansible's would end.
 type copyRun struct {
 	*copyArgs
 	t       *kit.Task
 	dest    string
+	onHost  bool // so is the source, whose content no diff shows
+	brief   bool // the result has no diff
 	result  kit.Result
 	diffs   []any
 	changed bool
-	terse   bool // the result has only changed and diff, as for a file that check mode keeps from being sent
-	summary bool // the result has only changed, dest and src, as for several files, or for one that force keeps
 }
 
 func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, error) {
 	c := &copyRun{copyArgs: args, t: t, dest: t.LoginPath(args.Dest), result: kit.Result{}}
-	if args.RemoteSrc {
-		c.dest = t.Path(args.Dest)
-	}
-	bareName := !strings.Contains(t.AsGiven(c.dest), "/")
 	var err error
 	switch {
 	case args.Tree:
 		err = c.fromControllerTree(ctx)
 	case len(t.Files) == 1:
-		err = c.single(ctx, t.Files[0], c.sentMode(0))
+		_, err = c.fromController(ctx, t.Files[0], c.Src, c.sentMode(0))
 	case args.Content != nil:
-		err = c.single(ctx, wire.FileOf("", []byte(value.Str(args.Content))), nil)
+		_, err = c.fromController(ctx, wire.FileOf("", []byte(value.Str(args.Content))), "", nil)
 	case args.Src == "":
 		err = kit.Failf("src (or content) is required")
 	default:
+		c.dest, c.onHost = t.Path(args.Dest), true
 		err = c.fromHost(ctx)
 	}
+	return c.finish(err)
+}
+
+func (c *copyRun) finish(err error) (kit.Result, error) {
 	if err != nil {
 		return c.result, kit.OSError(err)
 	}
-	if c.terse {
-		return kit.Result{"changed": true, "diff": c.diffs}, nil
+	if c.result["changed"] = c.changed; !c.onHost && !c.brief {
+		c.result["diff"] = c.diffs
 	}
-	if c.summary {
-		return kit.Result{"changed": c.changed, "dest": c.dest, "src": cmp.Or(args.Src, c.dest)}, nil
+	return c.result, nil
+}
+
+// summarize gives the result of a file that force keeps, or of several files.
+func (c *copyRun) summarize() {
+	c.result, c.brief = kit.Result{"dest": c.dest, "src": cmp.Or(c.Src, c.dest)}, true
+}
+
+// describe completes the result of a copy that ended at path.
+func (c *copyRun) describe(ctx context.Context, path string) {
+	c.result["src"], c.result["dest"] = cmp.Or(c.Src, c.dest), path
+	if !strings.Contains(c.t.AsGiven(c.dest), "/") {
+		c.result["dest"] = sys.Join(".", c.t.AsGiven(path))
 	}
-	c.result["changed"], c.result["dest"], c.result["diff"] = c.changed, c.dest, c.diffs
-	// Ansible's copy module, which runs for what is written or is on the host, puts ./ before a bare name.
-	if given := t.AsGiven(c.dest); bareName && !args.Tree && !args.assembledHere && (args.RemoteSrc || c.result["md5sum"] != nil) {
-		c.result["dest"] = sys.Join(".", given)
-	}
-	if args.RemoteSrc && args.Src != "" && len(t.Files) == 0 {
-		delete(c.result, "diff") // Ansible never shows what a file on the host holds
-	}
-	if c.changed || args.RemoteSrc {
-		c.result["src"] = cmp.Or(args.Src, c.dest)
-	}
-	return t.DescribePath(ctx, c.result, c.dest), nil
+	c.t.DescribePath(ctx, c.result, path)
 }
 
 // sentMode returns the permissions that a file from the controller has there, or nil.
@@ -117,6 +116,45 @@ func (c *copyRun) modeFor(sourceMode any) any {
 		return sourceMode
 	}
 	return c.Mode
+}
+
+// fromController puts a file at dest, or into it, and reports whether force kept what was there.
+// origin names the source in a diff.
+func (c *copyRun) fromController(ctx context.Context, source wire.File, origin string, sourceMode any) (kept bool, err error) {
+	intoFolder := strings.HasSuffix(c.dest, "/") || sys.IsDir(c.dest)
+	// At first Ansible takes a link to a folder for a file, and so always sends the content.
+	seen := c.dest
+	if intoFolder && (c.Follow || !sys.IsLink(c.dest)) {
+		seen = sys.Join(c.dest, source.Name)
+	}
+	if intoFolder && source.Name == "" && (c.Force || !sys.IsLink(seen)) {
+		return false, kit.Failf("can not use content with a dir as dest")
+	}
+	if _, err := os.Lstat(seen); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, kit.Failf("Failed to get information on remote file (%s): %s", seen, sys.Strerror(err))
+	}
+	if c.keeps(seen) {
+		c.summarize()
+		return true, nil
+	}
+	c.result = kit.Result{}
+	if path := c.followed(seen); holds(path, source) {
+		c.result["path"], c.result["dest"], c.result["checksum"] = path, path, source.SHA1
+		defer c.t.DescribePath(ctx, c.result, path)
+		return false, c.setAttributes(ctx, c.withMode(c.modeFor(sourceMode)), path)
+	}
+	if c.t.Diff && len(c.t.Files) <= 1 {
+		var diff map[string]any
+		if diff, source, err = contentDiff(seen, source, cmp.Or(origin, seen)); err != nil {
+			return false, err
+		}
+		c.diffs = append(c.diffs, diff)
+	}
+	if c.t.Check {
+		c.changed = true
+		return false, nil
+	}
+	return false, c.place(ctx, source, sourceMode)
 }
 
 func (c *copyRun) fromHost(ctx context.Context) error {
@@ -136,67 +174,75 @@ func (c *copyRun) fromHost(ctx context.Context) error {
 		return kit.Failf("Source %s not readable", c.Src)
 	}
 	c.Metadata = sys.LikeSource(c.Src)
-	return c.single(ctx, source, int(sys.Permissions(info)))
+	return c.place(ctx, source, int(sys.Permissions(info)))
 }
 
-// single copies one file to dest, or into it.
-func (c *copyRun) single(ctx context.Context, source wire.File, sourceMode any) (err error) {
-	if err := c.verify(source); err != nil {
+// place copies one file to dest, or into it.
+func (c *copyRun) place(ctx context.Context, source wire.File, sourceMode any) error {
+	path, err := c.locate(ctx, source)
+	if err != nil || path == "" {
 		return err
 	}
-	given := c.dest
-	if intoNewFolder := strings.HasSuffix(c.dest, "/"); intoNewFolder || sys.IsDir(c.dest) {
-		if source.Name == "" {
-			return kit.Failf("can not use content with a dir as dest")
-		}
-		if err := c.makeFolder(ctx, c.dest); err != nil {
-			return err
-		}
-		c.dest = sys.Join(c.dest, source.Name)
-	} else if _, err := os.Stat(sys.Dir(c.dest)); errors.Is(err, fs.ErrPermission) {
-		return kit.Failf("Destination directory %s is not accessible", sys.Dir(c.dest))
-	} else if err != nil && !c.t.Check {
-		return kit.Failf("Destination directory %s does not exist", sys.Dir(c.dest))
-	}
-	if c.Follow && sys.IsLink(c.dest) && sys.Exists(c.dest) {
-		c.dest = sys.RealPath(c.dest)
-	}
-	if !c.RemoteSrc && !c.assembledHere && c.keeps(c.dest) {
-		c.dest, c.summary = given, true
-		return nil
-	}
-	c.terse = c.t.Check && !c.RemoteSrc && !c.keeps(c.dest) && !holds(c.dest, source)
-	if err = c.putFile(ctx, c.dest, source, c.Src, c.modeFor(sourceMode)); err != nil || c.result["md5sum"] != nil {
-		return err
-	}
-	if c.RemoteSrc {
+	shown := c.diffs // of the content alone
+	if err = c.putFile(ctx, path, source, c.modeFor(sourceMode)); err == nil && c.result["md5sum"] == nil {
 		c.result["md5sum"], err = md5Of(source)
-	} else {
-		c.result["path"] = c.dest
 	}
+	c.diffs = shown
+	c.describe(ctx, path)
 	return err
 }
 
-// verify holds a file to the checksum option.
-func (c *copyRun) verify(source wire.File) error {
-	if c.result["checksum"] = source.SHA1; c.Checksum != "" && c.Checksum != source.SHA1 {
-		c.result["expected_checksum"] = c.Checksum
-		return kit.Failf("Copied file does not match the expected checksum. Transfer failed.")
+// locate returns the path that source gets, and makes the folders of a dest that ends in a slash.
+// With no path, the result is complete.
+func (c *copyRun) locate(ctx context.Context, source wire.File) (path string, err error) {
+	if c.Checksum != "" && c.Checksum != source.SHA1 {
+		c.result["checksum"], c.result["expected_checksum"] = source.SHA1, c.Checksum
+		return "", kit.Failf("Copied file does not match the expected checksum. Transfer failed.")
 	}
-	return nil
+	path = c.dest
+	if strings.HasSuffix(path, "/") {
+		if folder := sys.Dir(sys.Join(path, source.Name)); !sys.Exists(folder) {
+			if err := c.makeFolder(ctx, folder); err != nil {
+				return "", err
+			} else if c.t.Check {
+				c.result["msg"], c.result["src"] = "dest directory "+folder+" would be created", c.Src
+				return "", nil
+			}
+		}
+	}
+	if sys.IsDir(path) {
+		path = sys.Join(path, source.Name)
+	}
+	if path = c.followed(path); !c.Force && !c.changed && sys.Exists(path) {
+		c.result["msg"] = "file already exists"
+		c.describe(ctx, path)
+		return "", nil
+	}
+	c.result["checksum"] = source.SHA1
+	if _, err := os.Stat(sys.Dir(path)); errors.Is(err, fs.ErrPermission) {
+		return "", kit.Failf("Destination directory %s is not accessible", sys.Dir(path))
+	} else if err != nil {
+		return "", kit.Failf("Destination directory %s does not exist", sys.Dir(path))
+	}
+	return path, nil
 }
 
-// keeps reports whether force is off and something is at path, if only a broken link.
+// followed returns what a link leads to, if the task asks for that and the link is not broken.
+func (c *copyRun) followed(path string) string {
+	if c.Follow && sys.IsLink(path) && sys.Exists(path) {
+		return sys.RealPath(path)
+	}
+	return path
+}
+
+// keeps reports whether force is off and something is at path. A broken link counts only
+// where Ansible does not look through it.
 func (c *copyRun) keeps(path string) bool {
-	if c.Force {
-		return false
-	}
-	_, err := os.Lstat(path)
-	return err == nil
+	return !c.Force && (sys.Exists(path) || !c.Follow && !c.onHost && sys.IsLink(path))
 }
 
-// putFile gives path the content of source and the task's attributes. origin names the source in a diff.
-func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, origin string, mode any) error {
+// putFile gives path the content of source and the task's attributes.
+func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, mode any) error {
 	if !c.Force && !c.keeps(path) {
 		// Another task may be making the file, and a third adding to it.
 		done, err := c.t.TakeTurn(ctx, path)
@@ -210,25 +256,19 @@ func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, or
 	}
 	options := c.writeOptions
 	options.Mode = mode
-	if holds(path, source) || c.assembledHere && holds(sys.RealPath(path), source) {
+	if holds(path, source) {
 		return c.setAttributes(ctx, &options.FileOptions, path)
 	}
 	c.changed = true
-	if c.t.Diff && !c.summary {
-		diff, reopened, err := contentDiff(path, source, cmp.Or(origin, path))
-		if err != nil {
-			return err
-		}
-		c.diffs, source = append(c.diffs, diff), reopened
-	}
-	if c.t.Check {
-		return nil
-	}
-	if options.Metadata == nil && sys.IsLink(path) && !c.assembledHere {
+	if options.Metadata == nil && sys.IsLink(path) {
 		options.Metadata = sys.LikeNew
 	}
-	if err := options.install(ctx, c.t, path, source, c.result); err != nil {
-		return err
+	if !c.t.Check {
+		if err := options.install(ctx, c.t, path, source, c.result); err != nil {
+			return err
+		}
+	} else if !sys.Exists(path) {
+		return nil
 	}
 	_, err := options.Apply(ctx, c.t, path, nil)
 	return err
@@ -238,6 +278,9 @@ func (c *copyRun) setAttributes(ctx context.Context, options *kit.FileOptions, p
 	var diff kit.AttributeDiff
 	changed, err := options.Apply(ctx, c.t, path, &diff)
 	if changed {
+		if state, _ := stateOf(path); state == "hard" {
+			diff.Record("state", state, "file")
+		}
 		diff.Record("path", path, path)
 		c.changed, c.diffs = true, append(c.diffs, diff.Value(""))
 	}

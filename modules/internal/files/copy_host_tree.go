@@ -1,16 +1,17 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -22,23 +23,23 @@ func (c *copyRun) fromHostTree(ctx context.Context) error {
 	if from, to := sys.RealPath(c.Src), sys.RealPath(root); to != from && sys.Within(from, to) {
 		return kit.Failf("cannot copy %s into itself, at %s", c.Src, root)
 	}
-	if strings.HasSuffix(c.dest, "/") {
-		if err := c.makeFolder(ctx, c.dest); err != nil {
-			return err
-		}
-	} else if !sys.IsDir(sys.Dir(c.dest)) && !c.t.Check {
-		return kit.Failf("Destination directory %s does not exist", sys.Dir(c.dest))
+	path, err := c.locate(ctx, wire.File{Name: name})
+	if err != nil || path == "" {
+		return err
 	}
-	if sys.IsDir(c.dest) {
-		c.dest = root
-	} else if name != "" && !c.t.Check {
+	defer func() {
+		c.result["checksum"], c.result["md5sum"] = nil, nil // a tree has none
+		c.describe(ctx, path)
+	}()
+	if name != "" && !sys.IsDir(c.dest) && !c.t.Check {
 		if err := os.Mkdir(c.dest, 0o777); err != nil {
 			return err
 		}
-	}
-	defer func() { c.result["checksum"], c.result["md5sum"] = nil, nil }() // a tree has none
-	if !c.Force && !c.changed && sys.Exists(root) {
-		return nil
+		if c.changed = true; !c.t.Level.NewTreesKeepMetadata {
+			if err := os.Mkdir(root, 0o777); err != nil {
+				return err
+			}
+		}
 	}
 	if err := c.copyFolder(ctx, c.Src, root); err != nil || c.t.Check && !sys.Exists(root) {
 		return err
@@ -50,7 +51,7 @@ func (c *copyRun) fromHostTree(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.setAttributes(ctx, c.withMode(c.modeFor(int(sys.Permissions(info)))), sys.RealPath(c.dest))
+	return c.setAttributes(ctx, c.withMode(c.modeFor(int(sys.Permissions(info)))), sys.RealPath(path))
 }
 
 // giveAway gives a tree the task's owner and group.
@@ -87,22 +88,25 @@ func (c *copyRun) copyFolder(ctx context.Context, from, to string) error {
 		sys.CopyXattrs(to, from)
 		_ = sys.Chmod(to, mode|0o700) // reported below
 	}
+	// As in Ansible, what cannot be copied does not keep the rest from it.
+	var failed error
 	for _, entry := range entries {
-		if err := c.copyEntry(ctx, sys.Join(from, entry.Name()), sys.Join(to, entry.Name()), isNew); err != nil {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
+		failed = cmp.Or(failed, c.copyEntry(ctx, sys.Join(from, entry.Name()), sys.Join(to, entry.Name()), isNew))
 	}
 	if !isNew {
-		return nil
+		return failed
 	}
 	_ = os.Chtimes(to, time.Time{}, info.ModTime()) // some file systems keep no times
-	return c.setAttributes(ctx, c.withMode(int(mode)), sys.RealPath(to))
+	return cmp.Or(failed, c.setAttributes(ctx, c.withMode(int(mode)), sys.RealPath(to)))
 }
 
 func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bool) error {
 	// A link does not take the place of a file or folder.
 	if target, err := os.Readlink(from); err == nil && (c.LocalFollow == nil || !*c.LocalFollow) && (sys.IsLink(to) || !sys.Exists(to)) {
-		return c.putSymlink(ctx, to, target)
+		return c.putSymlink(ctx, to, target, nil)
 	}
 	info, err := os.Stat(from)
 	if _, missing := os.Lstat(to); missing == nil {
@@ -132,7 +136,7 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 	if c.Metadata, c.Rewrite = nil, true; inNewFolder {
 		c.Metadata = sys.LikeSource(from)
 	}
-	return c.putFile(ctx, to, source, from, mode)
+	return c.putFile(ctx, to, source, mode)
 }
 
 // lostBits are those that the system clears when a copy is given to another owner or group.

@@ -2,9 +2,11 @@ package files
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -25,6 +27,8 @@ type editOptions struct {
 	Path     string `arg:"path,required,aliases=dest|destfile|name" doc:"The file to edit. A link is followed for the content, but the owner and mode of what it leads to stay."`
 	Encoding string `arg:"encoding,default=utf-8" doc:"The file's encoding."`
 	writeOptions
+
+	onlyText bool // at every level, the file must be valid in its encoding
 }
 
 // textFile is a file being edited.
@@ -53,11 +57,14 @@ func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) 
 	if f.charset, err = sys.Charset(o.Encoding); err != nil {
 		return f, kit.Unimplementedf("gplay does not implement the encoding %s", o.Encoding)
 	}
+	if _, err := os.Stat(path); errors.Is(err, syscall.ENOTDIR) {
+		return f, nil
+	}
 	content, err := t.ReadToEdit(ctx, path)
 	if err != nil {
 		return f, err
 	}
-	if t.Level.EditsAsText && f.charset == encoding.Nop && !utf8.ValidString(content) {
+	if (t.Level.EditsAsText || o.onlyText) && f.charset == encoding.Nop && !utf8.ValidString(content) {
 		return f, kit.Failf("%s is not valid UTF-8: convert it, or name its encoding if the module takes one", path)
 	}
 	f.exists = content != "" || sys.Exists(path)
@@ -90,12 +97,13 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 			return f.result, err
 		}
 	}
-	if sys.Exists(f.target) {
+	if sys.Exists(f.path) {
+		setByWrite := attributes.Before != nil
 		differed, err := f.options.Apply(ctx, f.t, kit.Pick(f.follow, f.target, f.path), &attributes)
 		if err != nil {
 			return f.result, err
 		}
-		if differed || attributes.Before != nil {
+		if differed || setByWrite {
 			changed, msg = true, strings.TrimPrefix(msg+" and ownership, perms or SE linux context changed", " and ")
 		}
 	}
@@ -114,10 +122,8 @@ func (f *textFile) write(ctx context.Context, text, backupKey string, changes *k
 	if err != nil {
 		return kit.Failf("the new content cannot be written in the file's encoding: %v", err)
 	}
-	if !f.exists {
-		if err := os.MkdirAll(sys.Dir(f.target), 0o777); err != nil {
-			return kit.Failf("Error creating %s: %s", sys.Dir(f.path), sys.ErrorText(err))
-		}
+	if err := f.makeFolder(); err != nil {
+		return err
 	}
 	options := *f.options
 	options.Changes = changes
@@ -129,6 +135,17 @@ func (f *textFile) write(ctx context.Context, text, backupKey string, changes *k
 		f.result[backupKey] = backup
 	}
 	return err
+}
+
+// makeFolder makes the folders of a missing file.
+func (f *textFile) makeFolder() error {
+	if f.exists || f.t.Check {
+		return nil
+	}
+	if err := os.MkdirAll(sys.Dir(f.path), 0o777); err != nil {
+		return kit.Failf("Error creating %s: %s", sys.Dir(f.path), sys.ErrorText(err))
+	}
+	return nil
 }
 
 // insertLines puts more before lines[at], and ends the line before them if it has no ending.

@@ -53,6 +53,8 @@ func runFetch(_ context.Context, t *kit.Task, args *fetchArgs) (kit.Result, erro
 		result["msg"] = problem + ", not transferring, ignored"
 		if args.FailOnMissing {
 			return result, kit.Failf("%s", result["msg"])
+		} else if sys.IsDir(path) {
+			delete(result, "file")
 		}
 		return result, nil
 	}
@@ -65,6 +67,9 @@ func runFetch(_ context.Context, t *kit.Task, args *fetchArgs) (kit.Result, erro
 	sum := sha1.New()
 	if _, err := io.Copy(t.Output, io.TeeReader(file, sum)); err != nil {
 		return result, kit.OSError(err)
+	}
+	if !t.Level.FetchNamesSource {
+		delete(result, "file")
 	}
 	result["changed"], result["remote_checksum"] = true, hex.EncodeToString(sum.Sum(nil))
 	return result, nil

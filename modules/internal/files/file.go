@@ -53,7 +53,7 @@ type fileRun struct {
 func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, error) {
 	f := &fileRun{fileArgs: args, t: t, path: t.Path(args.Path)}
 	f.Src = t.Environ.ExpandPath(f.Src)
-	if f.State == "hard" && f.Src != "" && sys.IsDir(f.path) {
+	if f.State != "link" && f.State != "absent" && f.Src != "" && sys.IsDir(f.path) {
 		f.path = sys.Join(f.path, filepath.Base(f.Src))
 	}
 	err := f.prepare(ctx)
@@ -67,7 +67,7 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	case err != nil:
 		result["path"] = f.path
 	case f.State == "link" || f.State == "hard":
-		result["dest"], result["src"] = f.path, kit.Pick[any](f.Src == "" || !f.Follow && !t.Given("src"), nil, f.Src)
+		result["dest"], result["src"] = f.path, kit.Pick[any](f.Src == "" || !t.Given("src") && (!f.Follow || !sys.Exists(f.path)), nil, f.Src)
 	case f.State == "touch":
 		result["dest"] = f.path
 	default:
@@ -76,7 +76,8 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	if f.State == "absent" && err == nil || f.was == "absent" && f.State == "file" {
 		result["state"] = "absent"
 	}
-	if err == nil && (f.State != "absent" || f.changed) {
+	onlyForeseen := f.State == "touch" && f.was == "absent" && t.Check
+	if err == nil && (f.State != "absent" || f.changed) && !onlyForeseen {
 		f.diff.Record("path", f.path, f.path)
 		result["diff"] = f.diff.Value("")
 		t.KeepDiff()
@@ -155,6 +156,8 @@ func (f *fileRun) converge(ctx context.Context) error {
 	}
 	if f.was != "file" && f.was != "hard" {
 		return kit.Failf("file (%s) is %s, cannot continue", f.path, f.was)
+	} else if f.was == "hard" {
+		f.diff.Record("state", f.was, f.State)
 	}
 	return f.setAttributes(ctx, f.path, &f.diff)
 }

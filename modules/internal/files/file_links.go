@@ -25,16 +25,15 @@ func (f *fileRun) makeSymlink(ctx context.Context) error {
 		if f.becomes("link"); f.was == "link" {
 			f.diff.Record("src", current, f.Src)
 		}
-		if f.t.Check {
-			return nil
-		}
-		if err := putLink(os.Symlink, f.Src, f.path); err != nil {
+		if err := f.link(os.Symlink, f.Src); err != nil {
 			return err
 		}
 	} else if f.t.Given("src") && !f.Force && !sys.Exists(target) {
 		return missingTarget(target)
 	}
 	switch {
+	case f.t.Check && !sys.Exists(f.path):
+		return nil
 	case !f.Follow:
 		return f.setAttributes(ctx, f.path, &f.diff)
 	case sys.Exists(f.path):
@@ -73,7 +72,7 @@ func (f *fileRun) makeHardLink(ctx context.Context) error {
 		source = sys.RealPath(source)
 	}
 	sourceInfo, err := os.Lstat(source)
-	if err != nil {
+	if err != nil || !sys.Exists(source) {
 		return kit.Failf("src does not exist")
 	}
 	if info, err := os.Lstat(f.path); err == nil && os.SameFile(info, sourceInfo) {
@@ -86,13 +85,21 @@ func (f *fileRun) makeHardLink(ctx context.Context) error {
 	default:
 		return kit.Failf("Cannot hard link, %s exists at destination", f.was)
 	}
-	if f.becomes("hard"); f.t.Check {
-		return nil
+	if f.becomes("hard"); f.was == "link" {
+		current, _ := os.Readlink(f.path)
+		f.diff.Record("src", current, f.Src)
 	}
-	if err := putLink(os.Link, source, f.path); err != nil {
+	if err := f.link(os.Link, source); err != nil || f.t.Check && !sys.Exists(f.path) {
 		return err
 	}
 	return f.setAttributes(ctx, f.path, &f.diff)
+}
+
+func (f *fileRun) link(kind func(target, path string) error, target string) error {
+	if f.t.Check {
+		return nil
+	}
+	return putLink(kind, target, f.path)
 }
 
 // putLink makes a link with os.Symlink or os.Link. It replaces a file or link at path

@@ -52,7 +52,7 @@ func (w wantedTimes) apply(path string, check bool, diff *kit.AttributeDiff) (ch
 	if w.access.IsZero() && w.modification.IsZero() {
 		return false, nil
 	}
-	if sys.IsLink(path) && sys.Exists(path) {
+	if sys.IsLink(path) {
 		path = sys.RealPath(path) // as in Ansible, follow does not apply to times
 	}
 	var stat unix.Stat_t

@@ -58,7 +58,7 @@ func findModule() *kit.Module {
 type search struct {
 	*findArgs
 	t                  *kit.Task
-	patterns, excludes []*re.Regexp
+	patterns, excludes []namePattern
 	contains           *re.Regexp
 	charset            encoding.Encoding
 	age, size          float64
@@ -78,7 +78,7 @@ func runFind(ctx context.Context, t *kit.Task, args *findArgs) (kit.Result, erro
 	for _, path := range args.Paths {
 		if path = t.Path(path); !sys.IsDir(path) {
 			s.skip(path, "'"+path+"' is not a directory")
-		} else if err := s.walk(ctx, path, s.deepest(path), nil); errors.As(err, new(undecodable)) {
+		} else if err := s.walk(ctx, path, s.deepest(path), nil); errors.As(err, new(endOfPath)) {
 			s.skip(path, err.Error())
 		} else if err != nil {
 			return nil, err
@@ -117,37 +117,40 @@ func (s *search) parseConditions() (err error) {
 			return err
 		}
 	}
-	if s.patterns, err = s.compileNames("patterns", s.Patterns); err != nil {
-		return err
-	}
-	if s.excludes, err = s.compileNames("excludes", s.Excludes); err != nil {
-		return err
-	}
+	s.patterns, s.excludes = s.compileNames(s.Patterns), s.compileNames(s.Excludes)
 	if s.charset, err = sys.Charset(cmp.Or(s.Encoding, "utf-8")); err != nil && s.contains != nil {
 		return kit.Unimplementedf("gplay does not implement the encoding %s", s.Encoding)
 	}
 	return nil
 }
 
-// undecodable is the error for a file whose content is not text in the encoding.
-type undecodable struct{ path, encoding string }
+// endOfPath is an error that ends the search of one path with a warning, and not the task.
+type endOfPath struct{ error }
 
-func (e undecodable) Error() string {
-	return "Failed to read the file " + e.path + " due to an encoding error. current encoding: " + e.encoding
+// namePattern is one of patterns or excludes. One that is not valid matters only once it is tried.
+type namePattern struct {
+	expr *re.Regexp
+	err  error
 }
 
-func (s *search) compileNames(option string, patterns []string) (compiled []*re.Regexp, err error) {
+func (s *search) compileNames(patterns []string) (compiled []namePattern) {
 	for _, pattern := range patterns {
 		if !s.UseRegex {
 			pattern = re.TranslateGlob(pattern)
 		}
-		expr, err := compileOption(option, pattern, 0)
-		if err != nil {
-			return nil, err
-		}
-		compiled = append(compiled, expr)
+		expr, err := re.Compile(pattern, 0)
+		compiled = append(compiled, namePattern{expr, err})
 	}
-	return compiled, nil
+	return compiled
+}
+
+func matchName(patterns []namePattern, name string) (bool, error) {
+	for _, pattern := range patterns {
+		if pattern.err != nil || pattern.expr.Match(name) != nil {
+			return pattern.err == nil, pattern.err
+		}
+	}
+	return false, nil
 }
 
 // parseQuantity reads a whole number with perhaps one of units, each worth the factor in its place.
@@ -210,8 +213,8 @@ func (s *search) walk(ctx context.Context, folder string, deepest int, above []o
 		}
 	}
 	for _, name := range append(files, folders...) {
-		if !s.full() && s.wantsName(name) {
-			if err := s.consider(ctx, s.t.Abs(filepath.Join(given, name))); err != nil {
+		if wanted, badPattern := s.wantsName(name); !s.full() && (wanted || badPattern != nil) {
+			if err := s.consider(ctx, s.t.Abs(filepath.Join(given, name)), badPattern); err != nil {
 				return err
 			}
 		}
@@ -228,24 +231,32 @@ func (s *search) walk(ctx context.Context, folder string, deepest int, above []o
 	return nil
 }
 
-func (s *search) wantsName(name string) bool {
-	matches := func(expr *re.Regexp) bool { return expr.Match(name) != nil }
-	return (s.Hidden || name[0] != '.') && (len(s.patterns) == 0 || slices.ContainsFunc(s.patterns, matches)) &&
-		!slices.ContainsFunc(s.excludes, matches)
+func (s *search) wantsName(name string) (bool, error) {
+	if !s.Hidden && name[0] == '.' {
+		return false, nil
+	}
+	if matches, err := matchName(s.patterns, name); !matches && len(s.patterns) > 0 {
+		return false, err
+	}
+	excluded, err := matchName(s.excludes, name)
+	return !excluded && err == nil, err
 }
 
-func (s *search) consider(ctx context.Context, path string) error {
+func (s *search) consider(ctx context.Context, path string, badPattern error) error {
 	var stat unix.Stat_t
 	if err := unix.Lstat(path, &stat); err != nil {
 		s.skip(path, sys.ErrorText(err))
 		return nil
 	}
-	if !s.wantsStat(&stat) {
+	if badPattern != nil && s.wantsKind(&stat) {
+		return endOfPath{badPattern}
+	} else if !s.wantsStat(&stat) {
 		return nil
 	}
 	if s.contains != nil && s.FileType == "file" {
 		if found, err := s.hasContent(path); errors.Is(err, encoding.ErrInvalidUTF8) {
-			return undecodable{path, cmp.Or(s.Encoding, `None (default determined by the Python built-in function "open")`)}
+			charset := cmp.Or(s.Encoding, `None (default determined by the Python built-in function "open")`)
+			return endOfPath{kit.Failf("Failed to read the file %s due to an encoding error. current encoding: %s", path, charset)}
 		} else if err != nil {
 			s.skip(path, sys.ErrorText(err))
 			return nil
@@ -266,12 +277,17 @@ func (s *search) consider(ctx context.Context, path string) error {
 	return nil
 }
 
+func (s *search) wantsKind(stat *unix.Stat_t) bool {
+	kind := uint32(stat.Mode) & unix.S_IFMT //nolint:unconvert // narrower on macOS
+	return s.FileType == "any" || kind == map[string]uint32{"file": unix.S_IFREG, "directory": unix.S_IFDIR, "link": unix.S_IFLNK}[s.FileType]
+}
+
 func (s *search) wantsStat(stat *unix.Stat_t) bool {
 	mode := uint32(stat.Mode) //nolint:unconvert // narrower on macOS
 	kind, permissions := mode&unix.S_IFMT, mode&0o7777
 	stamp := map[string]unix.Timespec{"atime": stat.Atim, "ctime": stat.Ctim, "mtime": stat.Mtim}[s.AgeStamp]
 	switch {
-	case s.FileType != "any" && kind != map[string]uint32{"file": unix.S_IFREG, "directory": unix.S_IFDIR, "link": unix.S_IFLNK}[s.FileType]:
+	case !s.wantsKind(stat):
 	case s.Age != nil && !reaches(time.Since(time.Unix(stamp.Unix())).Seconds(), s.age):
 	case kind == unix.S_IFREG && !reaches(float64(stat.Size), s.size):
 	case s.Mode != nil && (s.ExactMode && permissions != s.mode || !s.ExactMode && permissions&s.mode == 0):

@@ -51,18 +51,25 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 	if err != nil {
 		return nil, err
 	}
-	options := editOptions{Path: args.Path, Encoding: "utf-8", writeOptions: writeOptions{Backup: args.Backup, FileOptions: args.FileOptions}}
+	options := editOptions{Path: args.Path, Encoding: "utf-8", onlyText: true, writeOptions: writeOptions{Backup: args.Backup, FileOptions: args.FileOptions}}
 	file, err := options.open(ctx, t)
 	if err != nil {
 		return file.result, err
 	} else if !file.exists && !args.Create {
 		return kit.Result{"rc": rcMissing}, kit.Failf("Destination %s does not exist!", file.path)
 	}
+	if err := file.makeFolder(); err != nil && !sys.Exists(sys.Dir(file.path)) {
+		return nil, err
+	}
+	if t.Check {
+		options.FileOptions = kit.FileOptions{} // this module does not compare attributes in check mode
+	}
 	file.text = strings.TrimPrefix(file.text, "\ufeff")
 	file.unifyNewlines()
 	before := withNewline(file.text)
 	lines := slices.Collect(strings.Lines(before))
-	if start, _ := args.findSection(lines, conditions); start >= 0 && args.State == "present" && args.Option == "" && len(args.Values) > 0 {
+	if start, _ := args.findSection(lines, conditions); start >= 0 && args.State == "present" &&
+		args.Option == "" && len(args.Values) > 0 && args.Exclusive && !args.AllowNoValue {
 		return nil, kit.Failf("a value needs an option to be set in")
 	}
 	lines, msg := args.edit(lines, conditions)
@@ -74,6 +81,9 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 	}
 	if file.follow = args.Follow; !args.Follow && text != file.text && sys.IsLink(file.path) {
 		file.target = file.path
+	}
+	if args.Backup && !file.exists && text != "" && !t.Check {
+		file.result["backup_file"] = ""
 	}
 	result, err := file.save(ctx, text, msg, "backup_file")
 	if diffs, _ := result["diff"].([]any); len(diffs) > 0 {
@@ -140,16 +150,20 @@ func (args *iniFileArgs) findSection(lines []string, conditions []iniCondition) 
 		}
 		return len(lines)
 	}
-	if args.Section == "" {
-		return 0, endOf(0)
+	meets := func(section []string) bool {
+		return !slices.ContainsFunc(conditions, func(c iniCondition) bool { return !c.holds(section) })
+	}
+	if end = endOf(0); args.Section == "" && args.State == "absent" && !meets(lines[:end]) {
+		return -1, -1
+	} else if args.Section == "" {
+		return 0, end
 	}
 	for start, line := range lines {
 		rest, named := strings.CutPrefix(strings.TrimSpace(line[1:]), strings.TrimSpace(args.Section))
 		if !isHeader(line) || !named || !strings.HasPrefix(strings.TrimSpace(rest), "]") {
 			continue
 		}
-		end = endOf(start + 1)
-		if !slices.ContainsFunc(conditions, func(c iniCondition) bool { return !c.holds(lines[start:end]) }) {
+		if end = endOf(start + 1); meets(lines[start:end]) {
 			return start, end
 		}
 	}

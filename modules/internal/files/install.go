@@ -27,46 +27,51 @@ type writeOptions struct {
 	kit.FileOptions
 }
 
-// replace validates content, backs up the file at backupOf, and puts the content at path. It
-// returns the backup's name, and adds a refusing validator's output to result.
+// replace backs up the file at backupOf, validates content, and puts it at path. It returns the
+// backup's name, and adds a refusing validator's output to result.
 func (o *writeOptions) replace(ctx context.Context, t *kit.Task, path, backupOf string, content io.Reader, result kit.Result) (backup string, err error) {
-	if o.Validate != "" && !strings.Contains(o.Validate, "%s") {
-		return "", kit.Failf("validate must contain %%s: %s", o.Validate)
-	}
 	err = o.Write(ctx, t, path, content, func(replacement *sys.Replacement) error {
-		if err := o.validate(ctx, t, replacement, result); err != nil || !o.Backup {
-			return err
+		if o.Backup {
+			if backup, err = sys.Backup(backupOf); err != nil {
+				return kit.Failf("Could not make backup of %s: %s", backupOf, sys.ErrorText(err))
+			}
 		}
-		if backup, err = sys.Backup(backupOf); err != nil {
-			return kit.Failf("Could not make backup of %s: %s", backupOf, sys.ErrorText(err))
+		if o.Validate == "" {
+			return nil
 		}
-		return nil
+		staged, err := replacement.Staged()
+		if err == nil {
+			_, err = o.validate(ctx, t, staged, result)
+		}
+		return err
 	})
 	return backup, err
 }
 
-func (o *writeOptions) validate(ctx context.Context, t *kit.Task, replacement *sys.Replacement, result kit.Result) error {
-	if o.Validate == "" {
-		return nil
+func (o *writeOptions) checkValidator() error {
+	if o.Validate != "" && !strings.Contains(o.Validate, "%s") {
+		return kit.Failf("validate must contain %%s: %s", o.Validate)
+	}
+	return nil
+}
+
+func (o *writeOptions) validate(ctx context.Context, t *kit.Task, staged string, result kit.Result) (outcome sys.Outcome, err error) {
+	if err := o.checkValidator(); err != nil {
+		return outcome, err
 	}
 	argv, err := shlex.Split(o.Validate)
 	if err != nil || len(argv) == 0 {
-		return kit.Failf("validate is not a command line: %v", err)
-	}
-	staged, err := replacement.Staged()
-	if err != nil {
-		return err
+		return outcome, kit.Failf("validate is not a command line: %v", err)
 	}
 	for i, word := range argv {
 		// The path goes in after the splitting, so that blanks and quotes in it do no harm.
 		argv[i] = strings.NewReplacer("%s", staged, "%%", "%").Replace(t.Environ.ExpandPath(word))
 	}
-	outcome, err := t.Exec(ctx, argv...)
-	if err != nil || outcome.Status == 0 {
-		return err
+	if outcome, err = t.Exec(ctx, argv...); err != nil || outcome.Status == 0 {
+		return outcome, err
 	}
 	result["exit_status"], result["stdout"], result["stderr"] = outcome.Status, outcome.Stdout, outcome.Stderr
-	return kit.Failf("failed to validate: rc:%d error:%s", outcome.Status, outcome.Stderr)
+	return outcome, kit.Failf("failed to validate: rc:%d error:%s", outcome.Status, outcome.Stderr)
 }
 
 // validatorKeys are the result keys that a refusing validator or a bad mode adds.
@@ -101,7 +106,7 @@ func (o *writeOptions) install(ctx context.Context, t *kit.Task, path string, so
 	return nil
 }
 
-// md5Of reads a source that is on this host.
+// md5Of reads a source that has not been installed.
 func md5Of(source wire.File) (string, error) {
 	content, err := source.Open()
 	if err != nil {
@@ -149,7 +154,9 @@ func hostFile(path string) (wire.File, error) {
 // then on, since content from the controller may be opened only once.
 func contentDiff(path string, source wire.File, header string) (map[string]any, wire.File, error) {
 	diff := map[string]any{}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		diff["before_header"] = path // with no before, nothing is shown
+	} else if err != nil || !info.Mode().IsRegular() {
 		diff["before"] = ""
 	} else if info.Size() > largestDiff {
 		diff["dst_larger"] = largestDiff

@@ -106,11 +106,21 @@ func (args *lineinfileArgs) isLine(line string) bool {
 
 func (args *lineinfileArgs) put(t *kit.Task, lines []string, re *linePattern) (edited []string, msg string, err error) {
 	line := *args.Line
-	at := findLine(lines, args.FirstMatch, args.matcher(re))
+	at := -1
+	if re != nil || args.SearchString != nil {
+		at = findLine(lines, args.FirstMatch, args.matcher(re))
+	}
+	place, err := args.position(t, lines, args.FirstMatch)
+	if err != nil {
+		return nil, "", err
+	}
 	if at >= 0 && args.Backrefs {
 		if line, err = re.expand(line, lines[at]); err != nil {
 			return nil, "", kit.Failf("line is not a valid replacement: %v", err)
 		}
+	} else if at < 0 && args.FirstMatch && !args.atStart() {
+		// The line counts as there only up to its place.
+		at = findLine(lines[:min(place+1, len(lines))], false, args.isLine)
 	} else if at < 0 {
 		at = findLine(lines, false, args.isLine)
 	}
@@ -121,8 +131,5 @@ func (args *lineinfileArgs) put(t *kit.Task, lines []string, re *linePattern) (e
 	case at >= 0 || args.Backrefs:
 		return lines, "", nil
 	}
-	if at, err = args.position(t, lines, args.FirstMatch); err != nil {
-		return nil, "", err
-	}
-	return insertLines(lines, at, line+"\n"), "line added", nil
+	return insertLines(lines, place, line+"\n"), "line added", nil
 }

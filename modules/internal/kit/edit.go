@@ -91,6 +91,14 @@ func (t *Task) ReadToEdit(ctx context.Context, path string) (string, error) {
 	}
 }
 
+// ReadUnlessFolder is ReadToEdit for a module that takes a folder for a missing file, until it writes.
+func (t *Task) ReadUnlessFolder(ctx context.Context, path string) (string, error) {
+	if sys.IsDir(path) {
+		return "", nil
+	}
+	return t.ReadToEdit(ctx, path)
+}
+
 // TakeTurn keeps other tasks from a file until done is called. It is for a task that replaces the
 // file without reading it, but by what it finds elsewhere.
 func (t *Task) TakeTurn(ctx context.Context, path string) (done func(), err error) {

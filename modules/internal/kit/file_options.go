@@ -252,8 +252,16 @@ func (f *fileUpdate) setOwner(ctx context.Context) error {
 func (f *fileUpdate) setMode(context.Context) error {
 	before := sys.Permissions(f.info)
 	after, err := f.ModeFor(before, f.info.IsDir())
-	if err != nil || f.info.Mode()&fs.ModeSymlink != 0 {
+	if err != nil {
 		return err
+	}
+	if f.info.Mode()&fs.ModeSymlink != 0 {
+		// A link's mode cannot be set, which Ansible learns only by trying.
+		if before != after {
+			f.diff.Record("mode", OctalMode(before), OctalMode(after))
+			f.changed = f.changed || f.t.Check
+		}
+		return nil
 	}
 	if f.differs("mode", OctalMode(before), OctalMode(after)) && !f.t.Check {
 		if err := sys.Chmod(f.path, after); err != nil {

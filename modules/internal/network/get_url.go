@@ -97,6 +97,9 @@ func (d *download) run(ctx context.Context) error {
 	if sys.IsDir(d.dest) {
 		d.dest = sys.Join(d.dest, reply.FileName())
 	}
+	if !sys.Exists(sys.Dir(d.dest)) {
+		return kit.Failf("Destination %s does not exist", sys.Dir(d.dest))
+	}
 	if d.t.Check {
 		d.result["changed"] = d.sum == "" || !d.destHasChecksum()
 		return nil
@@ -200,9 +203,6 @@ func findChecksum(list, name string) string {
 
 // save streams the body beside dest, and puts it in place only if it is whole, right and new.
 func (d *download) save(ctx context.Context, body io.Reader) error {
-	if !sys.IsDir(sys.Dir(d.dest)) {
-		return kit.Failf("Destination %s does not exist", sys.Dir(d.dest))
-	}
 	if d.TmpDest != "" {
 		spooled, err := d.spool(body)
 		if err != nil {

@@ -62,6 +62,7 @@ type checkout struct {
 	t       *kit.Task
 	dest    string
 	program []string // how git is started
+	umask   uint64
 	env     sys.Environ
 	result  kit.Result
 }
@@ -112,7 +113,7 @@ func (c *checkout) prepare() (err error) {
 	}
 	if c.program = []string{program}; c.Umask != nil {
 		mask, isText := c.Umask.(string)
-		if _, err := strconv.ParseUint(mask, 8, 12); err != nil || !isText {
+		if c.umask, err = strconv.ParseUint(mask, 8, 12); err != nil || !isText {
 			return kit.Failf("umask must be defined as a quoted octal integer, not %s", value.Repr(c.Umask))
 		}
 		c.program = []string{"/bin/sh", "-c", "umask " + mask + ` && exec "$0" "$@"`, program}
@@ -211,6 +212,9 @@ func (c *checkout) converge(ctx context.Context) error {
 		return err
 	}
 	after := wanted.commit
+	if c.t.Check && c.Version == "HEAD" && c.exists() {
+		after = cmp.Or(wanted.refs["refs/heads/"+c.headBranch(ctx, wanted)], after)
+	}
 	if !c.t.Check && (c.Clone || c.exists()) {
 		if err := c.moveTo(ctx, wanted); err != nil {
 			return err
@@ -240,8 +244,8 @@ func (c *checkout) prepareUpdate(ctx context.Context) error {
 		if !c.Force {
 			return kit.Failf("Local modifications exist in the destination: %s (force=no).", c.dest)
 		}
-		c.result["changed"], c.result["msg"] = true, "Local modifications exist in the destination: "+c.dest
-		if !c.t.Check {
+		if c.result["changed"] = true; !c.t.Check {
+			c.result["msg"] = "Local modifications exist in the destination: " + c.dest
 			if err := c.do(ctx, "", "reset", "--hard", "HEAD"); err != nil {
 				return err
 			}
@@ -275,12 +279,15 @@ func (c *checkout) moveGitDir(ctx context.Context) error {
 	if sys.RealPath(current) == sys.RealPath(c.SeparateGitDir) {
 		return nil
 	}
-	c.result["changed"], c.result["git_dir_before"], c.result["git_dir_now"] = true, current, c.SeparateGitDir
-	if c.t.Check {
+	if c.result["changed"] = true; c.t.Check {
 		return nil
 	}
+	c.result["git_dir_before"], c.result["git_dir_now"] = current, c.SeparateGitDir
 	if err := os.MkdirAll(sys.Dir(c.SeparateGitDir), 0o777); err != nil {
 		return err
 	}
-	return c.do(ctx, "", "init", "--separate-git-dir="+c.SeparateGitDir)
+	if err := c.do(ctx, "", "init", "--separate-git-dir="+c.SeparateGitDir); err != nil {
+		return err
+	}
+	return c.t.ReplaceConfig(ctx, c.dest+"/.git", "gitdir: "+c.SeparateGitDir) // Ansible ends it with no newline
 }

@@ -135,7 +135,10 @@ func (c *checkout) trackingRef(branch string) string {
 func (c *checkout) fetch(ctx context.Context, wanted revision) error {
 	args := append([]string{"fetch"}, c.depthOption(wanted)...)
 	var refspecs []string
-	if c.Depth <= 0 || wanted.branch+wanted.tag+c.Refspec == "" {
+	if c.Bare && c.Depth <= 0 {
+		refspecs = []string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
+		wanted = revision{} // which these cover
+	} else if c.Depth <= 0 || wanted.branch+wanted.tag+c.Refspec == "" {
 		// Without force, a tag that has moved on the server is an error.
 		if args = append(args, "--tags"); !c.SingleBranch || wanted.branch+wanted.tag == "" {
 			refspecs = append(refspecs, "+refs/heads/*:"+c.trackingRef("*"))
@@ -235,6 +238,9 @@ func (c *checkout) pack(ctx context.Context) error {
 		return err
 	}
 	defer replacement.Discard()
+	if c.Umask != nil {
+		replacement.Metadata = func(staged, _ string) error { return sys.Chmod(staged, 0o666&^uint32(c.umask)) }
+	}
 	staged, err := replacement.Staged()
 	if err != nil {
 		return err

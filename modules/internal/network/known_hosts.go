@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"crypto/sha1"
 	"encoding/base64"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -26,7 +28,7 @@ func knownHostsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name:    "ansible.builtin.known_hosts",
 		Summary: "Adds or removes a host's key in an SSH known_hosts file.",
-		Returns: kit.WithPathKeys("name", "key", "path", "hash_host"),
+		Returns: kit.WithPathKeys("name", "key", "path", "hash_host", "host"),
 	}, runKnownHosts)
 }
 
@@ -75,28 +77,31 @@ func (k hostKey) isFor(host string) (matches bool) {
 
 func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.Result, error) {
 	path := t.Path(args.Path)
-	before, err := t.ReadToEdit(ctx, path)
+	before, err := t.ReadUnlessFolder(ctx, path)
 	if err != nil {
 		return nil, kit.Failf("Failed to read %s: %s", path, sys.ErrorText(err))
 	}
+	before = strings.ReplaceAll(before, "\r\n", "\n")
 	lines, err := args.edit(slices.Collect(strings.Lines(before)))
 	if err != nil {
 		return nil, err
 	}
 	after := strings.Join(lines, "")
+	result := kit.Result{"changed": after != before, "diff": kit.TextDiff(kit.Pick(sys.Exists(path), path, os.DevNull), before, after)}
 	t.KeepDiff()
-	if t.Check {
-		return kit.Result{"changed": after != before, "diff": kit.TextDiff(path, before, after)}, nil
+	if keyIsGone := args.State == "absent" && args.Key != nil && after == before; t.Check && !keyIsGone {
+		return result, nil
 	}
 	if after != before {
 		if err := t.ReplaceConfig(ctx, path, after); err != nil {
 			return nil, kit.Failf("Failed to write to file %s: %s", path, sys.ErrorText(err))
 		}
 	}
-	return t.DescribePath(ctx, kit.Result{
-		"changed": after != before, "diff": kit.TextDiff(path, before, after),
-		"name": args.Name, "key": args.Key, "path": path, "hash_host": args.HashHost, "state": args.State,
-	}, path), nil
+	maps.Copy(result, kit.Result{"name": args.Name, "key": args.Key, "path": path, "hash_host": args.HashHost, "state": args.State})
+	if t.Args.Has("host") {
+		result["host"] = args.Name
+	}
+	return t.DescribePath(ctx, result, path), nil
 }
 
 func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
@@ -124,21 +129,20 @@ func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
 	for _, line := range given {
 		wanted, _ := parseHostKey(line)
 		sameKey := func(k hostKey) bool { return k.marker == wanted.marker && k.kind == wanted.kind && k.key == wanted.key }
-		if args.State == "absent" {
-			lines = slices.DeleteFunc(lines, where(sameKey))
-			continue
-		}
 		hashed := args.HashHost || wanted.hashed()
 		isWanted := where(func(k hostKey) bool {
 			return sameKey(k) && (hashed && k.hashed() || !hashed && k.hosts == wanted.hosts)
 		})
 		isRival := where(func(k hostKey) bool { return k.marker == "" && wanted.marker == "" && k.kind == wanted.kind })
-		// Only the first line of the key's kind counts, and only that one is replaced.
+		// Only the first line of the key's kind counts, and only that one is replaced or removed.
 		if at := slices.IndexFunc(lines, func(line string) bool { return isWanted(line) || isRival(line) }); at >= 0 {
-			if isWanted(lines[at]) {
+			if isWanted(lines[at]) && args.State == "present" {
 				continue
 			}
 			lines = slices.Delete(lines, at, at+1)
+		}
+		if args.State == "absent" {
+			continue
 		}
 		if last := len(lines) - 1; last >= 0 && !strings.HasSuffix(lines[last], "\n") {
 			lines[last] += "\n"

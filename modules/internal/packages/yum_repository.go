@@ -96,7 +96,7 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 		return nil, kit.Failf("Repo directory '%s' does not exist.", folder)
 	}
 	path := sys.Join(folder, cmp.Or(args.File, args.Name)+".repo")
-	before, err := t.ReadToEdit(ctx, path)
+	before, err := t.ReadUnlessFolder(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,10 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 		return nil, kit.Failf("%s has the section %s twice, so it is not clear which one counts", path, header)
 	}
 	after := replaceSection(before, args.Name, section)
-	changed, err := ensureFile(ctx, t, path, after, &args.FileOptions)
+	changed := after != before
+	if !sys.IsDir(path) || changed && !t.Check {
+		changed, err = ensureFile(ctx, t, path, after, &args.FileOptions)
+	}
 	return kit.Result{"changed": changed, "repo": args.Name, "state": args.State, "diff": kit.TextDiff(path, before, after)}, err
 }
 

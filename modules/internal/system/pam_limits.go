@@ -60,7 +60,7 @@ func pamLimits(ctx context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Resul
 	if !sys.IsDir(filepath.Dir(path)) {
 		return nil, kit.Failf("directory %s is not writable (check presence, access rights, use sudo)", filepath.Dir(path))
 	}
-	before, err := t.ReadToEdit(ctx, path)
+	before, err := t.ReadUnlessFolder(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -87,6 +87,9 @@ func pamLimits(ctx context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Resul
 	}
 	changed := !slices.Equal(lines, kit.Lines(before))
 	result := kit.Result{"changed": changed, "msg": settled + "\n", "diff": map[string]any{"before": before, "after": kit.JoinLines(lines)}}
+	if args.Backup && !sys.Exists(path) {
+		result["backup_file"] = ""
+	}
 	if !changed || t.Check {
 		return result, nil
 	}

@@ -15,7 +15,7 @@ UNSTABLE = {
     "atime", "ctime", "delta", "deprecations", "dev", "diff", "elapsed", "end", "exception", "inode", "invocation",
     "start", "warnings",
 }  # fmt: skip
-KEPT_OF_A_FAILURE = {"command": ("rc", "stdout"), "shell": ("rc", "stdout"), "uri": ("status",)}
+KEPT_OF_A_FAILURE = {"command": ("rc", "stdout"), "shell": ("rc", "stdout"), "raw": ("rc", "stdout"), "uri": ("status",)}
 VARYING = [
     (re.compile(r"\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~"), ".BACKUP"),
     (re.compile(r"[^\s\"']*/(?:\.ansible/tmp|ansible-tmp|ansible-local)[^\s\"']*"), "STAGED"),

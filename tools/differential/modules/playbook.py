@@ -19,12 +19,15 @@ export PORT=$(cat port)
 PLAY = 'mkdir -p ../tmp; TMPDIR=$PWD/../tmp "$PLAY" -c local -i localhost, play.yml'
 
 
-def module_task(scenario: Scenario, run: str) -> dict[str, Any]:
-    text = json.dumps(scenario.args).replace(FOLDER, scenario.folder())
+def module_task(subject: Subject, scenario: Scenario, run: str) -> dict[str, Any]:
+    text = json.dumps([scenario.args, subject.variables]).replace(FOLDER, scenario.folder())
     text = text.replace("$CASE", "{{ playbook_dir }}").replace("$PORT", "{{ lookup('env', 'PORT') }}")
+    args, variables = json.loads(text)
+    action = {scenario.module: args.pop("free_form"), "args": args} if "free_form" in args else {scenario.module: args}
     return {
         "name": f"{run} {scenario.folder()}",
-        scenario.module: json.loads(text),
+        **action,
+        **({"vars": variables} if variables else {}),
         "check_mode": scenario.check,
         "diff": scenario.diff,
         "ignore_errors": True,
@@ -54,7 +57,7 @@ def as_case(subject: Subject, scenarios: list[Scenario], shown_keys: list[str] |
         folders = " ".join(scenario.folder() for scenario in group)
         tasks.append({"name": "prepare", "raw": f"bash states.sh prepare {folders}"})
         for run in RUNS:
-            steps = [module_task(scenario, run) for scenario in group]
+            steps = [module_task(subject, scenario, run) for scenario in group]
             steps.append({"name": f"state {run}", "raw": f"bash states.sh show {folders}"})
             if shown_keys is not None:
                 steps[0]["register"], steps[1]["register"] = "result", "state"

@@ -44,6 +44,7 @@ class Subject:
     show: str = ""  # bash that prints the state that lies outside the scenario's folder
     on_host: bool = False  # it changes a system, so it runs on lab hosts alone
     needs_server: bool = False
+    variables: Mapping[str, str] | None = None  # of the task
 
 
 def candidates(subject: Subject, name: str, documented: dict[str, Any]) -> Sequence[Any]:

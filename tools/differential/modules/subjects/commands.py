@@ -19,6 +19,10 @@ COMMAND: dict[str, list[Any]] = {
 }  # fmt: skip
 STATE = folder_with(f=ANYTHING, g="tree tree tree treelink missing")
 SCRIPTS = ["#!/bin/sh\necho \"$# $*\"", "echo no shebang", "#!/bin/sh\necho é >&2\nexit 2\n", "#!/bin/sh\npwd\n"]
+JOBS = [
+    '{"started": 1, "finished": 0, "ansible_job_id": "j1"}', '{"started": true}', '{"changed": true, "rc": 0, "stdout": "a\\nb é"}',
+    '{"failed": true, "rc": 2, "msg": "no"}', '{"started": 1, "finished": 1, "msg": "done"}', '{"chan', "",
+]  # fmt: skip
 
 SUBJECTS = [
     Subject("command", STATE, COMMAND, usually="cmd|cmd|cmd|argv", never="free_form"),
@@ -30,6 +34,14 @@ SUBJECTS = [
         always="cmd",
         never="free_form",
     ),
+    Subject("raw", STATE, {**COMMAND, "free_form": COMMANDS}),
+    Subject(
+        "async_status",
+        lambda dice: [write("@@/j1", dice.choice(JOBS))],
+        {"jid": ["j1"] * 7 + ["j2"], "mode": ["status", "status", "cleanup"]},
+        variables={"ansible_async_dir": "$CASE/@@"},
+    ),
+    Subject("wait_for_connection", folder_with(), {"connect_timeout": [5, "9"], "delay": [0, "0"], "sleep": [1, "2"], "timeout": [60, "90"]}),
     Subject("ping", folder_with(), {"data": ["é", 5, "crash", ""]}),
     Subject(
         "getent",

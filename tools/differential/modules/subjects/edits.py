@@ -4,7 +4,7 @@ from __future__ import annotations
 from ..scenario import Subject
 from .states import ATTRIBUTES, LINES, MOSTLY_FILES, PATHS, folder_with, spellings
 
-PATTERNS = ["^a=", "^#? ?a=(\\d)", "^b\\s*=", "ü", "^city=(\\w+)$", "^$", "nowhere", "(?i)^a", "line $", "^city=Z.rich", "\\d$"]
+PATTERNS = ["^a=", "^#? ?a=(\\d)", "^b\\s*=", "ü", "^city=(\\w+)$", "^$", "nowhere", "(?i)^a", "line $", "^city=Z.rich", "\\d$", "^a=1$\n"]
 EDIT = {
     **ATTRIBUTES, "path": PATHS, "encoding": ["utf-8", "latin-1"],
     "insertafter": [*PATTERNS, "EOF", "BOF"], "insertbefore": [*PATTERNS, "BOF", "EOF"],

@@ -112,7 +112,7 @@ SUBJECTS = [
         "ansible.posix.synchronize",
         folder_with(f=ANYTHING, g=MOSTLY_TREES),
         {
-            "src": ["$CASE/@@/g", "$CASE/@@/g/", "@@/g/"], "dest": ["$CASE/@@/f", "$CASE/@@/f/", "@@/f", "$CASE/@@/é f"],
+            "src": ["$CASE/@@/g", "$CASE/@@/g/", "@@/g/", "'$CASE/@@/g'"], "dest": ["$CASE/@@/f", "$CASE/@@/f/", "@@/f", "$CASE/@@/é f"],
             "rsync_opts": [["--exclude=*.conf"], ["--exclude 'a.txt'"], "--chmod=F600", ['--exclude="in"']],
             "rsync_path": ["rsync"], "rsync_timeout": [30],
         },

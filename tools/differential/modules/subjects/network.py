@@ -35,7 +35,7 @@ SUBJECTS = [
         folder_with(f=ANYTHING, g="file"),
         {
             **REQUEST, "url": ADDRESSES + ["http://127.0.0.1:$PORT/echo"] * 10, "method": ["GET", "POST", "put", "DELETE", "HEAD", "PATCH"],
-            "body": ["a=é", {"b": [1, True], "a": None}, [["k", "v w"]], "", 5, '{"a": 1}', {"k": 1.5, "é": False}],
+            "body": ["a=é", {"b": [1, True], "a": None}, [["k", "v w"]], "", 5, '{"a": 1}', {"k": 1.5, "é": False}, '{"a":"{{ 1 + 1 }}"}'],
             "body_format": ["json", "form-urlencoded", "raw"], "status_code": [[200, 302], "200,404", 500, [204, 304]],
             "src": ["$CASE/@@/g", "@@/g"], "creates": ["@@/f"], "removes": ["@@/f"],
             "follow_redirects": ["all", "none", "safe", "urllib2"],
