@@ -47,6 +47,7 @@ const (
 	OncePerPlay     // runs for the first host alone
 	Forgivable      // before 2.19, failed_when and until get to judge the action's own errors
 	ReportsRefusals // at every level, they get to judge a missing or bad argument
+	TerseRefusals   // names an unknown option in fewer words than a module does
 	SkipIsFinal     // until is not tried after it skips itself
 	CreatesIsFinal  // the same at the levels with CreatesEndsRetries
 

@@ -3,6 +3,7 @@ package spec
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -122,6 +123,10 @@ func (s *Spec) canonical(raw *value.Dict, level compat.Level) (*value.Dict, *Ref
 	if len(unknown) > 0 {
 		slices.Sort(unknown)
 		known := s.OptionNames()
+		if s.Traits.Has(TerseRefusals) {
+			return nil, &Refusal{UnknownOption, unknown[0], strings.TrimSpace(fmt.Sprintf(
+				"Invalid options for %s: %s %s", path.Ext(s.Name)[1:], strings.Join(unknown, ","), diag.DidYouMean(unknown[0], known)))}
+		}
 		return nil, &Refusal{UnknownOption, unknown[0], strings.TrimSpace(fmt.Sprintf(
 			"Unsupported parameters for (%s) module: %s. Supported parameters include: %s. %s",
 			s.Name, strings.Join(unknown, ", "), strings.Join(known, ", "), diag.DidYouMean(unknown[0], known)))}

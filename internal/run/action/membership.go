@@ -66,7 +66,7 @@ type groupByArgs struct {
 func groupByAction() *Action {
 	return define(spec.Info{
 		Name: "ansible.builtin.group_by", Summary: "Puts the host in a group.",
-		Traits: onController | spec.JoinsGroup | spec.ReportsRefusals, Returns: []string{"add_group", "parent_groups"},
+		Traits: onController | spec.JoinsGroup | spec.ReportsRefusals | spec.TerseRefusals, Returns: []string{"add_group", "parent_groups"},
 	}, runGroupBy)
 }
 

@@ -63,7 +63,7 @@ type failArgs struct {
 }
 
 func failAction() *Action {
-	info := spec.Info{Name: "ansible.builtin.fail", Summary: "Fails with a message.", Traits: onController | spec.Guard, Returns: []string{"msg"}}
+	info := spec.Info{Name: "ansible.builtin.fail", Summary: "Fails with a message.", Traits: onController | spec.Guard | spec.TerseRefusals, Returns: []string{"msg"}}
 	return define(info, func(_ context.Context, t *Task, args *failArgs) (*value.Dict, error) {
 		return value.DictOf("failed", true, "msg", t.evenNone("msg", args.Msg)), nil
 	})

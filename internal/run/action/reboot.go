@@ -31,7 +31,7 @@ type rebootArgs struct {
 func rebootAction() *Action {
 	return define(spec.Info{
 		Name: "ansible.builtin.reboot", Summary: "Reboots a host and waits until it is back.",
-		Traits: spec.Foreground, Returns: []string{"rebooted", "elapsed"},
+		Traits: spec.Foreground | spec.TerseRefusals, Returns: []string{"rebooted", "elapsed"},
 	}, reboot)
 }
 
@@ -45,7 +45,7 @@ type waitForConnectionArgs struct {
 func waitForConnectionAction() *Action {
 	return define(spec.Info{
 		Name: "ansible.builtin.wait_for_connection", Summary: "Waits until a host can be logged in to and runs modules.",
-		Traits: spec.ReadOnly | spec.Waits | spec.Foreground, Returns: []string{"elapsed"},
+		Traits: spec.ReadOnly | spec.Waits | spec.Foreground | spec.TerseRefusals, Returns: []string{"elapsed"},
 	}, waitForConnection)
 }
 

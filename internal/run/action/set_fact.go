@@ -69,7 +69,7 @@ type setStatsArgs struct {
 func setStatsAction() *Action {
 	return define(spec.Info{
 		Name: "ansible.builtin.set_stats", Summary: "Records figures for the recap.",
-		Traits: onController | spec.ReportsRefusals, Returns: []string{"ansible_stats"},
+		Traits: onController | spec.ReportsRefusals | spec.TerseRefusals, Returns: []string{"ansible_stats"},
 		Check: func(args *value.Dict) *spec.Refusal {
 			if args.Dict("data") == nil && args.Len() > 0 && args.Get("data") != spec.Unknown {
 				return spec.Refusef(spec.BadValue, "data", "The 'data' option needs to be a dictionary/hash")

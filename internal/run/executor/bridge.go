@@ -58,7 +58,7 @@ func (l *link) noteRefusal(result *value.Dict) {
 // refusesArguments reports whether a Python module turned down its options. It names only its first
 // complaint, and a misspelt option often shows first as a missing one.
 func refusesArguments(result *value.Dict) bool {
-	complaints := []string{"Unsupported parameters for (", "missing required arguments", "of the following is required", "of the following are missing"}
+	complaints := []string{"Unsupported parameters for (", "Invalid options for ", "missing required arguments", "of the following is required", "of the following are missing"}
 	return slices.ContainsFunc(complaints, func(complaint string) bool { return strings.Contains(result.Text("msg"), complaint) })
 }
 
