@@ -3,6 +3,7 @@
   become: true
   gather_facts: false
   vars:
+    fingerprint: 20C3EE8134D03FEC1E2D149BD44F3003E8A27183
     thrice: &thrice
       loop: [check, real, again]
       check_mode: "{{ item == 'check' }}"
@@ -11,7 +12,7 @@
     - name: "prepare: tools"
       shell: |
         systemd-run python3 -m http.server --bind 127.0.0.1 --directory /srv 8000
-        apt-get update && apt-get install -y python3-apt python3-debian gnupg debconf-utils
+        apt-get update && apt-get install -y python3-apt python3-debian gnupg dirmngr socat debconf-utils
         mkdir /srv/empty && touch /srv/empty/Packages && rm /etc/apt/trusted.gpg.d/*
         echo '# deb-src [trusted=yes] file:/srv/apt ./' >/etc/apt/sources.list.d/off.list
     - name: "prepare: a key"
@@ -61,6 +62,35 @@
     - name: distrust it
       apt_key: {file: /srv/key.asc, state: absent}
       <<: *thrice
+    - name: "prepare: a key server and a Launchpad, on loopback"
+      shell: |
+        set -e
+        mkdir -p /srv/pks '/srv/1.0/~toys/+archive' && cp /srv/key.asc /srv/pks/lookup
+        echo '{"signing_key_fingerprint": "{{ fingerprint }}"}' >'/srv/1.0/~toys/+archive/ppa'
+        echo 127.0.0.1 api.launchpad.net keyserver.ubuntu.com >>/etc/hosts
+        openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=lab -keyout /root/tls.pem -out /root/tls.crt \
+          -addext subjectAltName=DNS:api.launchpad.net,DNS:keyserver.ubuntu.com
+        tee -a /root/tls.pem </root/tls.crt >>/etc/ssl/certs/ca-certificates.crt
+        ln -s /root/tls.crt /etc/ssl/certs/$(openssl x509 -hash -noout -in /root/tls.crt).0
+        systemd-run socat OPENSSL-LISTEN:443,bind=127.0.0.1,fork,verify=0,cert=/root/tls.pem TCP:127.0.0.1:8000
+        systemd-run socat TCP-LISTEN:80,bind=127.0.0.1,fork TCP:127.0.0.1:8000
+    - name: from a key server
+      apt_key: {id: "{{ fingerprint }}", keyserver: "hkp://127.0.0.1:8000"}
+      <<: *thrice
+    - name: distrust it by its ID
+      apt_key: {id: "{{ fingerprint }}", state: absent}
+    - name: a PPA
+      apt_repository: {repo: "ppa:toys", codename: noble, update_cache: false}
+      <<: *thrice
+    - name: "state: its source and its key"
+      shell: |
+        grep . /etc/apt/sources.list.d/ppa*; apt-key finger 2>/dev/null | grep -A1 ^pub
+    - name: a PPA that does not exist
+      apt_repository: {repo: "ppa:toys/nothing", codename: noble, update_cache: false}
+      ignore_errors: true
+    - name: remove the PPA
+      apt_repository: {repo: "ppa:toys/ppa", codename: noble, state: absent, update_cache: false}
+      <<: *thrice
     - name: a bad ID
       apt_key: {id: xyz}
       ignore_errors: true
@@ -69,6 +99,9 @@
       <<: *thrice
     - name: choose several
       debconf: {name: toy, question: toy/colours, vtype: multiselect, value: [red, blue]}
+      <<: *thrice
+    - name: choose more
+      debconf: {name: toy, question: toy/colours, vtype: multiselect, value: [red, green, blue]}
       <<: *thrice
     - name: a password
       debconf: {name: toy, question: toy/secret, vtype: password, value: sesame}

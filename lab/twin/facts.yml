@@ -40,6 +40,14 @@
       register: most
     - name: "state: the subsets"
       debug: {msg: "{{ [negated, needed, most] | map(attribute='ansible_facts') | map('select', 'match', 'ansible_') | map('sort') | map('join', ' ') }}"}
+    - name: "prepare: a package of pacman's"
+      shell: |
+        set -e
+        apt-get update && apt-get install -y pacman-package-manager
+        cd /tmp && printf 'pkgname = toy\npkgver = 2:1.0-1\npkgdesc = A toy: small\narch = any\nprovides = game=1.0\nprovides = fun\n' >.PKGINFO
+        tar -cf toy.pkg.tar .PKGINFO && pacman -U --noconfirm toy.pkg.tar
+    - name: pacman's packages
+      package_facts: {manager: pacman}
     - name: a service
       getent: {database: hosts, key: node1}
       ignore_errors: true

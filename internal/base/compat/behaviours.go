@@ -95,6 +95,7 @@ type Behaviours struct {
 	TextEpochs           bool // package_facts gives an RPM's epoch as text, and "None" for none
 	DnfTakesOpenSpecs    bool // dnf gets a pattern or a range of versions whatever is installed, so it may upgrade or downgrade
 	RuntimeUnitsDisabled bool // systemd_service takes a unit that is enabled only until the next boot as disabled
+	DebNeedsAreAutomatic bool // apt marks what it installs for a .deb file as automatic, so autoremove may take it
 	LiteralSourceNames   bool // deb822_repository keeps the case, dots and underscores of a new file's name
 
 	// File modules.
@@ -193,6 +194,7 @@ func behavioursAt(minor int) Behaviours {
 		TextEpochs:           minor >= 20,
 		DnfTakesOpenSpecs:    minor >= 19,
 		RuntimeUnitsDisabled: minor >= 18,
+		DebNeedsAreAutomatic: minor >= 20,
 		LiteralSourceNames:   minor >= 21,
 
 		StatMD5:              minor < 16,

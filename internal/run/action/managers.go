@@ -85,6 +85,8 @@ func sendWithInterpreter(ctx context.Context, t *Task) (*value.Dict, error) {
 	// An interpreter that is worked out from facts has no value until they are gathered.
 	if interpreter, _, err := t.Var("ansible_python_interpreter"); err == nil && interpreter != nil {
 		t.Args.Set("_python", interpreter)
+	} else if configured := t.Environment().Settings.PythonInterpreter; !strings.HasPrefix(configured, "auto") {
+		t.Args.Set("_python", configured)
 	}
 	return t.Send(ctx, t.NewCall(t.Name, t.Args))
 }

@@ -13,7 +13,7 @@ func Pages() map[string]string {
 	index := generated + "# Native modules\n\n" +
 		"These modules need no Python on a host. `gplay doc MODULE` prints the same text.\n" +
 		"Beside the keys listed for it, any result can have `changed`, `failed`, `skipped` and `msg`.\n" +
-		"A † marks a module that was tested, in part or whole, only against canned output of the host's tools. Its entry says which part.\n\n" +
+		"Where a module can also drive a program that Debian lacks, and that part was tested only against canned output, its entry says so.\n\n" +
 		"| Family | Modules |\n| --- | --- |\n"
 	for _, family := range Families() {
 		file := family.Name + ".md"
@@ -21,11 +21,7 @@ func Pages() map[string]string {
 		var links []string
 		fmt.Fprintf(&page, "%s# %s modules\n", generated, family.Title)
 		for _, m := range family.Modules {
-			link := fmt.Sprintf("[%s](%s#%[1]s)", m.Name, file)
-			if m.Untested != "" {
-				link += "†"
-			}
-			links = append(links, link)
+			links = append(links, fmt.Sprintf("[%s](%s#%[1]s)", m.Name, file))
 			m.writeMarkdown(&page)
 		}
 		pages[file] = page.String()

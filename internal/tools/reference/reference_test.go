@@ -57,9 +57,8 @@ func TestFind(t *testing.T) {
 	assert.ErrorContains(t, err, "Did you mean 'lineinfile'?")
 }
 
-func TestUntestedModulesAreMarked(t *testing.T) {
+func TestUntestedPartsAreNamed(t *testing.T) {
 	pages := Pages()
-	assert.Contains(t, pages["README.md"], "(packages.md#dnf)†")
-	assert.NotContains(t, pages["README.md"], "(files.md#copy)†")
+	assert.NotContains(t, pages["files.md"], UntestedLabel)
 	assert.Contains(t, pages["packages.md"], "**"+UntestedLabel+"** the dnf5")
 }

@@ -19,7 +19,7 @@ type mountFactsArgs struct {
 	Devices     []string `arg:"devices" doc:"Shell patterns. Only mounts of a matching device are returned."`
 	FSTypes     []string `arg:"fstypes" doc:"Shell patterns. Only mounts of a matching type are returned."`
 	Sources     []string `arg:"sources,default=all" doc:"Where to look: files, mount (the program), static, dynamic or all. The first to tell of a mount point wins."`
-	MountBinary string   `arg:"mount_binary,default=mount" doc:"The program to run for the source mount."`
+	MountBinary any      `arg:"mount_binary,default=mount" doc:"The program to run for the source mount."`
 	Timeout     float64  `arg:"timeout" doc:"Seconds to wait for each file system's usage; no limit by default."`
 	OnTimeout   string   `arg:"on_timeout,choices=error|warn|ignore,default=error" doc:"What to do when that runs out."`
 	Aggregate   *bool    `arg:"include_aggregate_mounts" doc:"Also list every mount, repeats included, in aggregate_mounts."`
@@ -59,6 +59,10 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 	if t.Given("timeout") && args.Timeout <= 0 {
 		return nil, kit.Failf("argument 'timeout' must be a positive number or null, not %v", args.Timeout)
 	}
+	program, isText := value.Text(args.MountBinary)
+	if !isText {
+		return nil, kit.Failf("argument 'mount_binary' must be a string or null, not %s", value.Str(args.MountBinary))
+	}
 	selects := func(patterns []string, name string) bool {
 		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return re.Fnmatch(name, pattern) })
 	}
@@ -67,7 +71,7 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 	for _, source := range args.files() {
 		text, parse := h.read(source), fstab.ParseLine
 		if source == "mount" {
-			text, parse = h.output(ctx, args.MountBinary), parseMountOutput
+			text, parse = h.output(ctx, program), parseMountOutput
 		}
 		for _, line := range kit.Lines(text) {
 			entry, ok := parse(line)

@@ -79,7 +79,7 @@ func (a aptRun) installDependencies(ctx context.Context, db dpkgDatabase, files 
 	for _, spec := range missing {
 		fresh = kit.Argv(fresh).If(!db[spec.name].onDisk(), spec.name)
 	}
-	if err == nil && len(fresh) > 0 && !a.Check {
+	if err == nil && len(fresh) > 0 && !a.Check && a.Level.DebNeedsAreAutomatic {
 		_, err = a.MustTool(ctx, append([]string{"apt-mark", "auto"}, fresh...)...)
 	}
 	return outcome, err

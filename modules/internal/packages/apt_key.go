@@ -26,7 +26,7 @@ func aptKeyModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.apt_key", Summary: "Adds or removes a key that apt trusts, on systems that still have apt-key.",
 		Returns:           kit.WithToolKeys("id", "key_id", "short_id", "fp", "before", "after"),
-		MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}}, Untested: "keyserver",
+		MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}},
 		Traits: spec.Isolated | spec.InstallsPackages,
 	}, aptKey)
 }
@@ -119,8 +119,12 @@ func trustedKeys(keyring, id string) (ids []string, found bool) {
 	for _, path := range paths {
 		content, _ := os.ReadFile(path)
 		for _, key := range fingerprints(string(content)) {
-			if found = found || key.is(id); !slices.Contains(ids, key.id()) {
-				ids = append(ids, key.id())
+			shown := key.id()
+			if len(id) == 8 { // a short ID is answered in kind
+				shown = shown[8:]
+			}
+			if found = found || key.is(id); !slices.Contains(ids, shown) {
+				ids = append(ids, shown)
 			}
 		}
 	}

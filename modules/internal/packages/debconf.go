@@ -40,17 +40,25 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 	if args.Question == "" {
 		return unchanged, nil
 	}
-	current, wanted := answers.Text(args.Question), value.Str(args.Value)
-	switch args.Type {
-	case "boolean":
+	current, known := answers.Text(args.Question), answers.Has(args.Question)
+	answer := args.Value // as the result shows it
+	wanted := value.Str(answer)
+	choices, isList := value.Items(answer)
+	switch {
+	case args.Type == "boolean":
 		current, wanted = strings.ToLower(current), strings.ToLower(wanted)
-	case "multiselect":
-		if choices, isList := value.Items(args.Value); isList {
-			if current, wanted, err = compareChoices(current, choices); err != nil {
-				return nil, err
-			}
+		answer = wanted
+	case args.Type == "multiselect" && isList:
+		names, err := choiceNames(choices)
+		if err != nil {
+			return nil, err
 		}
-	case "password": // debconf-show leaves these out
+		if known { // only then does Ansible sort them
+			slices.Sort(names)
+		}
+		current = strings.Join(slices.Sorted(slices.Values(splitAtCommas([]string{current}))), ", ")
+		answer, wanted = names, strings.Join(names, ", ")
+	case args.Type == "password": // debconf-show leaves these out
 		t.Hide(wanted)
 		reply, err := t.FeedTool(ctx, "GET "+args.Question+"\n", "debconf-communicate", args.Name)
 		if err != nil {
@@ -58,43 +66,39 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 		}
 		current = strings.TrimPrefix(strings.TrimSuffix(reply.Stdout, "\n"), "0 ")
 	}
-	if answers.Has(args.Question) && current == wanted {
+	if known && current == wanted {
 		return unchanged, nil
 	}
-	var shownValue any = wanted
-	if t.Check && args.Type == "multiselect" {
-		shownValue = args.Value
-	} else if !t.Check {
+	if !t.Check {
+		if _, isDict := answer.(*value.Dict); isDict || isList && args.Type != "multiselect" && args.Type != "boolean" {
+			return nil, kit.Failf("a question of type %s takes one value, not a list or a dictionary", args.Type)
+		}
 		line := strings.Join([]string{args.Name, args.Question, args.Type, wanted}, " ") + "\n"
 		if _, err := t.MustFeedTool(ctx, line, kit.Argv{"debconf-set-selections"}.If(args.Unseen, "-u")...); err != nil {
 			return nil, err
 		}
+		answer = wanted
 	}
-	after := answers.Clone()
-	after.Set(args.Question, wanted)
 	previous := value.DictOf(args.Question, answers.Text(args.Question))
-	if !answers.Has(args.Question) {
+	if !known {
 		previous.Update(answers)
 	}
+	after := previous.Clone()
+	after.Set(args.Question, value.From(answer))
 	return kit.Result{
-		"changed": true, "msg": "", "diff": map[string]any{"before": answers, "after": after},
-		"current": value.DictOf(args.Question, shownValue), "previous": previous,
+		"changed": true, "msg": "", "diff": map[string]any{"before": previous, "after": after},
+		"current": map[string]any{args.Question: answer}, "previous": previous,
 	}, nil
 }
 
-// compareChoices words a multiselect's stored and wanted answers, alike if only their order differs.
-func compareChoices(stored string, choices []any) (current, wanted string, err error) {
-	var names []string
+func choiceNames(choices []any) ([]string, error) {
+	names := []string{}
 	for _, choice := range choices {
 		name, isText := choice.(string)
 		if !isText {
-			return "", "", kit.Failf("Invalid value provided for 'multiselect': %s is not text", value.Repr(choice))
+			return nil, kit.Failf("Invalid value provided for 'multiselect': %s is not text", value.Repr(choice))
 		}
 		names = append(names, name)
 	}
-	wanted = strings.Join(names, ", ")
-	if slices.Equal(slices.Sorted(strings.SplitSeq(stored, ", ")), slices.Sorted(slices.Values(names))) {
-		return wanted, wanted, nil
-	}
-	return stored, wanted, nil
+	return names, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -48,7 +49,7 @@ type helmArgs struct {
 func helmModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "kubernetes.core.helm", Summary: "Installs, upgrades and removes a Helm release.", Returns: kit.WithToolKeys("command", "status"),
-		MutuallyExclusive: [][]string{{"context", "ca_cert"}, {"replace", "history_max"}},
+		MutuallyExclusive: [][]string{{"context", "ca_cert"}, {"replace", "history_max"}, {"wait_timeout", "timeout"}},
 		RequiredIf:        []kit.RequiredIf{{Option: "release_state", Is: "present", Needs: []string{"chart_ref"}}},
 		Traits:            spec.TalksToDaemons | spec.FeedsCluster,
 	}, helm)
@@ -71,7 +72,10 @@ func helm(ctx context.Context, t *kit.Task, args *helmArgs) (kit.Result, error) 
 		return nil, err
 	}
 	argv := kit.Argv{"uninstall", args.Name}.If(!args.Purge, "--keep-history")
-	needed := status != nil && (status.Text("status") != "uninstalled" || args.Purge)
+	needed := status != nil && !strings.HasPrefix(status.Text("status"), "uninstall")
+	if needed && args.Replace && args.State == "absent" {
+		return nil, kit.Failf("replace is not applicable when state is absent")
+	}
 	if args.State == "present" {
 		if argv, err = args.deployCommand(ctx, h, status); err == nil {
 			needed, err = args.outdated(ctx, h, argv, status)
@@ -81,7 +85,11 @@ func helm(ctx context.Context, t *kit.Task, args *helmArgs) (kit.Result, error) 
 		}
 	}
 	result := kit.Result{"command": h.program, "stdout": "", "stderr": ""}
-	if needed && !t.Check {
+	if t.Check {
+		result["changed"], result["status"] = needed, checkModeStatus(status)
+		return result, nil
+	}
+	if needed {
 		argv = argv.If(args.DisableHook, "--no-hooks").If(args.Wait, "--wait").Option("--timeout", cmp.Or(args.Timeout, args.WaitTimeout))
 		if result, err = h.run(ctx, "", argv...); err != nil {
 			return result, err
@@ -92,6 +100,12 @@ func helm(ctx context.Context, t *kit.Task, args *helmArgs) (kit.Result, error) 
 		result["status"] = status
 	}
 	return result, err
+}
+
+// checkModeStatus has the shape that Ansible's status takes in check mode.
+func checkModeStatus(status *value.Dict) *value.Dict {
+	values := value.DictOf("current", status.Dict("values").Clone(), "declared", status.Clone())
+	return value.DictOf("values", values, "release_values", values)
 }
 
 // releaseStatus returns a release's line of "helm list" with its values, or nil.

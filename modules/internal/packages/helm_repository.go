@@ -22,8 +22,9 @@ type helmRepositoryArgs struct {
 func helmRepositoryModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "kubernetes.core.helm_repository", Summary: "Adds or removes a repository of Helm charts.", Returns: kit.WithToolKeys("command", "repo_name", "repo_url"),
-		RequiredTogether: [][]string{{"repo_username", "repo_password"}},
-		RequiredIf:       []kit.RequiredIf{{Option: "repo_state", Is: "present", Needs: []string{"repo_url"}}},
+		MutuallyExclusive: [][]string{{"context", "ca_cert"}, {"context", "validate_certs"}},
+		RequiredTogether:  [][]string{{"repo_username", "repo_password"}},
+		RequiredIf:        []kit.RequiredIf{{Option: "repo_state", Is: "present", Needs: []string{"repo_url"}}},
 	}, helmRepository)
 }
 
@@ -37,9 +38,9 @@ func helmRepository(ctx context.Context, t *kit.Task, args *helmRepositoryArgs) 
 	if err != nil && !strings.Contains(err.Error(), "no repositories to show") {
 		return nil, err
 	}
-	unchanged := kit.Result{"repo_name": args.Name, "repo_url": nil}
-	if args.URL != "" {
-		unchanged["repo_url"] = args.URL
+	unchanged := kit.Result{}
+	if !t.Check {
+		unchanged = kit.Result{"repo_name": args.Name, "repo_url": kit.Pick[any](args.URL == "", nil, args.URL)}
 	}
 	argv := kit.Argv{"repo", "remove", args.Name}
 	switch current := named(listing, args.Name); {

@@ -21,7 +21,7 @@ type packageFactsArgs struct {
 func packageFactsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.package_facts", Summary: "Lists the installed packages in the fact packages.",
-		Returns: []string{"ansible_facts"}, Untested: "apk and pacman",
+		Returns: []string{"ansible_facts"}, Untested: "apk",
 		Traits: spec.ReadOnly | spec.SelfContained,
 		Facts:  []string{"packages"},
 	}, packageFacts)

@@ -62,11 +62,11 @@ func (s *svn) modified(ctx context.Context, dest string) bool {
 
 func subversion(ctx context.Context, t *kit.Task, args *subversionArgs) (kit.Result, error) {
 	s, dest := &svn{Task: t, args: args}, t.Path(args.Dest)
-	if dest == "" {
-		if args.Checkout || args.Update || args.Export {
-			return nil, kit.Failf("the destination directory must be specified unless checkout=no, update=no, and export=no")
-		}
+	if !args.Checkout && !args.Update && !args.Export {
 		return kit.Result{"after": s.describe(ctx, args.Repo)[0]}, s.err
+	}
+	if dest == "" {
+		return nil, kit.Failf("the destination directory must be specified unless checkout=no, update=no, and export=no")
 	}
 	exists, isCopy := sys.Exists(dest), false
 	if exists && !args.Export {
@@ -76,12 +76,14 @@ func subversion(ctx context.Context, t *kit.Task, args *subversionArgs) (kit.Res
 	switch {
 	case isCopy && args.Update:
 		return s.update(ctx, dest)
-	case isCopy, !args.Export && !args.Checkout:
+	case isCopy:
 		return nil, nil
 	case exists && !args.Export && !args.InPlace:
 		return nil, kit.Failf("ERROR: %s folder already exists, but its not a subversion repository.", dest)
 	case t.Check:
 		return kit.Result{"changed": true}, nil
+	case !exists && !args.Export && !args.Checkout:
+		return nil, nil
 	case args.Export:
 		s.run(ctx, kit.Argv{"export"}.If(args.Force, "--force").With("-r", args.Revision, args.Repo, dest)...)
 		return kit.Result{"changed": s.err == nil}, s.err

@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/modules/internal/moduletest"
 )
 
 func TestParseProperties(t *testing.T) {
@@ -42,8 +41,4 @@ func TestReadsAsRunning(t *testing.T) {
 	assert.True(t, readsAsRunning(sys.Outcome{Stdout: "deadwood is running\n"}, "deadwood"))
 	assert.False(t, readsAsRunning(sys.Outcome{Stdout: "web is not running\n"}, "web"))
 	assert.False(t, readsAsRunning(sys.Outcome{Status: 3}, "web"))
-}
-
-func TestDaemonizeIsRefused(t *testing.T) {
-	moduletest.Fails(t, sysvinitModule(), moduletest.Args{"name": "absent", "state": "started", "daemonize": true}, "does not implement the option daemonize")
 }

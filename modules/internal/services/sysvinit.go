@@ -18,7 +18,7 @@ type sysvinitArgs struct {
 	Pattern   string   `arg:"pattern" doc:"Text in a process's command line that shows the service to be running, for a script with no status command."`
 	Runlevels []string `arg:"runlevels" doc:"The run levels that enabled applies to, in place of the script's own."`
 	Arguments string   `arg:"arguments,aliases=args" doc:"More arguments for the script."`
-	Daemonize bool     `arg:"daemonize" doc:"Detach a service that does not detach itself, which gplay refuses."`
+	Daemonize bool     `arg:"daemonize" doc:"Run the script in a session of its own, as gplay always does."`
 }
 
 func sysvinitModule() *kit.Module {
@@ -30,9 +30,6 @@ func sysvinitModule() *kit.Module {
 }
 
 func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result, error) {
-	if args.Daemonize {
-		return nil, kit.Unimplementedf("gplay does not implement the option daemonize")
-	}
 	if !sys.Exists(scriptPath(args.Name)) {
 		return nil, kit.Failf("Could not find the requested service %s: ", args.Name)
 	}
@@ -57,17 +54,20 @@ func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result,
 	}
 	differs := args.Enabled != nil && slices.ContainsFunc(levels, func(level string) bool { return startsAtBoot(args.Name, level) != *args.Enabled })
 	err := step("enabled", differs, func() (sys.Outcome, error) { return script.setAtBoot(ctx, *args.Enabled, args.Runlevels) })
-	if args.Enabled != nil && len(args.Runlevels) > 0 {
+	if len(args.Runlevels) > 0 {
 		status["enabled"].(map[string]any)["runlevels"] = args.Runlevels
 	}
-	if err != nil || args.State == "" {
+	if err != nil {
 		return result, err
+	} else if args.State == "" {
+		return result, step("null", false, nil) // Ansible reports on the state even if there is none
 	}
 	running, err := script.running(ctx)
 	if err != nil {
 		return nil, err
 	}
-	verb := verbFor(args.State, running)
+	// Unlike service, this module restarts and reloads what is not running.
+	verb := verbFor(args.State, running || args.State == "restarted" || args.State == "reloaded")
 	return result, step(args.State, verb != "", func() (sys.Outcome, error) {
 		return script.act(ctx, verb, time.Duration(args.Sleep)*time.Second)
 	})

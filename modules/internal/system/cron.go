@@ -100,7 +100,8 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 	if after == before {
 		return result, nil
 	}
-	if result["diff"] = kit.TextDiff(cmp.Or(table.path, "crontab"), before, after); t.Check {
+	title := cmp.Or(table.path, "crontab"+kit.Pick(args.User == "", "", ` for user "`+args.User+`"`))
+	if result["diff"] = kit.TextDiff(title, before, after); t.Check {
 		return result, nil
 	}
 	if args.Backup {
@@ -121,13 +122,29 @@ func (args *cronArgs) editJob(lines []string) []string {
 		kit.Pick(args.CronFile != "", args.User+" ", "") + args.Job
 	entry := kit.Argv{}.If(args.State == "present", jobMark+args.Name, job)
 	if at := slices.Index(lines, jobMark+args.Name); at >= 0 {
-		return slices.Replace(lines, at, min(at+2, len(lines)), entry...)
+		found := lines[at:min(at+2, len(lines))]
+		if slices.Equal(found, entry) || len(found) == 1 && len(entry) == 0 {
+			return lines
+		}
+		return append(append(lines[:at:at], entry...), replaceJobs(lines[at+len(found):], found[0], entry)...)
 	}
 	// The same job written by hand is adopted, not run twice.
 	if at := slices.Index(lines, job); at >= 0 && len(entry) > 0 && (at == 0 || !strings.HasPrefix(lines[at-1], jobMark)) {
 		return slices.Replace(lines, at, at+1, entry...)
 	}
 	return append(lines, entry...)
+}
+
+// replaceJobs puts entry in place of each mark and the line under it. A mark with no such line is dropped.
+func replaceJobs(lines []string, mark string, entry []string) (edited []string) {
+	for i := 0; i < len(lines); i++ {
+		if lines[i] != mark {
+			edited = append(edited, lines[i])
+		} else if i++; i < len(lines) {
+			edited = append(edited, entry...)
+		}
+	}
+	return edited
 }
 
 func (args *cronArgs) editVariable(lines []string) ([]string, error) {

@@ -71,7 +71,7 @@ func (r *ruleArgs) words(ipv6 bool) kit.Argv {
 	}
 	flags := func(key string) string { return strings.Join(value.Strings(r.TCPFlags.Get(key)), ",") }
 	rule = rule.If(r.TCPFlags.Has("flags") && r.TCPFlags.Has("flags_set"), "--tcp-flags", flags("flags"), flags("flags_set"))
-	add("-j", r.Jump, "--gateway", r.Gateway)
+	add("-j", r.Jump, "--gateway", kit.Pick(strings.EqualFold(r.Jump, "TEE"), r.Gateway, ""))
 	rule = rule.Option("--log-prefix", r.LogPrefix)
 	add("--log-level", r.LogLevel, "--to-destination", r.ToDestination)
 	extension("multiport", "--dports", strings.Join(r.DestinationPorts, ","))

@@ -77,26 +77,22 @@ func persistModule(ctx context.Context, t *kit.Task, root, name string, params [
 			options = append(options, "options "+name+" "+param)
 		}
 	}
-	changed, err = keepLines(ctx, t, root+"/etc/modules-load.d", name, loads, func(words []string) []string {
-		return kit.Argv{}.If(words[0] == name, name)
+	changed, err = keepLines(ctx, t, root+"/etc/modules-load.d", name, loads, func(words []string) bool {
+		return slices.Equal(words, []string{name})
 	})
 	if err != nil {
 		return false, err
 	}
-	edited, err := keepLines(ctx, t, root+"/etc/modprobe.d", name, options, func(words []string) (lines []string) {
-		if len(words) > 2 && words[0] == "options" && words[1] == name {
-			for _, param := range words[2:] {
-				lines = append(lines, "options "+name+" "+param)
-			}
-		}
-		return lines
+	// Only a line with one setting, as this module writes them, is the module's to replace.
+	edited, err := keepLines(ctx, t, root+"/etc/modprobe.d", name, options, func(words []string) bool {
+		return len(words) == 3 && words[0] == "options" && words[1] == name && (strings.Contains(words[2], "=") || slices.Contains(params, words[2]))
 	})
 	return changed || edited, err
 }
 
-// keepLines makes a folder's files say exactly wanted about a module. meaning returns what a line
-// says about it. If that differs, those lines are commented out and wanted goes in NAME.conf.
-func keepLines(ctx context.Context, t *kit.Task, folder, name string, wanted []string, meaning func(words []string) []string) (bool, error) {
+// keepLines makes a folder's files say exactly wanted about a module. isAbout picks the lines
+// that count. If they differ, those lines are commented out and wanted goes in NAME.conf.
+func keepLines(ctx context.Context, t *kit.Task, folder, name string, wanted []string, isAbout func(words []string) bool) (bool, error) {
 	// One turn for the folder, as tasks that took its files in different orders would wait for each other.
 	done, err := t.TakeTurn(ctx, folder)
 	if err != nil {
@@ -111,11 +107,11 @@ func keepLines(ctx context.Context, t *kit.Task, folder, name string, wanted []s
 		if err != nil {
 			return false, err
 		}
-		lines := kit.Lines(text)
+		lines := strings.Split(unixText(text), "\n")
 		for i, line := range lines {
-			if words := strings.Fields(line); len(words) > 0 && len(meaning(words)) > 0 {
-				current, lines[i] = append(current, meaning(words)...), "#"+line
-				rewritten[path] = kit.JoinLines(lines)
+			if words := strings.Fields(line[:strings.IndexAny(line+"#", "#;")]); isAbout(words) {
+				current, lines[i] = append(current, strings.Join(words, " ")), "#"+line
+				rewritten[path] = strings.Join(lines, "\n")
 			}
 		}
 	}

@@ -61,7 +61,7 @@ func mount(ctx context.Context, t *kit.Task, args *mountArgs) (kit.Result, error
 		Options: cmp.Or(args.Opts, "defaults"), Dump: args.Dump, Pass: args.Passno,
 	}
 	result := kit.Result{"name": entry.Path, "dump": entry.Dump, "passno": entry.Pass, "fstab": args.Fstab, "boot": "yes", "backup_file": ""}
-	if !args.Boot && !slices.Contains(strings.Split(entry.Options, ","), "noauto") {
+	if !args.Boot {
 		entry.Options, result["boot"] = entry.Options+",noauto", "no"
 	}
 	for key, text := range map[string]string{"src": entry.Source, "fstype": entry.Type, "opts": entry.Options} {
@@ -72,6 +72,11 @@ func mount(ctx context.Context, t *kit.Task, args *mountArgs) (kit.Result, error
 	m := &mounter{t, args, entry, t.Path(args.Fstab), result}
 	var changed bool
 	var err error
+	if args.State != "ephemeral" && !t.Check && !sys.Exists(m.table) {
+		if err := m.createTable(); err != nil {
+			return nil, kit.OSError(err)
+		}
+	}
 	switch args.State {
 	case "present", "absent_from_fstab":
 		changed, err = m.editTable(ctx, args.State == "present")
@@ -106,43 +111,51 @@ func (m *mounter) editTable(ctx context.Context, present bool) (bool, error) {
 	if m.Check {
 		return true, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(m.table), 0o777); err != nil {
-		return false, kit.OSError(err)
-	}
 	if m.args.Backup {
-		if m.result["backup_file"], err = sys.Backup(m.table); err != nil {
+		backup, err := sys.Backup(m.table)
+		if err != nil {
 			return false, kit.OSError(err)
 		}
+		m.result["backup_file"] = kit.Pick(present, backup, "")
 	}
 	return true, m.WriteConfig(ctx, m.table, after)
 }
 
+func (m *mounter) createTable() error {
+	if err := os.MkdirAll(filepath.Dir(m.table), 0o777); err != nil {
+		return err
+	}
+	table, err := os.OpenFile(m.table, os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	return table.Close()
+}
+
 // editFstab sets or removes a mount point's line, and leaves every other line as it is written.
 func editFstab(text string, wanted fstab.Entry, present bool) (string, bool) {
-	var lines []string
+	var edited strings.Builder
 	found, changed := false, false
-	for _, line := range kit.Lines(text) {
+	for line := range strings.Lines(unixText(text)) {
 		entry, ok := fstab.ParseLine(line)
 		// Swap areas share the mount point "none", so their sources tell them apart.
 		otherSwap := entry.Path == "none" && entry.Type == "swap" && wanted.Source != "" && entry.Source != wanted.Source
 		switch {
 		case !ok || entry.Path != wanted.Path || otherSwap:
-		case !present && entry.Pass == "": // Ansible removes only a line that has all six fields
-		case !present:
+		case present:
+			if found, changed = true, changed || entry != wanted; changed {
+				line = wanted.String()
+			}
+		case entry.Pass != "" && len(strings.Fields(line)) == 6: // Ansible removes only a line of six fields, with no comment
 			changed = true
 			continue
-		default:
-			entry.Dump, entry.Pass, found = cmp.Or(entry.Dump, "0"), cmp.Or(entry.Pass, "0"), true
-			if entry != wanted {
-				line, changed = wanted.String(), true
-			}
 		}
-		lines = append(lines, line)
+		edited.WriteString(line + kit.Pick(present && !strings.HasSuffix(line, "\n"), "\n", ""))
 	}
 	if present && !found {
-		lines, changed = append(lines, wanted.String()), true
+		return edited.String() + wanted.String() + "\n", true
 	}
-	return kit.JoinLines(lines), changed
+	return edited.String(), changed
 }
 
 // mountAt returns the topmost mount at a path, or nil.

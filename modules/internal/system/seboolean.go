@@ -1,7 +1,6 @@
 package system
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -31,17 +30,17 @@ func seboolean(ctx context.Context, t *kit.Task, args *sebooleanArgs, root strin
 	if !running && !args.IgnoreState {
 		return nil, kit.Failf("SELinux is disabled on this host.")
 	}
-	args.Name = currentBooleanName(root, args.Name)
-	live, err := os.ReadFile(root + selinuxFS + "/booleans/" + args.Name)
+	name := currentBooleanName(root, args.Name)
+	live, err := os.ReadFile(root + selinuxFS + "/booleans/" + name)
 	if running && err != nil {
-		return nil, kit.Failf("Failed to determine current state for boolean %s: it does not exist", args.Name)
+		return nil, kit.Failf("Failed to determine current state for boolean %s: it does not exist", name)
 	}
 	changed := running && !strings.HasPrefix(string(live), wanted)
 	if args.Persistent && !changed {
-		changed = storedBoolean(ctx, t, root, args.Name) != wanted
+		changed = storedBoolean(ctx, t, root, name) != wanted
 	}
 	if changed && !t.Check {
-		if _, err := t.MustTool(ctx, kit.Argv{"setsebool"}.If(args.Persistent, "-P").If(!running, "-N").With(args.Name, wanted)...); err != nil {
+		if _, err := t.MustTool(ctx, kit.Argv{"setsebool"}.If(args.Persistent, "-P").If(!running, "-N").With(name, wanted)...); err != nil {
 			return nil, err
 		}
 	}
@@ -50,8 +49,7 @@ func seboolean(ctx context.Context, t *kit.Task, args *sebooleanArgs, root strin
 
 // currentBooleanName follows the policy's list of booleans that were renamed, such as allow_ypbind to nis_enabled.
 func currentBooleanName(root, name string) string {
-	config, _ := kit.ReadConfig(root + "/etc/selinux/config")
-	renamed, _ := kit.ReadConfig(root + "/etc/selinux/" + cmp.Or(setting(config, "SELINUXTYPE"), "targeted") + "/booleans.subs_dist")
+	renamed, _ := kit.ReadConfig(root + "/etc/selinux/" + loadedPolicy(root) + "/booleans.subs_dist")
 	for line := range strings.Lines(renamed) {
 		if words := strings.Fields(line); len(words) > 1 && words[0] == name {
 			return words[1]
@@ -62,9 +60,8 @@ func currentBooleanName(root, name string) string {
 
 // storedBoolean returns a boolean's value after the next boot: 1, 0, or "" if that cannot be told.
 func storedBoolean(ctx context.Context, t *kit.Task, root, name string) string {
-	config, _ := kit.ReadConfig(root + "/etc/selinux/config")
 	for _, store := range []string{"/var/lib/selinux/", "/etc/selinux/"} {
-		local, _ := kit.ReadConfig(root + store + setting(config, "SELINUXTYPE") + "/active/booleans.local")
+		local, _ := kit.ReadConfig(root + store + loadedPolicy(root) + "/active/booleans.local")
 		if stored := setting(local, name); stored != "" {
 			return stored
 		}

@@ -40,14 +40,23 @@ func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (
 	if args.Policy == "" && !disabling {
 		return nil, kit.Failf("Policy is required if state is not 'disabled'")
 	}
+	before = unixText(before)
 	config, rebootRequired := before, false
+	configured := setting(config, "SELINUXTYPE")
+	policy, loaded := cmp.Or(args.Policy, configured), loadedPolicy(root)
+	if t.Check && (policy != loaded || policy != configured) {
+		return kit.Result{"changed": true}, nil
+	}
 	var changes []string
-	if old := setting(config, "SELINUXTYPE"); args.Policy != "" && args.Policy != old {
-		if !sys.Exists(root + "/etc/selinux/" + args.Policy + "/policy") {
-			return nil, kit.Failf("Policy %s does not exist in /etc/selinux/", args.Policy)
+	if policy != loaded {
+		changes = append(changes, fmt.Sprintf("Running SELinux policy changed from '%s' to '%s'", loaded, cmp.Or(policy, "None")))
+	}
+	if policy != configured {
+		if !sys.Exists(root + "/etc/selinux/" + policy + "/policy") {
+			return nil, kit.Failf("Policy %s does not exist in /etc/selinux/", policy)
 		}
-		config = withSetting(config, "SELINUXTYPE", args.Policy)
-		changes = append(changes, fmt.Sprintf("SELinux policy configuration in '%s' changed from '%s' to '%s'", path, old, args.Policy))
+		config = withSetting(config, "SELINUXTYPE", policy)
+		changes = append(changes, fmt.Sprintf("SELinux policy configuration in '%s' changed from '%s' to '%s'", path, cmp.Or(configured, "None"), policy))
 	}
 	enforce, _ := os.ReadFile(root + selinuxFS + "/enforce")
 	running := cmp.Or(map[string]string{"0": "permissive", "1": "enforcing"}[string(enforce)], "disabled")
@@ -56,8 +65,10 @@ func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (
 		t.Warnf("Reboot is required to set SELinux state to '%s'", args.State)
 	}
 	// Until that reboot, the nearest to disabled is permissive.
-	if next := kit.Pick(disabling, "permissive", args.State); running != "disabled" && running != next {
-		changes = append(changes, fmt.Sprintf("SELinux state changed from '%s' to '%s'", running, next))
+	next := kit.Pick(disabling, "permissive", args.State)
+	switching := running != "disabled" && running != next
+	if switching {
+		changes = kit.Argv(changes).If(!disabling, fmt.Sprintf("SELinux state changed from '%s' to '%s'", running, next))
 		if !t.Check {
 			if err := os.WriteFile(root+selinuxFS+"/enforce", []byte(kit.Pick(next == "enforcing", "1", "0")), 0o644); err != nil {
 				return nil, kit.OSError(err)
@@ -66,7 +77,7 @@ func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (
 	}
 	if old := setting(config, "SELINUX"); old != args.State {
 		config = withSetting(config, "SELINUX", args.State)
-		changes = append(changes, fmt.Sprintf("Config SELinux state changed from '%s' to '%s'", old, args.State))
+		changes = append(changes, fmt.Sprintf("Config SELinux state changed from '%s' to '%s'", cmp.Or(old, "None"), args.State))
 	}
 	if config != before && !t.Check {
 		err = t.ReplaceConfig(ctx, path, config)
@@ -74,12 +85,18 @@ func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (
 	if err == nil && args.UpdateKernelParam && t.Which("grubby") != "" {
 		var changed bool
 		changed, err = setKernelSwitch(ctx, t, disabling)
-		changes = kit.Argv(changes).If(changed, "Kernel SELinux state changed to '"+kit.Pick(disabling, "disabled", "enabled")+"'")
+		changes = kit.Argv(changes).If(changed, "Kernel SELinux state changed from "+kit.Pick(disabling, "'enabled' to 'disabled'", "'disabled' to 'enabled'"))
 	}
 	return kit.Result{
-		"changed": len(changes) > 0, "msg": strings.Join(changes, ", "), "configfile": path,
-		"policy": setting(config, "SELINUXTYPE"), "state": args.State, "reboot_required": rebootRequired,
+		"changed": switching || len(changes) > 0, "msg": strings.Join(changes, ", "), "configfile": path,
+		"policy": kit.Pick[any](policy == "", nil, policy), "state": args.State, "reboot_required": rebootRequired,
 	}, err
+}
+
+// loadedPolicy returns the name of the policy that the host boots with.
+func loadedPolicy(root string) string {
+	config, _ := kit.ReadConfig(root + "/etc/selinux/config")
+	return cmp.Or(setting(unixText(config), "SELINUXTYPE"), "targeted")
 }
 
 func setKernelSwitch(ctx context.Context, t *kit.Task, disable bool) (changed bool, err error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -13,7 +14,7 @@ import (
 
 type sysctlArgs struct {
 	Name         string `arg:"name,required,aliases=key" doc:"The setting, such as net.ipv4.ip_forward."`
-	Value        string `arg:"value,aliases=val" doc:"Its value. A boolean becomes 1 or 0."`
+	Value        string `arg:"value,aliases=val" doc:"Its value, which present needs. A boolean becomes 1 or 0."`
 	State        string `arg:"state,choices=present|absent,default=present" doc:"Whether the file has the setting."`
 	File         string `arg:"sysctl_file,default=/etc/sysctl.conf" doc:"The file that keeps the setting."`
 	Reload       bool   `arg:"reload,default=true" doc:"Load the whole file into the kernel after a change, or if the kernel's value differs."`
@@ -24,9 +25,16 @@ type sysctlArgs struct {
 func sysctlModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.sysctl", Summary: "Keeps a kernel setting in a sysctl file, and applies it.",
-		Returns:    []string{},
-		RequiredIf: []kit.RequiredIf{{Option: "state", Is: "present", Needs: []string{"value"}}},
+		Returns: []string{}, Check: needsValue,
 	}, sysctl)
+}
+
+// needsValue lets a value that is written as None pass, as the module has words of its own for that.
+func needsValue(args *value.Dict) *spec.Refusal {
+	if state := args.Get("state"); (state == nil || state == "present") && !args.Has("value") && !args.Has("val") {
+		return spec.Refusef(spec.MissingOption, "", "state is present but all of the following are missing: value")
+	}
+	return nil
 }
 
 func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, error) {
@@ -35,7 +43,7 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 		return nil, kit.Failf("name cannot be blank")
 	}
 	if present && args.Value == "" {
-		return nil, kit.Failf("value cannot be blank")
+		return nil, kit.Failf("value cannot be %s", kit.Pick(t.Given("value"), "blank", "None"))
 	}
 	if on, isBool := value.Bool(wanted); isBool && on {
 		wanted = "1"
@@ -44,7 +52,7 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 	}
 	path := t.Path(args.File)
 	before, err := t.ReadToEdit(ctx, path)
-	if err != nil {
+	if err != nil && !sys.IsDir(path) { // a folder holds no setting, and fails only when it is written
 		return nil, err
 	}
 	after, edited := editSysctl(before, name, wanted, present)

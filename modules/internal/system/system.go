@@ -25,6 +25,9 @@ func setting(text, name string) string {
 	return ""
 }
 
+// unixText makes every line end in a bare newline, as Ansible's modules read a table.
+func unixText(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
 // withSetting replaces the NAME=value lines of a name, or adds one.
 func withSetting(text, name, v string) string {
 	lines, replaced := kit.Lines(text), false

@@ -31,8 +31,13 @@ func TestEditsOfFiles(t *testing.T) {
 			"b   /  ext4 ro", "b   /  ext4 ro\na /my\\040disk xfs defaults,noauto 0 0\n"},
 		{"mount tells swap areas apart", mountModule(), "fstab", args{"path": "none", "src": "b", "state": "absent_from_fstab"},
 			"a none swap sw 0 0\nb none swap sw 0 0\n", "a none swap sw 0 0\n"},
+		{"mount completes a short line", mountModule(), "fstab", args{"path": "/a", "src": "a", "fstype": "xfs", "opts": "ro", "state": "present"},
+			"a /a xfs ro\r\n", "a /a xfs ro 0 0\n"},
+		{"mount leaves a line with a comment", mountModule(), "fstab", args{"path": "/a", "state": "absent_from_fstab"},
+			"a /a xfs ro 0 0\nb /a xfs ro 0 0 # mine", "b /a xfs ro 0 0 # mine"},
 		{"cron replaces by name", cronModule(), "cron_file", args{"name": "n", "job": "new", "user": "u", "hour": 2},
 			"#Ansible: n\n* * * * * u old\n# end\n", "#Ansible: n\n* 2 * * * u new\n# end\n"},
+		{"cron removes every copy", cronModule(), "cron_file", args{"name": "n", "state": "absent"}, "#Ansible: n\na\nA=1\n#Ansible: n\nb\n", "A=1\n"},
 		{"cron adopts", cronModule(), "cron_file", args{"name": "n", "job": "j", "user": "u", "special_time": "daily"}, "@daily u j\n", "#Ansible: n\n@daily u j\n"},
 		{"cron places a variable", cronModule(), "cron_file", args{"name": "B", "job": "2", "env": true, "insertafter": "A"}, "A=1\nC=3\n", "A=1\nB=\"2\"\nC=3\n"},
 		{"pam_limits keeps the comment", pamLimitsModule(), "dest", args{"domain": "*", "limit_type": "-", "limit_item": "core", "value": 5, "use_min": true},
@@ -47,6 +52,13 @@ func TestEditsOfFiles(t *testing.T) {
 	}
 }
 
+func TestSysctlNeedsAValue(t *testing.T) {
+	file := t.TempDir() + "/file"
+	moduletest.Fails(t, sysctlModule(), args{"name": "x.b", "sysctl_file": file}, "following are missing: value")
+	moduletest.Fails(t, sysctlModule(), args{"name": "x.b", "sysctl_file": file, "value": nil}, "value cannot be None")
+	moduletest.Fails(t, sysctlModule(), args{"name": "x.b", "sysctl_file": file, "value": ""}, "value cannot be blank")
+}
+
 func TestSysctlPath(t *testing.T) {
 	assert.Equal(t, "/proc/sys/net/eth0.5/mtu", sysctlPath("net.eth0/5.mtu"))
 	assert.Equal(t, "/proc/sys/net/eth0.5/mtu", sysctlPath("net/eth0.5/mtu"))
@@ -55,7 +67,7 @@ func TestSysctlPath(t *testing.T) {
 func TestRuleWords(t *testing.T) {
 	for want, rule := range map[string]ruleArgs{
 		"-p tcp ! -s a -j LOG --log-prefix !x  -m conntrack --ctstate NEW,RELATED": {Protocol: "tcp", Source: "! a", Jump: "LOG", LogPrefix: "!x ", CTState: []string{"NEW", "RELATED"}},
-		"-m state --state NEW":                               {Match: []string{"state"}, CTState: []string{"NEW"}},
+		"-m state --state NEW":                               {Match: []string{"state"}, CTState: []string{"NEW"}, Gateway: "only for TEE"},
 		"-m set --match-set s src -j REJECT --reject-with r": {MatchSet: "s", MatchSetFlags: "src", RejectWith: "r"},
 		"--tcp-flags SYN,ACK SYN -j DSCP --set-dscp 8":       {TCPFlags: value.DictOf("flags", []string{"SYN", "ACK"}, "flags_set", []string{"SYN"}), DSCPMark: "8"},
 	} {
@@ -79,13 +91,13 @@ func rooted[A any](t *testing.T, real *kit.Module, run func(context.Context, *ki
 func TestModprobe(t *testing.T) {
 	module, root := rooted(t, modprobeModule(), modprobe, map[string]string{
 		"/proc/modules": "", "/proc/sys/kernel/osrelease": "6\n", "/lib/modules/6/modules.builtin": "kernel/fs/built-in.ko\n",
-		"/etc/modprobe.d/old.conf": "options a-b x=0\n",
+		"/etc/modprobe.d/old.conf": "options a-b x=0\noptions a-b y=1 z=2\n",
 		"/bin/modprobe":            "#!/bin/sh\ncase $1 in -n) ;; -r) : >ROOT/proc/modules;; *) echo \"a_b $*\" >ROOT/proc/modules;; esac\n",
 	})
 	assert.False(t, moduletest.OK(t, module, args{"name": "built_in"}).Flag("changed"))
 	moduletest.Converges(t, module, args{"name": "a-b", "params": "x=1", "persistent": "present"})
 	assert.Equal(t, "a_b -- a-b x=1\n", moduletest.ReadFile(t, root+"/proc/modules"))
-	assert.Equal(t, "#options a-b x=0\n", moduletest.ReadFile(t, root+"/etc/modprobe.d/old.conf"))
+	assert.Equal(t, "#options a-b x=0\noptions a-b y=1 z=2\n", moduletest.ReadFile(t, root+"/etc/modprobe.d/old.conf"))
 	assert.Equal(t, "options a-b x=1\n", moduletest.ReadFile(t, root+"/etc/modprobe.d/a-b.conf"))
 	moduletest.Converges(t, module, args{"name": "a-b", "state": "absent", "persistent": "absent"})
 	assert.Equal(t, "#a-b\n", moduletest.ReadFile(t, root+"/etc/modules-load.d/a-b.conf"))
@@ -109,7 +121,7 @@ func TestSEBoolean(t *testing.T) {
 	moduletest.Converges(t, module, args{"name": "b", "state": true})
 	moduletest.Converges(t, module, args{"name": "b", "state": true, "persistent": true})
 	moduletest.Fails(t, module, args{"name": "c", "state": true}, "does not exist")
-	assert.Equal(t, "b", moduletest.Converges(t, module, args{"name": "old_b", "state": false}).Text("name"))
+	assert.Equal(t, "old_b", moduletest.Converges(t, module, args{"name": "old_b", "state": false}).Text("name"))
 }
 
 func TestRedHatAlternatives(t *testing.T) {

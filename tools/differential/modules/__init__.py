@@ -6,6 +6,7 @@ import difflib
 import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from core.accepted import Accepted
@@ -14,7 +15,7 @@ from core.transcript import transcript
 
 from .observations import observe, steady
 from .places import Places
-from .playbook import as_case
+from .playbook import as_case, setup_script
 from .scenario import Scenario, Subject, generate
 from .subjects import COMMONEST, SUBJECTS
 
@@ -43,7 +44,7 @@ class Comparison:
             wanted, got = self._differences([scenario])[0]
             keys = {found[1] for line in wanted + got if (found := re.match(r"\w+ result\.(\w+)", line))}
             case = as_case(self._subject, [scenario], sorted(keys))
-            stdout = self._places.run("ansible", case, self._subject.on_host)
+            stdout = self._places.run("ansible", case, self._subject)
             folder = self._session.out / "modules" / f"{self._session.seed}-{name}-{self._session.level}"
             case.save(folder, self._session.level, [*transcript(stdout, "$CASE"), "exit 0"])
             name = str(folder)
@@ -76,20 +77,24 @@ class Comparison:
 
     def _differences(self, scenarios: list[Scenario]) -> list[tuple[list[str], list[str]]]:
         """For each scenario, the lines that only Ansible gave, and those that only gplay gave."""
-        by_gplay = self._observe("gplay", scenarios)
+        twins = self._subject.on_host and not self._subject.describes_host
+        with ThreadPoolExecutor() as beside:
+            asking = beside.submit(self._ask_ansible, scenarios) if twins else None
+            by_gplay = self._observe("gplay", scenarios)
         differences = []
-        for scenario, by_ansible in zip(scenarios, self._ask_ansible(scenarios)):
+        for scenario, by_ansible in zip(scenarios, asking.result() if asking else self._ask_ansible(scenarios)):
             lines = list(difflib.unified_diff([steady(line) for line in by_ansible], by_gplay[scenario.folder()], n=0))[2:]
             differences.append(([x[1:] for x in lines if x[0] == "-"], [x[1:] for x in lines if x[0] == "+"]))
         return differences
 
     def _ask_ansible(self, scenarios: list[Scenario]) -> list[list[str]]:
         answers = self._session.answers
+        setup = [setup_script(self._subject)] if self._subject.on_host else []
 
         def question(scenario: Scenario) -> object:
-            return [scenario.text(), self._subject.reset, self._subject.show]
+            return [scenario.text(), self._subject.reset, self._subject.show, *setup]
 
-        missing = [scenario for scenario in scenarios if answers.get(question(scenario)) is None]
+        missing = [scenario for scenario in scenarios if self._subject.describes_host or answers.get(question(scenario)) is None]
         seen = self._observe("ansible", missing)
         for scenario in missing:
             answers.put(question(scenario), seen[scenario.folder()])
@@ -100,7 +105,7 @@ class Comparison:
         seen: dict[str, list[str]] = {}
         for start in range(0, len(distinct), BATCH):
             batch = distinct[start : start + BATCH]
-            stdout = self._places.run(side, as_case(self._subject, batch), self._subject.on_host)
+            stdout = self._places.run(side, as_case(self._subject, batch), self._subject)
             if "PLAY RECAP" in stdout and " failed=0 " in stdout:
                 seen.update(observe(self._subject, stdout))
             elif side == "ansible":
@@ -125,7 +130,7 @@ def once(lines: list[str]) -> list[str]:
 
 def documented_options(session: Session) -> dict[str, dict[str, Any]]:
     """The options of every subject, by its short name."""
-    names = [subject.name for subject in SUBJECTS]
+    names = [subject.name for subject in SUBJECTS if subject.since <= session.level]
     options: dict[str, dict[str, Any]] | None = session.answers.get(names)
     if options is None:
         command = [str(session.reference / "bin/ansible-doc"), "--json", *names]
@@ -146,7 +151,7 @@ def compare(session: Session) -> None:
         raise SystemExit(f"no scenarios for {', '.join(sorted(unknown))}; there are {', '.join([*groups, *subjects])}")
     options = documented_options(session)
     with Places(session) as places:
-        for name in names:
+        for name in filter(options.__contains__, names):
             count = session.count if name in COMMONEST else -(-session.count // RARER_SHARE)
             scenarios = [generate(subjects[name], options[name], session.random(name, n)) for n in range(count)]
             agreed, unlisted = session.agreed, session.unlisted

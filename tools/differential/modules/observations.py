@@ -32,6 +32,9 @@ def flatten(key: str, item: Any, dropped: set[str]) -> Iterator[str]:
     elif isinstance(item, list) and item and all(isinstance(part, dict) and "path" in part for part in item):
         for part in sorted(item, key=lambda part: part["path"]):  # found in the file system's order
             yield from flatten(f"{key}[{part['path']}]", part, dropped)
+    elif key.endswith(("ansible_mounts", "aggregate_mounts")):
+        for number, part in enumerate(item):
+            yield from flatten(f"{key}[{number}]", part, dropped)
     elif key.endswith(".mtime") and item > START_OF_2024:
         yield f"{key} = now"
     else:
@@ -42,6 +45,8 @@ def task_lines(subject: Subject, before: str, word: str, result: dict[str, Any])
     yield f"outcome {word}"
     if word == "fatal":
         result = {key: result[key] for key in KEPT_OF_A_FAILURE.get(subject.name, ()) if key in result}
+    if isinstance(result.get(subject.unordered), list):
+        result[subject.unordered].sort(key=lambda item: json.dumps(item, sort_keys=True))
     if result and word != "skipping":
         yield from flatten("result", result, UNSTABLE | set(subject.unstable.split()))
     if word != "fatal" and "diff" not in subject.unstable.split():

@@ -40,11 +40,18 @@ class Subject:
     usually: str = ""  # options that most have; a|b is one of the two
     never: str = ""  # options that cannot be tried here
     unstable: str = ""  # result keys that differ from run to run
+    unordered: str = ""  # a result key whose list has no fixed order
+    since: str = ""  # the first level that has the module
     reset: str = ""  # bash, before the starting state; no shrinking removes it
     show: str = ""  # bash that prints the state that lies outside the scenario's folder
     on_host: bool = False  # it changes a system, so it runs on lab hosts alone
+    setup: str = ""  # a script in setups/, which readies a lab host once for many scenarios
+    describes_host: bool = False  # both programs run on one host, and no answer is kept
     needs_server: bool = False
     variables: Mapping[str, str] | None = None  # of the task
+
+    def uses_folder(self) -> bool:
+        return not self.on_host or FOLDER in repr(self.values)
 
 
 def candidates(subject: Subject, name: str, documented: dict[str, Any]) -> Sequence[Any]:

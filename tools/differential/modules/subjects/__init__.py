@@ -1,7 +1,7 @@
 """The modules that have scenarios."""
-from . import commands, edits, files, network, packages, system
+from . import commands, edits, facts, files, kernel, network, packages, rpms, system, tools
 
-SUBJECTS = [*files.SUBJECTS, *edits.SUBJECTS, *commands.SUBJECTS, *network.SUBJECTS, *system.SUBJECTS, *packages.SUBJECTS]
+SUBJECTS = [subject for family in (files, edits, commands, network, system, kernel, packages, rpms, facts, tools) for subject in family.SUBJECTS]
 
 # The twenty that public projects use most, of those that work on a host.
 COMMONEST = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..scenario import Subject
-from .states import MOSTLY_FILES, folder_with, some_of, write
+from .states import MOSTLY_FILES, folder_with, some_of, text, write
 
 UNIT = "[Service]\nExecStart=/bin/sleep 999\nExecReload=/bin/true\n[Install]\nWantedBy=multi-user.target\n"
 NEW_UNIT = f"""{write("/lib/systemd/system/demo.service", UNIT)}
@@ -21,6 +21,16 @@ SYSCTL_LINES = ["vm.swappiness=10", "vm.swappiness = 20", "# note é", "", "net.
 FSTAB_LINES = ["tmpfs /mnt/demo tmpfs defaults 0 0", "none /mnt/a\\040b tmpfs ro", "# é", "", "tmpfs  /mnt/demo  tmpfs  size=1m  0  0 # why"]
 INSTALL = "update-alternatives --install /usr/local/bin/demo demo"
 FOLLOWER = {"name": "demo-help", "link": "/usr/local/bin/demo-help", "path": "/bin/ls"}
+INIT_SCRIPT = """#!/bin/sh
+### BEGIN INIT INFO
+# Provides: old
+# Default-Start: 2 3 4 5
+# Default-Stop: 0 1 6
+### END INIT INFO
+[ "$1" = status ] || echo "$*" >>/run/old.log
+case $1 in start) touch /run/old;; stop) rm -f /run/old;; status) test -e /run/old && echo running || exit 3;; esac
+"""
+LOCALE_LINES = ["en_GB.UTF-8 UTF-8", "# en_GB.UTF-8 UTF-8", "# de_DE ISO-8859-1", "de_DE ISO-8859-1", "#de_DE.UTF-8 UTF-8", "# note", ""]
 RULE_TEXTS: dict[str, list[Any]] = {
     "chain": ["INPUT", "DEMO"], "comment": ["a b", "é"], "ctstate": [["NEW", "RELATED"], "NEW"], "destination": ["10.9.0.0/16", "!10.9.0.1"],
     "destination_port": [80, "80:90"], "destination_ports": [["80", "443"]], "dst_range": ["10.9.0.1-10.9.0.5"], "fragment": ["!"],
@@ -41,6 +51,24 @@ SUBJECTS = [
         "service", UNIT_STATE,
         {"name": UNIT_NAMES, "arguments": ["-x"], "pattern": ["sleep"], "runlevel": ["default"], "sleep": [0], "use": ["auto", "systemd"]},
         usually="state enabled", unstable="status", reset=NEW_UNIT, show=SHOW_UNIT, on_host=True,
+    ),
+    Subject(
+        "sysvinit", some_of("touch /run/old", "ln -s ../init.d/old /etc/rc2.d/S01old; ln -s ../init.d/old /etc/rc3.d/K01old"),
+        {"name": ["old"] * 6 + ["none"], "arguments": ["-x y"], "pattern": ["sbin/cron", "no-such-process"], "runlevels": [[2], ["2", "3"], "3"], "sleep": [0]},
+        always="sleep", usually="state enabled", unstable="stdout stderr",
+        reset=f"{write('/etc/init.d/old', INIT_SCRIPT)}; chmod +x /etc/init.d/old; rm -f /run/old /run/old.log /etc/rc?.d/*old",
+        show="ls /run/old /etc/rc?.d/*old; cat /run/old.log", on_host=True, setup="sysv",
+    ),
+    Subject(
+        "community.general.locale_gen",
+        lambda dice: [write("/etc/locale.gen", text(dice, LOCALE_LINES)), *some_of("locale-gen")(dice)],
+        {"name": ["en_GB.UTF-8", "en_GB.UTF-8", "de_DE", ["de_DE.UTF-8", "en_GB.UTF-8"], "fr_FR.UTF-8", "C.UTF-8", "xx_XX.UTF-8"]},
+        usually="state", reset=": >/run/compiled-locales", show="sed -n l /etc/locale.gen; locale -a", on_host=True, setup="locales",
+    ),
+    Subject(
+        "community.general.timezone", some_of("timedatectl set-timezone Asia/Tokyo"),
+        {"name": ["Asia/Tokyo", "Europe/Paris", "UTC", "Etc/UTC", "Europe", "Mars/Base"], "hwclock": ["UTC"]},
+        usually="name", reset="timedatectl set-timezone Etc/UTC", show="readlink /etc/localtime", on_host=True, setup="locales",
     ),
     Subject(
         "ansible.posix.sysctl", folder_with(SYSCTL_LINES, f=MOSTLY_FILES),
