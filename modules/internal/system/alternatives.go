@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -82,24 +84,29 @@ func alternatives(ctx context.Context, t *kit.Task, args *alternativesArgs) (kit
 	group, path := parseAlternatives(shown.Stdout), t.Path(args.Path)
 	var steps []kit.Argv
 	var messages []string
+	after := map[string]any{}
 	plan := func(step kit.Argv, format string, names ...any) {
 		steps, messages = append(steps, step), append(messages, fmt.Sprintf(format, names...))
 	}
 	if args.State == "absent" && group.choices[path] != nil {
 		plan(kit.Argv{"--remove", args.Name, path}, "Remove alternative '%s' from '%s'.", path, args.Name)
+		after["state"] = "absent"
 	} else if args.State != "absent" && path != "" {
 		step, err := args.installStep(t, group, path)
 		if err != nil {
 			return nil, err
 		} else if step != nil {
 			plan(step, "Install alternative '%s' for '%s'.", path, args.Name)
+			after = args.describeInstalled(t, group, path)
 		}
 	}
 	chosen := group.current == path && path != "" || path == "" && group.choices[group.current] != nil && group.choices[group.current].family == args.Family
 	if choice := cmp.Or(path, args.Family); args.State == "selected" && !chosen {
 		plan(kit.Argv{"--set", args.Name, choice}, "Set alternative '%s' for '%s'.", choice, args.Name)
+		after["state"] = "selected"
 	} else if args.State == "auto" && group.manual {
 		plan(kit.Argv{"--auto", args.Name}, "Set alternative to auto for '%s'.", args.Name)
+		after["state"] = "present"
 	}
 	for _, step := range steps {
 		if t.Check {
@@ -109,17 +116,59 @@ func alternatives(ctx context.Context, t *kit.Task, args *alternativesArgs) (kit
 			return nil, err
 		}
 	}
-	return kit.Result{"changed": len(steps) > 0, "msg": strings.Join(messages, " "), "diff": map[string]any{"prepared": kit.JoinLines(messages)}}, nil
+	diff := map[string]any{"before": group.describe(path), "after": after}
+	return kit.Result{"changed": len(steps) > 0, "msg": strings.Join(messages, " "), "diff": diff}, nil
+}
+
+// describe returns an alternative as Ansible's diff shows it before a task.
+func (group alternativeGroup) describe(path string) map[string]any {
+	known := group.choices[path]
+	switch {
+	case len(group.choices) == 0:
+		return map[string]any{}
+	case known == nil:
+		return map[string]any{"state": "absent"}
+	}
+	shown := map[string]any{
+		"state": kit.Pick(group.manual && group.current != path, "selected", "present"), "path": path, "priority": known.priority, "link": group.link,
+	}
+	var followers []any
+	for _, name := range slices.Sorted(maps.Keys(known.followers)) {
+		followers = append(followers, value.DictOf("name", name, "path", known.followers[name], "link", group.followerLinks[name]))
+	}
+	if len(followers) > 0 {
+		shown["subcommands"] = followers
+	}
+	return shown
+}
+
+// describeInstalled returns the same for an alternative that the task registers.
+func (args *alternativesArgs) describeInstalled(t *kit.Task, group alternativeGroup, path string) map[string]any {
+	shown := group.describe(path)
+	shown["state"], shown["path"], shown["family"] = "present", path, kit.Pick[any](args.Family == "", nil, args.Family)
+	shown["priority"], shown["link"] = args.priorityAfter(group.choices[path]), cmp.Or(t.Path(args.Link), group.link)
+	if len(args.Subcommands) > 0 {
+		shown["subcommands"] = args.Subcommands
+	} else if t.Given("subcommands") {
+		delete(shown, "subcommands")
+	}
+	return shown
+}
+
+func (args *alternativesArgs) priorityAfter(known *alternative) int {
+	switch {
+	case args.Priority != nil:
+		return *args.Priority
+	case known != nil:
+		return known.priority
+	}
+	return 50
 }
 
 // installStep returns the arguments that register the alternative, or nil if it is registered as asked.
 func (args *alternativesArgs) installStep(t *kit.Task, group alternativeGroup, path string) (kit.Argv, error) {
-	known, priority := group.choices[path], 50
-	if args.Priority != nil {
-		priority = *args.Priority
-	} else if known != nil {
-		priority = known.priority
-	}
+	known := group.choices[path]
+	priority := args.priorityAfter(known)
 	link := cmp.Or(t.Path(args.Link), group.link)
 	step := kit.Argv{"--install", link, args.Name, path, strconv.Itoa(priority)}.Option("--family", args.Family)
 	differs := known == nil || known.priority != priority || t.Given("subcommands") && len(args.Subcommands) != len(known.followers)
