@@ -27,7 +27,7 @@ func aptKeyModule() *kit.Module {
 		Name: "ansible.builtin.apt_key", Summary: "Adds or removes a key that apt trusts, on systems that still have apt-key.",
 		Returns:           kit.WithToolKeys("id", "key_id", "short_id", "fp", "before", "after"),
 		MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}},
-		Traits: spec.Isolated | spec.InstallsPackages,
+		Traits:            spec.Isolated | spec.InstallsPackages,
 	}, aptKey)
 }
 
