@@ -51,7 +51,7 @@ func deviceFacts(h *host) table {
 		} {
 			device[key] = h.readOr(folder+file, nil)
 		}
-		if serial := h.readOr(folder+"/device/serial", h.readOr(folder+"/serial", nil)); serial != nil {
+		if serial := h.readOr(folder+"/device/serial", nil); serial != nil {
 			device["serial"] = serial
 		}
 		if _, chosen, found := strings.Cut(h.read(folder+"/queue/scheduler"), "["); found {

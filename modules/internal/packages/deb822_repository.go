@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"unicode"
@@ -86,7 +87,9 @@ func deb822Repository(ctx context.Context, t *kit.Task, args *deb822Args, etc st
 		err := errors.Join(keep(dest, "", nil), keep(keyStem+".asc", "", nil), keep(keyStem+".gpg", "", nil))
 		return t.DescribePath(ctx, result, dest), err
 	}
-	if isURL(args.SignedBy) && !strings.Contains(args.SignedBy, armorHeader) {
+	if info, err := os.Stat(args.SignedBy); err == nil && info.Mode().IsRegular() {
+		result["key_filename"] = args.SignedBy
+	} else if isURL(args.SignedBy) && !strings.Contains(args.SignedBy, armorHeader) {
 		key, err := fetch(ctx, t, args.SignedBy, true)
 		if err != nil {
 			return nil, kit.Failf("Could not fetch signed_by key: %w", err)

@@ -134,8 +134,10 @@ func (p *dnfPlan) upgrades() bool {
 
 func (p *dnfPlan) addMissing(spec string) {
 	switch {
-	case p.State == "absent":
+	case p.State == "absent" && p.Level.DnfNamesUnmatched:
 		p.notes = append(p.notes, "No match for argument: "+spec)
+	case p.State == "absent":
+		p.notes = kit.Argv(p.notes).If(strings.Contains(spec, "*"), spec+" is not installed")
 	case p.UpdateOnly:
 		p.notes = append(p.notes, "Packages providing "+spec+" not installed due to update_only specified")
 	default:

@@ -82,7 +82,10 @@ func (r *ruleArgs) words(ipv6 bool) kit.Argv {
 	rule = rule.If(r.SetCounters != "", "-c").With(strings.Fields(r.SetCounters)...)
 	add("--source-port", r.SourcePort, "--destination-port", r.DestinationPort, "--to-ports", r.ToPorts)
 	rule = rule.If(r.Jump == "" && r.DSCPMark+r.DSCPClass != "", "-j", "DSCP")
-	add("--set-dscp", r.DSCPMark, "--set-dscp-class", r.DSCPClass)
+	for _, mark := range [][]string{{"--set-dscp", r.DSCPMark}, {"--set-dscp-class", r.DSCPClass}} {
+		add(mark...)
+		rule = rule.If(mark[1] != "" && r.Jump != "" && !strings.EqualFold(r.Jump, "DSCP"), "-j", "DSCP")
+	}
 	rule = rule.If(r.Syn == "negate", "!").If(r.Syn != "ignore", "--syn")
 	if states := strings.Join(r.CTState, ","); slices.Contains(r.Match, "state") && !slices.Contains(r.Match, "conntrack") {
 		add("--state", states)

@@ -255,11 +255,13 @@ func (m *mounter) ensureMounted(ctx context.Context) (changed bool, err error) {
 	return true, err
 }
 
-// isSource reports whether a mount is of the task's source, as a device or as a bound folder.
+// isSource reports whether a mount is of the task's source, as a device, an image or a bound folder.
 func (m *mounter) isSource(current *fstab.Mount) bool {
 	source, sourceErr := os.Stat(m.Abs(m.entry.Source))
 	point, pointErr := os.Stat(current.Path)
-	return current.Source == m.entry.Source || current.Source == sys.RealPath(m.entry.Source) ||
+	image, _ := kit.ReadConfig("/sys/block/" + filepath.Base(current.Source) + "/loop/backing_file")
+	real := sys.RealPath(m.Abs(m.entry.Source))
+	return current.Source == m.entry.Source || current.Source == real || image == real+"\n" ||
 		sourceErr == nil && pointErr == nil && os.SameFile(source, point)
 }
 

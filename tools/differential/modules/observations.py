@@ -32,8 +32,11 @@ def flatten(key: str, item: Any, dropped: set[str]) -> Iterator[str]:
     elif isinstance(item, list) and item and all(isinstance(part, dict) and "path" in part for part in item):
         for part in sorted(item, key=lambda part: part["path"]):  # found in the file system's order
             yield from flatten(f"{key}[{part['path']}]", part, dropped)
-    elif key.endswith(("ansible_mounts", "aggregate_mounts")):
-        for number, part in enumerate(item):
+    elif key.endswith(".ansible_interfaces"):  # in the file system's order
+        yield f"{key} = {sorted(item)}"
+    elif key.endswith((".ansible_mounts", ".aggregate_mounts")):
+        # Ansible lists ansible_mounts as its threads end.
+        for number, part in enumerate(sorted(item, key=lambda part: part["mount"]) if key.endswith("ansible_mounts") else item):
             yield from flatten(f"{key}[{number}]", part, dropped)
     elif key.endswith(".mtime") and item > START_OF_2024:
         yield f"{key} = now"
