@@ -37,6 +37,15 @@ type Behaviours struct {
 	NoneHasNoDocuments     bool // none | from_yaml_all is an empty list, not None
 	YAMLDecrypts           bool // to_yaml writes a vaulted value's plain text, unless vault_behavior says otherwise
 	SecretFilters          bool // register_secret and mask_secrets exist
+	SettingsHaveOrigins    bool // the config lookup's show_origin also knows where a general setting comes from
+	TemplateLookupTrims    bool // the template lookup has trim_blocks
+	RawResultFlags         bool // a test such as changed gives the field itself, not its truth
+	VaultedFileTest        bool // the vaulted_file test exists
+	KeysShownAsText        bool // a result's key that is None is shown as None, not null
+	LookupOptionsForgiven  bool // a lookup's errors=ignore also covers a bad option
+	AnyFlagIsFalse         bool // a list or a mapping for a lookup's flag counts as false, and is no error
+	CSVColumnIsTyped       bool // csvfile checks col before it has found a row
+	EmptySearchFails       bool // first_found fails when it comes to a mapping with no files
 	ExtendedRegexEscape    bool // regex_escape has posix_extended
 
 	// The playbook language.
@@ -145,6 +154,15 @@ func behavioursAt(minor int) Behaviours {
 		SequenceKeywords:       minor >= 19,
 		YAMLDecrypts:           minor >= 21,
 		SecretFilters:          minor >= 22,
+		SettingsHaveOrigins:    minor >= 19,
+		TemplateLookupTrims:    minor >= 19,
+		RawResultFlags:         minor < 19,
+		VaultedFileTest:        minor >= 18,
+		KeysShownAsText:        minor >= 19,
+		LookupOptionsForgiven:  minor >= 19,
+		AnyFlagIsFalse:         minor >= 19,
+		CSVColumnIsTyped:       minor >= 19,
+		EmptySearchFails:       minor < 19,
 		ExtendedRegexEscape:    minor >= 22,
 
 		INIInFolders:          minor >= 19,

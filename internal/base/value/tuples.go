@@ -34,3 +34,15 @@ func holdsTuple(v any) bool {
 	}
 	return false
 }
+
+// groupMark lies in the spare capacity of a group, where no reader of the tuple sees it.
+type groupMark struct{}
+
+// NewGroup returns the pair that groupby makes, which in Python has a class of its own.
+func NewGroup(label any, members *List) Tuple { return Tuple{label, members, groupMark{}}[:2] }
+
+// IsGroup reports whether v is a tuple from NewGroup.
+func IsGroup(v any) bool {
+	pair, _ := v.(Tuple)
+	return len(pair) == 2 && cap(pair) == 3 && pair[:3][2] == groupMark{}
+}

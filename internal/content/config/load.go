@@ -44,6 +44,7 @@ func load(data []byte, path string, env sys.Environ, warn func(*diag.Error)) (*S
 	if err := s.fill(file, env, warn); err != nil {
 		return nil, err
 	}
+	s.ini, s.env = file, env
 	s.fillPlugins(file, env)
 	s.NoColor = s.NoColor || env.Get("NO_COLOR") != ""
 	s.Unimplemented = findUnimplemented(file, env, warn)
@@ -91,32 +92,12 @@ func (s *Settings) fill(file iniFile, env sys.Environ, warn func(*diag.Error)) e
 	target := reflect.ValueOf(s).Elem()
 	for i := range target.NumField() {
 		tag := target.Type().Field(i).Tag
-		text, set := tag.Lookup("default")
-		if home := cmp.Or(env.Get("ANSIBLE_HOME"), file["defaults.home"].text); home != "" && tag.Get("kind") == "paths" {
-			text = strings.Replace(text, "~/.ansible", home, 1)
-		}
-		name, at, base := "", diag.Pos{}, ""
-		for key := range strings.SplitSeq(tag.Get("ini"), ",") {
-			if entry, ok := file[key]; ok {
-				text, set, name, at, base = entry.text, true, key, entry.at, filepath.Dir(s.File)
-			}
-		}
-		for variable := range strings.SplitSeq(tag.Get("env"), ",") {
-			// As in Ansible, a number that is set to nothing is not set.
-			if v, ok := env.Lookup(variable); ok && variable != "" && (v != "" || !target.Field(i).CanInt() && !target.Field(i).CanFloat()) {
-				text, set, name, at, base = v, true, variable, diag.Pos{}, ""
-			}
-		}
-		if !set {
+		given := sourceOf(tag, target.Field(i), file, env)
+		if !given.set {
 			continue
 		}
-		resolve := func(path string) string {
-			if path = env.ExpandPath(strings.ReplaceAll(path, "{{CWD}}", absolute("."))); !filepath.IsAbs(path) {
-				path = absolute(filepath.Join(base, path))
-			}
-			return path
-		}
-		if err := assign(target.Field(i), tag, text, resolve); err != nil {
+		text, name, at := given.text, given.name, given.at
+		if err := assign(target.Field(i), tag, text, given.resolver(env)); err != nil {
 			return &diag.Error{Kind: diag.Options, At: at, Msg: fmt.Sprintf("%s %v", name, err)}
 		}
 		if meant, _ := value.Bool(unquote(strings.TrimSpace(text))); meant && target.Field(i).Kind() == reflect.Bool && !target.Field(i).Bool() {
@@ -124,6 +105,44 @@ func (s *Settings) fill(file iniFile, env sys.Environ, warn func(*diag.Error)) e
 		}
 	}
 	return nil
+}
+
+// A source is the text of a setting, and where that was found.
+type source struct {
+	text string
+	set  bool
+	name string // of the key or the variable; empty for a default
+	at   diag.Pos
+}
+
+// sourceOf finds the text for a field that tag describes.
+func sourceOf(tag reflect.StructTag, field reflect.Value, file iniFile, env sys.Environ) (found source) {
+	found.text, found.set = tag.Lookup("default")
+	if home := cmp.Or(env.Get("ANSIBLE_HOME"), file["defaults.home"].text); home != "" && tag.Get("kind") == "paths" {
+		found.text = strings.Replace(found.text, "~/.ansible", home, 1)
+	}
+	for key := range strings.SplitSeq(tag.Get("ini"), ",") {
+		if entry, ok := file[key]; ok {
+			found = source{entry.text, true, key, entry.at}
+		}
+	}
+	for variable := range strings.SplitSeq(tag.Get("env"), ",") {
+		// As in Ansible, a number that is set to nothing is not set.
+		if v, ok := env.Lookup(variable); ok && variable != "" && (v != "" || !field.CanInt() && !field.CanFloat()) {
+			found = source{text: v, set: true, name: variable}
+		}
+	}
+	return found
+}
+
+// resolver returns what makes a path absolute. One in ansible.cfg starts from that file's folder.
+func (s source) resolver(env sys.Environ) func(string) string {
+	return func(path string) string {
+		if path = env.ExpandPath(strings.ReplaceAll(path, "{{CWD}}", absolute("."))); !filepath.IsAbs(path) {
+			path = absolute(filepath.Join(filepath.Dir(s.at.File), path))
+		}
+		return path
+	}
 }
 
 func assign(field reflect.Value, tag reflect.StructTag, text string, resolve func(string) string) error {
@@ -159,7 +178,7 @@ func assign(field reflect.Value, tag reflect.StructTag, text string, resolve fun
 		}
 		var items []string
 		for item := range strings.SplitSeq(text, separator) {
-			if item = unquote(strings.TrimSpace(item)); item != "" && kind != "" {
+			if item = unquote(strings.TrimSpace(item)); item != "" && kind != "" && kind != "list" {
 				items = append(items, resolve(item))
 			} else if item != "" {
 				items = append(items, item)
@@ -183,20 +202,6 @@ func unquote(text string) string {
 		return text[1 : n-1]
 	}
 	return text
-}
-
-// Lookup returns a setting by its name in Ansible, for the config lookup.
-func (s *Settings) Lookup(name string) (any, bool) {
-	target := reflect.ValueOf(s).Elem()
-	for i := range target.NumField() {
-		if name != "" && target.Type().Field(i).Tag.Get("name") == name {
-			if v := value.From(target.Field(i).Interface()); v != "" {
-				return v, true
-			}
-			return nil, true
-		}
-	}
-	return nil, false
 }
 
 // refuseUnknownKeys catches typos in [gplay]. Other sections may belong to plugins.

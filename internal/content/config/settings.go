@@ -15,6 +15,8 @@ type Settings struct {
 	Environ sys.Environ
 	// Password is the login password, which only a prompt, a file or the Go API gives.
 	Password string
+	ini      iniFile
+	env      sys.Environ
 
 	// Where content is found.
 

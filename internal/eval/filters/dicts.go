@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,18 +13,14 @@ import (
 )
 
 func (l library) addDicts() {
-	l.AddFilter("combine", combine)
-	l.AddFilter("dict2items", l.dict2items)
-	l.AddFilter("items2dict", items2dict)
+	l.AddFilter("combine", combine, jinja.LazyArguments)
+	l.AddFilter("dict2items", l.dict2items, jinja.LazyArguments)
+	l.AddFilter("items2dict", items2dict, jinja.LazyArguments)
 	l.AddFilter("rekey_on_member", rekeyOnMember)
-	var traits []jinja.Trait
-	if !l.level.DeferredUndefined {
-		traits = append(traits, jinja.InspectsType)
-	}
-	l.AddFilter("json_query", jsonQuery, traits...)
-	l.AddFilter("community.general.json_query", jsonQuery, traits...)
+	l.AddFilter("json_query", jsonQuery, l.whileEager(jinja.InspectsType))
+	l.AddFilter("community.general.json_query", jsonQuery, l.whileEager(jinja.InspectsType))
 	l.AddFilter("community.general.dict", pairsToDict)
-	l.AddFilter("community.general.lists_mergeby", listsMergeBy)
+	l.AddFilter("community.general.lists_mergeby", listsMergeBy, jinja.LazyArguments)
 	l.AddFilter("community.general.dict_kv", func(c *jinja.Call, in any) (any, error) {
 		var key any
 		if err := c.Bind("key", &key); err != nil {
@@ -44,7 +41,7 @@ type merger struct {
 func bindMerger(c *jinja.Call) (m merger, args []any, err error) {
 	m.lists = "replace"
 	var others *value.Dict
-	if err := c.Bind("*", &args, "recursive?", &m.recursive, "list_merge?", &m.lists, "**", &others); err != nil {
+	if err := c.Bind("*", &args, "recursive??", &m.recursive, "list_merge??", (*jinja.String)(&m.lists), "**", &others); err != nil {
 		return m, nil, err
 	} else if others.Len() > 0 {
 		return m, nil, errors.New("'recursive' and 'list_merge' are the only valid keyword arguments")
@@ -104,7 +101,11 @@ func combine(c *jinja.Call, in any) (any, error) {
 	if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil {
 		return nil, missing
 	}
-	if len(terms) == 1 {
+	c.Unused("recursive", len(terms) < 2)
+	c.Unused("list_merge", len(terms) < 2)
+	if len(args) == 0 && c.IsDictView() {
+		return in, nil
+	} else if len(terms) == 1 {
 		return terms[0], nil
 	}
 	if err := m.check(c); err != nil && len(terms) > 0 {
@@ -129,8 +130,9 @@ func listsAmong(c *jinja.Call, terms []any) (lists []any, err error) {
 	for _, term := range terms {
 		items, isList := value.Items(term)
 		switch {
+		case term == "":
 		case !isList:
-			return nil, wrongType(c, "lists", term)
+			return nil, jinja.WrongType(c, "lists", term)
 		case slices.ContainsFunc(items, jinja.IsMapping):
 			lists = append(lists, term)
 		default:
@@ -148,6 +150,11 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	if len(args) == 0 {
 		return nil, fmt.Errorf("%s needs the key to merge by", c.Name)
 	}
+	merges := false
+	defer func() {
+		c.Unused("recursive", !merges)
+		c.Unused("list_merge", !merges)
+	}()
 	lists, err := listsAmong(c, append([]any{in}, args[:len(args)-1]...))
 	if err != nil || len(lists) == 0 {
 		return value.NewList(), err
@@ -156,9 +163,7 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	}
 	key, isText := args[len(args)-1].(string)
 	if !isText {
-		return nil, wrongType(c, "a key that is a string", args[len(args)-1])
-	} else if err := m.check(c); err != nil {
-		return nil, err
+		return nil, jinja.WrongType(c, "a key that is a string", args[len(args)-1])
 	}
 	byKey := value.NewDict(0)
 	for _, item := range Flatten(lists, 1, false) {
@@ -170,7 +175,10 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 			if earlier, found := byKey.Lookup(id); found {
 				dict = m.dicts(earlier.(*value.Dict), dict)
 			}
-			byKey.Set(id, dict)
+			merges = true
+			if err := cmp.Or(m.check(c), setChecked(byKey, id, dict)); err != nil {
+				return nil, err
+			}
 		}
 	}
 	merged, _ := Elements(byKey)
@@ -178,9 +186,16 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	return value.NewList(merged...), err
 }
 
+func bindNames(c *jinja.Call, in any, keyName, valueName *any) error {
+	err := c.Bind("key_name??", keyName, "value_name??", valueName)
+	c.Unused("key_name", !value.Truthy(in))
+	c.Unused("value_name", !value.Truthy(in))
+	return err
+}
+
 func (l library) dict2items(c *jinja.Call, in any) (any, error) {
 	var keyName, valueName any = "key", "value"
-	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
+	if err := bindNames(c, in, &keyName, &valueName); err != nil {
 		return nil, err
 	}
 	dict, err := dictOf(c, in)
@@ -202,15 +217,15 @@ func items2dict(c *jinja.Call, in any) (any, error) {
 	var keyName, valueName any = "key", "value"
 	items, isList := value.Items(in)
 	if !isList {
-		return nil, wrongType(c, "a list", in)
+		return nil, jinja.WrongType(c, "a list", in)
 	}
-	if err := c.Bind("key_name?", &keyName, "value_name?", &valueName); err != nil {
+	if err := bindNames(c, in, &keyName, &valueName); err != nil {
 		return nil, err
 	}
 	result := value.NewDict(len(items))
 	for _, item := range items {
 		if !jinja.IsMapping(item) {
-			return nil, wrongType(c, "a list of dictionaries", item)
+			return nil, jinja.WrongType(c, "a list of dictionaries", item)
 		}
 		dict, err := dictOf(c, item)
 		if err != nil {
@@ -249,7 +264,7 @@ func pairsToDict(c *jinja.Call, in any) (any, error) {
 	for _, item := range items {
 		pair, _ := jinja.Iterate(item)
 		if len(pair) != 2 {
-			return nil, wrongType(c, "pairs of a key and a value", item)
+			return nil, jinja.WrongType(c, "pairs of a key and a value", item)
 		}
 		if err := setChecked(result, pair[0], pair[1]); err != nil {
 			return nil, err
@@ -260,7 +275,7 @@ func pairsToDict(c *jinja.Call, in any) (any, error) {
 
 func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 	var key any
-	duplicates := "error"
+	duplicates := jinja.String("error")
 	if err := c.Bind("key", &key, "duplicates?", &duplicates); err != nil {
 		return nil, err
 	}

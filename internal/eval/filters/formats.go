@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/abandon"
@@ -18,13 +19,13 @@ import (
 )
 
 func (l library) addFormats() {
-	l.AddFilter("to_json", l.toJSON(nil, false))
-	l.AddFilter("to_nice_json", l.toJSON(4, true))
-	l.AddFilter("to_yaml", l.toYAML(2, nil), jinja.TakesVaulted)
-	l.AddFilter("to_nice_yaml", l.toYAML(4, false), jinja.TakesVaulted)
+	l.AddFilter("to_json", l.toJSON(nil, false), jinja.LazyArguments)
+	l.AddFilter("to_nice_json", l.toJSON(4, true), jinja.LazyArguments)
+	l.AddFilter("to_yaml", l.toYAML(2, nil), jinja.TakesVaulted, jinja.LazyArguments)
+	l.AddFilter("to_nice_yaml", l.toYAML(4, false), jinja.TakesVaulted, jinja.LazyArguments)
 	l.AddFilter("from_json", fromJSON)
 	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }), jinja.InspectsType)
-	l.AddFilter("from_yaml_all", l.fromYAMLAll)
+	l.AddFilter("from_yaml_all", l.fromYAMLAll, jinja.InspectsType)
 }
 
 func (l library) fromYAMLAll(c *jinja.Call, in any) (any, error) {
@@ -43,9 +44,13 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		style, indent := value.JSONStyle{SortKeys: sortKeys, ASCII: true, Limit: value.MaxTextSize}, defaultIndent
 		// The last four change nothing here: no value is marked as unsafe, and every key can be written.
 		decrypts := true
-		var separators, unused any
-		err := c.Bind("indent?", &indent, "sort_keys?", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
-			"vault_to_text?", &decrypts, "preprocess_unsafe?", &unused, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
+		var separators any
+		var unused bool
+		err := c.Bind("indent?", &indent, "sort_keys??", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
+			"vault_to_text??", &decrypts, "preprocess_unsafe??", &unused, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
+		c.Unused("sort_keys", indent != nil && !holdsMapping(in))
+		c.Unused("vault_to_text", !jinja.IsContainer(in))
+		c.Unused("preprocess_unsafe", !jinja.IsContainer(in))
 		if err != nil {
 			return nil, err
 		}
@@ -59,8 +64,8 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 			}
 			style.Indent = strings.Repeat(" ", min(max(width, 0), widestIndent))
 		}
-		if pair := value.Strings(separators); len(pair) == 2 {
-			style.ItemSep, style.KeySep = pair[0], pair[1]
+		if pair, _ := jinja.Iterate(separators); len(pair) == 2 {
+			style.ItemSep, style.KeySep = value.Str(pair[0]), value.Str(pair[1])
 		} else if separators != nil {
 			return nil, fmt.Errorf("%s: separators must be a pair of strings", c.Name)
 		}
@@ -78,13 +83,14 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 
 func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
-		style, flow := yaml.Style{Indent: indent, SortKeys: true}, defaultFlow
+		style, flow := yaml.Style{SortKeys: true}, defaultFlow
 		var quote, encoding string // The result is text whatever the encoding.
 		var width float64
+		margin := float64(indent)
 		var version any
 		unicode, lineBreak := true, "\n"
 		var vaulted string
-		err := c.Bind("indent?", &style.Indent, "width?", &width, "sort_keys?", &style.SortKeys, "default_flow_style?", &flow,
+		err := c.Bind("indent?", &margin, "width?", &width, "sort_keys??", &style.SortKeys, "default_flow_style?", &flow,
 			"default_style?", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
 			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &style.Canonical, "version?", &version, "vault_behavior?", &vaulted)
 		if err != nil {
@@ -95,16 +101,14 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 				return nil, err
 			}
 		}
-		style.Width, style.ASCII = int(min(width, 1<<31)), !unicode
-		if flow == nil {
+		c.Unused("sort_keys", !holdsMapping(in))
+		style.Indent, style.Width, style.ASCII = int(min(margin, 1<<31)), int(min(width, 1<<31)), !unicode
+		if flow == nil && quote == "" {
 			style.Flow = yaml.FlowLeaves
 		} else if value.Truthy(flow) {
 			style.Flow = yaml.FlowAlways
 		}
-		if quote != "" {
-			if err := checkChoice(c, "default_style", quote, `"`, "'", "|", ">"); err != nil {
-				return nil, err
-			}
+		if len(quote) == 1 && strings.Contains(`"'|>`, quote) { // PyYAML takes anything else for no style.
 			style.Quote = quote[0]
 		}
 		data, err := jinja.Plain(in)
@@ -121,6 +125,11 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		}
 		return text, err
 	}
+}
+
+func holdsMapping(v any) bool {
+	items, _ := value.Items(v)
+	return jinja.IsMapping(v) || slices.ContainsFunc(items, holdsMapping)
 }
 
 // vaultedForYAML treats the vaulted values in data as to_yaml's vault_behavior says.
@@ -206,7 +215,7 @@ func withControlsEscaped(text string) string {
 func fromYAML(load func(data []byte) (any, error)) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		text, isString := in.(string)
-		if err := c.Bind(); err != nil || !isString {
+		if err := c.Bind(); err != nil || !isString || templating.IsOpaque(in, c.Env()) {
 			return in, err
 		}
 		v, err := abandon.Run(c.Context(), func() (any, error) { return load([]byte(text)) })

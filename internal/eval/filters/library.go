@@ -42,19 +42,21 @@ func LibraryIn(environ sys.Environ, level compat.Level) *jinja.Library {
 }
 
 func (l library) addAddresses() {
-	// These check their arguments as a module does, for which None is no text.
-	refusesNone := func(c *jinja.Call, in any) error {
-		if !l.level.NullIsEmptyText && (in == nil || len(c.Args) > 0 && c.Args[0] == nil) {
-			return wrongType(c, "text", nil)
+	// These check their arguments as a module does, for which None is no text and a view is nothing at all.
+	check := func(c *jinja.Call, in any, takesText, takesLists bool) error {
+		if !l.level.NullIsEmptyText && (in == nil || takesText && len(c.Args) > 0 && c.Args[0] == nil) {
+			return jinja.WrongType(c, "text", nil)
+		} else if c.IsDictView() && !takesLists {
+			return fmt.Errorf("%s cannot take a %s", c.Name, c.View())
 		}
 		return nil
 	}
 	for name, filter := range ipaddr.Filters() {
+		takesLists := slices.Contains([]string{"ipaddr", "ipv4", "ipv6", "ipwrap"}, name)
+		takesText := takesLists || slices.Contains([]string{"cidr_merge", "hwaddr", "macaddr"}, name)
 		f := func(c *jinja.Call, in any) (any, error) {
-			if in == nil {
-				if err := refusesNone(c, in); err != nil {
-					return nil, err
-				}
+			if err := check(c, in, takesText, takesLists); err != nil {
+				return nil, err
 			}
 			return filter(c, in)
 		}
@@ -67,9 +69,17 @@ func (l library) addAddresses() {
 	for name, f := range ipaddr.Tests() {
 		l.AddTest("ansible.utils."+name, func(c *jinja.Call, in any) (bool, error) {
 			holds, err := f(c, in)
-			return holds, cmp.Or(refusesNone(c, in), err)
+			return holds, cmp.Or(check(c, in, true, false), err)
 		})
 	}
+}
+
+// whileEager gives a trait only at the levels that do not defer undefined values.
+func (l library) whileEager(trait jinja.Trait) jinja.Trait {
+	if l.level.DeferredUndefined {
+		return 0
+	}
+	return trait
 }
 
 // addTest adds a test under each of several names, which spaces separate.
@@ -103,10 +113,6 @@ func impure(f jinja.FilterFunc) jinja.FilterFunc {
 	}
 }
 
-func wrongType(c *jinja.Call, want string, got any) error {
-	return fmt.Errorf("%s requires %s, got %s instead", c.Name, want, value.TypeName(got))
-}
-
 // textOf binds the arguments, and returns the input as text whatever its type.
 func textOf(c *jinja.Call, in any, params ...any) (string, error) {
 	if err := c.Bind(params...); err != nil {
@@ -124,7 +130,7 @@ func stringOf(c *jinja.Call, in any, params ...any) (string, error) {
 	case string, value.Bytes:
 		return textOf(c, in, params...)
 	}
-	return "", wrongType(c, "a string", in)
+	return "", jinja.WrongType(c, "a string", in)
 }
 
 // itemsOf binds the arguments, and returns what iterating over the input gives.
@@ -137,7 +143,7 @@ func itemsOf(c *jinja.Call, in any, params ...any) ([]any, error) {
 
 func dictOf(c *jinja.Call, in any) (*value.Dict, error) {
 	if !jinja.IsMapping(in) {
-		return nil, wrongType(c, "a dictionary", in)
+		return nil, jinja.WrongType(c, "a dictionary", in)
 	}
 	return jinja.AsDict(in)
 }

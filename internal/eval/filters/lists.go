@@ -19,7 +19,7 @@ const maxTuples, maxCells = 5_000_000, 20_000_000
 var errTooManyTuples = fmt.Errorf("the result would have more than %d items, or %d values in them", maxTuples, maxCells)
 
 func (l library) addLists() {
-	l.AddFilter("flatten", flatten)
+	l.AddFilter("flatten", flatten, jinja.LazyArguments)
 	l.AddFilter("zip", zip)
 	l.AddFilter("zip_longest", zipLongest)
 	l.AddFilter("product", product)
@@ -33,17 +33,19 @@ func (l library) addLists() {
 			return false, err
 		}
 		return jinja.Contains(in, item)
-	})
+	}, jinja.Selective)
 }
 
 func flatten(c *jinja.Call, in any) (any, error) {
-	levels, skipNulls := math.MaxInt, true
-	items, err := itemsOf(c, in, "levels?", &levels, "skip_nulls?", &skipNulls)
+	levels, skipNulls := float64(math.MaxInt32), true
+	items, err := itemsOf(c, in, "levels??", &levels, "skip_nulls??", &skipNulls)
+	c.Unused("levels", !slices.ContainsFunc(items, func(item any) bool { _, isList := value.Items(item); return isList }))
+	c.Unused("skip_nulls", len(items) == 0)
 	var budget value.Budget
 	if err = cmp.Or(err, budget.SpendAll(in)); err != nil {
 		return nil, err
 	}
-	return value.NewList(Flatten(items, levels, skipNulls)...), nil
+	return value.NewList(Flatten(items, int(min(levels, math.MaxInt32)), skipNulls)...), nil
 }
 
 // Flatten replaces lists by their items, down to a number of levels. It may leave out None and its spellings.
@@ -263,7 +265,7 @@ func extract(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("container", &container, "morekeys?", &moreKeys); err != nil {
 		return nil, err
 	}
-	if missing := jinja.FindUndefined(value.Tuple{in, moreKeys}); missing != nil {
+	if missing := jinja.FindUndefined(in); missing != nil {
 		return nil, missing
 	}
 	keys, isList := value.Items(moreKeys)

@@ -11,13 +11,13 @@ import (
 )
 
 func (l library) addLogic() {
-	l.AddFilter("bool", l.toBool)
+	l.AddFilter("bool", l.toBool, l.whileEager(jinja.Selective))
 	l.AddFilter("ternary", ternary, jinja.AcceptsUndefined)
 	l.AddFilter("mandatory", l.mandatory, jinja.AcceptsUndefined)
-	l.AddTest("truthy", truthIs(true))
-	l.AddTest("falsy", truthIs(false))
-	l.AddTest("all", quantifier(true))
-	l.AddTest("any", quantifier(false))
+	l.AddTest("truthy", truthIs(true), jinja.Selective)
+	l.AddTest("falsy", truthIs(false), jinja.Selective)
+	l.AddTest("all", quantifier(true), jinja.Selective)
+	l.AddTest("any", quantifier(false), jinja.Selective)
 	if l.level.OmitIsNoString {
 		l.AddTest("string", func(c *jinja.Call, in any) (bool, error) {
 			text, isText := in.(string)
@@ -56,7 +56,8 @@ func ternary(c *jinja.Call, in any) (any, error) {
 
 func (l library) mandatory(c *jinja.Call, in any) (any, error) {
 	var message string
-	err := c.Bind("msg?", &message)
+	err := c.Bind("msg??", &message)
+	c.Unused("msg", !jinja.IsUndefined(in))
 	switch missing, isUndefined := in.(*jinja.Undefined); {
 	case err != nil || !isUndefined:
 		return in, err
@@ -90,6 +91,11 @@ func truthIs(want bool) jinja.TestFunc {
 func quantifier(every bool) jinja.TestFunc {
 	return func(c *jinja.Call, in any) (bool, error) {
 		items, err := itemsOf(c, in)
-		return slices.ContainsFunc(items, func(item any) bool { return value.Truthy(item) != every }) != every, err
+		for _, item := range items {
+			if truth, err := jinja.Truth(item); truth != every || err != nil {
+				return truth, err
+			}
+		}
+		return every, err
 	}
 }

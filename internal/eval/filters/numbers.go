@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/re"
 )
@@ -17,7 +18,7 @@ func (l library) addNumbers() {
 	l.AddFilter("pow", mathFilter("y", 0, jinja.Pow))
 	l.AddFilter("root", mathFilter("base?", 2, root))
 	l.AddFilter("human_readable", humanReadable)
-	l.AddFilter("human_to_bytes", humanToBytes)
+	l.AddFilter("human_to_bytes", humanToBytes, jinja.LazyArguments)
 	l.addTest("nan isnan", func(c *jinja.Call, in any) (bool, error) {
 		f, _ := in.(float64)
 		return math.IsNaN(f), c.Bind()
@@ -44,6 +45,9 @@ func root(x, degree float64) float64 {
 func mathFilter(parameter string, fallback float64, f func(x, y float64) float64) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		x, isNumber := value.Float(in)
+		if templating.IsOpaque(in, c.Env()) { // which, unlike a string, converts itself
+			x, isNumber = jinja.ToFloat(in)
+		}
 		if !isNumber {
 			return nil, fmt.Errorf("%s() can only be used on numbers, not on %s", c.Name, value.TypeName(in))
 		}
@@ -69,7 +73,7 @@ func humanReadable(c *jinja.Call, in any) (any, error) {
 	if !isNumber {
 		return nil, fmt.Errorf("%s() failed on bad input: it needs a number, not %s", c.Name, value.TypeName(in))
 	}
-	if err := c.Bind("isbits?", &isBits, "unit?", &unit); err != nil {
+	if err := c.Bind("isbits?", &isBits, "unit?", (*jinja.OptionalString)(&unit)); err != nil {
 		return nil, err
 	}
 	power := 0
@@ -91,7 +95,7 @@ func humanReadable(c *jinja.Call, in any) (any, error) {
 func humanToBytes(c *jinja.Call, in any) (any, error) {
 	var unit string
 	var isBits bool
-	text, err := textOf(c, in, "default_unit?", &unit, "isbits?", &isBits)
+	text, err := textOf(c, in, "default_unit?", &unit, "isbits??", &isBits)
 	if err != nil {
 		return nil, err
 	}
@@ -103,6 +107,7 @@ func humanToBytes(c *jinja.Call, in any) (any, error) {
 	if m.Group(2) != "" {
 		unit = m.Group(2)
 	}
+	c.Unused("isbits", unit == "")
 	symbol, word, power := "B", "byte", 0
 	if isBits {
 		symbol, word = "b", "bit"

@@ -81,12 +81,12 @@ func splitDrive(p string) (drive, rest string) {
 
 func pathsOf(c *jinja.Call, in any) ([]string, error) {
 	items, isList := value.Items(in)
-	if !isList || len(items) == 0 {
+	if !isList || len(items) == 0 || c.IsDictView() {
 		return nil, fmt.Errorf("%s expects string or sequence of paths, got %s instead", c.Name, value.TypeName(in))
 	}
 	for _, item := range items {
 		if _, ok := item.(string); !ok {
-			return nil, wrongType(c, "strings", item)
+			return nil, jinja.WrongType(c, "strings", item)
 		}
 	}
 	return value.Strings(in), c.Bind()
@@ -129,7 +129,7 @@ func commonpath(c *jinja.Call, in any) (any, error) {
 
 func relpath(c *jinja.Call, in any) (any, error) {
 	start := "."
-	target, err := stringOf(c, in, "start?", &start)
+	target, err := stringOf(c, in, "start?", (*jinja.OptionalString)(&start))
 	if err == nil && target == "" {
 		err = errors.New("relpath: no path specified")
 	}

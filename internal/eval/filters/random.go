@@ -15,8 +15,8 @@ import (
 )
 
 func (l library) addRandom() {
-	l.AddFilter("random", pickRandom, jinja.TakesRange)
-	l.AddFilter("shuffle", shuffle)
+	l.AddFilter("random", pickRandom, jinja.TakesRange, jinja.Selective)
+	l.AddFilter("shuffle", shuffle, l.whileEager(jinja.InspectsType))
 	l.AddFilter("random_mac", randomMAC)
 	l.AddFilter("community.general.random_mac", randomMAC)
 }
@@ -34,9 +34,11 @@ func sourceOf(c *jinja.Call, params ...any) (*random.Source, error) {
 }
 
 func pickRandom(c *jinja.Call, in any) (any, error) {
-	var start, step int
-	source, err := sourceOf(c, "start?", &start, "step?", &step)
-	if err != nil {
+	var from, by any
+	source, err := sourceOf(c, "start?", &from, "step?", &by)
+	start, errStart := indexOrZero(from)
+	step, errStep := indexOrZero(by)
+	if err = cmp.Or(err, errStart, errStep); err != nil {
 		return nil, err
 	}
 	if flag, isBool := in.(bool); isBool {
@@ -66,9 +68,16 @@ func pickRandom(c *jinja.Call, in any) (any, error) {
 		if v, found := dict.Lookup(index); found {
 			return v, nil
 		}
-		return nil, wrongType(c, "a list or a number", in)
+		return nil, jinja.WrongType(c, "a list or a number", in)
 	}
 	return items[index], nil
+}
+
+func indexOrZero(v any) (int, error) {
+	if !value.Truthy(v) {
+		return 0, nil
+	}
+	return jinja.Index(v)
 }
 
 func randomInRange(source *random.Source, start, end *big.Int, step int) (any, error) {

@@ -12,7 +12,7 @@ import (
 )
 
 func (l library) addRegexes() {
-	l.AddFilter("regex_replace", regexReplace)
+	l.AddFilter("regex_replace", regexReplace, jinja.LazyArguments)
 	l.AddFilter("regex_search", regexSearch)
 	l.AddFilter("regex_findall", regexFindall)
 	l.AddFilter("regex_escape", l.regexEscape)
@@ -49,17 +49,25 @@ func (r *regex) prepare(c *jinja.Call, in any, params ...any) (*re.Regexp, strin
 
 func regexReplace(c *jinja.Call, in any) (any, error) {
 	var r regex
-	var replacement jinja.String
-	var limit, required int
-	expr, text, err := r.prepare(c, in, "pattern?", &r.pattern, "replacement?", &replacement,
+	var replacement any = ""
+	var limit int
+	var required any
+	expr, text, err := r.prepare(c, in, "pattern?", &r.pattern, "replacement??", &replacement,
 		"ignorecase?", &r.ignoreCase, "multiline?", &r.multiline, "count?", &limit, "mandatory_count?", &required)
 	if err != nil {
 		return nil, err
 	}
+	template, isText := replacement.(string)
+	if !isText && !jinja.IsUndefined(replacement) {
+		return nil, jinja.WrongType(c, "a string for the replacement", replacement)
+	} else if !isText { // Python takes it for a function, to be called for each match
+		found, err := re.Guarded(c.Context(), expr, text, func(expr *re.Regexp) (bool, error) { return expr.Search(text) != nil, nil })
+		c.Unused("replacement", !found && err == nil)
+	}
 	return re.Guarded(c.Context(), expr, text, func(expr *re.Regexp) (string, error) {
-		replaced, count, err := expr.Sub(string(replacement), text, limit)
-		if err == nil && required != 0 && count != required {
-			err = fmt.Errorf("'%s' should match %d times, but matches %d times", r.pattern, required, count)
+		replaced, count, err := expr.Sub(template, text, limit)
+		if err == nil && value.Truthy(required) && !value.Equal(count, required) {
+			err = fmt.Errorf("'%s' should match %s times, but matches %d times", r.pattern, value.Str(required), count)
 		}
 		return replaced, err
 	})
@@ -80,8 +88,10 @@ func regexSearch(c *jinja.Call, in any) (any, error) {
 	}
 	groups := value.NewList()
 	for _, reference := range references {
-		name, escaped := strings.CutPrefix(value.Str(reference), `\`)
-		name = strings.TrimSuffix(strings.TrimPrefix(name, "g<"), ">")
+		name, escaped := "", false
+		if parts := re.MustCompile(`\\(?:g<(\S+)>|(\d+))`, 0).Match(value.Str(reference)); parts != nil {
+			name, escaped = parts.Group(1)+parts.Group(2), true
+		}
 		group, err := strconv.Atoi(name)
 		if err != nil {
 			group = expr.GroupIndex(name)
@@ -127,7 +137,7 @@ func regexFindall(c *jinja.Call, in any) (any, error) {
 }
 
 func (l library) regexEscape(c *jinja.Call, in any) (any, error) {
-	dialect := "python"
+	dialect := jinja.String("python")
 	text, err := textOf(c, in, "re_type?", &dialect)
 	if err != nil {
 		return nil, err
@@ -153,10 +163,10 @@ func (l library) regexEscape(c *jinja.Call, in any) (any, error) {
 func regexTest(defaultType string) jinja.TestFunc {
 	return func(c *jinja.Call, in any) (bool, error) {
 		var r regex
-		matchType := defaultType
+		matchType := jinja.String(defaultType)
 		expr, text, err := r.prepare(c, in, "pattern?", &r.pattern, "ignorecase?", &r.ignoreCase,
 			"multiline?", &r.multiline, "match_type?", &matchType)
-		if err = cmp.Or(err, checkChoice(c, "match_type", matchType, "search", "match", "fullmatch")); err != nil {
+		if err = cmp.Or(err, checkChoice(c, "match_type", string(matchType), "search", "match", "fullmatch")); err != nil {
 			return false, err
 		}
 		return re.Guarded(c.Context(), expr, text, func(expr *re.Regexp) (bool, error) {

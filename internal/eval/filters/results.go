@@ -2,32 +2,38 @@ package filters
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
 func (l library) addResults() {
-	add := func(names string, holds func(result *value.Dict) bool) {
-		l.addTest(names, func(c *jinja.Call, in any) (bool, error) {
-			result, err := dictOf(c, in)
-			if err != nil {
-				return false, err
-			}
-			return holds(result), c.Bind()
-		}, jinja.Selective)
+	add := func(names string, answer func(result *value.Dict) any) {
+		for name := range strings.FieldsSeq(names) {
+			l.AddLooseTest(name, func(c *jinja.Call, in any) (any, error) {
+				result, err := dictOf(c, in)
+				if err != nil {
+					return false, err
+				}
+				if l.level.RawResultFlags {
+					return answer(result), c.Bind()
+				}
+				return value.Truthy(answer(result)), c.Bind()
+			}, jinja.Selective)
+		}
 	}
-	add("failed failure", func(r *value.Dict) bool { return r.Flag("failed") })
-	add("succeeded success successful", func(r *value.Dict) bool { return !r.Flag("failed") })
-	add("unreachable", func(r *value.Dict) bool { return r.Flag("unreachable") })
-	add("reachable", func(r *value.Dict) bool { return !r.Flag("unreachable") })
-	add("skipped skip", func(r *value.Dict) bool { return r.Flag("skipped") })
+	add("failed failure", func(r *value.Dict) any { return field(r, "failed") })
+	add("succeeded success successful", func(r *value.Dict) any { return !r.Flag("failed") })
+	add("unreachable", func(r *value.Dict) any { return field(r, "unreachable") })
+	add("reachable", func(r *value.Dict) any { return !r.Flag("unreachable") })
+	add("skipped skip", func(r *value.Dict) any { return field(r, "skipped") })
 	add("changed change", isChanged)
 	// The result of a task that was not async has started and finished.
-	add("started", func(r *value.Dict) bool { return !r.Has("started") || r.Flag("started") })
-	add("finished", func(r *value.Dict) bool { return !r.Has("finished") || r.Flag("finished") })
+	add("started", func(r *value.Dict) any { return !r.Has("started") || r.Flag("started") })
+	add("finished", func(r *value.Dict) any { return !r.Has("finished") || r.Flag("finished") })
 	if l.level.TimedOutTest {
-		add("timedout", func(r *value.Dict) bool { return r.Dict("timedout").Flag("period") })
+		add("timedout", func(r *value.Dict) any { return r.Dict("timedout").Flag("period") })
 	}
 	if l.level.TimedOutGivesPeriod {
 		holds := l.Func(jinja.Test, "timedout")
@@ -41,9 +47,16 @@ func (l library) addResults() {
 	}
 }
 
-func isChanged(result *value.Dict) bool {
+func field(result *value.Dict, name string) any {
+	if v, found := result.Lookup(name); found {
+		return v
+	}
+	return false
+}
+
+func isChanged(result *value.Dict) any {
 	if result.Has("changed") {
-		return result.Flag("changed")
+		return result.Get("changed")
 	}
 	items, _ := value.Items(result.Get("results"))
 	return slices.ContainsFunc(items, func(item any) bool {

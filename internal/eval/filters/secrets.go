@@ -24,15 +24,19 @@ func (l library) addSecrets() {
 		l.AddFilter("register_secret", registerSecret)
 		l.AddFilter("mask_secrets", maskSecrets)
 	}
-	l.AddTest("vaulted_file", func(c *jinja.Call, in any) (bool, error) {
-		markImpure(c)
-		path, err := stringOf(c, in)
-		if err != nil {
-			return false, err
-		}
-		data, err := sys.ReadInput(c.Context(), path)
-		return vault.IsEncrypted(data), err
-	})
+	if l.level.VaultedFileTest {
+		l.AddTest("vaulted_file", isVaultedFile)
+	}
+}
+
+func isVaultedFile(c *jinja.Call, in any) (bool, error) {
+	markImpure(c)
+	path, err := stringOf(c, in)
+	if err != nil {
+		return false, err
+	}
+	data, err := sys.ReadInput(c.Context(), path)
+	return vault.IsEncrypted(data), err
 }
 
 func passwordHash(c *jinja.Call, in any) (any, error) {
@@ -57,7 +61,7 @@ func encrypt(c *jinja.Call, in any) (any, error) {
 	var secret jinja.String
 	var salt string
 	var wrap bool
-	id := filterVaultID
+	var id any = filterVaultID
 	plain, err := stringOf(c, in, "secret", &secret, "salt?", &salt, "vault_id?", &id, "wrap_object?", &wrap, "vaultid?", &id)
 	if err != nil {
 		return nil, err
@@ -67,7 +71,10 @@ func encrypt(c *jinja.Call, in any) (any, error) {
 		salt = rand.Text()
 	}
 	secretsOf(c).Redactor.Note(value.NewList(plain, secret))
-	sealed, err := vault.Seal([]byte(plain), []byte(secret), id, []byte(salt))
+	if !value.Truthy(id) {
+		id = ""
+	}
+	sealed, err := vault.Seal([]byte(plain), []byte(secret), value.Str(id), []byte(salt))
 	if wrap {
 		return &value.Vaulted{Ciphertext: string(sealed)}, err
 	}

@@ -19,11 +19,11 @@ func (l library) addSets() {
 	l.addTest("subset issubset", func(c *jinja.Call, in any) (bool, error) {
 		a, b, err := operands(c, in)
 		return setOf(b).hasAll(c, a), err
-	})
+	}, jinja.Selective)
 	l.addTest("superset issuperset", func(c *jinja.Call, in any) (bool, error) {
 		a, b, err := operands(c, in)
 		return setOf(a).hasAll(c, b), err
-	})
+	}, jinja.Selective)
 }
 
 // addUnique extends Jinja's filter to items that Python cannot hash.
@@ -31,7 +31,10 @@ func (l library) addUnique() {
 	jinjaUnique := l.Func(jinja.Filter, "unique")
 	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
 		var caseSensitive, attribute any
-		items, err := itemsOf(c, in, "case_sensitive?", &caseSensitive, "attribute?", &attribute)
+		items, err := itemsOf(c, in, "case_sensitive??", &caseSensitive, "attribute?", &attribute)
+		if c.Unused("case_sensitive", true); jinja.IsUndefined(caseSensitive) && attribute == nil { // Ansible falls back on any failure.
+			return value.NewList(distinct(c, items, func(any) bool { return true })...), err
+		}
 		if err == nil && attribute != nil {
 			kept, err := jinjaUnique(c, in)
 			if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined { // which default cannot replace
@@ -46,7 +49,7 @@ func (l library) addUnique() {
 			return nil, errors.New("unique cannot ignore case in lists or mappings, and cannot fall back to a plain comparison: it does not support case_sensitive=False")
 		}
 		return value.NewList(distinct(c, items, func(any) bool { return true })...), nil
-	})
+	}, jinja.LazyArguments)
 }
 
 // A set holds values of any kind.
@@ -116,6 +119,9 @@ func operands(c *jinja.Call, in any) (a, b []any, err error) {
 			err = fmt.Errorf("%w: %w", errNoItems, err)
 		}
 	}
+	if missing := jinja.FindUndefined(value.Tuple{value.Tuple(a), value.Tuple(b)}); missing != nil {
+		return nil, nil, missing
+	}
 	return a, b, err
 }
 
@@ -129,13 +135,12 @@ func (l library) setFilter(onInts func(a, b *intSet) *intSet, keep func(inA, inB
 		} else if err != nil {
 			return nil, err
 		}
-		if missing := jinja.FindUndefined(value.Tuple{in, value.Tuple(b)}); missing != nil {
-			return nil, missing
-		}
 		_, inIsText := in.(string)
-		_, otherIsText := append(slices.Clip(c.Args), c.Kwargs.Get("b"))[0].(string)
-		if (otherIsText || inIsText && keep(false, true)) && isUnhashable(value.Tuple(slices.Concat(a, b))) {
-			return nil, fmt.Errorf("%s cannot compare the characters of a string with lists or dictionaries", c.Name)
+		other := append(slices.Clip(c.Args), c.Kwargs.Get("b"))[0]
+		_, otherIsText := other.(string)
+		joinsMapping := keep(false, true) && (jinja.IsMapping(in) || jinja.IsMapping(other))
+		if (otherIsText || inIsText && keep(false, true) || joinsMapping) && isUnhashable(value.Tuple(slices.Concat(a, b))) {
+			return nil, fmt.Errorf("%s cannot compare the characters of a string, or the keys of a mapping, with lists or dictionaries", c.Name)
 		}
 		if x, y := intSetOf(a), intSetOf(b); x != nil && y != nil && l.level.HashedSetFilters {
 			return value.From(onInts(x, y).members()), nil

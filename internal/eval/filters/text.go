@@ -40,7 +40,7 @@ func split(c *jinja.Call, in any) (any, error) {
 func comment(c *jinja.Call, in any) (any, error) {
 	const mostDecorations = 10000
 	style, options := "plain", (*value.Dict)(nil)
-	text, err := stringOf(c, in, "style?", &style, "**", &options)
+	text, err := stringOf(c, in, "style?", (*jinja.String)(&style), "**", &options)
 	if err != nil {
 		return nil, err
 	}
@@ -55,17 +55,28 @@ func comment(c *jinja.Call, in any) (any, error) {
 	}
 	for _, name := range []string{"decoration", "newline"} {
 		if _, isText := options.Get(name).(string); options.Has(name) && !isText {
-			return nil, wrongType(c, "a string for "+name, options.Get(name))
+			return nil, jinja.WrongType(c, "a string for "+name, options.Get(name))
 		}
 	}
 	bare := strings.TrimRight(decoration, " \t\n")
 	newline, prefix, postfix, prefixCount, postfixCount := "\n", bare, bare, 1, 1
+	for _, name := range []string{"beginning", "end", "prefix"} {
+		if options.Has(name) && !options.Flag(name) {
+			options.Set(name, "")
+		}
+	}
+	if count, isNumber := jinja.ToFloat(options.Get("prefix_count")); isNumber {
+		options.Set("prefix_count", int(min(count, mostDecorations+1)))
+	}
 	var unknown *value.Dict
 	err = (&jinja.Call{Name: c.Name, Kwargs: options}).Bind("decoration?", &decoration, "newline?", &newline,
 		"beginning?", &beginning, "end?", &end, "prefix?", &prefix, "postfix?", &postfix,
 		"prefix_count?", &prefixCount, "postfix_count?", &postfixCount, "**", &unknown)
 	if err != nil {
 		return nil, err
+	}
+	if _, isText := options.Get("postfix").(string); options.Has("postfix") && !isText && postfixCount > 0 {
+		return nil, jinja.WrongType(c, "a string for postfix", options.Get("postfix"))
 	}
 	if passOver(c, unknown); max(prefixCount, postfixCount) > mostDecorations {
 		return nil, fmt.Errorf("%s: prefix_count and postfix_count may not be over %d", c.Name, mostDecorations)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/re"
 )
@@ -33,11 +33,11 @@ func splitParts(text string) splitURL {
 }
 
 func urlsplit(c *jinja.Call, in any) (any, error) {
-	var query string
+	var part any
 	if !value.Truthy(in) && !jinja.IsContainer(in) {
 		in = ""
 	}
-	text, err := stringOf(c, in, "query?", &query)
+	text, err := stringOf(c, in, "query?", &part)
 	if err != nil {
 		return nil, err
 	}
@@ -66,9 +66,10 @@ func urlsplit(c *jinja.Call, in any) (any, error) {
 		}
 		parts.Set("port", int(n))
 	}
-	if query == "" {
+	if !value.Truthy(part) {
 		return parts, nil
 	}
+	query := value.Str(part)
 	if !parts.Has(query) {
 		return nil, fmt.Errorf("%s: unknown URL component: %s. Use one of %s", c.Name, query, strings.Join(parts.Names(), ", "))
 	}
@@ -98,10 +99,11 @@ func urlTest(accept func(splitURL) bool) jinja.TestFunc {
 		var schemes any
 		err := c.Bind("schemes?", &schemes)
 		text, isText := in.(string)
-		if jinja.IsUndefined(in) || !isText && value.Truthy(in) { // Python cannot parse these.
+		if jinja.IsUndefined(in) || !isText && value.Truthy(in) || templating.IsOpaque(in, c.Env()) { // Python cannot parse these.
 			return false, err
 		}
 		u := splitParts(text)
-		return (!value.Truthy(schemes) || slices.Contains(value.Strings(schemes), u.scheme)) && accept(u), err
+		listed, _ := jinja.Contains(schemes, u.scheme)
+		return (!value.Truthy(schemes) || listed) && accept(u), err
 	}
 }

@@ -42,15 +42,14 @@ func (l library) addVersions() {
 type versionScheme func(text string) value.Tuple
 
 func versionTest(c *jinja.Call, in any) (bool, error) {
-	var kind string
-	var strict, wanted any
+	var strict, wanted, scheme any
 	operator := "eq"
-	text, err := textOf(c, in, "version", &wanted, "operator?", &operator, "strict?", &strict, "version_type?", &kind)
-	other := value.Str(wanted)
+	text, err := textOf(c, in, "version", &wanted, "operator?", (*jinja.String)(&operator), "strict?", &strict, "version_type?", &scheme)
+	other, kind := value.Str(wanted), "loose"
 	switch {
 	case err != nil:
 		return false, err
-	case strict != nil && kind != "":
+	case strict != nil && scheme != nil:
 		return false, errors.New("Cannot specify both 'strict' and 'version_type'")
 	case !value.Truthy(in):
 		return false, errors.New("Input version value cannot be empty")
@@ -60,8 +59,9 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 		return false, errLongVersion
 	case value.Truthy(strict):
 		kind = "strict"
+	case value.Truthy(scheme):
+		kind = value.Str(scheme)
 	}
-	kind = cmp.Or(kind, "loose")
 	kinds := []string{"loose", "strict", "semver", "semantic", "pep440"}
 	operators := []string{"<", "lt", "<=", "le", "==", "eq", "=", "!=", "ne", "<>", ">=", "ge", ">", "gt"}
 	if err := cmp.Or(checkChoice(c, "version_type", kind, kinds...), checkChoice(c, "operator", operator, operators...)); err != nil {

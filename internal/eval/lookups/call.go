@@ -82,27 +82,39 @@ func readOptions(options *value.Dict, targets ...any) error {
 		if v == nil {
 			continue
 		}
+		if !isScalar(v) {
+			return fmt.Errorf("Invalid type for option %s: it cannot be a %s", name, value.TypeName(v))
+		}
+		var want string
+		var err error
 		switch target := pair[1].(type) {
 		case *string:
 			*target = value.Str(v)
 		case *bool:
 			var ok bool
 			if *target, ok = value.Bool(v); !ok {
-				return fmt.Errorf("Invalid type for option %s: it must be a boolean", name)
+				want = "a boolean"
 			}
 		case *int:
-			var err error
 			if *target, err = strconv.Atoi(value.Str(v)); err != nil {
-				return fmt.Errorf("Invalid type for option %s: it must be a whole number", name)
+				want = "a whole number"
 			}
 		case *float64:
-			var err error
 			if *target, err = strconv.ParseFloat(value.Str(v), 64); err != nil {
-				return fmt.Errorf("Invalid type for option %s: it must be a number", name)
+				want = "a number"
 			}
+		}
+		if want != "" {
+			return &templating.OptionError{Option: name, Want: want}
 		}
 	}
 	return nil
+}
+
+func isScalar(v any) bool {
+	_, isText := v.(string)
+	_, isNumber := value.Float(v)
+	return isText || isNumber
 }
 
 // refuseOptions fails if any of the named options is turned on.
@@ -118,3 +130,24 @@ func refuseOptions(options *value.Dict, names ...string) error {
 }
 
 func texts(list []string) []any { return value.From(list).(*value.List).Items }
+
+// flags lists the boolean options, but for validate_certs, where a slip must not turn the check off.
+var flags = strings.Fields(`allow_no_value allow_none case_sensitive convert_data force force_basic_auth interpolation
+	jinja2_native lstrip re rstrip show_origin skip skip_missing split_lines trim_blocks use_netrc use_proxy`)
+
+// withFlagsRead takes a flag that is no boolean for false, as Ansible does, and warns of it.
+func (c *call) withFlagsRead(options *value.Dict) *value.Dict {
+	for name, v := range options.All() {
+		if _, isBool := value.Bool(v); !isBool && v != nil && (c.config.Level.AnyFlagIsFalse || !isCollection(v)) && slices.Contains(flags, name) {
+			c.env.Warn(diag.Errorf(diag.Pos{}, "the lookup's option %s is no boolean, so it counts as false", name))
+			options = options.Clone()
+			options.Set(name, false)
+		}
+	}
+	return options
+}
+
+func isCollection(v any) bool {
+	_, isList := v.(*value.List)
+	return isList || jinja.IsMapping(v)
+}

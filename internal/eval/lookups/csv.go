@@ -22,6 +22,9 @@ func csvfile(c *call) ([]any, error) {
 		if err == nil {
 			err = readOptions(options, "file", &name, "delimiter", &delimiter, "encoding", &encoding, "keycol", &keyColumn)
 		}
+		if err == nil && c.config.Level.CSVColumnIsTyped {
+			err = readOptions(options, "col", &column)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -87,9 +88,16 @@ func template(c *call) ([]any, error) {
 	if c.config.Engine == nil {
 		return nil, errors.New("templates cannot be rendered here")
 	}
-	convert := true
-	if err := readOptions(c.options, "convert_data", &convert); err != nil {
+	convert, native := true, false
+	if err := readOptions(c.options, "convert_data", &convert, "jinja2_native", &native); err != nil {
 		return nil, err
+	}
+	if c.config.Engine().IsNative() {
+		convert = native
+	}
+	shared := c.options.Clone()
+	if !c.config.Level.TemplateLookupTrims && shared.Delete("trim_blocks") {
+		c.env.Warn(diag.Errorf(diag.Pos{}, "the template lookup has no option 'trim_blocks' before ansible-core 2.19"))
 	}
 	env := c.env
 	if extra := c.options.Get("template_vars"); extra != nil {
@@ -104,7 +112,7 @@ func template(c *call) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		options := c.options.Clone()
+		options := shared.Clone()
 		options.Set("src", name)
 		v, err := c.render(path, options, convert, env)
 		return []any{v}, err

@@ -1,12 +1,13 @@
 package lookups
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/filters"
+	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/py/configparser"
 	"github.com/gplay-project/gplay/internal/py/re"
 )
@@ -26,6 +27,7 @@ func ini(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		options := c.options.Clone()
 		key := iniTerm(term, options)
+		options = c.withFlagsRead(options)
 		if option, _, isPair := strings.Cut(key, "="); isPair && !options.Flag("re") {
 			return nil, &unknownOption{option, iniOptions}
 		} else if key == "" {
@@ -40,7 +42,7 @@ func ini(c *call) ([]any, error) {
 			return nil, err
 		}
 		if kind != "ini" && kind != "properties" {
-			return nil, errors.New("type must be ini or properties")
+			return nil, &templating.OptionError{Option: "type", Want: "ini or properties"}
 		}
 		text, err := c.readText(name, encoding)
 		if err != nil {
@@ -48,6 +50,8 @@ func ini(c *call) ([]any, error) {
 		}
 		if kind == "properties" {
 			sectionName = ""
+		} else if sectionName == "" {
+			return nil, fmt.Errorf("%s: No section ''", name)
 		}
 		section, err := dialect.section(text, name, sectionName)
 		if err != nil {
@@ -58,7 +62,7 @@ func ini(c *call) ([]any, error) {
 		}
 		if !section.Has(dialect.Fold(key)) {
 			if fallback, given := options.Lookup("default"); given {
-				return []any{fallback}, nil
+				return filters.Flatten([]any{fallback}, 1, false), nil
 			}
 			return []any{""}, nil
 		}

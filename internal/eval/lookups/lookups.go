@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -29,8 +30,8 @@ type Config struct {
 	Decrypt func(data []byte) ([]byte, error)
 	// MatchHosts returns the names of the hosts that an inventory pattern selects.
 	MatchHosts func(pattern string) ([]string, error)
-	// Setting returns a setting by Ansible's name for it, such as DEFAULT_ROLES_PATH.
-	Setting func(name string) (v any, found bool)
+	// Settings are what the config lookup reads. If nil, it reads the defaults.
+	Settings *config.Settings
 	// Guard, if set, is given the short name of each lookup that reaches outside the run, before it runs.
 	// It refuses with an error, or answers in the lookup's place by returning handled.
 	Guard   func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
@@ -44,7 +45,7 @@ type Set struct {
 }
 
 // New returns the lookups of a run.
-func New(config Config) *Set { return &Set{config: config} }
+func New(c Config) *Set { return &Set{config: c} }
 
 // A reach says what a lookup's result depends on.
 type reach int
@@ -155,7 +156,9 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 			env.Warn(diag.Errorf(diag.Pos{}, "the %s lookup has no option '%s'", short, option).WithHint(diag.DidYouMean(option, known)))
 		}
 	}
-	results, err := p.run(&call{Set: s, env: env, terms: terms, options: options})
+	c := &call{Set: s, env: env, terms: terms}
+	c.options = c.withFlagsRead(options)
+	results, err := p.run(c)
 	if _, isUndefined := err.(*jinja.Undefined); err != nil && !isUndefined { //nolint:errorlint // A wrapped one is wrapped again.
 		return nil, &Error{short, err}
 	}

@@ -70,7 +70,6 @@ func TestWhatTheRunProvides(t *testing.T) {
 	_, env := setUp(Config{
 		Level: compat.Default(), Decrypt: ring.Decrypt,
 		MatchHosts: func(pattern string) ([]string, error) { return []string{"in " + pattern}, nil },
-		Setting:    func(name string) (any, bool) { return 5, name == "DEFAULT_FORKS" },
 		Guard: func(name string, _ []any, _ *value.Dict) ([]any, bool, error) {
 			if name == "pipe" {
 				return []any{"mocked"}, true, nil
@@ -169,7 +168,8 @@ func TestURL(t *testing.T) {
 	}{
 		{"/moved", value.DictOf("username", "al", "headers", value.DictOf("Key", 1)), []any{"user=", "key=1"}},
 		{"/moved", value.DictOf("headers", value.DictOf("Key", 1), "unredirected_headers", []string{"key"}), []any{"user=", "key="}},
-		{"/private", value.DictOf("username", "al", "split_lines", false), []any{"user=al\nkey=\n"}},
+		{"/private", value.DictOf("username", "al"), nil},
+		{"/private", value.DictOf("username", "al", "password", "", "split_lines", false), []any{"user=al\nkey=\n"}},
 		{"/private", nil, nil},
 		{"/moved", value.DictOf("follow_redirects", "none"), nil},
 		{"/", value.DictOf("use_gssapi", true), nil},

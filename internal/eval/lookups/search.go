@@ -79,6 +79,9 @@ type search struct {
 	skip  bool
 }
 
+// noFiles stands among the names for a mapping that has neither files nor paths.
+const noFiles = ""
+
 func firstFound(c *call) ([]any, error) {
 	terms := c.terms
 	if len(terms) == 0 {
@@ -93,6 +96,9 @@ func firstFound(c *call) ([]any, error) {
 		subfolder = "files"
 	}
 	for _, name := range s.names {
+		if name == noFiles && c.config.Level.EmptySearchFails && !s.skip {
+			return nil, errors.New("No file was found when using first_found: one of its terms names none")
+		}
 		if path, _ := FindFile(c.env.SearchPath(), subfolder, name); path != "" {
 			return []any{filepath.Clean(path)}, nil
 		}
@@ -120,6 +126,9 @@ func (s *search) add(terms []any, options *value.Dict) error {
 		names, errNames := splitNames(files, ",;")
 		if err := cmp.Or(errFolders, errNames); err != nil {
 			return err
+		}
+		if jinja.IsMapping(term) && !value.Truthy(paths) && !value.Truthy(files) {
+			s.names = append(s.names, noFiles)
 		}
 		if !value.Truthy(paths) {
 			folders = []string{""}

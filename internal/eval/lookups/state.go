@@ -103,27 +103,3 @@ func inventoryHostnames(c *call) ([]any, error) {
 	}
 	return texts(hosts), nil
 }
-
-func setting(c *call) ([]any, error) {
-	onMissing := strings.ToLower(c.options.Text("on_missing"))
-	if !slices.Contains([]string{"", "error", "warn", "skip"}, onMissing) {
-		return nil, errors.New("on_missing must be error, warn or skip")
-	}
-	if err := refuseOptions(c.options, "plugin_name", "plugin_type", "show_origin"); err != nil {
-		return nil, err
-	}
-	return c.each(func(name string) ([]any, error) {
-		if c.config.Setting != nil {
-			if v, found := c.config.Setting(name); found {
-				return []any{value.From(v)}, nil
-			}
-		}
-		switch onMissing {
-		case "warn":
-			c.env.Warn(diag.Errorf(diag.Pos{}, "Skipping, did not find setting %s", name))
-		case "", "error":
-			return nil, fmt.Errorf("Unable to find setting %s", name)
-		}
-		return nil, nil
-	})
-}

@@ -29,6 +29,7 @@ type fetcher struct {
 	header             http.Header
 	username, password string
 	eagerLogin         bool
+	hasPassword        bool
 	netrc              string // the text of that file, if it is to be used
 }
 
@@ -78,7 +79,7 @@ func fetchURLs(c *call) (_ []any, err error) {
 
 func newFetcher(options *value.Dict, env sys.Environ) (*fetcher, error) {
 	const mostRedirects = 10
-	f := &fetcher{header: http.Header{}}
+	f := &fetcher{header: http.Header{}, hasPassword: options.Get("password") != nil}
 	agent, force, useNetrc := "ansible-httpget", false, true
 	err := readOptions(options, "username", &f.username, "password", &f.password, "force_basic_auth", &f.eagerLogin, "http_agent", &agent, "force", &force, "use_netrc", &useNetrc)
 	if err != nil {
@@ -162,7 +163,7 @@ func (f *fetcher) get(ctx context.Context, address string, login bool) (string, 
 	}
 	defer response.Body.Close()
 	switch {
-	case response.StatusCode == http.StatusUnauthorized && !login && f.username != "":
+	case response.StatusCode == http.StatusUnauthorized && !login && f.username != "" && f.hasPassword:
 		return f.get(ctx, address, true)
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return "", fmt.Errorf("Received HTTP error for %s : HTTP Error %s", request.URL.Redacted(), response.Status)

@@ -62,6 +62,8 @@ type Config struct {
 	AnsibleManaged string // the setting of that name; empty means "Ansible managed"
 	// Latent marks the text that is a template once it is a variable's value. It may be nil.
 	Latent *value.Marks[*value.Template]
+	// Unsafe marks the text that is tagged !unsafe. It may be nil.
+	Unsafe *value.Marks[bool]
 }
 
 // Engine evaluates templates. It is safe for concurrent use.
@@ -116,6 +118,7 @@ func New(config Config) *Engine {
 		SetViews:           !level.NativeTemplates,
 		StrictItems:        level.DeferredUndefined && !level.Unpinned,
 		StrictDefault:      level.DeferredUndefined && !level.Unpinned,
+		WrapKeepsSpace:     !level.NativeTemplates,
 		FreshOperands:      level.NativeTemplates,
 		HidePrivate:        level.SandboxedTemplates && !level.Unpinned,
 	}
@@ -132,6 +135,9 @@ func New(config Config) *Engine {
 	}
 	return e
 }
+
+// IsNative reports whether the setting jinja2_native is on, at a level where that means something.
+func (e *Engine) IsNative() bool { return e.config.Native && !e.level.NativeTemplates }
 
 // warnOnce gives a warning unless the same has been given for the same place.
 func (e *Engine) warnOnce(env Env, w *diag.Error) {

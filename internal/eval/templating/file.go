@@ -54,6 +54,13 @@ func (e *Engine) FileValue(path string, options *value.Dict, convert bool, env E
 		return nil, err
 	case e.level.NativeTemplates && !isText && out.Parts > 0:
 		return out.Value, nil
+	case e.IsNative() && !convert:
+		return e.verbatim.Add(out.text, true), nil
+	case e.IsNative():
+		if isText {
+			out.Value = out.text
+		}
+		return e.outputValue(out.Output)
 	case !e.level.NativeTemplates && out.loneVariable != "" && keepsType(out.loneVariable, out.Value, env):
 		if !convert {
 			return value.Str(out.Value), nil

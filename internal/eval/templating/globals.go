@@ -20,7 +20,7 @@ func (e *Engine) addGlobals(library *jinja.Library) {
 		library.AddFunction(name, e.lookup, jinja.AcceptsUndefined)
 	}
 	library.AddFunction("now", now)
-	library.AddFilter("type_debug", e.typeDebug, jinja.AcceptsUndefined)
+	library.AddFilter("type_debug", e.typeDebug, jinja.AcceptsUndefined, jinja.AcceptsFailure)
 	if e.level.NativeTemplates {
 		// Python's pretty-printer does not know the containers of these levels, and prints their repr.
 		library.AddFilter("pprint", func(c *jinja.Call, in any) (any, error) {
@@ -30,9 +30,10 @@ func (e *Engine) addGlobals(library *jinja.Library) {
 	}
 	library.AddFunction("undef", func(c *jinja.Call) (any, error) {
 		hint := "Mandatory variable has not been overridden"
-		err := c.Bind("hint?", &hint)
+		err := c.Bind("hint??", &hint)
+		c.Unused("hint", true)
 		return &jinja.Undefined{Reason: hint}, err
-	})
+	}, jinja.LazyArguments)
 }
 
 func now(c *jinja.Call) (any, error) {
@@ -63,9 +64,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return nil, u
 	}
 	for option, v := range c.Kwargs.All() {
-		// These may be undefined on purpose.
-		if u, ok := v.(*jinja.Undefined); ok && !u.Blank() && option != "default" && option != "files" && option != "paths" &&
-			(option != "wantlist" || c.Name == "lookup") {
+		if u, ok := v.(*jinja.Undefined); ok && !u.Blank() && !e.mayBeUndefined(c.Name, name, option) {
 			return nil, u
 		}
 	}
@@ -93,12 +92,15 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return strings.Join(odd.Mapping.Names(), ","), nil
 	}
 	if err != nil {
-		if !forgives(onError, name, err, env) {
+		if _, badOption := errors.AsType[*OptionError](err); badOption && !e.level.LookupOptionsForgiven || !forgives(onError, name, err, env) {
 			return nil, err
 		}
 		if results = nil; !wantList {
 			return nil, nil
 		}
+	}
+	if u, ok := options.Get("default").(*jinja.Undefined); ok && !e.level.DeferredUndefined && slices.Contains(results, any(u)) {
+		return nil, u
 	}
 	if trusted && slices.ContainsFunc(results, func(v any) bool { text, _ := v.(string); return value.HasTemplateSyntax(text) }) {
 		return nil, errors.New("allow_unsafe is not supported: text from a lookup is never evaluated as a template")
@@ -107,6 +109,19 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return c.Own(value.NewList(results...)), nil
 	}
 	return c.Own(e.joinResults(results)), nil
+}
+
+// mayBeUndefined reports whether a lookup gives a meaning to an option that is undefined, or never looks at it.
+func (e *Engine) mayBeUndefined(function, plugin, option string) bool {
+	switch plugin = plugin[strings.LastIndexByte(plugin, '.')+1:]; option {
+	case "files", "paths":
+		return true
+	case "default":
+		return !e.level.DeferredUndefined || plugin != "ini" && plugin != "csvfile"
+	case "wantlist":
+		return function != "lookup"
+	}
+	return false
 }
 
 // forgives reports whether the option errors lets a lookup fail, and warns if it asks for that.
@@ -119,6 +134,13 @@ func forgives(onError, name string, err error, env Env) bool {
 	}
 	env.Warn(diag.Errorf(diag.Pos{}, "The lookup '%s' failed: %w", name, err))
 	return true
+}
+
+// OptionError is the error of a lookup plugin for an option's value.
+type OptionError struct{ Option, Want string }
+
+func (e *OptionError) Error() string {
+	return "Invalid type for option " + e.Option + ": it must be " + e.Want
 }
 
 // MappingResult is the error of a lookup plugin that returned a mapping in place of a list.

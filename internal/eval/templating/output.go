@@ -95,7 +95,13 @@ func (e *Engine) print(v any) (string, error) {
 		return string(v), nil
 	case *value.List, value.Tuple, *value.Dict, value.Mapping:
 		if e.level.NativeTemplates {
-			plain, err := e.finalize(v, diag.Pos{}, nil)
+			finalize := e.finalizer(diag.Pos{}, nil)
+			plain, _, err := jinja.Rewrite(v, func(v any) (any, jinja.Edit, error) {
+				if _, isRange := v.(jinja.Range); isRange || value.IsGroup(v) { // these print as they are
+					return nil, jinja.Keep, nil
+				}
+				return finalize(v)
+			})
 			return value.Str(plain), err
 		}
 	}
@@ -164,7 +170,7 @@ func isLiteral(v any) bool {
 	case float64:
 		return !math.IsInf(v, 0) && !math.IsNaN(v)
 	case *value.Dict:
-		return !slices.ContainsFunc(v.Entries(), func(e value.Entry) bool { return !isLiteral(e.Value) })
+		return !slices.ContainsFunc(v.Entries(), func(e value.Entry) bool { return !isLiteral(e.Key) || !isLiteral(e.Value) })
 	}
 	items, isSequence := value.Items(v)
 	return isSequence && !slices.ContainsFunc(items, func(item any) bool { return !isLiteral(item) })

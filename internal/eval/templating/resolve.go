@@ -99,7 +99,12 @@ func (e *Engine) finalize(v any, at diag.Pos, env Env) (any, error) {
 	if _, isText := v.(string); isText {
 		return v, nil
 	}
-	v, _, err := jinja.Rewrite(v, func(v any) (any, jinja.Edit, error) {
+	v, _, err := jinja.Rewrite(v, e.finalizer(at, env))
+	return v, err
+}
+
+func (e *Engine) finalizer(at diag.Pos, env Env) func(v any) (any, jinja.Edit, error) {
+	return func(v any) (any, jinja.Edit, error) {
 		switch v := v.(type) {
 		case string:
 			if v == value.Omit && e.level.OmitListItems {
@@ -128,8 +133,7 @@ func (e *Engine) finalize(v any, at diag.Pos, env Env) (any, error) {
 			return plain, jinja.Replace, err
 		}
 		return nil, jinja.Keep, nil
-	})
-	return v, err
+	}
 }
 
 // withoutOmitted returns d itself if no entry is omitted.

@@ -2,6 +2,7 @@ package templating
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -30,12 +31,20 @@ func (e *Engine) typeDebug(c *jinja.Call, in any) (any, error) {
 	missing, isUndefined := in.(*jinja.Undefined)
 	_, isSealed := in.(*value.Vaulted)
 	switch text, isText := in.(string); {
+	case isUndefined && missing.Fatal && missing.Vaulted == nil && e.level.PlainTypeNames:
+		name = "CapturedExceptionMarker"
 	case isUndefined && missing.Fatal:
 		return nil, missing
 	case isUndefined && e.level.PlainTypeNames:
 		name = "UndefinedMarker"
 	case isUndefined:
 		name = "AnsibleUndefined"
+	case c.IsEscaped():
+		name = "Markup"
+	case value.IsGroup(in) && e.level.PlainTypeNames:
+		name = "GroupTuple"
+	case value.IsGroup(in):
+		name = "_GroupTuple"
 	case c.View() != "":
 		name = c.View()
 	case isSealed && !e.level.PlainTypeNames:
@@ -46,6 +55,11 @@ func (e *Engine) typeDebug(c *jinja.Call, in any) (any, error) {
 	return name, c.Bind()
 }
 
+// makingPlainText lists the filters whose result is a plain string even if their input is unsafe. Most
+// others call a method of the input, which keeps its class.
+var makingPlainText = strings.Fields(`b64decode b64encode checksum comment hash join md5 password_hash pprint
+	regex_replace regex_search sha1 title to_uuid urlencode wordwrap`)
+
 // stringClass names the class that a string has up to 2.18, which playbooks compare with.
 // A Go string carries no mark, so the class is inferred from the expression and its variable.
 func (e *Engine) stringClass(text string, origin jinja.Origin, env Env) string {
@@ -53,12 +67,15 @@ func (e *Engine) stringClass(text string, origin jinja.Origin, env Env) string {
 	if env, traces := env.(TracingEnv); traces && origin.Root != "" {
 		provenance = e.provenanceOf(origin.Root, env, 0)
 	}
+	if givesVerbatim(origin.Filter) || slices.Contains(makingPlainText, origin.Filter) {
+		provenance = Stored
+	}
 	switch verbatim := givesVerbatim(origin.Filter) || e.verbatim.Has(text); {
 	case e.decrypted.Has(text):
 		return "AnsibleVaultEncryptedUnicode"
 	case provenance == Outside && verbatim && origin.Filter == "":
 		return "NativeJinjaUnsafeText"
-	case provenance == Outside:
+	case provenance == Outside || e.config.Unsafe.Has(text) && !verbatim:
 		return "AnsibleUnsafeText"
 	case verbatim:
 		return "NativeJinjaText"
@@ -76,6 +93,9 @@ func (e *Engine) provenanceOf(name string, env TracingEnv, depth int) Provenance
 		return Outside
 	}
 	provenance := env.Provenance(name)
+	if e.config.Unsafe.Has(raw) {
+		return Outside
+	}
 	if t, isTemplate := raw.(*value.Template); isTemplate && depth < deepest {
 		if loneVariable(t.Source) == "" {
 			provenance = max(provenance, Stored)

@@ -61,6 +61,13 @@ func Opened(v *value.Vaulted, env any) (string, error) {
 	return strings.Clone(value.Str(plain)), err
 }
 
+// IsOpaque reports whether v is a vaulted value at a level where that is no string to Python.
+// env is that of a filter's call.
+func IsOpaque(v, env any) bool {
+	owner, known := env.(interface{ Engine() *Engine })
+	return known && !owner.Engine().level.VaultSurvivesTemplates && owner.Engine().decrypted.Has(v)
+}
+
 // inClear returns v with ordinary text in place of each value that came from a vault.
 func (e *Engine) inClear(v any) any {
 	if e.decrypted.Empty() {
@@ -110,6 +117,13 @@ func (e *Engine) addVaultTests(library *jinja.Library) {
 				return jinja.IsUndefined(in) == wanted, c.Bind()
 			}, jinja.AcceptsUndefined, jinja.TakesVaulted)
 		}
+		toInt := library.Func(jinja.Filter, "int")
+		library.AddFilter("int", func(c *jinja.Call, in any) (any, error) {
+			if e.decrypted.Has(in) { // only a string has a base
+				in = value.Bytes(in.(string))
+			}
+			return toInt(c, in)
+		}, jinja.Selective, jinja.LazyArguments)
 		isString := library.Func(jinja.Test, "string")
 		library.AddTest("string", func(c *jinja.Call, in any) (bool, error) {
 			holds, err := isString(c, in)

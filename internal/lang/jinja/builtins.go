@@ -18,7 +18,7 @@ func addBuiltins(l *Library) {
 
 	l.AddFilter("default", defaultFilter, AcceptsUndefined)
 	l.Alias(Filter, "default", "d")
-	l.AddFilter("attr", attrFilter, Selective)
+	l.AddFilter("attr", attrFilter, InspectsType)
 
 	l.AddFunction("range", rangeFunction)
 	l.AddFunction("dict", func(c *Call) (any, error) {
@@ -43,12 +43,12 @@ func defaultFilter(c *Call, in any) (any, error) {
 	if c.state.StrictDefault && !is[bool](option) {
 		return nil, typeError("the second argument of default must be a boolean, not '%s'", option)
 	}
+	if IsUndefined(in) {
+		return fallback, nil
+	}
 	ifFalse, err := Truth(option)
 	if err != nil {
 		return nil, err
-	}
-	if IsUndefined(in) {
-		return fallback, nil
 	}
 	if ifFalse {
 		if truth, _ := Truth(in); !truth {
@@ -61,7 +61,9 @@ func defaultFilter(c *Call, in any) (any, error) {
 func attrFilter(c *Call, in any) (any, error) {
 	var name String
 	err := c.Bind("name", &name)
-	if v, ok := attribute(in, string(name)); ok {
+	if IsUndefined(in) {
+		return in, err
+	} else if v, ok := attribute(in, string(name)); ok {
 		return v, err
 	}
 	return Missing(in, string(name)), err
@@ -184,7 +186,7 @@ func addTests(l *Library) {
 	add("mapping", IsMapping, InspectsType)
 	add("callable", is[callable], InspectsType)
 	sized := func(v any) bool { _, err := Len(v); return err == nil }
-	add("sequence", sized, InspectsType)
+	l.AddTest("sequence", func(c *Call, in any) (bool, error) { return sized(in) && !c.IsDictView(), c.Bind() }, InspectsType)
 	add("iterable", sized, Selective)
 	add("lower", func(v any) bool { return stringPredicate("islower")(value.Str(v)) }, 0)
 	add("upper", func(v any) bool { return stringPredicate("isupper")(value.Str(v)) }, 0)
@@ -213,7 +215,8 @@ func addTests(l *Library) {
 	for _, kind := range []PluginKind{Filter, Test} {
 		l.AddTest(kind.String(), func(c *Call, in any) (bool, error) {
 			library := c.state.Library
-			known := library.find(kind, value.Str(in)).run != nil
+			// A lazy dialect puts off the failure to load what is no name, so that seems to be there.
+			known := library.find(kind, value.Str(in)).run != nil || !c.state.EagerNames && !is[string](in)
 			if !known && c.state.EagerNames {
 				return false, library.unknown(kind, value.Str(in))
 			}

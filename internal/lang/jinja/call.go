@@ -3,6 +3,7 @@ package jinja
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -17,6 +18,16 @@ type Call struct {
 	state   *state
 	escaped bool // the input comes straight from a filter that marks it as safe HTML
 	input   expr // nil unless the template applies the filter or test itself
+
+	lazy   bool    // an argument may be undefined
+	faults []fault // of the arguments that may go unused
+	unread []any   // the containers among the arguments whose items do not matter
+}
+
+// A fault is what is wrong with an argument.
+type fault struct {
+	parameter string
+	err       error
 }
 
 // Origin says how a template came by the input of a filter.
@@ -52,11 +63,17 @@ func (c *Call) Origin() (o Origin) {
 	return o
 }
 
+// IsEscaped reports whether the input comes straight from a filter that marks it as safe HTML.
+func (c *Call) IsEscaped() bool { return c.escaped }
+
 // Env returns the Variables that the render was started with.
 func (c *Call) Env() any { return c.state.Variables }
 
 // String is a parameter that takes nothing but a string.
 type String string
+
+// OptionalString is a parameter that takes a string, or None for its default.
+type OptionalString String
 
 // Bind assigns the arguments to parameters, given as pairs of a name and a pointer. A name that
 // ends with "?" is optional, and its variable keeps its value if the argument is absent:
@@ -68,6 +85,10 @@ type String string
 // *float64 a number. None leaves an optional *string, *int or *float64 alone. The pair
 // "*", *[]any takes the remaining positional arguments, and makes later parameters keyword-only;
 // "**", **value.Dict, which comes last, takes the remaining keywords.
+//
+// Python finds fault with an argument only when it is used. A name that ends with "??" is optional,
+// and a bad value for it leaves the variable alone. The call then fails as it returns, unless the
+// function has said by then that it had no use for the argument: see Unused.
 func (c *Call) Bind(params ...any) error {
 	args, keywordsUsed := c.Args, 0
 	for i := 0; i+1 < len(params); i += 2 {
@@ -80,7 +101,8 @@ func (c *Call) Bind(params ...any) error {
 			*target, keywordsUsed = c.otherKeywords(params), c.Kwargs.Len()
 			continue
 		}
-		name, optional := strings.CutSuffix(spec, "?")
+		name := strings.TrimRight(spec, "?")
+		optional := name != spec
 		var arg any
 		switch keyword := c.Kwargs.Entry(name); {
 		case len(args) > 0 && keyword != nil:
@@ -95,9 +117,22 @@ func (c *Call) Bind(params ...any) error {
 		default:
 			return fmt.Errorf("%s() missing required argument '%s'", c.Name, strings.Clone(name))
 		}
-		if err := assignArgument(params[i+1], arg, optional); err != nil {
-			return fmt.Errorf("%s() argument '%s': %w", c.Name, strings.Clone(name), err)
+		if _, isFlag := params[i+1].(*bool); isFlag && IsContainer(arg) {
+			c.unread = append(c.unread, arg)
 		}
+		err := assignArgument(params[i+1], arg, optional)
+		if u := asUndefined(arg); u != nil && c.lazy && !u.blank {
+			err = u
+		}
+		if err == nil {
+			continue
+		}
+		err = fmt.Errorf("%s() argument '%s': %w", c.Name, strings.Clone(name), err)
+		if !strings.HasSuffix(spec, "??") {
+			return err
+		}
+		c.faults = append(c.faults, fault{strings.Clone(name), err})
+		c.unread = append(c.unread, arg)
 	}
 	if len(args) > 0 {
 		return fmt.Errorf("%s() takes at most %d positional arguments (%d given)", c.Name, len(c.Args)-len(args), len(c.Args))
@@ -108,12 +143,19 @@ func (c *Call) Bind(params ...any) error {
 	return nil
 }
 
+// Unused forgives a bad value for a parameter that was bound with "??", if the condition holds.
+func (c *Call) Unused(parameter string, condition bool) {
+	if condition && c.faults != nil {
+		c.faults = slices.DeleteFunc(c.faults, func(f fault) bool { return f.parameter == parameter })
+	}
+}
+
 func (c *Call) otherKeywords(params []any) *value.Dict {
 	others := value.NewDict(0)
 keywords:
 	for _, e := range c.Kwargs.Entries() {
 		for i := 0; i < len(params); i += 2 {
-			if spec, _ := params[i].(string); strings.TrimSuffix(spec, "?") == value.Str(e.Key) {
+			if spec, _ := params[i].(string); strings.TrimRight(spec, "?") == value.Str(e.Key) {
 				continue keywords
 			}
 		}
@@ -122,37 +164,53 @@ keywords:
 	return others
 }
 
-func assignArgument(target, arg any, optional bool) (err error) {
+// assignArgument leaves the target alone if it fails.
+func assignArgument(target, arg any, optional bool) error {
 	switch target := target.(type) {
 	case *any:
 		*target = arg
 		return nil
 	case *bool:
-		*target, err = Truth(arg)
-		return err
+		return assign(target, arg, Truth)
+	case *String:
+		return assign(target, arg, exactString)
 	}
-	if _, strict := target.(*String); arg == nil && optional && !strict {
+	if arg == nil && optional {
 		return nil
 	}
 	switch target := target.(type) {
 	case *string:
-		*target, err = Text(arg)
-	case *String:
-		text, isText := arg.(string)
-		if *target = String(text); !isText {
-			err = typeError("must be str, not %s", arg)
-		}
+		return assign(target, arg, Text)
+	case *OptionalString:
+		return assign((*String)(target), arg, exactString)
 	case *int:
-		*target, err = Index(arg)
+		return assign(target, arg, Index)
 	case *float64:
-		var isNumber bool
-		if *target, isNumber = value.Float(arg); !isNumber {
-			err = typeError("must be real number, not %s", arg)
-		}
-	default:
-		panic("jinja: Bind needs a pointer to any, bool, string, String, int or float64")
+		return assign(target, arg, realNumber)
+	}
+	panic("jinja: Bind cannot assign to a pointer of this type")
+}
+
+func assign[T any](target *T, arg any, convert func(any) (T, error)) error {
+	v, err := convert(arg)
+	if err == nil {
+		*target = v
 	}
 	return err
+}
+
+func exactString(v any) (String, error) {
+	if text, isText := v.(string); isText {
+		return String(text), nil
+	}
+	return "", typeError("must be str, not %s", v)
+}
+
+func realNumber(v any) (float64, error) {
+	if x, isNumber := value.Float(v); isNumber {
+		return x, nil
+	}
+	return 0, typeError("must be real number, not %s", v)
 }
 
 // Index returns v as an int if Python would take it for one.

@@ -32,7 +32,7 @@ func Equal(a, b any) (bool, error) {
 		return equalsNothing(y, a)
 	case x != nil || y != nil:
 		return x != nil && y != nil, nil
-	case isScalar(a) || isScalar(b), is[view](a) || is[view](b), is[Range](a) != is[Range](b):
+	case isScalar(a) || isScalar(b), is[view](a) || is[view](b), is[Range](a) != is[Range](b), IsContainer(a) != IsContainer(b):
 		return false, nil
 	}
 	if m, err := Len(a); err == nil {
@@ -193,7 +193,7 @@ func indexOf(items []any, wanted any) (int, error) {
 
 func checkHashable(key any) error {
 	switch key := key.(type) {
-	case *value.List, *value.Dict, *Undefined:
+	case *value.List, *value.Dict, *Undefined, view:
 		return typeError("unhashable type: '%s'", key)
 	case value.Tuple:
 		for _, item := range key {

@@ -123,6 +123,9 @@ func (e *item) eval(s *state) (any, error) {
 	if u := asUndefined(base); u != nil && !u.blank {
 		return s.graver(u, asUndefined(key)), nil
 	}
+	if u := asUndefined(key); u != nil && !u.blank && !s.PropagateUndefined && !IsMapping(base) && !IsUndefined(base) {
+		return u, nil // only a mapping looks at such a key
+	}
 	return e.entry(s, base, key)
 }
 

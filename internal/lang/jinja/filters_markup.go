@@ -3,6 +3,7 @@ package jinja
 import (
 	"fmt"
 	"html"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func addMarkupFilters(l *Library) {
 	}))
 	l.AddFilter("tojson", toJSON)
 	l.AddFilter("urlencode", withoutArguments(urlEncode))
-	l.AddFilter("urlize", onText(urlize))
+	l.AddFilter("urlize", onText(urlize), LazyArguments)
 	l.AddFilter("xmlattr", xmlAttributes)
 }
 
@@ -73,7 +74,7 @@ func urlEncode(in any) (any, error) {
 	}
 	fields := make([]string, len(pairs))
 	for i, item := range pairs {
-		pair, _ := value.Items(item)
+		pair, _ := Iterate(item)
 		if len(pair) != 2 {
 			return nil, fmt.Errorf("urlencode needs pairs, and item %d is not one", i)
 		}
@@ -83,11 +84,17 @@ func urlEncode(in any) (any, error) {
 }
 
 func urlize(c *Call, s string) (any, error) {
-	limit, noFollow, target, rel := -1, false, "", ""
-	var schemes any
-	if err := c.Bind("trim_url_limit?", &limit, "nofollow?", &noFollow, "target?", &target, "rel?", &rel, "extra_schemes?", &schemes); err != nil {
+	limit, noFollow := math.MaxInt, false
+	var window, relation, schemes any
+	if err := c.Bind("trim_url_limit??", &limit, "nofollow?", &noFollow, "target?", &window, "rel?", &relation, "extra_schemes?", &schemes); err != nil {
 		return nil, err
 	}
+	rel, isText := relation.(string)
+	if !isText && value.Truthy(relation) {
+		return nil, WrongType(c, "a string for rel", relation)
+	}
+	trims := false
+	defer func() { c.Unused("trim_url_limit", !trims) }()
 	for _, scheme := range value.Strings(schemes) {
 		if !schemePrefix().MatchString(scheme) {
 			return nil, fmt.Errorf("'%s' is not a valid URI scheme prefix", scheme)
@@ -99,8 +106,8 @@ func urlize(c *Call, s string) (any, error) {
 	}
 	slices.Sort(relations)
 	attributes := ` rel="` + html.EscapeString(strings.Join(slices.Compact(relations), " ")) + `"`
-	if target != "" {
-		attributes += ` target="` + html.EscapeString(target) + `"`
+	if value.Truthy(window) {
+		attributes += ` target="` + html.EscapeString(value.Str(window)) + `"`
 	}
 	if words := len(s)/2 + 1; words > maxTextSize/len(attributes) {
 		return nil, errTooLong
@@ -116,8 +123,9 @@ func urlize(c *Call, s string) (any, error) {
 			if !strings.Contains(text, "://") {
 				address = "https://" + text
 			}
-			if runes := []rune(text); limit >= 0 && len(runes) > limit {
-				text = string(runes[:limit]) + "..."
+			if trims = true; value.TextLength(text) > limit {
+				head, _ := sliceOf(text, nil, limit, nil)
+				text = value.Str(head) + "..."
 			}
 			text = `<a href="` + address + `"` + attributes + ">" + text + "</a>"
 		case mailAddress().MatchString(address) && !strings.Contains(address, ":"):

@@ -12,15 +12,16 @@ import (
 )
 
 func addNumberFilters(l *Library) {
-	l.AddFilter("int", intFilter)
+	l.AddFilter("int", intFilter, Selective, LazyArguments)
 	l.AddFilter("float", func(c *Call, in any) (any, error) {
 		var fallback any = 0.0
-		err := c.Bind("default?", &fallback)
+		err := c.Bind("default??", &fallback)
+		c.Unused("default", true) // it is only handed on
 		if x, ok := ToFloat(in); ok {
 			return x, err
 		}
 		return fallback, err
-	})
+	}, Selective, LazyArguments)
 	l.AddFilter("abs", withoutArguments(func(in any) (any, error) {
 		if d, ok := in.(Duration); ok {
 			return max(d, -d), nil
@@ -94,16 +95,23 @@ func ParseInt(text string, base int) (any, bool) {
 }
 
 func intFilter(c *Call, in any) (any, error) {
-	var fallback any = 0
-	base := 10
-	if err := c.Bind("default?", &fallback, "base?", &base); err != nil {
+	var fallback, radix any = 0, 10
+	if err := c.Bind("default??", &fallback, "base??", &radix); err != nil {
 		return nil, err
 	}
+	// The default is only handed on, and with a bad base the text is read as a float.
+	c.Unused("default", true)
+	c.Unused("base", true)
+	base, isBase := smallInt(radix)
 	switch v := in.(type) {
 	case int, *big.Int:
 		return in, nil
 	case string:
-		if n, ok := ParseInt(v, base); ok {
+		if n, ok := ParseInt(v, base); ok && isBase {
+			return n, nil
+		}
+	case value.Bytes:
+		if n, ok := ParseInt(string(v), 10); ok {
 			return n, nil
 		}
 	}
@@ -116,7 +124,7 @@ func intFilter(c *Call, in any) (any, error) {
 }
 
 func roundFilter(c *Call, in any) (any, error) {
-	precision, method := 0, "common"
+	precision, method := 0, String("common")
 	if err := c.Bind("precision?", &precision, "method?", &method); err != nil {
 		return nil, err
 	}

@@ -55,17 +55,17 @@ func addSequenceFilters(l *Library) {
 		}
 		return entryList(in, entryPair)
 	}), InspectsType)
-	l.AddFilter("join", onItems(join), Selective)
-	l.AddFilter("sum", onItems(sum), Selective)
+	l.AddFilter("join", onItems(join), Selective, LazyArguments)
+	l.AddFilter("sum", onItems(sum), Selective, LazyArguments)
 	l.AddFilter("min", extreme(-1), Selective)
 	l.AddFilter("max", extreme(1), Selective)
 	l.AddFilter("sort", onItems(sortFilter))
 	l.AddFilter("dictsort", dictSort)
 	l.AddFilter("unique", onItems(unique))
-	l.AddFilter("groupby", onItems(groupBy))
-	l.AddFilter("batch", onItems(batch))
-	l.AddFilter("slice", onItems(columns))
-	l.AddFilter("map", onAnyItems(mapFilter), Selective, forEachItem)
+	l.AddFilter("groupby", onItems(groupBy), LazyArguments)
+	l.AddFilter("batch", onItems(batch), LazyArguments)
+	l.AddFilter("slice", onItems(columns), LazyArguments)
+	l.AddFilter("map", onAnyItems(mapFilter), Selective, forEachItem, LazyArguments)
 	l.AddFilter("select", selector(true, false), Selective, forEachItem)
 	l.AddFilter("reject", selector(false, false), Selective, forEachItem)
 	l.AddFilter("selectattr", selector(true, true), Selective, forEachItem)
@@ -112,8 +112,8 @@ func transform(items []any, f func(any) (any, error)) (out []any, err error) {
 func join(c *Call, items []any) (any, error) {
 	var between any = ""
 	key := keyOf{caseSensitive: true}
-	err := c.Bind("d?", &between, "attribute?", &key.attribute)
-	if err == nil && key.attribute != nil {
+	err := c.Bind("d?", &between, "attribute??", &key.attribute)
+	if c.Unused("attribute", len(items) == 0); err == nil && key.attribute != nil {
 		items, err = transform(items, key.get)
 	}
 	if err != nil {
@@ -125,7 +125,9 @@ func join(c *Call, items []any) (any, error) {
 func sum(c *Call, items []any) (any, error) {
 	key := keyOf{caseSensitive: true}
 	var total any = 0
-	err := c.Bind("attribute?", &key.attribute, "start?", &total)
+	err := c.Bind("attribute??", &key.attribute, "start??", &total)
+	c.Unused("attribute", len(items) == 0)
+	c.Unused("start", len(items) == 0)
 	for i := 0; i < len(items) && err == nil; i++ {
 		var term any
 		term, err = key.get(items[i])
@@ -176,11 +178,11 @@ func sortFilter(c *Call, items []any) (any, error) {
 }
 
 func dictSort(c *Call, in any) (any, error) {
-	key, by, reverse := keyOf{}, "key", false
+	key, by, reverse := keyOf{}, String("key"), false
 	if err := c.Bind("case_sensitive?", &key.caseSensitive, "by?", &by, "reverse?", &reverse); err != nil {
 		return nil, err
 	}
-	if key.attribute = slices.Index([]string{"key", "value"}, by); key.attribute == -1 {
+	if key.attribute = slices.Index([]String{"key", "value"}, by); key.attribute == -1 {
 		return nil, errors.New(`You can only sort by either "key" or "value"`)
 	}
 	pairs, err := entryList(in, entryPair)
@@ -213,9 +215,10 @@ func unique(c *Call, items []any) (any, error) {
 
 func groupBy(c *Call, items []any) (any, error) {
 	var key keyOf
-	if err := c.Bind("attribute", &key.attribute, "default?", &key.fallback, "case_sensitive?", &key.caseSensitive); err != nil {
+	if err := c.Bind("attribute", &key.attribute, "default??", &key.fallback, "case_sensitive?", &key.caseSensitive); err != nil {
 		return nil, err
 	}
+	c.Unused("default", true) // it is only handed on
 	items, err := Sort(c.Context(), items, func(item any) (any, error) {
 		k, err := key.get(item)
 		return k, cmp.Or(err, c.checkItems(k))
@@ -232,7 +235,7 @@ func groupBy(c *Call, items []any) (any, error) {
 		if i == 0 || !value.Equal(keys[i-1], keys[i]) {
 			label, _ := key.get(item)
 			members = value.NewList()
-			groups.Items = append(groups.Items, value.Tuple{label, members})
+			groups.Items = append(groups.Items, value.NewGroup(label, members))
 		}
 		members.Items = append(members.Items, item)
 	}
@@ -240,9 +243,10 @@ func groupBy(c *Call, items []any) (any, error) {
 }
 
 func bindParts(c *Call, name string) (count int, filler any, err error) {
-	if err = c.Bind(name, &count, "fill_with?", &filler); err == nil && count > maxItems {
+	if err = c.Bind(name, &count, "fill_with??", &filler); err == nil && count > maxItems {
 		err = fmt.Errorf("%s() needs a number up to %d", c.Name, maxItems)
 	}
+	c.Unused("fill_with", true) // it is only handed on
 	return count, filler, err
 }
 
@@ -303,9 +307,10 @@ func mapFilter(c *Call, items []any) (any, error) {
 			}
 			return result, err
 		}
-	} else if err := c.Bind("attribute", &key.attribute, "default?", &key.fallback); err != nil {
+	} else if err := c.Bind("attribute", &key.attribute, "default??", &key.fallback); err != nil {
 		return nil, err
 	} else {
+		c.Unused("default", true) // it is only handed on
 		each = key.get
 	}
 	items, err := transform(items, each)

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func addTextFilters(l *Library) {
 			return percentFormat(s, c.Kwargs)
 		}
 		return nil, errors.New("can't handle positional and keyword arguments at the same time")
-	}))
+	}), Selective, LazyArguments)
 	l.AddFilter("wordcount", onText(func(c *Call, s string) (any, error) {
 		words := 0
 		for range strings.FieldsFuncSeq(s, func(r rune) bool { return !isWordRune(r) }) {
@@ -65,13 +66,13 @@ func addTextFilters(l *Library) {
 		return words, c.Bind()
 	}))
 	l.AddFilter("indent", indent)
-	l.AddFilter("truncate", truncateFilter, Selective)
+	l.AddFilter("truncate", truncateFilter, Selective, LazyArguments)
 	l.AddFilter("wordwrap", func(c *Call, in any) (any, error) {
 		if text, isText := in.(string); isText {
 			return wordWrap(c, text)
 		}
 		return nil, typeError("wordwrap needs a string, not '%s'", in)
-	})
+	}, LazyArguments)
 	l.AddFilter("pprint", withoutArguments(func(in any) (any, error) {
 		in, err := Plain(in)
 		if err != nil {
@@ -118,16 +119,22 @@ func indent(c *Call, in any) (any, error) {
 
 // truncateFilter passes on anything with a length, if it is short enough.
 func truncateFilter(c *Call, in any) (any, error) {
-	length, killWords, end, leeway := 255, false, String("..."), 5
-	if err := c.Bind("length?", &length, "killwords?", &killWords, "end?", &end, "leeway?", &leeway); err != nil {
+	length, killWords, leeway := 255, false, 5.0
+	var ending any = "..."
+	if err := c.Bind("length?", &length, "killwords??", &killWords, "end?", &ending, "leeway?", &leeway); err != nil {
 		return nil, err
 	}
-	endSize := utf8.RuneCountInString(string(end))
-	if length < endSize || leeway < 0 {
-		return nil, fmt.Errorf("expected length >= %d and leeway >= 0", endSize)
+	endSize, err := Len(ending)
+	if err != nil || length < endSize || leeway < 0 {
+		return nil, cmp.Or(err, fmt.Errorf("expected length >= %d and leeway >= 0", endSize))
 	}
-	if size, err := Len(in); err != nil || size-leeway <= length {
+	if size, err := Len(in); err != nil || float64(size)-leeway <= float64(length) {
+		c.Unused("killwords", true)
 		return in, err
+	}
+	end, err := exactString(ending)
+	if err != nil {
+		return nil, err
 	}
 	s, isText := in.(string)
 	if !isText {

@@ -8,8 +8,10 @@ import (
 )
 
 func wordWrap(c *Call, s string) (any, error) {
-	width, breakWords, newline, atHyphens := 79, true, "\n", true
-	err := c.Bind("width?", &width, "break_long_words?", &breakWords, "wrapstring?", &newline, "break_on_hyphens?", &atHyphens)
+	width, breakWords, newline, atHyphens := 79, true, OptionalString("\n"), true
+	err := c.Bind("width?", &width, "break_long_words??", &breakWords, "wrapstring?", &newline, "break_on_hyphens??", &atHyphens)
+	c.Unused("break_long_words", len(s) <= width)
+	c.Unused("break_on_hyphens", len(s) <= width)
 	if err == nil && width < 1 {
 		err = fmt.Errorf("invalid width %d (must be > 0)", width)
 	}
@@ -25,13 +27,13 @@ func wordWrap(c *Call, s string) (any, error) {
 		if len(paragraph) > maxItems || len(lines) > maxItems { // a paragraph is taken apart into a list
 			return nil, errTooMany
 		}
-		filled := fillLines(wrapChunks([]rune(paragraph), atHyphens), width, breakWords, atHyphens)
+		filled := fillLines(wrapChunks([]rune(paragraph), atHyphens), width, breakWords, atHyphens, c.state.WrapKeepsSpace)
 		if filled == nil {
 			filled = []string{""}
 		}
 		lines = append(lines, stringList(filled).Items...)
 	}
-	return joinTexts(lines, newline)
+	return joinTexts(lines, string(newline))
 }
 
 // wrapChunks cuts text into words and runs of space, between which a line may break.
@@ -63,7 +65,7 @@ func wrapChunks(text []rune, atHyphens bool) (chunks [][]rune) {
 	return chunks
 }
 
-func fillLines(chunks [][]rune, width int, breakWords, atHyphens bool) (lines []string) {
+func fillLines(chunks [][]rune, width int, breakWords, atHyphens, keepsSpace bool) (lines []string) {
 	for len(chunks) > 0 {
 		if lines != nil && isSpace(chunks[0][0]) {
 			chunks = chunks[1:]
@@ -74,6 +76,9 @@ func fillLines(chunks [][]rune, width int, breakWords, atHyphens bool) (lines []
 		}
 		switch room := width - len(line); {
 		case len(chunks) == 0 || len(chunks[0]) <= width:
+		case breakWords && room == 0 && keepsSpace:
+			lines = append(lines, string(line))
+			continue
 		case breakWords:
 			if head := string(chunks[0][:room]); atHyphens && strings.Contains(strings.TrimLeft(head, "-"), "-") {
 				room = utf8.RuneCountInString(head[:strings.LastIndexByte(head, '-')+1])

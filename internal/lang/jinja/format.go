@@ -368,7 +368,9 @@ func (f *braceFormatter) argument(field string) (v any, err error) {
 	} else if v, found, err = lookupItem(f.keywords, name); !found {
 		return nil, cmp.Or(err, fmt.Errorf("format() has no argument for {%s}", name))
 	}
-	if steps == "" {
+	if u := asUndefined(v); u != nil && !u.blank {
+		return nil, u
+	} else if steps == "" {
 		return v, nil
 	}
 	if v, err = GetPath(v, strings.NewReplacer("[", ".", "]", "").Replace(steps)[1:]); IsUndefined(v) {

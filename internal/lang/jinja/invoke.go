@@ -3,6 +3,7 @@ package jinja
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -14,7 +15,8 @@ func (s *state) apply(kind PluginKind, in any, c Call) (any, error) {
 		return nil, s.Library.unknown(kind, c.Name)
 	}
 	result, err := s.invoke(p, in, c)
-	if text, ok := result.(string); ok && p.usesAll() {
+	// A filter that hands on an argument, as int does its default, has not made it.
+	if text, ok := result.(string); ok && p.usesAll() && (text != s.lastFiltered || identical(result, in) || !c.hasArgument(text)) {
 		s.lastFilter, s.lastFiltered = c.Name, text
 	}
 	return result, err
@@ -43,8 +45,11 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	accepts := p.traits&AcceptsUndefined != 0 || p.traits&InspectsType != 0 && !s.PropagateUndefined
 	if u := s.undefinedAmong(in, c, asUndefined); u != nil {
 		switch {
+		case p.traits&AcceptsFailure != 0 && s.PropagateUndefined:
 		case p.traits&forEachItem != 0 && !s.PropagateUndefined && IsContainer(in) && !value.Truthy(in):
 			return value.NewList(), nil
+		case p.traits&LazyArguments != 0 && !s.PropagateUndefined && !IsUndefined(in) && !u.Fatal && !s.isUnknown(u):
+			c.lazy = true
 		case !accepts && !u.Fatal && p.traits&isTest != 0 && p.traits&InspectsType != 0 && s.TestedUndefined != nil:
 			s.TestedUndefined(u, c.Name, s.Variables)
 		case asUndefined(in) == u && u.Fatal, !accepts && !s.PropagateUndefined:
@@ -61,7 +66,7 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		}
 		for i, arg := range c.Args {
 			// Constant arguments, which are shared, are neither of these.
-			if _, isRange := arg.(Range); isRange || IsUndefined(arg) {
+			if _, isRange := arg.(Range); isRange || IsUndefined(arg) && !c.lazy {
 				if c.Args[i], err = ordinary(arg); err != nil {
 					return nil, err
 				}
@@ -74,8 +79,11 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	} else if tooLarge := value.CheckSize(result); tooLarge != nil {
 		return nil, tooLarge
 	}
-	if p.usesAll() && (err != nil || !IsContainer(result)) {
-		if u := s.undefinedAmong(in, c, FindUndefined); u != nil {
+	if err == nil && len(c.faults) > 0 {
+		err = c.faults[0].err
+	}
+	if p.usesAll() && (err != nil || !IsContainer(result)) && (!s.PropagateUndefined || !isMismatch(err)) {
+		if u := s.undefinedAmong(in, c, c.findUsed); u != nil {
 			err = u
 		}
 	}
@@ -93,6 +101,18 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		return u, nil
 	}
 	return nil, err
+}
+
+func (c *Call) hasArgument(text string) bool {
+	return slices.Contains(c.Args, any(text)) || slices.ContainsFunc(c.Kwargs.Entries(), func(e value.Entry) bool { return e.Value == text })
+}
+
+// findUsed is FindUndefined for the input or an argument, unless the function has not looked into it.
+func (c *Call) findUsed(v any) *Undefined {
+	if c.lazy && IsUndefined(v) || slices.ContainsFunc(c.unread, func(other any) bool { return identical(other, v) }) {
+		return nil
+	}
+	return FindUndefined(v)
 }
 
 func (s *state) derived(operation string, in, result any) any {

@@ -20,7 +20,7 @@ type TestFunc func(c *Call, in any) (bool, error)
 // With no trait, the function is never given an *Undefined as its input or as an argument. It
 // need not look for one inside a container either: if it fails or returns anything but a
 // container, the evaluator searches what it was given and reports the undefined value instead.
-type Trait uint8
+type Trait uint16
 
 const (
 	// Selective marks a function that uses only part of a container, as length and first do,
@@ -37,6 +37,11 @@ const (
 	// TakesVaulted marks a function that needs no more than the ciphertext of a vaulted value. Its
 	// input may be or hold a *value.Vaulted that could not be decrypted.
 	TakesVaulted
+	// AcceptsFailure marks a function that is also given an input whose evaluation failed, where that is a value.
+	AcceptsFailure
+	// LazyArguments marks a function that may have no use for an argument. Unless the dialect propagates
+	// undefined values, such an argument may be one: see Call.Bind.
+	LazyArguments
 	isTest
 	// forEachItem marks a filter that only hands its arguments on for each item, so needs none for an empty list.
 	forEachItem

@@ -62,6 +62,9 @@ func numberAttribute(v any, name string) (any, bool) {
 func findMethod(v any, name string) plugin {
 	switch v.(type) {
 	case string:
+		if name == "format" || name == "format_map" { // which read no more than their fields name
+			return plugin{stringMethod(name), Selective | LazyArguments}
+		}
 		return plugin{run: stringMethod(name)}
 	case *value.Dict:
 		if isMutator(name) {

@@ -22,7 +22,7 @@ type codec struct {
 
 func bindCodec(c *Call) (codec, error) {
 	k := codec{encoding: "utf-8", handling: "strict"}
-	err := bindText(c, "encoding?", &k.encoding, "errors?", &k.handling)
+	err := c.Bind("encoding?", (*String)(&k.encoding), "errors?", (*String)(&k.handling))
 	switch strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(k.encoding)) {
 	case "utf8":
 		k.highest = unicode.MaxRune
@@ -108,7 +108,7 @@ func encodeMethod(c *Call, self any) (any, error) {
 func decodeMethod(c *Call, self any) (any, error) {
 	data := string(self.(value.Bytes))
 	k, err := bindCodec(c)
-	if err == nil && k.highest == 0 {
+	if err == nil && k.highest == 0 && data != "" {
 		charset, err := sys.Charset(k.encoding)
 		if err != nil {
 			return nil, err

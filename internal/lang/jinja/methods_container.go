@@ -167,10 +167,17 @@ func sequenceMethod(name string) FilterFunc {
 	case "copy":
 		return withoutArguments(toList)
 	case "count":
-		return withArgument(func(self, wanted any) (any, error) {
+		return func(c *Call, self any) (any, error) {
+			var wanted any
+			if err := c.Bind("value", &wanted); err != nil {
+				return nil, err
+			}
 			items, _ := value.Items(self)
 			count := 0
 			for _, item := range items {
+				if u := asUndefined(item); u != nil && c.state.PropagateUndefined && !c.state.isUnknown(u) {
+					continue // Ansible compares such an item as it was written
+				}
 				if same, err := Equal(item, wanted); err != nil {
 					return nil, err
 				} else if same {
@@ -178,7 +185,7 @@ func sequenceMethod(name string) FilterFunc {
 				}
 			}
 			return count, nil
-		})
+		}
 	case "index":
 		return func(c *Call, self any) (any, error) {
 			var wanted, start, stop any

@@ -379,10 +379,11 @@ func cutMethod(c *Call, self any) (any, error) {
 }
 
 func padMethod(c *Call, self any) (any, error) {
-	s, width, fill := self.(string), 0, " "
-	if err := bindText(c, "width", &width, "fillchar?", &fill); err != nil {
+	s, width, character := self.(string), 0, String(" ")
+	if err := c.Bind("width", &width, "fillchar?", &character); err != nil {
 		return nil, err
 	}
+	fill := string(character)
 	if utf8.RuneCountInString(fill) != 1 {
 		return nil, errors.New("The fill character must be exactly one character long")
 	}

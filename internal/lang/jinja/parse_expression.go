@@ -127,7 +127,11 @@ func (p *parser) parseComparison() expr {
 	}
 	chain := &comparisons{first, links}
 	only := links[0]
-	if len(links) > 1 || strings.HasSuffix(only.symbol, "in") {
+	if len(links) > 1 {
+		return chain
+	}
+	if strings.HasSuffix(only.symbol, "in") {
+		chain.first = asView(first)
 		return chain
 	}
 	if isSetView(first) && isSetView(only.right) {
@@ -283,9 +287,7 @@ func (p *parser) parsePostfix(e expr, first token) expr {
 				break
 			}
 			name := p.expectKind(tokenName, "a name or number").text
-			if strings.HasPrefix(viewKind(base), "dict_") {
-				base = asView(base)
-			}
+			base = asView(base)
 			e = &attr{base: base, name: name, key: name, site: p.siteFrom(first)}
 			p.t.mutates = p.t.mutates || isMutator(name)
 			p.noteStep(e, base, name)

@@ -17,7 +17,7 @@ func (p *parser) parseBody(ends ...string) (body []statement, end string) {
 		case tokenText:
 			action = &text{t.text}
 		case tokenPrintStart:
-			action = &printStatement{[]expr{p.parseTuple(true, false)}}
+			action = &printStatement{[]expr{asOutput(p.parseTuple(true, false))}}
 			p.expectKind(tokenPrintEnd, "'"+p.VariableEnd+"'")
 		case tokenBlockStart:
 			tag := p.expectKind(tokenName, "the name of a tag")

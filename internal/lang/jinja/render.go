@@ -43,6 +43,7 @@ type Dialect struct {
 	SetViews       bool // keys(), values() and items() are Python's views, not lists
 	StrictItems    bool // a filter that goes through a list fails on an undefined item or key
 	StrictDefault  bool // the second argument of default must be a boolean
+	WrapKeepsSpace bool // wordwrap keeps the space that fills a line before an overlong word, as older Pythons do
 	FreshOperands  bool // what a template has set or added up shares nothing with other values
 }
 
@@ -263,6 +264,9 @@ func (s *state) collect(run func() error) (Output, error) {
 	out := s.out
 	if out.Parts > 1 && err == nil {
 		out.Value, out.Filter = string(s.buffer[out.start:]), ""
+	}
+	if set, isSet := out.Value.(view); isSet {
+		out.Value = set.items
 	}
 	s.out, s.buffer = outer, s.buffer[:out.start]
 	return out.Output, err

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -111,6 +112,19 @@ func findUndefinedIn(items []any, budget *value.Budget) *Undefined {
 	return nil
 }
 
+// A mismatch is the error for a value of the wrong type, which no undefined value beside it can excuse.
+type mismatch struct{ error }
+
+func isMismatch(err error) bool {
+	_, found := errors.AsType[mismatch](err)
+	return found
+}
+
+// WrongType is the error for a value that is not what a function wants, or else that value if it is undefined.
+func WrongType(c *Call, want string, got any) error {
+	return typeError(c.Name+" requires "+want+", got %s instead", got)
+}
+
 // typeError blames the types of operands, each of which fills a %s, unless one is undefined.
 func typeError(format string, operands ...any) error {
 	names := make([]any, len(operands))
@@ -120,5 +134,5 @@ func typeError(format string, operands ...any) error {
 		}
 		names[i] = value.TypeName(operand)
 	}
-	return fmt.Errorf(format, names...)
+	return mismatch{fmt.Errorf(format, names...)}
 }

@@ -38,6 +38,9 @@ func (c *Call) View() string {
 	return viewKind(c.input)
 }
 
+// IsDictView reports whether the input is a list that stands for the keys, values or items of a mapping.
+func (c *Call) IsDictView() bool { return strings.HasPrefix(c.View(), "dict_") }
+
 // A view stands for a list while an operator or a filter that can tell the difference looks at it.
 type view struct {
 	kind  string
@@ -45,7 +48,34 @@ type view struct {
 }
 
 func (v view) TypeName() string { return v.kind }
-func (v view) Repr() string     { return v.kind + "(" + value.Repr(v.items) + ")" }
+
+func (v view) Repr() string {
+	switch items := value.Repr(v.items); {
+	case v.kind != "set":
+		return v.kind + "(" + items + ")"
+	case len(v.items.Items) > 0:
+		return "{" + items[1:len(items)-1] + "}"
+	}
+	return "set()"
+}
+
+// A printedSet is a difference of views in a print tag. Beside other output it has the text of a set.
+type printedSet struct{ *viewOperation }
+
+func asOutput(e expr) expr {
+	if operation, isOperation := e.(*viewOperation); isOperation && operation.op == "-" {
+		return printedSet{operation}
+	}
+	return e
+}
+
+func (e printedSet) eval(s *state) (any, error) {
+	v, err := e.viewOperation.eval(s)
+	if list, isList := v.(*value.List); isList && s.SetViews {
+		return view{"set", list}, err
+	}
+	return v, err
+}
 
 // An exactView is a call whose value is a view or a Range, never a list.
 type exactView struct{ *call }

@@ -31,6 +31,14 @@ func typeOf(v any) string {
 	return value.TypeName(v)
 }
 
+// typeOrNull gives null for a value that JSON has no type for, such as a date.
+func typeOrNull(v any) any {
+	if name := typeOf(v); strings.Contains(" null boolean number string array object ", " "+name+" ") {
+		return name
+	}
+	return nil
+}
+
 // fits reports whether v is of one of the types in a list such as "string|[number".
 // A bracket stands for an array of that type.
 func fits(v any, types string) bool {
@@ -137,7 +145,7 @@ var functions = sync.OnceValue(func() map[string]function {
 		"to_array":    unary("any", toArray),
 		"to_number":   unary("any", toNumber),
 		"to_string":   unary("any", toString),
-		"type":        unary("any", func(v any) any { return typeOf(v) }),
+		"type":        unary("any", typeOrNull),
 		"values":      unary("object", dictValues),
 	}
 })

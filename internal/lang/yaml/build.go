@@ -22,6 +22,7 @@ const (
 type builder struct {
 	Loader
 	file    string
+	isData  bool
 	trusted bool     // strings may be templates
 	lines   [][]byte // of the source, if it may have a value with the tag !
 
@@ -41,7 +42,7 @@ func (b *builder) errorf(n *yamlv3.Node, format string, args ...any) *diag.Error
 }
 
 func (b *builder) document(n *yamlv3.Node, source []byte) (any, error) {
-	if bytes.Contains(source, []byte("! '")) || bytes.Contains(source, []byte(`! "`)) {
+	if slices.ContainsFunc([]string{"! '", `! "`, "! |", "! >"}, func(tag string) bool { return bytes.Contains(source, []byte(tag)) }) {
 		b.lines = bytes.Split(source, []byte("\n"))
 	}
 	v, err := b.build(n.Content[0])
@@ -154,6 +155,7 @@ func (b *builder) alias(n *yamlv3.Node) (any, error) {
 func (b *builder) tagged(n *yamlv3.Node) (any, error) {
 	isScalar := n.Kind == yamlv3.ScalarNode
 	switch tag := n.Tag; {
+	case b.isData && !strings.HasPrefix(tag, "!!"): // Ansible's tags belong to its own files
 	case tag == "!unsafe":
 		if isScalar && !b.Level.TypedUnsafeScalars {
 			return b.MarkUnsafe(n.Value), nil

@@ -66,7 +66,7 @@ func LoadData(data []byte, file string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&builder{file: file}).single(data)
+	return (&builder{file: file, isData: true}).single(data)
 }
 
 // LoadAll is LoadData for a stream of any number of documents.
@@ -81,7 +81,7 @@ func LoadAll(data []byte, file string) ([]any, error) {
 	}
 	values := make([]any, len(documents))
 	for i, document := range documents {
-		if values[i], err = (&builder{file: file}).document(document, data); err != nil {
+		if values[i], err = (&builder{file: file, isData: true}).document(document, data); err != nil {
 			return nil, err
 		}
 	}

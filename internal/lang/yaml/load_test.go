@@ -48,7 +48,9 @@ func TestOnlyOwnContentHoldsTemplates(t *testing.T) {
 	assert.Equal(t, 5, raw.Pos("{{ key }}").Line)
 	assert.Equal(t, 7, raw.Get("{{ key }}").(*value.List).Pos(1).Line)
 
-	loaded, err = LoadData(source, "f.yml")
+	_, err = LoadData(source, "f.yml")
+	require.ErrorContains(t, err, "the YAML tag !unsafe is not known")
+	loaded, err = LoadData([]byte(`a: "{{ x }}"`), "f.yml")
 	require.NoError(t, err)
 	assert.Equal(t, "{{ x }}", loaded.(*value.Dict).Get("a"))
 

@@ -64,8 +64,10 @@ func (o Options) NewSalt() (string, error) {
 // Hash returns the hash of password, as /etc/shadow holds it.
 func Hash(password string, o Options) (string, error) {
 	s, err := schemeNamed(o.Scheme)
-	if err == nil && o.Salt == "" {
-		o.Salt, err = o.NewSalt()
+	if err == nil && (o.Salt == "" || o.SaltSize != 0) {
+		var fresh string
+		fresh, err = o.NewSalt()
+		o.Salt = cmp.Or(o.Salt, fresh)
 	}
 	rounds := cmp.Or(o.Rounds, s.rounds)
 	switch {

@@ -231,7 +231,7 @@ func actionSpecs() map[string]*spec.Spec {
 func (p *Session) startTemplating() {
 	p.Lookups = lookups.New(lookups.Config{
 		Level: p.Level, Engine: func() *templating.Engine { return p.Engine }, Decrypt: p.Files.Decrypt,
-		Setting: p.Settings.Lookup, Guard: p.LookupGuard, Environ: p.Settings.Environ,
+		Settings: p.Settings, Guard: p.LookupGuard, Environ: p.Settings.Environ,
 		MatchHosts: func(pattern string) ([]string, error) {
 			hosts, err := p.Inventory.Select(inventory.SplitPattern(pattern))
 			return inventory.Names(hosts), err
@@ -242,7 +242,7 @@ func (p *Session) startTemplating() {
 	p.Engine = templating.New(templating.Config{
 		Level: p.Level, Native: p.Settings.Jinja2Native, Extensions: p.Settings.Jinja2Extensions, Library: library,
 		Decrypt: p.Files.Decrypt, AnsibleManaged: p.Settings.AnsibleManaged,
-		Lookup: p.RunLookup, Latent: p.Files.YAML.Latent,
+		Lookup: p.RunLookup, Latent: p.Files.YAML.Latent, Unsafe: p.Files.YAML.Unsafe,
 	})
 }
 

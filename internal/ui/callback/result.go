@@ -6,6 +6,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
@@ -33,8 +34,13 @@ func abridged(r *event.Result, verbosity int) *value.Dict {
 // visible is abridged, with debug's result cut down to what it was asked to show.
 func visible(r *event.Result, verbosity int) *value.Dict {
 	data := abridged(r, verbosity)
+	if r.NoLog || !r.Module.Is(spec.Prints) {
+		return data
+	}
+	if r.Task.Task.Play.Level().KeysShownAsText {
+		data = withNoneKeysNamed(data)
+	}
 	switch {
-	case r.NoLog || !r.Module.Is(spec.Prints):
 	case data.Has("msg"):
 		return value.DictOf("msg", data.Get("msg"))
 	case r.Task.Task.Play.Level().DebugHidesLoopVar:
@@ -43,6 +49,25 @@ func visible(r *event.Result, verbosity int) *value.Dict {
 		return without(data, "changed", "skip_reason")
 	}
 	return data
+}
+
+// withNoneKeysNamed returns data with the text None for each key that is None.
+func withNoneKeysNamed(data *value.Dict) *value.Dict {
+	named, _, err := jinja.Rewrite(data, func(v any) (any, jinja.Edit, error) {
+		d, _ := v.(*value.Dict)
+		item, found := d.Lookup(nil)
+		if !found {
+			return nil, jinja.Keep, nil
+		}
+		d = d.Clone()
+		d.Delete(nil)
+		d.Set("None", item)
+		return d, jinja.Descend, nil
+	})
+	if err != nil {
+		return data
+	}
+	return named.(*value.Dict)
 }
 
 // isShown reports whether a result is printed in full at any verbosity.

@@ -22,8 +22,9 @@ WORLD = {
     if path.is_file() and "__pycache__" not in path.parts
 }
 PLUGIN = (HERE / "evaluate.py").read_text()
+SHORTCUTS = (HERE / "shortcuts.py").read_text()
 SETTING = hashlib.sha256(json.dumps([WORLD, PLUGIN]).encode()).hexdigest()
-BATCH, TIME_LIMIT = 2500, 600
+BATCH, TIME_LIMIT = 2500, 1800
 PLAY = "- hosts: localhost\n  gather_facts: false\n  vars_files: [vars.yml]\n  tasks:\n"
 RUN = '"$PLAY" -c local -i localhost, --vault-password-file pw play.yml'
 RUN_WITH_SERVER = (
@@ -43,6 +44,10 @@ PASSING = re.compile(r"(?i)(?<=__omit_place_holder__)[0-9a-f]+|(?<= at 0x)[0-9a-
 class Answer:
     line: str  # of a transcript
     why: str = ""  # Ansible's reason for a failure, which is not compared
+
+
+def steady(line: str) -> str:
+    return PASSING.sub("", line)
 
 
 def task_line(name: str, given: Input) -> str:
@@ -66,7 +71,7 @@ def in_batches(inputs: list[Input], ask: Callable[[list[Input]], dict[int, Answe
         batch = waiting.pop()
         found = ask([inputs[i] for i in batch])
         for n, answer in found.items():
-            answers[batch[n]] = Answer(PASSING.sub("", answer.line), answer.why)
+            answers[batch[n]] = Answer(steady(answer.line), answer.why)
         left = [i for n, i in enumerate(batch) if n not in found]
         if left and len(batch) > 1:
             waiting += [half for half in (left[: len(left) // 2], left[len(left) // 2 :]) if half]
@@ -100,19 +105,20 @@ def ask_ansible(session: Session, inputs: list[Input]) -> list[Answer]:
         case.files |= {
             "play.yml": PLAY + "    - evaluate:\n",
             "tasks.yml": "".join(task_line(str(i), given) for i, given in enumerate(batch)),
-            "action_plugins/evaluate.py": PLUGIN,
+            "action_plugins/evaluate.py": PLUGIN + SHORTCUTS,
             "cmd": f"export PYTHONHASHSEED=0\n{case.files['cmd']}cat answers\n",
         }
         lines = run_case(case, str(session.reference / "bin/ansible-playbook"), session.level, TIME_LIMIT)
         replies = [line.split(" ", 2) for line in lines if line.startswith("CHECK ")]
         if not replies and len(batch) > 1:
             raise SystemExit("Ansible answered nothing:\n" + "\n".join(lines))
-        return {int(name): plugin_answer(json.loads(reply)) for _, name, reply in replies}
+        found = {int(name): plugin_answer(json.loads(reply)) for _, name, reply in replies}
+        for n, answer in found.items():  # at once, so that a run that is cut short keeps them
+            session.answers.put([SETTING, batch[n].text()], [steady(answer.line), answer.why])
+        return found
 
     known = {given.text(): session.answers.get([SETTING, given.text()]) for given in inputs}
     new = list({given.text(): given for given in inputs if known[given.text()] is None}.values())
     for given, answer in zip(new, in_batches(new, ask)):
         known[given.text()] = [answer.line, answer.why]
-        if answer.line != NO_ANSWER:
-            session.answers.put([SETTING, given.text()], known[given.text()])
     return [Answer(*known[given.text()]) for given in inputs]

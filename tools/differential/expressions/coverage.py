@@ -45,7 +45,7 @@ ELSEWHERE = {
     "filter vault vaultid", "filter unvault vaultid",
     # These need TLS, Kerberos or a socket of their own.
     "lookup url ca_path", "lookup url ciphers", "lookup url use_gssapi", "lookup url unix_socket",
-    # gplay refuses these by name.
+    # A plugin's options are checked by a recorded case.
     "lookup config plugin_type", "lookup config plugin_name",
 }  # fmt: skip
 

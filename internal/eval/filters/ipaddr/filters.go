@@ -28,8 +28,8 @@ func Filters() map[string]jinja.FilterFunc {
 		"ipv6form":            ipv6form,
 		"ipwrap":              ipwrap,
 		"macaddr":             hwaddr,
-		"network_in_network":  containment(network.holds),
-		"network_in_usable":   containment(func(n, inner network) bool { return n.canUse(inner.first()) && n.canUse(inner.last()) }),
+		"network_in_network":  containment(network.bounds),
+		"network_in_usable":   containment(network.usable),
 		"next_nth_usable":     nthUsable(1),
 		"nthhost":             nthhost,
 		"previous_nth_usable": nthUsable(-1),
@@ -40,10 +40,16 @@ func Filters() map[string]jinja.FilterFunc {
 	for name, filter := range filters {
 		filters[name] = func(c *jinja.Call, in any) (any, error) {
 			v, err := filter(c, in)
-			if text, isText := v.(string); isText && v != in && name != "ipv6form" && name != "ipcut" {
-				v = withDottedTail(text)
+			if name == "ipv6form" || name == "ipcut" {
+				return v, err
 			}
-			return v, err
+			given := value.Strings(in)
+			return value.MapLeaves(v, func(leaf any) any {
+				if text, isText := leaf.(string); isText && strings.HasPrefix(text, "::") && !slices.Contains(given, text) {
+					return withDottedTail(text)
+				}
+				return leaf
+			}), err
 		}
 	}
 	return filters
@@ -51,9 +57,6 @@ func Filters() map[string]jinja.FilterFunc {
 
 // withDottedTail writes an address of ::/96 as the C library does, with an IPv4 address at its end.
 func withDottedTail(text string) string {
-	if !strings.HasPrefix(text, "::") {
-		return text
-	}
 	n, ok := parse(text, 0)
 	if !ok || strings.Count(text, ":") != 3 || n.Addr().Is4In6() {
 		return text
@@ -125,10 +128,11 @@ func queryFilter(fixedVersion int) jinja.FilterFunc {
 		if err := c.Bind("query?", &query, "version?", &version, "alias?", &alias); err != nil {
 			return nil, err
 		}
-		if _, isTime := in.(value.Time); in == nil || isTime || jinja.IsMapping(in) {
-			return nil, notAnAddress(c, in)
+		switch in.(type) {
+		case string, bool, int, *big.Int, *value.List:
+			return answer(in, query, version)
 		}
-		return answer(in, query, version)
+		return nil, notAnAddress(c, in)
 	}
 }
 
@@ -142,13 +146,21 @@ func ipwrap(c *jinja.Call, in any) (any, error) {
 		if selected, _ := answer(item, query, 0); !ok || !value.Truthy(selected) {
 			return item
 		}
-		n.given, _ = n.describe("")
+		if !isDigits(value.Str(item)) {
+			n.given, _ = n.describe("")
+		}
 		wrapped, _ := n.classify("wrap")
 		return wrapped
 	}
-	switch in.(type) {
-	case string, bool, *value.List, value.Tuple:
-		return value.MapLeaves(in, wrap), nil
+	switch in := in.(type) {
+	case string, bool:
+		return wrap(in), nil
+	case *value.List:
+		wrapped := make([]any, len(in.Items))
+		for i, item := range in.Items {
+			wrapped[i] = wrap(item)
+		}
+		return value.NewList(wrapped...), nil
 	}
 	return nil, notAnAddress(c, in)
 }
@@ -216,12 +228,37 @@ func orLowest(v any) network {
 	return networkOf(netip.IPv4Unspecified(), 32)
 }
 
-func containment(holds func(outer, inner network) bool) jinja.FilterFunc {
+// bounds returns a network's address and its broadcast address. One that has none ends where it starts.
+func (n network) bounds() (first, last netip.Addr) {
+	if n.hostBits() <= 1 {
+		return n.first(), n.first()
+	}
+	return n.first(), n.last()
+}
+
+// liesWithin compares addresses as numbers, whatever their versions.
+func (n network) liesWithin(low, high netip.Addr) bool {
+	first, last := n.bounds()
+	return toNumber(low).Cmp(toNumber(first)) <= 0 && toNumber(last).Cmp(toNumber(high)) <= 0
+}
+
+func containment(limits func(network) (low, high netip.Addr)) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		var test any
 		err := c.Bind("test", &test)
-		return holds(orLowest(in), orLowest(test)), err
+		return orLowest(test).liesWithin(limits(orLowest(in))), err
 	}
+}
+
+// listOption reads a list as a module's option is read: text is split at commas, and a number is one item.
+func listOption(c *jinja.Call, v any) ([]string, error) {
+	switch v := v.(type) {
+	case string:
+		return strings.Split(v, ","), nil
+	case *value.List, bool, int, *big.Int, float64:
+		return value.Strings(v), nil
+	}
+	return nil, jinja.WrongType(c, "a list", v)
 }
 
 func reduceOnNetwork(c *jinja.Call, in any) (any, error) {
@@ -229,15 +266,9 @@ func reduceOnNetwork(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("network", &within); err != nil {
 		return nil, err
 	}
-	items, isList := value.Items(in)
-	if text, isText := in.(string); !isList && !isText {
-		return nil, fmt.Errorf("%s takes a list of addresses", c.Name)
-	} else if isText {
-		items, _ = jinja.Iterate(text)
-	}
-
-	outer := orLowest(within)
-	return value.NewList(slices.DeleteFunc(slices.Clone(items), func(item any) bool { return !outer.holds(orLowest(item)) })...), nil
+	addresses, err := listOption(c, in)
+	low, high := orLowest(within).bounds()
+	return value.From(slices.DeleteFunc(addresses, func(address string) bool { return !orLowest(address).liesWithin(low, high) })), err
 }
 
 func ip4Hex(c *jinja.Call, in any) (any, error) {
@@ -310,7 +341,7 @@ func ipsubnet(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("query?", &query, "index?", &index); err != nil {
 		return nil, err
 	}
-	n, ok := parse(in, 0)
+	n, ok := parse(value.Str(in), 0)
 	if !ok || query == "" {
 		return orFalse(when(ok, n.Masked().String())), nil
 	}
@@ -359,7 +390,7 @@ func (n network) resized(c *jinja.Call, bits int, index any) (any, error) {
 }
 
 func cidrMerge(c *jinja.Call, in any) (any, error) {
-	action := "merge"
+	action := jinja.String("merge")
 	if err := c.Bind("action?", &action); err != nil {
 		return nil, err
 	}
@@ -370,7 +401,7 @@ func cidrMerge(c *jinja.Call, in any) (any, error) {
 	networks := make([]network, len(items))
 	for i, item := range items {
 		var ok bool
-		if networks[i], ok = parse(item, 0); !ok {
+		if networks[i], ok = parse(item, 0); !ok || isDigits(value.Str(item)) {
 			return nil, notAnAddress(c, item)
 		}
 	}

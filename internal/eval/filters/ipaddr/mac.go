@@ -11,8 +11,12 @@ import (
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
-// parseMAC reads six bytes written in one, two, three or six groups.
+// parseMAC reads six bytes written in one, two, three or six groups, or as a short decimal number.
 func parseMAC(v any) ([]byte, bool) {
+	if text := value.Str(v); isDigits(text) && len(text) < 11 {
+		number, _ := new(big.Int).SetString(text, 10)
+		return number.FillBytes(make([]byte, 6)), true
+	}
 	groups := strings.Split(strings.NewReplacer("-", ":", ".", ":").Replace(value.Str(v)), ":")
 	width := 12 / len(groups)
 	var digits string

@@ -92,9 +92,9 @@ func membership(accept func(count int) bool) jinja.TestFunc {
 		if err := c.Bind("networks", &networks); err != nil {
 			return false, err
 		}
-		items, isList := value.Items(networks)
-		if !isList {
-			return false, fmt.Errorf("%s takes a list of networks", c.Name)
+		items, err := jinja.Iterate(networks)
+		if err != nil || jinja.IsMapping(networks) {
+			return false, jinja.WrongType(c, "a list of networks", networks)
 		}
 		n, ok := parseStrictly(in)
 		count := 0

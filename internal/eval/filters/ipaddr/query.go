@@ -174,6 +174,8 @@ func (n network) neighbour(query string) (any, error) {
 		return nil, errors.New("Not a point-to-point network")
 	case n.hostBits() == 0:
 		return nil, nil
+	case query == "next_usable" && !addr.Next().IsValid(), query == "previous_usable" && !addr.Prev().IsValid():
+		return nil, errors.New("the result is outside the range of IP addresses")
 	case query == "next_usable":
 		return when(n.canUse(addr.Next()), addr.Next().String()), nil
 	case query == "previous_usable":

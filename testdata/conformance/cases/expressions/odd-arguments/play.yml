@@ -1,0 +1,80 @@
+# Options of an odd type, values that are never looked at, and Python's own classes.
+- hosts: localhost
+  gather_facts: false
+  vars_files: [vars.yml]
+  ignore_errors: true
+  tasks:
+    - debug: {msg: "{{ {true: 1, none: 2} }}"}
+    - debug: {msg: "is {{ users | groupby('uid') | first }}."}
+    - debug: {msg: "{{ (users | groupby('uid') | first) | type_debug }}"}
+    - debug: {msg: "{{ ('a' | e) | type_debug }}"}
+    - debug: {msg: "{{ half_failing.bad | type_debug }}"}
+    - debug: {msg: "{{ unsafe_word | type_debug }}"}
+    - debug: {msg: "{{ unsafe_word | upper | type_debug }}"}
+    - debug: {msg: "{{ unsafe_word | b64encode | type_debug }}"}
+    - debug: {msg: "{{ {'changed': 'no', 'failed': 0} is changed }}"}
+    - debug: {msg: "{{ 'files/sealed.txt' is vaulted_file }}"}
+    - debug: {msg: "{{ query('config', 'DEFAULT_FORKS', 'DEFAULT_REMOTE_USER', show_origin=true) }}"}
+    - debug: {msg: "{{ query('config', 'port', 'ssh_args', plugin_type='connection', plugin_name='ssh', show_origin=true) }}"}
+    - debug: {msg: "{{ query('config', 'remote_tmp', 'admin_users', plugin_type='shell', plugin_name='sh') }}"}
+    - debug: {msg: "{{ lookup('config', 'port', plugin_type='connection') }}"}
+    - debug: {msg: "{{ query('config', 'COLOR_OK', 'GALAXY_SERVER_TIMEOUT', 'YAML_FILENAME_EXTENSIONS', 'GALAXY_ROLE_SKELETON') }}"}
+    - debug: {msg: "{{ lookup('config', 'DEFAULT_FORKS', on_missing='x', errors='ignore') }}"}
+    - debug: {msg: "{{ lookup('template', 'loop.j2', trim_blocks=false) }}"}
+    - debug: {msg: "{{ lookup('file', 'note.txt', rstrip=word) }}"}
+    - debug: {msg: "{{ lookup('file', 'note.txt', rstrip=names) }}"}
+    - debug: {msg: "{{ lookup('first_found', [{'files': []}, 'pw']) | basename }}"}
+    - debug: {msg: "{{ lookup('csvfile', 'nope', file='table.csv', delimiter=',', col='x') }}"}
+    - debug: {msg: "{{ lookup('csvfile', 'nope', file='table.csv', delimiter=',', default=nowhere) | d('fallback') }}"}
+    - debug: {msg: "{{ 'Hello World' | wordwrap(3) }}"}
+    - debug: {msg: "{{ word | wordwrap(wrapstring=3) }}"}
+    - debug: {msg: "{{ (conf | to_yaml(default_style='|')) | from_yaml }}"}
+    - debug: {msg: "{{ numbers | to_yaml(default_style=3, indent=2.5) }}"}
+    - debug: {msg: "{{ '!unsafe a' | from_yaml }}"}
+    - debug: {msg: "{{ vaulted_digits | from_yaml }}"}
+    - debug: {msg: "{{ vaulted_digits | int(base=8) }}"}
+    - debug: {msg: "{{ vaulted_digits | pow(2) }}"}
+    - debug: {msg: "{{ lines | int(users | string) }}"}
+    - debug: {msg: "{{ '101' | int(base='2') }}"}
+    - debug: {msg: "{{ 1.5 | float(nowhere) }}"}
+    - debug: {msg: "{{ 'x' | float(nowhere) }}"}
+    - debug: {msg: "{{ users | map(attribute='uid', default=nowhere) }}"}
+    - debug: {msg: "{{ users | map(attribute='nope', default=nowhere) }}"}
+    - debug: {msg: "{{ '{}'.format(2, a=nowhere) }}"}
+    - debug: {msg: "{{ '{a:5}'.format(2, a=nowhere) }}"}
+    - debug: {msg: "{{ '%(a)s' | format(a=1, b=nowhere) }}"}
+    - debug: {msg: "{{ word | regex_replace('x', nowhere) }}"}
+    - debug: {msg: "{{ word | regex_replace('l', nowhere) }}"}
+    - debug: {msg: "{{ names | flatten(word) }}"}
+    - debug: {msg: "{{ deep | flatten(word) }}"}
+    - debug: {msg: "{{ deep | flatten(1.5) }}"}
+    - debug: {msg: "{{ [] | join('', nowhere) }}"}
+    - debug: {msg: "{{ (names[nowhere]) | d('fallback') }}"}
+    - debug: {msg: "{{ (nowhere | attr('a')) | d('fallback') }}"}
+    - debug: {msg: "{{ (users | map(attribute='nope')) | bool }}"}
+    - debug: {msg: "{{ (half_list | dict2items) | d('fallback') }}"}
+    - debug: {msg: "{{ lines | regex_search('x', multiline=half_broken) }}"}
+    - debug: {msg: "{{ word | regex_search('x', 'g1') }}"}
+    - debug: {msg: "{{ half_broken is any }}"}
+    - debug: {msg: "{{ half_broken | union([]) | sort }}"}
+    - debug: {msg: "{{ tree | union([[1]]) }}"}
+    - debug: {msg: "{{ 'is ' ~ (['10'] | urlencode) }}"}
+    - debug: {msg: "is {{ {'a': 1}.keys() - [] }}."}
+    - debug: {msg: "{{ conf.keys() is sequence }}"}
+    - debug: {msg: "{{ range(3) not in {} }}"}
+    - debug: {msg: "{{ {day: 1} }}"}
+    - debug: {msg: "{{ 'a' | comment(prefix=none, postfix_count=0, end=[]) }}"}
+    - debug: {msg: "{{ 'a' | comment(prefix_count='2') }}"}
+    - debug: {msg: "{{ '1' is version('2', none) }}"}
+    - debug: {msg: "{{ '1' is version('2', version_type=false) }}"}
+    - debug: {msg: "{{ word | relpath(['files']) }}"}
+    - debug: {msg: "{{ 'a' | password_hash('md5', 'abc', salt_size=12) }}"}
+    - debug: {msg: "{{ 'www.example.org' | urlize(-1) }}"}
+    - debug: {msg: "{{ users | community.general.lists_mergeby(users, 'groups') }}"}
+    - debug: {msg: "{{ conf | combine(tree, list_merge=none) }}"}
+    - debug: {msg: "{{ ['10.0.0.0', '10.0.0.1', 167772160] | ansible.utils.reduce_on_network('10.0.0.0/31') }}"}
+    - debug: {msg: "{{ '10.0.0.0/31' | ansible.utils.network_in_network('10.0.0.1') }}"}
+    - debug: {msg: "{{ [3232235777] | ansible.utils.cidr_merge }}"}
+    - debug: {msg: "{{ numbers | ansible.utils.ipwrap }}"}
+    - debug: {msg: "{{ 2.5 | ansible.utils.ipaddr }}"}
+    - debug: {msg: "{{ 5 | ansible.utils.hwaddr('linux') }}"}
