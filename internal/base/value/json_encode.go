@@ -71,7 +71,7 @@ func compareKeys(a, b Entry) int {
 	if y, yIsNumber := Float(b.Key); xIsNumber && yIsNumber {
 		return cmp.Compare(x, y)
 	}
-	return cmp.Compare(Str(a.Key), Str(b.Key))
+	return cmp.Compare(jsonScalar(a.Key), jsonScalar(b.Key))
 }
 
 func jsonScalar(v any) string {

@@ -18,7 +18,7 @@ const (
 
 func sequence(c *call) ([]any, error) {
 	if len(c.terms) == 0 && c.options.Len() > 0 && c.config.Level.SequenceKeywords {
-		return numbers(c.options)
+		return c.numbers(c.options)
 	}
 	return c.eachName(func(term string) ([]any, error) {
 		const number = `(0x[0-9a-f]+|[0-9a-f]+)`
@@ -29,7 +29,7 @@ func sequence(c *call) ([]any, error) {
 					options.Set(name, m.Group(i+1))
 				}
 			}
-			return numbers(options)
+			return c.numbers(options)
 		}
 		rest, options, err := c.inlineOptions(term, sequenceOptions)
 		if unknown, ok := errors.AsType[*unknownOption](err); ok {
@@ -39,11 +39,11 @@ func sequence(c *call) ([]any, error) {
 		} else if rest != "" {
 			return nil, fmt.Errorf("'%s' is neither [start-]end[/stride][:format] nor key=value pairs", term)
 		}
-		return numbers(options)
+		return c.numbers(options)
 	})
 }
 
-func numbers(options *value.Dict) ([]any, error) {
+func (c *call) numbers(options *value.Dict) ([]any, error) {
 	options = options.Clone()
 	for name, v := range options.All() {
 		if text := value.Str(v); name != "format" && len(text) > 2 && (text[1] == 'x' || text[1] == 'o') {
@@ -60,6 +60,8 @@ func numbers(options *value.Dict) ([]any, error) {
 		return nil, errors.New("can't specify both count and end in with_sequence")
 	case !options.Has("end") && !options.Has("count"):
 		return nil, errors.New("must specify count or end in with_sequence")
+	case c.config.Level.EmptySequenceUnchecked && (stride == 0 || options.Has("count") && count == 0):
+		return nil, nil
 	case strings.Count(format, "%") != 1:
 		return nil, fmt.Errorf("bad formatting string: %s", format)
 	case stride == 0:

@@ -42,16 +42,17 @@ func dict(c *call) ([]any, error) {
 }
 
 // flattened stops at the first null in a list whose other items are being flattened.
-func flattened(c *call) ([]any, error) { return flattenUntilNull(c.terms), nil }
+func flattened(c *call) ([]any, error) { return c.flattenUntilNull(c.terms), nil }
 
-func flattenUntilNull(terms []any) (flat []any) {
+func (c *call) flattenUntilNull(terms []any) (flat []any) {
 	for _, term := range terms {
 		inner, isList := value.Items(term)
+		_, isTuple := term.(value.Tuple)
 		switch {
 		case term == "None" || term == "null":
 			return flat
-		case isList:
-			flat = append(flat, flattenUntilNull(inner)...)
+		case isList && (!isTuple || !c.config.Level.FlattenedKeepsTuples):
+			flat = append(flat, c.flattenUntilNull(inner)...)
 		default:
 			if text, isText := term.(string); isText {
 				term = strings.TrimSpace(text)

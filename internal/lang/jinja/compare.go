@@ -32,7 +32,7 @@ func Equal(a, b any) (bool, error) {
 		return equalsNothing(y, a)
 	case x != nil || y != nil:
 		return x != nil && y != nil, nil
-	case isScalar(a) || isScalar(b), is[view](a) || is[view](b), is[Range](a) != is[Range](b), IsContainer(a) != IsContainer(b):
+	case isScalar(a) || isScalar(b), is[view](a) || is[view](b), is[Range](a) != is[Range](b), IsContainer(a) != IsContainer(b), IsMapping(a) != IsMapping(b):
 		return false, nil
 	}
 	if m, err := Len(a); err == nil {

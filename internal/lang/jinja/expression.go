@@ -420,7 +420,7 @@ func (e *application) eval(s *state) (any, error) {
 	if err != nil {
 		return nil, s.besideValues(err, in)
 	}
-	c.Name, c.escaped, c.input = e.name, e.escaped, e.input
+	c.Name, c.escaped, c.input, c.line = e.name, e.escaped, e.input, e.line
 	v, err := s.apply(e.kind, in, c)
 	if err != nil && s.Library.find(e.kind, e.name).run != nil {
 		v, err = s.deferring(v, err, e.line)

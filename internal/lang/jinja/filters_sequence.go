@@ -302,6 +302,9 @@ func mapFilter(c *Call, items []any) (any, error) {
 		var budget value.Budget
 		each = func(item any) (any, error) {
 			result, err := c.Apply(Filter, name, item, c.Args[1:], c.Kwargs)
+			if err != nil && c.state.StrictItems && c.state.Library.find(Filter, name).run != nil {
+				return c.state.deferring(nil, err, c.line)
+			}
 			if err == nil && name != "extract" { // which makes nothing new
 				err = budget.SpendAll(result)
 			}
