@@ -46,7 +46,7 @@ type Behaviours struct {
 	AnyFlagIsFalse         bool // a list or a mapping for a lookup's flag counts as false, and is no error
 	CSVColumnIsTyped       bool // csvfile checks col before it has found a row
 	EmptySearchFails       bool // first_found fails when it comes to a mapping with no files
-	FlattenedKeepsTuples bool // the flattened lookup takes a tuple for one item
+	FlattenedKeepsTuples   bool // the flattened lookup takes a tuple for one item
 	EmptySequenceUnchecked bool // the sequence lookup does not check the format of no numbers
 	ExtendedRegexEscape    bool // regex_escape has posix_extended
 
@@ -165,7 +165,7 @@ func behavioursAt(minor int) Behaviours {
 		AnyFlagIsFalse:         minor >= 19,
 		CSVColumnIsTyped:       minor >= 19,
 		EmptySearchFails:       minor < 19,
-		FlattenedKeepsTuples: minor >= 19,
+		FlattenedKeepsTuples:   minor >= 19,
 		EmptySequenceUnchecked: minor >= 19,
 		ExtendedRegexEscape:    minor >= 22,
 

@@ -42,12 +42,12 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 	const widestIndent = 1000
 	return func(c *jinja.Call, in any) (any, error) {
 		style, indent := value.JSONStyle{SortKeys: sortKeys, ASCII: true, Limit: value.MaxTextSize}, defaultIndent
-		// The last four change nothing here: no value is marked as unsafe, and every key can be written.
+		// The last three change nothing here: no value holds itself, and every key can be written.
 		decrypts := true
 		var separators any
-		var unused bool
+		var tagsUnsafe, unused bool
 		err := c.Bind("indent?", &indent, "sort_keys??", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
-			"vault_to_text??", &decrypts, "preprocess_unsafe??", &unused, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
+			"vault_to_text??", &decrypts, "preprocess_unsafe??", &tagsUnsafe, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
 		c.Unused("sort_keys", indent != nil && !holdsMapping(in))
 		c.Unused("vault_to_text", !jinja.IsContainer(in))
 		c.Unused("preprocess_unsafe", !jinja.IsContainer(in))
@@ -76,6 +76,9 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if tagsUnsafe && !l.level.NativeTemplates {
+			data = templating.WithUnsafeTagged(data, c.Env())
 		}
 		return value.JSON(data, style), nil
 	}

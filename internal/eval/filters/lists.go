@@ -22,7 +22,7 @@ func (l library) addLists() {
 	l.AddFilter("flatten", flatten, jinja.LazyArguments)
 	l.AddFilter("zip", zip)
 	l.AddFilter("zip_longest", zipLongest)
-	l.AddFilter("product", product)
+	l.AddFilter("product", product, l.whileEager(jinja.InspectsType))
 	l.AddFilter("permutations", selections(true))
 	l.AddFilter("combinations", selections(false))
 	l.AddFilter("subelements", subelements)
@@ -144,6 +144,9 @@ func Product(columns [][]any) ([]any, error) {
 
 func product(c *jinja.Call, in any) (any, error) {
 	const mostRepeats = 1000
+	if c.Kwargs.Get("repeat") == 0 { // Python does not look at the lists.
+		return value.NewList(value.Tuple{}), nil
+	}
 	repeat := 1
 	columns, err := columnsOf(c, in, "repeat?", &repeat)
 	if err != nil {

@@ -47,6 +47,10 @@ func (p savedPassword) String() string {
 func password(c *call) ([]any, error) {
 	c.passwords.Lock()
 	defer c.passwords.Unlock()
+	if sets, isText := c.options.Get("chars").(string); isText { // Only inside a term does ",," stand for a comma.
+		c.options = c.options.Clone()
+		c.options.Set("chars", value.From(strings.Split(sets, ",")))
+	}
 	return c.each(func(term string) ([]any, error) {
 		first, rest, _ := strings.Cut(term, " ") // The path may hold an equals sign.
 		more, options, err := c.inlineOptions(rest, passwordOptions)

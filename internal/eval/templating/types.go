@@ -108,3 +108,15 @@ func (e *Engine) provenanceOf(name string, env TracingEnv, depth int) Provenance
 	}
 	return provenance
 }
+
+// WithUnsafeTagged returns data with each text that is tagged !unsafe as Ansible's JSON spells that.
+// env is that of a filter's call.
+func WithUnsafeTagged(data, env any) any {
+	owner, known := env.(interface{ Engine() *Engine })
+	return value.MapLeaves(data, func(leaf any) any {
+		if known && owner.Engine().config.Unsafe.Has(leaf) {
+			return value.DictOf("__ansible_unsafe", leaf)
+		}
+		return leaf
+	})
+}

@@ -19,7 +19,7 @@ type Call struct {
 	escaped bool // the input comes straight from a filter that marks it as safe HTML
 	input   expr // nil unless the template applies the filter or test itself
 
-	line int
+	line   int
 	lazy   bool    // an argument may be undefined
 	faults []fault // of the arguments that may go unused
 	unread []any   // the containers among the arguments whose items do not matter

@@ -80,7 +80,7 @@ func encodeMethod(c *Call, self any) (any, error) {
 	k, err := bindCodec(c)
 	switch {
 	case err != nil || k.highest == unicode.MaxRune:
-		return value.Bytes(text), err
+		return value.Bytes(strings.Clone(text)), err // without the marks of the text
 	case k.escapes:
 		return value.Bytes(escapeOutside(strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`).Replace(text), ' ', '~')), nil
 	case k.highest == 0:
