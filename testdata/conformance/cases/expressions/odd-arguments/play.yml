@@ -78,3 +78,10 @@
     - debug: {msg: "{{ numbers | ansible.utils.ipwrap }}"}
     - debug: {msg: "{{ 2.5 | ansible.utils.ipaddr }}"}
     - debug: {msg: "{{ 5 | ansible.utils.hwaddr('linux') }}"}
+    - debug: {msg: "{{ lookup('password', '/dev/null', seed=1, length=4, chars='a,,b') }}"}
+    - debug: {msg: "{{ 5 | product(repeat=0) }}"}
+    - debug: {msg: "{{ {'raw': unsafe_word} | to_json(preprocess_unsafe=true) }}"}
+    - debug: {msg: "{{ query('community.general.flattened', (1, 2), [1]) }}"}
+    - debug: {msg: "{{ (mixed | map('list')) is none }}"}
+    - debug: {msg: "{{ lookup('sequence', 'start=3 end=1', stride=0, format='x') }}"}
+    - debug: {msg: "{{ moment | community.general.json_query('type(@)') }}"}
