@@ -15,7 +15,10 @@ from typing import Any
 from ansible import constants
 from ansible.plugins import loader
 
-PLUGINS = "become/su become/sudo cache/jsonfile connection/local connection/paramiko_ssh connection/ssh shell/sh".split()
+PLUGINS = [
+    "become/su", "become/sudo", "cache/jsonfile",
+    "connection/local", "connection/paramiko_ssh", "connection/ssh", "shell/sh",
+]  # fmt: skip
 TYPES = {
     "bool": "bool", "boolean": "bool", "int": "int", "integer": "int", "float": "float", "list": "list",
     "path": "path", "tmppath": "path", "pathspec": "paths", "pathlist": "sources",
