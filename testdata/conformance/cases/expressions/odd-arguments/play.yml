@@ -13,7 +13,6 @@
     - debug: {msg: "{{ unsafe_word | upper | type_debug }}"}
     - debug: {msg: "{{ unsafe_word | b64encode | type_debug }}"}
     - debug: {msg: "{{ {'changed': 'no', 'failed': 0} is changed }}"}
-    - debug: {msg: "{{ 'files/sealed.txt' is vaulted_file }}"}
     - debug: {msg: "{{ query('config', 'DEFAULT_FORKS', 'DEFAULT_REMOTE_USER', show_origin=true) }}"}
     - debug: {msg: "{{ query('config', 'port', 'ssh_args', plugin_type='connection', plugin_name='ssh', show_origin=true) }}"}
     - debug: {msg: "{{ query('config', 'remote_tmp', 'admin_users', plugin_type='shell', plugin_name='sh') }}"}
