@@ -26,6 +26,9 @@ type login struct {
 
 func (r Request) loginFor(t *kit.Task, address *url.URL) login {
 	l := login{address, r.Username, r.Password, r.ForceBasicAuth}
+	if l.user != "" && l.password == "" && !l.eager && !t.Given("url_password") {
+		return login{} // as in Ansible, a challenge is met only with a password, if only an empty one
+	}
 	if l.user == "" && address.User != nil {
 		l.user = address.User.Username()
 		l.password, _ = address.User.Password()

@@ -60,6 +60,22 @@ func TestFailedDownloadLeavesThePreviousFile(t *testing.T) {
 	}
 }
 
+func TestAnAcceptedErrorKeepsItsBody(t *testing.T) {
+	result := mt.OK(t, uriModule(), mt.Args{"url": serve(t, http.NotFound), "status_code": 404}, direct)
+	assert.Equal(t, "404 page not found\n", result.Get("body"))
+}
+
+func TestAChallengeNeedsAPassword(t *testing.T) {
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, _, ok := r.BasicAuth(); !ok {
+			w.Header().Set("WWW-Authenticate", `Basic realm="r"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+	mt.Fails(t, uriModule(), mt.Args{"url": site, "url_username": "me"}, "401", direct)
+	mt.OK(t, uriModule(), mt.Args{"url": site, "url_username": "me", "url_password": ""}, direct)
+}
+
 func TestServerCannotChooseTheFolder(t *testing.T) {
 	dir := t.TempDir()
 	site := serve(t, func(w http.ResponseWriter, _ *http.Request) {

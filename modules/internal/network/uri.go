@@ -156,8 +156,10 @@ func replyKeys(reply *httpclient.Reply) kit.Result {
 func (args *uriArgs) takeBody(ctx context.Context, t *kit.Task, reply *httpclient.Reply, result kit.Result) error {
 	mediaType, parameters, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
 	isJSON := strings.Contains(mediaType, "json") || strings.HasSuffix(mediaType, "javascript")
+	// Ansible keeps the text of any other status than 2xx as body, unless it is asked for otherwise.
+	asBody := reply.Status >= http.StatusMultipleChoices && slices.Contains(args.StatusCode, reply.Status) && !isJSON && !args.ReturnContent
 	body := io.Reader(reply.Body)
-	if isJSON || args.ReturnContent {
+	if isJSON || args.ReturnContent || asBody {
 		content, err := io.ReadAll(body)
 		if err != nil {
 			return kit.Failf("HTTP Error while fetching %s: %s", args.URL, sys.ErrorText(err))
@@ -169,6 +171,8 @@ func (args *uriArgs) takeBody(ctx context.Context, t *kit.Task, reply *httpclien
 		}
 		if args.ReturnContent {
 			result["content"] = text
+		} else if asBody {
+			result["body"] = text
 		}
 		if parsed, err := value.ParseJSON(text); isJSON && err == nil {
 			result["json"] = t.MaskKeys(parsed)

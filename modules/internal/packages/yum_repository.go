@@ -104,6 +104,7 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 		return nil, kit.Failf("%s has the section %s twice, so it is not clear which one counts", path, header)
 	}
 	after := replaceSection(before, args.Name, section)
+	args.Rewrite = true // so that a hard link stays one
 	changed := after != before
 	if !sys.IsDir(path) || changed && !t.Check {
 		changed, err = ensureFile(ctx, t, path, after, &args.FileOptions)
