@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -39,7 +40,7 @@ func runAddHost(_ context.Context, t *Task, args *addHostArgs) (*value.Dict, err
 	if m.Host, port = inventory.SplitPort(args.Name); port != 0 {
 		m.Vars.Set("ansible_ssh_port", port)
 	}
-	groups := args.Groups
+	groups := cmp.Or(t.Args.Get("groupname"), args.Groups) // in Ansible this spelling wins
 	if text, isText := groups.(string); isText {
 		groups = value.From(strings.Split(text, ","))
 	}

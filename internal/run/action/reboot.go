@@ -126,6 +126,8 @@ func reboot(ctx context.Context, t *Task, args *rebootArgs) (*value.Dict, error)
 	case t.Check:
 		return value.DictOf("changed", true, "elapsed", 0, "rebooted", true), nil
 	}
+	// With an empty command, the old boot would pass for the new one.
+	args.BootTimeCommand = cmp.Or(args.BootTimeCommand, "cat /proc/sys/kernel/random/boot_id")
 	target.UseTTY = false // the commands' output is for gplay to read
 	host := rebootingHost{runner, target}
 	lastBoot, err := host.run(ctx, args.BootTimeCommand)

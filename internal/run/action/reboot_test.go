@@ -20,12 +20,14 @@ type rawAnswer struct {
 // scriptedHost gives its answers in turn.
 type scriptedHost struct {
 	remote.Runner
-	answers []rawAnswer
+	answers  []rawAnswer
+	commands []string
 }
 
 func (h *scriptedHost) Reset(remote.Target) {}
 
-func (h *scriptedHost) Raw(context.Context, remote.Target, string) (remote.RawResult, error) {
+func (h *scriptedHost) Raw(_ context.Context, _ remote.Target, command string) (remote.RawResult, error) {
+	h.commands = append(h.commands, command)
 	next := h.answers[0]
 	h.answers = h.answers[1:]
 	return next.RawResult, next.err
@@ -54,4 +56,13 @@ func TestRebootJudgesTheShutdownCommand(t *testing.T) {
 			assert.Empty(t, host.answers, name)
 		}
 	}
+}
+
+func TestRebootTakesAnEmptyBootTimeCommandForNone(t *testing.T) {
+	says := func(text string) rawAnswer { return rawAnswer{RawResult: remote.RawResult{Stdout: text}} }
+	host := &scriptedHost{answers: []rawAnswer{says("first boot"), says(""), says("second boot"), says("root")}}
+	_, err := rebootAction().Run(t.Context(), &Task{Args: value.DictOf("boot_time_command", ""), Controller: &folderHost{Runner: host}})
+	assert.NoError(t, err)
+	assert.Contains(t, host.commands[0], "boot_id")
+	assert.Equal(t, host.commands[0], host.commands[2])
 }
