@@ -125,6 +125,14 @@ func Locate(err error, at Pos) error {
 	return &placed
 }
 
+// Of returns the outermost Error in err's chain, or one with err's text and no position.
+func Of(err error) *Error {
+	if problem, ok := errors.AsType[*Error](err); ok {
+		return problem
+	}
+	return &Error{Msg: err.Error()}
+}
+
 // Message returns an error's text without its position.
 func Message(err error) string {
 	located, ok := err.(*Error) //nolint:errorlint // only the outermost error starts with a position
@@ -137,9 +145,4 @@ func Message(err error) string {
 var exitStatus = map[Kind]int{General: 1, Usage: 2, Syntax: 4, Options: 5}
 
 // ExitStatus returns Ansible's exit status for a run that err kept from being carried out.
-func ExitStatus(err error) int {
-	if problem, ok := errors.AsType[*Error](err); ok {
-		return exitStatus[problem.Kind]
-	}
-	return exitStatus[General]
-}
+func ExitStatus(err error) int { return exitStatus[Of(err).Kind] }

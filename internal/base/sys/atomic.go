@@ -122,8 +122,7 @@ func (r *Replacement) watch() {
 
 // blame puts the target in an error, in place of a staging name that means nothing to the user.
 func (r *Replacement) blame(err error) error {
-	var errno syscall.Errno
-	if errors.As(err, &errno) {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return &fs.PathError{Op: "write", Path: r.target, Err: errno}
 	}
 	return err

@@ -146,11 +146,9 @@ func ErrorText(err error) string {
 		return err.Error()
 	}
 	text := fmt.Sprintf("[Errno %d] %s", int(errno), Strerror(errno))
-	var onPath *fs.PathError
-	var onLink *os.LinkError
-	if errors.As(err, &onPath) {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
 		text += ": '" + onPath.Path + "'"
-	} else if errors.As(err, &onLink) {
+	} else if onLink, ok := errors.AsType[*os.LinkError](err); ok {
 		text += ": '" + onLink.Old + "' -> '" + onLink.New + "'"
 	}
 	return text

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -82,7 +83,7 @@ func Fence(line string, at diag.Pos) *diag.Error {
 	return &diag.Error{At: at, Msg: "a Markdown code fence is no part of this kind of file", Hint: "Delete it, and the one at the block's other end.", Err: ErrPasted}
 }
 
-var comment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S[ \t]+(?:#|;(?:\s|$))`) })
+var comment = lazy.Regexp(`\S[ \t]+(?:#|;(?:\s|$))`)
 
 // Comment returns a warning if the value of a key in an INI file ends in what looks like a comment, or nil.
 func Comment(key, text string, at diag.Pos) *diag.Error {

@@ -3,7 +3,6 @@ package config
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -55,10 +54,10 @@ func projectFolders(start string) []string {
 	nearestConfig := 0
 	for folder := start; ; folder = filepath.Dir(folder) {
 		folders = append(folders, folder)
-		if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+		if sys.Exists(filepath.Join(folder, ".git")) {
 			return folders
 		}
-		if _, err := os.Stat(filepath.Join(folder, "ansible.cfg")); err == nil && nearestConfig == 0 {
+		if sys.Exists(filepath.Join(folder, "ansible.cfg")) && nearestConfig == 0 {
 			nearestConfig = len(folders)
 		}
 		if folder == filepath.Dir(folder) {

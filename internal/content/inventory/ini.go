@@ -38,7 +38,7 @@ func (b *Builder) readINI(text, path string) error {
 		}
 		at := diag.Pos{File: path, Line: n + 1}
 		if pasted := cmp.Or(textfile.Fence(line, at), textfile.InPairs.Find(withoutComment(line), at)); pasted != nil {
-			b.inv.warn(pasted)
+			b.inv.options.Warn(pasted)
 		}
 		if err := r.line(line, at); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (r *iniReader) line(line string, at diag.Pos) error {
 		vars.Put(value.Entry{Key: key, Value: typed(text, at), At: &at})
 		// After a number or a value in quotes, a comment is one.
 		if comment := textfile.Comment(key, text, at); comment != nil && vars.Text(key) == text {
-			r.inv.warn(comment)
+			r.inv.options.Warn(comment)
 		}
 		return r.SetGroupVars(r.group, vars)
 	case "children":
@@ -86,8 +86,7 @@ func (r *iniReader) line(line string, at diag.Pos) error {
 			r.pending = append(r.pending, mention{bare, r.group, at})
 			return nil
 		}
-		_, err := r.Nest(r.group, r.Group(bare), at)
-		return err
+		return r.Nest(r.group, r.Group(bare), at)
 	}
 	return r.hostLine(line, at)
 }
@@ -116,7 +115,7 @@ func (r *iniReader) section(header string, at diag.Pos) error {
 		if m.name != name {
 			r.pending = append(r.pending, m)
 		} else if m.parent != nil {
-			if _, err := r.Nest(m.parent, r.group, m.at); err != nil {
+			if err := r.Nest(m.parent, r.group, m.at); err != nil {
 				return err
 			}
 		}

@@ -11,8 +11,6 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/content/loader"
 )
 
 const priorityVariable = "ansible_group_priority"
@@ -40,13 +38,7 @@ type Group struct {
 type Inventory struct {
 	Sources []string
 
-	files         *loader.Loader
-	settings      *config.Settings
-	warn          func(*diag.Error)
-	plugins       Plugins
-	isLocalPlugin func(name string) bool
-	noScripts     bool
-	more          func(*Builder) error
+	options Options
 
 	mu        sync.Mutex
 	hosts     map[string]*Host
@@ -229,12 +221,10 @@ func (inv *Inventory) reconcile() {
 	inv.derived = derived{members: map[*Group][]*Host{}, views: map[viewKey]*View{}}
 }
 
-func (g *Group) add(host *Host) bool {
-	if slices.Contains(host.groups, g) {
-		return false
+func (g *Group) add(host *Host) {
+	if !slices.Contains(host.groups, g) {
+		g.hosts, host.groups = append(g.hosts, host), append(host.groups, g)
 	}
-	g.hosts, host.groups = append(g.hosts, host), append(host.groups, g)
-	return true
 }
 
 // Group returns the group of that name, adding it if it is new.
@@ -243,13 +233,13 @@ func (b *Builder) Group(name string) *Group {
 		return group
 	}
 	safe := SafeGroupName(name)
-	if mode := b.inv.settings.GroupNames; safe != name && (mode == "always" || mode == "silently") {
+	if mode := b.inv.options.Settings.GroupNames; safe != name && (mode == "always" || mode == "silently") {
 		if mode == "always" {
-			b.inv.warn(&diag.Error{Msg: "Invalid characters were found in group names and automatically replaced, use -vvvv to see details"})
+			b.inv.options.Warn(&diag.Error{Msg: "Invalid characters were found in group names and automatically replaced, use -vvvv to see details"})
 		}
 		return b.Group(safe)
 	} else if safe != name && mode == "never" {
-		b.inv.warn(&diag.Error{Msg: "Invalid characters were found in group names but not replaced, use -vvvv to see details"})
+		b.inv.options.Warn(&diag.Error{Msg: "Invalid characters were found in group names but not replaced, use -vvvv to see details"})
 	}
 	group := &Group{Name: name, priority: 1}
 	b.inv.groups[name], b.inv.order = group, append(b.inv.order, group)
@@ -297,26 +287,24 @@ func (b *Builder) Implicit(name string) *Host {
 	return nil
 }
 
-// Join puts a host in a group, and reports whether it was not there before.
-func (b *Builder) Join(group *Group, host *Host) bool { return group.add(host) }
+// Join puts a host in a group.
+func (b *Builder) Join(group *Group, host *Host) { group.add(host) }
 
-// Nest makes child a child of parent, and reports whether it was not one before.
-func (b *Builder) Nest(parent, child *Group, at diag.Pos) (bool, error) {
+// Nest makes child a child of parent.
+func (b *Builder) Nest(parent, child *Group, at diag.Pos) error {
 	if slices.Contains(parent.children, child) {
-		return false, nil
+		return nil
 	}
 	if slices.Contains(walk([]*Group{parent}, parentsOf), child) {
-		return false, diag.Errorf(at, "Adding group '%s' as child to '%s' creates a recursive dependency loop", child.Name, parent.Name)
+		return diag.Errorf(at, "Adding group '%s' as child to '%s' creates a recursive dependency loop", child.Name, parent.Name)
 	}
 	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
-	return true, nil
+	return nil
 }
 
-// SetHostVars lays vars over a host's, and reports whether that changed any.
-func (b *Builder) SetHostVars(host *Host, vars *value.Dict) bool {
-	before := host.vars
-	host.vars = b.inv.files.Combine(host.vars, vars)
-	return !value.Equal(before, host.vars)
+// SetHostVars lays vars over a host's.
+func (b *Builder) SetHostVars(host *Host, vars *value.Dict) {
+	host.vars = b.inv.options.Files.Combine(host.vars, vars)
 }
 
 // SetGroupVars lays vars over a group's.
@@ -329,6 +317,6 @@ func (b *Builder) SetGroupVars(group *Group, vars *value.Dict) error {
 		group.priority, vars = priority, vars.Clone()
 		vars.Delete(priorityVariable)
 	}
-	group.vars = b.inv.files.Combine(group.vars, vars)
+	group.vars = b.inv.options.Files.Combine(group.vars, vars)
 	return nil
 }

@@ -149,11 +149,11 @@ func (inv *Inventory) mismatch(term string) error {
 		Msg:  "Could not match supplied host pattern, ignoring: " + term,
 		Hint: diag.DidYouMean(term, slices.AppendSeq(Names(inv.hostOrder), maps.Keys(inv.groups))),
 	}
-	switch inv.settings.PatternMismatch {
+	switch inv.options.Settings.PatternMismatch {
 	case "error":
 		return problem
 	case "warning":
-		inv.warn(problem)
+		inv.options.Warn(problem)
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ type pluginFailure struct{ error }
 func (f pluginFailure) Unwrap() error { return f.error }
 
 func (b *Builder) readWithPlugin(path string, options *value.Dict) error {
-	if err := b.inv.plugins(b, path, options); err != nil {
+	if err := b.inv.options.Plugins(b, path, options); err != nil {
 		return pluginFailure{err}
 	}
 	return nil
@@ -32,7 +32,7 @@ func (b *Builder) readWithPlugin(path string, options *value.Dict) error {
 // before the one that would read it. A collection's plugin is not asked about an ordinary inventory.
 func (b *Builder) offer(path string) (taken bool, err error) {
 	isForeign := func(name string) bool { return !slices.Contains(ownPlugins, spec.ShortName(name)) }
-	if !slices.ContainsFunc(b.inv.settings.InventoryEnabled, isForeign) {
+	if !slices.ContainsFunc(b.inv.options.Settings.InventoryEnabled, isForeign) {
 		return false, nil
 	}
 	_, readers, _ := b.readerFor(path)
@@ -40,11 +40,11 @@ func (b *Builder) offer(path string) (taken bool, err error) {
 		return false, nil
 	}
 	isOrdinary := readers == nil || readers[0] != "ini" || slices.Contains([]string{"", ".ini"}, filepath.Ext(path))
-	for _, name := range b.inv.settings.InventoryEnabled {
+	for _, name := range b.inv.options.Settings.InventoryEnabled {
 		if slices.Contains(readers, spec.ShortName(name)) && isOrdinary {
 			break
 		}
-		if !isForeign(name) || isOrdinary && !b.inv.isLocalPlugin(name) {
+		if !isForeign(name) || isOrdinary && !b.inv.options.IsLocalPlugin(name) {
 			continue
 		}
 		if err := b.readWithPlugin(path, value.DictOf("plugin", name)); !errors.Is(err, ErrDeclined) {

@@ -19,7 +19,7 @@ func (b *Builder) readScript(path string) error {
 
 func (b *Builder) askScript(path string, args ...string) (*value.Dict, error) {
 	at := diag.Pos{File: path}
-	outcome, err := sys.Run(context.Background(), sys.Command{Argv: append([]string{path}, args...), Env: b.inv.settings.Environ})
+	outcome, err := sys.Run(context.Background(), sys.Command{Argv: append([]string{path}, args...), Env: b.inv.options.Settings.Environ})
 	if err != nil {
 		return nil, diag.Errorf(at, "cannot run the inventory script: %w", err)
 	}
@@ -60,7 +60,7 @@ func (b *Builder) AddListing(listing *value.Dict, at diag.Pos, hostVars func(hos
 			return err
 		}
 		for _, child := range value.Strings(sections.Get("children")) {
-			if _, err := b.Nest(group, b.Group(child), at); err != nil {
+			if err := b.Nest(group, b.Group(child), at); err != nil {
 				return err
 			}
 		}
@@ -124,7 +124,7 @@ func (b *Builder) scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 
 func (b *Builder) markUnsafe(leaf any) any {
 	if text, isText := leaf.(string); isText {
-		return b.inv.files.YAML.MarkUnsafe(text)
+		return b.inv.options.Files.YAML.MarkUnsafe(text)
 	}
 	return leaf
 }

@@ -44,10 +44,7 @@ type Options struct {
 // that cannot be read is a warning unless a setting says otherwise. One that Ansible might have read
 // is an error.
 func Load(sources []string, o Options) (*Inventory, error) {
-	inv := &Inventory{
-		files: o.Files, settings: o.Settings, warn: o.Warn, plugins: o.Plugins, isLocalPlugin: o.IsLocalPlugin,
-		noScripts: o.NoScripts, more: o.More, sourceFolders: map[string]string{},
-	}
+	inv := &Inventory{options: o, sourceFolders: map[string]string{}}
 	for _, source := range sources {
 		if !isHostList(source) {
 			source = loader.Resolve("", source)
@@ -82,7 +79,7 @@ func (inv *Inventory) Reload() error {
 		b.former = inv.hosts
 		inv.hosts, inv.groups, inv.hostOrder, inv.order = map[string]*Host{}, map[string]*Group{}, nil, nil
 		inv.varsDirs = map[string]map[string]func() (*value.Dict, error){}
-		_, _ = b.Nest(b.Group("all"), b.Group("ungrouped"), diag.Pos{})
+		_ = b.Nest(b.Group("all"), b.Group("ungrouped"), diag.Pos{})
 		parsed := false
 		for _, source := range inv.Sources {
 			ok, err := b.readSource(source)
@@ -91,14 +88,14 @@ func (inv *Inventory) Reload() error {
 			}
 			parsed = parsed || ok
 		}
-		if inv.more != nil {
+		if inv.options.More != nil {
 			b.source = ""
-			return inv.more(b)
+			return inv.options.More(b)
 		}
-		if !parsed && inv.settings.UnparsedFails {
+		if !parsed && inv.options.Settings.UnparsedFails {
 			return &diag.Error{Msg: "No inventory was parsed, please check your configuration and options"}
-		} else if !parsed && inv.settings.UnparsedWarning {
-			inv.warn(&diag.Error{Msg: "No inventory was parsed, only implicit localhost is available"})
+		} else if !parsed && inv.options.Settings.UnparsedWarning {
+			inv.options.Warn(&diag.Error{Msg: "No inventory was parsed, only implicit localhost is available"})
 		}
 		return nil
 	})
@@ -143,13 +140,13 @@ func (inv *Inventory) unparsed(source string, cause error) error {
 		problem = &diag.Error{Msg: cause.Error(), Hint: loader.SuggestFile(source)}
 	}
 	failure := &diag.Error{At: problem.At, Hint: problem.Hint, Msg: fmt.Sprintf("Unable to parse %s as an inventory source: %s", source, problem.Msg)}
-	if inv.settings.AnyUnparsedFails {
+	if inv.options.Settings.AnyUnparsedFails {
 		return failure
 	}
-	if name := filepath.Base(source); mayBeReadable(cause) && !slices.Contains(inv.settings.RunWithout, name) {
+	if name := filepath.Base(source); mayBeReadable(cause) && !slices.Contains(inv.options.Settings.RunWithout, name) {
 		return failure.WithHint(strings.TrimSpace(failure.Hint + " Its hosts would be missing. " + config.RunWithoutHint(name)))
 	}
-	inv.warn(failure)
+	inv.options.Warn(failure)
 	return nil
 }
 
@@ -161,7 +158,7 @@ func mayBeReadable(cause error) bool {
 
 // needs returns an error unless the enable_plugins setting has one of the named plugins.
 func (inv *Inventory) needs(plugins ...string) error {
-	for _, enabled := range inv.settings.InventoryEnabled {
+	for _, enabled := range inv.options.Settings.InventoryEnabled {
 		if slices.ContainsFunc(plugins, func(name string) bool { return spec.ShortName(name) == spec.ShortName(enabled) }) {
 			return nil
 		}
@@ -170,15 +167,15 @@ func (inv *Inventory) needs(plugins ...string) error {
 }
 
 func (inv *Inventory) ignores(name string) bool {
-	extensions := inv.settings.IgnoreExtensions
+	extensions := inv.options.Settings.IgnoreExtensions
 	if extensions == nil {
-		if extensions = ignoredExtensions; !inv.files.YAML.Level.INIInFolders {
+		if extensions = ignoredExtensions; !inv.options.Files.YAML.Level.INIInFolders {
 			extensions = append(slices.Clip(extensions), ".ini")
 		}
 	}
 	return strings.HasPrefix(name, ".") || slices.Contains(alwaysIgnored, name) ||
 		slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(name, extension) }) ||
-		slices.ContainsFunc(inv.settings.IgnorePatterns, func(pattern string) bool {
+		slices.ContainsFunc(inv.options.Settings.IgnorePatterns, func(pattern string) bool {
 			expr, err := re.Compile(pattern, 0)
 			return err == nil && expr.Search(name) != nil
 		})
@@ -203,18 +200,18 @@ func (b *Builder) readerFor(path string) (read func() error, plugins []string, e
 	} else if err != nil {
 		return nil, nil, errNoSource
 	}
-	data, err := b.inv.files.Read(path)
+	data, err := b.inv.options.Files.Read(path)
 	switch extension := filepath.Ext(path); {
 	case err != nil:
 		return nil, nil, err
-	case isProgram(info, data) && b.inv.noScripts:
+	case isProgram(info, data) && b.inv.options.NoScripts:
 		return nil, nil, errors.New("it is a program, and a test runs none")
 	case isProgram(info, data):
 		return func() error { return b.readScript(path) }, []string{"script"}, nil
 	case extension == ".toml":
 		return func() error { return b.readTOML(string(data), path) }, []string{"toml"}, nil
 	case slices.Contains(loader.Extensions, extension):
-		document, err := b.inv.files.YAML.Load(data, path)
+		document, err := b.inv.options.Files.YAML.Load(data, path)
 		if d, isMapping := document.(*value.Dict); isMapping && d.Flag("plugin") {
 			return func() error { return b.readWithPlugin(path, d) }, []string{d.Text("plugin"), "auto"}, nil
 		} else if isMapping {

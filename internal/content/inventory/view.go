@@ -138,7 +138,7 @@ func (inv *Inventory) varsIn(folder, owner string) (*value.Dict, error) {
 			for _, extension := range loader.Extensions {
 				if name, cut := strings.CutSuffix(entry.Name(), extension); cut {
 					known[name] = sync.OnceValues(func() (*value.Dict, error) {
-						vars, _, err := inv.files.LoadVarsNamed(folder, name, append([]string{""}, loader.Extensions...))
+						vars, _, err := inv.options.Files.LoadVarsNamed(folder, name, append([]string{""}, loader.Extensions...))
 						return vars, err
 					})
 				}
@@ -171,7 +171,7 @@ func (inv *Inventory) Holds(name string, groups, parents []string, vars *value.D
 			return false
 		}
 	}
-	return value.Equal(host.vars, inv.files.Combine(host.vars, vars))
+	return value.Equal(host.vars, inv.options.Files.Combine(host.vars, vars))
 }
 
 // GroupVars returns the variables that are set on a group itself, in the sources and in group_vars.
@@ -199,7 +199,7 @@ func (inv *Inventory) withFiles(vars *value.Dict, kind, owner, playbookDir strin
 		if err != nil {
 			return vars.Clone(), err
 		}
-		vars = inv.files.Combine(vars, more)
+		vars = inv.options.Files.Combine(vars, more)
 	}
 	return vars.Clone(), nil
 }

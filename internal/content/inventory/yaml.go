@@ -17,7 +17,7 @@ func (b *Builder) readYAML(document *value.Dict) error {
 func (b *Builder) readGroup(name string, body any, at diag.Pos) error {
 	sections, isMapping := body.(*value.Dict)
 	if !isMapping && body != nil {
-		b.inv.warn(diag.Errorf(at, "Skipping '%s' as this is not a valid group definition", name))
+		b.inv.options.Warn(diag.Errorf(at, "Skipping '%s' as this is not a valid group definition", name))
 		return nil
 	}
 	group := b.Group(name)
@@ -30,7 +30,7 @@ func (b *Builder) readGroup(name string, body any, at diag.Pos) error {
 		var err error
 		switch {
 		case key != "vars" && key != "hosts" && key != "children":
-			b.inv.warn(diag.Errorf(sections.Pos(key), "Skipping unexpected key (%s) in group (%s), only \"vars\", \"children\" and \"hosts\" are valid", key, name).
+			b.inv.options.Warn(diag.Errorf(sections.Pos(key), "Skipping unexpected key (%s) in group (%s), only \"vars\", \"children\" and \"hosts\" are valid", key, name).
 				WithHint(diag.DidYouMean(key, known)))
 		case !isMapping && raw != nil:
 			err = diag.Errorf(sections.Pos(key), "Invalid \"%s\" entry for \"%s\" group, requires a dictionary, found a %s", key, name, value.TypeName(raw))
@@ -66,7 +66,7 @@ func (b *Builder) readChildren(group *Group, children *value.Dict) error {
 		if err := b.readGroup(name, body, children.Pos(name)); err != nil {
 			return err
 		}
-		if _, err := b.Nest(group, b.Group(name), children.Pos(name)); err != nil {
+		if err := b.Nest(group, b.Group(name), children.Pos(name)); err != nil {
 			return err
 		}
 	}

@@ -71,8 +71,7 @@ func (l *Loader) Read(path string) ([]byte, error) {
 }
 
 func describe(path string, err error) error {
-	var failure *fs.PathError
-	if errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
 	return diag.Errorf(diag.Pos{}, "Could not find or access '%s' on the controller: %w", path, err).WithCode(diag.MissingFile).WithHint(SuggestFile(path))

@@ -12,7 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/loader"
 )
 
-// Location says where a role was found.
+// Location says where a role was found. Name is without the Collection, which is "namespace.name" or empty.
 type Location struct{ Name, Collection, Path string }
 
 // Search holds the places in which a role may be.

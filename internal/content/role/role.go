@@ -15,9 +15,7 @@ import (
 
 // Role is a role's folder with its metadata.
 type Role struct {
-	Name       string // without the collection
-	Collection string // "namespace.name"; empty for a role outside any
-	Path       string
+	Location
 
 	Dependencies    []*playbook.RoleEntry
 	AllowDuplicates bool
@@ -31,7 +29,7 @@ var metaKeys = strings.Fields("allow_duplicates argument_specs collections depen
 
 // Load reads the metadata of the role at a location.
 func Load(files *loader.Loader, at Location) (*Role, error) {
-	r := &Role{Name: at.Name, Collection: at.Collection, Path: at.Path, files: files}
+	r := &Role{Location: at, files: files}
 	meta, err := r.metaFile("main")
 	if err != nil {
 		return nil, err

@@ -12,6 +12,8 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -120,11 +122,11 @@ func (b *Bridge) findFunction(index *functionIndex, kind jinja.PluginKind, name 
 	if folder == "" {
 		return nil
 	}
-	below, short := parentOf(rest), rest[strings.LastIndexByte(rest, '.')+1:]
+	below, short := parentOf(rest), spec.ShortName(rest)
 	root := "ansible_collections." + collection
 	if collection == "ansible.builtin" {
 		// Each of these has a page of documentation, so a typo need not start Python.
-		if _, err := os.Stat(filepath.Join(folder, short+".yml")); err != nil {
+		if !sys.Exists(filepath.Join(folder, short+".yml")) {
 			return nil
 		}
 		root = "ansible"

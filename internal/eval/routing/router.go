@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/loader"
@@ -85,10 +86,7 @@ type Router struct {
 	Files   *loader.Loader
 	// Actions describes each of gplay's actions, by its short name.
 	Actions map[string]*spec.Spec
-	// BareInclude says whether the include action exists at this level.
-	BareInclude bool
-	// IncludeIsSyntaxError gives the kind of the error where it does not.
-	IncludeIsSyntaxError bool
+	Level   compat.Level
 	// Forced names the modules that run as Ansible's Python ones although gplay has its own.
 	Forced []string
 	// ValidateGroups asks for a warning of an action group whose metadata is malformed.
@@ -119,9 +117,9 @@ func (r *Router) resolve(name string, collections []string, at diag.Pos) (Module
 	short, isLegacy := strings.CutPrefix(name, "ansible.legacy.")
 	short, isBuiltin := strings.CutPrefix(short, builtin+".")
 	if flow := spec.Flows()[short]; flow != nil {
-		if flow.Traits.Has(spec.PassesAll) && !r.BareInclude {
+		if flow.Traits.Has(spec.PassesAll) && !r.Level.BareInclude {
 			removed := diag.Errorf(at, "'include' has been removed").WithCode(diag.UnknownModule).WithHint("Use include_tasks or import_tasks, or --compat 2.15.")
-			if r.IncludeIsSyntaxError {
+			if r.Level.IncludeIsSyntaxError {
 				removed.Kind = diag.Syntax
 			}
 			return Module{}, removed

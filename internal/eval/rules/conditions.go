@@ -51,13 +51,9 @@ func (c Conditions) FirstFalse(conditions []playbook.Item) (index int, unknown *
 }
 
 func conditionError(condition playbook.Item, err error) error {
-	wrapped := &diag.Error{At: condition.At, Msg: err.Error(), Err: err}
-	var located *diag.Error
-	if errors.As(err, &located) {
-		wrapped.Msg, wrapped.Hint = located.Msg, located.Hint
-	}
-	var undefined *templating.UndefinedError
-	if errors.As(err, &undefined) {
+	cause := diag.Of(err)
+	wrapped := &diag.Error{At: condition.At, Msg: cause.Msg, Hint: cause.Hint, Err: err}
+	if undefined, ok := errors.AsType[*templating.UndefinedError](err); ok {
 		if origin := originOf(undefined); origin != nil && !isMissingField(undefined) {
 			wrapped.Hint = diag.DidYouMean(undefined.Name, origin.Fields)
 			if wrapped.Hint == "" && slices.Contains(origin.Fields, "results") {

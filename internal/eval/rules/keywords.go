@@ -1,12 +1,11 @@
 package rules
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -95,7 +94,7 @@ func (k *Keywords) Float(e *value.Entry, otherwise float64) float64 {
 func (k *Keywords) Int(e *value.Entry, otherwise int) int { return int(k.Float(e, float64(otherwise))) }
 
 // Placeholder matches a print tag, and captures its expression.
-var Placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\{\{-?(.*?)-?\}\}`) })
+var Placeholder = lazy.Regexp(`(?s)\{\{-?(.*?)-?\}\}`)
 
 // TaskName evaluates a task's name. One that cannot be evaluated is shown as it was written.
 func TaskName(t *expand.Task, scope *vars.Scope) string {

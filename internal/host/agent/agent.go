@@ -43,9 +43,9 @@ func RunIfInvoked() {
 	case mode == ServeFlag && len(os.Args) >= 3:
 		err = serveAccount(os.Args[2], os.Args[3:])
 	case mode == childFlag:
-		err = serve(&wire.Server{Handle: NewHost().runHere})
+		err = serve(&wire.Server{Handle: new(Host).runHere})
 	case mode == localFlag:
-		host := NewHost()
+		host := new(Host)
 		err = serve(&wire.Server{Handle: host.Run})
 		host.Close()
 	case mode == jobFlag:
@@ -67,7 +67,7 @@ func serveAccount(greeting string, peer []string) error {
 			break
 		}
 	}
-	host, settings := NewHost(), watchLoginSettings()
+	host, settings := new(Host), watchPaths(loginSettings)
 	defer host.Close()
 	sys.StartedOnTerminal = term.IsTerminal(unix.Stdin)
 	if err := greet(greeting, peer); err != nil {

@@ -11,11 +11,8 @@ import (
 	"github.com/gplay-project/gplay/modules"
 )
 
-// Host runs calls as this process's account. It is safe for concurrent use.
+// Host runs calls as this process's account. The zero value is ready, and must be closed. It is safe for concurrent use.
 type Host struct{ foreign foreign.Runner }
-
-// NewHost returns a Host, which must be closed.
-func NewHost() *Host { return &Host{} }
 
 // Close ends the interpreters that were kept warm.
 func (h *Host) Close() { h.foreign.Close() }

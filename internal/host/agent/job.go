@@ -82,7 +82,7 @@ func (j *job) running() *value.Dict {
 func (j *job) run() {
 	ctx, cancel := context.WithTimeout(context.Background(), j.call.Async)
 	defer cancel()
-	host := NewHost()
+	host := new(Host)
 	defer host.Close()
 	result := host.runHere(ctx, j.call)
 	if ctx.Err() != nil {

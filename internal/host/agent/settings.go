@@ -34,8 +34,6 @@ func stampOf(path string) stamp {
 // watch holds files' stamps by path.
 type watch map[string]stamp
 
-func watchLoginSettings() watch { return watchPaths(loginSettings) }
-
 // watchPaths also watches the files in each path that is a directory.
 func watchPaths(paths []string) watch {
 	w := watch{}

@@ -121,8 +121,7 @@ func (b *bootstrap) converse(ctx context.Context, sh *shell) error {
 	const longestConversation = 4 // apart from the upload
 	for turns := 0; turns < longestConversation; turns++ {
 		words, err := sh.next(ctx)
-		var ended *endedError
-		if errors.As(err, &ended) {
+		if ended, hasEnded := errors.AsType[*endedError](err); hasEnded {
 			return b.failed(ended.Error())
 		} else if err != nil {
 			return err

@@ -103,7 +103,7 @@ func (h *host) dial(ctx context.Context) (transport.Conn, error) {
 	if l.Local {
 		return transport.Local(h.pool.options.Environ), nil
 	}
-	to := l.endpoint(h.pool.options.Environ)
+	to := transport.Endpoint{Login: l, Environ: h.pool.options.Environ}
 	if trace := h.pool.options.Trace; l.Traced && trace != nil {
 		to.Trace = func(message string) { trace(l.Address, message) }
 	}

@@ -105,15 +105,15 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 			return nil, explainStop(err, stoppedBeforeTask)
 		}
 		result, err := s.client.Call(ctx, call)
-		var lost *wire.LostError
-		if errors.As(err, &lost) {
+		lost, isLost := errors.AsType[*wire.LostError](err)
+		if isLost {
 			err = s.explain(lost)
 		}
 		if errors.Is(err, wire.ErrLeftRunning) {
 			s.leftRunning.Store(true)
 		}
 		notStarted := errors.Is(err, wire.ErrNotStarted)
-		h.release(s, notStarted || lost != nil)
+		h.release(s, notStarted || isLost)
 		if !notStarted {
 			return result, err
 		}
@@ -125,7 +125,7 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 func (p *Pool) Reset(to Target) {
 	p.host(to.normalized().Login).reset()
 	if !to.Local {
-		p.dialer.StopSharing(to.endpoint(p.options.Environ))
+		p.dialer.StopSharing(transport.Endpoint{Login: to.Login, Environ: p.options.Environ})
 	}
 }
 

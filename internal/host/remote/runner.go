@@ -3,9 +3,7 @@ package remote
 
 import (
 	"context"
-	"time"
 
-	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -41,37 +39,7 @@ type Target struct {
 }
 
 // Login identifies a connection: tasks with equal Logins share one.
-type Login struct {
-	Local           bool   // the local connection; the other fields but Timeout are then unused
-	Address         string // ansible_host; may be an alias in ~/.ssh/config
-	Port            int    // zero leaves it to the SSH configuration
-	User, Password  string
-	PasswordPrompt  string // sshpass_prompt
-	PKCS11Provider  string // a token's library; Password is then its PIN
-	KeyFile         string
-	Key, Passphrase string // a private key's text, which takes KeyFile's place
-	FirstSSHArgs    string // ssh_args, which win over Port and User
-	SSHArgs         string // ssh_common_args and ssh_extra_args, which do not
-	SSHExecutable   string // empty means gplay's own client where it can serve, and otherwise "ssh"
-	HostKeyChecking bool
-	Timeout         time.Duration // for connecting
-	Retries         int           // further attempts at connecting
-	RemoteTmp       string        // ansible_remote_tmp; empty means the default
-	SystemTmp       string        // ansible_system_tmpdirs, one on each line; empty means the default
-	Traced          bool          // Options.Trace is told how logging in goes
-}
-
-// KnownKeys returns the host's keys that are on record, in the form of transport.KnownKeys.
-func (l Login) KnownKeys() string { return transport.KnownKeys(l.endpoint(nil)) }
-
-func (l Login) endpoint(env sys.Environ) transport.Endpoint {
-	return transport.Endpoint{
-		Environ: env, Address: l.Address, Port: l.Port, User: l.User, Password: l.Password, PasswordPrompt: l.PasswordPrompt,
-		PKCS11Provider: l.PKCS11Provider, KeyFile: l.KeyFile, Key: l.Key, Passphrase: l.Passphrase,
-		FirstArgs: l.FirstSSHArgs, Args: l.SSHArgs, Executable: l.SSHExecutable,
-		HostKeyChecking: l.HostKeyChecking, Timeout: l.Timeout, Retries: l.Retries,
-	}
-}
+type Login = transport.Login
 
 // Become says whom to run as. An empty Method means the login user.
 type Become struct {

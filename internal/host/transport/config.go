@@ -76,9 +76,7 @@ func (c *config) findSystemNeeds() {
 
 // hasKerberos tells real use of GSSAPI from the distributions' habit of turning it on for everyone.
 func hasKerberos(env sys.Environ) bool {
-	_, noTicket := os.Stat("/tmp/krb5cc_" + strconv.Itoa(os.Getuid()))
-	_, noRealm := os.Stat("/etc/krb5.keytab")
-	return env.Get("KRB5CCNAME") != "" || noTicket == nil || noRealm == nil
+	return env.Get("KRB5CCNAME") != "" || sys.Exists("/tmp/krb5cc_"+strconv.Itoa(os.Getuid())) || sys.Exists("/etc/krb5.keytab")
 }
 
 // set follows OpenSSH's rule: the first value wins, but a few options accumulate.

@@ -66,7 +66,7 @@ RequiredRSASize 2048
 `)
 	server := sshtest.Start(t, sshtest.Options{})
 	to := endpointOf(server, "")
-	to.Args = "-o IdentityAgent=none -o UserKnownHostsFile=" + server.KnownHosts
+	to.SSHArgs = "-o IdentityAgent=none -o UserKnownHostsFile=" + server.KnownHosts
 	_, c, err := to.resolve()
 	require.NoError(t, err)
 	assert.Empty(t, c.unsupported)
@@ -77,11 +77,11 @@ RequiredRSASize 2048
 // Ansible puts ssh_args before its own options, and the other arguments after them.
 func TestArgumentsKeepAnsiblesOrder(t *testing.T) {
 	const own = "-F none -o User=args -p 1 -o StrictHostKeyChecking=yes"
-	to := Endpoint{Address: "h", User: `CORP\alice`, Port: 2, FirstArgs: own}
+	to := Endpoint{Login: Login{Address: "h", User: `CORP\alice`, Port: 2, FirstSSHArgs: own}}
 	_, c, err := to.resolve()
 	require.NoError(t, err)
 	assert.Equal(t, []any{"args", "1", false}, []any{c.user(), c.port(), c.acceptsAnyHostKey()})
-	to.FirstArgs, to.Args = "", own
+	to.FirstSSHArgs, to.SSHArgs = "", own
 	_, c, err = to.resolve()
 	require.NoError(t, err)
 	assert.Equal(t, []any{`CORP\alice`, "2", true}, []any{c.user(), c.port(), c.acceptsAnyHostKey()})
@@ -90,6 +90,6 @@ func TestArgumentsKeepAnsiblesOrder(t *testing.T) {
 func TestMistakeIsLeftToSSH(t *testing.T) {
 	file := write(t, t.TempDir()+"/config", "Host other\n User x\nHots prod\n HostName 10.0.0.1\n")
 	t.Setenv("PATH", t.TempDir())
-	_, err := new(Dialer).Dial(t.Context(), Endpoint{Address: "prod", Args: "-F " + file})
+	_, err := new(Dialer).Dial(t.Context(), Endpoint{Login: Login{Address: "prod", SSHArgs: "-F " + file}})
 	assert.ErrorContains(t, err, "hots at "+file+":3 needs the system's ssh")
 }

@@ -135,10 +135,8 @@ func (d *Dialer) connectPatiently(ctx context.Context, c *config, to Endpoint) (
 		} else if left--; left == 0 {
 			return nil, err
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
+		if err := sys.Sleep(ctx, pause); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -236,12 +234,10 @@ func (d *Dialer) handshake(ctx context.Context, c *config, via *sshConn, to Endp
 
 // plainly words a network error as ssh does, without Go's chain of operations.
 func plainly(err error) string {
-	var lookup *net.DNSError
-	var call *os.SyscallError
-	switch {
-	case errors.As(err, &lookup):
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return "Could not resolve hostname " + lookup.Name + ": " + lookup.Err
-	case errors.As(err, &call):
+	}
+	if call, ok := errors.AsType[*os.SyscallError](err); ok {
 		return sys.Strerror(call.Err)
 	}
 	return strings.NewReplacer("ssh: handshake failed: ", "", "EOF", "Connection closed by the host").Replace(err.Error())

@@ -12,22 +12,31 @@ import (
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
-// Endpoint says how to log in to a host, in Ansible's terms.
-type Endpoint struct {
-	Address         string
-	Port            int
+// Login says how to log in to a host, in Ansible's terms.
+type Login struct {
+	Local           bool   // the local connection; the other fields but Timeout are then unused
+	Address         string // ansible_host; may be an alias in ~/.ssh/config
+	Port            int    // zero leaves it to the SSH configuration
 	User, Password  string
 	PasswordPrompt  string // what the system's ssh prints to ask for the password, if not the usual
 	PKCS11Provider  string // a token's library; Password is then its PIN
 	KeyFile         string
 	Key, Passphrase string // a private key's text, which takes KeyFile's place
-	FirstArgs       string // ssh_args, which win over the fields above
-	Args            string // ssh_common_args and ssh_extra_args, which do not
-	Executable      string // an ssh program that must be used
+	FirstSSHArgs    string // ssh_args, which win over Port and User
+	SSHArgs         string // ssh_common_args and ssh_extra_args, which do not
+	SSHExecutable   string // empty means gplay's own client where it can serve, and otherwise "ssh"
 	HostKeyChecking bool
-	Timeout         time.Duration
-	Retries         int
-	Environ         sys.Environ // the client's; nil means the process's
+	Timeout         time.Duration // for connecting
+	Retries         int           // further attempts at connecting
+	RemoteTmp       string        // ansible_remote_tmp; empty means the default
+	SystemTmp       string        // ansible_system_tmpdirs, one on each line; empty means the default
+	Traced          bool          // the user wants to see how logging in goes
+}
+
+// Endpoint is a Login with what the client needs to make it.
+type Endpoint struct {
+	Login
+	Environ sys.Environ // the client's; nil means the process's
 	// Trace, if set, is told how the login goes.
 	Trace func(message string)
 }
@@ -40,8 +49,8 @@ func (e Endpoint) trace(format string, args ...any) {
 
 // arguments returns the options that Ansible would give ssh, in its order: an earlier one wins.
 func (e Endpoint) arguments() ([]string, error) {
-	first, firstErr := shlex.Split(e.FirstArgs)
-	last, lastErr := shlex.Split(e.Args)
+	first, firstErr := shlex.Split(e.FirstSSHArgs)
+	last, lastErr := shlex.Split(e.SSHArgs)
 	if err := cmp.Or(firstErr, lastErr); err != nil {
 		return nil, fmt.Errorf("cannot read the SSH arguments: %w", err)
 	}
@@ -80,7 +89,7 @@ func (e Endpoint) resolve() (args []string, c *config, err error) {
 		return nil, nil, err
 	}
 	c.checkBastions()
-	if e.Executable != "" && e.Executable != "ssh" {
+	if e.SSHExecutable != "" && e.SSHExecutable != "ssh" {
 		c.unsupported = "ssh_executable"
 	}
 	return args, c, nil

@@ -38,8 +38,6 @@ func (k *knownKey) isFor(name string) bool {
 	return base64.StdEncoding.EncodeToString(mac.Sum(nil)) == want
 }
 
-func (k *knownKey) is(key ssh.PublicKey) bool { return bytes.Equal(k.key.Marshal(), key.Marshal()) }
-
 // knownHostsFile is parsed once for all hosts, and again as far as it changes. Like OpenSSH,
 // and unlike package knownhosts, it passes over lines that it cannot read.
 type knownHostsFile struct {
@@ -167,7 +165,7 @@ func (h *hostCheck) preferKnown(algorithms []string) []string {
 
 func (h *hostCheck) find(marker string, key ssh.PublicKey) *knownKey {
 	for _, known := range h.known {
-		if known.marker == marker && (key == nil || known.is(key)) {
+		if known.marker == marker && (key == nil || sameKey(known.key, key)) {
 			return known
 		}
 	}
@@ -176,7 +174,7 @@ func (h *hostCheck) find(marker string, key ssh.PublicKey) *knownKey {
 
 // verify is called again at each change of session keys.
 func (h *hostCheck) verify(offered ssh.PublicKey) error {
-	if h.accepted != nil && bytes.Equal(h.accepted.Marshal(), offered.Marshal()) {
+	if sameKey(h.accepted, offered) {
 		return nil
 	}
 	if err := h.judge(offered); err != nil {
@@ -232,8 +230,8 @@ func (c *config) acceptsAnyHostKey() bool {
 
 // KnownKeys returns what is on record for a host, as a known_hosts file that holds under any name.
 // It is empty if no key of the host is known, or if any would be accepted.
-func KnownKeys(to Endpoint) string {
-	_, c, err := to.resolve()
+func (l Login) KnownKeys() string {
+	_, c, err := Endpoint{Login: l}.resolve()
 	if err != nil || c.acceptsAnyHostKey() {
 		return ""
 	}

@@ -20,7 +20,7 @@ func TestOfferedKeysAreTraced(t *testing.T) {
 	refused := sshtest.WriteKey(t, dir+"/refused", "")
 	sshtest.WriteKey(t, dir+"/spare", "")
 	to := endpointOf(server, "-i "+dir+"/spare")
-	to.FirstArgs = "-i " + dir + "/absent -i " + dir + "/refused"
+	to.FirstSSHArgs = "-i " + dir + "/absent -i " + dir + "/refused"
 	var trace []string
 	to.Trace = func(message string) { trace = append(trace, message) }
 	require.NoError(t, logIn(t, &Dialer{}, to))
@@ -71,7 +71,7 @@ func TestKnownKeys(t *testing.T) {
 	server := sshtest.Start(t, sshtest.Options{})
 	text, _ := os.ReadFile(server.KnownHosts)
 	_, key, _ := strings.Cut(string(text), " ")
-	assert.Equal(t, "* "+key, KnownKeys(endpointOf(server, "")))
-	assert.Empty(t, KnownKeys(endpointOf(server, "-o StrictHostKeyChecking=no")))
-	assert.Empty(t, KnownKeys(endpointOf(server, "-o HostKeyAlias=stranger")))
+	assert.Equal(t, "* "+key, endpointOf(server, "").KnownKeys())
+	assert.Empty(t, endpointOf(server, "-o StrictHostKeyChecking=no").KnownKeys())
+	assert.Empty(t, endpointOf(server, "-o HostKeyAlias=stranger").KnownKeys())
 }

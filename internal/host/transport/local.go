@@ -78,8 +78,7 @@ func watch(cmd *exec.Cmd, stdin, stdout *os.File) *Process {
 	p := &Process{Stdin: stdin, Stdout: stdout, exited: make(chan struct{})}
 	go func() {
 		defer close(p.exited)
-		var exit *exec.ExitError
-		if errors.As(cmd.Wait(), &exit) {
+		if exit, failed := errors.AsType[*exec.ExitError](cmd.Wait()); failed {
 			p.status = exit.ExitCode()
 		}
 	}()

@@ -33,7 +33,7 @@ type systemSSH struct {
 }
 
 func newSystemSSH(to Endpoint, args []string, c *config) (Conn, error) {
-	program, err := exec.LookPath(cmp.Or(to.Executable, "ssh"))
+	program, err := exec.LookPath(cmp.Or(to.SSHExecutable, "ssh"))
 	if err != nil {
 		return nil, fmt.Errorf("%s needs the system's ssh: %w", c.unsupported, err)
 	}
@@ -90,7 +90,7 @@ func (d *Dialer) StopSharing(to Endpoint) {
 func tellMaster(ctx context.Context, to Endpoint, args []string, request string) bool {
 	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
 	defer cancel()
-	return exec.CommandContext(ctx, cmp.Or(to.Executable, "ssh"), slices.Concat(args, []string{"-O", request, to.Address})...).Run() == nil
+	return exec.CommandContext(ctx, cmp.Or(to.SSHExecutable, "ssh"), slices.Concat(args, []string{"-O", request, to.Address})...).Run() == nil
 }
 
 func (s *systemSSH) Alive(context.Context) bool { return true }

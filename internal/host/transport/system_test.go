@@ -19,8 +19,8 @@ func systemEndpoint(t *testing.T, server *sshtest.Server, prelude, args string) 
 		t.Skip("needs the system's ssh")
 	}
 	to := endpointOf(server, args)
-	to.Executable = filepath.Join(t.TempDir(), "wrapper")
-	require.NoError(t, os.WriteFile(to.Executable, []byte("#!/bin/sh\n"+prelude+"\nexec ssh \"$@\"\n"), 0o700))
+	to.SSHExecutable = filepath.Join(t.TempDir(), "wrapper")
+	require.NoError(t, os.WriteFile(to.SSHExecutable, []byte("#!/bin/sh\n"+prelude+"\nexec ssh \"$@\"\n"), 0o700))
 	return to
 }
 
@@ -55,7 +55,7 @@ func TestStopSharing(t *testing.T) {
 	assert.EqualValues(t, 2, server.Logins.Load())
 
 	keyless := to
-	keyless.Executable, keyless.KeyFile = "", "/absent"
+	keyless.SSHExecutable, keyless.KeyFile = "", "/absent"
 	require.NoError(t, logIn(t, d, keyless), "the master serves where gplay's own login is denied")
 	d.StopSharing(keyless)
 	assert.ErrorContains(t, logIn(t, d, keyless), "Permission denied")

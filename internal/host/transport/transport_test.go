@@ -20,7 +20,7 @@ import (
 )
 
 func endpointOf(server *sshtest.Server, args string) Endpoint {
-	return Endpoint{Address: server.Address, Port: server.Port, KeyFile: server.KeyFile, Args: args + " " + server.SSHArgs(), HostKeyChecking: true}
+	return Endpoint{Login: Login{Address: server.Address, Port: server.Port, KeyFile: server.KeyFile, SSHArgs: args + " " + server.SSHArgs(), HostKeyChecking: true}}
 }
 
 // logIn connects and runs a command.
@@ -134,7 +134,7 @@ func TestBastionsAndSystemSSH(t *testing.T) {
 	d := &Dialer{}
 	defer d.Close()
 	to := endpointOf(server, "-J gate")
-	to.Args += " -F " + file
+	to.SSHArgs += " -F " + file
 	assert.NoError(t, logIn(t, d, to))
 	assert.NoError(t, logIn(t, d, to))
 	assert.EqualValues(t, 1, bastion.Logins.Load(), "hosts share the bastion's connection")
@@ -155,7 +155,7 @@ func TestConnectFailures(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	port := listener.Addr().(*net.TCPAddr).Port
-	to := Endpoint{Address: "127.0.0.1", Port: port, Args: "-F none -o ConnectTimeout=1"}
+	to := Endpoint{Login: Login{Address: "127.0.0.1", Port: port, SSHArgs: "-F none -o ConnectTimeout=1"}}
 	assert.EqualError(t, logIn(t, &Dialer{}, to), fmt.Sprintf("connect to host 127.0.0.1 port %d: Connection timed out", port))
 	listener.Close()
 	assert.ErrorContains(t, logIn(t, &Dialer{}, to), ": Connection refused")

@@ -4,6 +4,7 @@ package wire
 import (
 	"context"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
@@ -52,6 +53,15 @@ const RefusalKey = "_gplay_refusal"
 
 // NoTraceback is the exception of a failed result that has no traceback to show.
 const NoTraceback = "(traceback unavailable)"
+
+// DropPrivateKeys takes out of a result the keys that Ansible keeps for itself.
+func DropPrivateKeys(result *value.Dict) {
+	for _, key := range result.Names() {
+		if strings.HasPrefix(key, "_ansible_") {
+			result.Delete(key)
+		}
+	}
+}
 
 // Handler runs a call on the host and returns its result.
 type Handler func(ctx context.Context, call *Call) *value.Dict

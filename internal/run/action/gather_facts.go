@@ -96,7 +96,7 @@ func factsModules(t *Task) ([]string, error) {
 			return nil, err
 		}
 		names[at] = "setup"
-		if name, isText := system.(string); isText && slices.Contains(strings.Fields(networkSystems), name[strings.LastIndexByte(name, '.')+1:]) {
+		if name, isText := system.(string); isText && slices.Contains(strings.Fields(networkSystems), spec.ShortName(name)) {
 			names[at] = name + "_facts"
 		}
 	}

@@ -41,8 +41,6 @@ type PlayStart struct {
 	Name  string
 	Hosts []string // empty if none matched
 	Check bool
-	// Lockstep is false under the free strategies, where results of different tasks interleave.
-	Lockstep bool
 }
 
 // NoHostsLeft says that failures have ended the play.
@@ -54,7 +52,7 @@ type TaskStart struct {
 	Name  string // evaluated, with the role's name before it
 	Hosts []string
 	Check bool
-	// Lockstep says that all of Hosts end the task before any begins the next.
+	// Lockstep says that all of Hosts end the task before any begins the next. Under the free strategies they do not.
 	Lockstep bool
 }
 

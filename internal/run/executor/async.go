@@ -57,8 +57,7 @@ func (l *link) awaitJob(ctx context.Context, started *value.Dict) (*value.Dict, 
 			return nil, err
 		}
 		status, err := ask("status")
-		var unreachable *remote.UnreachableError
-		if errors.As(err, &unreachable) && left > interval {
+		if errors.As(err, new(*remote.UnreachableError)) && left > interval {
 			continue // the job may be restarting the network; asking again does no harm
 		} else if err != nil {
 			return nil, err

@@ -98,11 +98,7 @@ func (l pythonLink) invokeForeign(ctx context.Context, module routing.Module, ar
 		return nil, &remote.UnreachableError{Err: errors.New(result.Text("msg"))}
 	}
 	l.pass.Effects.Shown = l.pass.Effects.Shown || result.Flag("_ansible_verbose_always")
-	for _, key := range result.Names() {
-		if strings.HasPrefix(key, "_ansible_") {
-			result.Delete(key)
-		}
-	}
+	wire.DropPrivateKeys(result)
 	return result, err
 }
 
@@ -150,17 +146,12 @@ func (l pythonLink) foreign(module routing.Module) (*wire.Foreign, error) {
 func dropInternalKeys(v any) {
 	switch v := v.(type) {
 	case *value.Dict:
-		for _, name := range v.Names() {
-			if strings.HasPrefix(name, "_ansible_") {
-				v.Delete(name)
-			}
-		}
+		wire.DropPrivateKeys(v)
 		for _, e := range v.Entries() {
 			dropInternalKeys(e.Value)
 		}
 	case *value.List:
-		items, _ := value.Items(v)
-		for _, item := range items {
+		for _, item := range v.Items {
 			dropInternalKeys(item)
 		}
 	}

@@ -3,11 +3,10 @@ package executor
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
@@ -24,12 +23,10 @@ const (
 
 var (
 	// outputRead splits an expression into a path, the output field read from it, and what follows.
-	outputRead = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^(\w+(?:\.\w+|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*?)` +
-			`(\.(?:stdout|stderr|content)(?:_lines)?\b|\[['"](?:stdout|stderr|content)(?:_lines)?['"]\])(.*)$`)
-	})
+	outputRead = lazy.Regexp(`(?s)^(\w+(?:\.\w+|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*?)` +
+		`(\.(?:stdout|stderr|content)(?:_lines)?\b|\[['"](?:stdout|stderr|content)(?:_lines)?['"]\])(.*)$`)
 	// With any of these, the author has said what an empty output means.
-	deliberate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(if|or|and|default|d|ternary)\b`) })
+	deliberate = lazy.Regexp(`\b(if|or|and|default|d|ternary)\b`)
 )
 
 // checkEmptyWords looks for an unquoted word of a command that would vanish because a task's output was

@@ -34,8 +34,7 @@ type Executor struct {
 	Runner remote.Runner
 	Double Double // nil outside role tests
 
-	Check    bool
-	Password string // for SSH, from --ask-pass or a file
+	Check bool
 	// Emit passes on what happens before a task ends: items, retries and polls.
 	Emit func(event.Event)
 	// Uninterrupted ends when nothing new may start, such as a further item or retry.

@@ -72,13 +72,13 @@ func (o *targetOptions) localLogin() remote.Login {
 	return remote.Login{Local: true, Timeout: time.Duration(seconds) * time.Second}
 }
 
-func (o *targetOptions) sshLogin(host, password string) remote.Login {
+func (o *targetOptions) sshLogin(host string) remote.Login {
 	s := o.settings
 	login := remote.Login{
 		Address:         o.text(host, "ansible_host", "ansible_ssh_host"),
 		Port:            o.variables.Int(o.variable("ansible_port", "ansible_ssh_port"), o.keywords.Int(o.task.Keyword(expand.Port), s.RemotePort)),
 		User:            o.textOrKeyword(expand.RemoteUser, s.RemoteUser, "ansible_user", "ansible_ssh_user"),
-		Password:        o.text(password, "ansible_password", "ansible_ssh_pass", "ansible_ssh_password"),
+		Password:        o.text(s.Password, "ansible_password", "ansible_ssh_pass", "ansible_ssh_password"),
 		PasswordPrompt:  o.text(s.SSHPassPrompt, "ansible_sshpass_prompt"),
 		PKCS11Provider:  o.text(s.PKCS11Provider, "ansible_ssh_pkcs11_provider"),
 		KeyFile:         o.text(s.PrivateKeyFile, "ansible_private_key_file", "ansible_ssh_private_key_file"),
@@ -132,8 +132,7 @@ func (o *targetOptions) become() remote.Become {
 	if !o.variables.Bool(o.variable("ansible_become"), o.keywords.Bool(o.task.Keyword(expand.Become), s.Become)) {
 		return remote.Become{}
 	}
-	method := o.textOrKeyword(expand.BecomeMethod, s.BecomeMethod, "ansible_become_method")
-	method = method[strings.LastIndexByte(method, '.')+1:]
+	method := spec.ShortName(o.textOrKeyword(expand.BecomeMethod, s.BecomeMethod, "ansible_become_method"))
 	own := "ansible_" + method
 	setting := func(key, general string) string { return cmp.Or(s.Plugin(method+"_become_plugin."+key), general) }
 	become := remote.Become{
@@ -154,7 +153,7 @@ func (o *targetOptions) become() remote.Become {
 // checkShell refuses the shells of Windows. gplay's command lines suit all the others alike.
 func (o *targetOptions) checkShell() error {
 	shell := o.text("sh", "ansible_shell_type")
-	if slices.Contains([]string{"powershell", "cmd"}, shell[strings.LastIndexByte(shell, '.')+1:]) && !o.task.Is(spec.NoAgent) {
+	if slices.Contains([]string{"powershell", "cmd"}, spec.ShortName(shell)) && !o.task.Is(spec.NoAgent) {
 		return fmt.Errorf("gplay does not implement ansible_shell_type '%s': only raw tasks can run on such a host", shell)
 	}
 	return nil

@@ -66,10 +66,10 @@ func (x *Executor) Target(task *expand.Task, scope, onHost *vars.Scope, host str
 	case "local":
 		to.Login = o.localLogin()
 	case "ssh", "smart":
-		to.Login = o.sshLogin(host, x.Password)
+		to.Login = o.sshLogin(host)
 		to.UseTTY = o.variables.Bool(o.variable("ansible_ssh_use_tty"), s.SSHUseTTY)
 	case "paramiko", "paramiko_ssh":
-		to.Login = o.paramikoLogin(o.sshLogin(host, x.Password))
+		to.Login = o.paramikoLogin(o.sshLogin(host))
 		to.UseTTY = o.variables.Bool(o.plugin("paramiko_connection.pty"), true)
 	default:
 		return to, &remote.UnsupportedError{Message: "gplay does not implement the connection '" + connection + "'; it has ssh and local"}

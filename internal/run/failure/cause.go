@@ -61,8 +61,7 @@ func Explain(o *executor.Outcome, secrets *secret.Registry) *event.Failure {
 		f.Cause, f.Command = secrets.Hide(cause(p)), secrets.Hide(commandOf(p.Data))
 		f.Output = lastLines(secrets.Hide(outputOf(p.Data)))
 	}
-	var located *diag.Error
-	if errors.As(p.Err, &located) {
+	if located, ok := errors.AsType[*diag.Error](p.Err); ok {
 		f.CauseAt = located.At
 	}
 	if !f.Unreachable {

@@ -12,7 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/run/session"
 )
 
-// Options says how to run. The Runner, the Password and Ask come from the session.
+// Options says how to run. The Runner and Ask come from the session.
 type Options struct {
 	scheduler.Options
 	// Trace, if set, receives the steps of each login at high verbosity. They hold no secret.
@@ -50,7 +50,7 @@ func New(ctx context.Context, s *session.Session, o Options) *Run {
 		o.ReadCommand = func(_ context.Context, prompt string) (string, error) { return read(waiting, prompt) }
 	}
 	pool := remote.NewPool(connecting)
-	o.Runner, o.Password = pool, s.Settings.Password
+	o.Runner = pool
 	return &Run{scheduler: scheduler.New(s, o.Options), pool: pool, stopWaiting: stopWaiting}
 }
 

@@ -42,7 +42,6 @@ type Options struct {
 	Double   executor.Double // for role tests
 	Observer event.Observer  // must be safe for concurrent use
 	Watch    event.Watch
-	Password string // for SSH
 
 	StartAtTask string
 	Step        bool // ask before each task
@@ -85,7 +84,7 @@ func New(p *session.Session, o Options) *Run {
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
 		Level: p.Level, Vars: p.Vars, Router: p.Router, Bridge: p.Bridge, Lookup: p.RunLookup, Runner: o.Runner, Double: o.Double,
-		Check: p.Check, Password: o.Password, Emit: r.emit, Watch: o.Watch,
+		Check: p.Check, Emit: r.emit, Watch: o.Watch,
 	}
 	r.executor.Uninterrupted, r.interrupt = context.WithCancel(context.Background())
 	return r

@@ -143,7 +143,7 @@ func (c *construction) keyedGroups(rule *value.Dict, at diag.Pos) error {
 	for _, name := range names {
 		group := c.b.Group(inventory.SafeGroupName(prefix + separator + name))
 		if c.b.Join(group, c.host); parent != nil {
-			if _, err := c.b.Nest(c.b.Group(inventory.SafeGroupName(value.Str(parent))), group, at); err != nil {
+			if err := c.b.Nest(c.b.Group(inventory.SafeGroupName(value.Str(parent))), group, at); err != nil {
 				return err
 			}
 		}

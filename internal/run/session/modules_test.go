@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -18,7 +19,7 @@ func requireOwn(t *testing.T, names []string) {
 	t.Helper()
 	settings := config.Defaults()
 	settings.AnsiblePython, settings.CollectionsPath, settings.Library = os.DevNull, nil, nil
-	router := &routing.Router{Plugins: routing.NewPlugins(settings), Actions: actionSpecs(), BareInclude: true}
+	router := &routing.Router{Plugins: routing.NewPlugins(settings), Actions: actionSpecs(), Level: compat.MustParse("2.15")}
 	for _, name := range names {
 		module, err := router.Resolve(name, nil, diag.Pos{})
 		require.NoError(t, err)

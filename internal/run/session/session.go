@@ -101,8 +101,7 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 		files.Secrets.AddKnown(o.Settings.BecomePassword)
 	}
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool]), Latent: new(value.Marks[*value.Template])}
-	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionSpecs(), BareInclude: p.Level.BareInclude, ValidateGroups: o.Settings.ValidateGroups}
-	p.Router.IncludeIsSyntaxError = p.Level.IncludeIsSyntaxError
+	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionSpecs(), Level: p.Level, ValidateGroups: o.Settings.ValidateGroups}
 	p.Router.Plugins.AddRoot(o.BaseDir)
 	if err := p.refuseUnimplemented(); err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ func (r *Run) enrol(memberships []*action.Membership, at diag.Pos) (added []stri
 			for _, name := range m.Groups {
 				inv.Join(inv.Group(name), host)
 				for _, parent := range m.Parents {
-					if _, err := inv.Nest(inv.Group(parent), inv.Group(name), at); err != nil {
+					if err := inv.Nest(inv.Group(parent), inv.Group(name), at); err != nil {
 						return err
 					}
 				}

@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -131,10 +130,7 @@ var loadCodes = map[diag.Code]Code{
 
 func (c *checker) loadProblem(err error) {
 	c.incomplete = true
-	problem, located := errors.AsType[*diag.Error](err)
-	if !located {
-		problem = &diag.Error{Msg: err.Error()}
-	}
+	problem := diag.Of(err)
 	code := cmp.Or(loadCodes[diag.CodeOf(err)], Syntax)
 	switch {
 	case errors.Is(err, routing.ErrUnrunnable):
@@ -175,7 +171,7 @@ func (c *checker) report() *Report {
 	return report
 }
 
-var silencer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#-?\s*gplay:\s*ignore\b([\w, -]*)`) })
+var silencer = lazy.Regexp(`#-?\s*gplay:\s*ignore\b([\w, -]*)`)
 
 // isSilenced looks for "# gplay: ignore CODE, ..." on the finding's line, or alone on the line before.
 func isSilenced(f Finding, lines []string) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
@@ -210,16 +211,11 @@ func (c *checker) judgeVariables() {
 	}
 }
 
+var digits = lazy.Regexp(`\d+`)
+
 // isTypo reports whether a name is nearly that of a variable, and not just another of its family,
 // as port6 is of port4.
 func isTypo(name string, candidates []string) bool {
 	near := diag.Nearest(name, candidates)
-	return near != "" && diag.Distance(name, near) == 1 && strings.Map(dropDigit, name) != strings.Map(dropDigit, near)
-}
-
-func dropDigit(r rune) rune {
-	if r >= '0' && r <= '9' {
-		return -1
-	}
-	return r
+	return near != "" && diag.Distance(name, near) == 1 && digits().ReplaceAllString(name, "") != digits().ReplaceAllString(near, "")
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -264,7 +263,7 @@ func (w *Walker) includeVars(t *expand.Task, c Case) (settings []setting) {
 		files = w.possibleVars(t, c, setter.Chooser)
 	} else if outcome.Err != nil {
 		setter.Reach = Maybe // what it has read counts only if the failure is forgiven
-		if located, inFile := errors.AsType[*diag.Error](outcome.Err); inFile && located.At.Known() {
+		if diag.Of(outcome.Err).At.Known() {
 			w.fail(outcome.Err)
 		}
 	}

@@ -7,7 +7,6 @@ package roletest
 
 import (
 	"context"
-	"errors"
 	"regexp"
 	"runtime"
 	"slices"
@@ -78,10 +77,8 @@ type Note struct {
 type Step struct{ Status, Host, Task, Detail string }
 
 func problemOf(err error) Problem {
-	if located, ok := errors.AsType[*diag.Error](err); ok {
-		return Problem{At: located.At, Message: located.Msg, Hint: located.Hint}
-	}
-	return Problem{Message: err.Error()}
+	problem := diag.Of(err)
+	return Problem{At: problem.At, Message: problem.Msg, Hint: problem.Hint}
 }
 
 // note says what became of a step. With no remark, it gives the step's own detail.

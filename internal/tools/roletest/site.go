@@ -34,7 +34,7 @@ func (t *trial) projectFolder() (string, error) {
 	for folder := t.folder(); folder != filepath.Dir(folder) && !isShared(folder); folder = filepath.Dir(folder) {
 		if loader.IsLoadable(filepath.Join(folder, "ansible.cfg")) || sys.IsDir(filepath.Join(folder, "roles")) {
 			return folder, nil
-		} else if _, err := os.Stat(filepath.Join(folder, ".git")); err == nil {
+		} else if sys.Exists(filepath.Join(folder, ".git")) {
 			break
 		}
 	}
@@ -157,7 +157,7 @@ func (t *trial) addHosts(b *inventory.Builder) error {
 			b.Join(group, b.Host(name))
 		}
 		for _, name := range g.Children {
-			if _, err := b.Nest(group, b.Group(name), g.at); err != nil {
+			if err := b.Nest(group, b.Group(name), g.at); err != nil {
 				return err
 			}
 		}

@@ -22,7 +22,6 @@ type defaultCallback struct {
 	format   resultFormat
 
 	origins  origins
-	lockstep bool
 	bannered *event.TaskStart // the task whose banner was printed last
 }
 
@@ -34,7 +33,6 @@ func (d *defaultCallback) Observe(e event.Event) {
 			d.console.Println(console.Blue, fmt.Sprintf("%d plays in %s", len(e.Playbook.Plays), e.Playbook.Path))
 		}
 	case *event.PlayStart:
-		d.lockstep = e.Lockstep
 		d.console.Banner("PLAY [" + e.Name + "]" + d.checkMarker(e.Check))
 		if len(e.Hosts) == 0 {
 			d.console.Println(console.Cyan, "skipping: no hosts matched")
@@ -42,7 +40,7 @@ func (d *defaultCallback) Observe(e event.Event) {
 	case *event.NoHostsLeft:
 		d.console.Banner("NO MORE HOSTS LEFT")
 	case *event.TaskStart:
-		if d.bannered = nil; d.lockstep && d.settings.DisplaySkipped && d.settings.DisplayOK {
+		if d.bannered = nil; e.Lockstep && d.settings.DisplaySkipped && d.settings.DisplayOK {
 			d.banner(e)
 		}
 	case *event.HostStart:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -40,6 +41,8 @@ func groupLosses(losses []event.Loss) []*lossGroup {
 	return groups
 }
 
+var figures = lazy.Regexp(`\d+`)
+
 // signature is what hosts that were lost for the same reason have in common. It leaves out name,
 // and the addresses and times that differ from host to host without making the cause another.
 func signature(loss event.Loss, name string) string {
@@ -49,18 +52,9 @@ func signature(loss event.Loss, name string) string {
 		if len(f.Output) > 0 {
 			words += f.Output[len(f.Output)-1]
 		}
-		text.WriteString(f.At.String() + withoutFigures(strings.ReplaceAll(words, name, "")) + " " + statusOf(f.Cause))
+		text.WriteString(f.At.String() + figures().ReplaceAllString(strings.ReplaceAll(words, name, ""), "") + " " + statusOf(f.Cause))
 	}
 	return text.String()
-}
-
-func withoutFigures(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r >= '0' && r <= '9' {
-			return -1
-		}
-		return r
-	}, text)
 }
 
 // statusOf returns the exit or HTTP status in a cause, which is the one figure that does tell causes apart.

@@ -26,11 +26,10 @@ type trace struct {
 	out     *bufio.Writer
 	origin  time.Time
 
-	lockstep bool
-	rows     map[string]int
-	running  map[string]*hostTime
-	tasks    map[*event.TaskStart]*taskTime
-	order    []*taskTime
+	rows    map[string]int
+	running map[string]*hostTime
+	tasks   map[*event.TaskStart]*taskTime
+	order   []*taskTime
 }
 
 // hostTime is one host's turn at a task.
@@ -41,7 +40,6 @@ type hostTime struct {
 
 type taskTime struct {
 	start          *event.TaskStart
-	lockstep       bool
 	started, ended time.Time
 	slowestHost    string
 	slowest        hostTime
@@ -87,10 +85,8 @@ func (t *trace) span(row int, category, name string, started time.Time, elapsed 
 
 func (t *trace) Observe(e event.Event) {
 	switch e := e.(type) {
-	case *event.PlayStart:
-		t.lockstep = e.Lockstep
 	case *event.TaskStart:
-		t.tasks[e] = &taskTime{start: e, started: time.Now(), lockstep: t.lockstep}
+		t.tasks[e] = &taskTime{start: e, started: time.Now()}
 		t.order = append(t.order, t.tasks[e])
 	case *event.HostStart:
 		t.running[e.Host] = &hostTime{started: time.Now()}
@@ -119,7 +115,7 @@ func (t *taskTime) elapsed() time.Duration { return t.ended.Sub(t.started) }
 func (t *trace) Close() error {
 	tasks := slices.DeleteFunc(t.order, func(task *taskTime) bool { return task.ended.IsZero() })
 	for _, task := range tasks {
-		if task.lockstep { // the others overlap
+		if task.start.Lockstep { // the others overlap
 			t.span(tasksRow, "task", task.start.Name, task.started, task.elapsed(), "path", task.start.Task.At.String())
 		}
 	}

@@ -34,12 +34,12 @@ func playOneTask(t *testing.T, add func(*View) error) string {
 		v := &View{console: c}
 		require.NoError(t, add(v))
 		task := &event.TaskStart{
-			Name: "use secret", Hosts: []string{"web"},
+			Name: "use secret", Hosts: []string{"web"}, Lockstep: true,
 			Task: &expand.Task{Task: &playbook.Task{Action: "shell"}},
 		}
 		task.Task.At = diag.Pos{File: "site.yml", Line: 4}
 		turn := event.HostStart{Task: task, Host: "web"}
-		v.Observe(&event.PlayStart{Name: "all", Hosts: task.Hosts, Lockstep: true, Play: &expand.Play{Play: &playbook.Play{}}})
+		v.Observe(&event.PlayStart{Name: "all", Hosts: task.Hosts, Play: &expand.Play{Play: &playbook.Play{}}})
 		v.Observe(task)
 		v.Observe(&turn)
 		time.Sleep(time.Second)

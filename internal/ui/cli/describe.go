@@ -24,11 +24,10 @@ type Description struct {
 // Flag describes one flag. Value names its argument, and is empty if it takes none.
 type Flag struct{ Long, Short, Value, Help string }
 
-// helpShown is errHelped with the flags that the help was about.
+// helpShown ends a command that has printed the help for some flags.
 type helpShown struct{ flags *flagSet }
 
-func (helpShown) Error() string { return errHelped.Error() }
-func (helpShown) Unwrap() error { return errHelped }
+func (helpShown) Error() string { return "help was printed" }
 
 // Describe asks every command for its help, so that the manual cannot disagree with the program.
 func Describe() []Description {
@@ -39,8 +38,8 @@ func Describe() []Description {
 		in := &invocation{settings: config.Defaults()}
 		in.console = console.New(io.Discard, io.Discard, in.settings)
 		description := Description{Name: name}
-		var shown helpShown
-		if _, err := commands[name](in, []string{"--help"}); errors.As(err, &shown) {
+		_, err := commands[name](in, []string{"--help"})
+		if shown, helped := errors.AsType[helpShown](err); helped {
 			description.Usage, description.Flags = shown.flags.usage, shown.flags.describe()
 		}
 		descriptions = append(descriptions, description)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -12,9 +11,6 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
-
-// errHelped ends a command that has printed its help.
-var errHelped = errors.New("help was printed")
 
 // flagSet is a command's flags, read as Python's argparse reads them.
 type flagSet struct {

@@ -84,7 +84,7 @@ func TestProgramNameChoosesTheCommand(t *testing.T) {
 		in.console = console.New(&help, &help, in.settings)
 		run, args := choose(strings.Fields(line + " --help"))
 		_, err := run(in, args)
-		require.ErrorIs(t, err, errHelped)
+		require.ErrorAs(t, err, new(helpShown))
 		in.console.Flush()
 		assert.Contains(t, help.String(), usage, line)
 	}

@@ -93,7 +93,7 @@ func Main(argv []string) (status int) {
 		run, args := choose(argv)
 		status, err = run(in, args)
 	}
-	if err == nil || errors.Is(err, errHelped) {
+	if err == nil || errors.As(err, new(helpShown)) {
 		if err = in.console.Finish(); err != nil {
 			in.console.Fatal(err)
 			return cmp.Or(status, diag.ExitStatus(err))

@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -24,10 +23,7 @@ func (c *Console) Warning(w *diag.Error) {
 
 // Fatal prints an error that ends the program: what is wrong, where, the offending line, and what to try.
 func (c *Console) Fatal(err error) {
-	var problem *diag.Error
-	if !errors.As(err, &problem) {
-		problem = &diag.Error{Msg: err.Error()}
-	}
+	problem := diag.Of(err)
 	text := "ERROR! " + problem.Msg
 	if at := problem.At; at.Column > 0 && c.AnsiblePlaces {
 		text += fmt.Sprintf("\n\nThe error appears to be in '%s': line %d, column %d", at.File, at.Line, at.Column) + excerpt(at)

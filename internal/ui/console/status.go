@@ -73,10 +73,10 @@ func (s *liveStatus) Observe(e event.Event) {
 	defer s.mu.Unlock()
 	switch e := e.(type) {
 	case *event.PlayStart:
-		s.lockstep, s.task, s.since = e.Lockstep, nil, time.Now()
+		s.task, s.since = nil, time.Now()
 		clear(s.running)
 	case *event.TaskStart:
-		if s.task = e; s.lockstep {
+		if s.task, s.lockstep = e, e.Lockstep; s.lockstep {
 			s.since, s.done = time.Now(), 0
 			s.console.setStatus(nil)
 		}

@@ -13,10 +13,10 @@ import (
 
 func TestStatusFitsTheScreen(t *testing.T) {
 	s := &liveStatus{console: &Console{Hide: strings.Clone}, running: map[string]*activity{}}
-	task := &event.TaskStart{Name: "下载 the\x1b images", Hosts: []string{"a", "bb", "c", "d"}}
+	task := &event.TaskStart{Name: "下载 the\x1b images", Hosts: []string{"a", "bb", "c", "d"}, Lockstep: true}
 	on := func(host string) *event.HostStart { return &event.HostStart{Task: task, Host: host} }
 	for _, e := range []event.Event{
-		&event.PlayStart{Lockstep: true}, task, on("a"), on("bb"), on("c"), &event.Result{Host: "c"},
+		&event.PlayStart{}, task, on("a"), on("bb"), on("c"), &event.Result{Host: "c"},
 		&event.Transfer{HostStart: *on("a"), Done: 5 << 20, Size: 10 << 20}, &event.Retry{Result: event.Result{Host: "bb"}, Left: 3},
 	} {
 		s.Observe(e)

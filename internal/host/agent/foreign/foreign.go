@@ -153,11 +153,7 @@ func parseResult(outcome sys.Outcome) *value.Dict {
 		}
 		return result
 	}
-	for _, key := range result.Names() {
-		if strings.HasPrefix(key, "_ansible_") {
-			result.Delete(key)
-		}
-	}
+	wire.DropPrivateKeys(result)
 	flattenSummaries(result)
 	if junk := strings.TrimSpace(strings.Join(lines[last:], "\n")); junk != "" {
 		warnings, _ := value.Items(result.Get("warnings"))
