@@ -107,3 +107,14 @@ func (b Become) passwordError(sent bool) error {
 
 // ErrBecomePassword is wrapped by the error for one that is missing or wrong.
 var ErrBecomePassword = errors.New("password")
+
+// UnsupportedError is the error for a connection or a become method that gplay lacks.
+type UnsupportedError struct{ Message string }
+
+func (e *UnsupportedError) Error() string { return e.Message }
+
+// Check returns the error that starting an agent in this way would give before anything is run.
+func (b Become) Check() error {
+	_, err := b.wrap("")
+	return err
+}

@@ -2,7 +2,11 @@
 package wire
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
 	"io"
 	"strings"
 	"time"
@@ -115,4 +119,25 @@ type Source struct {
 	Preload bool   // a warm interpreter imports it once, ahead of every task
 	Digest  string // identifies Data
 	Data    string
+}
+
+// FileOf returns a File with content that is in memory.
+func FileOf(name string, content []byte) File {
+	sum := sha1.Sum(content)
+	return File{
+		Name: name, Size: int64(len(content)), SHA1: hex.EncodeToString(sum[:]),
+		Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil },
+	}
+}
+
+// ErrStop is the cause with which to cancel a call's context so that its processes are killed.
+var ErrStop = errors.New("the task was told to stop")
+
+// ErrLeftRunning says that nobody waits for a call any more, and that its agent will finish it.
+var ErrLeftRunning = errors.New("The run ended during the task, which was left to finish on the host. Its outcome is unknown.")
+
+// Stops reports whether ctx has ended in a way that kills a call: by a deadline, or by ErrStop.
+// Any other end leaves the call to finish, as a package manager that is killed breaks its host.
+func Stops(ctx context.Context) bool {
+	return errors.Is(ctx.Err(), context.DeadlineExceeded) || errors.Is(context.Cause(ctx), ErrStop)
 }
