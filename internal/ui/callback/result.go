@@ -46,10 +46,8 @@ func visible(r *event.Result, verbosity int) *value.Dict {
 		return value.DictOf("msg", data.Get("msg"))
 	case r.Task.Task.Play.Level().DebugHidesLoopVar:
 		return without(data, "changed", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
-	default:
-		return without(data, "changed", "skip_reason")
 	}
-	return data
+	return without(data, "changed", "skip_reason")
 }
 
 // withNoneKeysNamed returns data with the text None for each key that is None.
