@@ -53,6 +53,15 @@ func (m *Marks[Note]) Of(v any) (note Note, found bool) {
 	return note, false
 }
 
+// Mention reports whether a string that has a note contains part.
+func (m *Marks[Note]) Mention(part string) (found bool) {
+	m.instances.Range(func(_, text any) bool {
+		found = strings.Contains(text.(string), part)
+		return !found
+	})
+	return found
+}
+
 // Has reports whether v is a string that has a note.
 func (m *Marks[Note]) Has(v any) bool {
 	_, found := m.Of(v)

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -18,6 +19,7 @@ type Inclusion struct {
 	Loop   vars.Layer  // the loop's variables
 	// RoleDeps is the value of gplay_role_deps there, if it is set.
 	RoleDeps string
+	Apply    *value.Dict // the argument apply, if it has been evaluated
 }
 
 // Include expands a dynamic include. A role's handlers and public variables join the roster.
@@ -34,7 +36,7 @@ func (t *Task) Include(what Inclusion, roster *Roster) ([]*Task, error) {
 	if what.Loop.Vars.Len() > 0 {
 		inner.Vars.IncludeParams = append(slices.Clip(inner.Vars.IncludeParams), what.Loop)
 	}
-	if apply := t.Args.Dict("apply"); apply != nil {
+	if apply := cmp.Or(what.Apply, t.Args.Dict("apply")); apply != nil {
 		block := apply.Clone()
 		block.Set("block", value.NewList())
 		parsed, err := playbook.ParseTask(block, t.Args.Pos("apply"), false)
@@ -119,8 +121,9 @@ func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, erro
 	if err := c.scopeDependencies(use, what.RoleDeps, isImport, step); err != nil {
 		return nil, err
 	}
-	tasks, err := c.roleTasks(use, step)
-	// Only now, so that its variables win over those of the roles that it imports.
+	tasks, handlers, err := c.roleTasks(use, step)
+	// Only now, so that its handlers and variables win over those of the roles that it imports.
+	c.roster.Handlers = append(c.roster.Handlers, handlers...)
 	if flag("public", followsSetting && !settings.PrivateRoleVars) {
 		c.roster.expose(use)
 	}

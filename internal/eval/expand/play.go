@@ -154,7 +154,7 @@ func (p *Planner) newPlay(entry *playbook.Play, folder string, importers []*play
 		variables = p.Files.Combine(variables, importer.Vars)
 	}
 	shared := vars.NewPlay(folder, variables)
-	play := &Play{Play: entry, planner: p, Roster: &Roster{planner: p, vars: shared, exposed: map[RoleID]bool{}, named: map[RoleID]bool{}}}
+	play := &Play{Play: entry, planner: p, Roster: &Roster{planner: p, vars: shared}}
 	play.Context = Context{Play: play, roster: play.Roster, Vars: vars.Place{Play: shared, SearchPath: []string{folder}}}
 	shared.Files = playbook.ItemsOf(entry.Keywords, "vars_files")
 	return play
@@ -207,8 +207,10 @@ func (p *Play) expand(collection string, importers []*playbook.Play) (err error)
 		return err
 	}
 	p.Roster.addOwnHandlers(own)
-	for i, section := range [][]*playbook.Task{p.PreTasks, p.Tasks, p.PostTasks} {
-		if p.Sections[i], err = tasks.expandAll(section); err != nil {
+	// Ansible loads post_tasks before tasks, which decides whose variables and handlers win among imported roles.
+	sections := [][]*playbook.Task{p.PreTasks, p.Tasks, p.PostTasks}
+	for _, i := range []int{0, 2, 1} {
+		if p.Sections[i], err = tasks.expandAll(sections[i]); err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,8 @@ func (c Context) playRoles(entries []*playbook.RoleEntry) ([]*Task, error) {
 	}
 	var tasks []*Task
 	for _, use := range uses {
-		more, err := c.roleTasks(use, &Step{What: "role " + use.FullName(), At: use.request.at})
+		more, handlers, err := c.roleTasks(use, &Step{What: "role " + use.FullName(), At: use.request.at})
+		c.roster.addOwnHandlers(handlers...)
 		if err = c.Play.planner.tolerate(err); err != nil {
 			return nil, err
 		}
@@ -186,6 +187,17 @@ func (u *RoleUse) withDependencies() []*RoleUse {
 	return append(all, u)
 }
 
+// inOrderOfVars is withDependencies without a direct dependency that an earlier one has already brought.
+func (u *RoleUse) inOrderOfVars() []*RoleUse {
+	var all []*RoleUse
+	for _, dependency := range u.dependencies {
+		if !slices.ContainsFunc(all, func(earlier *RoleUse) bool { return earlier.ID == dependency.ID }) {
+			all = append(all, dependency.inOrderOfVars()...)
+		}
+	}
+	return append(all, u)
+}
+
 // chain lists the roles that lead to this one, outermost first.
 func (u *RoleUse) chain() []*RoleUse {
 	if u.Parent == nil {
@@ -222,7 +234,7 @@ func (c Context) enter(use *RoleUse) Context {
 	c.Vars.RoleDefaults = layers(slices.Concat(all[:len(all)-1], chain, self), defaultsOf)
 	c.Vars.RoleVars = slices.Concat(
 		layers(chain, func(u *RoleUse) []*value.Dict { return []*value.Dict{u.request.vars, u.vars} }),
-		layers(all, varsOf),
+		layers(use.inOrderOfVars(), varsOf),
 		layers(self, func(u *RoleUse) []*value.Dict { return []*value.Dict{u.request.vars} }),
 	)
 	c.Vars.RoleParams = layers(append(chain, use), func(u *RoleUse) []*value.Dict { return []*value.Dict{u.request.params} })
@@ -245,33 +257,36 @@ func (c Context) enter(use *RoleUse) Context {
 	return c
 }
 
-// roleTasks expands a role after its dependencies, and adds their handlers to the play.
-func (c Context) roleTasks(use *RoleUse, step *Step) (tasks []*Task, err error) {
+// roleTasks expands a role after its dependencies. Their handlers come file by file.
+func (c Context) roleTasks(use *RoleUse, step *Step) (tasks []*Task, handlers [][]*Task, err error) {
 	if c, err = c.inherit(use.request.keywords, nil); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	c.preferIncluders(use)
 	step.Inherited = len(c.When)
 	for _, dependency := range use.dependencies {
-		more, err := c.roleTasks(dependency, &Step{Outer: step, What: "dependency " + dependency.FullName(), At: dependency.request.at})
+		more, files, err := c.roleTasks(dependency, &Step{Outer: step, What: "dependency " + dependency.FullName(), At: dependency.request.at})
 		if err = c.Play.planner.tolerate(err); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		tasks = append(tasks, more...)
+		tasks, handlers = append(tasks, more...), append(handlers, files...)
 	}
 	inner := c.enter(use)
-	if err := inner.addHandlers(use, step); c.Play.planner.tolerate(diag.Locate(err, step.At)) != nil {
-		return nil, err
+	file, err := inner.ownHandlers(use, step)
+	if c.Play.planner.tolerate(diag.Locate(err, step.At)) != nil {
+		return nil, nil, err
+	} else if len(file) > 0 {
+		handlers = append(handlers, file)
 	}
 	own, err := inner.ownTasks(use, step)
 	if err != nil {
-		return nil, err
+		return nil, handlers, err
 	}
 	end := &Task{
 		Task: &playbook.Task{At: step.At}, Context: inner, Implicit: true,
 		Module: routing.Module{Kind: routing.Flow, Traits: spec.EndsRole},
 	}
-	return append(append(tasks, own...), end), nil
+	return append(append(tasks, own...), end), handlers, nil
 }
 
 // preferIncluders lets the keywords around an include or import win over a dependency's own.
@@ -313,17 +328,11 @@ func (c Context) ownTasks(use *RoleUse, step *Step) ([]*Task, error) {
 	return append(validation, tasks...), err
 }
 
-func (c Context) addHandlers(use *RoleUse, step *Step) error {
+func (c Context) ownHandlers(use *RoleUse, step *Step) ([]*Task, error) {
 	path, err := use.TaskFile("handlers", use.request.handlersFrom)
 	if err != nil || path == "" {
-		return err
+		return nil, err
 	}
 	c.Handler, c.LeftOut, c.Teardown = true, false, nil
-	handlers, err := c.tasksFrom(path, step)
-	if slices.ContainsFunc(append(use.chain(), use), func(u *RoleUse) bool { return u.request.included }) {
-		c.roster.Handlers = append(c.roster.Handlers, handlers)
-	} else {
-		c.roster.addOwnHandlers(handlers)
-	}
-	return err
+	return c.tasksFrom(path, step)
 }

@@ -1,7 +1,6 @@
 package expand
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -13,17 +12,19 @@ type Roster struct {
 	// Handlers holds the handlers file by file.
 	Handlers [][]*Task
 
-	planner             *Planner
-	vars                *vars.Play // where public roles put their variables
-	exposed, named      map[RoleID]bool
-	ownHandlers         int // how many of Handlers are not from imported or included roles
-	roleNames, depNames []string
+	planner     *Planner
+	vars        *vars.Play // where public roles put their variables
+	lastExposed RoleID
+	ownHandlers int // how many of Handlers are not from imported or included roles
+	// roleNames has an entry for each use of a role, and the other two have one for each name.
+	roleNames          []any
+	depNames, allNames []string
 }
 
 // Begin returns a copy for one batch of hosts, whose roles go into live; see vars.Manager.Enter.
 func (r *Roster) Begin(live *vars.Play) *Roster {
 	copied := *r
-	copied.vars, copied.exposed, copied.named = live, maps.Clone(r.exposed), maps.Clone(r.named)
+	copied.vars, copied.allNames = live, slices.Clone(r.allNames)
 	copied.Handlers, copied.roleNames, copied.depNames = slices.Clip(r.Handlers), slices.Clip(r.roleNames), slices.Clip(r.depNames)
 	live.HideIncludedRoles()
 	copied.publishRoleNames()
@@ -37,43 +38,42 @@ func (r *Roster) AllHandlers() (handlers []*Task) {
 }
 
 // addOwnHandlers adds those of the roles keyword or of the play, which come before any imported role's.
-func (r *Roster) addOwnHandlers(handlers []*Task) {
-	r.Handlers = slices.Insert(r.Handlers, r.ownHandlers, handlers)
-	r.ownHandlers++
+func (r *Roster) addOwnHandlers(files ...[]*Task) {
+	r.Handlers = slices.Insert(r.Handlers, r.ownHandlers, files...)
+	r.ownHandlers += len(files)
 }
 
-// expose makes a role's variables visible throughout the play.
+// expose makes a role's variables visible throughout the play, over those of every role before it.
 func (r *Roster) expose(use *RoleUse) {
-	if r.exposed[use.ID] {
+	if r.lastExposed == use.ID {
 		return
 	}
-	r.exposed[use.ID] = true
-	all := use.withDependencies()
-	exported := layers(all, varsOf)
+	r.lastExposed = use.ID
+	exported := layers(use.inOrderOfVars(), varsOf)
 	if r.planner.Level.RoleEntryVarsLeak && use.request.vars.Len() > 0 {
 		exported = append(exported, use.request.vars)
 	}
-	r.vars.Expose(r.planner.Files, layers(all, defaultsOf), exported)
+	r.vars.Expose(r.planner.Files, layers(use.withDependencies(), defaultsOf), exported)
 }
 
 func (r *Roster) nameRole(use *RoleUse) {
-	if r.named[use.ID] {
-		return
-	}
-	r.named[use.ID], r.roleNames = true, append(r.roleNames, use.FullName())
-	all := use.withDependencies()
-	for _, dependency := range all[:len(all)-1] {
-		if !slices.Contains(r.depNames, dependency.FullName()) {
-			r.depNames = append(r.depNames, dependency.FullName())
+	r.roleNames = append(r.roleNames, use.FullName())
+	for _, role := range use.withDependencies() {
+		name := role.FullName()
+		if role != use && !slices.Contains(r.depNames, name) {
+			r.depNames = append(r.depNames, name)
+		}
+		if i, found := slices.BinarySearch(r.allNames, name); !found {
+			r.allNames = slices.Insert(r.allNames, i, name)
 		}
 	}
 	r.publishRoleNames()
 }
 
 func (r *Roster) publishRoleNames() {
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.roleNames, r.depNames))))
+	uses := value.NewList(slices.Clip(r.roleNames)...) // no copy, as a loop may include thousands
 	r.vars.SetMagic(value.DictOf(
-		"ansible_play_role_names", r.roleNames, "role_names", r.roleNames,
-		"ansible_dependent_role_names", r.depNames, "ansible_role_names", all,
+		"ansible_play_role_names", uses, "role_names", uses,
+		"ansible_dependent_role_names", r.depNames, "ansible_role_names", r.allNames,
 	))
 }

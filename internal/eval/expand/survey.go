@@ -42,17 +42,21 @@ func (c Context) survey(use *RoleUse, step *Step, handlers []*Task, brief bool) 
 
 // handlersWith returns the play's handlers so far, and those that roles are about to add.
 func (c Context) handlersWith(roles []*RoleUse, step *Step) []*Task {
-	scratch := c.scratch()
-	for _, role := range roles {
-		_ = scratch.enter(role).addHandlers(role, step) // expanding the role reports it
+	for outer := c.Role; outer != nil; outer = outer.Parent { // theirs come only after their imports'
+		roles = append(outer.withDependencies(), roles...)
 	}
-	return append(c.roster.AllHandlers(), scratch.roster.AllHandlers()...)
+	scratch, handlers := c.scratch(), c.roster.AllHandlers()
+	for _, role := range roles {
+		file, _ := scratch.enter(role).ownHandlers(role, step) // expanding the role reports it
+		Walk(file, func(t *Task) { handlers = append(handlers, t) })
+	}
+	return handlers
 }
 
 // scratch returns a context in which looking leaves no trace in the play, such as an imported role's handlers.
 func (c Context) scratch() Context {
 	c.Vars.Play = c.roster.vars.Copy()
-	c.roster = &Roster{planner: c.roster.planner, vars: c.Vars.Play, exposed: map[RoleID]bool{}, named: map[RoleID]bool{}}
+	c.roster = &Roster{planner: c.roster.planner, vars: c.Vars.Play}
 	c.When, c.Environment = nil, nil
 	return c
 }

@@ -59,7 +59,7 @@ func (c Call) addOwnArgs(args *value.Dict) error {
 	for _, e := range c.Task.Args.Entries() {
 		name := value.Str(e.Key)
 		if c.Module.Kind == routing.Flow && name == "apply" {
-			continue // its templates belong to the included tasks
+			continue // see Applied
 		}
 		var err error
 		if c.Module.Spec.HoldsConditions(name) {
@@ -79,6 +79,35 @@ func (c Call) addOwnArgs(args *value.Dict) error {
 		}
 	}
 	return nil
+}
+
+// Applied evaluates an include's apply, as Ansible does from 2.19. It is nil where the included tasks
+// evaluate it for themselves.
+func (c Call) Applied() (*value.Dict, error) {
+	written, level := c.Task.Args.Dict("apply"), c.Task.Play.Level()
+	if !level.IncludesValidated || written == nil || !expand.HasTemplate(written) {
+		return nil, nil
+	}
+	applied := written.Clone()
+	for _, e := range written.Entries() {
+		mark := c.Scope.Mark()
+		v, err := c.Scope.Value(e.Value)
+		switch taint := c.Scope.TaintSince(mark); {
+		case err != nil && level.Unpinned:
+			c.Scope.Warn(diag.Errorf(c.Task.Args.Pos("apply"), "apply cannot be evaluated before its tasks run (accepted, but ansible-core 2.19 and later refuse it)"))
+			return nil, nil
+		case err != nil:
+			return nil, err
+		case e.Key == "when" || taint&vars.Secret != 0: // as a value it would be taken for an expression, or for no secret
+		case v == value.Omit:
+			applied.Delete(e.Key)
+		case taint != 0:
+			applied.Put(value.Entry{Key: e.Key, Value: c.Scope.Distrusted(v), At: e.At})
+		default:
+			applied.Put(value.Entry{Key: e.Key, Value: v, At: e.At})
+		}
+	}
+	return applied, nil
 }
 
 // conditionList expands `that: "{{ conditions }}"` where the variable is a list of the user's own conditionals.

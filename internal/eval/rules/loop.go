@@ -70,7 +70,7 @@ func LoopItems(t *expand.Task, scope *vars.Scope, lookup Lookup) ([]any, error) 
 			return resolved
 		})
 	} else {
-		v, err = scope.Value(raw)
+		v, err = scope.ValueToHold(raw)
 	}
 	if err != nil {
 		return nil, err
@@ -89,6 +89,11 @@ func LoopItems(t *expand.Task, scope *vars.Scope, lookup Lookup) ([]any, error) 
 	} else if !isList {
 		items = []any{v}
 	}
+	if evaluatesTermsAgain(t, playbook.ShortName(name)) {
+		if items, err = scope.Engine().Terms(items, scope); err != nil {
+			return nil, err
+		}
+	}
 	if items, err = lookup(scope, name, items, options); err != nil {
 		if failure, isNative := errors.AsType[*lookups.Error](err); isNative {
 			err = failure.Cause
@@ -98,6 +103,15 @@ func LoopItems(t *expand.Task, scope *vars.Scope, lookup Lookup) ([]any, error) 
 	v, err = scope.Engine().Finalize(value.NewList(items...))
 	items, _ = value.Items(v)
 	return asLists(items), err
+}
+
+// evaluatesTermsAgain reports whether the templates of keys count among the terms of a with_ loop.
+func evaluatesTermsAgain(t *expand.Task, lookup string) bool {
+	if !t.Play.Level().NativeTemplates {
+		return slices.Contains([]string{"nested", "together", "subelements", "cartesian", "flattened"}, lookup)
+	}
+	_, isOneTemplate := t.Keywords.Get(t.LoopKey).(*value.Template)
+	return isOneTemplate
 }
 
 // asLists turns the items that are tuples, such as zip's, into lists.

@@ -84,6 +84,9 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if env, traces := env.(TracingEnv); traces {
 		env.MarkLookedUp()
 	}
+	if terms, err = e.Terms(terms, env); err != nil {
+		return nil, err
+	}
 	results, err := e.config.Lookup(env, name, terms, options)
 	if odd, isMapping := errors.AsType[*MappingResult](err); isMapping && e.config.Level.LookupMappings {
 		if wantList {

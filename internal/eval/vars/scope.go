@@ -336,7 +336,27 @@ func (s *Scope) IsNoLog() bool { return s.reads.noLog }
 func (s *Scope) FactValue(raw any) (any, error) {
 	s.reads.storing = true
 	defer func() { s.reads.storing = false }()
-	return s.Value(raw)
+	return s.ValueToHold(raw)
+}
+
+// ValueToHold is Value for what a variable is going to hold, in which the template of a key still counts.
+func (s *Scope) ValueToHold(raw any) (any, error) {
+	mark := s.Mark()
+	v, err := s.Value(raw)
+	if err != nil || s.TaintSince(mark)&^Secret != 0 {
+		return v, err
+	}
+	return s.manager.Engine.Carried(v), nil
+}
+
+// Distrusted marks the text in v as unsafe, for a place where no taint goes with it.
+func (s *Scope) Distrusted(v any) any {
+	return value.MapLeaves(v, func(leaf any) any {
+		if text, isText := leaf.(string); isText {
+			return s.manager.Files.YAML.MarkUnsafe(text)
+		}
+		return leaf
+	})
 }
 
 // Provenance implements templating.TracingEnv.

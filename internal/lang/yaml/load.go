@@ -127,7 +127,7 @@ func (l Loader) rawJSON(v any, at *diag.Pos, trusted bool) any {
 		}
 		raw := value.NewDict(v.Len())
 		for name, item := range v.All() {
-			if trusted && value.HasTemplateSyntax(name) {
+			if trusted && !l.Level.NativeTemplates && value.HasTemplateSyntax(name) {
 				name = l.MarkLatent(&value.Template{Source: name, At: *at})
 			}
 			raw.Put(value.Entry{Key: name, Value: l.rawJSON(item, at, trusted), At: at})

@@ -56,6 +56,9 @@ type TaskStart struct {
 	Lockstep bool
 }
 
+// NoMessage is the msg of a failure that has none of its own, from 2.19.
+const NoMessage = "Task failed: Action failed: Unknown error."
+
 // Result is the end of a task, or of one item of its loop, on one host.
 type Result struct {
 	Task           *TaskStart

@@ -75,6 +75,9 @@ func (p *pass) run(ctx context.Context) *Pass {
 	if err != nil {
 		return p.fail(err)
 	}
+	if p.x.Level.TerseFailures && p.Data.Flag("failed") && !p.Data.Has("msg") {
+		p.Data.Set("msg", event.NoMessage)
+	}
 	return p.finish()
 }
 
@@ -127,6 +130,9 @@ func (p *pass) flow() error {
 	p.Data = value.DictOf("changed", false)
 	inclusion, err := rules.Inclusion(p.task, p.Args, p.Scope)
 	if err != nil {
+		return err
+	}
+	if inclusion.Apply, err = p.call().Applied(); err != nil {
 		return err
 	}
 	inclusion.Loop, p.Inclusion = p.Loop, inclusion

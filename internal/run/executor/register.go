@@ -122,7 +122,7 @@ func failureOf(result *value.Dict) string {
 	if !result.Flag("failed") && !result.Flag("unreachable") {
 		return ""
 	}
-	line, _, _ := strings.Cut(result.Text("msg"), "\n")
+	line, _, _ := strings.Cut(strings.TrimPrefix(result.Text("msg"), event.NoMessage), "\n")
 	return cmp.Or(line, "with no message")
 }
 

@@ -92,6 +92,9 @@ func where(p *executor.Pass) string {
 
 func cause(p *executor.Pass) string {
 	message := strings.TrimSpace(strings.Join(value.Strings(p.Data.Get("msg")), "\n"))
+	if message == event.NoMessage {
+		message = ""
+	}
 	status, ran := p.Data.Get("rc").(int)
 	program, problem := missingProgram(p.Data)
 	switch {

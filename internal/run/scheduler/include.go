@@ -37,7 +37,8 @@ func (s *step) include(ctx context.Context) {
 		if name := inc.first.Data.Text("include"); t.Role != nil && filepath.Join(t.Role.Path, "tasks", name) == included.Target {
 			included.Target = t.Role.Path + "/tasks/" + name // Ansible shows any ".." as it was written
 		}
-		if inc.first.NoLog {
+		readsEarly := inc.first.IsItem || !s.run.Level.IncludesValidated
+		if inc.first.NoLog || readsEarly && isSet(t.Keyword(expand.NoLog)) {
 			included.HasItem, included.Label = true, "(censored due to no_log)"
 		}
 		for _, m := range inc.members {
@@ -79,7 +80,7 @@ func groupInclusions(s *step) []*inclusion {
 			if p.Status != event.OK {
 				continue
 			}
-			key := p.Inclusion.Target + p.Inclusion.RoleDeps + value.Repr(value.Tuple{p.Args, p.Loop.Vars})
+			key := p.Inclusion.Target + p.Inclusion.RoleDeps + value.Repr(value.Tuple{p.Args, p.Loop.Vars, p.Inclusion.Apply.Clone()})
 			if repeats[key] == len(byKey[key]) {
 				inclusions = append(inclusions, &inclusion{first: p})
 				byKey[key] = append(byKey[key], inclusions[len(inclusions)-1])

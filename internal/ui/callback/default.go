@@ -178,7 +178,7 @@ func (d *defaultCallback) failed(r *event.Result) {
 		return
 	case r.Status == event.Unreachable:
 		show(console.BrightRed, "fatal: ["+hostLabel(r)+"]: UNREACHABLE! => "+d.dump(r))
-	case !r.Looped || r.NoLog && !r.Task.Task.Play.Level().CensoredLabelSaysSo || r.Module.Is(spec.Prints):
+	case !r.Looped || r.NoLog && !r.Task.Task.Play.Level().CensoredLabelSaysSo || r.Module.Is(spec.Prints) && !r.NoLog:
 		if d.settings.ShowPathOnFailure && d.settings.Verbosity < 2 {
 			d.console.Println(console.Gray, "task path: "+r.Task.Task.At.String())
 		}

@@ -1,0 +1,2 @@
+- set_fact: {word: "{{ word }}+"}
+- debug: {var: seen}

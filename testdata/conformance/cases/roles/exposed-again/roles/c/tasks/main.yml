@@ -1,0 +1,1 @@
+- {debug: {msg: c}, when: "inventory_hostname == 'h1'"}

@@ -1,0 +1,2 @@
+- {name: same, debug: {msg: early}}
+- {name: of early, debug: {msg: early}, listen: topic}

@@ -1,0 +1,1 @@
+- {name: twice, debug: {msg: "{{ by }}"}, listen: topic}

@@ -1,0 +1,2 @@
+- {name: same, debug: {msg: late}}
+- {name: of late, debug: {msg: late}, listen: topic}

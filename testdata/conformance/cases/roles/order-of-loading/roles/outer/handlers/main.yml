@@ -1,0 +1,1 @@
+- {name: of outer, debug: {msg: outer}, listen: topic}
