@@ -20,7 +20,7 @@ type batch struct {
 	play        *playRun
 	members     []*member
 	addedBefore int             // how many hosts add_host had made when it began
-	gone        map[string]bool // by meta: end_host
+	gone        map[string]bool // from ansible_play_hosts: by meta: end_host, or by a failure that has been cleared
 	// aborted is set when failures end the play for every host.
 	aborted       string
 	tooManyFailed bool // by max_fail_percentage
@@ -62,6 +62,7 @@ func namesOf(members []*member) []string {
 func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	b := &batch{run: p.run, play: p, addedBefore: len(p.run.state.Added()), gone: map[string]bool{}, throttles: map[*playbook.Task]chan struct{}{}}
 	b.handlers = rules.Handlers{Roster: p.plan.Roster.Begin(p.live), Vars: p.run.Vars, Unusable: p.run.warnOfUnusable}
+	p.run.apply(state.Spare{})
 	for _, host := range hosts {
 		record := p.run.state.Hosts()[host.Name]
 		b.members = append(b.members, &member{Host: host, record: record, failing: record.Is(state.Failed)})
@@ -82,14 +83,18 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 		b.independently(ctx, starters)
 	}
 	lost := 0
+	var spared []*state.Host
 	for _, m := range starters {
 		if m.failing {
 			p.run.fail(m)
+		} else if m.record.Is(state.Failed) {
+			spared = append(spared, m.record)
 		}
 		if m.record.Is(state.Lost) {
 			lost++
 		}
 	}
+	p.run.apply(state.Spare{Hosts: spared})
 	p.listIsCurrent = lost+len(b.gone)+len(b.added()) == 0
 	switch {
 	case p.run.state.Stopped() != "":
@@ -141,7 +146,7 @@ func (b *batch) sections(ctx context.Context, members []*member) {
 		entered := activeOf(members)
 		b.tasks(ctx, section, entered, position{})
 		if b.play.forceHandlers {
-			b.regardless(entered, func(hosts []*member) { b.flush(ctx, hosts, position{}) })
+			b.regardless(entered, func(hosts []*member) { b.flush(ctx, hosts, position{forced: true}) })
 		} else {
 			b.flush(ctx, entered, position{})
 		}

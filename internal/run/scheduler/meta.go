@@ -72,6 +72,9 @@ func (s *step) doMeta(name string, m *member) error {
 		s.run.apply(state.ClearFacts{Hosts: namesOf(s.batch.members)})
 	case "clear_host_errors":
 		for _, other := range s.batch.members {
+			if other.record.Is(state.Lost) {
+				s.batch.gone[other.Name] = true
+			}
 			if other.suspended > 0 && other.Active() { // it is in an always section, and goes on from there
 				other.suspended = 0
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Failed})

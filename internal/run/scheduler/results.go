@@ -93,7 +93,7 @@ func (s *step) lose(m *member, o *executor.Outcome) {
 	default:
 		s.run.count(m, event.Counts{Failed: 1})
 		s.run.fail(m)
-		owesHandlers := s.batch.play.forceHandlers && m.progress.OwesHandlers()
+		owesHandlers := s.batch.play.forceHandlers && !s.at.forced && m.progress.OwesHandlers()
 		m.writtenOff = !s.at.owesAlways && !owesHandlers || o.Passes[0].Inclusion != nil
 	}
 }

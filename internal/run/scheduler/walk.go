@@ -18,6 +18,7 @@ type position struct {
 	cleaning   bool         // inside an always, which a halt lets finish
 	rescuing   bool         // directly in a rescue section
 	owesAlways bool         // an always section runs before a failure here is the host's end
+	forced     bool         // among the handlers that force_handlers runs at the end of a section
 	nested     bool         // inside a block, an import or an include
 }
 

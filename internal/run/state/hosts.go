@@ -83,6 +83,20 @@ func (c Forgive) apply(*Run) {
 	c.Host.failures = c.Host.failures[:min(c.Keep, len(c.Host.failures))]
 }
 
+// Spare names the hosts that were written off for another's failure, and have come through a rescue to the
+// end of their batch. They are failed for any batch that follows, but not if the run ends here.
+type Spare struct{ Hosts []*Host }
+
+func (c Spare) apply(r *Run) {
+	for _, host := range r.spared {
+		host.standing |= Failed
+	}
+	for _, host := range c.Hosts {
+		host.standing &^= Failed
+	}
+	r.spared = c.Hosts
+}
+
 // With lists the hosts that have any of the standings, sorted.
 func (r *Run) With(standing Standing) (names []string) {
 	for name, host := range r.hosts {

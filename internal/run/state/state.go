@@ -19,6 +19,7 @@ type Run struct {
 	inventory *inventory.Inventory
 
 	hosts   map[string]*Host
+	spared  []*Host
 	stats   *value.Dict
 	joined  []*action.Membership // all that add_host and group_by have asked for
 	added   []string
