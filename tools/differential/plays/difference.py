@@ -8,14 +8,14 @@ from typing import Any
 
 from .project import Data, Project
 
-BANNER = re.compile(r"(?:TASK|RUNNING HANDLER) \[(?:\w+ : )?(\w+)")
+BANNER = re.compile(r"(?:TASK|RUNNING HANDLER) \[(?:(\w+) : )?(\w+)")
 
 
 @dataclass
 class Difference:
     """Each text starts with its most telling line, so that a matcher can be tied to it with ^."""
 
-    given: str  # a line each for the task, the arguments and the tasks before it; then the files
+    given: str  # a line each for the task, the arguments, the tasks before it and the play's course; then the files
     ansible: str  # from the first line that differs
     gplay: str
 
@@ -29,12 +29,20 @@ def find_difference(project: Project, wanted: list[str], got: list[str]) -> Diff
     if wanted == got:
         return None
     first = next(i for i, (a, b) in enumerate(zip([*wanted, ""], [*got, ""])) if a != b)
-    tasks = [find_task(project.files, banner[1]) for line in wanted[:first] if (banner := BANNER.match(line))]
-    heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1])]
+    tasks = [task_of(project, banner) for line in wanted[:first] if (banner := BANNER.match(line))]
+    heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1]), course(wanted, first)]
     if by_host(wanted) == by_host(got):
         heading[0] = "order only"
     given = "\n".join([*heading, project.case().text()])
     return Difference(given, "\n".join(wanted[first:]), "\n".join(got[first:]))
+
+
+def course(transcript: list[str], parting: int) -> str:
+    """Ansible's lines for the batch in which the transcripts part, with " | " between them and ">>>" at that place."""
+    plays = [i for i, line in enumerate(transcript) if line.startswith("PLAY ")]
+    start = max((i for i in plays if i < parting), default=0)
+    end = min((i for i in plays if i >= parting), default=len(transcript))
+    return " | ".join(line.strip() for line in [*transcript[start:parting], ">>>", *transcript[parting:end]])
 
 
 def by_host(transcript: list[str]) -> dict[str, list[tuple[str, str]]]:
@@ -51,6 +59,17 @@ def by_host(transcript: list[str]) -> dict[str, list[tuple[str, str]]]:
             outcome = re.match(r"  \w+: \[(\w+)", line)
             lines.setdefault(outcome[1] if outcome else "", []).append((banner, line))
     return lines | {"end": [("", transcript[-1])]}
+
+
+def task_of(project: Project, banner: re.Match[str]) -> Data | None:
+    """A play and a role may each have a handler of one name, so the banner's own files come first."""
+    role, name = banner.groups()
+    own = {path: data for path, data in project.files.items() if role_of(path) == role}
+    return find_task(own, name) or find_task(project.files, name)
+
+
+def role_of(path: str) -> str | None:
+    return path.split("/")[1] if path.startswith("roles/") else None
 
 
 def find_task(data: Any, name: str) -> Data | None:
