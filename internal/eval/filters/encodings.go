@@ -133,14 +133,15 @@ func digestFilter(algorithm string) jinja.FilterFunc {
 
 // toUUID gives a version 5 UUID, by default in Ansible's namespace.
 func toUUID(c *jinja.Call, in any) (any, error) {
-	namespace := jinja.String("361E6D51-FAEC-444A-9079-341386DA8E2E")
+	var namespace any = "361E6D51-FAEC-444A-9079-341386DA8E2E"
 	text, err := textOf(c, in, "namespace?", &namespace)
 	if err != nil {
 		return nil, err
 	}
-	prefix, err := hex.DecodeString(strings.NewReplacer("urn:uuid:", "", "-", "", "{", "", "}", "").Replace(string(namespace)))
+	digits, _ := value.Text(namespace)
+	prefix, err := hex.DecodeString(strings.NewReplacer("urn:uuid:", "", "-", "", "{", "", "}", "").Replace(digits))
 	if err != nil || len(prefix) != 16 {
-		return nil, fmt.Errorf("Invalid value '%s' for 'namespace': it is not a UUID", namespace)
+		return nil, fmt.Errorf("Invalid value '%s' for 'namespace': it is not a UUID", value.Str(namespace))
 	}
 	id := sha1.Sum(append(prefix, text...))
 	id[6], id[8] = id[6]&0x0f|0x50, id[8]&0x3f|0x80
