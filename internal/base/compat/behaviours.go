@@ -105,6 +105,7 @@ type Behaviours struct {
 
 	TextEpochs           bool // package_facts gives an RPM's epoch as text, and "None" for none
 	DnfNamesUnmatched    bool // dnf's results name each package that was to be removed and is not installed
+	WaitBesideRule       bool // iptables' result has wait as a key, not as a part of rule
 	DnfTakesOpenSpecs    bool // dnf gets a pattern or a range of versions whatever is installed, so it may upgrade or downgrade
 	RuntimeUnitsDisabled bool // systemd_service takes a unit that is enabled only until the next boot as disabled
 	DebNeedsAreAutomatic bool // apt marks what it installs for a .deb file as automatic, so autoremove may take it
@@ -216,6 +217,7 @@ func behavioursAt(minor int) Behaviours {
 
 		TextEpochs:           minor >= 20,
 		DnfNamesUnmatched:    minor >= 18,
+		WaitBesideRule:       minor >= 19,
 		DnfTakesOpenSpecs:    minor >= 19,
 		RuntimeUnitsDisabled: minor >= 18,
 		DebNeedsAreAutomatic: minor >= 20,

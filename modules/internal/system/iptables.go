@@ -46,12 +46,15 @@ func iptables(ctx context.Context, t *kit.Task, args *iptablesArgs) (kit.Result,
 	}
 	result := kit.Result{
 		"ip_version": args.IPVersion, "table": args.Table, "chain": args.Chain, "flush": args.Flush, "state": args.State,
-		"chain_management": args.ChainManagement, "wait": t.Args.Get("wait"),
+		"chain_management": args.ChainManagement,
+	}
+	if t.Level.WaitBesideRule {
+		result["wait"] = t.Args.Get("wait")
 	}
 	for _, program := range (kit.Argv{}).If(args.IPVersion != "ipv6", "iptables").If(args.IPVersion != "ipv4", "ip6tables") {
 		tool := kit.Argv{program, "-t", args.Table}.If(t.Given("wait"), "-w").If(args.Wait != "", args.Wait)
 		rule := args.words(program == "ip6tables")
-		result["rule"] = strings.Join(rule, " ")
+		result["rule"] = strings.Join(kit.Argv{}.If(args.Wait != "" && !t.Level.WaitBesideRule, "-w", args.Wait).With(rule...), " ")
 		steps, err := planFirewall(ctx, t, args, tool, rule)
 		if err != nil {
 			return nil, err
