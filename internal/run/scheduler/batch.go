@@ -40,7 +40,8 @@ type member struct {
 	excused  bool // and so from the failure that was being rescued
 	// writtenOff is what max_fail_percentage counts: the host has failed in this batch, with nothing left to run.
 	writtenOff bool
-	passesOver *expand.Task // the block whose next section the host leaves out
+	block      *expand.Task // the one that directly holds the last task that the host came to
+	passesOver int          // how many of that block's next sections the host leaves out
 	// suspended counts the failures that are set aside while always sections or forced handlers run.
 	suspended int
 }
@@ -48,6 +49,15 @@ type member struct {
 // Active and Progress implement rules.Notified.
 func (m *member) Active() bool              { return !m.failing && !m.ended && !m.isUnreachable() }
 func (m *member) Progress() *rules.Progress { return &m.progress }
+
+// failForAnother fails a host where it stands. If it is failing already, Ansible fails it in the section
+// that it is waiting for.
+func (m *member) failForAnother() {
+	if m.failing {
+		m.passesOver++
+	}
+	m.failing = true
+}
 
 func (m *member) isUnreachable() bool { return m.record.Is(state.Unreachable) }
 

@@ -87,12 +87,8 @@ func (s *step) failWith(runner *member) {
 		if m == runner || m.ended || m.isUnreachable() {
 			continue
 		}
-		again := s.fatal || m.failing
-		if m.failing = true; !s.at.rescuable {
+		if m.failForAnother(); !s.at.rescuable {
 			s.run.fail(m)
-		}
-		if again && slices.Contains(s.present, m) {
-			m.passesOver = s.at.block // Ansible fails it a second time, in the section that it has just moved to
 		}
 	}
 }
@@ -106,6 +102,7 @@ func (s *step) writeOffOthers() {
 		if own[m] || m.isUnreachable() || m.ended {
 			continue
 		}
+		m.failForAnother()
 		s.run.fail(m)
 		m.writtenOff = true
 		if s.at.rescuable && !cutOff {

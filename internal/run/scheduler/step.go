@@ -24,8 +24,7 @@ type step struct {
 	batch    *batch
 	start    *event.TaskStart
 	at       position
-	present  []*member           // the hosts that have come to the task
-	members  []*member           // those that run it
+	members  []*member           // the hosts that run it
 	outcomes []*executor.Outcome // by member; nil where the task did not start
 	scope    *vars.Scope         // the first host's, for what is decided once
 	runOnce  bool                // the last of the members runs it for the rest
@@ -41,6 +40,9 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 	if err != nil {
 		b.run.abort(err)
 		return
+	}
+	for _, m := range members {
+		m.block, m.passesOver = at.block, 0
 	}
 	defer b.run.Vars.ForgetRenderings(s.start)
 	if t.Is(spec.Steers) {
@@ -66,7 +68,7 @@ func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, 
 	if err != nil {
 		return nil, err
 	}
-	s := &step{run: b.run, batch: b, at: at, present: members, members: members, scope: scope, width: b.run.Settings.Forks}
+	s := &step{run: b.run, batch: b, at: at, members: members, scope: scope, width: b.run.Settings.Forks}
 	k := rules.Keywords{Scope: scope}
 	if t.Is(spec.Steers) {
 		k.Scope = nil // it heeds no keyword but when

@@ -111,9 +111,9 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 // entering returns a new list of the hosts that go on to a block's next section.
 func entering(block *expand.Task, members []*member) []*member {
 	return slices.DeleteFunc(slices.Clone(members), func(m *member) bool {
-		passes := m.passesOver == block
+		passes := m.block == block && m.passesOver > 0
 		if passes {
-			m.passesOver = nil
+			m.passesOver--
 		}
 		return passes
 	})
