@@ -101,20 +101,21 @@ func (r *literalReader) atString() bool {
 }
 
 func (r *literalReader) readString() any {
-	text, isBytes := "", false
+	first, _ := r.stringPrefix()
+	text, isBytes := "", strings.Contains(first, "b")
 	for prefix, found := r.stringPrefix(); found; prefix, found = r.stringPrefix() {
 		if prefix != "" {
 			r.next++
 		}
 		t := r.take()
 		written := r.source[t.start+1 : t.end-1]
-		if strings.Count(written, "\n") > strings.Count(written, "\\\n") {
+		if strings.Contains(prefix, "b") != isBytes || strings.Count(written, "\n") > strings.Count(written, "\\\n") {
 			panic(&diag.Error{})
 		}
 		if strings.Contains(prefix, "r") {
 			t.text = written
 		}
-		text, isBytes = text+t.text, strings.Contains(prefix, "b")
+		text += t.text
 	}
 	if isBytes {
 		return value.Bytes(text)
