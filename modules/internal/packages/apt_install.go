@@ -86,6 +86,7 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 	}
 	if len(wanted) > 0 || a.State == "fixed" {
 		// A repair that names no package to install is no licence to remove any.
+		a.Autoremove = a.Autoremove && len(wanted) > 0
 		argv := a.installOptions().If(a.OnlyUpgrade, "--only-upgrade").If(a.State == "fixed", "--fix-broken").If(len(wanted) == 0, "--no-remove").
 			With(kit.Pick(a.State == "build-dep", "build-dep", "install"), "--").With(operandsOf(wanted)...)
 		changes, outcome, err := a.change(ctx, argv)
