@@ -108,7 +108,8 @@ func aptRepository(ctx context.Context, t *kit.Task, args *aptRepositoryArgs, et
 			return nil, err
 		}
 	}
-	err = saveSources(ctx, t, after, args.Mode)
+	_, extendsTarget := after[target]
+	err = saveSources(ctx, t, after, kit.Pick(args.State == "present" && extendsTarget, args.Mode, nil))
 	if err == nil && args.UpdateCache {
 		const lockTimeout = 60
 		err = args.update(ctx, t, lockTimeout)

@@ -17,6 +17,7 @@ UNSTABLE = {
 }  # fmt: skip
 KEPT_OF_A_FAILURE = {"command": ("rc", "stdout"), "shell": ("rc", "stdout"), "raw": ("rc", "stdout"), "uri": ("status",)}
 VARYING = [
+    (re.compile(r"[^\s\"']*/gplay-\d+\.rpm"), "STAGED"),
     (re.compile(r"\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~"), ".BACKUP"),
     (re.compile(r"[^\s\"']*/(?:\.ansible/tmp|ansible-tmp|ansible-local)[^\s\"']*"), "STAGED"),
     (re.compile(r"(?<=ansible\.)[a-z0-9_]{8}|(?<=/pre-)[a-z0-9_]{8}"), "RANDOM"),
