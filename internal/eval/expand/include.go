@@ -116,6 +116,9 @@ func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, erro
 	}
 	use.AllowDuplicates, use.IncludedBy = flag("allow_duplicates", true), c.Role
 	use.around = &c.keywords
+	if c.Role != nil { // they win even over the include's own vars
+		c.addIncludeParams(c.Role.request.params)
+	}
 	settings := c.Play.planner.Settings
 	followsSetting := isImport || settings.RolePrivacyText != "" && c.Play.Level().IncludesFollowPrivacy
 	if err := c.scopeDependencies(use, what.RoleDeps, isImport, step); err != nil {

@@ -1,0 +1,1 @@
+dependencies: [{role: inner, who: dependency}]

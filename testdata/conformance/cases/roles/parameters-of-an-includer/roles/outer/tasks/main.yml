@@ -1,0 +1,5 @@
+- {include_role: {name: inner}, vars: {who: include}}
+- {import_role: {name: inner}, vars: {who: import}}
+- {include_role: {name: inner}, loop: [item], loop_control: {loop_var: who}}
+- {include_tasks: more.yml, vars: {who: file}}
+- include_role: {name: dependent}

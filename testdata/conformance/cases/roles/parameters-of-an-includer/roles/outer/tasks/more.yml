@@ -1,0 +1,2 @@
+- debug: {var: who}
+- include_role: {name: inner}
