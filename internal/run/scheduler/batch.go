@@ -74,8 +74,9 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	b.handlers = rules.Handlers{Roster: p.plan.Roster.Begin(p.live), Vars: p.run.Vars, Unusable: p.run.warnOfUnusable}
 	p.run.apply(state.Spare{})
 	for _, host := range hosts {
-		record := p.run.state.Hosts()[host.Name]
-		b.members = append(b.members, &member{Host: host, record: record, failing: record.Is(state.Failed)})
+		if record := p.run.state.Hosts()[host.Name]; !p.dropped[host.Name] {
+			b.members = append(b.members, &member{Host: host, record: record, failing: record.Is(state.Failed)})
+		}
 	}
 	starters := activeOf(b.members)
 	if p.listIsCurrent {

@@ -24,7 +24,10 @@ type playRun struct {
 	plan        *expand.Play
 	name        string
 	all         []*inventory.Host // in the order of running
-	listed      []string          // the same, in the order of the inventory, which the magic variables keep
+	terms       []string          // of its hosts keyword
+	listed      []string          // what they select, in the order of the inventory, which the magic variables keep
+	listedAt    int               // how often the inventory had changed by then
+	dropped     map[string]bool   // those of all that they select no longer
 	strategy    string
 	badStrategy error // which counts only if the play has hosts
 	check       bool
@@ -56,6 +59,9 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 		if size <= 0 || size > len(rest) {
 			size = len(rest)
 		}
+		if err := p.followInventory(); err != nil {
+			return err
+		}
 		if err := p.runBatch(ctx, rest[:size]); err != nil {
 			return err
 		}
@@ -66,14 +72,16 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 
 // evaluate works out the play's own keywords, and returns the sizes of its batches.
 func (p *playRun) evaluate() (sizes []int, err error) {
-	listed, _, err := p.run.PlayHosts(p.plan)
+	if p.terms, _, err = p.run.PlayTerms(p.plan); err != nil {
+		return nil, err
+	}
+	listed, err := p.list()
 	if err != nil {
 		return nil, err
 	}
 	if p.all, err = p.run.InPlayOrder(p.plan, listed); err != nil {
 		return nil, err
 	}
-	p.listed = inventory.Names(listed)
 	scope, err := p.run.Vars.Scope(nil, p.plan.Place())
 	if err != nil {
 		return nil, err
@@ -106,6 +114,28 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
 	return sizes, nil
+}
+
+func (p *playRun) list() ([]*inventory.Host, error) {
+	hosts, err := p.run.Hosts(p.terms)
+	p.listed, p.listedAt, p.listIsCurrent = inventory.Names(hosts), p.run.state.InventoryChanges(), false
+	return hosts, diag.Locate(err, p.plan.Keywords.Pos("hosts"))
+}
+
+// followInventory selects the play's hosts again if the inventory has changed. Its batches stay as they were drawn up.
+func (p *playRun) followInventory() error {
+	if p.listedAt == p.run.state.InventoryChanges() {
+		return nil
+	}
+	_, err := p.list()
+	p.dropped = map[string]bool{}
+	for _, host := range p.all {
+		p.dropped[host.Name] = true
+	}
+	for _, name := range p.listed {
+		delete(p.dropped, name)
+	}
+	return err
 }
 
 // batchSizes reads serial. The last size repeats, and 0 means all the hosts that are left.

@@ -27,18 +27,26 @@ func (p *Session) hostsKeyword(play *expand.Play) (*vars.Scope, any, error) {
 
 // PlayHosts returns the hosts that a play selects, in the inventory's order, and its patterns.
 func (p *Session) PlayHosts(play *expand.Play) (hosts []*inventory.Host, patterns []string, err error) {
-	_, written, err := p.hostsKeyword(play)
+	terms, patterns, err := p.PlayTerms(play)
 	if err != nil {
 		return nil, nil, err
-	}
-	var terms []string
-	for _, pattern := range value.FlatStrings(written) {
-		terms = append(terms, inventory.SplitPattern(pattern)...)
 	}
 	if hosts, err = p.Hosts(terms); err != nil {
 		return nil, nil, diag.Locate(err, play.Keywords.Pos("hosts"))
 	}
-	return hosts, value.Strings(written), nil
+	return hosts, patterns, nil
+}
+
+// PlayTerms evaluates a play's hosts keyword, to the terms that Hosts takes and to the patterns that they are of.
+func (p *Session) PlayTerms(play *expand.Play) (terms, patterns []string, err error) {
+	_, written, err := p.hostsKeyword(play)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, pattern := range value.FlatStrings(written) {
+		terms = append(terms, inventory.SplitPattern(pattern)...)
+	}
+	return terms, value.Strings(written), nil
 }
 
 // InPlayOrder returns a copy of hosts in the order that a play runs them in.

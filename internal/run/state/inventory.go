@@ -23,6 +23,9 @@ func (c Join) apply(r *Run) {
 // Added lists the hosts that add_host has made, in order.
 func (r *Run) Added() []string { return r.added }
 
+// InventoryChanges counts the times that the inventory has been changed or read again.
+func (r *Run) InventoryChanges() int { return r.changes }
+
 // Refresh reads the inventory again. What add_host and group_by did outlasts that.
 type Refresh struct{ At diag.Pos }
 
@@ -32,6 +35,7 @@ func (c Refresh) apply(r *Run) {
 }
 
 func (r *Run) enrol(memberships []*action.Membership, at diag.Pos) (added []string) {
+	r.changes++
 	defer r.vars.InventoryChanged()
 	r.Apply(Abort{r.inventory.Change(func(inv *inventory.Builder) error {
 		for _, m := range memberships {

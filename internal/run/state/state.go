@@ -23,6 +23,7 @@ type Run struct {
 	stats   *value.Dict
 	joined  []*action.Membership // all that add_host and group_by have asked for
 	added   []string
+	changes int // to the inventory
 	stopped string
 	fault   error
 }
