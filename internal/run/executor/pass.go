@@ -164,11 +164,16 @@ func (p *pass) attempts(ctx context.Context) error {
 		waits = p.newRetryWaits(time.Duration(max(delay, 0) * float64(time.Second)))
 	}
 	for attempt := 1; ; attempt++ {
-		if err := p.pacedAttempt(ctx, timeout); err != nil || p.isFinal || p.Data.Flag("unreachable") {
+		if err := p.pacedAttempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
 			return err
+		}
+		if p.isFinal {
+			p.leaveUnjudged()
+			return nil
 		}
 		if p.Data.Flag("skipped") && (p.Module.Is(spec.SkipIsFinal) || p.Module.Is(spec.CreatesIsFinal) && p.x.Level.CreatesEndsRetries) {
 			p.Data.Delete("failed")
+			p.leaveUnjudged()
 			return nil
 		}
 		if retries > 0 {
@@ -198,6 +203,13 @@ func (p *pass) attempts(ctx context.Context) error {
 		if err := p.x.waitToStart(ctx, p.Scope, waits.next(attempt, retries)); err != nil {
 			return err
 		}
+	}
+}
+
+// leaveUnjudged is for a result with which an action has ended the task outright. Up to 2.18 an item's has no changed.
+func (p *pass) leaveUnjudged() {
+	if p.IsItem && !p.x.Level.TerseFailures && !p.Data.Flag("changed") {
+		p.Data.Delete("changed")
 	}
 }
 
