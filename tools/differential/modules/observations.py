@@ -33,7 +33,7 @@ def flatten(key: str, item: Any, dropped: set[str]) -> Iterator[str]:
     elif isinstance(item, list) and item and all(isinstance(part, dict) and "path" in part for part in item):
         for part in sorted(item, key=lambda part: part["path"]):  # found in the file system's order
             yield from flatten(f"{key}[{part['path']}]", part, dropped)
-    elif key.endswith(".ansible_interfaces"):  # in the file system's order
+    elif key.endswith((".ansible_interfaces", "_tech_guest", "_tech_host")):  # in the order of a folder or a set
         yield f"{key} = {sorted(item)}"
     elif key.endswith((".ansible_mounts", ".aggregate_mounts")):
         # Ansible lists ansible_mounts as its threads end.
