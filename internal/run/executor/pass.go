@@ -163,6 +163,8 @@ func (p *pass) attempts(ctx context.Context) error {
 	if retries > 0 {
 		waits = p.newRetryWaits(time.Duration(max(delay, 0) * float64(time.Second)))
 	}
+	scope := p.Scope
+	defer func() { p.Scope = scope }()
 	for attempt := 1; ; attempt++ {
 		if err := p.pacedAttempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
 			return err
@@ -198,6 +200,9 @@ func (p *pass) attempts(ctx context.Context) error {
 			return errInterrupted
 		}
 		p.Data.Set("retries", retries+1)
+		if name := p.task.ResultName(); name != "" { // for what the action itself evaluates, such as assert's that
+			p.Scope = scope.Overlay(value.DictOf(name, scope.Engine().Inert(p.registered())), vars.Untrusted)
+		}
 		p.finish()
 		p.x.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
 		if err := p.x.waitToStart(ctx, p.Scope, waits.next(attempt, retries)); err != nil {

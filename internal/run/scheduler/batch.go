@@ -155,7 +155,7 @@ func (b *batch) sections(ctx context.Context, members []*member) {
 	b.tasks(ctx, []*expand.Task{b.play.plan.Gather}, slices.DeleteFunc(slices.Clone(members), b.skipsGathering), position{})
 	for _, section := range b.play.plan.Sections {
 		entered := activeOf(members)
-		b.tasks(ctx, section, entered, position{})
+		b.tasks(ctx, section, entered, position{nested: b.play.forceHandlers}) // Ansible forces them with a block
 		if b.play.forceHandlers {
 			b.regardless(entered, func(hosts []*member) { b.flush(ctx, hosts, position{forced: true}) })
 		} else {
