@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -100,7 +101,7 @@ var Placeholder = lazy.Regexp(`(?s)\{\{-?(.*?)-?\}\}`)
 func TaskName(t *expand.Task, scope *vars.Scope) string {
 	name, err := scope.Value(t.RawName())
 	if template, isTemplate := t.RawName().(*value.Template); isTemplate && err != nil && t.Play.Level().NativeTemplates {
-		name = markErrors(template, scope)
+		name = markErrors(template, scope, new(int), nil)
 	} else if err != nil || t.Is(spec.Steers) {
 		name = t.RawName()
 	}
@@ -110,14 +111,18 @@ func TaskName(t *expand.Task, scope *vars.Scope) string {
 	return strings.TrimSpace(value.Str(name))
 }
 
-// markErrors renders a name with a note in place of each placeholder that is undefined.
-func markErrors(name *value.Template, scope *vars.Scope) string {
-	count := 0
+// markErrors renders a name with a numbered note in place of each placeholder that is undefined, also
+// inside the variables that it names. within lists the templates that have led to this one.
+func markErrors(name *value.Template, scope *vars.Scope, count *int, within []*value.Template) string {
 	return Placeholder().ReplaceAllStringFunc(name.Source, func(source string) string {
 		v, err := scope.Value(value.Trusted(source, name.At))
 		if vars.IsUndefined(err) {
-			count++
-			return "<< error " + strconv.Itoa(count) + " - " + vars.UndefinedMessage(err) + " >>"
+			raw, _ := scope.Raw(strings.Trim(source, "{}- "))
+			if inner, isTemplate := raw.(*value.Template); isTemplate && !slices.Contains(within, inner) {
+				return markErrors(inner, scope, count, append(within, inner))
+			}
+			*count++
+			return "<< error " + strconv.Itoa(*count) + " - " + vars.UndefinedMessage(err) + " >>"
 		} else if err != nil {
 			return source
 		}
