@@ -72,7 +72,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	}
 	for _, p := range outcome.Passes {
 		if p.waitsForInventory() && outcome.Status == event.OK {
-			j.x.Emit(&p.Result)
+			j.x.Emit(j.shownLate(p.Result))
 		}
 	}
 	return outcome
@@ -81,6 +81,19 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 // waitsForInventory reports whether an item is of add_host or group_by, which take effect and are
 // shown only once the whole loop has succeeded.
 func (p *Pass) waitsForInventory() bool { return p.Membership != nil && p.Status == event.OK }
+
+// shownLate returns an item's result as it is shown once the loop has ended, with its delegate as written.
+func (j *job) shownLate(r event.Result) *event.Result {
+	setting := j.task.Keyword(expand.DelegateTo)
+	if setting == nil || r.Delegate == "" || !expand.HasTemplate(expand.Innermost(setting.Value)) {
+		return &r
+	}
+	r.Delegate, r.Address = value.Str(expand.Innermost(setting.Value)), cmp.Or(r.Address, r.Delegate)
+	if j.x.Level.NativeTemplates {
+		r.Address = ""
+	}
+	return &r
+}
 
 // showWrittenDelegate names the delegate of a whole loop, which is evaluated only for its items.
 func (j *job) showWrittenDelegate(o *Outcome) {

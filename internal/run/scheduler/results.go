@@ -22,6 +22,8 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	m, t := s.members[i], s.start.Task
 	o, shown := s.debug(ctx, m, o)
 	s.outcomes[i] = o
+	// Ansible never reads the run_once of a skipped task as a boolean, so even "no" shares its result.
+	s.shared = s.shared || s.runOnce && i == len(s.members)-1 && isPassedBy(o)
 	if !t.LeftOut && (o.Status == event.OK || o.Status == event.Failed) {
 		m.progress.Ran(t)
 		s.run.tellOfTeardown(t.Teardown, m)
@@ -48,6 +50,11 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	if s.width == 1 {
 		s.applyEffects(i, i+1)
 	}
+}
+
+// isPassedBy reports whether a task was skipped before its arguments were evaluated.
+func isPassedBy(o *executor.Outcome) bool {
+	return o.Status == event.Skipped && (len(o.Passes) == 0 || o.Passes[len(o.Passes)-1].Args == nil)
 }
 
 func (s *step) tally(m *member, o *executor.Outcome) {
