@@ -186,15 +186,15 @@ type controller struct {
 func (c *controller) Environment() *action.Environment { return &c.environment }
 func (c *controller) OwnVariables() *vars.Scope        { return c.scope }
 
-func (w *Walker) arguments(t *expand.Task, c Case) (*value.Dict, error) {
-	return rules.Call{Task: t, Module: t.Module, Scope: c.Scope, Router: w.project.Router}.Arguments()
+func (w *Walker) call(t *expand.Task, c Case) rules.Call {
+	return rules.Call{Task: t, Module: t.Module, Scope: c.Scope, Router: w.project.Router}
 }
 
 // run runs the task's own action, which changes nothing but says what it would.
 func (w *Walker) run(t *expand.Task, c Case) (*action.Effects, Outcome) {
 	p, effects := w.project, &action.Effects{}
 	return effects, Try(c.Scope, func() (any, error) {
-		args, err := w.arguments(t, c)
+		args, err := w.call(t, c).Arguments()
 		if err != nil {
 			return nil, err
 		}
@@ -313,6 +313,8 @@ func (w *Walker) meta(t *expand.Task, a actor, c Case) {
 		for _, other := range w.cast {
 			other.course.ended = max(other.course.ended, Maybe)
 		}
+	case "clear_host_errors": // the run goes on although hosts may have been lost
+		w.doubt(rules.RemainingHosts...)
 	case "flush_handlers":
 		if a.reach = c.Reach; !t.Handler {
 			w.flush([]actor{a})

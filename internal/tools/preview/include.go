@@ -37,8 +37,11 @@ func (w *Walker) include(v *Visit, actors []actor) {
 	followed := v.Reach == Never
 	for _, c := range v.Cases {
 		for _, found := range w.targets(v.Task, c) {
+			found.Apply, _ = w.call(v.Task, c).Applied() // a run fails on it, and includes nothing
 			followed = followed || c.Reach != Never
-			if i := slices.IndexFunc(targets, func(t *target) bool { return t.key() == found.key() }); i < 0 {
+			if i := slices.IndexFunc(targets, func(t *target) bool {
+				return t.key() == found.key() && value.Equal(t.Apply.Clone(), found.Apply.Clone())
+			}); i < 0 {
 				targets = append(targets, found)
 			} else {
 				targets[i].cases, targets[i].speculative = append(targets[i].cases, found.cases...), targets[i].speculative && found.speculative
@@ -125,7 +128,7 @@ func (w *Walker) targets(t *expand.Task, c Case) []*target {
 // inclusion returns what an include loads, or nil if that is not known.
 func (w *Walker) inclusion(t *expand.Task, c Case) *expand.Inclusion {
 	outcome := Try(c.Scope, func() (any, error) {
-		args, err := w.arguments(t, c)
+		args, err := w.call(t, c).Arguments()
 		if err != nil {
 			return nil, err
 		}

@@ -202,7 +202,7 @@ func (w *Walker) play(play *expand.Play) {
 		w.doubtInPlay("hostvars")
 		play.Walk(func(t *expand.Task) {
 			if t.Is(spec.JoinsGroup | spec.AddsHost) {
-				w.doubt("groups", "group_names")
+				w.doubt("groups", "group_names", "ansible_play_hosts_all")
 			}
 		})
 	}
@@ -272,6 +272,9 @@ func (w *Walker) body(block *expand.Task, actors []actor) {
 
 func (w *Walker) task(t *expand.Task, actors []actor) {
 	v := &Visit{Task: t, Rescued: w.rescuable > 0}
+	if v.Rescued && (t.Keyword(expand.RunOnce) != nil || t.Keyword(expand.AnyErrorsFatal) != nil) {
+		defer w.doubt(rules.RemainingHosts...) // a rescue does not save the hosts that share the failure
+	}
 	if t.Is(spec.JoinsGroup) && (w.project.Settings.Forks == 1 || t.Keyword(expand.Throttle) != nil) {
 		w.doubt("groups") // each host sees those before it in the group
 	}
