@@ -32,11 +32,13 @@ type Option struct {
 	Source              string // it names a file on the controller, in this folder of a role
 	Type                reflect.Type
 
-	hasDefault bool
-	mainWins   bool
-	lax        bool // a value that is no boolean counts as not given
-	refusal    string
-	field      []int
+	hasDefault   bool
+	boxedDefault any
+	preset       reflect.Value // the default, converted once, if tasks can share it
+	mainWins     bool
+	lax          bool // a value that is no boolean counts as not given
+	refusal      string
+	field        []int
 }
 
 // Names returns the option's name and its aliases.
@@ -44,8 +46,9 @@ func (o *Option) Names() []string { return append([]string{o.Name}, o.Aliases...
 
 // takes reports whether the argument of a name is the one that counts for the option.
 func (o *Option) takes(args *value.Dict, name string) bool {
-	if _, isBool := value.Bool(args.Get(name)); o.lax && !isBool {
-		return false
+	if o.lax {
+		_, isBool := value.Bool(args.Get(name))
+		return isBool
 	} else if len(o.Aliases) == 0 {
 		return true
 	}
@@ -90,10 +93,18 @@ func optionsOf(structure reflect.Type, path []int) []Option {
 				panic(fmt.Sprintf("option %s has the unknown tag %q", option.Name, part))
 			}
 		}
+		if option.boxedDefault = option.Default; option.hasDefault && !slices.Contains(sharedKinds, field.Type.Kind()) {
+			if preset := reflect.New(field.Type).Elem(); option.assign(preset, option.Default) == nil {
+				option.preset = preset
+			}
+		}
 		options = append(options, option)
 	}
 	return options
 }
+
+// A module could change a value of these kinds for the tasks after it.
+var sharedKinds = []reflect.Kind{reflect.Slice, reflect.Pointer}
 
 // typeName gives Ansible's word for the type of a field.
 func typeName(t reflect.Type) string {

@@ -70,8 +70,9 @@ func (s *Spec) Decode(raw *value.Dict, level compat.Level) (args any, given *val
 	for i := range options {
 		option := &options[i]
 		v, field := given.Get(option.Name), target.Elem().FieldByIndex(option.field)
+		isPreset := v == nil && option.preset.IsValid()
 		if v == nil && option.hasDefault {
-			v = option.Default
+			v = option.boxedDefault
 		}
 		if v == nil {
 			if option.Required && !(option.Conditions && raw.Has(option.Name)) { // None is a condition
@@ -79,7 +80,9 @@ func (s *Spec) Decode(raw *value.Dict, level compat.Level) (args any, given *val
 			}
 			continue
 		}
-		if v != Unknown {
+		if isPreset {
+			field.Set(option.preset)
+		} else if v != Unknown {
 			if refusal := option.assign(field, v); refusal != nil {
 				return nil, nil, option.worded(refusal)
 			}
@@ -111,10 +114,13 @@ func (o *Option) worded(refusal *Refusal) *Refusal {
 
 // canonical renames aliases, drops None and refuses unknown options.
 func (s *Spec) canonical(raw *value.Dict, level compat.Level) (*value.Dict, *Refusal) {
-	given := value.NewDict(min(raw.Len(), len(s.Options())))
+	var given *value.Dict // most of set_fact's tasks give no option
 	var unknown []string
 	for name, v := range raw.All() {
 		if option := s.Option(name); option != nil && v != nil && option.takes(raw, name) {
+			if given == nil {
+				given = value.NewDict(raw.Len())
+			}
 			given.Set(option.Name, v)
 		} else if option == nil && !s.Accepts(name) {
 			unknown = append(unknown, name)

@@ -126,6 +126,9 @@ func (c Call) conditionList(raw any) any {
 
 // Defaults returns the defaults in force for a module. The innermost entry for it wins whole.
 func (c Call) Defaults(module routing.Module) (*value.Dict, error) {
+	if len(c.Task.ModuleDefaults) == 0 {
+		return value.NewDict(c.Task.Args.Len()), nil
+	}
 	var own any
 	byGroup := value.NewDict(0)
 	for _, item := range c.Task.ModuleDefaults {
