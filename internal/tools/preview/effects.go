@@ -221,7 +221,7 @@ func (w *Walker) setFact(t *expand.Task, c Case, alone bool) (settings []setting
 			for _, e := range args.Entries() {
 				s.Written, s.Binding.At = e.Value, cmp.Or(e.At, &t.ActionAt)
 			}
-			if outcome.Secret || t.Keyword(expand.NoLog) != nil && t.Keyword(expand.NoLog).Value != false {
+			if isSecret(t, outcome) {
 				s.Binding.Taint |= vars.Secret
 			}
 			if s.Rivals = w.rivals(c, name, vars.SourceSetFact); !outcome.Settled() || !alone {
@@ -244,6 +244,12 @@ func (w *Walker) setFact(t *expand.Task, c Case, alone bool) (settings []setting
 		}
 	}
 	return settings
+}
+
+// isSecret reports whether what a task sets must not be shown.
+func isSecret(t *expand.Task, outcome Outcome) bool {
+	noLog := t.Keyword(expand.NoLog)
+	return outcome.Secret || noLog != nil && noLog.Value != false
 }
 
 // rivals returns what a task at a level has bound a name to so far, if the case may leave that standing.

@@ -23,7 +23,8 @@ func (w *Walker) join(t *expand.Task, a actor, c Case) {
 	}
 	// The hosts like it have their own values, and so may have other keys.
 	differs := len(a.like) > 0 && t.Is(spec.JoinsGroup) && t.LoopKey == "" && expand.HasTemplate(t.Args)
-	if outcome.Settled() && c.Reach == Sure && w.rescuable == 0 && t.Keyword(expand.RunOnce) == nil {
+	// The inventory would hold a secret with no mark that it is one.
+	if outcome.Settled() && !isSecret(t, outcome) && c.Reach == Sure && w.rescuable == 0 && t.Keyword(expand.RunOnce) == nil {
 		w.joining = append(w.joining, m)
 		for i := 0; i < len(a.like) && t.Is(spec.JoinsGroup); i++ {
 			w.joining = append(w.joining, &action.Membership{Host: a.like[i].Name, Groups: m.Groups, Parents: m.Parents})
