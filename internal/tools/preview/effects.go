@@ -116,8 +116,10 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 		for _, c := range v.casesOf(a.Host) {
 			a.record(c.Reach, func(p *rules.Progress) { p.Ran(t) })
 			for _, s := range w.effects(v, a, c) {
-				if pending = append(pending, func() { w.set(a, s) }); w.project.Settings.Forks == 1 {
+				if w.project.Settings.Forks == 1 {
 					w.set(a, s)
+				} else {
+					pending = append(pending, func() { w.set(a, s) })
 				}
 			}
 		}
