@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -31,14 +29,12 @@ func (helpShown) Error() string { return "help was printed" }
 
 // Describe asks every command for its help, so that the manual cannot disagree with the program.
 func Describe() []Description {
-	commands := subcommands()
-	commands[""] = playbookCommand
 	var descriptions []Description
-	for _, name := range slices.Sorted(maps.Keys(commands)) {
+	for _, c := range commands() {
 		in := &invocation{settings: config.Defaults()}
 		in.console = console.New(io.Discard, io.Discard, in.settings)
-		description := Description{Name: name}
-		_, err := commands[name](in, []string{"--help"})
+		description := Description{Name: c.name}
+		_, err := c.run(in, []string{"--help"})
 		if shown, helped := errors.AsType[helpShown](err); helped {
 			description.Usage, description.Flags = shown.flags.usage, shown.flags.describe()
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -24,41 +23,6 @@ type invocation struct {
 	settings *config.Settings
 	console  *console.Console
 	opened   *session.Session // nil until a command opens one
-}
-
-// A command carries out the words after its name, and returns the exit status.
-type command func(in *invocation, args []string) (int, error)
-
-// subcommands are chosen by the first word, unless a file has that name.
-func subcommands() map[string]command {
-	return map[string]command{
-		"check":     checkCommand,
-		"doc":       docCommand,
-		"explain":   explainCommand,
-		"inventory": inventoryCommand,
-		"run":       adHocCommand,
-		"test":      testCommand,
-		"vault":     vaultCommand,
-	}
-}
-
-// choose returns the command that the program's name or its first word asks for, with its arguments.
-func choose(argv []string) (command, []string) {
-	args := argv[1:]
-	switch filepath.Base(argv[0]) {
-	case "ansible-playbook":
-		return playbookCommand, args
-	case "ansible":
-		return adHocCommand, args
-	case "ansible-inventory":
-		return inventoryCommand, args
-	case "ansible-vault":
-		return vaultCommand, args
-	}
-	if len(args) > 0 && subcommands()[args[0]] != nil && !loader.IsLoadable(args[0]) {
-		return subcommands()[args[0]], args[1:]
-	}
-	return playbookCommand, args
 }
 
 // Main runs the program and returns its exit status.

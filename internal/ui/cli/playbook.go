@@ -10,18 +10,13 @@ import (
 	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
-const playbookUsage = `Usage: gplay [flags] PLAYBOOK...
+func playbookUsage() string {
+	return `Usage: gplay [flags] PLAYBOOK...
 
 Runs Ansible playbooks. It takes the flags of ansible-playbook.
 
-Other commands, each with its own --help:
-  gplay run PATTERN    run one module, as ansible does
-  gplay inventory      show the inventory, as ansible-inventory does
-  gplay vault ACTION   encrypt and decrypt, as ansible-vault does
-  gplay test           test roles against mock hosts
-  gplay check          find mistakes without running anything
-  gplay explain        say where a variable gets its value
-  gplay doc            describe a module`
+Other commands, each with its own --help:` + commandList()
+}
 
 // playbookFlags holds the flags that are no settings. The others write straight into the settings.
 type playbookFlags struct {
@@ -71,7 +66,7 @@ func splitTags(arguments []string) (tags []string) {
 }
 
 func playbookCommand(in *invocation, args []string) (int, error) {
-	f, flags := newFlagSet(playbookUsage), &playbookFlags{}
+	f, flags := newFlagSet(playbookUsage()), &playbookFlags{}
 	flags.add(f, in.settings)
 	args, err := f.parse(in.console, args)
 	if err != nil {

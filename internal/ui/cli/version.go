@@ -28,6 +28,20 @@ func commit() string {
 	return "unknown"
 }
 
+const versionUsage = `Usage: gplay version
+
+Shows the version, and the compatibility level of the project in this folder.`
+
+func versionCommand(in *invocation, args []string) (int, error) {
+	f := newFlagSet(versionUsage)
+	if _, err := f.parse(in.console, args); err != nil {
+		return 0, err
+	} else if f.NArg() > 0 {
+		return 0, usageError("unrecognized argument: " + f.Arg(0))
+	}
+	return 0, printVersion(in, ".")
+}
+
 func printVersion(in *invocation, folder string) error {
 	level, pin, err := in.settings.Level(folder)
 	if err == nil {
