@@ -135,7 +135,7 @@ func FuzzSpecifiers(f *testing.F) {
 	f.Add("~=9.*, ===9.1.0rc1", true)
 	f.Fuzz(func(t *testing.T, specifiers string, isPackage bool) {
 		if level, found := levelWithin(specifiers, isPackage); found && !isPackage {
-			require.True(t, allows(specifiers, []int{2, level.Minor, level.Patch}), "%v is outside", level)
+			require.True(t, Allows(specifiers, []int{2, level.Minor, level.Patch}), "%v is outside", level)
 		}
 	})
 }

@@ -115,7 +115,7 @@ func newestWithin(specifiers string, isPackage bool, highestMinor int) (compat.L
 				if allowsPackage(specifiers, minor-packageOffset, step) {
 					return last, true
 				}
-			} else if allows(specifiers, []int{2, minor, patch}) {
+			} else if Allows(specifiers, []int{2, minor, patch}) {
 				return compat.New(minor, patch, false), true
 			}
 		}
@@ -124,10 +124,11 @@ func newestWithin(specifiers string, isPackage bool, highestMinor int) (compat.L
 }
 
 func allowsPackage(specifiers string, major, minor int) bool {
-	return slices.ContainsFunc([]int{0, 1, 2}, func(patch int) bool { return allows(specifiers, []int{major, minor, patch}) })
+	return slices.ContainsFunc([]int{0, 1, 2}, func(patch int) bool { return Allows(specifiers, []int{major, minor, patch}) })
 }
 
-func allows(specifiers string, version []int) bool {
+// Allows reports whether a version of three numbers meets a list of pip's version specifiers.
+func Allows(specifiers string, version []int) bool {
 	for specifier := range strings.SplitSeq(specifiers, ",") {
 		specifier = strings.TrimSpace(specifier)
 		text := strings.TrimLeft(specifier, "<>=!~ ")
