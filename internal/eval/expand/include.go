@@ -148,3 +148,21 @@ func (t *Task) PossibleInclusions() (inclusions []Inclusion, complete bool) {
 	}
 	return nil, false
 }
+
+// Foresee is Walk that also enters the PossibleInclusions of each dynamic include, and leaves no trace of them in the play.
+func (p *Play) Foresee(visit func(*Task)) {
+	entered := map[diag.Pos]bool{}
+	var enter func(*Task)
+	enter = func(t *Task) {
+		if visit(t); !t.Is(spec.Includes) || entered[t.At] {
+			return
+		}
+		entered[t.At] = true
+		inclusions, _ := t.PossibleInclusions()
+		for _, what := range inclusions {
+			tasks, _ := t.Include(what, t.Context.scratch().roster) // reported when the include is reached
+			Walk(tasks, enter)
+		}
+	}
+	p.Walk(enter)
+}

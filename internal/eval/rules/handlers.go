@@ -15,6 +15,8 @@ type Handlers struct {
 	Vars   *vars.Manager
 	// Unusable is told of a handler that nothing can notify, as its name cannot be evaluated without a host.
 	Unusable func(handler *expand.Task, err error)
+	// Doubted counts the last files of the roster that a run may lack. Their handlers hide no others.
+	Doubted int
 
 	files   int
 	byName  map[string]*expand.Task
@@ -28,7 +30,7 @@ func (h *Handlers) refresh() {
 	h.files, h.byName, h.byTopic = len(h.Roster.Handlers), map[string]*expand.Task{}, map[string][]*expand.Task{}
 	listening := map[[2]string]bool{}
 	// A later file hides an earlier one's handler of the same name; within a file the first counts.
-	for _, file := range slices.Backward(h.Roster.Handlers) {
+	for i, file := range slices.Backward(h.Roster.Handlers) {
 		expand.Walk(file, func(t *expand.Task) {
 			scope, err := h.Vars.Scope(nil, &t.Context.Vars)
 			if err != nil {
@@ -39,6 +41,9 @@ func (h *Handlers) refresh() {
 			byName, byTopic := t.Notifiers(name)
 			if k.Err != nil && len(byTopic) == 0 {
 				h.Unusable(t, k.Err)
+			}
+			if i >= h.files-h.Doubted {
+				byName, byTopic, name = nil, slices.Concat(byName, byTopic), "" // as a listener with no name
 			}
 			for _, alias := range byName {
 				h.byName[alias] = cmp.Or(h.byName[alias], t)

@@ -28,6 +28,8 @@ type Place struct {
 type Play struct {
 	BaseDir string          // playbook_dir
 	Files   []playbook.Item // vars_files
+	// Unsure is set while a preview loads an include that a run may not. What Expose adds meanwhile is not known.
+	Unsure bool
 
 	outside     *Place // the place of hostvars' entries
 	planned     *Play  // the one that this is the live copy of
@@ -40,7 +42,8 @@ type Play struct {
 type playLayers struct {
 	vars, magic *value.Dict
 	// The public roles' variables, each merged into one dictionary so that a name costs one look-up.
-	roleDefaults, roleVars *value.Dict
+	roleDefaults, roleVars     *value.Dict
+	unsureDefaults, unsureVars []Layer
 }
 
 // NewPlay returns the variables of a play with these vars.
@@ -76,7 +79,13 @@ func (p *Play) Expose(files *loader.Loader, defaults, vars []*value.Dict) {
 		}
 		return base
 	}
-	p.change(func(l *playLayers) { l.roleDefaults, l.roleVars = lay(l.roleDefaults, defaults), lay(l.roleVars, vars) })
+	p.change(func(l *playLayers) {
+		l.roleDefaults, l.roleVars = lay(l.roleDefaults, defaults), lay(l.roleVars, vars)
+		if p.Unsure {
+			l.unsureDefaults = append(slices.Clip(l.unsureDefaults), Layer{lay(nil, defaults), Untrusted})
+			l.unsureVars = append(slices.Clip(l.unsureVars), Layer{lay(nil, vars), Untrusted})
+		}
+	})
 }
 
 // Enter returns a copy of a play's variables that a run may change, and that scopes read in their place from now on.

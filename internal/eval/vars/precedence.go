@@ -109,7 +109,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		(set.Source == 0 || visit(set)) &&
 		(included.Source == 0 || visit(included)) &&
 		in(sourceTask, place.TaskVars...) &&
-		in(SourceRoleVars, place.RoleVars...) && in(SourceRoleVars, play.roleVars) &&
+		in(SourceRoleVars, place.RoleVars...) && inTainted(SourceRoleVars, play.unsureVars) && in(SourceRoleVars, play.roleVars) &&
 		in(sourceVarsFiles, s.varsFiles...) && in(sourcePlay, play.vars) &&
 		(fact.Source == 0 || visit(fact)) &&
 		(!doubted || visit(Binding{Source: SourceInventory, Taint: Untrusted}))
@@ -118,7 +118,8 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 			more = visit(Binding{Raw: e.Value, At: e.At, Source: SourceInventory, Layer: &s.view.Layers[i]})
 		}
 	}
-	more = more && in(SourceRoleDefaults, place.RoleDefaults...) && in(SourceRoleDefaults, play.roleDefaults)
+	more = more && in(SourceRoleDefaults, place.RoleDefaults...) &&
+		inTainted(SourceRoleDefaults, play.unsureDefaults) && in(SourceRoleDefaults, play.roleDefaults)
 	if more && s.manager.Preview && s.host != nil && MayBeFact(name) {
 		source := SourceFacts
 		if isReserved(name) {

@@ -106,7 +106,7 @@ func (c *checker) visit(v *preview.Visit) {
 		}
 	}
 	c.visiting = v
-	if c.ceiling = Error; isForgiven(v) || v.Reach == preview.Never && isDead(t) {
+	if c.ceiling = Error; isForgiven(v) || v.Ended || v.Reach == preview.Never && isDead(t) {
 		c.ceiling = Warning
 	}
 	if c.read[t.At] = true; c.firstRead(t.At) {

@@ -154,6 +154,8 @@ func (c *checker) templateProblems(problems []*diag.Error, in reading) {
 		code, severity := TemplateSyntax, Error
 		if problem.Code == diag.UnknownPlugin {
 			code, severity = UnknownFilter, severityOfPlugin(problem.Subject)
+		} else if c.visiting != nil && c.visiting.Reach == preview.Never {
+			severity = Warning
 		}
 		if in.variable != "" && severity == Error {
 			severity = Warning
@@ -223,7 +225,10 @@ func (c *checker) evaluateConditions(v *preview.Visit, each preview.Case, assert
 	}
 	inTurn(each, assertions)
 	for _, key := range resultConditions {
-		if conditions := playbook.ItemsOf(v.Task.Keywords, key); len(conditions) > 0 {
+if key == "until" && value.Str(each.Value(v.Task.Keywords.Get("retries")).Value) == "0" { // a run never tests it
+continue
+}
+if conditions := playbook.ItemsOf(v.Task.Keywords, key); len(conditions) > 0 {
 			inTurn(each.AfterTask(v.Task), conditions)
 		}
 	}

@@ -112,9 +112,20 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 	}
 	// As in a run, no host sees what the task sets on another, unless they take turns.
 	var pending []func()
+	unskipped := Sure
+	if (w.project.Check || t.Keyword(expand.CheckMode) != nil) && !t.Is(spec.ControllerOnly) { // a module may skip itself
+		unskipped = Maybe
+	}
+	first := Sure // how surely a host that gets here is the first to, and so runs add_host for all
+	if len(w.order) > 1 && (w.apart || v.Rescued) {
+		first = Maybe
+	}
 	for _, a := range actors {
 		for _, c := range v.casesOf(a.Host) {
-			a.record(c.Reach, func(p *rules.Progress) { p.Ran(t) })
+			a.record(min(c.Reach, unskipped), func(p *rules.Progress) { p.Ran(t) })
+			if t.Is(spec.AddsHost) {
+				c.Reach = min(c.Reach, first)
+			}
 			for _, s := range w.effects(v, a, c) {
 				if w.project.Settings.Forks == 1 {
 					w.set(a, s)
@@ -122,6 +133,9 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 					pending = append(pending, func() { w.set(a, s) })
 				}
 			}
+		}
+		if !w.apart && !v.Rescued {
+			first = min(first, Sure-a.reachOf(t))
 		}
 	}
 	for _, set := range pending {
@@ -153,7 +167,7 @@ func (w *Walker) effects(v *Visit, a actor, c Case) []setting {
 	}
 	// A verdict or a forgiven failure may void the effect, and each item of a loop builds on the last.
 	ignores := t.Keyword(expand.IgnoreErrors)
-	if t.Keywords.Has("failed_when") || ignores != nil && ignores.Value != false && !t.Is(spec.LoadsVariables) || w.repeating > 0 {
+	if t.Keywords.Has("failed_when") || ignores != nil && ignores.Value != false && (!t.Is(spec.LoadsVariables) || t.Keywords.Has("changed_when")) || w.repeating > 0 {
 		c.Reach = min(c.Reach, Maybe)
 	}
 	switch {
@@ -161,7 +175,7 @@ func (w *Walker) effects(v *Visit, a actor, c Case) []setting {
 		return w.setFact(t, c, v.countOf(a.Host) == 1)
 	case t.Is(spec.LoadsVariables):
 		return w.includeVars(t, c)
-	case t.Is(spec.JoinsGroup), t.Is(spec.AddsHost) && c.Host == v.Cases[0].Host:
+	case t.Is(spec.JoinsGroup), t.Is(spec.AddsHost) && c.Reach != Never:
 		w.join(t, a, c)
 	}
 	return nil
@@ -306,11 +320,13 @@ func (w *Walker) possibleVars(t *expand.Task, c Case, chooser any) (files []*val
 }
 
 func (w *Walker) meta(t *expand.Task, a actor, c Case) {
+	sure := c.Reach == Sure
 	if w.rescuable > 0 {
 		c.Reach = min(c.Reach, Maybe)
 	}
 	switch t.Args.Text(spec.RawParams) {
 	case "end_host":
+		a.course.told = a.course.told || sure
 		a.course.ended = max(a.course.ended, c.Reach)
 		if w.doubtInPlay(rules.RemainingHosts...); c.Reach != Sure { // in a rescue, it leaves the host failed
 			w.doubt(rules.RemainingHosts...)
@@ -319,9 +335,9 @@ func (w *Walker) meta(t *expand.Task, a actor, c Case) {
 		a.record(c.Reach, func(p *rules.Progress) { p.Leave(t.Role) })
 	case "end_play", "end_batch":
 		for _, other := range w.cast {
-			other.course.ended = max(other.course.ended, Maybe)
+			other.course.ended, other.course.told = max(other.course.ended, Maybe), other.course.told || sure
 		}
-	case "clear_host_errors": // the run goes on although hosts may have been lost
+	case "clear_host_errors": // in an include, which Playbook has not seen
 		w.doubt(rules.RemainingHosts...)
 	case "flush_handlers":
 		if a.reach = c.Reach; !t.Handler {

@@ -8,7 +8,6 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/rules"
-	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
 // With a Focus, up to this many hosts are each walked themselves.
@@ -27,6 +26,7 @@ type course struct {
 	certain, possible rules.Progress
 	notifications     []string // since the last flush that was sure to happen
 	ended             Reach    // by a meta action
+	told              bool     // to end, by one whose conditions hold
 }
 
 // reachOf returns how surely the actor gets to a task, before its conditions.
@@ -51,7 +51,7 @@ func (a actor) record(reach Reach, step func(*rules.Progress)) {
 }
 
 // actors returns a play's hosts. There is always one, if only to read the play with.
-func (w *Walker) actors(play *expand.Play, live *vars.Play) []actor {
+func (w *Walker) actors(play *expand.Play) []actor {
 	inv, reach := w.project.Inventory, Sure
 	hosts, _, err := w.project.PlayHosts(play)
 	if len(hosts) == 0 {
@@ -65,8 +65,8 @@ func (w *Walker) actors(play *expand.Play, live *vars.Play) []actor {
 		hosts = []*inventory.Host{inv.Host("localhost")}
 	}
 	names := inventory.Names(hosts)
-	rules.SetPlayHosts(live, names, names)
-	rules.SetBatchHosts(live, names)
+	rules.SetPlayHosts(w.live, names, names)
+	rules.SetBatchHosts(w.live, names)
 	if reach != Sure || w.regrouped {
 		w.doubtInPlay("ansible_play_hosts_all")
 	}

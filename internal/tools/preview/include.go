@@ -22,6 +22,8 @@ type target struct {
 	cases []Case
 	// speculative says that no run need ask for it, so it is no fault if it is missing.
 	speculative bool
+	tasks       []*expand.Task // once it is loaded
+	actors      []actor
 }
 
 func (t *target) key() string {
@@ -53,16 +55,22 @@ func (w *Walker) include(v *Visit, actors []actor) {
 			w.Unfollowed(v.Task)
 		}
 	}
+	// As in a run, all are loaded before any is entered, since each may add to the play's roles.
 	for _, t := range targets {
 		if known, recurs := w.including[t.key()]; !recurs {
-			w.enter(v, t, actors)
+			w.load(v, t, actors)
 		} else if v.Reach != Never {
 			w.forgetSince(known)
 		}
 	}
+	for _, t := range targets {
+		if t.tasks != nil {
+			w.enter(v, t)
+		}
+	}
 }
 
-func (w *Walker) enter(v *Visit, t *target, actors []actor) {
+func (w *Walker) load(v *Visit, t *target, actors []actor) {
 	live := slices.DeleteFunc(slices.Clone(t.cases), func(c Case) bool { return c.Reach == Never })
 	if len(live) == 0 && !w.Everything {
 		return
@@ -71,28 +79,45 @@ func (w *Walker) enter(v *Visit, t *target, actors []actor) {
 	if slices.ContainsFunc(live, func(c Case) bool { return !value.Equal(c.loop.Vars.Clone(), t.Loop.Vars.Clone()) }) {
 		t.Loop = vars.Layer{Vars: value.MapLeaves(t.Loop.Vars, func(any) any { return nil }).(*value.Dict), Taint: vars.Untrusted}
 	}
-	if v.Task.Is(spec.OfRole) && len(live) > 0 { // each host and item may add to them
-		w.doubtInPlay(rules.RoleNames...)
-	}
-	tasks, err := v.Task.Include(t.Inclusion, w.handlers.Roster)
-	if err != nil && !t.speculative {
-		w.fail(err)
-	}
-	inner := limited(actors, Never)
-	for i := range inner {
+	t.actors = limited(actors, Never)
+	for i, a := range actors {
 		for _, c := range live {
-			if c.Host == inner[i].Host {
-				inner[i].reach = max(inner[i].reach, c.Reach)
+			if c.loop.Taint != 0 { // the loop may have no items, or fail
+				c.Reach = Maybe
+			}
+			if c.Host == a.Host {
+				t.actors[i].reach = max(t.actors[i].reach, c.Reach)
 			}
 		}
 	}
+	// One host loads it for all that are in step with it.
+	sure := len(slices.DeleteFunc(slices.Clone(t.actors), func(a actor) bool { return a.reach != Sure }))
+	w.live.Unsure = v.Rescued || sure == 0 || w.apart && sure < len(w.cast)
+	files := len(w.handlers.Roster.Handlers)
+	var err error
+	if t.tasks, err = v.Task.Include(t.Inclusion, w.handlers.Roster); err != nil && !t.speculative {
+		w.fail(err)
+	}
+	if w.live.Unsure || w.handlers.Doubted > 0 {
+		w.handlers.Doubted += len(w.handlers.Roster.Handlers) - files
+	}
+	expand.Walk(t.tasks, func(inner *expand.Task) {
+		if inner.Role != v.Task.Role && len(live) > 0 { // each host and item may add to them
+			w.doubtInPlay(rules.RoleNames...)
+		}
+	})
+}
+
+func (w *Walker) enter(v *Visit, t *target) {
 	w.including[t.key()] = len(w.known)
 	defer delete(w.including, t.key())
-	if repeats := slices.ContainsFunc(actors, func(a actor) bool { return len(v.casesOf(a.Host)) > 1 }); repeats {
+	if repeats := slices.ContainsFunc(t.actors, func(a actor) bool { return len(v.casesOf(a.Host)) > 1 }); repeats {
 		w.repeating++
 		defer func() { w.repeating-- }()
 	}
-	w.tasks(tasks, inner)
+	defer func(outer bool) { w.apart = outer }(w.apart)
+	w.apart = w.apart || v.Task.LoopKey != ""
+	w.tasks(t.tasks, t.actors)
 }
 
 func (w *Walker) targets(t *expand.Task, c Case) []*target {
@@ -100,10 +125,10 @@ func (w *Walker) targets(t *expand.Task, c Case) []*target {
 		return w.roleTargets(t, c)
 	}
 	if name, _ := t.FileArg().(string); name != "" { // whatever the old include's other arguments come to
-		return []*target{{expand.Inclusion{Target: t.FindTaskFile(name), Args: t.Args}, []Case{c}, false}}
+		return []*target{{Inclusion: expand.Inclusion{Target: t.FindTaskFile(name), Args: t.Args}, cases: []Case{c}}}
 	}
 	if what := w.inclusion(t, c); what != nil {
-		return []*target{{*what, []Case{c}, c.Reach == Never && !loader.IsLoadable(what.Target)}}
+		return []*target{{Inclusion: *what, cases: []Case{c}, speculative: c.Reach == Never && !loader.IsLoadable(what.Target)}}
 	}
 	var targets []*target
 	c.Reach = min(c.Reach, Maybe)
@@ -118,7 +143,7 @@ func (w *Walker) targets(t *expand.Task, c Case) []*target {
 		}
 		for _, path := range matches(folders, pattern) {
 			if path != t.At.File && !strings.HasPrefix(filepath.Base(path), "main.") {
-				targets = append(targets, &target{expand.Inclusion{Target: path, Args: t.Args}, []Case{c}, false})
+				targets = append(targets, &target{Inclusion: expand.Inclusion{Target: path, Args: t.Args}, cases: []Case{c}})
 			}
 		}
 	}
@@ -149,7 +174,7 @@ func (w *Walker) roleTargets(t *expand.Task, c Case) []*target {
 	}
 	written := t.Args.Clone()
 	written.Delete("apply")
-	return []*target{{*what, []Case{c}, c.Reach == Never && expand.HasTemplate(written)}}
+	return []*target{{Inclusion: *what, cases: []Case{c}, speculative: c.Reach == Never && expand.HasTemplate(written)}}
 }
 
 // computed matches a print tag, or everything from a first statement to a last.

@@ -121,6 +121,8 @@ type Visit struct {
 	Tests []Test
 	// Rescued says that a block around the task has a rescue section.
 	Rescued bool
+	// Ended says that every host is past the end of its play or of the task's role.
+	Ended bool
 	// Spared says that the task could run, were it not in a dependency that a teardown leaves out.
 	Spared bool
 }
@@ -157,16 +159,18 @@ type Walker struct {
 	joining        []*action.Membership // by the task at hand
 
 	// These are of the play that is being walked.
+	live           *vars.Play
 	order          map[string]int // of its hosts
 	cast           []actor
 	handlers       rules.Handlers
 	visited        map[*expand.Task]bool // of the handlers
 	unnamedHandler bool
+	apart          bool // the hosts may come to a task in several turns, or in any order
 }
 
 // New returns a walker, and keeps the project from running Python plugins and lookups with side effects.
 func New(p *session.Session) *Walker {
-	p.Vars.Preview = true
+	p.Vars.Preview, p.Vars.Doubted = true, map[string]bool{}
 	p.Bridge.Seal()
 	return &Walker{project: p, state: state.New(p.Vars), including: map[string]int{}, doubtedForGood: map[string]bool{}, Setters: map[*diag.Pos]Setter{}}
 }
@@ -178,6 +182,13 @@ func (w *Walker) Playbook(path string) {
 	if err != nil {
 		w.fail(diag.Locate(err, diag.Pos{File: path}))
 		return
+	}
+	for _, play := range book.Plays {
+		play.Walk(func(t *expand.Task) {
+			if t.Is(spec.Steers) && t.Args.Text(spec.RawParams) == "clear_host_errors" { // a run may succeed although hosts were lost
+				w.doubt(rules.RemainingHosts...)
+			}
+		})
 	}
 	for _, play := range book.Plays {
 		w.play(play)
@@ -192,20 +203,18 @@ func (w *Walker) fail(err error) {
 
 func (w *Walker) play(play *expand.Play) {
 	w.project.Vars.Doubted = maps.Clone(w.doubtedForGood)
-	live := w.project.Vars.Enter(play.Place().Play)
-	w.cast, w.visited, w.unnamedHandler = w.actors(play, live), map[*expand.Task]bool{}, false
-	w.handlers = rules.Handlers{Roster: play.Roster.Begin(live), Vars: w.project.Vars}
+	w.live = w.project.Vars.Enter(play.Place().Play)
+	w.cast, w.visited, w.unnamedHandler = w.actors(play), map[*expand.Task]bool{}, false
+	w.handlers = rules.Handlers{Roster: play.Roster.Begin(w.live), Vars: w.project.Vars}
 	w.handlers.Unusable = func(*expand.Task, error) { w.unnamedHandler = true }
 	w.prompt(play)
 	// Hosts that are not in step may be anywhere in the play when one reads what another has done.
-	if strategy, _ := play.CheckStrategy(); play.Keywords.Has("serial") || !expand.IsLockstep(strategy) {
+	strategy, _ := play.CheckStrategy()
+	if w.apart = play.Keywords.Has("serial") || !expand.IsLockstep(strategy); w.apart {
 		w.doubtInPlay("hostvars")
-		play.Walk(func(t *expand.Task) {
-			if t.Is(spec.JoinsGroup | spec.AddsHost) {
-				w.doubt("groups", "group_names", "ansible_play_hosts_all")
-			}
-		})
+		play.Foresee(w.anticipate)
 	}
+	w.apart = w.apart || play.Keywords.Get("order") == "shuffle"
 	for _, section := range play.Sections {
 		w.tasks(section, w.cast)
 		w.flush(w.cast)
@@ -218,6 +227,17 @@ func (w *Walker) play(play *expand.Play) {
 		}
 	}
 	w.EndPlay(play, cases)
+}
+
+// anticipate doubts what a host that is ahead of the others may have done to them with a task.
+func (w *Walker) anticipate(t *expand.Task) {
+	if t.Is(spec.JoinsGroup | spec.AddsHost) {
+		w.doubt("groups", "group_names", "ansible_play_hosts_all")
+	} else if t.Is(spec.SetsVariables) && t.Keyword(expand.DelegateFacts) != nil {
+		for name := range t.Args.All() {
+			w.bindUnknown(w.cast, name, vars.Binding{At: &t.ActionAt, Source: vars.SourceSetFact}, Setter{Task: t, Reach: Maybe})
+		}
+	}
 }
 
 // scope falls back on what the content alone defines if a host's variables cannot be read.
@@ -258,9 +278,10 @@ func (w *Walker) tasks(tasks []*expand.Task, actors []actor) {
 	}
 }
 
-// body walks a block's own tasks. A run may leave them for the rescue at any point, so what they set is known only among them.
+// body walks a block's own tasks. A run may leave them at any point, for its rescue or by way of its always for
+// an outer one, so what they set is known only among them.
 func (w *Walker) body(block *expand.Task, actors []actor) {
-	if len(block.Rescue) == 0 {
+	if len(block.Rescue) == 0 && (len(block.Always) == 0 || w.rescuable == 0) {
 		w.tasks(block.Body, actors)
 		return
 	}
@@ -272,7 +293,8 @@ func (w *Walker) body(block *expand.Task, actors []actor) {
 
 func (w *Walker) task(t *expand.Task, actors []actor) {
 	v := &Visit{Task: t, Rescued: w.rescuable > 0}
-	if v.Rescued && (t.Keyword(expand.RunOnce) != nil || t.Keyword(expand.AnyErrorsFatal) != nil) {
+	v.Ended = !slices.ContainsFunc(actors, func(a actor) bool { return !a.course.told && !a.course.certain.Passes(t) })
+	if v.Rescued && (t.Keyword(expand.RunOnce) != nil || t.Keyword(expand.AnyErrorsFatal) != nil || w.project.Settings.AnyErrorsFatal) {
 		defer w.doubt(rules.RemainingHosts...) // a rescue does not save the hosts that share the failure
 	}
 	if t.Is(spec.JoinsGroup) && (w.project.Settings.Forks == 1 || t.Keyword(expand.Throttle) != nil) {
@@ -280,8 +302,10 @@ func (w *Walker) task(t *expand.Task, actors []actor) {
 	}
 	for i, a := range actors {
 		reach := a.reachOf(t)
-		if reach == Never && i > 0 {
+		if once := t.Keyword(expand.RunOnce); reach == Never && i > 0 {
 			continue
+		} else if i > 0 && once != nil && once.Value != false {
+			reach = Maybe
 		}
 		if scope := w.scope(a.Host, &t.Context.Vars); scope != nil {
 			w.addCases(v, Case{Host: a.Host, Scope: scope, Reach: reach})

@@ -5,11 +5,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -44,8 +46,13 @@ func TestAgreement(t *testing.T) {
 	cases, _ := filepath.Glob(repository + "/testdata/conformance/*/*/*")
 	plays, _ := filepath.Glob(generated + "/*")
 	require.NotEmpty(t, cases)
-	for _, folder := range append(cases, plays...) {
-		name := strings.TrimPrefix(strings.Replace(folder, generated, "generated", 1), repository+"/testdata/conformance/")
+	found := t.TempDir() // what generated plays have found, cut down
+	archive, err := txtar.ParseFile("testdata/disagreements.txtar")
+	require.NoError(t, err)
+	require.NoError(t, txtar.Write(archive, found))
+	regressions, _ := filepath.Glob(found + "/*")
+	for _, folder := range slices.Concat(cases, plays, regressions) {
+		name := strings.NewReplacer(generated, "generated", found, "found", repository+"/testdata/conformance/", "").Replace(folder)
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if needs, _ := os.ReadFile(folder + "/needs"); strings.Contains(string(needs), "$GPLAY_LAB_HOST") {
