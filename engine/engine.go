@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/host/agent"
 	"github.com/gplay-project/gplay/internal/run/launch"
 	"github.com/gplay-project/gplay/internal/run/scheduler"
+	"github.com/gplay-project/gplay/internal/tools/check"
 )
 
 // Init serves as gplay's agent and never returns, if the program was started to be one: that is how
@@ -42,6 +43,9 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	}
 	defer s.Close()
 	playbooks, err := s.Load(o.Playbooks)
+	if err == nil {
+		err = check.Admit(s, playbooks, o.StartAtTask == "")
+	}
 	if err != nil {
 		return Summary{}, exported(s.Files.Secrets.HideError(err))
 	}

@@ -35,6 +35,7 @@ type functionIndex struct {
 	// mentioned holds the words that local files use as keys, and so may name their functions.
 	mentioned [2]map[string]bool
 	found     [2]sync.Map // by name, a function that returns the jinja.FilterFunc or nil
+	lacks     [2]sync.Map // by name, a *routing.Lack or nil
 }
 
 // pluginFile is a Python file of filters or tests.
@@ -102,58 +103,121 @@ func (b *Bridge) function(kind jinja.PluginKind, name string) jinja.FilterFunc {
 }
 
 func (b *Bridge) findFunction(index *functionIndex, kind jinja.PluginKind, name string) jinja.FilterFunc {
-	isNative := func(name string) bool { return b.native.Func(kind, name) != nil }
-	full := strings.TrimPrefix(name, "ansible.legacy.")
-	if collection, short := routing.SplitName(full); collection == "" {
-		if f := b.findAmong(index.local[kind], kind, short, isNative(short)); f != nil || isNative(short) {
+	short, isLocal := strings.CutPrefix(name, "ansible.legacy.")
+	// One whose collection is missing is unknown, so that "is filter" can ask about it.
+	if lack := b.LackOf(kind, name); lack != nil && *lack == *b.lackOfAnsible(lack.Subject) && b.native.Func(kind, short) == nil {
+		return failing(ansibleNeeded{lack})
+	}
+	if collection, _ := routing.SplitName(name); isLocal || collection == "" {
+		isNative := b.native.Func(kind, short) != nil
+		if f := b.findAmong(index.local[kind], kind, short, isNative); f != nil || isNative {
 			return f
 		}
-		full = "ansible.builtin." + short
 	}
-	route, err := b.Router.Route(pluginKinds[kind], full, isNative)
+	route, err := b.routeOf(kind, name)
 	if err != nil {
-		return failing(fmt.Errorf("the %s %s is unavailable: %w", kind, name, err))
+		return failing(fmt.Errorf("the %s %s is unavailable: %w", kind, name, b.LackOf(kind, name)))
 	}
-	if b.Router.WarnOf(route, diag.Pos{}); isNative(route.Name) {
-		return b.native.Func(kind, route.Name)
+	b.Router.WarnOf(route, diag.Pos{})
+	if f := b.native.Func(kind, route.Name); f != nil {
+		return f
 	}
-	collection, rest := routing.SplitName(route.Name)
+	return b.findAmong(b.filesOf(kind, route.Name), kind, spec.ShortName(route.Name), false)
+}
+
+// routeOf follows a name that is not the project's own, as far as a function of gplay's.
+func (b *Bridge) routeOf(kind jinja.PluginKind, name string) (routing.Route, error) {
+	name = strings.TrimPrefix(name, "ansible.legacy.")
+	if collection, _ := routing.SplitName(name); collection == "" {
+		name = "ansible.builtin." + name
+	}
+	return b.Router.Route(pluginKinds[kind], name, func(name string) bool { return b.native.Func(kind, name) != nil })
+}
+
+// filesOf reads the files of a collection that may define a function, by its full name.
+func (b *Bridge) filesOf(kind jinja.PluginKind, full string) []pluginFile {
+	collection, rest := routing.SplitName(full)
 	folder := b.Router.Plugins.FolderIn(pluginKinds[kind], collection)
 	if folder == "" {
 		return nil
 	}
-	below, short := parentOf(rest), spec.ShortName(rest)
-	root := "ansible_collections." + collection
+	below, root := parentOf(rest), "ansible_collections."+collection
 	if collection == "ansible.builtin" {
 		// Each of these has a page of documentation, so a typo need not start Python.
-		if !sys.Exists(filepath.Join(folder, short+".yml")) {
+		if !sys.Exists(filepath.Join(folder, spec.ShortName(rest)+".yml")) {
 			return nil
 		}
 		root = "ansible"
 	}
 	inPackage := strings.TrimSuffix(root+".plugins."+kind.String()+"."+below, ".")
-	return b.findAmong(readPluginFiles(filepath.Join(folder, strings.ReplaceAll(below, ".", "/")), inPackage), kind, short, false)
+	return readPluginFiles(filepath.Join(folder, strings.ReplaceAll(below, ".", "/")), inPackage)
+}
+
+// LackOf says why a filter or test cannot run here. It is nil for one that can, and for a short name that nothing has.
+// It starts no Python.
+func (b *Bridge) LackOf(kind jinja.PluginKind, name string) *routing.Lack {
+	if b.native.Func(kind, name) != nil {
+		return nil
+	}
+	index := b.index()
+	lack, known := index.lacks[kind].Load(name)
+	if !known {
+		lack, _ = index.lacks[kind].LoadOrStore(name, b.findLack(index, kind, name))
+	}
+	return lack.(*routing.Lack)
+}
+
+func (b *Bridge) findLack(index *functionIndex, kind jinja.PluginKind, name string) *routing.Lack {
+	subject, files, short := fmt.Sprintf("the %s %s", kind, name), index.local[kind], strings.TrimPrefix(name, "ansible.legacy.")
+	if !index.mentioned[kind][short] {
+		route, err := b.routeOf(kind, name)
+		collection, _ := routing.SplitName(route.Name)
+		switch {
+		case err != nil:
+			return &routing.Lack{Subject: subject, Reason: err.Error()}
+		case b.native.Func(kind, route.Name) != nil:
+			return nil
+		case collection != "ansible.builtin" && b.Router.Plugins.CollectionDir(collection) == "":
+			return &routing.Lack{Subject: subject, Reason: b.Router.WhyMissing(pluginKinds[kind], route.Name)}
+		}
+		files, short = b.filesOf(kind, route.Name), spec.ShortName(route.Name)
+	}
+	files = slices.DeleteFunc(slices.Clone(files), func(file pluginFile) bool { return !file.mentions(short) })
+	if len(files) > 0 && !slices.ContainsFunc(files, b.canLoad) {
+		return b.lackOfAnsible(subject)
+	}
+	return nil
+}
+
+func (file pluginFile) mentions(name string) bool {
+	return strings.Contains(file.text, `"`+name+`"`) || strings.Contains(file.text, `'`+name+`'`)
+}
+
+// The helper stands in for this much of Ansible. See offer_errors there.
+var offeredImport = lazy.Regexp(`^ansible(\.errors(\.Ansible(Filter|FilterType)?Error|\.AnsibleUndefinedVariable)?)?$|^ansible_collections\.`)
+
+// canLoad is false if the controller lacks the Python, or the Ansible, that a file is sure to need.
+func (b *Bridge) canLoad(file pluginFile) bool {
+	ansible := b.Router.Plugins.Ansible
+	return ansible.RunsPlugins() || ansible.PluginPython() != "" &&
+		!slices.ContainsFunc(importsOf(unguarded(codeOf(file.text), false), parentOf(file.module)), func(want imported) bool {
+			return !offeredImport().MatchString(want.name)
+		})
 }
 
 // InPython reports whether a filter or test exists only in Python.
 func (b *Bridge) InPython(kind jinja.PluginKind, name string) bool {
-	isNative := func(name string) bool { return b.native.Func(kind, name) != nil }
-	if isNative(name) || b.function(kind, name) == nil {
+	if b.native.Func(kind, name) != nil || b.function(kind, name) == nil {
 		return false
 	}
-	if collection, _ := routing.SplitName(name); collection == "" {
-		name = "ansible.builtin." + name
-	}
-	route, _ := b.Router.Route(pluginKinds[kind], name, isNative)
-	return !isNative(route.Name)
+	route, _ := b.routeOf(kind, name)
+	return b.native.Func(kind, route.Name) == nil
 }
 
 // findAmong asks Python which file defines a name, preferring those that mention it. Like Ansible,
 // it warns of the files beside it that cannot be loaded.
 func (b *Bridge) findAmong(files []pluginFile, kind jinja.PluginKind, name string, optional bool) jinja.FilterFunc {
-	mentions := func(file pluginFile) bool {
-		return strings.Contains(file.text, `"`+name+`"`) || strings.Contains(file.text, `'`+name+`'`)
-	}
+	mentions := func(file pluginFile) bool { return file.mentions(name) }
 	likely := slices.DeleteFunc(slices.Clone(files), func(file pluginFile) bool { return !mentions(file) })
 	if b.config.Sealed {
 		// A file that lists no names gets them from elsewhere, and may have this one.
@@ -164,7 +228,7 @@ func (b *Bridge) findAmong(files []pluginFile, kind jinja.PluginKind, name strin
 	}
 	var found jinja.FilterFunc
 	var cause error
-	hasAnsible := b.Router.Plugins.Ansible.Package() != ""
+	hasAnsible := b.Router.Plugins.Ansible.RunsPlugins()
 	for _, file := range append(likely, slices.DeleteFunc(slices.Clone(files), mentions)...) {
 		importsAnsible := file.module != "" || len(importsOf(file.text, "")) > 0
 		if found != nil && (importsAnsible && !hasAnsible || strings.HasPrefix(file.module, "ansible.")) {

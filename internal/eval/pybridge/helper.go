@@ -2,7 +2,6 @@ package pybridge
 
 import (
 	"bufio"
-	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -56,13 +55,13 @@ func (b *Bridge) currentHelper() (*helper, error) {
 		return b.helpers[n-1], nil
 	}
 	ansible := b.Router.Plugins.Ansible
-	python := cmp.Or(ansible.Python(), b.config.Environ.OrProcess().LookPath("python3"))
+	python := ansible.PluginPython()
 	if python == "" {
 		return nil, errors.New("it needs Python 3 on the controller, and none is on PATH")
 	}
 	h := &helper{roots: roots, cmd: exec.Command(python, "-c", boot), busy: map[*worker]bool{}}
 	setup := value.DictOf("sources", helperSources(), "collections", roots, "verbosity", b.config.Verbosity,
-		"native", b.config.Native, "installed", ansible.Package() != "", "advice", ansible.Advice(""))
+		"native", b.config.Native, "installed", ansible.RunsPlugins(), "advice", ansible.PluginAdvice(), "sites", ansible.Sites())
 	control, theirs, err := socketPair()
 	if err != nil {
 		return nil, err

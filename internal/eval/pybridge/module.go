@@ -32,34 +32,65 @@ type Modules struct {
 type bundle struct {
 	file    fs.FileInfo
 	style   wire.Style
-	sources []*wire.Source
+	module  *wire.Source
+	sources []*wire.Source // the module and all that it may import; nil until a host needs them
+	lack    *routing.Lack
 }
 
-// Complete returns a copy of foreign with its Style and Sources filled in.
+// Complete returns a copy of foreign with its Style and Sources filled in. It refuses a module that would fail
+// for something that the controller lacks, as that might be half way through its work.
 func (m *Modules) Complete(foreign *wire.Foreign) (*wire.Foreign, error) {
-	file, err := os.Stat(foreign.Path)
+	b, err := m.bundleOf(foreign.Path)
+	if err != nil {
+		return nil, err
+	} else if b.lack != nil {
+		return nil, fmt.Errorf("the module %s is unavailable: %w", foreign.Path, b.lack)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if b.sources == nil {
+		if b.sources = []*wire.Source{b.module}; b.style == wire.Python {
+			b.sources = m.currentUtilities().neededBy(b.module)
+		}
+	}
+	complete := *foreign
+	complete.Style, complete.Sources = b.style, b.sources
+	return &complete, nil
+}
+
+func (m *Modules) currentUtilities() *utilities {
+	if m.utilities == nil {
+		m.utilities = newUtilities(m.Router)
+	}
+	return m.utilities
+}
+
+func (m *Modules) bundleOf(path string) (*bundle, error) {
+	file, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the module: %w", err)
 	}
 	if file.Size() > maxModuleSize {
-		return nil, fmt.Errorf("the module %s is larger than the limit of %d MiB", foreign.Path, maxModuleSize>>20)
+		return nil, fmt.Errorf("the module %s is larger than the limit of %d MiB", path, maxModuleSize>>20)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if generation := m.Router.Plugins.Generation(); m.byPath == nil || m.generation != generation {
 		m.generation, m.byPath, m.utilities = generation, map[string]*bundle{}, nil
 	}
-	b := m.byPath[foreign.Path]
+	b := m.byPath[path]
 	// A playbook may write or build a module as it runs.
 	if b == nil || b.file.Size() != file.Size() || !b.file.ModTime().Equal(file.ModTime()) {
-		if b, err = m.readBundle(foreign.Path); err != nil {
+		if b, err = m.readBundle(path); err != nil {
 			return nil, err
 		}
-		b.file, m.byPath[foreign.Path] = file, b
+		if b.file = file; b.lack == nil {
+			m.byPath[path] = b
+		} else {
+			m.utilities = nil // it may also install what is lacking
+		}
 	}
-	complete := *foreign
-	complete.Style, complete.Sources = b.style, b.sources
-	return &complete, nil
+	return b, nil
 }
 
 const commonMark = "#<<INCLUDE_ANSIBLE_MODULE_COMMON>>"
@@ -84,12 +115,8 @@ func (m *Modules) readBundle(path string) (*bundle, error) {
 	case strings.Contains(text, "WANT_JSON"):
 		b.style = wire.JSONFile
 	}
-	b.sources = []*wire.Source{newSource(importName(path), text)}
-	if b.style == wire.Python {
-		if m.utilities == nil {
-			m.utilities = newUtilities(m.Router)
-		}
-		b.sources = m.utilities.neededBy(b.sources[0])
+	if b.module = newSource(importName(path), text); b.style == wire.Python {
+		b.lack = m.currentUtilities().lackOf(b.module)
 	}
 	return b, nil
 }

@@ -32,7 +32,7 @@ func (b *Bridge) Resolve(kind routing.PluginKind, name string, isNative func(str
 	b.Router.WarnOf(route, diag.Pos{})
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("the %s plugin %s is unavailable: %w", kind, name, err)
+		return "", fmt.Errorf("%s is unavailable: %w", subjectOf(kind, name), &routing.Lack{Subject: subjectOf(kind, name), Reason: err.Error()})
 	case isNative != nil && isNative(route.Name):
 		return route.Name, nil
 	case b.Router.Has(kind, route.Name):
@@ -40,15 +40,29 @@ func (b *Bridge) Resolve(kind routing.PluginKind, name string, isNative func(str
 	case route.Name == "ansible.builtin."+name:
 		return "", fmt.Errorf("%s plugin (%s) %w", kind, name, ErrUnknown)
 	}
-	return "", fmt.Errorf("%s plugin (%s) not found: %s", kind, name, b.Router.WhyMissing(kind, route.Name))
+	return "", fmt.Errorf("%s plugin (%s) not found: %w", kind, name, &routing.Lack{Subject: subjectOf(kind, name), Reason: b.Router.WhyMissing(kind, route.Name)})
+}
+
+func subjectOf(kind routing.PluginKind, name string) string {
+	return fmt.Sprintf("the %s plugin %s", kind, name)
 }
 
 func (b *Bridge) needAnsible(kind routing.PluginKind, name string) error {
-	if ansible := b.Router.Plugins.Ansible; ansible.Package() == "" {
-		return fmt.Errorf("the %s plugin %s needs Ansible: %s", kind, name, ansible.Advice(""))
+	if b.Router.Plugins.Ansible.RunsPlugins() {
+		return nil
 	}
-	return nil
+	return ansibleNeeded{b.lackOfAnsible(subjectOf(kind, name))}
 }
+
+func (b *Bridge) lackOfAnsible(subject string) *routing.Lack {
+	return &routing.Lack{Subject: subject, Reason: "it needs Ansible: " + b.Router.Plugins.Ansible.PluginAdvice()}
+}
+
+// ansibleNeeded words the lack of lackOfAnsible as a sentence about its subject.
+type ansibleNeeded struct{ lack *routing.Lack }
+
+func (n ansibleNeeded) Error() string { return n.lack.Subject + n.lack.Reason[len("it"):] }
+func (n ansibleNeeded) Unwrap() error { return n.lack }
 
 // Lookup runs a lookup plugin by the name that Resolve gave.
 func (b *Bridge) Lookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
@@ -78,7 +92,7 @@ func (b *Bridge) baseDir(env templating.Env) any {
 // Inventory runs the plugin which options names on a source. extra is the extra vars.
 func (b *Bridge) Inventory(builder *inventory.Builder, path string, options, extra *value.Dict) error {
 	name, err := b.Resolve(routing.InventoryPlugin, options.Text("plugin"), nil)
-	if errors.Is(err, ErrUnknown) && b.Router.Plugins.Ansible.Package() == "" {
+	if errors.Is(err, ErrUnknown) && !b.Router.Plugins.Ansible.RunsPlugins() {
 		err = b.needAnsible(routing.InventoryPlugin, options.Text("plugin"))
 	}
 	if err != nil {

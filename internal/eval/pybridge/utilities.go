@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -32,6 +33,8 @@ var standInFiles embed.FS
 type utility struct {
 	source  wire.Source
 	imports []imported
+	code    func() string // without comments and strings
+	ofCore  bool          // it is ansible-core's or the stand-in's
 }
 
 // utilities finds the files that modules import, and reads each once.
@@ -126,6 +129,7 @@ func (u *utilities) read(want imported) *utility {
 		return nil
 	}
 	if file := readFrom(folders, want.name, path.Join(below...)); file != nil {
+		file.ofCore = !inCollection && (len(folders) == 1 || readFrom(folders[:len(folders)-1], want.name, path.Join(below...)) == nil)
 		return file
 	}
 	// ansible-core's table of redirects is long, and is not read for what is only an attribute.
@@ -158,7 +162,7 @@ func readFrom(folders []fs.FS, name, stem string) *utility {
 }
 
 func newUtility(name, text string, isPackage bool) *utility {
-	file := &utility{source: *newSource(name, text)}
+	file := &utility{source: *newSource(name, text), code: sync.OnceValue(func() string { return codeOf(text) })}
 	if file.source.Package = isPackage; !isPackage {
 		name = parentOf(name)
 	}

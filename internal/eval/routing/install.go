@@ -2,6 +2,7 @@ package routing
 
 import (
 	"bufio"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,51 +11,135 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/eval/pybridge/core"
 )
 
-// Install is the user's ansible-core, which may be absent. It is looked for only when asked about,
-// and is safe for concurrent use.
+// Install is the ansible-core that the bridge uses, which may be absent: that of the Python which the settings name,
+// or else the fetched one, or else the one on PATH. It is looked for only when asked about, and is safe for concurrent use.
 type Install struct {
-	// Python returns the interpreter that Ansible is installed for, or "". It starts no process.
+	// Level and Pin choose among the fetched releases. They must be set before anything is asked.
+	Level compat.Level
+	Pin   func() core.Pin
+
+	// Python returns the interpreter that has the controller's libraries, or "". It starts no process.
 	Python func() string
-	// sites returns the folders that the interpreter imports from.
-	sites func() []string
+	// Sites returns the folders that an installed Ansible imports from. Their collections are found whichever ansible-core is used.
+	Sites func() []string
 	// Package returns the folder of the Python package "ansible", or "".
 	Package func() string
 
 	configured string
+	env        sys.Environ
+	fetched    func() *core.Release
+	private    func() *core.Plugins
 }
 
-// NewInstall returns the Ansible of the configured interpreter, or else the one on PATH.
+// NewInstall takes the interpreter that the settings name, or "".
 func NewInstall(configured string, env sys.Environ) *Install {
-	i := &Install{configured: configured}
-	i.Python = sync.OnceValue(func() string { return findPython(configured, env.OrProcess()) })
-	i.sites = sync.OnceValue(func() []string { return siteFolders(i.Python(), env.OrProcess()) })
+	i := &Install{Level: compat.Default(), Pin: func() core.Pin { return core.Pin{} }, configured: configured, env: env.OrProcess()}
+	i.fetched = sync.OnceValue(i.findFetched)
+	i.private = sync.OnceValue(func() *core.Plugins {
+		if i.fetched() == nil {
+			return nil
+		}
+		return i.fetched().Plugins()
+	})
+	installed := sync.OnceValue(func() string { return findPython(configured, i.env) })
+	i.Python = sync.OnceValue(func() string {
+		if installed() == "" && i.private() != nil {
+			return i.private().Python
+		}
+		return installed()
+	})
+	i.Sites = sync.OnceValue(func() []string { return siteFolders(installed(), i.env) })
 	i.Package = sync.OnceValue(func() string {
-		if at := slices.IndexFunc(i.sites(), holdsAnsible); at >= 0 {
-			return filepath.Join(i.sites()[at], "ansible")
+		if i.fetched() != nil {
+			return filepath.Join(i.fetched().Site(), "ansible")
+		} else if at := slices.IndexFunc(i.Sites(), core.IsIn); at >= 0 {
+			return filepath.Join(i.Sites()[at], "ansible")
 		}
 		return ""
 	})
 	return i
 }
 
-func holdsAnsible(site string) bool {
-	return sys.IsFile(filepath.Join(site, "ansible", "module_utils", "basic.py"))
+func (i *Install) findFetched() *core.Release {
+	if i.configured != "" {
+		return nil
+	}
+	if pin := i.Pin(); core.Serves(pin.Version, i.Level) {
+		if pinned := core.Find(i.env, i.Level, pin); pinned != nil {
+			return pinned
+		}
+	}
+	return core.Find(i.env, i.Level, core.Pin{})
 }
 
-// Advice tells a user who has no ansible-core how to get it, and with it a collection if one is named.
-func (i *Install) Advice(collection string) string {
-	advice := "install ansible-core on the controller (pipx install ansible-core), or point GPLAY_ANSIBLE_PYTHON at a Python that has it"
-	if i.configured != "" {
-		advice = "GPLAY_ANSIBLE_PYTHON is " + i.configured + ", which is not a Python with ansible-core: install ansible-core for it, or name another"
+// PluginPython returns the interpreter for plugins on the controller, or "". Only if RunsPlugins can it import Ansible.
+func (i *Install) PluginPython() string {
+	if i.private() != nil {
+		return i.private().Python
 	}
-	if collection != "" && collection != builtin {
+	return cmp.Or(i.Python(), i.env.LookPath("python3"))
+}
+
+// RunsPlugins reports whether the controller has a Python that can import Ansible. Modules need only Package.
+func (i *Install) RunsPlugins() bool {
+	return i.private() != nil || slices.ContainsFunc(i.Sites(), core.IsIn)
+}
+
+// Advice tells a user how to get ansible-core for modules, and with it a collection if one is named.
+func (i *Install) Advice(collection string) string {
+	isOther := collection != "" && collection != builtin
+	switch {
+	case i.configured == "" && isOther:
+		return "run 'gplay galaxy collection install " + collection + "', which also fetches ansible-core"
+	case i.configured == "":
+		return "run 'gplay galaxy install', which fetches ansible-core " + core.Line(i.Level)
+	}
+	advice := "GPLAY_ANSIBLE_PYTHON is " + i.configured + ", which is not a Python with ansible-core: install ansible-core for it, or name another"
+	if isOther {
 		advice += ", and run 'ansible-galaxy collection install " + collection + "'"
 	}
 	return advice
+}
+
+// PluginAdvice is Advice for a plugin on the controller, which needs a Python too.
+func (i *Install) PluginAdvice() string {
+	switch {
+	case i.configured == "" && i.PluginPython() == "":
+		return "install python3 on the controller, and then run 'gplay galaxy install'"
+	case i.fetched() != nil:
+		return "run 'gplay galaxy install', which makes the Python environment for plugins or says why it cannot"
+	}
+	return i.Advice("")
+}
+
+// Describe says which ansible-core modules and plugins use.
+func (i *Install) Describe() (modules, plugins string) {
+	modules, plugins = "none: "+i.Advice(""), "none: "+i.PluginAdvice()
+	if at := slices.IndexFunc(i.Sites(), core.IsIn); at >= 0 {
+		modules = versionIn(i.Sites()[at]) + ", installed in " + i.Sites()[at]
+		plugins = versionIn(i.Sites()[at]) + ", under " + i.PluginPython()
+	}
+	if i.fetched() != nil {
+		modules = i.fetched().Version + ", fetched to " + i.fetched().Site()
+	}
+	if i.private() != nil {
+		plugins = i.private().Version + ", under " + i.PluginPython()
+	}
+	return modules, plugins
+}
+
+func versionIn(site string) string {
+	release, _ := os.ReadFile(filepath.Join(site, "ansible", "release.py"))
+	if match := regexp.MustCompile(`(?m)^__version__ = ["'](.+)["']`).FindSubmatch(release); match != nil {
+		return string(match[1])
+	}
+	return "an unknown version"
 }
 
 func findPython(configured string, env sys.Environ) string {
@@ -109,7 +194,7 @@ func siteFolders(python string, env sys.Environ) []string {
 		for i := range sites {
 			sites[i], _ = filepath.EvalSymlinks(sites[i])
 		}
-		if sites = slices.Compact(sites); len(sites) == 1 && holdsAnsible(sites[0]) {
+		if sites = slices.Compact(sites); len(sites) == 1 && core.IsIn(sites[0]) {
 			return sites
 		}
 	}

@@ -155,7 +155,7 @@ func (p *Plugins) CollectionDir(name string) string {
 	if name == builtin || name == legacy {
 		return ""
 	}
-	for _, roots := range []func() []string{p.CollectionRoots, p.Ansible.sites} {
+	for _, roots := range []func() []string{p.CollectionRoots, p.Ansible.Sites} {
 		for _, root := range roots() {
 			if folder := filepath.Join(root, "ansible_collections", strings.Replace(name, ".", "/", 1)); sys.IsDir(folder) {
 				return folder

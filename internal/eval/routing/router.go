@@ -201,6 +201,7 @@ func (r *Router) behindAction(module Module, action string) (Module, bool) {
 		module.Reason = module.Path + " replaces Ansible's module of that name, and needs Ansible to run: " + r.Plugins.Ansible.Advice("")
 	case r.Has(ActionPlugin, builtin+"."+module.Name):
 		module.Plugin = builtin + "." + module.Name
+		return r.needingAnsible(module), true
 	}
 	return module, true
 }
@@ -212,8 +213,8 @@ func (r *Router) warn(warning *diag.Error) {
 }
 
 func (r *Router) needingAnsible(module Module) Module {
-	if r.Plugins.Ansible.Package() == "" {
-		module.Kind, module.Reason = Unavailable, "it is an action plugin, which needs Ansible: "+r.Plugins.Ansible.Advice("")
+	if !r.Plugins.Ansible.RunsPlugins() {
+		module.Kind, module.Reason = Unavailable, "it is an action plugin, which needs Ansible: "+r.Plugins.Ansible.PluginAdvice()
 	}
 	return module
 }

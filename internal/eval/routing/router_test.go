@@ -3,15 +3,19 @@ package routing
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/eval/pybridge/core"
+	"github.com/gplay-project/gplay/internal/eval/pybridge/pyindex/indextest"
 )
 
 func writeTree(t *testing.T, files map[string]string) string {
@@ -79,4 +83,35 @@ func TestFindPythonOnPath(t *testing.T) {
 		}
 		assert.Equal(t, want, findPython("", sys.Environ{"PATH=" + folder}), script)
 	}
+}
+
+func TestWhichAnsibleIsUsed(t *testing.T) {
+	const site = "lib/python3.12/site-packages/"
+	root := writeTree(t, map[string]string{
+		"pyvenv.cfg": "", "bin/python3": "", "bin/ansible": "#!/usr/bin/env python3\n",
+		site + "ansible/module_utils/basic.py": "", site + "ansible/release.py": "__version__ = '2.16.1'\n", site + "ansible_collections/acme/tools/README": "",
+	})
+	wheels := t.TempDir()
+	indextest.WriteCore(t, wheels, "2.20.2")
+	indextest.WriteCore(t, wheels, "2.20.3")
+	env := sys.Environ{"HOME=" + t.TempDir(), "PATH=" + root + "/bin", "PIP_CONFIG_FILE=" + os.DevNull, "PIP_NO_INDEX=1", "PIP_FIND_LINKS=" + wheels}
+	versions := func(i *Install) []string {
+		modules, plugins := i.Describe()
+		return []string{modules[:strings.IndexAny(modules, ",:")], plugins[:strings.IndexAny(plugins, ",:")]}
+	}
+	assert.Equal(t, []string{"2.16.1", "2.16.1"}, versions(NewInstall("", env)))
+
+	for _, version := range []string{"2.20.2", "2.20.3"} {
+		_, err := core.Fetch(t.Context(), core.Options{Pin: core.Pin{Version: version}, Environ: env})
+		require.NoError(t, err)
+	}
+	assert.Equal(t, []string{"2.20.3", "2.16.1"}, versions(NewInstall("", env)), "the fetched one has no environment for plugins")
+	assert.Equal(t, []string{"2.20.3", "none"}, versions(NewInstall("", env.With("PATH="+wheels))))
+	assert.Equal(t, []string{"2.16.1", "2.16.1"}, versions(NewInstall(root+"/bin/python3", env)))
+	assert.NotEmpty(t, NewPlugins(&config.Settings{Environ: env}).CollectionDir("acme.tools"))
+
+	locked, older := NewInstall("", env), NewInstall("", env)
+	locked.Pin, older.Level = func() core.Pin { return core.Pin{Version: "2.20.2"} }, compat.MustParse("2.17")
+	assert.Equal(t, "2.20.2", versions(locked)[0])
+	assert.Equal(t, "2.16.1", versions(older)[0])
 }

@@ -2,7 +2,6 @@ package scheduler
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +19,6 @@ func (r *Run) preflight(playbooks []*expand.Playbook) (err error) {
 	if r.halt, err = newHaltRules(r.Settings); err != nil {
 		return err
 	}
-	unavailable := map[string]bool{}
 	if err := r.refuseUnrunnable(playbooks); err != nil {
 		return err
 	}
@@ -38,16 +36,7 @@ func (r *Run) preflight(playbooks []*expand.Playbook) (err error) {
 					return executor.Unavailable(sure.Module, sure.ActionAt)
 				}
 			}
-			expand.Walk(append(slices.Concat(play.Sections[:]...), play.Roster.AllHandlers()...), func(t *expand.Task) {
-				if t.Module.Kind == routing.Unavailable && !t.Deselected {
-					unavailable[t.Module.FullName] = true
-				}
-			})
 		}
-	}
-	if len(unavailable) > 0 {
-		r.Warn(diag.Errorf(diag.Pos{}, "gplay cannot run these modules here, so a task that reaches one will fail: %s",
-			strings.Join(slices.Sorted(maps.Keys(unavailable)), ", ")))
 	}
 	return nil
 }

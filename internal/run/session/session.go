@@ -101,12 +101,7 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 		files.Secrets.AddKnown(o.Settings.BecomePassword)
 	}
 	files.YAML = yaml.Loader{Level: p.Level, Warn: o.Warn, Unsafe: new(value.Marks[bool]), Latent: new(value.Marks[*value.Template])}
-	p.Router = &routing.Router{Plugins: routing.NewPlugins(o.Settings), Files: p.Files, Actions: actionSpecs(), Level: p.Level, ValidateGroups: o.Settings.ValidateGroups}
-	p.Router.Plugins.AddRoot(o.BaseDir)
-	if err := p.refuseUnimplemented(); err != nil {
-		return nil, err
-	}
-	if err := p.openBridge(); err != nil {
+	if err := p.openPlugins(); err != nil {
 		return nil, err
 	}
 	defer func(opened *Session) {
@@ -133,12 +128,16 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 		return nil, err
 	}
 	p.Vars.Inventory, p.Vars.Magic = p.Inventory, p.magic()
-	p.Planner = &expand.Planner{Files: p.Files, Vars: p.Vars, Router: p.Router, Settings: o.Settings, Level: p.Level}
-	if o.ScopeTeardowns {
-		p.Planner.Settings = new(*o.Settings)
+	p.startPlanning()
+	return p, nil
+}
+
+func (p *Session) startPlanning() {
+	p.Planner = &expand.Planner{Files: p.Files, Vars: p.Vars, Router: p.Router, Settings: p.Settings, Level: p.Level}
+	if p.ScopeTeardowns {
+		p.Planner.Settings = new(*p.Settings)
 		p.Planner.Settings.RoleDeps = config.RoleDepsScoped
 	}
-	return p, nil
 }
 
 // settle puts the final settings and the vault passwords into the options. It asks in Ansible's order.
@@ -195,7 +194,21 @@ func (p *Session) refuseUnimplemented() error {
 	return err
 }
 
-func (p *Session) openBridge() error {
+// NewPlugins finds the plugins, the collections and the ansible-core for the playbooks in a folder.
+func NewPlugins(s *config.Settings, level compat.Level, folder string) *routing.Plugins {
+	plugins := routing.NewPlugins(s)
+	plugins.Ansible.Level = level
+	plugins.AddRoot(folder)
+	return plugins
+}
+
+func (p *Session) openPlugins() error {
+	p.Router = &routing.Router{
+		Plugins: NewPlugins(p.Settings, p.Level, p.BaseDir), Files: p.Files, Actions: actionSpecs(), Level: p.Level, ValidateGroups: p.Settings.ValidateGroups,
+	}
+	if err := p.refuseUnimplemented(); err != nil {
+		return err
+	}
 	for _, name := range p.Settings.PythonModules {
 		if a := action.All()[playbook.ShortName(name)]; a != nil && a.Traits.Has(spec.ControllerOnly) {
 			return &diag.Error{Kind: diag.Options, Msg: "python_modules cannot name " + name + ", which is part of the run itself and not a module on a host"}

@@ -41,6 +41,9 @@ type checker struct {
 	spared        map[*expand.RoleUse]bool // the dependencies of a teardown that would run
 	installsDeps  bool                     // the settings let a teardown install dependencies
 
+	lacks    map[string]ratedLack // by their subjects
+	installs bool                 // a task so far may have installed a collection or a plugin
+
 	// incomplete says that some content could not be loaded, and text holds what it may have been.
 	incomplete bool
 	text       []byte
@@ -49,25 +52,9 @@ type checker struct {
 // Playbooks checks playbooks as if they were run in order. p must have been opened with ScopeTeardowns,
 // and cannot be used for a run afterwards.
 func Playbooks(p *session.Session, paths []string) *Report {
-	c := &checker{
-		Session: p, ceiling: Error, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
-		references: map[*diag.Pos][]templating.Reference{},
-		spared:     map[*expand.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
-	}
-	w := c.walker
-	w.Everything, w.Visit, w.EndPlay, w.Problem, w.Loaded = true, c.visit, c.endPlay, c.loadProblem, c.readVariables
-	w.Unfollowed = func(t *expand.Task) {
-		c.add(Unchecked, Note, diag.Errorf(t.ActionAt, "what this %s loads was not checked", t.Module.Name))
-	}
-	for _, path := range paths {
-		if sys.IsDir(path) {
-			c.add(MissingFile, Error, diag.Errorf(diag.Pos{File: path}, "this is a folder, not a playbook").WithHint(wantsPlaybook))
-		} else {
-			c.playbook = loader.Resolve("", path)
-			w.Playbook(path)
-		}
-	}
-	for _, file := range w.InventoryFiles(c.baseDirs...) { // a host may join their group during the run
+	c := newChecker(p)
+	c.walk(paths)
+	for _, file := range c.walker.InventoryFiles(c.baseDirs...) { // a host may join their group during the run
 		loaded, _ := p.Files.LoadVars(file.Path)
 		c.names.define(loaded)
 	}
@@ -77,6 +64,31 @@ func Playbooks(p *session.Session, paths []string) *Report {
 	c.judgeVariables()
 	c.judgeFields()
 	return c.report()
+}
+
+func newChecker(p *session.Session) *checker {
+	c := &checker{
+		Session: p, ceiling: Error, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
+		references: map[*diag.Pos][]templating.Reference{}, lacks: map[string]ratedLack{},
+		spared: map[*expand.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
+	}
+	w := c.walker
+	w.Everything, w.Visit, w.EndPlay, w.Problem, w.Loaded = true, c.visit, c.endPlay, c.loadProblem, c.readVariables
+	w.Unfollowed = func(t *expand.Task) {
+		c.add(Unchecked, Note, diag.Errorf(t.ActionAt, "what this %s loads was not checked", t.Module.Name))
+	}
+	return c
+}
+
+func (c *checker) walk(paths []string) {
+	for _, path := range paths {
+		if sys.IsDir(path) {
+			c.add(MissingFile, Error, diag.Errorf(diag.Pos{File: path}, "this is a folder, not a playbook").WithHint(wantsPlaybook))
+		} else {
+			c.playbook = loader.Resolve("", path)
+			c.walker.Playbook(path)
+		}
+	}
 }
 
 // first reports whether key is met for the first time.
@@ -105,6 +117,14 @@ func (c *checker) visit(v *preview.Visit) {
 			}
 		}
 	}
+	c.visitTask(v)
+	c.checkTeardown(v)
+	c.noteNotifications(v)
+}
+
+// visitTask is the part of a visit that finds what cannot run.
+func (c *checker) visitTask(v *preview.Visit) {
+	t := v.Task
 	c.visiting = v
 	if c.ceiling = Error; isForgiven(v) || v.Ended || v.Reach == preview.Never && isDead(t) {
 		c.ceiling = Warning
@@ -116,10 +136,9 @@ func (c *checker) visit(v *preview.Visit) {
 	c.readInherited(t)
 	c.checkModule(v)
 	c.checkConnection(v)
-	c.checkTeardown(v)
-	c.noteNotifications(v)
 	c.checkFiles(v)
 	c.evaluateTask(v)
+	c.installs = c.installs || v.Reach != preview.Never && mayWriteLocally(v) && mayInstall(t)
 }
 
 func (c *checker) endPlay(play *expand.Play, cases []preview.Case) {

@@ -96,6 +96,8 @@ type Report struct {
 	Findings []Finding // by file and line
 	Tasks    int       // how many were read
 	Silenced int
+	// Lacks holds what a run may reach and cannot run here, once each.
+	Lacks []*routing.Lack
 }
 
 // Count returns how many findings have a severity.
@@ -150,7 +152,7 @@ func (c *checker) loadProblem(err error) {
 }
 
 func (c *checker) report() *Report {
-	report, files := &Report{Tasks: len(c.read)}, map[string][]string{}
+	report, files := &Report{Tasks: len(c.read), Lacks: c.lacksOf(Warning)}, map[string][]string{}
 	rules, hide := Rules(), c.Files.Secrets.Hide
 	for _, f := range c.findings {
 		if _, read := files[f.At.File]; !read {

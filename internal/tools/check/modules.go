@@ -17,25 +17,31 @@ import (
 // checkModule reports a module that gplay does not have natively.
 func (c *checker) checkModule(v *preview.Visit) {
 	t, module := v.Task, v.Task.Module
+	var lack *routing.Lack
+	if module.Kind == routing.Unavailable || v.Reach != preview.Never {
+		lack = c.Bridge.Lack(module)
+	}
 	switch {
-	case module.Kind == routing.Foreign && v.Reach != preview.Never && c.first("module "+module.FullName):
+	case lack == nil && module.Kind == routing.Foreign && v.Reach != preview.Never && c.first("module "+module.FullName):
 		c.add(NeedsPython, Note, diag.Errorf(t.ActionAt, "the module %s is not native", module.FullName).
 			WithHint("It runs through the Python bridge, and needs its interpreter on the host. This is its first use."))
-	case module.Kind != routing.Unavailable:
+	case lack == nil:
 	case strings.HasPrefix(t.Action, "ansible.builtin.") && c.misspelt(t):
+	case v.Reach == preview.Never:
+		c.unavailable(lack, t.ActionAt, Note)
 	default:
-		c.unavailable(v)
+		c.unavailable(lack, t.ActionAt, severityAt(v, v.Reach))
 	}
 }
 
-// unavailable reports a module's first use at each severity. One remedy serves all of its uses.
-func (c *checker) unavailable(v *preview.Visit) {
-	module, severity, hint := v.Task.Module, Note, "No host of this inventory reaches the task."
-	if v.Reach != preview.Never {
-		severity, hint = severityAt(v, v.Reach), "A task that reaches it fails. This is its first such use."
+// unavailable reports the first use of a module or a plugin at each severity. One remedy serves all of its uses.
+func (c *checker) unavailable(lack *routing.Lack, at diag.Pos, severity Severity) {
+	hint := "A task that reaches it fails. This is its first such use."
+	if severity = c.noteLack(lack, at, severity); severity == Note {
+		hint = "No host of this inventory reaches the task."
 	}
-	if c.first("unavailable " + module.FullName + " " + severity.String()) {
-		c.add(Unavailable, severity, diag.Errorf(v.Task.ActionAt, "the module %s is unavailable: %s", module.FullName, module.Reason).WithHint(hint))
+	if c.first("unavailable " + lack.Subject + " " + severity.String()) {
+		c.add(Unavailable, severity, diag.Errorf(at, "%s is unavailable: %w", lack.Subject, lack).WithHint(hint))
 	}
 }
 

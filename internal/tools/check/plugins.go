@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -10,6 +11,9 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/run/session"
+	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
 // severityOfPlugin rates a plugin that is not found. One of a collection may be meant for another controller.
@@ -22,10 +26,40 @@ func severityOfPlugin(name string) Severity {
 
 func (c *checker) notePython(uses []templating.Use) {
 	for _, use := range uses {
-		if c.Bridge.InPython(use.Kind, use.Name) {
+		switch lack, inPython := c.Bridge.LackOf(use.Kind, use.Name), c.Bridge.InPython(use.Kind, use.Name); {
+		case lack != nil && inPython:
+			c.unavailable(lack, use.At, c.severityOfMention())
+		case lack != nil: // it is reported as unknown
+			c.noteLack(lack, use.At, c.severityOfMention())
+		case inPython:
 			c.needsPython(use.Kind.String(), use.Name, use.At)
 		}
 	}
+}
+
+// severityOfMention rates a plugin that cannot run and that some text names. Only an evaluation tells that it is needed.
+func (c *checker) severityOfMention() Severity {
+	if c.visiting != nil && c.visiting.Reach == preview.Never {
+		return Note
+	}
+	return Warning
+}
+
+// checkPluginsOf reports the plugin for want of which an evaluation has failed.
+func (c *checker) checkPluginsOf(v *preview.Visit, each preview.Case, outcome preview.Outcome) {
+	lack, _ := errors.AsType[*routing.Lack](outcome.Err)
+	for err := outcome.Err; err != nil && lack == nil; err = errors.Unwrap(err) {
+		if unknown, isLocated := errors.AsType[*diag.Error](err); isLocated && unknown.Code == diag.UnknownPlugin {
+			lack = cmp.Or(c.Bridge.LackOf(jinja.Filter, unknown.Subject), c.Bridge.LackOf(jinja.Test, unknown.Subject))
+		}
+	}
+	if lack == nil || each.Reach == preview.Never {
+		return
+	}
+	if !outcome.Known {
+		each.Reach = preview.Maybe
+	}
+	c.unavailable(lack, cmp.Or(diag.Of(outcome.Err).At, v.Task.At), severityAt(v, each.Reach))
 }
 
 func (c *checker) needsPython(kind, name string, at diag.Pos) {
@@ -37,15 +71,34 @@ func (c *checker) needsPython(kind, name string, at diag.Pos) {
 
 var lookupCall = lazy.Regexp(`(?:\{\{|^|[(\[,|=+~]|\b(?:in|if|and|or|not|else))-?\s*(?:lookup|query|q)\(\s*["']([\w.]+)["']\s*[,)]`)
 
-func (c *checker) checkLookupCalls(source string, at diag.Pos) {
+// lookupsIn lists the lookups that a template or a conditional names.
+func lookupsIn(source string) (names []string) {
 	calls := strings.Contains(source, "lookup(") || strings.Contains(source, "query(") || strings.Contains(source, "q(")
 	if !calls || strings.Contains(source, "endraw") {
-		return
+		return nil
 	}
 	for _, call := range lookupCall().FindAllStringSubmatch(source, -1) {
-		c.checkLookup(call[1], at)
+		names = append(names, call[1])
+	}
+	return names
+}
+
+func (c *checker) checkLookupCalls(source string, at diag.Pos) {
+	for _, name := range lookupsIn(source) {
+		c.checkLookup(name, at)
 	}
 }
+
+func lackOfLookup(p *session.Session, name string) *routing.Lack {
+	if p.Lookups.Has(name) {
+		return nil
+	}
+	_, err := p.Bridge.Resolve(routing.LookupPlugin, name, p.Lookups.Has)
+	lack, _ := errors.AsType[*routing.Lack](err)
+	return lack
+}
+
+func lackOfBecome(*session.Session, string) *routing.Lack { return nil }
 
 func (c *checker) checkLookup(name string, at diag.Pos) {
 	if c.Lookups.Has(name) {
@@ -55,7 +108,7 @@ func (c *checker) checkLookup(name string, at diag.Pos) {
 	case errors.Is(err, pybridge.ErrUnknown):
 		c.add(UnknownLookup, c.ceiling, diag.Errorf(at, "no lookup is named '%s'", name).WithHint(diag.DidYouMean(name, c.Lookups.Names())))
 	case err != nil:
-		c.add(Unavailable, Warning, diag.Errorf(at, "%w", err))
+		c.unavailable(lackOfLookup(c.Session, name), at, c.severityOfMention())
 	case !c.Lookups.Has(resolved):
 		c.needsPython("lookup", name, at)
 	}

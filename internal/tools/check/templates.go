@@ -111,9 +111,13 @@ func (c *checker) readValue(raw any, in reading) {
 	c.templateProblems(c.Engine.Check(raw), in)
 	c.notePython(c.Engine.Uses(raw))
 	c.note(templating.References(raw), in)
+	eachTemplate(raw, func(template *value.Template) { c.checkLookupCalls(template.Source, template.At) })
+}
+
+func eachTemplate(raw any, visit func(*value.Template)) {
 	value.MapLeaves(raw, func(leaf any) any {
 		if template, isTemplate := leaf.(*value.Template); isTemplate {
-			c.checkLookupCalls(template.Source, template.At)
+			visit(template)
 		}
 		return leaf
 	})
@@ -225,10 +229,10 @@ func (c *checker) evaluateConditions(v *preview.Visit, each preview.Case, assert
 	}
 	inTurn(each, assertions)
 	for _, key := range resultConditions {
-if key == "until" && value.Str(each.Value(v.Task.Keywords.Get("retries")).Value) == "0" { // a run never tests it
-continue
-}
-if conditions := playbook.ItemsOf(v.Task.Keywords, key); len(conditions) > 0 {
+		if key == "until" && value.Str(each.Value(v.Task.Keywords.Get("retries")).Value) == "0" { // a run never tests it
+			continue
+		}
+		if conditions := playbook.ItemsOf(v.Task.Keywords, key); len(conditions) > 0 {
 			inTurn(each.AfterTask(v.Task), conditions)
 		}
 	}

@@ -126,6 +126,7 @@ func (c *checker) suspect(v *preview.Visit, each preview.Case, outcome preview.O
 	if outcome.Settled() {
 		return
 	}
+	c.checkPluginsOf(v, each, outcome)
 	note := func(name string, at diag.Pos, e evidence) {
 		key := suspectKey{name, diag.Pos{File: at.File, Line: at.Line}}
 		if known, met := c.names.suspects[key]; !met || known.evidence < e {

@@ -47,7 +47,9 @@ func (w *Walker) loop(t *expand.Task, base Case) []Case {
 	switch {
 	case outcome.Known && outcome.Err != nil:
 	case !outcome.Known || !isList || len(items) > maxItems || outcome.Secret:
-		base.Reach = min(base.Reach, Maybe)
+		if !outcome.Known || len(items) == 0 {
+			base.Reach = min(base.Reach, Maybe)
+		}
 		return w.writtenItems(t, base)
 	case len(items) == 0:
 		base.Reach = Never

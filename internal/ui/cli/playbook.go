@@ -7,6 +7,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/session"
+	"github.com/gplay-project/gplay/internal/tools/check"
 	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
@@ -88,6 +89,9 @@ func playbookCommand(in *invocation, args []string) (int, error) {
 	printPreamble(in, p)
 	if !runs {
 		return 0, flags.list(in, playbooks)
+	}
+	if err := check.Admit(p, playbooks, flags.run.StartAtTask == "" && !flags.run.Step); err != nil {
+		return 0, err
 	}
 	return flags.execute(in, p, playbooks, func(hosts []string) string { return f.rerun(in, args, hosts) })
 }

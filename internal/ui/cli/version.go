@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -45,7 +47,7 @@ func versionCommand(in *invocation, args []string) (int, error) {
 func printVersion(in *invocation, folder string) error {
 	level, pin, err := in.settings.Level(folder)
 	if err == nil {
-		in.console.Println(console.Plain, versionText(in, level, pin))
+		in.console.Println(console.Plain, versionText(in, level, pin, session.NewPlugins(in.settings, level, loader.Resolve("", folder)).Ansible))
 	}
 	return err
 }
@@ -54,7 +56,7 @@ func printVersion(in *invocation, folder string) error {
 func printPreamble(in *invocation, p *session.Session) {
 	s := in.settings
 	if s.Verbosity > 1 {
-		in.console.Println(console.Blue, versionText(in, p.Level, p.Pin))
+		in.console.Println(console.Blue, versionText(in, p.Level, p.Pin, p.Router.Plugins.Ansible))
 	}
 	if s.Verbosity > 0 && s.File != "" {
 		in.console.Println(console.Blue, "Using "+s.File+" as config file")
@@ -64,7 +66,7 @@ func printPreamble(in *invocation, p *session.Session) {
 }
 
 // versionText starts as ansible-playbook's does, since scripts look for "[core X.Y.Z]" there.
-func versionText(in *invocation, level compat.Level, pin string) string {
+func versionText(in *invocation, level compat.Level, pin string, ansible *routing.Install) string {
 	reason := "the default"
 	if pin != "" {
 		reason = "pinned by " + console.Relative(pin)
@@ -75,7 +77,9 @@ func versionText(in *invocation, level compat.Level, pin string) string {
 	if link := filepath.Base(in.argv[0]); strings.HasPrefix(link, "ansible") {
 		name = link
 	}
+	modules, plugins := ansible.Describe()
 	return fmt.Sprintf(
-		"%s [core %s]\n  version = %s\n  commit = %s\n  compatibility level = %s (%s)\n  config file = %s\n  built with = %s %s/%s",
-		name, level, Version, commit(), level, reason, cmp.Or(in.settings.File, "None"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		"%s [core %s]\n  version = %s\n  commit = %s\n  compatibility level = %s (%s)\n  config file = %s\n"+
+			"  ansible-core for modules = %s\n  ansible-core for plugins = %s\n  built with = %s %s/%s",
+		name, level, Version, commit(), level, reason, cmp.Or(in.settings.File, "None"), modules, plugins, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

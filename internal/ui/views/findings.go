@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/tools/check"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -26,6 +27,9 @@ func Findings(c *console.Console, report *check.Report) {
 		c.Print(console.Span{Color: console.Bold, Text: place}, console.Span{Color: severityColors[f.Severity], Text: f.Severity.String()},
 			console.Span{Text: ": " + console.ShortenPaths(f.Message) + " "}, console.Span{Color: console.Gray, Text: "[" + string(f.Code) + "]"})
 		c.Println(console.Plain, "    "+console.ShortenPaths(f.Hint))
+	}
+	if len(report.Lacks) > 0 {
+		c.Println(console.Plain, "\nWhat gplay cannot run here:"+c.Hide(routing.Summary(report.Lacks, console.Place)))
 	}
 	summary := fmt.Sprintf("Checked %s: %s, %s, %s", console.Plural(report.Tasks, "task"), console.Plural(report.Count(check.Error), "error"),
 		console.Plural(report.Count(check.Warning), "warning"), console.Plural(report.Count(check.Note), "note"))

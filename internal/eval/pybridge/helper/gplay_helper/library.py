@@ -14,6 +14,8 @@ added_folders: Dict[str, List[str]] = {}
 
 def configure(setup: Dict[str, Any]) -> None:
     settings.update(setup)
+    # A fetched ansible-core must not hide the collections and libraries of an installed one.
+    sys.path += [site for site in settings["sites"] if site.endswith("-packages") and site not in sys.path]
     if not settings["installed"]:
         sys.path += settings["collections"]
         offer_errors()

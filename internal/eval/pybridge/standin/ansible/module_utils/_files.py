@@ -13,7 +13,7 @@ SUPPORTED: Dict[str, Any] = {"mode": {"type": "raw"}, "owner": {}, "group": {}}
 UNSUPPORTED = ("seuser", "serole", "selevel", "setype", "attributes", "attr", "unsafe_writes")
 
 
-def apply(options: Dict[str, Any], check_mode: bool) -> bool:
+def apply(options: Dict[str, Any], check_mode: bool, diff: Any) -> bool:
     """Gives options["path"] its owner, group and mode, and returns whether that changes it."""
     path, owner, group, mode = (options.get(key) for key in ("path", "owner", "group", "mode"))
     if check_mode and not os.path.lexists(str(path)):
@@ -25,6 +25,13 @@ def apply(options: Dict[str, Any], check_mode: bool) -> bool:
         bits = stat.S_IMODE(old.st_mode) if mode is None else mode if isinstance(mode, int) else int(mode, 8)
         new_owner = (uid, gid) != (old.st_uid, old.st_gid)
         new_mode = bits != stat.S_IMODE(old.st_mode) and not stat.S_ISLNK(old.st_mode)
+        for key, before, after in (
+            ("owner", old.st_uid, uid),
+            ("group", old.st_gid, gid),
+            ("mode", f"0{stat.S_IMODE(old.st_mode):03o}", f"0{bits:03o}"),
+        ):
+            if diff is not None and before != after:
+                diff.setdefault("before", {})[key], diff.setdefault("after", {})[key] = before, after
         if new_owner and not check_mode:
             os.lchown(str(path), uid, gid)
         if new_mode and not check_mode:

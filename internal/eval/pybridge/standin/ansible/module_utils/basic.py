@@ -34,7 +34,7 @@ from ansible.module_utils.parsing.convert_bool import (  # noqa: F401
 # The task's arguments as JSON, which the fork server sets.
 _ANSIBLE_ARGS = b""
 
-_INSTALL_ANSIBLE = "install ansible-core on the controller to run this module"
+_INSTALL_ANSIBLE = "this module needs ansible-core, which 'gplay galaxy install' fetches"
 
 
 def missing_required_lib(library: str, reason: Optional[str] = None, url: Optional[str] = None) -> str:
@@ -108,6 +108,8 @@ class AnsibleModule:
             for option in _files.UNSUPPORTED:
                 if option in given and option not in argument_spec:
                     self.fail_json(f"gplay's AnsibleModule has no file option {option}: {_INSTALL_ANSIBLE}")
+            if re.search("[^0-9o]", str(given.get("mode") or "")):  # later, the file would be there already
+                self.fail_json(f"gplay's AnsibleModule takes no symbolic mode: {_INSTALL_ANSIBLE}")
             argument_spec = dict(_files.SUPPORTED, **argument_spec)
         try:
             self.params = validator.validate(argument_spec, rules, given)
@@ -164,16 +166,20 @@ class AnsibleModule:
         options = {option: params.get(option) for option in _files.SUPPORTED}
         return dict(options, path=os.path.expanduser(os.path.expandvars(path)))
 
-    def set_fs_attributes_if_different(self, file_args: Dict[str, Any], changed: bool) -> bool:
+    def set_fs_attributes_if_different(
+        self, file_args: Dict[str, Any], changed: bool, diff: Any = None, expand: bool = True
+    ) -> bool:
+        if file_args and expand:
+            file_args = dict(file_args, path=os.path.expanduser(os.path.expandvars(file_args["path"])))
         try:
-            return (bool(file_args) and _files.apply(file_args, self.check_mode)) or changed
+            return (bool(file_args) and _files.apply(file_args, self.check_mode, diff)) or changed
         except Refusal as refusal:
             self.fail_json(str(refusal))
 
-    def warn(self, warning: str) -> None:
+    def warn(self, warning: str, **details: Any) -> None:
         self._warnings.append(warning)
 
-    def deprecate(self, msg: str, version: Optional[str] = None, **details: Any) -> None:
+    def deprecate(self, msg: str, version: Optional[str] = None, *unused: Any, **details: Any) -> None:
         self._deprecations.append(dict(details, msg=msg, version=version))
 
     def log(self, msg: Any, log_args: Any = None) -> None:
