@@ -117,9 +117,10 @@ func (g *glance) intoIncludes(fork *session.Session, paths []string) bool {
 }
 
 func (g *glance) playbooks(playbooks []*expand.Playbook) {
+	hosts := g.Inventory.Hosts() // to ask for a play's own would warn of the groups that are still to be made
 	for _, playbook := range playbooks {
 		for _, play := range playbook.Plays {
-			if hosts, _, _ := g.PlayHosts(play); len(hosts) > 0 && g.planning == nil {
+			if len(hosts) > 0 && g.planning == nil {
 				if scope, err := g.Vars.Scope(hosts[0], play.Place()); err == nil {
 					g.templates(scope.Written()...)
 				}
