@@ -111,21 +111,13 @@ func (r *Redactor) Value(v any) any {
 			return redacted
 		}
 	case *value.List:
-		return value.NewList(r.items(v.Items)...)
+		return value.NewList(value.Map(v.Items, r.Value)...)
 	case value.Tuple:
-		return value.Tuple(r.items(v))
+		return value.Tuple(value.Map(v, r.Value))
 	case *value.Dict:
 		return r.dict(v)
 	}
 	return v
-}
-
-func (r *Redactor) items(items []any) []any {
-	redacted := make([]any, len(items))
-	for i, item := range items {
-		redacted[i] = r.Value(item)
-	}
-	return redacted
 }
 
 func (r *Redactor) dict(d *value.Dict) *value.Dict {

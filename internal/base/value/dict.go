@@ -236,13 +236,10 @@ func (d *Dict) All() iter.Seq2[string, any] {
 }
 
 // Names returns the keys as text.
-func (d *Dict) Names() []string {
-	names := make([]string, d.Len())
-	for i, e := range d.Entries() {
-		names[i] = Str(e.Key)
-	}
-	return names
-}
+func (d *Dict) Names() []string { return Map(d.Entries(), func(e Entry) string { return Str(e.Key) }) }
+
+// Values returns the values in order.
+func (d *Dict) Values() []any { return Map(d.Entries(), func(e Entry) any { return e.Value }) }
 
 // Merge returns base with over laid on it. Where both hold a dictionary under one key, those are
 // merged in turn. Neither argument is changed.

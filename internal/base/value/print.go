@@ -59,10 +59,7 @@ func Repr(v any) string {
 		}
 		return "(" + joinReprs(v) + ")"
 	case *Dict:
-		pairs := make([]string, v.Len())
-		for i, e := range v.Entries() {
-			pairs[i] = Repr(e.Key) + ": " + Repr(e.Value)
-		}
+		pairs := Map(v.Entries(), func(e Entry) string { return Repr(e.Key) + ": " + Repr(e.Value) })
 		return "{" + strings.Join(pairs, ", ") + "}"
 	case Object:
 		return v.Repr()
@@ -70,13 +67,7 @@ func Repr(v any) string {
 	return fmt.Sprint(v)
 }
 
-func joinReprs(items []any) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = Repr(item)
-	}
-	return strings.Join(parts, ", ")
-}
+func joinReprs(items []any) string { return strings.Join(Map(items, Repr), ", ") }
 
 // FormatFloat prints f as Python does: the shortest text that reads back as f.
 func FormatFloat(f float64) string {
@@ -119,16 +110,23 @@ func quote(s string, asBytes bool) string {
 			b.WriteString(`\t`)
 		case unicode.IsPrint(r) && (!asBytes || r < unicode.MaxASCII):
 			b.WriteRune(r)
-		case r <= 0xff:
-			fmt.Fprintf(&b, `\x%02x`, r)
-		case r <= 0xffff:
-			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
-			fmt.Fprintf(&b, `\U%08x`, r)
+			b.WriteString(EscapeRune(r))
 		}
 	}
 	b.WriteRune(mark)
 	return b.String()
+}
+
+// EscapeRune writes a character as a Python escape of its code.
+func EscapeRune(r rune) string {
+	switch {
+	case r <= 0xff:
+		return fmt.Sprintf(`\x%02x`, r)
+	case r <= 0xffff:
+		return fmt.Sprintf(`\u%04x`, r)
+	}
+	return fmt.Sprintf(`\U%08x`, r)
 }
 
 // ISO is Python's isoformat, with sep between the date and the time.

@@ -1,10 +1,8 @@
 package value
 
-import "slices"
-
 // WithoutTuples returns v with each tuple in it, at any depth, made a list. It returns v itself if there is none.
 func WithoutTuples(v any) any {
-	if !holdsTuple(v) {
+	if !Holds(v, Is[Tuple]) {
 		return v
 	}
 	if d, isDict := v.(*Dict); isDict {
@@ -16,23 +14,7 @@ func WithoutTuples(v any) any {
 		return converted
 	}
 	items, _ := Items(v)
-	converted := make([]any, len(items))
-	for i, item := range items {
-		converted[i] = WithoutTuples(item)
-	}
-	return NewList(converted...)
-}
-
-func holdsTuple(v any) bool {
-	switch v := v.(type) {
-	case Tuple:
-		return true
-	case *List:
-		return slices.ContainsFunc(v.Items, holdsTuple)
-	case *Dict:
-		return slices.ContainsFunc(v.Entries(), func(e Entry) bool { return holdsTuple(e.Value) })
-	}
-	return false
+	return NewList(Map(items, WithoutTuples)...)
 }
 
 // groupMark lies in the spare capacity of a group, where no reader of the tuple sees it.

@@ -215,18 +215,12 @@ func Copy(v any) any { return MapLeaves(v, func(leaf any) any { return leaf }) }
 
 // MapLeaves returns a copy of v in which change has replaced everything that is no container.
 func MapLeaves(v any, change func(leaf any) any) any {
-	mapped := func(items []any) []any {
-		out := make([]any, len(items))
-		for i, item := range items {
-			out[i] = MapLeaves(item, change)
-		}
-		return out
-	}
+	mapped := func(item any) any { return MapLeaves(item, change) }
 	switch v := v.(type) {
 	case *List:
-		return &List{Items: mapped(v.Items), At: v.At}
+		return &List{Items: Map(v.Items, mapped), At: v.At}
 	case Tuple:
-		return Tuple(mapped(v))
+		return Tuple(Map(v, mapped))
 	case *Dict:
 		out := v.Clone()
 		for i := range out.entries {
@@ -240,11 +234,8 @@ func MapLeaves(v any, change func(leaf any) any) any {
 // AsWritten gives each template and vaulted value as its text, so that looking at one evaluates nothing.
 func AsWritten(raw any) any {
 	return MapLeaves(raw, func(leaf any) any {
-		switch leaf := leaf.(type) {
-		case *Template:
-			return leaf.Source
-		case *Vaulted:
-			return leaf.Ciphertext
+		if Is[*Template](leaf) || Is[*Vaulted](leaf) {
+			return Str(leaf)
 		}
 		return leaf
 	})
@@ -275,11 +266,7 @@ func TrustAll(v any, at diag.Pos) any {
 func MapEntries(v any, change func(key string, item any) (string, any)) any {
 	switch v := v.(type) {
 	case *List:
-		mapped := NewList()
-		for _, item := range v.Items {
-			mapped.Items = append(mapped.Items, MapEntries(item, change))
-		}
-		return mapped
+		return NewList(Map(v.Items, func(item any) any { return MapEntries(item, change) })...)
 	case *Dict:
 		mapped := NewDict(v.Len())
 		for key, item := range v.All() {
@@ -288,4 +275,30 @@ func MapEntries(v any, change func(key string, item any) (string, any)) any {
 		return mapped
 	}
 	return v
+}
+
+// Map returns what convert makes of each item.
+func Map[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// Holds reports whether v is wanted, or has something that is among its items and values, at any depth.
+func Holds(v any, wanted func(any) bool) bool {
+	if wanted(v) {
+		return true
+	} else if d, isDict := v.(*Dict); isDict {
+		return slices.ContainsFunc(d.Entries(), func(e Entry) bool { return Holds(e.Value, wanted) })
+	}
+	items, _ := Items(v)
+	return slices.ContainsFunc(items, func(item any) bool { return Holds(item, wanted) })
+}
+
+// Is reports whether v is a T.
+func Is[T any](v any) bool {
+	_, is := v.(T)
+	return is
 }

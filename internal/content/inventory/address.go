@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -82,10 +83,7 @@ func rangeSteps(bounds []string) ([]string, error) {
 	if len(bounds) != 3 || bounds[1] == "" {
 		return nil, malformed
 	}
-	begin, end := bounds[0], bounds[1]
-	if begin == "" {
-		begin = "0"
-	}
+	begin, end := cmp.Or(bounds[0], "0"), bounds[1]
 	first, firstErr := strconv.Atoi(begin)
 	last, lastErr := strconv.Atoi(end)
 	stride, strideErr := strconv.Atoi(bounds[2])

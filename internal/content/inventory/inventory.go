@@ -137,11 +137,7 @@ func (g *Group) childNames() (names []string) {
 
 // Names returns the hosts' names.
 func Names(hosts []*Host) []string {
-	names := make([]string, len(hosts))
-	for i, host := range hosts {
-		names[i] = host.Name
-	}
-	return names
+	return value.Map(hosts, func(host *Host) string { return host.Name })
 }
 
 // members lists a group's hosts, then those of its children, a generation at a time.

@@ -27,10 +27,7 @@ func SplitPattern(pattern string) []string {
 			}
 		}
 	}
-	for i := range terms {
-		terms[i] = strings.TrimSpace(terms[i])
-	}
-	return slices.DeleteFunc(terms, func(term string) bool { return term == "" })
+	return slices.DeleteFunc(value.Map(terms, strings.TrimSpace), func(term string) bool { return term == "" })
 }
 
 // LimitTerms splits a --limit, reading the hosts of each @file.

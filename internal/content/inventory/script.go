@@ -99,14 +99,10 @@ func (b *Builder) scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 		case string:
 			return value.Trusted(v, at)
 		case *value.List:
-			items := make([]any, len(v.Items))
-			for i, item := range v.Items {
-				items[i] = convert(item)
-			}
-			return value.NewList(items...)
+			return value.NewList(value.Map(v.Items, convert)...)
 		case *value.Dict:
 			if v.Has("__ansible_unsafe") {
-				return value.MapLeaves(v.Get("__ansible_unsafe"), b.markUnsafe)
+				return value.MapTexts(v.Get("__ansible_unsafe"), b.inv.options.Files.YAML.MarkUnsafe)
 			} else if v.Has("__ansible_vault") {
 				return &value.Vaulted{Ciphertext: v.Text("__ansible_vault"), At: at}
 			}
@@ -120,11 +116,4 @@ func (b *Builder) scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 	}
 	converted, _ := convert(vars).(*value.Dict)
 	return converted
-}
-
-func (b *Builder) markUnsafe(leaf any) any {
-	if text, isText := leaf.(string); isText {
-		return b.inv.options.Files.YAML.MarkUnsafe(text)
-	}
-	return leaf
 }

@@ -62,26 +62,19 @@ func (d *tomlDocument) table(table map[string]any, path toml.Key) *value.Dict {
 }
 
 func (d *tomlDocument) convert(v any, path toml.Key) any {
-	list := value.NewList()
 	switch v := v.(type) {
 	case map[string]any:
 		return d.table(v, path)
 	case []map[string]any:
-		for _, item := range v {
-			list.Items = append(list.Items, d.table(item, path))
-		}
+		return value.NewList(value.Map(v, func(item map[string]any) any { return d.table(item, path) })...)
 	case []any:
-		for _, item := range v {
-			list.Items = append(list.Items, d.convert(item, path))
-		}
+		return value.NewList(value.Map(v, func(item any) any { return d.convert(item, path) })...)
 	case string:
 		return value.Trusted(v, d.at)
 	case time.Time:
 		return tomlTime(v)
-	default:
-		return value.From(v)
 	}
-	return list
+	return value.From(v)
 }
 
 // tomlTime tells TOML's local forms apart by the names that the decoder gives their zones.

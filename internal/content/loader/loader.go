@@ -80,11 +80,7 @@ func describe(path string, err error) error {
 // SuggestFile returns a hint that names the neighbour of a missing file which is most like it, or "".
 func SuggestFile(path string) string {
 	entries, _ := os.ReadDir(filepath.Dir(path))
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return diag.DidYouMean(filepath.Base(path), names)
+	return diag.DidYouMean(filepath.Base(path), value.Map(entries, os.DirEntry.Name))
 }
 
 // IsVaulted reports whether a file that was read is encrypted as a whole.

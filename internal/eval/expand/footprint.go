@@ -218,10 +218,7 @@ func endsWord(r rune) bool { return strings.ContainsRune(" \t\r\n\f'\"`;|&<>(){}
 // textsOf gives a task's arguments and environment. For one that cannot be evaluated, it gives all that it may be made of.
 func (s *survey) textsOf(v staticView) []string {
 	var r reached
-	var raws []any
-	for _, entry := range v.Args.Entries() {
-		raws = append(raws, entry.Value)
-	}
+	raws := v.Args.Values()
 	for _, template := range v.ArgsTemplates {
 		raws = append(raws, template)
 	}

@@ -1,6 +1,7 @@
 package expand
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -51,10 +52,7 @@ func (v staticView) values(raw any) (values []any, known bool) {
 	}
 	loop, _ := peek(v.scope, v.Keywords.Get(v.LoopKey))
 	items, isList := value.Items(loop)
-	name := v.Keywords.Dict("loop_control").Text("loop_var")
-	if name == "" {
-		name = "item"
-	}
+	name := cmp.Or(v.Keywords.Dict("loop_control").Text("loop_var"), "item")
 	for _, item := range items {
 		one, known := peek(v.scope.Overlay(value.DictOf(name, item), 0), raw)
 		if !known {

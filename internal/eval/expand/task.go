@@ -194,15 +194,7 @@ func (c *Context) static(raw any, at diag.Pos) (any, error) {
 
 // HasTemplate reports whether raw needs evaluating.
 func HasTemplate(raw any) bool {
-	switch raw := raw.(type) {
-	case *value.Template, *value.Vaulted:
-		return true
-	case *value.List:
-		return slices.ContainsFunc(raw.Items, HasTemplate)
-	case *value.Dict:
-		return slices.ContainsFunc(raw.Entries(), func(e value.Entry) bool { return HasTemplate(e.Value) })
-	}
-	return false
+	return value.Holds(raw, func(v any) bool { return value.Is[*value.Template](v) || value.Is[*value.Vaulted](v) })
 }
 
 // RawName returns the task's name as written, or nil.

@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"crypto"
 	"crypto/ecdsa"
 	"crypto/ed25519"
@@ -107,9 +108,7 @@ func addName(info *value.Dict, key string, name pkix.Name) {
 	parts, ordered := value.NewDict(len(name.Names)), [][]string{}
 	for _, part := range name.Names {
 		label, text := part.Type.String(), fmt.Sprint(part.Value)
-		if known[label] != "" {
-			label = known[label]
-		}
+		label = cmp.Or(known[label], label)
 		parts.Set(label, text)
 		ordered = append(ordered, []string{label, text})
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/abandon"
@@ -48,7 +47,7 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		var tagsUnsafe, unused bool
 		err := c.Bind("indent?", &indent, "sort_keys??", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
 			"vault_to_text??", &decrypts, "preprocess_unsafe??", &tagsUnsafe, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
-		c.Unused("sort_keys", indent != nil && !holdsMapping(in))
+		c.Unused("sort_keys", indent != nil && !value.Holds(in, jinja.IsMapping))
 		c.Unused("vault_to_text", !jinja.IsContainer(in))
 		c.Unused("preprocess_unsafe", !jinja.IsContainer(in))
 		if err != nil {
@@ -104,7 +103,7 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 				return nil, err
 			}
 		}
-		c.Unused("sort_keys", !holdsMapping(in))
+		c.Unused("sort_keys", !value.Holds(in, jinja.IsMapping))
 		style.Indent, style.Width, style.ASCII = int(min(margin, 1<<31)), int(min(width, 1<<31)), !unicode
 		if flow == nil && quote == "" {
 			style.Flow = yaml.FlowLeaves
@@ -128,11 +127,6 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		}
 		return text, err
 	}
-}
-
-func holdsMapping(v any) bool {
-	items, _ := value.Items(v)
-	return jinja.IsMapping(v) || slices.ContainsFunc(items, holdsMapping)
 }
 
 // vaultedForYAML treats the vaulted values in data as to_yaml's vault_behavior says.

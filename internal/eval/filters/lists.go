@@ -203,11 +203,7 @@ func Elements(v any) ([]any, error) {
 		return nil, fmt.Errorf("expected a list or a dictionary, got %s", value.TypeName(v))
 	}
 	dict, err := jinja.AsDict(v)
-	values := make([]any, dict.Len())
-	for i, e := range dict.Entries() {
-		values[i] = e.Value
-	}
-	return values, err
+	return dict.Values(), err
 }
 
 // ErrNoDictionary marks a path of keys that runs into something which has no keys.

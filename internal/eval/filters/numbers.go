@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -104,9 +105,7 @@ func humanToBytes(c *jinja.Call, in any) (any, error) {
 	if m == nil {
 		return nil, invalid
 	}
-	if m.Group(2) != "" {
-		unit = m.Group(2)
-	}
+	unit = cmp.Or(m.Group(2), unit)
 	c.Unused("isbits", unit == "")
 	symbol, word, power := "B", "byte", 0
 	if isBits {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -136,28 +136,26 @@ func regexFindall(c *jinja.Call, in any) (any, error) {
 	return found, nil
 }
 
+// What has a meaning in POSIX's two kinds of expression.
+var basicSpecial, extendedSpecial = lazy.Regexp(`[][.^$*\\]`), lazy.Regexp(`[][.^$*+?(){}|\\]`)
+
 func (l library) regexEscape(c *jinja.Call, in any) (any, error) {
 	dialect := jinja.String("python")
 	text, err := textOf(c, in, "re_type?", &dialect)
 	if err != nil {
 		return nil, err
 	}
-	if dialect == "posix_basic" {
-		return strings.NewReplacer(`]`, `\]`, `.`, `\.`, `[`, `\[`, `^`, `\^`, `$`, `\$`, `*`, `\*`, `\`, `\\`).Replace(text), nil
-	}
-	if dialect == "posix_extended" && l.level.ExtendedRegexEscape {
-		var pairs []string
-		for _, special := range `][.^$*+?(){}|\` {
-			pairs = append(pairs, string(special), `\`+string(special))
-		}
-		return strings.NewReplacer(pairs...).Replace(text), nil
-	}
-	if dialect == "posix_extended" {
-		return nil, fmt.Errorf("Regex type (%s) not yet implemented", dialect)
-	} else if dialect != "python" {
+	switch {
+	case dialect == "python":
+		return re.Escape(text), nil
+	case dialect == "posix_basic":
+		return basicSpecial().ReplaceAllString(text, `\$0`), nil
+	case dialect != "posix_extended":
 		return nil, fmt.Errorf("Invalid regex type (%s)", dialect)
+	case !l.level.ExtendedRegexEscape:
+		return nil, fmt.Errorf("Regex type (%s) not yet implemented", dialect)
 	}
-	return re.Escape(text), nil
+	return extendedSpecial().ReplaceAllString(text, `\$0`), nil
 }
 
 func regexTest(defaultType string) jinja.TestFunc {

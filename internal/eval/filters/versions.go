@@ -101,11 +101,7 @@ func component(text string) any {
 }
 
 func components(texts ...string) value.Tuple {
-	parts := make(value.Tuple, len(texts))
-	for i, text := range texts {
-		parts[i] = component(text)
-	}
-	return parts
+	return value.Map(texts, component)
 }
 
 // ranked orders a mix of numbers and words, putting numbers last or first.
@@ -119,11 +115,8 @@ func ranked(texts []string, numbersLast bool) value.Tuple {
 }
 
 func looseVersion(text string) value.Tuple {
-	var parts []string
-	for _, m := range re.MustCompile(`[0-9]+|[a-z]+|[^0-9a-z.]+`, 0).FindAll(text, 0) {
-		parts = append(parts, m.Group(0))
-	}
-	return components(parts...)
+	matches := re.MustCompile(`[0-9]+|[a-z]+|[^0-9a-z.]+`, 0).FindAll(text, 0)
+	return value.Map(matches, func(m *re.Match) any { return component(m.Group(0)) })
 }
 
 func strictVersion(text string) value.Tuple {

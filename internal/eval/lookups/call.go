@@ -112,9 +112,8 @@ func readOptions(options *value.Dict, targets ...any) error {
 }
 
 func isScalar(v any) bool {
-	_, isText := v.(string)
 	_, isNumber := value.Float(v)
-	return isText || isNumber
+	return isNumber || value.Is[string](v)
 }
 
 // refuseOptions fails if any of the named options is turned on.
@@ -148,6 +147,5 @@ func (c *call) withFlagsRead(options *value.Dict) *value.Dict {
 }
 
 func isCollection(v any) bool {
-	_, isList := v.(*value.List)
-	return isList || jinja.IsMapping(v)
+	return value.Is[*value.List](v) || jinja.IsMapping(v)
 }

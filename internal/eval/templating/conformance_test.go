@@ -125,7 +125,7 @@ func TestEveryBuiltinExists(t *testing.T) {
 			truthy undefined unreachable upper uri url urn vault_encrypted vaulted_file version version_compare`,
 	} {
 		for name := range strings.FieldsSeq(names) {
-			assert.Empty(t, engine.Check(value.Trusted(fmt.Sprintf(form, name), here)), name)
+			assert.Empty(t, engine.TemplatesIn(value.Trusted(fmt.Sprintf(form, name), here)).Problems(), name)
 		}
 	}
 	for name := range strings.FieldsSeq(`config csvfile dict env file fileglob first_found indexed_items ini inventory_hostnames items lines list nested password pipe

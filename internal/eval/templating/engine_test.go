@@ -142,7 +142,7 @@ func TestInspection(t *testing.T) {
 	assert.Equal(t, []templating.Reference{{Name: "a", Guarded: true}}, templating.ConditionReferences(value.NewList(true, "a is defined")))
 
 	engine := engineAt("2.20")
-	for want, problems := range map[string][]*diag.Error{"uper": engine.Check(raw), "'=='": engine.CheckCondition("a = 1", here)} {
+	for want, problems := range map[string][]*diag.Error{"uper": engine.TemplatesIn(raw).Problems(), "'=='": engine.ConditionsIn("a = 1", here).Problems()} {
 		require.Len(t, problems, 1)
 		assert.Equal(t, here, problems[0].At)
 		assert.ErrorContains(t, problems[0], want)

@@ -165,10 +165,7 @@ func (e *Engine) joinResults(results []any) any {
 		return results[i]
 	}
 	list := value.NewList(results...)
-	isNoString := func(v any) bool {
-		_, isText := v.(string)
-		return !isText || !e.level.VaultSurvivesTemplates && e.decrypted.Has(v)
-	}
+	isNoString := func(v any) bool { return !value.Is[string](v) || !e.level.VaultSurvivesTemplates && e.decrypted.Has(v) }
 	if len(results) == 0 || slices.ContainsFunc(results, isNoString) {
 		return list
 	}

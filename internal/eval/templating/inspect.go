@@ -1,7 +1,6 @@
 package templating
 
 import (
-	"errors"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
@@ -19,158 +18,118 @@ var inspector = sync.OnceValue(func() *Engine {
 	return New(Config{Level: compat.Default(), Extensions: []string{"jinja2.ext.do", "jinja2.ext.loopcontrols"}})
 })
 
-// A visitor is given each source in a raw value.
-type visitor func(c *compiled, at diag.Pos)
+// Use is a place where a template names a filter or test.
+type Use = jinja.Use
 
-func (e *Engine) visitTemplates(raw any, visit visitor) {
+// Sources are parsed templates and expressions, to be looked at without evaluating them.
+type Sources []source
+
+type source struct {
+	*compiled
+	at diag.Pos
+}
+
+// TemplatesIn parses the templates in raw, at any depth.
+func (e *Engine) TemplatesIn(raw any) (sources Sources) {
 	_, _, _ = jinja.Rewrite(raw, func(leaf any) (any, jinja.Edit, error) {
 		if t, ok := leaf.(*value.Template); ok {
-			visit(e.compile(templateForm, t.Source), t.At)
+			sources = append(sources, source{e.compile(templateForm, t.Source), t.At})
 		}
 		return nil, jinja.Keep, nil
 	})
+	return sources
 }
 
-func (e *Engine) visitConditions(raw any, at diag.Pos, visit visitor) {
+// ConditionsIn parses a conditional or a list of them.
+func (e *Engine) ConditionsIn(raw any, at diag.Pos) (sources Sources) {
 	switch raw := raw.(type) {
 	case string:
 		if raw != "" {
-			visit(e.compile(conditionForm, raw), at)
+			return Sources{{e.compile(conditionForm, raw), at}}
 		}
 	case *value.Template:
 		if e.level.BooleanConditionals && !isEnclosed(raw.Source) {
 			if c := e.compile(embeddingForm, raw.Source); c.err == nil || !e.level.Unpinned {
-				visit(c, raw.At)
-				return
+				return Sources{{c, raw.At}}
 			}
 		}
-		e.visitTemplates(raw, visit)
+		return e.TemplatesIn(raw)
 	case *value.List:
 		for i, item := range raw.Items {
 			if raw.Pos(i).Known() {
 				at = raw.Pos(i)
 			}
-			e.visitConditions(item, at, visit)
+			sources = append(sources, e.ConditionsIn(item, at)...)
 		}
 	}
+	return sources
 }
 
-func (e *Engine) collectReferences(into *[]Reference) visitor {
-	return func(c *compiled, at diag.Pos) {
-		if c.err != nil {
-			return
-		}
-		for _, r := range c.References() {
-			if r.Called && e.inline.Library.HasGlobal(r.Name) {
-				continue
-			}
-			if !r.At.Known() {
-				r.At = at
-			}
-			*into = append(*into, r)
-		}
-	}
-}
-
-// References lists the variables that the templates in raw read, at any depth.
-// A template that cannot be parsed has none.
-func References(raw any) (references []Reference) {
-	e := inspector()
-	e.visitTemplates(raw, e.collectReferences(&references))
-	return references
-}
-
-// ConditionReferences is References for a conditional or a list of them. A plain string has no
-// position unless it is in a list that was loaded from a file.
-func ConditionReferences(raw any) (references []Reference) {
-	e := inspector()
-	e.visitConditions(raw, diag.Pos{}, e.collectReferences(&references))
-	return references
-}
-
-// FileReferences is References for a template file, without the files that it includes.
-func (e *Engine) FileReferences(path string, options *value.Dict) (references []Reference) {
-	e.visitFile(path, options, e.collectReferences(&references))
-	return references
-}
-
-func (e *Engine) visitFile(path string, options *value.Dict, visit visitor) {
-	syntax, c := e.fileSyntax(), &compiled{}
+// TemplateFile parses a file with the options of RenderFile, but not the files that it includes.
+func (e *Engine) TemplateFile(path string, options *value.Dict) Sources {
+	syntax, c := e.fileSyntax(), &compiled{engine: e}
 	if c.err = applyOptions(&syntax, options); c.err == nil {
 		var file *templateFile
 		if file, c.err = e.loadFile(path, syntax, false); c.err == nil {
 			c.Template = file.Template
 		}
 	}
-	visit(c, diag.Pos{File: path})
+	return Sources{{c, diag.Pos{File: path}}}
 }
 
-func (e *Engine) collectProblems(into *[]*diag.Error) visitor {
-	return func(c *compiled, at diag.Pos) {
-		add := func(err error) {
-			located, _ := errors.AsType[*diag.Error](diag.Locate(err, at))
-			*into = append(*into, located)
+// References lists the variables that the sources read. One that cannot be parsed has none.
+func (sources Sources) References() (references []Reference) {
+	for _, s := range sources {
+		if s.err != nil {
+			continue
 		}
-		if c.err != nil {
-			add(c.err)
-			return
-		}
-		for _, problem := range c.Check(e.inline.Library) {
-			add(problem)
-		}
-	}
-}
-
-// Check returns the syntax errors and the unknown filters and tests of the templates in raw.
-// It evaluates nothing.
-func (e *Engine) Check(raw any) (problems []*diag.Error) {
-	e.visitTemplates(raw, e.collectProblems(&problems))
-	return problems
-}
-
-// CheckCondition is Check for a conditional or a list of them.
-func (e *Engine) CheckCondition(raw any, at diag.Pos) (problems []*diag.Error) {
-	e.visitConditions(raw, at, e.collectProblems(&problems))
-	return problems
-}
-
-// CheckFile is Check for a template file, with the options of RenderFile.
-func (e *Engine) CheckFile(path string, options *value.Dict) (problems []*diag.Error) {
-	e.visitFile(path, options, e.collectProblems(&problems))
-	return problems
-}
-
-// Use is a place where a template names a filter or test.
-type Use = jinja.Use
-
-func collectUses(into *[]Use) visitor {
-	return func(c *compiled, at diag.Pos) {
-		if c.err != nil {
-			return
-		}
-		for _, use := range c.Uses() {
-			if !use.At.Known() {
-				use.At = at
+		for _, r := range s.References() {
+			if !r.At.Known() {
+				r.At = s.at
 			}
-			*into = append(*into, use)
+			if !r.Called || !s.engine.inline.Library.HasGlobal(r.Name) {
+				references = append(references, r)
+			}
 		}
 	}
+	return references
 }
 
-// Uses lists the filters and tests of the templates in raw.
-func (e *Engine) Uses(raw any) (uses []Use) {
-	e.visitTemplates(raw, collectUses(&uses))
+// Uses lists the filters and tests of the sources.
+func (sources Sources) Uses() (uses []Use) {
+	for _, s := range sources {
+		if s.err != nil {
+			continue
+		}
+		for _, use := range s.Uses() {
+			if !use.At.Known() {
+				use.At = s.at
+			}
+			uses = append(uses, use)
+		}
+	}
 	return uses
 }
 
-// ConditionUses is Uses for a conditional or a list of them.
-func (e *Engine) ConditionUses(raw any, at diag.Pos) (uses []Use) {
-	e.visitConditions(raw, at, collectUses(&uses))
-	return uses
+// Problems returns the syntax errors, and the unknown filters and tests.
+func (sources Sources) Problems() (problems []*diag.Error) {
+	for _, s := range sources {
+		if s.err != nil {
+			problems = append(problems, diag.Of(diag.Locate(s.err, s.at)))
+			continue
+		}
+		for _, problem := range s.Check(s.engine.inline.Library) {
+			problems = append(problems, diag.Of(diag.Locate(problem, s.at)))
+		}
+	}
+	return problems
 }
 
-// FileUses is Uses for a template file.
-func (e *Engine) FileUses(path string, options *value.Dict) (uses []Use) {
-	e.visitFile(path, options, collectUses(&uses))
-	return uses
+// References lists the variables that the templates in raw read, at any level.
+func References(raw any) []Reference { return inspector().TemplatesIn(raw).References() }
+
+// ConditionReferences is References for a conditional or a list of them. A plain string has no
+// position unless it is in a list that was loaded from a file.
+func ConditionReferences(raw any) []Reference {
+	return inspector().ConditionsIn(raw, diag.Pos{}).References()
 }

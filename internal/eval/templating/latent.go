@@ -23,14 +23,7 @@ func (e *Engine) Latent(v any) *value.Template {
 
 // HoldsLatent reports whether there is a latent template among the values in v.
 func (e *Engine) HoldsLatent(v any) bool {
-	if e.config.Latent.Empty() {
-		return false
-	}
-	if mapping, isMapping := v.(*value.Dict); isMapping {
-		return slices.ContainsFunc(mapping.Entries(), func(entry value.Entry) bool { return e.HoldsLatent(entry.Value) })
-	}
-	items, _ := value.Items(v)
-	return e.Latent(v) != nil || slices.ContainsFunc(items, e.HoldsLatent)
+	return !e.config.Latent.Empty() && value.Holds(v, func(v any) bool { return e.Latent(v) != nil })
 }
 
 // Carried makes latent the text in v that has taken in a key's template, as a join of keys has. That is

@@ -52,8 +52,7 @@ func keepsType(name string, v any, env Env) bool {
 	}
 	if env, ok := env.(RawEnv); ok {
 		raw, _ := env.Raw(name)
-		_, isTemplate := raw.(*value.Template)
-		return !isTemplate
+		return !value.Is[*value.Template](raw)
 	}
 	return true
 }
@@ -119,10 +118,8 @@ func (e *Engine) outputValue(out jinja.Output) (any, error) {
 		if u := jinja.FindUndefined(v); u != nil {
 			return nil, u
 		}
-		_, isTuple := v.(value.Tuple)
-		_, isBool := v.(bool)
 		// Most lists and dictionaries would come back from their text unchanged.
-		if e.config.Native && !jinja.IsUndefined(v) || (isBool || jinja.IsContainer(v) && !isTuple) && isLiteral(v) {
+		if e.config.Native && !jinja.IsUndefined(v) || (value.Is[bool](v) || jinja.IsContainer(v) && !value.Is[value.Tuple](v)) && isLiteral(v) {
 			return v, nil
 		}
 		var err error
@@ -158,8 +155,7 @@ func (e *Engine) readBack(text string) (any, bool) {
 		return nil, false
 	}
 	v, ok := jinja.ParseLiteral(text, !e.config.Native)
-	_, isText := v.(string)
-	return v, ok && !isText
+	return v, ok && !value.Is[string](v)
 }
 
 // isLiteral reports whether the repr of v is a Python literal.

@@ -54,9 +54,8 @@ func (e *Engine) deferred(u *jinja.Undefined, raw any) *jinja.Undefined {
 
 func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
 	v, _, err := jinja.Rewrite(raw, func(leaf any) (any, jinja.Edit, error) {
-		_, isTemplate := leaf.(*value.Template)
-		_, isVaulted := leaf.(*value.Vaulted)
-		if !isTemplate && !isVaulted && e.Latent(leaf) == nil {
+		isVaulted := value.Is[*value.Vaulted](leaf)
+		if !value.Is[*value.Template](leaf) && !isVaulted && e.Latent(leaf) == nil {
 			return nil, jinja.Keep, nil
 		}
 		v, err := e.Resolve(leaf, env)

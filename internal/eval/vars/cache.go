@@ -2,6 +2,7 @@ package vars
 
 import (
 	"context"
+	"math/bits"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/secret"
@@ -41,9 +42,10 @@ type read struct {
 
 // reads records what a scope's templates have read. The counts only grow.
 type reads struct {
-	log                                         []read
-	recording                                   int
-	impure, untrusted, secret, unsafe, lookedUp int
+	log       []read
+	recording int
+	impure    int
+	tainted   Mark
 	// rendering receives the next overlay, while a file starts to render.
 	rendering **value.Dict
 	peeking   bool
@@ -65,17 +67,8 @@ func (r *reads) note(what read) {
 }
 
 func (r *reads) taint(t Taint) {
-	if t&Untrusted != 0 {
-		r.untrusted++
-	}
-	if t&Secret != 0 {
-		r.secret++
-	}
-	if t&Unsafe != 0 {
-		r.unsafe++
-	}
-	if t&LookedUp != 0 {
-		r.lookedUp++
+	for i := 0; t != 0; i, t = i+1, t>>1 {
+		r.tainted[i] += int(t & 1)
 	}
 }
 
@@ -94,41 +87,36 @@ func (s *Scope) MarkImpure() {
 }
 
 // MarkUntrusted records that data from outside the user's content was read.
-func (s *Scope) MarkUntrusted() { s.reads.untrusted++ }
+func (s *Scope) MarkUntrusted() { s.reads.taint(Untrusted) }
 
 // MarkLookedUp records that a lookup was called.
-func (s *Scope) MarkLookedUp() { s.reads.lookedUp++ }
+func (s *Scope) MarkLookedUp() { s.reads.taint(LookedUp) }
 
 // UntrustedReads grows whenever data from a host or a lookup, or unsafe text, is read.
-func (s *Scope) UntrustedReads() int { return s.reads.untrusted + s.reads.unsafe }
+func (s *Scope) UntrustedReads() int {
+	return s.reads.tainted.of(Untrusted) + s.reads.tainted.of(Unsafe)
+}
 
-// Mark is a point in a scope's reading.
-type Mark struct{ untrusted, secret, unsafe, lookedUp int }
+// Mark is a point in a scope's reading: how often it has met each taint, from the lowest bit.
+type Mark [4]int
+
+func (m Mark) of(t Taint) int { return m[bits.TrailingZeros8(uint8(t))] }
 
 // Mark returns the present point, for TaintSince.
-func (s *Scope) Mark() Mark {
-	return Mark{s.reads.untrusted, s.reads.secret, s.reads.unsafe, s.reads.lookedUp}
-}
+func (s *Scope) Mark() Mark { return s.reads.tainted }
 
 // TaintSince returns the taint of everything that was read after a mark.
 func (s *Scope) TaintSince(mark Mark) (taint Taint) {
-	if s.reads.untrusted > mark.untrusted {
-		taint |= Untrusted
-	}
-	if s.reads.secret > mark.secret {
-		taint |= Secret
-	}
-	if s.reads.unsafe > mark.unsafe {
-		taint |= Unsafe
-	}
-	if s.reads.lookedUp > mark.lookedUp {
-		taint |= LookedUp
+	for i, count := range s.reads.tainted {
+		if count > mark[i] {
+			taint |= 1 << i
+		}
 	}
 	return taint
 }
 
 // MarkSecret records that a secret was read.
-func (s *Scope) MarkSecret() { s.reads.secret++ }
+func (s *Scope) MarkSecret() { s.reads.taint(Secret) }
 
 // AddSecret records that a template has opened a secret by itself.
 func (s *Scope) AddSecret(text string) {
@@ -193,9 +181,6 @@ func (s *Scope) evaluate(key any, compute func() (any, error)) (*evaluation, err
 	result, err := s.evaluateShared(sharing{key: key}, compute)
 	if result.pure && len(result.reads) > 0 {
 		h.mu.Lock()
-		if h.evaluations == nil {
-			h.evaluations = map[any]*evaluation{}
-		}
 		h.evaluations[key] = result
 		h.mu.Unlock()
 	}
@@ -277,13 +262,4 @@ func distinct(log []read) []read {
 }
 
 // holdsMapping reports whether v still has a view of hostvars in it, which belongs to one scope.
-func holdsMapping(v any) bool {
-	if d, isDict := v.(*value.Dict); isDict {
-		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return holdsMapping(e.Value) })
-	}
-	if items, isList := value.Items(v); isList {
-		return slices.ContainsFunc(items, holdsMapping)
-	}
-	_, isMapping := v.(value.Mapping)
-	return isMapping
-}
+func holdsMapping(v any) bool { return value.Holds(v, value.Is[value.Mapping]) }

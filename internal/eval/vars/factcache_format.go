@@ -69,11 +69,8 @@ func untagged(v any) (plain any, err error) {
 // imitatesTags reports whether Ansible would read a part of v as its own markup. A host could otherwise leave it
 // a template to evaluate.
 func imitatesTags(v any) bool {
-	if d, isDict := v.(*value.Dict); isDict {
-		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool {
-			return strings.HasPrefix(value.Str(e.Key), "__ansible_") || imitatesTags(e.Value)
-		})
-	}
-	items, _ := value.Items(v)
-	return slices.ContainsFunc(items, imitatesTags)
+	return value.Holds(v, func(v any) bool {
+		d, _ := v.(*value.Dict)
+		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return strings.HasPrefix(value.Str(e.Key), "__ansible_") })
+	})
 }

@@ -100,7 +100,7 @@ func (m *Manager) state(host string) *hostState {
 	if known, ok := m.hosts.Load(host); ok {
 		return known.(*hostState)
 	}
-	state := &hostState{}
+	state := &hostState{included: map[string]Binding{}, set: map[string]Binding{}, added: map[string]Taint{}, evaluations: map[any]*evaluation{}}
 	state.setFacts(m.FactCache.load(host, m.Warn))
 	known, _ := m.hosts.LoadOrStore(host, state)
 	return known.(*hostState)
@@ -129,7 +129,7 @@ func (m *Manager) InventoryChanged() { m.generation.Add(1) }
 
 // Set binds a variable at the level of set_fact and register.
 func (m *Manager) Set(host, name string, b Binding) {
-	m.change(host, func(h *hostState) { h.bind(&h.set, name, b) })
+	m.change(host, func(h *hostState) { h.bind(h.set, name, b) })
 }
 
 // Unset undoes Set.
@@ -145,9 +145,6 @@ func (m *Manager) Unset(host, name string) {
 // TaintInventory records what add_host made a host's variables from.
 func (m *Manager) TaintInventory(host string, names []string, taint Taint) {
 	m.change(host, func(h *hostState) {
-		if h.added == nil {
-			h.added = map[string]Taint{}
-		}
 		for _, name := range names {
 			h.added[name] = taint
 		}
@@ -160,18 +157,15 @@ func (m *Manager) Include(host, name string, b Binding) {
 		if old, bound := h.included[name]; bound && m.Files.Merge {
 			b.Raw = merged(old.Raw, b.Raw)
 		}
-		h.bind(&h.included, name, b)
+		h.bind(h.included, name, b)
 	})
 }
 
-func (h *hostState) bind(level *map[string]Binding, name string, b Binding) {
-	if *level == nil {
-		*level = map[string]Binding{}
-	}
-	if _, known := (*level)[name]; !known {
+func (h *hostState) bind(level map[string]Binding, name string, b Binding) {
+	if _, known := level[name]; !known {
 		h.bound = append(h.bound, name)
 	}
-	(*level)[name] = b
+	level[name] = b
 }
 
 func merged(base, over any) any {

@@ -287,14 +287,13 @@ func (s *Scope) Engine() *templating.Engine { return s.manager.Engine }
 
 // IsUndefined reports whether err is about a missing variable or key.
 func IsUndefined(err error) bool {
-	var undefined *templating.UndefinedError
-	return err != nil && errors.As(err, &undefined)
+	_, undefined := errors.AsType[*templating.UndefinedError](err)
+	return undefined
 }
 
 // UndefinedMessage returns what is missing, given an error for which IsUndefined holds.
 func UndefinedMessage(err error) string {
-	var undefined *templating.UndefinedError
-	errors.As(err, &undefined)
+	undefined, _ := errors.AsType[*templating.UndefinedError](err)
 	return undefined.Msg
 }
 
@@ -351,12 +350,7 @@ func (s *Scope) ValueToHold(raw any) (any, error) {
 
 // Distrusted marks the text in v as unsafe, for a place where no taint goes with it.
 func (s *Scope) Distrusted(v any) any {
-	return value.MapLeaves(v, func(leaf any) any {
-		if text, isText := leaf.(string); isText {
-			return s.manager.Files.YAML.MarkUnsafe(text)
-		}
-		return leaf
-	})
+	return value.MapTexts(v, s.manager.Files.YAML.MarkUnsafe)
 }
 
 // Provenance implements templating.TracingEnv.

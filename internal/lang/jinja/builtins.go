@@ -40,7 +40,7 @@ func defaultFilter(c *Call, in any) (any, error) {
 	if err := c.Bind("default_value?", &fallback, "boolean?", &option); err != nil {
 		return nil, err
 	}
-	if c.state.StrictDefault && !is[bool](option) {
+	if c.state.StrictDefault && !value.Is[bool](option) {
 		return nil, typeError("the second argument of default must be a boolean, not '%s'", option)
 	}
 	if IsUndefined(in) {
@@ -178,13 +178,13 @@ func addTests(l *Library) {
 	add("none", func(v any) bool { return v == nil }, InspectsType)
 	add("true", func(v any) bool { return identical(true, v) }, InspectsType)
 	add("false", func(v any) bool { return identical(false, v) }, InspectsType)
-	add("boolean", is[bool], InspectsType)
-	add("integer", func(v any) bool { return is[int](v) || is[*big.Int](v) }, InspectsType)
-	add("float", is[float64], InspectsType)
+	add("boolean", value.Is[bool], InspectsType)
+	add("integer", func(v any) bool { return value.Is[int](v) || value.Is[*big.Int](v) }, InspectsType)
+	add("float", value.Is[float64], InspectsType)
 	add("number", func(v any) bool { _, ok := value.Float(v); return ok }, InspectsType)
-	add("string", is[string], InspectsType)
+	add("string", value.Is[string], InspectsType)
 	add("mapping", IsMapping, InspectsType)
-	add("callable", is[callable], InspectsType)
+	add("callable", value.Is[callable], InspectsType)
 	sized := func(v any) bool { _, err := Len(v); return err == nil }
 	l.AddTest("sequence", func(c *Call, in any) (bool, error) { return sized(in) && !c.IsDictView(), c.Bind() }, InspectsType)
 	add("iterable", sized, Selective)
@@ -216,18 +216,13 @@ func addTests(l *Library) {
 		l.AddTest(kind.String(), func(c *Call, in any) (bool, error) {
 			library := c.state.Library
 			// A lazy dialect puts off the failure to load what is no name, so that seems to be there.
-			known := library.find(kind, value.Str(in)).run != nil || !c.state.EagerNames && !is[string](in)
+			known := library.find(kind, value.Str(in)).run != nil || !c.state.EagerNames && !value.Is[string](in)
 			if !known && c.state.EagerNames {
 				return false, library.unknown(kind, value.Str(in))
 			}
 			return known, c.Bind()
 		})
 	}
-}
-
-func is[T any](v any) bool {
-	_, ok := v.(T)
-	return ok
 }
 
 // leaves reports whether n % divisor is rest.

@@ -32,7 +32,7 @@ func Equal(a, b any) (bool, error) {
 		return equalsNothing(y, a)
 	case x != nil || y != nil:
 		return x != nil && y != nil, nil
-	case isScalar(a) || isScalar(b), is[view](a) || is[view](b), is[Range](a) != is[Range](b), IsContainer(a) != IsContainer(b), IsMapping(a) != IsMapping(b):
+	case isScalar(a) || isScalar(b), value.Is[view](a) || value.Is[view](b), value.Is[Range](a) != value.Is[Range](b), IsContainer(a) != IsContainer(b), IsMapping(a) != IsMapping(b):
 		return false, nil
 	}
 	if m, err := Len(a); err == nil {
@@ -229,7 +229,7 @@ func Sort(ctx context.Context, items []any, key func(item any) (any, error), rev
 		}
 		return n
 	})
-	return collect(pairs, func(p keyed) any { return p.item }), err
+	return value.Map(pairs, func(p keyed) any { return p.item }), err
 }
 
 // comparison returns the function of a comparison operator, or nil.

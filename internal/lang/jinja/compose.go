@@ -24,7 +24,7 @@ func (s *state) runTemplate(t *Template, top *scope) error {
 		if t.blocks != nil {
 			s.joinFamily()
 		}
-		for generation := 0; generation < maxCallDepth; generation++ {
+		for range maxCallDepth {
 			if err := s.prepare(s.template); err != nil {
 				return err
 			}

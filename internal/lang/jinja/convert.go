@@ -50,17 +50,17 @@ func Iterate(v any) ([]any, error) {
 	case value.Tuple:
 		return slices.Clip(v), nil
 	case *value.Dict:
-		return collect(v.Entries(), func(e value.Entry) any { return e.Key }), nil
+		return value.Map(v.Entries(), func(e value.Entry) any { return e.Key }), nil
 	case string:
 		if len(v) > maxItems && value.TextLength(v) > maxItems {
 			return nil, errTooMany
 		}
-		return collect([]rune(v), func(r rune) any { return string(r) }), nil
+		return value.Map([]rune(v), func(r rune) any { return string(r) }), nil
 	case value.Bytes:
 		if len(v) > maxItems {
 			return nil, errTooMany
 		}
-		return collect([]byte(v), func(b byte) any { return int(b) }), nil
+		return value.Map([]byte(v), func(b byte) any { return int(b) }), nil
 	case value.Mapping:
 		return stringList(v.Keys()).Items, nil
 	case Range:
@@ -73,16 +73,8 @@ func Iterate(v any) ([]any, error) {
 	return nil, typeError("'%s' object is not iterable", v)
 }
 
-func collect[T any](from []T, convert func(T) any) []any {
-	items := make([]any, len(from))
-	for i, item := range from {
-		items[i] = convert(item)
-	}
-	return items
-}
-
 func stringList(texts []string) *value.List {
-	return value.NewList(collect(texts, func(s string) any { return s })...)
+	return value.NewList(value.Map(texts, func(s string) any { return s })...)
 }
 
 // Len is Python's len().
@@ -112,11 +104,7 @@ func Len(v any) (int, error) {
 
 // IsMapping reports whether v is a *value.Dict or a value.Mapping.
 func IsMapping(v any) bool {
-	switch v.(type) {
-	case *value.Dict, value.Mapping:
-		return true
-	}
-	return false
+	return value.Is[*value.Dict](v) || value.Is[value.Mapping](v)
 }
 
 // AsDict returns a *value.Dict as it is, and the entries of a value.Mapping as a new one.

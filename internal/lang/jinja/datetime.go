@@ -257,7 +257,7 @@ func replaceTime(c *Call, t value.Time, f [7]int) (any, error) {
 	var zone any = absent{}
 	err := c.Bind("year?", &f[0], "month?", &f[1], "day?", &f[2], "hour?", &f[3], "minute?", &f[4],
 		"second?", &f[5], "microsecond?", &f[6], "tzinfo?", &zone)
-	if err == nil && !is[absent](zone) {
+	if err == nil && !value.Is[absent](zone) {
 		t, err = timeIn(t.Time, zone)
 	}
 	t.Time = time.Date(f[0], time.Month(f[1]), f[2], f[3], f[4], f[5], f[6]*1000, t.Location())

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -27,13 +28,9 @@ func (s *state) deferring(v any, err error, line int) (any, error) {
 }
 
 func isLimit(err error) bool {
-	for _, limit := range []error{errCallDepth, errValueDepth, errTooMany, errTooLong, errTooLarge, value.ErrTooHeavy} {
-		if errors.Is(err, limit) {
-			return true
-		}
-	}
+	limits := []error{errCallDepth, errValueDepth, errTooMany, errTooLong, errTooLarge, value.ErrTooHeavy}
 	_, isOurs := errors.AsType[limitation](err)
-	return isOurs
+	return isOurs || slices.ContainsFunc(limits, func(limit error) bool { return errors.Is(err, limit) })
 }
 
 // checkItems fails for an undefined item, in a dialect whose filters may not so much as look at one.

@@ -44,12 +44,9 @@ var (
 func toJSON(c *Call, in any) (any, error) {
 	var indent any
 	err := c.Bind("indent?", &indent)
-	margin, isText := indent.(string)
-	if err == nil && indent != nil && !isText {
-		var width int
-		if width, err = Index(indent); err == nil {
-			margin, err = repeatText(" ", width)
-		}
+	var margin string
+	if err == nil && indent != nil {
+		margin, err = marginOf(indent)
 	}
 	style := value.JSONStyle{SortKeys: true, ASCII: true, Multiline: indent != nil, Indent: margin}
 	if err == nil {

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -81,10 +82,7 @@ func ParseInt(text string, base int) (any, bool) {
 			c, base = c[2:], named
 		}
 	}
-	if base == 0 {
-		base = 10
-	}
-	if !ok || base < 2 || base > 36 || len(c) > maxIntegerBits/8 || c.oneOf("+-") != "" {
+	if base = cmp.Or(base, 10); !ok || base < 2 || base > 36 || len(c) > maxIntegerBits/8 || c.oneOf("+-") != "" {
 		return nil, false
 	}
 	n, ok := new(big.Int).SetString(sign+string(c), base)
@@ -140,10 +138,10 @@ func roundFilter(c *Call, in any) (any, error) {
 		return math.Floor(x*math.Pow10(precision)) / math.Pow10(precision), nil
 	case method != "common":
 		return nil, errors.New("method must be 'common', 'ceil' or 'floor'")
-	case is[float64](in) && precision >= 0:
+	case value.Is[float64](in) && precision >= 0:
 		// Formatting rounds the exact binary value, as Python does.
 		return strconv.ParseFloat(strconv.FormatFloat(x, 'f', precision, 64), 64)
-	case is[float64](in):
+	case value.Is[float64](in):
 		return math.RoundToEven(x/scale) * scale, nil
 	case precision >= 0:
 		return Arithmetic("+", 0, in)

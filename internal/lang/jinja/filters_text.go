@@ -82,6 +82,18 @@ func addTextFilters(l *Library) {
 	}))
 }
 
+// marginOf reads an indent, which is its own text or a number of spaces.
+func marginOf(width any) (string, error) {
+	if text, isText := width.(string); isText {
+		return text, nil
+	}
+	spaces, err := Index(width)
+	if err != nil {
+		return "", err
+	}
+	return repeatText(" ", spaces)
+}
+
 func indent(c *Call, in any) (any, error) {
 	var width any = 4
 	var first, blank bool
@@ -92,15 +104,9 @@ func indent(c *Call, in any) (any, error) {
 	if !ok {
 		return nil, typeError("indent needs a string, not '%s'", in)
 	}
-	margin, ok := width.(string)
-	if !ok {
-		spaces, err := Index(width)
-		if err == nil {
-			margin, err = repeatText(" ", spaces)
-		}
-		if err != nil {
-			return nil, err
-		}
+	margin, err := marginOf(width)
+	if err != nil {
+		return nil, err
 	}
 	lines, err := SplitLines(s+"\n", false)
 	if err != nil {

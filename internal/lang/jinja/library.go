@@ -180,14 +180,10 @@ func (l *Library) HasGlobal(name string) bool { return l.globals[name] != nil }
 
 // Clone returns a library that can be added to without changing l.
 func (l *Library) Clone() *Library {
-	return &Library{
-		plugins:  [2]map[string]plugin{maps.Clone(l.plugins[Filter]), maps.Clone(l.plugins[Test])},
-		globals:  maps.Clone(l.globals),
-		prefixes: slices.Clone(l.prefixes),
-		Fallback: l.Fallback,
-		Override: l.Override,
-		Advice:   l.Advice,
-	}
+	clone := *l
+	clone.plugins = [2]map[string]plugin{maps.Clone(l.plugins[Filter]), maps.Clone(l.plugins[Test])}
+	clone.globals, clone.prefixes = maps.Clone(l.globals), slices.Clone(l.prefixes)
+	return &clone
 }
 
 func (l *Library) unknown(kind PluginKind, name string) *diag.Error {

@@ -128,7 +128,7 @@ func (m boundMethod) call(s *state, c Call) (any, error) {
 		}
 	}
 	result, err := s.invoke(m.plugin, m.receiver, c)
-	if text, isText := result.(string); isText && is[string](m.receiver) {
+	if text, isText := result.(string); isText && value.Is[string](m.receiver) {
 		s.lastFilter, s.lastFiltered = m.name, text
 	}
 	return result, err

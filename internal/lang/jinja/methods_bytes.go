@@ -44,22 +44,11 @@ func (k codec) standin(c *Call, r rune, replacement string) (string, error) {
 	case k.handling == "replace":
 		return replacement, nil
 	case k.handling == "backslashreplace":
-		return escapeRune(r), nil
+		return value.EscapeRune(r), nil
 	case k.handling == "xmlcharrefreplace" && c.Name == "encode":
 		return fmt.Sprintf("&#%d;", r), nil
 	}
 	return "", fmt.Errorf("'%s' codec can't %s the text", k.encoding, c.Name)
-}
-
-// escapeRune writes a character as a Python escape of its code.
-func escapeRune(r rune) string {
-	switch {
-	case r <= 0xff:
-		return fmt.Sprintf(`\x%02x`, r)
-	case r <= 0xffff:
-		return fmt.Sprintf(`\u%04x`, r)
-	}
-	return fmt.Sprintf(`\U%08x`, r)
 }
 
 // escapeOutside escapes the characters of text that are not from low to high.
@@ -67,7 +56,7 @@ func escapeOutside(text string, low, high rune) string {
 	var b strings.Builder
 	for _, r := range text {
 		if r < low || r > high {
-			b.WriteString(escapeRune(r))
+			b.WriteString(value.EscapeRune(r))
 		} else {
 			b.WriteRune(r)
 		}

@@ -15,7 +15,7 @@ func toList(v any) (any, error) {
 
 func entryList(v any, convert func(value.Entry) any) (*value.List, error) {
 	d, err := AsDict(v)
-	return value.NewList(collect(d.Entries(), convert)...), err
+	return value.NewList(value.Map(d.Entries(), convert)...), err
 }
 
 func entryPair(e value.Entry) any { return value.Tuple{e.Key, e.Value} }
@@ -128,7 +128,7 @@ func dictMutator(name string) FilterFunc {
 			if old, found := d.Lookup(key); found {
 				return old, nil
 			}
-			if _, missing := v.(absent); missing {
+			if value.Is[absent](v) {
 				v = nil
 			}
 			d.Set(key, v)
@@ -138,7 +138,7 @@ func dictMutator(name string) FilterFunc {
 		return keyed("default?", func(d *value.Dict, key, v any) (any, error) {
 			if old, _ := d.Lookup(key); d.Delete(key) {
 				v = old
-			} else if _, missing := v.(absent); missing {
+			} else if value.Is[absent](v) {
 				return nil, fmt.Errorf("the dictionary has no key %s", value.Repr(key))
 			}
 			if name != "pop" {

@@ -166,7 +166,7 @@ func splitMethod(c *Call, self any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return value.NewList(collect(reversed(parts.Items), func(part any) any { return reverseText(part.(string)) })...), nil
+	return value.NewList(value.Map(reversed(parts.Items), func(part any) any { return reverseText(part.(string)) })...), nil
 }
 
 func reverseText(s string) string {

@@ -278,7 +278,7 @@ func (s *state) capture(run func() error) (any, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case is[Range](out.Value):
+	case value.Is[Range](out.Value):
 		return ordinary(out.Value)
 	case s.Capture != nil:
 		return s.Capture(out)

@@ -16,46 +16,28 @@ const (
 	shortMonth = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
 
-// directivePattern returns what a strptime directive matches, or "" if there is no such directive.
-func directivePattern(directive byte) string {
-	switch directive {
-	case 'Y':
-		return `\d{4}`
-	case 'y':
-		return `\d\d`
-	case 'm', 'I':
-		return `1[0-2]|0?[1-9]`
-	case 'd', 'e':
-		return `3[01]|[12]\d|[0 ]?[1-9]`
-	case 'j':
-		return `\d{1,3}`
-	case 'H':
-		return `2[0-3]|[01]?\d`
-	case 'M', 'S':
-		return `[0-5]?\d`
-	case 'f':
-		return `\d{1,6}`
-	case 'p':
-		return `am|pm`
-	case 'B':
-		return monthNames
-	case 'b':
-		return shortMonth
-	case 'A':
-		return `(?:mon|tues|wednes|thurs|fri|satur|sun)day`
-	case 'a':
-		return `mon|tue|wed|thu|fri|sat|sun`
-	case 'w', 'u':
-		return `[0-7]`
-	case 'z':
-		return `[+-]\d\d:?[0-5]\d|Z`
-	case 'Z':
-		local, _ := time.Now().Zone()
-		return `utc|gmt|` + re.Escape(local)
-	case '%':
-		return "%"
-	}
-	return ""
+// directivePatterns holds what each directive of strptime matches, apart from %Z.
+var directivePatterns = [256]string{
+	'Y': `\d{4}`,
+	'y': `\d\d`,
+	'm': `1[0-2]|0?[1-9]`,
+	'I': `1[0-2]|0?[1-9]`,
+	'd': `3[01]|[12]\d|[0 ]?[1-9]`,
+	'e': `3[01]|[12]\d|[0 ]?[1-9]`,
+	'j': `\d{1,3}`,
+	'H': `2[0-3]|[01]?\d`,
+	'M': `[0-5]?\d`,
+	'S': `[0-5]?\d`,
+	'f': `\d{1,6}`,
+	'p': `am|pm`,
+	'B': monthNames,
+	'b': shortMonth,
+	'A': `(?:mon|tues|wednes|thurs|fri|satur|sun)day`,
+	'a': `mon|tue|wed|thu|fri|sat|sun`,
+	'w': `[0-7]`,
+	'u': `[0-7]`,
+	'z': `[+-]\d\d:?[0-5]\d|Z`,
+	'%': "%",
 }
 
 // Strptime is Python's datetime.strptime in the C locale.
@@ -70,10 +52,13 @@ func Strptime(text, format string) (value.Time, error) {
 			pattern += `\s+`
 		case m.Start(1) < 0:
 			pattern += re.Escape(m.Group(0))
-		case directive == "" || directivePattern(directive[0]) == "":
+		case directive == "Z": // which says nothing of the offset
+			local, _ := time.Now().Zone()
+			pattern += `(?:utc|gmt|` + re.Escape(local) + ")"
+		case directive == "" || directivePatterns[directive[0]] == "":
 			return value.Time{}, fmt.Errorf("'%s' is not a supported directive in format '%s'", directive, format)
 		default:
-			pattern += "(" + directivePattern(directive[0]) + ")"
+			pattern += "(" + directivePatterns[directive[0]] + ")"
 			directives = append(directives, directive[0])
 		}
 	}

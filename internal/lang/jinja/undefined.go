@@ -37,10 +37,7 @@ type Undefined struct {
 func Missing(owner, key any) *Undefined { return &Undefined{Key: key, Owner: owner, HasOwner: true} }
 
 // IsUndefined reports whether v is an *Undefined.
-func IsUndefined(v any) bool {
-	_, ok := v.(*Undefined)
-	return ok
-}
+func IsUndefined(v any) bool { return value.Is[*Undefined](v) }
 
 // Blank reports whether u comes from an inline if with no else. It then prints as nothing.
 func (u *Undefined) Blank() bool { return u.blank }
@@ -89,24 +86,18 @@ func findUndefined(v any, budget *value.Budget) *Undefined {
 		if !v.blank {
 			return v
 		}
-	case *value.List:
-		return findUndefinedIn(v.Items, budget)
-	case value.Tuple:
-		return findUndefinedIn(v, budget)
+	case *value.List, value.Tuple:
+		items, _ := value.Items(v)
+		for _, item := range items {
+			if u := findUndefined(item, budget); u != nil {
+				return u
+			}
+		}
 	case *value.Dict:
 		for _, e := range v.Entries() {
 			if u := findUndefined(e.Value, budget); u != nil {
 				return u
 			}
-		}
-	}
-	return nil
-}
-
-func findUndefinedIn(items []any, budget *value.Budget) *Undefined {
-	for _, item := range items {
-		if u := findUndefined(item, budget); u != nil {
-			return u
 		}
 	}
 	return nil

@@ -1,8 +1,9 @@
 package jinja
 
 import (
-	"github.com/gplay-project/gplay/internal/base/value"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // The methods keys, values and items give lists here, and so may range. In Python these are no lists:
@@ -116,7 +117,7 @@ func asPrinted(e expr) expr {
 
 func (e printedView) eval(s *state) (any, error) {
 	v, err := e.exactView.eval(s)
-	if is[view](v) || is[Range](v) {
+	if value.Is[view](v) || value.Is[Range](v) {
 		return value.Repr(v), err
 	}
 	return v, err

@@ -38,30 +38,10 @@ type parser struct {
 	err    error
 }
 
-func bindingPower(kind string) int {
-	switch kind {
-	case "|":
-		return 1
-	case "||":
-		return 2
-	case "&&":
-		return 3
-	case "==", "!=", "<", "<=", ">", ">=":
-		return 5
-	case "[]":
-		return 9
-	case "*":
-		return 20
-	case "[?":
-		return 21
-	case ".":
-		return 40
-	case "!":
-		return 45
-	case "[":
-		return 55
-	}
-	return 0
+var bindingPower = map[string]int{
+	"|": 1, "||": 2, "&&": 3,
+	"==": 5, "!=": 5, "<": 5, "<=": 5, ">": 5, ">=": 5,
+	"[]": 9, "*": 20, "[?": 21, ".": 40, "!": 45, "[": 55,
 }
 
 func (p *parser) fail(format string, args ...any) any {
@@ -101,7 +81,7 @@ func (p *parser) expression(power int) step {
 	}
 	defer func() { p.depth-- }()
 	left := p.prefix(p.next())
-	for power < bindingPower(p.tokens[0].kind) {
+	for power < bindingPower[p.tokens[0].kind] {
 		left = p.infix(p.next(), left)
 	}
 	return left
@@ -119,12 +99,12 @@ func (p *parser) prefix(t token) step {
 	case "@":
 		return identity
 	case "*":
-		return project(dictValues, p.projected(bindingPower("*")))
+		return project(dictValues, p.projected(bindingPower["*"]))
 	case "(":
 		defer p.expect(")")
 		return p.expression(0)
 	case "!":
-		operand := p.expression(bindingPower("!"))
+		operand := p.expression(bindingPower["!"])
 		return func(current any) any { return !truthy(operand(current)) }
 	case "{":
 		return p.multiselectDict()
@@ -140,7 +120,7 @@ func (p *parser) prefix(t token) step {
 }
 
 func (p *parser) infix(t token, left step) step {
-	power := bindingPower(t.kind)
+	power := bindingPower[t.kind]
 	switch t.kind {
 	case ".":
 		if p.accept("*") {
@@ -200,7 +180,7 @@ func (p *parser) afterDot(power int) step {
 func (p *parser) subscript(left step, afterIndex bool) step {
 	if p.accept("*") {
 		p.expect("]")
-		return project(left, p.projected(bindingPower("*")))
+		return project(left, p.projected(bindingPower["*"]))
 	}
 	var bounds [3]any
 	colons := 0
@@ -221,7 +201,7 @@ func (p *parser) subscript(left step, afterIndex bool) step {
 	case afterIndex:
 		left = pipe(left, slice(bounds))
 	default:
-		return project(pipe(left, slice(bounds)), p.projected(bindingPower("*")))
+		return project(pipe(left, slice(bounds)), p.projected(bindingPower["*"]))
 	}
 	if p.accept("[") {
 		return p.subscript(left, true)
@@ -242,11 +222,7 @@ func (p *parser) expressions(closing string) func(current any) []any {
 	}
 	p.expect(closing)
 	return func(current any) []any {
-		results := make([]any, len(steps))
-		for i, s := range steps {
-			results[i] = s(current)
-		}
-		return results
+		return value.Map(steps, func(s step) any { return s(current) })
 	}
 }
 

@@ -67,15 +67,10 @@ func flatten(current any) any {
 }
 
 func dictValues(current any) any {
-	dict, ok := current.(*value.Dict)
-	if !ok {
-		return nil
+	if dict, ok := current.(*value.Dict); ok {
+		return value.NewList(dict.Values()...)
 	}
-	values := value.NewList()
-	for _, e := range dict.Entries() {
-		values.Items = append(values.Items, e.Value)
-	}
-	return values
+	return nil
 }
 
 func index(position int) step {

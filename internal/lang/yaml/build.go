@@ -181,7 +181,7 @@ func (b *builder) tagged(n *yamlv3.Node) (any, error) {
 	case (tag == "!!omap" || tag == "!!pairs") && n.Kind == yamlv3.SequenceNode:
 		return b.pairs(n)
 	}
-	if kind := kindOfTag(n.Tag); kind != kindString {
+	if kind, known := kindOfTag[n.Tag]; known {
 		return b.scalar(n, kind)
 	}
 	return nil, b.errorf(n, "the YAML tag %s is not known for this kind of value", n.Tag).
@@ -279,11 +279,7 @@ func (b *builder) merge(into *value.Dict, n *yamlv3.Node) error {
 // set gives the members of a !!set as a list, since values have no sets.
 func (b *builder) set(n *yamlv3.Node) (any, error) {
 	dict, err := b.mapping(n)
-	members := value.NewList()
-	for _, e := range dict.Entries() {
-		members.Items = append(members.Items, e.Key)
-	}
-	return members, err
+	return value.NewList(value.Map(dict.Entries(), func(e value.Entry) any { return e.Key })...), err
 }
 
 func (b *builder) pairs(n *yamlv3.Node) (any, error) {

@@ -9,11 +9,8 @@ import (
 
 // canonical writes a node in YAML's canonical form.
 func (d *dumper) canonical(v any) {
-	switch v.(type) {
-	case *value.List, *value.Dict:
-		if d.aliased(v) {
-			return
-		}
+	if (value.Is[*value.List](v) || value.Is[*value.Dict](v)) && d.aliased(v) {
+		return
 	}
 	if items, isSequence := value.Items(v); isSequence {
 		d.oneToALine("!!seq [", "]", len(items), func(i int) { d.canonical(items[i]) })

@@ -58,21 +58,7 @@ func resolve(text string) scalarKind {
 	return kindString
 }
 
-func kindOfTag(tag string) scalarKind {
-	switch tag {
-	case "!!null":
-		return kindNull
-	case "!!bool":
-		return kindBool
-	case "!!int":
-		return kindInt
-	case "!!float":
-		return kindFloat
-	case "!!timestamp":
-		return kindTimestamp
-	}
-	return kindString
-}
+var kindOfTag = map[string]scalarKind{"!!null": kindNull, "!!bool": kindBool, "!!int": kindInt, "!!float": kindFloat, "!!timestamp": kindTimestamp}
 
 func (k scalarKind) read(text string) (v any, ok bool) {
 	switch k {

@@ -1,10 +1,11 @@
 package yaml
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // A writer lays out indicators and scalars, and folds long lines.
@@ -170,13 +171,8 @@ func escape(r rune) string {
 			return `\` + `0abtnvfre"\N_LP`[i:i+1]
 		}
 	}
-	switch {
-	case r <= 0xff:
-		return fmt.Sprintf(`\x%02X`, r)
-	case r <= 0xffff:
-		return fmt.Sprintf(`\u%04X`, r)
-	}
-	return fmt.Sprintf(`\U%08X`, r)
+	code := value.EscapeRune(r)
+	return code[:2] + strings.ToUpper(code[2:])
 }
 
 // block writes a literal (|) or folded (>) scalar.

@@ -3,6 +3,8 @@ package re
 import (
 	"strings"
 	"unicode"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // escape reads what follows a backslash outside a character class.
@@ -113,10 +115,7 @@ func (t *translator) class() piece {
 		return listed.within("[", "]")
 	}
 	t.needsBacktracking = true
-	var choices []string
-	for _, c := range complements {
-		choices = append(choices, "[^"+c.backtracking+"]")
-	}
+	choices := value.Map(complements, func(c piece) string { return "[^" + c.backtracking + "]" })
 	if listed.backtracking != "" {
 		choices = append(choices, "["+listed.backtracking+"]")
 	}

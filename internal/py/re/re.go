@@ -6,6 +6,7 @@
 package re
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -181,10 +182,7 @@ func (re *Regexp) FindAll(s string, limit int) []*Match {
 	}
 	// Go drops an empty match that follows another match; Python keeps it.
 	if linear := re.linearFor(s, anywhere); linear != nil && !re.matchesEmpty {
-		if limit == 0 {
-			limit = -1
-		}
-		all := linear.FindAllStringSubmatchIndex(s, limit)
+		all := linear.FindAllStringSubmatchIndex(s, cmp.Or(limit, -1))
 		if re.guard.refuses(errTooManyMatches, len(all) > maxMatches) {
 			return nil
 		}

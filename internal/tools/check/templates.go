@@ -108,8 +108,7 @@ func (c *checker) readValue(raw any, in reading) {
 	if !expand.HasTemplate(raw) {
 		return
 	}
-	c.templateProblems(c.Engine.Check(raw), in)
-	c.notePython(c.Engine.Uses(raw))
+	c.inspect(c.Engine.TemplatesIn(raw), in)
 	c.note(templating.References(raw), in)
 	eachTemplate(raw, func(template *value.Template) { c.checkLookupCalls(template.Source, template.At) })
 }
@@ -125,8 +124,7 @@ func eachTemplate(raw any, visit func(*value.Template)) {
 
 func (c *checker) readConditions(conditions []playbook.Item, in reading) {
 	for _, condition := range conditions {
-		c.templateProblems(c.Engine.CheckCondition(condition.Value, condition.At), in)
-		c.notePython(c.Engine.ConditionUses(condition.Value, condition.At))
+		c.inspect(c.Engine.ConditionsIn(condition.Value, condition.At), in)
 		c.note(conditionReferences(condition), in)
 		c.checkLookupCalls(value.Str(condition.Value), condition.At)
 	}
@@ -144,17 +142,18 @@ func conditionReferences(condition playbook.Item) []templating.Reference {
 
 // readTemplateFile checks a file once, and returns the variables that it reads.
 func (c *checker) readTemplateFile(path string, options *value.Dict) []templating.Reference {
-	references := c.Engine.FileReferences(path, options)
+	file := c.Engine.TemplateFile(path, options)
+	references := file.References()
 	if c.firstRead("template " + path + value.Repr(options)) {
-		c.templateProblems(c.Engine.CheckFile(path, options), reading{})
-		c.notePython(c.Engine.FileUses(path, options))
+		c.inspect(file, reading{})
 		c.note(references, reading{})
 	}
 	return references
 }
 
-func (c *checker) templateProblems(problems []*diag.Error, in reading) {
-	for _, problem := range problems {
+// inspect reports what is wrong with sources, and notes the plugins that they use.
+func (c *checker) inspect(sources templating.Sources, in reading) {
+	for _, problem := range sources.Problems() {
 		code, severity := TemplateSyntax, Error
 		if problem.Code == diag.UnknownPlugin {
 			code, severity = UnknownFilter, severityOfPlugin(problem.Subject)
@@ -167,6 +166,7 @@ func (c *checker) templateProblems(problems []*diag.Error, in reading) {
 		}
 		c.add(code, min(severity, c.ceiling), problem)
 	}
+	c.notePython(sources.Uses())
 }
 
 // evaluateTask evaluates what a run would, to learn which undefined variables it really reads.

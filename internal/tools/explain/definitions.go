@@ -62,11 +62,7 @@ func (e *explainer) masked(v any) any {
 	case value.Tuple:
 		return e.masked(value.NewList(v...))
 	case *value.List:
-		items := make([]any, len(v.Items))
-		for i, item := range v.Items {
-			items[i] = e.masked(item)
-		}
-		return value.NewList(items...)
+		return value.NewList(value.Map(v.Items, e.masked)...)
 	case *value.Dict:
 		masked := value.NewDict(v.Len())
 		for _, entry := range v.Entries() {

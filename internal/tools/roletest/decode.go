@@ -1,6 +1,7 @@
 package roletest
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -234,10 +235,7 @@ func checkKeys(mapping *value.Dict, fields []field, variants []variant, at diag.
 	}
 	for key := range mapping.All() {
 		if !slices.Contains(known, key) {
-			hint := diag.DidYouMean(key, known)
-			if hint == "" {
-				hint = "The keys here are " + strings.Join(known, ", ") + "."
-			}
+			hint := cmp.Or(diag.DidYouMean(key, known), "The keys here are "+strings.Join(known, ", ")+".")
 			return diag.Syntaxf(mapping.Pos(key), "unknown key '%s'", key).WithHint(hint)
 		}
 	}

@@ -1,6 +1,7 @@
 package roletest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -88,10 +89,7 @@ func (t *trial) modulesOf(sub *subject, handlersOnly bool) (found []routing.Modu
 	if sub.Module != "" {
 		kind = sub.Module + " task"
 	}
-	hint := diag.DidYouMean(sub.Task, names)
-	if hint == "" {
-		hint = "Use the name as it is written, of a task rather than of a block or an import."
-	}
+	hint := cmp.Or(diag.DidYouMean(sub.Task, names), "Use the name as it is written, of a task rather than of a block or an import.")
 	return nil, diag.Errorf(sub.at, "no %s in the content is named '%s'", kind, sub.Task).WithHint(hint)
 }
 

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -127,9 +128,7 @@ func ensureUser(ctx context.Context, t *kit.Task, args *userArgs, account sys.Us
 	if t.Given("groups") {
 		result["groups"] = strings.Join(args.Groups, ",")
 	}
-	if args.Home != "" {
-		account.Home = args.Home
-	}
+	account.Home = cmp.Or(args.Home, account.Home)
 	if args.CreateHome && !sys.Exists(account.Home) {
 		if result["changed"] = true; !t.Check {
 			if err := createHome(account, args.Skeleton, args.Umask); err != nil {

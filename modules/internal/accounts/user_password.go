@@ -41,10 +41,7 @@ func parseShadow(text, name string) shadowEntry {
 }
 
 func (args *userArgs) storedPassword() string {
-	if args.PasswordLock != nil && *args.PasswordLock {
-		return "!" + *args.Password
-	}
-	return *args.Password
+	return kit.Pick(args.PasswordLock != nil && *args.PasswordLock, "!", "") + *args.Password
 }
 
 // shadowOptions returns usermod's options for what differs from an account's shadow entry.
@@ -52,10 +49,7 @@ func shadowOptions(args *userArgs, current shadowEntry) kit.Argv {
 	var argv kit.Argv
 	if args.Expires != nil {
 		const secondsPerDay = 24 * 60 * 60
-		day := int(*args.Expires) / secondsPerDay
-		if *args.Expires < 0 {
-			day = -1
-		}
+		day := kit.Pick(*args.Expires < 0, -1, int(*args.Expires)/secondsPerDay)
 		argv = argv.If(day != current.expiresDay || current.missing, "-e", expiryDate(*args.Expires))
 	}
 	if args.Inactive != nil && *args.Inactive != current.inactive {

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -33,9 +34,7 @@ func asyncStatus(_ context.Context, t *kit.Task, args *asyncStatusArgs) (kit.Res
 	if t.Level.BooleanJobState {
 		yes, no = true, false
 	}
-	if args.Dir == "" {
-		args.Dir = t.AsyncDir
-	}
+	args.Dir = cmp.Or(args.Dir, t.AsyncDir)
 	path := filepath.Join(t.Abs(sys.JobDir(t.Environ, args.Dir)), args.JobID)
 	result := kit.Result{"ansible_job_id": args.JobID, "results_file": path, "started": yes, "finished": yes, "stdout": "", "stderr": ""}
 	text, err := os.ReadFile(path)

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -56,13 +57,7 @@ func dump(request int, answer uint16) ([]syscall.NetlinkMessage, error) {
 
 func messagesOf(kind uint16, data []byte) ([]syscall.NetlinkMessage, error) {
 	all, err := syscall.ParseNetlinkMessage(data)
-	var kept []syscall.NetlinkMessage
-	for _, m := range all {
-		if m.Header.Type == kind {
-			kept = append(kept, m)
-		}
-	}
-	return kept, err
+	return slices.DeleteFunc(all, func(m syscall.NetlinkMessage) bool { return m.Header.Type != kind }), err
 }
 
 func attributes(m syscall.NetlinkMessage) map[uint16][]byte {

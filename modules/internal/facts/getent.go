@@ -28,14 +28,7 @@ func getentModule() *kit.Module {
 }
 
 func getent(ctx context.Context, t *kit.Task, args *getentArgs) (kit.Result, error) {
-	argv := []string{"getent", args.Database}
-	if t.Given("key") {
-		argv = append(argv, args.Key)
-	}
-	if args.Service != "" {
-		argv = append(argv, "-s", args.Service)
-	}
-	outcome, err := t.Tool(ctx, argv...)
+	outcome, err := t.Tool(ctx, kit.Argv{"getent", args.Database}.If(t.Given("key"), args.Key).Option("-s", args.Service)...)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -51,19 +53,12 @@ func (h *host) readInt(path string) int { return atoi(h.read(path)) }
 
 func (h *host) lines(path string) []string { return strings.FieldsFunc(h.read(path), isNewline) }
 
-func (h *host) exists(path string) bool {
-	_, err := os.Stat(h.root + path)
-	return err == nil
-}
+func (h *host) exists(path string) bool { return sys.Exists(h.root + path) }
 
 // list returns the sorted names in a folder.
 func (h *host) list(folder string) []string {
 	entries, _ := os.ReadDir(h.root + folder)
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
+	return value.Map(entries, os.DirEntry.Name)
 }
 
 // target returns the last element of the path that a link leads to, or "".

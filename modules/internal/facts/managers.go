@@ -29,10 +29,7 @@ func (h *host) packageManager() string {
 				return "dnf"
 			}
 		}
-		if h.exists("/usr/bin/yum") {
-			return "yum"
-		}
-		return "unknown"
+		return kit.Pick(h.exists("/usr/bin/yum"), "yum", "unknown")
 	}
 	for _, candidate := range [][2]string{
 		{"/usr/bin/swupd", "swupd"}, {"/usr/bin/xbps-install", "xbps"}, {"/usr/bin/emerge", "portage"},

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 // address is one address of an interface.
@@ -95,12 +97,8 @@ func appendTo(owner table, key string, item table) {
 }
 
 func (r route) facts() table {
-	facts := table{}
-	for key, text := range map[string]string{"interface": r.device, "address": r.source, "gateway": r.gateway} {
-		if text != "" {
-			facts[key] = text
-		}
-	}
+	facts := table{"interface": r.device, "address": r.source, "gateway": r.gateway}
+	maps.DeleteFunc(facts, func(_ string, text any) bool { return text == "" })
 	return facts
 }
 
@@ -118,13 +116,8 @@ func (a address) facts() table {
 func localDestinations(prefixes []netip.Prefix) map[string][]string {
 	local := map[string][]string{"ipv4": {}, "ipv6": {}}
 	for _, prefix := range prefixes {
-		family, text := "ipv4", prefix.String()
-		if prefix.Addr().Is6() {
-			family = "ipv6"
-		}
-		if prefix.IsSingleIP() {
-			text = prefix.Addr().String()
-		}
+		family := kit.Pick(prefix.Addr().Is6(), "ipv6", "ipv4")
+		text := kit.Pick(prefix.IsSingleIP(), prefix.Addr().String(), prefix.String())
 		if !slices.Contains(local[family], text) {
 			local[family] = append(local[family], text)
 		}

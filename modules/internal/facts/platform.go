@@ -100,8 +100,6 @@ func namesInHostsFile(lines []string, name string) []string {
 	return nil
 }
 
-const discoveredPython = wire.DiscoveredPython
-
 // Python returns the host's Python: the configured interpreter, or else the newest of the usual
 // ones. It is empty if there is none.
 func Python(t *kit.Task, configured string) string {
@@ -141,7 +139,7 @@ func pythonFacts(ctx context.Context, h *host, configured string) table {
 	}
 	facts := table{"python": about}
 	if configured == "" || strings.HasPrefix(configured, "auto") {
-		facts[discoveredPython] = about.Get("executable")
+		facts[wire.DiscoveredPython] = about.Get("executable")
 	}
 	return facts
 }

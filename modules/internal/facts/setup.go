@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -145,7 +146,7 @@ func setup(ctx context.Context, h *host, args *setupArgs) (kit.Result, error) {
 				for _, warning := range fact.([]string) {
 					h.Warnf("%s", warning)
 				}
-			case name == discoveredPython || strings.HasPrefix(name, "facter_") || strings.HasPrefix(name, "ohai_"):
+			case name == wire.DiscoveredPython || strings.HasPrefix(name, "facter_") || strings.HasPrefix(name, "ohai_"):
 				gathered[name] = fact
 			default:
 				gathered["ansible_"+strings.ReplaceAll(name, "-", "_")] = fact

@@ -20,21 +20,15 @@ func selinuxFacts(h *host) table {
 	if enforce, mounted := h.lookup("/sys/fs/selinux/enforce"); mounted && h.exists("/etc/selinux/config") {
 		config := h.assignments("/etc/selinux/config")
 		selinux = table{
-			"status": "enabled", "mode": "permissive", "policyvers": h.readInt("/sys/fs/selinux/policyvers"),
+			"status": "enabled", "mode": kit.Pick(enforce == "1", "enforcing", "permissive"), "policyvers": h.readInt("/sys/fs/selinux/policyvers"),
 			"config_mode": config["SELINUX"], "type": config["SELINUXTYPE"],
-		}
-		if enforce == "1" {
-			selinux["mode"] = "enforcing"
 		}
 	}
 	return table{"selinux": selinux, "selinux_python_present": true}
 }
 
 func apparmorFacts(h *host) table {
-	if h.exists("/sys/kernel/security/apparmor") {
-		return table{"apparmor": table{"status": "enabled"}}
-	}
-	return table{"apparmor": table{"status": "disabled"}}
+	return table{"apparmor": table{"status": kit.Pick(h.exists("/sys/kernel/security/apparmor"), "enabled", "disabled")}}
 }
 
 func fipsFacts(h *host) table { return table{"fips": h.read("/proc/sys/crypto/fips_enabled") == "1"} }
@@ -57,9 +51,7 @@ func capabilityFacts(ctx context.Context, h *host) table {
 		held := []string{}
 		if current != "=ep" {
 			_, list, _ := strings.Cut(current, "=")
-			for capability := range strings.SplitSeq(list, ",") {
-				held = append(held, strings.TrimSpace(capability))
-			}
+			held = value.Map(strings.Split(list, ","), strings.TrimSpace)
 		}
 		facts["system_capabilities"], facts["system_capabilities_enforced"] = held, value.Str(current != "=ep")
 	}
@@ -74,10 +66,7 @@ func cmdlineFacts(h *host) table {
 	last, every := value.NewDict(len(words)), value.NewDict(len(words))
 	for _, word := range words {
 		name, text, found := strings.Cut(word, "=")
-		var setting any = true
-		if found {
-			setting = text
-		}
+		setting := kit.Pick[any](found, text, true)
 		last.Set(name, setting)
 		switch earlier := every.Get(name).(type) {
 		case *value.List:
@@ -200,9 +189,7 @@ func dnsFacts(h *host) table {
 		case "options":
 			for _, option := range words[1:] {
 				name, text, found := strings.Cut(option, ":")
-				if options[name] = true; found {
-					options[name] = text
-				}
+				options[name] = kit.Pick[any](found, text, true)
 			}
 			dns["options"] = options
 		}

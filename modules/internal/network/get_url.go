@@ -108,7 +108,7 @@ func (d *download) run(ctx context.Context) error {
 }
 
 func (d *download) request(address string) httpclient.Request {
-	return httpclient.Request{Options: d.Options, URL: address, NoCache: d.Force, Timeout: time.Duration(d.Timeout) * time.Second}
+	return httpclient.Request{Options: d.Options, URL: address, NoCache: d.Force, Timeout: seconds(d.Timeout)}
 }
 
 // send returns a reply of status 200 or 304.
@@ -133,9 +133,7 @@ func (d *download) destHasChecksum() bool {
 
 func (d *download) keep(ctx context.Context) error {
 	changed, err := d.Apply(ctx, d.t, d.dest, nil)
-	if d.result["changed"], d.result["msg"] = changed, "file already exists"; changed {
-		d.result["msg"] = "file already exists but file attributes changed"
-	}
+	d.result["changed"], d.result["msg"] = changed, "file already exists"+kit.Pick(changed, " but file attributes changed", "")
 	return err
 }
 

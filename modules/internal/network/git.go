@@ -46,12 +46,9 @@ type gitArgs struct {
 
 func gitModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:    "ansible.builtin.git",
-		Summary: "Keeps a checkout of a git repository at a version.",
-		Returns: []string{
-			"before", "after", "remote_url_changed", "submodules_changed", "git_dir_before", "git_dir_now",
-			"cmd", "rc", "stdout", "stderr", "stdout_lines", "stderr_lines",
-		},
+		Name:              "ansible.builtin.git",
+		Summary:           "Keeps a checkout of a git repository at a version.",
+		Returns:           kit.WithToolKeys("before", "after", "remote_url_changed", "submodules_changed", "git_dir_before", "git_dir_now"),
 		MutuallyExclusive: [][]string{{"separate_git_dir", "bare"}, {"accept_hostkey", "accept_newhostkey"}},
 	}, runGit)
 }
@@ -60,7 +57,6 @@ func gitModule() *kit.Module {
 type checkout struct {
 	*gitArgs
 	t       *kit.Task
-	dest    string
 	program []string // how git is started
 	umask   uint64
 	env     sys.Environ
@@ -104,7 +100,7 @@ func (c *checkout) prepare() (err error) {
 			}
 		}
 	}
-	if c.dest = c.Dest; strings.HasPrefix(c.t.Environ.ExpandUser(c.Repo), "/") {
+	if strings.HasPrefix(c.t.Environ.ExpandUser(c.Repo), "/") {
 		c.Repo = "file://" + c.t.Environ.ExpandUser(c.Repo) // a plain path would ignore depth
 	}
 	program, err := c.t.Require(cmp.Or(c.t.Environ.ExpandPath(c.Executable), "git"))
@@ -153,9 +149,9 @@ func (c *checkout) configureSSH() (discard func(), err error) {
 }
 
 func (c *checkout) exec(ctx context.Context, args ...string) (sys.Outcome, error) {
-	command := sys.Command{Argv: append(c.program[:len(c.program):len(c.program)], args...), Env: c.env, Dir: c.t.Dir}
+	command := sys.Command{Argv: slices.Concat(c.program, args), Env: c.env, Dir: c.t.Dir}
 	if c.exists() {
-		command.Dir = c.dest
+		command.Dir = c.Dest
 	}
 	return sys.Run(ctx, command)
 }
@@ -185,10 +181,7 @@ func (c *checkout) do(ctx context.Context, failure string, args ...string) error
 }
 
 func (c *checkout) exists() bool {
-	if c.Bare {
-		return c.dest != "" && sys.Exists(c.dest+"/config")
-	}
-	return c.dest != "" && sys.Exists(c.dest+"/.git")
+	return c.Dest != "" && sys.Exists(c.Dest+kit.Pick(c.Bare, "/config", "/.git"))
 }
 
 func (c *checkout) commitOf(ctx context.Context, revision string) string {
@@ -242,10 +235,10 @@ func (c *checkout) describeMove(ctx context.Context, before, after string) strin
 func (c *checkout) prepareUpdate(ctx context.Context) error {
 	if !c.Bare && c.ask(ctx, "status", "--porcelain", "--untracked-files=no") != "" {
 		if !c.Force {
-			return kit.Failf("Local modifications exist in the destination: %s (force=no).", c.dest)
+			return kit.Failf("Local modifications exist in the destination: %s (force=no).", c.Dest)
 		}
 		if c.result["changed"] = true; !c.t.Check {
-			c.result["msg"] = "Local modifications exist in the destination: " + c.dest
+			c.result["msg"] = "Local modifications exist in the destination: " + c.Dest
 			if err := c.do(ctx, "", "reset", "--hard", "HEAD"); err != nil {
 				return err
 			}
@@ -259,11 +252,7 @@ func (c *checkout) prepareUpdate(ctx context.Context) error {
 	if c.result["changed"] = true; c.t.Check {
 		return nil
 	}
-	verb := "set-url"
-	if current == "" {
-		verb = "add"
-	}
-	return c.do(ctx, "", "remote", verb, "--", c.Remote, c.Repo)
+	return c.do(ctx, "", "remote", kit.Pick(current == "", "add", "set-url"), "--", c.Remote, c.Repo)
 }
 
 // plainAddress is the same for addresses that differ only in their slashes.
@@ -275,7 +264,7 @@ func (c *checkout) moveGitDir(ctx context.Context) error {
 	if c.SeparateGitDir == "" {
 		return nil
 	}
-	current := sys.Join(c.dest, c.ask(ctx, "rev-parse", "--git-dir"))
+	current := sys.Join(c.Dest, c.ask(ctx, "rev-parse", "--git-dir"))
 	if sys.RealPath(current) == sys.RealPath(c.SeparateGitDir) {
 		return nil
 	}
@@ -289,5 +278,5 @@ func (c *checkout) moveGitDir(ctx context.Context) error {
 	if err := c.do(ctx, "", "init", "--separate-git-dir="+c.SeparateGitDir); err != nil {
 		return err
 	}
-	return c.t.ReplaceConfig(ctx, c.dest+"/.git", "gitdir: "+c.SeparateGitDir) // Ansible ends it with no newline
+	return c.t.ReplaceConfig(ctx, c.Dest+"/.git", "gitdir: "+c.SeparateGitDir) // Ansible ends it with no newline
 }

@@ -42,13 +42,12 @@ func (c *checkout) resolve(ctx context.Context) (revision, error) {
 	return revision{commit: c.Version}, nil
 }
 
-func (c *checkout) moveTo(ctx context.Context, wanted revision) (err error) {
+func (c *checkout) moveTo(ctx context.Context, wanted revision) error {
 	fresh := !c.exists()
 	if fresh {
-		err = c.clone(ctx, wanted)
-	}
-	if err != nil {
-		return err
+		if err := c.clone(ctx, wanted); err != nil {
+			return err
+		}
 	}
 	if c.Version == "HEAD" && !c.Bare {
 		wanted.branch = c.headBranch(ctx, wanted)
@@ -99,41 +98,25 @@ func (c *checkout) depthOption(wanted revision) []string {
 }
 
 func (c *checkout) clone(ctx context.Context, wanted revision) error {
-	args := []string{"clone", "--origin=" + c.Remote}
-	if c.Bare {
-		args = []string{"clone", "--bare"}
-	}
-	depth := c.depthOption(wanted)
-	if args = append(args, depth...); c.Depth > 0 && depth == nil {
+	depth, name := c.depthOption(wanted), wanted.branch+wanted.tag
+	if c.Depth > 0 && depth == nil {
 		c.t.Warnf("Ignoring depth argument. Shallow clones are only available for HEAD, branches, tags or in combination with refspec.")
 	}
-	if name := wanted.branch + wanted.tag; name != "" && (depth != nil || c.SingleBranch) {
-		args = append(args, "--branch="+name)
-	}
-	if c.SingleBranch {
-		args = append(args, "--single-branch")
-	}
-	if c.Reference != "" {
-		args = append(args, "--reference="+c.Reference)
-	}
-	if c.SeparateGitDir != "" {
-		args = append(args, "--separate-git-dir="+c.SeparateGitDir)
-	}
-	if err := c.do(ctx, "", append(args, "--", c.Repo, c.dest)...); err != nil || !c.Bare || c.Remote == "origin" {
+	args := kit.Argv{"clone", kit.Pick(c.Bare, "--bare", "--origin="+c.Remote)}.With(depth...).
+		If(name != "" && (depth != nil || c.SingleBranch), "--branch="+name).If(c.SingleBranch, "--single-branch").
+		If(c.Reference != "", "--reference="+c.Reference).If(c.SeparateGitDir != "", "--separate-git-dir="+c.SeparateGitDir)
+	if err := c.do(ctx, "", args.With("--", c.Repo, c.Dest)...); err != nil || !c.Bare || c.Remote == "origin" {
 		return err
 	}
 	return c.do(ctx, "", "remote", "add", "--", c.Remote, c.Repo)
 }
 
 func (c *checkout) trackingRef(branch string) string {
-	if c.Bare {
-		return "refs/heads/" + branch
-	}
-	return "refs/remotes/" + c.Remote + "/" + branch
+	return kit.Pick(c.Bare, "refs/heads/", "refs/remotes/"+c.Remote+"/") + branch
 }
 
 func (c *checkout) fetch(ctx context.Context, wanted revision) error {
-	args := append([]string{"fetch"}, c.depthOption(wanted)...)
+	args := kit.Argv{"fetch"}.With(c.depthOption(wanted)...)
 	var refspecs []string
 	if c.Bare && c.Depth <= 0 {
 		refspecs = []string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
@@ -149,13 +132,8 @@ func (c *checkout) fetch(ctx context.Context, wanted revision) error {
 	} else if wanted.tag != "" && (c.Depth > 0 || c.SingleBranch) {
 		refspecs = append(refspecs, "+refs/tags/"+wanted.tag+":refs/tags/"+wanted.tag)
 	}
-	if c.Refspec != "" {
-		refspecs = append(refspecs, c.Refspec)
-	}
-	if c.Force {
-		args = append(args, "--force")
-	}
-	if outcome, err := c.git(ctx, "", slices.Concat(args, []string{c.Remote}, refspecs)...); err != nil {
+	args = args.If(c.Force, "--force").With(c.Remote).With(refspecs...).If(c.Refspec != "", c.Refspec)
+	if outcome, err := c.git(ctx, "", args...); err != nil {
 		return kit.Failf("Failed to download remote objects and refs: %s %v", outcome.Stdout, err)
 	}
 	return nil
@@ -180,10 +158,8 @@ func (c *checkout) switchTo(ctx context.Context, wanted revision) error {
 
 // verify runs before the checkout, so that code with no good signature is not switched to.
 func (c *checkout) verify(ctx context.Context, wanted revision) error {
-	name, verb := c.localName(wanted), "verify-commit"
-	if c.ask(ctx, "cat-file", "-t", name) == "tag" {
-		verb = "verify-tag"
-	}
+	name := c.localName(wanted)
+	verb := kit.Pick(c.ask(ctx, "cat-file", "-t", name) == "tag", "verify-tag", "verify-commit")
 	args := kit.Argv{verb}.If(len(c.GPGAllowlist) > 0, "--raw").With(name) // --raw needs git 2.6
 	outcome, err := c.git(ctx, `Failed to verify GPG signature of commit/tag "`+c.Version+`"`, args...)
 	if err != nil || len(c.GPGAllowlist) == 0 {
@@ -199,20 +175,14 @@ func (c *checkout) verify(ctx context.Context, wanted revision) error {
 }
 
 func (c *checkout) updateSubmodules(ctx context.Context) error {
-	if !c.Recursive || !sys.Exists(c.dest+"/.gitmodules") {
+	if !c.Recursive || !sys.Exists(c.Dest+"/.gitmodules") {
 		return nil
 	}
 	before := c.ask(ctx, "submodule", "status", "--recursive")
 	if err := c.do(ctx, "", "submodule", "sync"); err != nil {
 		return err
 	}
-	args := []string{"submodule", "update", "--init", "--recursive"}
-	if c.TrackSubmodules {
-		args = append(args, "--remote")
-	}
-	if c.Force {
-		args = append(args, "--force")
-	}
+	args := kit.Argv{"submodule", "update", "--init", "--recursive"}.If(c.TrackSubmodules, "--remote").If(c.Force, "--force")
 	if err := c.do(ctx, "", args...); err != nil {
 		return kit.Failf("Failed to init/update submodules: %v", err)
 	}
@@ -245,10 +215,7 @@ func (c *checkout) pack(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	version := "HEAD"
-	if c.Bare {
-		version = c.Version
-	}
+	version := kit.Pick(c.Bare, c.Version, "HEAD")
 	if err := c.do(ctx, "Failed to perform archive operation", "archive", "--format="+formats[at], "--prefix="+c.ArchivePrefix, "--output="+staged, version); err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func runURI(ctx context.Context, t *kit.Task, args *uriArgs) (kit.Result, error)
 func (args *uriArgs) request(t *kit.Task) (request httpclient.Request, done func(), err error) {
 	request = httpclient.Request{
 		Options: args.Options, URL: args.URL, Method: strings.ToUpper(args.Method), NoCache: args.Force,
-		Timeout: time.Duration(args.Timeout) * time.Second, FollowRedirects: args.FollowRedirects,
+		Timeout: seconds(args.Timeout), FollowRedirects: args.FollowRedirects,
 		CAPath: args.CAPath, UnixSocket: args.UnixSocket,
 	}
 	if request.Method == "" || strings.Trim(request.Method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {

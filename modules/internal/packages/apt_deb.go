@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -15,11 +16,8 @@ type debFile struct {
 	control stanza
 }
 
-func pathsOf(files []debFile) (paths []string) {
-	for _, file := range files {
-		paths = append(paths, file.path)
-	}
-	return paths
+func pathsOf(files []debFile) []string {
+	return value.Map(files, func(file debFile) string { return file.path })
 }
 
 // installFiles installs the deb option's files with dpkg, after apt has brought what they depend on. Given the
@@ -74,7 +72,7 @@ func (a aptRun) installDependencies(ctx context.Context, db dpkgDatabase, files 
 		return sys.Outcome{}, err
 	}
 	a.Autoremove = false
-	_, outcome, err := a.change(ctx, a.installOptions().With("install", "--").With(operandsOf(missing)...))
+	_, outcome, err := a.change(ctx, a.installOptions().With("install", "--").With(value.Map(missing, aptSpec.String)...))
 	var fresh []string
 	for _, spec := range missing {
 		fresh = kit.Argv(fresh).If(!db[spec.name].onDisk(), spec.name)
@@ -106,7 +104,7 @@ func (a aptRun) missingDependencies(ctx context.Context, files []debFile) ([]apt
 	leaving = slices.DeleteFunc(leaving, func(name string) bool { return among(replaced, name) })
 	if len(leaving) > 0 && len(missing) > 0 {
 		// What a dependency displaces is a matter for apt, and for fail_on_autoremove.
-		_, displaced, err := a.simulate(ctx, operandsOf(missing))
+		_, displaced, err := a.simulate(ctx, value.Map(missing, aptSpec.String))
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -70,13 +71,6 @@ func (a aptRun) specs(ctx context.Context, db dpkgDatabase) ([]aptSpec, error) {
 	return specs, nil
 }
 
-func operandsOf(specs []aptSpec) (operands []string) {
-	for _, spec := range specs {
-		operands = append(operands, spec.String())
-	}
-	return operands
-}
-
 func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (result kit.Result, err error) {
 	wanted := specs
 	if a.State != "build-dep" {
@@ -88,7 +82,7 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 		// A repair that names no package to install is no licence to remove any.
 		a.Autoremove = a.Autoremove && len(wanted) > 0
 		argv := a.installOptions().If(a.OnlyUpgrade, "--only-upgrade").If(a.State == "fixed", "--fix-broken").If(len(wanted) == 0, "--no-remove").
-			With(kit.Pick(a.State == "build-dep", "build-dep", "install"), "--").With(operandsOf(wanted)...)
+			With(kit.Pick(a.State == "build-dep", "build-dep", "install"), "--").With(value.Map(wanted, aptSpec.String)...)
 		changes, outcome, err := a.change(ctx, argv)
 		if err != nil {
 			return nil, explainAptFailure(outcome, err)

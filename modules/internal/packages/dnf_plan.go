@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -119,9 +120,7 @@ func (p *dnfPlan) addDoubtful(ctx context.Context, specs []string) error {
 func (p *dnfPlan) addInstalled(spec string, packages []rpmPackage) {
 	if p.State == "absent" {
 		// The tool's remove does not read the repositories, so it would take the spec in another sense.
-		for _, q := range packages {
-			p.ask("remove", q.String())
-		}
+		p.ask("remove", value.Map(packages, rpmPackage.String)...)
 	} else if p.upgrades() {
 		p.ask("upgrade", spec)
 	}

@@ -89,7 +89,7 @@ esac`)
 		{"toy>=1.0", "", "toy=1.5"}, {"toy>=2", "", ""}, {"toy>=2", "backports", "toy=2.0"}, {"other>=1", "", ""},
 	} {
 		wanted, err := aptRun{task, &aptArgs{DefaultRelease: c.release}}.outstanding(t.Context(), db, []aptSpec{parseAptSpec(c.spec)})
-		assert.Equal(t, c.want, strings.Join(operandsOf(wanted), " "), "%v", c)
+		assert.Equal(t, c.want, strings.Join(value.Map(wanted, aptSpec.String), " "), "%v", c)
 		assert.Equal(t, c.want == "", err != nil, "%v", c)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -96,10 +97,8 @@ func zypper(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, err
 }
 
 func (args *zypperArgs) failure(outcome sys.Outcome) error {
-	var messages []string
-	for _, m := range zypperMessage().FindAllStringSubmatch(outcome.Stdout, -1) {
-		messages = append(messages, strings.NewReplacer("&apos;", "'", "&quot;", `"`, "&lt;", "<", "&gt;", ">", "&amp;", "&").Replace(m[1]))
-	}
+	unescape := strings.NewReplacer("&apos;", "'", "&quot;", `"`, "&lt;", "<", "&gt;", ">", "&amp;", "&").Replace
+	messages := value.Map(zypperMessage().FindAllStringSubmatch(outcome.Stdout, -1), func(m []string) string { return unescape(m[1]) })
 	if args.SimpleErrors {
 		outcome.Stdout = kit.JoinLines(messages)
 	}

@@ -30,9 +30,4 @@ func verbFor(state string, running bool) string {
 }
 
 // stateAfter returns the state that a result shows.
-func stateAfter(state string) string {
-	if state == "stopped" {
-		return state
-	}
-	return "started"
-}
+func stateAfter(state string) string { return kit.Pick(state == "stopped", state, "started") }

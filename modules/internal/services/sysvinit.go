@@ -48,10 +48,7 @@ func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result,
 		}
 		return err
 	}
-	levels := args.Runlevels
-	if len(levels) == 0 {
-		levels = []string{"?"}
-	}
+	levels := kit.Argv(args.Runlevels).If(len(args.Runlevels) == 0, "?")
 	differs := args.Enabled != nil && slices.ContainsFunc(levels, func(level string) bool { return startsAtBoot(args.Name, level) != *args.Enabled })
 	err := step("enabled", differs, func() (sys.Outcome, error) { return script.setAtBoot(ctx, *args.Enabled, args.Runlevels) })
 	if len(args.Runlevels) > 0 {

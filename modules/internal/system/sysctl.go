@@ -45,10 +45,8 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 	if present && args.Value == "" {
 		return nil, kit.Failf("value cannot be %s", kit.Pick(t.Given("value"), "blank", "None"))
 	}
-	if on, isBool := value.Bool(wanted); isBool && on {
-		wanted = "1"
-	} else if isBool {
-		wanted = "0"
+	if on, isBool := value.Bool(wanted); isBool {
+		wanted = kit.Pick(on, "1", "0")
 	}
 	path := t.Path(args.File)
 	before, err := t.ReadToEdit(ctx, path)

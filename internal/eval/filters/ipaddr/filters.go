@@ -156,11 +156,7 @@ func ipwrap(c *jinja.Call, in any) (any, error) {
 	case string, bool:
 		return wrap(in), nil
 	case *value.List:
-		wrapped := make([]any, len(in.Items))
-		for i, item := range in.Items {
-			wrapped[i] = wrap(item)
-		}
-		return value.NewList(wrapped...), nil
+		return value.NewList(value.Map(in.Items, wrap)...), nil
 	}
 	return nil, notAnAddress(c, in)
 }
@@ -419,11 +415,7 @@ func cidrMerge(c *jinja.Call, in any) (any, error) {
 		}
 		merged = append(merged, n)
 	}
-	result := value.NewList()
-	for _, n := range merged {
-		result.Items = append(result.Items, n.Masked().String())
-	}
-	return result, nil
+	return value.From(value.Map(merged, func(n network) string { return n.Masked().String() })), nil
 }
 
 func (n network) parent() network { return network{Prefix: networkOf(n.Addr(), n.Bits()-1).Masked()} }
