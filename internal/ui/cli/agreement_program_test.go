@@ -53,11 +53,11 @@ type comparison struct {
 func runAndCompare(report string) int {
 	open := func(o session.Options) (in *invocation, flags *playbookFlags, s *session.Session, paths []string) {
 		settings, err := config.Load(os.Environ(), func(*diag.Error) {})
-		if err != nil || len(os.Args) > 1 && subcommands()[os.Args[1]] != nil {
+		if err != nil || len(os.Args) > 1 && subcommand(os.Args[1]) != nil {
 			return
 		}
 		in, flags = &invocation{settings: settings, console: console.New(os.Stdout, os.Stderr, settings)}, &playbookFlags{}
-		f := newFlagSet(playbookUsage)
+		f := newFlagSet(playbookUsage())
 		flags.add(f, settings)
 		if _, err := f.parse(in.console, os.Args[1:]); err != nil || flags.settle(in, f) != nil || flags.syntaxCheck || flags.listing != (views.Listing{}) {
 			return

@@ -76,7 +76,7 @@ func TestRerun(t *testing.T) {
 
 func TestProgramNameChoosesTheCommand(t *testing.T) {
 	for line, usage := range map[string]string{
-		"gplay": playbookUsage, "gplay vault": vaultUsage, "/bin/ansible-playbook vault": playbookUsage,
+		"gplay": playbookUsage(), "gplay vault": vaultUsage, "/bin/ansible-playbook vault": playbookUsage(),
 		"ansible": adHocUsage, "ansible-inventory": inventoryUsage, "./ansible-vault": vaultUsage,
 	} {
 		var help strings.Builder
