@@ -104,7 +104,11 @@ func Len(v any) (int, error) {
 
 // IsMapping reports whether v is a *value.Dict or a value.Mapping.
 func IsMapping(v any) bool {
-	return value.Is[*value.Dict](v) || value.Is[value.Mapping](v)
+	switch v.(type) {
+	case *value.Dict, value.Mapping:
+		return true
+	}
+	return false
 }
 
 // AsDict returns a *value.Dict as it is, and the entries of a value.Mapping as a new one.
