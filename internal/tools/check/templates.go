@@ -228,6 +228,7 @@ func (c *checker) evaluateConditions(v *preview.Visit, each preview.Case, assert
 		}
 	}
 	inTurn(each, assertions)
+	each.Reach = min(each.Reach, v.Unskipped)
 	for _, key := range resultConditions {
 		if key == "until" && value.Str(each.Value(v.Task.Keywords.Get("retries")).Value) == "0" { // a run never tests it
 			continue

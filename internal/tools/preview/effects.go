@@ -112,17 +112,13 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 	}
 	// As in a run, no host sees what the task sets on another, unless they take turns.
 	var pending []func()
-	unskipped := Sure
-	if (w.project.Check || t.Keyword(expand.CheckMode) != nil) && !t.Is(spec.ControllerOnly) { // a module may skip itself
-		unskipped = Maybe
-	}
 	first := Sure // how surely a host that gets here is the first to, and so runs add_host for all
 	if len(w.order) > 1 && (w.apart || v.Rescued) {
 		first = Maybe
 	}
 	for _, a := range actors {
 		for _, c := range v.casesOf(a.Host) {
-			a.record(min(c.Reach, unskipped), func(p *rules.Progress) { p.Ran(t) })
+			a.record(min(c.Reach, v.Unskipped), func(p *rules.Progress) { p.Ran(t) })
 			if t.Is(spec.AddsHost) {
 				c.Reach = min(c.Reach, first)
 			}

@@ -116,7 +116,10 @@ func (w *Walker) enter(v *Visit, t *target) {
 		defer func() { w.repeating-- }()
 	}
 	defer func(outer bool) { w.apart = outer }(w.apart)
-	w.apart = w.apart || v.Task.LoopKey != ""
+	if t.Loop.Taint != 0 { // hosts with different items go through it one after another
+		w.apart = true
+		expand.Walk(t.tasks, w.anticipate)
+	}
 	w.tasks(t.tasks, t.actors)
 }
 

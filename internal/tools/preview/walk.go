@@ -123,6 +123,8 @@ type Visit struct {
 	Rescued bool
 	// Ended says that every host is past the end of its play or of the task's role.
 	Ended bool
+	// Unskipped is how surely the module does not skip itself, as some do in check mode.
+	Unskipped Reach
 	// Spared says that the task could run, were it not in a dependency that a teardown leaves out.
 	Spared bool
 }
@@ -292,7 +294,10 @@ func (w *Walker) body(block *expand.Task, actors []actor) {
 }
 
 func (w *Walker) task(t *expand.Task, actors []actor) {
-	v := &Visit{Task: t, Rescued: w.rescuable > 0}
+	v := &Visit{Task: t, Rescued: w.rescuable > 0, Unskipped: Sure}
+	if (w.project.Check || t.Keyword(expand.CheckMode) != nil) && !t.Is(spec.ControllerOnly) {
+		v.Unskipped = Maybe
+	}
 	v.Ended = !slices.ContainsFunc(actors, func(a actor) bool { return !a.course.told && !a.course.certain.Passes(t) })
 	if v.Rescued && (t.Keyword(expand.RunOnce) != nil || t.Keyword(expand.AnyErrorsFatal) != nil || w.project.Settings.AnyErrorsFatal) {
 		defer w.doubt(rules.RemainingHosts...) // a rescue does not save the hosts that share the failure
