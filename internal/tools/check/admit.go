@@ -146,7 +146,7 @@ func (g *glance) tasks(tasks []*expand.Task, play *expand.Play) {
 		}
 		g.templates(slices.Concat([]*value.Dict{t.Keywords}, t.Context.Vars.RoleDefaults, t.Context.Vars.RoleVars, t.Context.Vars.TaskVars)...)
 		for _, condition := range t.When {
-			g.uses(g.Engine.ConditionUses(condition.Value, condition.At))
+			g.uses(g.Engine.ConditionsIn(condition.Value, condition.At).Uses())
 			g.lookups(value.Str(condition.Value))
 		}
 		if t.Is(spec.RendersSource) {
@@ -176,7 +176,7 @@ func (g *glance) templateFile(t *expand.Task) {
 	if name, isPlain := raw.(string); isPlain {
 		if path, _ := lookups.FindFile(t.Context.Vars.SearchPath, subfolder, name); path != "" && !g.seen[path] {
 			g.seen[path] = true
-			g.uses(g.Engine.FileUses(path, nil))
+			g.uses(g.Engine.TemplateFile(path, nil).Uses())
 		}
 	}
 }
@@ -187,7 +187,7 @@ func (g *glance) templates(dictionaries ...*value.Dict) {
 			continue
 		}
 		g.seen[d] = true
-		g.uses(g.Engine.Uses(d))
+		g.uses(g.Engine.TemplatesIn(d).Uses())
 		eachTemplate(d, func(template *value.Template) { g.lookups(template.Source) })
 	}
 }
