@@ -79,22 +79,27 @@ type Notified interface {
 	Active() bool
 }
 
+// MakeDue turns a host's notifications into the handlers that answer them, and tells noted of each new one.
+func MakeDue[H Notified](h *Handlers, host H, noted func(*expand.Task, H)) {
+	p := host.Progress()
+	for _, notification := range p.notifications {
+		for _, handler := range h.Find(notification) {
+			if !p.notified[handler] {
+				noted(handler, host)
+			}
+			mark(&p.notified, handler)
+		}
+	}
+	p.notifications = nil
+}
+
 // Flush calls run for each notified handler, in the order of their definition. One that a handler notifies
 // runs in this flush if it comes later, and otherwise in the next. noted is told when one becomes due.
 func Flush[H Notified](h *Handlers, hosts []H, noted func(*expand.Task, H), run func(handler *expand.Task, due []H)) {
 	resolve := func() (pending bool) {
 		for _, host := range hosts {
-			p := host.Progress()
-			for _, notification := range p.notifications {
-				for _, handler := range h.Find(notification) {
-					if !p.notified[handler] {
-						noted(handler, host)
-					}
-					mark(&p.notified, handler)
-				}
-			}
-			p.notifications = nil
-			pending = pending || len(p.notified) > 0
+			MakeDue(h, host, noted)
+			pending = pending || len(host.Progress().notified) > 0
 		}
 		return pending
 	}

@@ -39,6 +39,7 @@ type PlaybookStart struct{ Playbook *expand.Playbook }
 type PlayStart struct {
 	Play  *expand.Play
 	Name  string
+	Terms []string // of its pattern, evaluated
 	Hosts []string // empty if none matched
 	Check bool
 }
@@ -104,6 +105,12 @@ type Included struct {
 	Label   any
 }
 
+// Notified says that a handler has become due on a host.
+type Notified struct {
+	Handler    *expand.Task
+	Name, Host string
+}
+
 // Notice is text that an action has for the user, such as pause's.
 type Notice struct{ Text string }
 
@@ -126,5 +133,6 @@ func (*Result) isEvent()        {}
 func (*Retry) isEvent()         {}
 func (*AsyncPoll) isEvent()     {}
 func (*Included) isEvent()      {}
+func (*Notified) isEvent()      {}
 func (*Notice) isEvent()        {}
 func (*Recap) isEvent()         {}

@@ -16,6 +16,8 @@ type Watch struct {
 type HostStart struct {
 	Task *TaskStart
 	Host string
+	// Implicit says that the host is the localhost that no inventory names.
+	Implicit bool
 }
 
 // Output is a line that a running command has printed. There is none under no_log, and it keeps

@@ -50,6 +50,10 @@ func (l *link) awaitJob(ctx context.Context, started *value.Dict) (*value.Dict, 
 	report := func(status *value.Dict, finished bool) {
 		poll := &event.AsyncPoll{Result: l.pass.Result, Job: job, Finished: finished}
 		poll.Data, poll.NoLog = status, l.pass.isNoLog()
+		if finished && l.x.showsInvocation() {
+			poll.Data = status.Clone()
+			l.pass.addInvocation(poll.Data)
+		}
 		l.x.Emit(poll)
 	}
 	for left := l.async; left > 0; left -= interval {

@@ -114,7 +114,7 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 	}()
 	j.pace = x.pacer.begin(start, host.Name)
 	if x.Watch.Starts && !j.task.Is(spec.Steers) {
-		x.Emit(&event.HostStart{Task: start, Host: host.Name})
+		x.Emit(&event.HostStart{Task: start, Host: host.Name, Implicit: host.Implicit})
 	}
 	scope, err := x.Vars.Scope(host, &j.task.Context.Vars)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules"
 )
@@ -52,7 +53,7 @@ func (l *link) noteCall(call *wire.Call, result *value.Dict) {
 	case !l.injectsInvocation():
 		result.Delete(invocationKey)
 	case modules.Has(call, spec.PollsJob) && l.async > 0: // the job's own call stands
-	case call.Foreign != nil || modules.Has(call, spec.NoInvocation):
+	case call.Foreign != nil || modules.Has(call, spec.NoInvocation), l.task.Module.Kind == routing.Action && l.task.Is(spec.GathersFacts):
 		l.pass.sent = sentCall{}
 	default:
 		l.pass.sent = sentCall{call.Module, call.Args, l.x.Level.RedactsSecrets}

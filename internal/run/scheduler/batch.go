@@ -84,7 +84,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	} else {
 		b.publishHosts()
 	}
-	p.run.emit(&event.PlayStart{Play: p.plan, Name: p.name, Hosts: inventory.Names(hosts), Check: p.check})
+	p.run.emit(&event.PlayStart{Play: p.plan, Name: p.name, Terms: p.terms, Hosts: inventory.Names(hosts), Check: p.check})
 	if p.badStrategy != nil {
 		return p.badStrategy
 	}

@@ -35,10 +35,13 @@ func (s *step) notify(m *member, o *executor.Outcome) bool {
 }
 
 func (b *batch) flush(ctx context.Context, members []*member, at position) {
-	noted := func(handler *expand.Task, m *member) {
-		b.run.detail("NOTIFIED HANDLER", handler.Title(handler.Keywords.Text("name")), "for", m.Name)
-	}
-	rules.Flush(&b.handlers, members, noted, func(handler *expand.Task, due []*member) { b.tasks(ctx, []*expand.Task{handler}, due, at) })
+	rules.Flush(&b.handlers, members, b.noteDue, func(handler *expand.Task, due []*member) { b.tasks(ctx, []*expand.Task{handler}, due, at) })
+}
+
+func (b *batch) noteDue(handler *expand.Task, m *member) {
+	name := handler.Title(handler.Keywords.Text("name"))
+	b.run.emit(&event.Notified{Handler: handler, Name: name, Host: m.Name})
+	b.run.detail("NOTIFIED HANDLER", name, "for", m.Name)
 }
 
 func (r *Run) warnOfUnusable(handler *expand.Task, err error) {

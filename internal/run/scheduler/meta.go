@@ -47,6 +47,7 @@ func (s *step) meta(ctx context.Context) {
 		default:
 			if name = o.Passes[0].Args.Text(spec.RawParams); name == "flush_handlers" && !t.Handler {
 				flushing = append(flushing, m)
+				rules.MakeDue(&s.batch.handlers, m, s.batch.noteDue)
 			} else {
 				s.run.abort(s.doMeta(name, m))
 			}

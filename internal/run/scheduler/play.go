@@ -52,7 +52,7 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 		r.apply(state.Enlist{Name: host.Name})
 	}
 	if len(p.all) == 0 {
-		r.emit(&event.PlayStart{Play: play, Name: p.name, Check: p.check})
+		r.emit(&event.PlayStart{Play: play, Name: p.name, Terms: p.terms, Check: p.check})
 	}
 	for rest := p.all; len(rest) > 0 && !p.ended && !r.isStopped(ctx); sizes = sizes[min(1, len(sizes)-1):] {
 		size := sizes[0]

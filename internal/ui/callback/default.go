@@ -15,6 +15,8 @@ import (
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
+const noHostsMatched = "skipping: no hosts matched"
+
 // defaultCallback prints what Ansible's default callback prints.
 type defaultCallback struct {
 	console  *console.Console
@@ -35,7 +37,7 @@ func (d *defaultCallback) Observe(e event.Event) {
 	case *event.PlayStart:
 		d.console.Banner("PLAY [" + e.Name + "]" + d.checkMarker(e.Check))
 		if len(e.Hosts) == 0 {
-			d.console.Println(console.Cyan, "skipping: no hosts matched")
+			d.console.Println(console.Cyan, noHostsMatched)
 		}
 	case *event.NoHostsLeft:
 		d.console.Banner("NO MORE HOSTS LEFT")
@@ -191,13 +193,15 @@ func (d *defaultCallback) failed(r *event.Result) {
 
 func (d *defaultCallback) asyncPoll(e *event.AsyncPoll) {
 	text := fmt.Sprintf("ASYNC POLL on %s: jid=%s started=%s finished=%s", e.Host, e.Job, e.Data.Text("started"), e.Data.Text("finished"))
-	if e.Finished && (e.Data.Flag("failed") || e.Data.Flag("rc")) {
+	if e.Finished && jobFailed(e) {
 		text = fmt.Sprintf("ASYNC FAILED on %s: jid=%s", e.Host, e.Job)
 	} else if e.Finished {
 		text = fmt.Sprintf("ASYNC OK on %s: jid=%s", e.Host, e.Job)
 	}
 	d.console.Println(console.Gray, text)
 }
+
+func jobFailed(e *event.AsyncPoll) bool { return e.Data.Flag("failed") || e.Data.Flag("rc") }
 
 func (d *defaultCallback) recap(recap *event.Recap) {
 	d.console.Banner("PLAY RECAP")

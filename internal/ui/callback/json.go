@@ -26,10 +26,13 @@ func timestamp() string { return time.Now().UTC().Format("2006-01-02T15:04:05.00
 
 // describedAs is the heading of a play or a task.
 func describedAs(name string, at diag.Pos) *value.Dict {
+	return value.DictOf("name", name, "path", at.String(), "duration", value.DictOf("start", timestamp()), "id", newUUID())
+}
+
+func newUUID() string {
 	var id [16]byte
 	rand.Read(id[:])
-	return value.DictOf("name", name, "path", at.String(), "duration", value.DictOf("start", timestamp()),
-		"id", fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]))
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:])
 }
 
 func (j *jsonCallback) Observe(e event.Event) {

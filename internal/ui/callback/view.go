@@ -21,6 +21,7 @@ type View struct {
 
 	console *console.Console
 	rerun   Rerun
+	isRead  bool // by a program, although it is a terminal
 
 	mu        sync.Mutex
 	callbacks []event.Observer
@@ -35,6 +36,9 @@ func NewView(c *console.Console, s *config.Settings, rerun Rerun) *View {
 	v := &View{console: c, rerun: rerun, Watch: event.Watch{Starts: s.ShowPerHostStart}}
 	v.callbacks = append(v.callbacks, stdoutCallback(c, s))
 	v.Watch.Invocations = spec.ShortName(s.StdoutCallback) == "json"
+	if s.StdoutCallback == awxName {
+		v.Watch.Starts, v.Watch.Invocations, v.isRead = true, true, true
+	}
 	var enabled []string
 	for _, name := range s.Callbacks {
 		if slices.Contains(enabled, spec.ShortName(name)) || spec.ShortName(name) == spec.ShortName(s.StdoutCallback) {
@@ -64,6 +68,8 @@ func stdoutCallback(c *console.Console, s *config.Settings) event.Observer {
 		return &terseCallback{console: c, settings: s, oneLine: name == "oneline"}
 	case "json":
 		return &jsonCallback{console: c, settings: s}
+	case awxName:
+		return newAWX(c, s)
 	case "yaml":
 		format = communityYAML
 	case "debug":
@@ -72,7 +78,7 @@ func stdoutCallback(c *console.Console, s *config.Settings) event.Observer {
 	default:
 		c.Warning(&diag.Error{
 			Msg:  "gplay does not implement the stdout callback '" + s.StdoutCallback + "', and uses the default one",
-			Hint: "It has default, yaml, debug, minimal, oneline and json.",
+			Hint: "It has default, yaml, debug, minimal, oneline, json and awx_display.",
 		})
 	}
 	return &defaultCallback{console: c, settings: s, format: format}
@@ -127,6 +133,9 @@ func (v *View) Stream() {
 
 // ShowStatus adds the live status, if standard output is a terminal that can show it.
 func (v *View) ShowStatus() {
+	if v.isRead {
+		return
+	}
 	if status := v.console.LiveStatus(); status != nil {
 		v.Watch.Starts, v.Watch.Transfers = true, true
 		v.callbacks = slices.Insert(v.callbacks, 0, status) // so that it is gone before the recap

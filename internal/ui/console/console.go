@@ -56,6 +56,8 @@ type Console struct {
 	// Redact takes out of all that is printed or logged the secrets that Ansible's own output would not show.
 	// Hide takes every known secret out of gplay's own: problems, the live status and the files of a run.
 	Redact, Hide func(string) string
+	// AroundProblem, if set, is given the printing of each "warning" and "error" to call.
+	AroundProblem func(kind string, show func())
 
 	mu                 sync.Mutex
 	out                *bufio.Writer
@@ -150,6 +152,14 @@ func (c *Console) Write(data []byte) (int, error) {
 		return n, err
 	}
 	return len(data), c.out.Flush()
+}
+
+// Control writes escape sequences to standard output, for a program that reads it.
+func (c *Console) Control(sequences string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, _ = c.out.WriteString(sequences)
+	c.flushSoon()
 }
 
 func (c *Console) flushSoon() {

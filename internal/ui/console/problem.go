@@ -18,7 +18,15 @@ const maxExcerpt = 160
 func (c *Console) Warning(w *diag.Error) {
 	shown := *w
 	shown.At.File = Relative(w.At.File)
-	c.Errorln(Purple, "[WARNING]: "+c.Hide(ShortenPaths(shown.Error())))
+	c.problem("warning", Purple, "[WARNING]: "+c.Hide(ShortenPaths(shown.Error())))
+}
+
+func (c *Console) problem(kind string, color Color, text string) {
+	if show := func() { c.Errorln(color, text) }; c.AroundProblem != nil {
+		c.AroundProblem(kind, show)
+	} else {
+		show()
+	}
 }
 
 // Fatal prints an error that ends the program: what is wrong, where, the offending line, and what to try.
@@ -33,7 +41,7 @@ func (c *Console) Fatal(err error) {
 	if problem.Hint != "" {
 		text += "\n\n" + problem.Hint
 	}
-	c.Errorln(Red, c.Hide(text))
+	c.problem("error", Red, c.Hide(text))
 }
 
 // excerpt quotes the line at a position, with a mark under its column, unless no_log covers it.
