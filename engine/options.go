@@ -33,7 +33,7 @@ type Options struct {
 	// ConfigFile is the ansible.cfg to read. If it is empty, one is searched for as Ansible does.
 	ConfigFile string
 
-	Connection     string // "ssh" or "local"
+	Connection     string // such as "ssh", "local" or "podman"
 	User           string
 	PrivateKeyFile string
 	// Password logs in. It wins over PasswordFile, which may also be a program that prints it.

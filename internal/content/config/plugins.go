@@ -8,7 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
-// pluginOption is a setting of one become method, or of paramiko, that wins over the general one.
+// pluginOption is a setting of one become method or connection, which wins over the general one.
 // Ansible ranks a flag over the environment and that over ansible.cfg, whichever of the two they set.
 type pluginOption struct {
 	key, variable         string
@@ -27,6 +27,7 @@ func pluginOptions() []pluginOption {
 		{"paramiko_connection.remote_user", "ANSIBLE_PARAMIKO_REMOTE_USER", "ANSIBLE_REMOTE_USER", "user"},
 		{"paramiko_connection.timeout", "ANSIBLE_PARAMIKO_TIMEOUT", "ANSIBLE_TIMEOUT", "timeout"},
 	}
+	options = append(options, containerOptions()...)
 	for _, method := range []string{"sudo", "su", "doas"} {
 		section, prefix := method+"_become_plugin.", "ANSIBLE_"+strings.ToUpper(method)
 		options = append(options,
@@ -36,6 +37,27 @@ func pluginOptions() []pluginOption {
 			pluginOption{section + "password", prefix + "_PASS", "ANSIBLE_BECOME_PASS", "ask-become-pass"},
 			pluginOption{section + "localized_prompts", prefix + "_PROMPT_L10N", "", ""},
 		)
+	}
+	return options
+}
+
+// containerOptions are those of the connections to containers. One that ansible.cfg cannot set has its variable for a key.
+func containerOptions() []pluginOption {
+	options := []pluginOption{
+		{"chroot_connection.disable_root_check", "ANSIBLE_CHROOT_DISABLE_ROOT_CHECK", "", ""},
+		{"chroot_connection.exe", "ANSIBLE_CHROOT_EXE", "", ""},
+		{"docker_connection.extra_cli_args", "", "", ""},
+		{"docker_connection.privileged", "ANSIBLE_DOCKER_PRIVILEGED", "", ""},
+		{"docker_connection.timeout", "ANSIBLE_DOCKER_TIMEOUT", "ANSIBLE_TIMEOUT", "timeout"},
+		{"docker_connection.working_dir", "ANSIBLE_DOCKER_WORKING_DIR", "", ""},
+		{"ANSIBLE_BUILDAH_WORKING_DIRECTORY", "ANSIBLE_BUILDAH_WORKING_DIRECTORY", "", ""},
+	}
+	for _, name := range strings.Fields("podman_executable podman_extra_args podman_timeout buildah_executable buildah_extra_args buildah_timeout") {
+		options = append(options, pluginOption{key: "defaults." + name, variable: "ANSIBLE_" + strings.ToUpper(name)})
+	}
+	const kubectl = "POD CONTAINER NAMESPACE EXTRA_ARGS KUBECONFIG CONTEXT HOST SERVER USERNAME PASSWORD TOKEN API_KEY CERT_FILE KEY_FILE SSL_CA_CERT VERIFY_SSL"
+	for _, name := range strings.Fields(kubectl) {
+		options = append(options, pluginOption{key: "K8S_AUTH_" + name, variable: "K8S_AUTH_" + name})
 	}
 	return options
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"syscall"
 
@@ -27,6 +28,8 @@ const (
 	// on one line, and then serves frames. Given the public half of a wire.Seal after the greeting,
 	// it adds its own to the line, and the frames are encrypted.
 	ServeFlag = "--gplay-agent"
+	// VisitFlag is ServeFlag for an agent that removes its own file, and the folder that was made for it.
+	VisitFlag = "--gplay-agent-visit"
 	childFlag = "--gplay-agent-child" // serves one isolated call
 	localFlag = "--gplay-agent-local" // serves the local connection, as the controller's own account
 	jobFlag   = "--gplay-agent-job"   // serves one call, and outlives its parent to finish it
@@ -42,6 +45,8 @@ func RunIfInvoked() {
 	switch mode := os.Args[1]; {
 	case mode == ServeFlag && len(os.Args) >= 3:
 		err = serveAccount(os.Args[2], os.Args[3:])
+	case mode == VisitFlag && len(os.Args) >= 3:
+		err = visit(os.Args[2], os.Args[3:])
 	case mode == childFlag:
 		err = serve(&wire.Server{Handle: new(Host).runHere})
 	case mode == localFlag:
@@ -58,6 +63,21 @@ func RunIfInvoked() {
 		os.Exit(1)
 	}
 	os.Exit(0)
+}
+
+// visit removes the file at once, as a task may make an image of the container. With no /proc,
+// the agent needs it to start its children.
+func visit(greeting string, peer []string) error {
+	leave := func() {
+		_ = os.Remove(os.Args[0])
+		_ = os.Remove(filepath.Dir(os.Args[0]))
+	}
+	if executable() == os.Args[0] {
+		defer leave()
+	} else {
+		leave()
+	}
+	return serveAccount(greeting, peer)
 }
 
 func serveAccount(greeting string, peer []string) error {

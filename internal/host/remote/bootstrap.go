@@ -85,6 +85,9 @@ func (b *bootstrap) script(tty bool) string {
 	if b.fresh {
 		s.WriteString("yes")
 	}
+	if s.WriteString("; visit="); b.login.Container.Kind.MakesImages() {
+		s.WriteString(agent.VisitFlag)
+	}
 	more := ""
 	if b.seal != nil {
 		more = " " + b.seal.Public()
@@ -93,7 +96,7 @@ func (b *bootstrap) script(tty bool) string {
 		s.WriteString("stty raw -echo -iexten; ")
 		more += " 2>/dev/null" // it would land among the frames
 	}
-	fmt.Fprintf(&s, `echo "${m}:begin"; run() { exec "${1}" %s "${m}:ready"%s; }; `, agent.ServeFlag, more)
+	fmt.Fprintf(&s, `echo "${m}:begin"; run() { exec "${1}" "${2:-%s}" "${m}:ready"%s; }; `, agent.ServeFlag, more)
 	if self, err := os.Executable(); err == nil && b.login.Local && !b.fresh {
 		fmt.Fprintf(&s, `[ -x %[1]s ] && run %[1]s; `, shlex.Quote(self))
 	}

@@ -6,8 +6,9 @@
 # single quotes, backslashes or exclamation marks. Busybox's tools are enough.
 #
 # The controller sets m (the mark), fresh (non-empty to distrust the cache), skip (places that
-# failed) and installed (the folder for an administrator's copy). It defines run() to start an
-# agent, and known() to give the hash for a platform.
+# failed), installed (the folder for an administrator's copy) and visit (where no cache may stay,
+# the flag with which an agent removes its folder). It defines run() to start an agent, and known()
+# to give the hash for a platform.
 # The arguments are the places to try.
 
 # Each part of an upload follows a line with its size and what is left. The controller sends the
@@ -28,7 +29,7 @@ for b in "${@}"; do
 	case " ${skip} " in *" ${n} "*) continue ;; esac;
 	# Nobody else may be able to replace the cache, so root never runs another user's copy.
 	[ -d "${b}" ] && { [ -O "${b}" ] || [ -k "${b}" ]; } || continue;
-	if [ "${b}" = "${HOME}" ]; then d="${b}/.gplay"; else d="${b}/.gplay-$(id -u)"; fi;
+	if [ -n "${visit}" ]; then d="${b}/.${m}"; elif [ "${b}" = "${HOME}" ]; then d="${b}/.gplay"; else d="${b}/.gplay-$(id -u)"; fi;
 	[ -d "${d}" ] || mkdir -m 700 "${d}" 2>/dev/null;
 	[ -d "${d}" ] && [ -O "${d}" ] || continue;
 	[ -L "${d}" ] && continue;
@@ -41,17 +42,18 @@ for b in "${@}"; do
 	# Only writing and running a file shows whether there is room, and whether the mount allows that.
 	t="${d}/upload-${m}";
 	clean() { rm -f "${t}"; };
-	trap "clean; exit 1" HUP INT TERM PIPE;
-	{ chmod 700 "${d}" && echo : >"${t}" && chmod 700 "${t}" && "${t}" && clean; } 2>/dev/null || { clean; continue; };
+	drop() { clean; [ -z "${visit}" ] || rmdir "${d}"; };
+	trap "drop; exit 1" HUP INT TERM PIPE;
+	{ chmod 700 "${d}" && echo : >"${t}" && chmod 700 "${t}" && "${t}" && clean; } 2>/dev/null || { drop; continue; };
 	has=cat;
 	for z in gzip zstd; do command -v "${z}" >/dev/null 2>&1 && has="${has},${z}"; done;
 	echo "${m}:send ${n} ${has} ${p}";
-	read -r size z || { clean; exit 1; };
+	read -r size z || { drop; exit 1; };
 	# The rename makes uploads that meet harmless to each other. The file is a new one, since ext4
 	# flushes one that was truncated.
-	{ parts | ${z} >"${t}"; } 3>&1 && [ $(wc -c <"${t}") -eq "${size}" ] && chmod 700 "${t}" && mv -f "${t}" "${a}" || { clean; exit 1; };
+	{ parts | ${z} >"${t}"; } 3>&1 && [ $(wc -c <"${t}") -eq "${size}" ] && chmod 700 "${t}" && mv -f "${t}" "${a}" || { drop; exit 1; };
 	find "${d}" -type f -mtime +14 -exec rm -f {} + 2>/dev/null;
 	trap - HUP INT TERM PIPE;
-	run "${a}";
+	run "${a}" "${visit}";
 done;
 if [ -e /run/fapolicyd.pid ]; then echo "${m}:denied ${h}"; else echo "${m}:nowhere"; fi;

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -107,18 +108,21 @@ func (h *host) dial(ctx context.Context) (transport.Conn, error) {
 	if trace := h.pool.options.Trace; l.Traced && trace != nil {
 		to.Trace = func(message string) { trace(l.Address, message) }
 	}
+	if l.Container.Kind != "" {
+		return transport.Enter(to)
+	}
 	conn, err := h.pool.dialer.Dial(ctx, to)
 	if err != nil {
-		return nil, connectFailure(ctx, err)
+		return nil, h.connectFailure(ctx, err)
 	}
 	return conn, nil
 }
 
-func connectFailure(ctx context.Context, err error) error {
+func (h *host) connectFailure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return &UnreachableError{fmt.Errorf("Failed to connect to the host via ssh: %w", err)}
+	return &UnreachableError{fmt.Errorf("Failed to connect to the host via %s: %w", cmp.Or(h.login.Container.Program, "ssh"), err)}
 }
 
 func (h *host) disconnect(link *connection) {

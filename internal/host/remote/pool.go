@@ -37,8 +37,10 @@ type Pool struct {
 	dialer  *transport.Dialer
 	here    agent.Local
 
-	mu    sync.Mutex
-	hosts map[Login]*host
+	mu      sync.Mutex
+	hosts   map[Login]*host
+	folders []*host // those whose kind of container IsFolder
+	leaving sync.Mutex
 }
 
 // NewPool returns a pool with no connections yet.
@@ -70,16 +72,20 @@ func (p *Pool) host(login Login) *host {
 	defer p.mu.Unlock()
 	if p.hosts[login] == nil {
 		p.hosts[login] = newHost(p, login)
+		if login.Container.Kind.IsFolder() {
+			p.folders = append(p.folders, p.hosts[login])
+		}
 	}
 	return p.hosts[login]
 }
 
 // Run implements Runner.
 func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *value.Dict, err error) {
+	p.leaveFolders(to.Login)
 	if to = to.normalized(); to.Local && to.Become.Method == "" {
 		result, err = p.here.Run(ctx, call)
 	} else {
-		result, err = p.runOnAgent(ctx, to, call)
+		result, err = withinLimit(ctx, to.Login, func(ctx context.Context) (*value.Dict, error) { return p.runOnAgent(ctx, to, call) })
 	}
 	if err != nil {
 		return nil, explainStop(err, stoppedDuringTask)
@@ -124,7 +130,7 @@ func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*val
 // Reset implements Runner.
 func (p *Pool) Reset(to Target) {
 	p.host(to.normalized().Login).reset()
-	if !to.Local {
+	if !to.Local && to.Container.Kind == "" {
 		p.dialer.StopSharing(transport.Endpoint{Login: to.Login, Environ: p.options.Environ})
 	}
 }
@@ -139,6 +145,7 @@ func (p *Pool) Close() {
 	}
 	closing.Wait()
 	clear(p.hosts)
+	p.folders = nil
 	p.dialer.Close()
 	p.here.Close()
 }

@@ -18,8 +18,12 @@ import (
 const orphanedOutputWait = time.Second
 
 // Raw implements Runner.
-func (p *Pool) Raw(ctx context.Context, to Target, command string) (result RawResult, err error) {
-	to = to.normalized()
+func (p *Pool) Raw(ctx context.Context, to Target, command string) (RawResult, error) {
+	p.leaveFolders(to.Login)
+	return withinLimit(ctx, to.Login, func(ctx context.Context) (RawResult, error) { return p.raw(ctx, to.normalized(), command) })
+}
+
+func (p *Pool) raw(ctx context.Context, to Target, command string) (result RawResult, err error) {
 	h := p.host(to.Login)
 	merges := to.UseTTY
 	if merges && to.Become.Method == "" {
@@ -45,9 +49,9 @@ func (p *Pool) Raw(ctx context.Context, to Target, command string) (result RawRe
 	case to.Become.Method != "":
 		result, err = h.runBecoming(ctx, link, to.Become, command)
 	case tty:
-		result, err = runPlainly(ctx, link, transport.Command{Line: onTerminal + command, TTY: true})
+		result, err = h.runPlainly(ctx, link, transport.Command{Line: onTerminal + command, TTY: true})
 	default:
-		result, err = runPlainly(ctx, link, transport.Command{Line: command})
+		result, err = h.runPlainly(ctx, link, transport.Command{Line: command})
 	}
 	if to.UseTTY {
 		result = result.asOnTerminal()
@@ -63,12 +67,12 @@ func (h *host) connectInTurn(ctx context.Context) (*connection, error) {
 	return h.connect(ctx)
 }
 
-func runPlainly(ctx context.Context, link transport.Conn, command transport.Command) (RawResult, error) {
+func (h *host) runPlainly(ctx context.Context, link transport.Conn, command transport.Command) (RawResult, error) {
 	var stderr capture
 	command.Stderr = &stderr
 	process, err := link.Start(ctx, command)
 	if err != nil {
-		return RawResult{}, explainStop(connectFailure(ctx, err), stoppedDuringTask)
+		return RawResult{}, explainStop(h.connectFailure(ctx, err), stoppedDuringTask)
 	}
 	if !command.TTY {
 		process.Stdin.Close()

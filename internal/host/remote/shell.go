@@ -23,6 +23,7 @@ func newMark() string { return "gplay-" + rand.Text()[:10] }
 // shell is a script of ours that runs on a host, perhaps as another user.
 type shell struct {
 	*transport.Process
+	host   *host
 	stdout *bufio.Reader
 	frames io.Writer // the way to an agent that is ready
 	dialog *dialog
@@ -70,9 +71,9 @@ func (h *host) startShell(ctx context.Context, link transport.Conn, become Becom
 	if err != nil {
 		return nil, err
 	}
-	sh := &shell{mark: mark, tty: tty, wait: h.login.Timeout + answerWait, dialog: newDialog(become)}
+	sh := &shell{host: h, mark: mark, tty: tty, wait: h.login.Timeout + answerWait, dialog: newDialog(become)}
 	if sh.Process, err = link.Start(ctx, transport.Command{Line: line, TTY: tty, Stderr: io.MultiWriter(sh.dialog, stderr)}); err != nil {
-		return nil, connectFailure(ctx, err)
+		return nil, h.connectFailure(ctx, err)
 	}
 	sh.stdout, sh.Stdin = bufio.NewReader(sh.Stdout), &sharedInput{stream: sh.Stdin}
 	if _, err = sh.next(ctx); err == nil {
@@ -153,7 +154,7 @@ func (s *shell) ended(ctx context.Context) error {
 	}
 	status, err := s.Wait()
 	if err != nil {
-		return connectFailure(ctx, err)
+		return s.host.connectFailure(ctx, err)
 	}
 	return &endedError{status: status, said: s.dialog.said()}
 }

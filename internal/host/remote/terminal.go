@@ -27,7 +27,7 @@ func (h *host) hasBourneShell(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	defer h.disconnect(link)
-	answer, err := runPlainly(ctx, link, transport.Command{Line: askBourneShell})
+	answer, err := h.runPlainly(ctx, link, transport.Command{Line: askBourneShell})
 	if err != nil && ctx.Err() != nil {
 		return false, ctx.Err()
 	} else if err != nil {
@@ -46,7 +46,7 @@ func (h *host) sudoNeedsTerminal(ctx context.Context, link transport.Conn, comma
 	if !sys.MentionsSudo(command) {
 		return false
 	}
-	answer, err := runPlainly(ctx, link, transport.Command{Line: sys.AskRequireTTY}) // a task may have changed sudoers
+	answer, err := h.runPlainly(ctx, link, transport.Command{Line: sys.AskRequireTTY}) // a task may have changed sudoers
 	return err == nil && answer.Status == 0
 }
 

@@ -31,6 +31,7 @@ type Login struct {
 	RemoteTmp       string        // ansible_remote_tmp; empty means the default
 	SystemTmp       string        // ansible_system_tmpdirs, one on each line; empty means the default
 	Traced          bool          // the user wants to see how logging in goes
+	Container       Container     // if it has a Kind, the fields for SSH are unused
 }
 
 // Endpoint is a Login with what the client needs to make it.

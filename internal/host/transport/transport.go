@@ -1,5 +1,5 @@
 // Package transport starts commands on a host and gives their byte streams: on this machine,
-// through gplay's own SSH client, or through the system's ssh.
+// through gplay's own SSH client, through the system's ssh, or in a container.
 package transport
 
 import (

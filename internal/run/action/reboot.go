@@ -123,6 +123,8 @@ func reboot(ctx context.Context, t *Task, args *rebootArgs) (*value.Dict, error)
 		return nil, err
 	case target.Local:
 		return notRebooted, errors.New("Running reboot with local connection would reboot the control node.")
+	case target.Container.Kind.IsFolder():
+		return notRebooted, fmt.Errorf("Running reboot with the connection %s could reboot the control node.", target.Container.Kind)
 	case t.Check:
 		return value.DictOf("changed", true, "elapsed", 0, "rebooted", true), nil
 	}

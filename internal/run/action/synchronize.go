@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
@@ -47,6 +49,10 @@ func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 		return nil, errors.New("synchronize cannot reach a host with a local connection from a delegate")
 	case oneMachine:
 		return t.sendWith(ctx)
+	case host.Container.Kind != "" && onController:
+		return t.synchronizeContainer(ctx, runner, host)
+	case host.Container.Kind != "":
+		return nil, errors.New("synchronize cannot reach a container from a delegate")
 	}
 	t.setPeer(host.Login)
 	if err := t.pinHostKeys(ctx, runner, host.Login); err != nil {
@@ -61,6 +67,24 @@ func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 		}
 		t.Args.Set("rsync_path", shlex.Join([]string{cmp.Or(become.Executable, become.Method), "-u", cmp.Or(become.User, "root"), "rsync"}))
 	}
+	return runner.Run(ctx, remote.Target{Login: remote.Login{Local: true}}, t.NewCall(t.Name, t.Args))
+}
+
+// synchronizeContainer gives rsync the container's own program in the place of ssh.
+func (t *Task) synchronizeContainer(ctx context.Context, runner remote.Runner, host remote.Target) (*value.Dict, error) {
+	if kind := host.Container.Kind; kind != transport.Docker && kind != transport.Podman && kind != transport.Buildah {
+		return nil, fmt.Errorf("synchronize needs ssh, docker, podman or buildah, and cannot use the connection %s", kind)
+	}
+	if host.Become.Method != "" { // which then needs no sudo in the container
+		host.User = cmp.Or(host.Become.User, "root")
+	}
+	entry, err := host.Entry()
+	if err != nil {
+		return nil, err
+	}
+	// rsync adds the host's name, and then words that are meant for a shell.
+	shell := shlex.Join([]string{"/bin/sh", "-c", "exec " + shlex.Join(append(entry, host.Container.Shell, "-c")) + ` "$*"`})
+	t.Args.Update(value.DictOf("_peer", host.Address, "_shell", shell))
 	return runner.Run(ctx, remote.Target{Login: remote.Login{Local: true}}, t.NewCall(t.Name, t.Args))
 }
 

@@ -203,7 +203,7 @@ func (l pythonLink) taskAttributes(module routing.Module, args *value.Dict) *val
 
 // connectionAttributes leaves the passwords out: gplay makes the connection.
 func (l pythonLink) connectionAttributes(to remote.Target, shell string) *value.Dict {
-	connection := "ssh"
+	connection := cmp.Or(string(to.Container.Kind), "ssh")
 	if to.Local {
 		connection, to.User = "local", transport.LocalUser()
 	}

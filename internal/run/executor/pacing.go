@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
@@ -189,7 +190,7 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 	_, target, _ := p.link.Connection() // the attempt reports a failure
 	machine := remote.Login{Local: true}
 	if !target.Local {
-		machine = remote.Login{Address: target.Address, Port: target.Port}
+		machine = remote.Login{Address: target.Address, Port: target.Port, Container: transport.Container{Kind: target.Container.Kind}}
 	}
 	if wait := p.x.pacer.call(p.job.pace, p.Task.Lockstep, machine, a, p.x.Settings.Pacing); wait > 0 {
 		if err := p.x.waitToStart(ctx, p.Scope, wait); err != nil {

@@ -72,7 +72,9 @@ func (x *Executor) Target(task *expand.Task, scope, onHost *vars.Scope, host str
 		to.Login = o.paramikoLogin(o.sshLogin(host))
 		to.UseTTY = o.variables.Bool(o.plugin("paramiko_connection.pty"), true)
 	default:
-		return to, &remote.UnsupportedError{Message: "gplay does not implement the connection '" + connection + "'; it has ssh and local"}
+		if to.Login, err = o.containerLogin(connection, host); err != nil {
+			return to, err
+		}
 	}
 	login := to.User
 	if to.Become = o.become(); to.Local && to.Become.Method != "" {

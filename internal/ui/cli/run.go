@@ -39,7 +39,7 @@ func (p *runFlags) add(f *flagSet, s *config.Settings) {
 	f.IntVarP(&s.Forks, "forks", "f", s.Forks, "work on `N` hosts at a time")
 	f.BoolVar(&p.run.FlushCache, "flush-cache", false, "forget the cached facts of every host first")
 
-	f.StringVarP(&s.Connection, "connection", "c", s.Connection, "connect by `ssh|local`")
+	f.StringVarP(&s.Connection, "connection", "c", s.Connection, "connect by `NAME`: ssh, local, docker, podman, buildah, kubectl, chroot, incus or lxd")
 	f.StringVarP(&s.RemoteUser, "user", "u", s.RemoteUser, "log in as `USER`")
 	f.StringVar(&s.PrivateKeyFile, "private-key", s.PrivateKeyFile, "log in with the key in `FILE`")
 	f.alias("key-file", "private-key")

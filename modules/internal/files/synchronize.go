@@ -45,6 +45,7 @@ type synchronizeArgs struct {
 	VerifyHost    bool     `arg:"verify_host" doc:"Check the host's key against the known_hosts of rsync's side. Otherwise the keys that the controller knows for it are used, if any."`
 
 	Peer     string `arg:"_peer" doc:"[user@]host of the other side; empty if both paths are on this machine."`
+	Shell    string `arg:"_shell" doc:"The command that takes the place of ssh, for a container."`
 	SSHArgs  string `arg:"_ssh_args" doc:"The host's SSH arguments."`
 	Password string `arg:"_password,nolog" doc:"The host's SSH password, which needs sshpass."`
 	HostKeys string `arg:"_host_keys" doc:"The known_hosts lines for the other side."`
@@ -185,6 +186,9 @@ func (args *synchronizeArgs) transferOptions(t *kit.Task) (options []string) {
 }
 
 func (args *synchronizeArgs) remoteShell(t *kit.Task, knownHosts string) (shell []string, err error) {
+	if args.Shell != "" {
+		return shlex.Split(args.Shell)
+	}
 	if args.Password != "" {
 		if shell = []string{t.Which("sshpass"), "-e"}; shell[0] == "" {
 			return nil, kit.Failf("to use rsync connection with passwords, you must install the sshpass program")
