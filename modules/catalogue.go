@@ -11,6 +11,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/accounts"
 	"github.com/gplay-project/gplay/modules/internal/commands"
@@ -85,10 +86,13 @@ func Has(call *wire.Call, traits spec.Trait) bool {
 }
 
 // Run executes a call of a native module in this process.
-func Run(ctx context.Context, call *wire.Call) *value.Dict {
+func Run(ctx context.Context, call *wire.Call) *value.Dict { return RunOver(ctx, nil, call) }
+
+// RunOver is Run in a view of an overlay, where the module changes nothing but that. See spec.Overlaid.
+func RunOver(ctx context.Context, view *overlay.View, call *wire.Call) *value.Dict {
 	module := catalogue()[call.Module]
 	if module == nil {
 		return value.DictOf("failed", true, "msg", "gplay has no native module named "+call.Module)
 	}
-	return module.Run(ctx, kit.NewTask(call))
+	return module.Run(ctx, kit.NewTaskOver(view, call))
 }

@@ -51,6 +51,10 @@ const (
 	SkipIsFinal     // until is not tried after it skips itself
 	CreatesIsFinal  // the same at the levels with CreatesEndsRetries
 
+	// How it runs over an overlay. With neither, it runs in check mode and knows nothing of earlier tasks.
+	Overlaid  // does all of its work there
+	Remembers // runs in check mode, but reads there what earlier tasks would have done, and leaves what it would do
+
 	// What it does to the run.
 	Guard          // exists to stop a host
 	Prints         // exists to show its result
@@ -77,7 +81,7 @@ func (t Trait) Has(traits Trait) bool { return t&traits != 0 }
 func OfForeign(name string, own *Spec) Trait {
 	switch {
 	case own != nil:
-		return own.Traits &^ (ControllerOnly | Prints | OncePerPlay)
+		return own.Traits &^ (ControllerOnly | Prints | OncePerPlay | Overlaid | Remembers)
 	case strings.HasSuffix(name, "_facts"):
 		return ReadOnly | AnyFacts
 	case strings.HasSuffix(name, "_info"):

@@ -29,25 +29,33 @@ const (
 	idField   = 2
 )
 
-// LookupUser finds a user by name. Like the other look-ups it reads the files and then asks
-// getent, which knows directory services, and remembers nothing: tasks add and remove accounts.
-func LookupUser(ctx context.Context, name string) (User, bool) {
-	return userOf(findEntry(ctx, "passwd", nameField, name))
+// Accounts finds the entry of the passwd or group database whose field has a key, or returns nil.
+type Accounts func(ctx context.Context, database string, field int, key string) []string
+
+// These are the methods of the same names, for the accounts of this machine.
+var (
+	LookupUser, LookupUID  = Accounts(FindEntry).LookupUser, Accounts(FindEntry).LookupUID
+	LookupGroup, LookupGID = Accounts(FindEntry).LookupGroup, Accounts(FindEntry).LookupGID
+)
+
+// LookupUser finds a user by name.
+func (find Accounts) LookupUser(ctx context.Context, name string) (User, bool) {
+	return userOf(find(ctx, "passwd", nameField, name))
 }
 
 // LookupUID finds a user by number.
-func LookupUID(ctx context.Context, uid int) (User, bool) {
-	return userOf(findEntry(ctx, "passwd", idField, strconv.Itoa(uid)))
+func (find Accounts) LookupUID(ctx context.Context, uid int) (User, bool) {
+	return userOf(find(ctx, "passwd", idField, strconv.Itoa(uid)))
 }
 
 // LookupGroup finds a group by name.
-func LookupGroup(ctx context.Context, name string) (Group, bool) {
-	return groupOf(findEntry(ctx, "group", nameField, name))
+func (find Accounts) LookupGroup(ctx context.Context, name string) (Group, bool) {
+	return groupOf(find(ctx, "group", nameField, name))
 }
 
 // LookupGID finds a group by number.
-func LookupGID(ctx context.Context, gid int) (Group, bool) {
-	return groupOf(findEntry(ctx, "group", idField, strconv.Itoa(gid)))
+func (find Accounts) LookupGID(ctx context.Context, gid int) (Group, bool) {
+	return groupOf(find(ctx, "group", idField, strconv.Itoa(gid)))
 }
 
 func userOf(fields []string) (User, bool) {
@@ -67,12 +75,14 @@ func groupOf(fields []string) (Group, bool) {
 	return Group{fields[0], fields[1], gid, strings.FieldsFunc(fields[3], func(r rune) bool { return r == ',' })}, err == nil
 }
 
-func findEntry(ctx context.Context, database string, field int, key string) []string {
+// FindEntry is the Accounts of this machine. It reads the files and then asks getent, which knows
+// directory services, and remembers nothing: tasks add and remove accounts.
+func FindEntry(ctx context.Context, database string, field int, key string) []string {
 	if key == "" {
 		return nil
 	}
 	text, _ := os.ReadFile("/etc/" + database) // a missing file leaves it to getent
-	if fields := scanEntries(string(text), field, key); fields != nil {
+	if fields := ScanEntries(string(text), field, key); fields != nil {
 		return fields
 	}
 	if runtime.GOOS == "darwin" {
@@ -87,10 +97,11 @@ func findEntry(ctx context.Context, database string, field int, key string) []st
 		line, _, _ := strings.Cut(outcome.Stdout, "\n")
 		return strings.Split(line, ":")
 	}
-	return scanEntries(outcome.Stdout, field, key)
+	return ScanEntries(outcome.Stdout, field, key)
 }
 
-func scanEntries(text string, field int, key string) []string {
+// ScanEntries is FindEntry in the text of a database.
+func ScanEntries(text string, field int, key string) []string {
 	for line := range strings.Lines(text) {
 		if !strings.Contains(line, key) || strings.ContainsAny(line[:1], "#+-") {
 			continue

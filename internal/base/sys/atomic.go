@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -38,10 +39,11 @@ type Replacement struct {
 	// Guard, if set, gets the last step of Commit, and may refuse it.
 	Guard func(staged string, put func() error) error
 
+	disk         Disk
 	target       string
 	unsafeWrites bool
 	inPlace      bool // the target keeps its inode
-	file         *os.File
+	file         io.WriteCloser
 	folder       string // where the content is staged
 	name         string // empty while the content has none
 	closed       bool
@@ -51,11 +53,11 @@ type Replacement struct {
 // NewReplacement starts replacing the file at path. The caller must call Discard in the end.
 // With unsafeWrites, a file that cannot be replaced atomically is overwritten in place. A file
 // that is a mount point, such as a container's /etc/hosts, always is.
-func NewReplacement(path string, unsafeWrites bool) (*Replacement, error) {
-	r := &Replacement{Metadata: LikeOld, target: path, unsafeWrites: unsafeWrites}
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeCharDevice != 0 {
+func (d Disk) NewReplacement(path string, unsafeWrites bool) (*Replacement, error) {
+	r := &Replacement{Metadata: d.LikeOld, disk: d, target: path, unsafeWrites: unsafeWrites}
+	if info, err := d.Lstat(path); err == nil && info.Mode()&fs.ModeCharDevice != 0 {
 		null, _ := os.Stat(os.DevNull)
-		r.inPlace = os.SameFile(info, null) // files are linked to it to mask them
+		r.inPlace = null != nil && SameFile(info, null) // files are linked to it to mask them
 	}
 	return r.start()
 }
@@ -63,24 +65,24 @@ func NewReplacement(path string, unsafeWrites bool) (*Replacement, error) {
 // NewRewrite is NewReplacement for a file that Ansible simply opens and writes. A new one is
 // AsCreated. One that a rename would harm is overwritten in place once its content is complete:
 // a device, a file with other names, another user's, or one in a folder that cannot be written.
-func NewRewrite(path string) (*Replacement, error) {
-	info, err := os.Lstat(path)
+func (d Disk) NewRewrite(path string) (*Replacement, error) {
+	info, err := d.Lstat(path)
 	if err != nil || info.Mode()&fs.ModeSymlink != 0 {
-		return (&Replacement{Metadata: AsCreated, target: path}).start()
+		return (&Replacement{Metadata: AsCreated, disk: d, target: path}).start()
 	}
 	uid, _ := Owner(info)
-	foreign := os.Geteuid() != 0 && os.Geteuid() != uid
+	foreign := d.Account().UID != 0 && d.Account().UID != uid
 	inPlace := !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink > 1 || foreign
-	return (&Replacement{Metadata: LikeOld, target: path, inPlace: inPlace, unsafeWrites: unix.Access(Dir(path), unix.W_OK) != nil}).start()
+	return (&Replacement{Metadata: d.LikeOld, disk: d, target: path, inPlace: inPlace, unsafeWrites: d.Access(Dir(path), unix.W_OK) != nil}).start()
 }
 
 func (r *Replacement) start() (*Replacement, error) {
 	folder := Dir(r.target)
-	if r.inPlace && !IsFile(r.target) {
+	if r.inPlace && !r.disk.IsFile(r.target) {
 		folder = os.TempDir() // /dev is in memory
 	}
 	err := r.open(folder)
-	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EROFS) && unix.Access(r.target, unix.W_OK) == nil) {
+	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EROFS) && r.disk.Access(r.target, unix.W_OK) == nil) {
 		r.inPlace = true
 		err = r.open(os.TempDir())
 	}
@@ -92,14 +94,17 @@ func (r *Replacement) start() (*Replacement, error) {
 
 func (r *Replacement) open(folder string) (err error) {
 	r.folder = folder
-	if r.file = createUnnamed(folder); r.file != nil {
-		return nil
+	if r.disk.IsReal() {
+		if unnamed := createUnnamed(folder); unnamed != nil {
+			r.file = unnamed
+			return nil
+		}
 	}
 	if err := r.chooseName(); err != nil {
 		return err
 	}
 	r.watch()
-	if r.file, err = os.OpenFile(r.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	if r.file, err = r.disk.Create(r.name, os.O_EXCL, 0o666); err != nil {
 		r.Discard()
 	}
 	return err
@@ -108,7 +113,8 @@ func (r *Replacement) open(folder string) (err error) {
 // chooseName puts the content in a hidden, private folder, so that nobody reads it while its
 // owner and mode are being set. The file keeps the target's name, for programs that validate it.
 func (r *Replacement) chooseName() error {
-	private, err := os.MkdirTemp(r.folder, ".gplay-")
+	private := Join(r.folder, ".gplay-"+rand.Text()[:12])
+	err := r.disk.Mkdir(private, 0o700)
 	if err == nil {
 		r.name = private + "/" + filepath.Base(r.target)
 	}
@@ -117,7 +123,7 @@ func (r *Replacement) chooseName() error {
 
 // watch has the private folder removed even if this process is killed.
 func (r *Replacement) watch() {
-	if r.removeFolder == nil {
+	if r.removeFolder == nil && r.disk.IsReal() {
 		r.removeFolder = Temporary(Dir(r.name))
 	}
 }
@@ -151,7 +157,7 @@ func (r *Replacement) stage() (string, error) {
 	if r.name == "" {
 		err := r.chooseName()
 		if err == nil {
-			err = linkUnnamed(r.file, r.name)
+			err = linkUnnamed(r.file.(*os.File), r.name)
 		}
 		if err != nil {
 			return "", r.blame(err)
@@ -176,7 +182,9 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 			return err
 		}
 	}
-	distinguishTime(staged, r.target)
+	if r.disk.IsReal() {
+		distinguishTime(staged, r.target)
+	}
 	if r.Guard != nil {
 		return r.Guard(staged, r.put)
 	}
@@ -185,11 +193,11 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 
 func (r *Replacement) put() error {
 	if r.inPlace {
-		return r.blame(overwrite(r.target, r.name))
+		return r.blame(r.overwrite())
 	}
-	err := os.Rename(r.name, r.target)
+	err := r.disk.Rename(r.name, r.target)
 	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
-		err = overwrite(r.target, r.name)
+		err = r.overwrite()
 	}
 	return r.blame(err)
 }
@@ -199,14 +207,30 @@ func (r *Replacement) Target() string { return r.target }
 
 // Discard removes what is staged. It is needed after Commit too.
 func (r *Replacement) Discard() {
-	r.file.Close()
+	if r.file != nil {
+		r.file.Close()
+	}
 	if r.removeFolder != nil {
 		r.removeFolder()
+	} else if r.name != "" && !r.disk.IsReal() {
+		_ = r.disk.RemoveAll(Dir(r.name))
 	} else if r.name != "" {
 		_ = syscall.Unlink(r.name)
 		_ = syscall.Rmdir(Dir(r.name))
 	}
 	r.name, r.removeFolder = "", nil
+}
+
+func (r *Replacement) overwrite() error {
+	if r.disk.IsReal() {
+		return overwrite(r.target, r.name)
+	}
+	_ = r.disk.Chmod(r.name, 0o600) // the wanted mode may forbid reading
+	content, err := r.disk.ReadFile(r.name)
+	if err != nil {
+		return err
+	}
+	return r.disk.Overwrite(r.target, content, 0o666)
 }
 
 // overwrite copies staged into target's own inode. It truncates last, so that the file is never empty.

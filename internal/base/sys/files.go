@@ -18,27 +18,34 @@ import (
 	"syscall"
 )
 
+// These are the methods of the same names, for the real files.
+var (
+	Exists, IsDir, IsFile, IsLink = Real.Exists, Real.IsDir, Real.IsFile, Real.IsLink
+	RealPath, Digest, Backup      = Real.RealPath, Real.Digest, Real.Backup
+	NewReplacement, NewRewrite    = Real.NewReplacement, Real.NewRewrite
+)
+
 // Exists reports whether path leads to anything. A broken link does not.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
+func (d Disk) Exists(path string) bool {
+	_, err := d.Stat(path)
 	return err == nil
 }
 
 // IsDir reports whether path is a directory or a link to one.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
+func (d Disk) IsDir(path string) bool {
+	info, err := d.Stat(path)
 	return err == nil && info.IsDir()
 }
 
 // IsFile reports whether path is a regular file or a link to one.
-func IsFile(path string) bool {
-	info, err := os.Stat(path)
+func (d Disk) IsFile(path string) bool {
+	info, err := d.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
 
 // IsLink reports whether path is a symbolic link.
-func IsLink(path string) bool {
-	info, err := os.Lstat(path)
+func (d Disk) IsLink(path string) bool {
+	info, err := d.Lstat(path)
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
@@ -65,7 +72,7 @@ func Join(folder, name string) string {
 }
 
 // RealPath makes path absolute and resolves its links, even if what they lead to does not exist.
-func RealPath(path string) string {
+func (d Disk) RealPath(path string) string {
 	const mostLinks = 40
 	if !filepath.IsAbs(path) {
 		here, _ := os.Getwd()
@@ -76,7 +83,7 @@ func RealPath(path string) string {
 		var name string
 		name, path, _ = strings.Cut(path, "/")
 		next := filepath.Join(resolved, name)
-		target, err := os.Readlink(next)
+		target, err := d.Readlink(next)
 		if err != nil || links == mostLinks {
 			resolved = next
 			continue
@@ -126,8 +133,8 @@ func NewHash(algorithm string) hash.Hash {
 }
 
 // Digest returns the hash of a file's content, in hex.
-func Digest(path string, h hash.Hash) (string, error) {
-	file, err := os.Open(path)
+func (d Disk) Digest(path string, h hash.Hash) (string, error) {
+	file, err := d.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -125,6 +125,6 @@ func TestAccounts(t *testing.T) {
 		_, found = LookupUser(t.Context(), name)
 		assert.False(t, found, name)
 	}
-	group, _ := groupOf(scanEntries("#wheel:x:1:\nwheels:x:9:\nwheel:x:10:ann,bo\n", nameField, "wheel"))
+	group, _ := groupOf(ScanEntries("#wheel:x:1:\nwheels:x:9:\nwheel:x:10:ann,bo\n", nameField, "wheel"))
 	assert.Equal(t, Group{"wheel", "x", 10, []string{"ann", "bo"}}, group)
 }

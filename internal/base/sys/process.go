@@ -21,6 +21,8 @@ type Command struct {
 	Stdin io.Reader // nil means none
 	// Stdout and Stderr, if both are set, get a copy of the output as it comes.
 	Stdout, Stderr io.Writer
+	// Refusal, if set, is what Run returns in place of starting the program.
+	Refusal error
 }
 
 // Outcome is what a program printed and returned.
@@ -32,6 +34,9 @@ type Outcome struct {
 // Run runs a program to its end. An error means that it could not be started, that it printed
 // too much, or that ctx ended, which kills its process group. A non-zero status is no error.
 func Run(ctx context.Context, c Command) (Outcome, error) {
+	if c.Refusal != nil {
+		return Outcome{}, c.Refusal
+	}
 	path := c.Argv[0]
 	if !strings.Contains(path, "/") {
 		if path = c.Env.LookPath(path); path == "" {

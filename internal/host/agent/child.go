@@ -79,7 +79,7 @@ type Local struct {
 
 // Run executes a call. An error means that ctx has ended.
 func (l *Local) Run(ctx context.Context, call *wire.Call) (*value.Dict, error) {
-	if l.Environ == nil && modules.Has(call, spec.ReadOnly) {
+	if l.Environ == nil && (call.Overlay != nil || modules.Has(call, spec.ReadOnly)) {
 		return l.read(ctx, call)
 	}
 	result, err := l.runInShared(ctx, call)

@@ -7,12 +7,16 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/agent/foreign"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules"
 )
 
 // Host runs calls as this process's account. The zero value is ready, and must be closed. It is safe for concurrent use.
-type Host struct{ foreign foreign.Runner }
+type Host struct {
+	foreign  foreign.Runner
+	replicas overlay.Replicas
+}
 
 // Close ends the interpreters that were kept warm.
 func (h *Host) Close() { h.foreign.Close() }
@@ -53,7 +57,9 @@ func (h *Host) run(ctx context.Context, call *wire.Call) *value.Dict {
 }
 
 func (h *Host) runHere(ctx context.Context, call *wire.Call) *value.Dict {
-	if call.Foreign == nil {
+	if call.Foreign == nil && call.Overlay != nil {
+		return h.replicas.Serve(call, func(view *overlay.View) *value.Dict { return modules.RunOver(ctx, view, call) })
+	} else if call.Foreign == nil {
 		return modules.Run(ctx, call)
 	}
 	result, err := h.foreign.Run(ctx, call)

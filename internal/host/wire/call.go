@@ -37,6 +37,9 @@ type Call struct {
 	Files   []File    // content from the controller, for copy, unarchive, script and the like
 	Output  io.Writer // receives what the module streams back: fetch's file, or a command's lines; may be nil
 	Foreign *Foreign  // set when the module is not native
+
+	// Overlay is package overlay's request to run the module over one. The answer then holds OverlayKey.
+	Overlay *value.Dict
 }
 
 // Audit says how a call appears in the host's system log.
@@ -51,6 +54,9 @@ const ElapsedKey = "_gplay_elapsed"
 
 // DaemonKey is in the result of a call that has left a new process running on its own.
 const DaemonKey = "_gplay_daemon"
+
+// OverlayKey holds what a module did to an overlay.
+const OverlayKey = "_gplay_overlay"
 
 // RefusalKey holds the spec.Reason for which a module refused its arguments.
 const RefusalKey = "_gplay_refusal"

@@ -36,6 +36,9 @@ func (e *encoder) call(c *Call) {
 	e.bool(c.Audit.Off)
 	e.string(c.Audit.Name)
 	e.string(c.Audit.Facility)
+	if e.bool(c.Overlay != nil); c.Overlay != nil {
+		e.value(c.Overlay, 0)
+	}
 	e.files(c.Files)
 	if e.bool(c.Foreign != nil); c.Foreign != nil {
 		e.foreign(c.Foreign)
@@ -107,6 +110,9 @@ func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
 	}
 	c.Verbosity, c.Async, c.AsyncDir = d.int(), time.Duration(d.int()), d.string()
 	c.Audit = Audit{Off: d.bool(), Name: d.string(), Facility: d.string()}
+	if d.bool() {
+		c.Overlay = d.dict()
+	}
 	for range d.count() {
 		file := File{Name: d.string(), Size: int64(d.int()), SHA1: d.string()}
 		if d.bool() {

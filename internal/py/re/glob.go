@@ -1,8 +1,9 @@
 package re
 
 import (
-	"os"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 // TranslateGlob is fnmatch.translate: a pattern to use with Match, for a shell-style one.
@@ -71,9 +72,12 @@ func Fnmatch(name, glob string) bool {
 }
 
 // Glob is glob.glob, but sorted: the paths that match, where a wildcard does not match a leading dot.
-func Glob(glob string) []string {
+func Glob(glob string) []string { return GlobIn(sys.Real, glob) }
+
+// GlobIn is Glob among the files of a disk.
+func GlobIn(disk sys.Disk, glob string) []string {
 	if !HasGlob(glob) {
-		if _, err := os.Lstat(glob); err != nil {
+		if _, err := disk.Lstat(glob); err != nil {
 			return nil
 		}
 		return []string{glob}
@@ -81,7 +85,7 @@ func Glob(glob string) []string {
 	cut := strings.LastIndexByte(glob, '/') + 1
 	folders, base := []string{glob[:cut]}, glob[cut:]
 	if HasGlob(glob[:cut]) {
-		folders = Glob(glob[:cut-1])
+		folders = GlobIn(disk, glob[:cut-1])
 		for i := range folders {
 			folders[i] += "/"
 		}
@@ -89,12 +93,12 @@ func Glob(glob string) []string {
 	var paths []string
 	for _, folder := range folders {
 		if !HasGlob(base) {
-			if _, err := os.Lstat(folder + base); err == nil {
+			if _, err := disk.Lstat(folder + base); err == nil {
 				paths = append(paths, folder+base)
 			}
 			continue
 		}
-		entries, _ := os.ReadDir(folder + ".") // What cannot be listed has no matches.
+		entries, _ := disk.ReadDir(folder + ".") // What cannot be listed has no matches.
 		for _, entry := range entries {
 			if name := entry.Name(); (name[0] != '.' || base[0] == '.') && Fnmatch(name, base) {
 				paths = append(paths, folder+name)

@@ -34,7 +34,7 @@ func TestCreateHome(t *testing.T) {
 	skeleton, home := t.TempDir(), t.TempDir()+"/deep/ann"
 	moduletest.WriteFile(t, skeleton+"/.config/a", "text")
 	require.NoError(t, os.Symlink(".config/a", skeleton+"/link"))
-	require.NoError(t, createHome(sys.User{Home: home, UID: os.Getuid(), GID: os.Getgid()}, skeleton, ""))
+	require.NoError(t, createHome(kit.NewTask(&wire.Call{}), sys.User{Home: home, UID: os.Getuid(), GID: os.Getgid()}, skeleton, ""))
 	assert.True(t, sys.IsLink(home+"/link"))
 	assert.Equal(t, "text", moduletest.ReadFile(t, home+"/link"))
 	assert.EqualValues(t, 0o750, homeMode("UMASK 022\n", "027"))

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -32,6 +32,7 @@ func authorizedKeyModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.authorized_key", Summary: "Adds or removes SSH keys that may log in to an account.",
 		Returns: kit.WithPathKeys("user", "key", "path", "keyfile", "manage_dir", "key_options", "comment", "exclusive", "follow", "validate_certs"),
+		Traits:  spec.Overlaid,
 	}, authorizedKey)
 }
 
@@ -81,6 +82,9 @@ func (k keyLine) equal(other keyLine) bool {
 func (args *authorizedKeyArgs) keys(ctx context.Context, t *kit.Task) ([]keyLine, error) {
 	text := args.Key
 	if strings.HasPrefix(text, "http") || strings.HasPrefix(text, "file://") {
+		if t.Over.IsBare() {
+			return nil, kit.Failf("Error getting key from: %s: there is no host to ask from", text)
+		}
 		body, err := httpclient.Get(ctx, t, text, args.ValidateCerts)
 		if err != nil {
 			return nil, kit.Failf("Error getting key from: %s: %w", text, err)
@@ -150,7 +154,7 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 	if err != nil {
 		return nil, err
 	}
-	account, exists := sys.LookupUser(ctx, args.User)
+	account, exists := t.LookupUser(ctx, args.User)
 	switch {
 	case !exists && t.Check && args.Path == nil:
 		return nil, kit.Failf("Either user must exist or you must provide full path to key file in check mode")
@@ -167,14 +171,14 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 	}
 	given := path
 	if args.Follow {
-		path = sys.RealPath(path)
+		path = t.Disk.RealPath(path)
 	}
 	before, err := t.ReadUnlessFolder(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	lines := kit.Lines(before)
-	if sys.IsLink(path) { // the account may have aimed it at a secret, which must not be copied into its file
+	if t.Disk.IsLink(path) { // the account may have aimed it at a secret, which must not be copied into its file
 		lines = slices.DeleteFunc(lines, func(line string) bool {
 			_, isKey := parseKeyLine(line)
 			return !isKey
@@ -196,18 +200,18 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 
 func writeKeys(ctx context.Context, t *kit.Task, args *authorizedKeyArgs, account sys.User, path, text string) error {
 	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	if err := t.Disk.MkdirAll(folder, 0o755); err != nil {
 		return err
 	}
 	// The account can make its .ssh a link, and must not get to own what that leads to.
-	if args.ManageDir && (args.Follow || !sys.IsLink(folder)) {
-		if err := errors.Join(os.Chown(folder, account.UID, account.GID), os.Chmod(folder, 0o700)); err != nil {
+	if args.ManageDir && (args.Follow || !t.Disk.IsLink(folder)) {
+		if err := errors.Join(t.Disk.Lchown(t.Disk.RealPath(folder), account.UID, account.GID), t.Disk.Chmod(folder, 0o700)); err != nil {
 			return err
 		}
-		sys.RestoreLabel(folder) // under SELinux, sshd may read only folders of the policy's type for keys
+		t.Disk.RestoreLabel(folder) // under SELinux, sshd may read only folders of the policy's type for keys
 	}
 	options := kit.FileOptions{Mode: "0600"}
-	if os.Geteuid() == 0 {
+	if t.Disk.Account().UID == 0 {
 		options.Owner, options.Group = strconv.Itoa(account.UID), strconv.Itoa(account.GID)
 	}
 	return options.Write(ctx, t, path, strings.NewReader(text), nil)

@@ -26,7 +26,7 @@ func groupModule() *kit.Module {
 		Name: "ansible.builtin.group", Summary: "Adds, renumbers and removes a group.",
 		Returns:    kit.WithToolKeys("name", "state", "gid", "system"),
 		RequiredIf: []kit.RequiredIf{{Option: "non_unique", Is: true, Needs: []string{"gid"}}},
-		Traits:     spec.SelfContained,
+		Traits:     spec.SelfContained | spec.Overlaid,
 	}, group)
 }
 
@@ -34,7 +34,7 @@ func group(ctx context.Context, t *kit.Task, args *groupArgs) (kit.Result, error
 	if args.Local {
 		return nil, errLocal
 	}
-	current, exists := sys.LookupGroup(ctx, args.Name)
+	current, exists := t.LookupGroup(ctx, args.Name)
 	var argv kit.Argv
 	switch {
 	case args.State == "absent" && exists:
@@ -55,23 +55,23 @@ func group(ctx context.Context, t *kit.Task, args *groupArgs) (kit.Result, error
 			return kit.Result{"name": args.Name}, err
 		}
 		if exists = args.State == "present"; exists {
-			current, exists = sys.LookupGroup(ctx, args.Name)
+			current, exists = t.LookupGroup(ctx, args.Name)
 		}
 	}
 	if exists {
-		result["system"], result["gid"] = args.System, current.GID
+		result["system"], result["gid"] = args.System, shownNumber(t, "GID", current.GID)
 	}
 	return result, nil
 }
 
 // findGroup finds a group by name or number.
-func findGroup(ctx context.Context, key string) (sys.Group, error) {
+func findGroup(ctx context.Context, t *kit.Task, key string) (sys.Group, error) {
 	if gid, err := strconv.Atoi(key); err == nil {
-		if found, exists := sys.LookupGID(ctx, gid); exists {
+		if found, exists := t.Over.Accounts().LookupGID(ctx, gid); exists {
 			return found, nil
 		}
 	}
-	if found, exists := sys.LookupGroup(ctx, key); exists {
+	if found, exists := t.LookupGroup(ctx, key); exists {
 		return found, nil
 	}
 	return sys.Group{}, kit.Failf("Group %s does not exist", key)

@@ -10,11 +10,13 @@ import (
 
 // change runs an account tool, outside check mode, and notes that in the result.
 func change(ctx context.Context, t *kit.Task, result kit.Result, argv kit.Argv) error {
-	if t.Which(argv[0]) == "" && (t.Which("busybox") != "" || runtime.GOOS != "linux") {
+	if !t.Over.IsBare() && t.Which(argv[0]) == "" && (t.Which("busybox") != "" || runtime.GOOS != "linux") {
 		return kit.Unimplementedf("gplay does not support managing accounts without %s, which is part of shadow-utils", argv[0])
 	}
 	if result["changed"] = true; t.Check {
 		return nil
+	} else if t.Over != nil {
+		return foresee(t, argv)
 	}
 	outcome, err := t.Tool(ctx, argv...)
 	if err != nil {

@@ -3,7 +3,6 @@ package accounts
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -62,7 +61,7 @@ func userModule() *kit.Module {
 		Name: "ansible.builtin.user", Summary: "Adds, changes and removes a user account, with the tools of shadow-utils.",
 		Returns: kit.WithToolKeys("name", "state", "append", "comment", "create_home", "force", "group", "groups", "home",
 			"move_home", "password", "remove", "shell", "ssh_fingerprint", "ssh_key_file", "ssh_public_key", "system", "uid"),
-		Traits: spec.SelfContained,
+		Traits: spec.SelfContained | spec.Overlaid,
 	}, user)
 }
 
@@ -77,7 +76,7 @@ func user(ctx context.Context, t *kit.Task, args *userArgs) (kit.Result, error) 
 		t.Warnf("The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.")
 	}
 	args.Home, args.Shell = t.Environ.ExpandPath(args.Home), t.Environ.ExpandPath(args.Shell)
-	account, exists := sys.LookupUser(ctx, args.Name)
+	account, exists := t.LookupUser(ctx, args.Name)
 	if t.Check && exists != (args.State == "present") {
 		return kit.Result{"changed": true}, nil
 	}
@@ -104,9 +103,9 @@ func ensureUser(ctx context.Context, t *kit.Task, args *userArgs, account sys.Us
 		argv, err = usermodCommand(ctx, t, args, account)
 	} else {
 		result["system"], result["create_home"] = args.System, args.CreateHome
-		argv, err = useraddCommand(ctx, args)
+		argv, err = useraddCommand(ctx, t, args)
 		if err == nil && args.CreateHome && args.Home != "" {
-			err = kit.OSError(os.MkdirAll(filepath.Dir(filepath.Clean(args.Home)), 0o777))
+			err = kit.OSError(t.Disk.MkdirAll(filepath.Dir(filepath.Clean(args.Home)), 0o777))
 		}
 	}
 	if err != nil {
@@ -116,11 +115,11 @@ func ensureUser(ctx context.Context, t *kit.Task, args *userArgs, account sys.Us
 		if err := change(ctx, t, result, argv.With("--", args.Name)); err != nil {
 			return err
 		}
-		if account, exists = sys.LookupUser(ctx, args.Name); !exists {
+		if account, exists = t.LookupUser(ctx, args.Name); !exists {
 			return kit.Failf("failed to look up user name: %s", args.Name)
 		}
 	}
-	result["uid"], result["group"], result["comment"] = account.UID, account.GID, account.Comment
+	result["uid"], result["group"], result["comment"] = shownNumber(t, "UID", account.UID), shownNumber(t, "GID", account.GID), account.Comment
 	result["home"], result["shell"] = account.Home, account.Shell
 	if args.Password != nil {
 		result["password"] = "NOT_LOGGING_PASSWORD"
@@ -129,9 +128,9 @@ func ensureUser(ctx context.Context, t *kit.Task, args *userArgs, account sys.Us
 		result["groups"] = strings.Join(args.Groups, ",")
 	}
 	account.Home = cmp.Or(args.Home, account.Home)
-	if args.CreateHome && !sys.Exists(account.Home) {
+	if args.CreateHome && !t.Disk.Exists(account.Home) {
 		if result["changed"] = true; !t.Check {
-			if err := createHome(account, args.Skeleton, args.Umask); err != nil {
+			if err := createHome(t, account, args.Skeleton, args.Umask); err != nil {
 				return kit.OSError(err)
 			}
 		}
@@ -144,17 +143,17 @@ func ensureUser(ctx context.Context, t *kit.Task, args *userArgs, account sys.Us
 	return setPasswordAges(ctx, t, args, result)
 }
 
-func useraddCommand(ctx context.Context, args *userArgs) (kit.Argv, error) {
+func useraddCommand(ctx context.Context, t *kit.Task, args *userArgs) (kit.Argv, error) {
 	argv := kit.Argv{"useradd"}.Option("-u", args.UID).If(args.UID != nil && args.NonUnique, "-o").Option("-Z", args.SEUser)
 	if args.Group != "" {
-		if _, err := findGroup(ctx, args.Group); err != nil {
+		if _, err := findGroup(ctx, t, args.Group); err != nil {
 			return nil, err
 		}
 		argv = argv.With("-g", args.Group)
-	} else if _, taken := sys.LookupGroup(ctx, args.Name); taken {
+	} else if _, taken := t.LookupGroup(ctx, args.Name); taken {
 		argv = argv.With("-N") // useradd would fail to make a group of the user's name
 	}
-	groups, err := groupNames(ctx, args.Groups)
+	groups, err := groupNames(ctx, t, args.Groups)
 	argv = argv.Option("-G", strings.Join(groups, ",")).Option("-c", args.Comment).Option("-d", args.Home).
 		Option("-s", args.Shell).Option("-f", args.Inactive).If(args.System, "-r").
 		With(loginDefault("UID_MIN", args.UIDMin)...).With(loginDefault("UID_MAX", args.UIDMax)...)
@@ -177,7 +176,7 @@ func usermodCommand(ctx context.Context, t *kit.Task, args *userArgs, account sy
 		argv = argv.Option("-u", args.UID).If(args.NonUnique, "-o")
 	}
 	if args.Group != "" {
-		primary, err := findGroup(ctx, args.Group)
+		primary, err := findGroup(ctx, t, args.Group)
 		if err != nil {
 			return nil, err
 		}
@@ -205,11 +204,11 @@ func usermodCommand(ctx context.Context, t *kit.Task, args *userArgs, account sy
 }
 
 func membershipOptions(ctx context.Context, t *kit.Task, args *userArgs) ([]string, error) {
-	wanted, err := groupNames(ctx, args.Groups)
+	wanted, err := groupNames(ctx, t, args.Groups)
 	if err != nil {
 		return nil, err
 	}
-	database, err := t.MustTool(ctx, "getent", "group")
+	database, err := allGroups(ctx, t)
 	if err != nil {
 		return nil, err
 	}
@@ -228,14 +227,24 @@ func membershipOptions(ctx context.Context, t *kit.Task, args *userArgs) ([]stri
 	return kit.Argv{}.If(!slices.Equal(slices.Compact(current), wanted), "-G", strings.Join(wanted, ",")), nil
 }
 
+// allGroups returns the group database. Directory services add to its file, which an overlay may have changed.
+func allGroups(ctx context.Context, t *kit.Task) (string, error) {
+	if !t.Over.IsUntouched("/etc/group") {
+		text, err := t.Over.Quietly().ReadFile("/etc/group")
+		return string(text), kit.OSError(err)
+	}
+	outcome, err := t.Ask(ctx, t.Tool, "getent", "group")
+	return outcome.Stdout, cmp.Or(err, kit.ToolFailure([]string{"getent", "group"}, outcome))
+}
+
 // groupNames returns the sorted names of groups given by name or number.
-func groupNames(ctx context.Context, keys []string) ([]string, error) {
+func groupNames(ctx context.Context, t *kit.Task, keys []string) ([]string, error) {
 	var names []string
 	for key := range strings.SplitSeq(strings.Join(keys, ","), ",") {
 		if key = strings.TrimSpace(key); key == "" {
 			continue
 		}
-		found, err := findGroup(ctx, key)
+		found, err := findGroup(ctx, t, key)
 		if err != nil {
 			return nil, err
 		}

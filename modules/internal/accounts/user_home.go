@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -24,51 +25,49 @@ type sshKeyArgs struct {
 }
 
 // createHome makes the missing home of an account that exists, as useradd would have.
-func createHome(account sys.User, skeleton, umask string) error {
+func createHome(t *kit.Task, account sys.User, skeleton, umask string) error {
 	// Parents that only root could enter would lock the account out of its home.
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(filepath.Clean(account.Home)), 0o777), os.MkdirAll(account.Home, 0o700)); err != nil {
+	if err := cmp.Or(t.Disk.MkdirAll(filepath.Dir(filepath.Clean(account.Home)), 0o777), t.Disk.MkdirAll(account.Home, 0o700)); err != nil {
 		return err
 	}
-	skeleton = sys.RealPath(cmp.Or(skeleton, "/etc/skel"))
-	if sys.IsDir(skeleton) {
-		err := filepath.WalkDir(skeleton, func(from string, entry fs.DirEntry, err error) error {
-			if err != nil || from == skeleton {
-				return err
+	disk := t.Over.Quietly()
+	skeleton = disk.RealPath(cmp.Or(skeleton, "/etc/skel"))
+	if disk.IsDir(skeleton) {
+		err := disk.Walk(skeleton, func(from string, info fs.FileInfo) error {
+			if from == skeleton {
+				return nil
 			}
 			to := account.Home + strings.TrimPrefix(from, skeleton)
-			if err := copyEntry(from, to, entry); err != nil {
+			if err := copyEntry(disk, from, to, info); err != nil {
 				return err
 			}
-			return os.Lchown(to, account.UID, account.GID)
+			return disk.Lchown(to, account.UID, account.GID)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	definitions, _ := kit.ReadConfig("/etc/login.defs")
+	definitions, _ := disk.ReadFile("/etc/login.defs")
 	// The account gets the folder last, so that it cannot plant links while it is filled.
-	return errors.Join(sys.Chmod(account.Home, homeMode(definitions, umask)), os.Chown(account.Home, account.UID, account.GID))
+	return errors.Join(t.Disk.Chmod(account.Home, homeMode(string(definitions), umask)), t.Disk.Lchown(account.Home, account.UID, account.GID))
 }
 
-func copyEntry(from, to string, entry fs.DirEntry) error {
-	info, err := entry.Info()
+func copyEntry(disk sys.Disk, from, to string, info fs.FileInfo) error {
 	switch {
-	case err != nil:
-		return err
-	case entry.IsDir():
-		return os.Mkdir(to, info.Mode().Perm())
-	case entry.Type() == fs.ModeSymlink:
-		target, err := os.Readlink(from)
+	case info.IsDir():
+		return disk.Mkdir(to, info.Mode().Perm())
+	case info.Mode().Type() == fs.ModeSymlink:
+		target, err := disk.Readlink(from)
 		if err != nil {
 			return err
 		}
-		return os.Symlink(target, to)
+		return disk.Symlink(target, to)
 	}
-	data, err := os.ReadFile(from)
+	data, err := disk.ReadFile(from)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(to, data, info.Mode().Perm())
+	return disk.Overwrite(to, data, info.Mode().Perm())
 }
 
 // homeMode returns a new home's permissions from the text of login.defs and the umask option.
@@ -90,11 +89,11 @@ func homeMode(definitions, umask string) uint32 {
 
 func ensureSSHKey(ctx context.Context, t *kit.Task, args *userArgs, account sys.User, result kit.Result) error {
 	path := t.Environ.ExpandPath(cmp.Or(args.KeyFile, ".ssh/id_"+args.KeyType))
-	if !filepath.IsAbs(path) && !sys.Exists(account.Home) && !t.Check {
+	if !filepath.IsAbs(path) && !t.Disk.Exists(account.Home) && !t.Check {
 		return kit.Failf("User %s home directory does not exist", args.Name)
 	}
 	path = sys.Join(account.Home, path)
-	if args.Force || !sys.Exists(path) && !sys.Exists(path+".pub") {
+	if args.Force || !t.Disk.Exists(path) && !t.Disk.Exists(path+".pub") {
 		if result["changed"] = true; !t.Check {
 			if err := generateKey(ctx, t, &args.sshKeyArgs, account, path); err != nil {
 				return err
@@ -103,8 +102,11 @@ func ensureSSHKey(ctx context.Context, t *kit.Task, args *userArgs, account sys.
 	}
 	result["ssh_key_file"], result["ssh_public_key"] = path, nil
 	result["ssh_fingerprint"] = "SSH Key file " + path + " does not exist"
-	if public, err := os.ReadFile(path + ".pub"); err == nil {
-		fingerprint, err := t.Tool(ctx, "ssh-keygen", "-l", "-f", path)
+	if !t.Over.IsUntouched(path + ".pub") {
+		result["ssh_public_key"], result["ssh_fingerprint"] = overlay.Unforeseen, overlay.Unforeseen
+		t.Over.Guess(t.Over.Outcome())
+	} else if public, err := t.Disk.ReadFile(path + ".pub"); err == nil {
+		fingerprint, err := t.Ask(ctx, t.Tool, "ssh-keygen", "-l", "-f", path)
 		result["ssh_public_key"] = strings.TrimSpace(string(public))
 		result["ssh_fingerprint"] = strings.TrimSpace(fingerprint.Stdout + fingerprint.Stderr)
 		return err
@@ -113,13 +115,13 @@ func ensureSSHKey(ctx context.Context, t *kit.Task, args *userArgs, account sys.
 }
 
 func generateKey(ctx context.Context, t *kit.Task, args *sshKeyArgs, account sys.User, path string) error {
-	if folder := filepath.Dir(path); !sys.Exists(folder) {
-		if err := errors.Join(os.Mkdir(folder, 0o700), os.Lchown(folder, account.UID, account.GID)); err != nil {
+	if folder := filepath.Dir(path); !t.Disk.Exists(folder) {
+		if err := errors.Join(t.Disk.Mkdir(folder, 0o700), t.Disk.Lchown(folder, account.UID, account.GID)); err != nil {
 			return kit.Failf("Failed to create %s: %v", folder, err)
 		}
 	}
 	for _, old := range []string{path, path + ".pub"} {
-		if err := os.Remove(old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := t.Disk.Remove(old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return kit.OSError(err)
 		}
 	}
@@ -127,9 +129,12 @@ func generateKey(ctx context.Context, t *kit.Task, args *sshKeyArgs, account sys
 	argv := kit.Argv{"ssh-keygen", "-t", args.KeyType, "-C", cmp.Or(args.KeyComment, "ansible-generated on "+hostname), "-f", path}.
 		If(args.KeyBits > 0, "-b", strconv.Itoa(args.KeyBits))
 	var err error
-	if args.KeyPassphrase == "" {
+	switch {
+	case t.Over != nil:
+		err = foreseeKey(t, path)
+	case args.KeyPassphrase == "":
 		_, err = t.MustTool(ctx, argv.With("-N", "")...)
-	} else {
+	default:
 		// With no terminal ssh-keygen reads the passphrase from its input, which keeps it out of ps.
 		t.Environ = t.Environ.With("SSH_ASKPASS_REQUIRE=never")
 		_, err = t.MustFeedTool(ctx, strings.Repeat(args.KeyPassphrase+"\n", 2), argv...)
@@ -137,5 +142,5 @@ func generateKey(ctx context.Context, t *kit.Task, args *sshKeyArgs, account sys
 	if err != nil {
 		return err
 	}
-	return kit.OSError(errors.Join(os.Lchown(path, account.UID, account.GID), os.Lchown(path+".pub", account.UID, account.GID)))
+	return kit.OSError(errors.Join(t.Disk.Lchown(path, account.UID, account.GID), t.Disk.Lchown(path+".pub", account.UID, account.GID)))
 }

@@ -16,10 +16,10 @@ type shadowEntry struct {
 }
 
 func readShadow(ctx context.Context, t *kit.Task, name string) (shadowEntry, error) {
-	text, err := kit.ReadConfig("/etc/shadow")
+	text, err := t.ReadConfig("/etc/shadow")
 	entry := parseShadow(text, name)
 	if entry.missing && err == nil {
-		outcome, _ := t.Tool(ctx, "getent", "shadow", name)
+		outcome, _ := t.Ask(ctx, t.Tool, "getent", "shadow", name)
 		entry = parseShadow(outcome.Stdout, name)
 	}
 	return entry, err

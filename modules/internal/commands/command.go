@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"strings"
 	"syscall"
 	"time"
@@ -44,7 +43,7 @@ func commandInfo(name, summary string) kit.Info {
 		Name:     name,
 		Summary:  summary,
 		LoggedAs: "ansible.legacy.command",
-		Traits:   spec.RunsCommand | spec.Verbatim,
+		Traits:   spec.RunsCommand | spec.Verbatim | spec.Remembers,
 		Returns:  []string{"cmd", "rc", "stdout", "stderr", "stdout_lines", "stderr_lines", "start", "end", "delta"},
 		Withdrawn: []spec.Withdrawn{{
 			Option: "warn", Unless: func(l compat.Level) bool { return l.CommandWarn },
@@ -90,6 +89,7 @@ func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result
 		return result, nil
 	}
 	if t.Check {
+		t.Over.Decline()
 		result["rc"], result["msg"] = 0, "Command would have run if not in check mode"
 		if args.Creates != "" || args.Removes != "" {
 			result["changed"] = true
@@ -197,7 +197,7 @@ func workingDir(t *kit.Task, chdir string) (string, error) {
 	}
 	dir := t.Path(chdir)
 	// The final dot makes the system check that dir is a directory, and may be entered.
-	if _, err := os.Stat(dir + "/."); err != nil {
+	if _, err := t.Disk.Stat(dir + "/."); err != nil {
 		if t.Level.TerseFailures {
 			return "", kit.Failf("Unable to change directory before execution.")
 		}
@@ -208,18 +208,18 @@ func workingDir(t *kit.Task, chdir string) (string, error) {
 
 // reasonToSkip applies creates and removes, whose relative patterns start from dir.
 func (a *commandArgs) reasonToSkip(t *kit.Task, dir string) (reason, pattern string) {
-	if pattern = t.Environ.ExpandPath(a.Creates); pattern != "" && anyMatch(dir, pattern) {
+	if pattern = t.Environ.ExpandPath(a.Creates); pattern != "" && anyMatch(t, dir, pattern) {
 		return "exists", pattern
 	}
-	if pattern = t.Environ.ExpandPath(a.Removes); pattern != "" && !anyMatch(dir, pattern) {
+	if pattern = t.Environ.ExpandPath(a.Removes); pattern != "" && !anyMatch(t, dir, pattern) {
 		return "does not exist", pattern
 	}
 	return "", ""
 }
 
 // anyMatch reports whether a glob finds anything. Wildcards in dir are plain characters.
-func anyMatch(dir, pattern string) bool {
-	return len(re.Glob(sys.Join(re.EscapeGlob(dir), pattern))) > 0
+func anyMatch(t *kit.Task, dir, pattern string) bool {
+	return len(re.GlobIn(t.Disk, sys.Join(re.EscapeGlob(dir), pattern))) > 0
 }
 
 // startFailure is the result for a program that could not be started. Its rc is the errno.

@@ -29,12 +29,12 @@ func scriptModule() *kit.Module {
 		Name:    "ansible.builtin.script",
 		Summary: "Runs a script from the controller on the host.",
 		Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
-		Traits:  spec.Verbatim | spec.RunsScript | spec.TalksToDaemons | spec.NoInvocation | spec.Unlogged,
+		Traits:  spec.Verbatim | spec.RunsScript | spec.TalksToDaemons | spec.NoInvocation | spec.Unlogged | spec.Remembers,
 	}, runScript)
 }
 
 func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, error) {
-	exists := func(path string) bool { return sys.Exists(t.Path(path)) }
+	exists := func(path string) bool { return t.Disk.Exists(t.Path(path)) }
 	switch {
 	case args.Creates != "" && exists(args.Creates):
 		return kit.Result{"skipped": true, "msg": args.Creates + " exists, matching creates option"}, nil
@@ -45,8 +45,10 @@ func runScript(ctx context.Context, t *kit.Task, args *scriptArgs) (kit.Result, 
 	case args.Chdir != "" && !filepath.IsAbs(args.Chdir):
 		return nil, kit.Failf("chdir %s must be an absolute path for a Unix-aware remote node", args.Chdir)
 	case t.Check && args.Creates == "" && args.Removes == "":
+		t.Over.Decline()
 		return kit.Result{"skipped": true, "msg": "Check mode is not supported for this task."}, nil
 	case t.Check:
+		t.Over.Decline()
 		return kit.Result{"changed": true}, nil
 	}
 	content, err := t.Files[0].Open()

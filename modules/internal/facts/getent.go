@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -22,15 +23,21 @@ func getentModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.getent", Summary: "Reads a name service database into the fact getent_DATABASE.",
 		Returns: []string{"ansible_facts"},
-		Traits:  spec.ReadOnly,
+		Traits:  spec.ReadOnly | spec.Remembers,
 		Facts:   []string{"getent_"}, FactSuffix: "database",
 	}, getent)
 }
 
 func getent(ctx context.Context, t *kit.Task, args *getentArgs) (kit.Result, error) {
-	outcome, err := t.Tool(ctx, kit.Argv{"getent", args.Database}.If(t.Given("key"), args.Key).Option("-s", args.Service)...)
-	if err != nil {
-		return nil, err
+	outcome, foreseen := foreseenEntries(t, args)
+	if !foreseen {
+		var err error
+		if outcome, err = t.Tool(ctx, kit.Argv{"getent", args.Database}.If(t.Given("key"), args.Key).Option("-s", args.Service)...); err != nil {
+			return nil, err
+		}
+	}
+	if outcome.Status != 0 || !t.Given("key") {
+		t.Over.DoubtAbsence(overlay.Users, "what the database "+args.Database+" has")
 	}
 	if args.Split == "" && slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, args.Database) {
 		args.Split = ":"

@@ -27,7 +27,7 @@ func setupModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.setup", Summary: "Collects facts about a host.",
 		Returns: []string{"ansible_facts"},
-		Traits:  spec.ReadOnly | spec.GathersFacts | spec.SelfContained,
+		Traits:  spec.ReadOnly | spec.GathersFacts | spec.SelfContained | spec.Remembers,
 	}, func(ctx context.Context, t *kit.Task, args *setupArgs) (kit.Result, error) {
 		return setup(ctx, newHost(t, ""), args)
 	})
@@ -153,6 +153,7 @@ func setup(ctx context.Context, h *host, args *setupArgs) (kit.Result, error) {
 			}
 		}
 	}
+	recallFacts(h.Task, gathered, h.Path(args.FactPath))
 	maps.DeleteFunc(gathered, func(name string, _ any) bool { return !passes(args.Filter, name) })
 	return kit.Result{"ansible_facts": gathered}, ctx.Err()
 }

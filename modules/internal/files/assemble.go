@@ -14,6 +14,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -35,7 +36,7 @@ func assembleModule() *kit.Module {
 		Name:    "ansible.builtin.assemble",
 		Summary: "Joins the files of a folder into one file.",
 		Returns: append(copyKeys(), "validation"),
-		Traits:  spec.OnlyFiles,
+		Traits:  spec.OnlyFiles | spec.Overlaid,
 	}, runAssemble)
 }
 
@@ -54,7 +55,7 @@ func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Resu
 	c := &copyRun{t: t, dest: t.LoginPath(args.Dest), brief: true, result: kit.Result{}}
 	c.copyArgs = &copyArgs{Src: args.Src, Force: true, Follow: args.Follow, writeOptions: args.writeOptions}
 	if t.Diff {
-		if c.result["diff"], source, err = contentDiff(c.dest, source, args.Src); err != nil {
+		if c.result["diff"], source, err = contentDiff(t, c.dest, source, args.Src); err != nil {
 			return nil, err
 		}
 	}
@@ -65,7 +66,7 @@ func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Resu
 func (args *assembleArgs) fromHost(ctx context.Context, t *kit.Task) (kit.Result, error) {
 	src, dest := t.Path(args.Src), t.Path(args.Dest)
 	if args.Follow {
-		dest = sys.RealPath(dest)
+		dest = t.Disk.RealPath(dest)
 	}
 	// A task that saw fewer fragments must not write after one that saw more.
 	done, err := t.TakeTurn(ctx, dest)
@@ -73,26 +74,30 @@ func (args *assembleArgs) fromHost(ctx context.Context, t *kit.Task) (kit.Result
 		return nil, err
 	}
 	defer done()
-	fragments, err := fragmentsIn(src)
+	fragments, err := fragmentsIn(t, src)
 	if err = cmp.Or(err, args.checkValidator()); err != nil {
 		return nil, err
-	} else if sys.IsDir(dest) {
+	} else if t.Disk.IsDir(dest) {
 		return nil, kit.Failf("attempted to take checksum of directory: %s", dest)
 	}
 	content, err := args.join(fragments)
 	if err != nil {
 		return nil, kit.OSError(err)
 	}
+	doubt := t.Over.Doubted()
 	source := wire.FileOf("", content)
 	result := kit.Result{"src": src, "dest": dest, "checksum": source.SHA1, "md5sum": fmt.Sprintf("%x", md5.Sum(content))}
-	differs := !sys.Exists(dest) || !holds(sys.RealPath(dest), source)
+	differs := !t.Disk.Exists(dest) || !holds(t, t.Disk.RealPath(dest), source)
 	if differs {
 		if err := args.write(ctx, t, dest, content, result); err != nil {
 			return result, kit.OSError(err)
 		}
 	}
+	if t.Over.Settle(dest, overlay.Content); doubt != "" {
+		t.Over.Unsettle(dest, overlay.Content, doubt)
+	}
 	changed := false
-	if sys.Exists(dest) {
+	if t.Disk.Exists(dest) {
 		changed, err = args.Apply(ctx, t, dest, nil)
 	}
 	result["changed"], result["msg"] = changed || differs, "OK"
@@ -101,7 +106,7 @@ func (args *assembleArgs) fromHost(ctx context.Context, t *kit.Task) (kit.Result
 
 // write validates content even in check mode, and before any backup.
 func (args *assembleArgs) write(ctx context.Context, t *kit.Task, dest string, content []byte, result kit.Result) error {
-	if args.Validate != "" {
+	if args.Validate != "" && t.Over == nil {
 		trial, err := os.CreateTemp(t.TempDir(), ".gplay-")
 		if err != nil {
 			return err
@@ -128,17 +133,17 @@ func (args *assembleArgs) write(ctx context.Context, t *kit.Task, dest string, c
 	return err
 }
 
-func fragmentsIn(folder string) (fragments []wire.File, err error) {
-	if !sys.Exists(folder) {
+func fragmentsIn(t *kit.Task, folder string) (fragments []wire.File, err error) {
+	if !t.Disk.Exists(folder) {
 		return nil, kit.Failf("Source (%s) does not exist", folder)
-	} else if !sys.IsDir(folder) {
+	} else if !t.Disk.IsDir(folder) {
 		return nil, kit.Failf("Source (%s) is not a directory", folder)
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := t.Disk.ReadDir(folder)
 	for _, entry := range entries {
 		path := sys.Join(folder, entry.Name())
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			fragments = append(fragments, wire.File{Name: entry.Name(), Open: func() (io.ReadCloser, error) { return os.Open(path) }})
+		if info, err := t.Disk.Stat(path); err == nil && info.Mode().IsRegular() {
+			fragments = append(fragments, wire.File{Name: entry.Name(), Open: func() (io.ReadCloser, error) { return t.Disk.Open(path) }})
 		}
 	}
 	return fragments, kit.OSError(err)

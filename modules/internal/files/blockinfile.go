@@ -28,7 +28,7 @@ func blockinfileModule() *kit.Module {
 		Summary:           "Adds, updates or removes a block of lines between two markers.",
 		Returns:           validatorKeys("backup_file", "rc"),
 		MutuallyExclusive: [][]string{{"insertbefore", "insertafter"}},
-		Traits:            spec.OnlyFiles | spec.SelfContained,
+		Traits:            spec.OnlyFiles | spec.SelfContained | spec.Overlaid,
 	}, runBlockinfile)
 }
 

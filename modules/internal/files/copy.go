@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -43,7 +43,7 @@ func copyModule() *kit.Module {
 		Name:    "ansible.builtin.copy",
 		Summary: "Puts a file, a directory or given text on a host. The mode may also be preserve, which keeps the source's.",
 		Returns: copyKeys(),
-		Traits:  spec.OnlyFiles | spec.WritesSource | spec.SelfContained,
+		Traits:  spec.OnlyFiles | spec.WritesSource | spec.SelfContained | spec.Overlaid,
 	}, runCopy)
 }
 
@@ -57,6 +57,7 @@ type copyRun struct {
 	result  kit.Result
 	diffs   []any
 	changed bool
+	origin  overlay.Node // of a source on the host, in an overlay
 }
 
 func runCopy(ctx context.Context, t *kit.Task, args *copyArgs) (kit.Result, error) {
@@ -121,16 +122,16 @@ func (c *copyRun) modeFor(sourceMode any) any {
 // fromController puts a file at dest, or into it, and reports whether force kept what was there.
 // origin names the source in a diff.
 func (c *copyRun) fromController(ctx context.Context, source wire.File, origin string, sourceMode any) (kept bool, err error) {
-	intoFolder := strings.HasSuffix(c.dest, "/") || sys.IsDir(c.dest)
+	intoFolder := strings.HasSuffix(c.dest, "/") || c.t.Disk.IsDir(c.dest)
 	// At first Ansible takes a link to a folder for a file, and so always sends the content.
 	seen := c.dest
-	if intoFolder && (c.Follow || !sys.IsLink(c.dest)) {
+	if intoFolder && (c.Follow || !c.t.Disk.IsLink(c.dest)) {
 		seen = sys.Join(c.dest, source.Name)
 	}
-	if intoFolder && source.Name == "" && (c.Force || !sys.IsLink(seen)) {
+	if intoFolder && source.Name == "" && (c.Force || !c.t.Disk.IsLink(seen)) {
 		return false, kit.Failf("can not use content with a dir as dest")
 	}
-	if _, err := os.Lstat(seen); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := c.t.Disk.Lstat(seen); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, kit.Failf("Failed to get information on remote file (%s): %s", seen, sys.Strerror(err))
 	}
 	if c.keeps(seen) {
@@ -138,14 +139,15 @@ func (c *copyRun) fromController(ctx context.Context, source wire.File, origin s
 		return true, nil
 	}
 	c.result = kit.Result{}
-	if path := c.followed(seen); holds(path, source) {
+	if path := c.followed(seen); holds(c.t, path, source) {
+		c.vouch(path)
 		c.result["path"], c.result["dest"], c.result["checksum"] = path, path, source.SHA1
 		defer c.t.DescribePath(ctx, c.result, path)
 		return false, c.setAttributes(ctx, c.withMode(c.modeFor(sourceMode)), path)
 	}
 	if c.t.Diff && len(c.t.Files) <= 1 {
 		var diff map[string]any
-		if diff, source, err = contentDiff(seen, source, cmp.Or(origin, seen)); err != nil {
+		if diff, source, err = contentDiff(c.t, seen, source, cmp.Or(origin, seen)); err != nil {
 			return false, err
 		}
 		c.diffs = append(c.diffs, diff)
@@ -159,7 +161,7 @@ func (c *copyRun) fromController(ctx context.Context, source wire.File, origin s
 
 func (c *copyRun) fromHost(ctx context.Context) error {
 	c.Src = c.t.Path(c.Src)
-	info, err := os.Stat(c.Src)
+	info, err := c.t.Disk.Stat(c.Src)
 	if err != nil && !errors.Is(err, fs.ErrPermission) {
 		return kit.Failf("Source %s not found", c.Src)
 	}
@@ -169,11 +171,11 @@ func (c *copyRun) fromHost(ctx context.Context) error {
 	if err == nil && !info.Mode().IsRegular() {
 		return kit.Failf("Cannot copy invalid source '%s': not a file", c.Src)
 	}
-	source, err := hostFile(c.Src)
+	source, err := c.hostFile(c.Src)
 	if err != nil {
 		return kit.Failf("Source %s not readable", c.Src)
 	}
-	c.Metadata = sys.LikeSource(c.Src)
+	c.Metadata = c.t.Disk.LikeSource(c.Src)
 	return c.place(ctx, source, int(sys.Permissions(info)))
 }
 
@@ -185,7 +187,7 @@ func (c *copyRun) place(ctx context.Context, source wire.File, sourceMode any) e
 	}
 	shown := c.diffs // of the content alone
 	if err = c.putFile(ctx, path, source, c.modeFor(sourceMode)); err == nil && c.result["md5sum"] == nil {
-		c.result["md5sum"], err = md5Of(source)
+		c.result["md5sum"], err = md5Of(c.t, source)
 	}
 	c.diffs = shown
 	c.describe(ctx, path)
@@ -201,7 +203,7 @@ func (c *copyRun) locate(ctx context.Context, source wire.File) (path string, er
 	}
 	path = c.dest
 	if strings.HasSuffix(path, "/") {
-		if folder := sys.Dir(sys.Join(path, source.Name)); !sys.Exists(folder) {
+		if folder := sys.Dir(sys.Join(path, source.Name)); !c.t.Disk.Exists(folder) {
 			if err := c.makeFolder(ctx, folder); err != nil {
 				return "", err
 			} else if c.t.Check {
@@ -210,16 +212,16 @@ func (c *copyRun) locate(ctx context.Context, source wire.File) (path string, er
 			}
 		}
 	}
-	if sys.IsDir(path) {
+	if c.t.Disk.IsDir(path) {
 		path = sys.Join(path, source.Name)
 	}
-	if path = c.followed(path); !c.Force && !c.changed && sys.Exists(path) {
+	if path = c.followed(path); !c.Force && !c.changed && c.t.Disk.Exists(path) {
 		c.result["msg"] = "file already exists"
 		c.describe(ctx, path)
 		return "", nil
 	}
 	c.result["checksum"] = source.SHA1
-	if _, err := os.Stat(sys.Dir(path)); errors.Is(err, fs.ErrPermission) {
+	if _, err := c.t.Disk.Stat(sys.Dir(path)); errors.Is(err, fs.ErrPermission) {
 		return "", kit.Failf("Destination directory %s is not accessible", sys.Dir(path))
 	} else if err != nil {
 		return "", kit.Failf("Destination directory %s does not exist", sys.Dir(path))
@@ -229,8 +231,8 @@ func (c *copyRun) locate(ctx context.Context, source wire.File) (path string, er
 
 // followed returns what a link leads to, if the task asks for that and the link is not broken.
 func (c *copyRun) followed(path string) string {
-	if c.Follow && sys.IsLink(path) && sys.Exists(path) {
-		return sys.RealPath(path)
+	if c.Follow && c.t.Disk.IsLink(path) && c.t.Disk.Exists(path) {
+		return c.t.Disk.RealPath(path)
 	}
 	return path
 }
@@ -238,7 +240,7 @@ func (c *copyRun) followed(path string) string {
 // keeps reports whether force is off and something is at path. A broken link counts only
 // where Ansible does not look through it.
 func (c *copyRun) keeps(path string) bool {
-	return !c.Force && (sys.Exists(path) || !c.Follow && !c.onHost && sys.IsLink(path))
+	return !c.Force && (c.t.Disk.Exists(path) || !c.Follow && !c.onHost && c.t.Disk.IsLink(path))
 }
 
 // putFile gives path the content of source and the task's attributes.
@@ -256,21 +258,26 @@ func (c *copyRun) putFile(ctx context.Context, path string, source wire.File, mo
 	}
 	options := c.writeOptions
 	options.Mode = mode
-	if holds(path, source) {
+	if c.vouch(path); holds(c.t, path, source) {
 		return c.setAttributes(ctx, &options.FileOptions, path)
 	}
 	c.changed = true
-	if options.Metadata == nil && sys.IsLink(path) {
-		options.Metadata = sys.LikeNew
+	if options.Metadata == nil && c.t.Disk.IsLink(path) {
+		options.Metadata = c.t.Disk.LikeNew
 	}
-	if !c.t.Check {
-		if err := options.install(ctx, c.t, path, source, c.result); err != nil {
-			return err
-		}
-	} else if !sys.Exists(path) {
+	var err error
+	switch {
+	case c.t.Check && !c.t.Disk.Exists(path):
 		return nil
+	case c.t.Check:
+	case c.t.Over.Keeps(source.Size):
+		err = options.install(ctx, c.t, path, source, c.result)
+	default:
+		err = c.assume(ctx, &options, path, source)
 	}
-	_, err := options.Apply(ctx, c.t, path, nil)
+	if err == nil {
+		_, err = options.Apply(ctx, c.t, path, nil)
+	}
 	return err
 }
 
@@ -278,7 +285,7 @@ func (c *copyRun) setAttributes(ctx context.Context, options *kit.FileOptions, p
 	var diff kit.AttributeDiff
 	changed, err := options.Apply(ctx, c.t, path, &diff)
 	if changed {
-		if state, _ := stateOf(path); state == "hard" {
+		if state, _ := stateOf(c.t.Disk, path); state == "hard" {
 			diff.Record("state", state, "file")
 		}
 		diff.Record("path", path, path)
@@ -296,13 +303,13 @@ func (c *copyRun) withMode(mode any) *kit.FileOptions {
 
 // makeFolder makes the missing folders of a path, with the task's owner and directory_mode.
 func (c *copyRun) makeFolder(ctx context.Context, path string) error {
-	if sys.IsDir(path) {
+	if c.t.Disk.IsDir(path) {
 		return nil
 	}
 	if c.changed = true; c.t.Check {
 		return nil
 	}
-	return makeFolders(path, func(folder string) error {
+	return makeFolders(c.t.Disk, path, func(folder string) error {
 		_, err := c.withMode(c.DirectoryMode).Apply(ctx, c.t, folder, nil)
 		return err
 	})

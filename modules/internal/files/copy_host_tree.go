@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"syscall"
-	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -20,7 +19,7 @@ import (
 func (c *copyRun) fromHostTree(ctx context.Context) error {
 	_, name := filepath.Split(c.Src)
 	root := sys.Join(c.dest, name)
-	if from, to := sys.RealPath(c.Src), sys.RealPath(root); to != from && sys.Within(from, to) {
+	if from, to := c.t.Disk.RealPath(c.Src), c.t.Disk.RealPath(root); to != from && sys.Within(from, to) {
 		return kit.Failf("cannot copy %s into itself, at %s", c.Src, root)
 	}
 	path, err := c.locate(ctx, wire.File{Name: name})
@@ -28,30 +27,33 @@ func (c *copyRun) fromHostTree(ctx context.Context) error {
 		return err
 	}
 	defer func() {
+		if c.t.Over != nil && c.t.Over.Peek(c.Src, true).Vague&overlay.Presence != 0 {
+			c.t.Over.Blur(root)
+		}
 		c.result["checksum"], c.result["md5sum"] = nil, nil // a tree has none
 		c.describe(ctx, path)
 	}()
-	if name != "" && !sys.IsDir(c.dest) && !c.t.Check {
-		if err := os.Mkdir(c.dest, 0o777); err != nil {
+	if name != "" && !c.t.Disk.IsDir(c.dest) && !c.t.Check {
+		if err := c.t.Disk.Mkdir(c.dest, 0o777); err != nil {
 			return err
 		}
 		if c.changed = true; !c.t.Level.NewTreesKeepMetadata {
-			if err := os.Mkdir(root, 0o777); err != nil {
+			if err := c.t.Disk.Mkdir(root, 0o777); err != nil {
 				return err
 			}
 		}
 	}
-	if err := c.copyFolder(ctx, c.Src, root); err != nil || c.t.Check && !sys.Exists(root) {
+	if err := c.copyFolder(ctx, c.Src, root); err != nil || c.t.Check && !c.t.Disk.Exists(root) {
 		return err
 	}
-	if err := c.giveAway(ctx, sys.RealPath(root)); err != nil {
+	if err := c.giveAway(ctx, c.t.Disk.RealPath(root)); err != nil {
 		return err
 	}
-	info, err := os.Stat(c.Src)
+	info, err := c.t.Disk.Stat(c.Src)
 	if err != nil {
 		return err
 	}
-	return c.setAttributes(ctx, c.withMode(c.modeFor(int(sys.Permissions(info)))), sys.RealPath(path))
+	return c.setAttributes(ctx, c.withMode(c.modeFor(int(sys.Permissions(info)))), c.t.Disk.RealPath(path))
 }
 
 // giveAway gives a tree the task's owner and group.
@@ -59,8 +61,8 @@ func (c *copyRun) giveAway(ctx context.Context, root string) error {
 	if c.Owner == "" && c.Group == "" {
 		return nil
 	}
-	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		if err = errors.Join(err, ctx.Err()); err != nil {
+	return c.t.Disk.Walk(root, func(path string, _ fs.FileInfo) error {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 		return c.setAttributes(ctx, &kit.FileOptions{Owner: c.Owner, Group: c.Group}, path)
@@ -68,25 +70,25 @@ func (c *copyRun) giveAway(ctx context.Context, root string) error {
 }
 
 func (c *copyRun) copyFolder(ctx context.Context, from, to string) error {
-	info, err := os.Stat(from)
+	info, err := c.t.Disk.Stat(from)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(from)
+	entries, err := c.t.Disk.ReadDir(from)
 	if err != nil {
 		return err
 	}
-	isNew, mode := !sys.IsDir(to), sys.Permissions(info)
+	isNew, mode := !c.t.Disk.IsDir(to), sys.Permissions(info)
 	if isNew {
 		if c.changed = true; c.t.Check {
 			return nil
 		}
 		// A run that is cut short leaves the folder with its source's mode, as far as we can still fill it.
-		if err := os.Mkdir(to, 0o700); err != nil {
+		if err := c.t.Disk.Mkdir(to, 0o700); err != nil {
 			return err
 		}
-		sys.CopyXattrs(to, from)
-		_ = sys.Chmod(to, mode|0o700) // reported below
+		c.t.Disk.CopyXattrs(to, from)
+		_ = c.t.Disk.Chmod(to, mode|0o700) // reported below
 	}
 	// As in Ansible, what cannot be copied does not keep the rest from it.
 	var failed error
@@ -99,18 +101,18 @@ func (c *copyRun) copyFolder(ctx context.Context, from, to string) error {
 	if !isNew {
 		return failed
 	}
-	_ = os.Chtimes(to, time.Time{}, info.ModTime()) // some file systems keep no times
-	return cmp.Or(failed, c.setAttributes(ctx, c.withMode(int(mode)), sys.RealPath(to)))
+	c.t.Disk.SetModTime(to, info.ModTime())
+	return cmp.Or(failed, c.setAttributes(ctx, c.withMode(int(mode)), c.t.Disk.RealPath(to)))
 }
 
 func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bool) error {
 	// A link does not take the place of a file or folder.
-	if target, err := os.Readlink(from); err == nil && (c.LocalFollow == nil || !*c.LocalFollow) && (sys.IsLink(to) || !sys.Exists(to)) {
+	if target, err := c.t.Disk.Readlink(from); err == nil && (c.LocalFollow == nil || !*c.LocalFollow) && (c.t.Disk.IsLink(to) || !c.t.Disk.Exists(to)) {
 		return c.putSymlink(ctx, to, target, nil)
 	}
-	info, err := os.Stat(from)
-	if _, missing := os.Lstat(to); missing == nil {
-		if there, broken := os.Stat(to); err != nil || broken != nil || there.Mode().Type() != info.Mode().Type() {
+	info, err := c.t.Disk.Stat(from)
+	if _, missing := c.t.Disk.Lstat(to); missing == nil {
+		if there, broken := c.t.Disk.Stat(to); err != nil || broken != nil || there.Mode().Type() != info.Mode().Type() {
 			c.t.Warnf("%s is left as it is, since %s is another kind of file", to, from)
 			return nil
 		}
@@ -122,26 +124,27 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 	} else if !info.Mode().IsRegular() {
 		return kit.Failf("%s is not a regular file", from)
 	}
-	source, err := hostFile(from)
+	source, err := c.hostFile(from)
 	if err != nil {
 		return err
 	}
-	if sys.IsLink(to) {
-		to = sys.RealPath(to)
+	if c.t.Disk.IsLink(to) {
+		to = c.t.Disk.RealPath(to)
 	}
 	var mode any
-	if !holds(to, source) {
+	if !holds(c.t, to, source) {
 		mode = int(sys.Permissions(info) &^ c.lostBits(ctx))
 	}
 	if c.Metadata, c.Rewrite = nil, true; inNewFolder {
-		c.Metadata = sys.LikeSource(from)
+		c.Metadata = c.t.Disk.LikeSource(from)
 	}
 	return c.putFile(ctx, to, source, mode)
 }
 
 // lostBits are those that the system clears when a copy is given to another owner or group.
 func (c *copyRun) lostBits(ctx context.Context) uint32 {
-	if uid, gid, _ := c.OwnerIDs(ctx, c.t); uid >= 0 && uid != os.Geteuid() || gid >= 0 && gid != os.Getegid() {
+	own := c.t.Disk.Account()
+	if uid, gid, _ := c.OwnerIDs(ctx, c.t); uid >= 0 && uid != own.UID || gid >= 0 && gid != own.GID {
 		return syscall.S_ISUID | syscall.S_ISGID
 	}
 	return 0

@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"errors"
-	"os"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -11,14 +10,14 @@ import (
 )
 
 func (c *copyRun) putSymlink(ctx context.Context, path, target string, mode any) error {
-	if current, _ := os.Readlink(path); current != target {
+	if current, _ := c.t.Disk.Readlink(path); current != target {
 		if c.keeps(path) {
 			return nil
 		}
 		if c.changed = true; c.t.Check {
 			return nil
 		}
-		if err := putLink(os.Symlink, target, path); err != nil {
+		if err := putLink(c.t.Disk, c.t.Disk.Symlink, target, path); err != nil {
 			return err
 		}
 	}
@@ -44,7 +43,7 @@ func (c *copyRun) fromControllerTree(ctx context.Context) error {
 			if err := c.makeFolder(ctx, path); err != nil {
 				return err
 			}
-			if err := c.setAttributes(ctx, c.withMode(c.DirectoryMode), sys.RealPath(path)); err != nil {
+			if err := c.setAttributes(ctx, c.withMode(c.DirectoryMode), c.t.Disk.RealPath(path)); err != nil {
 				return err
 			}
 		}

@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -48,8 +47,8 @@ type textFile struct {
 // open reads the file, which need not exist. The textFile is never nil.
 func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) {
 	path := t.Path(o.Path)
-	f := &textFile{options: &o.writeOptions, t: t, path: path, target: sys.RealPath(path), result: kit.Result{}}
-	if sys.IsDir(path) {
+	f := &textFile{options: &o.writeOptions, t: t, path: path, target: t.Disk.RealPath(path), result: kit.Result{}}
+	if f.t.Disk.IsDir(path) {
 		f.result["rc"] = rcIsDirectory
 		return f, kit.Failf("Path %s is a directory !", path)
 	}
@@ -57,7 +56,7 @@ func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) 
 	if f.charset, err = sys.Charset(o.Encoding); err != nil {
 		return f, kit.Unimplementedf("gplay does not implement the encoding %s", o.Encoding)
 	}
-	if _, err := os.Stat(path); errors.Is(err, syscall.ENOTDIR) {
+	if _, err := f.t.Disk.Stat(path); errors.Is(err, syscall.ENOTDIR) {
 		return f, nil
 	}
 	content, err := t.ReadToEdit(ctx, path)
@@ -67,7 +66,7 @@ func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) 
 	if (t.Level.EditsAsText || o.onlyText) && f.charset == encoding.Nop && !utf8.ValidString(content) {
 		return f, kit.Failf("%s is not valid UTF-8: convert it, or name its encoding if the module takes one", path)
 	}
-	f.exists = content != "" || sys.Exists(path)
+	f.exists = content != "" || f.t.Disk.Exists(path)
 	f.text, err = f.charset.NewDecoder().String(content)
 	return f, err
 }
@@ -97,7 +96,7 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 			return f.result, err
 		}
 	}
-	if sys.Exists(f.path) {
+	if f.t.Disk.Exists(f.path) {
 		setByWrite := attributes.Before != nil
 		differed, err := f.options.Apply(ctx, f.t, kit.Pick(f.follow, f.target, f.path), &attributes)
 		if err != nil {
@@ -127,7 +126,7 @@ func (f *textFile) write(ctx context.Context, text, backupKey string, changes *k
 	}
 	options := *f.options
 	options.Changes = changes
-	if !f.follow && f.target != f.path && sys.IsLink(f.path) {
+	if !f.follow && f.target != f.path && f.t.Disk.IsLink(f.path) {
 		options.FileOptions = kit.FileOptions{UnsafeWrites: options.MayOverwrite(f.t)}
 	}
 	backup, err := options.replace(ctx, f.t, f.target, f.path, strings.NewReader(encoded), f.result)
@@ -142,7 +141,7 @@ func (f *textFile) makeFolder() error {
 	if f.exists || f.t.Check {
 		return nil
 	}
-	if err := os.MkdirAll(sys.Dir(f.path), 0o777); err != nil {
+	if err := f.t.Disk.MkdirAll(sys.Dir(f.path), 0o777); err != nil {
 		return kit.Failf("Error creating %s: %s", sys.Dir(f.path), sys.ErrorText(err))
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -35,7 +34,7 @@ func fileModule() *kit.Module {
 		Name:    "ansible.builtin.file",
 		Summary: "Makes or removes directories and links, and sets the attributes of files.",
 		Returns: kit.WithPathKeys("path", "dest", "src"),
-		Traits:  spec.OnlyFiles | spec.MakesPath | spec.SelfContained,
+		Traits:  spec.OnlyFiles | spec.MakesPath | spec.SelfContained | spec.Overlaid,
 	}, runFile)
 }
 
@@ -53,7 +52,7 @@ type fileRun struct {
 func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, error) {
 	f := &fileRun{fileArgs: args, t: t, path: t.Path(args.Path)}
 	f.Src = t.Environ.ExpandPath(f.Src)
-	if f.State != "link" && f.State != "absent" && f.Src != "" && sys.IsDir(f.path) {
+	if f.State != "link" && f.State != "absent" && f.Src != "" && f.t.Disk.IsDir(f.path) {
 		f.path = sys.Join(f.path, filepath.Base(f.Src))
 	}
 	err := f.prepare(ctx)
@@ -67,7 +66,7 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	case err != nil:
 		result["path"] = f.path
 	case f.State == "link" || f.State == "hard":
-		result["dest"], result["src"] = f.path, kit.Pick[any](f.Src == "" || !t.Given("src") && (!f.Follow || !sys.Exists(f.path)), nil, f.Src)
+		result["dest"], result["src"] = f.path, kit.Pick[any](f.Src == "" || !t.Given("src") && (!f.Follow || !f.t.Disk.Exists(f.path)), nil, f.Src)
 	case f.State == "touch":
 		result["dest"] = f.path
 	default:
@@ -86,7 +85,7 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 }
 
 func (f *fileRun) prepare(ctx context.Context) (err error) {
-	if f.was, err = stateOf(f.path); err != nil {
+	if f.was, err = stateOf(f.t.Disk, f.path); err != nil {
 		return err
 	}
 	switch {
@@ -117,19 +116,19 @@ func (f *fileRun) prepare(ctx context.Context) (err error) {
 // warnOfUnknownIDs points out an owner or group that is a number which no account has.
 func (f *fileRun) warnOfUnknownIDs(ctx context.Context) {
 	if uid, err := strconv.Atoi(f.Owner); err == nil {
-		if _, found := sys.LookupUID(ctx, uid); !found {
+		if _, found := f.t.Over.Accounts().LookupUID(ctx, uid); !found {
 			f.t.Warnf("failed to look up user with uid %d", uid)
 		}
 	}
 	if gid, err := strconv.Atoi(f.Group); err == nil {
-		if _, found := sys.LookupGID(ctx, gid); !found {
+		if _, found := f.t.Over.Accounts().LookupGID(ctx, gid); !found {
 			f.t.Warnf("failed to look up group with gid %d", gid)
 		}
 	}
 }
 
-func stateOf(path string) (string, error) {
-	info, err := os.Lstat(path)
+func stateOf(disk sys.Disk, path string) (string, error) {
+	info, err := disk.Lstat(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return "absent", nil
 	} else if err != nil {
@@ -165,8 +164,8 @@ func (f *fileRun) converge(ctx context.Context) error {
 // followLink turns the run to a link's target, if the task asks for that.
 func (f *fileRun) followLink() (err error) {
 	if f.Follow && f.was == "link" {
-		f.path = sys.RealPath(f.path)
-		f.was, err = stateOf(f.path)
+		f.path = f.t.Disk.RealPath(f.path)
+		f.was, err = stateOf(f.t.Disk, f.path)
 	}
 	return err
 }
@@ -184,7 +183,7 @@ func (f *fileRun) setAttributes(ctx context.Context, path string, diff *kit.Attr
 	if err != nil {
 		return err
 	}
-	retimed, err := f.times.apply(path, f.t.Check, diff)
+	retimed, err := f.times.apply(f.t.Disk, path, f.t.Check, diff)
 	f.changed = f.changed || changed || retimed
 	return err
 }
@@ -193,17 +192,17 @@ func (f *fileRun) remove() error {
 	if f.was == "absent" {
 		return nil
 	}
-	if f.was == "directory" && sys.IsLink(strings.TrimRight(f.path, "/")) {
+	if f.was == "directory" && f.t.Disk.IsLink(strings.TrimRight(f.path, "/")) {
 		return kit.Failf("rmtree failed: Cannot call rmtree on a symbolic link")
 	}
 	f.becomes("absent")
 	if f.was == "directory" && f.t.Diff {
-		f.diff.Before["path_content"] = listTree(f.path)
+		f.diff.Before["path_content"] = listTree(f.t.Over.Quietly(), f.path)
 	}
 	if f.t.Check {
 		return nil
 	}
-	if err := os.RemoveAll(f.path); err != nil && f.was == "directory" {
+	if err := f.t.Disk.RemoveAll(f.path); err != nil && f.was == "directory" {
 		return kit.Failf("rmtree failed: %s", sys.ErrorText(err))
 	} else if err != nil {
 		return kit.Failf("unlinking failed: %s ", sys.ErrorText(err))
@@ -211,17 +210,17 @@ func (f *fileRun) remove() error {
 	return nil
 }
 
-func listTree(root string) map[string]any {
+func listTree(disk sys.Disk, root string) map[string]any {
 	directories, files := []string{}, []string{}
 	// Level by level and in the file system's order, as Python walks. A link counts as what it leads to.
 	var walk func(folder string)
 	walk = func(folder string) {
 		var below []string
-		for _, name := range namesIn(folder) {
+		for _, name := range disk.Names(folder) {
 			path := sys.Join(folder, name)
-			if !sys.IsDir(path) {
+			if !disk.IsDir(path) {
 				files = append(files, path)
-			} else if directories = append(directories, path); !sys.IsLink(path) {
+			} else if directories = append(directories, path); !disk.IsLink(path) {
 				below = append(below, path)
 			}
 		}
@@ -231,17 +230,6 @@ func listTree(root string) map[string]any {
 	}
 	walk(root)
 	return map[string]any{"directories": directories, "files": files}
-}
-
-// namesIn lists a folder in the file system's order, as far as it can be read.
-func namesIn(folder string) []string {
-	opened, err := os.Open(folder)
-	if err != nil {
-		return nil
-	}
-	defer opened.Close()
-	names, _ := opened.Readdirnames(0)
-	return names
 }
 
 func (f *fileRun) makeDirectory(ctx context.Context) error {
@@ -255,7 +243,7 @@ func (f *fileRun) makeDirectory(ctx context.Context) error {
 		if f.becomes("directory"); f.t.Check {
 			return nil
 		}
-		return makeFolders(f.path, func(folder string) error { return f.setAttributes(ctx, folder, &f.diff) })
+		return makeFolders(f.t.Disk, f.path, func(folder string) error { return f.setAttributes(ctx, folder, &f.diff) })
 	}
 	if f.was != "directory" {
 		return kit.Failf("%s already exists as a %s", f.path, f.was)
@@ -267,18 +255,18 @@ func (f *fileRun) makeDirectory(ctx context.Context) error {
 }
 
 // makeFolders makes path and its missing parents, and passes each new folder to made.
-func makeFolders(path string, made func(folder string) error) error {
-	if path = strings.TrimRight(path, "/"); path == "" || sys.IsDir(path) {
+func makeFolders(disk sys.Disk, path string, made func(folder string) error) error {
+	if path = strings.TrimRight(path, "/"); path == "" || disk.IsDir(path) {
 		return nil
 	}
-	if parent := sys.Dir(path); parent != path && !sys.Exists(parent) {
-		if err := makeFolders(parent, made); err != nil {
+	if parent := sys.Dir(path); parent != path && !disk.Exists(parent) {
+		if err := makeFolders(disk, parent, made); err != nil {
 			return err
 		}
 	}
 	// Another task may be making the same folder, for a host that shares this one's disk.
 	// Or the path has come back, through "..", to a folder that was there all along.
-	if err := os.Mkdir(path, 0o777); err != nil && sys.IsDir(path) {
+	if err := disk.Mkdir(path, 0o777); err != nil && disk.IsDir(path) {
 		return nil
 	} else if err != nil {
 		return kit.Failf("There was an issue creating %s as requested: %s", path, sys.ErrorText(err))
@@ -288,23 +276,23 @@ func makeFolders(path string, made func(folder string) error) error {
 
 // setAttributesBelow walks a tree. followed holds the link targets seen, which ends a cycle.
 func (f *fileRun) setAttributesBelow(ctx context.Context, folder string, followed map[string]bool) error {
-	entries, err := os.ReadDir(folder)
+	entries, err := f.t.Disk.ReadDir(folder)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return err
 	}
 	for _, entry := range entries {
 		path, isDir := sys.Join(folder, entry.Name()), entry.IsDir()
 		if err := f.setAttributes(ctx, path, nil); err != nil {
-			if _, gone := os.Lstat(path); errors.Is(gone, fs.ErrNotExist) {
+			if _, gone := f.t.Disk.Lstat(path); errors.Is(gone, fs.ErrNotExist) {
 				continue // a running program removed it
 			}
 			return err
 		}
-		if entry.Type() == fs.ModeSymlink && f.Follow && sys.Exists(path) {
-			if path = sys.RealPath(path); followed[path] {
+		if entry.Type() == fs.ModeSymlink && f.Follow && f.t.Disk.Exists(path) {
+			if path = f.t.Disk.RealPath(path); followed[path] {
 				continue
 			}
-			followed[path], isDir = true, sys.IsDir(path)
+			followed[path], isDir = true, f.t.Disk.IsDir(path)
 			if err := f.setAttributes(ctx, path, nil); err != nil {
 				return err
 			}
@@ -322,7 +310,7 @@ func (f *fileRun) touch(ctx context.Context) error {
 	if f.was != "absent" {
 		path := f.path
 		if f.Follow && f.was == "link" {
-			path = sys.RealPath(path)
+			path = f.t.Disk.RealPath(path)
 		}
 		if err := f.setAttributes(ctx, path, &f.diff); err != nil || !f.changed {
 			return err
@@ -333,13 +321,13 @@ func (f *fileRun) touch(ctx context.Context) error {
 	if f.becomes("touch"); f.t.Check {
 		return nil
 	}
-	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE, 0o666)
+	file, err := f.t.Disk.Create(f.path, 0, 0o666)
 	if err != nil {
 		return kit.Failf("Error, could not touch target: %s", sys.ErrorText(err))
 	}
 	file.Close()
 	if err = f.setAttributes(ctx, f.path, &f.diff); err != nil {
-		os.Remove(f.path)
+		_ = f.t.Disk.Remove(f.path)
 	}
 	return err
 }

@@ -48,15 +48,15 @@ func parseTime(text, format string) (time.Time, error) {
 	return parsed, nil
 }
 
-func (w wantedTimes) apply(path string, check bool, diff *kit.AttributeDiff) (changed bool, err error) {
+func (w wantedTimes) apply(disk sys.Disk, path string, check bool, diff *kit.AttributeDiff) (changed bool, err error) {
 	if w.access.IsZero() && w.modification.IsZero() {
 		return false, nil
 	}
-	if sys.IsLink(path) {
-		path = sys.RealPath(path) // as in Ansible, follow does not apply to times
+	if disk.IsLink(path) {
+		path = disk.RealPath(path) // as in Ansible, follow does not apply to times
 	}
-	var stat unix.Stat_t
-	if err := unix.Lstat(path, &stat); err != nil {
+	stat, err := disk.Status(path, false)
+	if err != nil {
 		return false, err
 	}
 	choose := func(key string, current unix.Timespec, wanted time.Time) unix.Timespec {
@@ -75,7 +75,7 @@ func (w wantedTimes) apply(path string, check bool, diff *kit.AttributeDiff) (ch
 	if w.bothNow {
 		times = nil
 	}
-	if err := unix.UtimesNanoAt(unix.AT_FDCWD, path, times, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+	if err := disk.SetTimes(path, times); err != nil {
 		return false, kit.Failf("Error while updating modification or access time: %s", sys.ErrorText(err))
 	}
 	return true, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -50,7 +51,7 @@ func findModule() *kit.Module {
 		Name:    "ansible.builtin.find",
 		Summary: "Lists the files that meet some conditions.",
 		Returns: []string{"files", "matched", "examined", "skipped_paths"},
-		Traits:  spec.ReadOnly | spec.SelfContained,
+		Traits:  spec.ReadOnly | spec.SelfContained | spec.Overlaid,
 	}, runFind)
 }
 
@@ -76,7 +77,7 @@ func runFind(ctx context.Context, t *kit.Task, args *findArgs) (kit.Result, erro
 	}
 	msg := "All paths examined"
 	for _, path := range args.Paths {
-		if path = t.Path(path); !sys.IsDir(path) {
+		if path = t.Path(path); !s.t.Disk.IsDir(path) {
 			s.skip(path, "'"+path+"' is not a directory")
 		} else if err := s.walk(ctx, path, s.deepest(path), nil); errors.As(err, new(endOfPath)) {
 			s.skip(path, err.Error())
@@ -190,11 +191,11 @@ func (s *search) deepest(top string) int {
 
 // walk looks in folder. above holds the folders that lead to it, which a link may lead back to.
 func (s *search) walk(ctx context.Context, folder string, deepest int, above []os.FileInfo) error {
-	info, err := os.Stat(folder)
-	if s.full() || ctx.Err() != nil || err == nil && slices.ContainsFunc(above, func(a os.FileInfo) bool { return os.SameFile(a, info) }) {
+	info, err := s.t.Disk.Stat(folder)
+	if s.full() || ctx.Err() != nil || err == nil && slices.ContainsFunc(above, func(a os.FileInfo) bool { return sys.SameFile(a, info) }) {
 		return ctx.Err()
 	}
-	entries, err := os.ReadDir(folder)
+	entries, err := s.t.Disk.ReadDir(folder)
 	if err != nil {
 		s.skip(folder, sys.ErrorText(err))
 		return nil
@@ -206,7 +207,7 @@ func (s *search) walk(ctx context.Context, folder string, deepest int, above []o
 	}
 	var files, folders []string
 	for _, entry := range entries {
-		if entry.IsDir() || s.Follow && sys.IsDir(sys.Join(folder, entry.Name())) {
+		if entry.IsDir() || s.Follow && s.t.Disk.IsDir(sys.Join(folder, entry.Name())) {
 			folders = append(folders, entry.Name())
 		} else {
 			files = append(files, entry.Name())
@@ -243,8 +244,9 @@ func (s *search) wantsName(name string) (bool, error) {
 }
 
 func (s *search) consider(ctx context.Context, path string, badPattern error) error {
-	var stat unix.Stat_t
-	if err := unix.Lstat(path, &stat); err != nil {
+	s.t.Over.RelyOn(path, kit.Pick(s.Size != nil, overlay.Content, 0)|kit.Pick(s.Mode != nil, overlay.Mode, 0))
+	stat, err := s.t.Disk.Status(path, false)
+	if err != nil {
 		s.skip(path, sys.ErrorText(err))
 		return nil
 	}
@@ -266,12 +268,15 @@ func (s *search) consider(ctx context.Context, path string, badPattern error) er
 	}
 	facts := statFacts(ctx, s.t, path, &stat)
 	if s.GetChecksum && facts["isreg"] == true {
-		sum, err := sys.Digest(path, sys.NewHash(s.ChecksumAlgorithm))
+		sum, err := s.t.Disk.Digest(path, sys.NewHash(s.ChecksumAlgorithm))
 		if err != nil {
 			s.skip(path, sys.ErrorText(err))
 			return nil
 		}
 		facts["checksum"] = sum
+	}
+	if s.t.Over != nil {
+		markGuesses(s.t, facts, s.t.Over.Peek(path, false))
 	}
 	s.found = append(s.found, facts)
 	return nil

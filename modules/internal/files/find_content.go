@@ -3,7 +3,6 @@ package files
 import (
 	"bufio"
 	"io"
-	"os"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -15,7 +14,7 @@ const decodedAhead = 8192
 
 // hasContent reads a file as Python reads text, in which every kind of line ending is \n.
 func (s *search) hasContent(path string) (bool, error) {
-	file, err := os.Open(path)
+	file, err := s.t.Disk.Open(path)
 	if err != nil {
 		return false, err
 	}

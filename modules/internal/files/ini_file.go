@@ -36,7 +36,7 @@ func iniFileModule() *kit.Module {
 		Summary:           "Sets or removes an option or section of an INI file, and keeps the rest as it is.",
 		Returns:           kit.WithPathKeys("path", "backup_file", "rc"),
 		MutuallyExclusive: [][]string{{"value", "values"}},
-		Traits:            spec.OnlyFiles,
+		Traits:            spec.OnlyFiles | spec.Overlaid,
 	}, runIniFile)
 }
 
@@ -58,7 +58,7 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 	} else if !file.exists && !args.Create {
 		return kit.Result{"rc": rcMissing}, kit.Failf("Destination %s does not exist!", file.path)
 	}
-	if err := file.makeFolder(); err != nil && !sys.Exists(sys.Dir(file.path)) {
+	if err := file.makeFolder(); err != nil && !t.Disk.Exists(sys.Dir(file.path)) {
 		return nil, err
 	}
 	if t.Check {
@@ -79,7 +79,7 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 			text = ""
 		}
 	}
-	if file.follow = args.Follow; !args.Follow && text != file.text && sys.IsLink(file.path) {
+	if file.follow = args.Follow; !args.Follow && text != file.text && t.Disk.IsLink(file.path) {
 		file.target = file.path
 	}
 	if args.Backup && !file.exists && text != "" && !t.Check {

@@ -8,10 +8,10 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -32,12 +32,12 @@ type writeOptions struct {
 func (o *writeOptions) replace(ctx context.Context, t *kit.Task, path, backupOf string, content io.Reader, result kit.Result) (backup string, err error) {
 	err = o.Write(ctx, t, path, content, func(replacement *sys.Replacement) error {
 		if o.Backup {
-			if backup, err = sys.Backup(backupOf); err != nil {
+			if backup, err = t.Backup(backupOf); err != nil {
 				return kit.Failf("Could not make backup of %s: %s", backupOf, sys.ErrorText(err))
 			}
 		}
-		if o.Validate == "" {
-			return nil
+		if o.Validate == "" || t.Over != nil { // no program can see an overlay's file
+			return o.checkValidator()
 		}
 		staged, err := replacement.Staged()
 		if err == nil {
@@ -80,11 +80,12 @@ func validatorKeys(keys ...string) []string {
 }
 
 // holds reports whether path is a regular file with the content of source.
-func holds(path string, source wire.File) bool {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != source.Size {
+func holds(t *kit.Task, path string, source wire.File) bool {
+	t.Over.RelyOn(path, overlay.Content)
+	if info, err := t.Disk.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != source.Size {
 		return false
 	}
-	sum, _ := sys.Digest(path, sha1.New()) // a file that cannot be read is replaced
+	sum, _ := sha1Of(t, path) // a file that cannot be read is replaced
 	return sum == source.SHA1
 }
 
@@ -107,7 +108,11 @@ func (o *writeOptions) install(ctx context.Context, t *kit.Task, path string, so
 }
 
 // md5Of reads a source that has not been installed.
-func md5Of(source wire.File) (string, error) {
+func md5Of(t *kit.Task, source wire.File) (string, error) {
+	if !t.Over.Keeps(source.Size) {
+		t.Over.Guess("the MD5 sum of a large file")
+		return overlay.Unforeseen, nil
+	}
 	content, err := source.Open()
 	if err != nil {
 		return "", err
@@ -136,31 +141,35 @@ func verified(content io.Reader, expected string) io.Reader {
 }
 
 // hostFile presents a file on this host as content to install.
-func hostFile(path string) (wire.File, error) {
-	info, err := os.Stat(path)
+func (c *copyRun) hostFile(path string) (wire.File, error) {
+	t := c.t
+	if t.Over != nil {
+		c.origin = t.Over.Peek(path, true)
+	}
+	info, err := t.Disk.Stat(path)
 	if err != nil {
 		return wire.File{}, err
 	}
 	if info.Size() == 0 {
 		// Files in /proc have no size, and may read differently each time.
-		content, err := os.ReadFile(path)
+		content, err := t.Disk.ReadFile(path)
 		return wire.FileOf(info.Name(), content), err
 	}
-	sum, err := sys.Digest(path, sha1.New())
-	return wire.File{Name: info.Name(), Size: info.Size(), SHA1: sum, Open: func() (io.ReadCloser, error) { return os.Open(path) }}, err
+	sum, err := sha1Of(t, path)
+	return wire.File{Name: info.Name(), Size: info.Size(), SHA1: sum, Open: func() (io.ReadCloser, error) { return t.Disk.Open(path) }}, err
 }
 
 // contentDiff compares the file at path with source. It also returns the source to use from
 // then on, since content from the controller may be opened only once.
-func contentDiff(path string, source wire.File, header string) (map[string]any, wire.File, error) {
+func contentDiff(t *kit.Task, path string, source wire.File, header string) (map[string]any, wire.File, error) {
 	diff := map[string]any{}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if info, err := t.Disk.Stat(path); err == nil && info.IsDir() {
 		diff["before_header"] = path // with no before, nothing is shown
 	} else if err != nil || !info.Mode().IsRegular() {
 		diff["before"] = ""
 	} else if info.Size() > largestDiff {
 		diff["dst_larger"] = largestDiff
-	} else if before, _ := os.ReadFile(path); bytes.IndexByte(before, 0) >= 0 {
+	} else if before, _ := t.Disk.ReadFile(path); bytes.IndexByte(before, 0) >= 0 {
 		diff["dst_binary"] = 1
 	} else {
 		diff["before_header"], diff["before"] = path, string(before)

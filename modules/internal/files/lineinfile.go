@@ -30,7 +30,7 @@ func lineinfileModule() *kit.Module {
 		MutuallyExclusive: [][]string{
 			{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"},
 		},
-		Traits: spec.OnlyFiles | spec.SelfContained,
+		Traits: spec.OnlyFiles | spec.SelfContained | spec.Overlaid,
 	}, runLineinfile)
 }
 

@@ -22,7 +22,7 @@ func replaceModule() *kit.Module {
 		Name:    "ansible.builtin.replace",
 		Summary: "Replaces every match of a regular expression in a file.",
 		Returns: validatorKeys("backup_file", "rc"),
-		Traits:  spec.OnlyFiles | spec.SelfContained,
+		Traits:  spec.OnlyFiles | spec.SelfContained | spec.Overlaid,
 	}, runReplace)
 }
 

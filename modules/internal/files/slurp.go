@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"strings"
 	"syscall"
 
@@ -26,10 +25,10 @@ func slurpModule() *kit.Module {
 		Name:    "ansible.builtin.slurp",
 		Summary: "Returns the content of a file, in base64.",
 		Returns: []string{"content", "encoding", "source"},
-		Traits:  spec.ReadOnly | spec.FetchesFile | spec.SelfContained,
+		Traits:  spec.ReadOnly | spec.FetchesFile | spec.SelfContained | spec.Overlaid,
 	}, func(_ context.Context, t *kit.Task, args *slurpArgs) (kit.Result, error) {
 		path := t.Path(args.Src)
-		content, err := readUpTo(path, maxSlurp)
+		content, err := readUpTo(t, path, maxSlurp)
 		if err != nil {
 			msg := slurpProblem(path, err)
 			if t.Level.CapitalSlurpErrors {
@@ -47,8 +46,8 @@ func slurpModule() *kit.Module {
 // maxSlurp is the most that fits in a result as base64.
 const maxSlurp = sys.MaxOutput / 4 * 3
 
-func readUpTo(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
+func readUpTo(t *kit.Task, path string, limit int64) ([]byte, error) {
+	file, err := t.Disk.Open(path)
 	if err != nil {
 		return nil, err
 	}

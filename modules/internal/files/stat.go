@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -13,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -41,7 +41,7 @@ func statModule() *kit.Module {
 			atime mtime ctime isdir ischr isblk isreg isfifo islnk issock isuid isgid rusr wusr xusr rgrp wgrp xgrp roth woth xoth
 			device_type blocks block_size disk_usage_bytes readable writeable executable lnk_source lnk_target checksum md5
 			mimetype charset version attr_flags attributes selinux_context`)},
-		Traits: spec.ReadOnly | spec.SelfContained,
+		Traits: spec.ReadOnly | spec.SelfContained | spec.Overlaid,
 		Withdrawn: []spec.Withdrawn{{
 			Option: "get_md5", Unless: func(l compat.Level) bool { return l.StatMD5 },
 			Message: "Unsupported parameters for (stat) module: get_md5. Use checksum_algorithm: md5.",
@@ -50,12 +50,9 @@ func statModule() *kit.Module {
 }
 
 func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, error) {
-	path, statCall := t.Path(args.Path), unix.Lstat
-	if args.Follow {
-		statCall = unix.Stat
-	}
-	var stat unix.Stat_t
-	if err := statCall(path, &stat); errors.Is(err, fs.ErrNotExist) {
+	path := t.Path(args.Path)
+	stat, err := t.Disk.Status(path, args.Follow)
+	if errors.Is(err, fs.ErrNotExist) {
 		return kit.Result{"stat": map[string]any{"exists": false}}, nil
 	} else if err != nil {
 		return nil, kit.Failf("%s", sys.Strerror(err))
@@ -72,14 +69,14 @@ func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, erro
 		facts["disk_usage_bytes"] = stat.Blocks * 512
 	}
 	for key, access := range map[string]uint32{"readable": unix.R_OK, "writeable": unix.W_OK, "executable": unix.X_OK} {
-		facts[key] = unix.Access(path, access) == nil
+		facts[key] = t.Over.Quietly().Access(path, access) == nil
 	}
 	if facts["islnk"] == true {
-		facts["lnk_source"] = sys.RealPath(path)
-		facts["lnk_target"], _ = os.Readlink(path)
+		facts["lnk_source"] = t.Over.Quietly().RealPath(path)
+		facts["lnk_target"], _ = t.Disk.Readlink(path)
 	}
 	if facts["isreg"] == true && facts["readable"] == true {
-		if err := args.addChecksums(facts, path); err != nil {
+		if err := args.addChecksums(t, facts, path); err != nil {
 			return nil, kit.OSError(err)
 		}
 	}
@@ -95,15 +92,27 @@ func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, erro
 			facts["selinux_context"] = strings.SplitN(label, ":", 4)
 		}
 	}
+	if t.Over != nil {
+		markGuesses(t, facts, t.Over.Peek(path, args.Follow))
+	}
 	return kit.Result{"stat": facts}, nil
 }
 
-func (args *statArgs) addChecksums(facts map[string]any, path string) (err error) {
+func (args *statArgs) addChecksums(t *kit.Task, facts map[string]any, path string) (err error) {
+	digest := func(algorithm string) (string, error) {
+		switch {
+		case t.Over != nil && t.Over.Peek(path, true).Vague&overlay.Content != 0:
+			return overlay.Unforeseen, nil
+		case algorithm == "sha1":
+			return sha1Of(t, path)
+		}
+		return t.Disk.Digest(path, sys.NewHash(algorithm))
+	}
 	if args.GetChecksum {
-		facts["checksum"], err = sys.Digest(path, sys.NewHash(args.ChecksumAlgorithm))
+		facts["checksum"], err = digest(args.ChecksumAlgorithm)
 	}
 	if args.GetMD5 && err == nil {
-		facts["md5"], err = sys.Digest(path, sys.NewHash("md5"))
+		facts["md5"], err = digest("md5")
 	}
 	return err
 }
@@ -128,7 +137,7 @@ func statFacts(ctx context.Context, t *kit.Task, path string, stat *unix.Stat_t)
 }
 
 func mimeType(ctx context.Context, t *kit.Task, path string) (mime, charset string) {
-	outcome, err := t.Exec(ctx, "file", "--brief", "--mime-type", "--mime-encoding", kit.Operand(path))
+	outcome, err := t.Ask(ctx, t.Exec, "file", "--brief", "--mime-type", "--mime-encoding", kit.Operand(path))
 	mime, charset, found := strings.Cut(strings.TrimSpace(outcome.Stdout), "; charset=")
 	if err != nil || outcome.Status != 0 || !found {
 		return "unknown", "unknown"

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -24,7 +25,7 @@ func tempfileModule() *kit.Module {
 		Name:    "ansible.builtin.tempfile",
 		Summary: "Makes a private file or directory with a new name.",
 		Returns: kit.WithPathKeys("path"),
-		Traits:  spec.NoCheckMode | spec.OnlyFiles,
+		Traits:  spec.NoCheckMode | spec.OnlyFiles | spec.Overlaid,
 	}, runTempfile)
 }
 
@@ -38,8 +39,8 @@ func runTempfile(ctx context.Context, t *kit.Task, args *tempfileArgs) (kit.Resu
 		return nil, err
 	}
 	if args.State == "directory" {
-		err = os.Mkdir(path, 0o700)
-	} else if file, openErr := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); openErr == nil {
+		err = t.Disk.Mkdir(path, 0o700)
+	} else if file, openErr := t.Disk.Create(path, os.O_EXCL, 0o600); openErr == nil {
 		err = file.Close()
 	} else {
 		err = openErr
@@ -47,5 +48,6 @@ func runTempfile(ctx context.Context, t *kit.Task, args *tempfileArgs) (kit.Resu
 	if err != nil {
 		return nil, kit.OSError(err)
 	}
+	t.Over.Settle(path, overlay.Everything) // nothing else can have had its name
 	return t.DescribePath(ctx, kit.Result{"changed": true, "path": path}, path), nil
 }

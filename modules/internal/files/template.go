@@ -35,7 +35,7 @@ func templateModule() *kit.Module {
 		Name:     "ansible.builtin.template",
 		Summary:  "Renders a Jinja template into a file on a host. The mode may also be preserve, which keeps the template's.",
 		Returns:  copyKeys(),
-		Traits:   spec.OnlyFiles | spec.WritesSource | spec.RendersSource | spec.SelfContained,
+		Traits:   spec.OnlyFiles | spec.WritesSource | spec.RendersSource | spec.SelfContained | spec.Overlaid,
 		LoggedAs: "ansible.legacy.copy",
 		// Playbooks pass it the options of copy.
 		Tolerates: []string{"remote_src", "decrypt", "local_follow"},

@@ -37,7 +37,7 @@ func unarchiveModule() *kit.Module {
 		Summary:           "Unpacks a tar or zip file on a host. A tar file needs GNU tar there, and is skipped in check mode.",
 		Returns:           kit.WithPathKeys("dest", "src", "handler", "files", "extract_results"),
 		MutuallyExclusive: [][]string{{"include", "exclude"}, {"copy", "remote_src"}},
-		Traits:            spec.Unpacks,
+		Traits:            spec.Unpacks | spec.Remembers,
 	}, runUnarchive)
 }
 
@@ -51,16 +51,20 @@ type unpacker interface {
 }
 
 func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Result, error) {
-	if args.Creates != "" && sys.Exists(t.LoginPath(args.Creates)) {
+	if args.Creates != "" && t.Disk.Exists(t.LoginPath(args.Creates)) {
 		return kit.Result{"skipped": true, "msg": "skipped, since " + t.LoginPath(args.Creates) + " exists"}, nil
 	}
 	dest := t.LoginPath(args.Dest)
-	if !sys.IsDir(dest) {
+	if !t.Disk.IsDir(dest) {
 		return nil, kit.Failf("dest '%s' must be an existing dir", dest)
 	}
 	// A bad mode must not come to light only once the files are unpacked.
 	if _, err := args.ModeFor(0, false); err != nil {
 		return nil, err
+	}
+	if t.Over != nil && !args.canForesee(t) {
+		t.Over.Decline()
+		return kit.Result{"skipped": true, "msg": "the archive cannot be compared with dest yet"}, nil
 	}
 	archive, err := args.openArchive(ctx, t)
 	if err != nil {
@@ -71,14 +75,14 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 	if n, _ := archive.ReadAt(head, 0); n == 0 {
 		return nil, kit.Failf("Invalid archive '%s', the file is 0 bytes", args.Src)
 	}
-	root := sys.RealPath(dest)
+	root := t.Disk.RealPath(dest)
 	if given := t.Environ.ExpandPath(args.Dest); !filepath.IsAbs(given) {
 		t.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", given, root)
 	}
 	var format unpacker
 	if isZip(archive, head) {
 		format, err = newZipUnpacker(t, args, archive, root)
-	} else if format, err = newTarUnpacker(t, args, archive, head, root); t.Check {
+	} else if format, err = newTarUnpacker(t, args, archive, head, root); t.Check && !t.Over.Acts() {
 		return kit.Result{"skipped": true, "msg": "remote module (ansible.legacy.unarchive) does not support check mode when using gtar"}, nil
 	}
 	if err != nil {
@@ -109,7 +113,7 @@ func (args *unarchiveArgs) openArchive(ctx context.Context, t *kit.Task) (*os.Fi
 		return archive, kit.OSError(err)
 	}
 	args.Src = t.Path(args.Src)
-	archive, err := os.Open(args.Src)
+	archive, err := openForeseen(t, args.Src)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, kit.Failf("Source '%s' does not exist", args.Src)
 	} else if err != nil {
@@ -139,6 +143,10 @@ func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpac
 	if err != nil {
 		return err
 	}
+	if t.Over.Acts() {
+		result["changed"], err = args.foresee(ctx, t, format, root, paths)
+		return err
+	}
 	differences, err := format.differences(ctx)
 	if err != nil {
 		return err
@@ -155,16 +163,22 @@ func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpac
 			return err
 		}
 	}
-	for _, path := range paths {
-		changed, err := args.Apply(ctx, t, path, nil)
-		if err != nil {
-			return kit.Failf("Unexpected error when accessing exploded file: %v", err)
-		}
-		if changed {
-			result["changed"] = true
-		}
+	changed, err := args.setAttributes(ctx, t, paths)
+	if changed {
+		result["changed"] = true
 	}
-	return nil
+	return err
+}
+
+func (args *unarchiveArgs) setAttributes(ctx context.Context, t *kit.Task, paths []string) (changed bool, err error) {
+	for _, path := range paths {
+		differed, err := args.Apply(ctx, t, path, nil)
+		if err != nil {
+			return changed, kit.Failf("Unexpected error when accessing exploded file: %v", err)
+		}
+		changed = changed || differed
+	}
+	return changed, nil
 }
 
 // memberPaths returns where the members go, with the top folders that they imply. It refuses a

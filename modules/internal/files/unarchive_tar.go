@@ -68,7 +68,8 @@ func (u *tarUnpacker) noHandler(reason string) error {
 
 // run gives tar the archive as its input, which may have no name.
 func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command, sys.Outcome, error) {
-	argv := slices.Concat([]string{u.program}, operation, []string{"-C", u.root, "--show-transformed-names"})
+	dir := kit.Pick(u.t.Over == nil || sys.IsDir(u.root), u.root, "/") // in an overlay, dest may be yet to be made
+	argv := slices.Concat([]string{u.program}, operation, []string{"-C", dir, "--show-transformed-names"})
 	if u.compression.option != "" {
 		argv = append(argv, u.compression.option)
 	}
@@ -78,7 +79,7 @@ func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command
 	}
 	command := sys.Command{
 		Argv: slices.Concat(argv, []string{"-f", "-", "--"}, u.Include),
-		Env:  u.t.Environ.With("LC_ALL=C", "LANGUAGE=C"), Dir: u.root, Stdin: u.archive,
+		Env:  u.t.Environ.With("LC_ALL=C", "LANGUAGE=C"), Dir: dir, Stdin: u.archive,
 	}
 	if _, err := u.archive.Seek(0, io.SeekStart); err != nil {
 		return command, sys.Outcome{}, err

@@ -94,7 +94,7 @@ func (u *zipUnpacker) extractMember(ctx context.Context, member *zip.File, buffe
 		if err != nil {
 			return err
 		}
-		return putLink(os.Symlink, string(target), path)
+		return putLink(sys.Real, os.Symlink, string(target), path)
 	}
 	replacement, err := sys.NewReplacement(path, false)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -44,16 +43,18 @@ type Edit struct {
 	name string
 	read func() (string, error)
 	turn *sys.Lock
+
+	foreseen bool // it is made in an overlay, which nobody else writes
 }
 
 // Edit waits for the turn at what name stands for, and reads it. For a file, use ReadToEdit.
 func (t *Task) Edit(ctx context.Context, name string, read func() (string, error)) (edit *Edit, err error) {
 	if edit = t.edits.open[name]; edit == nil {
-		edit = &Edit{all: &t.edits, name: name, read: read, turn: sys.NewLock("/", name)}
+		edit = &Edit{all: &t.edits, name: name, read: read, foreseen: t.Over != nil, turn: sys.NewLock("/", name)}
 		if t.edits.open == nil {
 			t.edits.open = map[string]*Edit{}
 		}
-		if t.edits.open[name] = edit; !t.Check {
+		if t.edits.open[name] = edit; t.changesHost() {
 			err = awaitTurn(ctx, edit.turn, read)
 		}
 	}
@@ -83,9 +84,9 @@ func awaitTurn(ctx context.Context, turn *sys.Lock, read func() (string, error))
 // RemoveConfig or FileOptions.Write. No other task's edit is then lost.
 func (t *Task) ReadToEdit(ctx context.Context, path string) (string, error) {
 	for {
-		edit, err := t.Edit(ctx, sys.RealPath(path), func() (string, error) { return ReadConfig(path) })
+		edit, err := t.Edit(ctx, t.Disk.RealPath(path), func() (string, error) { return t.ReadConfig(path) })
 		// The task before this one may have replaced a link at path.
-		if err != nil || edit.name == sys.RealPath(path) {
+		if err != nil || edit.name == t.Disk.RealPath(path) {
 			return edit.Text, err
 		}
 	}
@@ -93,7 +94,7 @@ func (t *Task) ReadToEdit(ctx context.Context, path string) (string, error) {
 
 // ReadUnlessFolder is ReadToEdit for a module that takes a folder for a missing file, until it writes.
 func (t *Task) ReadUnlessFolder(ctx context.Context, path string) (string, error) {
-	if sys.IsDir(path) {
+	if t.Disk.IsDir(path) {
 		return "", nil
 	}
 	return t.ReadToEdit(ctx, path)
@@ -102,10 +103,10 @@ func (t *Task) ReadUnlessFolder(ctx context.Context, path string) (string, error
 // TakeTurn keeps other tasks from a file until done is called. It is for a task that replaces the
 // file without reading it, but by what it finds elsewhere.
 func (t *Task) TakeTurn(ctx context.Context, path string) (done func(), err error) {
-	if t.Check {
+	if !t.changesHost() {
 		return func() {}, nil
 	}
-	turn := sys.NewLock("/", sys.RealPath(path))
+	turn := sys.NewLock("/", t.Disk.RealPath(path))
 	if _, err := turn.Take(ctx, turnPatience); err != nil {
 		turn.Close()
 		return nil, err
@@ -115,6 +116,9 @@ func (t *Task) TakeTurn(ctx context.Context, path string) (done func(), err erro
 
 // Save calls write, which is to store text, unless another has changed what the task read.
 func (e *Edit) Save(ctx context.Context, text string, write func() error) error {
+	if e.foreseen {
+		return write()
+	}
 	// This lock is on the file's own folder, and so also holds across bind mounts and containers.
 	folder, name := filepath.Split(e.name)
 	writing := sys.NewLock(Pick(folder == "", "/", folder), "write "+name)
@@ -140,22 +144,27 @@ func (t *Task) editOf(path string) *Edit {
 	if len(t.edits.open) == 0 {
 		return nil
 	}
-	return t.edits.open[sys.RealPath(path)]
+	return t.edits.open[t.Disk.RealPath(path)]
 }
 
 // guard makes the last step of a replacement the Save of the task's edit of that file, if it has one.
 func (t *Task) guard(ctx context.Context, replacement *sys.Replacement) {
-	if edit := t.editOf(replacement.Target()); edit != nil {
+	if edit := t.editOf(replacement.Target()); edit != nil && !edit.foreseen {
 		replacement.Guard = func(staged string, put func() error) error {
-			text, _ := os.ReadFile(staged) // its new mode may forbid that
+			text, _ := t.Disk.ReadFile(staged) // its new mode may forbid that
 			return edit.Save(ctx, string(text), put)
 		}
 	}
 }
 
 // ReadConfig returns a configuration file's text, which is empty if there is no such file.
-func ReadConfig(path string) (string, error) {
-	data, err := os.ReadFile(path)
+func ReadConfig(path string) (string, error) { return readConfig(sys.Real, path) }
+
+// ReadConfig is the function of that name for the task's Disk.
+func (t *Task) ReadConfig(path string) (string, error) { return readConfig(t.Disk, path) }
+
+func readConfig(disk sys.Disk, path string) (string, error) {
+	data, err := disk.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
@@ -164,7 +173,7 @@ func ReadConfig(path string) (string, error) {
 
 // WriteConfig atomically replaces a configuration file, or the file that it links to.
 func (t *Task) WriteConfig(ctx context.Context, path, text string) error {
-	return t.ReplaceConfig(ctx, sys.RealPath(path), text)
+	return t.ReplaceConfig(ctx, t.Disk.RealPath(path), text)
 }
 
 // ReplaceConfig is WriteConfig that replaces a link, and leaves what it leads to alone.
@@ -174,7 +183,7 @@ func (t *Task) ReplaceConfig(ctx context.Context, path, text string) error {
 
 // RemoveConfig removes a configuration file that an edit has left empty.
 func (t *Task) RemoveConfig(ctx context.Context, path string) error {
-	remove := func() error { return OSError(os.Remove(path)) }
+	remove := func() error { return OSError(t.Disk.Remove(path)) }
 	if edit := t.editOf(path); edit != nil {
 		return edit.Save(ctx, "", remove)
 	}

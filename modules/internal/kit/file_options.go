@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 )
 
 // FileOptions are the options of every module that makes a file. Embed it in an argument struct.
@@ -33,6 +33,8 @@ type FileOptions struct {
 	Metadata sys.Metadata
 	Rewrite  bool
 	Changes  *AttributeDiff
+
+	staged bool // they are applied to content that is not in its place yet
 }
 
 // AttributeDiff collects what Apply changes, for a result's diff. A nil one collects nothing.
@@ -83,9 +85,9 @@ func (o *FileOptions) Write(ctx context.Context, t *Task, path string, content i
 
 func (o *FileOptions) start(t *Task, path string) (*sys.Replacement, error) {
 	if o.Rewrite {
-		return sys.NewRewrite(path)
+		return t.Disk.NewRewrite(path)
 	}
-	return sys.NewReplacement(path, o.MayOverwrite(t))
+	return t.Disk.NewReplacement(path, o.MayOverwrite(t))
 }
 
 // MayOverwrite reports whether the option or the task's environment allows unsafe writes.
@@ -100,6 +102,7 @@ func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Repl
 	return OSError(replacement.Commit(func(staged string) error {
 		withoutFlags := *o
 		withoutFlags.Attributes = "" // an immutable file cannot be renamed
+		withoutFlags.staged = true
 		if _, err := withoutFlags.Apply(ctx, t, staged, o.Changes); err != nil || validate == nil {
 			return err
 		}
@@ -111,12 +114,14 @@ func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Repl
 // ask for, and reports whether any differed. In check mode it changes nothing, and a missing file
 // counts as a change. diff may be nil.
 func (o *FileOptions) Apply(ctx context.Context, t *Task, path string, diff *AttributeDiff) (changed bool, err error) {
-	info, err := os.Lstat(path)
+	info, err := t.Disk.Lstat(path)
 	if t.Check && errors.Is(err, fs.ErrNotExist) {
 		return true, nil
 	} else if err != nil {
 		return false, OSError(err)
 	}
+	t.Over.RelyOn(path, o.given()|Pick(o.Mode != nil, overlay.Mode, 0))
+	t.Over.Settle(path, o.given())
 	file := fileUpdate{FileOptions: o, t: t, path: path, info: info, diff: diff}
 	for _, step := range []func(context.Context) error{file.setLabel, file.setOwner, file.setMode, file.setFlags} {
 		if err := step(ctx); err != nil {
@@ -196,10 +201,14 @@ func (f *fileUpdate) differs(key string, before, after any) bool {
 
 func (f *fileUpdate) setLabel(context.Context) error {
 	wanted := []string{f.SEUser, f.SERole, f.SEType, f.SELevel}
-	if strings.Join(wanted, "") == "" || !sys.SELinuxEnabled() {
+	if strings.Join(wanted, "") == "" || !sys.SELinuxEnabled() || f.t.Over.IsBare() || f.t.Over != nil && f.staged {
 		return nil
 	}
-	before := strings.SplitN(sys.Label(f.path), ":", len(wanted))
+	label := sys.Label(f.path)
+	if f.t.Over != nil && label == "" {
+		label = sys.DefaultLabel(f.path)
+	}
+	before := strings.SplitN(f.t.Over.Recall(labels, f.path, label), ":", len(wanted))
 	after := slices.Clone(before)
 	var policy []string
 	if slices.Contains(wanted, "_default") {
@@ -215,7 +224,7 @@ func (f *fileUpdate) setLabel(context.Context) error {
 	if slices.Equal(before, after) {
 		return nil
 	}
-	if !f.t.Check {
+	if f.foresee(labels, strings.Join(after, ":")); f.t.changesHost() {
 		if err := sys.SetLabel(f.path, strings.Join(after, ":")); errors.Is(err, errors.ErrUnsupported) {
 			return nil // NFS, FAT and the like have one label for the whole mount
 		} else if err != nil {
@@ -234,17 +243,17 @@ func (f *fileUpdate) setOwner(ctx context.Context) error {
 	}
 	oldUID, oldGID := sys.Owner(f.info)
 	if uid >= 0 && f.differs("owner", oldUID, uid) && !f.t.Check {
-		if err := os.Lchown(f.path, uid, -1); err != nil {
+		if err := f.t.Disk.Lchown(f.path, uid, -1); err != nil {
 			return Failf("chown failed: %s", sys.ErrorText(err))
 		}
 	}
 	if gid >= 0 && f.differs("group", oldGID, gid) && !f.t.Check {
-		if err := os.Lchown(f.path, -1, gid); err != nil {
+		if err := f.t.Disk.Lchown(f.path, -1, gid); err != nil {
 			return Failf("chgrp failed: %s", sys.ErrorText(err))
 		}
 	}
 	if f.changed {
-		f.info, err = os.Lstat(f.path) // a change of owner clears the set-ID bits
+		f.info, err = f.t.Disk.Lstat(f.path) // a change of owner clears the set-ID bits
 	}
 	return OSError(err)
 }
@@ -264,7 +273,7 @@ func (f *fileUpdate) setMode(context.Context) error {
 		return nil
 	}
 	if f.differs("mode", OctalMode(before), OctalMode(after)) && !f.t.Check {
-		if err := sys.Chmod(f.path, after); err != nil {
+		if err := f.t.Disk.Chmod(f.path, after); err != nil {
 			return Failf("chmod failed: %s", sys.ErrorText(err))
 		}
 	}
@@ -280,7 +289,12 @@ func (f *fileUpdate) setFlags(ctx context.Context) error {
 		operator, flags = flags[:1], flags[1:]
 	}
 	_, before := f.t.FileFlags(f.path, false)
+	before = f.t.Over.Recall(inodeFlags, f.path, before)
 	if !flagsDiffer(before, operator, flags) || !f.differs("attributes", before, operator+flags) || f.t.Check {
+		return nil
+	}
+	if f.t.Over != nil {
+		f.foresee(inodeFlags, flagsAfter(before, operator, flags))
 		return nil
 	}
 	chattr, err := f.t.Require("chattr")
@@ -292,6 +306,22 @@ func (f *fileUpdate) setFlags(ctx context.Context) error {
 		return Failf("chattr failed: %s", strings.TrimSpace(outcome.Stdout+outcome.Stderr))
 	}
 	return err
+}
+
+// The kinds of setting in which an overlay keeps, for a path, what its files lack.
+const (
+	labels     overlay.Kind = "SELinux label"
+	inodeFlags overlay.Kind = "flags"
+)
+
+func (f *fileUpdate) foresee(kind overlay.Kind, v string) {
+	f.t.Over.Remember(kind, f.path, v)
+	f.t.Over.Note(overlay.Effect{Kind: overlay.Settings, Name: string(kind) + " of " + f.path, Action: "set", Detail: v})
+}
+
+func flagsAfter(current, operator, flags string) string {
+	kept := strings.Map(func(flag rune) rune { return Pick(operator == "=" || strings.ContainsRune(flags, flag), -1, flag) }, current)
+	return kept + Pick(operator == "-", "", flags)
 }
 
 func flagsDiffer(current, operator, flags string) bool {

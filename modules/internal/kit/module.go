@@ -44,11 +44,13 @@ type detailedError interface {
 
 // Run validates the call's arguments, runs the module and returns its result as Ansible shapes it.
 func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
+	t.enter(m)
 	result, err := m.attempt(ctx, t)
+	t.leave(m, result)
 	for reruns := 0; t.edits.overtook && !t.edits.written && reruns < mostReruns; reruns++ {
 		again := *t.Call
 		again.Audit.Off = true
-		t = NewTask(&again)
+		t = NewTaskOver(t.Over, &again)
 		result, err = m.attempt(ctx, t)
 	}
 	if result == nil {
@@ -104,6 +106,7 @@ func (m *Module) attempt(ctx context.Context, t *Task) (result Result, err error
 		}
 	}
 	if t.Check && m.Traits.Has(spec.NoCheckMode) {
+		t.Over.Decline()
 		return Result{"skipped": true, "msg": "remote module (" + t.Module + ") does not support check mode"}, nil
 	}
 	m.audit(t)

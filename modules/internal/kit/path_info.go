@@ -1,14 +1,15 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"syscall"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 )
 
 // WithPathKeys returns keys and those that DescribePath and a bad mode set, for Info.Returns.
@@ -19,12 +20,13 @@ func WithPathKeys(keys ...string) []string {
 // DescribePath adds a file's uid, gid, owner, group, mode, state and size to a result, as Ansible
 // does to every result that names a path or dest. It adds nothing if the file does not exist.
 func (t *Task) DescribePath(ctx context.Context, result Result, path string) Result {
-	info, err := os.Lstat(path)
+	disk := t.Over.Quietly()
+	info, err := disk.Lstat(path)
 	if err != nil {
 		return result
 	}
 	state, size := FileState(info), info.Size()
-	if state == "link" && !sys.Exists(path) {
+	if state == "link" && !disk.Exists(path) {
 		return result
 	}
 	uid, gid := sys.Owner(info)
@@ -34,6 +36,7 @@ func (t *Task) DescribePath(ctx context.Context, result Result, path string) Res
 	if sys.SELinuxEnabled() {
 		result["secontext"] = sys.Label(path)
 	}
+	t.markGuesses(result, path)
 	return result
 }
 
@@ -58,7 +61,7 @@ func nameOrNumber(name string, id int) string {
 }
 
 // accountMemo spares a task that walks a tree one look-up for each file. It ends with the task.
-// A module that itself changes accounts must use sys.LookupUser and its kin.
+// A module that itself changes accounts must use LookupUser and its kin.
 type accountMemo struct {
 	uids, gids            map[string]int
 	userNames, groupNames map[int]string
@@ -81,8 +84,10 @@ func (t *Task) UID(ctx context.Context, user string) (int, bool) {
 	uid := remember(&t.accounts.uids, user, func() int {
 		if number, err := strconv.Atoi(user); err == nil {
 			return number
-		} else if account, found := sys.LookupUser(ctx, user); found {
+		} else if account, found := t.LookupUser(ctx, user); found {
 			return account.UID
+		} else if uid, mayExist := t.Over.AssumeAccount(overlay.Users, user); mayExist {
+			return uid
 		}
 		return -1
 	})
@@ -94,8 +99,10 @@ func (t *Task) GID(ctx context.Context, group string) (int, bool) {
 	gid := remember(&t.accounts.gids, group, func() int {
 		if number, err := strconv.Atoi(group); err == nil {
 			return number
-		} else if account, found := sys.LookupGroup(ctx, group); found {
+		} else if account, found := t.LookupGroup(ctx, group); found {
 			return account.GID
+		} else if gid, mayExist := t.Over.AssumeAccount(overlay.Groups, group); mayExist {
+			return gid
 		}
 		return -1
 	})
@@ -105,16 +112,16 @@ func (t *Task) GID(ctx context.Context, group string) (int, bool) {
 // UserName returns the name of a user, or "".
 func (t *Task) UserName(ctx context.Context, uid int) string {
 	return remember(&t.accounts.userNames, uid, func() string {
-		account, _ := sys.LookupUID(ctx, uid)
-		return account.Name
+		account, _ := t.Over.Accounts().LookupUID(ctx, uid)
+		return cmp.Or(account.Name, t.Over.AssumedName(uid))
 	})
 }
 
 // GroupName returns the name of a group, or "".
 func (t *Task) GroupName(ctx context.Context, gid int) string {
 	return remember(&t.accounts.groupNames, gid, func() string {
-		account, _ := sys.LookupGID(ctx, gid)
-		return account.Name
+		account, _ := t.Over.Accounts().LookupGID(ctx, gid)
+		return cmp.Or(account.Name, t.Over.AssumedName(gid))
 	})
 }
 

@@ -30,12 +30,12 @@ func (t *Task) Abs(path string) string {
 }
 
 // Path expands ~ and $NAME in a path option, and makes it usable in a system call.
-func (t *Task) Path(path string) string { return t.Abs(t.Environ.ExpandPath(path)) }
+func (t *Task) Path(path string) string { return t.Abs(t.Environ.ExpandPath(t.Over.ExpandUser(path))) }
 
 // LoginPath is Path for an option whose ~ Ansible expands before the task's environment applies.
 func (t *Task) LoginPath(path string) string {
-	if strings.HasPrefix(path, "~") {
-		path = sys.Environ(os.Environ()).ExpandUser(path)
+	if strings.HasPrefix(path, "~") && !t.Over.IsBare() {
+		path = sys.Environ(os.Environ()).ExpandUser(t.Over.ExpandUser(path))
 	}
 	return t.Path(path)
 }

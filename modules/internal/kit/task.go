@@ -8,6 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
@@ -16,11 +17,16 @@ import (
 type Task struct {
 	*wire.Call
 	Environ sys.Environ // the account's environment with the task's laid over it
+	// Disk is the host's files. A module that has the trait Overlaid reaches them in no other way.
+	Disk sys.Disk
+	// Over is the overlay that the module is run over. It is nil in a real run, and its methods then do nothing.
+	Over *overlay.View
 
 	given    *value.Dict
 	warnings []string
 	secrets  []string
 	keepDiff bool
+	asking   bool // see Ask
 	accounts accountMemo
 	edits    edits
 	anchors  []string // what Abs has put before relative paths
@@ -28,7 +34,7 @@ type Task struct {
 
 // NewTask prepares a call to be run in this process.
 func NewTask(call *wire.Call) *Task {
-	return &Task{Call: call, Environ: sys.Environ(os.Environ()).With(call.Env...)}
+	return &Task{Call: call, Disk: sys.Real, Environ: sys.Environ(os.Environ()).With(call.Env...)}
 }
 
 // Given reports whether the task set an option, by any of its names, to something other than None.
@@ -44,6 +50,9 @@ func (t *Task) KeepDiff() { t.keepDiff = true }
 
 // Which finds a program on the task's PATH or in the sbin folders, or returns "".
 func (t *Task) Which(program string) string {
+	if t.Over.IsBare() {
+		return ""
+	}
 	return t.Environ.LookPath(program, "/sbin", "/usr/sbin", "/usr/local/sbin")
 }
 
@@ -52,6 +61,7 @@ func (t *Task) Require(program string) (string, error) {
 	if path := t.Which(program); path != "" {
 		return path, nil
 	}
+	t.Over.DoubtAbsence(overlay.Services, "whether there is a program "+program)
 	return "", Failf("Failed to find required executable %q in paths: %s", program, t.Environ.Get("PATH"))
 }
 
@@ -62,7 +72,7 @@ func (t *Task) Exec(ctx context.Context, argv ...string) (sys.Outcome, error) {
 
 // Command returns what Exec would run, for a caller that has more to set.
 func (t *Task) Command(argv ...string) sys.Command {
-	return sys.Command{Argv: argv, Env: t.Environ, Dir: t.Dir}
+	return sys.Command{Argv: argv, Env: t.Environ, Dir: t.Dir, Refusal: t.refusal()}
 }
 
 // MaskKeys hides secrets in the keys of data that the module did not shape itself, such as a

@@ -5,15 +5,17 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 // TempDir returns the folder for temporary files: the first writable one of those that the
 // environment names, /tmp and /var/tmp, or else the task's directory.
-func (t *Task) TempDir() string { return t.tempDirOr("/tmp", "/var/tmp") }
+func (t *Task) TempDir() string { return t.tempDirOr(t.Over.Quietly(), "/tmp", "/var/tmp") }
 
-func (t *Task) tempDirOr(fallbacks ...string) string {
+func (t *Task) tempDirOr(disk sys.Disk, fallbacks ...string) string {
 	for _, folder := range append([]string{t.Environ.Get("TMPDIR"), t.Environ.Get("TEMP"), t.Environ.Get("TMP")}, fallbacks...) {
-		if folder != "" && unix.Access(folder, unix.W_OK|unix.X_OK) == nil {
+		if folder != "" && disk.Access(folder, unix.W_OK|unix.X_OK) == nil {
 			return folder
 		}
 	}
@@ -23,7 +25,7 @@ func (t *Task) tempDirOr(fallbacks ...string) string {
 // Spool copies content to a file that has no name, and so is gone once it is closed. It
 // prefers /var/tmp, since /tmp is often in memory. The file is positioned at its start.
 func (t *Task) Spool(content io.Reader) (*os.File, error) {
-	file, err := os.CreateTemp(t.tempDirOr("/var/tmp", "/tmp"), ".gplay-")
+	file, err := os.CreateTemp(t.tempDirOr(sys.Real, "/var/tmp", "/tmp"), ".gplay-")
 	if err != nil {
 		return nil, err
 	}

@@ -115,7 +115,7 @@ func (t *Task) Forward(ctx context.Context, to *Module, args *value.Dict) Result
 		call.Audit.Name = "ansible.legacy." + strings.TrimSuffix(to.Name[strings.LastIndexByte(to.Name, '.')+1:], "_service")
 	}
 	result := Result{}
-	for key, v := range to.Run(ctx, NewTask(&call)).All() {
+	for key, v := range to.Run(ctx, NewTaskOver(t.Over, &call)).All() {
 		result[key] = v
 	}
 	t.warnings = append(t.warnings, value.Strings(result["warnings"])...)

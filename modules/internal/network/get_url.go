@@ -41,7 +41,7 @@ func getURLModule() *kit.Module {
 		Name:    "ansible.builtin.get_url",
 		Summary: "Downloads a file. A failed download leaves the previous file, and status_code is always there: -1 with no reply.",
 		Returns: kit.WithPathKeys("url", "dest", "src", "status_code", "response", "elapsed", "checksum_src", "checksum_dest", "md5sum", "backup_file"),
-		Traits:  spec.Isolated | spec.Downloads | spec.TalksToDaemons,
+		Traits:  spec.Isolated | spec.Downloads | spec.TalksToDaemons | spec.Overlaid,
 		Withdrawn: []spec.Withdrawn{{
 			Option: "sha256sum", Unless: func(l compat.Level) bool { return l.GetURLSHA256Sum },
 			Message: "Unsupported parameters for (get_url) module: sha256sum. Use checksum.",
@@ -70,11 +70,16 @@ func runGetURL(ctx context.Context, t *kit.Task, args *getURLArgs) (kit.Result, 
 func secondsSince(start time.Time) int { return int(time.Since(start).Seconds()) }
 
 func (d *download) run(ctx context.Context) error {
+	if d.isForeseen() {
+		return d.keep(ctx)
+	} else if d.t.Over.IsBare() {
+		return d.foreseeUnasked(ctx)
+	}
 	if err := d.resolveChecksum(ctx); err != nil {
 		return err
 	}
 	request := d.request(d.URL)
-	if info, err := os.Stat(d.dest); err == nil && !info.IsDir() {
+	if info, err := d.t.Disk.Stat(d.dest); err == nil && !info.IsDir() {
 		if d.sum == "" {
 			request.ModifiedSince = info.ModTime()
 		} else if !d.Force && d.destHasChecksum() {
@@ -83,7 +88,7 @@ func (d *download) run(ctx context.Context) error {
 			request.NoCache = true
 		}
 	}
-	if d.t.Check {
+	if d.t.Check || d.t.Over != nil {
 		request.Method = http.MethodHead
 	}
 	reply, err := d.send(ctx, request)
@@ -94,15 +99,17 @@ func (d *download) run(ctx context.Context) error {
 	if d.result["msg"] = reply.Msg; reply.Status == http.StatusNotModified {
 		return nil
 	}
-	if sys.IsDir(d.dest) {
+	if d.t.Disk.IsDir(d.dest) {
 		d.dest = sys.Join(d.dest, reply.FileName())
 	}
-	if !sys.Exists(sys.Dir(d.dest)) {
+	if !d.t.Disk.Exists(sys.Dir(d.dest)) {
 		return kit.Failf("Destination %s does not exist", sys.Dir(d.dest))
 	}
 	if d.t.Check {
 		d.result["changed"] = d.sum == "" || !d.destHasChecksum()
 		return nil
+	} else if d.t.Over != nil {
+		return d.foresee(ctx)
 	}
 	return d.save(ctx, reply.Body)
 }
@@ -115,6 +122,9 @@ func (d *download) request(address string) httpclient.Request {
 func (d *download) send(ctx context.Context, request httpclient.Request) (*httpclient.Reply, error) {
 	d.result["status_code"] = noReply
 	reply, err := request.Do(ctx, d.t)
+	if err != nil || reply.Status != http.StatusOK && reply.Status != http.StatusNotModified {
+		d.t.Over.Doubt("what the server answers by then")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +137,7 @@ func (d *download) send(ctx context.Context, request httpclient.Request) (*httpc
 }
 
 func (d *download) destHasChecksum() bool {
-	sum, _ := sys.Digest(d.dest, sys.NewHash(d.algorithm)) // a file that cannot be read is downloaded anew
+	sum, _ := d.t.Disk.Digest(d.dest, sys.NewHash(d.algorithm)) // a file that cannot be read is downloaded anew
 	return sum == d.sum
 }
 
@@ -209,7 +219,7 @@ func (d *download) save(ctx context.Context, body io.Reader) error {
 		defer spooled.Close()
 		body = spooled
 	}
-	replacement, err := sys.NewReplacement(d.dest, d.MayOverwrite(d.t))
+	replacement, err := d.t.Disk.NewReplacement(d.dest, d.MayOverwrite(d.t))
 	if err != nil {
 		return kit.Failf("Destination %s is not writable: %s", sys.Dir(d.dest), sys.Strerror(err))
 	}
@@ -226,7 +236,7 @@ func (d *download) save(ctx context.Context, body io.Reader) error {
 	if wanted != nil && hexSum(wanted) != d.sum {
 		return kit.Failf("The checksum for %s did not match %s; it was %s.", d.dest, d.sum, hexSum(wanted))
 	}
-	previous, err := sys.Digest(d.dest, sha1.New())
+	previous, err := d.t.Disk.Digest(d.dest, sha1.New())
 	if err == nil {
 		d.result["checksum_dest"] = previous
 	}
@@ -257,7 +267,7 @@ func (d *download) backUp(*sys.Replacement) error {
 	if !d.Backup {
 		return nil
 	}
-	name, err := sys.Backup(d.dest)
+	name, err := d.t.Backup(d.dest)
 	if name != "" {
 		d.result["backup_file"] = name
 	}

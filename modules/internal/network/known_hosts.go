@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -29,6 +30,7 @@ func knownHostsModule() *kit.Module {
 		Name:    "ansible.builtin.known_hosts",
 		Summary: "Adds or removes a host's key in an SSH known_hosts file.",
 		Returns: kit.WithPathKeys("name", "key", "path", "hash_host", "host"),
+		Traits:  spec.Overlaid,
 	}, runKnownHosts)
 }
 
@@ -87,7 +89,7 @@ func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.
 		return nil, err
 	}
 	after := strings.Join(lines, "")
-	result := kit.Result{"changed": after != before, "diff": kit.TextDiff(kit.Pick(sys.Exists(path), path, os.DevNull), before, after)}
+	result := kit.Result{"changed": after != before, "diff": kit.TextDiff(kit.Pick(t.Disk.Exists(path), path, os.DevNull), before, after)}
 	t.KeepDiff()
 	if keyIsGone := args.State == "absent" && args.Key != nil && after == before; t.Check && !keyIsGone {
 		return result, nil

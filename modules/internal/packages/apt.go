@@ -43,8 +43,10 @@ func aptModule() *kit.Module {
 		Name: "ansible.builtin.apt", Summary: "Installs, upgrades and removes Debian packages.",
 		Returns:           kit.WithToolKeys("cache_updated", "cache_update_time"),
 		MutuallyExclusive: [][]string{{"deb", "name", "upgrade"}},
-		Traits:            spec.InstallsPackages | spec.SelfContained,
-	}, apt)
+		Traits:            spec.InstallsPackages | spec.SelfContained | spec.Remembers,
+	}, func(ctx context.Context, t *kit.Task, args *aptArgs) (kit.Result, error) {
+		return foreseeApt(ctx, t, args, func() (kit.Result, error) { return apt(ctx, t, args) })
+	})
 }
 
 // aptRun is one task's work with apt.
@@ -119,6 +121,9 @@ func (a aptRun) change(ctx context.Context, args kit.Argv) (result kit.Result, o
 	}
 	if err != nil {
 		return nil, outcome, err
+	}
+	if a.Over != nil {
+		a.noteSimulated(ctx, outcome.Stdout)
 	}
 	diff := map[string]any{}
 	if a.Diff {

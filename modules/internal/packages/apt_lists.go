@@ -51,7 +51,7 @@ func aptCacheTime() time.Time {
 // refresh fetches the package lists if the task asks for that. So does a host's first apt task: Ansible does it
 // on the way to installing python3-apt, and playbooks for fresh images count on that.
 func (a aptRun) refresh(ctx context.Context) (kit.Result, error) {
-	first := a.isFirstUse()
+	first := !a.Check && a.isFirstUse()
 	always := a.UpdateCache && a.CacheValidTime == 0
 	if first && !always && (a.UpdateCache || !a.Given("update_cache")) {
 		if err := a.updateOnce(ctx); err != nil {
@@ -59,7 +59,7 @@ func (a aptRun) refresh(ctx context.Context) (kit.Result, error) {
 		}
 	}
 	before := aptCacheTime()
-	stale := always || a.CacheValidTime > 0 && time.Since(before) > time.Duration(a.CacheValidTime)*time.Second
+	stale := a.listsAreStale()
 	if stale && !a.Check {
 		if err := a.update(ctx, a.Task, a.LockTimeout); err != nil {
 			return nil, err
@@ -72,8 +72,18 @@ func (a aptRun) refresh(ctx context.Context) (kit.Result, error) {
 	return kit.Result{"cache_updated": stale && (a.Check || after != before.Unix()), "cache_update_time": after}, nil
 }
 
+// listsAreStale reports whether the task asks for the lists to be refreshed now.
+func (a aptRun) listsAreStale() bool {
+	if a.CacheValidTime == 0 {
+		return a.UpdateCache
+	}
+	return a.CacheValidTime > 0 && time.Since(aptCacheTime()) > time.Duration(a.CacheValidTime)*time.Second
+}
+
+func hasLists() bool { return len(re.Glob("/var/lib/apt/lists/*Packages*")) > 0 }
+
 func (a aptRun) isFirstUse() bool {
-	return !a.Check && a.InstallModuleDeps && os.Geteuid() == 0 && !sys.Exists(firstUseStamp) && !sys.Exists("/usr/lib/python3/dist-packages/apt/__init__.py")
+	return a.InstallModuleDeps && os.Geteuid() == 0 && !sys.Exists(firstUseStamp) && !sys.Exists("/usr/lib/python3/dist-packages/apt/__init__.py")
 }
 
 func (a aptRun) updateOnce(ctx context.Context) error {
@@ -86,7 +96,7 @@ func (a aptRun) updateOnce(ctx context.Context) error {
 
 // needLists fetches the package lists on a host that has none, such as a container whose image was cleaned.
 func (a aptRun) needLists(ctx context.Context) error {
-	if a.Check || !a.InstallModuleDeps || a.Given("update_cache") || len(re.Glob("/var/lib/apt/lists/*Packages*")) > 0 {
+	if a.Check || !a.InstallModuleDeps || a.Given("update_cache") || hasLists() {
 		return nil
 	}
 	return a.updateOnce(ctx)

@@ -54,16 +54,21 @@ func dnfModule(name string) *kit.Module {
 		Returns:           kit.WithToolKeys("results", "failures"),
 		MutuallyExclusive: [][]string{{"name", "list"}, {"best", "nobest"}},
 		Untested:          "the dnf5 and yum 3 programs; dnf 4 is tested for real",
-		Traits:            spec.InstallsPackages | spec.SelfContained,
+		Traits:            spec.InstallsPackages | spec.SelfContained | spec.Remembers,
 		LoggedAs:          kit.Pick(name == "dnf5", "", "ansible.legacy.dnf"),
 	}, func(ctx context.Context, t *kit.Task, args *dnfArgs) (kit.Result, error) {
-		preferred := kit.Pick(name == "dnf5" || args.UseBackend == "dnf5", "dnf5", "dnf")
-		program := cmp.Or(t.Which(preferred), t.Which("dnf"), t.Which("dnf5"), t.Which("yum"))
-		if program == "" {
-			return nil, kit.Failf("Could not detect which major revision of dnf is in use, which is required to determine module backend.")
-		}
-		return (&dnfRun{Task: t, dnfArgs: args, program: program, flavour: flavourOf(program)}).run(ctx)
+		state := cmp.Or(args.State, kit.Pick(args.Autoremove, "absent", "present"))
+		return foresight{t: t, names: &args.Name, state: state, refresh: args.UpdateCache}.run(ctx, func() (kit.Result, error) { return dnf(ctx, t, args, name) })
 	})
+}
+
+func dnf(ctx context.Context, t *kit.Task, args *dnfArgs, name string) (kit.Result, error) {
+	preferred := kit.Pick(name == "dnf5" || args.UseBackend == "dnf5", "dnf5", "dnf")
+	program := cmp.Or(t.Which(preferred), t.Which("dnf"), t.Which("dnf5"), t.Which("yum"))
+	if program == "" {
+		return nil, kit.Failf("Could not detect which major revision of dnf is in use, which is required to determine module backend.")
+	}
+	return (&dnfRun{Task: t, dnfArgs: args, program: program, flavour: flavourOf(program)}).run(ctx)
 }
 
 // dnfFlavour tells apart the three programs, which take nearly the same command line.

@@ -58,6 +58,7 @@ func (p *dnfPlan) carryOut(ctx context.Context) (kit.Result, error) {
 			return nil, err
 		}
 	}
+	p.noteTransaction(ctx, done)
 	return p.report(done), nil
 }
 

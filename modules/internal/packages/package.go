@@ -18,13 +18,16 @@ type packageArgs struct {
 func packageModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.package", Summary: "Installs and removes packages with the host's own package manager.",
-		Traits: spec.Forwards | spec.InstallsPackages | spec.SelfContained,
+		Traits: spec.Forwards | spec.InstallsPackages | spec.SelfContained | spec.Remembers,
 	}, anyPackage)
 }
 
 // anyPackage runs when the controller does not know the package manager, and saves it the round trip of asking.
 func anyPackage(ctx context.Context, t *kit.Task, _ *packageArgs) (kit.Result, error) {
-	manager, native := facts.PackageManager(t), Modules()
+	manager, native := "apt", Modules() // which, like any other, only remembers on a bare overlay
+	if !t.Over.IsBare() {
+		manager = facts.PackageManager(t)
+	}
 	if manager == "unknown" {
 		return nil, kit.Failf("Could not detect a package manager. Try using the \"use\" option.")
 	}

@@ -22,7 +22,7 @@ func packageFactsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.package_facts", Summary: "Lists the installed packages in the fact packages.",
 		Returns: []string{"ansible_facts"}, Untested: "apk",
-		Traits: spec.ReadOnly | spec.SelfContained,
+		Traits: spec.ReadOnly | spec.SelfContained | spec.Remembers,
 		Facts:  []string{"packages"},
 	}, packageFacts)
 }
@@ -46,7 +46,7 @@ func packageFacts(ctx context.Context, t *kit.Task, args *packageFactsArgs) (kit
 	}
 	packages := map[string][]installedPackage{}
 	for i, manager := range managers {
-		if slices.Contains(managers[:i], manager) || len(packages) > 0 && args.Strategy == "first" {
+		if t.Over.IsBare() || slices.Contains(managers[:i], manager) || len(packages) > 0 && args.Strategy == "first" {
 			continue
 		}
 		listed, err := listPackages(ctx, t, manager)
@@ -58,7 +58,7 @@ func packageFacts(ctx context.Context, t *kit.Task, args *packageFactsArgs) (kit
 			packages[entry["name"].(string)] = append(packages[entry["name"].(string)], entry)
 		}
 	}
-	if len(packages) == 0 {
+	if recallPackages(t, packages); len(packages) == 0 && !t.Over.IsBare() {
 		return nil, kit.Failf("Could not detect a supported package manager from the following list: %s", strings.Join(managers, ", "))
 	}
 	return kit.Result{"ansible_facts": map[string]any{"packages": packages}}, nil

@@ -76,7 +76,7 @@ type yumRepositoryArgs struct {
 func yumRepositoryModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.yum_repository", Summary: "Adds or removes a repository of dnf or yum.", Returns: []string{"repo", "state"},
-		Traits: spec.InstallsPackages | spec.SelfContained,
+		Traits: spec.InstallsPackages | spec.SelfContained | spec.Overlaid,
 	}, yumRepository)
 }
 
@@ -92,7 +92,7 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 		section = args.repoSettings.section(args.Name)
 	}
 	folder := t.Path(args.ReposDir)
-	if !sys.IsDir(folder) {
+	if !t.Disk.IsDir(folder) {
 		return nil, kit.Failf("Repo directory '%s' does not exist.", folder)
 	}
 	path := sys.Join(folder, cmp.Or(args.File, args.Name)+".repo")
@@ -106,8 +106,11 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 	after := replaceSection(before, args.Name, section)
 	args.Rewrite = true // so that a hard link stays one
 	changed := after != before
-	if !sys.IsDir(path) || changed && !t.Check {
+	if !t.Disk.IsDir(path) || changed && !t.Check {
 		changed, err = ensureFile(ctx, t, path, after, &args.FileOptions)
+	}
+	if changed && t.Over != nil {
+		t.Over.Remember(refreshes, "", t.Over.Outcome())
 	}
 	return kit.Result{"changed": changed, "repo": args.Name, "state": args.State, "diff": kit.TextDiff(path, before, after)}, err
 }

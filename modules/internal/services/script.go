@@ -38,7 +38,9 @@ func (s initScript) run(ctx context.Context, verb string) (sys.Outcome, error) {
 }
 
 func (s initScript) running(ctx context.Context) (bool, error) {
-	if s.pattern != "" {
+	if s.Over.IsBare() || s.Over != nil && !sys.Exists(scriptPath(s.name)) {
+		return false, nil
+	} else if s.pattern != "" {
 		return anyProcessHas(s.pattern), nil
 	}
 	outcome, err := s.run(ctx, "status")

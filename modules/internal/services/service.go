@@ -25,14 +25,16 @@ func serviceModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.service", Summary: "Starts, stops and enables a service with the host's own service manager.",
 		Returns: kit.WithToolKeys("name", "status", "enabled", "state"),
-		Traits:  spec.Forwards | spec.ManagesService | spec.SelfContained,
+		Traits:  spec.Forwards | spec.ManagesService | spec.SelfContained | spec.Remembers,
 	}, service)
 }
 
 func service(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Result, error) {
 	manager, rest := args.Use, t.Args.Clone()
 	rest.Delete("use")
-	if manager != "systemd" && manager != "sysvinit" {
+	if t.Over.IsBare() {
+		manager = "systemd"
+	} else if manager != "systemd" && manager != "sysvinit" {
 		manager = facts.ServiceManager(t)
 	}
 	switch {
@@ -51,7 +53,7 @@ func service(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Result, e
 
 // scriptService serves OpenRC, and hosts such as containers that have scripts but no manager.
 func scriptService(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Result, error) {
-	if !sys.Exists(scriptPath(args.Name)) {
+	if !scriptExists(t, args.Name) {
 		return nil, missingService(args.Name)
 	}
 	script, result := initScript{t, args.Name, args.Arguments, args.Pattern}, kit.Result{"name": args.Name}
@@ -67,7 +69,8 @@ func scriptService(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Res
 	}
 	running, err := script.running(ctx)
 	result["state"] = stateAfter(args.State)
-	if verb := verbFor(args.State, running); err == nil && verb != "" {
+	if verb := verbFor(args.State, script.memory().runs(args.State, running)); err == nil && verb != "" {
+		script.memory().did(verb)
 		if result["changed"] = true; !t.Check {
 			_, err = script.act(ctx, verb, time.Duration(args.Sleep)*time.Second)
 		}
@@ -77,10 +80,10 @@ func scriptService(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Res
 
 func enableScript(ctx context.Context, script initScript, wanted bool, runlevel string) (changed bool, err error) {
 	if script.Which("rc-update") != "" {
-		if changed = sys.IsLink("/etc/runlevels/"+runlevel+"/"+script.name) != wanted; changed && !script.Check {
+		if changed = script.bootDiffers(wanted, sys.IsLink("/etc/runlevels/"+runlevel+"/"+script.name) != wanted); changed && !script.Check {
 			_, err = script.MustTool(ctx, "rc-update", kit.Pick(wanted, "add", "delete"), script.name, runlevel)
 		}
-	} else if changed = startsAtBoot(script.name, "?") != wanted; changed && !script.Check {
+	} else if changed = script.bootDiffers(wanted, startsAtBoot(script.name, "?") != wanted); changed && !script.Check {
 		_, err = script.setAtBoot(ctx, wanted, nil)
 	}
 	return changed, err

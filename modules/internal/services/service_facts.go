@@ -19,7 +19,7 @@ func serviceFactsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.service_facts", Summary: "Lists the host's services in the fact services.",
 		Returns: kit.WithToolKeys("ansible_facts"),
-		Traits:  spec.ReadOnly | spec.SelfContained,
+		Traits:  spec.ReadOnly | spec.SelfContained | spec.Remembers,
 		Facts:   []string{"services"},
 	}, serviceFacts)
 }
@@ -31,7 +31,7 @@ func serviceFacts(ctx context.Context, t *kit.Task, _ *struct{}) (kit.Result, er
 	var unitsErr, filesErr error
 	var group sync.WaitGroup
 	group.Go(func() { scripts = listScripts(ctx, t) })
-	if sys.Exists("/run/systemd/system") {
+	if !t.Over.IsBare() && sys.Exists("/run/systemd/system") {
 		list := kit.Argv{"systemctl", "--no-pager", "--no-legend", "--plain", "--type=service", "--all"}
 		group.Go(func() { units, unitsErr = t.MustTool(ctx, list.With("list-units")...) })
 		files, filesErr = t.MustTool(ctx, list.With("list-unit-files")...)
@@ -51,7 +51,8 @@ func serviceFacts(ctx context.Context, t *kit.Task, _ *struct{}) (kit.Result, er
 			}
 		}
 	}
-	if maps.Copy(services, scripts); len(services) == 0 {
+	maps.Copy(services, scripts)
+	if recallServices(t, services); len(services) == 0 && !t.Over.IsBare() {
 		return kit.Result{"skipped": true, "msg": "Failed to find any services. This can be due to privileges or some other configuration issue."}, nil
 	}
 	return kit.Result{"ansible_facts": map[string]any{"services": services}}, nil

@@ -1,6 +1,7 @@
 package services
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strconv"
@@ -30,7 +31,7 @@ func systemdModule() *kit.Module {
 		Name: "ansible.builtin.systemd_service", Aliases: []string{"ansible.builtin.systemd"},
 		Summary: "Starts, stops, enables and masks systemd units.",
 		Returns: kit.WithToolKeys("name", "status", "enabled", "state"),
-		Traits:  spec.ManagesService | spec.SelfContained,
+		Traits:  spec.ManagesService | spec.SelfContained | spec.Remembers,
 	}, systemd)
 }
 
@@ -41,6 +42,8 @@ type unit struct {
 	systemctl kit.Argv
 	status    *value.Dict
 	found     bool
+	memory    memory
+	static    bool // it is new in an overlay, and has nothing that enables it
 	result    kit.Result
 }
 
@@ -71,6 +74,10 @@ func systemd(ctx context.Context, t *kit.Task, args *systemdArgs) (kit.Result, e
 	}
 	u.result["name"] = args.Name
 	err := u.load(ctx)
+	if u.memory = memoryOf(t, cmp.Or(u.status.Text("Id"), u.name)); t.Over != nil && !u.found {
+		text, written := u.foreseenFile()
+		u.found, u.static = written || u.memory.mayExist(), written && !strings.Contains(text, "[Install]")
+	}
 	if err == nil && args.Masked != nil {
 		err = u.mask(ctx, *args.Masked)
 	}
@@ -111,7 +118,14 @@ func (u *unit) ask(ctx context.Context, verb string) (sys.Outcome, error) {
 }
 
 func (u *unit) askAbout(ctx context.Context, verb, name string) (sys.Outcome, error) {
-	return u.Tool(ctx, u.systemctl.With(verb, "--", name)...)
+	return u.call(ctx, verb, "--", name)
+}
+
+func (u *unit) call(ctx context.Context, args ...string) (sys.Outcome, error) {
+	if u.Over.IsBare() { // where a unit is what tasks have made of it
+		return sys.Outcome{Status: kit.Pick(args[0] == "show", 0, 1), Stdout: kit.Pick(args[0] == "show", "LoadState=not-found\nActiveState=inactive", "disabled")}, nil
+	}
+	return u.Tool(ctx, u.systemctl.With(args...)...)
 }
 
 func (u *unit) load(ctx context.Context) error {
@@ -138,7 +152,7 @@ func (u *unit) load(ctx context.Context) error {
 			return kit.ToolFailf(shown, "%s", strings.TrimSpace(shown.Stderr))
 		}
 	}
-	if !u.found && sys.Exists(scriptPath(u.name)) {
+	if !u.found && u.Over.Quietly().Exists(scriptPath(u.name)) {
 		u.found = true
 		u.Warnf("The service (%s) is actually an init script but the system is managed by systemd", u.name)
 	}
@@ -168,6 +182,7 @@ func parseProperties(text string) *value.Dict {
 // change runs a verb on the unit, outside check mode.
 func (u *unit) change(ctx context.Context, verb string) error {
 	if u.result["changed"] = true; u.Check {
+		u.memory.did(verb)
 		return nil
 	}
 	if verb == "start" || verb == "restart" {
@@ -185,7 +200,7 @@ func (u *unit) change(ctx context.Context, verb string) error {
 
 func (u *unit) mask(ctx context.Context, wanted bool) error {
 	outcome, err := u.ask(ctx, "is-enabled")
-	if err != nil || (strings.TrimSpace(outcome.Stdout) == "masked") == wanted {
+	if err != nil || u.memory.recall(isMasked, strings.TrimSpace(outcome.Stdout) == "masked") == wanted {
 		return err
 	}
 	return u.change(ctx, kit.Pick(wanted, "mask", "unmask"))
@@ -195,7 +210,7 @@ func (u *unit) enable(ctx context.Context, wanted bool, scope string) error {
 	if !u.found {
 		return missingService(u.name)
 	}
-	outcome, err := u.Tool(ctx, u.systemctl.With("is-enabled", "--full", "--", u.name)...)
+	outcome, err := u.call(ctx, "is-enabled", "--full", "--", u.name)
 	if err != nil {
 		return err
 	}
@@ -210,7 +225,7 @@ func (u *unit) enable(ctx context.Context, wanted bool, scope string) error {
 	if outcome.Status == 1 && scope == "system" && !strings.HasSuffix(state, "disabled") {
 		enabled = sys.Exists(scriptPath(u.name)) && startsAtBoot(u.name, "?")
 	}
-	if u.result["enabled"] = wanted; enabled == wanted {
+	if u.result["enabled"] = wanted; u.memory.recall(isEnabled, enabled || u.static) == wanted {
 		return nil
 	}
 	return u.change(ctx, kit.Pick(wanted, "enable", "disable"))
@@ -230,7 +245,7 @@ func (u *unit) reach(ctx context.Context, state string) error {
 	}
 	u.result["state"] = stateAfter(state)
 	running := active == "active" || active == "activating" || active == "deactivating" && state == "stopped"
-	if verb := verbFor(state, running); verb != "" {
+	if verb := verbFor(state, u.memory.runs(state, running)); verb != "" {
 		return u.change(ctx, verb)
 	}
 	return nil

@@ -25,12 +25,12 @@ func sysvinitModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.sysvinit", Summary: "Starts, stops and enables services that have an init script.",
 		Returns: kit.WithToolKeys("name", "status"), RequiredOneOf: [][]string{{"state", "enabled"}},
-		Traits: spec.ManagesService | spec.SelfContained,
+		Traits: spec.ManagesService | spec.SelfContained | spec.Remembers,
 	}, sysvinit)
 }
 
 func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result, error) {
-	if !sys.Exists(scriptPath(args.Name)) {
+	if !scriptExists(t, args.Name) {
 		return nil, kit.Failf("Could not find the requested service %s: ", args.Name)
 	}
 	script := initScript{t, args.Name, args.Arguments, args.Pattern}
@@ -50,6 +50,7 @@ func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result,
 	}
 	levels := kit.Argv(args.Runlevels).If(len(args.Runlevels) == 0, "?")
 	differs := args.Enabled != nil && slices.ContainsFunc(levels, func(level string) bool { return startsAtBoot(args.Name, level) != *args.Enabled })
+	differs = args.Enabled != nil && script.bootDiffers(*args.Enabled, differs)
 	err := step("enabled", differs, func() (sys.Outcome, error) { return script.setAtBoot(ctx, *args.Enabled, args.Runlevels) })
 	if len(args.Runlevels) > 0 {
 		status["enabled"].(map[string]any)["runlevels"] = args.Runlevels
@@ -64,7 +65,10 @@ func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result,
 		return nil, err
 	}
 	// Unlike service, this module restarts and reloads what is not running.
-	verb := verbFor(args.State, running || args.State == "restarted" || args.State == "reloaded")
+	verb := verbFor(args.State, script.memory().runs(args.State, running) || args.State == "restarted" || args.State == "reloaded")
+	if verb != "" {
+		script.memory().did(verb)
+	}
 	return result, step(args.State, verb != "", func() (sys.Outcome, error) {
 		return script.act(ctx, verb, time.Duration(args.Sleep)*time.Second)
 	})

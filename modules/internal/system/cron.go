@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -36,6 +38,7 @@ func cronModule() *kit.Module {
 		Name: "ansible.builtin.cron", Summary: "Keeps a job or a variable in a cron table.",
 		Returns:           kit.WithToolKeys("jobs", "envs", "backup_file", "cron_file", "state"),
 		MutuallyExclusive: [][]string{{"insertafter", "insertbefore"}},
+		Traits:            spec.Overlaid,
 	}, cron)
 }
 
@@ -104,7 +107,10 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 	if result["diff"] = kit.TextDiff(title, before, after); t.Check {
 		return result, nil
 	}
-	if args.Backup {
+	if args.Backup && t.Over != nil {
+		result["backup_file"] = overlay.Unforeseen
+		t.Over.Guess(t.Over.Outcome())
+	} else if args.Backup {
 		file, err := os.CreateTemp(t.TempDir(), "crontab")
 		if err == nil {
 			_, err = file.WriteString(before)
@@ -166,6 +172,12 @@ func (args *cronArgs) editVariable(lines []string) ([]string, error) {
 	return slices.Insert(lines, at, entry...), nil
 }
 
+// An overlay keeps users' tables as settings of the kind crontabs. unread is no table's text.
+const (
+	crontabs overlay.Kind = "crontab"
+	unread                = "\x00"
+)
+
 // crontab is a file, or else a user's table.
 type crontab struct {
 	*kit.Task
@@ -174,22 +186,25 @@ type crontab struct {
 
 // command leaves out -u for one's own table, since only root may pass it.
 func (c crontab) command(ctx context.Context) kit.Argv {
-	return kit.Argv{"crontab"}.If(c.user != "" && c.user != c.UserName(ctx, os.Getuid()), "-u", c.user)
+	return kit.Argv{"crontab"}.If(c.user != "" && c.user != c.UserName(ctx, c.Disk.Account().UID), "-u", c.user)
 }
 
 // name is the same for every task that means this table.
 func (c crontab) name(ctx context.Context) string {
 	if c.path != "" {
-		return sys.RealPath(c.path)
+		return c.Disk.RealPath(c.path)
 	}
-	return "the crontab of " + cmp.Or(c.user, c.UserName(ctx, os.Getuid()))
+	return "the crontab of " + cmp.Or(c.user, c.UserName(ctx, c.Disk.Account().UID))
 }
 
 func (c crontab) read(ctx context.Context) (string, error) {
 	if c.path != "" {
-		return kit.ReadConfig(c.path)
+		return c.ReadConfig(c.path)
 	}
-	listed, err := c.Tool(ctx, c.command(ctx).With("-l")...)
+	if text := c.Over.Recall(crontabs, c.name(ctx), kit.Pick(c.Over.IsBare(), "", unread)); text != unread {
+		return text, nil
+	}
+	listed, err := c.Ask(ctx, c.Tool, c.command(ctx).With("-l")...)
 	if err == nil && listed.Status > 1 { // 1 means that there is no table
 		err = kit.ToolFailf(listed, "Unable to read crontab: %s", listed.Stderr)
 	}
@@ -202,6 +217,10 @@ func (c crontab) read(ctx context.Context) (string, error) {
 
 func (c crontab) write(ctx context.Context, edit *kit.Edit, text string) error {
 	switch {
+	case c.path == "" && c.Over != nil:
+		c.Over.Remember(crontabs, c.name(ctx), text)
+		c.Over.Note(overlay.Effect{Kind: overlay.Settings, Name: c.name(ctx), Action: "edit", Detail: c.Args.Text("name")})
+		return nil
 	case c.path == "":
 		return edit.Save(ctx, text, func() error {
 			_, err := c.MustFeedTool(ctx, text, c.command(ctx).With("-")...)

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -20,6 +22,7 @@ func hostnameModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.hostname", Summary: "Sets the host's name, for now and for the next boot.",
 		Returns: kit.WithToolKeys("name", "ansible_facts"),
+		Traits:  spec.Remembers,
 	}, hostname)
 }
 
@@ -71,8 +74,11 @@ func hostname(ctx context.Context, t *kit.Task, args *hostnameArgs) (kit.Result,
 			before = setting(text, store.setting)
 		}
 	}
+	before = t.Over.Recall(overlay.Settings, facts.HostnameSetting, before)
 	result := kit.Result{"name": args.Name, "changed": before != args.Name}
 	if before != args.Name {
+		t.Over.Remember(overlay.Settings, facts.HostnameSetting, args.Name)
+		t.Over.Note(overlay.Effect{Kind: overlay.Settings, Name: facts.HostnameSetting, Action: "set", Detail: args.Name})
 		t.KeepDiff()
 		result["diff"] = map[string]any{"before": "hostname = " + before + "\n", "after": "hostname = " + args.Name + "\n"}
 		if !t.Check {
@@ -83,6 +89,10 @@ func hostname(ctx context.Context, t *kit.Task, args *hostnameArgs) (kit.Result,
 	}
 	node, _ := os.Hostname()
 	qualified := facts.NameFacts(ctx, t, node)
+	if t.Over != nil && node != args.Name {
+		qualified["fqdn"], qualified["domain"] = overlay.Unforeseen, overlay.Unforeseen
+		t.Over.Guess(t.Over.Outcome())
+	}
 	short, _, _ := strings.Cut(args.Name, ".")
 	result["ansible_facts"] = map[string]any{
 		"ansible_hostname": short, "ansible_nodename": args.Name,

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -28,6 +28,7 @@ type pamLimitsArgs struct {
 func pamLimitsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "community.general.pam_limits", Summary: "Sets a resource limit for logins.", Returns: []string{"backup_file"},
+		Traits: spec.Overlaid,
 	}, pamLimits)
 }
 
@@ -57,7 +58,7 @@ func pamLimits(ctx context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Resul
 		return nil, err
 	}
 	path := t.Path(args.Dest)
-	if !sys.IsDir(filepath.Dir(path)) {
+	if !t.Disk.IsDir(filepath.Dir(path)) {
 		return nil, kit.Failf("directory %s is not writable (check presence, access rights, use sudo)", filepath.Dir(path))
 	}
 	before, err := t.ReadUnlessFolder(ctx, path)
@@ -87,14 +88,14 @@ func pamLimits(ctx context.Context, t *kit.Task, args *pamLimitsArgs) (kit.Resul
 	}
 	changed := !slices.Equal(lines, kit.Lines(before))
 	result := kit.Result{"changed": changed, "msg": settled + "\n", "diff": map[string]any{"before": before, "after": kit.JoinLines(lines)}}
-	if args.Backup && !sys.Exists(path) {
+	if args.Backup && !t.Disk.Exists(path) {
 		result["backup_file"] = ""
 	}
 	if !changed || t.Check {
 		return result, nil
 	}
 	if args.Backup {
-		if result["backup_file"], err = sys.Backup(path); err != nil {
+		if result["backup_file"], err = t.Backup(path); err != nil {
 			return nil, kit.OSError(err)
 		}
 	}

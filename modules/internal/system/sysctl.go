@@ -2,13 +2,13 @@ package system
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -25,7 +25,7 @@ type sysctlArgs struct {
 func sysctlModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.sysctl", Summary: "Keeps a kernel setting in a sysctl file, and applies it.",
-		Returns: []string{}, Check: needsValue,
+		Returns: []string{}, Check: needsValue, Traits: spec.Overlaid,
 	}, sysctl)
 }
 
@@ -50,14 +50,19 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 	}
 	path := t.Path(args.File)
 	before, err := t.ReadToEdit(ctx, path)
-	if err != nil && !sys.IsDir(path) { // a folder holds no setting, and fails only when it is written
+	if err != nil && !t.Disk.IsDir(path) { // a folder holds no setting, and fails only when it is written
 		return nil, err
 	}
 	after, edited := editSysctl(before, name, wanted, present)
-	live, _ := os.ReadFile(sysctlPath(name))
-	stale := present && !slices.Equal(strings.Fields(string(live)), strings.Fields(wanted))
+	stale := present && !slices.Equal(strings.Fields(liveValue(t, name)), strings.Fields(wanted))
 	result := kit.Result{"changed": edited || stale && (args.Reload || args.Set)}
 	if t.Check || result["changed"] == false {
+		return result, nil
+	}
+	if t.Over != nil {
+		if args.foreseeKernel(t, name, wanted, stale, after); edited {
+			return result, t.WriteConfig(ctx, path, after)
+		}
 		return result, nil
 	}
 	tool := kit.Argv{"sysctl"}.If(args.IgnoreErrors, "-e")
@@ -81,6 +86,26 @@ func sysctl(ctx context.Context, t *kit.Task, args *sysctlArgs) (kit.Result, err
 		}
 	}
 	return result, nil
+}
+
+// liveValue returns the kernel's value of a setting, or the one that an earlier task would have given it.
+func liveValue(t *kit.Task, name string) string {
+	live, _ := t.Over.Quietly().ReadFile(sysctlPath(name))
+	return t.Over.Recall(overlay.Settings, name, string(live))
+}
+
+// foreseeKernel leaves in an overlay the values that the kernel would be given, by themselves or from the file's text.
+func (args *sysctlArgs) foreseeKernel(t *kit.Task, name, wanted string, stale bool, text string) {
+	if stale && (args.Set || args.Reload) {
+		t.Over.DoubtAbsence(overlay.Settings, "the value of "+name)
+		t.Over.Remember(overlay.Settings, name, wanted)
+		t.Over.Note(overlay.Effect{Kind: overlay.Settings, Name: name, Action: "set", Detail: wanted})
+	}
+	for _, line := range kit.Lines(text) {
+		if key, v, found := strings.Cut(line, "="); found && args.Reload && !strings.ContainsAny(line[:1], "#;") {
+			t.Over.Remember(overlay.Settings, key, v)
+		}
+	}
 }
 
 // sysctlFailed also reads the messages, as some versions of sysctl exit with 0 after a refusal.
