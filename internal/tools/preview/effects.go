@@ -118,7 +118,11 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 	}
 	for _, a := range actors {
 		for _, c := range v.casesOf(a.Host) {
-			a.record(min(c.Reach, v.Unskipped), func(p *rules.Progress) { p.Ran(t) })
+			ran := min(c.Reach, v.Unskipped)
+			if t.Keyword(expand.RunOnce) != nil { // it counts for the role of the one host that runs it
+				ran = min(ran, Maybe)
+			}
+			a.record(ran, func(p *rules.Progress) { p.Ran(t) })
 			if t.Is(spec.AddsHost) {
 				c.Reach = min(c.Reach, first)
 			}

@@ -235,9 +235,13 @@ func (w *Walker) play(play *expand.Play) {
 func (w *Walker) anticipate(t *expand.Task) {
 	if t.Is(spec.JoinsGroup | spec.AddsHost) {
 		w.doubt("groups", "group_names", "ansible_play_hosts_all")
-	} else if t.Is(spec.SetsVariables) && t.Keyword(expand.DelegateFacts) != nil {
-		for name := range t.Args.All() {
-			w.bindUnknown(w.cast, name, vars.Binding{At: &t.ActionAt, Source: vars.SourceSetFact}, Setter{Task: t, Reach: Maybe})
+	}
+	if t.Keyword(expand.DelegateFacts) == nil || !t.Is(spec.SetsVariables|spec.LoadsVariables) {
+		return
+	}
+	if scope := w.scope(w.cast[0].Host, &t.Context.Vars); scope != nil {
+		for _, s := range w.effects(&Visit{Task: t}, w.cast[0], Case{Host: w.cast[0].Host, Scope: scope, Reach: Maybe}) {
+			w.bindUnknown(w.cast, s.Name, s.Binding, s.Setter)
 		}
 	}
 }
