@@ -172,7 +172,8 @@ func (w *Walker) effects(v *Visit, a actor, c Case) []setting {
 	}
 	switch {
 	case t.Is(spec.SetsVariables):
-		return w.setFact(t, c, v.countOf(a.Host) == 1)
+		mergesWithFact := w.project.Files.Merge && t.Args.Has("cacheable")
+		return w.setFact(t, c, v.countOf(a.Host) == 1 && !mergesWithFact)
 	case t.Is(spec.LoadsVariables):
 		return w.includeVars(t, c)
 	case t.Is(spec.JoinsGroup), t.Is(spec.AddsHost) && c.Reach != Never:
