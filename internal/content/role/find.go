@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/content/requirements"
 )
 
 // Location says where a role was found. Name is without the Collection, which is "namespace.name" or empty.
@@ -40,9 +41,13 @@ func (s Search) Find(name string, at diag.Pos) (Location, error) {
 	if path := loader.Resolve("", os.ExpandEnv(name)); sys.IsDir(path) {
 		return Location{Name: filepath.Base(path), Path: sys.RealPath(path)}, nil
 	}
+	advice, isListed := requirements.RoleAdvice(s.BaseDir, name)
 	hint := ""
 	for _, folder := range folders {
 		hint = cmp.Or(hint, loader.SuggestFile(filepath.Join(folder, name)))
+	}
+	if isListed || hint == "" && advice != "" {
+		hint = "To install it, " + advice + "."
 	}
 	return Location{}, diag.Errorf(at, "the role '%s' was not found in %s", name, strings.Join(folders, ":")).WithCode(diag.MissingRole).WithHint(hint)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/eval/pybridge/core"
 )
 
@@ -23,6 +24,8 @@ type Install struct {
 	// Level and Pin choose among the fetched releases. They must be set before anything is asked.
 	Level compat.Level
 	Pin   func() core.Pin
+	// Project is the folder of the playbook, whose requirements file the advice names.
+	Project string
 
 	// Python returns the interpreter that has the controller's libraries, or "". It starts no process.
 	Python func() string
@@ -96,13 +99,13 @@ func (i *Install) Advice(collection string) string {
 	isOther := collection != "" && collection != builtin
 	switch {
 	case i.configured == "" && isOther:
-		return "run 'gplay galaxy collection install " + collection + "', which also fetches ansible-core"
+		return requirements.CollectionAdvice(i.Project, collection)
 	case i.configured == "":
 		return "run 'gplay galaxy install', which fetches ansible-core " + core.Line(i.Level)
 	}
 	advice := "GPLAY_ANSIBLE_PYTHON is " + i.configured + ", which is not a Python with ansible-core: install ansible-core for it, or name another"
 	if isOther {
-		advice += ", and run 'ansible-galaxy collection install " + collection + "'"
+		advice += ", and " + requirements.CollectionAdvice(i.Project, collection)
 	}
 	return advice
 }

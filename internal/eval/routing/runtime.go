@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/requirements"
 )
 
 // Route is where the collections' meta/runtime.yml files send a name.
@@ -92,7 +93,7 @@ func (r *Router) WhyMissing(kind PluginKind, full string) string {
 	case r.Plugins.Ansible.Package() == "":
 		return "it needs Ansible: " + r.Plugins.Ansible.Advice(collection)
 	}
-	return fmt.Sprintf("its collection is not installed: run 'ansible-galaxy collection install %s'", collection)
+	return "its collection is not installed: " + requirements.CollectionAdvice(r.Plugins.Ansible.Project, collection)
 }
 
 // ImportRedirect returns the Python module that stands for one that has moved, or "".

@@ -18,10 +18,12 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/filters"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
+	"github.com/gplay-project/gplay/internal/eval/pybridge/core"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -197,7 +199,8 @@ func (p *Session) refuseUnimplemented() error {
 // NewPlugins finds the plugins, the collections and the ansible-core for the playbooks in a folder.
 func NewPlugins(s *config.Settings, level compat.Level, folder string) *routing.Plugins {
 	plugins := routing.NewPlugins(s)
-	plugins.Ansible.Level = level
+	plugins.Ansible.Level, plugins.Ansible.Project = level, folder
+	plugins.Ansible.Pin = func() core.Pin { return core.Pin(requirements.CoreOf(folder)) }
 	plugins.AddRoot(folder)
 	return plugins
 }

@@ -30,6 +30,7 @@ func commands() []namedCommand {
 
 		{"inventory", "ansible-inventory", inventoryCommand, "show the inventory"},
 		{"vault", "ansible-vault", vaultCommand, "encrypt and decrypt"},
+		{"galaxy", "ansible-galaxy", galaxyCommand, "install roles and collections"},
 
 		{"test", "", testCommand, "test roles against mock hosts"},
 		{"check", "", checkCommand, "find mistakes without running anything"},

@@ -1,0 +1,278 @@
+// Package api talks to Galaxy servers, and downloads from them and from any other address.
+package api
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/web"
+)
+
+const (
+	// Connections is how many requests one server gets at a time.
+	Connections = 8
+
+	mostRetries   = 6
+	longestPause  = time.Minute
+	mostRedirects = 10
+	largestAnswer = 64 << 20
+	largestFile   = 2 << 30
+)
+
+// passingStatuses are worth another try. 520 is how Galaxy's proxy limits the rate.
+var passingStatuses = []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout, 520}
+
+// Options say how to connect.
+type Options struct {
+	Timeout     time.Duration // for each silence
+	IgnoreCerts bool
+	UserAgent   string
+	Environ     sys.Environ
+	// Retrying is told of each failure after which a request is sent again.
+	Retrying func(err error, pause time.Duration)
+}
+
+// A Client makes requests, and tries again after a failure that may pass. It is safe for concurrent use.
+type Client struct {
+	Options
+	http  http.Client
+	netrc string
+	// authorize adds a login to a request. It may be nil.
+	authorize func(*http.Request) error
+}
+
+// NewClient returns a client with no login but those in addresses and in ~/.netrc.
+func NewClient(o Options) *Client {
+	netrc, _ := os.ReadFile(o.Environ.ExpandUser(cmp.Or(o.Environ.Get("NETRC"), "~/.netrc"))) // It need not exist.
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: web.Dialer("", o.Timeout),
+		TLSClientConfig: &tls.Config{InsecureSkipVerify: o.IgnoreCerts},
+		MaxConnsPerHost: Connections, MaxIdleConnsPerHost: Connections,
+	}
+	return &Client{Options: o, netrc: string(netrc), http: http.Client{Transport: web.Transport{Transport: transport}, CheckRedirect: checkRedirect}}
+}
+
+// checkRedirect keeps a login to the very server that it was sent to. Galaxy redirects downloads to a file store.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	if first := via[0].URL; first.Host != next.URL.Host || !web.SameParty(first, next.URL) {
+		if via[0].Method != http.MethodGet {
+			return errors.New("a login is not sent on to another server")
+		}
+		web.DropCredentials(next.Header)
+	}
+	next.Header.Del("Referer")
+	if len(via) > mostRedirects {
+		return errors.New("too many redirects")
+	}
+	return nil
+}
+
+var loginInAddress = lazy.Regexp(`(?i)\b(https?://)[^/\s]*@`)
+
+// WithoutLogin takes the user and password out of each web address in a text. A token may stand as either.
+func WithoutLogin(text string) string { return loginInAddress().ReplaceAllString(text, "$1") }
+
+// Shown returns an address without its login or its query, which may be a signature that grants access.
+func Shown(address string) string {
+	shown, _, _ := strings.Cut(WithoutLogin(address), "?")
+	return shown
+}
+
+// A StatusError is a server's refusal.
+type StatusError struct {
+	Status     int
+	detail     string
+	retryAfter string
+}
+
+func (e *StatusError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %s", e.Status, http.StatusText(e.Status), e.detail), ": ")
+}
+
+// HasStatus reports whether an error is a server's answer with one of some statuses.
+func HasStatus(err error, statuses ...int) bool {
+	refusal, isRefusal := errors.AsType[*StatusError](err)
+	return isRefusal && slices.Contains(statuses, refusal.Status)
+}
+
+func refusalIn(response *http.Response) error {
+	var body struct {
+		Detail      string
+		Description string `json:"error_description"`
+		Errors      []struct{ Detail, Title string }
+	}
+	_ = json.NewDecoder(io.LimitReader(response.Body, 64<<10)).Decode(&body) // It need not be JSON.
+	detail := cmp.Or(body.Detail, body.Description)
+	if len(body.Errors) > 0 {
+		detail = cmp.Or(body.Errors[0].Detail, body.Errors[0].Title)
+	}
+	return &StatusError{Status: response.StatusCode, detail: detail, retryAfter: response.Header.Get("Retry-After")}
+}
+
+// A call is a request, and what to do with a good answer. read may be called again after a failure.
+type call struct {
+	address string
+	form    url.Values // posted, if it is not nil
+	isFile  bool
+	read    func(*http.Response) error
+}
+
+func (c *Client) do(ctx context.Context, call call) error {
+	for retries := 0; ; retries++ {
+		err := c.once(ctx, call)
+		if err == nil || ctx.Err() != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		if wrapped, isWrapped := errors.AsType[*url.Error](err); isWrapped {
+			err = wrapped.Err // without the address in full
+		}
+		err = fmt.Errorf("%s: %w", Shown(call.address), err)
+		if retries == mostRetries || !mayPass(err) {
+			return err
+		}
+		pause := pauseAfter(err, retries)
+		if c.Retrying != nil {
+			c.Retrying(err, pause)
+		}
+		if err := sys.Sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+func mayPass(err error) bool {
+	if errors.Is(err, errLogin) { // which has had its own retries
+		return false
+	}
+	network, isNetwork := errors.AsType[net.Error](err)
+	return HasStatus(err, passingStatuses...) || isNetwork && network.Timeout() ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
+}
+
+func pauseAfter(err error, retries int) time.Duration {
+	if refusal, isRefusal := errors.AsType[*StatusError](err); isRefusal {
+		if seconds, err := strconv.ParseUint(refusal.retryAfter, 10, 16); err == nil {
+			return min(time.Duration(seconds)*time.Second, longestPause)
+		}
+	}
+	pause := time.Second / 2 << retries
+	return pause + rand.N(pause)
+}
+
+func (c *Client) once(ctx context.Context, call call) error {
+	method := http.MethodGet
+	if call.form != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(ctx, method, call.address, strings.NewReader(call.form.Encode()))
+	if err != nil {
+		return errors.New(web.ParseProblem(call.address, err))
+	}
+	request.Header.Set("User-Agent", c.UserAgent)
+	if call.form != nil {
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	}
+	if call.isFile { // Some servers call a .tar.gz gzip-encoded, and Go would then unpack it.
+		request.Header.Set("Accept-Encoding", "identity")
+	}
+	if user, password := web.NetrcLogin(c.netrc, request.URL.Hostname()); user != "" && request.URL.User == nil && call.form == nil {
+		request.SetBasicAuth(user, password)
+	}
+	if c.authorize != nil {
+		if err := c.authorize(request); err != nil {
+			return err
+		}
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return refusalIn(response)
+	}
+	return call.read(response)
+}
+
+func copyAtMost(to io.Writer, response *http.Response, limit int64) error {
+	size := response.ContentLength
+	var err error
+	if size <= limit {
+		size, err = io.Copy(to, io.LimitReader(response.Body, limit+1))
+	}
+	if size > limit {
+		return fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+	}
+	return err
+}
+
+// Text returns what is at an address.
+func (c *Client) Text(ctx context.Context, address string) (string, error) {
+	return c.text(ctx, address, nil)
+}
+
+func (c *Client) text(ctx context.Context, address string, form url.Values) (string, error) {
+	var body strings.Builder
+	err := c.do(ctx, call{address: address, form: form, read: func(response *http.Response) error {
+		body.Reset()
+		return copyAtMost(&body, response, largestAnswer)
+	}})
+	return body.String(), err
+}
+
+var errNotGalaxy = errors.New("the answer is not that of Galaxy's API")
+
+func (c *Client) json(ctx context.Context, address string, form url.Values, into any) error {
+	text, err := c.text(ctx, address, form)
+	if err == nil && json.Unmarshal([]byte(text), into) != nil {
+		return fmt.Errorf("%s: %w", Shown(address), errNotGalaxy)
+	}
+	return err
+}
+
+// Download writes what is at an address to a file, and returns its SHA-256. progress is told how many bytes have
+// come, and of how many, which is negative if the server does not say.
+func (c *Client) Download(ctx context.Context, address, path string, progress func(done, size int64)) (sum string, err error) {
+	err = c.do(ctx, call{address: address, isFile: true, read: func(response *http.Response) error {
+		file, err := os.Create(path)
+		if err != nil {
+			return err
+		}
+		hash := sha256.New()
+		counter := &counter{size: response.ContentLength, progress: progress}
+		err = copyAtMost(io.MultiWriter(file, hash, counter), response, largestFile)
+		sum = hex.EncodeToString(hash.Sum(nil))
+		return cmp.Or(err, file.Close())
+	}})
+	return sum, err
+}
+
+type counter struct {
+	done, size int64
+	progress   func(done, size int64)
+}
+
+func (c *counter) Write(data []byte) (int, error) {
+	c.done += int64(len(data))
+	c.progress(c.done, c.size)
+	return len(data), nil
+}
