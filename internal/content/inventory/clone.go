@@ -7,11 +7,13 @@ import (
 )
 
 // Clone returns an inventory that can change without effect on inv, and that gives no warning.
+// The two must not be used at the same time.
 func (inv *Inventory) Clone() *Inventory {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	clone := &Inventory{
 		Sources: inv.Sources, options: inv.options, sourceFolders: inv.sourceFolders, varsDirs: maps.Clone(inv.varsDirs),
+		varsPlugins: inv.varsPlugins, pluginAnswers: inv.pluginAnswers, // shared, so that no plugin is asked twice
 		hosts: make(map[string]*Host, len(inv.hosts)), groups: make(map[string]*Group, len(inv.groups)),
 	}
 	clone.options.Warn = func(*diag.Error) {}

@@ -50,7 +50,9 @@ type Inventory struct {
 	// sourceFolders says where the group_vars of each source are.
 	sourceFolders map[string]string
 	// varsDirs holds a loader for each name in each group_vars and host_vars folder.
-	varsDirs map[string]map[string]func() (*value.Dict, error)
+	varsDirs      map[string]map[string]func() (*value.Dict, error)
+	varsPlugins   []VarsPlugin
+	pluginAnswers map[pluginAnswerKey]pluginAnswer
 }
 
 // derived holds what is worked out from the hosts and groups, until they change.

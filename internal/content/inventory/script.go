@@ -91,6 +91,13 @@ func (b *Builder) Listing() *value.Dict {
 	return listing
 }
 
+// Listing is the Builder's, for an inventory that has been read.
+func (inv *Inventory) Listing() *value.Dict {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return (&Builder{inv: inv}).Listing()
+}
+
 // scriptVars makes templates of a script's strings, apart from those that it marks as unsafe or vaulted.
 func (b *Builder) scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
 	var convert func(v any) any

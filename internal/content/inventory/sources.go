@@ -34,6 +34,8 @@ type Options struct {
 	Settings *config.Settings
 	Warn     func(*diag.Error)
 	Plugins  Plugins
+	// VarsPlugins, if set, gives the plugins to start with, as UseVarsPlugins takes them.
+	VarsPlugins func() ([]VarsPlugin, error)
 	// IsLocalPlugin reports whether the project has an inventory plugin of a name.
 	IsLocalPlugin func(name string) bool
 	NoScripts     bool                 // refuse a source that is a program
@@ -44,7 +46,13 @@ type Options struct {
 // that cannot be read is a warning unless a setting says otherwise. One that Ansible might have read
 // is an error.
 func Load(sources []string, o Options) (*Inventory, error) {
-	inv := &Inventory{options: o, sourceFolders: map[string]string{}}
+	inv := &Inventory{options: o, sourceFolders: map[string]string{}, varsPlugins: []VarsPlugin{nil}}
+	if o.VarsPlugins != nil {
+		var err error
+		if inv.varsPlugins, err = o.VarsPlugins(); err != nil {
+			return nil, err
+		}
+	}
 	for _, source := range sources {
 		if !isHostList(source) {
 			source = loader.Resolve("", source)
@@ -79,6 +87,7 @@ func (inv *Inventory) Reload() error {
 		b.former = inv.hosts
 		inv.hosts, inv.groups, inv.hostOrder, inv.order = map[string]*Host{}, map[string]*Group{}, nil, nil
 		inv.varsDirs = map[string]map[string]func() (*value.Dict, error){}
+		inv.pluginAnswers = map[pluginAnswerKey]pluginAnswer{}
 		_ = b.Nest(b.Group("all"), b.Group("ungrouped"), diag.Pos{})
 		parsed := false
 		for _, source := range inv.Sources {

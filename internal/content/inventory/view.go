@@ -1,7 +1,7 @@
 package inventory
 
 import (
-	"path/filepath"
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -23,11 +23,14 @@ type Layer struct {
 	OfHost bool
 	// InFolder says that they are from group_vars or host_vars, and not from a source of the inventory.
 	InFolder bool
+	Plugin   string // the vars plugin that gave them, if one did
 }
 
 // String says where the layer is from, such as "group_vars of etcd".
 func (l *Layer) String() string {
-	if l.InFolder {
+	if l.Plugin != "" {
+		return "vars plugin " + l.Plugin + " for " + l.Owner
+	} else if l.InFolder {
 		return l.kind() + "_vars of " + l.Owner
 	}
 	return "inventory " + l.kind() + " " + l.Owner
@@ -71,40 +74,25 @@ func (inv *Inventory) view(host *Host, playbookDir string) (*View, error) {
 	if view, known := inv.derived.views[key]; known {
 		return view, nil
 	}
-	view := &View{}
-	add := func(layer Layer) {
-		if layer.Vars.Len() > 0 {
-			view.Layers = append(view.Layers, layer)
-		}
-	}
 	groups := host.ancestry()
-	names := make([]string, len(groups))
-	add(Layer{Vars: inv.groups["all"].vars, Owner: "all"})
+	names, ofGroups := make([]string, len(groups)), make([]Layer, len(groups))
 	for i, group := range groups {
-		names[i] = group.Name
-		add(Layer{Vars: group.vars, Owner: group.Name})
+		names[i], ofGroups[i] = group.Name, group.layer()
 	}
-	addFiles := func(ofHost bool, owners ...string) (err error) {
-		for _, folder := range inv.varsFolders(playbookDir) {
-			for _, owner := range owners {
-				layer := Layer{Owner: owner, OfHost: ofHost, InFolder: true}
-				if layer.Vars, err = inv.varsIn(filepath.Join(folder, layer.kind()+"_vars"), owner); err != nil {
-					return err
-				}
-				add(layer)
-			}
-		}
-		return nil
+	view, folders, all := &View{}, inv.varsFolders(playbookDir), inv.groups["all"].layer()
+	var failure error
+	add := func(layers []Layer, err error) {
+		view.Layers = append(view.Layers, slices.DeleteFunc(layers, func(layer Layer) bool { return layer.Vars.Len() == 0 })...)
+		failure = cmp.Or(failure, err)
 	}
-	if err := addFiles(false, "all"); err != nil {
-		return nil, err
-	}
-	if err := addFiles(false, names...); err != nil {
-		return nil, err
-	}
-	add(Layer{Vars: host.vars, Owner: host.Name, OfHost: true})
-	if err := addFiles(true, host.Name); err != nil {
-		return nil, err
+	add(inv.ownLayers(all))
+	add(inv.ownLayers(ofGroups...))
+	add(inv.layersFrom(folders, false, all))
+	add(inv.layersFrom(folders, false, ofGroups...))
+	add(inv.ownLayers(host.layer()))
+	add(inv.layersFrom(folders, false, host.layer()))
+	if failure != nil {
+		return nil, failure
 	}
 	slices.Sort(names)
 	view.GroupNames = value.From(names).(*value.List)
@@ -179,7 +167,7 @@ func (inv *Inventory) GroupVars(name, playbookDir string) (*value.Dict, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	group := inv.groups[name]
-	vars, err := inv.withFiles(group.vars, "group_vars", name, playbookDir)
+	vars, err := inv.withFiles(group.layer(), playbookDir)
 	if group.priority != 1 {
 		vars.Set(priorityVariable, group.priority)
 	}
@@ -190,16 +178,15 @@ func (inv *Inventory) GroupVars(name, playbookDir string) (*value.Dict, error) {
 func (inv *Inventory) HostVars(host *Host, playbookDir string) (*value.Dict, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	return inv.withFiles(host.vars, "host_vars", host.Name, playbookDir)
+	return inv.withFiles(host.layer(), playbookDir)
 }
 
-func (inv *Inventory) withFiles(vars *value.Dict, kind, owner, playbookDir string) (*value.Dict, error) {
-	for _, folder := range inv.varsFolders(playbookDir) {
-		more, err := inv.varsIn(filepath.Join(folder, kind), owner)
-		if err != nil {
-			return vars.Clone(), err
-		}
-		vars = inv.options.Files.Combine(vars, more)
+func (inv *Inventory) withFiles(owner Layer, playbookDir string) (*value.Dict, error) {
+	own, err := inv.ownLayers(owner)
+	more, moreErr := inv.layersFrom(inv.varsFolders(playbookDir), false, owner)
+	var vars *value.Dict
+	for _, layer := range append(own, more...) {
+		vars = inv.options.Files.Combine(vars, layer.Vars)
 	}
-	return vars.Clone(), nil
+	return vars.Clone(), cmp.Or(err, moreErr)
 }

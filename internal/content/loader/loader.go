@@ -89,6 +89,21 @@ func (l *Loader) IsVaulted(path string) bool {
 	return vaulted
 }
 
+// TakeForVaulted keeps variables that come from a path out of gplay's own messages, as if it were a vault.
+func (l *Loader) TakeForVaulted(path string, vars *value.Dict) {
+	l.vaulted.Store(path, true)
+	l.Secrets.AddVaultedFile(vars)
+}
+
+// Paths lists the files that have been loaded.
+func (l *Loader) Paths() (paths []string) {
+	for path := range l.documents.Range {
+		paths = append(paths, path.(string))
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // Load returns the raw value in a YAML or JSON file. A file that a task has rewritten is read anew.
 func (l *Loader) Load(path string) (any, error) {
 	info, err := os.Stat(path)

@@ -1,7 +1,7 @@
-// Package pybridge runs what gplay does not implement, with the user's own ansible-core as a library.
+// Package pybridge runs what gplay does not implement, with ansible-core as a library.
 //
-// Modules are bundled with the files that they import, to run on a host. Filter, test, lookup,
-// action and inventory plugins run in a helper on the controller, which starts when the first of
+// Modules are bundled with the files that they import, to run on a host. Plugins
+// run in a helper on the controller, which starts when the first of
 // them is needed and calls back for variables, templates and hosts.
 package pybridge
 
@@ -30,6 +30,8 @@ type Config struct {
 	// Sealed keeps every plugin from being loaded. Using one then fails with ErrSealed.
 	Sealed  bool
 	Environ sys.Environ // nil means the process's
+	// SettingsFile is the run's ansible.cfg, if it has one.
+	SettingsFile string
 }
 
 // ErrSealed is the refusal of a sealed bridge.
@@ -39,6 +41,9 @@ var ErrSealed = errors.New("this command runs no Python plugins")
 type Bridge struct {
 	Modules
 	config Config
+	// readsInventory says that it was not sealed from the start.
+	readsInventory bool
+	becomes        sync.Map // what is known of become plugins
 
 	native    *jinja.Library // gplay's own filters and tests, at which a redirect may end
 	functions atomic.Pointer[functionIndex]
@@ -50,7 +55,7 @@ type Bridge struct {
 
 // New returns a bridge. It reads and starts nothing.
 func New(config Config) *Bridge {
-	return &Bridge{Modules: Modules{Router: config.Router}, config: config}
+	return &Bridge{Modules: Modules{Router: config.Router}, config: config, readsInventory: !config.Sealed}
 }
 
 // Seal sets Config.Sealed, for a command that needs plugins only to read the inventory.

@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -45,9 +47,6 @@ type worker struct {
 
 // currentHelper starts a helper if there is none for the collections that are visible by now.
 func (b *Bridge) currentHelper() (*helper, error) {
-	if b.config.Sealed {
-		return nil, ErrSealed
-	}
 	roots := b.Router.Plugins.CollectionRoots()
 	b.starting.Lock()
 	defer b.starting.Unlock()
@@ -69,13 +68,21 @@ func (b *Bridge) currentHelper() (*helper, error) {
 	defer theirs.Close()
 	// What a plugin prints must not mix with the run's standard output.
 	h.cmd.Stdin, h.cmd.Stdout, h.cmd.Stderr = strings.NewReader(value.JSON(setup, value.JSONStyle{})+"\n"), os.Stderr, os.Stderr
-	h.cmd.Env, h.cmd.ExtraFiles, h.control = b.config.Environ, []*os.File{theirs}, control
+	h.cmd.Env, h.cmd.ExtraFiles, h.control = b.environ(), []*os.File{theirs}, control
 	if err := h.cmd.Start(); err != nil {
 		control.Close()
 		return nil, fmt.Errorf("cannot start Python: %w", err)
 	}
 	b.helpers = append(b.helpers, h)
 	return h, nil
+}
+
+// environ has Ansible read the same ansible.cfg as gplay has, for the options of plugins.
+func (b *Bridge) environ() sys.Environ {
+	if filepath.Ext(b.config.SettingsFile) != ".cfg" { // Ansible takes no other
+		return b.config.Environ
+	}
+	return b.config.Environ.OrProcess().With("ANSIBLE_CONFIG=" + b.config.SettingsFile)
 }
 
 func helperSources() *value.Dict {

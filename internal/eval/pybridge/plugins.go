@@ -100,8 +100,8 @@ func (b *Bridge) Inventory(builder *inventory.Builder, path string, options, ext
 	}
 	s := &session{Bridge: b, subject: "the " + name + " inventory plugin", needsAnsible: true}
 	result, err := s.request(context.Background(), "inventory.parse", value.DictOf(
-		"name", options.Text("plugin"), "path", path, "earlier", withCiphertexts(builder.Listing()),
-		"extra", withCiphertexts(extra.Clone()), "base_dir", b.config.BaseDir, "folders", b.folders(),
+		"name", options.Text("plugin"), "path", path, "earlier", WithCiphertexts(builder.Listing()),
+		"extra", WithCiphertexts(extra.Clone()), "base_dir", b.config.BaseDir, "folders", b.folders(),
 	))
 	listing, isListing := result.(*value.Dict)
 	if !isListing && err == nil {

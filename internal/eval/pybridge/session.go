@@ -21,6 +21,8 @@ type session struct {
 	env          templating.Env // nil where there are no variables
 	tainted      bool           // the plugin's arguments may hold data from a host
 	host         Host           // nil except for an action
+	variablesAt  Variables      // nil except for callbacks
+	ofInventory  bool           // the plugin is part of reading the inventory
 
 	mappings map[int]value.Mapping
 	failures []error // of callbacks, by the number that Python knows them by
@@ -43,20 +45,38 @@ func (e *pluginError) Error() string {
 // request has a worker run a function of gplay_helper, and serves its callbacks until it returns.
 func (s *session) request(ctx context.Context, function string, arguments *value.Dict) (any, error) {
 	s.mappings = map[int]value.Mapping{}
-	encoded, err := s.encode(arguments, 0)
+	h, w, err := s.takeWorker()
 	if err != nil {
 		return nil, err
 	}
-	h, err := s.currentHelper()
-	if err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w", s.subject, err)
+	result, sound, err := s.converse(ctx, w, function, arguments)
+	h.release(w, sound)
+	return result, err
+}
+
+func (s *session) takeWorker() (h *helper, w *worker, err error) {
+	if s.config.Sealed && !(s.ofInventory && s.readsInventory) {
+		err = ErrSealed
+	} else if h, err = s.currentHelper(); err == nil {
+		w, err = h.take(s.needsAnsible)
 	}
-	w, err := h.take(s.needsAnsible)
 	if err != nil {
-		return nil, fmt.Errorf("cannot run %s: %w", s.subject, err)
+		err = fmt.Errorf("cannot run %s: %w", s.subject, err)
 	}
-	spare, ended := context.AfterFunc(ctx, w.kill), false
-	defer func() { h.release(w, spare() && ended) }()
+	return h, w, err
+}
+
+// ErrLost is in the chain of the error for a worker that has died.
+var ErrLost = errors.New("Python ended")
+
+// converse makes one request of a worker. sound says that the worker can take another.
+func (s *session) converse(ctx context.Context, w *worker, function string, arguments *value.Dict) (result any, sound bool, err error) {
+	encoded, err := s.encode(arguments, 0)
+	if err != nil {
+		return nil, true, err
+	}
+	spare := context.AfterFunc(ctx, w.kill)
+	defer func() { sound = spare() && sound }()
 	message := value.DictOf("function", function, "arguments", encoded)
 	for {
 		_, _ = io.WriteString(w.socket, value.JSON(message, value.JSONStyle{})+"\n") // a failure shows as the end of the replies
@@ -65,12 +85,11 @@ func (s *session) request(ctx context.Context, function string, arguments *value
 		reply, isReply := s.decode(parsed).(*value.Dict)
 		switch {
 		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
+			return nil, false, context.Cause(ctx)
 		case !isReply:
-			return nil, fmt.Errorf("Python ended while it ran %s", s.subject)
+			return nil, false, fmt.Errorf("%w while it ran %s", ErrLost, s.subject)
 		case !reply.Has("callback"):
-			ended = true
-			return reply.Get("result"), s.errorIn(reply)
+			return reply.Get("result"), true, s.errorIn(reply)
 		}
 		message = s.answer(s.serve(ctx, reply.Text("callback"), reply.Dict("arguments")))
 	}
@@ -119,6 +138,11 @@ func (s *session) serve(ctx context.Context, callback string, a *value.Dict) (an
 		return value.Bytes(plain), err
 	case "keys", "item":
 		return s.serveMapping(callback, a)
+	case "variables":
+		if place, _ := a.Get("place").(int); s.variablesAt != nil {
+			host, _ := a.Get("host").(string)
+			return s.variablesAt(place, host)
+		}
 	case "template", "render", "expression", "apply":
 		if s.env != nil {
 			return s.serveTemplate(callback, a)
@@ -177,14 +201,14 @@ func (v variables) Lookup(name string) (any, bool, error) {
 	result, found, err := v.env.Get(name)
 	if written, ok := v.env.(templating.RawEnv); ok && (err != nil || jinja.FindUndefined(result) != nil) {
 		if raw, found := written.Raw(name); found {
-			return withCiphertexts(raw), true, nil
+			return WithCiphertexts(raw), true, nil
 		}
 	}
 	return result, found, err
 }
 
-// withCiphertexts lets a value as it was written cross to Python, with its vaults still shut.
-func withCiphertexts(raw any) any {
+// WithCiphertexts lets a value as it was written cross to Python, with its vaults still shut.
+func WithCiphertexts(raw any) any {
 	return value.MapLeaves(raw, func(leaf any) any {
 		if vaulted, isVaulted := leaf.(*value.Vaulted); isVaulted {
 			return vaulted.Ciphertext
@@ -198,6 +222,7 @@ func (b *Bridge) folders() *value.Dict {
 	folders := value.NewDict(0)
 	for _, kind := range []routing.PluginKind{
 		routing.ModulePlugin, routing.ActionPlugin, routing.LookupPlugin, routing.InventoryPlugin, routing.FilterPlugin, routing.TestPlugin,
+		routing.VarsPlugin, routing.CallbackPlugin, routing.CachePlugin, routing.BecomePlugin,
 	} {
 		folders.Set(string(kind), value.From(b.Router.Plugins.Folders(kind)))
 	}

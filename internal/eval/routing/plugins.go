@@ -11,7 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
@@ -28,12 +27,17 @@ const (
 	TestPlugin      PluginKind = "test"
 	LookupPlugin    PluginKind = "lookup"
 	InventoryPlugin PluginKind = "inventory"
+	VarsPlugin      PluginKind = "vars"
+	CallbackPlugin  PluginKind = "callback"
+	CachePlugin     PluginKind = "cache"
+	BecomePlugin    PluginKind = "become"
 )
 
 // folderBeside gives the name of each kind's folder in a role or beside a playbook.
 var folderBeside = map[string]PluginKind{
 	"library": ModulePlugin, "module_utils": ModuleUtils, "action_plugins": ActionPlugin, "filter_plugins": FilterPlugin,
 	"test_plugins": TestPlugin, "lookup_plugins": LookupPlugin, "inventory_plugins": InventoryPlugin,
+	"vars_plugins": VarsPlugin, "callback_plugins": CallbackPlugin, "cache_plugins": CachePlugin, "become_plugins": BecomePlugin,
 }
 
 var notPlugins = strings.Fields(".pyc .pyo .swp .bak .rpm .md .txt .rst .yml .yaml .ini .ps1")
@@ -42,11 +46,16 @@ var notPlugins = strings.Fields(".pyc .pyo .swp .bak .rpm .md .txt .rst .yml .ya
 // visible to everything once the role is loaded. It is safe for concurrent use.
 type Plugins struct {
 	Ansible *Install
+	// Sealed says that no plugin may run, so that a vars plugin is refused.
+	Sealed bool
+	// OnVarsPlugin, if set, is called when Admit has found a folder of those.
+	OnVarsPlugin func() error
 
-	settings   *config.Settings
-	inspected  sync.Map // root → func() error
-	strategies sync.Map // the names of the strategy plugins in the folders so far
-	dropped    []*diag.Error
+	settings            *config.Settings
+	inspected           sync.Map // root → func() error
+	strategies          sync.Map // the names of the strategy plugins in the folders so far
+	hasClaimedCallbacks atomic.Bool
+	admitted            sync.Map // the roots that Admit has seen
 
 	generation  atomic.Int64
 	mu          sync.Mutex
@@ -64,6 +73,7 @@ func NewPlugins(s *config.Settings) *Plugins {
 		configured: map[PluginKind][]string{
 			ModulePlugin: s.Library, ModuleUtils: s.ModuleUtils, ActionPlugin: s.ActionPlugins, FilterPlugin: s.FilterPlugins,
 			TestPlugin: s.TestPlugins, LookupPlugin: s.LookupPlugins, InventoryPlugin: s.InventoryPlugins,
+			VarsPlugin: s.VarsPlugins, CallbackPlugin: s.CallbackPlugins, CachePlugin: s.CachePlugins, BecomePlugin: s.BecomePlugins,
 		},
 		collections: s.CollectionsPath,
 		beside:      map[PluginKind][]string{}, roots: map[string]bool{}, index: map[PluginKind]map[string]string{},
@@ -134,6 +144,14 @@ func (p *Plugins) Find(kind PluginKind, name string) string {
 		return ""
 	}
 	return cmp.Or(index[name], index["_"+name])
+}
+
+// FileOf returns the file of a plugin by its short name outside any collection, or by its full name, or "".
+func (p *Plugins) FileOf(kind PluginKind, name string) string {
+	if collection, rest := SplitName(name); collection != "" {
+		return p.FindInCollection(kind, collection, rest)
+	}
+	return p.Find(kind, name)
 }
 
 // Names lists the plugin files of a kind outside any collection.

@@ -164,10 +164,7 @@ func (r *Router) RunsOncePerPlay(module Module) bool {
 	if module.Plugin == "" {
 		return module.Is(spec.OncePerPlay)
 	}
-	path := r.Plugins.Find(ActionPlugin, module.Plugin)
-	if collection, name := SplitName(module.Plugin); collection != "" {
-		path = r.Plugins.FindInCollection(ActionPlugin, collection, name)
-	}
+	path := r.Plugins.FileOf(ActionPlugin, module.Plugin)
 	bypasses, known := r.bypasses.Load(path)
 	if !known {
 		source, _ := os.ReadFile(path) // Python reports a file that cannot be read

@@ -10,12 +10,12 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
-// Some kinds of plugin take effect merely by lying in a folder, and gplay runs none of them. A run
-// must not go on as if they were not there.
+// Some kinds of plugin take effect merely by lying in a folder. Where gplay cannot run one, a run
+// must not go on as if it were not there.
 
 // ErrUnrunnable is the cause of the refusal of such a plugin.
 var ErrUnrunnable = errors.New("gplay cannot run")
@@ -30,23 +30,9 @@ var replaceable = map[string][]string{
 	"callback":   nil,
 }
 
-// waitsToBeNamed matches the source of a plugin that does nothing unless a setting names it.
-var waitsToBeNamed = lazy.Regexp(`(?m)^\s+(?:(?:REQUIRES|CALLBACK_NEEDS)_(?:ENABLED|WHITELIST)\b[^=\n]*=\s*True|CALLBACK_TYPE\b[^=\n]*=\s*["']stdout["'])`)
-
-// AdmitConfigured is Admit for the folders that the settings name, and for vars_plugins_enabled.
+// AdmitConfigured is Admit for the folders that the settings name.
 func (p *Plugins) AdmitConfigured() error {
 	s := p.settings
-	readsFolders := false
-	for _, name := range s.VarsEnabled {
-		if strings.TrimPrefix(strings.TrimPrefix(name, builtin+"."), legacy+".") == "host_group_vars" {
-			readsFolders = true
-		} else if !slices.Contains(s.RunWithout, name) {
-			return unrunnable("vars", name, diag.Pos{}, "vars_plugins_enabled names")
-		}
-	}
-	if setting := "vars_plugins_enabled"; !readsFolders && !slices.Contains(s.RunWithout, setting) {
-		return config.Unimplemented{Name: setting, As: setting + " without host_group_vars"}.Refusal()
-	}
 	return p.admitFolders(map[string][]string{
 		"vars": s.VarsPlugins, "connection": s.ConnectionPlugins, "become": s.BecomePlugins,
 		"strategy": s.StrategyPlugins, "cache": s.CachePlugins, "callback": s.CallbackPlugins,
@@ -56,7 +42,13 @@ func (p *Plugins) AdmitConfigured() error {
 // Admit is AddRoot, but refuses a folder that has a plugin without which the run would be another.
 func (p *Plugins) Admit(root string) error {
 	p.AddRoot(root)
-	return p.Inspect(root)
+	if err := p.Inspect(root); err != nil || p.OnVarsPlugin == nil {
+		return err
+	}
+	if _, isKnown := p.admitted.LoadOrStore(root, true); isKnown || !sys.IsDir(filepath.Join(root, "vars_plugins")) {
+		return nil
+	}
+	return p.OnVarsPlugin()
 }
 
 // Inspect is Admit's refusal alone.
@@ -100,32 +92,22 @@ func (p *Plugins) admitFile(kind, path string) error {
 	if kind == "strategy" {
 		p.strategies.Store(name, true)
 	}
-	if kind != "vars" && kind != "callback" {
+	if kind != "vars" && kind != "callback" || !actsUnasked(path) || !p.Sealed && p.Ansible.RunsPlugins() {
 		return nil
 	}
-	source, _ := os.ReadFile(path) // one that cannot be read is not known to wait
-	switch {
-	case waitsToBeNamed().Match(source):
-	case kind == "vars":
-		return unrunnable(kind, name, at, "would change the run's variables")
-	case !slices.Contains(p.settings.Callbacks, name) && name != p.settings.StdoutCallback: // of which the view warns
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.dropped = append(p.dropped, diag.Errorf(at, "%w the callback '%s', which Ansible loads unasked, and runs without it", ErrUnrunnable, name).
-			WithHint("GPLAY_RUN_WITHOUT="+name+" silences this."))
+	source, _ := os.ReadFile(path)
+	if kind == "callback" && (p.Sealed || !setsVariables().Match(source)) {
+		return nil
 	}
-	return nil
+	refusal := unrunnable(kind, name, at, "would change the run's variables")
+	if !p.Sealed {
+		refusal.Msg += ". It needs Ansible: " + p.Ansible.PluginAdvice()
+	}
+	return refusal
 }
 
-func unrunnable(kind, name string, at diag.Pos, effect string) error {
+func unrunnable(kind, name string, at diag.Pos, effect string) *diag.Error {
 	return diag.Errorf(at, "%w the %s plugin '%s', which %s", ErrUnrunnable, kind, name, effect).WithHint(config.RunWithoutHint(name))
-}
-
-// DroppedCallbacks returns a warning for each callback in the folders so far that Ansible would load unasked.
-func (p *Plugins) DroppedCallbacks() []*diag.Error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Clone(p.dropped)
 }
 
 // MayHaveStrategy reports whether Ansible may have a strategy of a name, beyond those that gplay has too.

@@ -15,8 +15,23 @@ import (
 	"github.com/gplay-project/gplay/internal/content/playbook"
 )
 
-// FactCache is Ansible's jsonfile cache: one JSON file for each host. A nil one stores nothing.
+// CachePlugin keeps facts somewhere other than in jsonfile's files.
+type CachePlugin interface {
+	Load(host string) (*value.Dict, error) // nil if it has none
+	Store(host string, facts *value.Dict) error
+	Remove(host string) error
+}
+
+// ErrNotBuiltIn is OpenFactCache's answer for a cache that must come from a plugin.
+var ErrNotBuiltIn = errors.New("gplay does not implement this fact cache")
+
+// FactCacheIn returns the cache that a plugin keeps.
+func FactCacheIn(plugin CachePlugin) *FactCache { return &FactCache{plugin: plugin} }
+
+// FactCache is Ansible's jsonfile cache, with one JSON file for each host, or a plugin's. A nil one stores nothing.
 type FactCache struct {
+	plugin CachePlugin
+
 	dir, prefix string
 	lifetime    time.Duration // zero means for ever
 	wrapped     bool          // in the format of 2.19 and later
@@ -32,9 +47,9 @@ func OpenFactCache(s *config.Settings, level compat.Level) (*FactCache, error) {
 			return nil, &diag.Error{Msg: "fact_caching = jsonfile needs a folder", Hint: "Set fact_caching_connection."}
 		}
 		wrapped := level.WrappedFactCache && (s.FactCacheTags || !level.OptionalFactTags)
-		return &FactCache{s.FactCacheDir, s.FactCachePrefix, time.Duration(s.FactCacheTimeout) * time.Second, wrapped}, nil
+		return &FactCache{dir: s.FactCacheDir, prefix: s.FactCachePrefix, lifetime: time.Duration(s.FactCacheTimeout) * time.Second, wrapped: wrapped}, nil
 	}
-	return nil, &diag.Error{Msg: "gplay does not implement the fact cache '" + s.FactCache + "'", Hint: "Use jsonfile or memory."}
+	return nil, ErrNotBuiltIn
 }
 
 func (c *FactCache) path(host string, wrapped bool) string {
@@ -47,6 +62,13 @@ func (c *FactCache) path(host string, wrapped bool) string {
 func (c *FactCache) load(host string, warn func(*diag.Error)) *value.Dict {
 	if c == nil {
 		return nil
+	}
+	if c.plugin != nil {
+		facts, err := c.plugin.Load(host)
+		if err != nil {
+			warn(diag.Errorf(diag.Pos{}, "the fact cache of %s cannot be read, so its facts count as not gathered: %w", host, err))
+		}
+		return facts
 	}
 	// Earlier releases of gplay wrote the plain format at every level. Such a file serves until it is superseded.
 	wrapped := c.wrapped && sys.IsFile(c.path(host, true))
@@ -70,8 +92,11 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 	}
 	write := func() error {
 		if imitatesTags(facts) {
-			c.remove(host)
+			c.remove(host, warn)
 			return errors.New("a fact has a key that starts with __ansible_, which Ansible would take for its own markup")
+		}
+		if c.plugin != nil {
+			return c.plugin.Store(host, facts)
 		}
 		if err := os.MkdirAll(c.dir, 0o755); err != nil {
 			return err
@@ -95,9 +120,15 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 	}
 }
 
-func (c *FactCache) remove(host string) {
-	if c != nil {
+func (c *FactCache) remove(host string, warn func(*diag.Error)) {
+	switch {
+	case c == nil:
+	case c.plugin == nil:
 		_ = os.Remove(c.path(host, c.wrapped))
 		_ = os.Remove(c.path(host, false)) // load would fall back on it
+	default:
+		if err := c.plugin.Remove(host); err != nil {
+			warn(diag.Errorf(diag.Pos{}, "cannot clear the fact cache of %s: %w", host, err))
+		}
 	}
 }

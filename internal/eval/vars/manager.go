@@ -68,9 +68,10 @@ type Manager struct {
 	// Context, if set, ends every evaluation when it ends.
 	Context context.Context
 
-	live   atomic.Pointer[Play] // see Enter
-	hosts  sync.Map             // name → *hostState
-	shared sync.Map             // what was evaluated → *evaluation, the latest on any host
+	addedExtra atomic.Pointer[value.Dict]
+	live       atomic.Pointer[Play] // see Enter
+	hosts      sync.Map             // name → *hostState
+	shared     sync.Map             // what was evaluated → *evaluation, the latest on any host
 	// renderings holds, for each turn, the set of the keys in shared of the files that it rendered.
 	renderings sync.Map
 	// generation counts the changes to anything that hostvars shows.
@@ -126,6 +127,21 @@ func (m *Manager) change(host string, edit func(h *hostState)) {
 
 // InventoryChanged must follow every change to the inventory.
 func (m *Manager) InventoryChanged() { m.generation.Add(1) }
+
+// AddExtra lays variables over the extra vars, in mid-run.
+func (m *Manager) AddExtra(vars *value.Dict) {
+	added := m.addedExtra.Load().Clone()
+	added.Update(vars)
+	m.addedExtra.Store(added)
+	m.generation.Add(1)
+}
+
+// AddToPlay lays variables over those of the play that was entered last, if there is one.
+func (m *Manager) AddToPlay(vars *value.Dict) {
+	if live := m.live.Load(); live != nil {
+		live.AddVars(vars)
+	}
+}
 
 // Set binds a variable at the level of set_fact and register.
 func (m *Manager) Set(host, name string, b Binding) {
@@ -190,7 +206,7 @@ func (m *Manager) AddFacts(host string, facts *value.Dict) {
 func (m *Manager) ClearFacts(host string) {
 	m.change(host, func(h *hostState) {
 		h.setFacts(nil)
-		m.FactCache.remove(host)
+		m.FactCache.remove(host, m.Warn)
 	})
 }
 

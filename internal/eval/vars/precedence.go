@@ -104,7 +104,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	}
 	set, included, fact := s.learnt(name)
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
-		in(SourceExtra, s.manager.Extra) &&
+		in(SourceExtra, s.manager.Extra, s.manager.addedExtra.Load()) &&
 		inTainted(sourceInclude, place.IncludeParams) && in(sourceRoleParams, place.RoleParams...) &&
 		(set.Source == 0 || visit(set)) &&
 		(included.Source == 0 || visit(included)) &&
@@ -259,7 +259,7 @@ func (s *Scope) Names() []string {
 		h.mu.RUnlock()
 	}
 	addLayers(slices.Concat([]*value.Dict{s.play.vars, s.play.roleVars}, s.varsFiles, s.place.RoleVars, s.place.TaskVars, s.place.RoleParams)...)
-	addLayers(s.manager.Extra, s.manager.Magic, s.play.magic, s.place.RoleMagic)
+	addLayers(s.manager.Extra, s.manager.addedExtra.Load(), s.manager.Magic, s.play.magic, s.place.RoleMagic)
 	add(commonMagic...)
 	if !s.ofHostvars {
 		add("hostvars")

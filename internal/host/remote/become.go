@@ -14,6 +14,16 @@ import (
 // sudoPrompt replaces sudo's own, which depends on the language and on sudoers.
 const sudoPrompt = "[gplay] become password:"
 
+// IsBuiltInBecome reports whether a become method needs no plugin.
+func IsBuiltInBecome(method string) bool {
+	return method == "sudo" || method == "su" || method == "doas"
+}
+
+// needsTerminal reports whether the program is known to need one before it has said so.
+func (b Become) needsTerminal() bool {
+	return b.Method == "doas" && b.Password != "" || b.Plugin != nil && b.Plugin.NeedsTerminal()
+}
+
 // wrap returns the command line that runs a script as the become user.
 func (b Become) wrap(script string) (string, error) {
 	command := "/bin/sh -c " + shlex.Quote(script)
@@ -39,7 +49,10 @@ func (b Become) wrap(script string) (string, error) {
 			words = slices.Insert(words, 2, "-n")
 		}
 	default:
-		return "", &UnsupportedError{fmt.Sprintf("gplay does not support the become method %q: use sudo, su or doas", b.Method)}
+		if b.Plugin != nil {
+			return b.Plugin.Wrap("exec " + command)
+		}
+		return "", &UnsupportedError{Message: cmp.Or(b.Lack, fmt.Sprintf("gplay does not support the become method %q: use sudo, su or doas", b.Method)), BecomeMethod: b.Method}
 	}
 	if b.Dir != "" {
 		words = slices.Insert(words, 0, "cd", shlex.Quote(b.Dir), "&&")
@@ -66,6 +79,11 @@ var passwordPrompt = lazy.Regexp(`(?i)(passwor[dt]|mot de passe|contraseña|senh
 
 // isPrompt reports whether unfinished output asks for the password.
 func (b Become) isPrompt(output string) bool {
+	if b.Plugin != nil && strings.TrimSpace(output) != "" {
+		if prompts, _, _ := b.Plugin.Read(output); prompts {
+			return true
+		}
+	}
 	if b.Method == "sudo" {
 		// sudo-rs shows "[sudo: PROMPT] Password: ", of which the last part is PAM's.
 		_, rest, found := strings.Cut(output, sudoPrompt)
@@ -89,7 +107,13 @@ func (b Become) failure(status int, said string, sentPassword bool) error {
 	mentions := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 	}
+	var incorrect, missing bool
+	if b.Plugin != nil {
+		_, incorrect, missing = b.Plugin.Read(said)
+	}
 	switch {
+	case incorrect || missing:
+		return b.passwordError(sentPassword)
 	case b.Password == "" && mentions("password is required", "Authorization required", "Authentication required", "authentication is required"):
 		return b.passwordError(false)
 	case sentPassword && mentions("Authentication fail", "incorrect password", "Sorry"):
@@ -109,12 +133,18 @@ func (b Become) passwordError(sent bool) error {
 var ErrBecomePassword = errors.New("password")
 
 // UnsupportedError is the error for a connection or a become method that gplay lacks.
-type UnsupportedError struct{ Message string }
+type UnsupportedError struct {
+	Message      string
+	BecomeMethod string // if that is what it lacks
+}
 
 func (e *UnsupportedError) Error() string { return e.Message }
 
 // Check returns the error that starting an agent in this way would give before anything is run.
 func (b Become) Check() error {
+	if b.Plugin != nil {
+		return nil
+	}
 	_, err := b.wrap("")
 	return err
 }

@@ -43,12 +43,25 @@ type Login = transport.Login
 
 // Become says whom to run as. An empty Method means the login user.
 type Become struct {
-	Method         string // sudo, su or doas
+	Method         string // sudo, su, doas or the name of a Plugin
 	User, Password string
 	Executable     string // empty means the method's name
 	Flags          string // passed on unparsed; empty means the method's default
 	Dir            string // where the program is started; empty means the login's directory
 	Prompts        string // more words with which su or doas may ask for the password, one on each line
+
+	// A Method that is not built in has a Plugin, or else Lack says why it has none.
+	Plugin BecomePlugin
+	Lack   string
+}
+
+// BecomePlugin is a become method that is not built in. Its dynamic type must be comparable.
+type BecomePlugin interface {
+	// Wrap returns the command line that runs another as the user.
+	Wrap(command string) (string, error)
+	NeedsTerminal() bool
+	// Read says whether what the program has printed asks for the password, or says that it is wrong or missing.
+	Read(output string) (prompts, incorrect, missing bool)
 }
 
 // HalfDone tells the user what killing a task may leave.

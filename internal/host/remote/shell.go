@@ -65,7 +65,7 @@ func (e *endedError) Error() string {
 // It asks for a terminal only if the become program insists on one.
 func (h *host) startShell(ctx context.Context, link transport.Conn, become Become, mark string, script func(tty bool) string, stderr io.Writer) (*shell, error) {
 	h.mu.Lock()
-	tty := h.needsTTY[become.Method] || become.Method == "doas" && become.Password != ""
+	tty := h.needsTTY[become.Method] || become.needsTerminal()
 	h.mu.Unlock()
 	line, err := become.wrap(script(tty))
 	if err != nil {

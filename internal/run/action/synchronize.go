@@ -62,8 +62,8 @@ func runSynchronize(ctx context.Context, t *Task) (*value.Dict, error) {
 		return t.sendWith(ctx)
 	}
 	if become := host.Become; become.Method != "" && t.Args.Text("rsync_path") == "" {
-		if become.Method == "su" {
-			return nil, errors.New("synchronize cannot become with su: set rsync_path")
+		if become.Method != "sudo" && become.Method != "doas" && become.Method != "dzdo" {
+			return nil, errors.New("synchronize cannot become with " + become.Method + ": set rsync_path")
 		}
 		t.Args.Set("rsync_path", shlex.Join([]string{cmp.Or(become.Executable, become.Method), "-u", cmp.Or(become.User, "root"), "rsync"}))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/py/shlex"
@@ -24,6 +25,7 @@ const loginVerbosity = 4
 type targetOptions struct {
 	settings            *config.Settings
 	task                *expand.Task
+	bridge              *pybridge.Bridge
 	keywords, variables rules.Keywords
 }
 
@@ -132,7 +134,8 @@ func (o *targetOptions) become() remote.Become {
 	if !o.variables.Bool(o.variable("ansible_become"), o.keywords.Bool(o.task.Keyword(expand.Become), s.Become)) {
 		return remote.Become{}
 	}
-	method := spec.ShortName(o.textOrKeyword(expand.BecomeMethod, s.BecomeMethod, "ansible_become_method"))
+	written := o.textOrKeyword(expand.BecomeMethod, s.BecomeMethod, "ansible_become_method")
+	method := spec.ShortName(written)
 	own := "ansible_" + method
 	setting := func(key, general string) string { return cmp.Or(s.Plugin(method+"_become_plugin."+key), general) }
 	become := remote.Become{
@@ -142,7 +145,9 @@ func (o *targetOptions) become() remote.Become {
 		Executable: o.textOrKeyword(expand.BecomeExe, setting("executable", s.BecomeExe), "ansible_become_exe", own+"_exe"),
 		Flags:      o.textOrKeyword(expand.BecomeFlags, setting("flags", s.BecomeFlags), "ansible_become_flags", own+"_flags"),
 	}
-	if method == "sudo" {
+	if !remote.IsBuiltInBecome(method) && o.bridge != nil {
+		return o.withPlugin(become, written)
+	} else if method == "sudo" {
 		become.Dir = o.text(setting("chdir", ""), "ansible_sudo_chdir")
 	} else {
 		become.Prompts = o.lines(setting("localized_prompts", ""), own+"_prompt_l10n")

@@ -61,7 +61,7 @@ func variable(scope *vars.Scope, names ...string) *value.Entry {
 // Target works out how a task reaches a host, whose variables are in onHost.
 func (x *Executor) Target(task *expand.Task, scope, onHost *vars.Scope, host string) (to remote.Target, err error) {
 	s := x.Settings
-	o := &targetOptions{settings: s, task: task, keywords: rules.Keywords{Scope: scope}, variables: rules.Keywords{Scope: onHost}}
+	o := &targetOptions{settings: s, task: task, bridge: x.Bridge, keywords: rules.Keywords{Scope: scope}, variables: rules.Keywords{Scope: onHost}}
 	switch connection := playbook.ShortName(o.textOrKeyword(expand.Connection, s.Connection, "ansible_connection")); connection {
 	case "local":
 		to.Login = o.localLogin()

@@ -84,7 +84,9 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	} else {
 		b.publishHosts()
 	}
-	p.run.emit(&event.PlayStart{Play: p.plan, Name: p.name, Terms: p.terms, Hosts: inventory.Names(hosts), Check: p.check})
+	if !p.run.announce(ctx, &event.PlayStart{Play: p.plan, Name: p.name, Terms: p.terms, Hosts: inventory.Names(hosts), Check: p.check}) {
+		return p.run.state.Fault()
+	}
 	if p.badStrategy != nil {
 		return p.badStrategy
 	}

@@ -42,6 +42,7 @@ type Options struct {
 	Double   executor.Double // for role tests
 	Observer event.Observer  // must be safe for concurrent use
 	Watch    event.Watch
+	CatchUp  CatchUp // may be nil
 
 	StartAtTask string
 	Step        bool // ask before each task
@@ -124,6 +125,8 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 	defer func() {
 		if errors.Is(err, errQuit) {
 			status, err = StatusInterrupted, nil
+		} else if exit, exits := errors.AsType[Exit](err); exits {
+			status, err = int(exit), nil
 		}
 	}()
 	defer context.AfterFunc(ctx, r.Interrupt)()
@@ -142,7 +145,9 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 	}
 	for _, playbook := range playbooks {
 		started := time.Now()
-		r.emit(&event.PlaybookStart{Playbook: playbook})
+		if !r.announce(ctx, &event.PlaybookStart{Playbook: playbook}) {
+			return 0, r.state.Fault()
+		}
 		for _, play := range playbook.Plays {
 			if err == nil && !r.isStopped(ctx) {
 				err = r.play(ctx, play)
@@ -161,7 +166,9 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 		r.warnOfDroppedCallbacks() // of the roles that were included on the way
 		recap := r.state.Recap()
 		recap.Check, recap.Elapsed = r.Check, time.Since(started)
-		r.emit(recap)
+		if !r.announce(ctx, recap) {
+			return 0, r.state.Fault()
+		}
 		if status = r.status(ctx); status != StatusOK {
 			r.writeRetryFile(playbook)
 			break

@@ -52,7 +52,9 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 	if !b.run.confirmed(ctx, s.start.Name) {
 		return
 	}
-	b.run.emit(s.start)
+	if !b.run.announce(ctx, s.start) {
+		return
+	}
 	s.execute(ctx)
 	if s.width > 1 {
 		s.applyEffects(0, len(s.members))

@@ -113,7 +113,7 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 	}(p)
 	p.startTemplating()
 	p.Vars = &vars.Manager{Engine: p.Engine, Files: p.Files, Settings: o.Settings, Warn: o.Warn}
-	if p.Vars.FactCache, err = vars.OpenFactCache(o.Settings, p.Level); err != nil {
+	if p.Vars.FactCache, err = p.openFactCache(); err != nil {
 		return nil, err
 	}
 	if p.Vars.Extra, err = p.extraVars(); err != nil {
@@ -123,7 +123,7 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 		return nil, err
 	}
 	p.Inventory, err = inventory.Load(o.Settings.Inventory, inventory.Options{
-		Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin, NoScripts: o.Sealed, More: o.MoreHosts,
+		Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin, NoScripts: o.Sealed, More: o.MoreHosts, VarsPlugins: p.varsPlugins,
 		IsLocalPlugin: func(name string) bool { return p.Router.Plugins.Find(routing.InventoryPlugin, name) != "" },
 	})
 	if err != nil {
@@ -135,6 +135,7 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 }
 
 func (p *Session) startPlanning() {
+	p.followVarsPlugins()
 	p.Planner = &expand.Planner{Files: p.Files, Vars: p.Vars, Router: p.Router, Settings: p.Settings, Level: p.Level}
 	if p.ScopeTeardowns {
 		p.Planner.Settings = new(*p.Settings)
@@ -209,6 +210,7 @@ func (p *Session) openPlugins() error {
 	p.Router = &routing.Router{
 		Plugins: NewPlugins(p.Settings, p.Level, p.BaseDir), Files: p.Files, Actions: actionSpecs(), Level: p.Level, ValidateGroups: p.Settings.ValidateGroups,
 	}
+	p.Router.Plugins.Sealed = p.Sealed
 	if err := p.refuseUnimplemented(); err != nil {
 		return err
 	}
@@ -220,7 +222,7 @@ func (p *Session) openPlugins() error {
 	p.Router.Forced, p.Router.Warn = p.Settings.PythonModules, p.Warn
 	p.Bridge = pybridge.New(pybridge.Config{
 		Router: p.Router, Engine: func() *templating.Engine { return p.Engine }, BaseDir: p.BaseDir, Warn: p.Warn, Verbosity: p.Settings.Verbosity,
-		Native: p.Level.NativeTemplates || p.Settings.Jinja2Native, Sealed: p.Sealed, Environ: p.Settings.Environ,
+		Native: p.Level.NativeTemplates || p.Settings.Jinja2Native, Sealed: p.Sealed, Environ: p.Settings.Environ, SettingsFile: p.Settings.File,
 	})
 	return nil
 }

@@ -79,7 +79,7 @@ func (c *checker) lacksOf(least Severity) (lacks []*routing.Lack) {
 // noteLack keeps a lack for the summary, and returns how severe it is after all.
 func (c *checker) noteLack(lack *routing.Lack, at diag.Pos, severity Severity) Severity {
 	name := lack.Subject[strings.LastIndexByte(lack.Subject, ' ')+1:]
-	if c.installs || slices.Contains(c.Settings.RunWithout, name) {
+	if c.installs || c.isSteered || slices.Contains(c.Settings.RunWithout, name) {
 		severity = min(severity, Warning)
 	}
 	if known, met := c.lacks[lack.Subject]; !met || known.severity < severity {

@@ -41,8 +41,9 @@ type checker struct {
 	spared        map[*expand.RoleUse]bool // the dependencies of a teardown that would run
 	installsDeps  bool                     // the settings let a teardown install dependencies
 
-	lacks    map[string]ratedLack // by their subjects
-	installs bool                 // a task so far may have installed a collection or a plugin
+	lacks     map[string]ratedLack // by their subjects
+	isSteered bool                 // a callback may set variables, which may rule any task out
+	installs  bool                 // a task so far may have installed a collection or a plugin
 
 	// incomplete says that some content could not be loaded, and text holds what it may have been.
 	incomplete bool
@@ -58,6 +59,7 @@ func Playbooks(p *session.Session, paths []string) *Report {
 		loaded, _ := p.Files.LoadVars(file.Path)
 		c.names.define(loaded)
 	}
+	p.Router.Plugins.ClaimCallbacks() // as a run does
 	for _, dropped := range p.Router.Plugins.DroppedCallbacks() {
 		c.add(Unavailable, Warning, dropped)
 	}
@@ -125,6 +127,9 @@ func (c *checker) visit(v *preview.Visit) {
 // visitTask is the part of a visit that finds what cannot run.
 func (c *checker) visitTask(v *preview.Visit) {
 	t := v.Task
+	if c.first(t.Play) && c.Router.Plugins.CallbacksMaySetVariables() {
+		c.walker.Open, c.isSteered = true, true
+	}
 	c.visiting = v
 	if c.ceiling = Error; isForgiven(v) || v.Ended || v.Reach == preview.Never && isDead(t) {
 		c.ceiling = Warning

@@ -44,6 +44,9 @@ func (c *checker) checkConnection(v *preview.Visit) {
 		} else if outcome.Known {
 			severity = severityAt(v, each.Reach)
 		}
+		if lack := lackOfBecome(c.Session, lacking.BecomeMethod); lack != nil && try(c.Settings).Err != nil {
+			severity = c.noteLack(lack, t.At, severity)
+		}
 		if c.first(lacking.Error() + severity.String()) {
 			c.add(Unavailable, severity, diag.Errorf(t.At, "%w", lacking).WithHint(hint+" This is its first such use."))
 		}
@@ -60,7 +63,7 @@ func (c *checker) reach(t *expand.Task, each preview.Case, settings *config.Sett
 	if err = cmp.Or(k.Err, err); err != nil {
 		return err
 	}
-	x := &executor.Executor{Environment: action.Environment{Settings: settings, Files: c.Files}, Level: c.Level}
+	x := &executor.Executor{Environment: action.Environment{Settings: settings, Files: c.Files}, Level: c.Level, Bridge: c.Bridge}
 	to, err := x.Target(t, each.Scope, onHost, host.Name)
 	return cmp.Or(to.Become.Check(), err)
 }

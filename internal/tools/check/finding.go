@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/lang/vault"
@@ -137,7 +138,7 @@ func (c *checker) loadProblem(err error) {
 	switch {
 	case errors.Is(err, routing.ErrUnrunnable):
 		code = Unavailable
-	case errors.Is(err, vault.ErrNoSecrets), errors.Is(err, vault.ErrWrongPassword):
+	case errors.Is(err, vault.ErrNoSecrets), errors.Is(err, vault.ErrWrongPassword), errors.Is(err, pybridge.ErrVarsPlugin):
 		code = Unchecked
 	case vars.IsUndefined(err):
 		code = UndefinedVariable

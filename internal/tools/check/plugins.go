@@ -7,10 +7,13 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/preview"
@@ -98,7 +101,14 @@ func lackOfLookup(p *session.Session, name string) *routing.Lack {
 	return lack
 }
 
-func lackOfBecome(*session.Session, string) *routing.Lack { return nil }
+func lackOfBecome(p *session.Session, method string) *routing.Lack {
+	if method == "" || remote.IsBuiltInBecome(spec.ShortName(method)) || value.HasTemplateSyntax(method) {
+		return nil
+	}
+	_, err := p.Bridge.Resolve(routing.BecomePlugin, method, nil)
+	lack, _ := errors.AsType[*routing.Lack](err)
+	return lack
+}
 
 func (c *checker) checkLookup(name string, at diag.Pos) {
 	if c.Lookups.Has(name) {

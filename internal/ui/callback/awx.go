@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
@@ -51,7 +52,10 @@ func newAWX(c *console.Console, s *config.Settings) *awxCallback {
 	if inner.StdoutCallback = env.Get("ORIGINAL_STDOUT_CALLBACK"); inner.StdoutCallback == "" || inner.StdoutCallback == awxName {
 		inner.StdoutCallback = map[bool]string{false: "default", true: "minimal"}[a.adHoc]
 	}
-	a.shown = stdoutCallback(c, &inner)
+	var isBuiltIn bool
+	if a.shown, isBuiltIn = stdoutCallback(c, &inner); !isBuiltIn {
+		c.Warning(&diag.Error{Msg: "gplay does not implement the stdout callback '" + inner.StdoutCallback + "' under " + awxName + ", and uses the default one"})
+	}
 	return a
 }
 

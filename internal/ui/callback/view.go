@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/run/event"
@@ -21,7 +20,10 @@ type View struct {
 
 	console *console.Console
 	rerun   Rerun
-	isRead  bool // by a program, although it is a terminal
+	// These name the callbacks that are not built in, for Bridge.
+	foreignStdout string
+	foreign       []string
+	isRead        bool // standard output is read by a program, or written by a plugin, so it is no place for the live status
 
 	mu        sync.Mutex
 	callbacks []event.Observer
@@ -30,11 +32,14 @@ type View struct {
 // Rerun returns the command that runs the same thing again on some hosts.
 type Rerun func(hosts []string) string
 
-// NewView sets up the stdout callback and those in callbacks_enabled. It warns of any that gplay lacks.
+// NewView sets up the stdout callback and those in callbacks_enabled. Those that gplay lacks wait for Bridge.
 // Without rerun there is no failure report, as suits an ad hoc command.
 func NewView(c *console.Console, s *config.Settings, rerun Rerun) *View {
 	v := &View{console: c, rerun: rerun, Watch: event.Watch{Starts: s.ShowPerHostStart}}
-	v.callbacks = append(v.callbacks, stdoutCallback(c, s))
+	stdout, isBuiltIn := stdoutCallback(c, s)
+	if v.callbacks = append(v.callbacks, stdout); !isBuiltIn {
+		v.foreignStdout = s.StdoutCallback
+	}
 	v.Watch.Invocations = spec.ShortName(s.StdoutCallback) == "json"
 	if s.StdoutCallback == awxName {
 		v.Watch.Starts, v.Watch.Invocations, v.isRead = true, true, true
@@ -55,33 +60,31 @@ func NewView(c *console.Console, s *config.Settings, rerun Rerun) *View {
 			v.callbacks = append(v.callbacks, newTree(c, s.TreeDir))
 		case "default", "yaml", "debug", "minimal", "oneline", "json": // only stdout_callback chooses among these
 		default:
-			c.Warning(&diag.Error{Msg: "gplay does not implement the callback '" + name + "', and runs without it"})
+			v.foreign = append(v.foreign, name)
 		}
 	}
 	return v
 }
 
-func stdoutCallback(c *console.Console, s *config.Settings) event.Observer {
+// stdoutCallback gives the default one in place of any that is not built in.
+func stdoutCallback(c *console.Console, s *config.Settings) (_ event.Observer, isBuiltIn bool) {
 	format := configuredFormat(s)
 	switch name := spec.ShortName(s.StdoutCallback); name {
 	case "minimal", "oneline":
-		return &terseCallback{console: c, settings: s, oneLine: name == "oneline"}
+		return &terseCallback{console: c, settings: s, oneLine: name == "oneline"}, true
 	case "json":
-		return &jsonCallback{console: c, settings: s}
+		return &jsonCallback{console: c, settings: s}, true
 	case awxName:
-		return newAWX(c, s)
+		return newAWX(c, s), true
 	case "yaml":
 		format = communityYAML
 	case "debug":
 		format = debugFormat
 	case "default":
 	default:
-		c.Warning(&diag.Error{
-			Msg:  "gplay does not implement the stdout callback '" + s.StdoutCallback + "', and uses the default one",
-			Hint: "It has default, yaml, debug, minimal, oneline, json and awx_display.",
-		})
+		return &defaultCallback{console: c, settings: s, format: format}, false
 	}
-	return &defaultCallback{console: c, settings: s, format: format}
+	return &defaultCallback{console: c, settings: s, format: format}, true
 }
 
 // Observe implements event.Observer.

@@ -104,8 +104,9 @@ func TestProfile(t *testing.T) {
 func TestUnknownCallbackIsNamedOnce(t *testing.T) {
 	s := config.Defaults()
 	s.Callbacks = []string{"community.general.slack", "slack", "ansible.posix.timer", "default"}
-	assert.Equal(t, "[WARNING]: gplay does not implement the callback 'community.general.slack', and runs without it\n",
-		printed(t, s, func(c *console.Console) { NewView(c, s, nil) }))
+	printed(t, s, func(c *console.Console) {
+		assert.Equal(t, []string{"community.general.slack"}, NewView(c, s, nil).foreign)
+	})
 }
 
 // printed returns both streams of a c, in the order that they were written.

@@ -84,6 +84,7 @@ func (p *runFlags) settle(in *invocation, f *flagSet) error {
 func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []*expand.Playbook, rerun callback.Rerun) (status int, err error) {
 	view := callback.NewView(in.console, opened.Settings, rerun)
 	defer func() { err = errors.Join(err, view.Close()) }()
+	p.run.CatchUp = view.Bridge(opened, p.callbackArguments(opened, playbooks), rerun != nil || opened.Settings.AdHocCallbacks)
 	if p.eventsFile != "" {
 		if err := view.WriteEvents(p.eventsFile); err != nil {
 			return 0, err

@@ -162,6 +162,23 @@ func (c *Console) Control(sequences string) {
 	c.flushSoon()
 }
 
+// Relay passes on what a plugin has printed, with its colours. The plugin writes the log file itself.
+func (c *Console) Relay(text string, toStderr bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.eraseStatus()
+	if toStderr {
+		c.flush()
+		_, _ = io.WriteString(c.err, c.Redact(text))
+	} else {
+		_, _ = c.out.WriteString(c.Redact(text))
+	}
+	c.flushSoon()
+}
+
+// HasColor reports whether standard output is in colour.
+func (c *Console) HasColor() bool { return c.outColor }
+
 func (c *Console) flushSoon() {
 	if !c.flushPending {
 		c.flushPending = true

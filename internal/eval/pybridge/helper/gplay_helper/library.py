@@ -91,8 +91,15 @@ def plugin_loaders(folders: Dict[str, List[str]]) -> Any:
         if added_folders.get(kind) != paths:
             added_folders[kind] = paths
             for path in paths:
-                getattr(loader, kind.rstrip("s") + "_loader").add_directory(path)
+                getattr(loader, ("module" if kind == "modules" else kind) + "_loader").add_directory(path)
     return loader
+
+
+def plugin(kind: str, name: str, folders: Dict[str, List[str]], **how: object) -> Any:
+    loaded = getattr(plugin_loaders(folders), kind + "_loader").get(name, **how)
+    if loaded is None:
+        raise LookupError(f"Ansible could not load {name}")
+    return loaded
 
 
 def data_loader(base_dir: str) -> Any:

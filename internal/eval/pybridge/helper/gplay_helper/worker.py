@@ -57,9 +57,13 @@ def serve(connection: socket.socket) -> None:
     channel.send(os.getpid())
     folder, environment = os.getcwd(), dict(os.environ)
     while True:
-        reply = perform(channel.receive())
+        request = channel.receive()
+        keeps_state = request["arguments"].pop("gplay_keeps_state", False)
+        reply = perform(request)
         sys.stdout.flush()
         channel.send(reply)
+        if keeps_state:
+            continue
         # In Ansible, what a plugin does to its process ends with the task.
         os.chdir(folder)
         if os.environ != environment:

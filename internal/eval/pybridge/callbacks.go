@@ -1,0 +1,41 @@
+package pybridge
+
+import (
+	"context"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+// Callbacks is a run's callback plugins. gplay_helper/callbacks.py says what the events and the news hold.
+type Callbacks struct{ resident *resident }
+
+// Variables gives the variables at a numbered play or task, or at the latest play for zero. host may be empty.
+type Variables func(place int, host string) (value.Mapping, error)
+
+// StartCallbacks loads the plugins that setup names. Like each method of its result, it returns the news: what they have printed and changed.
+func (b *Bridge) StartCallbacks(ctx context.Context, setup *value.Dict, variables Variables) (*Callbacks, []*value.Dict, error) {
+	c := &Callbacks{b.newResident("the callback plugins")}
+	c.resident.session.variablesAt = variables
+	setup.Update(value.DictOf("base_dir", b.config.BaseDir, "folders", b.folders()))
+	news, err := c.ask(ctx, "callbacks.start", setup)
+	return c, news, err
+}
+
+// Hear passes events on.
+func (c *Callbacks) Hear(ctx context.Context, events []any) ([]*value.Dict, error) {
+	return c.ask(ctx, "callbacks.hear", value.DictOf("events", value.NewList(events...)))
+}
+
+// Finish lets the plugins do what they have left for the end of the process.
+func (c *Callbacks) Finish(ctx context.Context) ([]*value.Dict, error) {
+	return c.ask(ctx, "callbacks.finish", value.NewDict(0))
+}
+
+func (c *Callbacks) ask(ctx context.Context, function string, arguments *value.Dict) (news []*value.Dict, err error) {
+	result, err := c.resident.request(ctx, function, WithCiphertexts(arguments).(*value.Dict))
+	items, _ := value.Items(result)
+	for _, item := range items {
+		news = append(news, item.(*value.Dict))
+	}
+	return news, err
+}

@@ -1,0 +1,1 @@
+- {name: of a role, debug: {msg: hello}}

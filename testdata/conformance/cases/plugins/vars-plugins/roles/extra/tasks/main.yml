@@ -1,0 +1,1 @@
+- debug: {var: of_role}

@@ -1,0 +1,24 @@
+DOCUMENTATION = """
+name: early
+options:
+  stage: {description: When it runs., type: str, default: inventory}
+"""
+
+import os
+
+from ansible import template
+from ansible.inventory.host import Host
+from ansible.plugins.vars import BaseVarsPlugin
+
+trusted = getattr(template, "trust_as_template", str)
+
+
+class VarsModule(BaseVarsPlugin):
+    REQUIRES_ENABLED = True
+
+    def get_vars(self, loader, path, entities):
+        found = {}
+        for entity in entities:
+            if entity.name == "web":
+                found.update(against_early="early", staged="early from " + os.path.basename(path))
+        return found
