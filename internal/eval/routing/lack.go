@@ -1,8 +1,8 @@
 package routing
 
 import (
-	"cmp"
-	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,20 +29,38 @@ func (l *Lack) Refusal() *diag.Error {
 	return diag.Syntaxf(l.At, "%s is unavailable: %w", l.Subject, l)
 }
 
-// Summary lists lacks under what would mend them. place shortens a position.
+// Summary lists lacks under what would mend them, with a line for each. place shortens a position.
 func Summary(lacks []*Lack, place func(diag.Pos) string) string {
-	lacks = slices.SortedFunc(slices.Values(lacks), func(a, b *Lack) int {
-		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Subject, b.Subject))
-	})
 	var text strings.Builder
-	for i, lack := range lacks {
-		fmt.Fprintf(&text, "\n  %s (%s)", lack.Subject, place(lack.At))
-		if lack.Detail != "" {
-			text.WriteString(", which " + lack.Detail)
-		}
-		if i+1 == len(lacks) || lacks[i+1].Reason != lack.Reason {
-			text.WriteString("\n    => " + lack.Reason)
-		}
+	for reason, uses := range byReason(lacks, place) {
+		text.WriteString("\n  " + strings.Join(uses, "\n  ") + "\n    => " + reason)
 	}
 	return text.String()
+}
+
+// OneLine is Summary for a warning.
+func OneLine(lacks []*Lack, place func(diag.Pos) string) string {
+	var sentences []string
+	for reason, uses := range byReason(lacks, place) {
+		sentences = append(sentences, strings.Join(uses, "; ")+" => "+reason)
+	}
+	return strings.Join(sentences, ". Also ")
+}
+
+func byReason(lacks []*Lack, place func(diag.Pos) string) iter.Seq2[string, []string] {
+	uses := map[string][]string{}
+	for _, lack := range lacks {
+		use := lack.Subject + " (" + place(lack.At) + ")"
+		if lack.Detail != "" {
+			use += ", which " + lack.Detail
+		}
+		uses[lack.Reason] = append(uses[lack.Reason], use)
+	}
+	return func(yield func(string, []string) bool) {
+		for _, reason := range slices.Sorted(maps.Keys(uses)) {
+			if !yield(reason, uses[reason]) {
+				return
+			}
+		}
+	}
 }

@@ -55,7 +55,7 @@ func Admit(p *session.Session, playbooks []*expand.Playbook, inFull bool) error 
 	case isSure:
 		return diag.Syntaxf(diag.Pos{}, "nothing was run, because gplay cannot run these here:\n%s", routing.Summary(lacks, place))
 	case len(lacks) > 0:
-		p.Warn(diag.Errorf(diag.Pos{}, "gplay cannot run these here, so a task that reaches one will fail:%s", routing.Summary(lacks, place)))
+		p.Warn(diag.Errorf(diag.Pos{}, "gplay cannot run these here, so a task that reaches one will fail: %s", routing.OneLine(lacks, place)))
 	}
 	return nil
 }
