@@ -200,6 +200,7 @@ type Settings struct {
 	AnsiblePython string   `ini:"gplay.ansible_python" env:"GPLAY_ANSIBLE_PYTHON"`
 	PythonModules []string `ini:"gplay.python_modules" env:"GPLAY_PYTHON_MODULES"`
 	RunWithout    []string `ini:"gplay.run_without" env:"GPLAY_RUN_WITHOUT"`
+	Journal       bool     `ini:"gplay.journal" env:"GPLAY_JOURNAL" default:"true"`
 	LiveStatus    bool     `ini:"gplay.live_status" env:"GPLAY_LIVE_STATUS" default:"true"`
 	Stream        bool     `ini:"gplay.stream" env:"GPLAY_STREAM"`
 	VariableCache bool     `ini:"gplay.variable_cache" env:"GPLAY_VARIABLE_CACHE" default:"true"`

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -149,7 +150,15 @@ func pathTest(holds func(string) bool) jinja.TestFunc {
 	return func(c *jinja.Call, in any) (bool, error) {
 		markImpure(c)
 		p, err := stringOf(c, in)
-		return err == nil && holds(p), err
+		if err != nil {
+			return false, err
+		}
+		verdict, err := input.Read(c.Env(), input.Source{
+			Name:     c.Name + " " + p,
+			Read:     func() (any, error) { return holds(p), nil },
+			IsMended: func(_ any, edited func(string) bool) bool { return edited(p) },
+		})
+		return verdict == true, err
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/random"
@@ -29,6 +30,7 @@ func sourceOf(c *jinja.Call, params ...any) (*random.Source, error) {
 	}
 	if seed == nil {
 		markImpure(c)
+		seed = input.Seed(c.Env())
 	}
 	return random.New(seed)
 }

@@ -1,11 +1,11 @@
 package filters
 
 import (
-	"crypto/rand"
 	"fmt"
 	"strconv"
 
 	"github.com/gplay-project/gplay/internal/base/abandon"
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -51,10 +51,14 @@ func passwordHash(c *jinja.Call, in any) (any, error) {
 	if err != nil || o.SaltSize < 0 {
 		return nil, fmt.Errorf("%s: salt_size and rounds must be whole numbers", c.Name)
 	}
-	if o.Salt == "" {
-		markImpure(c)
+	hash := func() (any, error) {
+		return abandon.Run(c.Context(), func() (string, error) { return passhash.Hash(password, o) })
 	}
-	return abandon.Run(c.Context(), func() (string, error) { return passhash.Hash(password, o) })
+	if o.Salt != "" {
+		return hash()
+	}
+	markImpure(c)
+	return input.Read(c.Env(), input.Source{Name: fmt.Sprint(c.Name, o, password), Read: hash})
 }
 
 func encrypt(c *jinja.Call, in any) (any, error) {
@@ -68,7 +72,7 @@ func encrypt(c *jinja.Call, in any) (any, error) {
 	}
 	if salt == "" {
 		markImpure(c)
-		salt = rand.Text()
+		salt = input.Seed(c.Env())
 	}
 	secretsOf(c).Redactor.Note(value.NewList(plain, secret))
 	if !value.Truthy(id) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
@@ -30,9 +31,10 @@ func strftime(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := time.Now()
+	var t time.Time
 	if second == nil {
 		markImpure(c)
+		t = input.Now(c.Env())
 	} else if f, isNumber := jinja.ToFloat(second); isNumber {
 		t = time.Unix(int64(math.Floor(f)), 0)
 	} else {

@@ -53,6 +53,7 @@ type reach int
 const (
 	termsOnly   reach = iota // or on variables, whose reads are tracked
 	readsState               // of the controller
+	readsFiles               // there
 	sideEffects              // on the controller or beyond
 )
 
@@ -65,14 +66,14 @@ type plugin struct {
 var plugins = sync.OnceValue(func() map[string]plugin {
 	return map[string]plugin{
 		"config":              {setting, readsState, "on_missing plugin_name plugin_type show_origin"},
-		"csvfile":             {csvfile, readsState, csvOptions},
+		"csvfile":             {csvfile, readsFiles, csvOptions},
 		"dict":                {dict, termsOnly, ""},
 		"env":                 {environment, readsState, "default"},
-		"file":                {file, readsState, "lstrip rstrip"},
-		"fileglob":            {fileglob, readsState, ""},
-		"first_found":         {firstFound, readsState, "files paths skip"},
+		"file":                {file, readsFiles, "lstrip rstrip"},
+		"fileglob":            {fileglob, readsFiles, ""},
+		"first_found":         {firstFound, readsFiles, "files paths skip"},
 		"indexed_items":       {indexedItems, termsOnly, ""},
-		"ini":                 {ini, readsState, iniOptions},
+		"ini":                 {ini, readsFiles, iniOptions},
 		"inventory_hostnames": {inventoryHostnames, readsState, ""},
 		"items":               {items, termsOnly, ""},
 		"lines":               {lines, sideEffects, ""},
@@ -85,14 +86,14 @@ var plugins = sync.OnceValue(func() map[string]plugin {
 		"subelements":         {subelements, termsOnly, "skip_missing"},
 		"template":            {template, readsState, templateOptions},
 		"together":            {together, termsOnly, ""},
-		"unvault":             {unvault, readsState, ""},
+		"unvault":             {unvault, readsFiles, ""},
 		"url":                 {fetchURLs, sideEffects, urlOptions},
 		"varnames":            {varnames, readsState, ""},
 		"vars":                {variables, termsOnly, "default"},
 
 		// From community.general, to which Ansible redirects their short names.
 		"cartesian": {cartesian, termsOnly, ""},
-		"filetree":  {filetree, readsState, "exclude"},
+		"filetree":  {filetree, readsFiles, "exclude"},
 		"flattened": {flattened, termsOnly, ""},
 	}
 })

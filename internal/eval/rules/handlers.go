@@ -73,6 +73,20 @@ func (h *Handlers) Notifications() []string {
 	return slices.AppendSeq(slices.Collect(maps.Keys(h.byName)), maps.Keys(h.byTopic))
 }
 
+// Owed returns the handlers that a host's next flush would run.
+func (h *Handlers) Owed(p *Progress) []*expand.Task {
+	if !p.OwesHandlers() {
+		return nil
+	}
+	owed := maps.Clone(p.notified)
+	for _, notification := range p.notifications {
+		for _, handler := range h.Find(notification) {
+			mark(&owed, handler)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(h.Roster.AllHandlers()), func(handler *expand.Task) bool { return !owed[handler] })
+}
+
 // Notified is a host at a flush point: the end of a play's section, or meta: flush_handlers.
 type Notified interface {
 	Progress() *Progress

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -98,7 +99,7 @@ func (e *Engine) renderFile(path string, options *value.Dict, env Env) (renderin
 	if tracker, tracksSecrets := env.(interface{ MarkSecret() }); tracksSecrets && vault.IsEncrypted(file.content) {
 		tracker.MarkSecret()
 	}
-	variables, err := e.fileVariables(path, options, env)
+	variables, err := e.fileVariables(path, options, e.runDate(file.content, env), env)
 	if err != nil {
 		return rendering{}, err
 	}
@@ -264,8 +265,18 @@ func ownerOf(info os.FileInfo) any {
 	return name
 }
 
+// runDate counts as a reading of the clock only for the few files that can show it.
+func (e *Engine) runDate(content []byte, env Env) time.Time {
+	const name = "template_run_date"
+	if !bytes.Contains(content, []byte(name)) && !strings.Contains(e.config.AnsibleManaged, name) {
+		return input.Now(nil)
+	}
+	env.MarkImpure()
+	return input.Now(env)
+}
+
 // fileVariables returns the variables that tell a template about itself.
-func (e *Engine) fileVariables(path string, options *value.Dict, env Env) (*value.Dict, error) {
+func (e *Engine) fileVariables(path string, options *value.Dict, runDate time.Time, env Env) (*value.Dict, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -279,7 +290,7 @@ func (e *Engine) fileVariables(path string, options *value.Dict, env Env) (*valu
 	variables := value.DictOf(
 		"template_host", hostname(), "template_uid", owner, "template_path", given, "template_fullpath", full,
 		"template_destpath", options.Get("dest"), "template_mtime", modified,
-		"template_run_date", value.Time{Time: time.Now().Truncate(time.Microsecond)},
+		"template_run_date", value.Time{Time: runDate},
 	)
 	if e.level.ManagedIsVariable {
 		if _, found, err := env.Get("ansible_managed"); found || err != nil {

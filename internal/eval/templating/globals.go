@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
@@ -42,7 +42,7 @@ func now(c *jinja.Call) (any, error) {
 		return nil, err
 	}
 	c.Env().(Env).MarkImpure()
-	t := value.Time{Time: time.Now().Truncate(time.Microsecond)}
+	t := value.Time{Time: input.Now(c.Env())}
 	if utc {
 		t.Time = t.UTC()
 	}

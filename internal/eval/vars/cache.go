@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -55,6 +56,7 @@ type reads struct {
 	failedOnSecret bool
 	// blocking is called before something that may take long, such as a lookup.
 	blocking func()
+	inputs   input.Recorder // nil means the manager's
 	turn     any
 	absent   func(*templating.UndefinedError) bool // see SupposeNothing
 	clock    *clock                                // nil if the task has no timeout

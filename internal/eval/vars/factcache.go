@@ -35,6 +35,17 @@ type FactCache struct {
 	dir, prefix string
 	lifetime    time.Duration // zero means for ever
 	wrapped     bool          // in the format of 2.19 and later
+	readOnly    bool
+}
+
+// ReadOnly returns the same cache, for a pass that must leave it as it is.
+func (c *FactCache) ReadOnly() *FactCache {
+	if c == nil {
+		return nil
+	}
+	same := *c
+	same.readOnly = true
+	return &same
 }
 
 // OpenFactCache returns the cache that the settings ask for.
@@ -87,7 +98,7 @@ func (c *FactCache) load(host string, warn func(*diag.Error)) *value.Dict {
 
 // store renames a finished file into place, so that another run never reads half of one.
 func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)) {
-	if c == nil {
+	if c == nil || c.readOnly {
 		return
 	}
 	write := func() error {
@@ -122,7 +133,7 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 
 func (c *FactCache) remove(host string, warn func(*diag.Error)) {
 	switch {
-	case c == nil:
+	case c == nil || c.readOnly:
 	case c.plugin == nil:
 		_ = os.Remove(c.path(host, c.wrapped))
 		_ = os.Remove(c.path(host, false)) // load would fall back on it

@@ -58,6 +58,7 @@ type Manager struct {
 	Extra     *value.Dict // --extra-vars
 	Magic     *value.Dict // the magic variables that are the same throughout the run
 	FactCache *FactCache  // nil if facts are kept in memory only
+	Inputs    Inputs      // nil if the run keeps no journal
 	Warn      func(*diag.Error)
 	// Preview says that nothing will run: no lookup with side effects is made, and every name that
 	// could be a fact is bound, as Untrusted.
@@ -102,7 +103,7 @@ func (m *Manager) state(host string) *hostState {
 		return known.(*hostState)
 	}
 	state := &hostState{included: map[string]Binding{}, set: map[string]Binding{}, added: map[string]Taint{}, evaluations: map[any]*evaluation{}}
-	state.setFacts(m.FactCache.load(host, m.Warn))
+	state.setFacts(m.firstFacts(host))
 	known, _ := m.hosts.LoadOrStore(host, state)
 	return known.(*hostState)
 }

@@ -74,7 +74,7 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 	delegate, err := s.manager.Scope(host, s.place)
 	if err == nil {
 		delegate.hostname, delegate.locals = s.hostname, s.locals
-		delegate.reads.clock = s.reads.clock
+		delegate.reads.clock, delegate.reads.inputs = s.reads.clock, s.reads.inputs
 	}
 	return delegate, err
 }

@@ -31,6 +31,9 @@ func (h *Host) Run(ctx context.Context, call *wire.Call) *value.Dict {
 	if before != 0 && daemonStartedSince(before) {
 		result.Set(wire.DaemonKey, true)
 	}
+	if call.Identifies {
+		result.Set(wire.MachineKey, machineIdentity())
+	}
 	if call.Timed {
 		result.Set(wire.ElapsedKey, int(time.Since(started).Microseconds()))
 	}

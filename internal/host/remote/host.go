@@ -265,6 +265,5 @@ func (s *session) explain(lost *wire.LostError) error {
 }
 
 func lostDuringTask(cause string) error {
-	return &UnreachableError{fmt.Errorf(
-		"Lost the host during the task: %s. The task may have run wholly, in part or not at all, and was not sent again.", cause)}
+	return &UnreachableError{lostError(cause)}
 }

@@ -3,6 +3,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/transport"
@@ -84,6 +85,18 @@ func explainStop(err error, known stoppedError) error {
 		return known
 	}
 	return err
+}
+
+// lostError holds the cause for which a host was lost during a task.
+type lostError string
+
+func (e lostError) Error() string {
+	return "Lost the host during the task: " + string(e) + ". The task may have run wholly, in part or not at all, and was not sent again."
+}
+
+// LeavesOutcomeUnknown reports whether a Runner's error is of a call that may have reached its host.
+func LeavesOutcomeUnknown(err error) bool {
+	return errors.As(err, new(lostError)) || errors.Is(err, stoppedDuringTask) || errors.Is(err, wire.ErrLeftRunning)
 }
 
 // UnreachableError reports that a host could not be reached, or was lost.

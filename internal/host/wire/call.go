@@ -27,6 +27,7 @@ type Call struct {
 	Verbosity          int
 	Timed              bool // the result is to hold ElapsedKey
 	NotesDaemons       bool // and may hold DaemonKey
+	Identifies         bool // and MachineKey
 	Audit              Audit
 
 	// Async makes the call a background job with this time limit. The answer then holds
@@ -57,6 +58,9 @@ const DaemonKey = "_gplay_daemon"
 
 // OverlayKey holds what a module did to an overlay.
 const OverlayKey = "_gplay_overlay"
+
+// MachineKey holds a text that changes when the host is reinstalled or replaced.
+const MachineKey = "_gplay_machine"
 
 // RefusalKey holds the spec.Reason for which a module refused its arguments.
 const RefusalKey = "_gplay_refusal"

@@ -215,3 +215,19 @@ func (d *decoder) dict() *value.Dict {
 	}
 	return dict
 }
+
+// Marshal encodes a value as it would travel. Journals store this encoding, so it must stay readable.
+func Marshal(v any) ([]byte, error) {
+	var e encoder
+	if e.value(v, 0); e.err != nil {
+		return nil, e.err
+	}
+	return e.buf, nil
+}
+
+// Unmarshal undoes Marshal.
+func Unmarshal(data []byte) (any, error) {
+	d := &decoder{rest: data}
+	v := d.value(0)
+	return v, d.finish()
+}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -173,7 +174,7 @@ func timeConstructor(name string) func(c *Call) (value.Time, error) {
 			if err := c.Bind("tz?", &zone); err != nil {
 				return value.Time{}, err
 			}
-			return shown(time.Now().Truncate(time.Microsecond), zone)
+			return shown(input.Now(c.Env()), zone)
 		}
 	case "fromtimestamp", "utcfromtimestamp":
 		return func(c *Call) (value.Time, error) {

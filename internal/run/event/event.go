@@ -7,6 +7,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/run/journal"
 )
 
 // Event is a pointer to one of this package's event types. An observer must not change it.
@@ -55,6 +56,8 @@ type TaskStart struct {
 	Check bool
 	// Lockstep says that all of Hosts end the task before any begins the next. Under the free strategies they do not.
 	Lockstep bool
+	// Entry is the task in the run's journal, if it keeps one.
+	Entry *journal.Task
 }
 
 // NoMessage is the msg of a failure that has none of its own, from 2.19.
@@ -74,13 +77,14 @@ type Result struct {
 	// Secret says that the task was made from a secret, so Data and Label may hold one in any encoding.
 	Secret bool
 
-	IsItem  bool // one item of a loop
-	Label   any  // of that item
-	Looped  bool // the end of a loop, whose items came before
-	Ignored bool // by ignore_errors or ignore_unreachable
-	Shown   bool // the result is the task's purpose, as with debug
-	Diff    bool // diff mode is on
-	Raised  bool // the task failed on the controller, outside its action
+	IsItem   bool // one item of a loop
+	Label    any  // of that item
+	Looped   bool // the end of a loop, whose items came before
+	Ignored  bool // by ignore_errors or ignore_unreachable
+	Shown    bool // the result is the task's purpose, as with debug
+	Diff     bool // diff mode is on
+	Replayed bool // a resume has taken it from the journal
+	Raised   bool // the task failed on the controller, outside its action
 }
 
 // Retry says that a task's until was not met, and that it will run again.

@@ -9,6 +9,10 @@ type Report struct {
 	// Stopped says why the run ended early, if it did; Unfinished lists the sound hosts that this left undone.
 	Stopped    string
 	Unfinished []string
+	// Pending lists the handlers that were notified and have not run, in the order in which that was found.
+	Pending []PendingHandler
+	// Journal is the ID by which the run can be resumed. It is empty if it cannot.
+	Journal string
 }
 
 // Loss is a host that did not finish.
@@ -55,3 +59,9 @@ type Setting struct {
 }
 
 func (*Report) isEvent() {}
+
+// PendingHandler is a handler that hosts are still owed.
+type PendingHandler struct {
+	Name  string
+	Hosts []string
+}

@@ -21,18 +21,20 @@ import (
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/journal"
 )
 
 // Executor is safe for concurrent use.
 type Executor struct {
 	action.Environment
-	Level  compat.Level
-	Vars   *vars.Manager
-	Router *routing.Router
-	Lookup rules.Lookup
-	Bridge *pybridge.Bridge
-	Runner remote.Runner
-	Double Double // nil outside role tests
+	Level   compat.Level
+	Vars    *vars.Manager
+	Router  *routing.Router
+	Lookup  rules.Lookup
+	Bridge  *pybridge.Bridge
+	Runner  remote.Runner
+	Double  Double           // nil outside role tests
+	Journal *journal.Journal // nil if the run keeps none
 
 	Check bool
 	// Emit passes on what happens before a task ends: items, retries and polls.
@@ -85,12 +87,13 @@ type job struct {
 	task  *expand.Task
 	host  *inventory.Host
 	pace  *hostPace
-	edits *value.Dict // the variables that were set in the debugger
+	page  *journal.Page // nil if there is no journal
+	edits *value.Dict   // the variables that were set in the debugger
 }
 
 // Run runs a task. It calls blocking before anything that may take long.
 func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func()) *Outcome {
-	j := &job{x: x, start: start, task: start.Task, host: host}
+	j := &job{x: x, start: start, task: start.Task, host: host, page: x.Journal.Begin(start.Entry, host.Name)}
 	return j.run(ctx, blocking)
 }
 
@@ -98,7 +101,7 @@ func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *invent
 func (x *Executor) Redo(ctx context.Context, start *event.TaskStart, host *inventory.Host, args, variables *value.Dict) *Outcome {
 	task, written := *start.Task, *start.Task.Task
 	task.Task, written.Args = &written, args.Clone()
-	j := &job{x: x, start: start, task: &task, host: host, edits: variables.Clone()}
+	j := &job{x: x, start: start, task: &task, host: host, edits: variables.Clone(), page: x.Journal.Again(host.Name)}
 	return j.run(ctx, func() {})
 }
 
@@ -107,6 +110,9 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			outcome = single(j.newPass(nil).fail(fmt.Errorf("internal error in gplay: %v", fault)))
+		}
+		if j.page != nil {
+			outcome = j.closePage(ctx, outcome)
 		}
 		if x.Double != nil {
 			x.Double.Ended(outcome)
@@ -122,6 +128,9 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 	}
 	if j.edits != nil {
 		scope = scope.Overlay(j.edits, 0)
+	}
+	if j.page != nil {
+		scope.SetInputs(j.page)
 	}
 	scope.OnBlocking(blocking)
 	scope.SetTurn(start)

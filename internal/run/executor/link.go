@@ -35,7 +35,8 @@ type link struct {
 	target      *remote.Target
 
 	// These are of the latest attempt.
-	inert         bool // it cannot start a daemon
+	recording     *recording // nil unless it goes into the journal
+	inert         bool       // it cannot start a daemon
 	startedDaemon bool
 	calledModule  bool
 	refused       spec.Reason
@@ -149,6 +150,10 @@ func (l *link) Connection() (remote.Runner, remote.Target, error) {
 		}
 		l.target = &target
 	}
+	if l.recording != nil {
+		l.recording.Runner = l.runner()
+		return l.recording, *l.target, nil
+	}
 	return l.runner(), *l.target, nil
 }
 
@@ -186,7 +191,11 @@ func (l *link) noteSecretsSince(mark vars.Mark) {
 }
 
 func (l *link) FindFile(subfolder, name string) (string, error) {
-	return rules.FindFile(l.pass.Scope, subfolder, name)
+	path, err := rules.FindFile(l.pass.Scope, subfolder, name)
+	if l.recording != nil && err == nil {
+		l.recording.answer.Sources = append(l.recording.answer.Sources, path)
+	}
+	return path, err
 }
 
 func (l *link) OwnVariables() *vars.Scope { return l.pass.Scope }

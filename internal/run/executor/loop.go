@@ -36,6 +36,9 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		if carried.Len() > 0 {
 			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
 		}
+		if j.page != nil {
+			j.page.BeginItem(item)
+		}
 		p := j.newPass(itemScope.Overlay(loopVars, taint))
 		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
 		p.earlier = outcome.Passes
@@ -51,10 +54,11 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		p.label(control.Label, carried, carriedTaint)
 		stop := p.breaks(control.BreakWhen, carried)
 		p.registerItemSecrets()
+		j.noteFailure(&p.Pass)
 		if !p.waitsForInventory() {
 			j.x.Emit(&p.Result)
 		}
-		if !stop && i < len(items)-1 && j.x.waitToStart(ctx, scope, control.Pause) != nil {
+		if !stop && i < len(items)-1 && j.x.waitToStart(ctx, scope, p.unlessReplayed(control.Pause)) != nil {
 			rest := j.newPass(scope).fail(errInterrupted)
 			rest.Ignored = false
 			outcome.Passes, stop = append(outcome.Passes, rest), true

@@ -166,7 +166,7 @@ func (p *pass) attempts(ctx context.Context) error {
 	scope := p.Scope
 	defer func() { p.Scope = scope }()
 	for attempt := 1; ; attempt++ {
-		if err := p.pacedAttempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
+		if err := p.journaledAttempt(ctx, timeout); err != nil || p.Data.Flag("unreachable") {
 			return err
 		}
 		if p.isFinal {
@@ -205,7 +205,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		}
 		p.finish()
 		p.x.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
-		if err := p.x.waitToStart(ctx, p.Scope, waits.next(attempt, retries)); err != nil {
+		if err := p.x.waitToStart(ctx, p.Scope, p.unlessReplayed(waits.next(attempt, retries))); err != nil {
 			return err
 		}
 	}

@@ -43,6 +43,9 @@ func New(ctx context.Context, s *session.Session, o Options) *Run {
 			return strings.EqualFold(strings.TrimSpace(answer), "yes")
 		}
 		o.Ask = func(_ context.Context, prompt string, echo bool) (string, bool, error) {
+			if o.Journal.Rehearses() {
+				return "", false, nil
+			}
 			return user.Ask(waiting, prompt, echo)
 		}
 	}

@@ -95,10 +95,12 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	} else {
 		b.independently(ctx, starters)
 	}
-	lost := 0
+	lost, stopped := 0, p.run.isStopped(ctx)
 	var spared []*state.Host
 	for _, m := range starters {
-		if m.failing {
+		if m.failing && stopped { // to a resume it is not lost, if only its rescue was not started
+			p.run.apply(state.Mark{Host: m.record, Standing: state.Failed})
+		} else if m.failing {
 			p.run.fail(m)
 		} else if m.record.Is(state.Failed) {
 			spared = append(spared, m.record)
@@ -106,11 +108,14 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 		if m.record.Is(state.Lost) {
 			lost++
 		}
+		if m.record.Is(state.Lost) || stopped || p.run.state.Fault() != nil {
+			b.notePendingHandlers(m)
+		}
 	}
 	p.run.apply(state.Spare{Hosts: spared})
 	p.listIsCurrent = lost+len(b.gone)+len(b.added()) == 0
 	switch {
-	case p.run.state.Stopped() != "":
+	case stopped:
 	case b.aborted != "":
 		p.run.apply(state.Stop{Reason: b.aborted})
 	case lost < len(hosts) || p.ended:

@@ -8,6 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/internal/run/state"
 )
 
 // notify records a changed task's notifications. It returns false if one ends the run.
@@ -47,4 +48,11 @@ func (b *batch) noteDue(handler *expand.Task, m *member) {
 func (r *Run) warnOfUnusable(handler *expand.Task, err error) {
 	r.Warn(diag.Errorf(diag.Pos{}, "Handler '%s' is unusable because it has no listen topics and its name cannot be evaluated without a host: %s",
 		handler.Keywords.Text("name"), err))
+}
+
+// notePendingHandlers is for a host that leaves its play early, and so takes its notifications with it.
+func (b *batch) notePendingHandlers(m *member) {
+	for _, handler := range b.handlers.Owed(&m.progress) {
+		b.run.apply(state.OweHandler{Host: m.Name, Name: handler.Title(handler.Keywords.Text("name"))})
+	}
 }

@@ -79,9 +79,11 @@ func (s *step) doMeta(name string, m *member) error {
 			if other.suspended > 0 && other.Active() { // it is in an always section, and goes on from there
 				other.suspended = 0
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Failed})
+				s.run.options.Journal.Cleared(other.Name)
 			} else if other.record.Is(state.Lost) { // it comes back with the next play
 				other.failing, other.ended = false, true
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Lost})
+				s.run.options.Journal.Cleared(other.Name)
 			}
 		}
 		s.batch.aborted = ""

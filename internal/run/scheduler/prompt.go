@@ -54,14 +54,14 @@ func (r *Run) ask(ctx context.Context, question *value.Dict, scope *vars.Scope) 
 	if fallback != nil {
 		text += " [" + value.Str(fallback) + "]"
 	}
-	typed, answered, err := r.executor.Ask(ctx, text+": ", !private)
+	typed, answered, err := r.askOnce(ctx, text+": ", !private)
 	for answered && err == nil && k.Bool(question.Entry("confirm"), false) {
 		var again string
-		if again, _, err = r.executor.Ask(ctx, "confirm "+text+": ", !private); again == typed || err != nil {
+		if again, _, err = r.askOnce(ctx, "confirm "+text+": ", !private); again == typed || err != nil {
 			break
 		}
 		r.emit(&event.Notice{Text: "***** VALUES ENTERED DO NOT MATCH ****"})
-		typed, answered, err = r.executor.Ask(ctx, text+": ", !private)
+		typed, answered, err = r.askOnce(ctx, text+": ", !private)
 	}
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (r *Run) confirmed(ctx context.Context, title string) bool {
 	if !r.options.Step {
 		return true
 	}
-	answer, _, _ := r.executor.Ask(ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
+	answer, _, _ := r.askOnce(ctx, "Perform task: TASK: "+title+" (N)o/(y)es/(c)ontinue: ", true)
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":
 		r.options.Step = false

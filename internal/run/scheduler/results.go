@@ -80,10 +80,12 @@ func (s *step) tally(m *member, o *executor.Outcome) {
 // lose handles a failure that is not ignored.
 func (s *step) lose(m *member, o *executor.Outcome) {
 	s.run.apply(state.Mark{Host: m.record, Failure: failure.Explain(o, &s.run.Files.Secrets)})
+	s.run.options.Journal.Fails(m.Name)
 	switch {
 	case o.Status == event.Unreachable:
 		s.run.count(m, event.Counts{Unreachable: 1})
 		s.run.apply(state.Mark{Host: m.record, Standing: state.Unreachable})
+		s.run.options.Journal.Lost(m.Name)
 	case s.at.rescuable:
 		t := s.start.Task
 		// Ansible's recap counts these as failed although the rescue runs.

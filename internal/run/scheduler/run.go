@@ -22,6 +22,7 @@ import (
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/internal/run/journal"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/run/state"
 )
@@ -43,6 +44,8 @@ type Options struct {
 	Observer event.Observer  // must be safe for concurrent use
 	Watch    event.Watch
 	CatchUp  CatchUp // may be nil
+	// Journal may be nil. It must be the Inputs of the session's variables too.
+	Journal *journal.Journal
 
 	StartAtTask string
 	Step        bool // ask before each task
@@ -67,10 +70,14 @@ type Run struct {
 	state      *state.Run
 	waitingFor string // the task to start at, until it is reached
 	told       map[*expand.Teardown]bool
+	leftPlays  bool // some were never started
 }
 
 // New prepares a run.
 func New(p *session.Session, o Options) *Run {
+	if o.Journal.Replays() {
+		o.Observer = newPresent(o.Observer, o.Journal)
+	}
 	r := &Run{Session: p, options: o, state: state.New(p.Vars), waitingFor: o.StartAtTask, told: map[*expand.Teardown]bool{}}
 	if o.Sleep == nil {
 		o.Sleep = sys.Sleep
@@ -85,7 +92,7 @@ func New(p *session.Session, o Options) *Run {
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
 		Level: p.Level, Vars: p.Vars, Router: p.Router, Bridge: p.Bridge, Lookup: p.RunLookup, Runner: o.Runner, Double: o.Double,
-		Check: p.Check, Emit: r.emit, Watch: o.Watch,
+		Check: p.Check, Emit: r.emit, Watch: o.Watch, Journal: o.Journal,
 	}
 	r.executor.Uninterrupted, r.interrupt = context.WithCancel(context.Background())
 	return r
@@ -115,6 +122,7 @@ func (r *Run) count(m *member, counts event.Counts) {
 func (r *Run) fail(m *member) {
 	m.failing = true
 	r.apply(state.Mark{Host: m.record, Standing: state.Failed})
+	r.options.Journal.Lost(m.Name)
 }
 
 // Playbooks runs playbooks in turn, and returns the exit status. An error is a fault in the
@@ -143,24 +151,27 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 		}
 		r.apply(state.ClearFacts{Hosts: append(inventory.Names(hosts), "localhost")})
 	}
-	for _, playbook := range playbooks {
+	for i, playbook := range playbooks {
 		started := time.Now()
+		r.options.Journal.BeginPlaybook(i)
 		if !r.announce(ctx, &event.PlaybookStart{Playbook: playbook}) {
 			return 0, r.state.Fault()
 		}
 		for _, play := range playbook.Plays {
 			if err == nil && !r.isStopped(ctx) {
 				err = r.play(ctx, play)
+			} else {
+				r.leftPlays = true
 			}
 			if errors.Is(err, errStopped) && r.isStopped(ctx) {
 				err = nil // an evaluation was cut short, and the content is not at fault
 			}
-			if err != nil || r.state.Stopped() != "" {
+			if err != nil || r.isStopped(ctx) {
 				r.leaveUnfinished(play)
 			}
 		}
 		if err != nil {
-			r.report()
+			r.report(true)
 			return 0, err
 		}
 		r.warnOfDroppedCallbacks() // of the roles that were included on the way
@@ -177,7 +188,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 	if r.waitingFor != "" {
 		r.Warn(diag.Errorf(diag.Pos{}, "No matching task \"%s\" found", r.waitingFor).WithHint("--start-at-task can only follow static includes."))
 	}
-	r.report()
+	r.report(status != StatusOK)
 	return status, nil
 }
 
@@ -218,8 +229,12 @@ func (r *Run) status(ctx context.Context) int {
 	return StatusOK
 }
 
-func (r *Run) report() {
-	if report := r.state.Report(); len(report.Losses)+len(report.Unfinished) > 0 || report.Stopped != "" {
+func (r *Run) report(hasWorkLeft bool) {
+	report := r.state.Report()
+	if hasWorkLeft {
+		report.Journal = r.options.Journal.Unfinished(r.finishedHosts())
+	}
+	if len(report.Losses)+len(report.Unfinished) > 0 || report.Stopped != "" {
 		r.emit(report)
 	}
 }

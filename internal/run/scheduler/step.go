@@ -87,6 +87,7 @@ func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, 
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
 	oncePerPlay := b.run.Router.RunsOncePerPlay(t.Module)
+	entry := b.run.journalEntry(t)
 	switch {
 	case !b.lockstep() && oncePerPlay:
 		return nil, diag.Errorf(t.At, "The '%s' module bypasses the host loop, which the %s strategy does not support", t.Action, b.play.strategy)
@@ -94,9 +95,9 @@ func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, 
 		b.run.Warn(diag.Errorf(t.At, "run_once, any_errors_fatal and max_fail_percentage have no effect under the %s strategy", b.play.strategy))
 		s.runOnce, s.shared, s.fatal = false, false, false
 	case oncePerPlay:
-		s.members, s.fatal = members[:1], true
+		s.members, s.fatal = s.runnersOf(entry, 1), true
 	case s.runOnce:
-		s.members, s.fatal = members[:runners], true
+		s.members, s.fatal = s.runnersOf(entry, runners), true
 	}
 	s.fatal = s.fatal && !isSet(t.Keyword(expand.IgnoreErrors))
 	mark := scope.Mark()
@@ -106,6 +107,7 @@ func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, 
 	}
 	s.start = &event.TaskStart{Task: t, Name: title, Lockstep: b.lockstep(), Check: k.Bool(t.Keyword(expand.CheckMode), b.run.Check)}
 	s.start.Hosts = namesOf(s.members)
+	s.approach(entry)
 	s.haltWhen, err = s.haltVariableFor()
 	return s, err
 }

@@ -98,13 +98,16 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 	rescue := at
 	rescue.owesAlways = at.owesAlways || anySelected(t.Always)
 	body.owesAlways, rescue.rescuing = rescue.owesAlways, true
+	entered := b.run.enter(t, members)
 	b.tasks(ctx, t.Body, members, body)
 	if hasRescue && b.mayStart(ctx, at) {
-		b.rescue(ctx, t, members, earlier, rescue, outermost)
+		b.rescue(ctx, t, members, earlier, entered, rescue, outermost)
 	}
 	if len(t.Always) > 0 {
 		at.cleaning, at.block = true, nil
-		b.regardless(entering(t, members), func(hosts []*member) { b.tasks(ctx, t.Always, hosts, at) })
+		cleaning := entering(t, members)
+		defer entered.recover(cleaning)()
+		b.regardless(cleaning, func(hosts []*member) { b.tasks(ctx, t.Always, hosts, at) })
 	}
 }
 
@@ -124,17 +127,20 @@ func anySelected(tasks []*expand.Task) (selected bool) {
 	return selected
 }
 
-func (b *batch) rescue(ctx context.Context, t *expand.Task, members []*member, earlier map[*member]int, at position, outermost bool) {
+func (b *batch) rescue(ctx context.Context, t *expand.Task, members []*member, earlier map[*member]int, entered blockEntry, at position, outermost bool) {
 	failing := slices.DeleteFunc(entering(t, members), func(m *member) bool { return !m.failing || m.isUnreachable() })
+	recovered := entered.recover(failing)
 	for _, m := range failing {
 		m.failing = false
 	}
 	b.tasks(ctx, t.Rescue, failing, at)
+	recovered()
 	for _, m := range failing {
 		if m.ended && outermost && !m.excused {
 			m.failing = true // it never reached the end of the rescue
 		} else if !m.failing && !m.isUnreachable() {
 			b.run.apply(state.Forgive{Host: m.record, Keep: earlier[m]})
+			entered.rescued(m)
 		}
 	}
 }

@@ -2,10 +2,12 @@ package session
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -67,7 +69,8 @@ func (p *Session) InPlayOrder(play *expand.Play, hosts []*inventory.Host) ([]*in
 	case "reverse_sorted":
 		slices.SortFunc(hosts, func(a, b *inventory.Host) int { return byName(b, a) })
 	case "shuffle":
-		rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+		chance := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(input.Seed(scope)))))
+		chance.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
 	default:
 		err = &diag.Error{Kind: diag.Options, At: play.Keywords.Pos("order"), Msg: "Invalid 'order' specified for inventory hosts: " + value.Str(order)}
 	}

@@ -54,7 +54,7 @@ func (p *Session) RunLookup(env templating.Env, name string, terms []any, option
 			return results, err
 		}
 	}
-	return p.Bridge.Lookup(env, name, terms, options)
+	return p.readLookup(env, name, terms, options, lookups.Acts, p.Bridge.Lookup)
 }
 
 func (p *Session) runNativeLookup(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
@@ -62,7 +62,7 @@ func (p *Session) runNativeLookup(env templating.Env, name string, terms []any, 
 	if short == "url" {
 		redactor.Note(options.Get("password"))
 	}
-	results, err := p.Lookups.Run(env, name, terms, options)
+	results, err := p.readLookup(env, name, terms, options, lookups.SourceOf(name), p.Lookups.Run)
 	if short == "password" || short == "unvault" {
 		redactor.Note(value.NewList(results...))
 	}

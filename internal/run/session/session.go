@@ -59,6 +59,8 @@ type Options struct {
 	MoreHosts func(*inventory.Builder) error
 	// LookupGuard stands before the lookups that reach outside the run; see lookups.Config.Guard.
 	LookupGuard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
+
+	hasPasswords bool // Settings are those of a session that has asked for them
 }
 
 // Session is everything that was opened.
@@ -148,7 +150,7 @@ func (o *Options) settle(ctx context.Context) (err error) {
 	s := new(*o.Settings)
 	o.Settings = s
 	s.ApplyStrict()
-	if o.Connects {
+	if o.Connects && !o.hasPasswords {
 		if s.PrivateKeyFile != "" {
 			s.PrivateKeyFile = loader.Resolve("", s.PrivateKeyFile)
 		}
@@ -177,6 +179,13 @@ func (p *Session) Load(paths []string) (playbooks []*expand.Playbook, err error)
 		}
 	}
 	return playbooks, p.CheckInventory()
+}
+
+// Reopen returns a session with the same settings and passwords, in which nothing has run yet.
+func (p *Session) Reopen(warn func(*diag.Error)) (*Session, error) {
+	o := p.Options
+	o.Warn, o.hasPasswords = warn, true
+	return Open(o)
 }
 
 // Close ends the helper that runs Python plugins, if one was started.

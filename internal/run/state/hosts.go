@@ -97,6 +97,17 @@ func (c Spare) apply(r *Run) {
 	r.spared = c.Hosts
 }
 
+// OweHandler notes a handler that was notified on a host, and that the run will not come to.
+type OweHandler struct{ Host, Name string }
+
+func (c OweHandler) apply(r *Run) {
+	i := slices.IndexFunc(r.pending, func(p event.PendingHandler) bool { return p.Name == c.Name })
+	if i < 0 {
+		i, r.pending = len(r.pending), append(r.pending, event.PendingHandler{Name: c.Name})
+	}
+	r.pending[i].Hosts = append(r.pending[i].Hosts, c.Host)
+}
+
 // With lists the hosts that have any of the standings, sorted.
 func (r *Run) With(standing Standing) (names []string) {
 	for name, host := range r.hosts {
@@ -121,7 +132,7 @@ func (r *Run) Recap() *event.Recap {
 
 // Report says which hosts did not finish, and why.
 func (r *Run) Report() *event.Report {
-	report := &event.Report{Total: len(r.hosts), Stopped: r.stopped}
+	report := &event.Report{Total: len(r.hosts), Stopped: r.stopped, Pending: r.pending}
 	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
 		if host := r.hosts[name]; len(host.failures) > 0 {
 			report.Losses = append(report.Losses, event.Loss{Host: name, Failures: host.failures})

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/run/action"
+	"github.com/gplay-project/gplay/internal/run/event"
 )
 
 // Run is the state of one run. Its methods are for one goroutine at a time.
@@ -20,6 +21,7 @@ type Run struct {
 
 	hosts   map[string]*Host
 	spared  []*Host
+	pending []event.PendingHandler
 	stats   *value.Dict
 	joined  []*action.Membership // all that add_host and group_by have asked for
 	added   []string

@@ -15,7 +15,6 @@ import (
 const (
 	maxCauseLines  = 6
 	maxValueLength = 60
-	maxHostsNamed  = 8
 	maxGroupsShown = 5
 )
 
@@ -63,13 +62,6 @@ func statusOf(cause string) string {
 	return after[:len(after)-len(strings.TrimLeft(after, "0123456789"))]
 }
 
-func nameHosts(hosts []string) string {
-	if len(hosts) <= maxHostsNamed {
-		return strings.Join(hosts, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(hosts[:maxHostsNamed-1], ", "), len(hosts)-maxHostsNamed+1)
-}
-
 // printReport writes the failure report to standard error.
 func printReport(c *console.Console, report *event.Report, rerun Rerun) {
 	title := fmt.Sprintf("FAILURE REPORT: %d of %s lost", len(report.Losses), console.Plural(report.Total, "host"))
@@ -82,11 +74,11 @@ func printReport(c *console.Console, report *event.Report, rerun Rerun) {
 		again = append(again, group.hosts...)
 		if first := group.Failures[0]; i >= maxGroupsShown {
 			cause, _, _ := strings.Cut(first.Cause, "\n")
-			c.Errorln(console.Red, fmt.Sprintf("%s: %s (%s): %s", nameHosts(group.hosts), first.Task, console.Place(first.At), console.Clip(cause, console.MaxLineLength)))
+			c.Errorln(console.Red, fmt.Sprintf("%s: %s (%s): %s", console.NameHosts(group.hosts), first.Task, console.Place(first.At), console.Clip(cause, console.MaxLineLength)))
 			continue
 		}
 		for j, failure := range group.Failures {
-			printFailure(c, failure, nameHosts(group.hosts), j > 0)
+			printFailure(c, failure, console.NameHosts(group.hosts), j > 0)
 		}
 		if len(group.hosts) > 1 {
 			field(c, "", "(the details are "+group.Host+"'s)")
@@ -96,10 +88,22 @@ func printReport(c *console.Console, report *event.Report, rerun Rerun) {
 		c.Errorln(console.Yellow, "\nStopped early: "+report.Stopped+".")
 	}
 	if len(report.Unfinished) > 0 {
-		c.Errorln(console.Yellow, "Not finished, through no fault of their own: "+nameHosts(report.Unfinished))
+		c.Errorln(console.Yellow, "Not finished, through no fault of their own: "+console.NameHosts(report.Unfinished))
 	}
-	if slices.Sort(again); len(again) > 0 {
-		c.Errorln(console.Plain, "\nTo run these hosts again:\n  "+rerun(again))
+	for i, handler := range report.Pending {
+		gap := ""
+		if i == 0 {
+			gap = "\n"
+		}
+		c.Errorln(console.Yellow, gap+"The handler '"+c.Hide(handler.Name)+"' is still pending on "+console.NameHosts(handler.Hosts)+".")
+	}
+	if report.Journal != "" {
+		c.Errorln(console.Plain, "\nTo carry on from where each host stopped:\n  "+rerun.Resume(report.Journal))
+	}
+	if slices.Sort(again); len(again) > 0 && len(report.Pending) > 0 {
+		c.Errorln(console.Plain, "\nTo run these hosts again, which forgets the pending handlers:\n  "+rerun.Limited(again))
+	} else if len(again) > 0 {
+		c.Errorln(console.Plain, "\nTo run these hosts again:\n  "+rerun.Limited(again))
 	}
 }
 

@@ -19,7 +19,7 @@ func lossOf(host string, line int, cause string) event.Loss {
 
 func reportText(t *testing.T, report *event.Report) string {
 	return printed(t, config.Defaults(), func(c *console.Console) {
-		printReport(c, report, func(hosts []string) string { return "again " + strings.Join(hosts, ",") })
+		printReport(c, report, offers{})
 	})
 }
 
@@ -89,3 +89,8 @@ func TestLargeReportStaysShortAndNamesEveryHostOnce(t *testing.T) {
 	assert.Less(t, strings.Count(text, "\n"), 70)
 	assert.Len(t, strings.Split(rerun, ","), 100)
 }
+
+type offers struct{}
+
+func (offers) Resume(id string) string       { return "resume " + id }
+func (offers) Limited(hosts []string) string { return "again " + strings.Join(hosts, ",") }

@@ -29,8 +29,13 @@ type View struct {
 	callbacks []event.Observer
 }
 
-// Rerun returns the command that runs the same thing again on some hosts.
-type Rerun func(hosts []string) string
+// Rerun gives the commands that a failure report offers.
+type Rerun interface {
+	// Resume carries on from the journal of an ID.
+	Resume(id string) string
+	// Limited runs the same thing again on some hosts.
+	Limited(hosts []string) string
+}
 
 // NewView sets up the stdout callback and those in callbacks_enabled. Those that gplay lacks wait for Bridge.
 // Without rerun there is no failure report, as suits an ad hoc command.

@@ -27,6 +27,8 @@ func commands() []namedCommand {
 	return []namedCommand{
 		{"", "ansible-playbook", playbookCommand, "run playbooks"},
 		{"run", "ansible", adHocCommand, "run one module"},
+		{"resume", "", resumeCommand, "carry on a run that failed or was stopped"},
+		{"runs", "", runsCommand, "list the runs that can be resumed"},
 
 		{"inventory", "ansible-inventory", inventoryCommand, "show the inventory"},
 		{"vault", "ansible-vault", vaultCommand, "encrypt and decrypt"},

@@ -64,10 +64,14 @@ func (c *contentFlags) open(in *invocation, o session.Options) (*session.Session
 	}
 	p, err := session.Open(o)
 	if err == nil {
-		in.opened, in.console.LeveledLog = p, p.Level.LeveledLog
-		in.console.Mask(&p.Files.Secrets)
+		in.adopt(p)
 	}
 	return p, err
+}
+
+func (in *invocation) adopt(p *session.Session) {
+	in.opened, in.console.LeveledLog = p, p.Level.LeveledLog
+	in.console.Mask(&p.Files.Secrets)
 }
 
 // vaultFlags say where vault passwords come from.

@@ -70,7 +70,7 @@ func TestRerun(t *testing.T) {
 	} {
 		p, err := parse(line)
 		require.NoError(t, err)
-		assert.Equal(t, want, p.set.rerun(p.in, p.args, []string{"h1", "h2"}))
+		assert.Equal(t, want, commandLine{p.in, p.set, p.args}.Limited([]string{"h1", "h2"}))
 	}
 }
 

@@ -39,7 +39,7 @@ func Main(argv []string) (status int) {
 		in.settings.LogPath = "" // tests write nothing
 	}
 	in.console = console.New(os.Stdout, os.Stderr, in.settings)
-	defer in.console.Flush()
+	defer func() { in.console.Flush() }() // a resume may replace it
 	defer func() {
 		if in.opened != nil {
 			in.opened.Close()

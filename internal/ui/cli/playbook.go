@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/run/journal"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/check"
 	"github.com/gplay-project/gplay/internal/ui/views"
@@ -82,21 +82,39 @@ func playbookCommand(in *invocation, args []string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	playbooks, err := p.Load(f.Args())
+	if !runs {
+		return 0, flags.list(in, f.Args())
+	}
+	line := commandLine{in, f, args}
+	return flags.play(in, line, line.beginJournal(p))
+}
+
+// play runs the playbooks of a command line in the session that is open. The journal may be nil.
+func (p *playbookFlags) play(in *invocation, line commandLine, j *journal.Journal) (status int, err error) {
+	succeeded := false
+	defer func() { j.Close(succeeded) }()
+	if p.run.Journal = j; j != nil {
+		in.opened.Vars.Inputs = j
+	}
+	playbooks, err := in.opened.Load(line.flags.Args())
 	if err != nil {
 		return 0, err
 	}
-	printPreamble(in, p)
-	if !runs {
-		return 0, flags.list(in, playbooks)
-	}
-	if err := check.Admit(p, playbooks, flags.run.StartAtTask == "" && !flags.run.Step); err != nil {
+	printPreamble(in, in.opened)
+	if err := check.Admit(in.opened, playbooks, p.run.StartAtTask == "" && !p.run.Step); err != nil {
 		return 0, err
 	}
-	return flags.execute(in, p, playbooks, func(hosts []string) string { return f.rerun(in, args, hosts) })
+	status, err = p.execute(in, in.opened, playbooks, line)
+	succeeded = status == 0 && err == nil
+	return status, err
 }
 
-func (p *playbookFlags) list(in *invocation, playbooks []*expand.Playbook) error {
+func (p *playbookFlags) list(in *invocation, paths []string) error {
+	playbooks, err := in.opened.Load(paths)
+	if err != nil {
+		return err
+	}
+	printPreamble(in, in.opened)
 	for _, playbook := range playbooks {
 		plays, err := in.opened.Outline(playbook, p.listing.Hosts)
 		if err != nil {

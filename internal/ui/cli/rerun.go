@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -8,9 +9,28 @@ import (
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
-// rerun returns the command line with its --limit replaced by hosts, and with no password in it.
-// args has its long flags spelt in full.
-func (f *flagSet) rerun(in *invocation, args, hosts []string) string {
+// commandLine is the arguments of a run of playbooks, with the long flags spelt in full. It is a callback.Rerun.
+type commandLine struct {
+	in    *invocation
+	flags *flagSet
+	args  []string
+}
+
+// Resume names the run only if it is not the one that a plain resume would take.
+func (l commandLine) Resume(id string) string {
+	words := []string{l.in.argv[0], "resume"}
+	if strings.HasPrefix(filepath.Base(words[0]), "ansible") {
+		words[0] = "gplay"
+	}
+	if runs := runsHere(); len(runs) > 0 && runs[0].ID != id {
+		words = append(words, id)
+	}
+	return shlex.Join(words)
+}
+
+// Limited returns the command line with its --limit replaced by hosts, and with no password in it.
+func (l commandLine) Limited(hosts []string) string {
+	in, f, args := l.in, l.flags, l.args
 	words := []string{in.argv[0]}
 	keep := func(kept ...string) {
 		for _, word := range kept {

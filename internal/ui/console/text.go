@@ -37,3 +37,12 @@ func Indent(prefix, text string) string {
 	}
 	return out.String()
 }
+
+// NameHosts lists hosts in a sentence, and only counts those beyond the first few.
+func NameHosts(hosts []string) string {
+	const maxHostsNamed = 8
+	if len(hosts) <= maxHostsNamed {
+		return strings.Join(hosts, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(hosts[:maxHostsNamed-1], ", "), len(hosts)-maxHostsNamed+1)
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package agent
+
+func birthOf(string) int64 { return 0 }

@@ -1,0 +1,108 @@
+package journal
+
+import (
+	"bytes"
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/binary"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// After its heading, a journal is a row of frames. Each is its length, that length's complement, and what one
+// write added: a byte that says whether a stream of gob starts here, and records. AES-GCM seals that, and ties
+// it to its offset.
+const (
+	frameHeader = 8
+	maxFrame    = 1<<32 - 1
+
+	streamGoesOn, streamStarts = 0, 1
+)
+
+var errTooLarge = errors.New("a result is larger than 4 GiB")
+
+func newCipher(key []byte) (cipher.AEAD, error) {
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+func offsetBytes(offset int64) []byte { return binary.BigEndian.AppendUint64(nil, uint64(offset)) }
+
+// framer gathers records until they are sealed.
+type framer struct {
+	plain   bytes.Buffer
+	encoder *gob.Encoder
+	sealed  []byte
+}
+
+func (f *framer) add(r *record) error {
+	if f.encoder == nil {
+		f.encoder = gob.NewEncoder(&f.plain)
+		f.plain.WriteByte(streamStarts)
+	} else if f.plain.Len() == 0 {
+		f.plain.WriteByte(streamGoesOn)
+	}
+	return f.encoder.Encode(r)
+}
+
+// seal returns the frame of what was added, which is valid until the next call.
+func (f *framer) seal(aead cipher.AEAD, offset int64) ([]byte, error) {
+	length := f.plain.Len() + aead.Overhead()
+	if length > maxFrame {
+		return nil, errTooLarge
+	}
+	f.sealed = binary.BigEndian.AppendUint32(f.sealed[:0], uint32(length))
+	f.sealed = binary.BigEndian.AppendUint32(f.sealed, ^uint32(length))
+	f.sealed = aead.Seal(f.sealed, nil, f.plain.Bytes(), offsetBytes(offset))
+	f.plain.Reset()
+	return f.sealed, nil
+}
+
+// openFrame returns the content of the frame at an offset, and where the next starts. It is nil if none is whole there.
+func openFrame(aead cipher.AEAD, data []byte, offset int) (plain []byte, next int) {
+	rest := data[offset:]
+	if len(rest) < frameHeader {
+		return nil, 0
+	}
+	length := binary.BigEndian.Uint32(rest)
+	if ^length != binary.BigEndian.Uint32(rest[4:]) || int(length) > len(rest)-frameHeader {
+		return nil, 0
+	}
+	plain, _ = aead.Open(nil, nil, rest[frameHeader:frameHeader+int(length)], offsetBytes(int64(offset)))
+	return plain, offset + frameHeader + int(length)
+}
+
+// readFrames calls visit for each record from an offset on, and returns where the last whole frame ends.
+// One that is torn may follow it, and no other.
+func readFrames(aead cipher.AEAD, data []byte, offset int, visit func(*record)) (end int, err error) {
+	var stream bytes.Buffer
+	decoder := gob.NewDecoder(&stream)
+	for {
+		plain, next := openFrame(aead, data, offset)
+		if len(plain) == 0 {
+			break
+		}
+		if plain[0] == streamStarts {
+			decoder = gob.NewDecoder(&stream)
+		}
+		for stream.Write(plain[1:]); stream.Len() > 0; {
+			r := new(record)
+			if err := decoder.Decode(r); err != nil && !errors.Is(err, io.EOF) {
+				return 0, fmt.Errorf("a record at byte %d cannot be read: %w", offset, err)
+			}
+			visit(r)
+		}
+		offset = next
+	}
+	for later := offset + 1; later < len(data); later++ {
+		if plain, _ := openFrame(aead, data, later); plain != nil {
+			return 0, fmt.Errorf("it is damaged at byte %d", offset)
+		}
+	}
+	return offset, nil
+}
