@@ -235,8 +235,12 @@ func (w *Walker) play(play *expand.Play) {
 func (w *Walker) anticipate(t *expand.Task) {
 	if t.Is(spec.JoinsGroup | spec.AddsHost) {
 		w.doubt("groups", "group_names", "ansible_play_hosts_all")
+	} else if t.Is(spec.Steers) && t.Args.Text(spec.RawParams) == "end_play" {
+		for _, later := range w.cast[1:] {
+			later.course.ended = max(later.course.ended, Maybe)
+		}
 	}
-	if t.Keyword(expand.DelegateFacts) == nil || !t.Is(spec.SetsVariables|spec.LoadsVariables) {
+	if t.Keyword(expand.DelegateFacts) == nil && t.Keyword(expand.RunOnce) == nil || !t.Is(spec.SetsVariables|spec.LoadsVariables) {
 		return
 	}
 	if scope := w.scope(w.cast[0].Host, &t.Context.Vars); scope != nil {
