@@ -44,7 +44,7 @@ func (p *varsPlugin) ask(function string, more ...any) (any, error) {
 	s := &session{Bridge: p.bridge, subject: subjectOf(routing.VarsPlugin, p.name), needsAnsible: true, ofInventory: true}
 	result, err := s.request(context.Background(), function, value.DictOf(append(more, "name", p.name, "folders", p.bridge.folders())...))
 	if err != nil {
-		return nil, diag.Errorf(p.at, "%s %w: %w", s.subject, ErrVarsPlugin, err)
+		return nil, diag.Errorf(p.at, "%w", fmt.Errorf("%s %w: %w", s.subject, ErrVarsPlugin, err))
 	}
 	return result, nil
 }

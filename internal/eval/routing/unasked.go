@@ -51,6 +51,9 @@ func (p *Plugins) VarsPlugins() []string {
 		enabled = []string{FoldersOfVars}
 	}
 	unasked := slices.DeleteFunc(p.unasked(VarsPlugin), func(name string) bool { return slices.Contains(enabled, name) })
+	if len(unasked) > 0 && (p.Sealed || !p.Ansible.RunsPlugins()) {
+		return enabled // Admit refuses the others
+	}
 	return append(unasked, enabled...)
 }
 

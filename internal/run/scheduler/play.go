@@ -51,8 +51,8 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 	for _, host := range p.all { // so that a total counts the batches still to come
 		r.apply(state.Enlist{Name: host.Name})
 	}
-	if len(p.all) == 0 {
-		r.emit(&event.PlayStart{Play: play, Name: p.name, Terms: p.terms, Check: p.check})
+	if len(p.all) == 0 && !r.announce(ctx, &event.PlayStart{Play: play, Name: p.name, Terms: p.terms, Check: p.check}) {
+		return r.state.Fault()
 	}
 	for rest := p.all; len(rest) > 0 && !p.ended && !r.isStopped(ctx); sizes = sizes[min(1, len(sizes)-1):] {
 		size := sizes[0]

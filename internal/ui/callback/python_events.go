@@ -121,7 +121,11 @@ func plain(keyword *value.Entry) any {
 func (d *describer) play(play *expand.Play, name string, check bool) *value.Dict {
 	strategy, _ := play.CheckStrategy()
 	tasks := 0
-	play.Walk(func(*expand.Task) { tasks++ })
+	play.Walk(func(t *expand.Task) {
+		if t.Role == nil {
+			tasks++
+		}
+	})
 	keywords := value.DictOf("name", name, "hosts", value.Strings(play.Keywords.Get("hosts")), "strategy", strategy, "check_mode", check,
 		"diff", d.session.Settings.Diff, "tags", play.Tags, "serial", value.Strings(play.Keywords.Get("serial")))
 	copyKeywords(keywords, play.Keywords, "gather_facts", "remote_user", "become", "connection")

@@ -29,6 +29,7 @@ class Run:
             return
         plugin = library.plugin("callback", name, folders)
         plugin.set_options()
+        plugin.gplay_name = name
         self.plugins.append(plugin)
 
     def tell(self, method: str, *args: Any, **kwargs: Any) -> None:
@@ -38,7 +39,7 @@ class Run:
                     try:
                         getattr(plugin, name)(*map(self.own_copy, args), **kwargs)
                     except Exception as error:  # noqa: BLE001
-                        complain(f"The callback '{plugin._load_name}' failed in {name}", error)
+                        complain(f"The callback '{plugin.gplay_name}' failed in {name}", error)
 
     @staticmethod
     def is_heard(plugin: Any, method: str) -> bool:

@@ -75,6 +75,8 @@ class VariableManager:
     def get_vars(self, play: Any = None, host: Any = None, task: Any = None, **unused: object) -> Any:
         place = getattr(task or play, "number", None)
         variables = channel.callback("variables", place=place, host=host.name if host else None)
+        for name in ("ansible_play_batch", "ansible_play_hosts") if play else ():
+            variables.setdefault(name, [])  # a play that has no hosts never sets them
         variables["vars"] = variables.copy()
         return variables
 
