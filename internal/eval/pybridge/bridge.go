@@ -45,7 +45,7 @@ type Bridge struct {
 	readsInventory bool
 	becomes        sync.Map // what is known of become plugins
 
-	native    *jinja.Library // gplay's own filters and tests, at which a redirect may end
+	native    func() *jinja.Library // gplay's own filters and tests, at which a redirect may end
 	functions atomic.Pointer[functionIndex]
 
 	starting sync.Mutex

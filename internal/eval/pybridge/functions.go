@@ -24,7 +24,11 @@ var pluginKinds = [...]routing.PluginKind{jinja.Filter: routing.FilterPlugin, ji
 
 // Extend lets a library of gplay's own filters and tests reach those in Python.
 func (b *Bridge) Extend(library *jinja.Library) {
-	b.native = library.Clone()
+	b.native = sync.OnceValue(func() *jinja.Library {
+		own := b.config.Engine().Library().Clone() // the engine adds a few
+		own.Override, own.Fallback = nil, nil
+		return own
+	})
 	library.Override, library.Fallback, library.Advice = b.override, b.function, b.advice
 }
 
@@ -105,11 +109,11 @@ func (b *Bridge) function(kind jinja.PluginKind, name string) jinja.FilterFunc {
 func (b *Bridge) findFunction(index *functionIndex, kind jinja.PluginKind, name string) jinja.FilterFunc {
 	short, isLocal := strings.CutPrefix(name, "ansible.legacy.")
 	// One whose collection is missing is unknown, so that "is filter" can ask about it.
-	if lack := b.LackOf(kind, name); lack != nil && *lack == *b.lackOfAnsible(lack.Subject) && b.native.Func(kind, short) == nil {
+	if lack := b.LackOf(kind, name); lack != nil && *lack == *b.lackOfAnsible(lack.Subject) && b.native().Func(kind, short) == nil {
 		return failing(ansibleNeeded{lack})
 	}
 	if collection, _ := routing.SplitName(name); isLocal || collection == "" {
-		isNative := b.native.Func(kind, short) != nil
+		isNative := b.native().Func(kind, short) != nil
 		if f := b.findAmong(index.local[kind], kind, short, isNative); f != nil || isNative {
 			return f
 		}
@@ -119,7 +123,7 @@ func (b *Bridge) findFunction(index *functionIndex, kind jinja.PluginKind, name 
 		return failing(fmt.Errorf("the %s %s is unavailable: %w", kind, name, b.LackOf(kind, name)))
 	}
 	b.Router.WarnOf(route, diag.Pos{})
-	if f := b.native.Func(kind, route.Name); f != nil {
+	if f := b.native().Func(kind, route.Name); f != nil {
 		return f
 	}
 	return b.findAmong(b.filesOf(kind, route.Name), kind, spec.ShortName(route.Name), false)
@@ -131,7 +135,7 @@ func (b *Bridge) routeOf(kind jinja.PluginKind, name string) (routing.Route, err
 	if collection, _ := routing.SplitName(name); collection == "" {
 		name = "ansible.builtin." + name
 	}
-	return b.Router.Route(pluginKinds[kind], name, func(name string) bool { return b.native.Func(kind, name) != nil })
+	return b.Router.Route(pluginKinds[kind], name, func(name string) bool { return b.native().Func(kind, name) != nil })
 }
 
 // filesOf reads the files of a collection that may define a function, by its full name.
@@ -156,7 +160,7 @@ func (b *Bridge) filesOf(kind jinja.PluginKind, full string) []pluginFile {
 // LackOf says why a filter or test cannot run here. It is nil for one that can, and for a short name that nothing has.
 // It starts no Python.
 func (b *Bridge) LackOf(kind jinja.PluginKind, name string) *routing.Lack {
-	if b.native.Func(kind, name) != nil {
+	if b.native().Func(kind, name) != nil {
 		return nil
 	}
 	index := b.index()
@@ -175,7 +179,7 @@ func (b *Bridge) findLack(index *functionIndex, kind jinja.PluginKind, name stri
 		switch {
 		case err != nil:
 			return &routing.Lack{Subject: subject, Reason: err.Error()}
-		case b.native.Func(kind, route.Name) != nil:
+		case b.native().Func(kind, route.Name) != nil:
 			return nil
 		case collection != "ansible.builtin" && b.Router.Plugins.CollectionDir(collection) == "":
 			return &routing.Lack{Subject: subject, Reason: b.Router.WhyMissing(pluginKinds[kind], route.Name)}
@@ -207,11 +211,11 @@ func (b *Bridge) canLoad(file pluginFile) bool {
 
 // InPython reports whether a filter or test exists only in Python.
 func (b *Bridge) InPython(kind jinja.PluginKind, name string) bool {
-	if b.native.Func(kind, name) != nil || b.function(kind, name) == nil {
+	if b.native().Func(kind, name) != nil || b.function(kind, name) == nil {
 		return false
 	}
 	route, _ := b.routeOf(kind, name)
-	return b.native.Func(kind, route.Name) == nil
+	return b.native().Func(kind, route.Name) == nil
 }
 
 // findAmong asks Python which file defines a name, preferring those that mention it. Like Ansible,

@@ -162,3 +162,6 @@ func (e *Engine) warnOfTestedUndefined(u *jinja.Undefined, name string, variable
 	problem := diag.Errorf(u.At, "'%s' is given an undefined value: %s", name, u).WithHint("Add '| default(none)'.")
 	_ = e.refuse(variables.(Env), problem)
 }
+
+// Library returns the engine's filters, tests and globals, which must not be changed.
+func (e *Engine) Library() *jinja.Library { return e.inline.Library }

@@ -63,6 +63,13 @@ func (c *checker) checkFiles(v *preview.Visit) {
 	}
 	if v.Reach != preview.Never && mayWriteLocally(v) {
 		c.written.WriteString(value.Repr(value.NewList(t.Args, t.Keywords.Get(t.LoopKey))))
+		for _, raw := range t.Args.All() {
+			for _, each := range v.Cases {
+				if expand.HasTemplate(raw) && each.Reach != preview.Never {
+					c.written.WriteString(value.Repr(each.Value(raw).Value))
+				}
+			}
+		}
 	}
 }
 

@@ -46,7 +46,7 @@ func (v *View) Bridge(p *session.Session, arguments *value.Dict, loadsUnasked bo
 		return nil
 	}
 	if stdout != "" && !slices.Contains(plugins.skipped, stdout) {
-		v.callbacks, v.isRead, plugins.inStep = v.callbacks[1:], true, true
+		plugins.fallback, v.callbacks, v.isRead = v.callbacks[0], v.callbacks[1:], true
 	}
 	v.Watch.Starts, v.Watch.Invocations = true, true
 	v.callbacks = append(v.callbacks, plugins)
@@ -58,11 +58,12 @@ type pythonCallbacks struct {
 	*describer
 	console *console.Console
 	plugins *pybridge.Callbacks
-	// inStep holds each task until the plugins have heard of it: they may set its variables, or print its banner before its prompt.
-	inStep  bool
-	skipped []string
-	stop    context.CancelFunc
-	ended   chan struct{}
+	steers  bool // a plugin may set variables
+	// fallback is set if standard output is a plugin's, and takes over if Python dies.
+	fallback event.Observer
+	skipped  []string
+	stop     context.CancelFunc
+	ended    chan struct{}
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -83,7 +84,7 @@ func (c *pythonCallbacks) resolve(name, consequence string) string {
 	} else if err != nil {
 		p.Warn(diag.Errorf(diag.Pos{}, "gplay does not implement %s: %w", consequence, err))
 	} else {
-		c.inStep = c.inStep || p.Router.Plugins.MaySetVariables(resolved)
+		c.steers = c.steers || p.Router.Plugins.MaySetVariables(resolved)
 		return resolved
 	}
 	return ""
@@ -112,6 +113,8 @@ func (c *pythonCallbacks) Observe(e event.Event) {
 		if !c.closed {
 			c.queue, c.backlog = append(c.queue, described), c.backlog+1
 			c.changed.Broadcast()
+		} else if c.fallback != nil {
+			c.fallback.Observe(e)
 		}
 	}
 }
@@ -167,8 +170,15 @@ func (c *pythonCallbacks) Close() error {
 func (c *pythonCallbacks) catchUp(ctx context.Context, after event.Event) []state.Change {
 	defer context.AfterFunc(ctx, c.stop)()
 	allowed := 0
-	if _, isTask := after.(*event.TaskStart); isTask && !c.inStep {
-		allowed = longestBacklog
+	switch after.(type) {
+	case *event.TaskStart: // which waits for a plugin that may set its variables, or that prints its banner before any prompt
+		if !c.steers && c.fallback == nil {
+			allowed = longestBacklog
+		}
+	case *event.PlayStart: // a resume holds it back, but needs the variables to replay the play
+		if c.steers {
+			c.Observe(after)
+		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

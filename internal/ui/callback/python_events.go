@@ -20,8 +20,9 @@ import (
 
 // A describer turns events into the arguments of the on_ methods in gplay_helper/callbacks.py.
 type describer struct {
-	session *session.Session
-	listed  *value.Dict // the variable groups, as it was when the inventory was last sent
+	session    *session.Session
+	latestPlay *event.PlayStart
+	listed     *value.Dict // the variable groups, as it was when the inventory was last sent
 
 	placesMu sync.Mutex // a plugin asks for variables from another goroutine
 	numbers  map[*vars.Place]int
@@ -55,6 +56,10 @@ func (d *describer) describe(e event.Event) *value.Dict {
 		d.listed = nil
 		return value.DictOf("event", "playbook", "path", e.Playbook.Path, "base_dir", filepath.Dir(loader.Resolve("", e.Playbook.Path)), "plays", plays, "listing", d.listing())
 	case *event.PlayStart:
+		if d.latestPlay == e {
+			return nil
+		}
+		d.latestPlay = e
 		d.placesMu.Lock()
 		d.places[0] = e.Play.Place()
 		d.placesMu.Unlock()

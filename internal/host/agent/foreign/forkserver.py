@@ -142,7 +142,7 @@ def report_crash(error: BaseException) -> None:
     elif isinstance(error, ImportError) and missing.startswith("ansible"):
         message = (
             f"{error}. This module needs more of Ansible's library than gplay was able to send: "
-            "install ansible-core and the module's collection on the controller."
+            "'gplay galaxy install' fetches ansible-core and the collections of a requirements.yml."
         )
         print(json.dumps({"failed": True, "msg": message}))
     traceback.print_exc()
