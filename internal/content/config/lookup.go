@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -36,12 +37,7 @@ func (s *Settings) Lookup(q Query) (v any, origin string, err error) {
 	}
 	field := s.fieldFor(tag)
 	given := sourceOf(tag, field, s.ini, s.env)
-	switch origin = "default"; {
-	case given.at.File != "":
-		origin = given.at.File
-	case given.name != "":
-		origin = "env: " + given.name
-	}
+	origin = given.origin()
 	for _, name := range slices.Backward(strings.Fields(strings.ReplaceAll(tag.Get("vars"), ",", " "))) {
 		if v, found, err := q.Variable(name); err != nil {
 			return nil, "", err
@@ -61,6 +57,13 @@ func (s *Settings) Lookup(q Query) (v any, origin string, err error) {
 		}
 	}
 	return value.From(field.Interface()), origin, nil
+}
+
+func (s source) origin() string {
+	if s.at.File == "" && s.name != "" {
+		return "env: " + s.name
+	}
+	return cmp.Or(s.at.File, "default")
 }
 
 func describe(q Query) (reflect.StructTag, error) {

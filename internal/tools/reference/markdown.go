@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const generated = "<!-- Written by `make docs` from the modules' argument structs. Do not edit. -->\n\n"
+const generated = "<!-- Written by `make docs` from the modules' argument structs and examples.yml. Do not edit. -->\n\n"
 
 // Pages returns the reference as Markdown, by file name: an index and one page for each family.
 func Pages() map[string]string {
@@ -54,4 +54,5 @@ func (m Module) writeMarkdown(page *strings.Builder) {
 	if len(m.Returns) > 0 {
 		fmt.Fprintf(page, "\nReturns %s.\n", code(strings.Join(m.Returns, "`, `")))
 	}
+	fmt.Fprintf(page, "\n```yaml\n%s\n```\n", m.Examples)
 }

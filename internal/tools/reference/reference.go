@@ -1,4 +1,4 @@
-// Package reference describes the native modules, from their argument structs .
+// Package reference describes the native modules from their argument structs, and other plugins and roles from their files.
 package reference
 
 import (
@@ -18,21 +18,33 @@ import (
 // UntestedLabel introduces a Module's Untested.
 const UntestedLabel = "Tested only against canned output:"
 
+// The names under which a page shows what is no option of its own.
+const (
+	freeForm = "(free form)"
+	anyOther = "(any other)"
+)
+
 // Family is the modules of one page.
 type Family struct {
 	Name, Title string
 	Modules     []Module
 }
 
-// Module is a module or an action.
+// Module is the page of a module or an action, or of another plugin or a role.
 type Module struct {
 	Name, FullName, Summary string
 	Notes, Rules            []string // sentences
 	Untested                string
 	Options                 []Option
 	Returns                 []string
+	Examples                string // YAML
 
-	aliases []string
+	// Only a page that is read from a file has these.
+	File    string
+	Remarks []string
+	Results []Option
+
+	spec *spec.Spec
 }
 
 // Option is one of a module's options.
@@ -94,8 +106,8 @@ func Find(name string) (Module, error) {
 	short := playbook.ShortName(name)
 	for _, family := range Families() {
 		for _, m := range family.Modules {
-			own := slices.Concat([]string{m.Name, m.FullName}, m.aliases)
-			for _, alias := range m.aliases {
+			own := slices.Concat([]string{m.Name, m.FullName}, m.spec.Aliases)
+			for _, alias := range m.spec.Aliases {
 				own = append(own, spec.ShortName(alias))
 			}
 			if names = append(names, own...); slices.Contains(own, short) || slices.Contains(own, name) {
@@ -104,11 +116,12 @@ func Find(name string) (Module, error) {
 		}
 	}
 	return Module{}, diag.Errorf(diag.Pos{}, "gplay has no native module named '%s'", name).
-		WithHint(cmp.Or(diag.DidYouMean(short, names), "'gplay doc' lists them. For a module that runs through the Python bridge, use ansible-doc."))
+		WithHint(diag.DidYouMean(short, names))
 }
 
 func describe(described *spec.Spec) Module {
-	m := Module{Name: spec.ShortName(described.Name), FullName: described.Name, Summary: described.Summary, Untested: described.Untested, aliases: described.Aliases}
+	m := Module{Name: spec.ShortName(described.Name), FullName: described.Name, Summary: described.Summary, Untested: described.Untested, spec: described}
+	m.Examples = examples()[m.Name]
 	m.Returns = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(described.Returns))), func(key string) bool { return key[0] == '_' })
 	note := func(holds bool, text string) {
 		if holds {
@@ -122,14 +135,14 @@ func describe(described *spec.Spec) Module {
 	note(described.Traits.Has(spec.Forwards) && described.Others == "", "Other options are passed on to the module that does the work.")
 	for _, option := range described.Options() {
 		if option.Name == spec.RawParams {
-			option.Name = "(free form)"
+			option.Name = freeForm
 		}
 		if !strings.HasPrefix(option.Name, "_") { // between an action and its module
 			m.Options = append(m.Options, Option{option})
 		}
 	}
 	if described.Others != "" {
-		m.Options = append(m.Options, Option{spec.Option{Name: "(any other)", TypeName: "raw", Doc: described.Others}})
+		m.Options = append(m.Options, Option{spec.Option{Name: anyOther, TypeName: "raw", Doc: described.Others}})
 	}
 	rules := func(format string, groups [][]string) {
 		for _, names := range groups {

@@ -8,6 +8,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/lang/yaml"
 )
 
 var update = flag.Bool("update", false, "write the pages instead of comparing them")
@@ -42,6 +48,33 @@ func TestEverythingIsDescribed(t *testing.T) {
 			}
 		}
 	}
+}
+
+// TestExamples holds each example to its module's options, and to the keywords of a task.
+func TestExamples(t *testing.T) {
+	described := 0
+	for _, family := range Families() {
+		for _, m := range family.Modules {
+			described++
+			tasks, err := yaml.LoadData([]byte(m.Examples), m.Name)
+			require.NoError(t, err)
+			items, _ := value.Items(tasks)
+			assert.NotEmpty(t, items, "examples.yml has nothing for %s", m.Name)
+			for _, item := range items {
+				written := item.(*value.Dict)
+				require.True(t, written.Has(m.FullName), "an example of %s uses another module", m.FullName)
+				for keyword := range written.All() {
+					assert.True(t, keyword == m.FullName || playbook.IsKeyword(keyword), "%s: %s", m.Name, keyword)
+				}
+				args := written.Dict(m.FullName).Clone()
+				if text, isFreeForm := written.Get(m.FullName).(string); isFreeForm {
+					args.Set(spec.RawParams, text)
+				}
+				assert.Nil(t, m.spec.Validate(args, compat.Default()), m.Name)
+			}
+		}
+	}
+	assert.Len(t, examples(), described, "examples.yml has a section for no module")
 }
 
 func TestFind(t *testing.T) {

@@ -38,7 +38,9 @@ func commands() []namedCommand {
 		{"check", "", checkCommand, "find mistakes without running anything"},
 		{"explain", "", explainCommand, "say where a variable gets its value"},
 
-		{"doc", "", docCommand, "describe a module"},
+		{"doc", "ansible-doc", docCommand, "describe modules, plugins and roles"},
+		{"config", "ansible-config", configCommand, "show the settings"},
+		{"pull", "ansible-pull", pullCommand, "run a repository's playbook on this machine"},
 		{"links", "", linksCommand, "put gplay under the names of Ansible's programs"},
 		{"version", "", versionCommand, "show the version"},
 		{"help", "", helpCommand, "show the help of a command"},

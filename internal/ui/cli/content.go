@@ -53,11 +53,7 @@ func (c *contentFlags) open(in *invocation, o session.Options) (*session.Session
 	if c.verbosity > 0 {
 		s.Verbosity = c.verbosity
 	}
-	for _, folders := range c.modulePaths {
-		for _, folder := range slices.Backward(strings.Split(folders, ":")) {
-			s.Library = slices.Insert(s.Library, 0, loader.Resolve("", folder))
-		}
-	}
+	s.Library = withFoldersFirst(s.Library, c.modulePaths)
 	o.Settings, o.User, o.VaultIDs, o.ExtraVars, o.Limit = s, in, c.ids(), c.extraVars, c.limit
 	if o.Warn == nil {
 		o.Warn = in.console.Warning
@@ -72,6 +68,16 @@ func (c *contentFlags) open(in *invocation, o session.Options) (*session.Session
 func (in *invocation) adopt(p *session.Session) {
 	in.opened, in.console.LeveledLog = p, p.Level.LeveledLog
 	in.console.Mask(&p.Files.Secrets)
+}
+
+// withFoldersFirst puts before a path the folders of some flags, each of which may have several between colons.
+func withFoldersFirst(path, flags []string) []string {
+	for _, folders := range flags {
+		for _, folder := range slices.Backward(strings.Split(folders, ":")) {
+			path = slices.Insert(path, 0, loader.Resolve("", folder))
+		}
+	}
+	return path
 }
 
 // vaultFlags say where vault passwords come from.

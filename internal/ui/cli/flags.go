@@ -32,7 +32,12 @@ func (f *flagSet) alias(other, name string) { f.aliases[other] = name }
 
 // choice adds a flag that takes one of a few words.
 func (f *flagSet) choice(target *string, name, usage string, choices ...string) {
-	f.Func(name, usage, func(given string) error {
+	f.choiceP(target, name, "", usage, choices...)
+}
+
+// choiceP is choice for a flag that has a letter too.
+func (f *flagSet) choiceP(target *string, name, short, usage string, choices ...string) {
+	f.FuncP(name, short, usage, func(given string) error {
 		if !slices.Contains(choices, given) {
 			return fmt.Errorf("choose from %s", strings.Join(choices, ", "))
 		}

@@ -1,0 +1,2 @@
+- name: Note the change
+  ansible.builtin.command: touch /etc/greeted

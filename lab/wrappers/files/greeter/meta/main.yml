@@ -1,0 +1,3 @@
+galaxy_info:
+  namespace: acme
+  role_name: greeter
