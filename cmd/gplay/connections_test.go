@@ -127,3 +127,10 @@ func TestContainerOptions(t *testing.T) {
 		})
 	}
 }
+
+func TestTraceHidesKubectlToken(t *testing.T) {
+	printed, err := newStandInProject(t).run("box ansible_connection=kubectl ansible_kubectl_token=swordfish", "run", "box", "-m", "ping", "-vvvv")
+	require.NoError(t, err, printed)
+	assert.Contains(t, printed, "--token '********' exec")
+	assert.NotContains(t, printed, "swordfish")
+}

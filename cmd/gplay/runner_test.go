@@ -56,6 +56,7 @@ func TestRunnerSettings(t *testing.T) {
 	assert.Empty(t, eventsOfKind("runner_on_ok", "RUNNER_ONLY_FAILED_EVENTS=True")[0]["event_data"])
 	assert.NotEmpty(t, eventsOfKind("runner_on_failed", "RUNNER_ONLY_FAILED_EVENTS=True")[0]["event_data"])
 	assert.Empty(t, eventsOfKind("runner_on_failed", "RUNNER_OMIT_EVENTS=True")[0]["event_data"])
+	assert.Contains(t, eventsOfKind("warning", "ORIGINAL_STDOUT_CALLBACK=dense")[0]["stdout"], "'dense'")
 	assert.Contains(t, eventsOfKind("error")[0]["stdout"], "was not found")
 }
 

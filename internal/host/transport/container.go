@@ -38,6 +38,7 @@ func (k ContainerKind) IsFolder() bool { return k == Chroot || k == Buildah }
 func (k ContainerKind) MakesImages() bool { return k.IsFolder() || k == Docker || k == Podman }
 
 // Container says how to enter one. Login.Address names it, and Login.User is the account in it.
+// Login.Password and Login.Key repeat the secrets among its flags, so that they are never shown.
 type Container struct {
 	Kind    ContainerKind // empty for a host that is no container
 	Program string
@@ -138,7 +139,13 @@ func Enter(to Endpoint) (Conn, error) {
 		c.Close()
 		return nil, err
 	}
-	to.trace("entering with %s", shlex.Join(c.entry))
+	shown := slices.Clone(c.entry)
+	for i, word := range shown {
+		if word != "" && (word == to.Password || word == to.Key) {
+			shown[i] = "********"
+		}
+	}
+	to.trace("entering with %s", shlex.Join(shown))
 	return c, nil
 }
 

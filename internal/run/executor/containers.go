@@ -171,7 +171,6 @@ func (c *containerOptions) kubectl() {
 	flags.AddFlag("--context", text("CONTEXT", "context"))
 	flags.AddFlag("--server", cmp.Or(text("SERVER", "host", "server"), text("HOST")))
 	flags.AddFlag("--username", text("USERNAME", "username", "user"))
-	// The login holds these two so that they are masked.
 	c.Password, c.Key = text("PASSWORD", "password"), cmp.Or(text("API_KEY", "token", "api_key"), text("TOKEN"))
 	flags.AddFlag("--password", c.Password)
 	flags.AddFlag("--token", c.Key)

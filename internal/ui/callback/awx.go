@@ -50,7 +50,9 @@ func newAWX(c *console.Console, s *config.Settings) *awxCallback {
 	}
 	inner := *s
 	if inner.StdoutCallback = env.Get("ORIGINAL_STDOUT_CALLBACK"); inner.StdoutCallback == "" || inner.StdoutCallback == awxName {
-		inner.StdoutCallback = map[bool]string{false: "default", true: "minimal"}[a.adHoc]
+		if inner.StdoutCallback = "default"; a.adHoc {
+			inner.StdoutCallback = "minimal"
+		}
 	}
 	var isBuiltIn bool
 	if a.shown, isBuiltIn = stdoutCallback(c, &inner); !isBuiltIn {

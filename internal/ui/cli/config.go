@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
@@ -113,7 +112,10 @@ func viewConfig(c *console.Console, path string) error {
 }
 
 func validateConfig(c *console.Console, s *config.Settings, format string) (status int) {
-	problems := map[string]func() []*diag.Error{"ini": s.UnknownKeys, "env": s.UnknownVariables}[format]()
+	problems := s.UnknownKeys()
+	if format == "env" {
+		problems = s.UnknownVariables()
+	}
 	for _, problem := range problems {
 		c.Fatal(problem)
 	}

@@ -88,7 +88,9 @@ func (d *docFlags) printList(in *invocation, library *reference.Library, within 
 		listed = library.RoleSummaries(within)
 	} else {
 		for _, plugin := range library.List(d.kind, within, !d.files) {
-			listed.Set(plugin.Name, map[bool]string{true: cmp.Or(plugin.File, reference.BuiltIn), false: plugin.Summary}[d.files])
+			if listed.Set(plugin.Name, plugin.Summary); d.files {
+				listed.Set(plugin.Name, cmp.Or(plugin.File, reference.BuiltIn))
+			}
 		}
 	}
 	if d.asJSON {

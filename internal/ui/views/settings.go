@@ -60,7 +60,11 @@ func (d SettingsDump) Print(c *console.Console, entries []config.Entry) error {
 		}
 		last, options.Items = e, append(options.Items, value.DictOf("name", e.Name, "origin", origin, "value", v))
 		if d.Format == "display" {
-			c.Println(map[bool]console.Color{true: console.Green, false: console.Yellow}[origin == "default"], e.Name+"("+origin+") = "+value.Str(v))
+			color := console.Yellow
+			if origin == "default" {
+				color = console.Green
+			}
+			c.Println(color, e.Name+"("+origin+") = "+value.Str(v))
 		}
 	}
 	if d.Format != "display" {
