@@ -27,7 +27,8 @@ type Call struct {
 	Verbosity          int
 	Timed              bool // the result is to hold ElapsedKey
 	NotesDaemons       bool // and may hold DaemonKey
-	Identifies         bool // and MachineKey
+	DiffAside          bool // Diff is only for DiffKey, and the rest of the result is as without it
+	Identifies         bool // the result is to hold MachineKey
 	Audit              Audit
 
 	// Async makes the call a background job with this time limit. The answer then holds
@@ -58,6 +59,9 @@ const DaemonKey = "_gplay_daemon"
 
 // OverlayKey holds what a module did to an overlay.
 const OverlayKey = "_gplay_overlay"
+
+// DiffKey holds the diff of a call that wants it aside.
+const DiffKey = "_gplay_diff"
 
 // MachineKey holds a text that changes when the host is reinstalled or replaced.
 const MachineKey = "_gplay_machine"

@@ -27,7 +27,7 @@ func (e *encoder) call(c *Call) {
 	e.string(c.Dir)
 	e.int(c.Level.Minor)
 	e.int(c.Level.Patch)
-	for _, flag := range []bool{c.Level.Unpinned, c.Check, c.Diff, c.NoLog, c.Timed, c.NotesDaemons, c.Output != nil, c.Identifies} {
+	for _, flag := range []bool{c.Level.Unpinned, c.Check, c.Diff, c.NoLog, c.Timed, c.NotesDaemons, c.Output != nil, c.Identifies, c.DiffAside} {
 		e.bool(flag)
 	}
 	e.int(c.Verbosity)
@@ -108,7 +108,7 @@ func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
 	if d.bool() {
 		c.Output = io.Discard
 	}
-	c.Identifies = d.bool()
+	c.Identifies, c.DiffAside = d.bool(), d.bool()
 	c.Verbosity, c.Async, c.AsyncDir = d.int(), time.Duration(d.int()), d.string()
 	c.Audit = Audit{Off: d.bool(), Name: d.string(), Facility: d.string()}
 	if d.bool() {

@@ -42,7 +42,9 @@ type PlayStart struct {
 	Name  string
 	Terms []string // of its pattern, evaluated
 	Hosts []string // empty if none matched
-	Check bool
+	// Earlier and Total count the play's hosts in the batches before this one, and in all.
+	Earlier, Total int
+	Check          bool
 }
 
 // NoHostsLeft says that failures have ended the play.
@@ -74,6 +76,8 @@ type Result struct {
 	// Data is the result as a task would register it. Under NoLog it must not be shown.
 	Data  *value.Dict
 	NoLog bool
+	// DiffAside is the diff that Data would hold in diff mode, for a task that edits files and does not rule that out.
+	DiffAside any
 	// Secret says that the task was made from a secret, so Data and Label may hold one in any encoding.
 	Secret bool
 

@@ -18,6 +18,9 @@ type Mask func(string) string
 // Value masks a value whose keys and numbers are gplay's own.
 func (hide Mask) Value(v any) any { return hide.masked(v, false) }
 
+// Data masks a value that any template may have made.
+func (hide Mask) Data(v any) any { return hide.masked(v, true) }
+
 // Label masks the label of an item.
 func (hide Mask) Label(r *Result) string {
 	if r.Secret && !r.NoLog {

@@ -10,6 +10,8 @@ type Watch struct {
 	Calls     bool // Call
 	// Invocations asks that results hold invocation at any verbosity.
 	Invocations bool
+	// Diffs asks for each Result's DiffAside.
+	Diffs bool
 }
 
 // HostStart says that a host has got its turn at a task. A Result that is no item ends it.

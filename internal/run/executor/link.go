@@ -98,9 +98,16 @@ func (l *link) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 	}
 	call.NotesDaemons = !call.Check && l.x.Settings.Pacing > 0 && !l.inert
 	l.noteSecretOptions(call)
+	if l.x.Watch.Diffs && l.task.Keyword(expand.Diff) == nil && !call.Diff && !call.NoLog && call.Async == 0 && modules.Has(call, spec.OnlyFiles) {
+		call.Diff, call.DiffAside = true, true
+	}
 	result, err := runner.Run(ctx, target, call)
 	if err != nil {
 		return nil, &fatalError{err}
+	}
+	if call.DiffAside {
+		l.pass.DiffAside = result.Get(wire.DiffKey)
+		result.Delete(wire.DiffKey)
 	}
 	l.noteCall(call, result)
 	l.noteRefusal(result)

@@ -69,7 +69,7 @@ func namesOf(members []*member) []string {
 	return names
 }
 
-func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
+func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier int) error {
 	b := &batch{run: p.run, play: p, addedBefore: len(p.run.state.Added()), gone: map[string]bool{}, throttles: map[*playbook.Task]chan struct{}{}}
 	b.handlers = rules.Handlers{Roster: p.plan.Roster.Begin(p.live), Vars: p.run.Vars, Unusable: p.run.warnOfUnusable}
 	p.run.apply(state.Spare{})
@@ -84,7 +84,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host) error {
 	} else {
 		b.publishHosts()
 	}
-	if !p.run.announce(ctx, &event.PlayStart{Play: p.plan, Name: p.name, Terms: p.terms, Hosts: inventory.Names(hosts), Check: p.check}) {
+	if !p.run.announce(ctx, &event.PlayStart{Play: p.plan, Name: p.name, Terms: p.terms, Hosts: inventory.Names(hosts), Earlier: earlier, Total: len(p.all), Check: p.check}) {
 		return p.run.state.Fault()
 	}
 	if p.badStrategy != nil {

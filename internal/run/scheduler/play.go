@@ -62,7 +62,7 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 		if err := p.followInventory(); err != nil {
 			return err
 		}
-		if err := p.runBatch(ctx, rest[:size]); err != nil {
+		if err := p.runBatch(ctx, rest[:size], len(p.all)-len(rest)); err != nil {
 			return err
 		}
 		rest = rest[size:]

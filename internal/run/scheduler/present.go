@@ -8,14 +8,13 @@ import (
 	"github.com/gplay-project/gplay/internal/run/journal"
 )
 
-// present keeps from the observer of a resume what an earlier session has shown. The start of a play or a task
+// present keeps from the observer of a resume what an earlier session has shown. The start of a task
 // waits until there is something to show under it.
 type present struct {
 	next    event.Observer
 	journal *journal.Journal
 
 	mu    sync.Mutex
-	play  *event.PlayStart // one that is waiting
 	shown map[*event.TaskStart]bool
 }
 
@@ -28,8 +27,8 @@ func (p *present) Observe(e event.Event) {
 	defer p.mu.Unlock()
 	switch e := e.(type) {
 	case *event.PlayStart:
-		p.play = e
 		clear(p.shown)
+		p.next.Observe(e)
 	case *event.TaskStart:
 		if delete(p.shown, e); p.anyIsPresent(e.Hosts...) {
 			p.announce(e)
@@ -71,10 +70,6 @@ func (p *present) pass(e event.Event, task *event.TaskStart, hosts ...string) {
 }
 
 func (p *present) announce(task *event.TaskStart) {
-	if p.play != nil {
-		p.next.Observe(p.play)
-		p.play = nil
-	}
 	if !p.shown[task] {
 		p.shown[task] = true
 		p.next.Observe(task)

@@ -95,7 +95,7 @@ func printReport(c *console.Console, report *event.Report, rerun Rerun) {
 		if i == 0 {
 			gap = "\n"
 		}
-		c.Errorln(console.Yellow, gap+"The handler '"+c.Hide(handler.Name)+"' is still pending on "+console.NameHosts(handler.Hosts)+".")
+		c.Errorln(console.Yellow, gap+pendingText(c, handler))
 	}
 	if report.Journal != "" {
 		c.Errorln(console.Plain, "\nTo carry on from where each host stopped:\n  "+rerun.Resume(report.Journal))
@@ -105,6 +105,10 @@ func printReport(c *console.Console, report *event.Report, rerun Rerun) {
 	} else if len(again) > 0 {
 		c.Errorln(console.Plain, "\nTo run these hosts again:\n  "+rerun.Limited(again))
 	}
+}
+
+func pendingText(c *console.Console, handler event.PendingHandler) string {
+	return "The handler '" + c.Hide(handler.Name) + "' is still pending on " + console.NameHosts(handler.Hosts) + "."
 }
 
 // field prints a labelled paragraph, with its lines aligned.

@@ -20,6 +20,7 @@ type View struct {
 
 	console *console.Console
 	rerun   Rerun
+	page    *runPage // nil without --report
 	// These name the callbacks that are not built in, for Bridge.
 	foreignStdout string
 	foreign       []string

@@ -11,7 +11,7 @@ import (
 )
 
 // ownFlags are those that ansible-playbook does not have.
-var ownFlags = strings.Fields("compat strict undefined role-deps empty-args halt-when fail-fast stream events profile")
+var ownFlags = strings.Fields("compat strict undefined role-deps empty-args halt-when fail-fast stream events profile report")
 
 // contentFlags are the flags of every command that reads an inventory and playbooks.
 type contentFlags struct {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/secret"
@@ -34,7 +33,7 @@ func (l commandLine) Limited(hosts []string) string {
 	words := []string{in.argv[0]}
 	keep := func(kept ...string) {
 		for _, word := range kept {
-			words = append(words, in.console.Hide(maskPasswords(word)))
+			words = append(words, in.console.Hide(secret.MaskNamed(word)))
 		}
 	}
 	for len(args) > 0 && args[0] != "--" {
@@ -56,21 +55,4 @@ func (l commandLine) Limited(hosts []string) string {
 	words = append(words, "--limit", strings.Join(hosts, ","))
 	keep(args...)
 	return shlex.Join(words)
-}
-
-// maskPasswords hides the value after any name that suggests a secret, in k=v pairs, YAML or JSON.
-func maskPasswords(argument string) string {
-	name := regexp.MustCompile(`(?:^-e)?([\w.-]+)["']?\s*[=:]\s*`)
-	assigned := regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[{\[](?s:.*)|[^\s,}]\S*)`)
-	var masked strings.Builder
-	for at := name.FindStringSubmatchIndex(argument); at != nil; at = name.FindStringSubmatchIndex(argument) {
-		isSecret := secret.IsName(argument[at[2]:at[3]])
-		masked.WriteString(argument[:at[1]])
-		argument = argument[at[1]:]
-		if given := assigned.FindString(argument); isSecret && given != "" {
-			masked.WriteString(secret.Mask)
-			argument = argument[len(given):]
-		}
-	}
-	return masked.String() + argument
 }

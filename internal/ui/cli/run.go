@@ -23,6 +23,7 @@ type runFlags struct {
 	run                     launch.Options
 	check, version          bool
 	eventsFile, profileFile string
+	reportFile              string
 }
 
 func (p *runFlags) add(f *flagSet, s *config.Settings) {
@@ -34,6 +35,7 @@ func (p *runFlags) add(f *flagSet, s *config.Settings) {
 	f.StringVar(&p.eventsFile, "events", "", "write the run's events to `FILE`, as lines of JSON")
 	f.StringVar(&p.profileFile, "profile", "", "write a trace for Perfetto to `FILE`, and list the slowest tasks")
 
+	f.StringVar(&p.reportFile, "report", "", "write a page of the outcome, the timeline and the changes to `FILE`, as HTML")
 	f.BoolVarP(&p.check, "check", "C", false, "change nothing; say what would change")
 	f.BoolVarP(&s.Diff, "diff", "D", s.Diff, "show how files change")
 	f.IntVarP(&s.Forks, "forks", "f", s.Forks, "work on `N` hosts at a time")
@@ -83,7 +85,10 @@ func (p *runFlags) settle(in *invocation, f *flagSet) error {
 // execute runs playbooks under the view that the flags and settings ask for.
 func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []*expand.Playbook, rerun callback.Rerun) (status int, err error) {
 	view := callback.NewView(in.console, opened.Settings, rerun)
-	defer func() { err = errors.Join(err, view.Close()) }()
+	defer func() {
+		view.Aborted(err)
+		err = errors.Join(err, view.Close())
+	}()
 	p.run.CatchUp = view.Bridge(opened, p.callbackArguments(opened, playbooks), rerun != nil || opened.Settings.AdHocCallbacks)
 	if p.eventsFile != "" {
 		if err := view.WriteEvents(p.eventsFile); err != nil {
@@ -92,6 +97,11 @@ func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []
 	}
 	if p.profileFile != "" {
 		if err := view.Profile(p.profileFile); err != nil {
+			return 0, err
+		}
+	}
+	if p.reportFile != "" {
+		if err := view.WritePage(p.reportFile, opened.Settings); err != nil {
 			return 0, err
 		}
 	}

@@ -33,6 +33,7 @@ type liveStatus struct {
 	since    time.Time
 	done     int
 	running  map[string]*activity
+	progress progress
 }
 
 // activity is what a host is doing.
@@ -71,6 +72,7 @@ func (c *Console) LiveStatus() event.Observer {
 func (s *liveStatus) Observe(e event.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.progress.observe(e)
 	switch e := e.(type) {
 	case *event.PlayStart:
 		s.task, s.since = nil, time.Now()
@@ -115,6 +117,9 @@ func (s *liveStatus) lines(now time.Time, columns, rows int) []Span {
 		return nil
 	}
 	lines := s.heading(now.Sub(s.since), columns)
+	if far := s.progress.text(); far != "" && len(lines) < rows/2 {
+		lines = append(lines, Span{Gray, fit("  "+far, columns)})
+	}
 	hosts := slices.SortedFunc(maps.Values(s.running), func(a, b *activity) int { return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.Host, b.Host)) })
 	shown := hosts[:min(len(hosts), maxStatusHosts, max(rows/2-len(lines)-1, 0))]
 	nameWidth := 0

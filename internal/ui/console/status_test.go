@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/gplay-project/gplay/internal/content/config"
+	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
@@ -55,4 +56,19 @@ func TestOutputGoesAboveTheStatus(t *testing.T) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	assert.True(t, strings.HasPrefix(screen.String(), "\nbusy\033[1A\r"+eraseDown+"line\n"), "%q", screen.String())
+}
+
+func TestProgressCountsPlaysBatchesAndTasks(t *testing.T) {
+	first, second := &expand.Play{}, &expand.Play{}
+	first.Sections[0] = []*expand.Task{{}, {Deselected: true}, {}}
+	second.Sections[1] = []*expand.Task{{}, {}, {}, {}, {}, {}, {}, {}}
+	var p progress
+	p.observe(&event.PlaybookStart{Playbook: &expand.Playbook{Plays: []*expand.Play{first, second}}})
+	p.observe(&event.PlayStart{Play: first, Hosts: []string{"a", "b"}, Total: 2})
+	p.observe(&event.TaskStart{Task: first.Sections[0][2]})
+	assert.Equal(t, "10% of the playbook, play 1 of 2", p.text())
+	p.observe(&event.PlayStart{Play: second, Hosts: []string{"b"}, Earlier: 1, Total: 2})
+	p.observe(&event.TaskStart{Task: second.Sections[1][4]})
+	p.observe(&event.TaskStart{Task: &expand.Task{}}) // from an include
+	assert.Equal(t, "80% of the playbook, play 2 of 2", p.text())
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -107,7 +108,9 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 		}
 	}
 	content := kit.TextDiff(f.path+" (content)", "", "")
-	if f.t.Diff {
+	if f.t.DiffAside {
+		f.result[wire.DiffKey] = []any{kit.TextDiff(f.path+" (content)", f.text, text), attributes.Value(f.path + " (file attributes)")}
+	} else if f.t.Diff {
 		content["before"], content["after"] = f.text, text
 	}
 	f.t.KeepDiff()

@@ -196,7 +196,7 @@ func (f *fileRun) remove() error {
 		return kit.Failf("rmtree failed: Cannot call rmtree on a symbolic link")
 	}
 	f.becomes("absent")
-	if f.was == "directory" && f.t.Diff {
+	if f.was == "directory" && f.t.Diff && !f.t.DiffAside {
 		f.diff.Before["path_content"] = listTree(f.t.Over.Quietly(), f.path)
 	}
 	if f.t.Check {

@@ -71,7 +71,10 @@ func (m *Module) Run(ctx context.Context, t *Task) *value.Dict {
 	if len(t.warnings) > 0 {
 		result["warnings"] = t.warnings
 	}
-	if !t.Diff && !t.keepDiff {
+	if _, isSet := result[wire.DiffKey]; t.DiffAside && !isSet {
+		result[wire.DiffKey] = result["diff"]
+	}
+	if (!t.Diff || t.DiffAside) && !t.keepDiff {
 		delete(result, "diff")
 	}
 	shaped := spec.MaskSecrets(t.withPathsAsGiven(value.From(map[string]any(result)).(*value.Dict)), t.secrets)
