@@ -166,10 +166,26 @@ func (p *runPage) diffOf(r *event.Result) (text string) {
 		}
 		// Before the lines are taken apart, and marked, a secret of several lines can still be recognised.
 		diff = value.MapTexts(diff, func(side string) string { return secret.MaskKeys(p.console.Hide(side)) })
-		text += event.DiffText(diff, p.settings)
+		if before, after := diff.Dict("before"), diff.Dict("after"); before != nil && after != nil {
+			text += attributeChanges(before, after)
+		} else {
+			text += event.DiffText(diff, p.settings)
+		}
 	}
 	if len(text) > maxDiffBytes {
 		text = text[:strings.LastIndexByte(text[:maxDiffBytes], '\n')+1] + "The rest of this diff is left out.\n"
+	}
+	return text
+}
+
+// attributeChanges leaves out the frame, and the attributes that stay as they were.
+func attributeChanges(before, after *value.Dict) (text string) {
+	for name, now := range after.All() {
+		if was := before.Get(name); was == nil {
+			text += fmt.Sprintf("+%s: %s\n", name, value.Str(now))
+		} else if !value.Equal(was, now) {
+			text += fmt.Sprintf("-%s: %s\n+%[1]s: %[3]s\n", name, value.Str(was), value.Str(now))
+		}
 	}
 	return text
 }

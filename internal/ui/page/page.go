@@ -105,7 +105,7 @@ func (p *Page) data() map[string]any {
 	entries := func(list []Entry) []indexed {
 		all := make([]indexed, len(list))
 		for i, entry := range list {
-			all[i].Entry = entry
+			all[i] = indexed{entry, []int{}}
 			for _, host := range entry.Hosts {
 				all[i].Hosts = append(all[i].Hosts, indexes[host])
 			}

@@ -13,7 +13,7 @@ function element(tag, className, text) {
 
 // Entries
 
-const ENTRIES_AT_ONCE = 150, HOSTS_NAMED = 8, LINES_OPEN = 40;
+const ENTRIES_AT_ONCE = 150, VARIANTS_OPEN = 3, HOSTS_NAMED = 8, LINES_OPEN = 40;
 const lowerHosts = data.hosts.map((name) => name.toLowerCase());
 
 function hostsElement(indexes) {
@@ -45,33 +45,59 @@ function diffElement(diff) {
   return lines.length <= LINES_OPEN ? content() : folded("", `A diff of ${plural(lines.length, "line")}`, content);
 }
 
-function entryElement(entry) {
-  const box = element("article", `entry ${entry.tone}`), head = element("div", "head");
-  head.append(element("span", "title", entry.title), element("span", "label", entry.label), element("span", "place", entry.place));
-  box.append(head, hostsElement(entry.hosts ?? []));
-  if (entry.text) box.append(element("pre", "", entry.text));
-  if (entry.diff) box.append(diffElement(entry.diff));
+function variantElement(entry) {
+  const part = element("div", "variant");
+  part.append(hostsElement(entry.hosts));
+  if (entry.text) part.append(element("pre", "", entry.text));
+  if (entry.diff) part.append(diffElement(entry.diff));
+  return part;
+}
+
+// listInto adds elements a page at a time.
+function listInto(list, items, make) {
+  list.append(...items.slice(0, ENTRIES_AT_ONCE).map(make));
+  if (items.length > ENTRIES_AT_ONCE) {
+    const more = element("button", "", `Show more (${items.length - ENTRIES_AT_ONCE} left)`);
+    more.addEventListener("click", () => { more.remove(); listInto(list, items.slice(ENTRIES_AT_ONCE), make); });
+    list.append(more);
+  }
+  return list;
+}
+
+// One task may have gone another way on each host. The commonest ways are shown, and the rest folded.
+function groupElement(variants) {
+  const [first] = variants, box = element("article", `entry ${first.tone}`), head = element("div", "head");
+  head.append(element("span", "title", first.title), element("span", "label", first.label), element("span", "place", first.place));
+  variants.sort((a, b) => b.hosts.length - a.hosts.length || a.hosts[0] - b.hosts[0]);
+  const open = variants.length > VARIANTS_OPEN ? 1 : VARIANTS_OPEN, rest = variants.slice(open);
+  box.append(head, ...variants.slice(0, open).map(variantElement));
+  if (rest.length) {
+    const hosts = new Set(rest.flatMap((entry) => entry.hosts)).size;
+    box.append(folded("", `${plural(rest.length, "more way")}, on ${plural(hosts, "host")}`, () => listInto(element("div", ""), rest, variantElement)));
+  }
   return box;
+}
+
+function grouped(entries) {
+  const groups = new Map();
+  for (const entry of entries) {
+    const key = [entry.title, entry.label, entry.place].join("\n");
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(entry);
+  }
+  return [...groups.values()];
 }
 
 function matches(entry, words) {
   entry.lower ??= [entry.title, entry.label, entry.place, entry.text, entry.diff].join("\n").toLowerCase();
-  return words.every((word) => entry.lower.includes(word) || (entry.hosts ?? []).some((i) => lowerHosts[i].includes(word)));
+  return words.every((word) => entry.lower.includes(word) || entry.hosts.some((i) => lowerHosts[i].includes(word)));
 }
 
 function showEntries(id, entries, words) {
-  const found = entries.filter((entry) => matches(entry, words)), list = byId(id).querySelector(".entries");
-  byId(id).querySelector(".count").textContent = words.length ? `${found.length} of ${entries.length}` : entries.length;
-  const showFrom = (start) => {
-    const end = start + ENTRIES_AT_ONCE;
-    list.append(...found.slice(start, end).map(entryElement));
-    if (end >= found.length) return;
-    const more = element("button", "", `Show more (${found.length - end} left)`);
-    more.addEventListener("click", () => { more.remove(); showFrom(end); });
-    list.append(more);
-  };
+  const found = grouped(entries.filter((entry) => matches(entry, words))), list = byId(id).querySelector(".entries");
+  byId(id).querySelector(".count").textContent = words.length ? `${found.length} of ${grouped(entries).length}` : found.length;
   list.replaceChildren(...(found.length ? [] : [element("p", "none", "None.")]));
-  showFrom(0);
+  listInto(list, found, groupElement);
 }
 
 // The timeline. Each host's spans are a flat list of task, start, length and tone, and only the rows in view are drawn.
