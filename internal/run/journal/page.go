@@ -27,6 +27,7 @@ type Page struct {
 	item     string
 	pastItem *pastItem
 	attempt  int
+	sent     *record // the latest
 
 	mu    sync.Mutex     // for counts alone, which all hosts share outside tasks
 	items map[string]int // how often each has come up
@@ -222,19 +223,20 @@ func (p *Page) Admit(call Call) Verdict {
 
 // Sent must come before a call can reach a host.
 func (p *Page) Sent(call Call) {
-	sent := p.about(kindSent)
-	sent.Call, sent.Time = &call, time.Now().UnixNano()
-	p.journal.log.write(!call.ReadOnly, sent)
+	p.sent = p.about(kindSent)
+	p.sent.Call, p.sent.Time = &call, time.Now().UnixNano()
+	p.journal.log.write(!call.ReadOnly, p.sent)
 }
 
-// Answered follows Sent.
+// Answered follows Sent. The records of a quick read can wait for a later call's, as it is harmless to repeat.
 func (p *Page) Answered(answer *Answer) {
 	answered := p.about(kindAnswered)
 	answered.Answer, answered.Time = answer, time.Now().UnixNano()
 	if answer.Local {
 		p.journal.lastLocal.Store(answered.Time)
 	}
-	p.journal.log.commit(answered)
+	isQuickRead := p.sent.Call.ReadOnly && answered.Time-p.sent.Time < int64(time.Millisecond)
+	p.journal.log.write(!isQuickRead, answered)
 }
 
 // ItemFailed says that the present item has failed, or the job if it has no loop.
