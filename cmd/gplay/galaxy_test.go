@@ -29,6 +29,8 @@ type galaxyWorld struct {
 	// isClosed has every request refused, and counted in strays.
 	isClosed atomic.Bool
 	strays   atomic.Int32
+	// isGarbling adds a byte to every file.
+	isGarbling atomic.Bool
 }
 
 func (w *galaxyWorld) guard(next http.Handler) http.Handler {
@@ -36,6 +38,12 @@ func (w *galaxyWorld) guard(next http.Handler) http.Handler {
 		if w.isClosed.Load() {
 			w.strays.Add(1)
 			http.Error(out, "closed", http.StatusGone)
+			return
+		}
+		if w.isGarbling.Load() && strings.HasPrefix(r.URL.Path, "/files/") {
+			whole := httptest.NewRecorder()
+			next.ServeHTTP(whole, r)
+			_, _ = out.Write(append(whole.Body.Bytes(), 0))
 			return
 		}
 		next.ServeHTTP(out, r)
@@ -82,9 +90,10 @@ func TestGalaxy(t *testing.T) {
 			"role": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(worldOf(ts).servers[args[0]].AddRole(args[1], args[2], args[3:]...))
 			},
-			// servers stop|start; starting fails if anything was asked of them meanwhile.
-			"servers": func(ts *testscript.TestScript, mayHaveBeenAsked bool, args []string) {
-				if worldOf(ts).isClosed.Store(args[0] == "stop"); worldOf(ts).strays.Swap(0) > 0 && !mayHaveBeenAsked {
+			// servers stop|garble|start; starting fails if anything was asked of them while they were stopped.
+			"servers": func(ts *testscript.TestScript, _ bool, args []string) {
+				worldOf(ts).isGarbling.Store(args[0] == "garble")
+				if worldOf(ts).isClosed.Store(args[0] == "stop"); worldOf(ts).strays.Swap(0) > 0 {
 					ts.Fatalf("a stopped server was asked")
 				}
 			},

@@ -41,8 +41,8 @@ func CoreOf(playbookDir string) LockedCore {
 // RoleAdvice says how to install a role that the playbooks in a folder lack, and whether a requirements file lists it.
 // The advice is "" for an unlisted name that no server could have.
 func RoleAdvice(playbookDir, name string) (_ string, isListed bool) {
-	if parts := strings.Split(name, "."); len(parts) == 3 && IsCollectionName(parts[0]+"."+parts[1]) {
-		return collectionAdvice(playbookDir, parts[0]+"."+parts[1])
+	if collection := collectionOf(name); collection != "" {
+		return collectionAdvice(playbookDir, collection)
 	}
 	text, isListed := advice(playbookDir, "role", name, func(f *File) bool {
 		return slices.ContainsFunc(f.Roles, func(r Role) bool { return r.Name == name })

@@ -118,6 +118,16 @@ func (d *document) role(item any, at diag.Pos) (Role, error) {
 	return r, err
 }
 
+var roleInCollection = lazy.Regexp(`^(\w+\.\w+)\.\w+$`)
+
+// collectionOf returns the collection in a role's full name, or "".
+func collectionOf(role string) string {
+	if match := roleInCollection().FindStringSubmatch(role); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 // MetaFile returns the file of a role's meta folder that has a name, with either extension, or "".
 func MetaFile(folder, name string) string {
 	for _, extension := range []string{".yml", ".yaml"} {
@@ -129,7 +139,7 @@ func MetaFile(folder, name string) string {
 }
 
 // OfRole returns the roles that the role in a folder needs installed, by meta/main.yml and meta/requirements.yml.
-// A plain name such as "common" is one of the project's own, and is left out.
+// A plain name such as "common" is one of the project's own, and is left out, as is a role of a collection.
 func OfRole(folder string) (needed []Role, err error) {
 	for _, source := range []struct{ file, key string }{{"main", "dependencies"}, {"requirements", "roles"}} {
 		path := MetaFile(folder, source.file)
@@ -147,11 +157,14 @@ func OfRole(folder string) (needed []Role, err error) {
 			}
 		}
 		for i, item := range list.Items {
+			if entry, _ := item.(*value.Dict); entry.Has("role") && !entry.Has("src") && !strings.Contains(entry.Text("role"), ".") {
+				continue // whatever its variables are
+			}
 			r, err := d.role(item, list.Pos(i))
 			if err != nil {
 				return nil, err
 			}
-			if r.SCM != "" || strings.Contains(r.Name+r.Src, ".") {
+			if r.SCM != "" || strings.Contains(r.Name+r.Src, ".") && (r.Name != r.Src || collectionOf(r.Name) == "") {
 				needed = append(needed, r)
 			}
 		}

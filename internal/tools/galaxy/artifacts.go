@@ -101,5 +101,10 @@ func (t *Tool) build(source *archive.Source) (*archive.Artifact, error) {
 	if err := cmp.Or(source.Build(file), file.Close()); err != nil {
 		return nil, err
 	}
-	return archive.OpenArtifact(t.ctx, path)
+	artifact, err := archive.OpenArtifact(t.ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	artifact.BuiltFrom = source.Folder
+	return artifact, nil
 }

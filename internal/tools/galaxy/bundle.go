@@ -79,8 +79,10 @@ func (t *Tool) Bundle(r Request, path string) error {
 }
 
 func (in *installer) bundleCore(wheels string) error {
-	if in.NoCore || in.Locking == Locked && in.pins.Core.Version == "" {
+	if in.NoCore {
 		return nil
+	} else if in.Locking == Locked && in.pins.Core.Version == "" {
+		return diag.Errorf(diag.Pos{}, "%s has no ansible-core", in.lockPath).WithHint("Run without --locked to add it, or with --no-core to do without.")
 	}
 	o, err := in.coreOptions("")
 	if err != nil {
@@ -152,15 +154,14 @@ func (t *Tool) InstallBundle(r Request, path string) error {
 	}
 	defer files.Close()
 	r.Locking, r.NoDeps, r.Offline = Locked, true, false
-	b := &openBundle{files: files, installer: &installer{Tool: t, Request: r, lockPath: path, changes: &transaction{tool: t, staging: map[string]string{}}}}
+	b := &openBundle{files: files, installer: &installer{Tool: t, Request: r, lockPath: path, changes: t.newTransaction()}}
 	if err := b.readIndex(); err != nil {
 		return about(path, diag.Pos{}, err)
 	}
 	if err := b.compareWithProject(); err != nil {
 		return err
 	}
-	steps := []func() error{b.stageRoles, b.stageAllCollections, b.installCore}
-	if err := cmp.Or(each(steps, func(step func() error) error { return step() })...); err != nil {
+	if err := sideBySide(b.stageRoles, b.stageAllCollections, b.installCore); err != nil {
 		return err
 	}
 	return b.commit()

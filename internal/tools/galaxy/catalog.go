@@ -20,13 +20,14 @@ import (
 // installed one and the servers'. It asks a server only when the others will not do.
 type catalog struct {
 	*installer
-	roots []string
+	roots     []string
+	isOffline bool
 	// asked has the requirements that name a collection on a server, and direct the collections from anywhere else.
 	asked  map[string]requirements.Collection
 	direct map[string]*collection
 
 	copies      memo[*InstalledCollection]
-	offers      memo[map[string]*api.Server] // by name: the first server that has each version
+	offers      memo[[]string] // by name: the versions on any server, the oldest first
 	releases    memo[*api.Release]
 	anticipated sync.Map
 }
@@ -40,13 +41,24 @@ func (m *memo[Answer]) get(key string, work func() (Answer, error)) (Answer, err
 }
 
 func (in *installer) newCatalog() *catalog {
-	c := &catalog{installer: in, asked: map[string]requirements.Collection{}, direct: map[string]*collection{}}
+	c := &catalog{installer: in, isOffline: in.Offline, asked: map[string]requirements.Collection{}, direct: map[string]*collection{}}
 	if in.Locking == Locked && !in.isFresh {
 		c.roots = []string{in.collectionsRoot()}
 	} else if !in.isFresh {
 		c.roots = in.CollectionRoots(in.CollectionsPath)
 	}
 	return c
+}
+
+// isSatisfied reports whether every requirement is met by an installed collection, with no lock or flag to say otherwise.
+func (c *catalog) isSatisfied() bool {
+	if c.Upgrade || c.forces(true) || c.Locking == Locked || len(c.pins.Collections) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(c.Wanted.Collections, func(asked requirements.Collection) bool {
+		versions, err := solver.ParseRange(asked.Version)
+		return asked.Kind != requirements.Galaxy || err != nil || c.installed(asked.Name) == nil || !versions.Allows(c.installed(asked.Name).Version)
+	})
 }
 
 // resolve chooses every collection that the requirements lead to.
@@ -135,7 +147,7 @@ func (c *catalog) atHand(name string) (versions []string) {
 		return []string{direct.Version}
 	}
 	kept := c.kept(name)
-	if kept != nil && (kept.isOwn() || c.Offline) {
+	if kept != nil && (kept.isOwn() || c.isOffline) {
 		versions = append(versions, kept.Version)
 	}
 	if pin := c.pin(name); pin != nil {
@@ -161,7 +173,7 @@ func (c *catalog) Versions(name string, needs []solver.Need) iter.Seq2[string, e
 			}
 			return true
 		}
-		if !offer(c.atHand(name)) || c.direct[name] != nil || c.Locking == Locked || c.Offline {
+		if !offer(c.atHand(name)) || c.direct[name] != nil || c.Locking == Locked || c.isOffline {
 			return
 		}
 		versions, err := c.published(name, needs)
@@ -177,7 +189,7 @@ func (c *catalog) Versions(name string, needs []solver.Need) iter.Seq2[string, e
 // asked for or there is nothing else.
 func (c *catalog) published(name string, needs []solver.Need) ([]string, error) {
 	offers, err := c.offered(name)
-	versions := slices.Collect(maps.Keys(offers))
+	versions := slices.Clone(offers)
 	if !c.Prereleases && slices.ContainsFunc(versions, func(version string) bool { return !solver.IsPrerelease(version) }) {
 		versions = slices.DeleteFunc(versions, func(version string) bool {
 			return solver.IsPrerelease(version) && !slices.ContainsFunc(needs, func(need solver.Need) bool { return need.Range.Names(version) })
@@ -186,25 +198,26 @@ func (c *catalog) published(name string, needs []solver.Need) ([]string, error) 
 	if kept := c.kept(name); kept != nil {
 		versions = append(versions, kept.Version)
 	}
-	slices.SortFunc(versions, func(a, b string) int { return cmp.Or(solver.Compare(b, a), strings.Compare(b, a)) })
+	slices.SortFunc(versions, func(a, b string) int { return compareVersions(b, a) })
 	return versions, err
 }
 
-func (c *catalog) offered(name string) (map[string]*api.Server, error) {
-	return c.offers.get(name, func() (map[string]*api.Server, error) {
-		offers := map[string]*api.Server{}
-		err := c.askServers(c.asked[name], name, func(server *api.Server) (bool, error) {
+func (c *catalog) offered(name string) ([]string, error) {
+	return c.offers.get(name, func() (offers []string, err error) {
+		err = c.askServers(c.asked[name], name, func(server *api.Server) (bool, error) {
 			versions, err := server.Versions(c.ctx, name)
-			for _, version := range versions {
-				if offers[version] == nil && solver.IsVersion(version) && err == nil {
-					offers[version] = server
-				}
+			if err == nil {
+				offers = append(offers, slices.DeleteFunc(versions, func(version string) bool { return !solver.IsVersion(version) })...)
 			}
 			return false, err
 		})
-		return offers, err
+		slices.SortFunc(offers, compareVersions)
+		return slices.Compact(offers), err
 	})
 }
+
+// compareVersions also orders those that differ only in their build, such as 1.0.0+a and 1.0.0+b.
+func compareVersions(a, b string) int { return cmp.Or(solver.Compare(a, b), strings.Compare(a, b)) }
 
 // askServers asks each server of a requirement until one has the answer. A server that fails is passed over if another does not.
 func (t *Tool) askServers(asked requirements.Collection, name string, ask func(*api.Server) (isAnswered bool, err error)) error {
@@ -246,7 +259,7 @@ func (t *Tool) findRelease(asked requirements.Collection, name, version string) 
 
 func (c *catalog) release(name, version string) (*api.Release, error) {
 	return c.releases.get(name+":"+version, func() (*api.Release, error) {
-		if c.Offline {
+		if c.isOffline {
 			return nil, errOffline
 		}
 		return c.findRelease(c.asked[name], name, version)
@@ -319,12 +332,11 @@ func (c *catalog) explain(conflict *solver.Conflict) error {
 		return problem
 	case c.Locking == Locked:
 		return c.staleLock("it has no version that will do. " + problem.Msg)
-	case c.Offline:
+	case c.isOffline:
 		problem.Hint = "No installed version will do, and --offline asks no server."
 		return problem
 	}
-	offers, _ := c.offered(name)
-	versions := slices.SortedFunc(maps.Keys(offers), solver.Compare)
+	versions, _ := c.offered(name)
 	if len(versions) == 0 {
 		problem.Hint = "No server has a collection of that name."
 		return problem

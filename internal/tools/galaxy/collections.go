@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
@@ -42,7 +43,7 @@ func (c *collection) locked() requirements.LockedCollection {
 	}
 	entry.Dependencies = map[string]string{}
 	for name, wanted := range c.Dependencies {
-		entry.Dependencies[api.WithoutLogin(name)] = wanted
+		entry.Dependencies[api.Recorded(name)] = wanted
 	}
 	return entry
 }
@@ -51,6 +52,8 @@ func (c *collection) isLocalFolder() bool {
 	return c.Type == string(requirements.Dir) || c.Type == string(requirements.Subdirs)
 }
 
+const nothingToDo = "Nothing to do. All requested collections are already installed. If you want to reinstall them, consider using `--force`."
+
 func (in *installer) collectionsRoot() string { return CollectionsRoot(in.CollectionsPath) }
 
 func (in *installer) prepareCollections() error {
@@ -58,8 +61,15 @@ func (in *installer) prepareCollections() error {
 		return nil
 	}
 	catalog := in.newCatalog()
+	// As in Ansible, nothing is touched if all that is asked for is there, even if its dependencies are amiss.
+	isSatisfied := catalog.isSatisfied()
+	catalog.isOffline = catalog.isOffline || isSatisfied
 	chosen, err := catalog.resolve()
-	if err != nil {
+	if err != nil && isSatisfied {
+		in.say(nothingToDo)
+		in.cannotLock(fmt.Errorf("the installed collections do not fit together, which --force-with-deps mends. %s", diag.Message(err)))
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return in.stageCollections(chosen, func(c *collection) error { return in.prepareCollection(catalog, c) })
@@ -116,6 +126,9 @@ func (in *installer) stageCollection(c *collection, installed *InstalledCollecti
 	if installed != nil && installed.Folder == target && installed.isOwn() && !in.forces(c.isRequested) {
 		return diag.Errorf(diag.Pos{}, "%s is a link, a clone or a collection's source, which may hold work of yours", target).
 			WithHint("Use --force, or for a dependency --force-with-deps, to replace it.")
+	}
+	if c.artifact.BuiltFrom != "" && !sys.IsLink(target) && sys.Within(sys.RealPath(target), c.artifact.BuiltFrom) {
+		return fmt.Errorf("it would replace its own source, %s", c.artifact.BuiltFrom)
 	}
 	if !c.isLocalFolder() && c.Type != string(requirements.Git) && !in.Galaxy.DisableGPG {
 		if err := in.checkSignatures(c.artifact.Manifest, c.receipt, c.asked.Signatures); err != nil {
@@ -200,8 +213,8 @@ func receiptOf(c *collection, release *api.Release) string {
 func (in *installer) reportCollections() {
 	if len(in.collections) == 0 {
 		return
-	} else if !slices.ContainsFunc(in.collections, func(c *collection) bool { return c.target != "" }) && in.unlockable == nil {
-		in.say("Nothing to do. All requested collections are already installed. If you want to reinstall them, consider using `--force`.")
+	} else if !slices.ContainsFunc(in.collections, func(c *collection) bool { return c.target != "" }) && !in.hasFailures.Load() {
+		in.say(nothingToDo)
 		return
 	}
 	for _, c := range in.collections {

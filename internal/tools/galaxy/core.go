@@ -23,7 +23,7 @@ func (in *installer) coreOptions(wheels string) (core.Options, error) {
 }
 
 // prepareCore fetches the ansible-core that Python content runs with. Native modules need none, so a failure is only
-// a warning unless exactly what is locked was asked for.
+// a warning unless it is locked, or is all that is asked for.
 func (in *installer) prepareCore(wheels string) error {
 	isUnlocked := in.Locking == Locked && in.pins.Core.Version == ""
 	if in.NoCore || in.Offline || isUnlocked || in.Settings.AnsiblePython != "" {
@@ -34,7 +34,8 @@ func (in *installer) prepareCore(wheels string) error {
 		return err
 	}
 	release, err := in.fetchCore(o)
-	if err != nil && in.Locking == Locked {
+	isAllThatIsAsked := in.Wanted.Path == "" && len(in.Wanted.Roles)+len(in.Wanted.Collections) == 0
+	if err != nil && (in.Locking == Locked || isAllThatIsAsked) {
 		return err
 	} else if err != nil {
 		in.warn(diag.Of(err).WithHint("Modules and plugins of collections will need an Ansible that is installed. PIP_INDEX_URL names another index, and --no-core skips this."))

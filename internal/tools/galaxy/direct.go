@@ -24,7 +24,7 @@ type directSource struct {
 }
 
 func (s *directSource) origin() requirements.Origin {
-	origin := requirements.Origin{Type: string(s.asked.Kind), Source: api.Shown(s.asked.Source)}
+	origin := requirements.Origin{Type: string(s.asked.Kind), Source: api.Recorded(s.asked.Source)}
 	if s.asked.Kind == requirements.Git {
 		origin.Requested = s.asked.Version
 	}
@@ -120,6 +120,7 @@ func (c *catalog) openSource(s *directSource) error {
 	isBinding := len(pins) > 0 && (c.Locking == Locked || local == "" || s.asked.Kind == requirements.Git)
 	if isBinding && c.areInstalled(pins, s.parent == nil) {
 		for _, pin := range pins {
+			pin.Dependencies = c.installed(pin.Name).dependencies // whose addresses are whole
 			s.found = append(s.found, &collection{LockedCollection: pin})
 		}
 		return nil

@@ -4,8 +4,10 @@ package galaxy
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -211,19 +213,22 @@ func each[Item any](items []Item, work func(Item) error) []error {
 	return failures
 }
 
+// sideBySide returns the error of the first step that has one.
+func sideBySide(steps ...func() error) error {
+	return cmp.Or(each(steps, func(step func() error) error { return step() })...)
+}
+
 // about puts words before an error's own, and gives it a place unless it has one.
 func about(words string, at diag.Pos, err error) error {
 	if err == nil {
 		return nil
 	}
 	problem := diag.Of(err)
-	if errors.Is(err, context.Canceled) {
-		return err
-	} else if api.HasStatus(err, 401, 403) && problem.Hint == "" {
-		problem.Hint = "Give the server's token with --token, or under [galaxy_server.NAME] in ansible.cfg."
+	hint := problem.Hint
+	if api.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
+		hint = "If the server wants a token, give it with --token, or under [galaxy_server.NAME] in ansible.cfg."
+	} else if errors.As(err, new(x509.UnknownAuthorityError)) {
+		hint = "Install the certificate of the server's authority on this machine."
 	}
-	if problem.At.Known() && sys.Exists(problem.At.File) {
-		at = problem.At
-	}
-	return &diag.Error{At: at, Msg: words + ": " + problem.Msg, Hint: problem.Hint, Err: err}
+	return &diag.Error{At: cmp.Or(problem.At, at), Msg: words + ": " + problem.Msg, Hint: hint, Err: err}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -59,14 +60,15 @@ type installer struct {
 	collections []*collection
 	core        requirements.LockedCore
 
-	mu         sync.Mutex
-	unlockable error // why the lock would not be whole
+	hasFailures atomic.Bool // that were ignored
+	mu          sync.Mutex
+	unlockable  error // why the lock would not be whole
 }
 
 var errLocalDependency = errors.New("a downloaded package may not depend on a file or a repository of this machine")
 
 func (t *Tool) newInstaller(r Request) (*installer, error) {
-	in := &installer{Tool: t, Request: r, changes: &transaction{tool: t, staging: map[string]string{}}}
+	in := &installer{Tool: t, Request: r, changes: t.newTransaction()}
 	// A pipe, as in -r /dev/stdin, has no place for a lock beside it.
 	if r.Locking == NoLock || !sys.IsFile(r.Wanted.Path) || strings.HasPrefix(r.Wanted.Path, "/dev/") {
 		if r.Locking == Locked {
@@ -107,11 +109,10 @@ func (t *Tool) Install(r Request) error {
 
 // prepare fetches and stages roles, collections and ansible-core side by side.
 func (in *installer) prepare(prepareCore func() error) error {
-	steps := []func() error{in.prepareRoles, in.prepareCollections, prepareCore}
-	if err := cmp.Or(each(steps, func(step func() error) error { return step() })...); err != nil {
+	if err := sideBySide(in.prepareRoles, in.prepareCollections, prepareCore); err != nil {
 		return err
 	}
-	if in.Locking != Locked || !in.locks || in.unlockable != nil {
+	if in.Locking != Locked || !in.locks || in.hasFailures.Load() {
 		return nil
 	}
 	lock := in.newLock()
@@ -154,6 +155,7 @@ func (in *installer) tolerate(err error) error {
 		return err
 	}
 	in.warn(diag.Of(err))
+	in.hasFailures.Store(true)
 	in.cannotLock(errors.New("not everything was installed"))
 	return nil
 }

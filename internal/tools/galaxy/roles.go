@@ -37,7 +37,7 @@ func newRole(asked requirements.Role, parent *role) *role {
 	r := &role{asked: asked, parent: parent}
 	r.Name, r.Origin = asked.Name, requirements.Origin{Type: asked.SCM, Requested: asked.Version}
 	if asked.Src != asked.Name {
-		r.Source = api.Shown(asked.Src)
+		r.Source = api.Recorded(asked.Src)
 	}
 	return r
 }
@@ -133,7 +133,7 @@ func (in *installer) prepareRole(r *role) error {
 			return err
 		}
 	}
-	if sum, _ := archive.SumOfRole(target); sum != r.SHA256 || version != r.Version {
+	if version != r.Version || !archive.HasSum(target, r.SHA256) {
 		return in.stageRole(r, root)
 	}
 	in.say("- %s is already installed, skipping.", roleTitle(r.Name, version))
@@ -173,21 +173,21 @@ func (in *installer) keepRole(r *role, folder, version string) error {
 	if !in.locks {
 		return nil
 	}
-	sum, _ := archive.SumOfRole(folder)
-	if sum != r.SHA256 {
-		if r.SHA256 == "" && r.Requested == "" && r.isOnServer() {
-			r.Version = version
-		}
-		var err error
-		if folder, err = in.inspectRole(r); err != nil {
-			in.cannotLock(about("the installed role "+r.Name+" cannot be compared with its source", diag.Pos{}, err))
-			return nil
-		}
+	if archive.HasSum(folder, r.SHA256) {
+		return in.readDependencies(r, folder)
 	}
-	if sum != r.SHA256 && !isOther {
+	if r.SHA256 == "" && r.Requested == "" && r.isOnServer() {
+		r.Version = version
+	}
+	published, err := in.inspectRole(r)
+	if err != nil {
+		in.cannotLock(about("the installed role "+r.Name+" cannot be compared with its source", diag.Pos{}, err))
+		return nil
+	}
+	if !isOther && !archive.HasSum(folder, r.SHA256) {
 		in.warnf("the installed %s is not the one in %s: --locked or --force replaces it", r.Name, in.lockPath)
 	}
-	return in.readDependencies(r, folder)
+	return in.readDependencies(r, published)
 }
 
 // inspectRole unpacks a role out of the way, to learn its version and checksum.
@@ -311,7 +311,7 @@ func RolesIn(root, only string) (roles []InstalledRole, err error) {
 
 // RemoveRoles deletes roles from a folder. A folder with no meta/main.yml is no role, and stays.
 func (t *Tool) RemoveRoles(root string, names []string) error {
-	changes := &transaction{tool: t, staging: map[string]string{}}
+	changes := t.newTransaction()
 	var report []string
 	for _, name := range names {
 		folder := filepath.Join(root, name)

@@ -33,9 +33,14 @@ type checkout struct {
 
 var (
 	commitLike = lazy.Regexp(`^[0-9a-f]{7,64}$`)
-	// remoteAddress has the forms that reach another machine, with a host that ssh cannot take for an option.
-	remoteAddress = lazy.Regexp(`^(?i)(?:(?:https?|ssh|git)://(?:[^/@-][^/@]*@)?[\w\[]|(?:\w[^/@:]*@)?\w[\w.-]*:(?:[^:/]|/[^/]))`)
+	// These forms reach another machine, by a name that ssh cannot take for an option. Only git has the second.
+	remoteURL  = lazy.Regexp(`^(?i:https?|ssh|git)://[\w\[]`)
+	scpAddress = lazy.Regexp(`^(?:\w[^/@:]*@)?\w[\w.-]*:(?:[^:/]|/[^/])`)
 )
+
+func (c *checkout) isRemote() bool {
+	return remoteURL().MatchString(c.address) || c.scm == "git" && scpAddress().MatchString(c.address)
+}
 
 // fetch clones the repository and checks the revision out.
 func (c *checkout) fetch() (err error) {
@@ -44,7 +49,7 @@ func (c *checkout) fetch() (err error) {
 		return fmt.Errorf("scm %s is not supported: only git and hg are", c.scm)
 	case strings.HasPrefix(c.address, "-"), strings.HasPrefix(c.revision, "-"):
 		return errors.New("a repository or a version cannot start with '-'")
-	case c.isForeign && (!remoteAddress().MatchString(c.address) || strings.HasPrefix(strings.ToLower(c.address), "file:")):
+	case c.isForeign && !c.isRemote():
 		return errLocalDependency
 	case c.tool.env.LookPath(c.scm) == "":
 		return fmt.Errorf("it is in a repository, and %s is not installed", c.scm)

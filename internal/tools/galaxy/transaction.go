@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
 )
 
 // A transaction replaces folders. Each is made whole out of sight, and none is moved in before all are ready.
@@ -23,6 +24,10 @@ type transaction struct {
 	staging map[string]string // for each root, a hidden folder in it
 	count   int
 	moves   []move
+}
+
+func (t *Tool) newTransaction() *transaction {
+	return &transaction{tool: t, staging: map[string]string{}}
 }
 
 // A move puts staged at target, and leaves at staged what was there. Either may be absent.
@@ -36,7 +41,7 @@ func (x *transaction) stage(root string) (string, error) {
 		if err := os.MkdirAll(root, 0o777); err != nil {
 			return "", err
 		}
-		folder, err := x.tool.temporary(root, ".gplay-")
+		folder, err := x.tool.temporary(root, archive.StagingPrefix)
 		if err != nil {
 			return "", err
 		}

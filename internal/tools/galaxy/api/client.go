@@ -97,6 +97,14 @@ func Shown(address string) string {
 	return shown
 }
 
+// Recorded returns an address for a file that others read. A digest stands for its query, which may tell it from another.
+func Recorded(address string) string {
+	if _, query, hasQuery := strings.Cut(address, "?"); hasQuery {
+		return fmt.Sprintf("%s?%.6x", Shown(address), sha256.Sum256([]byte(query)))
+	}
+	return Shown(address)
+}
+
 // A StatusError is a server's refusal.
 type StatusError struct {
 	Status     int

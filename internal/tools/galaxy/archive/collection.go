@@ -91,8 +91,10 @@ func listing(text []byte) (map[string]listed, error) {
 // An Artifact is a built collection in a file.
 type Artifact struct {
 	*Manifest
-	Path  string
-	files []byte
+	Path string
+	// BuiltFrom is the folder of its source, if that is known.
+	BuiltFrom string
+	files     []byte
 }
 
 // OpenArtifact reads the two files that describe a collection, which are usually the archive's first.

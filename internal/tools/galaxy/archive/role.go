@@ -76,13 +76,23 @@ func findRole(ctx context.Context, file string) (prefix string, err error) {
 
 // SumOfRole returns a SHA-256 of a role's names, contents, links and executable bits. Unlike that of an archive, it
 // stays the same when a server compresses the archive anew, and it can be compared with an installed role's.
-func SumOfRole(folder string) (string, error) {
+func SumOfRole(folder string) (string, error) { return sumWithout(folder, nil) }
+
+// HasSum reports whether an installed role has a SumOfRole, apart from a clone's history and what Python has compiled.
+func HasSum(folder, want string) bool {
+	return slices.ContainsFunc([][]string{{"__pycache__", ".git", ".hg"}, nil}, func(skipped []string) bool {
+		sum, err := sumWithout(folder, skipped)
+		return err == nil && sum == want
+	})
+}
+
+func sumWithout(folder string, skipped []string) (string, error) {
 	hash := sha256.New()
 	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (name == ".git" || name == ".hg"):
+		case entry.IsDir() && slices.Contains(skipped, entry.Name()):
 			return fs.SkipDir
 		case entry.IsDir(), name == InstallInfo:
 			return nil

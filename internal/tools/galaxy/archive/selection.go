@@ -17,9 +17,12 @@ import (
 	"github.com/gplay-project/gplay/internal/py/re"
 )
 
+// StagingPrefix starts the name of the folder in which an install is made ready. One may lie inside a collection's source.
+const StagingPrefix = ".gplay-staged-"
+
 var (
 	// neverBuilt are patterns from the collection's root, and toolFolders are names at any depth.
-	neverBuilt  = strings.Fields("MANIFEST.json FILES.json galaxy.yml galaxy.yaml .git *.pyc *.retry tests/output")
+	neverBuilt  = strings.Fields("MANIFEST.json FILES.json galaxy.yml galaxy.yaml .git *.pyc *.retry tests/output */" + StagingPrefix + "*")
 	toolFolders = strings.Fields("CVS .bzr .git .hg .svn .tox __pycache__")
 )
 
