@@ -61,7 +61,7 @@ func Defaults() *Settings {
 }
 
 func findFile(env sys.Environ, warn func(*diag.Error)) string {
-	candidates := []string{"ansible.cfg", env.ExpandUser("~/.ansible.cfg"), "/etc/ansible/ansible.cfg"}
+	candidates := []string{"ansible.cfg", env.ExpandUser(usersFile), systemsFile}
 	if named := env.ExpandPath(env.Get("ANSIBLE_CONFIG")); named != "" {
 		candidates = append([]string{absolute(named), absolute(filepath.Join(named, "ansible.cfg"))}, candidates...)
 	}

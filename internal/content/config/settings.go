@@ -203,6 +203,7 @@ type Settings struct {
 	Journal       bool     `ini:"gplay.journal" env:"GPLAY_JOURNAL" default:"true"`
 	LiveStatus    bool     `ini:"gplay.live_status" env:"GPLAY_LIVE_STATUS" default:"true"`
 	Stream        bool     `ini:"gplay.stream" env:"GPLAY_STREAM"`
+	TrustProject  bool     `env:"GPLAY_TRUST_PROJECT"` // no ansible.cfg can set it
 	VariableCache bool     `ini:"gplay.variable_cache" env:"GPLAY_VARIABLE_CACHE" default:"true"`
 }
 

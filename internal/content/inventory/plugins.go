@@ -16,6 +16,9 @@ type Plugins func(b *Builder, path string, options *value.Dict) error
 // ErrDeclined is the error of a plugin that takes a source not to be its own.
 var ErrDeclined = errors.New("it does not accept this file; most plugins need its name to end in a certain way")
 
+// ErrPassedOver is the error for a script or a plugin that is not to be run. The inventory does without it.
+var ErrPassedOver = errors.New("it was not run")
+
 // pluginFailure is an error of Plugins.
 type pluginFailure struct{ error }
 
@@ -47,7 +50,7 @@ func (b *Builder) offer(path string) (taken bool, err error) {
 		if !isForeign(name) || isOrdinary && !b.inv.options.IsLocalPlugin(name) {
 			continue
 		}
-		if err := b.readWithPlugin(path, value.DictOf("plugin", name)); !errors.Is(err, ErrDeclined) {
+		if err := b.readWithPlugin(path, value.DictOf("plugin", name)); !errors.Is(err, ErrDeclined) && !errors.Is(err, ErrPassedOver) {
 			return true, err
 		}
 	}

@@ -10,6 +10,11 @@ import (
 )
 
 func (b *Builder) readScript(path string) error {
+	if admit := b.inv.options.AdmitScript; admit != nil {
+		if err := admit(path); err != nil {
+			return err
+		}
+	}
 	listing, err := b.askScript(path, "--list")
 	if err != nil {
 		return err

@@ -38,8 +38,8 @@ type Options struct {
 	VarsPlugins func() ([]VarsPlugin, error)
 	// IsLocalPlugin reports whether the project has an inventory plugin of a name.
 	IsLocalPlugin func(name string) bool
-	NoScripts     bool                 // refuse a source that is a program
-	More          func(*Builder) error // if set, is called after the sources have been read
+	AdmitScript   func(path string) error // if set, may refuse a source that is a program
+	More          func(*Builder) error    // if set, is called after the sources have been read
 }
 
 // Load reads files, folders, scripts and comma-separated lists of hosts. As in Ansible, a source
@@ -120,7 +120,9 @@ func (b *Builder) readSource(source string) (parsed bool, err error) {
 	} else {
 		err = b.readFile(source)
 	}
-	if err == nil || errors.Is(err, errNoSource) && source == "/etc/ansible/hosts" {
+	if errors.Is(err, ErrPassedOver) {
+		return true, nil
+	} else if err == nil || errors.Is(err, errNoSource) && source == "/etc/ansible/hosts" {
 		return err == nil, nil
 	}
 	return false, b.inv.unparsed(source, err)
@@ -213,8 +215,6 @@ func (b *Builder) readerFor(path string) (read func() error, plugins []string, e
 	switch extension := filepath.Ext(path); {
 	case err != nil:
 		return nil, nil, err
-	case isProgram(info, data) && b.inv.options.NoScripts:
-		return nil, nil, errors.New("it is a program, and a test runs none")
 	case isProgram(info, data):
 		return func() error { return b.readScript(path) }, []string{"script"}, nil
 	case extension == ".toml":

@@ -20,11 +20,7 @@ type Prompt func(question string) ([]byte, error)
 // AddSource adds the password that a --vault-id argument names: "source" or "id@source". The source
 // is a file, a program, "prompt", or "prompt_ask_vault_pass" for --ask-vault-pass. prompt may be nil.
 func (k *Keyring) AddSource(argument string, prompt Prompt) error {
-	id, source, labelled := strings.Cut(argument, "@")
-	if !labelled {
-		id, source = "", argument
-	}
-	id = cmp.Or(id, DefaultID)
+	id, source := splitSource(argument)
 	question := "Vault password: "
 	switch source {
 	case "prompt":
@@ -43,13 +39,35 @@ func (k *Keyring) AddSource(argument string, prompt Prompt) error {
 	return k.addChecked(id, bytes.TrimSpace(password), "the prompt")
 }
 
+func splitSource(argument string) (id, source string) {
+	id, source, labelled := strings.Cut(argument, "@")
+	if !labelled {
+		id, source = "", argument
+	}
+	return cmp.Or(id, DefaultID), source
+}
+
+func resolve(path string, env sys.Environ) (string, error) {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(env.OrProcess().Get("HOME"), rest)
+	}
+	return sys.Abs(path)
+}
+
+func isExecutable(info os.FileInfo) bool { return info.Mode().IsRegular() && info.Mode()&0o111 != 0 }
+
+// IsProgram reports whether AddSource would run a program for an argument.
+func IsProgram(argument string, env sys.Environ) bool {
+	_, source := splitSource(argument)
+	path, _ := resolve(source, env)
+	info, err := os.Stat(path)
+	return err == nil && isExecutable(info)
+}
+
 // AddFile adds the password in a file, or that an executable file prints. A program whose name
 // ends in -client is told the id. The file may itself be encrypted with a password added earlier.
 func (k *Keyring) AddFile(id, path string) error {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(k.Environ.OrProcess().Get("HOME"), rest)
-	}
-	path, err := sys.Abs(path)
+	path, err := resolve(path, k.Environ)
 	if err != nil {
 		return err
 	}
@@ -58,7 +76,7 @@ func (k *Keyring) AddFile(id, path string) error {
 		return fmt.Errorf("The vault password file %s was not found", path)
 	}
 	var password []byte
-	if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+	if err == nil && isExecutable(info) {
 		password, err = k.runScript(cmp.Or(id, DefaultID), path)
 	} else {
 		password, err = k.readFile(path)

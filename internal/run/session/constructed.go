@@ -15,7 +15,10 @@ var constructedOptions = strings.Fields("plugin compose groups keyed_groups stri
 
 func (p *Session) inventoryPlugin(b *inventory.Builder, path string, options *value.Dict) error {
 	name := options.Text("plugin")
-	if playbook.ShortName(name) != "constructed" {
+	if isPython := playbook.ShortName(name) != "constructed"; isPython && p.Distrust != nil {
+		p.Distrust.withhold(diag.Pos{File: path}, "the inventory plugin '"+name+"'")
+		return inventory.ErrPassedOver
+	} else if isPython {
 		return p.Bridge.Inventory(b, path, options, p.Vars.Extra)
 	}
 	for key := range options.All() {

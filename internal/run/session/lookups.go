@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -34,11 +33,15 @@ func (p *Session) RunLookup(env templating.Env, name string, terms []any, option
 	if inTask && scope.IsTooDeep() {
 		return nil, diag.Errorf(diag.Pos{}, "lookups nest too deeply").WithHint("Does a template look itself up?")
 	}
-	if inTask && (inPython || slices.Contains([]string{"pipe", "lines", "url", "password"}, playbook.ShortName(name))) {
-		if scope.IsPeeking() {
-			return nil, diag.Errorf(diag.Pos{}, "the %s lookup %w", name, vars.ErrNotRun)
+	if inPython || !lookups.OnlyReads(name) {
+		if p.Distrust != nil && p.Inventory == nil { // the constructed plugin asks for it
+			p.Distrust.withhold(diag.Pos{}, "the inventory's "+name+" lookup")
 		}
-		scope.Blocking()
+		if p.Distrust != nil || inTask && scope.IsPeeking() {
+			return nil, diag.Errorf(diag.Pos{}, "the %s lookup %w", name, vars.ErrNotRun)
+		} else if inTask {
+			scope.Blocking()
+		}
 	}
 	if !inPython {
 		results, err := p.runNativeLookup(env, name, terms, options)

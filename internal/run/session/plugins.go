@@ -23,6 +23,9 @@ func (p *Session) varsPlugins() (plugins []inventory.VarsPlugin, err error) {
 			}
 			if err != nil {
 				return nil, diag.Errorf(diag.Pos{}, "%w what vars_plugins_enabled names: %w", routing.ErrUnrunnable, err).WithHint(config.RunWithoutHint(name))
+			} else if p.Distrust != nil {
+				p.Distrust.withhold(diag.Pos{File: p.Router.Plugins.FileOf(routing.VarsPlugin, name)}, "the vars plugin '"+name+"'")
+				continue
 			}
 		}
 		plugins = append(plugins, plugin)

@@ -55,6 +55,8 @@ type Options struct {
 	Warn func(*diag.Error)
 	// Sealed keeps the project's own code from running on the controller: inventory scripts and Python plugins.
 	Sealed bool
+	// Distrust, if set, is like Sealed, but the session goes on without that code. It is for a preview.
+	Distrust *Distrust
 	// MoreHosts, if set, adds to the inventory each time its sources have been read.
 	MoreHosts func(*inventory.Builder) error
 	// LookupGuard stands before the lookups that reach outside the run; see lookups.Config.Guard.
@@ -125,7 +127,7 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 		return nil, err
 	}
 	p.Inventory, err = inventory.Load(o.Settings.Inventory, inventory.Options{
-		Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin, NoScripts: o.Sealed, More: o.MoreHosts, VarsPlugins: p.varsPlugins,
+		Files: p.Files, Settings: o.Settings, Warn: o.Warn, Plugins: p.inventoryPlugin, AdmitScript: p.admitScript, More: o.MoreHosts, VarsPlugins: p.varsPlugins,
 		IsLocalPlugin: func(name string) bool { return p.Router.Plugins.Find(routing.InventoryPlugin, name) != "" },
 	})
 	if err != nil {
@@ -148,6 +150,9 @@ func (p *Session) startPlanning() {
 // settle puts the final settings and the vault passwords into the options. It asks in Ansible's order.
 func (o *Options) settle(ctx context.Context) (err error) {
 	s := new(*o.Settings)
+	if o.Distrust != nil {
+		s, o.Distrust.Withheld = s.WithoutProjectsPrograms()
+	}
 	o.Settings = s
 	s.ApplyStrict()
 	if o.Connects && !o.hasPasswords {
@@ -231,7 +236,7 @@ func (p *Session) openPlugins() error {
 	p.Router.Forced, p.Router.Warn = p.Settings.PythonModules, p.Warn
 	p.Bridge = pybridge.New(pybridge.Config{
 		Router: p.Router, Engine: func() *templating.Engine { return p.Engine }, BaseDir: p.BaseDir, Warn: p.Warn, Verbosity: p.Settings.Verbosity,
-		Native: p.Level.NativeTemplates || p.Settings.Jinja2Native, Sealed: p.Sealed, Environ: p.Settings.Environ, SettingsFile: p.Settings.File,
+		Native: p.Level.NativeTemplates || p.Settings.Jinja2Native, Sealed: p.Sealed || p.Distrust != nil, Environ: p.Settings.Environ, SettingsFile: p.Settings.File,
 	})
 	return nil
 }

@@ -42,7 +42,7 @@ type checker struct {
 	installsDeps  bool                     // the settings let a teardown install dependencies
 
 	lacks     map[string]ratedLack // by their subjects
-	isSteered bool                 // a callback may set variables, which may rule any task out
+	isSteered bool                 // a callback, or code that was not run, may rule any task out
 	installs  bool                 // a task so far may have installed a collection or a plugin
 
 	// incomplete says that some content could not be loaded, and text holds what it may have been.
@@ -62,6 +62,9 @@ func Playbooks(p *session.Session, paths []string) *Report {
 	p.Router.Plugins.ClaimCallbacks() // as a run does
 	for _, dropped := range p.Router.Plugins.DroppedCallbacks() {
 		c.add(Unavailable, Warning, dropped)
+	}
+	for _, withheld := range p.Withheld() {
+		c.add(Unchecked, Note, withheld)
 	}
 	c.judgeVariables()
 	c.judgeFields()
@@ -130,6 +133,7 @@ func (c *checker) visitTask(v *preview.Visit) {
 	if c.first(t.Play) && c.Router.Plugins.CallbacksMaySetVariables() {
 		c.walker.Open, c.isSteered = true, true
 	}
+	c.isSteered = c.isSteered || len(c.Withheld()) > 0
 	c.visiting = v
 	if c.ceiling = Error; isForgiven(v) || v.Ended || v.Reach == preview.Never && isDead(t) {
 		c.ceiling = Warning

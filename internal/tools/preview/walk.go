@@ -173,6 +173,7 @@ type Walker struct {
 // New returns a walker, and keeps the project from running Python plugins and lookups with side effects.
 func New(p *session.Session) *Walker {
 	p.Vars.Preview, p.Vars.Doubted = true, map[string]bool{}
+	p.Vars.FactCache = p.Vars.FactCache.ReadOnly()
 	p.Bridge.Seal()
 	return &Walker{project: p, state: state.New(p.Vars), including: map[string]int{}, doubtedForGood: map[string]bool{}, Setters: map[*diag.Pos]Setter{}}
 }
@@ -204,6 +205,10 @@ func (w *Walker) fail(err error) {
 }
 
 func (w *Walker) play(play *expand.Play) {
+	if w.project.MayLackVariables() {
+		w.regrouped, w.Open = true, true
+		w.doubt("groups", "group_names", "hostvars")
+	}
 	w.project.Vars.Doubted = maps.Clone(w.doubtedForGood)
 	w.live = w.project.Vars.Enter(play.Place().Play)
 	w.cast, w.visited, w.unnamedHandler = w.actors(play), map[*expand.Task]bool{}, false

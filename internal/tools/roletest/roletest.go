@@ -28,6 +28,8 @@ type Options struct {
 	Settings Settings // from the command line
 	Environ  []string // for its ANSIBLE_* and GPLAY_* variables
 	Keyring  *vault.Keyring
+	// TrustProject lets the Python that a project's ansible.cfg names be asked where its collections are.
+	TrustProject bool
 
 	Update bool // write golden files
 	Cover  bool

@@ -56,6 +56,9 @@ func (t *trial) loadSettings(root string) (*config.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !t.options.TrustProject {
+		s, _ = s.WithoutProjectsPrograms()
+	}
 	// Nothing is written, and nothing is read that an earlier run left.
 	s.FactCache, s.RetryFiles, s.LogPath = "memory", false, ""
 	s.Inventory, s.AnyUnparsedFails = nil, true

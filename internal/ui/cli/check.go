@@ -23,6 +23,7 @@ func checkCommand(in *invocation, args []string) (int, error) {
 	tags := f.StringArrayP("tags", "t", nil, "take only the tasks that have one of `TAGS` to run")
 	skipTags := f.StringArray("skip-tags", nil, "take the tasks that have one of `TAGS` not to run")
 	flags.add(f, in.settings)
+	addTrustFlag(f, in.settings)
 	if _, err := f.parse(in.console, args); err != nil {
 		return 0, err
 	} else if f.NArg() == 0 {
@@ -55,6 +56,11 @@ func (c *contentFlags) openForPreview(in *invocation, o session.Options) (*sessi
 		if !opened.Load() || errors.Is(w, textfile.ErrPasted) {
 			in.console.Warning(w)
 		}
+	}
+	if in.settings.TrustProject {
+		in.console.OpenLog(in.settings.LogPath)
+	} else {
+		o.Distrust = c.distrust(in.settings, o.BaseDir)
 	}
 	p, err := c.open(in, o)
 	if err != nil {

@@ -16,7 +16,7 @@ type command func(in *invocation, args []string) (int, error)
 
 // namedCommand is a row of the table from which help, links, the manual and completions are made.
 type namedCommand struct {
-	name    string // the first word, which chooses it unless a file has that name
+	name    string // the first word, which chooses it unless a file has that name; see choose
 	link    string // the program of Ansible's that it stands in for, if any
 	run     command
 	summary string
@@ -66,7 +66,7 @@ func choose(argv []string) (command, []string) {
 		}
 	}
 	switch {
-	case len(args) == 0 || loader.IsLoadable(args[0]):
+	case len(args) == 0 || loader.IsLoadable(args[0]) && !isInspection(args[0]): // a project must not turn a check into a run
 		return playbookCommand, args
 	case subcommand(args[0]) != nil:
 		return subcommand(args[0]), args[1:]

@@ -19,6 +19,7 @@ func explainCommand(in *invocation, args []string) (int, error) {
 	f.StringVar(&q.Host, "host", "", "the `HOST` whose variable it is")
 	f.StringVar(&q.Task, "task", "", "look only at the tasks whose names contain `TEXT`")
 	flags.add(f, in.settings)
+	addTrustFlag(f, in.settings)
 	if _, err := f.parse(in.console, args); err != nil {
 		return 0, err
 	}
@@ -37,6 +38,9 @@ func explainCommand(in *invocation, args []string) (int, error) {
 		return 0, err
 	}
 	explanation, err := explain.Explain(p, q)
+	for _, withheld := range p.Withheld() {
+		in.console.Warning(withheld)
+	}
 	if err != nil {
 		return 0, err
 	}

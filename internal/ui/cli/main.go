@@ -10,7 +10,6 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/config"
-	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -35,10 +34,7 @@ func Main(argv []string) (status int) {
 	if in.settings = settings; err != nil {
 		in.settings = config.Defaults()
 	}
-	if len(argv) > 1 && argv[1] == "test" && !loader.IsLoadable(argv[1]) {
-		in.settings.LogPath = "" // tests write nothing
-	}
-	in.console = console.New(os.Stdout, os.Stderr, in.settings)
+	in.console = console.New(os.Stdout, os.Stderr, consoleSettings(argv, in.settings))
 	defer func() { in.console.Flush() }() // a resume may replace it
 	defer func() {
 		if in.opened != nil {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 
+	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/roletest"
@@ -36,6 +37,7 @@ func testCommand(in *invocation, args []string) (int, error) {
 	addBehaviourFlags(f, &chosen)
 	var vaults vaultFlags
 	vaults.add(f, in.settings)
+	addTrustFlag(f, in.settings)
 	if _, err := f.parse(in.console, args); err != nil {
 		return 0, err
 	} else if *schema {
@@ -48,6 +50,13 @@ func testCommand(in *invocation, args []string) (int, error) {
 	}
 	if o.Paths, o.Trace = f.Args(), *verbosity > 0; f.NArg() == 0 {
 		o.Paths = []string{"."}
+	}
+	if o.TrustProject = in.settings.TrustProject; !o.TrustProject {
+		var withheld []*diag.Error
+		in.settings, withheld = in.settings.WithoutProjectsPrograms()
+		for _, warning := range withheld {
+			in.console.Warning(warning)
+		}
 	}
 	ctx, sources := context.Background(), session.VaultSources(in.settings, vaults.ids())
 	var err error

@@ -93,9 +93,7 @@ func New(stdout, stderr io.Writer, s *config.Settings) *Console {
 	if outIsTerminal && os.Getenv("TERM") != "dumb" {
 		c.screen = stdout.(*os.File)
 	}
-	if s.LogPath != "" {
-		c.openLog(s.LogPath)
-	}
+	c.OpenLog(s.LogPath)
 	return c
 }
 
@@ -104,7 +102,11 @@ func (c *Console) Mask(secrets *secret.Registry) {
 	c.Redact, c.Hide = secrets.Redactor.Text, secrets.Hide
 }
 
-func (c *Console) openLog(path string) {
+// OpenLog copies the output to a file from now on, unless path is empty or there is a log already.
+func (c *Console) OpenLog(path string) {
+	if path == "" || c.log != nil {
+		return
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {
 		c.Errorln(Purple, "[WARNING]: cannot write the log file: "+err.Error())
