@@ -87,7 +87,7 @@ func runAndCompare(report string) int {
 		return Main(os.Args)
 	}
 	flags.run.Double = c
-	status, err := flags.execute(in, s, playbooks, func([]string) string { return "" })
+	status, err := flags.execute(in, s, playbooks, nil)
 	if status == 0 && err == nil {
 		c.addErrors(findings)
 	} else if c.beforeFailure >= 0 { // a preview says what happens provided that no host is lost

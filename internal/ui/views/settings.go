@@ -119,10 +119,11 @@ func SettingsTemplate(entries []config.Entry, format string, disabled bool) stri
 			text = value.Str(e.Default)
 		}
 		line := name + "=" + strconv.Quote(text)
-		if format == "ini" {
+		switch format {
+		case "ini":
 			section, name, _ = strings.Cut(name, ".")
 			line, comment = name+"="+text, ";"
-		} else if format == "vars" {
+		case "vars":
 			line = name + ": " + strconv.Quote(text)
 		}
 		if disabled || text == "" || e.Lacking {
