@@ -40,7 +40,7 @@ func (b *Bridge) Become(method string, keywords *value.Dict, variable func(name 
 		return b.Resolve(routing.BecomePlugin, method, nil)
 	})
 	if err != nil || b.config.Sealed {
-		return &Become{User: keywords.Text("become_user")}, err
+		return &Become{}, err
 	}
 	plugin := &Become{bridge: b, name: name, choice: value.DictOf("name", name, "folders", b.folders())}
 	declared, err := remembered(&b.becomes, name, func() (any, error) { return plugin.ask(context.Background(), "become.variable_names") })

@@ -31,5 +31,5 @@ func (o *targetOptions) withPlugin(become remote.Become, method string) remote.B
 		become.Method, become.Lack = method, fmt.Sprintf("gplay cannot use the become method %q: %v", method, err)
 		return become
 	}
-	return remote.Become{Method: become.Method, User: cmp.Or(plugin.User, "root"), Password: plugin.Password, Plugin: plugin}
+	return remote.Become{Method: become.Method, User: cmp.Or(plugin.User, become.User), Password: plugin.Password, Plugin: plugin}
 }
