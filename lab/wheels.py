@@ -10,15 +10,15 @@ import hashlib
 import re
 import sys
 import zipfile
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
-from typing import Dict, Iterable
 
 LEFT_BY_INSTALLER = {"INSTALLER", "REQUESTED", "RECORD", "direct_url.json"}
 
 
-def with_requirements(names: Iterable[str]) -> Dict[str, metadata.Distribution]:
-    found: Dict[str, metadata.Distribution] = {}
+def with_requirements(names: Iterable[str]) -> dict[str, metadata.Distribution]:
+    found: dict[str, metadata.Distribution] = {}
     waiting = list(names)
     while waiting:
         package = metadata.distribution(waiting.pop())

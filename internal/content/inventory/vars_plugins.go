@@ -38,8 +38,8 @@ func (inv *Inventory) UseVarsPlugins(plugins []VarsPlugin) {
 	inv.reconcile()
 }
 
-func (host *Host) layer() Layer   { return Layer{Vars: host.vars, Owner: host.Name, OfHost: true} }
-func (group *Group) layer() Layer { return Layer{Vars: group.vars, Owner: group.Name} }
+func (h *Host) layer() Layer  { return Layer{Vars: h.vars, Owner: h.Name, OfHost: true} }
+func (g *Group) layer() Layer { return Layer{Vars: g.vars, Owner: g.Name} }
 
 // ownLayers returns what the sources set on hosts or groups, each with what plugins add to the sources.
 func (inv *Inventory) ownLayers(owners ...Layer) (layers []Layer, err error) {
