@@ -49,9 +49,17 @@ func (p *pass) resolveDelegate() (err error) {
 }
 
 // variable returns the last of the named variables that is set, in the form of a keyword.
+// A fact does not count: a host has no say in how it is reached.
 func variable(scope *vars.Scope, names ...string) *value.Entry {
 	for _, name := range slices.Backward(names) {
-		if b, found := scope.Binding(name); found && b.Source != vars.SourceImplied {
+		b, found := scope.Binding(name)
+		if found && b.Source == vars.SourceFacts { // a plugin's names cannot all be reserved
+			others := slices.DeleteFunc(scope.Bindings(name), func(b vars.Binding) bool { return b.Source == vars.SourceFacts })
+			if found = len(others) > 0; found {
+				b = others[0]
+			}
+		}
+		if found && b.Source != vars.SourceImplied {
 			return &value.Entry{Key: name, Value: b.Raw, At: b.At}
 		}
 	}
