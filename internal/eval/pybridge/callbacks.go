@@ -2,6 +2,7 @@ package pybridge
 
 import (
 	"context"
+	"math/big"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -17,11 +18,11 @@ func (b *Bridge) StartCallbacks(ctx context.Context, setup *value.Dict, variable
 	c := &Callbacks{b.newResident("the callback plugins")}
 	c.resident.session.variablesAt = variables
 	setup.Update(value.DictOf("base_dir", b.config.BaseDir, "folders", b.folders()))
-	news, err := c.ask(ctx, "callbacks.start", setup)
+	news, err := c.ask(ctx, "callbacks.start", Snapshot(setup).(*value.Dict))
 	return c, news, err
 }
 
-// Hear passes events on.
+// Hear passes on events, each of them a Snapshot.
 func (c *Callbacks) Hear(ctx context.Context, events []any) ([]*value.Dict, error) {
 	return c.ask(ctx, "callbacks.hear", value.DictOf("events", value.NewList(events...)))
 }
@@ -32,10 +33,21 @@ func (c *Callbacks) Finish(ctx context.Context) ([]*value.Dict, error) {
 }
 
 func (c *Callbacks) ask(ctx context.Context, function string, arguments *value.Dict) (news []*value.Dict, err error) {
-	result, err := c.resident.request(ctx, function, WithCiphertexts(arguments).(*value.Dict))
+	result, err := c.resident.request(ctx, function, arguments)
 	items, _ := value.Items(result)
 	for _, item := range items {
 		news = append(news, item.(*value.Dict))
 	}
 	return news, err
+}
+
+// Snapshot copies an event, so that it can wait while the run goes on. What cannot cross to Python becomes its text.
+func Snapshot(event *value.Dict) any {
+	return value.MapLeaves(WithCiphertexts(event), func(leaf any) any {
+		switch leaf.(type) {
+		case nil, bool, int, *big.Int, float64, string, value.Bytes, value.Time, *value.Template:
+			return leaf
+		}
+		return value.Str(leaf)
+	})
 }

@@ -108,10 +108,11 @@ func (c *pythonCallbacks) start(stdout string, others []string, arguments *value
 // Observe never waits for a plugin, as the run's lock may be held.
 func (c *pythonCallbacks) Observe(e event.Event) {
 	if described := c.describe(e); described != nil {
+		snapshot := pybridge.Snapshot(described)
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if !c.closed {
-			c.queue, c.backlog = append(c.queue, described), c.backlog+1
+			c.queue, c.backlog = append(c.queue, snapshot), c.backlog+1
 			c.changed.Broadcast()
 		} else if c.fallback != nil {
 			c.fallback.Observe(e)

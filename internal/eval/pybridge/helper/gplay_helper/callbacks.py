@@ -183,12 +183,15 @@ def post_exit(ending: SystemExit) -> None:
 
 def hear(events: List[Dict[str, Any]]) -> List[Dict[str, Any]]:
     assert run
-    try:
-        for event in events:
-            getattr(run, "on_" + event.pop("event"))(**event)
-    except SystemExit as ending:
-        post_exit(ending)
-        run.plugins.clear()
+    for event in events:
+        kind = event.pop("event")
+        try:
+            getattr(run, "on_" + kind)(**event)
+        except Exception as error:  # noqa: BLE001
+            complain(f"The callbacks could not be told of a {kind}", error)
+        except SystemExit as ending:
+            post_exit(ending)
+            run.plugins.clear()
     return run.news()
 
 
