@@ -153,6 +153,11 @@ func pathTest(holds func(string) bool) jinja.TestFunc {
 		if err != nil {
 			return false, err
 		}
+		if plan, mayForesee := c.Env().(interface{ AwaitedFile(string, bool) error }); mayForesee && !strings.HasSuffix(c.Name, "abs") {
+			if err := plan.AwaitedFile(p, !sys.Exists(p)); err != nil {
+				return false, err
+			}
+		}
 		verdict, err := input.Read(c.Env(), input.Source{
 			Name:     c.Name + " " + p,
 			Read:     func() (any, error) { return holds(p), nil },

@@ -29,6 +29,9 @@ func sourceOf(c *jinja.Call, params ...any) (*random.Source, error) {
 		return nil, err
 	}
 	if seed == nil {
+		if err := c.Unforeseen("a random choice"); err != nil {
+			return nil, err
+		}
 		markImpure(c)
 		seed = input.Seed(c.Env())
 	}

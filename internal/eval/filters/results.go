@@ -9,12 +9,15 @@ import (
 )
 
 func (l library) addResults() {
-	add := func(names string, answer func(result *value.Dict) any) {
+	add := func(names, decisive string, answer func(result *value.Dict) any) {
 		for name := range strings.FieldsSeq(names) {
 			l.AddLooseTest(name, func(c *jinja.Call, in any) (any, error) {
 				result, err := dictOf(c, in)
 				if err != nil {
 					return false, err
+				}
+				if u := jinja.FindUnforeseen(result.Get(decisive)); u != nil {
+					return nil, u
 				}
 				if l.level.RawResultFlags {
 					return answer(result), c.Bind()
@@ -23,17 +26,17 @@ func (l library) addResults() {
 			}, jinja.Selective)
 		}
 	}
-	add("failed failure", func(r *value.Dict) any { return field(r, "failed") })
-	add("succeeded success successful", func(r *value.Dict) any { return !r.Flag("failed") })
-	add("unreachable", func(r *value.Dict) any { return field(r, "unreachable") })
-	add("reachable", func(r *value.Dict) any { return !r.Flag("unreachable") })
-	add("skipped skip", func(r *value.Dict) any { return field(r, "skipped") })
-	add("changed change", isChanged)
+	add("failed failure", "failed", func(r *value.Dict) any { return field(r, "failed") })
+	add("succeeded success successful", "failed", func(r *value.Dict) any { return !r.Flag("failed") })
+	add("unreachable", "unreachable", func(r *value.Dict) any { return field(r, "unreachable") })
+	add("reachable", "unreachable", func(r *value.Dict) any { return !r.Flag("unreachable") })
+	add("skipped skip", "skipped", func(r *value.Dict) any { return field(r, "skipped") })
+	add("changed change", "changed", isChanged)
 	// The result of a task that was not async has started and finished.
-	add("started", func(r *value.Dict) any { return !r.Has("started") || r.Flag("started") })
-	add("finished", func(r *value.Dict) any { return !r.Has("finished") || r.Flag("finished") })
+	add("started", "started", func(r *value.Dict) any { return !r.Has("started") || r.Flag("started") })
+	add("finished", "finished", func(r *value.Dict) any { return !r.Has("finished") || r.Flag("finished") })
 	if l.level.TimedOutTest {
-		add("timedout", func(r *value.Dict) any { return r.Dict("timedout").Flag("period") })
+		add("timedout", "timedout", func(r *value.Dict) any { return r.Dict("timedout").Flag("period") })
 	}
 	if l.level.TimedOutGivesPeriod {
 		holds := l.Func(jinja.Test, "timedout")

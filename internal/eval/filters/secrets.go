@@ -56,6 +56,8 @@ func passwordHash(c *jinja.Call, in any) (any, error) {
 	}
 	if o.Salt != "" {
 		return hash()
+	} else if err := c.Unforeseen("a random salt"); err != nil {
+		return nil, err
 	}
 	markImpure(c)
 	return input.Read(c.Env(), input.Source{Name: fmt.Sprint(c.Name, o, password), Read: hash})
@@ -71,6 +73,9 @@ func encrypt(c *jinja.Call, in any) (any, error) {
 		return nil, err
 	}
 	if salt == "" {
+		if err := c.Unforeseen("a random salt"); err != nil {
+			return nil, err
+		}
 		markImpure(c)
 		salt = input.Seed(c.Env())
 	}

@@ -33,6 +33,9 @@ func strftime(c *jinja.Call, in any) (any, error) {
 	}
 	var t time.Time
 	if second == nil {
+		if err := c.Unforeseen("the time of the run"); err != nil {
+			return nil, err
+		}
 		markImpure(c)
 		t = input.Now(c.Env())
 	} else if f, isNumber := jinja.ToFloat(second); isNumber {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/passhash"
 	"github.com/gplay-project/gplay/internal/py/random"
 )
@@ -58,13 +59,13 @@ func password(c *call) ([]any, error) {
 			return nil, err
 		}
 		path := c.environ().ExpandPath(strings.TrimSpace(first + " " + more))
-		text, err := passwordAt(filepath.Clean(sys.Join(c.playbookDir(), path)), options)
+		text, err := passwordAt(filepath.Clean(sys.Join(c.playbookDir(), path)), options, c.foresees())
 		return []any{text}, err
 	})
 }
 
-// passwordAt returns the password saved at path, which it makes if there is none.
-func passwordAt(path string, options *value.Dict) (string, error) {
+// passwordAt returns the password saved at path, which it makes if there is none. A plan saves nothing.
+func passwordAt(path string, options *value.Dict, inPlan bool) (string, error) {
 	content, err := sys.ReadInput(context.Background(), path)
 	saved := parseSaved(string(content))
 	p, isNew := saved, errors.Is(err, fs.ErrNotExist) || path == os.DevNull
@@ -83,7 +84,10 @@ func passwordAt(path string, options *value.Dict) (string, error) {
 			return "", fmt.Errorf("the ident %s does not match the saved one, %s", asked, p.ident)
 		}
 	}
-	if (isNew || p != saved) && path != os.DevNull {
+	if inPlan && (isNew && options.Text("seed") == "" || p.salt != saved.salt) {
+		return "", jinja.Unforeseen("the password that the run makes for " + path)
+	}
+	if (isNew || p != saved) && path != os.DevNull && !inPlan {
 		if err := savePassword(path, p); err != nil {
 			return "", err
 		}

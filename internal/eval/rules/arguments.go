@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
 // Call is a task in one scope, with the module that its action came to.
@@ -21,6 +22,8 @@ type Call struct {
 	Module routing.Module
 	Scope  *vars.Scope
 	Router *routing.Router
+	// Sketch, if set, gives a stand-in for an argument that needs what is unknown in a plan.
+	Sketch func(name string, raw any, unknown string) any
 }
 
 // Arguments lays the task's own arguments over those from args templates and module_defaults.
@@ -64,7 +67,9 @@ func (c Call) addOwnArgs(args *value.Dict) error {
 		var err error
 		if c.Module.Spec.HoldsConditions(name) {
 			e.Value = c.conditionList(e.Value)
-		} else if e.Value, err = evaluate(e.Value); err != nil {
+		} else if e.Value, err = evaluate(e.Value); c.Sketch != nil && jinja.Awaits(err) != "" {
+			e.Value = c.Sketch(name, c.Task.Args.Get(name), jinja.Awaits(err))
+		} else if err != nil {
 			return err
 		}
 		if c.Module.Is(spec.SetsVariables) {

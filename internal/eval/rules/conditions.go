@@ -14,6 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
 // Conditions evaluates lists of conditionals, each as a conjunction that may be true, false or unknown.
@@ -30,12 +31,17 @@ func (c Conditions) AllHold(conditions []playbook.Item) (bool, *Unknown, error) 
 
 // FirstFalse returns the index of the first that is false, or else -1 and why the first unknown one is.
 func (c Conditions) FirstFalse(conditions []playbook.Item) (index int, unknown *Unknown, err error) {
+	var awaiting error // in a plan, which can still tell if a later one is false
 	for i, condition := range conditions {
 		mark := c.Scope.Mark()
 		holds, err := c.Scope.Condition(condition.Value, condition.At, c.unknownRule())
 		if err == nil && !holds {
 			return i, nil, nil
 		} else if err == nil {
+			continue
+		}
+		if awaiting != nil || jinja.Awaits(err) != "" {
+			awaiting = cmp.Or(awaiting, err)
 			continue
 		}
 		var open *templating.UnknownError
@@ -46,6 +52,9 @@ func (c Conditions) FirstFalse(conditions []playbook.Item) (index int, unknown *
 		if unknown == nil {
 			unknown = &Unknown{open.Path, condition.At, originOf(open.UndefinedError)}
 		}
+	}
+	if awaiting != nil {
+		return -1, nil, awaiting
 	}
 	return -1, unknown, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
 // LoopControl is a task's loop_control, with what holds for the whole loop evaluated.
@@ -75,6 +76,9 @@ func LoopItems(t *expand.Task, scope *vars.Scope, lookup Lookup) ([]any, error) 
 	if err != nil {
 		return nil, err
 	}
+	if jinja.IsUnforeseen(v) {
+		return nil, v.(*jinja.Undefined)
+	}
 	items, isList := value.Items(v)
 	if !isLookup && !isList {
 		return nil, diag.Errorf(diag.Pos{}, "Invalid data passed to 'loop', it requires a list, got a %s", value.TypeName(v)).
@@ -100,7 +104,7 @@ func LoopItems(t *expand.Task, scope *vars.Scope, lookup Lookup) ([]any, error) 
 		}
 		return nil, err
 	}
-	v, err = scope.Engine().Finalize(value.NewList(items...))
+	v, err = scope.Engine().FinalizeAsFarAsKnown(value.NewList(items...))
 	items, _ = value.Items(v)
 	return asLists(items), err
 }

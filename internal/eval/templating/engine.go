@@ -111,6 +111,7 @@ func New(config Config) *Engine {
 		Print:              e.print,
 		Embedded:           func(t *value.Template, vars jinja.Variables) (any, error) { return e.Resolve(t, vars.(Env)) },
 		Derived:            e.derived,
+		Structural:         structural,
 		DropNone:           level.NativeTemplates,
 		PropagateUndefined: level.DeferredUndefined,
 		EagerVariables:     !level.DeferredUndefined,

@@ -103,7 +103,7 @@ func (e *Engine) renderFile(path string, options *value.Dict, env Env) (renderin
 	if err != nil {
 		return rendering{}, err
 	}
-	return e.renderCompiled(file, syntax, diag.Pos{File: path}, append(slices.Clip(env.SearchPath()), filepath.Dir(path)), env.With(variables))
+	return e.renderCompiled(file, syntax, options, diag.Pos{File: path}, append(slices.Clip(env.SearchPath()), filepath.Dir(path)), env.With(variables))
 }
 
 // RenderText renders text as if it were a file, for a plugin that has read one itself. Includes are
@@ -121,15 +121,15 @@ func (e *Engine) RenderText(text string, at diag.Pos, folders []string, options 
 	if err != nil {
 		return "", err
 	}
-	out, err := e.renderCompiled(file, syntax, at, slices.Concat(folders, env.SearchPath()), env)
+	out, err := e.renderCompiled(file, syntax, options, at, slices.Concat(folders, env.SearchPath()), env)
 	return out.text, err
 }
 
-func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, at diag.Pos, folders []string, env Env) (rendering, error) {
+func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, options *value.Dict, at diag.Pos, folders []string, env Env) (rendering, error) {
 	if file.plain != "" {
 		return rendering{Output: jinja.Output{Value: file.plain}, text: file.plain}, nil
 	}
-	r := jinja.Runtime{Dialect: &e.file, Variables: env}
+	r := jinja.Runtime{Dialect: &e.file, Variables: env, Sketches: options.Flag(SketchOption)}
 	if file.Loads() {
 		r.Load = e.loader(folders, file.syntax)
 	}

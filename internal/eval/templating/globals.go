@@ -41,6 +41,9 @@ func now(c *jinja.Call) (any, error) {
 	if err := c.Bind("utc?", &utc, "fmt?", &format); err != nil {
 		return nil, err
 	}
+	if err := c.Unforeseen("the time of the run"); err != nil {
+		return nil, err
+	}
 	c.Env().(Env).MarkImpure()
 	t := value.Time{Time: input.Now(c.Env())}
 	if utc {
@@ -60,7 +63,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if err := positional.Bind("name", &name, "*", &terms); err != nil {
 		return nil, err
 	}
-	if u := jinja.FindUndefined(value.Tuple(terms)); u != nil {
+	if u := jinja.FindUndefined(value.Tuple(terms)); u != nil && !jinja.IsUnforeseen(u) {
 		return nil, u
 	}
 	for option, v := range c.Kwargs.All() {
@@ -129,6 +132,9 @@ func (e *Engine) mayBeUndefined(function, plugin, option string) bool {
 
 // forgives reports whether the option errors lets a lookup fail, and warns if it asks for that.
 func forgives(onError, name string, err error, env Env) bool {
+	if jinja.Awaits(err) != "" {
+		return false
+	}
 	if _, undefined := errors.AsType[*jinja.Undefined](err); undefined || onError != "warn" {
 		return !undefined && onError == "ignore"
 	}

@@ -115,7 +115,9 @@ func (e *Engine) outputValue(out jinja.Output) (any, error) {
 	}
 	text, isText := v.(string)
 	if !isText {
-		if u := jinja.FindUndefined(v); u != nil {
+		if u := jinja.FindUndefined(v); u != nil && jinja.IsUnforeseen(u) {
+			return v, nil
+		} else if u != nil {
 			return nil, u
 		}
 		// Most lists and dictionaries would come back from their text unchanged.

@@ -35,6 +35,9 @@ func (e *Engine) resolveTemplate(t *value.Template, env Env) (any, error) {
 	if err == nil {
 		return v, nil
 	}
+	if what := jinja.Awaits(err); what != "" {
+		return jinja.Unforeseen(what), nil
+	}
 	if u, ok := errors.AsType[*jinja.Undefined](err); ok && !u.Fatal && !u.Blank() {
 		return e.deferred(placed(u, t.At), t), nil
 	}
@@ -62,7 +65,7 @@ func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
 		if err != nil && e.level.DeferredUndefined && !errors.Is(err, errRecursion) {
 			return &jinja.Undefined{Cause: err, Fatal: true}, jinja.Replace, nil
 		}
-		if u, ok := v.(*jinja.Undefined); ok && !e.level.DeferredUndefined && !isVaulted {
+		if u, ok := v.(*jinja.Undefined); ok && !e.level.DeferredUndefined && !isVaulted && !jinja.IsUnforeseen(u) {
 			err = u
 		}
 		return v, jinja.Replace, err

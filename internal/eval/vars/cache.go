@@ -100,7 +100,7 @@ func (s *Scope) UntrustedReads() int {
 }
 
 // Mark is a point in a scope's reading: how often it has met each taint, from the lowest bit.
-type Mark [4]int
+type Mark [5]int
 
 func (m Mark) of(t Taint) int { return m[bits.TrailingZeros8(uint8(t))] }
 

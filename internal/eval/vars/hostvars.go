@@ -77,11 +77,11 @@ func (v *hostVariables) asFarAsDefined(name string) any {
 	v.reader.reads.impure++
 	binding, _ := v.scope.Binding(name)
 	return value.MapLeaves(binding.Raw, func(leaf any) any {
-		if result, err := v.scope.Value(leaf); err == nil {
+		if result, err := v.scope.ValueAsFarAsKnown(leaf); err == nil {
 			return result
 		}
 		if storing {
-			if result, err := v.reader.Value(leaf); err == nil {
+			if result, err := v.reader.ValueAsFarAsKnown(leaf); err == nil {
 				return result
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
 // Taint says what a value was made from.
@@ -28,6 +29,7 @@ const (
 	Secret                      // vaulted, or from a no_log task: never in gplay's own messages
 	Unsafe                      // from text that is tagged !unsafe
 	LookedUp                    // by any lookup; only type_debug tells
+	Foreseen                    // in a plan, from something that check mode would see otherwise
 )
 
 // Binding is one definition of a variable.
@@ -59,6 +61,7 @@ type Manager struct {
 	Magic     *value.Dict // the magic variables that are the same throughout the run
 	FactCache *FactCache  // nil if facts are kept in memory only
 	Inputs    Inputs      // nil if the run keeps no journal
+	Foresight *Foresight  // nil outside a plan
 	Warn      func(*diag.Error)
 	// Preview says that nothing will run: no lookup with side effects is made, and every name that
 	// could be a fact is bound, as Untrusted.
@@ -90,6 +93,7 @@ type hostState struct {
 	bound       []string         // the names in those two, in the order of their first binding
 	evaluations map[any]*evaluation
 	view        atomic.Pointer[inventoryView]
+	untracked   atomic.Pointer[jinja.Undefined] // see LoseTrack
 }
 
 type inventoryView struct {

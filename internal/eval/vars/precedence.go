@@ -132,6 +132,8 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		if raw := s.implied(&without, name); raw != nil {
 			visit(Binding{Raw: raw, Source: SourceImplied})
 		}
+	} else if more && s.untracked(name) != nil {
+		visit(Binding{Raw: s.untracked(name), Source: SourceImplied})
 	}
 }
 
@@ -187,7 +189,7 @@ type allVariables struct{}
 func (s *Scope) magic(name string) (any, bool) {
 	switch name {
 	case "groups":
-		return s.groups, true
+		return s.manager.Foresight.withDoubts(s.groups), true
 	case "playbook_dir":
 		return s.place.Play.BaseDir, true
 	case "omit":

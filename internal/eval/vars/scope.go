@@ -183,6 +183,9 @@ func (b Binding) isPlain() bool {
 }
 
 func (s *Scope) taintOf(name string, b Binding) Taint {
+	if s.Foresees() && name == "ansible_check_mode" {
+		return Foreseen
+	}
 	if _, vaulted := b.Raw.(*value.Vaulted); vaulted || b.At != nil && s.manager.Files.IsVaulted(b.At.File) || b.Source == SourceExtra && secret.IsNamed(name, b.Raw) {
 		return b.Taint | Secret
 	}
@@ -341,7 +344,7 @@ func (s *Scope) FactValue(raw any) (any, error) {
 // ValueToHold is Value for what a variable is going to hold, in which the template of a key still counts.
 func (s *Scope) ValueToHold(raw any) (any, error) {
 	mark := s.Mark()
-	v, err := s.Value(raw)
+	v, err := s.ValueAsFarAsKnown(raw)
 	if err != nil || s.TaintSince(mark)&^Secret != 0 {
 		return v, err
 	}

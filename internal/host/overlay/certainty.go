@@ -173,6 +173,8 @@ func (v *View) vagueness(t *touched, after Node) (Aspects, string) {
 	differ := Differences(t.before, after)
 	if v.task.Unsure != "" {
 		return t.before.Vague | after.Vague | differ | t.vague, v.task.Unsure
+	} else if v.task.Tolerant && v.report.Doubt != "" {
+		return t.before.Vague | after.Vague | differ | t.vague, v.report.Doubt
 	}
 	vague := (t.before.Vague | after.Vague) &^ Presence // a file that is replaced takes the old one's attributes
 	if t.doubted {

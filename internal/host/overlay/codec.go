@@ -65,7 +65,7 @@ func (c *change) fields() []any {
 	return []any{(*int)(&c.operation), &c.path, &c.cause, (*string)(&c.kind), &c.value, &c.node}
 }
 
-func (t *Task) fields() []any { return []any{&t.Name, &t.Check, &t.Unsure, &t.Sketchy} }
+func (t *Task) fields() []any { return []any{&t.Name, &t.Check, &t.Unsure, &t.Sketchy, &t.Tolerant} }
 
 func (r *Report) fields() []any { return []any{&r.Doubt, &r.Guess, &r.Declined, &r.Foreseen} }
 

@@ -21,6 +21,8 @@ type Task struct {
 	Unsure string
 	// Sketchy, if set, is the unknown for which a placeholder stands in the content that it writes.
 	Sketchy string
+	// Tolerant says that the run goes on if the task fails, so that after a doubt it may have done nothing.
+	Tolerant bool
 }
 
 // View is a state during one run of a module. The methods that a module calls do nothing on a nil View,

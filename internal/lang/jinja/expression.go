@@ -23,7 +23,7 @@ type site struct {
 func (at site) result(s *state, v any, err error) (any, error) {
 	switch u := asUndefined(v); {
 	case u == nil:
-	case u.Fatal && u.Vaulted == nil && !s.PropagateUndefined:
+	case u.Fatal && u.Vaulted == nil && !s.PropagateUndefined && !IsUnforeseen(u):
 		return nil, u
 	case u.Path == "" && u.Cause == nil:
 		described := *u
@@ -279,6 +279,11 @@ func (e *comparisons) eval(s *state) (any, error) {
 		if err != nil {
 			return nil, s.besideValues(err, a)
 		}
+		if s.foresees {
+			if u := unforeseenOperand(link.symbol, a, b); u != nil {
+				return nil, u
+			}
+		}
 		if holds, err := link.holds(a, b); err != nil {
 			return nil, s.besideValues(err, a, b)
 		} else if !holds {
@@ -309,6 +314,8 @@ func (e *logical) eval(s *state) (any, error) {
 		return v, nil
 	case err == nil:
 		return e.right.eval(s)
+	case s.foresees && Awaits(err) != "":
+		return e.settle(s, err)
 	case !s.isUnknown(err):
 		return nil, err
 	}

@@ -39,6 +39,13 @@ func (s *state) invoke(p plugin, in any, call Call) (result any, err error) {
 }
 
 func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
+	if s.foresees {
+		if IsUnforeseen(in) {
+			return nil, asUndefined(in)
+		} else if u := s.unforeseenInput(in, c); u != nil {
+			return nil, u
+		}
+	}
 	if p.traits&TakesVaulted != 0 {
 		in = withCiphertexts(in, p.usesAll())
 	}

@@ -30,6 +30,9 @@ type Dialect struct {
 	// PropagateUndefined, and is told when that happens.
 	TestedUndefined func(u *Undefined, test string, vars Variables)
 
+	// Structural names the functions that may be given a container with an unforeseen value inside.
+	Structural []string
+
 	DropNone bool // printing None outputs nothing at all, and so does omit beside other output
 	// PropagateUndefined makes a filter, test or call that cannot accept an undefined value return
 	// that value instead of failing.
@@ -60,6 +63,8 @@ type Runtime struct {
 	Unknown func(*Undefined) bool
 	// Absent, if set, picks the missing keys that read as nothing instead of failing.
 	Absent func(*Undefined) bool
+	// Sketches prints a Placeholder for each statement that needs an unforeseen value, instead of failing.
+	Sketches bool
 }
 
 // ErrNotFound reports a template that does not exist.
@@ -87,6 +92,7 @@ type state struct {
 	calls    []*Call        // spare ones
 	depth    int
 	mutable  bool // values may be changed in place, so shared ones are copied as they are read
+	foresees bool // some may be unforeseen
 
 	keepsRange bool           // the range that is being made must not become a list
 	copies     map[string]any // by variable; nil except in the input of a filter that shows sharing
@@ -146,6 +152,9 @@ func (t *Template) start(r Runtime) *state {
 	s := states.Get().(*state)
 	s.Runtime, s.template, s.mutable = r, t, t.mutates
 	s.ctx = ContextOf(r.Variables)
+	if variables, mayForesee := r.Variables.(Foreseeing); mayForesee {
+		s.foresees = variables.Foresees()
+	}
 	return s
 }
 

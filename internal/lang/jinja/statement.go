@@ -16,7 +16,11 @@ type statement struct {
 
 func (s *state) run(body []statement) error {
 	for _, st := range body {
-		if err := st.exec(s); err != nil {
+		err := st.exec(s)
+		if s.Sketches && Awaits(err) != "" {
+			err = s.sketch(st, err)
+		}
+		if err != nil {
 			return s.locate(err, st.line)
 		}
 	}

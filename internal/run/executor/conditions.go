@@ -33,6 +33,8 @@ func (p *pass) shouldRun() (bool, error) {
 		p.x.Double.Decided(p.task.When, falseAt)
 	}
 	switch {
+	case p.defers(err, condition):
+		return true, nil
 	case err != nil:
 		return false, err
 	case falseAt >= 0:
@@ -66,7 +68,7 @@ func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *rules.Unknown, e
 		if mentions(conditions, invocationKey) {
 			p.addInvocation(result)
 		}
-		known.Set(name, p.Scope.Engine().Inert(result))
+		known.Set(name, p.Scope.Engine().Inert(p.asVariable(result)))
 	}
 	return p.conditionsIn(p.withOwnResult(p.Scope.Overlay(known, vars.Untrusted))).AllHold(conditions)
 }
@@ -79,6 +81,7 @@ func (p *pass) judge() {
 	if conditions := playbook.ItemsOf(p.task.Keywords, "changed_when"); len(conditions) > 0 {
 		changed, unknown, err := p.holdOfResult(conditions)
 		switch {
+		case p.defers(err, doubt):
 		case err != nil:
 			p.verdictFailed("changed_when", err)
 			return
@@ -86,6 +89,7 @@ func (p *pass) judge() {
 			p.job.warn(unknown.At, "", "changed_when cannot be decided, so the module's verdict stands: %s", unknown)
 		default:
 			p.Data.Set("changed", changed)
+			p.decides(doubt)
 		}
 		if p.x.Level.VerdictResults {
 			p.Data.Set("changed_when_result", p.Data.Flag("changed"))
@@ -96,7 +100,7 @@ func (p *pass) judge() {
 		return
 	}
 	failed, unknown, err := p.holdOfResult(conditions)
-	if err != nil {
+	if p.decides(fallible); err != nil && !p.defers(err, fallible) {
 		p.verdictFailed("failed_when", err)
 		return
 	}

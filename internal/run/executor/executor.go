@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
@@ -36,6 +37,8 @@ type Executor struct {
 	Double  Double           // nil outside role tests
 	Journal *journal.Journal // nil if the run keeps none
 
+	Foresight Foresight // nil outside a plan
+
 	Check bool
 	// Emit passes on what happens before a task ends: items, retries and polls.
 	Emit func(event.Event)
@@ -43,7 +46,8 @@ type Executor struct {
 	Uninterrupted context.Context
 	Watch         event.Watch
 
-	pacer pacer
+	pacer      pacer
+	situations sync.Map // by host; see Situate
 }
 
 var errInterrupted = errors.New("the run was interrupted before this task had finished")
@@ -76,6 +80,8 @@ type Pass struct {
 	Verdict  string   // the keyword that failed a module which had succeeded: failed_when or until
 	Warnings []string // gplay's own, for the failure report
 
+	Forecast *Forecast // nil outside a plan
+
 	sent     sentCall
 	forgiven string // the module's failure, if failed_when overruled one
 }
@@ -89,6 +95,8 @@ type job struct {
 	pace  *hostPace
 	page  *journal.Page // nil if there is no journal
 	edits *value.Dict   // the variables that were set in the debugger
+
+	supposed string // in a plan, the unknown on which it depends whether the loop gets to its next item
 }
 
 // Run runs a task. It calls blocking before anything that may take long.

@@ -209,7 +209,11 @@ func (l *link) OwnVariables() *vars.Scope { return l.pass.Scope }
 
 func (l *link) RenderFile(path string, options *value.Dict) (string, error) {
 	defer l.noteSecretsSince(l.pass.Scope.Mark())
-	return l.pass.Scope.RenderFile(path, options, l.pass.Task)
+	text, err := l.pass.Scope.RenderFile(path, options, l.pass.Task)
+	if l.pass.defers(err, sketchy) {
+		return l.pass.sketchFile(path, options)
+	}
+	return text, err
 }
 
 // Delegation returns the name in delegate_to and the way to the task's own host.

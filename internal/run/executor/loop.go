@@ -12,19 +12,21 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
 func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	mark := scope.Mark()
 	items, err := j.loopItems(scope)
+	items, err = j.foreseeItems(scope, items, err)
 	taint := scope.TaintSince(mark)
 	control, controlErr := rules.LoopControlOf(j.task, scope)
 	if err = cmp.Or(err, controlErr); err != nil {
 		scope.NoteFailure(mark)
 		return j.loopFailed(scope, err)
 	}
-	if _, taken := scope.Binding(control.Variable); taken && len(items) > 0 {
+	if b, taken := scope.Binding(control.Variable); taken && b.Source != vars.SourceImplied && len(items) > 0 {
 		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", control.Variable)
 	}
 	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module, Looped: true}}
@@ -33,6 +35,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	var carriedTaint vars.Taint
 	for i, item := range items {
 		loopVars, itemScope := control.Variables(items, i), scope
+		j.obscureLoop(loopVars, item)
 		if carried.Len() > 0 {
 			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
 		}
@@ -154,6 +157,8 @@ func (p *pass) label(e *value.Entry, carried *value.Dict, taint vars.Taint) {
 	if label := k.Value(e); k.Err == nil {
 		p.Label, p.Secret = label, p.Secret || k.Scope.TaintSince(mark)&vars.Secret != 0
 		return
+	} else if jinja.Awaits(k.Err) != "" {
+		return
 	}
 	p.Err, p.Label = k.Err, nil
 	p.Data.Update(value.DictOf("failed", true, "msg", "Failed to template loop_control.label: "+diag.Message(k.Err)))
@@ -172,7 +177,7 @@ func (p *pass) repeatsMembership() bool {
 // carry adds what this item registered or set to carried, and returns its taint.
 func (p *pass) carry(carried *value.Dict) (taint vars.Taint) {
 	if name := p.task.ResultName(); name != "" && p.Args != nil {
-		carried.Set(name, p.registered())
+		carried.Set(name, p.asVariable(p.registered()))
 		taint |= vars.Untrusted
 	}
 	if p.Status == event.OK && p.FactsHost == "" {
@@ -194,7 +199,10 @@ func (p *pass) breaks(conditions []playbook.Item, carried *value.Dict) bool {
 	if unknown != nil && p.x.Settings.Undefined != config.UndefinedLenient {
 		err = unknown.AsError("break_when")
 	}
-	switch {
+	switch awaited := jinja.Awaits(err); {
+	case awaited != "":
+		p.job.supposed = awaited
+		return false
 	case err != nil && p.x.Level.VerdictResults:
 		p.verdictFailed("break_when", err)
 		p.finish()

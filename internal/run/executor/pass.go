@@ -48,6 +48,9 @@ func (j *job) newPass(scope *vars.Scope) *pass {
 }
 
 func (p *pass) run(ctx context.Context) *Pass {
+	if p.x.Foresight != nil && p.Forecast == nil {
+		return p.foresee(ctx)
+	}
 	p.job.limitEvaluations(p.Scope)
 	if p.task.Is(spec.Steers) {
 		return p.meta()
@@ -108,6 +111,9 @@ func (p *pass) prepare() error {
 	k.Bool(p.task.Keyword(expand.IgnoreErrors), false) // a bad value is refused even if nothing fails
 	k.Bool(p.task.Keyword(expand.NoLog), false)
 	k.Bool(p.task.Keyword(expand.RunOnce), false)
+	if p.defers(k.Err, blind) {
+		k.Err = nil
+	}
 	if err := cmp.Or(k.Err, p.resolveAction()); err != nil {
 		return err
 	}
@@ -118,6 +124,9 @@ func (p *pass) prepare() error {
 	if p.Module.Kind != routing.Flow || p.x.Level.IncludesValidated && !p.x.Level.Unpinned {
 		defaultsErr := p.call().CheckAllDefaults()
 		environment, secret, err := p.call().Environment(p.x.Vars.Warn)
+		if p.defers(err, astray) {
+			err = nil
+		}
 		if p.link.environment, p.Taint = environment, p.Taint|secret; defaultsErr != nil || err != nil {
 			return cmp.Or(defaultsErr, err)
 		}
@@ -156,7 +165,9 @@ func (p *pass) attempts(ctx context.Context) error {
 	}
 	delay := k.Float(p.task.Keywords.Entry("delay"), defaultDelay)
 	timeout := k.Int(p.task.Keyword(expand.Timeout), p.x.Settings.TaskTimeout)
-	if k.Err != nil {
+	if p.Forecast != nil && (k.Err == nil || jinja.Awaits(k.Err) != "") { // a plan waits for nothing
+		return p.foreseeAttempts(ctx, timeout, until, retries)
+	} else if k.Err != nil {
 		return k.Err
 	}
 	var waits *retryWaits
@@ -382,7 +393,11 @@ func (p *pass) resolveAction() error {
 }
 
 func (p *pass) call() rules.Call {
-	return rules.Call{Task: p.task, Module: p.Module, Scope: p.Scope, Router: p.x.Router}
+	call := rules.Call{Task: p.task, Module: p.Module, Scope: p.Scope, Router: p.x.Router}
+	if p.Forecast != nil {
+		call.Sketch = p.sketchArgument
+	}
+	return call
 }
 
 func (p *pass) evaluateArgs() error {

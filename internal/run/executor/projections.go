@@ -46,7 +46,7 @@ func (t *taskObject) Lookup(key string) (v any, found bool, err error) {
 	case !slices.Contains(t.Keys(), key):
 		return nil, false, nil
 	case key != latestResult && t.ended != nil:
-		return t.ended.Registered(), true, nil
+		return t.ended.Variable(), true, nil
 	case key == loopResult:
 		soFar := &Outcome{Passes: t.done}
 		soFar.summarise(true)
@@ -55,7 +55,7 @@ func (t *taskObject) Lookup(key string) (v any, found bool, err error) {
 	latest := t.done[len(t.done)-1]
 	result := latest.registered()
 	latest.addInvocation(result)
-	return result, true, nil
+	return latest.asVariable(result), true, nil
 }
 
 // withTaskObject returns scope with _task and with the variables of register's mapping, which are
@@ -112,7 +112,7 @@ func (j *job) project(o *Outcome, scope *vars.Scope) {
 	mark := scope.Mark()
 	var failure error
 	for name, expression := range j.task.Projections.All() {
-		v, err := scope.Value(expression)
+		v, err := scope.ValueAsFarAsKnown(expression)
 		if err == nil {
 			o.Projected.Vars.Set(name, v)
 		} else if failure == nil {

@@ -70,6 +70,7 @@ func (p *Pass) registered() *value.Dict {
 	top := *origin
 	top.Fields = ResultFields(p.Module)
 	result.Origin = &top
+	p.obscureResult(result)
 	return result
 }
 
@@ -84,7 +85,7 @@ func (o *Outcome) Registered() *value.Dict {
 	for i, p := range o.Passes {
 		item := p.registered()
 		p.addInvocation(item)
-		results[i] = item
+		results[i] = p.asVariable(item)
 	}
 	result := o.Data.Clone()
 	result.Set(loopResults, value.NewList(results...))

@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/transport"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
 func (p *pass) runsOn() string { return cmp.Or(p.Delegate, p.Host) }
@@ -25,6 +26,10 @@ func (p *pass) resolveDelegate() (err error) {
 	}
 	k := rules.Keywords{Scope: p.Scope}
 	v := k.Value(setting)
+	if p.defers(k.Err, blind) {
+		p.Delegate = jinja.Placeholder
+		return nil
+	}
 	if k.Err != nil || v == "" {
 		p.Delegate = value.Str(expand.Innermost(setting.Value))
 		return cmp.Or[error](k.Err, diag.Errorf(*setting.At, "Empty hostname produced from delegate_to"))

@@ -17,6 +17,8 @@ type Options struct {
 	scheduler.Options
 	// Trace, if set, receives the steps of each login at high verbosity. They hold no secret.
 	Trace func(line string)
+	// Gate, if set, returns what is to stand between the run and its hosts.
+	Gate func(remote.Runner) remote.Runner
 }
 
 // Run is a run with its connections.
@@ -53,7 +55,9 @@ func New(ctx context.Context, s *session.Session, o Options) *Run {
 		o.ReadCommand = func(_ context.Context, prompt string) (string, error) { return read(waiting, prompt) }
 	}
 	pool := remote.NewPool(connecting)
-	o.Runner = pool
+	if o.Runner = pool; o.Gate != nil {
+		o.Runner = o.Gate(pool)
+	}
 	return &Run{scheduler: scheduler.New(s, o.Options), pool: pool, stopWaiting: stopWaiting}
 }
 

@@ -44,6 +44,7 @@ type member struct {
 	passesOver int          // how many of that block's next sections the host leaves out
 	// suspended counts the failures that are set aside while always sections or forced handlers run.
 	suspended int
+	outlook   outlook // in a plan
 }
 
 // Active and Progress implement rules.Notified.

@@ -50,7 +50,7 @@ func (s *step) debug(ctx context.Context, m *member, o *executor.Outcome) (last 
 	for {
 		opens, err := s.opensDebugger(o)
 		s.run.abort(err)
-		if !opens || s.run.options.Journal.IsPast(m.Name) || s.run.state.Fault() != nil || s.run.isInterrupted(ctx) {
+		if !opens || s.run.foresees() || s.run.options.Journal.IsPast(m.Name) || s.run.state.Fault() != nil || s.run.isInterrupted(ctx) {
 			return o, false
 		}
 		s.run.emit(&o.Result)

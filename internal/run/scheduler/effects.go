@@ -41,7 +41,7 @@ func (s *step) applyEffects(first, end int) {
 			}
 		}
 		if register != "" {
-			binding := registered(o.Registered(), o, t)
+			binding := registered(o.Variable(), o, t)
 			binding.HoldsLatent = slices.ContainsFunc(o.Passes, func(p *executor.Pass) bool {
 				return s.run.Engine.HoldsLatent(p.Loop.Vars) || p.IncludedVars != nil
 			})
@@ -90,7 +90,7 @@ func taintOf(p *executor.Pass) vars.Taint {
 func (s *step) storeVariables(p *executor.Pass, hosts []string) {
 	taint := taintOf(p)
 	for _, e := range p.IncludedVars.Entries() {
-		binding := vars.Binding{Raw: e.Value, At: e.At, Source: vars.SourceIncluded, Taint: taint & vars.Secret}
+		binding := vars.Binding{Raw: e.Value, At: e.At, Source: vars.SourceIncluded, Taint: taint & (vars.Secret | vars.Foreseen)}
 		s.run.apply(state.Bind{Hosts: hosts, Name: value.Str(e.Key), Binding: binding})
 	}
 	for _, e := range p.Variables.Entries() {

@@ -36,7 +36,7 @@ func (s *step) notify(m *member, o *executor.Outcome) bool {
 }
 
 func (b *batch) flush(ctx context.Context, members []*member, at position) {
-	rules.Flush(&b.handlers, members, b.noteDue, func(handler *expand.Task, due []*member) { b.tasks(ctx, []*expand.Task{handler}, due, at) })
+	rules.Flush(&b.handlers, members, b.noteDue, func(handler *expand.Task, due []*member) { b.runHandler(ctx, handler, due, at) })
 }
 
 func (b *batch) noteDue(handler *expand.Task, m *member) {

@@ -15,9 +15,10 @@ import (
 
 // inclusion is a file or role with the hosts that include it with the same variables.
 type inclusion struct {
-	first   *executor.Pass
-	members []*member
-	tasks   []*expand.Task
+	first    *executor.Pass
+	members  []*member
+	tasks    []*expand.Task
+	unknowns []string // by member: in a plan, what it depends on whether the host includes it
 }
 
 // include loads what a dynamic include came to, and runs each part on its hosts.
@@ -27,7 +28,9 @@ func (s *step) include(ctx context.Context) {
 	for _, inc := range inclusions {
 		var err error
 		if inc.tasks, err = s.batch.load(t, inc.first.Inclusion); err != nil {
-			s.includeFailed(inc, err)
+			if !s.forgivesInclude(ctx, inc, err) {
+				s.includeFailed(inc, err)
+			}
 			continue
 		}
 		if t.IncludesRole() && !s.run.Level.RoleIncludeAnnounced {
@@ -50,7 +53,7 @@ func (s *step) include(ctx context.Context) {
 	inside := s.at
 	inside.nested, inside.block, inside.rescuing = true, nil, false
 	for _, inc := range inclusions {
-		s.batch.tasks(ctx, inc.tasks, inc.members, inside)
+		s.runIncluded(ctx, inc, inside)
 	}
 }
 
@@ -87,6 +90,7 @@ func groupInclusions(s *step) []*inclusion {
 			}
 			group := byKey[key][repeats[key]]
 			group.members = append(group.members, s.members[i])
+			group.unknowns = append(group.unknowns, p.Foreseen().Condition)
 			repeats[key]++
 		}
 	}

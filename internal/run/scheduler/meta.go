@@ -37,6 +37,7 @@ func (s *step) meta(ctx context.Context) {
 		o := s.run.executor.Run(ctx, s.start, m.Host, nil)
 		name := t.Args.Text(spec.RawParams)
 		switch {
+		case s.foreseeMeta(ctx, m, o):
 		case o.Status == event.Skipped:
 			reason := name + " conditional evaluated to False" + metaText(metaWording[name].skipped, m)
 			o.Data = value.DictOf("msg", reason, "skip_reason", reason, "skipped", true)

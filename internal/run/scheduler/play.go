@@ -36,6 +36,7 @@ type playRun struct {
 	forceHandlers bool
 	maxFailed     float64 // max_fail_percentage; negative if there is none
 	ended         bool    // by meta: end_play
+	mayHaveEnded  string  // in a plan, the unknown on which that depends
 	listIsCurrent bool    // ansible_play_hosts, which is too long to make anew for each batch
 }
 
@@ -44,9 +45,10 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 	if err := r.prompt(ctx, play, p.live); err != nil {
 		return err
 	}
+	r.foreseePlay(play)
 	sizes, err := p.evaluate()
 	if err != nil {
-		return err
+		return r.unlessUnforeseen(play, err)
 	}
 	for _, host := range p.all { // so that a total counts the batches still to come
 		r.apply(state.Enlist{Name: host.Name})

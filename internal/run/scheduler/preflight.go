@@ -84,7 +84,7 @@ func sureToBeUnavailable(tasks []*expand.Task) *expand.Task {
 
 func (r *Run) writeRetryFile(playbook *expand.Playbook) {
 	lost := r.state.With(state.Lost)
-	if !r.Settings.RetryFiles || len(lost) == 0 || r.options.Journal.Rehearses() {
+	if !r.Settings.RetryFiles || len(lost) == 0 || r.options.Journal.Rehearses() || r.foresees() {
 		return
 	}
 	folder := cmp.Or(r.Settings.RetryFilesPath, filepath.Dir(playbook.Path))

@@ -22,6 +22,7 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	m, t := s.members[i], s.start.Task
 	o, shown := s.debug(ctx, m, o)
 	s.outcomes[i] = o
+	s.foresee(m, o)
 	// Ansible never reads the run_once of a skipped task as a boolean, so even "no" shares its result.
 	s.shared = s.shared || s.runOnce && i == len(s.members)-1 && isPassedBy(o)
 	if !t.LeftOut && (o.Status == event.OK || o.Status == event.Failed) {
@@ -120,7 +121,7 @@ func writtenConditions(t *expand.Task) *value.List {
 func registered(v any, o *executor.Outcome, t *expand.Task) vars.Binding {
 	binding := vars.Binding{Raw: v, At: &t.At, Source: vars.SourceRegistered, Taint: vars.Untrusted}
 	for _, p := range o.Passes {
-		binding.Taint |= p.Taint & vars.Secret
+		binding.Taint |= p.Taint & (vars.Secret | vars.Foreseen)
 	}
 	if o.NoLog {
 		binding.Taint |= vars.Secret

@@ -47,6 +47,8 @@ type Options struct {
 	// Journal may be nil. It must be the Inputs of the session's variables too.
 	Journal *journal.Journal
 
+	Foresight Foresight // nil outside a plan
+
 	StartAtTask string
 	Step        bool // ask before each task
 	FlushCache  bool
@@ -68,7 +70,8 @@ type Run struct {
 
 	mu         sync.Mutex
 	state      *state.Run
-	waitingFor string // the task to start at, until it is reached
+	waitingFor string       // the task to start at, until it is reached
+	unsure     []membership // in a plan
 	told       map[*expand.Teardown]bool
 	leftPlays  bool // some were never started
 }
@@ -92,7 +95,7 @@ func New(p *session.Session, o Options) *Run {
 			Warn:   func(text string) { p.Warn(&diag.Error{Msg: text}) },
 		},
 		Level: p.Level, Vars: p.Vars, Router: p.Router, Bridge: p.Bridge, Lookup: p.RunLookup, Runner: o.Runner, Double: o.Double,
-		Check: p.Check, Emit: r.emit, Watch: o.Watch, Journal: o.Journal,
+		Check: p.Check, Emit: r.emit, Watch: o.Watch, Foresight: o.Foresight, Journal: o.Journal,
 	}
 	r.executor.Uninterrupted, r.interrupt = context.WithCancel(context.Background())
 	return r

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
 )
@@ -45,6 +46,7 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 		m.block, m.passesOver = at.block, 0
 	}
 	defer b.run.Vars.ForgetRenderings(s.start)
+	s.suppose()
 	if t.Is(spec.Steers) {
 		s.meta(ctx)
 		return
@@ -83,7 +85,7 @@ func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, 
 		s.width = min(s.width, throttle)
 	}
 	s.fatal = s.errorsAreFatal(t)
-	if k.Err != nil {
+	if k.Err != nil && jinja.Awaits(k.Err) == "" {
 		return nil, &diag.Error{Kind: diag.Syntax, Msg: k.Err.Error(), Err: k.Err}
 	}
 	oncePerPlay := b.run.Router.RunsOncePerPlay(t.Module)

@@ -99,7 +99,7 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 	rescue.owesAlways = at.owesAlways || anySelected(t.Always)
 	body.owesAlways, rescue.rescuing = rescue.owesAlways, true
 	entered := b.run.enter(t, members)
-	b.tasks(ctx, t.Body, members, body)
+	b.foreseeBody(t, members, func() { b.tasks(ctx, t.Body, members, body) }, func(hosts []*member) { b.tasks(ctx, t.Rescue, hosts, rescue) })
 	if hasRescue && b.mayStart(ctx, at) {
 		b.rescue(ctx, t, members, earlier, entered, rescue, outermost)
 	}

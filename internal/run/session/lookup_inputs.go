@@ -15,7 +15,9 @@ type lookupRunner func(env templating.Env, name string, terms []any, options *va
 // readLookup runs a lookup by way of the run's journal, which may answer in its place.
 func (p *Session) readLookup(env templating.Env, name string, terms []any, options *value.Dict, from lookups.Source, run lookupRunner) ([]any, error) {
 	scope, inTask := env.(*vars.Scope)
-	if !inTask || p.Vars.Inputs == nil || from == lookups.Content {
+	if inTask && scope.Foresees() {
+		return foreseeLookup(scope, name, terms, options, from, run)
+	} else if !inTask || p.Vars.Inputs == nil || from == lookups.Content {
 		return run(env, name, terms, options)
 	}
 	request := value.Tuple{name, value.Tuple(terms), options.Clone()}

@@ -27,6 +27,7 @@ func commands() []namedCommand {
 	return []namedCommand{
 		{"", "ansible-playbook", playbookCommand, "run playbooks"},
 		{"run", "ansible", adHocCommand, "run one module"},
+		{"plan", "", planCommand, "say what a run would do"},
 		{"resume", "", resumeCommand, "carry on a run that failed or was stopped"},
 		{"runs", "", runsCommand, "list the runs that can be resumed"},
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -90,6 +92,7 @@ func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result
 	}
 	if t.Check {
 		t.Over.Decline()
+		doubtProgram(t, command)
 		result["rc"], result["msg"] = 0, "Command would have run if not in check mode"
 		if args.Creates != "" || args.Removes != "" {
 			result["changed"] = true
@@ -110,6 +113,21 @@ func runCommand(ctx context.Context, t *kit.Task, args *commandArgs) (kit.Result
 	}
 	maps.Copy(result, kit.Timing(start, end))
 	return withOutcome(result, outcome)
+}
+
+// doubtProgram raises a doubt over an overlay if a program is not there, since one that cannot start reports no change.
+func doubtProgram(t *kit.Task, command sys.Command) {
+	if !t.Over.Acts() || t.Over.IsBare() {
+		return
+	}
+	program := command.Argv[0]
+	folders := filepath.SplitList(t.Environ.Get("PATH"))
+	if strings.Contains(program, "/") {
+		folders = []string{cmp.Or(command.Dir, ".")}
+	}
+	if !slices.ContainsFunc(folders, func(folder string) bool { return t.Over.Peek(sys.Join(folder, program), true).Exists() }) {
+		t.Over.Doubt("whether there is a program " + program + " by then")
+	}
 }
 
 // runStreaming runs a program, and sends its lines to the controller as they come if that asked for them.

@@ -1,0 +1,153 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/host/remote"
+	"github.com/gplay-project/gplay/internal/run/event"
+	"github.com/gplay-project/gplay/internal/run/launch"
+	"github.com/gplay-project/gplay/internal/run/scheduler"
+	"github.com/gplay-project/gplay/internal/run/session"
+)
+
+// Planner makes one plan. It uses up its session.
+type Planner struct {
+	session *session.Session
+	run     *launch.Run
+	hosts   remote.Runner // what lies behind the gate
+	local   *machine      // the controller
+	listed  map[string]bool
+
+	mu       sync.Mutex // for what follows; it is never held while a machine's is taken
+	logins   map[remote.Login]func() (*machine, error)
+	machines map[string]*machine // by identity
+	reached  map[string]*machine // by the name of a host
+	changed  string              // the latest task that may have changed any machine
+	astray   map[string]bool     // the hosts that check mode might have led another way
+	turns    map[*event.TaskStart]int
+	notes    notes
+	report   *event.Report
+	taking   []string
+}
+
+// New prepares a plan, whose Playbooks must then be called once with the same context. An Observer among the
+// options sees the events of the run that is foreseen.
+func New(ctx context.Context, s *session.Session, o launch.Options) *Planner {
+	g := &Planner{
+		session: s, listed: map[string]bool{}, logins: map[remote.Login]func() (*machine, error){}, machines: map[string]*machine{},
+		reached: map[string]*machine{}, astray: map[string]bool{}, turns: map[*event.TaskStart]int{}, report: &event.Report{},
+	}
+	for _, host := range s.Inventory.Hosts() {
+		g.listed[host.Name] = true
+	}
+	s.Vars.FactCache = s.Vars.FactCache.ReadOnly()
+	s.Vars.Foresight = &vars.Foresight{File: g.awaitedFile, Admits: g.admitsLookup}
+	observer := o.Observer
+	o.Observer = event.ObserverFunc(func(e event.Event) {
+		if g.observe(e); observer != nil {
+			observer.Observe(e)
+		}
+	})
+	o.Foresight, o.Journal, o.Step = foresight{g}, nil, false
+	o.Sleep = func(context.Context, time.Duration) error { return nil }
+	o.Gate = func(hosts remote.Runner) remote.Runner {
+		g.hosts = hosts
+		return gate{g}
+	}
+	g.run = launch.New(ctx, s, o)
+	return g
+}
+
+// Interrupt cuts the plan short. It may be called from any goroutine.
+func (g *Planner) Interrupt() { g.run.Interrupt() }
+
+// Playbooks goes through playbooks in turn. An error is a fault in the content, which would end the run too.
+func (g *Planner) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (_ *Plan, err error) {
+	if g.local, err = g.machineAt(ctx, remote.Login{Local: true}); err != nil {
+		return nil, err
+	}
+	status, err := g.run.Playbooks(ctx, playbooks)
+	if err != nil {
+		return nil, err
+	}
+	plan := g.assemble()
+	plan.Interrupted = status == scheduler.StatusInterrupted
+	return plan, nil
+}
+
+func (g *Planner) observe(e event.Event) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch e := e.(type) {
+	case *event.PlayStart:
+		g.taking = append(g.taking, e.Hosts...)
+	case *event.TaskStart:
+		g.turns[e] = cmp.Or(g.turns[e], len(g.turns)+1)
+	case *event.Report:
+		g.report = e
+	}
+}
+
+// everyMachine lists those that have been reached.
+func (g *Planner) everyMachine() (all []*machine) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, m := range g.machines {
+		all = append(all, m)
+	}
+	return all
+}
+
+// latestChange names the latest task that may have changed any machine, or nothing.
+func (g *Planner) latestChange() string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.changed
+}
+
+// awaitedFile implements vars.Foresight.File.
+func (g *Planner) awaitedFile(path string, missing bool) string {
+	m := g.local
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if task := m.changerOf(path); task != "" {
+		return "what " + task + " does to " + path
+	} else if missing && m.fog != "" {
+		return "whether " + path + " exists after " + m.fog
+	}
+	return ""
+}
+
+// admitsLookup implements vars.Foresight.Admits. A program would not see what earlier tasks do to the controller.
+func (g *Planner) admitsLookup(host, lookup string) bool {
+	g.local.mu.Lock()
+	isPristine := g.local.latest == ""
+	g.local.mu.Unlock()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !isPristine || g.astray[host] {
+		return false
+	}
+	ran := noted[Ran]{len(g.turns), host, Ran{Step: Step{Name: "the " + lookup + " lookup"}}}
+	if !slices.ContainsFunc(g.notes.ran, func(n noted[Ran]) bool { return n.host == host && n.entry.Step == ran.entry.Step }) {
+		g.notes.ran = append(g.notes.ran, ran)
+	}
+	return true
+}
+
+// foresight is a Planner as a scheduler.Foresight.
+type foresight struct{ *Planner }
+
+func (g foresight) Skips(play string, at diag.Pos, unknown string) {
+	g.leaveEverything("the play '"+play+"'", g.everyMachine()...)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.notes.gaps = append(g.notes.gaps, noted[Gap]{len(g.turns), "", Gap{Step: Step{Name: cmp.Or(play, "a play"), At: at}, DependsOn: unknown}})
+}
