@@ -45,6 +45,8 @@ type Behaviours struct {
 	LookupOptionsForgiven  bool // a lookup's errors=ignore also covers a bad option
 	AnyFlagIsFalse         bool // a list or a mapping for a lookup's flag counts as false, and is no error
 	CSVColumnIsTyped       bool // csvfile checks col before it has found a row
+	INIInterpolationOption bool // the ini lookup can turn interpolation off
+	StrictCSVText          bool // csvfile fails on a file that its encoding cannot have made
 	EmptySearchFails       bool // first_found fails when it comes to a mapping with no files
 	FlattenedKeepsTuples   bool // the flattened lookup takes a tuple for one item
 	EmptySequenceUnchecked bool // the sequence lookup does not check the format of no numbers
@@ -104,6 +106,10 @@ type Behaviours struct {
 	// System modules.
 
 	TextEpochs           bool // package_facts gives an RPM's epoch as text, and "None" for none
+	CountedSectors       bool // a device's sectors are a number of its own sectors, not the text that sysfs has
+	SystemdAndCPUFacts   bool // setup gives systemd and the processor's flags
+	ManagerAliases       bool // package_facts takes dnf, yum and zypper for rpm
+	EmptyManagersPassed  bool // package_facts passes over a manager that has no packages, and adds up the lists of several
 	DnfNamesUnmatched    bool // dnf's results name each package that was to be removed and is not installed
 	WaitBesideRule       bool // iptables' result has wait as a key, not as a part of rule
 	DnfTakesOpenSpecs    bool // dnf gets a pattern or a range of versions whatever is installed, so it may upgrade or downgrade
@@ -165,6 +171,8 @@ func behavioursAt(minor int) Behaviours {
 		LookupOptionsForgiven:  minor >= 19,
 		AnyFlagIsFalse:         minor >= 19,
 		CSVColumnIsTyped:       minor >= 19,
+		INIInterpolationOption: minor >= 18,
+		StrictCSVText:          minor >= 19,
 		EmptySearchFails:       minor < 19,
 		FlattenedKeepsTuples:   minor >= 19,
 		EmptySequenceUnchecked: minor >= 19,
@@ -216,6 +224,10 @@ func behavioursAt(minor int) Behaviours {
 		BooleanJobState: minor >= 19,
 
 		TextEpochs:           minor >= 20,
+		CountedSectors:       minor >= 18,
+		SystemdAndCPUFacts:   minor >= 18,
+		ManagerAliases:       minor >= 18,
+		EmptyManagersPassed:  minor >= 18,
 		DnfNamesUnmatched:    minor >= 18,
 		WaitBesideRule:       minor >= 19,
 		DnfTakesOpenSpecs:    minor >= 19,

@@ -7,6 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -40,7 +44,7 @@ func runTemplate(ctx context.Context, t *Task) (*value.Dict, error) {
 		if err != nil {
 			return nil, err
 		}
-		if text, err = charset.NewEncoder().String(text); err != nil {
+		if text, err = encodeKeepingBytes(charset, text); err != nil {
 			return nil, fmt.Errorf("%s renders characters that %s does not have", path, name)
 		}
 	}
@@ -53,4 +57,24 @@ func runTemplate(ctx context.Context, t *Task) (*value.Dict, error) {
 	}
 	t.Args.Set("src", path)
 	return t.sendWith(ctx, wire.FileOf(filepath.Base(path), []byte(text)))
+}
+
+// encodeKeepingBytes passes on the bytes that are no UTF-8 if the encoding has one byte to a character.
+// A template that is saved as Latin-1 can thus be written as that.
+func encodeKeepingBytes(charset encoding.Encoding, text string) (string, error) {
+	table, isSingleByte := charset.(*charmap.Charmap)
+	if !isSingleByte {
+		return charset.NewEncoder().String(text)
+	}
+	encoded := make([]byte, 0, len(text))
+	for i, r := range text {
+		b, known := table.EncodeRune(r)
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(r)) {
+			b = text[i]
+		} else if !known {
+			return "", fmt.Errorf("%s lacks %q", table, r)
+		}
+		encoded = append(encoded, b)
+	}
+	return string(encoded), nil
 }

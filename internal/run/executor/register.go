@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
@@ -57,6 +58,9 @@ func (p *Pass) registered() *value.Dict {
 		if name, _ := e.Key.(string); !p.Loop.Vars.Has(name) { // an item is the user's own data
 			result.Set(e.Key, withOrigin(e.Value, origin))
 		}
+	}
+	if facts := result.Dict("ansible_facts"); facts.Has(action.FactsGathered) && facts.Origin == origin {
+		facts.Delete(action.FactsGathered)
 	}
 	if p.Module.Kind == routing.Native {
 		for key, fields := range p.Module.Spec.ReturnsWithin {

@@ -1,11 +1,15 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 )
+
+// sysfsSector is the unit of sizes in sysfs, whatever the device's own.
+const sysfsSector = 512
 
 // deviceLinks maps a kind of name, such as "uuids", and then a device to its names of that kind.
 type deviceLinks map[string]map[string][]string
@@ -40,7 +44,7 @@ func deviceFacts(h *host) table {
 	links, devices := h.deviceLinks(), table{}
 	for _, name := range h.list("/sys/block") {
 		folder := "/sys/block/" + name
-		device := h.volume(folder, links)
+		device := h.volume(folder, cmp.Or(h.readInt(folder+"/queue/logical_block_size"), sysfsSector), links)
 		device["virtual"], device["host"], device["scheduler_mode"] = 1, "", ""
 		for _, key := range []string{"vendor", "model", "sas_address", "sas_device_handle"} {
 			device[key] = h.readOr(folder+"/device/"+key, nil)
@@ -72,8 +76,8 @@ func (h *host) partitions(disk string, links deviceLinks) table {
 	partitions := table{}
 	for _, name := range h.list(disk) {
 		if folder := disk + "/" + name; strings.HasPrefix(name, filepath.Base(disk)) && h.exists(folder+"/start") {
-			partition := h.volume(folder, links)
-			partition["start"], partition["sectorsize"], partition["uuid"] = h.read(folder+"/start"), 512, nil
+			partition := h.volume(folder, sysfsSector, links)
+			partition["start"], partition["sectorsize"], partition["uuid"] = h.read(folder+"/start"), sysfsSector, nil
 			if uuids := links["uuids"][name]; len(uuids) > 0 {
 				partition["uuid"] = uuids[0]
 			}
@@ -84,13 +88,17 @@ func (h *host) partitions(disk string, links deviceLinks) table {
 }
 
 // volume returns what disks and partitions have in common.
-func (h *host) volume(folder string, links deviceLinks) table {
+func (h *host) volume(folder string, sectorSize int, links deviceLinks) table {
 	holders := h.list(folder + "/holders")
 	for i, holder := range holders {
 		holders[i] = h.readOr("/sys/block/"+holder+"/dm/name", holder).(string)
 	}
-	sectors := h.readInt(folder + "/size") // always of 512 bytes, whatever the device's own
-	return table{"sectors": sectors, "size": humanSize(sectors * 512), "holders": holders, "links": links.of(filepath.Base(folder))}
+	bytes := h.readInt(folder+"/size") * sysfsSector
+	sectors := h.readOr(folder+"/size", 0)
+	if h.Level.CountedSectors {
+		sectors = bytes / sectorSize
+	}
+	return table{"sectors": sectors, "size": humanSize(bytes), "holders": holders, "links": links.of(filepath.Base(folder))}
 }
 
 func humanSize(bytes int) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -108,6 +109,16 @@ func TestPartitions(t *testing.T) {
 	assert.Equal(t, "2.00 GB", disk.Text("size"))
 	assert.Equal(t, "512.00 KB", disk.Dict("partitions").Dict("sda1").Text("size"))
 	assert.Equal(t, "1234", disk.Dict("partitions").Dict("sda1").Text("uuid"))
+}
+
+func TestSectorsByLevel(t *testing.T) {
+	h := fixture(t, map[string]string{"/sys/block/sda/size": "4096", "/sys/block/sda/queue/logical_block_size": "4096"})
+	for level, want := range map[string]any{"2.17": "4096", "2.18": 512} {
+		h.Level = compat.MustParse(level)
+		disk := value.From(deviceFacts(h)).(*value.Dict).Dict("devices").Dict("sda")
+		assert.Equal(t, want, disk.Get("sectors"), level)
+		assert.Equal(t, "2.00 MB", disk.Text("size"), level)
+	}
 }
 
 func TestQualifiedName(t *testing.T) {

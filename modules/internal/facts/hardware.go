@@ -34,7 +34,9 @@ func processorFacts(h *host) table {
 		case "model name", "Processor", "vendor_id", "cpu", "Vendor":
 			descriptions = append(descriptions, text)
 		case "flags":
-			facts["flags"] = strings.Fields(text)
+			if h.Level.SystemdAndCPUFacts {
+				facts["flags"] = strings.Fields(text)
+			}
 		case "physical id":
 			sockets[text] = true
 		case "cpu cores":

@@ -134,7 +134,8 @@ func in(names []string) func(string) bool {
 const warningsKey = "\x00warnings"
 
 func setup(ctx context.Context, h *host, args *setupArgs) (kit.Result, error) {
-	chosen, err := choose(collectors(args), args.GatherSubset)
+	known := slices.DeleteFunc(collectors(args), func(c collector) bool { return c.name == "systemd" && !h.Level.SystemdAndCPUFacts })
+	chosen, err := choose(known, args.GatherSubset)
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,8 @@ func (c *copyRun) fromControllerTree(ctx context.Context) error {
 		if path := sys.Join(c.dest, name); !filled[name] {
 			if err := c.makeFolder(ctx, path); err != nil {
 				return err
+			} else if c.t.Check && !c.t.Disk.IsDir(path) {
+				continue
 			}
 			if err := c.setAttributes(ctx, c.withMode(c.DirectoryMode), c.t.Disk.RealPath(path)); err != nil {
 				return err

@@ -67,6 +67,10 @@ func (p *dnfPlan) add(ctx context.Context, specs []string) error {
 
 // addIfPlain settles a spec if the repositories could not change its meaning.
 func (p *dnfPlan) addIfPlain(ctx context.Context, spec string) (settled bool, err error) {
+	if _, isRange := parseRPMRange(spec); isRange && p.flavour == dnf4 && !strings.Contains(spec, " ") {
+		p.addMissing(spec) // without blanks around its operator, dnf takes it for a name
+		return true, nil
+	}
 	if len(p.Exclude) > 0 || re.HasGlob(spec) {
 		return false, nil
 	}

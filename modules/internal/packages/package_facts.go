@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -31,22 +32,13 @@ func packageFactsModule() *kit.Module {
 type installedPackage = map[string]any
 
 func packageFacts(ctx context.Context, t *kit.Task, args *packageFactsArgs) (kit.Result, error) {
-	var managers []string
-	for _, name := range args.Manager {
-		switch name = strings.ToLower(name); name {
-		case "auto":
-			managers = append(managers, "apt", "rpm", "apk", "pacman")
-		case "dnf", "dnf5", "yum", "zypper":
-			managers = append(managers, "rpm")
-		case "apt", "rpm", "apk", "pacman":
-			managers = append(managers, name)
-		default:
-			return nil, kit.Failf("Unsupported package managers requested: %s", name)
-		}
+	managers, named, err := managersToAsk(t, args.Manager)
+	if err != nil {
+		return nil, err
 	}
-	packages := map[string][]installedPackage{}
+	packages, found := map[string][]installedPackage{}, t.Over.IsBare()
 	for i, manager := range managers {
-		if t.Over.IsBare() || slices.Contains(managers[:i], manager) || len(packages) > 0 && args.Strategy == "first" {
+		if t.Over.IsBare() || slices.Contains(managers[:i], manager) || !hasManager(t, manager) {
 			continue
 		}
 		listed, err := listPackages(ctx, t, manager)
@@ -54,28 +46,64 @@ func packageFacts(ctx context.Context, t *kit.Task, args *packageFactsArgs) (kit
 			t.Warnf("Failed to retrieve packages with %s: %v", manager, err)
 		}
 		for _, entry := range listed {
-			entry["source"] = manager
+			if entry["source"] = manager; !t.Level.EmptyManagersPassed {
+				delete(packages, entry["name"].(string))
+			}
+		}
+		for _, entry := range listed {
 			packages[entry["name"].(string)] = append(packages[entry["name"].(string)], entry)
 		}
+		found = found || len(listed) > 0 || !t.Level.EmptyManagersPassed
+		if args.Strategy == "first" && (len(listed) > 0 || found && i < named) {
+			break
+		}
 	}
-	if recallPackages(t, packages); len(packages) == 0 && !t.Over.IsBare() {
+	if recallPackages(t, packages); len(packages) == 0 && !found {
 		return nil, kit.Failf("Could not detect a supported package manager from the following list: %s", strings.Join(managers, ", "))
 	}
 	return kit.Result{"ansible_facts": map[string]any{"packages": packages}}, nil
 }
 
-// listPackages returns nothing for a manager that the host does not have.
+// managersToAsk returns the managers that the task names, their number, and after them those that auto stands for.
+func managersToAsk(t *kit.Task, names []string) (managers []string, named int, err error) {
+	known := []string{"apk", "apt", "pacman", "rpm"}
+	var others []string
+	for _, name := range names {
+		switch name = strings.ToLower(name); {
+		case name == "auto":
+			others = known
+		case t.Level.ManagerAliases && slices.Contains([]string{"dnf", "dnf5", "yum", "zypper"}, name):
+			managers = append(managers, "rpm")
+		case slices.Contains(known, name):
+			managers = append(managers, name)
+		default:
+			return nil, 0, kit.Failf("Unsupported package managers requested: %s", name)
+		}
+	}
+	return append(managers, others...), len(managers), nil
+}
+
+const apkDatabase = "/lib/apk/db/installed"
+
+func hasManager(t *kit.Task, manager string) bool {
+	switch manager {
+	case "apt":
+		return sys.Exists(dpkgStatusPath)
+	case "apk":
+		return sys.Exists(apkDatabase)
+	}
+	return t.Which(manager) != ""
+}
+
 func listPackages(ctx context.Context, t *kit.Task, manager string) ([]installedPackage, error) {
-	switch {
-	case manager == "apt":
+	switch manager {
+	case "apt":
 		status, err := kit.ReadConfig(dpkgStatusPath)
 		return listDebs(parseDpkg(status), "/var/lib/apt/lists"), err
-	case manager == "apk":
-		database, err := kit.ReadConfig("/lib/apk/db/installed")
+	case "apk":
+		database, err := kit.ReadConfig(apkDatabase)
 		return listAPKs(database), err
-	case t.Which(manager) == "":
-		return nil, nil
-	case manager == "pacman":
+	case "pacman":
 		text, err := t.MustTool(ctx, "pacman", "-Qi")
 		return listPacman(text), err
 	}

@@ -86,7 +86,7 @@ func TestYumRepository(t *testing.T) {
 }
 
 func TestPipSpecs(t *testing.T) {
-	specs, err := pipSpecs(strings.Split("a>1,<2,b[x,y],~/c", ","), "")
+	specs, err := pipSpecs(nil, strings.Split("a>1,<2,b[x,y],~/c", ","), "")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a>1,<2", "b[x,y]", "~/c"}, specs)
 	for spec, want := range map[string]bool{

@@ -43,9 +43,8 @@ func pipModule() *kit.Module {
 }
 
 func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
-	specs, err := pipSpecs(args.Name, args.Version)
-	if err != nil {
-		return nil, err
+	if args.State == "latest" && args.Version != "" {
+		return nil, kit.Failf("version is incompatible with state=latest")
 	}
 	launcher, err := args.prepare(t)
 	if err != nil {
@@ -60,7 +59,10 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 			return nil, err
 		}
 	}
-	if len(specs) == 0 && args.Requirements == "" {
+	specs, err := pipSpecs(t, args.Name, args.Version)
+	if err != nil {
+		return nil, err
+	} else if len(specs) == 0 && args.Requirements == "" {
 		t.Warnf("No valid name or requirements file found.")
 		return kit.Result{"changed": created}, nil
 	}
@@ -100,9 +102,9 @@ func (args *pipArgs) subcommand(specs []string) (kit.Argv, error) {
 	extra, err := splitOption("extra_args", args.ExtraArgs)
 	argv := map[string]kit.Argv{
 		"present": {"install"}, "absent": {"uninstall", "-y"}, "latest": {"install", "-U"}, "forcereinstall": {"install", "-U", "--force-reinstall"},
-	}[args.State].With(extra...).Option("-r", args.Requirements)
+	}[args.State].With(extra...).If(args.Editable && args.Requirements != "", "-e").Option("-r", args.Requirements)
 	for _, spec := range specs {
-		argv = argv.If(args.Editable && args.State != "absent", "-e").With(spec)
+		argv = argv.If(args.Editable, "-e").With(spec)
 	}
 	return argv, err
 }
@@ -143,7 +145,7 @@ func (args *pipArgs) change(ctx context.Context, t *kit.Task, launcher, tool kit
 }
 
 // pipSpecs joins what splitting the name option at commas took apart, as in "a>1,<2" and "a[b,c]".
-func pipSpecs(names []string, version string) ([]string, error) {
+func pipSpecs(t *kit.Task, names []string, version string) ([]string, error) {
 	var specs []string
 	for _, name := range names {
 		last := len(specs) - 1
@@ -161,6 +163,9 @@ func pipSpecs(names []string, version string) ([]string, error) {
 	case len(specs) > 1:
 		return nil, kit.Failf("'version' argument is ambiguous when installing multiple package distributions. " +
 			"Please specify version restrictions next to each package in 'name' argument.")
+	case strings.Contains(specs[0], "/"):
+		t.Warnf("version is not used: %s is a path or a URL", specs[0])
+		return specs, nil
 	case strings.ContainsAny(specs[0], pipOperators):
 		return nil, kit.Failf("The 'version' argument conflicts with any version specifier provided along with a package name. " +
 			"Please keep the version specifier, but remove the 'version' argument.")
@@ -211,7 +216,7 @@ func hasPip(ctx context.Context, t *kit.Task, python string) bool {
 
 // predict answers for check mode. What only the package index could tell counts as a change.
 func (args *pipArgs) predict(ctx context.Context, t *kit.Task, tool kit.Argv, specs []string) (kit.Result, error) {
-	if args.ExtraArgs != "" || args.Requirements != "" || args.State == "latest" || args.State == "forcereinstall" {
+	if args.ExtraArgs != "" || args.Editable || args.Requirements != "" || args.State == "latest" || args.State == "forcereinstall" {
 		return kit.Result{"changed": true}, nil
 	}
 	argv := tool.With("list", "--format=freeze")

@@ -120,3 +120,27 @@ func TestPolicyOfAKilledTaskIsNotKept(t *testing.T) {
 		assert.Equal(t, own, string(left))
 	}
 }
+
+func TestZypperDiff(t *testing.T) {
+	changes := zypperChanges{}
+	changes.read(`<to-upgrade><solvable type="package" name="a" edition="2-1" edition-old="1-1"/></to-upgrade>` +
+		`<to-install><solvable type="package" name="b" edition="1"/><solvable type="package" name="c" edition="1"/></to-install>`)
+	assert.Equal(t, "installed: b, c\nupgraded: a (1-1 => 2-1)\n", changes.summary())
+}
+
+func TestPipVersionAndEditable(t *testing.T) {
+	tool := program(t, t.TempDir()+"/pip", "exit 0")
+	moduletest.Fails(t, pipModule(), args{"name": "toy", "version": "1", "state": "latest", "executable": tool}, "incompatible")
+	result := moduletest.OK(t, pipModule(), args{"name": "/toy.whl", "version": "1", "editable": true, "executable": tool})
+	assert.Equal(t, []string{tool, "install", "-e", "/toy.whl"}, value.Strings(result.Get("cmd")))
+}
+
+func TestPackageFactsOfAnEmptyManager(t *testing.T) {
+	bin := t.TempDir()
+	program(t, bin+"/pacman", "exit 0")
+	path := moduletest.Env("PATH=" + bin)
+	result := moduletest.OK(t, packageFactsModule(), args{"manager": "pacman"}, path, moduletest.Level("2.17"))
+	assert.Zero(t, result.Dict("ansible_facts").Dict("packages").Len())
+	moduletest.Fails(t, packageFactsModule(), args{"manager": "pacman"}, "Could not detect", path, moduletest.Level("2.18"))
+	moduletest.Fails(t, packageFactsModule(), args{"manager": "dnf"}, "Unsupported", path, moduletest.Level("2.17"))
+}

@@ -55,7 +55,8 @@ const (
 )
 
 var (
-	zypperSolvable = lazy.Regexp(`<to-([a-z-]+)>|<solvable [^>]*\bname="([^"]*)"`)
+	zypperSolvable = lazy.Regexp(`<to-([a-z-]+)>|<solvable [^>]*\bname="([^"]*)"[^>]*`)
+	zypperEdition  = lazy.Regexp(` (edition(?:-old)?)="([^"]*)"`)
 	zypperMessage  = lazy.Regexp(`(?s)<message [^>]*>(.*?)</message>`)
 )
 
@@ -75,7 +76,7 @@ func zypper(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, err
 	if err != nil || step == nil {
 		return result, err
 	}
-	var changes []string
+	changes := zypperChanges{}
 	// zypper stops after upgrading itself, and is then run again for the rest.
 	for attempt, status := 0, zypperRestartNeeded; status == zypperRestartNeeded && attempt < 2; attempt++ {
 		outcome, err := t.Tool(ctx, tool.With(step...)...)
@@ -87,15 +88,41 @@ func zypper(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, err
 		if !slices.Contains(tolerated, status) && (status != zypperScriptFailed || !args.SkipPostErrors) {
 			return nil, args.failure(outcome)
 		}
-		var verb string
-		for _, m := range zypperSolvable().FindAllStringSubmatch(outcome.Stdout, -1) {
-			if verb = cmp.Or(m[1], verb); m[2] != "" {
-				changes = append(changes, verb+": "+m[2])
+		changes.read(outcome.Stdout)
+	}
+	result["changed"], result["diff"] = len(changes) > 0, map[string]any{"prepared": changes.summary()}
+	return result, nil
+}
+
+// zypperChanges lists packages by what zypper did with them, such as "install".
+type zypperChanges map[string][]string
+
+func (c zypperChanges) read(xml string) {
+	var verb string
+	for _, m := range zypperSolvable().FindAllStringSubmatch(xml, -1) {
+		name := m[2]
+		if verb = cmp.Or(m[1], verb); name == "" {
+			continue
+		}
+		if verb == "upgrade" {
+			editions := map[string]string{}
+			for _, attribute := range zypperEdition().FindAllStringSubmatch(m[0], -1) {
+				editions[attribute[1]] = attribute[2]
 			}
+			name += " (" + editions["edition-old"] + " => " + editions["edition"] + ")"
+		}
+		c[verb] = append(c[verb], name)
+	}
+}
+
+func (c zypperChanges) summary() string {
+	var lines []string
+	for _, verb := range []string{"install", "remove", "upgrade"} {
+		if names := c[verb]; len(names) > 0 {
+			lines = append(lines, strings.TrimSuffix(verb, "e")+"ed: "+strings.Join(names, ", "))
 		}
 	}
-	result["changed"], result["diff"] = len(changes) > 0, map[string]any{"prepared": kit.JoinLines(changes)}
-	return result, nil
+	return kit.JoinLines(lines)
 }
 
 func (args *zypperArgs) failure(outcome sys.Outcome) error {
@@ -129,8 +156,8 @@ func (args *zypperArgs) plan(ctx context.Context, t *kit.Task, tool kit.Argv) (k
 		return kit.Argv{"update", "--type", args.Type}.With(installing...), nil
 	case args.State == "dist-upgrade":
 		return nil, kit.Failf("Can not dist-upgrade specific packages.")
-	case absent && (everything || args.Type == "patch"):
-		return nil, kit.Failf("Can not remove %s.", kit.Pick(everything, "'*'", "patches"))
+	case absent && args.Type == "patch":
+		return nil, kit.Failf("Can not remove patches.")
 	}
 	operands, err := args.operands(ctx, t, tool, absent)
 	if err != nil {

@@ -38,6 +38,7 @@ func iptables(ctx context.Context, t *kit.Task, args *iptablesArgs) (kit.Result,
 	if args.Chain == nil && !args.Flush {
 		return nil, kit.Failf("flush is False but all of the following are missing: chain")
 	}
+	written := args.ruleArgs // the result's rule has no implied LOG
 	if args.LogPrefix+args.LogLevel != "" {
 		if args.Jump != "" && args.Jump != "LOG" {
 			return nil, kit.Failf("Logging options can only be used with the LOG jump target.")
@@ -54,7 +55,7 @@ func iptables(ctx context.Context, t *kit.Task, args *iptablesArgs) (kit.Result,
 	for _, program := range (kit.Argv{}).If(args.IPVersion != "ipv6", "iptables").If(args.IPVersion != "ipv4", "ip6tables") {
 		tool := kit.Argv{program, "-t", args.Table}.If(t.Given("wait"), "-w").If(args.Wait != "", args.Wait)
 		rule := args.words(program == "ip6tables")
-		result["rule"] = strings.Join(kit.Argv{}.If(args.Wait != "" && !t.Level.WaitBesideRule, "-w", args.Wait).With(rule...), " ")
+		result["rule"] = strings.Join(kit.Argv{}.If(args.Wait != "" && !t.Level.WaitBesideRule, "-w", args.Wait).With(written.words(program == "ip6tables")...), " ")
 		steps, err := planFirewall(ctx, t, args, tool, rule)
 		if err != nil {
 			return nil, err

@@ -16,7 +16,8 @@ SUBJECTS = [
     Subject(
         "dnf", TOYS,
         {
-            "name": [*NAMES, "toy-1.0", "toy.noarch"], "list": ["installed", "updates", "available", "repos", "toy"], "conf_file": ["/etc/dnf/dnf.conf"],
+            "name": [*NAMES, "toy-1.0", "toy.noarch", "toy >= 1.5", "toy < 1.5"],
+            "list": ["installed", "updates", "available", "repos", "toy"], "conf_file": ["/etc/dnf/dnf.conf"],
             "disable_excludes": ["all"], "disable_plugin": ["none"], "enable_plugin": ["none"], "disablerepo": ["toys", "other*"],
             "enablerepo": ["toys"], "download_dir": ["/var/lib/dnf/downloads"], "exclude": ["toy", ["toy-e*"]], "installroot": ["/"],
             "lock_timeout": [5], "releasever": ["9"], "use_backend": ["dnf4", "yum4"],
