@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"hash"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/crypto/blake2b"
 	"golang.org/x/crypto/blake2s"
@@ -30,6 +31,8 @@ func (l library) addEncodings() {
 	l.AddFilter("to_uuid", toUUID)
 }
 
+type unknownCharset struct{ error }
+
 func (l library) base64Arguments(c *jinja.Call, in any) (text string, charset encoding.Encoding, urlSafe bool, err error) {
 	name := "utf-8"
 	params := []any{"encoding?", &name}
@@ -37,7 +40,9 @@ func (l library) base64Arguments(c *jinja.Call, in any) (text string, charset en
 		params = append(params, "urlsafe?", &urlSafe)
 	}
 	if text, err = textOf(c, in, params...); err == nil {
-		charset, err = sys.Charset(name)
+		if charset, err = sys.Charset(name); err != nil {
+			err = &unknownCharset{err}
+		}
 	}
 	if strings.HasSuffix(strings.ToLower(name), "ascii") && value.ASCIIPrefix(text) < len(text) {
 		err = fmt.Errorf("%s: the text is not ASCII", c.Name)
@@ -60,7 +65,9 @@ func (l library) b64encode(c *jinja.Call, in any) (any, error) {
 // b64decode ignores what is not of the alphabet, as Python does.
 func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 	text, charset, urlSafe, err := l.base64Arguments(c, in)
-	if err != nil {
+	if _, unknown := errors.AsType[*unknownCharset](err); unknown && text == "" { // Python needs no codec to decode nothing
+		return "", nil
+	} else if err != nil {
 		return nil, err
 	}
 	if urlSafe {
@@ -80,7 +87,12 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 	if err != nil || (len(digits)+padding)%4 != 0 {
 		return nil, errors.New("b64decode: Incorrect padding")
 	}
-	return jinja.Decode(charset, string(bytes))
+	decoded, err := jinja.Decode(charset, string(bytes))
+	if last := len(bytes) - 1; err != nil && l.level.NativeTemplates && bytes[last] >= utf8.RuneSelf { // a stray last byte is kept
+		decoded, err = jinja.Decode(charset, string(bytes[:last]))
+		decoded += string(bytes[last:])
+	}
+	return decoded, err
 }
 
 func newHash(name string) (hash.Hash, error) {

@@ -55,6 +55,8 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		}
 		if style.Multiline = indent != nil; style.Multiline {
 			style.Indent = value.Str(indent)
+		} else if defaultIndent != nil {
+			style.ItemSep, style.KeySep = ",", ": "
 		}
 		if _, isText := indent.(string); indent != nil && !isText {
 			width, err := jinja.Index(indent)

@@ -58,12 +58,19 @@ func (l library) addAddresses() {
 			if err := check(c, in, takesText, takesLists); err != nil {
 				return nil, err
 			}
+			if items, _ := value.Items(in); name == "reduce_on_network" && !l.level.NullIsEmptyText && slices.Contains(items, nil) {
+				return nil, jinja.WrongType(c, "text", nil)
+			}
 			return filter(c, in)
 		}
-		l.AddFilter("ansible.utils."+name, f)
-		l.AddFilter("ansible.netcommon."+name, f)
+		var traits jinja.Trait
+		if name == "ipwrap" { // it hands on what is no address
+			traits = l.whileEager(jinja.Selective)
+		}
+		l.AddFilter("ansible.utils."+name, f, traits)
+		l.AddFilter("ansible.netcommon."+name, f, traits)
 		if l.level.BareNetFilters {
-			l.AddFilter(name, f)
+			l.AddFilter(name, f, traits)
 		}
 	}
 	for name, f := range ipaddr.Tests() {

@@ -50,7 +50,7 @@ func mathFilter(parameter string, fallback float64, f func(x, y float64) float64
 			x, isNumber = jinja.ToFloat(in)
 		}
 		if !isNumber {
-			return nil, fmt.Errorf("%s() can only be used on numbers, not on %s", c.Name, value.TypeName(in))
+			return nil, jinja.Mismatch(fmt.Errorf("%s() can only be used on numbers, not on %s", c.Name, value.TypeName(in)))
 		}
 		y := fallback
 		if err := c.Bind(parameter, &y); err != nil {
@@ -72,7 +72,7 @@ func humanReadable(c *jinja.Call, in any) (any, error) {
 	var unit string
 	size, isNumber := value.Float(in)
 	if !isNumber {
-		return nil, fmt.Errorf("%s() failed on bad input: it needs a number, not %s", c.Name, value.TypeName(in))
+		return nil, jinja.Mismatch(fmt.Errorf("%s() failed on bad input: it needs a number, not %s", c.Name, value.TypeName(in)))
 	}
 	if err := c.Bind("isbits?", &isBits, "unit?", (*jinja.OptionalString)(&unit)); err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func humanReadable(c *jinja.Call, in any) (any, error) {
 func humanToBytes(c *jinja.Call, in any) (any, error) {
 	var unit string
 	var isBits bool
-	text, err := textOf(c, in, "default_unit?", &unit, "isbits??", &isBits)
+	text, err := textOf(c, in, "default_unit??", &unit, "isbits??", &isBits)
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +105,7 @@ func humanToBytes(c *jinja.Call, in any) (any, error) {
 	if m == nil {
 		return nil, invalid
 	}
+	c.Unused("default_unit", m.Group(2) != "")
 	unit = cmp.Or(m.Group(2), unit)
 	c.Unused("isbits", unit == "")
 	symbol, word, power := "B", "byte", 0

@@ -116,7 +116,7 @@ func randomMAC(c *jinja.Call, in any) (any, error) {
 	}
 	prefix, _ := in.(string)
 	prefix = strings.ToLower(prefix)
-	if re.MustCompile(`[0-9a-f]{2}(:[0-9a-f]{2}){0,4}`, 0).FullMatch(prefix) == nil {
+	if re.MustCompile(`[0-9a-f]{2}[^:]*(:[0-9a-f]{2}[^:]*){0,4}`, 0).FullMatch(prefix) == nil {
 		return nil, fmt.Errorf("%s needs a prefix of one to five hex pairs, joined by colons", c.Name)
 	}
 	digits := fmt.Sprintf("%x", lowest+source.Below(limit-lowest))

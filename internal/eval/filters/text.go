@@ -67,6 +67,8 @@ func comment(c *jinja.Call, in any) (any, error) {
 	}
 	if count, isNumber := jinja.ToFloat(options.Get("prefix_count")); isNumber {
 		options.Set("prefix_count", int(min(count, mostDecorations+1)))
+	} else if !options.Flag("prefix") && (options.Has("prefix") || bare == "") { // there is no prefix to count
+		options.Delete("prefix_count")
 	} else if options.Has("prefix_count") && options.Get("prefix_count") == nil {
 		return nil, jinja.WrongType(c, "a number for prefix_count", nil)
 	}

@@ -34,7 +34,7 @@ func csvfile(c *call) ([]any, error) {
 		} else if len(separator) != 1 {
 			return nil, errors.New("the delimiter must be one character")
 		}
-		text, err := c.readText(name, encoding)
+		text, err := c.readText(name, encoding, c.config.Level.StrictCSVText)
 		if err != nil {
 			return nil, err
 		}

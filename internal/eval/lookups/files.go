@@ -47,14 +47,16 @@ func (c *call) read(name string) (string, error) {
 	return string(data), nil
 }
 
-// readText is read for a file in a named encoding.
-func (c *call) readText(name, encoding string) (string, error) {
+// readText is read for a file in a named encoding. If strict, what that cannot have made is an error.
+func (c *call) readText(name, encoding string, strict bool) (string, error) {
 	charset, err := sys.Charset(encoding)
 	if err != nil {
 		return "", err
 	}
 	text, err := c.read(name)
-	if err == nil {
+	if err == nil && strict {
+		text, err = jinja.Decode(charset, text)
+	} else if err == nil {
 		text, err = charset.NewDecoder().String(text)
 	}
 	return strings.TrimPrefix(text, "\ufeff"), err
@@ -115,6 +117,9 @@ func template(c *call) ([]any, error) {
 		options := shared.Clone()
 		options.Set("src", name)
 		v, err := c.render(path, options, convert, env)
+		if u, undefined := errors.AsType[*jinja.Undefined](err); undefined && !u.Fatal && !u.Blank() && c.config.Level.DeferredUndefined {
+			return []any{&jinja.Undefined{Cause: &Error{"template", err}}}, nil
+		}
 		return []any{v}, err
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/filters"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -27,6 +28,9 @@ func ini(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		options := c.options.Clone()
 		key := iniTerm(term, options)
+		if !c.config.Level.INIInterpolationOption && options.Delete("interpolation") {
+			c.env.Warn(diag.Errorf(diag.Pos{}, "the ini lookup has no option 'interpolation' before ansible-core 2.18"))
+		}
 		options = c.withFlagsRead(options)
 		if option, _, isPair := strings.Cut(key, "="); isPair && !options.Flag("re") {
 			return nil, &unknownOption{option, iniOptions}
@@ -44,7 +48,7 @@ func ini(c *call) ([]any, error) {
 		if kind != "ini" && kind != "properties" {
 			return nil, &templating.OptionError{Option: "type", Want: "ini or properties"}
 		}
-		text, err := c.readText(name, encoding)
+		text, err := c.readText(name, encoding, false)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +65,7 @@ func ini(c *call) ([]any, error) {
 			return dialect.matching(section, key)
 		}
 		if !section.Has(dialect.Fold(key)) {
-			if fallback, given := options.Lookup("default"); given {
+			if fallback := options.Get("default"); fallback != nil {
 				return filters.Flatten([]any{fallback}, 1, false), nil
 			}
 			return []any{""}, nil

@@ -53,7 +53,11 @@ func (c *call) numbers(options *value.Dict) ([]any, error) {
 		}
 	}
 	start, end, count, stride, format := 1, 0, 0, 1, "%d"
-	switch err := readOptions(options, "start", &start, "end", &end, "count", &count, "stride", &stride, "format", &format); {
+	err := readOptions(options, "start", &start, "end", &end, "count", &count, "stride", &stride, "format", &format)
+	if options.Has("count") {
+		end = start + count*stride - 1 // so counting down, Ansible runs on too far
+	}
+	switch {
 	case err != nil:
 		return nil, err
 	case options.Has("end") && options.Has("count"):
@@ -66,9 +70,7 @@ func (c *call) numbers(options *value.Dict) ([]any, error) {
 		return nil, fmt.Errorf("bad formatting string: %s", format)
 	case stride == 0:
 		return nil, nil
-	case options.Has("count") && count > 0 && stride < 0:
-		count += 1 + 1/-stride // Counting down, Ansible runs on to one below start + count*stride.
-	case options.Has("count"):
+	case options.Has("count") && count == 0:
 	case stride > 0 && end < start:
 		return nil, errors.New("to count backwards make stride negative")
 	case stride < 0 && end > start:

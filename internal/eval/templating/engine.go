@@ -121,6 +121,7 @@ func New(config Config) *Engine {
 		StrictItems:        level.DeferredUndefined && !level.Unpinned,
 		StrictDefault:      level.DeferredUndefined && !level.Unpinned,
 		WrapKeepsSpace:     !level.NativeTemplates,
+		SumsIntsExactly:    level.NativeTemplates,
 		FreshOperands:      level.NativeTemplates,
 		HidePrivate:        level.SandboxedTemplates && !level.Unpinned,
 	}

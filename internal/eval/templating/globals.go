@@ -75,6 +75,9 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !e.level.NativeTemplates { // the terms are templated once more, which makes lists of tuples
+		terms = value.Map(terms, value.WithoutTuples)
+	}
 	options := c.Kwargs.Clone()
 	wantList, onError, trusted := c.Name != "lookup" || options.Flag("wantlist"), options.Text("errors"), options.Flag("allow_unsafe")
 	for _, own := range []string{"wantlist", "errors", "allow_unsafe"} {
@@ -124,6 +127,10 @@ func (e *Engine) mayBeUndefined(function, plugin, option string) bool {
 		return true
 	case "default":
 		return !e.level.DeferredUndefined || plugin != "ini" && plugin != "csvfile"
+	case "interpolation":
+		return !e.level.INIInterpolationOption
+	case "trim_blocks":
+		return !e.level.TemplateLookupTrims
 	case "wantlist":
 		return function != "lookup"
 	}

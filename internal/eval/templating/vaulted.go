@@ -109,7 +109,7 @@ func (e *Engine) derived(operation string, in, result any) any {
 func (e *Engine) addVaultTests(library *jinja.Library) {
 	library.AddTest("vault_encrypted", func(c *jinja.Call, in any) (bool, error) {
 		return value.Is[*value.Vaulted](in) || e.decrypted.Has(in), c.Bind()
-	}, jinja.TakesVaulted)
+	}, jinja.TakesVaulted, jinja.Selective)
 	if !e.level.VaultSurvivesTemplates {
 		for name, wanted := range map[string]bool{"defined": false, "undefined": true} {
 			library.AddTest(name, func(c *jinja.Call, in any) (bool, error) {

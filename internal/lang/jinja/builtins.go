@@ -214,6 +214,9 @@ func addTests(l *Library) {
 	}
 	for _, kind := range []PluginKind{Filter, Test} {
 		l.AddTest(kind.String(), func(c *Call, in any) (bool, error) {
+			if err := checkHashable(in); err != nil {
+				return false, err
+			}
 			library := c.state.Library
 			// A lazy dialect puts off the failure to load what is no name, so that seems to be there.
 			known := library.find(kind, value.Str(in)).run != nil || !c.state.EagerNames && !value.Is[string](in)

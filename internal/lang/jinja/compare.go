@@ -32,7 +32,8 @@ func Equal(a, b any) (bool, error) {
 		return equalsNothing(y, a)
 	case x != nil || y != nil:
 		return x != nil && y != nil, nil
-	case isScalar(a) || isScalar(b), value.Is[view](a) || value.Is[view](b), value.Is[Range](a) != value.Is[Range](b), IsContainer(a) != IsContainer(b), IsMapping(a) != IsMapping(b):
+	case isScalar(a) || isScalar(b), value.Is[view](a) || value.Is[view](b), value.Is[Range](a) != value.Is[Range](b), IsContainer(a) != IsContainer(b), IsMapping(a) != IsMapping(b),
+		value.Is[value.Tuple](a) != value.Is[value.Tuple](b):
 		return false, nil
 	}
 	if m, err := Len(a); err == nil {

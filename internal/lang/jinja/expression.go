@@ -478,8 +478,8 @@ func (e *capture) eval(s *state) (any, error) {
 		f.family = nil // what is captured is not output
 	}
 	v, err := s.capture(func() error { return s.runIn(f, e.body) })
-	if u, undefined := errors.AsType[*Undefined](err); undefined && s.PropagateUndefined && !u.blank {
-		return u, nil
+	if u, undefined := errors.AsType[*Undefined](err); undefined && s.PropagateUndefined && !u.blank && errors.Is(s.unprintable, u) {
+		return u, nil // which was only printed: any other use ends the whole template
 	}
 	return v, err
 }

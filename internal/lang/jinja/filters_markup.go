@@ -71,8 +71,10 @@ func urlEncode(in any) (any, error) {
 	}
 	fields := make([]string, len(pairs))
 	for i, item := range pairs {
-		pair, _ := Iterate(item)
-		if len(pair) != 2 {
+		pair, err := Iterate(item)
+		if err != nil {
+			return nil, err
+		} else if len(pair) != 2 {
 			return nil, fmt.Errorf("urlencode needs pairs, and item %d is not one", i)
 		}
 		fields[i] = url.QueryEscape(value.Str(pair[0])) + "=" + url.QueryEscape(value.Str(pair[1]))

@@ -132,10 +132,14 @@ func roundFilter(c *Call, in any) (any, error) {
 	switch {
 	case !isNumber:
 		return nil, typeError("type %s doesn't define __round__ method", in)
-	case method == "ceil":
-		return math.Ceil(x*math.Pow10(precision)) / math.Pow10(precision), nil
-	case method == "floor":
-		return math.Floor(x*math.Pow10(precision)) / math.Pow10(precision), nil
+	case method == "ceil" || method == "floor":
+		whole := math.Floor(x * math.Pow10(precision))
+		if method == "ceil" {
+			whole = math.Ceil(x * math.Pow10(precision))
+		}
+		n, err := truncate(whole) // Python goes by an integer, which is never -0 or infinite
+		whole, _ = value.Float(n)
+		return whole / math.Pow10(precision), err
 	case method != "common":
 		return nil, errors.New("method must be 'common', 'ceil' or 'floor'")
 	case value.Is[float64](in) && precision >= 0:
@@ -165,7 +169,11 @@ func fileSize(c *Call, in any) (any, error) {
 		return "1 Byte", nil
 	}
 	if size < base {
-		return fmt.Sprintf("%d Bytes", int(size)), nil
+		whole, err := truncate(size)
+		return value.Str(whole) + " Bytes", err
+	}
+	if math.IsInf(size, 0) || math.IsNaN(size) {
+		return value.Str(size) + " Y" + unit, nil
 	}
 	for size /= base; size >= base && len(prefixes) > 1; size /= base {
 		prefixes = prefixes[1:]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -128,14 +129,30 @@ func sum(c *Call, items []any) (any, error) {
 	err := c.Bind("attribute??", &key.attribute, "start??", &total)
 	c.Unused("attribute", len(items) == 0)
 	c.Unused("start", len(items) == 0)
+	var lost float64 // to rounding, which Python adds back at the end
 	for i := 0; i < len(items) && err == nil; i++ {
 		var term any
 		term, err = key.get(items[i])
+		x, inFloats := total.(float64)
+		if y, isNumber := value.Float(term); inFloats && isNumber && (value.Is[float64](term) || c.state.SumsIntsExactly) {
+			lost += roundingError(x, y)
+		}
 		if err = cmp.Or(err, c.state.stopped()); err == nil {
 			total, err = Arithmetic("+", total, term)
 		}
 	}
+	if x, inFloats := total.(float64); inFloats && lost != 0 && !math.IsNaN(lost) && !math.IsInf(lost, 0) {
+		total = x + lost
+	}
 	return total, err
+}
+
+// roundingError returns what x + y lacks of the exact sum.
+func roundingError(x, y float64) float64 {
+	if math.Abs(x) < math.Abs(y) {
+		x, y = y, x
+	}
+	return x - (x + y) + y
 }
 
 func extreme(direction int) FilterFunc {

@@ -9,10 +9,11 @@ import (
 
 func wordWrap(c *Call, s string) (any, error) {
 	width, breakWords, newline, atHyphens := 79, true, OptionalString("\n"), true
-	err := c.Bind("width?", &width, "break_long_words??", &breakWords, "wrapstring?", &newline, "break_on_hyphens??", &atHyphens)
+	err := c.Bind("width??", &width, "break_long_words??", &breakWords, "wrapstring?", &newline, "break_on_hyphens??", &atHyphens)
 	c.Unused("break_long_words", len(s) <= width)
 	c.Unused("break_on_hyphens", len(s) <= width)
-	if err == nil && width < 1 {
+	c.Unused("width", s == "")
+	if err == nil && width < 1 && s != "" {
 		err = fmt.Errorf("invalid width %d (must be > 0)", width)
 	}
 	if err != nil {

@@ -39,15 +39,16 @@ type Dialect struct {
 	PropagateUndefined bool
 	// EagerVariables reads the variables outside loops and macros before the render starts,
 	// so that one that fails does so even in a branch that is not taken.
-	EagerVariables bool
-	EagerNames     bool // an unknown filter or test fails even in a branch that is not taken
-	EagerRanges    bool // range gives a list
-	HidePrivate    bool // attributes that begin with two underscores are undefined, the bitwise methods aside
-	SetViews       bool // keys(), values() and items() are Python's views, not lists
-	StrictItems    bool // a filter that goes through a list fails on an undefined item or key
-	StrictDefault  bool // the second argument of default must be a boolean
-	WrapKeepsSpace bool // wordwrap keeps the space that fills a line before an overlong word, as older Pythons do
-	FreshOperands  bool // what a template has set or added up shares nothing with other values
+	EagerVariables  bool
+	EagerNames      bool // an unknown filter or test fails even in a branch that is not taken
+	EagerRanges     bool // range gives a list
+	HidePrivate     bool // attributes that begin with two underscores are undefined, the bitwise methods aside
+	SetViews        bool // keys(), values() and items() are Python's views, not lists
+	StrictItems     bool // a filter that goes through a list fails on an undefined item or key
+	StrictDefault   bool // the second argument of default must be a boolean
+	WrapKeepsSpace  bool // wordwrap keeps the space that fills a line before an overlong word, as older Pythons do
+	SumsIntsExactly bool // sum also makes up for rounding when it adds an integer to a float, as newer Pythons do
+	FreshOperands   bool // what a template has set or added up shares nothing with other values
 }
 
 // Runtime is what one render runs against.
@@ -98,6 +99,8 @@ type state struct {
 	copies     map[string]any // by variable; nil except in the input of a filter that shows sharing
 
 	lastFilter, lastFiltered string // the last filter that made a string, and that string
+
+	unprintable error // why the last value had no text
 }
 
 // Up to this many names, a scan is faster than a map.
@@ -312,6 +315,7 @@ func (s *state) emit(v any) error {
 		return nil
 	}
 	if u := asUndefined(v); u != nil && !u.blank {
+		s.unprintable = u
 		return u
 	}
 	switch s.out.Parts++; s.out.Parts {
@@ -337,7 +341,7 @@ func (s *state) write(v any) error {
 	if len(s.buffer)+len(text) > maxTextSize {
 		return errTooLong
 	}
-	s.buffer = append(s.buffer, text...)
+	s.buffer, s.unprintable = append(s.buffer, text...), err
 	return err
 }
 

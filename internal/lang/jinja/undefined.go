@@ -106,6 +106,9 @@ func findUndefined(v any, budget *value.Budget) *Undefined {
 // A mismatch is the error for a value of the wrong type, which no undefined value beside it can excuse.
 type mismatch struct{ error }
 
+// Mismatch marks err as such.
+func Mismatch(err error) error { return mismatch{err} }
+
 func isMismatch(err error) bool {
 	_, found := errors.AsType[mismatch](err)
 	return found

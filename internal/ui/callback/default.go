@@ -24,7 +24,7 @@ type defaultCallback struct {
 	format   resultFormat
 
 	origins  origins
-	bannered *event.TaskStart // the task whose banner was printed last
+	bannered *expand.Task // the task whose banner was printed last
 }
 
 func (d *defaultCallback) Observe(e event.Event) {
@@ -42,7 +42,8 @@ func (d *defaultCallback) Observe(e event.Event) {
 	case *event.NoHostsLeft:
 		d.console.Banner("NO MORE HOSTS LEFT")
 	case *event.TaskStart:
-		if d.bannered = nil; e.Lockstep && d.settings.DisplaySkipped && d.settings.DisplayOK {
+		if e.Lockstep && d.settings.DisplaySkipped && d.settings.DisplayOK {
+			d.bannered = nil
 			d.banner(e)
 		}
 	case *event.HostStart:
@@ -81,10 +82,10 @@ func (d *defaultCallback) checkMarker(check bool) string {
 
 // banner prints a task's heading, unless it was the last one printed.
 func (d *defaultCallback) banner(start *event.TaskStart) {
-	if d.bannered == start {
+	if d.bannered == start.Task {
 		return
 	}
-	d.bannered = start
+	d.bannered = start.Task
 	kind, name := "TASK", start.Name
 	if start.Task.Handler {
 		kind = "RUNNING HANDLER"

@@ -191,7 +191,7 @@ func attributeChanges(before, after *value.Dict) (text string) {
 }
 
 func (p *runPage) Close() error {
-	hide := func(text string) string { return secret.MaskLines(p.console.Hide(withoutStrayBytes(text))) }
+	hide := func(text string) string { return secret.MaskLines(p.console.Hide(strings.ToValidUTF8(text, "?"))) }
 	shown := &page.Page{Shades: runShades}
 	p.timeline.Fill(shown, p.console.Hide)
 	shown.Subject = p.console.Hide(strings.Join(p.playbooks, " ")) + ", run on " + p.timeline.Began().Format("2006-01-02 at 15:04 MST")

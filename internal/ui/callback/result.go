@@ -1,8 +1,8 @@
 package callback
 
 import (
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -39,7 +39,7 @@ func visible(r *event.Result, verbosity int) *value.Dict {
 		return data
 	}
 	if r.Task.Task.Play.Level().KeysShownAsText {
-		data = withNoneKeysNamed(data)
+		data = withKeysAsText(data)
 	}
 	switch {
 	case data.Has("msg"):
@@ -50,18 +50,23 @@ func visible(r *event.Result, verbosity int) *value.Dict {
 	return without(data, "changed", "skip_reason")
 }
 
-// withNoneKeysNamed returns data with the text None for each key that is None.
-func withNoneKeysNamed(data *value.Dict) *value.Dict {
+// withKeysAsText returns data with the text None for each key that is None, and the ISO form for a time.
+func withKeysAsText(data *value.Dict) *value.Dict {
 	named, _, err := jinja.Rewrite(data, func(v any) (any, jinja.Edit, error) {
 		d, _ := v.(*value.Dict)
-		item, found := d.Lookup(nil)
-		if !found {
+		if !slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return e.Key == nil || value.Is[value.Time](e.Key) }) {
 			return nil, jinja.Keep, nil
 		}
-		d = d.Clone()
-		d.Delete(nil)
-		d.Set("None", item)
-		return d, jinja.Descend, nil
+		renamed := value.NewDict(d.Len())
+		for _, e := range d.Entries() {
+			if moment, isTime := e.Key.(value.Time); isTime {
+				e.Key = moment.ISO("T")
+			} else if e.Key == nil {
+				e.Key = "None"
+			}
+			renamed.Put(e)
+		}
+		return renamed, jinja.Descend, nil
 	})
 	if err != nil {
 		return data
@@ -152,20 +157,9 @@ func hostLabel(r *event.Result) string {
 // printDiffs prints a changed result's diffs.
 func printDiffs(c *console.Console, r *event.Result, s *config.Settings) {
 	for _, diff := range r.Diffs(r.Data) {
-		for line := range strings.Lines(withoutStrayBytes(event.DiffText(diff, s))) {
+		for line := range strings.Lines(strings.ToValidUTF8(event.DiffText(diff, s), "?")) {
 			color := map[byte]console.Color{'+': console.Green, '-': console.Red, '@': console.Cyan}[line[0]]
 			c.Println(color, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		}
 	}
-}
-
-// withoutStrayBytes puts a question mark for each byte that is not UTF-8.
-func withoutStrayBytes(text string) string {
-	marked := []byte(text)
-	for at, char := range text {
-		if char == utf8.RuneError && !strings.HasPrefix(text[at:], string(utf8.RuneError)) {
-			marked[at] = '?'
-		}
-	}
-	return string(marked)
 }

@@ -141,22 +141,22 @@ func ipwrap(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("query?", &query); err != nil {
 		return nil, err
 	}
-	wrap := func(item any) any {
-		n, ok := parse(item, 0)
-		if selected, _ := answer(item, query, 0); !ok || !value.Truthy(selected) {
+	// A lone value is wrapped as the query answers it, and an item of a list as it was written.
+	wrap := func(item any, asAnswered bool) any {
+		selected, _ := answer(item, query, 0)
+		if !value.Truthy(selected) {
 			return item
+		} else if asAnswered {
+			item = selected
 		}
-		if !isDigits(value.Str(item)) {
-			n.given, _ = n.describe("")
-		}
-		wrapped, _ := n.classify("wrap")
+		wrapped, _ := answer(item, "wrap", 0)
 		return wrapped
 	}
 	switch in := in.(type) {
 	case string, bool:
-		return wrap(in), nil
+		return wrap(in, true), nil
 	case *value.List:
-		return value.NewList(value.Map(in.Items, wrap)...), nil
+		return value.NewList(value.Map(in.Items, func(item any) any { return wrap(item, false) })...), nil
 	}
 	return nil, notAnAddress(c, in)
 }
@@ -199,6 +199,9 @@ func nthUsable(direction int) jinja.FilterFunc {
 		var amount any
 		if err := c.Bind("offset", &amount); err != nil {
 			return nil, err
+		}
+		if value.Is[bool](amount) {
+			amount, _ = jinja.Index(amount)
 		}
 		steps, err := wholeNumber(c, amount)
 		if err != nil {
@@ -407,7 +410,8 @@ func cidrMerge(c *jinja.Call, in any) (any, error) {
 	slices.SortFunc(networks, func(a, b network) int { return cmp.Or(a.first().Compare(b.first()), a.Bits()-b.Bits()) })
 	var merged []network
 	for _, n := range networks {
-		if len(merged) > 0 && merged[len(merged)-1].holds(n) {
+		if last := len(merged) - 1; last >= 0 && merged[last].holds(n) {
+			merged[last].Prefix = merged[last].Masked()
 			continue
 		}
 		for len(merged) > 0 && merged[len(merged)-1].Bits() == n.Bits() && n.parent().holds(merged[len(merged)-1]) {
@@ -415,7 +419,13 @@ func cidrMerge(c *jinja.Call, in any) (any, error) {
 		}
 		merged = append(merged, n)
 	}
-	return value.From(value.Map(merged, func(n network) string { return n.Masked().String() })), nil
+	// A network that touches no other keeps its host bits.
+	for i := 1; i < len(merged); i++ {
+		if before, after := &merged[i-1], &merged[i]; before.last().Next() == after.first() {
+			before.Prefix, after.Prefix = before.Masked(), after.Masked()
+		}
+	}
+	return value.From(value.Map(merged, network.String)), nil
 }
 
 func (n network) parent() network { return network{Prefix: networkOf(n.Addr(), n.Bits()-1).Masked()} }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
 // when returns v if the condition holds, and otherwise None.
@@ -39,14 +40,17 @@ func (n network) query(query string) (any, error) {
 	case "first_usable", "last_usable", "range_usable", "next_usable", "previous_usable", "peer":
 		return n.neighbour(query)
 	}
-	if i, isIndex := new(big.Int).SetString(query, 10); isIndex {
-		addr, inside := n.nth(i)
+	if _, isNumber := jinja.ToFloat(query); isNumber {
+		i, isIndex := new(big.Int).SetString(query, 10)
 		switch {
 		case n.hostBits() == 0 && n.hasPrefix:
 			return n.String(), nil
 		case n.hostBits() == 0:
 			return n.Addr().String(), nil
+		case !isIndex:
+			return false, nil
 		}
+		addr, inside := n.nth(i)
 		return orFalse(when(inside, networkOf(addr, n.Bits()).String())), nil
 	}
 	if outer, ok := parse(query, 0); ok {

@@ -263,3 +263,64 @@
     - {"name": "256", "debug": {"msg": "{{ made_dict | tojson(indent=(-1)) }}"}}
     - {"name": "257", "debug": {"msg": "{{ 'a,b,,c' | d(boolean=vaulted_word) }}"}}
     - {"name": "258", "debug": {"msg": "{{ range(4).count('') }}"}}
+    - {"name": "259", "debug": {"msg": "ran"}, "when": "(half_broken | pow(1)) is defined"}
+    - {"name": "260", "debug": {"msg": "{{ lookup('list', (1, 2)) }}"}}
+    - {"name": "261", "debug": {"msg": "{{ '::1' | ansible.utils.next_nth_usable(true) }}"}}
+    - {"name": "262", "debug": {"msg": "{% set x = dict({'a': 1}) %}{% set _ = x.update({'a': 1}) %}{{ [x.setdefault(moment, 'a'), x.pop(1, 0), x] }}"}}
+    - {"name": "263", "debug": {"msg": "is {{ query('indexed_items', (conf | dictsort())) }}."}}
+    - {"name": "264", "debug": {"msg": "{{ ('inf' | float()) | filesizeformat }}"}}
+    - {"name": "265", "debug": {"msg": "{{ lookup('ini', 'User', type='properties', default=none) }}"}}
+    - {"name": "266", "debug": {"msg": "ran"}, "when": "(half_list | human_readable()) is defined"}
+    - {"name": "267", "debug": {"msg": "{{ query('ini', 'nope', interpolation=nowhere) }}"}}
+    - {"name": "268", "debug": {"msg": "{% if query('template', 'broken.j2') %}yes{% else %}no{% endif %}"}}
+    - {"name": "269", "debug": {"msg": "{{ lookup('csvfile', 'cy file=table.csv delimiter=,', encoding='utf-16-le') }}"}}
+    - {"name": "270", "debug": {"msg": "{{ (half_list | urlencode) | default('fallback') }}"}}
+    - {"name": "271", "debug": {"msg": "{{ 3232235777 | ansible.utils.ipaddr((-1.5)) }}"}}
+    - {"name": "272", "debug": {"msg": "{% for x in lookup('items', ([1, 1] | zip(['ann', 'a']))) %}{{ loop.index }}={{ x }}{{ '' if loop.last else ',' }}{% else %}empty{% endfor %}"}}
+    - {"name": "273", "debug": {"msg": "{{ ['::1', '10.0.0.5/255.255.255.0', '10.0.0.1'] | ansible.utils.ipwrap }}"}}
+    - {"name": "274", "debug": {"msg": "{{ half_broken is vault_encrypted }}"}}
+    - {"name": "275", "debug": {"msg": "is {{ lookup('dict', {'a': 'a', 'b': (1, 2)}) }}."}}
+    - {"name": "276", "debug": {"msg": "{{ [2.5, 1, -3] | sum(start=1e-7) }}"}}
+    - {"name": "277", "debug": {"msg": "{{ made_number | community.general.random_mac(1.5) }}"}}
+    - {"name": "278", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ lookup('template', 'broken.j2', wantlist=true) }}"}}
+    - {"name": "279", "debug": {"msg": "{{ made_json | ansible.utils.ipwrap }}"}}
+    - {"name": "280", "debug": {"msg": "{% set x = dict({'a': 1}) %}{% set _ = x.update(conf) %}{{ [x.setdefault(moment, 'a'), x.pop('d', 0), x] }}"}}
+    - {"name": "281", "debug": {"msg": "{{ ['10.0.0.5/255.255.255.0', '10.0.0.1', 3232235777] | ansible.utils.ipwrap }}"}}
+    - {"name": "282", "debug": {"msg": "{{ lookup('random_choice', (1, 2)) }}"}}
+    - {"name": "283", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x %}{{ 'YQ==' | b64decode(encoding='utf-16-le') }}{% endset %}{{ [x] }}"}}
+    - {"name": "284", "debug": {"msg": "{{ lookup('csvfile', 'ann', file='table.csv', encoding='utf-16-le') }}"}}
+    - {"name": "285", "debug": {"msg": "{{ [0, 1, 1.0, true] | sum(start=1e-7) }}"}}
+    - {"name": "286", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x %}{{ 1 < [1].index('a') <= 1 }}{% endset %}{{ [x] }}"}}
+    - {"name": "287", "debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x %}{{ unsafe_list | dict2items('name') }}{% endset %}{{ [x] }}"}}
+    - {"name": "288", "debug": {"msg": "ran"}, "when": "(query('template', 'broken.j2')) is defined"}
+    - {"name": "289", "debug": {"msg": "{{ '' | b64decode(encoding='nope') }}"}}
+    - {"name": "290", "debug": {"msg": "{{ ['10.0.0.1', '192.168.1.10/24', '10.0.0.1'] | ansible.utils.cidr_merge }}"}}
+    - {"name": "291", "debug": {"msg": "{{ {'a': 1} is not test }}"}}
+    - {"name": "292", "debug": {"msg": "{{ query('ini', 'nope', interpolation=[1]) }}"}}
+    - {"name": "293", "debug": {"msg": "{{ query('sequence', count=(-1), stride=(-1)) }}"}}
+    - {"name": "294", "debug": {"msg": "{{ {moment: 'a'} }}"}}
+    - {"name": "295", "debug": {"msg": "{{ [conf, conf] is not test }}"}}
+    - {"name": "296", "debug": {"msg": "{{ ['10.0.0.1', '10.0.0.1', '10.0.0.5/255.255.255.0'] | ansible.utils.ipwrap }}"}}
+    - {"name": "297", "debug": {"msg": "{{ ['10.0.0.1', '10.0.0.1', '2001:db8::5/64'] | ansible.utils.cidr_merge }}"}}
+    - {"name": "298", "debug": {"msg": "{{ '10' | ansible.utils.ipwrap }}"}}
+    - {"name": "299", "debug": {"msg": "{{ ['10.0.0.1', '192.168.1.10/24', '10.0.0.1'] | ansible.utils.cidr_merge() }}"}}
+    - {"name": "300", "debug": {"msg": "{{ half_list is vault_encrypted }}"}}
+    - {"name": "301", "debug": {"msg": "{{ twice | dict2items(moment) }}"}}
+    - {"name": "302", "debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x %}{{ none | to_datetime }}{% endset %}{{ [x] }}"}}
+    - {"name": "303", "debug": {"msg": "{{ ['10.0.0.5/255.255.255.0', '::1', '224.0.0.1'] | ansible.utils.cidr_merge }}"}}
+    - {"name": "304", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x %}{{ '$TZ/x' is not is_same_file(none) }}{% endset %}{{ [x] }}"}}
+    - {"name": "305", "debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x %}{{ not nowhere }}{% endset %}{{ [x] }}"}}
+    - {"name": "306", "debug": {"msg": "{{ lookup('ini', 'u.*', interpolation=shared) }}"}}
+    - {"name": "307", "debug": {"msg": "{{ '' | wordwrap('a') }}"}}
+    - {"name": "308", "debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x %}{{ '2024-1-2' | to_datetime('%b %d %Y %I:%M%p') }}{% endset %}{{ [x] }}"}}
+    - {"name": "309", "debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x %}{{ 'nope' | extract({'b': 2, 'A': 1, 'a': 3}, []) }}{% endset %}{{ [x] }}"}}
+    - {"name": "310", "debug": {"msg": "{{ '1K' | human_to_bytes(default_unit=nowhere) }}"}}
+    - {"name": "311", "debug": {"msg": "{{ '1K' | human_to_bytes(default_unit=half_list) }}"}}
+    - {"name": "312", "debug": {"msg": "{{ conf.keys() is not filter }}"}}
+    - {"name": "313", "debug": {"msg": "{{ 'a' | comment(decoration=' ', prefix_count=nothing) }}"}}
+    - {"name": "314", "debug": {"msg": "{{ mixed | to_nice_json(none) }}"}}
+    - {"name": "315", "debug": {"msg": "{{ [['a', 1], ['b', 2]] | ansible.utils.ipwrap }}"}}
+    - {"name": "316", "debug": {"msg": "{{ (1 / (-7)) | round(method='ceil') }}"}}
+    - {"name": "317", "debug": {"msg": "{{ lookup('csvfile', 'ann file=table.csv delimiter=, col=2', encoding='utf-16-le') }}"}}
+    - {"name": "318", "debug": {"msg": "{{ [none, '', 0, 'a'] | ansible.utils.reduce_on_network('8.8.8.8') }}"}}
+    - {"name": "319", "debug": {"msg": "{{ (1, 2) == ([conf, conf] | map(attribute='value')) }}"}}
