@@ -57,6 +57,8 @@ type Outcome struct {
 	event.Result
 	// Passes holds one entry for each item of a loop, or else one for the task.
 	Passes []*Pass
+	// Unshown lists the items that are the scheduler's to show, as their result depends on other hosts'.
+	Unshown []*Pass
 	// Projected holds the values of register's mapping.
 	Projected vars.Layer
 }

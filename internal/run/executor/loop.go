@@ -79,7 +79,8 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	}
 	for _, p := range outcome.Passes {
 		if p.waitsForInventory() && outcome.Status == event.OK {
-			j.x.Emit(j.shownLate(p.Result))
+			j.showDelegateLate(&p.Result)
+			outcome.Unshown = append(outcome.Unshown, p)
 		}
 	}
 	return outcome
@@ -89,17 +90,16 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 // shown only once the whole loop has succeeded.
 func (p *Pass) waitsForInventory() bool { return p.Membership != nil && p.Status == event.OK }
 
-// shownLate returns an item's result as it is shown once the loop has ended, with its delegate as written.
-func (j *job) shownLate(r event.Result) *event.Result {
+// showDelegateLate names an item's delegate as it is shown once the loop has ended: as written.
+func (j *job) showDelegateLate(r *event.Result) {
 	setting := j.task.Keyword(expand.DelegateTo)
 	if setting == nil || r.Delegate == "" || !expand.HasTemplate(expand.Innermost(setting.Value)) {
-		return &r
+		return
 	}
 	r.Delegate, r.Address = value.Str(expand.Innermost(setting.Value)), cmp.Or(r.Address, r.Delegate)
 	if j.x.Level.NativeTemplates {
 		r.Address = ""
 	}
-	return &r
 }
 
 // showWrittenDelegate names the delegate of a whole loop, which is evaluated only for its items.

@@ -106,17 +106,20 @@ func (s *step) storeVariables(p *executor.Pass, hosts []string) {
 // creditNestingOnce leaves group_by unchanged for a host that is in the group already, if an earlier
 // host has given the group its parents.
 func (s *step) creditNestingOnce(o *executor.Outcome) {
-	m := o.Passes[0].Membership
-	if m.Parents == nil {
-		return
+	o.Changed = false
+	for _, p := range o.Passes {
+		if m := p.Membership; m != nil && m.Parents != nil {
+			nesting := strings.Join(slices.Concat(m.Groups, m.Parents), " ")
+			if s.nestings[nesting] && s.run.Inventory.Holds(m.Host, m.Groups, []string{}, nil) {
+				p.Changed = false
+				p.Data.Set("changed", false)
+			}
+			if s.nestings == nil {
+				s.nestings = map[string]bool{}
+			}
+			s.nestings[nesting] = true
+		}
+		o.Changed = o.Changed || p.Changed
 	}
-	nesting := strings.Join(slices.Concat(m.Groups, m.Parents), " ")
-	if s.nestings[nesting] && s.run.Inventory.Holds(m.Host, m.Groups, nil, nil) {
-		o.Changed = false
-		o.Data.Set("changed", false)
-	}
-	if s.nestings == nil {
-		s.nestings = map[string]bool{}
-	}
-	s.nestings[nesting] = true
+	o.Data.Set("changed", o.Changed)
 }

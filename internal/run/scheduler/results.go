@@ -30,11 +30,14 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 		s.run.tellOfTeardown(t.Teardown, m)
 	}
 	// Ansible learns that add_host or group_by changed something only after it has notified.
-	early := len(o.Passes) > 0 && o.Passes[0].Membership != nil && !t.Keywords.Has("changed_when")
+	early := slices.ContainsFunc(o.Passes, func(p *executor.Pass) bool { return p.Membership != nil }) && !t.Keywords.Has("changed_when")
 	if early && o.Status != event.OK {
 		o.Changed = false
-	} else if early && !o.Looped {
+	} else if early {
 		s.creditNestingOnce(o)
+	}
+	for _, item := range o.Unshown {
+		s.run.emit(&item.Result)
 	}
 	if o.Status == event.OK && o.Changed && !early && !s.notify(m, o) {
 		return

@@ -29,7 +29,12 @@ def find_difference(project: Project, wanted: list[str], got: list[str]) -> Diff
     if wanted == got:
         return None
     first = next(i for i, (a, b) in enumerate(zip([*wanted, ""], [*got, ""])) if a != b)
-    tasks = [task_of(project, banner) for line in wanted[:first] if (banner := BANNER.match(line))]
+    tasks, play = [], None
+    for line in wanted[:first]:
+        if line.startswith("PLAY ["):
+            play = find_task(project.files, line[len("PLAY [") : -1])
+        elif banner := BANNER.match(line):
+            tasks.append(task_of(project, play, banner))
     heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1]), course(wanted, first)]
     if by_host(wanted) == by_host(got):
         heading[0] = "order only"
@@ -61,11 +66,11 @@ def by_host(transcript: list[str]) -> dict[str, list[tuple[str, str]]]:
     return lines | {"end": [("", transcript[-1])]}
 
 
-def task_of(project: Project, banner: re.Match[str]) -> Data | None:
-    """A play and a role may each have a handler of one name, so the banner's own files come first."""
+def task_of(project: Project, play: Data | None, banner: re.Match[str]) -> Data | None:
+    """Each play and role may have a handler of one name, so the banner's own come first."""
     role, name = banner.groups()
     own = {path: data for path, data in project.files.items() if role_of(path) == role}
-    return find_task(own, name) or find_task(project.files, name)
+    return find_task(own if role else [play, own], name) or find_task(project.files, name)
 
 
 def role_of(path: str) -> str | None:
