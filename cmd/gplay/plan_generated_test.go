@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
 
@@ -161,5 +164,38 @@ func holdToPlan(w workspace, args ...string) {
 	}
 	if t.Failed() {
 		t.Fatal(printed)
+	}
+}
+
+// plainRun matches a case's script that only runs play.yml.
+var plainRun = regexp.MustCompile(`^"\$PLAY" (-c local -i [\w./,]+) play.yml\n?$`)
+
+// The plays that are generated for differential tests have every kind of flow, on several hosts.
+func TestPlansOfOtherTestsPlays(t *testing.T) {
+	t.Parallel()
+	generated := newWorkspace(t, nil).dir
+	output, err := exec.Command("../../tools/differential/write-plays", fmt.Sprint(*planSeed), fmt.Sprint(*planCount), generated).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	cases, _ := filepath.Glob("../../testdata/conformance/*/*/*/play.yml")
+	plays, _ := filepath.Glob(generated + "/*/play.yml")
+	require.NotEmpty(t, cases)
+	for _, play := range append(cases, plays...) {
+		folder := filepath.Dir(play)
+		name := strings.NewReplacer(generated, "generated", "../../testdata/conformance/", "").Replace(folder)
+		args := "-c local -i localhost,"
+		if script, err := os.ReadFile(folder + "/cmd"); err == nil {
+			args = string(plainRun.ReplaceAll(script, []byte("$1")))
+		} else if sys.Exists(folder + "/inventory.ini") {
+			args = "-c local -i inventory.ini"
+		}
+		if strings.Contains(args, "$") || sys.Exists(folder+"/needs") {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, nil)
+			require.NoError(t, os.CopyFS(w.dir, os.DirFS(folder)))
+			holdToPlan(w, append(strings.Fields(args), "--compat", "2.20")...)
+		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -243,6 +244,17 @@ func TestPlanVerdicts(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPlanComparesAnArchive(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, map[string]string{
+		"tree/member": "one\n", "play.yml": playHeading + "    - {name: unpack, unarchive: {src: a.tgz, dest: '{{ playbook_dir }}/tree'}}\n",
+	})
+	require.NoError(t, exec.Command("tar", "-C", w.path("tree"), "-czf", w.path("a.tgz"), "member").Run())
+	assert.Equal(t, "no", w.plan("-c", "local", "-i", "h,").verdictOf("unpack"))
+	require.NoError(t, os.WriteFile(w.path("tree/member"), []byte("other\n"), 0o644))
+	assert.Equal(t, "will", w.plan("-c", "local", "-i", "h,").verdictOf("unpack"))
 }
 
 func TestPlanShowsNoSecret(t *testing.T) {

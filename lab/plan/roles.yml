@@ -16,3 +16,14 @@
     - ansible-role-nginx
     - ansible-role-security
     - ansible-sshd
+
+# An account that is not there yet, and one file through the login's agent and through two others.
+- hosts: all
+  gather_facts: false
+  tasks:
+    - {user: {name: app}, become: true}
+    - {file: {path: /srv/shared, state: directory, owner: lab, group: app, mode: "0775"}, become: true}
+    - copy: {content: "by the login\n", dest: /srv/shared/notes, mode: "0644"}
+      when: sshd_max_sessions is undefined
+    - {lineinfile: {path: /srv/shared/notes, line: by the login}, become: true}
+    - {lineinfile: {path: /home/app/.profile, line: umask 027}, become: true, become_user: app}

@@ -36,6 +36,7 @@ type outlook struct {
 	ended    string // it may have left the play, or never have been in it
 	leaving  map[*expand.RoleUse]string
 	owed     map[*expand.Task]debt
+	begun    bool
 	within   []string // the targets of the supposed includes that it is in
 }
 
@@ -54,7 +55,10 @@ func (s *step) suppose() {
 	}
 	for _, m := range s.members {
 		o := &m.outlook
-		unknown := cmp.Or(o.supposed, o.fallen, o.leaving[s.start.Task.Role], o.ended, s.batch.play.mayHaveEnded, s.batch.doubtOf(m))
+		if !o.begun {
+			o.begun, o.ended = true, cmp.Or(o.ended, s.batch.doubtOf(m))
+		}
+		unknown := cmp.Or(o.supposed, o.fallen, o.leaving[s.start.Task.Role], o.ended, s.batch.play.mayHaveEnded)
 		s.run.executor.Situate(m.Name, executor.Situation{Supposed: unknown, Rescuable: s.at.rescuable})
 	}
 }

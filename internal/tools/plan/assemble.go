@@ -63,7 +63,7 @@ func group[T any](all []noted[T], rank map[string]int, parts func(*T) (hosts *[]
 func surestChanges(all []noted[Change]) (kept []noted[Change]) {
 	index := map[[5]string]int{}
 	for _, n := range all {
-		key := [5]string{n.host, n.entry.Kind, n.entry.Name, n.entry.Action, n.entry.Detail}
+		key := [5]string{n.host, string(n.entry.Kind), n.entry.Name, n.entry.Action, n.entry.Detail}
 		if i, seen := index[key]; !seen {
 			index[key], kept = len(kept), append(kept, n)
 		} else if kept[i].entry.Verdict == May && n.entry.Verdict == Will {

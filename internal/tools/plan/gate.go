@@ -69,6 +69,7 @@ func (g gate) overlay(ctx context.Context, t *turn, m *machine, to remote.Target
 	})
 	t.refused, t.declined = result.Has(wire.RefusalKey), t.declined || report.Declined
 	t.doubt, t.guess, f.Astray = cmp.Or(t.doubt, report.Doubt), cmp.Or(t.guess, report.Guess), f.Astray || report.Foreseen
+	t.foreseen = t.foreseen || report.Foreseen
 	t.touches, t.effects = append(t.touches, report.Touches...), append(t.effects, report.Effects...)
 	m.record(t, report)
 	return result, err

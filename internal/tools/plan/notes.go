@@ -10,7 +10,9 @@ import (
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
@@ -48,6 +50,7 @@ func (g foresight) Passed(ctx context.Context, p *executor.Pass) {
 	if t.calls > 0 && !t.forReal {
 		g.noteOnMachine(ctx, t)
 	}
+	t.ignored = f.Fallible != "" && ignoresErrors(p)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(t.touches)+len(t.effects) > 0 {
@@ -66,12 +69,13 @@ func (g *Planner) noteOnMachine(ctx context.Context, t *turn) {
 	if m == nil || p.Module.Is(spec.ReadOnly) {
 		return
 	}
+	reason := whyWithheld(p) // before the lock, which a lookup may need
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if p.Module.Is(spec.Unpacks) && (p.Changed || p.Forecast.Doubt != "") {
 		m.noteChange(p.Args.Text("dest"), t.title, true)
 	}
-	if reason := whyWithheld(p); reason != "" {
+	if reason != "" {
 		for _, touch := range t.touches {
 			m.hidden[touch.Path] = reason
 		}
@@ -92,11 +96,16 @@ func (n *notes) add(t *turn) {
 	}
 	if f.Blind != "" && p.Module.Is(spec.Includes|spec.LoadsVariables|spec.AddsHost|spec.JoinsGroup) {
 		n.gaps = append(n.gaps, noted[Gap]{t.order, p.Host, Gap{Step: t.step(), DependsOn: f.Blind}})
-	} else if f.Fallible != "" && (f.Risk != "" || p.Module.Is(spec.Guard)) && !ignoresErrors(p) {
+	} else if f.Fallible != "" && (f.Risk != "" || p.Module.Is(spec.Guard)) && !t.ignored {
 		n.risks = append(n.risks, noted[Risk]{t.order, p.Host, Risk{Step: t.step(), DependsOn: f.Fallible, Message: shownText(p, f.Risk)}})
 	}
+	// What the host lacks now it gets either way, from this task or from an earlier one of unknown effect.
+	doubt := t.doubt
+	if !t.foreseen && !f.Tolerant && f.Blind == "" {
+		doubt = ""
+	}
 	for _, effect := range t.effects {
-		change := Change{Certainty: certaintyOf(cmp.Or(f.Condition, effect.Doubt, t.doubt)), Kind: string(effect.Kind), Action: effect.Action, By: t.step()}
+		change := Change{Certainty: certaintyOf(cmp.Or(f.Condition, effect.Doubt, doubt)), Kind: effect.Kind, Action: effect.Action, By: t.step()}
 		change.Name, change.Detail = shownText(p, effect.Name), shownText(p, effect.Detail)
 		if f.Sketchy != "" && effect.Kind == overlay.Settings {
 			change.Certainty = certaintyOf(f.Sketchy)
@@ -116,6 +125,11 @@ func (n *notes) add(t *turn) {
 		task.Subjects = shownSubjects(p)
 	}
 	n.tasks = append(n.tasks, noted[Task]{t.order, p.Host, task})
+}
+
+func ignoresErrors(p *executor.Pass) bool {
+	k := rules.Keywords{Scope: p.Scope}
+	return k.Bool(p.Task.Task.Keyword(expand.IgnoreErrors), false)
 }
 
 func isVisible(touch overlay.Touch) bool { return overlay.Differences(touch.Before, touch.After) != 0 }

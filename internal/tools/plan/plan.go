@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
@@ -93,9 +94,10 @@ type FileState struct {
 type Change struct {
 	Hosts []string
 	Certainty
-	Kind, Name, Action string
-	Detail             string // such as a package's version
-	By                 Step
+	Kind         overlay.Kind
+	Name, Action string
+	Detail       string // such as a package's version
+	By           Step
 }
 
 // Task is one that will or may report a change.

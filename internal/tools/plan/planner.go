@@ -69,17 +69,20 @@ func New(ctx context.Context, s *session.Session, o launch.Options) *Planner {
 func (g *Planner) Interrupt() { g.run.Interrupt() }
 
 // Playbooks goes through playbooks in turn. An error is a fault in the content, which would end the run too.
+// If the run would have begun by then, there is also a plan of what comes before.
 func (g *Planner) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (_ *Plan, err error) {
 	if g.local, err = g.machineAt(ctx, remote.Login{Local: true}); err != nil {
 		return nil, err
 	}
 	status, err := g.run.Playbooks(ctx, playbooks)
-	if err != nil {
+	if err != nil && len(g.taking) == 0 {
 		return nil, err
+	} else if err != nil {
+		g.report.Stopped = diag.Message(err)
 	}
 	plan := g.assemble()
 	plan.Interrupted = status == scheduler.StatusInterrupted
-	return plan, nil
+	return plan, err
 }
 
 func (g *Planner) observe(e event.Event) {

@@ -43,11 +43,6 @@ func whyWithheld(p *executor.Pass) string {
 	return ""
 }
 
-func ignoresErrors(p *executor.Pass) bool {
-	k := rules.Keywords{Scope: p.Scope}
-	return k.Bool(p.Task.Task.Keyword(expand.IgnoreErrors), false)
-}
-
 func isSecretValue(name, text string) bool {
 	return secret.IsNamed(name, strings.Trim(text, `"',;`)) && !strings.HasPrefix(text, secret.Mask) && !strings.HasPrefix(jinja.Placeholder, text)
 }

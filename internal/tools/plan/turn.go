@@ -38,6 +38,8 @@ type turn struct {
 	unaware      bool // the module knows nothing of earlier tasks
 	refused      bool // it has turned down its arguments
 	unseen       bool // the overlay does not have what it would do
+	ignored      bool // a failure would be
+	foreseen     bool // it has seen what an earlier task would have done
 	doubt, guess string
 	script       string
 	touches      []overlay.Touch

@@ -172,11 +172,11 @@ func editsInPlace(word string) bool {
 // leaveUnseen tells later tasks what one may have done that the overlay does not have.
 func (g *Planner) leaveUnseen(ctx context.Context, t *turn) {
 	p, f := t.pass, t.pass.Forecast
-	machines := g.everyMachine()
+	var machines []*machine
 	if m := g.machineOf(ctx, t); m != nil {
 		machines = []*machine{m}
-	} else if p.Delegate != jinja.Placeholder {
-		machines = nil
+	} else if p.Delegate == jinja.Placeholder {
+		machines = g.everyMachine()
 	}
 	if p.Module.Is(spec.Includes) {
 		g.leaveEverything(t.title, machines...)

@@ -45,6 +45,9 @@ func Describe() []Description {
 
 func (f *flagSet) describe() (flags []Flag) {
 	f.VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden {
+			return
+		}
 		value, help := pflag.UnquoteUsage(flag)
 		if flag.NoOptDefVal != "" {
 			value = ""

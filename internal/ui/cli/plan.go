@@ -57,7 +57,7 @@ func planCommand(in *invocation, args []string) (int, error) {
 		return 0, err
 	}
 	made, err := flags.plan(in, playbooks)
-	if err != nil {
+	if made == nil {
 		return 0, err
 	}
 	if format == "json" {
@@ -65,7 +65,7 @@ func planCommand(in *invocation, args []string) (int, error) {
 	} else {
 		views.Plan(in.console, made, in.settings.Verbosity > 0)
 	}
-	return statusOfPlan(made, detailed), nil
+	return statusOfPlan(made, detailed), err
 }
 
 func (p *playbookFlags) plan(in *invocation, playbooks []*expand.Playbook) (*plan.Plan, error) {

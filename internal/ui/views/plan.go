@@ -169,7 +169,7 @@ func tally(p *plan.Plan, verdict plan.Verdict) string {
 		}
 	}
 	for _, c := range p.Changes {
-		add(c.Certainty, c.Kind, c.Name)
+		add(c.Certainty, string(c.Kind), c.Name)
 	}
 	for _, f := range p.Files {
 		add(f.Certainty, "file", f.Path)
@@ -225,7 +225,7 @@ func (v *planView) verdictSection(things string, verdict plan.Verdict, verb stri
 func (v *planView) changes(verdict plan.Verdict) {
 	for _, kind := range changeKinds {
 		v.verdictSection(strings.ToUpper(string(kind[:1]))+string(kind[1:])+"s", verdict, "change")
-		rest := slices.DeleteFunc(slices.Clone(v.plan.Changes), func(c plan.Change) bool { return c.Verdict != verdict || c.Kind != string(kind) })
+		rest := slices.DeleteFunc(slices.Clone(v.plan.Changes), func(c plan.Change) bool { return c.Verdict != verdict || c.Kind != kind })
 		for len(rest) > 0 {
 			first := rest[0]
 			var names []string

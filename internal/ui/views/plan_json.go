@@ -23,7 +23,7 @@ func PlanJSON(c *console.Console, p *plan.Plan) {
 				"by", documents(f.By, func(s plan.Step) *value.Dict { return stepDocument(s) }), "later", orNull(f.Later))
 		}),
 		"changes", documents(p.Changes, func(c plan.Change) *value.Dict {
-			return value.DictOf("kind", c.Kind, "name", c.Name, "action", c.Action, "detail", orNull(c.Detail), "hosts", listOf(c.Hosts),
+			return value.DictOf("kind", string(c.Kind), "name", c.Name, "action", c.Action, "detail", orNull(c.Detail), "hosts", listOf(c.Hosts),
 				"verdict", string(c.Verdict), "depends_on", orNull(c.DependsOn), "by", stepDocument(c.By))
 		}),
 		"tasks", documents(p.Tasks, func(t plan.Task) *value.Dict {

@@ -1,14 +1,18 @@
 package files
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -22,6 +26,7 @@ type tarUnpacker struct {
 	archive       *os.File
 	root, program string
 	compression   compression
+	foreseen      map[string]sys.Outcome // by operation; see readOnce
 }
 
 // tarBlockSize is the size of a tar file's header, which is enough to tell the formats apart.
@@ -47,7 +52,7 @@ func compressionOf(head []byte) compression {
 }
 
 func newTarUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, head []byte, root string) (unpacker, error) {
-	u := &tarUnpacker{args, t, archive, root, cmp.Or(t.Which("gtar"), t.Which("tar")), compressionOf(head)}
+	u := &tarUnpacker{args, t, archive, root, cmp.Or(t.Which("gtar"), t.Which("tar")), compressionOf(head), nil}
 	if u.program == "" {
 		return nil, u.noHandler("Unable to find required 'gtar' or 'tar' binary in the path")
 	}
@@ -66,8 +71,8 @@ func (u *tarUnpacker) noHandler(reason string) error {
 	return kit.Failf("Failed to find handler for \"%s\". Make sure the required command to extract the file is installed.\n%s", u.Src, reason)
 }
 
-// run gives tar the archive as its input, which may have no name.
-func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command, sys.Outcome, error) {
+// command gives tar the archive as its input, which may have no name.
+func (u *tarUnpacker) command(operation ...string) sys.Command {
 	dir := kit.Pick(u.t.Over == nil || sys.IsDir(u.root), u.root, "/") // in an overlay, dest may be yet to be made
 	argv := slices.Concat([]string{u.program}, operation, []string{"-C", dir, "--show-transformed-names"})
 	if u.compression.option != "" {
@@ -77,9 +82,16 @@ func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command
 	for _, glob := range u.Exclude {
 		argv = append(argv, "--exclude="+glob)
 	}
-	command := sys.Command{
+	return sys.Command{
 		Argv: slices.Concat(argv, []string{"-f", "-", "--"}, u.Include),
 		Env:  u.t.Environ.With("LC_ALL=C", "LANGUAGE=C"), Dir: dir, Stdin: u.archive,
+	}
+}
+
+func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command, sys.Outcome, error) {
+	command := u.command(operation...)
+	if outcome, known := u.foreseen[operation[0]]; known {
+		return command, outcome, nil
 	}
 	if _, err := u.archive.Seek(0, io.SeekStart); err != nil {
 		return command, sys.Outcome{}, err
@@ -89,7 +101,11 @@ func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command
 }
 
 func (u *tarUnpacker) members(ctx context.Context) (members []string, err error) {
-	_, outcome, err := u.run(ctx, "--list", "--quoting-style=escape")
+	listing := []string{"--list", "--quoting-style=escape"}
+	if u.t.Over.Acts() && u.compression.option == "--gzip" && sys.IsDir(u.root) {
+		u.readOnce(ctx, listing, []string{"--diff"})
+	}
+	_, outcome, err := u.run(ctx, listing...)
 	if err != nil {
 		return nil, err
 	}
@@ -169,4 +185,37 @@ func cutShort(outcome sys.Outcome) bool {
 	return slices.ContainsFunc([]string{
 		"Cannot write", "Wrote only", "Cannot close", "No space left", "quota exceeded", "Input/output error", "not recoverable",
 	}, func(trouble string) bool { return strings.Contains(outcome.Stderr, trouble) })
+}
+
+// readOnce runs several of tar's operations on one unzipping of the archive, which is most of a plan's time on a
+// host that is set up. After any trouble it keeps no outcome, and each is run by itself.
+func (u *tarUnpacker) readOnce(ctx context.Context, operations ...[]string) {
+	unzipped, err := gzip.NewReader(bufio.NewReaderSize(io.NewSectionReader(u.archive, 0, math.MaxInt64), 1<<16))
+	if err != nil {
+		return
+	}
+	plain := *u
+	plain.compression = compression{}
+	outcomes, failures := make([]sys.Outcome, len(operations)), make([]error, len(operations))
+	var inputs []io.Writer
+	var running sync.WaitGroup
+	for i, operation := range operations {
+		reader, writer := io.Pipe()
+		command := plain.command(operation...)
+		command.Stdin, inputs = reader, append(inputs, writer)
+		running.Go(func() {
+			outcomes[i], failures[i] = sys.Run(ctx, command)
+			_, _ = io.Copy(io.Discard, reader) // tar may stop before the end
+		})
+	}
+	_, err = io.Copy(io.MultiWriter(inputs...), unzipped)
+	for _, input := range inputs {
+		input.(io.Closer).Close()
+	}
+	if running.Wait(); errors.Join(append(failures, err)...) == nil {
+		u.foreseen = map[string]sys.Outcome{}
+		for i, operation := range operations {
+			u.foreseen[operation[0]] = outcomes[i]
+		}
+	}
 }

@@ -172,11 +172,11 @@ func (args *cronArgs) editVariable(lines []string) ([]string, error) {
 	return slices.Insert(lines, at, entry...), nil
 }
 
-// An overlay keeps users' tables as settings of the kind crontabs. unread is no table's text.
-const (
-	crontabs overlay.Kind = "crontab"
-	unread                = "\x00"
-)
+// An overlay keeps users' tables as settings of this kind.
+const crontabs overlay.Kind = "crontab"
+
+// unread is no table's text.
+const unread = "\x00"
 
 // crontab is a file, or else a user's table.
 type crontab struct {
