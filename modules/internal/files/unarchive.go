@@ -66,6 +66,20 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 		t.Over.Decline()
 		return kit.Result{"skipped": true, "msg": "the archive cannot be compared with dest yet"}, nil
 	}
+	root := t.Disk.RealPath(dest)
+	if given := t.Environ.ExpandPath(args.Dest); !filepath.IsAbs(given) {
+		t.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", given, root)
+	}
+	question := args.question(t, root)
+	finish := func(format unpacker) (kit.Result, error) {
+		result := kit.Result{"dest": dest, "src": args.Src, "handler": format.handler()}
+		err := args.unpack(ctx, t, format, root, result)
+		return t.DescribePath(ctx, result, dest), kit.OSError(err)
+	}
+	if answer, known := question.Recall(); known {
+		args.Src = answer[0]
+		return finish(unpacked{answer[1], answer[2:]})
+	}
 	archive, err := args.openArchive(ctx, t)
 	if err != nil {
 		return nil, err
@@ -74,10 +88,6 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 	head := make([]byte, tarBlockSize)
 	if n, _ := archive.ReadAt(head, 0); n == 0 {
 		return nil, kit.Failf("Invalid archive '%s', the file is 0 bytes", args.Src)
-	}
-	root := t.Disk.RealPath(dest)
-	if given := t.Environ.ExpandPath(args.Dest); !filepath.IsAbs(given) {
-		t.Warnf("Relative destination path '%s' was resolved to absolute path '%s'.", given, root)
 	}
 	var format unpacker
 	if isZip(archive, head) {
@@ -88,9 +98,10 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 	if err != nil {
 		return nil, err
 	}
-	result := kit.Result{"dest": dest, "src": args.Src, "handler": format.handler()}
-	err = args.unpack(ctx, t, format, root, result)
-	return t.DescribePath(ctx, result, dest), kit.OSError(err)
+	if t.Over == nil {
+		format = &comparison{unpacker: format, t: t, question: question, src: args.Src, root: root}
+	}
+	return finish(format)
 }
 
 func (args *unarchiveArgs) openArchive(ctx context.Context, t *kit.Task) (*os.File, error) {
