@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,8 +17,7 @@ type Redactor struct {
 	Automatic bool
 
 	mu    sync.RWMutex
-	known map[string]bool
-	texts []string
+	texts finder
 }
 
 // Register adds a secret, less the white space around it.
@@ -29,13 +27,8 @@ func (r *Redactor) Register(text string) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.known == nil {
-		r.known = map[string]bool{}
-	}
 	for _, form := range append(jsonForms(text), text) {
-		if !r.known[form] {
-			r.known[form], r.texts = true, append(r.texts, form)
-		}
+		r.texts.add(form)
 	}
 }
 
@@ -46,42 +39,24 @@ func (r *Redactor) Note(v any) {
 	}
 }
 
-func (r *Redactor) secrets() []string {
+func (r *Redactor) has(text string) bool {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return r.texts
+	return r.texts.known[text]
 }
 
 // Empty reports whether there is nothing to redact.
-func (r *Redactor) Empty() bool { return len(r.secrets()) == 0 }
+func (r *Redactor) Empty() bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.texts.known == nil
+}
 
 // Replace puts one placeholder for each run of secrets that overlap or touch.
 func (r *Redactor) Replace(text, placeholder string) string {
-	type span struct{ start, end int }
-	var spans []span
-	for _, secret := range r.secrets() {
-		for from := 0; ; {
-			i := strings.Index(text[from:], secret)
-			if i < 0 {
-				break
-			}
-			spans = append(spans, span{from + i, from + i + len(secret)})
-			from += i + 1
-		}
-	}
-	if len(spans) == 0 {
-		return text
-	}
-	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
-	var out strings.Builder
-	done := 0
-	for i, s := range spans {
-		if i == 0 || s.start > done {
-			out.WriteString(text[done:s.start] + placeholder)
-		}
-		done = max(done, s.end)
-	}
-	return out.String() + text[done:]
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.texts.replace(text, placeholder)
 }
 
 // Text redacts a piece of output, parts of which may have been redacted already.
@@ -103,7 +78,7 @@ func (r *Redactor) Value(v any) any {
 	case string:
 		return r.Text(v)
 	case int, float64:
-		if slices.Contains(r.secrets(), value.Str(v)) {
+		if r.has(value.Str(v)) {
 			return Redacted
 		}
 	case *value.Template:

@@ -3,7 +3,6 @@
 package secret
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -30,9 +29,9 @@ type Registry struct {
 
 	mu    sync.Mutex
 	texts map[string]bool
-	// pending holds the texts whose forms are not in longestFirst yet. Most runs never need them.
-	pending      []string
-	longestFirst []string
+	// pending holds the texts whose forms are not in forms yet. Most runs never need them.
+	pending []string
+	forms   finder
 }
 
 // Add remembers text, and each of its lines, since a message may quote only some.
@@ -127,16 +126,13 @@ func (s *Registry) AddDerived(v any) {
 func (s *Registry) Hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.pending) > 0 {
-		for _, added := range s.pending {
-			s.longestFirst = append(s.longestFirst, forms(added)...)
+	for _, added := range s.pending {
+		for _, form := range forms(added) {
+			s.forms.add(form)
 		}
-		slices.SortFunc(s.longestFirst, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-		s.longestFirst, s.pending = slices.Compact(s.longestFirst), nil
 	}
-	for _, secret := range s.longestFirst {
-		text = strings.ReplaceAll(text, secret, Mask)
-	}
+	s.pending = nil
+	text = s.forms.replace(text, Mask)
 	return MaskPasswords(s.Redactor.Text(text))
 }
 

@@ -7,10 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/secret"
@@ -158,6 +161,7 @@ func (l *Loader) LoadVarsNamed(folder, name string, extensions []string) (vars *
 				return nil, true, err
 			}
 		}
+		l.deriveKeys(files)
 		for _, file := range files {
 			more, err := l.LoadVars(file)
 			if err != nil {
@@ -168,6 +172,26 @@ func (l *Loader) LoadVarsNamed(folder, name string, extensions []string) (vars *
 		return vars, true, nil
 	}
 	return nil, false, nil
+}
+
+// deriveKeys opens the vaults among files side by side. The keyring keeps their keys, which take milliseconds each.
+func (l *Loader) deriveKeys(files []string) {
+	if len(files) < 2 || len(l.Keyring.IDs()) == 0 {
+		return
+	}
+	var opening errgroup.Group
+	opening.SetLimit(runtime.GOMAXPROCS(0))
+	for _, file := range files {
+		opening.Go(func() error {
+			if !sys.IsFile(file) { // a pipe can be read only once
+				return nil
+			}
+			data, _ := sys.ReadInput(context.Background(), file)
+			_, _ = l.Keyring.Decrypt(data) // Load reports what is wrong
+			return nil
+		})
+	}
+	_ = opening.Wait()
 }
 
 // ListFolder returns a folder's entries. One that is missing has none, but one that cannot be read is an error.

@@ -3,6 +3,8 @@ package filters
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
+	"math"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -55,7 +57,7 @@ func (l library) addUnique() {
 // A set holds values of any kind.
 type set struct {
 	scalars    value.Dict
-	containers []any
+	containers map[uint64][]any // by their fingerprint
 }
 
 func isUnhashable(v any) bool {
@@ -75,7 +77,11 @@ func setOf(items []any) *set {
 
 func (s *set) add(v any) {
 	if jinja.IsContainer(v) {
-		s.containers = append(s.containers, v)
+		if s.containers == nil {
+			s.containers = map[uint64][]any{}
+		}
+		key := fingerprint(v)
+		s.containers[key] = append(s.containers[key], v)
 	} else {
 		s.scalars.Set(v, nil)
 	}
@@ -83,13 +89,37 @@ func (s *set) add(v any) {
 
 func (s *set) has(v any) bool {
 	if jinja.IsContainer(v) {
-		return slices.ContainsFunc(s.containers, func(other any) bool { return value.Equal(v, other) })
+		return slices.ContainsFunc(s.containers[fingerprint(v)], func(other any) bool { return value.Equal(v, other) })
 	}
 	_, found := s.scalars.Lookup(v)
 	return found
 }
 
-// hasAll and distinct take quadratic time on containers, so they give up when the render must end.
+var fingerprintSeed = maphash.MakeSeed()
+
+// fingerprint is the same for values that are equal, such as 1 and 1.0, or mappings in any order.
+func fingerprint(v any) (sum uint64) {
+	mix := func(a, b uint64) uint64 { return maphash.Comparable(fingerprintSeed, [2]uint64{a, b}) }
+	switch v := v.(type) {
+	case string:
+		return maphash.String(fingerprintSeed, v)
+	case *value.Dict:
+		for _, e := range v.Entries() {
+			sum += mix(fingerprint(e.Key), fingerprint(e.Value))
+		}
+		return sum
+	}
+	if number, isNumber := value.Float(v); isNumber && !math.IsNaN(number) {
+		return maphash.Comparable(fingerprintSeed, number)
+	}
+	items, _ := value.Items(v)
+	for _, item := range items {
+		sum = mix(sum, fingerprint(item))
+	}
+	return sum
+}
+
+// hasAll and distinct give up when the render must end, as values of other kinds all have one fingerprint.
 func (s *set) hasAll(c *jinja.Call, items []any) bool {
 	return !slices.ContainsFunc(items, func(item any) bool { return !s.has(item) || c.Context().Err() != nil })
 }

@@ -100,7 +100,7 @@ func lookupItem(v, key any) (item any, found bool, err error) {
 		if size == len(v) {
 			return v[i : i+1], true, nil
 		}
-		return string([]rune(v)[i]), true, nil
+		return string(charactersOf(v)[i]), true, nil
 	case Range:
 		return v.Start + i*v.Step, true, nil
 	}
@@ -129,7 +129,7 @@ func sliceOf(v, start, stop, step any) (any, error) {
 		if size == len(v) {
 			return string(pick([]byte(v), r)), nil
 		}
-		return string(pick([]rune(v), r)), nil
+		return string(pick(charactersOf(v), r)), nil
 	case value.Bytes:
 		return value.Bytes(pick([]byte(v), r)), nil
 	case value.Tuple:

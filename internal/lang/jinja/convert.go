@@ -81,7 +81,7 @@ func stringList(texts []string) *value.List {
 func Len(v any) (int, error) {
 	switch v := v.(type) {
 	case string:
-		return value.TextLength(v), nil
+		return textLength(v), nil
 	case value.Bytes:
 		return len(v), nil
 	case *value.List:

@@ -182,7 +182,7 @@ func (re *Regexp) FindAll(s string, limit int) []*Match {
 	}
 	// Go drops an empty match that follows another match; Python keeps it.
 	if linear := re.linearFor(s, anywhere); linear != nil && !re.matchesEmpty {
-		all := linear.FindAllStringSubmatchIndex(s, cmp.Or(limit, -1))
+		all := findAllLinear(linear, s, cmp.Or(limit, -1))
 		if re.guard.refuses(errTooManyMatches, len(all) > maxMatches) {
 			return nil
 		}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -88,4 +90,16 @@ func TestGlob(t *testing.T) {
 	assert.Equal(t, []string{"a/.y.txt"}, Glob("a/.*"))
 	assert.Equal(t, []string{"b/z.log"}, Glob("?/z.log"))
 	assert.Empty(t, Glob("c/*"))
+}
+
+func TestALargeTextHasTheSameMatches(t *testing.T) {
+	text := strings.Repeat("key_17 = a b\n\n  KEY_7 = é\xff\r\nkey_2 =\nb key_7\n", 2000) + "key_77 = end"
+	for _, pattern := range []string{
+		`(?m)^key_(\d+)?7 = (.*)$`, `(?i)key_7`, `\bb\b`, `=\s+b`, `(a|b)+`, `\Akey`, `end\z`, `(?s)b.k`, `[^=]+7`, `(zz){0,2}key`, "é\ufffd",
+	} {
+		linear := regexp.MustCompile(pattern)
+		for _, limit := range []int{-1, 3} {
+			assert.Equal(t, linear.FindAllStringSubmatchIndex(text, limit), findAllLinear(linear, text, limit), pattern)
+		}
+	}
 }

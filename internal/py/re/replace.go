@@ -25,14 +25,19 @@ func (re *Regexp) Sub(replacement, s string, limit int) (result string, count in
 	if re.guard != nil && re.guard.refuses(value.ErrTooLong, parsed.length(s, matches) > value.MaxTextSize) {
 		return "", 0, re.guard.err
 	}
+	if len(matches) == 0 {
+		return s, 0, nil
+	}
 	var b strings.Builder
+	b.Grow(len(s))
 	at := 0
 	for _, m := range matches {
 		b.WriteString(s[at:m.Start(0)])
 		b.WriteString(parsed.Expand(m))
 		at = m.End(0)
 	}
-	return b.String() + s[at:], len(matches), nil
+	b.WriteString(s[at:])
+	return b.String(), len(matches), nil
 }
 
 // length returns how long s is once matches are replaced.
