@@ -79,6 +79,7 @@ type Engine struct {
 	sources sync.Map // sourceKey to *compiled
 	files   sync.Map // fileKey to *templateFile
 	carried sync.Map // text to *value.Template; see Carried
+	hints   sync.Map // see suggestVariable
 	warned  sync.Map // the text of each warning given
 	// verbatim marks the results of to_json and its like. Up to 2.18 these are never read back as
 	// literals, however many variables they pass through, while equal text from elsewhere is.

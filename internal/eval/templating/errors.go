@@ -81,7 +81,7 @@ func (e *Engine) explain(err error, at diag.Pos, env Env) error {
 		return locate(u.Cause, at)
 	}
 	described := e.describe(u, at)
-	described.Hint = suggestion(u, env)
+	described.Hint = e.suggestion(u, described.At, env)
 	return &diag.Error{At: described.At, Msg: described.Msg, Hint: described.Hint, Err: described}
 }
 
@@ -92,7 +92,7 @@ func locate(err error, at diag.Pos) error {
 	return diag.Locate(err, at)
 }
 
-func suggestion(u *jinja.Undefined, env Env) string {
+func (e *Engine) suggestion(u *jinja.Undefined, at diag.Pos, env Env) string {
 	name, ok := u.Key.(string)
 	if !ok || u.Reason != "" {
 		return ""
@@ -107,8 +107,22 @@ func suggestion(u *jinja.Undefined, env Env) string {
 		candidates = owner.Keys()
 	case nil:
 		if env != nil && !u.HasOwner {
-			candidates = env.Names()
+			return e.suggestVariable(name, at, env)
 		}
 	}
 	return diag.DidYouMean(name, candidates)
+}
+
+// suggestVariable goes through all the names once for each place, as the loop of a skipped task may fail on every host.
+func (e *Engine) suggestVariable(name string, at diag.Pos, env Env) string {
+	type use struct {
+		name string
+		at   diag.Pos
+	}
+	hint, known := e.hints.Load(use{name, at})
+	if !known || !at.Known() {
+		hint = diag.DidYouMean(name, env.Names())
+		e.hints.Store(use{name, at}, hint)
+	}
+	return hint.(string)
 }

@@ -265,3 +265,13 @@ func distinct(log []read) []read {
 
 // holdsMapping reports whether v still has a view of hostvars in it, which belongs to one scope.
 func holdsMapping(v any) bool { return value.Holds(v, value.Is[value.Mapping]) }
+
+// Forget frees what is cached of values that no variable will hold again.
+func (m *Manager) Forget(values *value.Dict) {
+	for _, e := range values.Entries() {
+		switch e.Value.(type) {
+		case *value.Dict, *value.List:
+			m.shared.Delete(e.Value)
+		}
+	}
+}

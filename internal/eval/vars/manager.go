@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -98,7 +99,8 @@ type hostState struct {
 
 type inventoryView struct {
 	*inventory.View
-	groups  *value.Dict // identifies the state of the inventory
+	// groups identifies the state of the inventory. Each host must not keep an old one alive.
+	groups  weak.Pointer[value.Dict]
 	baseDir string
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"weak"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/secret"
@@ -53,12 +54,12 @@ func (m *Manager) Scope(host *inventory.Host, place *Place) (*Scope, error) {
 	if host != nil {
 		s.hostname, s.state = host.Name, m.state(host.Name)
 		view := s.state.view.Load()
-		if view == nil || view.groups != s.groups || view.baseDir != place.Play.BaseDir {
+		if view == nil || view.groups.Value() != s.groups || view.baseDir != place.Play.BaseDir {
 			current, err := m.Inventory.View(host, place.Play.BaseDir)
 			if err != nil {
 				return nil, err
 			}
-			view = &inventoryView{current, s.groups, place.Play.BaseDir}
+			view = &inventoryView{current, weak.Make(s.groups), place.Play.BaseDir}
 			s.state.view.Store(view)
 		}
 		s.view = view.View

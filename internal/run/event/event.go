@@ -131,7 +131,12 @@ type Recap struct {
 	Custom  *value.Dict // what set_stats recorded, by host; "_run" holds the whole run's
 	Check   bool
 	Elapsed time.Duration
+	// Queued is the time so far of the tasks at which more than ManyHosts took their turns for a fork.
+	Queued time.Duration
 }
+
+// ManyHosts is how many it takes for the default count of forks to be worth a word.
+const ManyHosts = 50
 
 func (*PlaybookStart) isEvent() {}
 func (*PlayStart) isEvent()     {}

@@ -10,6 +10,8 @@ type Watch struct {
 	Calls     bool // Call
 	// Invocations asks that results hold invocation at any verbosity.
 	Invocations bool
+	// ItemsOnly says that nothing reads the items again in the result of a whole loop.
+	ItemsOnly bool
 	// Diffs asks for each Result's DiffAside.
 	Diffs bool
 }

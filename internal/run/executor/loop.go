@@ -16,6 +16,9 @@ import (
 	"github.com/gplay-project/gplay/internal/run/event"
 )
 
+// From this many items on, a loop keeps of each only what is needed. All of it could grow with the square of their count.
+const longLoop = 100
+
 func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	mark := scope.Mark()
 	items, err := j.loopItems(scope)
@@ -33,10 +36,13 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	// Later items see what earlier ones registered or set.
 	carried := value.NewDict(0)
 	var carriedTaint vars.Taint
+	var previous *pass
 	for i, item := range items {
 		loopVars, itemScope := control.Variables(items, i), scope
 		j.obscureLoop(loopVars, item)
-		if carried.Len() > 0 {
+		if carried.Len() > longLoop { // the scope outlives its item only to explain a failure
+			itemScope = scope.Overlay(carried, carriedTaint)
+		} else if carried.Len() > 0 {
 			itemScope = scope.Overlay(carried.Clone(), carriedTaint)
 		}
 		if j.page != nil {
@@ -61,6 +67,10 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		if !p.waitsForInventory() {
 			j.x.Emit(&p.Result)
 		}
+		if i > longLoop {
+			j.letGo(previous, p, scope)
+		}
+		previous = p
 		if !stop && i < len(items)-1 && j.x.waitToStart(ctx, scope, p.unlessReplayed(control.Pause)) != nil {
 			rest := j.newPass(scope).fail(errInterrupted)
 			rest.Ignored = false
@@ -84,6 +94,22 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		}
 	}
 	return outcome
+}
+
+// letGo frees the variables that an item has set, if the next has set them all anew and nothing else can see them.
+// A mapping that grows by one key for each item would otherwise be held at every size.
+func (j *job) letGo(earlier, later *pass, scope *vars.Scope) {
+	isSeen := !j.x.Watch.ItemsOnly || j.task.Keywords.Has("register")
+	if isSeen || earlier.Variables == nil || earlier.Cacheable || earlier.Status != event.OK || later.Status != event.OK || earlier.FactsHost != later.FactsHost {
+		return
+	}
+	if !slices.ContainsFunc(earlier.Variables.Names(), func(name string) bool { return !later.Variables.Has(name) }) && !earlier.NoLog {
+		j.x.Vars.Forget(earlier.Variables)
+		earlier.Variables, earlier.Args = value.NewDict(0), value.NewDict(0)
+		earlier.Scope, earlier.Data = scope.Overlay(earlier.Loop.Vars, earlier.Loop.Taint), earlier.Data.Clone()
+		earlier.Data.Set("ansible_facts", earlier.Variables)
+		earlier.link = link{}
+	}
 }
 
 // waitsForInventory reports whether an item is of add_host or group_by, which take effect and are

@@ -27,7 +27,7 @@ type watchedRunner struct {
 }
 
 func (l *link) runner() remote.Runner {
-	if l.x.Watch == (event.Watch{}) {
+	if watch := l.x.Watch; !watch.Output && !watch.Transfers && !watch.Calls {
 		return l.x.Runner
 	}
 	watched := &watchedRunner{Runner: l.x.Runner, x: l.x, turn: event.HostStart{Task: l.pass.Task, Host: l.pass.Host}}

@@ -73,7 +73,8 @@ type Run struct {
 	waitingFor string       // the task to start at, until it is reached
 	unsure     []membership // in a plan
 	told       map[*expand.Teardown]bool
-	leftPlays  bool // some were never started
+	queued     time.Duration // see event.Recap
+	leftPlays  bool          // some were never started
 }
 
 // New prepares a run.
@@ -179,7 +180,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 		}
 		r.warnOfDroppedCallbacks() // of the roles that were included on the way
 		recap := r.state.Recap()
-		recap.Check, recap.Elapsed = r.Check, time.Since(started)
+		recap.Check, recap.Elapsed, recap.Queued = r.Check, time.Since(started), r.queued
 		if !r.announce(ctx, recap) {
 			return 0, r.state.Fault()
 		}

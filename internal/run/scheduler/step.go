@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -121,6 +122,7 @@ func (s *step) execute(ctx context.Context) {
 	s.outcomes = make([]*executor.Outcome, len(s.members))
 	gates := s.gates()
 	var next, workers atomic.Int64
+	var anyBlocked atomic.Bool
 	var running sync.WaitGroup
 	var work func()
 	addWorker := func() {
@@ -141,6 +143,7 @@ func (s *step) execute(ctx context.Context) {
 			outcome := s.run.executor.Run(ctx, s.start, s.members[i].Host, func() {
 				if !blocked {
 					blocked = true
+					anyBlocked.Store(true)
 					addWorker()
 				}
 			})
@@ -152,6 +155,12 @@ func (s *step) execute(ctx context.Context) {
 			s.run.mu.Unlock()
 		}
 	}
+	began := time.Now()
+	defer func() {
+		if len(s.members) > event.ManyHosts && s.width == s.run.Settings.Forks && anyBlocked.Load() {
+			s.run.queued += time.Since(began)
+		}
+	}()
 	s.run.unlocked(func() {
 		for range min(runtime.GOMAXPROCS(0), len(s.members)/hostsWorthACore) - 1 {
 			addWorker()

@@ -20,7 +20,8 @@ type View struct {
 
 	console *console.Console
 	rerun   Rerun
-	page    *runPage // nil without --report
+	status  event.Observer // nil if there is no live status
+	page    *runPage       // nil without --report
 	// These name the callbacks that are not built in, for Bridge.
 	foreignStdout string
 	foreign       []string
@@ -146,7 +147,20 @@ func (v *View) ShowStatus() {
 		return
 	}
 	if status := v.console.LiveStatus(); status != nil {
-		v.Watch.Starts, v.Watch.Transfers = true, true
+		v.Watch.Starts, v.Watch.Transfers, v.status = true, true, status
 		v.callbacks = slices.Insert(v.callbacks, 0, status) // so that it is gone before the recap
 	}
+}
+
+// Needs returns Watch, once all the callbacks have been added.
+func (v *View) Needs() event.Watch {
+	watch := v.Watch
+	watch.ItemsOnly = !slices.ContainsFunc(v.callbacks, func(callback event.Observer) bool {
+		switch callback.(type) {
+		case *defaultCallback, *stopwatch, *trace, *runPage, *forksAdvice:
+			return false
+		}
+		return callback != v.status
+	})
+	return watch
 }

@@ -21,6 +21,7 @@ import (
 type runFlags struct {
 	contentFlags
 	run                     launch.Options
+	choseForks              bool
 	check, version          bool
 	eventsFile, profileFile string
 	reportFile              string
@@ -76,6 +77,8 @@ func (p *runFlags) settle(in *invocation, f *flagSet) error {
 		}
 	}
 	in.settings.YieldToFlags(f.Changed)
+	_, origin, _ := in.settings.Lookup(config.Query{Name: "DEFAULT_FORKS"})
+	p.choseForks = f.Changed("forks") || origin != "default"
 	if in.settings.Forks < 1 {
 		return usageError("The number of processes (--forks) must be >= 1")
 	}
@@ -105,13 +108,16 @@ func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []
 			return 0, err
 		}
 	}
+	if !p.choseForks {
+		view.AdviseOnForks(opened.Settings.Forks)
+	}
 	if in.settings.Stream {
 		view.Stream()
 	}
 	if in.settings.LiveStatus {
 		view.ShowStatus()
 	}
-	p.run.Observer, p.run.Watch, p.run.ReadCommand = view, view.Watch, in.readCommand
+	p.run.Observer, p.run.Watch, p.run.ReadCommand = view, view.Needs(), in.readCommand
 	p.run.Trace = func(line string) { in.console.Errorln(console.Plain, line) }
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
