@@ -120,6 +120,7 @@ type Behaviours struct {
 	// File modules.
 
 	StatMD5              bool // stat accepts get_md5
+	EditsTakeFollow      bool // lineinfile and replace accept follow
 	GetURLSHA256Sum      bool // get_url accepts sha256sum
 	AssembleChecks       bool // assemble runs in check mode
 	FindDecodes          bool // find reports a file that is not valid text when it looks for content
@@ -236,6 +237,7 @@ func behavioursAt(minor int) Behaviours {
 		LiteralSourceNames:   minor >= 21,
 
 		StatMD5:              minor < 16,
+		EditsTakeFollow:      minor < 10,
 		GetURLSHA256Sum:      minor < 14,
 		AssembleChecks:       minor >= 19,
 		FindDecodes:          minor >= 17,

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -29,6 +31,18 @@ type editOptions struct {
 	writeOptions
 
 	onlyText bool // at every level, the file must be valid in its encoding
+}
+
+// oldFollow is an option that every module with a mode had up to 2.9.
+type oldFollow struct {
+	Follow bool `arg:"follow" doc:"Only at level 2.9: give the owner and mode to what a link leads to."`
+}
+
+func followWithdrawn(module string) []spec.Withdrawn {
+	return []spec.Withdrawn{{
+		Option: "follow", Unless: func(l compat.Level) bool { return l.EditsTakeFollow },
+		Message: "Unsupported parameters for (" + module + ") module: follow. It was removed in 2.10.",
+	}}
 }
 
 // textFile is a file being edited.

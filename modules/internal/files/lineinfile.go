@@ -12,6 +12,7 @@ import (
 
 type lineinfileArgs struct {
 	editOptions
+	oldFollow
 	State        string  `arg:"state,choices=absent|present,default=present" doc:"Whether the line must be there."`
 	Line         *string `arg:"line,aliases=value" doc:"The line."`
 	Regexp       *string `arg:"regexp,aliases=regex" doc:"Finds the line to replace, which is the last that matches, or the lines to remove."`
@@ -30,7 +31,8 @@ func lineinfileModule() *kit.Module {
 		MutuallyExclusive: [][]string{
 			{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"},
 		},
-		Traits: spec.OnlyFiles | spec.SelfContained | spec.Overlaid,
+		Withdrawn: followWithdrawn("lineinfile"),
+		Traits:    spec.OnlyFiles | spec.SelfContained | spec.Overlaid,
 	}, runLineinfile)
 }
 
@@ -42,6 +44,7 @@ func runLineinfile(ctx context.Context, t *kit.Task, args *lineinfileArgs) (kit.
 	if t.Level.EditsAsText {
 		file.unifyNewlines()
 	}
+	file.follow = args.Follow
 	re, err := args.pattern(t)
 	if err != nil {
 		return nil, err

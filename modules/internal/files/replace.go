@@ -11,6 +11,7 @@ import (
 
 type replaceArgs struct {
 	editOptions
+	oldFollow
 	Regexp  string `arg:"regexp,required" doc:"What to replace. ^ and $ match at every line."`
 	Replace string `arg:"replace" doc:"What every match becomes. It may refer to groups, as \\1 or \\g<name>."`
 	After   string `arg:"after" doc:"Replace only after the first match of this regular expression, in which a dot matches a newline."`
@@ -19,10 +20,11 @@ type replaceArgs struct {
 
 func replaceModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:    "ansible.builtin.replace",
-		Summary: "Replaces every match of a regular expression in a file.",
-		Returns: validatorKeys("backup_file", "rc"),
-		Traits:  spec.OnlyFiles | spec.SelfContained | spec.Overlaid,
+		Name:      "ansible.builtin.replace",
+		Summary:   "Replaces every match of a regular expression in a file.",
+		Returns:   validatorKeys("backup_file", "rc"),
+		Withdrawn: followWithdrawn("replace"),
+		Traits:    spec.OnlyFiles | spec.SelfContained | spec.Overlaid,
 	}, runReplace)
 }
 
@@ -35,7 +37,7 @@ func runReplace(ctx context.Context, t *kit.Task, args *replaceArgs) (kit.Result
 	} else if t.Level.EditsAsText {
 		file.unifyNewlines()
 	}
-	file.result["rc"] = 0
+	file.result["rc"], file.follow = 0, args.Follow
 	start, end := 0, len(file.text)
 	if pattern := args.sectionPattern(); pattern != "" {
 		section, err := compileOption("after or before", pattern, re.DotAll)
