@@ -28,7 +28,7 @@ func (s *Settings) IsProjects(key, variable string) bool {
 func (s *Settings) WithoutProjectsPrograms() (safe *Settings, withheld []*diag.Error) {
 	safe = new(*s)
 	withhold := func(key, program string) {
-		withheld = append(withheld, Withheld(s.ini[key].at, "the program "+program))
+		withheld = append(withheld, Withheld(s.ini[key].at, "the program that this names ("+program+")"))
 	}
 	if s.IsProjects("defaults.log_path", "ANSIBLE_LOG_PATH") {
 		safe.LogPath = ""

@@ -22,6 +22,7 @@ type call struct {
 	env     templating.Env
 	terms   []any
 	options *value.Dict
+	sought  []string // the files that it has looked for by name
 }
 
 // context ends when the lookup must.

@@ -2,6 +2,7 @@
 package lookups
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -125,9 +126,10 @@ func (s *Set) Names() []string { return slices.Collect(maps.Keys(plugins())) }
 func (s *Set) Run(env templating.Env, name string, terms []any, options *value.Dict) ([]any, error) {
 	short := shortName(name)
 	p, native := plugins()[short]
-	if !native || p.reach != termsOnly {
-		env.MarkImpure()
-		env.MarkUntrusted()
+	preview, _ := env.(previewEnv)
+	mayBeKnown := preview != nil && preview.IsPreview() && (p.reach == readsFiles || short == "template")
+	if (!native || p.reach != termsOnly) && !mayBeKnown {
+		markOutside(env)
 	}
 	if options.Has(SubfolderOption) && short != "first_found" {
 		options = options.Clone()
@@ -160,10 +162,24 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 	c := &call{Set: s, env: env, terms: terms}
 	c.options = c.withFlagsRead(options)
 	results, err := p.run(c)
+	if mayBeKnown && (c.sought == nil || !preview.KnowsFiles(c.sought, short == "template" && errors.Is(err, ErrNoFile))) {
+		markOutside(env)
+	}
 	if _, isUndefined := err.(*jinja.Undefined); err != nil && !isUndefined { //nolint:errorlint // A wrapped one is wrapped again.
 		return nil, &Error{short, err}
 	}
 	return results, err
+}
+
+// previewEnv is an Env in which a lookup's result may count as known, if its files cannot change.
+type previewEnv interface {
+	IsPreview() bool
+	KnowsFiles(names []string, isMissingTemplate bool) bool
+}
+
+func markOutside(env templating.Env) {
+	env.MarkImpure()
+	env.MarkUntrusted()
 }
 
 // Error is the failure of a native lookup. A with_ loop reports only its cause, as Ansible does.

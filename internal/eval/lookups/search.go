@@ -45,10 +45,26 @@ func FindFile(searchPath []string, subfolder, name string) (path string, tried [
 	return "", tried
 }
 
+// ErrNoFile is in the chain of a *MissingFile.
+var ErrNoFile = errors.New("No such file or directory")
+
+// MissingFile is the error of a lookup for a file that it cannot find.
+type MissingFile struct {
+	Name  string
+	Tried []string
+}
+
+func (e *MissingFile) Error() string {
+	return fmt.Sprintf("could not locate file '%s': %s; searched in %s", e.Name, ErrNoFile, strings.Join(e.Tried, ", "))
+}
+
+func (e *MissingFile) Unwrap() error { return ErrNoFile }
+
 func (c *call) find(subfolder, name string) (string, error) {
+	c.sought = append(c.sought, name)
 	path, tried := FindFile(c.env.SearchPath(), subfolder, name)
 	if path == "" {
-		return "", fmt.Errorf("could not locate file '%s': No such file or directory; searched in %s", name, strings.Join(tried, ", "))
+		return "", &MissingFile{name, tried}
 	}
 	return path, nil
 }
@@ -99,6 +115,7 @@ func firstFound(c *call) ([]any, error) {
 		if name == noFiles && c.config.Level.EmptySearchFails && !s.skip {
 			return nil, errors.New("No file was found when using first_found: one of its terms names none")
 		}
+		c.sought = append(c.sought, name)
 		if path, _ := FindFile(c.env.SearchPath(), subfolder, name); path != "" {
 			return []any{filepath.Clean(path)}, nil
 		}

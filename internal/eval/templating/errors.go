@@ -31,6 +31,20 @@ func (e *UndefinedError) Error() string {
 	return e.Msg
 }
 
+// IsVariable reports whether Name is a variable that is not defined, and no key or refusal.
+func (e *UndefinedError) IsVariable() bool {
+	u := e.undefined
+	return u != nil && !u.HasOwner && u.Reason == "" && e.Name != ""
+}
+
+// UsedAt returns the line of a template file that has failed, if At is in a variable that it reads.
+func (e *UndefinedError) UsedAt() diag.Pos {
+	if e.undefined == nil {
+		return diag.Pos{}
+	}
+	return e.undefined.UsedAt
+}
+
 // Unwrap lets an outer template treat the failure of an inner one as an undefined value.
 func (e *UndefinedError) Unwrap() error {
 	if e.undefined == nil {

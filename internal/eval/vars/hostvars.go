@@ -62,6 +62,9 @@ func (v *hostVariables) Lookup(name string) (any, bool, error) {
 	if u, undefined := result.(*jinja.Undefined); undefined && !u.Fatal && !v.scope.manager.Files.YAML.Level.NativeTemplates {
 		result = v.asFarAsDefined(name)
 	}
+	if found {
+		v.scope.state.noteShown(name, result)
+	}
 	v.reader.reads.impure += v.scope.reads.impure - impure
 	v.reader.reads.taint(v.scope.TaintSince(mark))
 	return result, found, err

@@ -70,6 +70,8 @@ type Manager struct {
 	// Doubted holds the names that a preview has lost track of: magic variables such as groups, and those of
 	// groups that a host may have joined.
 	Doubted map[string]bool
+	// IsFixedFile, in a preview, reports whether no task so far may have made or changed a file on the controller.
+	IsFixedFile func(searchPath []string, name string, isMissingTemplate bool) bool
 	// Context, if set, ends every evaluation when it ends.
 	Context context.Context
 
@@ -95,6 +97,7 @@ type hostState struct {
 	evaluations map[any]*evaluation
 	view        atomic.Pointer[inventoryView]
 	untracked   atomic.Pointer[jinja.Undefined] // see LoseTrack
+	shown       sync.Map                        // by name, the latest of each value that hostvars has given
 }
 
 type inventoryView struct {

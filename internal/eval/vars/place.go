@@ -174,7 +174,9 @@ func (s *Scope) firstVarsFile(candidates []any, at diag.Pos) (*value.Dict, error
 	if s.host == nil {
 		return nil, nil
 	}
-	return nil, diag.Errorf(at, "vars file %s was not found", path).WithCode(diag.MissingFile).WithHint(loader.SuggestFile(path))
+	missing := diag.Errorf(at, "vars file %s was not found", path).WithCode(diag.MissingFile).WithHint(loader.SuggestFile(path))
+	missing.Subject = path
+	return nil, missing
 }
 
 // Copy returns the play's variables as they are, to be changed without effect on p.

@@ -43,6 +43,8 @@ func (s Source) String() string {
 func (b Binding) Level() string {
 	if b.Layer != nil {
 		return b.Layer.String()
+	} else if b.IsCached() {
+		return "the fact cache"
 	}
 	return b.Source.String()
 }
@@ -140,7 +142,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 // MayBeFact reports whether gathering facts, or the connection, can define a variable of this name.
 func MayBeFact(name string) bool {
 	prefix, _, _ := strings.Cut(name, "_")
-	return prefix != name && (prefix == "ansible" || prefix == "facter" || prefix == "ohai") ||
+	return prefix != name && name != "ansible_managed" && (prefix == "ansible" || prefix == "facter" || prefix == "ohai") ||
 		name == "module_setup" || name == "gather_subset" || name == "discovered_interpreter_python"
 }
 
@@ -153,7 +155,7 @@ func (s *Scope) learnt(name string) (set, included, fact Binding) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
 	if e := h.facts.Entry(name); e != nil && !isReserved(name) && (s.manager.Settings.InjectFacts || name == "ansible_local") {
-		fact = Binding{Raw: e.Value, Source: SourceFacts, Taint: Untrusted}
+		fact = Binding{Raw: e.Value, Source: SourceFacts, Taint: s.manager.taintOfFact(name)}
 	}
 	if s.factsOnly {
 		return set, included, fact

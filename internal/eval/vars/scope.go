@@ -145,6 +145,10 @@ func (s *Scope) Get(name string) (any, bool, error) {
 	if !found {
 		return nil, false, nil
 	}
+	if facts, _ := b.Raw.(*value.Dict); s.manager.Preview && name == "ansible_facts" && facts.Len() > 0 && !s.ofHostvars {
+		s.reads.impure++
+		return &cachedFacts{s, facts}, true, nil
+	}
 	s.reads.taint(s.taintOf(name, b))
 	switch raw := b.Raw.(type) {
 	case generation:

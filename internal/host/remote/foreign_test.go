@@ -61,7 +61,7 @@ func TestPythonModules(t *testing.T) {
 			"Unsupported parameters for (mine) module: typo.":         {"n", 1, "typo", 1},
 			"unable to convert to int":                                {"n", "x"},
 			"Supported parameters include: flag. found in inner":      {"n", 1, "inner", value.DictOf("x", 1)},
-			"'gplay galaxy install' fetches ansible-core":        {"n", 1, "load", "ansible.module_utils.urls"},
+			"'gplay galaxy install' fetches ansible-core":             {"n", 1, "load", "ansible.module_utils.urls"},
 			"MODULE FAILURE": {"n", 1, "load", "absent"},
 		} {
 			assert.Contains(t, mustRun(t, pool, to, foreignCall(t, module, args...)).Text("msg"), want)

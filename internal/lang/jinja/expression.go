@@ -69,6 +69,9 @@ type variable struct {
 
 func (e *variable) eval(s *state) (any, error) {
 	v, err := s.lookup(e.name)
+	if s.Draft != nil {
+		s.noteRead(e.name, v)
+	}
 	if _, missing := v.(absent); missing {
 		return &Undefined{Key: e.name, Path: e.name, At: s.template.syntax.position(e.line)}, nil
 	}

@@ -340,22 +340,30 @@ func (p *parser) parseSubscript(base expr, first token) expr {
 }
 
 func (p *parser) parseCall(callee expr, first token) *call {
-	embedding := false
+	p.calls++
+	embedding, ofMacro := false, false
 	switch callee := callee.(type) {
 	case *variable:
 		embedding = slices.Contains(p.Embedding, callee.name)
+		ofMacro = !embedding
 		if r := p.referenceOf(callee); r != nil {
 			r.Called = true
 		}
 	case *attr:
+		module, isName := callee.base.(*variable)
+		ofMacro = isName && slices.Contains(p.bound, module.name)
 	default:
 		p.t.mutates = true // there is no telling which method this is
 	}
-	return &call{callee: callee, arguments: p.parseArguments(embedding), site: p.siteFrom(first)}
+	return &call{callee: callee, arguments: p.parseArguments(embedding, ofMacro), site: p.siteFrom(first)}
 }
 
-func (p *parser) parseArguments(embedding bool) (a arguments) {
-	outer := p.embedding
+// parseArguments takes those of a function that embeds templates, or of what may be a macro.
+func (p *parser) parseArguments(embedding, ofMacro bool) (a arguments) {
+	outer, parse := p.embedding, p.parseExpression
+	if ofMacro {
+		parse = func() expr { return p.passed(p.parseExpression()) }
+	}
 	p.expect("(")
 	p.parseItems(")", func() {
 		p.embedding = outer
@@ -367,12 +375,12 @@ func (p *parser) parseArguments(embedding bool) (a arguments) {
 		case t.kind == tokenName && p.tokens[p.next+1].is("="):
 			p.next += 2
 			p.embedding = outer || embedding && slices.Contains(p.EmbeddingKeywords, t.text)
-			a.names, a.keywords = append(a.names, t.text), append(a.keywords, p.parseExpression())
+			a.names, a.keywords = append(a.names, t.text), append(a.keywords, parse())
 		case a.names != nil || a.star != nil || a.starStar != nil:
 			panic(p.errorAt(int(t.start), "a positional argument follows a keyword or starred one"))
 		default:
 			p.embedding = outer || embedding
-			a.positional = append(a.positional, p.parseExpression())
+			a.positional = append(a.positional, parse())
 		}
 	})
 	p.embedding = outer
@@ -400,7 +408,7 @@ func (p *parser) parsePluginName(kind PluginKind, input expr) *application {
 	}
 	if p.at("(") {
 		defer p.markConditional(len(p.t.references))
-		a.arguments = p.parseArguments(false)
+		a.arguments = p.parseArguments(false, false)
 	}
 	return a
 }

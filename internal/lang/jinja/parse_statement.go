@@ -11,7 +11,7 @@ import (
 // With no ends, it parses the rest of the template.
 func (p *parser) parseBody(ends ...string) (body []statement, end string) {
 	for {
-		t := p.take()
+		t, calls := p.take(), p.calls
 		var action executor
 		switch t.kind {
 		case tokenText:
@@ -31,7 +31,7 @@ func (p *parser) parseBody(ends ...string) (body []statement, end string) {
 		default:
 			return body, ""
 		}
-		body = append(body, statement{action, int(t.line)})
+		body = append(body, statement{action, int(t.line), p.calls > calls})
 	}
 }
 
@@ -172,7 +172,7 @@ func (p *parser) parseTarget(attributes bool) target {
 func (p *parser) parseSet() executor {
 	s := &assignment{target: p.parseTarget(true)}
 	if p.accept("=") {
-		s.value = p.parseTuple(true, false)
+		s.value = p.passed(p.parseTuple(true, false))
 	} else {
 		s.value = p.parseCapture("endset", false)
 	}
@@ -205,7 +205,7 @@ func (p *parser) parseWith() executor {
 		}
 		t := p.parseTarget(false)
 		p.expect("=")
-		s.bindings = append(s.bindings, assignment{t, p.parseExpression()})
+		s.bindings = append(s.bindings, assignment{t, p.passed(p.parseExpression())})
 		names = append(names, t.names()...)
 	}
 	s.body, _ = p.parseScope(names, "endwith")

@@ -19,6 +19,7 @@ type parser struct {
 	scopes      int
 	macro       *macroStatement // the innermost macro or call block
 	inMacro     []int           // indexes of the references made inside macros
+	calls       int             // how many have been parsed
 	inLoop      bool
 	conditional bool
 	embedding   bool
@@ -140,6 +141,14 @@ func (p *parser) markConditional(first int) {
 	for i := first; i < len(p.t.references); i++ {
 		p.t.references[i].Conditional = true
 	}
+}
+
+// passed notes that e, which was just parsed, is only handed on.
+func (p *parser) passed(e expr) expr {
+	if e == p.read && e != nil {
+		p.t.references[p.readRoot].Passed = true
+	}
+	return e
 }
 
 // referenceOf returns the reference that e is, if it is the one just parsed.

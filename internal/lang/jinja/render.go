@@ -66,6 +66,7 @@ type Runtime struct {
 	Absent func(*Undefined) bool
 	// Sketches prints a Placeholder for each statement that needs an unforeseen value, instead of failing.
 	Sketches bool
+	Draft    *Draft // nil in a real render
 }
 
 // ErrNotFound reports a template that does not exist.
@@ -175,7 +176,12 @@ func (s *state) release() {
 func (t *Template) Render(r Runtime) (Output, error) {
 	s := t.start(r)
 	defer s.release()
-	return s.collect(func() error { return s.runTemplate(t, nil) })
+	return s.collect(func() error {
+		if s.Draft != nil {
+			s.out.Parts = 2 // so that no part is held back
+		}
+		return s.runTemplate(t, nil)
+	})
 }
 
 // Evaluate computes a bare expression. The value may be an *Undefined.
@@ -219,7 +225,7 @@ func (s *state) lookup(name string) (any, error) {
 	if v, known := s.moreRead[name]; known {
 		return v, nil
 	}
-	v, found, err := s.Variables.Get(name)
+	v, found, err := s.get(name)
 	if err != nil {
 		return nil, err
 	}
@@ -235,6 +241,13 @@ func (s *state) lookup(name string) (any, error) {
 		s.moreRead[name] = v
 	}
 	return v, nil
+}
+
+func (s *state) get(name string) (v any, found bool, err error) {
+	if s.Draft != nil {
+		return s.Draft.get(s.Variables, name)
+	}
+	return s.Variables.Get(name)
 }
 
 func (s *state) global(name string) any {
@@ -375,11 +388,15 @@ func (s *state) locate(err error, line int) error {
 		return err
 	}
 	if u, ok := errors.AsType[*Undefined](err); ok {
-		if u.At.Known() {
+		if u.At.File == at.File || u.UsedAt.Known() {
 			return u
 		}
 		placed := *u
-		placed.At = at
+		if u.At.Known() {
+			placed.UsedAt = at
+		} else {
+			placed.At = at
+		}
 		return &placed
 	}
 	return diag.Locate(err, at)

@@ -11,13 +11,16 @@ type executor interface {
 
 type statement struct {
 	executor
-	line int
+	line  int
+	calls bool // a function, a macro or a method, in its body too
 }
 
 func (s *state) run(body []statement) error {
 	for _, st := range body {
-		err := st.exec(s)
-		if s.Sketches && Awaits(err) != "" {
+		var err error
+		if s.Draft != nil && !s.Draft.isBusy {
+			err = s.draft(st)
+		} else if err = st.exec(s); s.Sketches && Awaits(err) != "" {
 			err = s.sketch(st, err)
 		}
 		if err != nil {

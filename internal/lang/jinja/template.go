@@ -65,6 +65,8 @@ type Reference struct {
 	At   diag.Pos
 	// Guarded says that the value goes straight to default, defined or undefined.
 	Guarded bool
+	// Passed says that the value is only handed on, to a macro or a name, so it may yet be tested.
+	Passed bool
 	// Called says that the value is called, so it is probably a global function.
 	Called bool
 	// Conditional says that a render may not need the value: it is in a branch, a loop, a macro

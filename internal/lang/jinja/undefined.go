@@ -17,6 +17,7 @@ type Undefined struct {
 	Reason   string // replaces the usual message, if set
 	Path     string // the expression as written; the evaluator fills it in
 	At       diag.Pos
+	UsedAt   diag.Pos // the line of a template file that failed for it, if At is elsewhere
 
 	// Cause is the error of an earlier evaluation, put off until its value is used.
 	Cause error

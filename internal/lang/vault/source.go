@@ -56,6 +56,11 @@ func resolve(path string, env sys.Environ) (string, error) {
 
 func isExecutable(info os.FileInfo) bool { return info.Mode().IsRegular() && info.Mode()&0o111 != 0 }
 
+// IsLocked reports whether an error is for want of the right password.
+func IsLocked(err error) bool {
+	return errors.Is(err, ErrNoSecrets) || errors.Is(err, ErrWrongPassword)
+}
+
 // IsProgram reports whether AddSource would run a program for an argument.
 func IsProgram(argument string, env sys.Environ) bool {
 	_, source := splitSource(argument)

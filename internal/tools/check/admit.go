@@ -39,6 +39,7 @@ func Admit(p *session.Session, playbooks []*expand.Playbook, inFull bool) error 
 	}
 	c := newChecker(fork)
 	c.walker.Everything, c.walker.Loaded, c.walker.EndPlay, c.walker.Visit = false, nil, func(*expand.Play, []preview.Case) {}, c.visitTask
+	c.onlyLacks = true
 	c.walk(paths)
 	lacks, isSure := c.lacksOf(Warning), inFull && len(c.lacksOf(Error)) > 0
 	place := func(at diag.Pos) string {
@@ -77,7 +78,7 @@ func (c *checker) lacksOf(least Severity) (lacks []*routing.Lack) {
 // noteLack keeps a lack for the summary, and returns how severe it is after all.
 func (c *checker) noteLack(lack *routing.Lack, at diag.Pos, severity Severity) Severity {
 	name := lack.Subject[strings.LastIndexByte(lack.Subject, ' ')+1:]
-	if c.installs || c.isSteered || slices.Contains(c.Settings.RunWithout, name) {
+	if c.installs || c.isSteered || len(c.Withheld()) > 0 || slices.Contains(c.Settings.RunWithout, name) {
 		severity = min(severity, Warning)
 	}
 	if known, met := c.lacks[lack.Subject]; !met || known.severity < severity {

@@ -5,10 +5,7 @@
 package check
 
 import (
-	"context"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -21,7 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
-const wantsPlaybook = "To check a role or a file of tasks, name a playbook that uses it."
+const wantsPlaybook = "To check a file of tasks, name its role's folder, or name a playbook that uses it."
 
 type checker struct {
 	*session.Session
@@ -35,22 +32,23 @@ type checker struct {
 	names      names
 	references map[*diag.Pos][]templating.Reference // of each variable, by its place
 
-	notifications []notification  // of the play being walked
-	written       strings.Builder // the arguments of the tasks that may make files on the controller
+	notifications []notification // of the play being walked
+	isRoleAlone   bool           // a role is being walked without the play that would use it
 	baseDirs      []string
 	spared        map[*expand.RoleUse]bool // the dependencies of a teardown that would run
 	installsDeps  bool                     // the settings let a teardown install dependencies
 
+	onlyLacks bool                 // nothing else is asked for
 	lacks     map[string]ratedLack // by their subjects
-	isSteered bool                 // a callback, or code that was not run, may rule any task out
+	isSteered bool                 // a callback may set variables, which may rule any task out
 	installs  bool                 // a task so far may have installed a collection or a plugin
 
-	// incomplete says that some content could not be loaded, and text holds what it may have been.
+	// incomplete says that some content could not be loaded.
 	incomplete bool
-	text       []byte
+	files      []projectFile // see projectFiles
 }
 
-// Playbooks checks playbooks as if they were run in order. p must have been opened with ScopeTeardowns,
+// Playbooks checks playbooks, and roles by their folders, as if they were run in order. p must have been opened with ScopeTeardowns,
 // and cannot be used for a run afterwards.
 func Playbooks(p *session.Session, paths []string) *Report {
 	c := newChecker(p)
@@ -68,6 +66,7 @@ func Playbooks(p *session.Session, paths []string) *Report {
 	}
 	c.judgeVariables()
 	c.judgeFields()
+	c.judgeUnread()
 	return c.report()
 }
 
@@ -88,7 +87,7 @@ func newChecker(p *session.Session) *checker {
 func (c *checker) walk(paths []string) {
 	for _, path := range paths {
 		if sys.IsDir(path) {
-			c.add(MissingFile, Error, diag.Errorf(diag.Pos{File: path}, "this is a folder, not a playbook").WithHint(wantsPlaybook))
+			c.walkRoles(loader.Resolve("", path))
 		} else {
 			c.playbook = loader.Resolve("", path)
 			c.walker.Playbook(path)
@@ -122,6 +121,7 @@ func (c *checker) visit(v *preview.Visit) {
 			}
 		}
 	}
+	c.noteRoleArguments(t)
 	c.visitTask(v)
 	c.checkTeardown(v)
 	c.noteNotifications(v)
@@ -133,7 +133,6 @@ func (c *checker) visitTask(v *preview.Visit) {
 	if c.first(t.Play) && c.Router.Plugins.CallbacksMaySetVariables() {
 		c.walker.Open, c.isSteered = true, true
 	}
-	c.isSteered = c.isSteered || len(c.Withheld()) > 0
 	c.visiting = v
 	if c.ceiling = Error; isForgiven(v) || v.Ended || v.Reach == preview.Never && isDead(t) {
 		c.ceiling = Warning
@@ -141,13 +140,14 @@ func (c *checker) visitTask(v *preview.Visit) {
 	if c.read[t.At] = true; c.firstRead(t.At) {
 		c.readTask(t)
 		c.checkArguments(t)
+		c.checkLoopText(t)
 	}
 	c.readInherited(t)
 	c.checkModule(v)
 	c.checkConnection(v)
 	c.checkFiles(v)
 	c.evaluateTask(v)
-	c.installs = c.installs || v.Reach != preview.Never && mayWriteLocally(v) && mayInstall(t)
+	c.installs = c.installs || v.Reach != preview.Never && v.MayRunLocally() && mayInstall(t)
 }
 
 func (c *checker) endPlay(play *expand.Play, cases []preview.Case) {
@@ -180,32 +180,4 @@ func isForgiven(v *preview.Visit) bool {
 // isDead reports whether a task that no host reaches would be passed by with any inventory.
 func isDead(t *expand.Task) bool {
 	return t.Deselected || slices.ContainsFunc(t.When, func(condition playbook.Item) bool { return condition.Value == false })
-}
-
-// mayBeLost reports whether content that could not be loaded may hold text that matches pattern.
-// One broken file must not make everything that it defines look missing.
-func (c *checker) mayBeLost(pattern string) bool {
-	if !c.incomplete {
-		return false
-	}
-	if c.text == nil {
-		folders := slices.Concat(c.baseDirs, c.Settings.RolesPath)
-		slices.Sort(folders)
-		paths := map[string]bool{}
-		for _, folder := range slices.Compact(folders) {
-			for _, path := range preview.FilesUnder(folder) {
-				paths[path] = strings.HasSuffix(path, ".yml") || strings.HasSuffix(path, ".yaml")
-			}
-		}
-		for _, file := range c.walker.InventoryFiles(c.baseDirs...) {
-			paths[file.Path] = true
-		}
-		for path, isYAML := range paths {
-			if isYAML {
-				data, _ := sys.ReadInput(context.Background(), path)
-				c.text = append(append(c.text, data...), '\n')
-			}
-		}
-	}
-	return regexp.MustCompile(pattern).Match(c.text)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/check"
@@ -19,7 +20,7 @@ import (
 
 var wanted = regexp.MustCompile(`want: (\w+) ([\w-]+)(?: "([^"]*)")?`)
 
-// TestFindings checks site.yml of each archive in testdata. A line that must get a finding says
+// TestFindings checks site.yml of each archive in testdata, or else its roles. A line that must get a finding says
 // `want: SEVERITY CODE "words of its message or hint"`, and no other line may get one.
 func TestFindings(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.txtar")
@@ -33,7 +34,11 @@ func TestFindings(t *testing.T) {
 			require.NoError(t, txtar.Write(archive, dir))
 			var want, got []string
 			texts := map[string]string{}
-			for _, f := range run(t, dir, "site.yml").Findings {
+			checked := "site.yml"
+			if !sys.IsFile(filepath.Join(dir, checked)) {
+				checked = "roles"
+			}
+			for _, f := range run(t, dir, checked).Findings {
 				key := fmt.Sprintf("%s:%d %s %s", strings.TrimPrefix(f.At.File, dir+"/"), f.At.Line, f.Severity, f.Code)
 				got, texts[key] = append(got, key), texts[key]+f.Message+" "+f.Hint+"\n"
 			}
@@ -75,10 +80,10 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 
 func TestWhatIsNoPlaybook(t *testing.T) {
 	dir := t.TempDir()
-	require.NoError(t, txtar.Write(txtar.Parse([]byte("-- web/tasks/main.yml --\n- ansible.builtin.ping:\n")), dir))
-	for _, name := range []string{"web", "web/tasks/main.yml"} {
+	require.NoError(t, txtar.Write(txtar.Parse([]byte("-- web/tasks/main.yml --\n- ansible.builtin.ping:\n-- docs/index.md --\n")), dir))
+	for name, hint := range map[string]string{"docs": "a role's folder", "web/tasks/main.yml": "name a playbook that uses it"} {
 		findings := run(t, dir, name).Findings
 		require.Len(t, findings, 1, name)
-		assert.Contains(t, findings[0].Hint, "name a playbook that uses it", name)
+		assert.Contains(t, findings[0].Hint, hint, name)
 	}
 }

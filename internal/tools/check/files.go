@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -13,6 +14,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
@@ -61,40 +63,34 @@ func (c *checker) checkFiles(v *preview.Visit) {
 			c.checkTemplateFile(v, each, path)
 		}
 	}
-	if v.Reach != preview.Never && mayWriteLocally(v) {
-		c.written.WriteString(value.Repr(value.NewList(t.Args, t.Keywords.Get(t.LoopKey))))
-		for _, raw := range t.Args.All() {
-			for _, each := range v.Cases {
-				if expand.HasTemplate(raw) && each.Reach != preview.Never {
-					c.written.WriteString(value.Repr(each.Value(raw).Value))
-				}
-			}
-		}
-	}
-}
-
-func mayWriteLocally(v *preview.Visit) bool {
-	t := v.Task
-	return t.Is(spec.WritesController) || t.Keyword(expand.DelegateTo) != nil ||
-		t.Keyword(expand.Connection) != nil || inventory.IsLocalhost(v.Cases[0].Host.Name)
 }
 
 func (c *checker) missingFile(v *preview.Visit, reach preview.Reach, name string, tried []string) {
 	t := v.Task
 	// A file outside the content may be put there by anything, and one inside by an earlier task.
 	outside := (filepath.IsAbs(name) || name[0] == '~') && (t.Role == nil || !strings.HasPrefix(name, t.Role.Path+"/"))
-	if outside || strings.Contains(name, "://") || strings.Contains(c.written.String(), filepath.Base(name)) {
+	making := c.walker.MakingOf(name)
+	if outside || strings.Contains(name, "://") || making == preview.Named {
 		return
 	}
-	problem := diag.Errorf(argumentPos(t, "src"), "%s cannot find '%s'", t.Module.Name, name)
+	problem := diag.Errorf(argumentPos(t, "src"), "%s cannot find '%s'", t.Module.Name, name).WithHint(suggestFile(tried))
+	switch {
+	case t.Is(spec.RendersSource) && reach != preview.Never: // whoever guards it, no run makes templates
+		c.add(MissingFile, severityAt(v, preview.Sure), problem)
+	case making == preview.NotMade || t.Is(spec.RendersSource):
+		c.add(MissingFile, severityAt(v, reach), problem)
+	case problem.Hint != "":
+		c.add(MissingFile, Warning, problem)
+	default:
+		c.add(Unchecked, Note, diag.Errorf(problem.At, "'%s' is not there yet", name).WithHint("An earlier task on the controller may make it."))
+	}
+}
+
+func suggestFile(tried []string) (hint string) {
 	for _, path := range tried {
-		problem.Hint = cmp.Or(problem.Hint, loader.SuggestFile(path))
+		hint = cmp.Or(hint, loader.SuggestFile(path))
 	}
-	severity := severityAt(v, reach)
-	if reach == preview.Maybe && t.Is(spec.RendersSource) { // whoever guards it, no run makes templates
-		severity = severityAt(v, preview.Sure)
-	}
-	c.add(MissingFile, severity, problem)
+	return hint
 }
 
 func (c *checker) checkTemplateFile(v *preview.Visit, each preview.Case, path string) {
@@ -109,9 +105,32 @@ func (c *checker) checkTemplateFile(v *preview.Visit, each preview.Case, path st
 		}
 	}
 	references := c.readTemplateFile(path, options)
-	if each.Reach != preview.Never && c.first(rendering{v.Task, each.Host, path}) {
-		outcome := preview.Try(each.Scope, func() (any, error) { return each.Scope.RenderFile(path, options, v) })
-		c.suspect(v, each, outcome, references)
+	readsItem := slices.ContainsFunc(references, func(r templating.Reference) bool { return r.Name == preview.LoopVariable(v.Task) })
+	if isFirst := each.Reach != preview.Never && c.first(rendering{v.Task, each.Host, path}); isFirst || each.Reach != preview.Never && readsItem {
+		c.trial(v, each).render(path, options, references)
+	}
+}
+
+// render renders a template file, and reads the result if that is meant to be YAML or JSON.
+func (t trial) render(path string, options *value.Dict, references []templating.Reference) {
+	if t.ceilingOfArguments(t.task) < Error {
+		t = t.atMost(preview.Maybe)
+	}
+	if dest := t.Value(t.task.Args.Get("dest")); dest.Settled() {
+		options = options.Clone()
+		options.Set("dest", dest.Value)
+	}
+	at := diag.Pos{File: path}
+	outcome := preview.Try(t.Scope, func() (any, error) { return t.Engine.RenderFile(path, options, t.Scope) })
+	t.judge(outcome, references, at)
+	o, isParsed := t.fileOutput(path)
+	if t.onlyLacks || outcome.Settled() && !isParsed {
+		return
+	}
+	o.at, o.draft = at, func(guess bool) *preview.Draft { return t.DraftFile(path, options, guess) }
+	draft := o.draft(true)
+	if t.judgeDraft(draft, at); isParsed {
+		t.checkOutput(o, draft)
 	}
 }
 

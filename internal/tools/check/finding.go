@@ -48,7 +48,14 @@ const (
 	MissingRole       Code = "missing-role"
 	MissingFile       Code = "missing-file"
 	UndefinedVariable Code = "undefined-variable"
+	UnreadVariable    Code = "unread-variable"
 	UnknownField      Code = "unknown-field"
+	MissingKey        Code = "missing-key"
+	Evaluation        Code = "evaluation"
+	FailedGuard       Code = "failed-guard"
+	BrokenOutput      Code = "broken-output"
+	DuplicateKey      Code = "duplicate-key"
+	Misindented       Code = "misindented"
 	TeardownInstalls  Code = "teardown-installs"
 	Unavailable       Code = "unavailable"
 	NeedsPython       Code = "needs-python"
@@ -77,6 +84,13 @@ func Rules() []Rule {
 		{MissingFile, "A file of tasks or variables, a template or another source that is not found.", "Add the file, or correct its name."},
 		{UndefinedVariable, "A variable that is read and that nothing defines.", "Define it in the inventory or in the role's defaults, or give it a default()."},
 		{UnknownField, "A field of a registered result that its module never returns.", "'gplay doc MODULE' lists the fields."},
+		{UnreadVariable, "A variable of the inventory that nothing reads, and that is nearly one that is read.", ""},
+		{MissingKey, "A key, an item or a group that is read and does not exist.", "Add it, or give it a default()."},
+		{Evaluation, "A template, conditional, loop or keyword that fails on the values that it gets.", ""},
+		{FailedGuard, "An assert or a fail that stops a host in every run.", ""},
+		{BrokenOutput, "Rendered text that is meant to be YAML or JSON and cannot be parsed.", "Check the indentation, quotes and commas here. A tag that ends a line takes the line break with it."},
+		{DuplicateKey, "Rendered YAML or JSON with a key twice in one mapping.", "A reader refuses the file, or keeps only one of the values."},
+		{Misindented, "A value of several lines in a YAML template, of which only the first is indented.", "Add '| indent(N)', where N is the tag's indentation."},
 		{TeardownInstalls, "A teardown entry point whose role's dependencies install something.", ""},
 		{Unavailable, "A module, plugin, connection or become method that gplay cannot run on this controller.", "A task that reaches it fails."},
 		{NeedsPython, "A module or plugin that runs through the Python bridge.", ""},
@@ -138,16 +152,21 @@ func (c *checker) loadProblem(err error) {
 	switch {
 	case errors.Is(err, routing.ErrUnrunnable):
 		code = Unavailable
-	case errors.Is(err, vault.ErrNoSecrets), errors.Is(err, vault.ErrWrongPassword), errors.Is(err, pybridge.ErrVarsPlugin):
+	case vault.IsLocked(err), errors.Is(err, pybridge.ErrVarsPlugin):
 		code = Unchecked
 	case vars.IsUndefined(err):
 		code = UndefinedVariable
 	case code == UnknownKeyword && problem.Hint == "" && problem.At.File == c.playbook && filepath.Base(filepath.Dir(c.playbook)) == "tasks":
 		problem = &diag.Error{At: problem.At, Msg: problem.Msg, Hint: wantsPlaybook}
 	}
-	if v := c.visiting; problem.Kind == diag.Syntax && v != nil && v.Task.Is(spec.Includes) && v.Reach != preview.Never { // it ends the run, whatever is around the include
+	switch v := c.visiting; {
+	case v == nil || !v.Task.Is(spec.Includes):
+		c.add(code, c.ceiling, problem)
+	case problem.Kind == diag.Syntax && v.Reach != preview.Never: // it ends the run, whatever is around the include
 		c.add(code, Error, problem)
-	} else {
+	case code == MissingRole && v.Reach != preview.Sure, code == MissingFile && v.Reach == preview.Never: // it may be there where it is needed
+		c.add(code, Warning, problem)
+	default:
 		c.add(code, c.ceiling, problem)
 	}
 }

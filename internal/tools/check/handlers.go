@@ -2,8 +2,10 @@ package check
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/tools/preview"
@@ -26,13 +28,22 @@ func (c *checker) noteNotifications(v *preview.Visit) {
 		if !outcome.Settled() || outcome.Secret || each.Reach == preview.Never && expand.HasTemplate(raw) {
 			continue
 		}
-		if each.Reach == preview.Never || !c.Settings.MissingHandler || v.Task.Keywords.Get("changed_when") == false {
+		if each.Reach == preview.Never || !c.Settings.MissingHandler || neverChanges(v.Task) {
 			severity = Warning
 		}
 		for _, name := range value.Strings(outcome.Value) {
 			c.notifications = append(c.notifications, notification{name, *notify.At, severity})
 		}
 	}
+}
+
+// neverChanges reports whether a task sends none of its notifications.
+func neverChanges(t *expand.Task) bool {
+	if t.Keywords.Has("changed_when") {
+		return t.Keywords.Get("changed_when") == false
+	}
+	leavesServices := t.Is(spec.ManagesService) && len(t.ArgsTemplates) == 0 && !slices.ContainsFunc([]string{"state", "enabled", "masked"}, t.Args.Has)
+	return leavesServices || t.Is(spec.SetsVariables|spec.LoadsVariables|spec.Prints|spec.Guard)
 }
 
 // checkNotifications waits for the end of the play, since any included role may bring handlers.
@@ -50,6 +61,12 @@ func (c *checker) checkNotifications() {
 		if !complete {
 			n.severity = Warning
 		}
-		c.add(UnknownHandler, n.severity, diag.Errorf(n.at, "no handler is called '%s' or listens to it", n.name).WithHint(diag.DidYouMean(n.name, handlers.Notifications())))
+		problem := diag.Errorf(n.at, "no handler is called '%s' or listens to it", n.name).WithHint(diag.DidYouMean(n.name, handlers.Notifications()))
+		if c.isRoleAlone && problem.Hint == "" {
+			n.severity, problem.Hint = Note, "The play, or another of its roles, must have it."
+		} else if c.isRoleAlone {
+			n.severity = Warning
+		}
+		c.add(UnknownHandler, n.severity, problem)
 	}
 }

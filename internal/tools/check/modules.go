@@ -66,6 +66,18 @@ func (c *checker) checkArguments(t *expand.Task) {
 		c.loadProblem(expand.StrayText(t.Task))
 		return
 	}
+	c.validate(t, nil, c.ceilingOfArguments(t))
+}
+
+// checkEvaluatedArguments is checkArguments once some of the templates have known values.
+func (t trial) checkEvaluatedArguments(evaluated *value.Dict) {
+	kind := t.task.Module.Kind
+	if (kind == routing.Native || kind == routing.Action) && !value.HasTemplateSyntax(t.task.Action) && !t.task.HasStrayText() && !t.visit.Unjudged {
+		t.validate(t.task, evaluated, min(t.atMost(t.visit.Unskipped).severity(), t.ceilingOfArguments(t.task)))
+	}
+}
+
+func (c *checker) validate(t *expand.Task, evaluated *value.Dict, severity Severity) {
 	described, args, open := t.Module.Spec, value.NewDict(t.Args.Len()), len(t.ArgsTemplates)+len(t.ModuleDefaults) > 0
 	for name, raw := range t.Args.All() {
 		switch {
@@ -74,6 +86,9 @@ func (c *checker) checkArguments(t *expand.Task) {
 		case !described.Accepts(name):
 			c.unknownOption(t, name)
 			open = true // it may be a required option, misspelt
+		case evaluated.Get(name) == value.Omit:
+		case evaluated.Get(name) != nil:
+			args.Set(name, evaluated.Get(name))
 		case raw == nil || expand.HasTemplate(raw):
 			args.Set(name, spec.Unknown)
 		default:
@@ -82,10 +97,12 @@ func (c *checker) checkArguments(t *expand.Task) {
 	}
 	switch refusal := described.Validate(args, c.Level); {
 	case refusal == nil, refusal.Reason == spec.MissingOption && open:
+	case refusal.Reason == spec.UnknownOption && evaluated.Has(refusal.Option):
+		c.add(UnknownOption, severity, diag.Errorf(argumentPos(t, refusal.Option), "%s has no option '%s'", t.Module.Name, refusal.Option))
 	case refusal.Reason == spec.UnknownOption:
 		c.unknownOption(t, refusal.Option)
 	default:
-		c.add(InvalidArguments, c.ceilingOfArguments(t), diag.Errorf(argumentPos(t, refusal.Option), "%s: %s", t.Module.Name, refusal.Msg).
+		c.add(InvalidArguments, severity, diag.Errorf(argumentPos(t, refusal.Option), "%s: %s", t.Module.Name, refusal.Msg).
 			WithHint("See 'gplay doc "+t.Module.Name+"'."))
 	}
 }

@@ -48,21 +48,28 @@ func (c *checker) severityOfMention() Severity {
 	return Warning
 }
 
-// checkPluginsOf reports the plugin for want of which an evaluation has failed.
-func (c *checker) checkPluginsOf(v *preview.Visit, each preview.Case, outcome preview.Outcome) {
-	lack, _ := errors.AsType[*routing.Lack](outcome.Err)
-	for err := outcome.Err; err != nil && lack == nil; err = errors.Unwrap(err) {
+// lackBehind returns the plugin for want of which an evaluation has failed, or nil.
+func (c *checker) lackBehind(err error) *routing.Lack {
+	lack, _ := errors.AsType[*routing.Lack](err)
+	for ; err != nil && lack == nil; err = errors.Unwrap(err) {
 		if unknown, isLocated := errors.AsType[*diag.Error](err); isLocated && unknown.Code == diag.UnknownPlugin {
 			lack = cmp.Or(c.Bridge.LackOf(jinja.Filter, unknown.Subject), c.Bridge.LackOf(jinja.Test, unknown.Subject))
 		}
 	}
-	if lack == nil || each.Reach == preview.Never {
-		return
+	return lack
+}
+
+// checkPluginsOf reports such a plugin, and whether there is one.
+func (c *checker) checkPluginsOf(v *preview.Visit, each preview.Case, outcome preview.Outcome) bool {
+	lack := c.lackBehind(outcome.Err)
+	if lack == nil {
+		return false
 	}
 	if !outcome.Known {
 		each.Reach = preview.Maybe
 	}
 	c.unavailable(lack, cmp.Or(diag.Of(outcome.Err).At, v.Task.At), severityAt(v, each.Reach))
+	return true
 }
 
 func (c *checker) needsPython(kind, name string, at diag.Pos) {

@@ -1,7 +1,7 @@
 package check
 
 import (
-	"errors"
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,7 +19,7 @@ import (
 )
 
 // given lists the variables that a run provides in some places, and a preview does not.
-var given = strings.Fields(`environment inventory_dir inventory_file role_name role_path role_uuid template_destpath
+var given = strings.Fields(`ansible_managed environment inventory_dir inventory_file role_name role_path role_uuid template_destpath
 	template_fullpath template_host template_mtime template_path template_run_date template_uid`)
 
 // names is what all of the content, reachable or not, does with variables.
@@ -29,6 +29,7 @@ type names struct {
 	plain      map[string]bool // defined by something other than register
 	read       map[string]bool
 	optional   map[string]bool // tested or given a default somewhere, so meant to be left out
+	expected   map[string]bool // declared as its arguments by a role that is checked alone
 	fields     []fieldRead
 	broken     []brokenVariable
 	suspects   map[suspectKey]suspect
@@ -50,7 +51,7 @@ type suspectKey struct {
 type evidence uint8
 
 const (
-	inBranch evidence = iota // it is in a branch that depends on the run
+	inBranch evidence = iota // it is in a branch that depends on the run, or something that was not read may define it
 	inReach                  // it happens if the task runs, or happened with made-up facts
 	proved                   // an evaluation that is the same in a run failed on it
 	fatal                    // and the task is sure to run, and to fail its host
@@ -59,13 +60,14 @@ const (
 type suspect struct {
 	evidence evidence
 	open     bool // something before it may define any name
+	isAlone  bool // it is in a role that is checked without its play
 	host     string
 }
 
 func newNames() names {
 	return names{
 		defined: map[string]diag.Pos{}, registered: map[string][]*expand.Task{}, plain: map[string]bool{},
-		read: map[string]bool{}, optional: map[string]bool{}, suspects: map[suspectKey]suspect{},
+		read: map[string]bool{}, optional: map[string]bool{}, expected: map[string]bool{}, suspects: map[suspectKey]suspect{},
 	}
 }
 
@@ -121,49 +123,51 @@ func (c *checker) note(references []templating.Reference, in reading) {
 	}
 }
 
-// suspect notes the unbound variables behind an evaluation that was not settled.
-func (c *checker) suspect(v *preview.Visit, each preview.Case, outcome preview.Outcome, references []templating.Reference) {
-	if outcome.Settled() {
-		return
+func (t trial) suspect(name string, at diag.Pos, e evidence) {
+	key := suspectKey{name, diag.Pos{File: at.File, Line: at.Line}}
+	if t.walker.Blind || t.visit.Unjudged {
+		e = inBranch
 	}
-	c.checkPluginsOf(v, each, outcome)
-	note := func(name string, at diag.Pos, e evidence) {
-		key := suspectKey{name, diag.Pos{File: at.File, Line: at.Line}}
-		if known, met := c.names.suspects[key]; !met || known.evidence < e {
-			c.names.suspects[key] = suspect{e, c.walker.Open, each.Host.Name}
-		}
+	if known, met := t.names.suspects[key]; !met || known.evidence < e {
+		t.names.suspects[key] = suspect{e, t.walker.Open || t.isRoleAlone, t.isRoleAlone, t.Host.Name}
 	}
-	// An evaluation stops at its first fault, and takes one branch, so the rest is read off the text.
+}
+
+// suspectFailed notes a variable that an evaluation has failed on.
+func (t trial) suspectFailed(name string, at diag.Pos, isCertain bool) {
+	switch {
+	case !isCertain:
+		t.suspect(name, at, inBranch)
+	case t.severity() == Error:
+		t.suspect(name, at, fatal)
+	default:
+		t.suspect(name, at, proved)
+	}
+}
+
+// suspectUnbound reads the unbound variables off the text, as an evaluation takes one branch and stops at a fault.
+func (t trial) suspectUnbound(references []templating.Reference) {
 	type binding struct {
 		name string
 		evidence
 	}
-	failed, _ := errors.AsType[*templating.UndefinedError](outcome.Err)
 	followed := map[binding]bool{}
 	var follow func(references []templating.Reference, most evidence)
 	follow = func(references []templating.Reference, most evidence) {
 		for _, r := range references {
 			e := most
-			if r.Conditional || r.Guarded {
+			if r.Conditional || r.Guarded || r.Passed {
 				e = inBranch
 			}
-			b, bound := each.Scope.Binding(r.Name)
-			switch {
-			case !bound && failed != nil && failed.Owner == nil && failed.Name == r.Name && !r.Guarded:
-				if e = inReach; outcome.Known && severityAt(v, each.Reach) == Error {
-					e = fatal
-				} else if outcome.Known {
-					e = proved
-				}
-				note(r.Name, r.At, e)
-			case !bound && !r.Guarded:
-				note(r.Name, r.At, e)
+			switch b, bound := t.Scope.Binding(r.Name); {
+			case !bound && !r.Guarded && !r.Passed:
+				t.suspect(r.Name, r.At, e)
 			case bound && b.Taint == 0 && b.Source != vars.SourceMagic && !followed[binding{r.Name, e}]:
 				if _, isTemplate := b.Raw.(*value.Template); !isTemplate {
 					e = inBranch // only some of its entries may be read
 				}
 				followed[binding{r.Name, e}] = true
-				follow(c.referencesOf(b), e)
+				follow(t.referencesOf(b), e)
 			}
 		}
 	}
@@ -189,9 +193,10 @@ func (c *checker) judgeVariables() {
 		}
 	}
 	candidates := slices.Sorted(maps.Keys(n.defined))
-	for key, s := range n.suspects {
-		name := key.name
-		if slices.Contains(given, name) || vars.MayBeFact(name) || n.optional[name] && s.evidence < fatal {
+	named := map[string]bool{}
+	for _, key := range slices.SortedFunc(maps.Keys(n.suspects), compareSuspects) {
+		name, s := key.name, n.suspects[key]
+		if slices.Contains(given, name) || vars.MayBeFact(name) || n.expected[name] || n.optional[name] && s.evidence < fatal {
 			continue
 		}
 		problem, severity := diag.Errorf(key.at, "nothing defines '%s'", name), Warning
@@ -208,8 +213,15 @@ func (c *checker) judgeVariables() {
 			c.mayBeLost(`\b`+regexp.QuoteMeta(name)+`(:\s|=)|(register|loop_var): *`+regexp.QuoteMeta(name)+`\b`) {
 			continue
 		}
-		c.add(UndefinedVariable, severity, problem)
+		if !s.isAlone || !named[name] { // it is likely to be one of the role's inputs
+			c.add(UndefinedVariable, severity, problem)
+		}
+		named[name] = true
 	}
+}
+
+func compareSuspects(a, b suspectKey) int {
+	return cmp.Or(cmp.Compare(a.at.File, b.at.File), a.at.Line-b.at.Line)
 }
 
 var digits = lazy.Regexp(`\d+`)

@@ -17,7 +17,7 @@ func (e *explainer) isSecret(b vars.Binding) bool {
 
 func (e *explainer) definition(name string, b vars.Binding) Definition {
 	d := Definition{At: placeOf(b), Source: b.Level()}
-	if strings.HasPrefix(name, "ansible_facts.") {
+	if strings.HasPrefix(name, "ansible_facts.") && !b.IsCached() {
 		d.Source = vars.SourceFacts.String()
 	}
 	if setter, isSet := e.walker.Setters[b.At]; isSet {

@@ -58,7 +58,13 @@ func (t *tracer) trace(name string, path []string) trace {
 	if t.traced[full] = result; !bound {
 		return *result
 	}
-	b.Raw = raw
+	if b.Raw = raw; name == "ansible_facts" && len(path) > 0 {
+		if cached, isKnown := t.scope.CachedFact(path[0]); isKnown {
+			b = cached
+			b.Raw, _ = narrow(b.Raw, path[1:], false)
+			raw = b.Raw
+		}
+	}
 	result.Definition, result.Unknown = t.definition(full, b), ""
 	if setter, isSet := t.walker.Setters[b.At]; isSet {
 		(&tracer{t.explainer, cmp.Or(setter.Scope, t.scope), t.traced}).traceInputs(result, setter.Written)

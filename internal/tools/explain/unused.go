@@ -1,12 +1,12 @@
 package explain
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/tools/preview"
@@ -34,27 +34,11 @@ func (e *explainer) findUnused() {
 	}
 }
 
-func (e *explainer) whyUnused(file preview.VarsFile) string {
-	groups := e.Inventory.Groups()
-	switch {
-	case file.Kind == "host_vars" && file.Owner != e.Host:
-		return strings.TrimSpace("the inventory has no host '" + file.Owner + "'. " + diag.DidYouMean(file.Owner, inventory.Names(e.Inventory.Hosts())))
-	case file.Kind == "host_vars":
-	case !groups.Has(file.Owner) && e.Playbook == "":
+func (e *explainer) whyUnused(file inventory.VarsFile) string {
+	if groups := e.Inventory.Groups(); file.Kind == "group_vars" && !groups.Has(file.Owner) && e.Playbook == "" {
 		return strings.TrimSpace("the inventory has no group '" + file.Owner + "', though a playbook may add it. " + diag.DidYouMean(file.Owner, groups.Names()))
-	case !groups.Has(file.Owner):
-		return strings.TrimSpace("the inventory has no group '" + file.Owner + "'. " + diag.DidYouMean(file.Owner, groups.Names()))
-	case file.Owner != "all" && !slices.Contains(value.Strings(groups.Get(file.Owner)), e.Host):
-		return e.Host + " is not in the group " + file.Owner
 	}
-	if stem := strings.TrimSuffix(file.Path, filepath.Ext(file.Path)); filepath.Base(filepath.Dir(stem)) == file.Kind {
-		if others, _ := filepath.Glob(stem + "*"); slices.ContainsFunc(others, func(other string) bool {
-			return other != file.Path && (other == stem || strings.TrimSuffix(other, filepath.Ext(other)) == stem)
-		}) {
-			return "the file is not read, as another file or a folder is also named " + file.Owner
-		}
-	}
-	return "it is not beside the inventory, nor beside the file of a play that has " + e.Host
+	return cmp.Or(e.Inventory.WhyNotFor(file, e.Host), "it is not beside the inventory, nor beside the file of a play that has "+e.Host)
 }
 
 // considerFile lists a file's definition if no meaning has it. The files of one folder are read

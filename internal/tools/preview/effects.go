@@ -9,7 +9,9 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/playbook"
@@ -290,7 +292,9 @@ func (w *Walker) includeVars(t *expand.Task, c Case) (settings []setting) {
 			w.fail(outcome.Err)
 		}
 	}
-	w.Open = w.Open || c.Reach != Never && (len(files) == 0 || outcome.Known && outcome.Err != nil)
+	if c.Reach != Never && (len(files) == 0 && !mayLoadNothing(t) || outcome.Known && outcome.Err != nil) {
+		w.loseSight()
+	}
 	rivals := map[string][]vars.Binding{}
 	for _, loaded := range files {
 		if w.Loaded != nil {
@@ -298,6 +302,9 @@ func (w *Walker) includeVars(t *expand.Task, c Case) (settings []setting) {
 		}
 		for _, e := range loaded.Entries() {
 			s := setting{state.Bind{Name: value.Str(e.Key)}, setter}
+			if setter.Reach != Sure && len(files) == 1 && t.LoopKey == "" && w.isIncludedAlready(c, e) {
+				continue
+			}
 			s.Binding, s.Written = vars.Binding{Raw: e.Value, At: cmp.Or(e.At, &t.ActionAt), Source: vars.SourceIncluded}, e.Value
 			s.Rivals = slices.Concat(rivals[s.Name], w.rivals(Case{Scope: c.Scope, Reach: s.Reach}, s.Name, vars.SourceIncluded))
 			rivals[s.Name], settings = slices.Insert(rivals[s.Name], 0, s.Binding), append(settings, s)
@@ -305,6 +312,23 @@ func (w *Walker) includeVars(t *expand.Task, c Case) (settings []setting) {
 	}
 	return settings
 }
+
+// isIncludedAlready reports whether an entry of a file is in force, so that to load it again changes nothing.
+func (w *Walker) isIncludedAlready(c Case, e value.Entry) bool {
+	b, _ := c.Scope.Binding(value.Str(e.Key))
+	if b.Source != vars.SourceIncluded || b.Taint&vars.Untrusted != 0 || e.At == nil || e.At.Line == 0 || w.project.Files.Merge {
+		return false
+	}
+	return b.At.Line == e.At.Line && b.At.Column == e.At.Column && sys.RealPath(b.At.File) == sys.RealPath(e.At.File)
+}
+
+// mayLoadNothing reports whether an include_vars is written to pass over a search that finds no file.
+func mayLoadNothing(t *expand.Task) bool {
+	written := value.Repr(value.NewList(t.Args, t.Keywords.Get(t.LoopKey), t.Task.Vars.Clone()))
+	return skipsSearch().MatchString(written)
+}
+
+var skipsSearch = lazy.Regexp(`\bskip'?\s*[:=]\s*[Tt]rue|\berrors\s*=`)
 
 // possibleVars loads each file that include_vars may choose.
 func (w *Walker) possibleVars(t *expand.Task, c Case, chooser any) (files []*value.Dict) {
@@ -343,6 +367,10 @@ func (w *Walker) meta(t *expand.Task, a actor, c Case) {
 	case "flush_handlers":
 		if a.reach = c.Reach; !t.Handler {
 			w.flush([]actor{a})
+		}
+	case "clear_facts":
+		for _, name := range inventory.Names(w.project.Inventory.Hosts()) {
+			w.project.Vars.ClearFacts(name)
 		}
 	case "refresh_inventory":
 		w.regrouped, w.Open = true, true

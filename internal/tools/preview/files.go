@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
 )
 
@@ -30,35 +31,17 @@ func FilesUnder(root string) (paths []string) {
 	return paths
 }
 
-// VarsFile is a file under group_vars or host_vars.
-type VarsFile struct {
-	Path  string
-	Kind  string // "group_vars" or "host_vars"
-	Owner string // the group or host that it is for
-}
-
 // InventoryFiles lists the files under group_vars and host_vars, beside the inventory's sources and in the folders.
-func (w *Walker) InventoryFiles(folders ...string) (files []VarsFile) {
-	for _, source := range w.project.Inventory.Sources {
-		if loader.IsLoadable(source) {
-			source = filepath.Dir(source)
-		}
-		if filepath.IsAbs(source) {
-			folders = append(folders, source)
-		}
-	}
+func (w *Walker) InventoryFiles(folders ...string) (files []inventory.VarsFile) {
+	folders = slices.Concat(folders, w.project.Inventory.SourceFolders())
 	slices.Sort(folders)
 	for _, folder := range slices.Compact(folders) {
 		for _, kind := range []string{"group_vars", "host_vars"} {
-			root := filepath.Join(folder, kind)
-			entries, _ := filepath.Glob(root + "/[^.]*")
+			entries, _ := filepath.Glob(filepath.Join(folder, kind, "[^.]*"))
 			for _, entry := range entries {
-				owner := filepath.Base(entry)
-				if extension := filepath.Ext(owner); slices.Contains(loader.Extensions, extension) {
-					owner = strings.TrimSuffix(owner, extension)
-				}
 				for _, path := range FilesUnder(entry) {
-					files = append(files, VarsFile{path, kind, owner})
+					file, _ := inventory.VarsFileAt(path)
+					files = append(files, file)
 				}
 			}
 		}

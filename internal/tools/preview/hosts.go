@@ -63,6 +63,7 @@ func (w *Walker) actors(play *expand.Play) []actor {
 	}
 	if len(hosts) == 0 {
 		hosts = []*inventory.Host{inv.Host("localhost")}
+		w.doubtInPlay("groups", "group_names", "hostvars")
 	}
 	names := inventory.Names(hosts)
 	rules.SetPlayHosts(w.live, names, names)
@@ -96,7 +97,7 @@ func (w *Walker) actors(play *expand.Play) []actor {
 	return actors
 }
 
-// kindOf is the same for hosts that have the same groups and whose variables have the same names.
+// kindOf is the same for hosts that have the same groups and system, and whose variables have the same names.
 func (w *Walker) kindOf(host *inventory.Host, play *expand.Play) string {
 	view, err := w.project.Inventory.View(host, play.Place().Play.BaseDir)
 	if err != nil {
@@ -107,6 +108,10 @@ func (w *Walker) kindOf(host *inventory.Host, play *expand.Play) string {
 		if layer.OfHost {
 			kind = append(kind, layer.Vars.Names()...)
 		}
+	}
+	facts := w.project.Vars.Facts(host.Name) // from the cache
+	for _, name := range []string{"distribution", "distribution_version", "os_family", "architecture"} {
+		kind = append(kind, facts.Text(name))
 	}
 	return fmt.Sprintf("%q", kind)
 }

@@ -8,11 +8,13 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/rules"
+	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 )
 
@@ -39,7 +41,10 @@ func (w *Walker) include(v *Visit, actors []actor) {
 	followed := v.Reach == Never
 	for _, c := range v.Cases {
 		for _, found := range w.targets(v.Task, c) {
-			found.Apply, _ = w.call(v.Task, c).Applied() // a run fails on it, and includes nothing
+			var err error
+			if found.Apply, err = w.call(v.Task, c).Applied(); err != nil { // a run that fails on it includes nothing
+				found.cases[0].Reach = min(found.cases[0].Reach, Maybe)
+			}
 			followed = followed || c.Reach != Never
 			if i := slices.IndexFunc(targets, func(t *target) bool {
 				return t.key() == found.key() && value.Equal(t.Apply.Clone(), found.Apply.Clone())
@@ -51,7 +56,7 @@ func (w *Walker) include(v *Visit, actors []actor) {
 		}
 	}
 	if !followed {
-		if w.Open = true; w.Unfollowed != nil {
+		if w.loseSight(); w.Unfollowed != nil {
 			w.Unfollowed(v.Task)
 		}
 	}
@@ -95,7 +100,16 @@ func (w *Walker) load(v *Visit, t *target, actors []actor) {
 	w.live.Unsure = v.Rescued || sure == 0 || w.apart && sure < len(w.cast)
 	files := len(w.handlers.Roster.Handlers)
 	var err error
-	if t.tasks, err = v.Task.Include(t.Inclusion, w.handlers.Roster); err != nil && !t.speculative {
+	t.tasks, err = v.Task.Include(t.Inclusion, w.handlers.Roster)
+	switch isMissing := diag.CodeOf(err) == diag.MissingFile || diag.CodeOf(err) == diag.MissingRole; {
+	case err == nil || t.speculative:
+	case isMissing && len(live) == 0: // no run misses what it defines
+		w.Problem(err)
+	case isMissing && w.MakingOf(t.Target) == Named:
+		if w.loseSight(); w.Unfollowed != nil {
+			w.Unfollowed(v.Task)
+		}
+	default:
 		w.fail(err)
 	}
 	if w.live.Unsure || w.handlers.Doubted > 0 {
@@ -114,6 +128,10 @@ func (w *Walker) enter(v *Visit, t *target) {
 	if repeats := slices.ContainsFunc(t.actors, func(a actor) bool { return len(v.casesOf(a.Host)) > 1 }); repeats {
 		w.repeating++
 		defer func() { w.repeating-- }()
+	}
+	if v.Unjudged {
+		w.unjudged++
+		defer func() { w.unjudged-- }()
 	}
 	defer func(outer bool) { w.apart = outer }(w.apart)
 	if t.Loop.Taint != 0 { // hosts with different items go through it one after another
@@ -209,9 +227,21 @@ func patterns(t *expand.Task, c Case, name any) (globs []string) {
 		return leaf
 	}
 	if add(name); len(globs) == 0 {
-		value.MapLeaves(value.NewList(t.Keywords.Get(t.LoopKey), t.Task.Vars.Clone()), add)
+		value.MapLeaves(searchTerms(t, c, name), add)
 	}
 	return globs
+}
+
+// searchTerms gathers where a search such as first_found's may be written: in the loop, in the task's
+// variables, and in the lists and dictionaries that those and the name read.
+func searchTerms(t *expand.Task, c Case, name any) *value.List {
+	terms := value.NewList(t.Keywords.Get(t.LoopKey), t.Task.Vars.Clone())
+	for _, r := range templating.References(value.NewList(name, terms)) {
+		if b, _ := c.Scope.Binding(r.Name); b.Source != vars.SourceMagic && (value.Is[*value.Dict](b.Raw) || value.Is[*value.List](b.Raw)) {
+			terms.Items = append(terms.Items, b.Raw)
+		}
+	}
+	return terms
 }
 
 // matches lists the YAML files that a glob matches in the folders.
@@ -241,7 +271,13 @@ func (w *Walker) varsFiles(t *expand.Task, c Case, written any) (paths []string)
 			folders = append(folders, folder)
 		}
 	}
-	for _, pattern := range patterns(t, c, written) {
+	globs := patterns(t, c, written)
+	for _, glob := range globs { // some name the folders to search
+		if folder, _ := lookups.FindFile(searchPath, "vars", glob); sys.IsDir(folder) {
+			folders = append(folders, folder)
+		}
+	}
+	for _, pattern := range globs {
 		paths = append(paths, matches(folders, pattern)...)
 	}
 	if t.Role != nil {

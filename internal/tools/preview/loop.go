@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -41,8 +42,7 @@ func (c Case) with(loop vars.Layer) Case {
 }
 
 // loop returns a case for each item, and one that is never reached if there is none.
-func (w *Walker) loop(t *expand.Task, base Case) []Case {
-	outcome := w.items(t, base)
+func loop(t *expand.Task, base Case, outcome Outcome) []Case {
 	items, isList := value.Items(outcome.Value)
 	switch {
 	case outcome.Known && outcome.Err != nil:
@@ -50,13 +50,16 @@ func (w *Walker) loop(t *expand.Task, base Case) []Case {
 		if !outcome.Known || len(items) == 0 {
 			base.Reach = min(base.Reach, Maybe)
 		}
-		return w.writtenItems(t, base)
+		return writtenItems(t, base)
 	case len(items) == 0:
 		base.Reach = Never
 	default:
 		cases := make([]Case, len(items))
 		control, _ := rules.LoopControlOf(t, base.Scope) // a run fails on it before the first item
 		for i := range items {
+			if i == 1 {
+				base = base.afterItem(t, control)
+			}
 			cases[i] = base.with(vars.Layer{Vars: control.Variables(items, i)})
 		}
 		return cases
@@ -64,8 +67,19 @@ func (w *Walker) loop(t *expand.Task, base Case) []Case {
 	return []Case{withItem(t, base, nil, false)}
 }
 
+// afterItem returns the case as the items after the first see it.
+func (c Case) afterItem(t *expand.Task, control rules.LoopControl) Case {
+	if len(control.BreakWhen) > 0 {
+		c.Reach = min(c.Reach, Maybe)
+	}
+	if t.ResultName() != "" || t.Is(spec.SetsVariables) {
+		return c.AfterTask(t)
+	}
+	return c
+}
+
 // writtenItems takes a list that is written out item by item, since one that needs a fact says nothing of the others.
-func (w *Walker) writtenItems(t *expand.Task, base Case) []Case {
+func writtenItems(t *expand.Task, base Case) []Case {
 	cases := []Case{withItem(t, base, nil, false)}
 	written, _ := value.Items(t.Keywords.Get(t.LoopKey))
 	if t.LoopKey != "loop" && t.LoopKey != "with_items" {

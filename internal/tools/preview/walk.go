@@ -18,6 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/vault"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/run/state"
@@ -119,6 +120,10 @@ type Visit struct {
 	Reach Reach // the highest among Cases
 	// Tests holds the conditions that could not be settled.
 	Tests []Test
+	// Loops holds, in the same way, each host's loop whose items could not be. It has no Condition.
+	Loops []Test
+	// Unjudged says that whether the task runs is up to a Python plugin or a lookup that was not run.
+	Unjudged bool
 	// Rescued says that a block around the task has a rescue section.
 	Rescued bool
 	// Ended says that every host is past the end of its play or of the task's role.
@@ -147,16 +152,22 @@ type Walker struct {
 
 	// Open says that something so far may have defined variables whose names are not known.
 	Open bool
+	// Blind says more: a file of tasks or variables, or the like, could not be read, and may have set any variable.
+	Blind bool
+	// Recovers says that a playbook takes failed hosts back.
+	Recovers bool
 	// Setters holds, by the At of its binding, what set each variable that a task sets.
 	Setters map[*diag.Pos]Setter
 
 	project        *session.Session
 	state          *state.Run
 	doubtedForGood map[string]bool
-	regrouped      bool                 // hosts may have joined groups that cannot be worked out
-	including      map[string]int       // the includes that are being walked, with how much was known when each began
-	repeating      int                  // how many of those a host may go through more than once
-	rescuable      int                  // how many blocks with a rescue are being walked
+	regrouped      bool           // hosts may have joined groups that cannot be worked out
+	including      map[string]int // the includes that are being walked, with how much was known when each began
+	repeating      int            // how many of those a host may go through more than once
+	rescuable      int            // how many blocks with a rescue are being walked
+	unjudged       int            // how many includes whose conditions need what was not run
+	local          localWork
 	known          []setting            // what has been bound to a known value
 	joining        []*action.Membership // by the task at hand
 
@@ -175,7 +186,9 @@ func New(p *session.Session) *Walker {
 	p.Vars.Preview, p.Vars.Doubted = true, map[string]bool{}
 	p.Vars.FactCache = p.Vars.FactCache.ReadOnly()
 	p.Bridge.Seal()
-	return &Walker{project: p, state: state.New(p.Vars), including: map[string]int{}, doubtedForGood: map[string]bool{}, Setters: map[*diag.Pos]Setter{}}
+	w := &Walker{project: p, state: state.New(p.Vars), including: map[string]int{}, doubtedForGood: map[string]bool{}, Setters: map[*diag.Pos]Setter{}}
+	p.Vars.IsFixedFile = w.isFixedFile
+	return w
 }
 
 // Playbook plans and walks the playbook at path.
@@ -183,30 +196,46 @@ func (w *Walker) Playbook(path string) {
 	w.project.Planner.Report = w.fail
 	book, err := w.project.Planner.Playbook(path)
 	if err != nil {
-		w.fail(diag.Locate(err, diag.Pos{File: path}))
+		book = &expand.Playbook{}
+	}
+	w.plays(book.Plays, diag.Locate(err, diag.Pos{File: path}))
+}
+
+// plays walks plays, unless there was an error in planning them.
+func (w *Walker) plays(plays []*expand.Play, err error) {
+	if err != nil {
+		w.fail(err)
 		return
 	}
-	for _, play := range book.Plays {
+	for _, play := range plays {
 		play.Walk(func(t *expand.Task) {
 			if t.Is(spec.Steers) && t.Args.Text(spec.RawParams) == "clear_host_errors" { // a run may succeed although hosts were lost
+				w.Recovers = true
 				w.doubt(rules.RemainingHosts...)
 			}
 		})
 	}
-	for _, play := range book.Plays {
+	for _, play := range plays {
 		w.play(play)
 	}
 }
 
 func (w *Walker) fail(err error) {
-	if w.Open = true; !IsNotRun(err) {
+	code, name := diag.CodeOf(err), diag.Of(err).Subject
+	isUnseen := code == diag.MissingFile || code == diag.MissingRole || IsNotRun(err) || vault.IsLocked(err)
+	w.Open, w.Blind = true, w.Blind || isUnseen
+	if !IsNotRun(err) && (code != diag.MissingFile || name == "" || w.MakingOf(name) != Named) {
 		w.Problem(err)
 	}
 }
 
+// loseSight notes that a run may read something that the walk cannot.
+func (w *Walker) loseSight() { w.Open, w.Blind = true, true }
+
 func (w *Walker) play(play *expand.Play) {
 	if w.project.MayLackVariables() {
-		w.regrouped, w.Open = true, true
+		w.regrouped = true
+		w.loseSight()
 		w.doubt("groups", "group_names", "hostvars")
 	}
 	w.project.Vars.Doubted = maps.Clone(w.doubtedForGood)
@@ -261,7 +290,7 @@ func (w *Walker) scope(host *inventory.Host, place *vars.Place) *vars.Scope {
 	if err != nil && w.namesAreKnown(scope, place) {
 		w.fail(err)
 	} else if err != nil {
-		w.Open = true
+		w.loseSight()
 	}
 	if scope == nil {
 		scope, _ = w.project.Vars.Scope(nil, place)
@@ -307,7 +336,7 @@ func (w *Walker) body(block *expand.Task, actors []actor) {
 }
 
 func (w *Walker) task(t *expand.Task, actors []actor) {
-	v := &Visit{Task: t, Rescued: w.rescuable > 0, Unskipped: Sure}
+	v := &Visit{Task: t, Rescued: w.rescuable > 0, Unskipped: Sure, Unjudged: w.unjudged > 0}
 	if (w.project.Check || t.Keyword(expand.CheckMode) != nil) && !t.Is(spec.ControllerOnly) {
 		v.Unskipped = Maybe
 	}
@@ -330,12 +359,13 @@ func (w *Walker) task(t *expand.Task, actors []actor) {
 		}
 	}
 	if t.IsLeftOut() {
-		v.Spared, v.Reach, v.Tests = v.Reach != Never, Never, nil
+		v.Spared, v.Reach, v.Tests, v.Loops = v.Reach != Never, Never, nil, nil
 		for i := range v.Cases {
 			v.Cases[i].Reach = Never
 		}
 	}
 	w.Visit(v)
+	w.noteLocalWork(v)
 	w.notify(v, actors)
 	w.apply(v, actors)
 	if t.Is(spec.Includes) {
@@ -348,14 +378,17 @@ func (w *Walker) task(t *expand.Task, actors []actor) {
 func (w *Walker) addCases(v *Visit, base Case) {
 	t, cases := v.Task, []Case{base}
 	if t.LoopKey != "" {
-		anyItem := withItem(t, base, nil, false)
-		if (&Visit{Task: t}).decide(anyItem) == Never {
+		whole := base
+		if whole.Reach = (&Visit{Task: t}).decide(withItem(t, base, nil, false)); whole.Reach == Never {
 			if base.Reach = Never; len(v.Cases) > 0 || !w.Everything {
 				v.Cases = append(v.Cases, withItem(t, base, nil, false))
 				return
 			}
 		}
-		cases = w.loop(t, base)
+		items := w.items(t, base)
+		if cases = loop(t, base, items); !items.Settled() && whole.Reach != Never {
+			v.Loops = append(v.Loops, Test{Case: whole, Outcome: items})
+		}
 	}
 	for _, c := range cases {
 		c.Reach = v.decide(c)
@@ -371,7 +404,7 @@ func (v *Visit) decide(c Case) Reach {
 		}
 		switch outcome := c.Holds(condition); {
 		case !outcome.Settled():
-			v.Tests = append(v.Tests, Test{c, condition, outcome})
+			v.Tests, v.Unjudged = append(v.Tests, Test{c, condition, outcome}), v.Unjudged || IsNotRun(outcome.Err)
 			if c.Reach = Maybe; c.rulesOut(condition) {
 				c.Reach = Never
 			}

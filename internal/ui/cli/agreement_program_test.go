@@ -62,6 +62,9 @@ func runAndCompare(report string) int {
 		if _, err := f.parse(in.console, os.Args[1:]); err != nil || flags.settle(in, f) != nil || flags.syntaxCheck || flags.listing != (views.Listing{}) {
 			return
 		}
+		if flags.run.FlushCache && !o.Connects {
+			settings.FactCache = "memory" // which is how check and explain do without the cache
+		}
 		o.BaseDir, o.Check = filepath.Dir(f.Arg(0)), flags.check
 		s, _ = flags.open(in, o)
 		return in, flags, s, f.Args()

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"path/filepath"
 	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -12,9 +11,9 @@ import (
 	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
-const checkUsage = `Usage: gplay check [flags] PLAYBOOK...
+const checkUsage = `Usage: gplay check [flags] PLAYBOOK|ROLE_FOLDER...
 
-Reports the faults of playbooks without connecting to any host. It exits with 1 if it finds an error.
+Reports the faults of playbooks and roles without connecting to any host. It exits with 1 if it finds an error.
 A comment "# gplay: ignore CODE" silences a finding on its line.`
 
 func checkCommand(in *invocation, args []string) (int, error) {
@@ -31,7 +30,7 @@ func checkCommand(in *invocation, args []string) (int, error) {
 	}
 	in.settings.Tags = append(in.settings.Tags, splitTags(*tags)...)
 	in.settings.SkipTags = append(in.settings.SkipTags, splitTags(*skipTags)...)
-	p, err := flags.openForPreview(in, session.Options{BaseDir: filepath.Dir(f.Arg(0)), ScopeTeardowns: true})
+	p, err := flags.openForPreview(in, session.Options{BaseDir: check.BaseDir(f.Arg(0)), ScopeTeardowns: true})
 	if err != nil {
 		return 0, err
 	}
