@@ -41,6 +41,25 @@ type Failure struct {
 	Notes    []string // warnings that bear on it
 
 	Why []Reason // outermost first
+
+	// These are for a value that is undefined.
+
+	UsedAt      diag.Pos     // the line of a template file that read the variable at CauseAt
+	Gaps        []Gap        // the hosts that lack it, if it was read through hostvars
+	Definitions []Definition // of the variable, none of which was in force
+}
+
+// Gap is a value that a host lacks.
+type Gap struct {
+	Host string
+	Text string   // such as "has no route.address"
+	At   diag.Pos // where the variable that it should be in is set, if that is in a file
+}
+
+// Definition is a place that defines a variable, and why that had no effect.
+type Definition struct {
+	At  diag.Pos
+	Why string
 }
 
 // Reason is a step or a condition that led to a task.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
@@ -20,6 +21,7 @@ import (
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/internal/run/session"
 )
 
 // The shell's exit statuses for a program that it could not start.
@@ -31,8 +33,21 @@ const (
 // How many lines of a command's output a report keeps.
 const outputLines = 6
 
+// Explainer explains the failures of one run. It is not safe for concurrent use.
+type Explainer struct {
+	*session.Session
+	searches map[*event.Failure]search
+	skips    map[string][]skip // by host
+}
+
+// NewExplainer returns one for a run in a session.
+func NewExplainer(p *session.Session) *Explainer {
+	return &Explainer{Session: p, searches: map[*event.Failure]search{}, skips: map[string][]skip{}}
+}
+
 // Explain describes an outcome that failed or was unreachable. The result holds no secret.
-func Explain(o *executor.Outcome, secrets *secret.Registry) *event.Failure {
+func (e *Explainer) Explain(o *executor.Outcome) *event.Failure {
+	secrets := &e.Files.Secrets
 	failed := slices.DeleteFunc(slices.Clone(o.Passes), func(p *executor.Pass) bool { return p.Status != o.Status })
 	// A loop can be lost although every item that ended as it did is ignored.
 	if heeded := slices.DeleteFunc(slices.Clone(failed), func(p *executor.Pass) bool { return p.Ignored }); len(heeded) > 0 {
@@ -63,6 +78,9 @@ func Explain(o *executor.Outcome, secrets *secret.Registry) *event.Failure {
 	}
 	if located, ok := errors.AsType[*diag.Error](p.Err); ok {
 		f.CauseAt = located.At
+	}
+	if missing, ok := errors.AsType[*templating.UndefinedError](p.Err); ok && p.Scope != nil {
+		e.traceUndefined(f, p, missing)
 	}
 	if !f.Unreachable {
 		f.Why = reasons(p, secrets)
@@ -142,6 +160,12 @@ func missingProgram(result *value.Dict) (program, problem string) {
 		}
 		return m[2] + m[3], absent
 	}
+	// From 2.19 the message says no more, and the status is the errno.
+	if words, _ := shlex.Split(commandOf(result)); len(words) > 0 && strings.HasPrefix(result.Text("msg"), "Error executing command") {
+		if problem = map[syscall.Errno]string{syscall.ENOENT: absent, syscall.EACCES: forbidden, syscall.ENOEXEC: forbidden}[syscall.Errno(status)]; problem != "" {
+			return words[0], problem
+		}
+	}
 	if status != notFound && status != notExecutable {
 		return "", ""
 	}
@@ -187,7 +211,7 @@ func kindOf(p *executor.Pass) string {
 		return "the host could not be reached"
 	case errors.As(p.Err, &undefined):
 		return undefined.Path + " is undefined"
-	case errors.Is(p.Err, vault.ErrNoSecrets), errors.Is(p.Err, vault.ErrWrongPassword):
+	case vault.IsLocked(p.Err):
 		return "a vaulted value could not be decrypted: the vault password is missing or wrong"
 	case errors.Is(p.Err, remote.ErrBecomePassword):
 		return "sudo refused the password, or had none"

@@ -22,6 +22,9 @@ func TestMissingProgram(t *testing.T) {
 		{value.DictOf("rc", 2, "msg", "[Errno 2] No such file or directory: b'docker'"), "docker", absent},
 		{value.DictOf("rc", 13, "msg", "[Errno 13] Permission denied: b'/opt/tool'"), "/opt/tool", forbidden},
 		{value.DictOf("msg", `Failed to find required executable "git" in paths: /bin`), "git", absent},
+		{value.DictOf("rc", 2, "msg", "Error executing command.", "cmd", "'/my bin/docker' ps"), "/my bin/docker", absent},
+		{value.DictOf("rc", 13, "msg", "Error executing command.", "cmd", "/opt/tool"), "/opt/tool", forbidden},
+		{value.DictOf("rc", 2, "msg", "non-zero return code", "cmd", "ls /absent"), "", ""},
 		{value.DictOf("rc", 1, "stderr", "cat: notes: No such file or directory"), "", ""},
 		{value.DictOf("msg", "[Errno 2] No such file or directory: '/etc/notes'"), "", ""},
 	} {

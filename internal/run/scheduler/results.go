@@ -13,7 +13,6 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
-	"github.com/gplay-project/gplay/internal/run/failure"
 	"github.com/gplay-project/gplay/internal/run/state"
 )
 
@@ -66,6 +65,7 @@ func (s *step) tally(m *member, o *executor.Outcome) {
 	switch {
 	case o.Status == event.Skipped:
 		counts.Skipped++
+		s.run.explainer.NoteSkipped(o)
 	case o.Status == event.OK && s.start.Task.Is(spec.Includes): // counted for each file that it brings
 	case o.Status == event.OK || o.Ignored:
 		counts.OK++
@@ -83,7 +83,7 @@ func (s *step) tally(m *member, o *executor.Outcome) {
 
 // lose handles a failure that is not ignored.
 func (s *step) lose(m *member, o *executor.Outcome) {
-	s.run.apply(state.Mark{Host: m.record, Failure: failure.Explain(o, &s.run.Files.Secrets)})
+	s.run.apply(state.Mark{Host: m.record, Failure: s.run.explainer.Explain(o)})
 	s.run.options.Journal.Fails(m.Name)
 	switch {
 	case o.Status == event.Unreachable:

@@ -22,6 +22,7 @@ import (
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/internal/run/failure"
 	"github.com/gplay-project/gplay/internal/run/journal"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/run/state"
@@ -70,6 +71,7 @@ type Run struct {
 
 	mu         sync.Mutex
 	state      *state.Run
+	explainer  *failure.Explainer
 	waitingFor string       // the task to start at, until it is reached
 	unsure     []membership // in a plan
 	told       map[*expand.Teardown]bool
@@ -83,6 +85,7 @@ func New(p *session.Session, o Options) *Run {
 		o.Observer = newPresent(o.Observer, o.Journal)
 	}
 	r := &Run{Session: p, options: o, state: state.New(p.Vars), waitingFor: o.StartAtTask, told: map[*expand.Teardown]bool{}}
+	r.explainer = failure.NewExplainer(p)
 	if o.Sleep == nil {
 		o.Sleep = sys.Sleep
 	}
@@ -175,7 +178,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 			}
 		}
 		if err != nil {
-			r.report(true)
+			r.report(playbooks, true)
 			return 0, err
 		}
 		r.warnOfDroppedCallbacks() // of the roles that were included on the way
@@ -192,7 +195,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 	if r.waitingFor != "" {
 		r.Warn(diag.Errorf(diag.Pos{}, "No matching task \"%s\" found", r.waitingFor).WithHint("--start-at-task can only follow static includes."))
 	}
-	r.report(status != StatusOK)
+	r.report(playbooks, status != StatusOK)
 	return status, nil
 }
 
@@ -233,8 +236,9 @@ func (r *Run) status(ctx context.Context) int {
 	return StatusOK
 }
 
-func (r *Run) report(hasWorkLeft bool) {
+func (r *Run) report(playbooks []*expand.Playbook, hasWorkLeft bool) {
 	report := r.state.Report()
+	r.explainer.Complete(report, playbooks)
 	if hasWorkLeft {
 		report.Journal = r.options.Journal.Unfinished(r.finishedHosts())
 	}

@@ -234,9 +234,7 @@ func (p *runPage) addFailures(shown *page.Page) {
 	if p.report.Stopped != "" {
 		shown.Notes = append(shown.Notes, "Stopped early: "+p.console.Hide(p.report.Stopped)+".")
 	}
-	if len(p.report.Unfinished) > 0 {
-		shown.Notes = append(shown.Notes, "Not finished, through no fault of their own: "+console.NameHosts(p.report.Unfinished))
-	}
+	shown.Notes = append(shown.Notes, unfinishedLines(p.report)...)
 	for _, handler := range p.report.Pending {
 		shown.Notes = append(shown.Notes, pendingText(p.console, handler))
 	}

@@ -16,7 +16,11 @@ const (
 	maxCauseLines  = 6
 	maxValueLength = 60
 	maxGroupsShown = 5
+	maxFieldLength = 600 // up to this much, shared by its lines, is shown whole
+	maxGapsShown   = 3
 )
+
+const labelWidth = 10
 
 // lossGroup is the hosts that were lost at the same tasks for the same reason.
 type lossGroup struct {
@@ -74,7 +78,7 @@ func printReport(c *console.Console, report *event.Report, rerun Rerun) {
 		again = append(again, group.hosts...)
 		if first := group.Failures[0]; i >= maxGroupsShown {
 			cause, _, _ := strings.Cut(first.Cause, "\n")
-			c.Errorln(console.Red, fmt.Sprintf("%s: %s (%s): %s", console.NameHosts(group.hosts), first.Task, console.Place(first.At), console.Clip(cause, console.MaxLineLength)))
+			c.Errorln(console.Red, fmt.Sprintf("%s: %s (%s): %s", console.NameHosts(group.hosts), first.Task, console.Place(first.At), console.ClipWords(cause, console.MaxLineLength)))
 			continue
 		}
 		for j, failure := range group.Failures {
@@ -87,8 +91,8 @@ func printReport(c *console.Console, report *event.Report, rerun Rerun) {
 	if report.Stopped != "" && (len(report.Unfinished) > 0 || len(report.Losses) == 0) {
 		c.Errorln(console.Yellow, "\nStopped early: "+report.Stopped+".")
 	}
-	if len(report.Unfinished) > 0 {
-		c.Errorln(console.Yellow, "Not finished, through no fault of their own: "+console.NameHosts(report.Unfinished))
+	for _, line := range unfinishedLines(report) {
+		c.Errorln(console.Yellow, line)
 	}
 	for i, handler := range report.Pending {
 		gap := ""
@@ -111,11 +115,37 @@ func pendingText(c *console.Console, handler event.PendingHandler) string {
 	return "The handler '" + c.Hide(handler.Name) + "' is still pending on " + console.NameHosts(handler.Hosts) + "."
 }
 
+// unfinishedLines names the hosts that were left undone. One whose value another host has failed for is not blameless.
+func unfinishedLines(report *event.Report) (lines []string) {
+	lacks := map[string]bool{}
+	for _, loss := range report.Losses {
+		for _, gap := range loss.Failures[0].Gaps {
+			lacks[gap.Host] = true
+		}
+	}
+	byLack := map[bool][]string{}
+	for _, host := range report.Unfinished {
+		byLack[lacks[host]] = append(byLack[lacks[host]], host)
+	}
+	if len(byLack[true]) > 0 {
+		lines = append(lines, "Not finished, and lacking the value: "+console.NameHosts(byLack[true]))
+	}
+	if len(byLack[false]) > 0 {
+		lines = append(lines, "Not finished, through no fault of their own: "+console.NameHosts(byLack[false]))
+	}
+	return lines
+}
+
 // field prints a labelled paragraph, with its lines aligned.
 func field(c *console.Console, label string, lines ...string) {
 	for _, line := range lines {
-		c.PrintError(console.Span{Color: console.Cyan, Text: fmt.Sprintf("  %-8s", label)}, console.Span{Color: console.Plain, Text: console.Clip(console.ShortenPaths(line), console.MaxLineLength)})
-		label = ""
+		if line = console.ShortenPaths(line); len(line) > maxFieldLength/len(lines) {
+			line = console.ClipWords(line, console.MaxLineLength)
+		}
+		for _, part := range console.Wrap(line, c.LineWidth()-labelWidth) {
+			c.PrintError(console.Span{Color: console.Cyan, Text: fmt.Sprintf("%-*s", labelWidth, "  "+label)}, console.Span{Color: console.Plain, Text: part})
+			label = ""
+		}
 	}
 }
 
@@ -130,7 +160,8 @@ func printFailure(c *console.Console, f *event.Failure, hosts string, isSequel b
 	if isSequel {
 		hosts = "  and then, while recovering,"
 	}
-	c.PrintError(console.Span{Color: console.BrightRed, Text: "\n" + hosts}, console.Span{Color: console.Plain, Text: " " + what + " the " + kind + " "}, console.Span{Color: console.Bold, Text: "'" + f.Task + "'"})
+	c.PrintError(console.Span{Color: console.BrightRed, Text: "\n" + hosts}, console.Span{Color: console.Plain, Text: " " + what + " the " + kind + " "},
+		console.Span{Color: console.Bold, Text: "'" + f.Task + "'"}, console.Span{Color: console.Plain, Text: blame(f.Gaps, hosts)})
 	place := console.Place(f.At)
 	if f.Delegate != "" {
 		place += ", delegated to " + f.Delegate
@@ -140,9 +171,9 @@ func printFailure(c *console.Console, f *event.Failure, hosts string, isSequel b
 	}
 	field(c, "where", place)
 	if f.Items > 1 && f.Item != "" {
-		field(c, "item", fmt.Sprintf("%s (and %d more)", console.Clip(f.Item, maxValueLength*2), f.Items-1))
+		field(c, "item", fmt.Sprintf("%s (and %d more)", console.ClipWords(f.Item, maxValueLength*2), f.Items-1))
 	} else if f.Item != "" {
-		field(c, "item", console.Clip(f.Item, maxValueLength*2))
+		field(c, "item", console.ClipWords(f.Item, maxValueLength*2))
 	}
 	cause := strings.Split(f.Cause, "\n")
 	if len(cause) > maxCauseLines {
@@ -151,10 +182,19 @@ func printFailure(c *console.Console, f *event.Failure, hosts string, isSequel b
 	if f.CauseAt.Known() && console.Place(f.CauseAt) != console.Place(f.At) {
 		cause = append(cause, "at "+console.Place(f.CauseAt))
 	}
+	if f.UsedAt.Known() {
+		cause = append(cause, "read at "+console.Place(f.UsedAt))
+	}
 	if f.NoLog {
 		cause = append(cause, "(the details are hidden: the task is no_log, or uses a secret)")
 	}
 	field(c, "cause", cause...)
+	field(c, "missing", gapLines(f.Gaps)...)
+	var definitions []string
+	for _, d := range f.Definitions {
+		definitions = append(definitions, console.Place(d.At)+": "+d.Why)
+	}
+	field(c, "defined", definitions...)
 	field(c, "note", f.Notes...)
 	if f.Command != "" {
 		field(c, "command", strings.Join(strings.Fields(f.Command), " "))
@@ -165,10 +205,33 @@ func printFailure(c *console.Console, f *event.Failure, hosts string, isSequel b
 	}
 }
 
+// blame completes the heading of a failure that is for want of another host's value.
+func blame(gaps []event.Gap, failed string) string {
+	var hosts []string
+	for _, gap := range gaps {
+		hosts = append(hosts, gap.Host)
+	}
+	if len(hosts) == 0 || console.NameHosts(hosts) == failed {
+		return ""
+	}
+	return ", for a value that is missing on " + console.NameHosts(hosts)
+}
+
+func gapLines(gaps []event.Gap) (lines []string) {
+	for _, gap := range gaps[:min(len(gaps), maxGapsShown)] {
+		line := gap.Host + " " + gap.Text
+		if gap.At.Known() {
+			line += "  (" + console.Place(gap.At) + ")"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
 func whyLines(reasons []event.Reason) (lines []string) {
 	margin := ""
 	for _, reason := range reasons {
-		text := console.Clip(reason.Text, maxValueLength*2)
+		text := console.ClipWords(reason.Text, maxValueLength*2)
 		if reason.IsCondition {
 			text = margin + "when " + text
 		} else {
@@ -184,7 +247,7 @@ func whyLines(reasons []event.Reason) (lines []string) {
 			if s.At.Line > 0 && !strings.HasPrefix(s.At.File, "--") {
 				origin = console.Place(s.At)
 			}
-			lines = append(lines, fmt.Sprintf("%s  %s = %s  (%s)", margin, s.Name, console.Clip(s.Value, maxValueLength), origin))
+			lines = append(lines, fmt.Sprintf("%s  %s = %s  (%s)", margin, s.Name, console.ClipWords(s.Value, maxValueLength), origin))
 		}
 	}
 	return lines

@@ -94,3 +94,17 @@ type offers struct{}
 
 func (offers) Resume(id string) string       { return "resume " + id }
 func (offers) Limited(hosts []string) string { return "again " + strings.Join(hosts, ",") }
+
+func TestReportKeepsFingerprintsAndWords(t *testing.T) {
+	key, sum := "SHA256:"+strings.Repeat("aB3/", 11)[:43], "sha256:"+strings.Repeat("0123abcd", 8)
+	for filler := 0; filler < 120; filler += 7 {
+		words := strings.Repeat("lengthy ", filler)
+		text := reportText(t, &event.Report{Total: 1, Losses: []event.Loss{lossOf("web", 1, words+"key "+key+": "+words+sum+" "+words+"end")}})
+		assert.Contains(t, text, key)
+		assert.Contains(t, text, sum)
+		assert.NotRegexp(t, `\b(l|le|len|leng|lengt|length|engthy|ngthy|gthy|thy|hy|y)\b`, text)
+		for line := range strings.Lines(text) {
+			assert.LessOrEqual(t, len([]rune(line)), 251)
+		}
+	}
+}
