@@ -37,10 +37,11 @@ grep -c "^$2 " "logs/$1"
 // playWriter makes plays whose every effect is a line in the log of a host.
 type playWriter struct {
 	*rand.Rand
-	files   map[string]string
-	count   int
-	mayFail map[string]bool // the effects whose failure would end a host, and run nothing else
-	known   []string        // variables that every host has
+	files     map[string]string
+	count     int
+	mayFail   map[string]bool // the effects whose failure would end a host, and run nothing else
+	endsHosts bool
+	known     []string // variables that every host has
 }
 
 // surroundings is what encloses the tasks that are being written.
@@ -48,6 +49,7 @@ type surroundings struct {
 	depth                      int
 	item                       string // adds the items of the includes to an effect's name
 	recovers, optional, isFree bool
+	isUneven                   bool // the hosts have other items of an include, and so go through it in other groups
 }
 
 func (w *playWriter) effect(in surroundings, log, suffix string) string {
@@ -80,7 +82,7 @@ func (w *playWriter) task(in surroundings) string {
 	w.count++
 	name, inner, forgiven := "v"+strconv.Itoa(w.count), in, in
 	inner.depth, forgiven.recovers = in.depth+1, true
-	switch kind := w.IntN(15 - 4*min(in.depth/2, 1)); {
+	switch kind := w.IntN(21 - 7*min(in.depth/2, 1)); {
 	case kind == 0:
 		defer w.learn(in, "{{ "+name+".stdout }}")
 		return fmt.Sprintf("{shell: %q, register: %s}", w.effect(in, own, ""), name)
@@ -92,7 +94,7 @@ func (w *playWriter) task(in surroundings) string {
 		return fmt.Sprintf("{shell: %q, loop: [x, y, z]}", w.effect(in, own, "-{{ item }}"))
 	case kind == 3:
 		return fmt.Sprintf("{shell: %q, notify: h%d}", w.effect(in, own, ""), w.IntN(2))
-	case kind == 4 && !in.isFree:
+	case kind == 4 && !in.isFree && !in.isUneven:
 		defer w.learn(in, "{{ "+name+".rc }}")
 		return fmt.Sprintf("{shell: %q, run_once: true, register: %s}", w.effect(in, "once", ""), name)
 	case kind == 5:
@@ -100,25 +102,47 @@ func (w *playWriter) task(in surroundings) string {
 	case kind == 6 && in.item == "":
 		defer w.learn(in, "{{ "+name+".attempts }}")
 		return fmt.Sprintf("{shell: %q, register: %s, until: %[2]s.stdout == '3', delay: 0}", w.effect(forgiven, own, ""), name)
-	case kind == 7 && !in.recovers:
+	case kind == 7 && !in.recovers && !in.isUneven:
 		return "{meta: flush_handlers}"
 	case kind == 8:
 		return fmt.Sprintf("{shell: %q, when: inventory_hostname != 'h%d', name: Twice}", w.effect(in, own, ""), w.IntN(3))
 	case kind == 9:
 		return fmt.Sprintf("{shell: %q, delegate_to: h%d}", w.effect(in, own, ""), w.IntN(3))
-	case kind == 11:
+	case kind == 11 && in.item == "":
+		defer w.learn(in, "{{ '"+name+"' in group_names }}")
+		return fmt.Sprintf(`{group_by: {key: %s}, when: "inventory_hostname != 'h%d'"}`, name, w.IntN(3))
+	case kind == 12 && in.item == "":
+		defer w.learn(in, name+"=random:{{ "+name+" }}")
+		return fmt.Sprintf(`{block: [{setup: {gather_subset: ['!all', '!min', date_time]}}, {set_fact: {%s: %q}}]}`, name, "{{ ansible_date_time.iso8601_basic[-6:] | int }}")
+	case kind == 13 && !in.isFree && !in.isUneven:
+		return fmt.Sprintf("{shell: %q, any_errors_fatal: %t, no_log: true}", w.effect(in, own, ""), !in.recovers)
+	case kind == 18:
+		inner.item += "-{{ " + name + " }}"
+		inner.optional, inner.isUneven = true, true
+		w.files[name+".yml"] = w.tasks(inner, 3)
+		items := "{{ {'h0': ['q'], 'h1': ['p', 'q'], 'h2': ['r', 'q', 'p']}[inventory_hostname] }}"
+		return fmt.Sprintf("{include_tasks: %s.yml, loop: %q, loop_control: {loop_var: %[1]s}}", name, items)
+	case kind == 19 && in.item == "":
+		inner.optional = true
+		w.files["roles/"+name+"/meta/main.yml"] = "dependencies: [" + name + "_base]"
+		w.files["roles/"+name+"_base/tasks/main.yml"], w.files["roles/"+name+"/tasks/main.yml"] = w.tasks(inner, 2), w.tasks(inner, 2)
+		return fmt.Sprintf("{include_role: {name: %s, allow_duplicates: true}}", name)
+	case kind == 20 && !in.recovers && in.item == "":
+		w.endsHosts = true
+		return fmt.Sprintf(`{meta: end_host, when: "inventory_hostname == 'h%d'"}`, 1+w.IntN(2))
+	case kind == 14:
 		inner.item += "-{{ " + name + " }}"
 		w.files[name+".yml"] = w.tasks(inner, 3)
 		return fmt.Sprintf("{include_tasks: %s.yml, loop: [p, q], loop_control: {loop_var: %[1]s}}", name)
-	case kind == 12:
+	case kind == 15:
 		inner.optional = true
 		w.files[name+".yml"] = w.tasks(inner, 3)
 		return fmt.Sprintf("{include_tasks: %s.yml, when: inventory_hostname != 'h%d'}", name, w.IntN(3))
-	case kind == 13:
+	case kind == 16:
 		inner.recovers, inner.optional = true, true
 		failure := fmt.Sprintf("{shell: %q, when: inventory_hostname != 'h%d'}", w.effect(inner, own, "")+"; exit 1", w.IntN(4))
 		return fmt.Sprintf("{block: [{block: %s}, %s], rescue: %s}", w.tasks(inner, 2), failure, w.tasks(inner, 3))
-	case kind == 14:
+	case kind == 17:
 		inner.recovers = true
 		return fmt.Sprintf("{block: %s, always: %s}", w.tasks(inner, 3), w.tasks(inner, 2))
 	}
@@ -128,12 +152,17 @@ func (w *playWriter) task(in surroundings) string {
 func (w *playWriter) playbook() string {
 	var plays []string
 	for range 1 + w.IntN(2) {
-		keyword := []string{"serial: 0", "serial: 0", "serial: 1", "serial: 2", "strategy: free", "order: shuffle"}[w.IntN(6)]
+		keyword := []string{"serial: 0", "serial: 0", "serial: 1", "serial: 2", "strategy: free", "order: shuffle", "max_fail_percentage: 0"}[w.IntN(7)]
 		var handlers []string
 		for i := range 2 {
-			handlers = append(handlers, fmt.Sprintf("{name: h%d, shell: %q}", i, w.effect(surroundings{}, "{{ inventory_hostname }}", "")))
+			handlers = append(handlers, fmt.Sprintf("{name: h%d, shell: %q, notify: h2}", i, w.effect(surroundings{}, "{{ inventory_hostname }}", "")))
 		}
+		handlers = append(handlers, fmt.Sprintf("{name: h2, shell: %q}", w.effect(surroundings{}, "{{ inventory_hostname }}", "")))
+		known := len(w.known)
 		tasks := w.tasks(surroundings{isFree: keyword == "strategy: free"}, 8)
+		if w.endsHosts { // a host may have left before it set them
+			w.known = w.known[:known]
+		}
 		plays = append(plays, fmt.Sprintf("{hosts: all, gather_facts: false, %s, tasks: %s,\n handlers: [%s]}", keyword, tasks, strings.Join(handlers, ", ")))
 	}
 	return "[" + strings.Join(plays, ",\n") + "]"

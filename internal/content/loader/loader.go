@@ -58,12 +58,31 @@ func (l *Loader) Decrypt(data []byte) ([]byte, error) {
 
 // Read returns a file's content, decrypted if need be.
 func (l *Loader) Read(path string) ([]byte, error) {
+	data, err := ReadRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	return l.decryptFile(path, data)
+}
+
+// ReadRaw returns a file's content as it is.
+func ReadRaw(path string) ([]byte, error) {
 	data, err := sys.ReadInput(context.Background(), path)
 	if errors.Is(err, value.ErrTooLong) {
 		return nil, diag.Errorf(diag.Pos{}, "%s is too large to load: %w", path, value.ErrTooLong)
 	} else if err != nil {
 		return nil, describe(path, err)
 	}
+	return data, nil
+}
+
+// IsPipe reports whether a path is of the kind that can be read only once, such as a shell's <(command) gives.
+func IsPipe(path string) bool {
+	info, err := os.Stat(path)
+	return path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || err == nil && info.Mode()&fs.ModeNamedPipe != 0
+}
+
+func (l *Loader) decryptFile(path string, data []byte) (_ []byte, err error) {
 	if vault.IsEncrypted(data) {
 		l.vaulted.Store(path, true)
 	}
@@ -124,7 +143,15 @@ func (l *Loader) Load(path string) (any, error) {
 }
 
 func (l *Loader) parse(path string) (any, error) {
-	data, err := l.Read(path)
+	data, err := ReadRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	return l.parseData(path, data)
+}
+
+func (l *Loader) parseData(path string, data []byte) (any, error) {
+	data, err := l.decryptFile(path, data)
 	if err != nil {
 		return nil, err
 	}
@@ -139,6 +166,16 @@ func (l *Loader) parse(path string) (any, error) {
 // LoadVars reads a file of variables. An empty file gives nil.
 func (l *Loader) LoadVars(path string) (*value.Dict, error) {
 	raw, err := l.Load(path)
+	return asVars(path, raw, err)
+}
+
+// ParseVars is LoadVars for a file that ReadRaw has read.
+func (l *Loader) ParseVars(path string, data []byte) (*value.Dict, error) {
+	raw, err := l.parseData(path, data)
+	return asVars(path, raw, err)
+}
+
+func asVars(path string, raw any, err error) (*value.Dict, error) {
 	vars, isMapping := raw.(*value.Dict)
 	if err == nil && !isMapping && raw != nil {
 		err = diag.Syntaxf(diag.Pos{File: path, Line: 1}, "a file of variables must hold a mapping of names to values, not a %s", value.TypeName(raw))

@@ -61,6 +61,8 @@ type Outcome struct {
 	Unshown []*Pass
 	// Projected holds the values of register's mapping.
 	Projected vars.Layer
+	// Owed holds the notifications of an earlier go at the task, which a resume has done again.
+	Owed []string
 }
 
 // Pass is one run of a task's action: for one item of its loop, or the only one.

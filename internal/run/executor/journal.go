@@ -8,7 +8,9 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -162,12 +164,26 @@ func (j *job) closePage(ctx context.Context, o *Outcome) *Outcome {
 	case !o.Looped:
 		j.noteFailure(o.Passes[0])
 	}
+	if j.task.Keyword(expand.Notify) != nil {
+		j.keepNotifications(o)
+	}
 	ending := journal.Ending{Skipped: o.Status == event.Skipped, Changed: o.Changed, Failed: hasFailed(&o.Result), Ignored: o.Ignored}
 	if ending.Failed {
 		ending.CutShort = ctx.Err() != nil || slices.ContainsFunc(o.Passes, func(p *Pass) bool { return errors.Is(p.Err, errInterrupted) })
 	}
 	j.page.End(ending)
 	return o
+}
+
+func (j *job) keepNotifications(o *Outcome) {
+	changed := slices.ContainsFunc(o.Passes, func(p *Pass) bool { return p.Changed && p.Status == event.OK })
+	if !j.page.Notifies(changed) || hasFailed(&o.Result) || o.Changed {
+		return
+	}
+	for _, p := range o.Passes {
+		k := rules.Keywords{Scope: p.Scope} // a pass that is skipped now has not evaluated them
+		o.Owed = append(o.Owed, value.Strings(k.Value(j.task.Keyword(expand.Notify)))...)
+	}
 }
 
 // recording is the Runner of an attempt that goes into the journal.

@@ -1,13 +1,17 @@
 package journal
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // history is what the records of all earlier sessions add up to.
 type history struct {
-	command *Command
-	ended   bool // the last session wrote its last record
-	hosts   map[string]*pastHost
-	facts   map[string][]byte
+	first, command *Command // of the run, and of its latest session
+	overtaken      []string // the hosts that another run has been through since
+	ended          bool     // the last session wrote its last record
+	hosts          map[string]*pastHost
+	facts          map[string][]byte
 	// machines holds what identifies each host, and finished how many playbooks each had nothing left to do in.
 	machines map[string]string
 	finished map[string]int
@@ -21,14 +25,19 @@ type pastHost struct {
 	cut     record     // that session's latest
 	// lastRank is that of the last job with a call that stands.
 	lastRank int
+	// unserved holds the jobs that may have changed something, with no handlers run since. It outlasts their records.
+	unserved map[jobKey]bool
 }
 
 type pastJob struct {
-	key     jobKey
-	ordinal int // in the last session that came to it; zero if that was not the latest
-	rank    int // in its host's order, from 1
-	failed  bool
-	items   map[string]*pastItem
+	key       jobKey
+	ordinal   int // in the last session that came to it; zero if that was not the latest
+	rank      int // in its host's order, from 1
+	failed    bool
+	notifies  bool
+	isShared  bool // a rehearsal has found that the host ran it for all
+	isCarried bool // over from the machine that the host has replaced, and not yet come to
+	items     map[string]*pastItem
 	// redo says why the job, or a part of it, is to be done again. void is set if all of it is.
 	redo Reason
 	void bool
@@ -50,13 +59,19 @@ type Recorded struct {
 	sent    int64
 }
 
+// mayHaveActed reports whether nobody knows if the call has changed its host.
+func (r *Recorded) mayHaveActed() bool { return !r.ReadOnly && (r.Answer == nil || r.Unknown) }
+
 func newHistory() *history {
 	return &history{hosts: map[string]*pastHost{}, facts: map[string][]byte{}, machines: map[string]string{}, finished: map[string]int{}}
 }
 
+// hasWorkLeft reports whether a host is not done with all of the run's playbooks.
+func (h *history) hasWorkLeft(host string) bool { return h.finished[host] < len(h.command.Playbooks) }
+
 func (h *history) host(name string) *pastHost {
 	if h.hosts[name] == nil {
-		h.hosts[name] = &pastHost{jobs: map[jobKey]*pastJob{}}
+		h.hosts[name] = &pastHost{jobs: map[jobKey]*pastJob{}, unserved: map[jobKey]bool{}}
 	}
 	return h.hosts[name]
 }
@@ -71,7 +86,7 @@ func (h *pastHost) visit(r *record) *pastJob {
 	if job.ordinal == 0 {
 		h.visited = append(h.visited, job)
 	}
-	job.ordinal = r.Ordinal
+	job.ordinal, job.isCarried = r.Ordinal, false
 	return job
 }
 
@@ -85,7 +100,7 @@ func (j *pastJob) item(name string) *pastItem {
 func (h *history) apply(r *record) {
 	switch r.Kind {
 	case kindSession:
-		h.command, h.ended = r.Command, false
+		h.first, h.command, h.ended, h.overtaken = cmp.Or(h.first, r.Command), r.Command, false, nil
 		for _, host := range h.hosts {
 			host.beginSession()
 		}
@@ -100,6 +115,14 @@ func (h *history) apply(r *record) {
 		h.machines[r.Host] = r.Name
 	case kindCut:
 		h.host(r.Host).cut = *r
+	case kindOvertaken:
+		h.overtaken = slices.Compact(slices.Sorted(slices.Values(append(h.overtaken, r.Hosts...))))
+	case kindServed:
+		delete(h.host(r.Host).unserved, r.Job)
+	case kindCarried:
+		if job := h.host(r.Host).jobs[r.Job]; job != nil {
+			job.isCarried = true
+		}
 	case kindForgetJob:
 		delete(h.host(r.Host).jobs, r.Job)
 	case kindForgetItem:
@@ -116,6 +139,8 @@ func (h *history) applyToJob(job *pastJob, r *record) {
 	switch r.Kind {
 	case kindJobFailed:
 		job.failed = true
+	case kindNotifies:
+		job.notifies, h.host(r.Host).unserved[job.key] = true, true
 	case kindItemFailed:
 		job.item(r.Item).failed = true
 	case kindInput:
@@ -133,7 +158,9 @@ func (h *history) applyToJob(job *pastJob, r *record) {
 		} else if r.Answer.Local {
 			h.windows = append(h.windows, window{calls[r.Attempt].sent, r.Time})
 		}
-		calls[r.Attempt].Answer = r.Answer
+		if calls[r.Attempt].Answer = r.Answer; calls[r.Attempt].mayHaveActed() {
+			h.host(r.Host).unserved[job.key] = true
+		}
 	}
 }
 
@@ -143,6 +170,9 @@ func (h *pastHost) beginSession() {
 	for _, job := range h.order {
 		job.ordinal, job.redo, job.void = 0, 0, false
 		for _, item := range job.items { // the user has agreed that what was in flight is run again
+			if slices.ContainsFunc(item.calls, func(call *Recorded) bool { return call.Answer == nil && call.mayHaveActed() }) {
+				h.unserved[job.key] = true
+			}
 			item.calls = slices.DeleteFunc(item.calls, func(call *Recorded) bool { return call.Answer == nil })
 		}
 	}
@@ -170,7 +200,7 @@ func (h *history) settle() {
 		host.putInOrder()
 		host.lastRank = 0
 		for _, job := range host.order {
-			if job.settle(&host.cut); job.hasCallThatStands() {
+			if job.settle(&host.cut); job.hasCallThatStands() && !job.isCarried {
 				host.lastRank = job.rank
 			}
 		}
@@ -209,7 +239,7 @@ func (h *pastHost) isUncertain() bool {
 	for _, job := range h.order {
 		for _, item := range job.items {
 			for _, call := range item.calls {
-				if !call.ReadOnly && (call.Answer == nil || call.Unknown && (job.void || item.void)) {
+				if call.mayHaveActed() && (call.Answer == nil || job.void || item.void) {
 					return true
 				}
 			}

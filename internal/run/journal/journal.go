@@ -8,13 +8,12 @@ package journal
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -25,7 +24,7 @@ import (
 type Journal struct {
 	log       *log     // nil in a rehearsal
 	past      *history // empty in a fresh run
-	command   Command
+	command   *Command // that began the run
 	resumes   bool
 	rehearsal *Rehearsal // nil unless this is one
 
@@ -43,11 +42,13 @@ type Journal struct {
 
 // host is how far a host has come in this pass.
 type host struct {
-	name    string
-	past    *pastHost // nil if it has none
-	turns   []uint32  // by the index of a task: how often the host has come to it
+	name string
+	past *pastHost // nil if it has none
+	turns
 	ordinal int
 	page    Page // of its latest job
+
+	notifiers []jobKey // the jobs whose handlers are still to run
 
 	setbacks []setback
 	isLost   bool
@@ -73,7 +74,7 @@ type Options struct {
 func (s *Store) Begin(folder string, o Options) *Journal {
 	entry := Entry{Folder: folder, Playbooks: o.Command.Playbooks, Started: time.Now()}
 	j := newJournal(&log{store: s, entry: entry, seal: o.Seal, warn: o.Warn}, newHistory())
-	j.command = o.Command
+	j.command = &o.Command
 	j.log.add(&record{Kind: kindSession, Command: &o.Command})
 	return j
 }
@@ -101,42 +102,6 @@ func (j *Journal) host(name string) *host {
 	return j.hosts[name]
 }
 
-// Task is a task as a journal knows it.
-type Task struct {
-	taskID
-	Title   string
-	At      diag.Pos
-	Handler bool
-	// Once says that one host runs it for all.
-	Once bool
-}
-
-type taskID struct {
-	hash  uint64
-	index int
-}
-
-// Task returns the task of an identity, for the caller to describe.
-func (j *Journal) Task(identity string) *Task {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	id, known := j.tasks[identity]
-	if !known {
-		sum := sha256.Sum256([]byte(identity))
-		id = taskID{binary.BigEndian.Uint64(sum[:]), len(j.tasks)}
-		j.tasks[identity] = id
-	}
-	return &Task{taskID: id}
-}
-
-// next returns the key of a host's next job at a task.
-func (h *host) next(t *Task) jobKey {
-	if t.index >= len(h.turns) {
-		return jobKey{Task: t.hash}
-	}
-	return jobKey{t.hash, h.turns[t.index]}
-}
-
 func (h *host) pastJob(key jobKey) *pastJob {
 	if h.past == nil {
 		return nil
@@ -159,6 +124,14 @@ func (j *Journal) Rehearses() bool { return j != nil && j.rehearsal != nil }
 func (j *Journal) BeginPlaybook(index int) {
 	if j != nil {
 		j.playbook = index
+	}
+}
+
+// BeginPlay keeps what a play reads outside its tasks apart, so that a change in an earlier one does not shift it.
+func (j *Journal) BeginPlay(name string) {
+	if j != nil {
+		j.outside.BeginItem(name)
+		j.outside.nameItem()
 	}
 }
 
@@ -281,9 +254,9 @@ func (j *Journal) Close(succeeded bool) {
 	}
 	j.log.close(!succeeded)
 	switch store, entry := j.log.store, j.log.entry; {
-	case succeeded && !j.resumes:
-		store.supersede(entry, j.command)
-	case !succeeded && entry.ID != "":
+	case succeeded:
+		store.supersede(entry, j.command, slices.Collect(maps.Keys(j.hosts)))
+	case entry.ID != "":
 		renewKey(entry.ID)
 		store.prune(entry.Folder)
 		// An edit that follows at once must not pass for the run's own work.

@@ -12,7 +12,8 @@ import (
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
-// A playbook may itself give a host a new identity, so that is asked for again after this long.
+// A playbook may itself give a host a new identity, so that is asked for with each call that can change
+// the host, and with others after this long.
 const identityLasts = 200 * time.Millisecond
 
 // machine is what is known of the machine behind a host's name.
@@ -49,7 +50,7 @@ func (p *Page) Run(ctx context.Context, runner remote.Runner, host string, to re
 		return nil, err
 	}
 	m.mu.Lock()
-	if call.Identifies = time.Since(m.asked) > identityLasts; call.Identifies {
+	if call.Identifies = !p.sent.Call.ReadOnly || time.Since(m.asked) > identityLasts; call.Identifies {
 		m.asked = time.Now()
 	}
 	m.mu.Unlock()

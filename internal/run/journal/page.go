@@ -44,10 +44,7 @@ func (j *Journal) Begin(t *Task, name string) *Page {
 	h := j.host(name)
 	h.ordinal++
 	h.page = Page{journal: j, host: h, task: t, key: h.next(t), ordinal: h.ordinal}
-	if t.index >= len(h.turns) {
-		h.turns = append(h.turns, make([]uint32, t.index+1-len(h.turns))...)
-	}
-	h.turns[t.index]++
+	h.count(t)
 	h.page.open()
 	return &h.page
 }
@@ -64,12 +61,18 @@ func (j *Journal) Again(name string) *Page {
 }
 
 func (p *Page) open() {
-	if p.past = p.host.pastJob(p.key); p.past != nil {
+	wasBehind := p.host.hasRecordsAhead()
+	switch p.past = p.host.pastJob(p.key); {
+	case p.past == nil:
+	case p.task != nil && p.task.Handler && p.past.rank < p.host.rank: // that was for an earlier notification, which an edit has removed
+		p.past = nil
+		p.journal.log.add(p.about(kindForgetJob))
+	default:
 		p.host.rank = max(p.host.rank, p.past.rank)
 		p.journal.log.add(p.about(kindVisit))
 	}
 	if r := p.journal.rehearsal; r != nil && p.task != nil {
-		r.arrive(p)
+		r.arrive(p, wasBehind)
 	}
 	p.turnTo("")
 }
@@ -218,6 +221,7 @@ func (p *Page) Admit(call Call) Verdict {
 	if j.rehearsal.meetUnrecorded(p); h.hasRecordsAhead() {
 		return LeaveOut // the other hosts still need to see it in the play
 	}
+	j.rehearsal.hasStoppedHost.Store(true)
 	return Stop
 }
 

@@ -1,5 +1,11 @@
 package journal
 
+import (
+	"bytes"
+	"maps"
+	"slices"
+)
+
 // The types in this file are the stored format. A field or a kind may be added, and none may change its meaning.
 
 type kind uint8
@@ -15,9 +21,13 @@ const (
 	kindCut                        // Ordinal and Reason: where a lost host must carry on. Zero takes that back
 	kindForgetItem                 // Item
 	kindForgetJob
-	kindFacts    // Value: what the fact cache held when the run first read it
-	kindMachine  // Name: what tells the host from one that replaces it
-	kindFinished // Hosts, and in Ordinal how many playbooks had been started
+	kindFacts     // Value: what the fact cache held when the run first read it
+	kindMachine   // Name: what tells the host from one that replaces it
+	kindFinished  // Hosts, and in Ordinal how many playbooks had been started
+	kindNotifies  // the job has changed something that its handlers must answer
+	kindServed    // and they have
+	kindCarried   // the job stands, although its host starts from the top
+	kindOvertaken // Hosts: another run of the playbooks has since succeeded on them
 )
 
 type record struct {
@@ -50,6 +60,12 @@ type jobKey struct {
 type Command struct {
 	Flags, Playbooks []string
 	Environ          []string // the variables that are settings
+	// Piped holds the variables that -e took from a pipe, by the index of that -e.
+	Piped map[int][]byte
+}
+
+func (c *Command) isLike(other *Command) bool {
+	return slices.Equal(c.Flags, other.Flags) && slices.Equal(c.Environ, other.Environ) && maps.EqualFunc(c.Piped, other.Piped, bytes.Equal)
 }
 
 // Call is one attempt at a module, as it is known before it is sent.
@@ -89,4 +105,6 @@ const (
 	Replaced                    // by another machine, which starts from the top
 	Breaks                      // this task had succeeded, and now fails
 	AfterLast                   // this is the last task that the host came to
+	NotBegun                    // so it starts from the top
+	Missing                     // from the inventory, so it is left as it is
 )

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +18,8 @@ type Stored struct {
 	Command
 	// MayLackRecords says that the machine went down during the run, perhaps before the last records were on its disk.
 	MayLackRecords bool
+	// Overtaken lists the unfinished hosts on which another run of the playbooks has succeeded since.
+	Overtaken []string
 
 	log  *log
 	past *history
@@ -47,6 +50,11 @@ type Rehearsal struct {
 
 	stored  *Stored
 	isStart func(title string) bool
+	// Knows reports whether a host is in the inventory. It is for the run to set.
+	Knows func(host string) bool
+
+	behind         atomic.Int64 // how many hosts have records ahead
+	hasStoppedHost atomic.Bool  // where its records end
 
 	mu      sync.Mutex
 	places  map[string]*Place
@@ -60,7 +68,16 @@ func (s *Stored) Rehearse(isStart func(title string) bool) *Rehearsal {
 	r := &Rehearsal{stored: s, isStart: isStart, places: map[string]*Place{}, breaks: map[string]*Place{}, targets: map[string]remote.Target{}}
 	r.Journal = newJournal(nil, s.past)
 	r.Journal.rehearsal = r
+	for _, past := range s.past.hosts {
+		r.behind.Add(int64(min(past.lastRank, 1)))
+	}
 	return r
+}
+
+// MustGoOn reports whether the loss of a host must not stop the others. A rehearsal loses each where its
+// records end, which for a new host is at once.
+func (j *Journal) MustGoOn() bool {
+	return j.Rehearses() && j.rehearsal.hasStoppedHost.Load() && j.rehearsal.behind.Load() > 0
 }
 
 func (r *Rehearsal) isTakenBack(host string) bool {
@@ -88,7 +105,13 @@ func (r *Rehearsal) takeBack(p *Page, reason Reason) {
 	}
 }
 
-func (r *Rehearsal) arrive(p *Page) {
+func (r *Rehearsal) arrive(p *Page, wasBehind bool) {
+	if wasBehind && !p.host.hasRecordsAhead() {
+		r.behind.Add(-1)
+	}
+	if p.past != nil {
+		p.past.isShared = p.task.Once
+	}
 	if r.isStart(p.task.Title) {
 		r.takeBack(p, Asked)
 	} else if p.past != nil && p.past.redo != 0 && !p.host.hasRecordsAhead() {
@@ -105,6 +128,11 @@ func (r *Rehearsal) meetUnrecorded(p *Page) {
 }
 
 func (r *Rehearsal) meetFailure(p *Page) {
+	if p.past == nil && !p.host.hasRecordsAhead() { // it may never have come here, and lack only what is still to come
+		r.put(p, Stopped)
+		r.hasStoppedHost.Store(true)
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.breaks[p.host.name] == nil {
@@ -133,18 +161,13 @@ func (r *Rehearsal) HasEnded() bool {
 	return true
 }
 
-// hasWorkLeft reports whether a host that the journal knows is not done with all of the run's playbooks.
-func (r *Rehearsal) hasWorkLeft(host string) bool {
-	return r.stored.past.finished[host] < len(r.stored.Playbooks)
-}
-
 // CheckMachines asks the hosts that have work left whether they are the machines that they were.
 func (r *Rehearsal) CheckMachines(ctx context.Context, runner remote.Runner, level compat.Level, atOnce int) {
 	var asking errgroup.Group
 	asking.SetLimit(atOnce)
 	for host, to := range r.targets {
 		recorded := r.stored.past.machines[host]
-		if recorded == "" || !r.hasWorkLeft(host) {
+		if recorded == "" || !r.stored.past.hasWorkLeft(host) {
 			continue
 		}
 		asking.Go(func() error {
@@ -162,21 +185,34 @@ func (r *Rehearsal) CheckMachines(ctx context.Context, runner remote.Runner, lev
 	_ = asking.Wait()
 }
 
-// Places returns where each host that the rehearsal came to will carry on, and the hosts that have finished.
+// Places returns where each host that it or an earlier session came to will carry on, and the hosts that have finished.
 func (r *Rehearsal) Places() (places []Place, finished []string) {
+	for name := range r.stored.past.hosts {
+		if name != "" {
+			r.Journal.host(name)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.Journal.hosts)) {
 		h, place := r.Journal.hosts[name], r.places[name]
 		switch {
+		case place != nil && h.past == nil && place.Reason == Stopped && h.ordinal == 1:
+			place = &Place{Host: name, Reason: NotBegun}
 		case place != nil:
 		case r.breaks[name] != nil:
 			place = r.breaks[name]
-		case !r.hasWorkLeft(name):
+		case !r.stored.past.hasWorkLeft(name):
 			finished = append(finished, name)
 			continue
-		default:
+		case h.page.task != nil:
 			place = &Place{Host: name, Task: h.page.task, Reason: AfterLast}
+		case h.past == nil:
+			place = &Place{Host: name, Reason: NotBegun}
+		case r.Knows(name):
+			place = &Place{Host: name, Reason: Stopped}
+		default:
+			place = &Place{Host: name, Reason: Missing}
 		}
-		place.Uncertain = place.Reason != Replaced && h.past != nil && h.past.isUncertain()
+		place.Uncertain = place.Reason != Replaced && place.Reason != Missing && h.past != nil && h.past.isUncertain()
 		places = append(places, *place)
 	}
 	return places, finished
@@ -199,7 +235,7 @@ func (r *Rehearsal) Continue(o Options) (*Journal, error) {
 	past.settle()
 	l.commit(records...)
 	j := newJournal(l, past)
-	j.resumes = true
+	j.resumes, j.command = true, past.first
 	for name, place := range r.places {
 		if h := j.host(name); place.Task != nil {
 			h.place, h.isBehind = &place.key, true
@@ -226,7 +262,9 @@ func (r *Rehearsal) forgotten() (records []*record) {
 					items = append(items, &record{Kind: kindForgetItem, Host: name, Job: job.key, Item: itemName})
 				}
 			}
-			if job.void || isReplaced(name) || len(items) > 0 && len(items) == len(job.items) {
+			if isReplaced(name) && job.isShared && job.hasCallThatStands() && len(items) == 0 { // it ran elsewhere, for all hosts
+				items = []*record{{Kind: kindCarried, Host: name, Job: job.key}}
+			} else if job.void || isReplaced(name) || len(items) > 0 && len(items) == len(job.items) {
 				items = []*record{{Kind: kindForgetJob, Host: name, Job: job.key}}
 			} else if job.redo != 0 && len(items) == 0 && job.failed {
 				items = []*record{{Kind: kindForgetItem, Host: name, Job: job.key, Item: noItem}}

@@ -213,7 +213,7 @@ func (s *Store) Open(entry Entry, unseal func([]byte) ([]byte, error)) (stored *
 	}
 	l.offset = int64(end)
 	past.settle()
-	return &Stored{Command: *past.command, MayLackRecords: rebooted && !past.ended, log: l, past: past}, nil
+	return &Stored{Command: *past.command, MayLackRecords: rebooted && !past.ended, Overtaken: past.overtaken, log: l, past: past}, nil
 }
 
 func (s *Store) unsealKey(id string, unseal func([]byte) ([]byte, error)) ([]byte, error) {
@@ -230,8 +230,9 @@ func (s *Store) unsealKey(id string, unseal func([]byte) ([]byte, error)) ([]byt
 	return key, nil
 }
 
-// supersede removes the journals of earlier runs of a command that has now succeeded from the start.
-func (s *Store) supersede(by Entry, command Command) {
+// supersede removes the journals of earlier runs of a command that has now succeeded. Those that ran the same
+// playbooks in another way, as without --limit, are told which of their unfinished hosts it has been through.
+func (s *Store) supersede(by Entry, command *Command, hosts []string) {
 	for _, entry := range s.List() {
 		if entry.Folder != by.Folder || !slices.Equal(entry.Playbooks, by.Playbooks) || entry.Changed.After(by.Started) || s.IsBusy(entry.ID) {
 			continue
@@ -240,7 +241,13 @@ func (s *Store) supersede(by Entry, command Command) {
 		if err != nil {
 			continue
 		}
-		stored.log.close(!slices.Equal(stored.Flags, command.Flags) || !slices.Equal(stored.Environ, command.Environ))
+		past := stored.past
+		isSame := command.isLike(past.first) || command.isLike(past.command)
+		overtaken := slices.DeleteFunc(slices.Clone(hosts), func(host string) bool { return past.hosts[host] == nil || !past.hasWorkLeft(host) })
+		if stored.log.warn = func(error) {}; !isSame && len(overtaken) > 0 {
+			stored.log.commit(&record{Kind: kindOvertaken, Hosts: overtaken})
+		}
+		stored.log.close(!isSame)
 	}
 }
 

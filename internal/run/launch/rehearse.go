@@ -25,6 +25,7 @@ func Rehearse(ctx context.Context, s *session.Session, o Options, playbooks []*e
 	if _, err := run.scheduler.Playbooks(ctx, playbooks); err != nil && !rehearsal.HasEnded() {
 		return err
 	}
+	rehearsal.Knows = func(host string) bool { return s.Inventory.Host(host) != nil }
 	rehearsal.CheckMachines(ctx, run.pool, s.Level, max(s.Settings.Forks, hostsAskedAtOnce))
 	return nil
 }

@@ -38,6 +38,7 @@ type member struct {
 	failing  bool // a task has failed, and no rescue has taken over yet
 	ended    bool // by a meta action
 	excused  bool // and so from the failure that was being rescued
+	isHalted bool // the run's end has kept it from a task
 	// writtenOff is what max_fail_percentage counts: the host has failed in this batch, with nothing left to run.
 	writtenOff bool
 	block      *expand.Task // the one that directly holds the last task that the host came to
@@ -119,7 +120,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier
 	case stopped:
 	case b.aborted != "":
 		p.run.apply(state.Stop{Reason: b.aborted})
-	case lost < len(hosts) || p.ended:
+	case lost < len(hosts) || p.ended || p.run.options.Journal.MustGoOn():
 	case len(hosts) < len(p.all):
 		p.run.apply(state.Stop{Reason: "every host of a batch of '" + p.name + "' was lost"})
 	default:

@@ -37,6 +37,11 @@ func (s *step) notify(m *member, o *executor.Outcome) bool {
 
 func (b *batch) flush(ctx context.Context, members []*member, at position) {
 	rules.Flush(&b.handlers, members, b.noteDue, func(handler *expand.Task, due []*member) { b.runHandler(ctx, handler, due, at) })
+	for _, m := range members {
+		if j := b.run.options.Journal; j != nil && m.Active() && !m.isHalted && !m.progress.OwesHandlers() {
+			j.Served(m.Name)
+		}
+	}
 }
 
 func (b *batch) noteDue(handler *expand.Task, m *member) {

@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
+	"github.com/gplay-project/gplay/internal/run/journal"
 )
 
 // inclusion is a file or role with the hosts that include it with the same variables.
@@ -18,7 +19,8 @@ type inclusion struct {
 	first    *executor.Pass
 	members  []*member
 	tasks    []*expand.Task
-	unknowns []string // by member: in a plan, what it depends on whether the host includes it
+	unknowns []string                   // by member: in a plan, what it depends on whether the host includes it
+	items    map[*member]journal.Within // of a loop, if the run keeps a journal
 }
 
 // include loads what a dynamic include came to, and runs each part on its hosts.
@@ -53,7 +55,7 @@ func (s *step) include(ctx context.Context) {
 	inside := s.at
 	inside.nested, inside.block, inside.rescuing = true, nil, false
 	for _, inc := range inclusions {
-		s.runIncluded(ctx, inc, inside)
+		s.runItem(ctx, inc, inside)
 	}
 }
 
@@ -79,18 +81,21 @@ func groupInclusions(s *step) []*inclusion {
 		}
 		// A host that includes the same thing twice joins a second group.
 		repeats := map[string]int{}
-		for _, p := range o.Passes {
+		for index, p := range o.Passes {
 			if p.Status != event.OK {
 				continue
 			}
 			key := p.Inclusion.Target + p.Inclusion.RoleDeps + value.Repr(value.Tuple{p.Args, p.Loop.Vars, p.Inclusion.Apply.Clone()})
 			if repeats[key] == len(byKey[key]) {
-				inclusions = append(inclusions, &inclusion{first: p})
+				inclusions = append(inclusions, &inclusion{first: p, items: map[*member]journal.Within{}})
 				byKey[key] = append(byKey[key], inclusions[len(inclusions)-1])
 			}
 			group := byKey[key][repeats[key]]
 			group.members = append(group.members, s.members[i])
 			group.unknowns = append(group.unknowns, p.Foreseen().Condition)
+			if j := s.run.options.Journal; j != nil && p.IsItem {
+				group.items[s.members[i]] = j.Item(s.members[i].Name, index)
+			}
 			repeats[key]++
 		}
 	}

@@ -21,13 +21,15 @@ func (r *Run) journalEntry(t *expand.Task) *journal.Task {
 
 // runnersOf returns the step's hosts that run its task for all. They are the first, unless an earlier session had others.
 func (s *step) runnersOf(entry *journal.Task, count int) []*member {
-	first := 0
-	if entry != nil {
-		entry.Once = true
+	if entry == nil {
+		return s.members[:count]
 	}
-	if j := s.run.options.Journal; j.Replays() && count == 1 {
-		first = j.Runner(entry, namesOf(s.members))
+	entry.Once = true
+	j, names, first := s.run.options.Journal, namesOf(s.members), 0
+	if j.Replays() && count == 1 {
+		first = j.Runner(entry, names)
 	}
+	j.PassBy(entry, slices.Delete(names, first, first+count))
 	return s.members[first : first+count]
 }
 
@@ -58,11 +60,20 @@ func (r *Run) enter(block *expand.Task, members []*member) blockEntry {
 	return entry
 }
 
-// recover says that those of the members that are failing enter the block's rescue or always, until end is called.
+// halt says that the members enter the block's always only because the run is ending, unless they have been through its body.
+func (e blockEntry) halt(members []*member) {
+	for _, m := range members {
+		if m.failing || m.isHalted {
+			e.journal.Lost(m.Name)
+		}
+	}
+}
+
+// recover says that those of the members that are failing or halted enter the block's rescue or always, until end is called.
 func (e blockEntry) recover(members []*member) (end func()) {
 	var ends []func()
 	for _, m := range members {
-		if e.journal != nil && m.failing {
+		if e.journal != nil && (m.failing || m.isHalted) {
 			ends = append(ends, e.journal.Recovers(m.Name, e.marks[m]))
 		}
 	}
@@ -77,6 +88,14 @@ func (e blockEntry) rescued(m *member) {
 	if e.journal != nil {
 		e.journal.Rescued(m.Name, e.marks[m])
 	}
+}
+
+// runItem is runIncluded, with the hosts within their item of the include's loop, if it has one.
+func (s *step) runItem(ctx context.Context, inc *inclusion, at position) {
+	for m, item := range inc.items {
+		defer s.run.options.Journal.Enter(m.Name, item)()
+	}
+	s.runIncluded(ctx, inc, at)
 }
 
 // finishedHosts lists those that have nothing left to do in the present playbook. That cannot be told if a

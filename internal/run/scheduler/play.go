@@ -24,6 +24,7 @@ type playRun struct {
 	plan        *expand.Play
 	name        string
 	all         []*inventory.Host // in the order of running
+	done        int               // how many of those were in batches before the present one
 	terms       []string          // of its hosts keyword
 	listed      []string          // what they select, in the order of the inventory, which the magic variables keep
 	listedAt    int               // how often the inventory had changed by then
@@ -40,8 +41,16 @@ type playRun struct {
 	listIsCurrent bool    // ansible_play_hosts, which is too long to make anew for each batch
 }
 
-func (r *Run) play(ctx context.Context, play *expand.Play) error {
+// play also returns the hosts from its last batch on, which are left unfinished if the run ends here. They are nil if it did not get that far.
+func (r *Run) play(ctx context.Context, play *expand.Play) (last []*inventory.Host, err error) {
+	r.options.Journal.BeginPlay(play.Keywords.Text("name"))
 	p := &playRun{run: r, plan: play, live: r.Vars.Enter(play.Place().Play)}
+	err = p.batches(ctx)
+	return p.all[p.done:], err
+}
+
+func (p *playRun) batches(ctx context.Context) error {
+	r, play := p.run, p.plan
 	if err := r.prompt(ctx, play, p.live); err != nil {
 		return err
 	}
@@ -57,6 +66,7 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 		return r.state.Fault()
 	}
 	for rest := p.all; len(rest) > 0 && !p.ended && !r.isStopped(ctx); sizes = sizes[min(1, len(sizes)-1):] {
+		p.done = len(p.all) - len(rest)
 		size := sizes[0]
 		if size <= 0 || size > len(rest) {
 			size = len(rest)
@@ -64,7 +74,7 @@ func (r *Run) play(ctx context.Context, play *expand.Play) error {
 		if err := p.followInventory(); err != nil {
 			return err
 		}
-		if err := p.runBatch(ctx, rest[:size], len(p.all)-len(rest)); err != nil {
+		if err := p.runBatch(ctx, rest[:size], p.done); err != nil {
 			return err
 		}
 		rest = rest[size:]

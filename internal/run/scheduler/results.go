@@ -41,6 +41,9 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	if o.Status == event.OK && o.Changed && !early && !s.notify(m, o) {
 		return
 	}
+	for _, notification := range o.Owed {
+		m.progress.Notify(notification)
+	}
 	s.tally(m, o)
 	if !shown {
 		s.run.emit(&o.Result)

@@ -165,8 +165,9 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 			return 0, r.state.Fault()
 		}
 		for _, play := range playbook.Plays {
+			var last []*inventory.Host
 			if err == nil && !r.isStopped(ctx) {
-				err = r.play(ctx, play)
+				last, err = r.play(ctx, play)
 			} else {
 				r.leftPlays = true
 			}
@@ -174,7 +175,7 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 				err = nil // an evaluation was cut short, and the content is not at fault
 			}
 			if err != nil || r.isStopped(ctx) {
-				r.leaveUnfinished(play)
+				r.leaveUnfinished(play, last)
 			}
 		}
 		if err != nil {
@@ -199,14 +200,16 @@ func (r *Run) Playbooks(ctx context.Context, playbooks []*expand.Playbook) (stat
 	return status, nil
 }
 
-// leaveUnfinished notes the hosts of a play that was cut short or never started.
-func (r *Run) leaveUnfinished(play *expand.Play) {
+// leaveUnfinished notes the hosts of a play that was cut short, or else selects those of one that was never started.
+func (r *Run) leaveUnfinished(play *expand.Play, hosts []*inventory.Host) {
 	// A run that was stopped evaluates nothing more, but the report needs the play's hosts.
 	moment, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	defer func(ctx context.Context) { r.Vars.Context = ctx }(r.Vars.Context)
 	r.Vars.Context = moment
-	hosts, _, _ := r.PlayHosts(play)
+	if hosts == nil {
+		hosts, _, _ = r.PlayHosts(play)
+	}
 	for _, host := range hosts {
 		r.apply(state.Enlist{Name: host.Name})
 		r.apply(state.Mark{Host: r.state.Hosts()[host.Name], Standing: state.Unfinished})

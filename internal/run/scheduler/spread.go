@@ -19,6 +19,12 @@ func (s *step) aftermath() {
 	for _, m := range s.members {
 		lostHere = lostHere || m.failing || m.isUnreachable()
 	}
+	if s.run.options.Journal.MustGoOn() {
+		if lostHere {
+			s.batch.publishHosts()
+		}
+		return
+	}
 	if lostHere && s.batch.lockstep() {
 		s.spreadFailure()
 	}

@@ -30,6 +30,9 @@ func (b *batch) mayStart(ctx context.Context, at position) bool {
 func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*member, at position) {
 	for _, t := range list {
 		if members = activeOf(members); len(members) == 0 || !b.mayStart(ctx, at) {
+			for _, m := range members {
+				m.isHalted = true
+			}
 			return
 		}
 		switch {
@@ -106,6 +109,9 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 	if len(t.Always) > 0 {
 		at.cleaning, at.block = true, nil
 		cleaning := entering(t, members)
+		if b.run.isStopped(ctx) && b.mayStart(ctx, at) {
+			entered.halt(cleaning)
+		}
 		defer entered.recover(cleaning)()
 		b.regardless(cleaning, func(hosts []*member) { b.tasks(ctx, t.Always, hosts, at) })
 	}

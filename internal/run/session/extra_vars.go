@@ -14,13 +14,13 @@ import (
 func (p *Session) extraVars() (*value.Dict, error) {
 	const source = "--extra-vars"
 	var all *value.Dict
-	for _, argument := range p.ExtraVars {
+	for i, argument := range p.ExtraVars {
 		var more *value.Dict
 		var err error
 		switch {
 		case argument == "":
 		case argument[0] == '@':
-			more, err = p.Files.LoadVars(loader.Resolve("", argument[1:]))
+			more, err = p.extraVarsFile(i, argument[1:])
 		case argument[0] == '/' || argument[0] == '.':
 			err = &diag.Error{Kind: diag.Options, Msg: "Please prepend extra_vars filename '" + argument + "' with '@'"}
 		case argument[0] == '{' || argument[0] == '[':
@@ -49,4 +49,20 @@ func (p *Session) extraVars() (*value.Dict, error) {
 		}
 	}
 	return all, nil
+}
+
+func (p *Session) extraVarsFile(index int, name string) (_ *value.Dict, err error) {
+	path := loader.Resolve("", name)
+	data, isKept := p.Piped[index]
+	switch {
+	case isKept:
+	case p.Piped == nil || !loader.IsPipe(name):
+		return p.Files.LoadVars(path)
+	default:
+		if data, err = loader.ReadRaw(path); err != nil {
+			return nil, err
+		}
+		p.Piped[index] = data
+	}
+	return p.Files.ParseVars(path, data)
 }

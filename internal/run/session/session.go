@@ -38,8 +38,10 @@ type Options struct {
 	Settings  *config.Settings
 	BaseDir   string   // the first playbook's folder
 	ExtraVars []string // as given to -e
-	Limit     string
-	Check     bool
+	// Piped, if set, keeps what each of those has read from a pipe, by its index, and answers in that pipe's place.
+	Piped map[int][]byte
+	Limit string
+	Check bool
 	// Connects says that a run will reach hosts, so the login and become passwords are needed.
 	Connects bool
 	// User may be nil, if the settings ask for no password.

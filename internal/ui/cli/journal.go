@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/run/journal"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/ui/console"
@@ -32,10 +33,17 @@ func runsHere() []journal.Entry {
 
 // beginJournal returns nil for a run that keeps none.
 func (l commandLine) beginJournal(p *session.Session) *journal.Journal {
-	if !p.Settings.Journal || p.Check {
+	if !p.Settings.Journal || p.Check || l.isFleeting(p) {
 		return nil
 	}
 	return journals().Begin(thisFolder(), l.journalOptions(p))
+}
+
+// isFleeting reports whether the run's playbooks or inventory will be gone when it ends: pipes are, and so are
+// the files that ansible-runner and Packer make for it.
+func (l commandLine) isFleeting(p *session.Session) bool {
+	isWrapped := os.Getenv("AWX_ISOLATED_DATA_DIR") != "" || p.Vars.Extra.Has("packer_builder_type")
+	return isWrapped || slices.ContainsFunc(slices.Concat(l.flags.Args(), p.Settings.Inventory), loader.IsPipe)
 }
 
 func (l commandLine) journalOptions(p *session.Session) journal.Options {
@@ -43,7 +51,7 @@ func (l commandLine) journalOptions(p *session.Session) journal.Options {
 		l.in.console.Warning(diag.Errorf(diag.Pos{}, "This run goes on, but cannot be resumed, as its journal cannot be written: %w", err).
 			WithHint("GPLAY_JOURNAL=0 runs without one."))
 	}}
-	o.Command.Playbooks = l.flags.Args()
+	o.Command.Playbooks, o.Command.Piped = l.flags.Args(), p.Piped
 	for _, flag := range l.flags.given(l.args) {
 		o.Command.Flags = append(o.Command.Flags, flag...)
 	}

@@ -78,7 +78,7 @@ func playbookCommand(in *invocation, args []string) (int, error) {
 		return 0, err
 	}
 	runs := !flags.syntaxCheck && flags.listing == views.Listing{}
-	p, err := flags.open(in, session.Options{BaseDir: filepath.Dir(f.Arg(0)), Check: flags.check, Connects: runs})
+	p, err := flags.open(in, session.Options{BaseDir: filepath.Dir(f.Arg(0)), Check: flags.check, Connects: runs, Piped: map[int][]byte{}})
 	if err != nil {
 		return 0, err
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -88,7 +89,7 @@ func separated(names []string) []string {
 // open reads the command's own arguments, and locks the journal that they name.
 func (r *resumption) open(args []string) error {
 	f, flags, settings := newFlagSet(resumeUsage), &playbookFlags{}, *r.in.settings
-	f.BoolVar(&r.yes, "yes", false, "go on even if an edit takes a host back, or a task was in flight")
+	f.BoolVar(&r.yes, "yes", false, "go on even if something may be done twice, as when an edit takes a host back")
 	flags.add(f, &settings)
 	f.Lookup("start-at-task").Usage = "take the unfinished hosts back to the task called `NAME`"
 	for _, name := range fixedFlags {
@@ -178,8 +179,10 @@ func (r *resumption) restoreSettings() error {
 
 // rehearse leaves a session open that has the passwords, and is otherwise used up.
 func (r *resumption) rehearse(flags *playbookFlags, paths []string) (*journal.Rehearsal, error) {
+	piped := map[int][]byte{}
+	maps.Copy(piped, r.stored.Piped)
 	// The second session repeats the warnings that matter.
-	p, err := flags.open(r.in, session.Options{BaseDir: filepath.Dir(paths[0]), Connects: true, Warn: func(*diag.Error) {}})
+	p, err := flags.open(r.in, session.Options{BaseDir: filepath.Dir(paths[0]), Connects: true, Piped: piped, Warn: func(*diag.Error) {}})
 	if err != nil {
 		return nil, err
 	}
@@ -208,12 +211,17 @@ func (r *resumption) confirm(rehearsal *journal.Rehearsal) error {
 	if r.startAt != "" && !has(journal.Asked) {
 		return diag.Errorf(diag.Pos{}, "no unfinished host has come to a task called '%s'", r.startAt).WithHint("--start-at-task can only take a host back.")
 	}
+	if has(journal.Missing) && !slices.ContainsFunc(places, func(p journal.Place) bool { return p.Reason != journal.Missing }) && len(finished) == 0 {
+		return diag.Errorf(diag.Pos{}, "none of the run's hosts is in the inventory now, so nothing was done").WithHint("Look at it with 'gplay inventory --list'.")
+	}
 	var risk string
 	switch {
 	case has(journal.Edited):
 		risk = "An edit takes a host back, so tasks that had succeeded will run again"
 	case slices.ContainsFunc(places, func(p journal.Place) bool { return p.Uncertain }):
 		risk = "A task was in flight with an unknown outcome, and will run again"
+	case len(r.stored.Overtaken) > 0:
+		risk = "Another run of the playbook has since succeeded on " + console.NameHosts(r.stored.Overtaken) + ", and what it did would be done again"
 	case r.stored.MayLackRecords:
 		risk = "This machine went down during the run, so its last tasks may be missing from the journal, and would run again"
 	}

@@ -10,52 +10,68 @@ import (
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
-// placeWording says where a host carries on, and why there.
-var placeWording = map[journal.Reason][2]string{
-	journal.Failed:    {"at", "where it failed"},
-	journal.Undone:    {"at", "the start of a block that its rescue or always has undone"},
-	journal.Stopped:   {"at", "where it stopped"},
-	journal.Edited:    {"GOES BACK to", "which an edit has changed: all from there on is done again"},
-	journal.Asked:     {"goes back to", "as --start-at-task says"},
-	journal.Replaced:  {"starts from the top", "as it has been reinstalled or replaced"},
-	journal.Breaks:    {"will fail at", "which it had passed: look at your edits"},
-	journal.AfterLast: {"after", "the last task that it came to"},
+// placeKind is how the places of one reason are told.
+type placeKind struct {
+	reason      journal.Reason
+	color       console.Color
+	what, where string
+}
+
+// placeKinds has first what most needs to be read.
+var placeKinds = []placeKind{
+	{journal.Edited, console.Yellow, "GOES BACK because of an edit, and does all from there on again", "to"},
+	{journal.Breaks, console.Yellow, "Will fail where it had passed, so look at your edits", "at"},
+	{journal.Replaced, console.Yellow, "Reinstalled or replaced, so starts from the top", ""},
+	{journal.Missing, console.Yellow, "Not in the inventory now, so stays unfinished", ""},
+	{journal.Asked, console.Plain, "Goes back, as --start-at-task says", "to"},
+	{journal.Undone, console.Plain, "Starts a block again, which its rescue or always has undone", "at"},
+	{journal.Failed, console.Plain, "Tries again where it failed", "at"},
+	{journal.Stopped, console.Plain, "Goes on where it stopped", "at"},
+	{journal.AfterLast, console.Plain, "Goes on where it stopped", "after"},
+	{journal.NotBegun, console.Plain, "Had not begun", ""},
 }
 
 // PrintPlaces says where each host of a resume will carry on. It writes to standard error, as standard output is the callback's.
 func PrintPlaces(c *console.Console, run journal.Entry, places []journal.Place, finished []string) {
 	c.Errorln(console.Bold, fmt.Sprintf("Resuming %s (run %s, started %s)", strings.Join(run.Playbooks, " "), run.ID, run.Started.Format(time.DateTime)))
-	var texts []string
-	hosts, colors := map[string][]string{}, map[string]console.Color{}
-	for _, place := range places {
-		text := placeText(c, place)
-		if hosts[text] == nil {
-			texts = append(texts, text)
-		}
-		hosts[text] = append(hosts[text], place.Host)
-		if place.Uncertain || place.Reason == journal.Edited || place.Reason == journal.Breaks || place.Reason == journal.Replaced {
-			colors[text] = console.Yellow
-		}
-	}
-	for _, text := range texts {
-		c.Errorln(colors[text], "  "+console.NameHosts(hosts[text])+": "+text)
+	for _, kind := range placeKinds {
+		kind.print(c, places)
 	}
 	if len(finished) > 0 {
-		c.Errorln(console.Green, "  "+console.NameHosts(finished)+": finished, and left alone")
+		c.Errorln(console.Green, "  Finished, and left alone: "+console.NameHosts(finished))
 	}
 }
 
-func placeText(c *console.Console, place journal.Place) string {
-	wording := placeWording[place.Reason]
-	text := wording[0]
-	if place.Task != nil {
-		text += " '" + c.Hide(place.Task.Title) + "' (" + console.Place(place.Task.At) + ")"
+// print groups the hosts that are at one task.
+func (k placeKind) print(c *console.Console, places []journal.Place) {
+	type spot struct {
+		task        string
+		isUncertain bool
 	}
-	text += ", " + wording[1]
-	if place.Uncertain {
-		text += "\n    A task was IN FLIGHT. It may have run wholly, in part or not at all, and will be run again."
+	var spots []spot
+	hosts := map[spot][]string{}
+	for _, place := range places {
+		if place.Reason != k.reason {
+			continue
+		}
+		at := spot{isUncertain: place.Uncertain}
+		if place.Task != nil {
+			at.task = "'" + c.Hide(place.Task.Title) + "' (" + console.Place(place.Task.At) + ")"
+		}
+		if hosts[at] == nil {
+			spots = append(spots, at)
+		}
+		hosts[at] = append(hosts[at], place.Host)
 	}
-	return text
+	for _, at := range spots {
+		c.Errorln(k.color, "  "+k.what+": "+console.NameHosts(hosts[at]))
+		if at.task != "" {
+			c.Errorln(console.Plain, "      "+k.where+" "+at.task)
+		}
+		if at.isUncertain {
+			c.Errorln(console.Yellow, "      A task was IN FLIGHT. It may have run wholly, in part or not at all, and will be run again.")
+		}
+	}
 }
 
 // Run is an unfinished run, with a word on whether it can be resumed.
