@@ -71,3 +71,18 @@ func TestThePageOfARun(t *testing.T) {
 	assert.NotContains(t, shown, "<img")
 	assert.NotContains(t, shown, "<h1>Markup")
 }
+
+func TestThePageOfAPlan(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, map[string]string{"site.yml": pagePlaybook, "hostile": hostile})
+	printed, status := w.run("plan", "-i", "a,b", "-c", "local", "site.yml", "-e", "api_token=nekot-rekram", "--report", "plan.html")
+	require.Zero(t, status, printed)
+	for _, secret := range []string{"marker-", "nekot", "hunter2"} {
+		assert.NotContains(t, textOf(w.path("plan.html")), secret)
+	}
+	shown := shownBy(t, w.path("plan.html"))
+	assert.Contains(t, shown, `<h1 id="outcome" class="will">The run will change 10 files, 2 commands</h1>`)
+	assert.Contains(t, shown, `<span class="added">+port = 8080</span>`)
+	assert.NotContains(t, shown, "+port = 80<")
+	assert.NotContains(t, shown, "<h1>Markup")
+}

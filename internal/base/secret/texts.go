@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
@@ -9,10 +10,14 @@ import (
 var (
 	assignedName  = lazy.Regexp(`(?:^-e)?([\w.-]+)["']?\s*[=:]\s*`)
 	assignedValue = lazy.Regexp(`^(?:"(?:[^"\\]|\\.)*"|'[^']*'|[{\[](?s:.*)|[^\s,}]\S*)`)
-	// A directive is a line of a name and a value, perhaps marked as one of a diff. A flag is followed by its value.
-	directive  = lazy.Regexp(`^([-+ ]?\s*([\w.-]+)[ \t]+)[^\s=:]\S*\s*$`)
-	flagValue  = lazy.Regexp(`(\s(--[\w-]+)[ \t]+)(?:"[^"]*"|'[^']*'|[^\s-]\S*)`)
-	privateKey = lazy.Regexp(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----).*?(-----END [A-Z ]*-----|$)`)
+
+	// privateKey matches the start of one in PEM, OpenSSH, PGP, PuTTY or age, and a PEM in base64 under a key's name.
+	privateKey = lazy.Regexp(`PRIVATE KEY|PuTTY-User-Key-File|AGE-SECRET-KEY-|(?i:key)[\w-]*["']?\s*[:=]\s*["']?LS0tLS1CRUdJTi`)
+	// assignment matches a name with its value. One that starts a line has the rest of it.
+	assignment        = lazy.Regexp(`([\w.-]+)(["']?[ \t]*(?:=>|[:=])[ \t]*)("[^"\n]*"|'[^'\n]*'|[^\s"']\S*)`)
+	leadingAssignment = lazy.Regexp(`(?m)^([-+ ][ \t]*(?:export |- )?["']?)([\w.-]+)(["']?(?:[ \t]*(?:=>|[:=])[ \t]*|[ \t]+))(\S.*)$`)
+	flagWithValue     = lazy.Regexp(`(--[\w-]+)([ \t]+)("[^"\n]*"|'[^'\n]*'|[^\s"'-]\S*)`)
+	passwordHash      = lazy.Regexp(`\$(?:[1256y7]|2[abxy]|apr1|gy|argon2\w*|pbkdf2[\w-]*)\$[^\s:"']{8,}`)
 )
 
 // MaskNamed hides the value after any name that suggests a secret, in k=v pairs, YAML or JSON.
@@ -30,30 +35,35 @@ func MaskNamed(text string) string {
 	return masked.String() + text
 }
 
-// MaskLines is MaskNamed for each line of a file, a diff or a command, where a blank may follow the name too.
-func MaskLines(text string) string {
-	var masked strings.Builder
-	for line := range strings.Lines(text) {
-		content := strings.TrimSuffix(line, "\n")
-		end := line[len(content):]
-		if parts := directive().FindStringSubmatch(content); parts != nil && IsName(parts[2]) {
-			content = parts[1] + Mask
-		}
-		content = flagValue().ReplaceAllStringFunc(content, func(flag string) string {
-			if parts := flagValue().FindStringSubmatch(flag); IsName(parts[2]) {
-				return parts[1] + Mask
-			}
-			return flag
-		})
-		masked.WriteString(MaskNamed(content) + end)
-	}
-	return masked.String()
+// HoldsKey reports whether a file's text has a private key in it.
+func HoldsKey(text string) bool { return privateKey().MatchString(text) }
+
+func isSecretValue(name, text, spared string) bool {
+	return IsNamed(name, strings.Trim(text, `"',;`)) && !strings.HasPrefix(text, Mask) && !strings.HasPrefix(spared, text)
 }
 
-// MaskKeys hides each private key in the whole text of a file.
-func MaskKeys(text string) string {
-	if !strings.Contains(text, "PRIVATE KEY") {
-		return text
+// MaskValues hides, in a command or a file, each value whose name says that it is a secret, and each password's
+// hash. spared is a text that stands in for values, and is none itself.
+func MaskValues(text, spared string) string {
+	for _, pattern := range []func() *regexp.Regexp{assignment, flagWithValue} {
+		text = pattern().ReplaceAllStringFunc(text, func(found string) string {
+			parts := pattern().FindStringSubmatch(found)
+			if isSecretValue(parts[1], parts[3], spared) {
+				return parts[1] + parts[2] + Mask
+			}
+			return parts[1] + parts[2] + MaskValues(parts[3], spared)
+		})
 	}
-	return privateKey().ReplaceAllString(text, "$1\n"+Mask+"\n$2")
+	return passwordHash().ReplaceAllLiteralString(text, Mask)
+}
+
+// MaskDiff is MaskValues for the lines of a diff.
+func MaskDiff(diff, spared string) string {
+	return MaskValues(leadingAssignment().ReplaceAllStringFunc(diff, func(line string) string {
+		parts := leadingAssignment().FindStringSubmatch(line)
+		if isSecretValue(parts[2], parts[4], spared) {
+			return parts[1] + parts[2] + parts[3] + Mask
+		}
+		return line
+	}), spared)
 }

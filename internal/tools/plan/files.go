@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/py/unidiff"
 )
@@ -113,7 +114,7 @@ func (m *machine) diffOf(path string, diffs map[[2]string]string) (diff, withhel
 			return "", "it is too large"
 		case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
 			return "", "it is binary"
-		case privateKey().MatchString(text):
+		case secret.HoldsKey(text):
 			return "", "it holds a private key"
 		}
 	}

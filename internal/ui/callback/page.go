@@ -2,7 +2,6 @@ package callback
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -70,9 +69,9 @@ type change struct {
 
 // WritePage adds the page of --report.
 func (v *View) WritePage(path string, s *config.Settings) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	file, err := page.Create(path)
 	if err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+		return err
 	}
 	v.page = &runPage{console: v.console, settings: s, file: file, timeline: page.NewTimeline(), items: map[string]*change{}, alike: map[change]*page.Entry{}}
 	v.Watch.Starts, v.Watch.Diffs, v.callbacks = true, true, append(v.callbacks, v.page)
@@ -163,9 +162,11 @@ func (p *runPage) diffOf(r *event.Result) (text string) {
 	for _, diff := range shown.Diffs(shown.Data) {
 		if r.Secret {
 			return "The diff is left out, as the task uses a secret.\n"
+		} else if secret.HoldsKey(diff.Text("before")) || secret.HoldsKey(diff.Text("after")) {
+			return "The diff is left out, as the file holds a private key.\n"
 		}
 		// Before the lines are taken apart, and marked, a secret of several lines can still be recognised.
-		diff = value.MapTexts(diff, func(side string) string { return secret.MaskKeys(p.console.Hide(side)) })
+		diff = value.MapTexts(diff, p.console.Hide)
 		if before, after := diff.Dict("before"), diff.Dict("after"); before != nil && after != nil {
 			text += attributeChanges(before, after)
 		} else {
@@ -191,7 +192,7 @@ func attributeChanges(before, after *value.Dict) (text string) {
 }
 
 func (p *runPage) Close() error {
-	hide := func(text string) string { return secret.MaskLines(p.console.Hide(strings.ToValidUTF8(text, "?"))) }
+	hide := func(text string) string { return secret.MaskDiff(p.console.Hide(strings.ToValidUTF8(text, "?")), "") }
 	shown := &page.Page{Shades: runShades}
 	p.timeline.Fill(shown, p.console.Hide)
 	shown.Subject = p.console.Hide(strings.Join(p.playbooks, " ")) + ", run on " + p.timeline.Began().Format("2006-01-02 at 15:04 MST")
@@ -201,10 +202,7 @@ func (p *runPage) Close() error {
 	}
 	p.addFailures(shown)
 	p.addOutcome(shown)
-	if err := errors.Join(shown.Write(p.file), p.file.Close()); err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
-	}
-	return nil
+	return shown.Save(p.file)
 }
 
 // addFailures words each as the failure report does.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/tools/check"
 	"github.com/gplay-project/gplay/internal/tools/plan"
 	"github.com/gplay-project/gplay/internal/ui/console"
+	"github.com/gplay-project/gplay/internal/ui/page"
 	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
@@ -28,7 +30,7 @@ const (
 )
 
 // notForPlans lists the flags of a run that mean nothing in a plan.
-var notForPlans = strings.Fields("check events list-hosts list-tags list-tasks profile report step stream syntax-check version")
+var notForPlans = strings.Fields("check events list-hosts list-tags list-tasks profile step stream syntax-check version")
 
 func planCommand(in *invocation, args []string) (int, error) {
 	f, flags := newFlagSet(planUsage), &playbookFlags{}
@@ -56,7 +58,7 @@ func planCommand(in *invocation, args []string) (int, error) {
 	} else if err := check.Admit(opened, playbooks, flags.run.StartAtTask == ""); err != nil {
 		return 0, err
 	}
-	made, err := flags.plan(in, playbooks)
+	made, err := flags.planWithPage(in, playbooks, f.Args())
 	if made == nil {
 		return 0, err
 	}
@@ -66,6 +68,23 @@ func planCommand(in *invocation, args []string) (int, error) {
 		views.Plan(in.console, made, in.settings.Verbosity > 0)
 	}
 	return statusOfPlan(made, detailed), err
+}
+
+func (p *playbookFlags) planWithPage(in *invocation, playbooks []*expand.Playbook, paths []string) (*plan.Plan, error) {
+	if p.reportFile == "" {
+		return p.plan(in, playbooks)
+	}
+	file, err := page.Create(p.reportFile)
+	if err != nil {
+		return nil, err
+	}
+	gathered := views.NewPlanPage()
+	p.run.Observer, p.run.Watch.Starts = gathered, true
+	made, err := p.plan(in, playbooks)
+	if made == nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return made, errors.Join(err, gathered.Page(in.console, paths, made).Save(file))
 }
 
 func (p *playbookFlags) plan(in *invocation, playbooks []*expand.Playbook) (*plan.Plan, error) {

@@ -7,8 +7,10 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -78,9 +80,26 @@ type Span struct {
 	Start, Length time.Duration
 }
 
-// Write writes the page. The data goes in as JSON, in which no character of markup stands as itself, and
+// Create makes a page's file, before the work that it is about, so that a bad name costs nothing.
+func Create(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the report: %w", err)
+	}
+	return file, nil
+}
+
+// Save writes the page to that file, and closes it.
+func (p *Page) Save(file *os.File) error {
+	if err := errors.Join(p.write(file), file.Close()); err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
+// write puts the data in as JSON, in which no character of markup stands as itself, and
 // the page's policy lets nothing load or run but its own script.
-func (p *Page) Write(w io.Writer) error {
+func (p *Page) write(w io.Writer) error {
 	data, err := json.Marshal(p.data())
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/tools/plan"
 	"github.com/gplay-project/gplay/internal/ui/console"
@@ -207,14 +208,18 @@ func (v *planView) failures() {
 	v.section(console.Red, "Will fail")
 	for _, f := range v.plan.Failures {
 		v.step(plan.Step{Name: f.Task, At: f.At, Handler: f.Handler}, f.Hosts, f.Delegate)
-		cause := console.ShortenPaths(f.Cause)
-		if f.Unreachable {
-			cause = "unreachable: " + cause
-		} else if f.Item != "" {
-			cause = "for the item " + f.Item + ": " + cause
-		}
-		v.lines("      ", []string{cause})
+		v.lines("      ", []string{failureCause(f)})
 	}
+}
+
+func failureCause(f plan.Failure) string {
+	cause := console.ShortenPaths(f.Cause)
+	if f.Unreachable {
+		return "unreachable: " + cause
+	} else if f.Item != "" {
+		return "for the item " + f.Item + ": " + cause
+	}
+	return cause
 }
 
 func (v *planView) verdictSection(things string, verdict plan.Verdict, verb string) {
@@ -252,17 +257,17 @@ func (v *planView) files(verdict plan.Verdict) {
 	}
 	slices.SortStableFunc(files, func(a, b plan.File) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Path, b.Path)) })
 	for _, f := range files {
-		by := make([]string, len(f.By))
-		for i, step := range f.By {
-			by[i] = nameOf(step)
-		}
 		v.line(plain("  "), actionSigns[f.Action], console.Span{Color: console.Bold, Text: " " + f.Path}, plain(attributes(f)), v.on(f.Hosts),
-			gray("  by "+v.clip(strings.Join(slices.Compact(by), "; "))))
+			gray("  by "+v.clip(writersOf(f))))
 		v.diff(f)
 		if v.dependsOn(f.DependsOn); f.Later != "" {
 			v.line(gray("      " + f.Later + " may change it again"))
 		}
 	}
+}
+
+func writersOf(f plan.File) string {
+	return strings.Join(slices.Compact(value.Map(f.By, nameOf)), "; ")
 }
 
 // attributes says what a new file is, or which attributes of an old one change.
