@@ -159,8 +159,9 @@ func (s *Scope) loadVarsFiles() error {
 func (s *Scope) firstVarsFile(candidates []any, at diag.Pos) (*value.Dict, error) {
 	var path string
 	for _, raw := range candidates {
+		mark := s.Mark()
 		name, err := s.Value(raw)
-		if IsUndefined(err) {
+		if IsUndefined(err) || s.manager.Preview && s.TaintSince(mark)&Untrusted != 0 { // a preview doubts what each candidate defines
 			return nil, nil
 		} else if err != nil {
 			return nil, diag.Locate(err, at)

@@ -76,6 +76,8 @@ func (t trial) fail(err error, isCertain, isSecret bool) {
 		code, severity = UnknownFilter, min(severity, severityOfPlugin(problem.Subject))
 	case problem.Kind == diag.Syntax && !isSecret && problem.At.Line > 0:
 		code = TemplateSyntax
+	case isMissing && isTestedFor(t.visit, t.Reach, missing.Name):
+		return
 	case isSecret || t.isHidden():
 		problem.Msg, problem.Hint = "a template cannot be evaluated", "The details are hidden: the task is no_log, or uses a secret."
 	case isMissing:
@@ -109,4 +111,15 @@ func (t trial) missingKey(undefined *templating.UndefinedError, at diag.Pos, sev
 		problem.Msg += ": " + undefined.Msg
 	}
 	t.add(MissingKey, severity, problem.WithHint(cmp.Or(undefined.Hint, "It is missing for the host "+t.Host.Name+". Add it, or give it a default().")))
+}
+
+// suspectGroup reports a slip in a group's name, once the run may have added groups and so an evaluation cannot tell.
+func (t trial) suspectGroup(name string, at diag.Pos) {
+	groups := t.Inventory.Groups()
+	if groups.Has(name) || t.MayLackVariables() {
+		return
+	}
+	if near := diag.Nearest(name, groups.Names()); near != "" && isSlip(name, near) {
+		t.add(MissingKey, Warning, diag.Errorf(at, "the inventory has no group '%s'", name).WithHint("Did you mean '"+near+"'?"))
+	}
 }

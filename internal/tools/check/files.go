@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -70,7 +72,7 @@ func (c *checker) missingFile(v *preview.Visit, reach preview.Reach, name string
 	// A file outside the content may be put there by anything, and one inside by an earlier task.
 	outside := (filepath.IsAbs(name) || name[0] == '~') && (t.Role == nil || !strings.HasPrefix(name, t.Role.Path+"/"))
 	making := c.walker.MakingOf(name)
-	if outside || strings.Contains(name, "://") || making == preview.Named {
+	if outside || strings.Contains(name, "://") || making == preview.Named || isTestedFor(v, reach, name) {
 		return
 	}
 	problem := diag.Errorf(argumentPos(t, "src"), "%s cannot find '%s'", t.Module.Name, name).WithHint(suggestFile(tried))
@@ -85,6 +87,15 @@ func (c *checker) missingFile(v *preview.Visit, reach preview.Reach, name string
 		c.add(Unchecked, Note, diag.Errorf(problem.At, "'%s' is not there yet", name).WithHint("An earlier task on the controller may make it."))
 	}
 }
+
+// isTestedFor reports whether a task may be one that runs only if a file is there.
+func isTestedFor(v *preview.Visit, reach preview.Reach, name string) bool {
+	return reach != preview.Sure && slices.ContainsFunc(v.Task.When, func(condition playbook.Item) bool {
+		return strings.Contains(value.Str(condition.Value), filepath.Base(name)) || testsPath().MatchString(value.Str(condition.Value))
+	})
+}
+
+var testsPath = lazy.Regexp(`\bis\s+(ansible\.builtin\.)?(exists|file)\b|\bfileglob\b`)
 
 func suggestFile(tried []string) (hint string) {
 	for _, path := range tried {

@@ -160,6 +160,8 @@ func (t trial) suspectUnbound(references []templating.Reference) {
 				e = inBranch
 			}
 			switch b, bound := t.Scope.Binding(r.Name); {
+			case r.Name == "groups" && b.Taint != 0 && len(r.Path) > 0 && !r.Guarded:
+				t.suspectGroup(r.Path[0], r.At)
 			case !bound && !r.Guarded && !r.Passed:
 				t.suspect(r.Name, r.At, e)
 			case bound && b.Taint == 0 && b.Source != vars.SourceMagic && !followed[binding{r.Name, e}]:

@@ -184,6 +184,8 @@ func (t *tracer) awaited(name string, b vars.Binding, hasWaitingInputs bool) []s
 		return nil
 	case isSet && setter.Reach != preview.Sure:
 		return []string{"whether the task that sets " + name + " runs"}
+	case b.Source == vars.SourceInventory && t.walker.MayBeLoaded[name]:
+		return []string{"which of the play's vars_files is loaded"}
 	case b.Source == vars.SourceInventory:
 		return []string{"the groups that the host joins during the run"}
 	case hasWaitingInputs:

@@ -156,6 +156,8 @@ type Walker struct {
 	Blind bool
 	// Recovers says that a playbook takes failed hosts back.
 	Recovers bool
+	// MayBeLoaded holds the variables of the vars_files that only a run can choose among.
+	MayBeLoaded map[string]bool
 	// Setters holds, by the At of its binding, what set each variable that a task sets.
 	Setters map[*diag.Pos]Setter
 
@@ -187,7 +189,7 @@ func New(p *session.Session) *Walker {
 	p.Vars.FactCache = p.Vars.FactCache.ReadOnly()
 	p.Bridge.Seal()
 	w := &Walker{project: p, state: state.New(p.Vars), including: map[string]int{}, doubtedForGood: map[string]bool{}, Setters: map[*diag.Pos]Setter{}}
-	p.Vars.IsFixedFile = w.isFixedFile
+	p.Vars.IsFixedFile, w.MayBeLoaded = w.isFixedFile, map[string]bool{}
 	return w
 }
 
@@ -244,6 +246,7 @@ func (w *Walker) play(play *expand.Play) {
 	w.handlers = rules.Handlers{Roster: play.Roster.Begin(w.live), Vars: w.project.Vars}
 	w.handlers.Unusable = func(*expand.Task, error) { w.unnamedHandler = true }
 	w.prompt(play)
+	w.doubtVarsFiles(play)
 	// Hosts that are not in step may be anywhere in the play when one reads what another has done.
 	strategy, _ := play.CheckStrategy()
 	if w.apart = play.Keywords.Has("serial") || !expand.IsLockstep(strategy); w.apart {
@@ -287,22 +290,13 @@ func (w *Walker) anticipate(t *expand.Task) {
 // scope falls back on what the content alone defines if a host's variables cannot be read.
 func (w *Walker) scope(host *inventory.Host, place *vars.Place) *vars.Scope {
 	scope, err := w.project.Vars.Scope(host, place)
-	if err != nil && w.namesAreKnown(scope, place) {
+	if err != nil {
 		w.fail(err)
-	} else if err != nil {
-		w.loseSight()
 	}
 	if scope == nil {
 		scope, _ = w.project.Vars.Scope(nil, place)
 	}
 	return scope
-}
-
-// namesAreKnown reports whether the play's vars_files are named without facts.
-func (w *Walker) namesAreKnown(scope *vars.Scope, place *vars.Place) bool {
-	return scope == nil || !slices.ContainsFunc(place.Play.Files, func(file playbook.Item) bool {
-		return !Case{Scope: scope}.Value(file.Value).Known
-	})
 }
 
 func (w *Walker) tasks(tasks []*expand.Task, actors []actor) {
