@@ -1,12 +1,13 @@
 package routing
 
 import (
-	"iter"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // Lack says why a module or a plugin cannot run on this controller. As an error it is that reason alone.
@@ -29,38 +30,31 @@ func (l *Lack) Refusal() *diag.Error {
 	return diag.Syntaxf(l.At, "%s is unavailable: %w", l.Subject, l)
 }
 
+// Name is that of the module or the plugin.
+func (l *Lack) Name() string { return l.Subject[strings.LastIndexByte(l.Subject, ' ')+1:] }
+
 // Summary lists lacks under what would mend them, with a line for each. place shortens a position.
 func Summary(lacks []*Lack, place func(diag.Pos) string) string {
+	uses := map[string]string{}
+	for _, lack := range lacks {
+		uses[lack.Reason] += "\n  " + lack.Subject + " (" + place(lack.At) + ")"
+		if lack.Detail != "" {
+			uses[lack.Reason] += ", which " + lack.Detail
+		}
+	}
 	var text strings.Builder
-	for reason, uses := range byReason(lacks, place) {
-		text.WriteString("\n  " + strings.Join(uses, "\n  ") + "\n    => " + reason)
+	for _, reason := range slices.Sorted(maps.Keys(uses)) {
+		text.WriteString(uses[reason] + "\n    => " + reason)
 	}
 	return text.String()
 }
 
-// OneLine is Summary for a warning.
-func OneLine(lacks []*Lack, place func(diag.Pos) string) string {
-	var sentences []string
-	for reason, uses := range byReason(lacks, place) {
-		sentences = append(sentences, strings.Join(uses, "; ")+" => "+reason)
+// Names names the first few of some lacks, for a message of one line.
+func Names(lacks []*Lack) string {
+	const mostNamed = 3
+	names := value.Map(lacks[:min(len(lacks), mostNamed)], (*Lack).Name)
+	if len(lacks) > mostNamed {
+		return fmt.Sprintf("%s or %d more", strings.Join(names, ", "), len(lacks)-mostNamed)
 	}
-	return strings.Join(sentences, ". Also ")
-}
-
-func byReason(lacks []*Lack, place func(diag.Pos) string) iter.Seq2[string, []string] {
-	uses := map[string][]string{}
-	for _, lack := range lacks {
-		use := lack.Subject + " (" + place(lack.At) + ")"
-		if lack.Detail != "" {
-			use += ", which " + lack.Detail
-		}
-		uses[lack.Reason] = append(uses[lack.Reason], use)
-	}
-	return func(yield func(string, []string) bool) {
-		for _, reason := range slices.Sorted(maps.Keys(uses)) {
-			if !yield(reason, uses[reason]) {
-				return
-			}
-		}
-	}
+	return strings.Join(names, " or ")
 }

@@ -27,6 +27,9 @@ func (s *Scope) Record(source input.Source) (any, error) {
 }
 
 func (m *Manager) firstFacts(host string) *value.Dict {
+	if m.Believes != nil {
+		return m.Believes.state(host).facts
+	}
 	load := func() *value.Dict { return m.FactCache.load(host, m.Warn) }
 	if m.Inputs == nil || m.FactCache == nil {
 		return load()

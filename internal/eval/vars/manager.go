@@ -67,6 +67,8 @@ type Manager struct {
 	// Preview says that nothing will run: no lookup with side effects is made, and every name that
 	// could be a fact is bound, as Untrusted.
 	Preview bool
+	// Believes, in a preview before a run, is the run's own manager. The cached facts are taken from it, and so are read once.
+	Believes *Manager
 	// Doubted holds the names that a preview has lost track of: magic variables such as groups, and those of
 	// groups that a host may have joined.
 	Doubted map[string]bool

@@ -25,38 +25,47 @@ func Admit(p *session.Session, playbooks []*expand.Playbook, inFull bool) error 
 			return nil // a pipe cannot be read again
 		}
 	}
-	g := &glance{Session: p, seen: map[any]bool{}}
-	if g.playbooks(playbooks); !g.suspects && !g.includes {
+	if !newGlance(p).doubts(playbooks, paths) {
 		return nil
 	}
-	fork, err := p.Fork()
-	if err != nil {
+	// Cached facts may spare the user a warning. They may be stale, so no refusal rests on them.
+	lacks, isSure, err := lookAhead(p, paths, p.Vars.FactCache != nil)
+	if isSure && p.Vars.FactCache != nil {
+		lacks, isSure, err = lookAhead(p, paths, false)
+	}
+	switch {
+	case err != nil || len(lacks) == 0:
 		return err
-	}
-	defer fork.Close()
-	if !g.suspects && !g.intoIncludes(fork, paths) {
+	case !isSure || !inFull:
+		p.Warn(diag.Errorf(diag.Pos{}, "a task that needs %s will fail here: see 'gplay check'", routing.Names(lacks)))
 		return nil
+	case len(lacks) == 1:
+		return lacks[0].Refusal()
 	}
-	c := newChecker(fork)
-	c.walker.Everything, c.walker.Loaded, c.walker.EndPlay, c.walker.Visit = false, nil, func(*expand.Play, []preview.Case) {}, c.visitTask
-	c.onlyLacks = true
-	c.walk(paths)
-	lacks, isSure := c.lacksOf(Warning), inFull && len(c.lacksOf(Error)) > 0
-	place := func(at diag.Pos) string {
+	return diag.Syntaxf(diag.Pos{}, "nothing was run, because gplay cannot run these here:\n%s", routing.Summary(lacks, func(at diag.Pos) string {
 		if relative, err := filepath.Rel(p.BaseDir, at.File); err == nil && filepath.IsLocal(relative) {
 			at.File = relative
 		}
 		return at.String()
+	}))
+}
+
+// lookAhead previews a run for what it may reach and cannot run, and says if it is sure to reach any.
+func lookAhead(p *session.Session, paths []string, believesCachedFacts bool) (lacks []*routing.Lack, isSure bool, err error) {
+	fork, err := p.Fork()
+	if err != nil {
+		return nil, false, err
 	}
-	switch {
-	case isSure && len(lacks) == 1:
-		return lacks[0].Refusal()
-	case isSure:
-		return diag.Syntaxf(diag.Pos{}, "nothing was run, because gplay cannot run these here:\n%s", routing.Summary(lacks, place))
-	case len(lacks) > 0:
-		p.Warn(diag.Errorf(diag.Pos{}, "gplay cannot run these here, so a task that reaches one will fail: %s", routing.OneLine(lacks, place)))
+	defer fork.Close()
+	if believesCachedFacts {
+		fork.Vars.Believes = p.Vars
 	}
-	return nil
+	c, g := newChecker(fork), newGlance(p)
+	c.onlyLacks, c.needsNoReading = true, g.clears
+	c.walker.Everything, c.walker.EndPlay, c.walker.Visit = false, func(*expand.Play, []preview.Case) {}, c.visitTask
+	c.walker.Loaded = func(loaded *value.Dict) { g.variables(loaded) }
+	c.walk(paths)
+	return c.lacksOf(Warning), len(c.lacksOf(Error)) > 0, nil
 }
 
 // A ratedLack is the weightiest use of something that cannot run.
@@ -77,8 +86,7 @@ func (c *checker) lacksOf(least Severity) (lacks []*routing.Lack) {
 
 // noteLack keeps a lack for the summary, and returns how severe it is after all.
 func (c *checker) noteLack(lack *routing.Lack, at diag.Pos, severity Severity) Severity {
-	name := lack.Subject[strings.LastIndexByte(lack.Subject, ' ')+1:]
-	if c.installs || c.isSteered || len(c.Withheld()) > 0 || slices.Contains(c.Settings.RunWithout, name) {
+	if c.installs || c.isSteered || len(c.Withheld()) > 0 || slices.Contains(c.Settings.RunWithout, lack.Name()) {
 		severity = min(severity, Warning)
 	}
 	if known, met := c.lacks[lack.Subject]; !met || known.severity < severity {

@@ -42,6 +42,8 @@ type checker struct {
 	lacks     map[string]ratedLack // by their subjects
 	isSteered bool                 // a callback may set variables, which may rule any task out
 	installs  bool                 // a task so far may have installed a collection or a plugin
+	// needsNoReading, if it is set, picks the tasks of which only the module is looked at.
+	needsNoReading func(*preview.Visit) bool
 
 	// incomplete says that some content could not be loaded.
 	incomplete bool
@@ -137,6 +139,11 @@ func (c *checker) visitTask(v *preview.Visit) {
 	if c.ceiling = Error; isForgiven(v) || v.Ended || v.Reach == preview.Never && isDead(t) {
 		c.ceiling = Warning
 	}
+	defer func() { c.installs = c.installs || v.Reach != preview.Never && v.MayRunLocally() && mayInstall(t) }()
+	if c.needsNoReading != nil && c.needsNoReading(v) {
+		c.checkModule(v)
+		return
+	}
 	if c.read[t.At] = true; c.firstRead(t.At) {
 		c.readTask(t)
 		c.checkArguments(t)
@@ -147,7 +154,6 @@ func (c *checker) visitTask(v *preview.Visit) {
 	c.checkConnection(v)
 	c.checkFiles(v)
 	c.evaluateTask(v)
-	c.installs = c.installs || v.Reach != preview.Never && v.MayRunLocally() && mayInstall(t)
 }
 
 func (c *checker) endPlay(play *expand.Play, cases []preview.Case) {

@@ -1,18 +1,22 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/run/session"
+	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
-// A glance spares most runs the preview. It evaluates nothing, and ends at the first thing that may be unavailable.
+// A glance spares most runs the preview, and a preview most of its work. It evaluates nothing, and ends at the first
+// thing that may be unavailable. It parses with the run's own engine, which keeps the result for the run.
 type glance struct {
 	*session.Session
 	planning *session.Session // whose plan is being read; nil until includes are followed
@@ -21,71 +25,150 @@ type glance struct {
 	includes bool // there are dynamic ones
 }
 
-// intoIncludes reads a plan of the fork's, as following an include may make a role's plugins visible.
-func (g *glance) intoIncludes(fork *session.Session, paths []string) bool {
-	playbooks, err := fork.Load(paths)
-	g.planning, g.suspects = fork, err != nil
-	if err == nil {
-		g.playbooks(playbooks)
+func newGlance(p *session.Session) *glance { return &glance{Session: p, seen: map[any]bool{}} }
+
+// doubts reports whether playbooks may have something that is unavailable.
+func (g *glance) doubts(playbooks []*expand.Playbook, paths []string) bool {
+	eachPlay(playbooks, g.modules) // which may settle it with no template parsed
+	eachPlay(playbooks, g.play)
+	if g.suspects || !g.includes {
+		return g.suspects
 	}
-	return g.suspects
+	// Includes are followed in a plan of a fork's, as one may make a role's plugins visible.
+	fork, err := g.Fork()
+	if err != nil {
+		return true
+	}
+	defer fork.Close()
+	g.planning = fork
+	playbooks, err = fork.Load(paths)
+	eachPlay(playbooks, func(play *expand.Play) { g.followIncludes(tasksOf(play), play) })
+	return g.suspects || err != nil
 }
 
-func (g *glance) playbooks(playbooks []*expand.Playbook) {
-	g.become(g.Settings.BecomeMethod)
-	hosts := g.Inventory.Hosts() // to ask for a play's own would warn of the groups that are still to be made
+// clears reports whether a preview's task is sure to need no plugin that is unavailable. A variable may
+// carry the need to any later task, so none is cleared after the first that is not.
+func (g *glance) clears(v *preview.Visit) bool {
+	if v.Reach == preview.Never && len(v.Tests) == 0 {
+		return true
+	}
+	g.task(v.Task)
+	for i, each := range v.Cases {
+		if i == 0 || each.Host != v.Cases[i-1].Host {
+			g.variables(each.Scope.Written()...)
+		}
+	}
+	source, _ := sourceOf(v.Task)
+	return !g.suspects && !(v.Task.Is(spec.RendersSource) && expand.HasTemplate(source))
+}
+
+func eachPlay(playbooks []*expand.Playbook, read func(*expand.Play)) {
 	for _, playbook := range playbooks {
 		for _, play := range playbook.Plays {
-			if len(hosts) > 0 && g.planning == nil {
-				if scope, err := g.Vars.Scope(hosts[0], play.Place()); err == nil {
-					g.templates(scope.Written()...)
-					method, _ := scope.Raw("ansible_become_method")
-					g.become(method)
-				}
-			}
-			g.tasks(append(slices.Concat(play.Sections[:]...), play.Roster.AllHandlers()...), play)
+			read(play)
 		}
 	}
 }
 
-func (g *glance) tasks(tasks []*expand.Task, play *expand.Play) {
-	bridge := g.Bridge
-	if g.planning != nil {
-		bridge = g.planning.Bridge
-	}
+func tasksOf(play *expand.Play) []*expand.Task {
+	return append(slices.Concat(play.Sections[:]...), play.Roster.AllHandlers()...)
+}
+
+// each visits the tasks that may run, until something is suspect.
+func (g *glance) each(tasks []*expand.Task, visit func(*expand.Task)) {
 	expand.Walk(tasks, func(t *expand.Task) {
-		if g.suspects || t.Deselected {
-			return
-		}
-		name, isLookup := strings.CutPrefix(t.LoopKey, "with_")
-		g.suspects = bridge.Lack(t.Module) != nil || isLookup && !g.Lookups.Has(name) && lackOfLookup(g.Session, name) != nil
-		if method := t.Keyword(expand.BecomeMethod); method != nil {
-			g.become(expand.Innermost(method.Value))
-		}
-		g.templates(slices.Concat([]*value.Dict{t.Keywords}, t.Context.Vars.RoleDefaults, t.Context.Vars.RoleVars, t.Context.Vars.TaskVars)...)
-		for _, condition := range t.When {
-			g.uses(g.Engine.ConditionsIn(condition.Value, condition.At).Uses())
-			g.lookups(value.Str(condition.Value))
-		}
-		if t.Is(spec.RendersSource) {
-			g.templateFile(t)
-		}
-		if t.Is(spec.Includes) {
-			g.include(t, play)
+		if !g.suspects && !t.Deselected {
+			visit(t)
 		}
 	})
 }
 
-func (g *glance) include(t *expand.Task, play *expand.Play) {
-	if g.includes = true; g.planning == nil || g.seen[t.At] {
-		return
+func (g *glance) modules(play *expand.Play) { g.each(tasksOf(play), g.module) }
+
+func (g *glance) module(t *expand.Task) {
+	g.suspects = cmp.Or(g.planning, g.Session).Bridge.Lack(t.Module) != nil
+	if t.Is(spec.Includes) {
+		_, complete := t.PossibleInclusions()
+		g.includes, g.suspects = true, g.suspects || !complete
 	}
-	g.seen[t.At] = true
-	inclusions, complete := t.PossibleInclusions()
-	g.suspects = g.suspects || !complete
-	for _, what := range inclusions {
-		tasks, _ := t.Include(what, play.Roster) // a run reports it, if it gets there
-		g.tasks(tasks, play)
+}
+
+func (g *glance) play(play *expand.Play) {
+	// To ask for the play's own hosts would warn of the groups that are still to be made.
+	if hosts := g.Inventory.Hosts(); len(hosts) > 0 && !g.suspects {
+		if scope, err := g.Vars.Scope(hosts[0], play.Place()); err == nil {
+			g.variables(scope.Written()...)
+		}
+	}
+	g.each(tasksOf(play), g.task)
+}
+
+func (g *glance) followIncludes(tasks []*expand.Task, play *expand.Play) {
+	g.each(tasks, func(t *expand.Task) {
+		g.module(t)
+		if g.task(t); !t.Is(spec.Includes) || g.seen[t.At] {
+			return
+		}
+		g.seen[t.At] = true
+		inclusions, _ := t.PossibleInclusions()
+		for _, what := range inclusions {
+			included, _ := t.Include(what, play.Roster) // a run reports it, if it gets there
+			g.followIncludes(included, play)
+		}
+	})
+}
+
+// task looks for the plugins that a task and its variables name.
+func (g *glance) task(t *expand.Task) {
+	if name, isLookup := strings.CutPrefix(t.LoopKey, "with_"); isLookup && lackOfLookup(g.Session, name) != nil {
+		g.suspects = true
+	}
+	if method := t.Keyword(expand.BecomeMethod); method != nil {
+		g.become(expand.Innermost(method.Value))
+	} else {
+		g.become(g.Settings.BecomeMethod)
+	}
+	g.variables(slices.Concat([]*value.Dict{t.Keywords}, t.Context.Vars.RoleDefaults, t.Context.Vars.RoleVars, t.Context.Vars.TaskVars)...)
+	for _, inherited := range slices.Concat(t.Environment, t.ModuleDefaults) {
+		if !g.seen[inherited.At] {
+			g.seen[inherited.At] = true
+			g.templates(inherited.Value)
+		}
+	}
+	g.conditions(t.When)
+	for _, key := range resultConditions {
+		g.conditions(playbook.ItemsOf(t.Keywords, key))
+	}
+	for name := range t.Args.All() {
+		if t.Module.Spec.HoldsConditions(name) {
+			g.conditions(playbook.ItemsOf(t.Args, name))
+		}
+	}
+	if t.Is(spec.RendersSource) {
+		g.templateFile(t)
+	} else if t.Is(spec.LoadsVariables) {
+		g.variablesFile(t)
+	}
+}
+
+func (g *glance) conditions(conditions []playbook.Item) {
+	for _, condition := range conditions {
+		if source := value.Str(condition.Value); !g.seen[conditionText(source)] {
+			g.seen[conditionText(source)] = true
+			g.uses(g.Engine.ConditionsIn(condition.Value, condition.At).Uses())
+			g.lookups(source)
+		}
+	}
+}
+
+type conditionText string
+
+func (g *glance) variablesFile(t *expand.Task) {
+	if name, isPlain := t.FileArg().(string); isPlain {
+		if path, _ := lookups.FindFile(t.Context.Vars.SearchPath, "vars", name); path != "" {
+			loaded, _ := g.Files.LoadVars(path) // a run reports it, if it gets there
+			g.variables(loaded)
+		}
 	}
 }
 
@@ -99,15 +182,27 @@ func (g *glance) templateFile(t *expand.Task) {
 	}
 }
 
-func (g *glance) templates(dictionaries ...*value.Dict) {
+func (g *glance) variables(dictionaries ...*value.Dict) {
 	for _, d := range dictionaries {
-		if g.suspects || g.seen[d] {
-			continue
+		if !g.suspects && !g.seen[d] {
+			g.seen[d] = true
+			g.templates(d)
+			g.become(d.Get("ansible_become_method"))
 		}
-		g.seen[d] = true
-		g.uses(g.Engine.TemplatesIn(d).Uses())
-		eachTemplate(d, func(template *value.Template) { g.lookups(template.Source) })
 	}
+}
+
+func (g *glance) templates(raw any) {
+	eachTemplate(raw, func(template *value.Template) {
+		if g.lookups(template.Source); mayUsePlugin(template.Source) {
+			g.uses(g.Engine.TemplatesIn(template).Uses())
+		}
+	})
+}
+
+// mayUsePlugin is false for most templates, which have no filter or test and so need not be parsed.
+func mayUsePlugin(source string) bool {
+	return strings.Contains(source, "|") || strings.Contains(source, "is") || strings.Contains(source, "filter")
 }
 
 func (g *glance) uses(uses []templating.Use) {
@@ -116,7 +211,7 @@ func (g *glance) uses(uses []templating.Use) {
 
 func (g *glance) become(method any) {
 	name, _ := method.(string)
-	g.suspects = g.suspects || lackOfBecome(g.Session, name) != nil
+	g.suspects = g.suspects || expand.HasTemplate(method) || lackOfBecome(g.Session, name) != nil
 }
 
 func (g *glance) lookups(source string) {

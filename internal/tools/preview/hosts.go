@@ -3,6 +3,7 @@ package preview
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
@@ -85,6 +86,9 @@ func (w *Walker) actors(play *expand.Play) []actor {
 		if w.order[host.Name] = position; host != w.Focus && (w.Focus == nil || len(hosts) > fewHosts) {
 			kind = w.kindOf(host, play)
 		}
+		if run := w.project.Vars.Believes; run != nil && reach == Sure {
+			kind += systemOf(run.Facts(host.Name))
+		}
 		if i, known := index[kind]; known {
 			actors[i].like = append(actors[i].like, host)
 		} else {
@@ -114,6 +118,11 @@ func (w *Walker) kindOf(host *inventory.Host, play *expand.Play) string {
 		kind = append(kind, facts.Text(name))
 	}
 	return fmt.Sprintf("%q", kind)
+}
+
+// systemOf has the facts by which playbooks usually tell hosts apart.
+func systemOf(facts *value.Dict) string {
+	return strings.Join(value.Map([]string{"distribution", "distribution_version", "architecture", "virtualization_type"}, facts.Text), " ")
 }
 
 // limited returns the actors with no more than a reach.
