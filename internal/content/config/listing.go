@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -68,7 +69,7 @@ func Entries() (entries []Entry) {
 }
 
 // ValueOf returns a setting's value, and where that comes from in Ansible's words.
-func (s *Settings) ValueOf(e Entry) (v any, origin string, err error) {
+func (s *Settings) ValueOf(e Entry, level compat.Level) (v any, origin string, err error) {
 	switch {
 	case e.own != nil:
 		field := reflect.ValueOf(s).Elem().FieldByIndex(e.own)
@@ -79,7 +80,7 @@ func (s *Settings) ValueOf(e Entry) (v any, origin string, err error) {
 		return nil, "", nil
 	}
 	noVariable := func(string) (any, bool, error) { return nil, false, nil }
-	return s.Lookup(Query{Name: e.Name, PluginType: e.PluginType, PluginName: e.PluginName, Variable: noVariable})
+	return s.Lookup(Query{Name: e.Name, PluginType: e.PluginType, PluginName: e.PluginName, Level: level, Variable: noVariable})
 }
 
 // knownSources returns every key of ansible.cfg and every variable that sets something.

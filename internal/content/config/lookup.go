@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -25,6 +26,7 @@ var ErrNoSetting = errors.New("Unable to find setting")
 type Query struct {
 	Name                   string // Ansible's, such as DEFAULT_FORKS
 	PluginType, PluginName string // set for the option of a plugin
+	Level                  compat.Level
 	// Variable reads one of the variables that can set an option.
 	Variable func(name string) (v any, found bool, err error)
 }
@@ -48,6 +50,9 @@ func (s *Settings) Lookup(q Query) (v any, origin string, err error) {
 			return v, "var: " + name, nil
 		}
 	}
+	if v, isOwn := unsetValue(q, s); isOwn && origin == "default" {
+		return v, origin, nil
+	}
 	switch isHonoured := tag.Get("name") != ""; {
 	case isHonoured && field.Kind() == reflect.String && field.IsZero(), !isHonoured && !given.set:
 		return nil, origin, nil
@@ -57,6 +62,34 @@ func (s *Settings) Lookup(q Query) (v any, origin string, err error) {
 		}
 	}
 	return value.From(field.Interface()), origin, nil
+}
+
+// unsetValue gives Ansible's default for a setting whose field holds something else for "not set", or whose default depends on the level.
+func unsetValue(q Query, s *Settings) (v any, isOwn bool) {
+	switch q.PluginName + q.Name {
+	case "CACHE_PLUGIN_PREFIX": // which jsonfile does not take for its own
+		return "ansible_facts", true
+	case "DEFAULT_BECOME_FLAGS":
+		return "", true
+	case "DEFAULT_GATHER_SUBSET", "DEFAULT_GATHER_TIMEOUT", "DEFAULT_REMOTE_PORT":
+		return nil, true
+	case "DEFAULT_JINJA2_NATIVE":
+		return q.Level.NativeTemplates, true
+	case "INVENTORY_IGNORE_EXTS":
+		return value.From(s.IgnoredExtensions(q.Level)), true
+	}
+	return nil, false
+}
+
+// IgnoredExtensions returns the endings of the files that a folder of inventory sources does not read.
+func (s *Settings) IgnoredExtensions(level compat.Level) []string {
+	switch {
+	case s.IgnoreExtensions != nil:
+		return s.IgnoreExtensions
+	case level.INIInFolders:
+		return strings.Fields(".pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry")
+	}
+	return strings.Fields(".pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .ini .cfg .retry")
 }
 
 func (s source) origin() string {

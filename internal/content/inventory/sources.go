@@ -21,11 +21,10 @@ import (
 )
 
 var (
-	errNoSource       = errors.New("no such file or folder")
-	errEmptyFolder    = errors.New("it is a folder with no source in it")
-	ownPlugins        = strings.Fields("host_list advanced_host_list script auto yaml ini toml constructed")
-	alwaysIgnored     = []string{"group_vars", "host_vars", "vars_plugins"}
-	ignoredExtensions = strings.Fields(".pyc .pyo .swp .bak ~ .rpm .md .txt .rst .orig .cfg .retry")
+	errNoSource    = errors.New("no such file or folder")
+	errEmptyFolder = errors.New("it is a folder with no source in it")
+	ownPlugins     = strings.Fields("host_list advanced_host_list script auto yaml ini toml constructed")
+	alwaysIgnored  = []string{"group_vars", "host_vars", "vars_plugins"}
 )
 
 // Options says how sources are read.
@@ -178,12 +177,7 @@ func (inv *Inventory) needs(plugins ...string) error {
 }
 
 func (inv *Inventory) ignores(name string) bool {
-	extensions := inv.options.Settings.IgnoreExtensions
-	if extensions == nil {
-		if extensions = ignoredExtensions; !inv.options.Files.YAML.Level.INIInFolders {
-			extensions = append(slices.Clip(extensions), ".ini")
-		}
-	}
+	extensions := inv.options.Settings.IgnoredExtensions(inv.options.Files.YAML.Level)
 	return strings.HasPrefix(name, ".") || slices.Contains(alwaysIgnored, name) ||
 		slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(name, extension) }) ||
 		slices.ContainsFunc(inv.options.Settings.IgnorePatterns, func(pattern string) bool {

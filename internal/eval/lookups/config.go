@@ -13,7 +13,7 @@ import (
 )
 
 func setting(c *call) ([]any, error) {
-	q := config.Query{Variable: c.env.Get}
+	q := config.Query{Level: c.config.Level, Variable: c.env.Get}
 	onMissing, showOrigin := "error", false
 	err := readOptions(c.options, "on_missing", &onMissing, "show_origin", &showOrigin, "plugin_type", &q.PluginType, "plugin_name", &q.PluginName)
 	switch onMissing = strings.ToLower(onMissing); {

@@ -69,7 +69,10 @@ func configCommand(in *invocation, args []string) (int, error) {
 	switch action {
 	case "dump":
 		s.ApplyStrict()
-		err = views.SettingsDump{Settings: s, OnlyChanged: *onlyChanged, Format: *format, Typed: kind == "all"}.Print(in.console, entries)
+		dump := views.SettingsDump{Settings: s, OnlyChanged: *onlyChanged, Format: *format, Typed: kind == "all"}
+		if dump.Level, _, err = s.Level("."); err == nil {
+			err = dump.Print(in.console, entries)
+		}
 	case "list":
 		views.Document(in.console, views.SettingsList(entries), *format)
 	case "init":

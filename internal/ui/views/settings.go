@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
@@ -24,6 +25,7 @@ func Document(c *console.Console, data any, format string) {
 // SettingsDump prints the values of settings.
 type SettingsDump struct {
 	Settings    *config.Settings
+	Level       compat.Level
 	OnlyChanged bool
 	Format      string // display, json or yaml
 	Typed       bool   // the entries are of several types of plugin, each of which gets a heading
@@ -44,7 +46,7 @@ func (d SettingsDump) Print(c *console.Console, entries []config.Entry) error {
 		}
 	}
 	for _, e := range entries {
-		v, origin, err := d.Settings.ValueOf(e)
+		v, origin, err := d.Settings.ValueOf(e, d.Level)
 		if err != nil {
 			return err
 		} else if d.OnlyChanged && origin == "default" {
