@@ -60,6 +60,16 @@ func TestRunnerSettings(t *testing.T) {
 	assert.Contains(t, eventsOfKind("error")[0]["stdout"], "was not found")
 }
 
+// TestRunnerHearsOfPrompts has the fields that ansible-runner 2.3.1 got from ansible-core 2.20.3, with an answer typed.
+func TestRunnerHearsOfPrompts(t *testing.T) {
+	events := eventsOfGplay(t, copyOfRunnerProject(t), "asks.yml")
+	require.Equal(t, "playbook_on_vars_prompt", events[1]["event"])
+	assert.Equal(t, jobEvent{
+		"playbook": "asks.yml", "playbook_uuid": events[0]["uuid"], "uuid": events[1]["uuid"], "varname": "release", "prompt": "Which release",
+		"default": 7.0, "private": false, "confirm": false, "unsafe": false, "encrypt": nil, "salt": nil, "salt_size": nil,
+	}, events[1]["event_data"])
+}
+
 func copyOfRunnerProject(t *testing.T) string {
 	if testing.Short() {
 		t.Skip("runs the whole program")

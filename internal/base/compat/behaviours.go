@@ -92,6 +92,10 @@ type Behaviours struct {
 
 	RedactsSecrets    bool // vaulted values, passwords and no_log options are redacted in all output, and stay whole in results
 	ErrorOrigins      bool // a failed task's result follows an [ERROR] paragraph that quotes its source
+	FailuresHaveMsg   bool // a failed result is shown with a msg, even if its module gave none
+	IncludesResolved  bool // a callback gets the full name of an include or of meta as its resolved action
+	BareCensorship    bool // a callback gets nothing but the note of a no_log result, not even changed
+	LossHasException  bool // the result of an unreachable host has an exception
 	DebugHidesLoopVar bool // debug with var leaves ansible_loop_var out
 	LeveledLog        bool // a line of the log file has a level, such as INFO
 	NeverTagsListed   bool // --list-tags alone also covers the tasks that are tagged never
@@ -215,6 +219,10 @@ func behavioursAt(minor int) Behaviours {
 
 		RedactsSecrets:    minor >= 22,
 		ErrorOrigins:      minor >= 19,
+		FailuresHaveMsg:   minor >= 19,
+		IncludesResolved:  minor >= 19,
+		BareCensorship:    minor >= 19,
+		LossHasException:  minor >= 19,
 		DebugHidesLoopVar: minor >= 19,
 		LeveledLog:        minor >= 18,
 		NeverTagsListed:   minor >= 15,

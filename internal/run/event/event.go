@@ -119,6 +119,13 @@ type Notified struct {
 	Name, Host string
 }
 
+// Prompt is a question of vars_prompt, before it is asked. What it does not have is nil.
+type Prompt struct {
+	Name, Text                       string
+	Private, Confirm, Unsafe         bool
+	Default, Encrypt, Salt, SaltSize any
+}
+
 // Notice is text that an action has for the user, such as pause's.
 type Notice struct{ Text string }
 
@@ -147,5 +154,6 @@ func (*Retry) isEvent()         {}
 func (*AsyncPoll) isEvent()     {}
 func (*Included) isEvent()      {}
 func (*Notified) isEvent()      {}
+func (*Prompt) isEvent()        {}
 func (*Notice) isEvent()        {}
 func (*Recap) isEvent()         {}

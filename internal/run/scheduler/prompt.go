@@ -49,13 +49,22 @@ func (r *Run) prompt(ctx context.Context, play *expand.Play, live *vars.Play) er
 
 func (r *Run) ask(ctx context.Context, question *value.Dict, scope *vars.Scope) (any, error) {
 	k := rules.Keywords{Scope: scope}
-	private, fallback := k.Bool(question.Entry("private"), true), k.Value(question.Entry("default"))
-	text := k.Text(question.Entry("prompt"), question.Text("name"))
+	asked := &event.Prompt{
+		Name: question.Text("name"), Text: k.Text(question.Entry("prompt"), question.Text("name")),
+		Private: k.Bool(question.Entry("private"), true), Confirm: k.Bool(question.Entry("confirm"), false), Unsafe: k.Bool(question.Entry("unsafe"), false),
+		Default: k.Value(question.Entry("default")), Encrypt: k.Value(question.Entry("encrypt")),
+		Salt: k.Value(question.Entry("salt")), SaltSize: k.Value(question.Entry("salt_size")),
+	}
+	if k.Err != nil {
+		return nil, k.Err
+	}
+	r.emit(asked)
+	text, private, fallback := asked.Text, asked.Private, asked.Default
 	if fallback != nil {
 		text += " [" + value.Str(fallback) + "]"
 	}
 	typed, answered, err := r.askOnce(ctx, text+": ", !private)
-	for answered && err == nil && k.Bool(question.Entry("confirm"), false) {
+	for answered && err == nil && asked.Confirm {
 		var again string
 		if again, _, err = r.askOnce(ctx, "confirm "+text+": ", !private); again == typed || err != nil {
 			break
@@ -76,14 +85,14 @@ func (r *Run) ask(ctx context.Context, question *value.Dict, scope *vars.Scope) 
 	} else if !answered {
 		typed = "None"
 	}
-	if scheme := k.Text(question.Entry("encrypt"), ""); scheme != "" {
-		inputs := value.DictOf("typed", typed, "scheme", scheme, "salt", k.Value(question.Entry("salt")), "size", k.Value(question.Entry("salt_size")))
+	if value.Truthy(asked.Encrypt) {
+		inputs := value.DictOf("typed", typed, "scheme", asked.Encrypt, "salt", asked.Salt, "size", asked.SaltSize)
 		return r.Engine.Expression("typed | password_hash(scheme, salt=salt, salt_size=size)", question.Pos("encrypt"), scope.Overlay(inputs, 0))
 	}
-	if k.Bool(question.Entry("unsafe"), false) {
-		return typed, k.Err
+	if asked.Unsafe {
+		return typed, nil
 	}
-	return value.Trusted(typed, question.Pos("name")), k.Err
+	return value.Trusted(typed, question.Pos("name")), nil
 }
 
 // confirmed asks whether to run a task, for --step.

@@ -73,6 +73,8 @@ func (a *awxCallback) Observe(e event.Event) {
 		id := newUUID()
 		a.stream.enter(inPlaybook, value.DictOf("playbook", e.Playbook.Path, "playbook_uuid", id))
 		a.stream.emit("playbook_on_start", value.DictOf("uuid", id), show)
+	case *event.Prompt:
+		a.stream.emit("playbook_on_vars_prompt", promptFields(e, a.console.Redact), show)
 	case *event.PlayStart:
 		a.playStart(e)
 	case *event.TaskStart:
@@ -106,6 +108,12 @@ func (a *awxCallback) Observe(e event.Event) {
 	default:
 		show()
 	}
+}
+
+// promptFields are in the order of the arguments of Ansible's callbacks.
+func promptFields(e *event.Prompt, hide event.Mask) *value.Dict {
+	return value.DictOf("varname", e.Name, "private", e.Private, "prompt", hide(e.Text), "encrypt", e.Encrypt, "confirm", e.Confirm,
+		"salt_size", e.SaltSize, "salt", hide.Data(e.Salt), "default", hide.Data(e.Default), "unsafe", e.Unsafe)
 }
 
 // idOf is the same each time that a play or a task starts.
@@ -174,7 +182,7 @@ func (a *awxCallback) describe(e *event.TaskStart) *value.Dict {
 	}
 	fields := value.DictOf("task", name, "task_uuid", a.idOf(t), "task_action", t.Action,
 		"resolved_action", cmp.Or(t.Module.FullName, t.Action), "task_args", "", "task_path", t.At.String())
-	if t.Module.Kind == routing.Flow && !hasNewerEvents(t) {
+	if t.Module.Kind == routing.Flow && !t.Play.Level().IncludesResolved {
 		fields.Set("resolved_action", nil)
 	}
 	if a.settings.DisplayArgs && !mayBeNoLog(t, a.settings) {
@@ -188,9 +196,6 @@ func (a *awxCallback) describe(e *event.TaskStart) *value.Dict {
 	return fields
 }
 
-// hasNewerEvents reports whether a task's level is one whose results were reworked along with its errors.
-func hasNewerEvents(t *expand.Task) bool { return t.Play.Level().ErrorOrigins }
-
 // onHost names the task again, since under the free strategy it may not be the latest to start.
 func (a *awxCallback) onHost(task *event.TaskStart, host string) *value.Dict {
 	data := a.describe(task)
@@ -203,9 +208,9 @@ func (a *awxCallback) withResult(r *event.Result) *value.Dict {
 	if facts := res.Dict("ansible_facts"); facts != nil && r.Module.Is(spec.GathersFacts) {
 		res.Set("ansible_facts", without(facts.Clone(), "ansible_env")) // it has the job's credentials
 	}
-	if newer := hasNewerEvents(r.Task.Task); newer && r.NoLog {
+	if level := r.Task.Task.Play.Level(); level.BareCensorship && r.NoLog {
 		res = value.DictOf("censored", res.Get("censored"))
-	} else if newer && r.Status == event.Unreachable {
+	} else if level.LossHasException && r.Status == event.Unreachable {
 		res.Set("exception", wire.NoTraceback)
 	}
 	if !r.NoLog {

@@ -64,6 +64,8 @@ func (d *describer) describe(e event.Event) *value.Dict {
 		d.places[0] = e.Play.Place()
 		d.placesMu.Unlock()
 		return value.DictOf("event", "play", "play", d.play(e.Play, e.Name, e.Check), "files", d.session.Files.Paths(), "has_hosts", len(e.Hosts) > 0, "listing", d.listing())
+	case *event.Prompt:
+		return value.DictOf("event", "prompt", "question", promptFields(e, func(text string) string { return text }))
 	case *event.NoHostsLeft:
 		return value.DictOf("event", "no_hosts_left")
 	case *event.TaskStart:

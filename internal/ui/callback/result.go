@@ -23,7 +23,7 @@ func without(data *value.Dict, keys ...string) *value.Dict {
 // abridged leaves out what the status word says, and what only -vvv shows.
 func abridged(r *event.Result, verbosity int) *value.Dict {
 	data := without(r.Whole(), "failed", "skipped", "warnings", "deprecations", "exception")
-	if r.Status == event.Failed && !r.NoLog && !data.Has("msg") && r.Task.Task.Play.Level().ErrorOrigins {
+	if r.Status == event.Failed && !r.NoLog && !data.Has("msg") && r.Task.Task.Play.Level().FailuresHaveMsg {
 		data.Set("msg", failureMessage(r))
 	}
 	if verbosity < 3 {

@@ -76,6 +76,9 @@ class Run:
         if not has_hosts:
             self.tell("v2_playbook_on_no_hosts_matched")
 
+    def on_prompt(self, question: Dict[str, Any]) -> None:
+        self.tell("v2_playbook_on_vars_prompt", *question.values())
+
     def on_no_hosts_left(self) -> None:
         self.tell("v2_playbook_on_no_hosts_remaining")
 
