@@ -67,7 +67,7 @@ func (p *pull) add(f *flagSet) {
 			short = ""
 		}
 		f.FuncP(flag.Name, short, flag.Usage, func(given string) error {
-			p.passed = append(p.passed, passedFlag{flag.Name, fromHere(flag.Name, given)})
+			p.passed = append(p.passed, passedFlag{flag.Name, fromHere(flag, given)})
 			return flag.Value.Set(given) // so that a bad one is refused before the checkout
 		})
 		f.Lookup(flag.Name).NoOptDefVal = flag.NoOptDefVal
@@ -75,15 +75,13 @@ func (p *pull) add(f *flagSet) {
 }
 
 // fromHere makes a flag's path absolute, as the playbook runs in the checkout.
-func fromHere(flag, given string) string {
-	switch flag {
-	case "private-key", "vault-password-file", "become-password-file", "connection-password-file", "events", "profile":
-		if given != "-" {
-			return loader.Resolve("", given)
-		}
-	case "module-path":
+func fromHere(flag *pflag.Flag, given string) string {
+	switch takes, _ := pflag.UnquoteUsage(flag); {
+	case takes == "FILE" && given != "-":
+		return loader.Resolve("", given)
+	case flag.Name == "module-path":
 		return strings.Join(value.Map(strings.Split(given, ":"), func(folder string) string { return loader.Resolve("", folder) }), ":")
-	case "extra-vars":
+	case flag.Name == "extra-vars":
 		if file, isFile := strings.CutPrefix(given, "@"); isFile {
 			return "@" + loader.Resolve("", file)
 		}
@@ -191,7 +189,7 @@ func (p *pull) checkOut() (changed bool, status int, err error) {
 	defer os.RemoveAll(results)
 	args := []string{"localhost", "-i", "localhost,", "-c", "local", "--tree", results, "-m", p.module, "-a", value.JSON(options, value.JSONStyle{})}
 	for _, flag := range p.passed { // the URL may use variables, and those may be vaulted
-		if slices.Contains([]string{"verbose", "extra-vars", "vault-password-file", "compat"}, flag.name) {
+		if slices.Contains([]string{"verbose", "extra-vars", "vault-password-file", "vault-id", "compat"}, flag.name) {
 			args = append(args, "--"+flag.name+"="+flag.value)
 		}
 	}
