@@ -16,15 +16,28 @@ func filesOf(playbookDir string) (files []string) {
 		return nil
 	}
 	for _, folder := range []string{playbookDir, filepath.Dir(playbookDir)} {
-		for _, subfolder := range []string{"", "collections", "roles"} {
-			for _, name := range []string{"requirements.yml", "requirements.yaml"} {
-				if path := filepath.Join(folder, subfolder, name); sys.IsFile(path) {
-					files = append(files, path)
-				}
+		files = slices.Concat(files, filesIn(folder, ""), filesIn(folder, "collections", "roles"))
+	}
+	return files
+}
+
+func filesIn(folder string, subfolders ...string) (files []string) {
+	for _, subfolder := range subfolders {
+		for _, name := range []string{"requirements.yml", "requirements.yaml"} {
+			if path := filepath.Join(folder, subfolder, name); sys.IsFile(path) {
+				files = append(files, path)
 			}
 		}
 	}
 	return files
+}
+
+// Usual returns the requirements file at a project's root, or else those in its folders for collections and roles.
+func Usual(root string) []string {
+	if files := filesIn(root, ""); len(files) > 0 {
+		return files[:1]
+	}
+	return filesIn(root, "collections", "roles")
 }
 
 // CoreOf returns the ansible-core that is locked for the playbooks in a folder. It is zero if none is.

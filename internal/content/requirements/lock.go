@@ -2,6 +2,7 @@ package requirements
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 )
@@ -77,6 +79,11 @@ func ReadLock(path string) (*Lock, error) {
 	return ParseLock(text, path)
 }
 
+// ErrForeignLock is the cause of the error for a file that gplay has not written. Some of Python's tools use the same name.
+var ErrForeignLock = errors.New("this is not a lock file of gplay's")
+
+var ownLock = lazy.Regexp(`(?m)^(format|ansible_core|roles|collections):|gplay galaxy`)
+
 // ParseLock reads a lock file's content.
 func ParseLock(text []byte, path string) (*Lock, error) {
 	text, err := textfile.Decode(text, path)
@@ -85,12 +92,13 @@ func ParseLock(text []byte, path string) (*Lock, error) {
 	}
 	lock, at := &Lock{}, diag.Pos{File: path}
 	switch err := yaml.Unmarshal(text, lock); {
+	case lock.Format == 0 && !ownLock().Match(text):
+		return nil, diag.Errorf(at, "%w", ErrForeignLock).WithHint("To have versions locked, give the requirements file another name.")
 	case lock.Format > lockFormat:
 		return nil, diag.Errorf(at, "the lock file has format %d, and this gplay knows only %d", lock.Format, lockFormat).WithHint("Upgrade gplay.")
-	case err != nil:
-		return nil, diag.Errorf(at, "the lock file cannot be read: %w", err).WithHint("Restore it, or delete it to have a new one made.")
-	case lock.Format != lockFormat:
-		return nil, diag.Errorf(at, "this is not a lock file of gplay's: it has no 'format'").WithHint("Move it away, or use --no-lock.")
+	case err != nil || lock.Format != lockFormat:
+		return nil, diag.Errorf(at, "the lock file cannot be read: %w", cmp.Or(err, errors.New("it has no 'format'"))).
+			WithHint("Restore it, or delete it to have a new one made.")
 	}
 	return lock, nil
 }

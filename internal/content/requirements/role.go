@@ -50,6 +50,7 @@ func nameIn(src string) string {
 	if !strings.Contains(src, "://") && !strings.Contains(src, "@") && !scmPrefix().MatchString(src) {
 		return src
 	}
+	src, _, _ = strings.Cut(src, "?") // which may hold a token
 	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(src), ".git"), ".tar.gz")
 }
 

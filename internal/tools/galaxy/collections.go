@@ -206,7 +206,7 @@ func receiptOf(c *collection, release *api.Release) string {
 	namespace, name, _ := strings.Cut(c.Name, ".")
 	return yaml.Dump(value.DictOf(
 		"format_version", "1.0.0", "namespace", namespace, "name", name, "version", c.Version, "server", release.Root,
-		"version_url", release.Href, "download_url", api.WithoutLogin(release.DownloadURL), "signatures", signatures,
+		"version_url", release.Href, "download_url", api.Shown(release.DownloadURL), "signatures", signatures,
 	), yaml.Style{SortKeys: true, ASCII: true})
 }
 

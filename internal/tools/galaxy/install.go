@@ -79,6 +79,11 @@ func (t *Tool) newInstaller(r Request) (*installer, error) {
 	in.lockPath = requirements.LockPath(r.Wanted.Path)
 	lock, err := requirements.ReadLock(in.lockPath)
 	switch {
+	case errors.Is(err, requirements.ErrForeignLock) && r.Locking != Locked:
+		if r.Locking == KeepLock {
+			t.warn(diag.Of(err))
+		}
+		return in, nil
 	case err != nil:
 		return nil, err
 	case lock != nil:

@@ -162,7 +162,7 @@ func (c *checkout) run(atTerminal bool, args ...string) (string, error) {
 	command.WaitDelay = time.Second // ssh may leave a master process that holds the pipes
 	printed, err := command.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return "", cmp.Or(c.tool.ctx.Err(), fmt.Errorf("%s failed: %s", c.scm, api.WithoutLogin(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))))
+		return "", cmp.Or(c.tool.ctx.Err(), fmt.Errorf("%s failed: %s", c.scm, api.Quoted(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))))
 	}
 	return strings.TrimSpace(string(printed)), nil
 }

@@ -128,6 +128,8 @@ func galaxyCommand(in *invocation, args []string) (int, error) {
 		return 0, printVersion(in, ".")
 	case !hasAction:
 		return 0, usageError("gplay galaxy needs an action, such as install")
+	case g.options.Timeout < 0:
+		return 0, usageError("--timeout cannot be negative")
 	}
 	if verbosity, _ := g.GetCount("verbose"); verbosity > 0 {
 		in.settings.Verbosity = verbosity

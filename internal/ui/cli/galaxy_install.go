@@ -9,12 +9,9 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/tools/galaxy"
 )
-
-const usualRequirements = "requirements.yml"
 
 // galaxyRequest has the flags that say what to install, download, bundle or verify.
 type galaxyRequest struct {
@@ -181,14 +178,21 @@ func (g *galaxyCall) install() func() (int, error) {
 		isBare := r.file == "" && g.NArg() == 0
 		if isBare && g.kind != collectionKind && (g.kind == roleKind || !g.isGplay()) {
 			return 0, optionsError("you must specify a role's name or a requirements file")
-		} else if isBare && g.kind == "" && sys.IsFile(usualRequirements) {
-			r.file = usualRequirements
 		}
-		if err := g.settle(r); err != nil {
-			return 0, err
+		files := []string{r.file}
+		if usual := requirements.Usual("."); isBare && g.kind == "" && len(usual) > 0 {
+			files = usual
 		}
-		g.noteSkipped(r)
-		return 0, g.tool.Install(r.Request)
+		for _, r.file = range files {
+			if err := g.settle(r); err != nil {
+				return 0, err
+			}
+			g.noteSkipped(r)
+			if err := g.tool.Install(r.Request); err != nil {
+				return 0, err
+			}
+		}
+		return 0, nil
 	}
 }
 
@@ -247,7 +251,10 @@ func (g *galaxyCall) bundle() func() (int, error) {
 	g.addSigning(r)
 	g.BoolVar(&r.NoCore, "no-core", false, "leave out ansible-core, which modules and plugins in Python run with")
 	return func() (int, error) {
-		if r.file = cmp.Or(r.file, usualRequirements); g.NArg() > 0 {
+		if usual := requirements.Usual("."); r.file == "" && len(usual) == 1 {
+			r.file = usual[0]
+		}
+		if r.file = cmp.Or(r.file, "requirements.yml"); g.NArg() > 0 {
 			return 0, usageError("bundle takes a requirements file with -r, and its own name with -o")
 		} else if err := g.settle(r); err != nil {
 			return 0, err
