@@ -37,11 +37,11 @@ grep -c "^$2 " "logs/$1"
 // playWriter makes plays whose every effect is a line in the log of a host.
 type playWriter struct {
 	*rand.Rand
-	files     map[string]string
-	count     int
-	mayFail   map[string]bool // the effects whose failure would end a host, and run nothing else
-	endsHosts bool
-	known     []string // variables that every host has
+	files                map[string]string
+	count                int
+	mayFail              map[string]bool // the effects whose failure would end a host, and run nothing else
+	endsHosts, hasUneven bool
+	known                []string // variables that every host has
 }
 
 // surroundings is what encloses the tasks that are being written.
@@ -118,7 +118,7 @@ func (w *playWriter) task(in surroundings) string {
 		return fmt.Sprintf("{shell: %q, any_errors_fatal: %t, no_log: true}", w.effect(in, own, ""), !in.recovers)
 	case kind == 18:
 		inner.item += "-{{ " + name + " }}"
-		inner.optional, inner.isUneven = true, true
+		inner.optional, inner.isUneven, w.hasUneven = true, true, true
 		w.files[name+".yml"] = w.tasks(inner, 3)
 		items := "{{ {'h0': ['q'], 'h1': ['p', 'q'], 'h2': ['r', 'q', 'p']}[inventory_hostname] }}"
 		return fmt.Sprintf("{include_tasks: %s.yml, loop: %q, loop_control: {loop_var: %[1]s}}", name, items)
@@ -237,7 +237,8 @@ func TestResumeGivesTheEffectsOfAnUnbrokenRun(t *testing.T) {
 			got := effectsIn(t, broken)
 			for log := range want {
 				// An item that failed comes after the rest of its loop, and batches take their turns at one log.
-				if slices.Contains(traps, "fail") || log == "once" {
+				// The order of hosts decides that of an include's uneven items.
+				if slices.Contains(traps, "fail") || log == "once" || writer.hasUneven && strings.Contains(writer.files["site.yml"], "shuffle") {
 					assert.ElementsMatch(t, want[log], got[log], "%s\n%s%s", log, story, printed)
 				} else {
 					assert.Equal(t, want[log], got[log], "%s\n%s%s", log, story, printed)

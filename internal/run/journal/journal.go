@@ -254,9 +254,9 @@ func (j *Journal) Close(succeeded bool) {
 	}
 	j.log.close(!succeeded)
 	switch store, entry := j.log.store, j.log.entry; {
-	case succeeded:
+	case succeeded && len(j.hosts) > 0: // a run that found no host has done nothing in another's place
 		store.supersede(entry, j.command, slices.Collect(maps.Keys(j.hosts)))
-	case entry.ID != "":
+	case !succeeded && entry.ID != "":
 		renewKey(entry.ID)
 		store.prune(entry.Folder)
 		// An edit that follows at once must not pass for the run's own work.

@@ -36,7 +36,14 @@ func (s *step) notify(m *member, o *executor.Outcome) bool {
 }
 
 func (b *batch) flush(ctx context.Context, members []*member, at position) {
-	rules.Flush(&b.handlers, members, b.noteDue, func(handler *expand.Task, due []*member) { b.runHandler(ctx, handler, due, at) })
+	rules.Flush(&b.handlers, members, b.noteDue, func(handler *expand.Task, due []*member) {
+		if !b.mayStart(ctx, at) {
+			for _, m := range due {
+				b.notePending(handler, m)
+			}
+		}
+		b.runHandler(ctx, handler, due, at)
+	})
 	for _, m := range members {
 		if j := b.run.options.Journal; j != nil && m.Active() && !m.isHalted && !m.progress.OwesHandlers() {
 			j.Served(m.Name)
@@ -58,6 +65,10 @@ func (r *Run) warnOfUnusable(handler *expand.Task, err error) {
 // notePendingHandlers is for a host that leaves its play early, and so takes its notifications with it.
 func (b *batch) notePendingHandlers(m *member) {
 	for _, handler := range b.handlers.Owed(&m.progress) {
-		b.run.apply(state.OweHandler{Host: m.Name, Name: handler.Title(handler.Keywords.Text("name"))})
+		b.notePending(handler, m)
 	}
+}
+
+func (b *batch) notePending(handler *expand.Task, m *member) {
+	b.run.apply(state.OweHandler{Host: m.Name, Name: handler.Title(handler.Keywords.Text("name"))})
 }

@@ -20,7 +20,7 @@ func (s *step) aftermath() {
 		lostHere = lostHere || m.failing || m.isUnreachable()
 	}
 	if s.run.options.Journal.MustGoOn() {
-		if lostHere {
+		if lostHere && s.batch.lockstep() { // hosts that were ahead of it by their own pace had seen it in the play
 			s.batch.publishHosts()
 		}
 		return

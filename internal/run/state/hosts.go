@@ -133,6 +133,9 @@ func (r *Run) Recap() *event.Recap {
 // Report says which hosts did not finish, and why.
 func (r *Run) Report() *event.Report {
 	report := &event.Report{Total: len(r.hosts), Stopped: r.stopped, Pending: r.pending}
+	for _, handler := range report.Pending {
+		slices.Sort(handler.Hosts)
+	}
 	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
 		if host := r.hosts[name]; len(host.failures) > 0 {
 			report.Losses = append(report.Losses, event.Loss{Host: name, Failures: host.failures})

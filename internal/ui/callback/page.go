@@ -47,6 +47,7 @@ type runPage struct {
 	settings *config.Settings
 	file     *os.File
 	timeline *page.Timeline
+	isResume bool
 
 	playbooks []string
 	recaps    []*event.Recap
@@ -67,13 +68,30 @@ type change struct {
 	items      int
 }
 
-// WritePage adds the page of --report.
-func (v *View) WritePage(path string, s *config.Settings) error {
+func newRunPage(path string, c *console.Console) (*runPage, error) {
 	file, err := page.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return &runPage{console: c, file: file, timeline: page.NewTimeline(), items: map[string]*change{}, alike: map[change]*page.Entry{}}, nil
+}
+
+// WriteFaultPage writes the page of a run that an error has kept from starting.
+func WriteFaultPage(path string, c *console.Console, playbooks []string, fault error) error {
+	p, err := newRunPage(path, c)
 	if err != nil {
 		return err
 	}
-	v.page = &runPage{console: v.console, settings: s, file: file, timeline: page.NewTimeline(), items: map[string]*change{}, alike: map[change]*page.Entry{}}
+	p.playbooks, p.fault = playbooks, fault
+	return p.Close()
+}
+
+// WritePage adds the page of --report.
+func (v *View) WritePage(path string, s *config.Settings, isResume bool) (err error) {
+	if v.page, err = newRunPage(path, v.console); err != nil {
+		return err
+	}
+	v.page.settings, v.page.isResume = s, isResume
 	v.Watch.Starts, v.Watch.Diffs, v.callbacks = true, true, append(v.callbacks, v.page)
 	return nil
 }
@@ -199,6 +217,9 @@ func (p *runPage) Close() error {
 	for _, entry := range p.changes {
 		entry.Title, entry.Text, entry.Diff = p.console.Hide(entry.Title), hide(entry.Text), hide(entry.Diff)
 		shown.Changes = append(shown.Changes, *entry)
+	}
+	if p.isResume {
+		shown.Notes = append(shown.Notes, "This was a resume. The counts are the whole run's, and the timeline and the changes only what the resume did.")
 	}
 	p.addFailures(shown)
 	p.addOutcome(shown)

@@ -26,6 +26,8 @@ func thisFolder() string {
 	return sys.RealPath(folder)
 }
 
+var startFolder = thisFolder()
+
 func runsHere() []journal.Entry {
 	here := thisFolder()
 	return slices.DeleteFunc(journals().List(), func(run journal.Entry) bool { return run.Folder != here })

@@ -8,6 +8,7 @@ import (
 	"github.com/gplay-project/gplay/internal/run/journal"
 	"github.com/gplay-project/gplay/internal/run/session"
 	"github.com/gplay-project/gplay/internal/tools/check"
+	"github.com/gplay-project/gplay/internal/ui/callback"
 	"github.com/gplay-project/gplay/internal/ui/views"
 )
 
@@ -66,10 +67,10 @@ func splitTags(arguments []string) (tags []string) {
 	return tags
 }
 
-func playbookCommand(in *invocation, args []string) (int, error) {
+func playbookCommand(in *invocation, args []string) (status int, err error) {
 	f, flags := newFlagSet(playbookUsage()), &playbookFlags{}
 	flags.add(f, in.settings)
-	args, err := f.parse(in.console, args)
+	args, err = f.parse(in.console, args)
 	if err != nil {
 		return 0, err
 	} else if flags.version {
@@ -78,6 +79,11 @@ func playbookCommand(in *invocation, args []string) (int, error) {
 		return 0, err
 	}
 	runs := !flags.syntaxCheck && flags.listing == views.Listing{}
+	defer func() {
+		if runs && err != nil && flags.reportFile != "" && !flags.hasPage { // an earlier run's page must not pass for this one's
+			_ = callback.WriteFaultPage(flags.reportFile, in.console, f.Args(), err) // the run's own error is the one to show
+		}
+	}()
 	p, err := flags.open(in, session.Options{BaseDir: filepath.Dir(f.Arg(0)), Check: flags.check, Connects: runs, Piped: map[int][]byte{}})
 	if err != nil {
 		return 0, err

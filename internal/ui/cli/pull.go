@@ -224,6 +224,9 @@ func (p *pull) play(playbooks, names []string) (int, error) {
 			args = append(args, "--"+flag.name+"="+flag.value)
 		}
 	}
+	if p.purge { // there will be nothing to resume
+		_ = os.Setenv("GPLAY_JOURNAL", "0")
+	}
 	status := p.run("gplay", slices.Concat(args, []string{"--"}, playbooks))
 	if p.purge {
 		return status, cmp.Or(os.Chdir("/"), os.RemoveAll(p.folder))

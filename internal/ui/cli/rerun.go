@@ -24,6 +24,9 @@ func (l commandLine) Resume(id string) string {
 	if runs := runsHere(); len(runs) > 0 && runs[0].ID != id {
 		words = append(words, id)
 	}
+	if here := thisFolder(); here != startFolder { // gplay pull has gone into its checkout
+		return shlex.Join([]string{"cd", here}) + " && " + shlex.Join(words)
+	}
 	return shlex.Join(words)
 }
 

@@ -25,6 +25,8 @@ type runFlags struct {
 	check, version          bool
 	eventsFile, profileFile string
 	reportFile              string
+
+	hasPage bool // the run has come far enough to write that of --report
 }
 
 func (p *runFlags) add(f *flagSet, s *config.Settings) {
@@ -103,8 +105,8 @@ func (p *runFlags) execute(in *invocation, opened *session.Session, playbooks []
 			return 0, err
 		}
 	}
-	if p.reportFile != "" {
-		if err := view.WritePage(p.reportFile, opened.Settings); err != nil {
+	if p.hasPage = p.reportFile != ""; p.hasPage {
+		if err := view.WritePage(p.reportFile, opened.Settings, p.run.Journal.Replays()); err != nil {
 			return 0, err
 		}
 	}
