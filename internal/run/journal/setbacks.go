@@ -44,6 +44,20 @@ func (j *Journal) Lost(name string) {
 	j.writeCut(h)
 }
 
+// FailedBefore reports whether a host's latest job has a failure on record.
+func (j *Journal) FailedBefore(name string) bool {
+	if !j.Replays() {
+		return false
+	}
+	past := j.host(name).page.past
+	return past != nil && past.failed
+}
+
+// GoesOn reports whether a host that an earlier session had dropped is to go on. In a rehearsal, it does if it did.
+func (j *Journal) GoesOn(name string) bool {
+	return j.rehearsal == nil || j.host(name).hasRecordsAhead()
+}
+
 // Recovers says that a failing host enters the rescue or the always of a block. It must call end when it leaves.
 func (j *Journal) Recovers(name string, block Mark) (end func()) {
 	h := j.host(name)

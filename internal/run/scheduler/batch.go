@@ -39,6 +39,8 @@ type member struct {
 	ended    bool // by a meta action
 	excused  bool // and so from the failure that was being rescued
 	isHalted bool // the run's end has kept it from a task
+	// isPardoned says that it was written off in the run that is being resumed, which is to take it further.
+	isPardoned bool
 	// writtenOff is what max_fail_percentage counts: the host has failed in this batch, with nothing left to run.
 	writtenOff bool
 	block      *expand.Task // the one that directly holds the last task that the host came to
@@ -104,6 +106,9 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier
 			p.run.apply(state.Mark{Host: m.record, Standing: state.Failed})
 		} else if m.failing {
 			p.run.fail(m)
+		} else if m.isPardoned && p.run.options.Journal.GoesOn(m.Name) {
+			p.run.apply(state.Forgive{Host: m.record, Standing: state.Failed})
+			p.run.options.Journal.Cleared(m.Name)
 		} else if m.record.Is(state.Failed) {
 			spared = append(spared, m.record)
 		}

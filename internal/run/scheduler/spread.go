@@ -104,13 +104,14 @@ func (s *step) failWith(runner *member) {
 func (s *step) writeOffOthers() {
 	own := s.failedThemselves()
 	cutOff := slices.ContainsFunc(s.members, func(m *member) bool { return m.isUnreachable() })
+	isOld := slices.ContainsFunc(s.members, func(m *member) bool { return own[m] && s.run.options.Journal.FailedBefore(m.Name) })
 	for _, m := range s.batch.members {
 		if own[m] || m.isUnreachable() || m.ended {
 			continue
 		}
 		m.failForAnother()
 		s.run.fail(m)
-		m.writtenOff = true
+		m.writtenOff, m.isPardoned = true, isOld
 		if s.at.rescuable && !cutOff {
 			s.run.Warn(diag.Errorf(s.start.Task.At, "As in Ansible, a rescue does not save the other hosts from a failure under run_once or any_errors_fatal"))
 		}
