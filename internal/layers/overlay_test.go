@@ -20,7 +20,10 @@ var notOverlaid = strings.Fields(`commands/ moduletest/ files/archive files/sync
 	system/expect system/modprobe system/mount system/selinux system/timezone`)
 
 // guarded counts the calls that an Overlaid module never reaches, or that Task.Command bars.
-var guarded = map[string]int{"files/assemble.go": 2, "kit/file_options.go": 1, "kit/task.go": 1, "kit/temp.go": 2, "kit/tools.go": 1, "system/cron.go": 1}
+var guarded = map[string]int{
+	"files/assemble.go": 2, "kit/file_options.go": 1, "kit/task.go": 1, "kit/temp.go": 2, "kit/tools.go": 1,
+	"kit/verdict.go": 5, "system/cron.go": 1,
+}
 
 // A module with the trait Overlaid is not in check mode during a plan, so a write that went past its Disk would be real.
 func TestOverlaidModulesWriteOnlyThroughTheirDisk(t *testing.T) {
