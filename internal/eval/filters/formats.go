@@ -45,9 +45,13 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		decrypts := true
 		var separators any
 		var tagsUnsafe, unused bool
-		err := c.Bind("indent?", &indent, "sort_keys??", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
+		err := c.Bind("indent??", &indent, "sort_keys??", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
 			"vault_to_text??", &decrypts, "preprocess_unsafe??", &tagsUnsafe, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
-		c.Unused("sort_keys", indent != nil && !value.Holds(in, jinja.IsMapping))
+		c.Unused("sort_keys", value.Is[string](in) || indent != nil && !value.Holds(in, jinja.IsMapping))
+		if value.Is[string](in) { // which Python writes at once
+			c.Unused("indent", true)
+			indent = nil
+		}
 		c.Unused("vault_to_text", !jinja.IsContainer(in))
 		c.Unused("preprocess_unsafe", !jinja.IsContainer(in))
 		if err != nil {

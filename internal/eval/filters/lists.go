@@ -242,7 +242,9 @@ func subelements(c *jinja.Call, in any) (any, error) {
 	} else if _, isList := value.Items(keys); !isList {
 		return nil, errors.New("subelements must be a list or a string")
 	}
-	if !jinja.IsContainer(in) {
+	if items, _ := value.Items(keys); isUnhashable(value.Tuple(items)) && value.Truthy(in) {
+		return nil, errors.New("a list or a dictionary cannot be a key")
+	} else if !jinja.IsContainer(in) {
 		return nil, errors.New("obj must be a list of dicts or a nested dict")
 	}
 	elements, err := Elements(in)

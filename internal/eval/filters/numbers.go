@@ -90,6 +90,9 @@ func humanReadable(c *jinja.Call, in any) (any, error) {
 	if power > 0 {
 		suffix = sizePrefixes[power:power+1] + suffix[:1]
 	}
+	if math.IsInf(size, 0) || math.IsNaN(size) {
+		return value.Str(size) + " " + suffix, nil
+	}
 	return fmt.Sprintf("%.2f %s", math.Ldexp(size, -10*power), suffix), nil
 }
 

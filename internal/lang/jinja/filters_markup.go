@@ -25,7 +25,7 @@ func addMarkupFilters(l *Library) {
 	l.AddFilter("striptags", mapText(func(s string) string {
 		return html.UnescapeString(strings.Join(strings.Fields(htmlTag().ReplaceAllString(s, "")), " "))
 	}))
-	l.AddFilter("tojson", toJSON)
+	l.AddFilter("tojson", toJSON, LazyArguments)
 	l.AddFilter("urlencode", withoutArguments(urlEncode))
 	l.AddFilter("urlize", onText(urlize), LazyArguments)
 	l.AddFilter("xmlattr", xmlAttributes)
@@ -43,7 +43,11 @@ var (
 
 func toJSON(c *Call, in any) (any, error) {
 	var indent any
-	err := c.Bind("indent?", &indent)
+	err := c.Bind("indent??", &indent)
+	if value.Is[string](in) { // which Python writes at once
+		c.Unused("indent", true)
+		indent = nil
+	}
 	var margin string
 	if err == nil && indent != nil {
 		margin, err = marginOf(indent)

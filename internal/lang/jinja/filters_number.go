@@ -127,6 +127,9 @@ func roundFilter(c *Call, in any) (any, error) {
 		return nil, err
 	}
 	x, isNumber := value.Float(in)
+	if method != "common" && precision > 308 {
+		return nil, errors.New("int too large to convert to float")
+	}
 	precision = min(max(precision, -308), 308)
 	scale := math.Pow10(max(precision, -precision))
 	switch {

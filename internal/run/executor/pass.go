@@ -39,6 +39,9 @@ type pass struct {
 	badArgs bool    // the arguments could not be evaluated
 	isFinal bool    // the latest attempt ended in a finalError
 	link    link
+
+	changesInventory bool // which the result says only once its verdicts have been reached
+	judgedLate       bool // and a failed_when that holds only then fails nothing
 }
 
 func (j *job) newPass(scope *vars.Scope) *pass {
@@ -80,6 +83,11 @@ func (p *pass) run(ctx context.Context) *Pass {
 	}
 	if p.x.Level.TerseFailures && p.Data.Flag("failed") && !p.Data.Has("msg") {
 		p.Data.Set("msg", event.NoMessage)
+	}
+	if p.changesInventory && !p.Data.Flag("failed") {
+		p.Data.Set("changed", true)
+		p.judge()
+		p.judgedLate = p.Err == nil
 	}
 	return p.finish()
 }
@@ -272,7 +280,8 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		rc := result.Get("rc")
 		result.Set("failed", result.Has("rc") && !value.Equal(rc, 0) && rc != "0")
 	}
-	if !result.Has("changed") || p.repeatsMembership() {
+	p.changesInventory = p.Membership != nil && result.Flag("changed") && !p.repeatsMembership()
+	if !result.Has("changed") || p.Membership != nil {
 		result.Set("changed", false)
 	}
 	if p.x.showsInvocation() {
@@ -367,7 +376,7 @@ func (p *pass) finish() *Pass {
 	switch {
 	case p.Data.Flag("unreachable"):
 		p.Status, p.Ignored = event.Unreachable, k.Bool(p.task.Keyword(expand.IgnoreUnreachable), false)
-	case p.Data.Flag("failed") && (p.Err != nil || p.Data.Get("failed_when_result") != false): // failed_when outranks until
+	case p.Data.Flag("failed") && (p.Err != nil || p.Data.Get("failed_when_result") != false && !p.judgedLate): // failed_when outranks until
 		p.Status, p.Ignored = event.Failed, k.Bool(p.task.Keyword(expand.IgnoreErrors), false)
 	case p.Data.Flag("skipped"):
 		p.Status = event.Skipped

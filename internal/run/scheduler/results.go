@@ -58,9 +58,13 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	}
 }
 
-// isPassedBy reports whether a task was skipped before its arguments were evaluated.
+// isPassedBy reports whether a task, or its last item, was skipped before its arguments were evaluated.
 func isPassedBy(o *executor.Outcome) bool {
-	return o.Status == event.Skipped && (len(o.Passes) == 0 || o.Passes[len(o.Passes)-1].Args == nil)
+	if len(o.Passes) == 0 {
+		return o.Status == event.Skipped
+	}
+	last := o.Passes[len(o.Passes)-1]
+	return last.Status == event.Skipped && last.Args == nil
 }
 
 func (s *step) tally(m *member, o *executor.Outcome) {

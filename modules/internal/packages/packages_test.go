@@ -83,6 +83,9 @@ func TestYumRepository(t *testing.T) {
 	assert.Equal(t, other+"[a]\nbaseurl = x\n\ty\nenabled = 0\nname = A\n\n", moduletest.ReadFile(t, path))
 	moduletest.Converges(t, yumRepositoryModule(), args{"reposdir": folder, "name": "a", "state": "absent"})
 	assert.Equal(t, other, moduletest.ReadFile(t, path))
+	moduletest.WriteFile(t, path, "")
+	assert.False(t, moduletest.OK(t, yumRepositoryModule(), args{"reposdir": folder, "name": "a", "state": "absent"}).Flag("changed"))
+	assert.FileExists(t, path)
 }
 
 func TestPipSpecs(t *testing.T) {

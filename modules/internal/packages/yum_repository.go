@@ -106,7 +106,10 @@ func yumRepository(ctx context.Context, t *kit.Task, args *yumRepositoryArgs) (k
 	after := replaceSection(before, args.Name, section)
 	args.Rewrite = true // so that a hard link stays one
 	changed := after != before
-	if !t.Disk.IsDir(path) || changed && !t.Check {
+	switch {
+	case after == "" && !changed && t.Disk.Exists(path) && !t.Disk.IsDir(path): // it was empty already, and stays
+		changed, err = args.Apply(ctx, t, t.Disk.RealPath(path), nil)
+	case !t.Disk.IsDir(path) || changed && !t.Check:
 		changed, err = ensureFile(ctx, t, path, after, &args.FileOptions)
 	}
 	if changed && t.Over != nil {

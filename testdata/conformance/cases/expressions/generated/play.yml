@@ -324,3 +324,9 @@
     - {"name": "317", "debug": {"msg": "{{ lookup('csvfile', 'ann file=table.csv delimiter=, col=2', encoding='utf-16-le') }}"}}
     - {"name": "318", "debug": {"msg": "{{ [none, '', 0, 'a'] | ansible.utils.reduce_on_network('8.8.8.8') }}"}}
     - {"name": "319", "debug": {"msg": "{{ (1, 2) == ([conf, conf] | map(attribute='value')) }}"}}
+    - {"name": "320", "debug": {"msg": "{{ users | subelements([{'name': 'a'}], (conf.name >= 'Hello World')) }}"}}
+    - {"name": "321", "debug": {"msg": "{{ 'a' | to_nice_json(indent=broken) }}"}}
+    - {"name": "322", "debug": {"msg": "{{ ('inf' | float()) | human_readable() }}"}}
+    - {"name": "323", "debug": {"msg": "{{ (1 | pow(1)) | round(made_number, 'floor') }}"}}
+    - {"name": "324", "debug": {"msg": "{{ 'a' | to_json(sort_keys=nowhere) }}"}}
+    - {"name": "325", "debug": {"msg": "{{ 'a' | tojson(nowhere) }}"}}
