@@ -51,7 +51,7 @@ func nameIn(src string) string {
 		return src
 	}
 	src, _, _ = strings.Cut(src, "?") // which may hold a token
-	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(src), ".git"), ".tar.gz")
+	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(strings.TrimSuffix(src, "/.git")), ".git"), ".tar.gz")
 }
 
 func (d *document) roles(list *value.List) (roles []Role, err error) {

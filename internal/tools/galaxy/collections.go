@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
@@ -26,6 +25,8 @@ type collection struct {
 	isRequested bool
 	// isForeign says that it was downloaded, and so may not depend on this machine's files.
 	isForeign bool
+	// localSource is the file, folder or repository on this machine that it comes from, if any.
+	localSource string
 
 	artifact *archive.Artifact // once it is fetched
 	// receipt is the text of GALAXY.yml, for one from a server.
@@ -127,8 +128,8 @@ func (in *installer) stageCollection(c *collection, installed *InstalledCollecti
 		return diag.Errorf(diag.Pos{}, "%s is a link, a clone or a collection's source, which may hold work of yours", target).
 			WithHint("Use --force, or for a dependency --force-with-deps, to replace it.")
 	}
-	if c.artifact.BuiltFrom != "" && !sys.IsLink(target) && sys.Within(sys.RealPath(target), c.artifact.BuiltFrom) {
-		return fmt.Errorf("it would replace its own source, %s", c.artifact.BuiltFrom)
+	if err := cmp.Or(checkApart(target, c.artifact.BuiltFrom), checkApart(target, c.localSource)); err != nil {
+		return err
 	}
 	if !c.isLocalFolder() && c.Type != string(requirements.Git) && !in.Galaxy.DisableGPG {
 		if err := in.checkSignatures(c.artifact.Manifest, c.receipt, c.asked.Signatures); err != nil {

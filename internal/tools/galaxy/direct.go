@@ -91,7 +91,8 @@ func (c *catalog) openSources(sources []directSource) (needs []solver.Need, err 
 
 // admit makes a collection the only one of its name. What the user asks for wins over what something depends on.
 func (c *catalog) admit(s *directSource, found *collection) (need solver.Need, isFirst bool, err error) {
-	found.asked, found.isRequested, found.isForeign = s.asked, s.parent == nil, s.localPath() == ""
+	found.asked, found.localSource = s.asked, s.localPath()
+	found.isRequested, found.isForeign = s.parent == nil, found.localSource == ""
 	need = solver.Need{Name: found.Name, At: s.asked.At}
 	if s.asked.Kind != requirements.Git {
 		need.Range, err = solver.ParseRange(s.asked.Version)

@@ -198,7 +198,7 @@ func (in *installer) inspectRole(r *role) (folder string, err error) {
 
 func (in *installer) stageRole(r *role, root string) error {
 	target := filepath.Join(root, r.Name)
-	if err := in.checkReplaceable(r, target); err != nil {
+	if err := cmp.Or(checkApart(target, r.localPath()), in.checkReplaceable(r, target)); err != nil {
 		return err
 	}
 	staged, err := in.changes.stage(root)

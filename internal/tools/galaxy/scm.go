@@ -143,7 +143,8 @@ func (c *checkout) run(atTerminal bool, args ...string) (string, error) {
 		return slices.Contains(ownRepository, name)
 	})
 	if c.scm == "git" {
-		args = append([]string{"-c", "protocol.ext.allow=never"}, args...)
+		// The user's taste in line ends must not change a checksum, nor break a script on a host.
+		args = append([]string{"-c", "protocol.ext.allow=never", "-c", "core.autocrlf=false", "-c", "core.eol=lf"}, args...)
 	}
 	command := exec.CommandContext(c.tool.ctx, env.LookPath(c.scm), args...)
 	command.Env = env

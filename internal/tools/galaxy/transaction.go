@@ -83,6 +83,14 @@ func (x *transaction) commit() error {
 	return nil
 }
 
+// checkApart refuses to replace a folder by something whose source is in it, even with --force. source may be empty.
+func checkApart(target, source string) error {
+	if source != "" && !sys.IsLink(target) && sys.Within(sys.RealPath(target), sys.RealPath(source)) {
+		return fmt.Errorf("it would replace its own source, %s", source)
+	}
+	return nil
+}
+
 func isPresent(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)
