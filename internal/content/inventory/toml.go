@@ -14,14 +14,14 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
-// readTOML reads the YAML form's groups from TOML, in which children is a list of names.
-func (b *Builder) readTOML(text, path string) error {
+// ParseTOML returns a TOML document with its keys in the order in which they were written. Its texts may be templates.
+func ParseTOML(text, path string) (*value.Dict, error) {
 	var tables map[string]any
 	meta, err := toml.Decode(text, &tables)
 	if syntax, isSyntax := errors.AsType[toml.ParseError](err); isSyntax {
-		return diag.Errorf(diag.Pos{File: path, Line: syntax.Position.Line, Column: syntax.Position.Col}, "%s", syntax.Message)
+		return nil, diag.Errorf(diag.Pos{File: path, Line: syntax.Position.Line, Column: syntax.Position.Col}, "%s", syntax.Message)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	document := tomlDocument{at: diag.Pos{File: path}, order: map[string]int{}}
 	for i, key := range slices.Backward(meta.Keys()) {
@@ -29,13 +29,21 @@ func (b *Builder) readTOML(text, path string) error {
 			document.order[key[:depth+1].String()] = i
 		}
 	}
-	groups := document.table(tables, nil)
+	return document.table(tables, nil), nil
+}
+
+// readTOML reads the YAML form's groups from TOML, in which children is a list of names.
+func (b *Builder) readTOML(text, path string) error {
+	groups, err := ParseTOML(text, path)
+	if err != nil {
+		return err
+	}
 	for name := range groups.All() {
 		group := groups.Dict(name)
 		if names, isList := group.Get("children").(*value.List); isList {
 			children := value.NewDict(len(names.Items))
 			for _, child := range value.Strings(names) {
-				children.Put(value.Entry{Key: child, At: &document.at})
+				children.Put(value.Entry{Key: child, At: &diag.Pos{File: path}})
 			}
 			group.Set("children", children)
 		}

@@ -33,6 +33,8 @@ type Loader struct {
 	Secrets secret.Registry
 	// Merge makes Combine merge dictionaries, for hash_behaviour=merge.
 	Merge bool
+	// Revise, if set, may change each document once it is parsed.
+	Revise func(path string, raw any)
 
 	documents sync.Map // path → *document
 	vaulted   sync.Map // path → true
@@ -156,6 +158,9 @@ func (l *Loader) parseData(path string, data []byte) (any, error) {
 		return nil, err
 	}
 	raw, err := l.YAML.Load(data, path)
+	if err == nil && l.Revise != nil {
+		l.Revise(path, raw)
+	}
 	if err == nil && l.IsVaulted(path) {
 		l.Secrets.AddVaultedFile(raw)
 		l.Secrets.Redactor.Note(raw)

@@ -64,6 +64,8 @@ type Config struct {
 	Latent *value.Marks[*value.Template]
 	// Unsafe marks the text that is tagged !unsafe. It may be nil.
 	Unsafe *value.Marks[bool]
+	// Revise, if set, returns what a template's file is taken to hold.
+	Revise func(path string, content []byte) []byte
 }
 
 // Engine evaluates templates. It is safe for concurrent use.

@@ -189,6 +189,9 @@ func (e *Engine) loadFile(path string, syntax jinja.Syntax, included bool) (*tem
 	if err != nil {
 		return nil, err
 	}
+	if e.config.Revise != nil {
+		content = e.config.Revise(path, content)
+	}
 	syntax.File, syntax.LineOffset = path, 0
 	key := fileKey{path, fmt.Sprint(syntax), included}
 	if known, ok := e.files.Load(key); ok && bytes.Equal(known.(*templateFile).content, content) {

@@ -42,6 +42,7 @@ func (p *pass) shouldRun() (bool, error) {
 	case unknown == nil:
 		return true, nil
 	}
+	p.Undecided = unknown
 	k := rules.Keywords{Scope: p.Scope}
 	if err := p.conditionsIn(p.Scope).RefuseToSkip(p.task, unknown, k.Bool(p.task.Keyword(expand.CheckMode), p.x.Check)); err != nil {
 		return false, err
@@ -86,6 +87,7 @@ func (p *pass) judge() {
 			p.verdictFailed("changed_when", err)
 			return
 		case unknown != nil:
+			p.Undecided = unknown
 			p.job.warn(unknown.At, "", "changed_when cannot be decided, so the module's verdict stands: %s", unknown)
 		default:
 			p.Data.Set("changed", changed)
@@ -134,7 +136,7 @@ func (p *pass) giveUp(keyword string, unknown *rules.Unknown) {
 	p.Verdict = keyword
 	p.Data.Set("failed", true)
 	if unknown != nil {
-		p.Err = unknown.AsError(keyword)
+		p.Err, p.Undecided = unknown.AsError(keyword), unknown
 		p.Data.Set("msg", p.describe(p.Err))
 	}
 }

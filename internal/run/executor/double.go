@@ -3,9 +3,11 @@ package executor
 import (
 	"context"
 
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/run/event"
 )
 
 // Double lets a role test watch tasks and answer in place of their modules. Its methods are
@@ -17,6 +19,8 @@ type Double interface {
 	Decided(conditions []playbook.Item, falseAt int)
 	// Ended reports a task's outcome on one host.
 	Ended(*Outcome)
+	// Inputs returns the clock and the chance of a task on one host.
+	Inputs(task *event.TaskStart, host string) input.Recorder
 }
 
 // Invocation is one attempt at a module.

@@ -84,7 +84,8 @@ type Pass struct {
 	Verdict  string   // the keyword that failed a module which had succeeded: failed_when or until
 	Warnings []string // gplay's own, for the failure report
 
-	Forecast *Forecast // nil outside a plan
+	Undecided *rules.Unknown // the condition that came out neither true nor false, if one did
+	Forecast  *Forecast      // nil outside a plan
 
 	sent     sentCall
 	forgiven string // the module's failure, if failed_when overruled one
@@ -143,6 +144,8 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 	}
 	if j.page != nil {
 		scope.SetInputs(j.page)
+	} else if x.Double != nil {
+		scope.SetInputs(x.Double.Inputs(start, host.Name))
 	}
 	scope.OnBlocking(blocking)
 	scope.SetTurn(start)

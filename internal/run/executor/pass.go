@@ -248,6 +248,7 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		defer p.Scope.Timed()()
 	}
 	p.Err, p.Verdict, p.forgiven, p.sent, p.link.calledModule = nil, "", "", sentCall{}, false
+	p.Undecided = nil
 	result, err := p.link.invokeOrBridge(ctx)
 	if err == nil && p.link.async > 0 {
 		result, err = p.link.awaitJob(ctx, result)

@@ -63,6 +63,9 @@ type Options struct {
 	MoreHosts func(*inventory.Builder) error
 	// LookupGuard stands before the lookups that reach outside the run; see lookups.Config.Guard.
 	LookupGuard func(name string, terms []any, options *value.Dict) (results []any, handled bool, err error)
+	// ReviseDocument and ReviseTemplate, if set, change the content as it is read, which is how a role test plants a fault.
+	ReviseDocument func(path string, raw any)
+	ReviseTemplate func(path string, content []byte) []byte
 
 	hasPasswords bool // Settings are those of a session that has asked for them
 }
@@ -90,7 +93,7 @@ func Open(o Options) (*Session, error) { return OpenContext(context.Background()
 // OpenContext gets the passwords, for which ctx limits the wait, and reads the inventory and the extra vars.
 // It connects to no host. The session must be closed.
 func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
-	files := &loader.Loader{Merge: o.Settings.HashBehaviour == "merge"}
+	files := &loader.Loader{Merge: o.Settings.HashBehaviour == "merge", Revise: o.ReviseDocument}
 	o.BaseDir, o.Warn = loader.Resolve("", o.BaseDir), once(o.Warn, &files.Secrets)
 	defer func() { err = files.Secrets.HideError(err) }()
 	if err := o.settle(ctx); err != nil {
@@ -275,7 +278,7 @@ func (p *Session) startTemplating() {
 	p.Engine = templating.New(templating.Config{
 		Level: p.Level, Native: p.Settings.Jinja2Native, Extensions: p.Settings.Jinja2Extensions, Library: library,
 		Decrypt: p.Files.Decrypt, AnsibleManaged: p.Settings.AnsibleManaged,
-		Lookup: p.RunLookup, Latent: p.Files.YAML.Latent, Unsafe: p.Files.YAML.Unsafe,
+		Lookup: p.RunLookup, Latent: p.Files.YAML.Latent, Unsafe: p.Files.YAML.Unsafe, Revise: p.ReviseTemplate,
 	})
 }
 

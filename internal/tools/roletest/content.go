@@ -24,7 +24,9 @@ type content struct {
 	follow bool
 
 	tasks      []writtenTask
-	conditions []playbook.Item
+	groups     []writtenTask // blocks and imports
+	conditions []writtenCondition
+	roles      []string // folders
 	unreadable []error
 	seen       map[string]bool // files and roles
 }
@@ -33,6 +35,17 @@ type writtenTask struct {
 	*playbook.Task
 	role    string
 	handler bool
+}
+
+type writtenCondition struct {
+	playbook.Item
+	role string
+}
+
+func (c *content) addConditions(keywords *value.Dict, role string) {
+	for _, condition := range playbook.ItemsOf(keywords, "when") {
+		c.conditions = append(c.conditions, writtenCondition{condition, role})
+	}
 }
 
 func (w writtenTask) name() string {
@@ -58,7 +71,7 @@ func (c *content) isNew(path string) bool {
 
 func (c *content) addPlaybook(book *expand.Playbook) {
 	for _, play := range book.Plays {
-		c.addRoleEntries(play.Roles, "")
+		c.addRoleEntries(play.Roles, "", "")
 		c.addTasks(slices.Concat(play.PreTasks, play.Tasks, play.PostTasks), "", false)
 		c.addTasks(play.Play.Handlers, "", true)
 		play.Walk(func(t *expand.Task) { // the plan has found those in collections too
@@ -73,6 +86,7 @@ func (c *content) addRole(name, folder string) {
 	if !c.isNew(folder) {
 		return
 	}
+	c.roles = append(c.roles, folder)
 	for _, section := range []string{"tasks", "handlers"} {
 		_ = filepath.WalkDir(filepath.Join(folder, section)+"/", func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && entry.Name()[0] != '.' && slices.Contains(loader.Extensions, filepath.Ext(path)) {
@@ -82,13 +96,13 @@ func (c *content) addRole(name, folder string) {
 		})
 	}
 	if loaded, err := role.Load(c.project.Files, role.Location{Name: name, Path: folder}); err == nil {
-		c.addRoleEntries(loaded.Dependencies, filepath.Dir(folder))
+		c.addRoleEntries(loaded.Dependencies, name, filepath.Dir(folder))
 	}
 }
 
-func (c *content) addRoleEntries(entries []*playbook.RoleEntry, beside string) {
+func (c *content) addRoleEntries(entries []*playbook.RoleEntry, role, beside string) {
 	for _, entry := range entries {
-		c.conditions = append(c.conditions, playbook.ItemsOf(entry.Keywords, "when")...)
+		c.addConditions(entry.Keywords, role)
 		c.addRolesNamed(entry.Name, beside)
 	}
 }
@@ -135,7 +149,7 @@ func (c *content) addFile(path, role string, handlers bool) {
 
 func (c *content) addTasks(tasks []*playbook.Task, role string, handlers bool) {
 	for _, t := range tasks {
-		c.conditions = append(c.conditions, playbook.ItemsOf(t.Keywords, "when")...)
+		c.addConditions(t.Keywords, role)
 		c.addTasks(slices.Concat(t.Block, t.Rescue, t.Always), role, handlers)
 		switch traits := spec.FlowTraits(playbook.ShortName(t.Action)); {
 		case traits.Has(spec.OfRole):
@@ -152,6 +166,8 @@ func (c *content) addTasks(tasks []*playbook.Task, role string, handlers bool) {
 		}
 		if !t.IsBlock && !expand.IsImport(t) {
 			c.tasks = append(c.tasks, writtenTask{t, role, handlers})
+		} else {
+			c.groups = append(c.groups, writtenTask{t, role, handlers})
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package roletest
 
 import (
-	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -13,9 +13,16 @@ import (
 
 // Coverage says how much of the content the tests reached.
 type Coverage struct {
+	Share
+	Roles []Share // by name. The one with no name is the playbooks' own tasks
+	Gaps  []Note
+}
+
+// Share is the coverage of one role, or of everything.
+type Share struct {
+	Role             string
 	Tasks, TasksRun  int
 	Sides, SidesSeen int // each condition of a when has two sides
-	Gaps             []Note
 }
 
 // side is a condition with one of its values.
@@ -24,68 +31,96 @@ type side struct {
 	holds bool
 }
 
-// cover measures the roles that were found or tested, and all that the tested playbooks lead to.
-func cover(trials []*trial, roles []string) *Coverage {
-	realPaths := map[string]string{} // one file may be reached by several paths
-	located := func(at diag.Pos) diag.Pos {
-		if realPaths[at.File] == "" {
-			realPaths[at.File] = sys.RealPath(at.File)
-		}
-		at.File = realPaths[at.File]
-		return at
+// realPaths gives one name to a file that is reached by several paths.
+type realPaths map[string]string
+
+func (r realPaths) of(at diag.Pos) diag.Pos {
+	if r[at.File] == "" {
+		r[at.File] = sys.RealPath(at.File)
 	}
-	ran, seen := map[diag.Pos]bool{}, map[side]bool{}
-	var contents []*content
+	at.File = r[at.File]
+	return at
+}
+
+// testedContent returns the roles that were tested, those in some more folders, and all that the tested playbooks lead to.
+func testedContent(trials []*trial, roles []string) (contents []*content) {
 	var own *content
 	for _, t := range trials {
 		if t.plan == nil {
 			continue
 		}
-		for _, s := range t.steps {
-			ran[located(s.Task.Task.At)] = ran[located(s.Task.Task.At)] || s.runs > 0
-		}
-		for s := range t.sides {
-			seen[side{located(s.at), s.holds}] = true
-		}
 		if own == nil {
 			own = newContent(t.project, false)
 			contents = append(contents, own)
 		}
-		if t.Playbook != "" {
+		if t.Playbook == "" {
+			if tested := t.testedRole(); tested != nil {
+				own.addRole(tested.FullName(), tested.Path)
+			}
+		} else {
 			contents = append(contents, t.reachable())
-		} else if tested := t.testedRole(); tested != nil {
-			own.addRole(tested.FullName(), tested.Path)
 		}
 	}
-	if own == nil {
+	if own != nil {
+		for _, folder := range roles {
+			own.addRole(filepath.Base(folder), folder)
+		}
+	}
+	return contents
+}
+
+func cover(trials []*trial, roles []string) *Coverage {
+	contents := testedContent(trials, roles)
+	if contents == nil {
 		return nil
 	}
-	for _, folder := range roles {
-		own.addRole(filepath.Base(folder), folder)
+	paths, ran, seen := realPaths{}, map[diag.Pos]bool{}, map[side]bool{}
+	for _, t := range trials {
+		for _, s := range t.steps {
+			if s.runs > 0 {
+				ran[paths.of(s.Task.Task.At)] = true
+			}
+		}
+		for s := range t.sides {
+			seen[side{paths.of(s.at), s.holds}] = true
+		}
 	}
-	c, tasks, conditions := &Coverage{}, map[diag.Pos]string{}, map[diag.Pos]string{}
+	c, tasks, conditions := &Coverage{}, map[diag.Pos]writtenTask{}, map[diag.Pos]writtenCondition{}
 	for _, part := range contents {
 		for _, task := range part.tasks {
-			tasks[located(task.At)] = task.name()
+			tasks[paths.of(task.At)] = task
 		}
 		for _, condition := range part.conditions {
-			conditions[located(condition.At)] = value.Str(inert(condition.Value))
+			conditions[paths.of(condition.At)] = condition
 		}
 		for _, err := range part.unreadable {
 			problem := problemOf(err)
 			c.Gaps = append(c.Gaps, Note{problem.At, "cannot be read: " + problem.Message})
 		}
 	}
-	for at, name := range tasks {
-		c.count(&c.Tasks, &c.TasksRun, ran[at], Note{at, "never ran: " + name})
+	shares := map[string]*Share{}
+	sharesOf := func(role string) []*Share {
+		if shares[role] == nil {
+			shares[role] = &Share{Role: role}
+		}
+		return []*Share{&c.Share, shares[role]}
 	}
-	for at, text := range conditions {
-		c.count(&c.Sides, &c.SidesSeen, seen[side{at, true}], Note{at, "never true: " + text})
-		c.count(&c.Sides, &c.SidesSeen, seen[side{at, false}], Note{at, "never false: " + text})
+	for at, task := range tasks {
+		for _, s := range sharesOf(task.role) {
+			c.count(&s.Tasks, &s.TasksRun, ran[at], Note{at, "never ran: " + task.name()})
+		}
 	}
-	slices.SortFunc(c.Gaps, func(a, b Note) int {
-		return cmp.Or(cmp.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line, cmp.Compare(a.Text, b.Text))
-	})
+	for at, condition := range conditions {
+		text := value.Str(inert(condition.Value))
+		for _, s := range sharesOf(condition.role) {
+			c.count(&s.Sides, &s.SidesSeen, seen[side{at, true}], Note{at, "never true: " + text})
+			c.count(&s.Sides, &s.SidesSeen, seen[side{at, false}], Note{at, "never false: " + text})
+		}
+	}
+	for _, role := range slices.Sorted(maps.Keys(shares)) {
+		c.Roles = append(c.Roles, *shares[role])
+	}
+	slices.SortFunc(c.Gaps, compareNotes)
 	c.Gaps = slices.Compact(c.Gaps)
 	return c
 }

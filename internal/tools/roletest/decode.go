@@ -17,6 +17,7 @@ type field struct {
 	key      string
 	required bool
 	named    bool // a mapping whose keys name the items of a slice
+	listed   bool // a list of names may stand for that mapping
 	literal  bool // templates in it are plain text
 	// shorthand marks the key that a value which is no mapping stands for. A struct that has
 	// variants has no shorthand.
@@ -29,7 +30,7 @@ func fieldsOf(structure reflect.Type) (fields []field) {
 		if tag, tagged := visible.Tag.Lookup("key"); tagged {
 			parts := strings.Split(tag, ",")
 			has := func(flag string) bool { return slices.Contains(parts[1:], flag) }
-			f := field{visible, parts[0], has("required"), has("named"), has("literal"), has("shorthand") && variantsOf(structure) == nil, nil}
+			f := field{visible, parts[0], has("required"), has("named"), has("listed"), has("literal"), has("shorthand") && variantsOf(structure) == nil, nil}
 			if _, choices, limited := strings.Cut(tag, ",choices="); limited {
 				f.choices = strings.Split(choices, "|")
 			} else if f.Type == reflect.TypeFor[system]() {
@@ -171,6 +172,16 @@ func (f field) decodeSlice(target reflect.Value, raw any, at diag.Pos) error {
 	}
 	list, isList := raw.(*value.List)
 	mapping, isMapping := raw.(*value.Dict)
+	if f.listed && isList {
+		mapping, isMapping = value.NewDict(len(list.Items)), true
+		for i, item := range list.Items {
+			name, err := f.text(item, list.Pos(i))
+			if err != nil {
+				return err
+			}
+			mapping.Put(value.Entry{Key: name, At: new(list.Pos(i))})
+		}
+	}
 	switch {
 	case f.named && !isMapping:
 		return f.mismatch(at, "a mapping", raw)

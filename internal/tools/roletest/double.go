@@ -1,10 +1,10 @@
 package roletest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -26,9 +26,10 @@ type double struct{ *trial }
 // exchange is one attempt at a task's module, with the reply that was chosen for it.
 type exchange struct {
 	step
-	check bool
-	mock  *mock // nil if none matched
-	reply reply
+	sending *sent
+	check   bool
+	mock    *mock // nil if none matched
+	reply   reply
 }
 
 type exchangeKey struct{}
@@ -46,6 +47,7 @@ func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Di
 	case onController && x.mock == nil, module.Kind == routing.Native:
 		return call.Proceed(ctx)
 	case module.Kind == routing.Unavailable && x.mock == nil:
+		d.wantMock(value.DictOf("module", module.FullName))
 		return nil, d.refuse(executor.Unavailable(module, x.Task.Task.ActionAt).WithHint("Give it a mock."))
 	case module.Kind == routing.Action && module.Is(spec.Relays): // any other may wait or write, and is answered without being run
 		result, err := call.Proceed(ctx)
@@ -61,7 +63,7 @@ func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Di
 			return nil, refusal
 		}
 	}
-	return d.answer(x, module, call.Args)
+	return d.answer(&visit{ctx: ctx, trial: d.trial, x: x, module: module, args: call.Args})
 }
 
 // begin counts an attempt and picks its reply.
@@ -72,7 +74,11 @@ func (d double) begin(call executor.Invocation, onController bool) *exchange {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.attempts[call.Pass]++
+	if d.sent[call.Pass] == nil {
+		d.sent[call.Pass] = &sent{}
+	}
+	x.sending = d.sent[call.Pass]
+	*x.sending = sent{attempts: x.sending.attempts + 1}
 	if m := x.mock; m != nil {
 		if x.reply = m.reply; m.Sequence != nil {
 			x.reply = m.Sequence[min(d.calls[m][x.Host], len(m.Sequence)-1)].reply
@@ -91,41 +97,48 @@ func (t *trial) countCall(m *mock, host string) {
 
 func (d double) applies(m *mock, s step, onController bool) bool {
 	// Of what never leaves the controller only pause has an answer to mock, and it must be asked for.
-	if m.Lookup != "" || onController && (!s.Module.Is(spec.Prompts) || m.Task+m.Module == "") {
+	if m.Lookup != "" || !m.answersIn(d.phase) || onController && (!s.Module.Is(spec.Prompts) || m.Task+m.Module == "") {
 		return false
 	}
 	if m.Module != "" && d.moduleKeys[m.Module] != moduleKey(s.Module) || m.Task != "" && !s.isNamed(m.Task) {
 		return false
 	}
-	if m.Hosts != nil {
-		// A name that is unknown may yet be added by add_host or group_by.
-		if hosts, _ := d.hostsNamed(m.Hosts, m.at); !slices.Contains(hosts, s.Host) {
-			return false
-		}
-	}
-	return m.differs(s) == ""
+	// A name that is unknown may yet be added by add_host or group_by.
+	return (m.Hosts == nil || d.isAmong(s.Host, m.Hosts...)) && m.differs(s) == ""
 }
 
-// answer returns what a module would have.
-func (d double) answer(x *exchange, module routing.Module, args *value.Dict) (*value.Dict, error) {
+// answer returns what a module would have, and leaves on the host what it would have.
+func (d double) answer(v *visit) (*value.Dict, error) {
+	x, module := v.x, v.module
 	if x.reply.Unreachable != "" {
 		return nil, &remote.UnreachableError{Err: errors.New(x.reply.Unreachable)}
 	}
-	if x.check && skipsInCheckMode(module, args) {
+	if x.check && skipsInCheckMode(module, v.args) {
 		return value.DictOf("changed", false, "skipped", true, "msg", "Command would have run if not in check mode"), nil
 	}
-	if known := executor.ResultFields(x.Module); known != nil && x.mock != nil && x.mock.Module+x.mock.Task != "" {
-		for key := range x.reply.Result.All() {
-			if !slices.Contains(known, key) {
-				return nil, d.refuse(diag.Errorf(x.mock.at, "%s never returns '%s'", x.Module.Name, key).WithHint(diag.DidYouMean(key, known)))
-			}
+	if refusal := d.checkKeys(x, module); refusal != nil {
+		return nil, d.refuse(refusal)
+	}
+	result := d.usualResult(x, module, v.args)
+	fails := x.reply.Fail != "" || x.reply.Result.Flag("failed")
+	if !module.Is(spec.ControllerOnly) {
+		v.machine = d.machine(x.runsOn())
+		v.machine.mu.Lock()
+		defer v.machine.mu.Unlock()
+	}
+	if v.machine != nil && (!fails || module.Is(commands)) {
+		var isFinal bool
+		if result, isFinal = v.carryOut(result); isFinal {
+			remote.AddLines(result)
+			return result, nil
 		}
 	}
-	result := d.usualResult(x, module, args)
-	if x.reply.Fail != "" || x.reply.Result.Flag("failed") {
+	acted := result.Flag("changed") || module.Is(spec.ReadOnly)
+	if fails {
 		result = failure(module, result, x.reply.Fail)
 	}
-	result = value.Merge(result, value.Copy(x.reply.Result.Clone()).(*value.Dict))
+	given := x.reply.Result
+	result = value.Merge(result, value.Copy(given.Clone()).(*value.Dict))
 	if module.Is(commands) && !value.Equal(result.Get("rc"), 0) && !result.Has("failed") {
 		result.Update(value.DictOf("failed", true, "msg", "non-zero return code"))
 	}
@@ -133,11 +146,53 @@ func (d double) answer(x *exchange, module routing.Module, args *value.Dict) (*v
 		result.Set("stdout", strings.Join(value.Strings(result.Get("stdout_lines")), "\n"))
 	}
 	remote.AddLines(result)
+	x.sending.blank = module.Is(commands) && !fails && !slices.ContainsFunc([]string{"stdout", "stdout_lines", "stderr", "rc"}, given.Has)
+	if v.machine != nil && acted && !x.check {
+		v.leave(result)
+	}
 	return result, nil
 }
 
+// checkKeys refuses a key in a mock's result that the module never returns.
+func (d double) checkKeys(x *exchange, called routing.Module) *diag.Error {
+	if x.reply.Result == nil {
+		return nil
+	}
+	module := x.Module
+	if executor.ResultFields(module) == nil { // such as package, which returns what its manager does
+		module = called
+	}
+	known := executor.ResultFields(module)
+	for key := range x.reply.Result.All() {
+		isKnown := known == nil || slices.Contains(known, key)
+		if x.mock.Module+x.mock.Task == "" {
+			d.noteKey(x.mock, key, isKnown)
+		} else if !isKnown {
+			return diag.Errorf(x.mock.at, "%s never returns '%s'", x.Module.Name, key).WithHint(diag.DidYouMean(key, known))
+		}
+		if known == nil || module.Spec.ReturnsWithin[key] == nil {
+			continue
+		}
+		for inner := range x.reply.Result.Dict(key).All() {
+			if within := module.Spec.ReturnsWithin[key]; !slices.Contains(within, inner) {
+				return diag.Errorf(x.mock.at, "%s never returns '%s.%s'", x.Module.Name, key, inner).WithHint(diag.DidYouMean(inner, within))
+			}
+		}
+	}
+	return nil
+}
+
+func (d double) noteKey(m *mock, key string, isKnown bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.returned[m] == nil {
+		d.returned[m] = map[string]bool{}
+	}
+	d.returned[m][key] = d.returned[m][key] || isKnown || m.shared
+}
+
 // Run implements remote.Runner.
-func (d double) Run(ctx context.Context, _ remote.Target, call *wire.Call) (*value.Dict, error) {
+func (d double) Run(ctx context.Context, to remote.Target, call *wire.Call) (*value.Dict, error) {
 	x, inTask := ctx.Value(exchangeKey{}).(*exchange)
 	if !inTask { // the executor is polling a job
 		return d.jobResult(call.Args), nil
@@ -149,7 +204,11 @@ func (d double) Run(ctx context.Context, _ remote.Target, call *wire.Call) (*val
 		}
 		module.Traits = module.Spec.Traits
 	}
-	result, err := d.answer(x, module, call.Args)
+	if to.Become.Method != "" {
+		x.sending.become = cmp.Or(to.Become.User, "root")
+	}
+	x.sending.env, x.sending.files = call.Env, call.Files
+	result, err := d.answer(&visit{ctx: ctx, trial: d.trial, x: x, module: module, args: call.Args, call: call})
 	if err != nil {
 		return nil, err
 	}
@@ -160,29 +219,13 @@ func (d double) Run(ctx context.Context, _ remote.Target, call *wire.Call) (*val
 		d.jobs[id] = result
 		return value.DictOf("changed", true, "failed", false, "started", 1, "finished", 0, "ansible_job_id", id, "results_file", "~/.ansible_async/"+id), nil
 	}
-	if module.Is(spec.WritesSource) && !result.Flag("failed") && !call.Check {
-		for _, file := range call.Files {
-			dest := call.Args.Text("dest")
-			if strings.HasSuffix(dest, "/") || call.Args.Flag("_tree") {
-				dest = path.Join(dest, file.Name)
-			}
-			d.written = append(d.written, writtenFile{x.runsOn(), path.Clean(dest), x.isSecret() || call.NoLog, file})
-		}
-	}
 	return result, nil
-}
-
-// writtenFile is content that was sent to a host.
-type writtenFile struct {
-	host, path string
-	secret     bool
-	wire.File
 }
 
 func (d double) jobResult(args *value.Dict) *value.Dict {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return overlay(d.jobs[args.Text("jid")], value.DictOf("started", 1, "finished", 1, "ansible_job_id", args.Text("jid")))
+	return laidOver(d.jobs[args.Text("jid")], value.DictOf("started", 1, "finished", 1, "ansible_job_id", args.Text("jid")))
 }
 
 // Raw implements remote.Runner. The actions that use it are never run.
@@ -209,13 +252,20 @@ func (d double) Decided(conditions []playbook.Item, falseAt int) {
 
 // Ended implements executor.Double.
 func (d double) Ended(o *executor.Outcome) {
+	d.followBlanks(o)
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if d.taken += len(o.Passes); d.budget > 0 && d.taken > d.budget {
+		d.cancel()
+	}
 	if len(o.Passes) == 0 { // a loop over nothing
 		d.steps = append(d.steps, step{Pass: &executor.Pass{Result: o.Result}})
 	}
 	for _, p := range o.Passes {
-		s := step{p, d.attempts[p]}
+		s := step{Pass: p}
+		if sending := d.sent[p]; sending != nil {
+			s.runs, s.sent = sending.attempts, *sending
+		}
 		if p.Status == event.Skipped {
 			s.runs = 0
 		} else if p.Module.Kind == routing.Flow && p.Status == event.OK {

@@ -44,6 +44,8 @@ func (t *trial) verify(e *expectation) (*Problem, error) {
 		return t.verifyVar(e, hosts)
 	case e.File != "":
 		return t.verifyFile(e, hosts)
+	case e.Package+e.Service+e.User+e.Group != "":
+		return t.verifySetting(e, hosts), nil
 	case e.Failed != "":
 		return t.verifyFailed(e, hosts)
 	case e.Warning != "":
@@ -144,8 +146,9 @@ func (e *expectation) verifySkipped(steps []step, hosts []string) *Problem {
 	if hosts == nil {
 		hosts = hostsOf(steps)
 	}
+	byHost := stepsByHost(steps)
 	for _, host := range hosts {
-		own := slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return s.Host != host })
+		own := byHost[host]
 		if len(own) == 0 {
 			return e.unmetf("expected %s to be skipped, but %s never reached it", e.Skipped, host)
 		}
@@ -156,6 +159,14 @@ func (e *expectation) verifySkipped(steps []step, hosts []string) *Problem {
 		}
 	}
 	return nil
+}
+
+func stepsByHost(steps []step) map[string][]step {
+	byHost := map[string][]step{}
+	for _, s := range steps {
+		byHost[s.Host] = append(byHost[s.Host], s)
+	}
+	return byHost
 }
 
 func hostsOf(steps []step) []string {
@@ -172,19 +183,20 @@ func (t *trial) verifyOrder(e *expectation, hosts []string) (*Problem, error) {
 			return nil, err
 		}
 	}
+	byHost := stepsByHost(t.steps)
 	for _, host := range listOr(hosts, []string{""}) {
-		previous, whose := -1, ""
+		steps, previous, whose := t.steps, -1, ""
 		if host != "" {
-			whose = " for " + host
+			steps, whose = byHost[host], " for "+host
 		}
 		for i, name := range e.Order {
-			first := slices.IndexFunc(t.steps, func(s step) bool { return s.runs > 0 && s.isNamed(name) && (host == "" || s.Host == host) })
+			first := slices.IndexFunc(steps, func(s step) bool { return s.runs > 0 && s.isNamed(name) })
 			if first < 0 {
 				return e.unmetf("expected '%s' to run in this order, but it never ran%s", name, whose), nil
 			} else if first <= previous {
 				problem := e.unmetf("expected '%s' to run after '%s', but it ran before%s", name, e.Order[i-1], whose)
-				problem.note(t.steps[first], "")
-				problem.note(t.steps[previous], "")
+				problem.note(steps[first], "")
+				problem.note(steps[previous], "")
 				return problem, nil
 			}
 			previous = first
@@ -194,12 +206,11 @@ func (t *trial) verifyOrder(e *expectation, hosts []string) (*Problem, error) {
 }
 
 func (t *trial) verifyVar(e *expectation, hosts []string) (*Problem, error) {
+	byHost := stepsByHost(t.steps)
 	for _, host := range listOr(hosts, hostsOf(t.steps)) {
 		play := t.plan.Plays[len(t.plan.Plays)-1]
-		for _, s := range t.steps {
-			if s.Host == host {
-				play = s.Task.Task.Play
-			}
+		if own := byHost[host]; own != nil {
+			play = own[len(own)-1].Task.Task.Play
 		}
 		scope, err := t.project.Vars.Scope(t.project.Inventory.Host(host), play.Place())
 		if err != nil {
@@ -237,10 +248,14 @@ func evaluate(expression string, at diag.Pos, scope *vars.Scope) (any, error) {
 	return v, err
 }
 
+func (e *expectation) isAbout(warning *diag.Error) bool {
+	return strings.Contains(diag.Message(warning), e.Warning)
+}
+
 func (t *trial) verifyWarning(e *expectation) *Problem {
 	problem := e.unmetf("expected a warning with '%s' in it, but there was none", e.Warning)
 	for _, warning := range t.warnings {
-		if strings.Contains(diag.Message(warning), e.Warning) {
+		if e.isAbout(warning) {
 			return nil
 		}
 		problem.Notes = append(problem.Notes, Note{warning.At, "there was this one: " + warning.Msg})

@@ -1,6 +1,7 @@
 package roletest
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,9 +13,31 @@ import (
 
 // failedSteps returns the steps behind one of a host's failures.
 func (t *trial) failedSteps(host string, f *event.Failure) []step {
-	return slices.DeleteFunc(slices.Clone(t.steps), func(s step) bool {
-		return s.Host != host || s.Task.Task.At != f.At || s.Status != event.Failed && s.Status != event.Unreachable
-	})
+	if t.failures == nil {
+		t.failures = map[spot][]step{}
+		for _, s := range t.steps {
+			if at := (spot{s.Host, s.Task.Task.At}); s.Status == event.Failed || s.Status == event.Unreachable {
+				t.failures[at] = append(t.failures[at], s)
+			}
+		}
+	}
+	return t.failures[spot{host, f.At}]
+}
+
+// spot is a task on a host.
+type spot struct {
+	host string
+	at   diag.Pos
+}
+
+// hintFor says how to give a host what a task failed for want of.
+func (t *trial) hintFor(host string, f *event.Failure) string {
+	for _, s := range t.failedSteps(host, f) {
+		if l := s.sent.lack; l != nil && !s.isSecret() {
+			return "The host has no " + l.String() + ". If a real one would, add it to the test's '" + l.key() + "'."
+		}
+	}
+	return ""
 }
 
 func (t *trial) fits(e *expectation, host string, f *event.Failure) bool {
@@ -91,6 +114,7 @@ func (t *trial) unexpectedFailures() (problems []Problem) {
 		for _, f := range loss.Failures {
 			if !t.expectedLosses[loss.Host] {
 				lost.Notes = append(lost.Notes, describeFailure(loss.Host, f))
+				lost.Hint = cmp.Or(lost.Hint, t.hintFor(loss.Host, f))
 			}
 		}
 	}

@@ -1,47 +1,60 @@
 package roletest
 
 import (
+	"cmp"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/unidiff"
 )
 
-func (t *trial) verifyFile(e *expectation, hosts []string) (*Problem, error) {
-	latest, others := map[string]writtenFile{}, map[string]bool{}
-	for _, file := range t.written {
-		if others[file.path] = true; file.path == path.Clean(e.File) {
-			latest[file.host] = file
+func (e *expectation) readsContent() bool { return !e.isEmpty() || e.Golden+e.Format != "" }
+
+// hostsWith returns the hosts that an expectation of a file is about when it names none:
+// those on which a task saw to the file or, failing that, all.
+func (t *trial) hostsWith(e *expectation) (hosts []string, seenTo bool) {
+	for _, name := range slices.Sorted(maps.Keys(t.machines)) {
+		if m := t.machines[name]; e.State != "absent" && m.seenTo[m.place(e.File)] {
+			hosts = append(hosts, name)
 		}
 	}
-	if len(latest) == 0 {
-		problem := e.unmetf("expected template or copy to write %s, but neither did", e.File)
-		for _, other := range slices.Sorted(maps.Keys(others)) {
-			problem.Notes = append(problem.Notes, Note{Text: "this was written: " + other})
-		}
-		return problem, nil
+	return listOr(hosts, hostsOf(t.steps)), hosts != nil
+}
+
+func (t *trial) verifyFile(e *expectation, named []string) (*Problem, error) {
+	hosts, seenTo := t.hostsWith(e)
+	saysNoMore := !slices.ContainsFunc(e.written.Names(), func(key string) bool { return key != "file" && key != "hosts" })
+	if !seenTo && saysNoMore {
+		return t.noteWritten(e.unmetf("expected a task to write %s, but none did", e.File), hosts[:min(len(hosts), 1)]...), nil
 	}
-	for _, host := range listOr(hosts, slices.Sorted(maps.Keys(latest))) {
-		file, found := latest[host]
-		if !found {
-			return e.unmetf("expected %s to be written on %s, but it was not", e.File, host), nil
+	for _, host := range listOr(named, hosts) {
+		m := t.machine(host)
+		if problem := m.verifyAttributes(e, host); problem != nil && !m.disk.Exists(m.locate(e.File)) {
+			return t.noteWritten(problem, host), nil
+		} else if problem != nil {
+			return problem, nil
+		} else if !e.readsContent() {
+			continue
 		}
-		text, err := file.text()
+		text, err := m.disk.ReadFile(m.locate(e.File))
 		if err != nil {
-			return nil, diag.Locate(err, e.at)
+			return e.unmetf("expected to read %s on %s: %s", e.File, host, sys.Strerror(err)), nil
 		}
-		problem, err := t.verifyContent(e, host, text)
-		if problem != nil && file.secret {
+		isSecret := m.secret[m.disk.RealPath(m.locate(e.File))]
+		problem, err := t.verifyContent(e, host, string(text))
+		if problem != nil && isSecret {
 			problem.Diff, problem.Notes = "", []Note{{Text: "its content is secret"}}
 		}
 		if problem != nil || err != nil {
@@ -51,14 +64,62 @@ func (t *trial) verifyFile(e *expectation, hosts []string) (*Problem, error) {
 	return nil, nil
 }
 
-func (f writtenFile) text() (string, error) {
-	reader, err := f.Open()
-	if err != nil {
-		return "", err
+func (t *trial) noteWritten(problem *Problem, hosts ...string) *Problem {
+	for _, host := range hosts {
+		m := t.machine(host)
+		for _, other := range slices.Sorted(maps.Keys(m.seenTo)) {
+			if m.disk.Exists(other) && !m.disk.IsDir(other) {
+				problem.Notes = append(problem.Notes, Note{Text: "this was written: " + other})
+			}
+		}
 	}
-	defer reader.Close()
-	data, err := io.ReadAll(reader)
-	return string(data), err
+	return problem
+}
+
+// permissionsOf reads a mode as the file module does: octal digits in text, or else the number itself.
+func permissionsOf(mode any) (permissions uint32, valid bool) {
+	if number, isNumber := mode.(int); isNumber {
+		return uint32(number), number >= 0 && number <= 0o7777
+	}
+	number, err := strconv.ParseUint(value.Str(mode), 8, 12)
+	return uint32(number), err == nil
+}
+
+func (m *machine) verifyAttributes(e *expectation, host string) *Problem {
+	name, kind := m.locate(e.File), "absent"
+	own := m.root.Peek(name, false)
+	switch {
+	case own.IsLink():
+		kind = "link"
+	case own.IsDir():
+		kind = "directory"
+	case own.Exists():
+		kind = "file"
+	}
+	differs := func(what, want, got string) *Problem {
+		if want == "" || want == got {
+			return nil
+		}
+		return e.unmetf("expected the %s of %s on %s to be %s, but it is %s", what, e.File, host, want, cmp.Or(got, "none"))
+	}
+	if kind == "absent" && e.State != kind {
+		return e.unmetf("expected %s on %s, but there is none", e.File, host)
+	}
+	node, wantedMode := m.root.Peek(name, true), ""
+	if permissions, _ := permissionsOf(e.Mode.value); e.Mode.given {
+		wantedMode = fmt.Sprintf("%04o", permissions)
+	}
+	user, group := m.namesOf(node)
+	return cmp.Or(
+		differs("state", e.State, kind), differs("target", e.Target, own.Target), differs("mode", wantedMode, fmt.Sprintf("%04o", node.Mode&0o7777)),
+		differs("owner", e.Owner, user), differs("group", e.Group, group),
+	)
+}
+
+// place is locate with no link on the way, but for one at the end.
+func (m *machine) place(name string) string {
+	name = m.locate(name)
+	return path.Join(m.disk.RealPath(path.Dir(name)), path.Base(name))
 }
 
 const diffContext = 3
@@ -68,6 +129,11 @@ func (t *trial) verifyContent(e *expectation, host, text string) (*Problem, erro
 		problem := e.unmetf("%s on %s differs from %s", e.File, host, source)
 		problem.Diff = unidiff.Text("expected", "written", want, text, diffContext)
 		return problem
+	}
+	if e.Query+e.Format != "" {
+		if problem, err := e.verifyQuery(host, text); problem != nil || err != nil || e.Query != "" {
+			return problem, err
+		}
 	}
 	if want, isText := e.Equals.value.(string); isText && want != text {
 		return differs("what was expected", want), nil

@@ -43,7 +43,7 @@ func TestPublishedSchemaIsCurrent(t *testing.T) {
 
 func TestParserAndSchemaAcceptOurFiles(t *testing.T) {
 	validate := schemaValidator(t)
-	files, _, err := discover([]string{repository + "/roles", repository + "/playbooks", repository + "/docs/examples/kubespray-reset.yml", repository + "/testdata/incidents"})
+	files, _, err := discover([]string{repository + "/roles", repository + "/playbooks", repository + "/docs/examples/kubespray-reset.yml", repository + "/docs/examples/kubespray-upgrade.yml", repository + "/testdata/incidents"})
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
 	for _, file := range files {
@@ -87,7 +87,19 @@ func TestMistakesAreRefused(t *testing.T) {
 		{text: expect("never_ran: a, args: {cmd: {contain: x}}"), want: "Did you mean 'contains'?"},
 		{text: expect("never_ran: a, args: {cmd: }"), want: "this checks nothing"},
 		{text: expect("failed: ''"), want: "'failed' must not be empty"},
+		{text: inTest("files: {/a: {mod: 1}}"), want: "Did you mean 'mode'?"},
+		{text: inTest("services: {a: running}"), want: "must be one of started, stopped"},
+		{text: inTest("users: [{name: a}]"), want: "'users' must be text, not a mapping"},
+		{text: expect("package: a, enabled: true"), want: "'enabled' does not belong here"},
 
+		{inTest("files: {/a: {content: {b: c}}}"), "must be text, not a mapping", true},
+		{inTest("files: {/a: {state: link}}"), "a link needs 'target'", true},
+		{inTest("include: none.yml"), ":3: cannot read none.yml", true},
+		{inTest("before: [{playbook: a, role: b}]"), "'playbook' does not go with", true},
+		{expect("file: /a, query: b, equals: c"), "does not tell its format", true},
+		{expect("file: /a, state: absent, lacks: b"), "nothing more can be expected", true},
+		{expect("file: /a, mode: rw"), "'mode' must be octal", true},
+		{expect("service: a, state: absent"), "must be one of started, stopped", true},
 		{inTest("role: a, playbook: b"), "'playbook' does not go with", true},
 		{inTest("role: a, role: b"), "role", true},
 		{inTest("cases: [{name: b}, {name: b}]"), "the name 'b' is used twice", true},
@@ -111,7 +123,7 @@ func TestMistakesAreRefused(t *testing.T) {
 
 func TestDocsAreCurrent(t *testing.T) {
 	reference := readText(t, repository+"/docs/test-format.md")
-	for _, structure := range []any{testFile{}, test{}, host{}, group{}, Settings{}, mock{}, expectation{}, subject{}} {
+	for _, structure := range []any{testFile{}, test{}, host{}, group{}, Settings{}, mock{}, expectation{}, subject{}, earlier{}, fileState{}, userState{}, serviceState{}} {
 		for _, f := range fieldsOf(reflect.TypeOf(structure)) {
 			assert.NotEmpty(t, f.Tag.Get("doc"), f.key)
 			for _, word := range append(f.choices, f.key) {

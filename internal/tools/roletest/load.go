@@ -76,21 +76,57 @@ func parseFile(path string) (*testFile, error) {
 	if err != nil {
 		return nil, diag.Locate(err, diag.Pos{File: path})
 	}
+	return parseTests(data, path)
+}
+
+func parseTests(data []byte, path string) (*testFile, error) {
+	file := &testFile{}
+	if err := parseInto(file, data, path); err != nil {
+		return nil, err
+	}
+	err := file.includeShared(&file.placed)
+	for _, t := range file.Tests {
+		for _, c := range append([]*testCase{&t.testCase}, t.Cases...) {
+			err = cmp.Or(err, c.includeShared(&c.placed))
+		}
+	}
+	return file, err
+}
+
+// includeShared lays a setup over the files that it includes, of which the later wins.
+func (s *setup) includeShared(in *placed) error {
+	for _, name := range slices.Backward(s.Include) {
+		path, shared := loader.Resolve(filepath.Dir(in.at.File), name), &sharedFile{}
+		data, err := sys.ReadInput(context.Background(), path)
+		if err != nil {
+			return diag.Errorf(in.pos("include"), "cannot read %s: %s", name, sys.Strerror(err)).WithHint(loader.SuggestFile(path))
+		} else if err := parseInto(shared, data, path); err != nil {
+			return err
+		}
+		for _, m := range shared.Mocks {
+			m.shared = true
+		}
+		*s = s.within(shared.setup)
+	}
+	return nil
+}
+
+// parseInto fills a struct of the format from a file's content.
+func parseInto(file any, data []byte, path string) error {
 	var duplicate error // a key that is given twice would hide expectations
 	raw, err := yaml.Loader{Level: compat.Default(), Warn: func(w *diag.Error) { duplicate = cmp.Or(duplicate, error(w)) }}.Load(data, path)
 	if err = cmp.Or(err, duplicate); err != nil {
-		return nil, err
+		return err
 	}
 	start := diag.Pos{File: path, Line: 1}
 	document, _ := raw.(*value.Dict)
 	// The version comes first: a later one may have keys that this gplay does not know.
 	if !document.Has("version") {
-		return nil, diag.Syntaxf(start, "this is not a test file, as it has no 'version'").WithHint("Start it with 'version: 1'.")
+		return diag.Syntaxf(start, "this is not a test file, as it has no 'version'").WithHint("Start it with 'version: 1'.")
 	} else if version := document.Get("version"); version != formatVersion {
-		return nil, diag.Syntaxf(document.Pos("version"), "this gplay reads version %d of the test format, not %s", formatVersion, value.Repr(inert(version)))
+		return diag.Syntaxf(document.Pos("version"), "this gplay reads version %d of the test format, not %s", formatVersion, value.Repr(inert(version)))
 	}
-	file := &testFile{}
-	return file, field{key: "the file"}.decode(reflect.ValueOf(file).Elem(), document, start)
+	return field{key: "the file"}.decode(reflect.ValueOf(file).Elem(), document, start)
 }
 
 // scenario is a test, or one case of it, with all that it inherits.

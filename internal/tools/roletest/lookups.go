@@ -15,7 +15,7 @@ import (
 // guardLookup answers a lookup from the mocks, and lets an unmocked one run only if it just reads.
 func (t *trial) guardLookup(name string, terms []any, options *value.Dict) (results []any, handled bool, err error) {
 	for _, m := range t.Mocks {
-		if playbook.ShortName(m.Lookup) != name || m.Term != nil && (len(terms) == 0 || m.Term.unmet(terms[0], sameArgument) != "") {
+		if playbook.ShortName(m.Lookup) != name || !m.answersIn(t.phase) || m.Term != nil && (len(terms) == 0 || m.Term.unmet(terms[0], sameArgument) != "") {
 			continue
 		}
 		t.mu.Lock()
@@ -33,6 +33,7 @@ func (t *trial) guardLookup(name string, terms []any, options *value.Dict) (resu
 		results, err = t.unsavedPasswords(terms, options)
 		return results, true, err
 	}
+	t.wantMock(value.DictOf("lookup", name, "value", placeholder))
 	return nil, true, t.refuse(diag.Errorf(t.at, "the content uses the lookup '%s', which a test does not run", name).
 		WithHint("Give it a mock, such as {lookup: " + name + ", value: TEXT}."))
 }
@@ -50,7 +51,10 @@ func (t *trial) unsavedPasswords(terms []any, options *value.Dict) (passwords []
 		// Words that are no options belong to the file's name, which must not reach the lookup.
 		file += own.Text(spec.RawParams)
 		own.Delete(spec.RawParams)
-		seeded := overlay(value.DictOf("seed", strings.TrimPrefix(file, t.project.BaseDir)), overlay(options, own))
+		if file == os.DevNull && t.phase == secondRun { // nothing has kept it
+			file += string(t.phase)
+		}
+		seeded := laidOver(value.DictOf("seed", strings.TrimPrefix(file, t.project.BaseDir)), laidOver(options, own))
 		made, err := unguarded.Run(scope, "password", []any{os.DevNull}, seeded)
 		if err != nil {
 			return nil, err

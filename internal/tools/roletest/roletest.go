@@ -1,11 +1,12 @@
 // Package roletest runs the tests of roles and playbooks that docs/test-format.md describes.
 //
-// The real engine runs each test, with a double in place of every host. A test runs none of the
-// project's programs or plugins, opens no connection, and writes no file except the golden files
-// that Options.Update asks for.
+// The real engine runs each test, with a double in place of every host, whose state is a bare overlay.
+// A test opens no connection, runs none of the project's programs or plugins unless Options.TrustProject
+// allows it, and writes no file except the golden files that Options.Update asks for.
 package roletest
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"runtime"
@@ -28,11 +29,12 @@ type Options struct {
 	Settings Settings // from the command line
 	Environ  []string // for its ANSIBLE_* and GPLAY_* variables
 	Keyring  *vault.Keyring
-	// TrustProject lets the Python that a project's ansible.cfg names be asked where its collections are.
+	// TrustProject lets the project's filters, tests and inventory code run, and the Python that its ansible.cfg names.
 	TrustProject bool
 
 	Update bool // write golden files
 	Cover  bool
+	Mutate bool
 	Trace  bool // list what each test ran
 }
 
@@ -41,6 +43,7 @@ type Report struct {
 	Files    []File
 	Updated  []string  // the golden files that were written
 	Coverage *Coverage // nil unless it was asked for and a test ran
+	Mutation *Mutation // nil unless it was asked for and all tests passed
 	Elapsed  time.Duration
 }
 
@@ -56,6 +59,8 @@ type Result struct {
 	At       diag.Pos
 	Elapsed  time.Duration
 	Problems []Problem // none if it passed
+	Remarks  []Note    // why a pass may mean less than it seems to
+	Assumed  []Note    // what a host was taken to have
 
 	Trace    []Step // these two need Options.Trace
 	Warnings []Note
@@ -73,6 +78,10 @@ type Problem struct {
 type Note struct {
 	At   diag.Pos
 	Text string
+}
+
+func compareNotes(a, b Note) int {
+	return cmp.Or(cmp.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line, cmp.Compare(a.Text, b.Text))
 }
 
 // Step is how a task, or an item of its loop, ended on a host.
@@ -139,7 +148,11 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	var running errgroup.Group
 	running.SetLimit(runtime.GOMAXPROCS(0))
 	for _, t := range trials {
-		running.Go(func() error { t.run(ctx); return nil })
+		running.Go(func() error {
+			t.run(ctx)
+			t.machines = nil // which are most of a finished test's memory
+			return nil
+		})
 	}
 	_ = running.Wait() // a trial keeps its own errors
 	reportUnusedMocks(trials, leftOut)
@@ -149,24 +162,58 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if o.Cover {
 		report.Coverage = cover(trials, roles)
 	}
+	if _, failed := report.Counts(); o.Mutate && failed == 0 {
+		report.Mutation = mutate(ctx, trials, leftOut)
+	}
 	report.Updated, report.Elapsed = slices.Sorted(slices.Values(goldens.updated)), time.Since(started)
 	return report, nil
 }
 
-// reportUnusedMocks fails the first test that has a mock which no test used. A mock that is shared
-// with a test that did not run gets the benefit of the doubt.
+// reportUnusedMocks fails the first test that has a mock which no test used, or a key in one that nothing returns.
 func reportUnusedMocks(trials, leftOut []*trial) {
-	settled := map[*mock]bool{}
-	for _, t := range slices.Concat(trials, leftOut) {
-		for _, m := range t.Mocks {
-			settled[m] = settled[m] || t.plan == nil || t.calls[m] != nil
-		}
-	}
+	unused, strays := unusedMocks(slices.Concat(trials, leftOut)), strayKeys(trials)
 	for _, t := range trials {
 		for _, m := range t.Mocks {
-			if !settled[m] {
-				settled[m], t.result.Problems = true, append(t.result.Problems, t.unusedMock(m))
+			if unused[m] {
+				t.result.Problems = append(t.result.Problems, t.unusedMock(m))
+			}
+			for _, key := range strays[m] {
+				t.result.Problems = append(t.result.Problems, Problem{At: m.at, Message: "no module that this mock answers returns '" + key + "'"})
+			}
+			delete(unused, m)
+			delete(strays, m)
+		}
+	}
+}
+
+// unusedMocks gives a mock that is shared with a test that did not run the benefit of the doubt.
+func unusedMocks(trials []*trial) map[*mock]bool {
+	settled, unused := map[*mock]bool{}, map[*mock]bool{}
+	for _, t := range trials {
+		for _, m := range t.Mocks {
+			cutShort := m.During == secondRun && isOn(t.Idempotent) && t.result.Problems != nil
+			settled[m] = settled[m] || m.shared || t.plan == nil || t.calls[m] != nil || cutShort
+		}
+	}
+	for m, isSettled := range settled {
+		if !isSettled {
+			unused[m] = true
+		}
+	}
+	return unused
+}
+
+// strayKeys lists, for each mock that names neither a task nor a module, the keys that none of the modules it answered has.
+func strayKeys(trials []*trial) map[*mock][]string {
+	strays := map[*mock][]string{}
+	for _, t := range trials {
+		for m, keys := range t.returned {
+			for key := range keys {
+				if !slices.ContainsFunc(trials, func(other *trial) bool { return other.returned[m][key] }) {
+					strays[m] = slices.Compact(slices.Sorted(slices.Values(append(strays[m], key))))
+				}
 			}
 		}
 	}
+	return strays
 }

@@ -1,9 +1,12 @@
 package roletest
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -74,7 +77,8 @@ func TestIncidents(t *testing.T) {
 	_, failed = failedFiles(t, o)
 	require.Len(t, failed, 2)
 	assert.Contains(t, failed["retries_test.yml"][0].Notes[0].Text, "The conditional check 'latest.json.published' failed")
-	assert.Equal(t, "expected 'Unpack the plugins' never to run, but it did", failed["reset_test.yml"][0].Message)
+	assert.Equal(t, "expected 'Unpack the plugins' never to run, but it did", failed["reset_test.yml"][1].Message)
+	assert.Contains(t, failed["reset_test.yml"][0].Hint, "no file /tmp/releases/plugins.tgz")
 }
 
 func TestKubesprayExample(t *testing.T) {
@@ -90,4 +94,45 @@ func TestKubesprayExample(t *testing.T) {
 	_, failed = failedFiles(t, o)
 	require.Len(t, failed["kubespray-reset.yml"], 1)
 	assert.Equal(t, "expected 'CNI | Copy cni plugins' never to run, but it did", failed["kubespray-reset.yml"][0].Message)
+}
+
+func TestKubesprayUpgradeExample(t *testing.T) {
+	tree := os.Getenv("KUBESPRAY_2_30")
+	if tree == "" {
+		t.Skip("set KUBESPRAY_2_30 to a checkout of Kubespray v2.30.0")
+	}
+	_, failed := failedFiles(t, Options{Paths: []string{filepath.Join(repository, "docs/examples/kubespray-upgrade.yml")}, Project: tree})
+	assert.Empty(t, failed)
+}
+
+// BenchmarkHosts shows how one test's time grows with its hosts.
+func BenchmarkHosts(b *testing.B) {
+	const tasks = `
+- package: {name: web}
+- {command: probe, register: probe, changed_when: false}
+- copy: {content: "{{ ansible_default_ipv4.address }}", dest: /etc/web/web.conf}
+- {name: Idle, command: idle, when: probe.stdout == 'idle'}
+- service: {name: web, state: started}
+`
+	const test = `version: 1
+inventory: hosts
+idempotent: true
+mocks: [{module: command, hosts: web, result: {stdout: busy}}]
+tests: [{name: a, expect: [{skipped: Idle}, {file: /etc/web/web.conf, contains: "192."}, {service: web}, {var: probe.rc, equals: 0}]}]
+`
+	for _, hosts := range []int{20, 2000} {
+		b.Run(strconv.Itoa(hosts), func(b *testing.B) {
+			root := b.TempDir()
+			require.NoError(b, os.CopyFS(root, fstest.MapFS{
+				"hosts":                          {Data: fmt.Appendf(nil, "[web]\nweb-[1:%d]\n", hosts)},
+				"roles/web/tasks/main.yml":       {Data: []byte(tasks)},
+				"roles/web/tests/hosts_test.yml": {Data: []byte(test)},
+			}))
+			for b.Loop() {
+				report, err := Run(b.Context(), Options{Paths: []string{root}})
+				require.NoError(b, err)
+				require.Empty(b, report.Files[0].Results[0].Problems)
+			}
+		})
+	}
 }

@@ -55,7 +55,11 @@ func (d definitions) of(f field, t reflect.Type) object {
 		if t.Elem() != reflect.TypeFor[*argument]() {
 			item = object{"anyOf": []object{item, {"type": "null"}}}
 		}
-		return object{"type": "object", "minProperties": 1, "additionalProperties": item}
+		mapping := object{"type": "object", "minProperties": 1, "additionalProperties": item}
+		if f.listed {
+			return object{"anyOf": []object{mapping, {"type": "array", "minItems": 1, "items": object{"type": "string", "minLength": 1}}}}
+		}
+		return mapping
 	}
 	list := object{"type": "array", "minItems": 1, "items": item}
 	if t.Elem().Kind() == reflect.String {

@@ -91,23 +91,28 @@ func (t *trial) open() error {
 		}
 	}
 	t.project, err = session.Open(session.Options{
-		Settings: settings, BaseDir: base, Limit: t.Limit, Check: t.CheckMode != nil && *t.CheckMode, Keyring: t.options.Keyring,
-		Warn: t.warn, Sealed: true, MoreHosts: t.addHosts, LookupGuard: t.guardLookup,
+		Settings: settings, BaseDir: base, Limit: t.Limit, Check: isOn(t.CheckMode), Keyring: t.options.Keyring,
+		Warn: t.warn, Sealed: !t.options.TrustProject, MoreHosts: t.addHosts, LookupGuard: t.guardLookup,
+		ReviseDocument: t.mutant.reviseDocument, ReviseTemplate: t.reviseTemplate,
 	})
 	if err != nil {
 		return diag.Locate(err, t.pos("inventory"))
 	}
-	t.project.Vars.Extra = t.ExtraVars
+	t.root, t.project.Vars.Inputs = root, chance{trial: t}
+	for _, name := range t.ExtraVarsFiles {
+		more, err := t.project.Files.LoadVars(loader.Resolve(root, name))
+		if err != nil {
+			return diag.Locate(err, t.pos("extra_vars_files"))
+		}
+		t.project.Vars.Extra = t.project.Files.Combine(t.project.Vars.Extra, more)
+	}
+	t.project.Vars.Extra = t.project.Files.Combine(t.project.Vars.Extra, t.ExtraVars)
 	if err := t.project.CheckInventory(); err != nil {
 		return diag.Locate(err, t.pos("limit"))
 	}
 	if t.Playbook != "" {
 		t.plan, err = t.project.Planner.Playbook(loader.Resolve(root, t.Playbook))
 		return diag.Locate(err, t.pos("playbook"))
-	}
-	// A role may read any host's facts, and has no play of its own to gather them.
-	for _, host := range t.project.Inventory.Hosts() {
-		t.project.Vars.AddFacts(host.Name, t.factsOf(host.Name))
 	}
 	t.plan = &expand.Playbook{Path: t.at.File}
 	t.plan.Plays, err = t.project.Planner.Plays(t.playFor(role), filepath.Join(root, filepath.Base(t.at.File)), "", nil)
@@ -181,9 +186,10 @@ func (t *trial) addHosts(b *inventory.Builder) error {
 		return err
 	}
 	// The test's values are also set on each host, where no group_vars file can hide them.
+	groups := t.groupsByDepth()
 	for i, host := range b.Hosts() {
 		own, memberOf := t.Vars.Clone(), append(value.Strings(views[i].GroupNames), "all")
-		for _, g := range t.groupsByDepth() {
+		for _, g := range groups {
 			if slices.Contains(memberOf, g.name) {
 				own.Update(g.Vars)
 			}
@@ -209,6 +215,19 @@ func (t *trial) groupsByDepth() []*group {
 	}
 	return slices.SortedFunc(slices.Values(t.Groups), func(a, b *group) int {
 		return cmp.Or(cmp.Compare(depth[a.name], depth[b.name]), cmp.Compare(a.name, b.name))
+	})
+}
+
+// isAmong reports whether a host is named, or is in a group that is, as the inventory stands now.
+func (t *trial) isAmong(host string, names ...string) bool {
+	groups := t.project.Inventory.Groups()
+	return slices.ContainsFunc(names, func(name string) bool {
+		members, isGroup := groups.Get(name).(*value.List)
+		if !isGroup || t.project.Inventory.Host(name) != nil {
+			return name == host
+		}
+		found, known := members.HasName(host)
+		return found || !known && slices.Contains(value.Strings(members), host)
 	})
 }
 

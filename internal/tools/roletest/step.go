@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
@@ -19,6 +20,17 @@ import (
 type step struct {
 	*executor.Pass
 	runs int // how often its module was called; zero if it was skipped or failed before that
+	sent sent
+}
+
+// sent is what a pass sent to its host, beyond its arguments.
+type sent struct {
+	attempts int
+	become   string // the user
+	env      []string
+	files    []wire.File
+	blank    bool  // it is a command whose output no mock gave
+	lack     *lack // what it failed for want of
 }
 
 func (s step) runsOn() string { return cmp.Or(s.Delegate, s.Host) }

@@ -16,42 +16,73 @@ import (
 	"github.com/gplay-project/gplay/internal/run/session"
 )
 
-// trial is one run of a scenario. It shares nothing that changes with any other, golden files aside.
+// trial is one run of a scenario. It shares nothing that changes with that of another, golden files aside.
 type trial struct {
 	*scenario
+	*stage
+	phase   phase
 	options *Options
 	goldens *goldens
 	result  *Result
 
+	root       string // the project's folder
 	project    *session.Session
 	plan       *expand.Playbook // nil if the test could not be set up
 	moduleKeys map[string]string
 	content    *content
+	ranks      map[string]int // of the hosts in the inventory
+	ownHosts   map[string]*host
+	cancel     context.CancelFunc
 
-	mu       sync.Mutex // guards this group while hosts run
-	attempts map[*executor.Pass]int
-	calls    map[*mock]map[string]int // by host
+	// The stage's lock guards this group while hosts run.
+	sent     map[*executor.Pass]*sent
 	jobs     map[string]*value.Dict
 	steps    []step
 	sides    map[side]bool
-	written  []writtenFile
+	blanks   map[string]blanks // by host
+	draws    map[string]int    // of chance, by task and host
 	warnings []*diag.Error
 	refusals []*diag.Error
 
 	report         event.Report
 	fatal          error // what ended the run at once
 	fatalExpected  bool
+	failures       map[spot][]step
 	expectedLosses map[string]bool
 }
 
+// stage is what the runs of one test share: those before it, its own and the second.
+type stage struct {
+	mutant *mutant // nil unless a fault is planted
+	budget int     // if it is not zero, the number of steps after which a run is taken to be endless
+
+	mu        sync.Mutex
+	machines  map[string]*machine
+	calls     map[*mock]map[string]int  // by host
+	returned  map[*mock]map[string]bool // for each key of a mock that names no module, whether one that it answered has it
+	reached   map[diag.Pos]bool         // the files that were read and the tasks, with whether they got past their conditions
+	taken     int                       // steps
+	wanted    []*value.Dict             // the mocks that the content cannot do without
+	unsettled []string                  // the tasks that changed something in the second run
+}
+
 func newTrial(s *scenario, options *Options, goldens *goldens) *trial {
+	shared := &stage{
+		machines: map[string]*machine{}, calls: map[*mock]map[string]int{}, returned: map[*mock]map[string]bool{}, reached: map[diag.Pos]bool{},
+	}
+	return (&trial{stage: shared, options: options, goldens: goldens, result: &Result{Name: s.name, At: s.at}}).another(s, ownRun)
+}
+
+// another returns a run on the same hosts, and for the same result.
+func (t *trial) another(s *scenario, p phase) *trial {
 	return &trial{
-		scenario: s, options: options, goldens: goldens, result: &Result{Name: s.name, At: s.at},
-		moduleKeys: map[string]string{}, attempts: map[*executor.Pass]int{}, calls: map[*mock]map[string]int{},
-		jobs: map[string]*value.Dict{}, sides: map[side]bool{}, expectedLosses: map[string]bool{},
+		scenario: s, stage: t.stage, phase: p, options: t.options, goldens: t.goldens, result: t.result,
+		moduleKeys: map[string]string{}, ranks: map[string]int{}, ownHosts: map[string]*host{}, sent: map[*executor.Pass]*sent{},
+		jobs: map[string]*value.Dict{}, sides: map[side]bool{}, blanks: map[string]blanks{}, draws: map[string]int{}, expectedLosses: map[string]bool{},
 	}
 }
 
+// run carries out the whole test.
 func (t *trial) run(ctx context.Context) {
 	started := time.Now()
 	defer func() {
@@ -60,37 +91,81 @@ func (t *trial) run(ctx context.Context) {
 		}
 		t.result.Elapsed = time.Since(started)
 	}()
+	for _, e := range t.Before {
+		if t.result.Problems = t.runBefore(ctx, e); len(t.result.Problems) > 0 {
+			return
+		}
+	}
+	if t.result.Problems = t.play(ctx, t.judge); len(t.result.Problems) == 0 && isOn(t.Idempotent) {
+		t.result.Problems = t.runAgain(ctx)
+	}
+}
+
+// play runs the role or playbook once, and returns what judge finds, with no secret in it.
+func (t *trial) play(ctx context.Context, judge func() []Problem) (problems []Problem) {
+	ctx, t.cancel = context.WithCancel(ctx)
+	defer t.cancel()
 	err := t.open()
+	if t.project != nil {
+		defer t.project.Close()
+		defer func() { t.hideSecrets(problems) }()
+	}
 	if err == nil {
 		err = t.resolveModules()
 	}
 	if err != nil {
-		t.plan, t.result.Problems = nil, []Problem{problemOf(err)}
-		return
+		t.plan = nil
+		return []Problem{problemOf(err)}
 	}
+	t.prepareHosts()
 	_, t.fatal = scheduler.New(t.project, scheduler.Options{
 		Runner: double{t}, Double: double{t}, Observer: event.ObserverFunc(t.observe),
 		Sleep: func(ctx context.Context, _ time.Duration) error { return ctx.Err() },
 	}).Playbooks(ctx, []*expand.Playbook{t.plan})
+	if ctx.Err() != nil {
+		return []Problem{{At: t.at, Message: "the run did not end"}}
+	}
 	t.sortSteps()
-	t.result.Problems = t.judge()
+	t.noteReach()
+	return judge()
+}
+
+func (t *trial) prepareHosts() {
+	for _, h := range t.Hosts {
+		t.ownHosts[h.name] = h
+	}
+	for i, h := range t.project.Inventory.Hosts() {
+		t.ranks[h.Name] = i
+	}
+	if t.Playbook == "" { // a role may read any host's facts, and has no play of its own to gather them
+		for _, h := range t.project.Inventory.Hosts() {
+			t.project.Vars.AddFacts(h.Name, t.machine(h.Name).gather(t.factsOf(h.Name)))
+		}
+	}
 }
 
 // sortSteps puts the hosts of each task in the inventory's order, as they end in any.
 func (t *trial) sortSteps() {
-	began := map[*event.TaskStart]int{}
-	for i, s := range slices.Backward(t.steps) {
-		began[s.Task] = i
+	began, ranks := map[*event.TaskStart]int{}, map[*event.TaskStart]map[string]int{}
+	for i, s := range t.steps {
+		if ranks[s.Task] != nil {
+			continue
+		}
+		began[s.Task], ranks[s.Task] = i, make(map[string]int, len(s.Task.Hosts))
+		for rank, host := range s.Task.Hosts {
+			ranks[s.Task][host] = rank
+		}
 	}
 	slices.SortStableFunc(t.steps, func(a, b step) int {
 		if a.Task != b.Task {
 			return began[a.Task] - began[b.Task]
 		}
-		return slices.Index(a.Task.Hosts, a.Host) - slices.Index(a.Task.Hosts, b.Host)
+		return ranks[a.Task][a.Host] - ranks[a.Task][b.Host]
 	})
 }
 
 func (t *trial) judge() (problems []Problem) {
+	flaws := t.flaws()
 	for _, e := range t.expect {
 		if problem, err := t.verify(e); err != nil {
 			problems = append(problems, problemOf(err))
@@ -98,11 +173,20 @@ func (t *trial) judge() (problems []Problem) {
 			problems = append(problems, *problem)
 		}
 	}
-	var causes []Problem // these come first, as they often explain the rest
-	for _, refusal := range t.refusals {
-		causes = append(causes, problemOf(refusal))
+	// The causes come first, as they often explain the rest.
+	problems = slices.Concat(t.mishaps(), flaws, problems, t.verifyMayChange())
+	if len(problems) == 0 && isOn(t.Snapshot) { // a run that went wrong is not worth keeping
+		problems = t.verifySnapshot()
 	}
-	return slices.Concat(causes, t.unexpectedFailures(), problems)
+	return problems
+}
+
+// mishaps lists what the test refused to do, and the failures that it did not expect.
+func (t *trial) mishaps() (problems []Problem) {
+	for _, refusal := range t.refusals {
+		problems = append(problems, problemOf(refusal))
+	}
+	return append(problems, t.unexpectedFailures()...)
 }
 
 func (t *trial) observe(e event.Event) {
@@ -127,22 +211,38 @@ func (t *trial) refuse(refusal *diag.Error) error {
 	return &diag.Error{Msg: refusal.Msg}
 }
 
+// remark adds a note, once, to one of the result's lists.
+func (t *trial) remark(list *[]Note, at diag.Pos, text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if note := (Note{at, t.project.Files.Secrets.Hide(text)}); t.phase == ownRun && !slices.Contains(*list, note) {
+		*list = append(*list, note)
+	}
+}
+
+func (t *trial) hideSecrets(problems []Problem) {
+	hide := t.project.Files.Secrets.Hide
+	for i := range problems {
+		p := &problems[i]
+		p.Message, p.Hint, p.Diff = hide(p.Message), hide(p.Hint), hide(p.Diff)
+		for j := range p.Notes {
+			p.Notes[j].Text = hide(p.Notes[j].Text)
+		}
+	}
+}
+
 // finish completes the result, and masks the secrets in it.
 func (t *trial) finish() {
 	if t.project == nil {
 		return
 	}
-	hide := t.project.Files.Secrets.Hide
-	for i := range t.result.Problems {
-		p := &t.result.Problems[i]
-		p.Message, p.Diff = hide(p.Message), hide(p.Diff)
-		for j := range p.Notes {
-			p.Notes[j].Text = hide(p.Notes[j].Text)
-		}
-	}
+	t.hideSecrets(t.result.Problems)
+	slices.SortFunc(t.result.Remarks, compareNotes)
+	slices.SortFunc(t.result.Assumed, compareNotes)
 	if !t.options.Trace {
 		return
 	}
+	hide := t.project.Files.Secrets.Hide
 	for _, s := range t.steps {
 		t.result.Trace = append(t.result.Trace, Step{s.status(), hide(s.where()), hide(s.Task.Name), hide(s.detail())})
 	}

@@ -3,6 +3,7 @@ package roletest
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -25,6 +26,7 @@ func skipsInCheckMode(module routing.Module, args *value.Dict) bool {
 }
 
 // usualResult is a module's success on a fresh host, where nothing exists and so everything changes.
+// It is the answer of a module that is not carried out, and fills the gaps in that of one which is only remembered.
 func (d double) usualResult(x *exchange, module routing.Module, args *value.Dict) *value.Dict {
 	result := value.DictOf("changed", true)
 	if x.Module.Kind != routing.Native && x.Module.Kind != routing.Action {
@@ -95,6 +97,9 @@ func (d double) usualResult(x *exchange, module routing.Module, args *value.Dict
 		own = value.DictOf("rebooted", true, "elapsed", 0)
 	case "wait_for", "wait_for_connection":
 		own = value.DictOf("elapsed", 0)
+	case "hostname":
+		short, _, _ := strings.Cut(args.Text("name"), ".")
+		own = value.DictOf("ansible_facts", value.DictOf("ansible_hostname", short, "ansible_nodename", args.Text("name")))
 	case "pause":
 		own = value.DictOf("user_input", "", "rc", 0, "stdout", "", "stderr", "")
 	case "async_status":
@@ -110,7 +115,7 @@ func failure(module routing.Module, usual *value.Dict, message string) *value.Di
 	result := value.DictOf("changed", false, "failed", true, "msg", message)
 	switch {
 	case module.Is(commands):
-		result = overlay(usual, value.DictOf("failed", true, "rc", 1, "msg", "non-zero return code", "stderr", message))
+		result = laidOver(usual, value.DictOf("failed", true, "rc", 1, "msg", "non-zero return code", "stderr", message))
 	case usual.Has("url") && usual.Has("elapsed"): // a request
 		status := "status"
 		if module.Is(spec.Downloads) {
@@ -119,4 +124,66 @@ func failure(module routing.Module, usual *value.Dict, message string) *value.Di
 		result.Update(value.DictOf("url", usual.Get("url"), status, -1, "elapsed", 0))
 	}
 	return result
+}
+
+// A treatment is what a mock host does with a call.
+type treatment int
+
+const (
+	recalled   treatment = iota // it is not carried out, and changes something unless the same call came before
+	carriedOut                  // the real module runs over the overlay
+	repeated                    // it is not carried out, and always changes something
+	asService                   // the service module stands in for it
+	asTemporary
+	asFetch
+	asHostname
+)
+
+func treatmentOf(module routing.Module, args *value.Dict) treatment {
+	if module.Kind == routing.Foreign || module.Kind == routing.Unavailable && module.Spec == nil {
+		return recalled
+	}
+	carriedOutIf := func(possible bool) treatment {
+		if possible {
+			return carriedOut
+		}
+		return recalled
+	}
+	switch module.Name {
+	case "raw", "expect", "reboot":
+		return repeated
+	case "sysvinit":
+		return asService
+	case "tempfile":
+		return asTemporary
+	case "fetch":
+		return asFetch
+	case "hostname":
+		return asHostname
+	case "setup":
+		return recalled
+	case "getent":
+		return carriedOutIf(slices.Contains([]string{"passwd", "group", "shadow"}, args.Text("database")))
+	case "authorized_key":
+		return carriedOutIf(!strings.HasPrefix(args.Text("key"), "http") && !strings.HasPrefix(args.Text("key"), "file:"))
+	case "apt", "dnf", "dnf5", "yum", "zypper", "package":
+		names, _ := argumentOf(module, args, "name")
+		return carriedOutIf(names != nil && value.Str(names) != "*")
+	}
+	return carriedOutIf(module.Is(spec.Overlaid | spec.Remembers))
+}
+
+// managersOf lists the package managers of which a host needs one for a module, or nothing if any host will do.
+func managersOf(module routing.Module) []string {
+	switch module.Name {
+	case "apt", "apt_key", "apt_repository", "deb822_repository", "debconf", "dpkg_selections":
+		return []string{"apt"}
+	case "dnf", "dnf5", "yum", "yum_repository":
+		return []string{"dnf", "dnf5", "yum", "tdnf"}
+	case "rpm_key":
+		return []string{"dnf", "dnf5", "yum", "tdnf", "zypper"}
+	case "zypper":
+		return []string{"zypper"}
+	}
+	return nil
 }

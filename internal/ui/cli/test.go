@@ -28,7 +28,9 @@ func testCommand(in *invocation, args []string) (int, error) {
 	})
 	verbosity := f.CountP("verbose", "v", "list every test, with the tasks that it ran")
 	f.BoolVar(&o.Cover, "cover", false, "list the tasks, and the sides of each when, that no test reached")
-	f.BoolVar(&o.Update, "update", false, "write the golden files")
+	f.BoolVar(&o.Mutate, "mutate", false, "plant faults in what is tested, and list those that no test catches")
+	f.BoolVar(&o.Update, "update", false, "write the golden files and snapshots")
+	starter := f.String("init", "", "write a first test for `ROLE`, which is a name or a folder")
 	junit := f.String("junit", "", "also write the results to `FILE` as JUnit XML")
 	f.StringVar(&o.Project, "project", "", "take ansible.cfg, roles and playbooks from `FOLDER`")
 	schema := f.Bool("schema", false, "print the JSON Schema of a test file")
@@ -63,11 +65,24 @@ func testCommand(in *invocation, args []string) (int, error) {
 	if o.Keyring, err = session.OpenKeyring(in.settings, sources, session.VaultPrompt(ctx, in), in.console.Warning); err != nil {
 		return 0, err
 	}
+	if f.Changed("init") {
+		if f.NArg() > 0 || o.Cover || o.Mutate || o.Run != nil || o.Project+*junit != "" {
+			return 0, &diag.Error{Kind: diag.Options, Msg: "--init takes no PATH, and none of --cover, --mutate, --run, --project and --junit"}
+		}
+		first, err := roletest.Init(ctx, o, *starter)
+		if err == nil {
+			views.PrintFirstTest(in.console, first)
+		}
+		return 0, err
+	}
 	report, err := roletest.Run(ctx, o)
 	if err != nil {
 		return 0, err
 	}
 	views.PrintTests(in.console, report, o.Trace)
+	if o.Mutate && report.Mutation == nil {
+		in.console.Warning(&diag.Error{Msg: "no fault was planted, as the tests must pass first"})
+	}
 	if *junit != "" {
 		if err := views.WriteJUnit(*junit, report); err != nil {
 			return 0, fmt.Errorf("cannot write the JUnit report: %w", err)

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 
 // A problem shows this many of its notes, unless all are asked for.
 const maxNotesShown = 8
+
+const outsideRoles = "(playbooks)"
 
 // PrintTests prints a line for each test file, and each failure in full. verbose adds every test and what it ran.
 func PrintTests(c *console.Console, report *roletest.Report, verbose bool) {
@@ -24,12 +27,14 @@ func PrintTests(c *console.Console, report *roletest.Report, verbose bool) {
 		for _, result := range file.Results {
 			printTestResult(c, result, verbose)
 		}
+		printRemarks(c, file, verbose)
 	}
-	for _, path := range report.Updated {
-		c.Print(console.Span{Color: console.Yellow, Text: "wrote "}, console.Span{Color: console.Plain, Text: console.Relative(path)})
-	}
+	printWritten(c, report.Updated)
 	if report.Coverage != nil {
 		printCoverage(c, report.Coverage)
+	}
+	if report.Mutation != nil {
+		printMutation(c, report.Mutation)
 	}
 	passed, failed := report.Counts()
 	color := console.Green
@@ -37,6 +42,43 @@ func PrintTests(c *console.Console, report *roletest.Report, verbose bool) {
 		color = console.Red
 	}
 	c.Println(color, fmt.Sprintf("\n%d passed, %d failed in %.2fs", passed, failed, report.Elapsed.Seconds()))
+}
+
+// PrintFirstTest prints what --init wrote, and what is left to do.
+func PrintFirstTest(c *console.Console, first *roletest.FirstTest) {
+	printWritten(c, first.Written)
+	for _, advice := range first.Advice {
+		c.Println(console.Plain, "  "+advice)
+	}
+}
+
+func printWritten(c *console.Console, paths []string) {
+	for _, path := range paths {
+		c.Print(console.Span{Color: console.Yellow, Text: "wrote "}, console.Span{Color: console.Plain, Text: console.Relative(path)})
+	}
+}
+
+// printRemarks prints each remark on a file's tests once.
+func printRemarks(c *console.Console, file roletest.File, whole bool) {
+	shown := map[roletest.Note]bool{}
+	for _, result := range file.Results {
+		for _, remark := range result.Remarks {
+			if !shown[remark] && (whole || len(shown) < maxNotesShown) {
+				c.Println(console.Purple, "  note  "+noteText(remark))
+			}
+			shown[remark] = true
+		}
+	}
+	if !whole && len(shown) > maxNotesShown {
+		c.Println(console.Purple, fmt.Sprintf("  and %d more, which -v shows", len(shown)-maxNotesShown))
+	}
+}
+
+func printMutation(c *console.Console, m *roletest.Mutation) {
+	c.Println(console.Bold, fmt.Sprintf("\nCaught: %d of %s", m.Planted-len(m.Missed), console.Plural(m.Planted, "planted fault")))
+	for _, missed := range m.Missed {
+		c.Println(console.Plain, "  "+noteText(missed))
+	}
 }
 
 func printTestResult(c *console.Console, result *roletest.Result, verbose bool) {
@@ -52,6 +94,11 @@ func printTestResult(c *console.Console, result *roletest.Result, verbose bool) 
 	}
 	for _, warning := range result.Warnings {
 		c.Println(console.Purple, console.Indent("    ", "warning  "+noteText(warning)))
+	}
+	if verbose {
+		for _, assumed := range result.Assumed {
+			c.Println(console.Purple, "    assumed  "+noteText(assumed))
+		}
 	}
 	for _, problem := range result.Problems {
 		c.Println(console.Plain, console.Indent("    ", problemText(problem, verbose)))
@@ -86,6 +133,14 @@ func noteText(note roletest.Note) string {
 func printCoverage(c *console.Console, coverage *roletest.Coverage) {
 	c.Println(console.Bold, fmt.Sprintf("\nCovered: %d of %s, %d of %s of conditions",
 		coverage.TasksRun, console.Plural(coverage.Tasks, "task"), coverage.SidesSeen, console.Plural(coverage.Sides, "side")))
+	width := 0
+	for _, share := range coverage.Roles {
+		width = max(width, len(cmp.Or(share.Role, outsideRoles)))
+	}
+	for _, share := range coverage.Roles {
+		c.Println(console.Plain, fmt.Sprintf("  %-*s  %d of %s, %d of %s", width, cmp.Or(share.Role, outsideRoles),
+			share.TasksRun, console.Plural(share.Tasks, "task"), share.SidesSeen, console.Plural(share.Sides, "side")))
+	}
 	for _, gap := range coverage.Gaps {
 		gap.Text = strings.Join(strings.Fields(gap.Text), " ")
 		c.Println(console.Plain, "  "+noteText(gap))

@@ -49,13 +49,16 @@ func foreseenEntries(t *kit.Task, args *getentArgs) (outcome sys.Outcome, forese
 		return outcome, false
 	}
 	text, _ := t.Over.Quietly().ReadFile(path)
-	actual, _ := sys.Real.ReadFile(path)
 	if outcome.Stdout = string(text); t.Given("key") {
 		entry := func(text []byte) string {
 			byName, byNumber := sys.ScanEntries(string(text), 0, args.Key), sys.ScanEntries(string(text), 2, args.Key)
 			return strings.Join(kit.Pick(byName != nil, byName, byNumber), ":")
 		}
-		if outcome.Stdout = entry(text); !t.Over.IsBare() && outcome.Stdout == entry(actual) {
+		isActual := func() bool {
+			actual, _ := sys.Real.ReadFile(path)
+			return outcome.Stdout == entry(actual)
+		}
+		if outcome.Stdout = entry(text); !t.Over.IsBare() && isActual() {
 			return outcome, false
 		} else if outcome.Stdout == "" {
 			outcome.Status = notFound

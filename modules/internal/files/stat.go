@@ -88,6 +88,8 @@ func runStat(ctx context.Context, t *kit.Task, args *statArgs) (kit.Result, erro
 	}
 	if args.GetSELinux {
 		facts["selinux_context"] = []any{nil, nil, nil}
+	}
+	if args.GetSELinux && !t.Over.IsBare() {
 		if label := sys.Label(path); label != "" {
 			facts["selinux_context"] = strings.SplitN(label, ":", 4)
 		}

@@ -201,7 +201,7 @@ func (f *fileUpdate) differs(key string, before, after any) bool {
 
 func (f *fileUpdate) setLabel(context.Context) error {
 	wanted := []string{f.SEUser, f.SERole, f.SEType, f.SELevel}
-	if strings.Join(wanted, "") == "" || !sys.SELinuxEnabled() || f.t.Over.IsBare() || f.t.Over != nil && f.staged {
+	if strings.Join(wanted, "") == "" || f.t.Over.IsBare() || !sys.SELinuxEnabled() || f.t.Over != nil && f.staged {
 		return nil
 	}
 	label := sys.Label(f.path)
@@ -335,6 +335,9 @@ func flagsDiffer(current, operator, flags string) bool {
 // FileFlags returns the letters that lsattr shows for a file and, if asked, its generation number.
 // Both are empty where the file system has none or, as with Ansible, where lsattr is not installed.
 func (t *Task) FileFlags(path string, withVersion bool) (version, flags string) {
+	if t.Over.IsBare() {
+		return "", ""
+	}
 	flags, generation, ok := sys.InodeFlags(path, withVersion)
 	if !ok || t.Which("lsattr") == "" {
 		return "", ""

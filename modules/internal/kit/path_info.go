@@ -33,7 +33,7 @@ func (t *Task) DescribePath(ctx context.Context, result Result, path string) Res
 	result["uid"], result["gid"] = uid, gid
 	result["owner"], result["group"] = nameOrNumber(t.UserName(ctx, uid), uid), nameOrNumber(t.GroupName(ctx, gid), gid)
 	result["mode"], result["state"], result["size"] = OctalMode(sys.Permissions(info)), state, size
-	if sys.SELinuxEnabled() {
+	if !t.Over.IsBare() && sys.SELinuxEnabled() {
 		result["secontext"] = sys.Label(path)
 	}
 	t.markGuesses(result, path)

@@ -3,6 +3,7 @@ version: 1
 
 tests:
   - name: installing runs the dependencies
+    files: [/opt/plugins/, /tmp/releases/plugins.tgz]
     expect:
       - order: [Unpack the plugins, Create the network device]
 

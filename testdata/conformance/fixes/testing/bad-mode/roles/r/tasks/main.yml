@@ -1,0 +1,1 @@
+- copy: {content: a, dest: /etc/a, mode: "0999"}

@@ -1,0 +1,2 @@
+version: 1
+tests: [{name: bad-mode}]

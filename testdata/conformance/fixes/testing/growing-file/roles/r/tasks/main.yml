@@ -1,0 +1,1 @@
+- lineinfile: {path: /etc/motd, regexp: ^never, line: "{{ now() }}"}

@@ -1,0 +1,2 @@
+version: 1
+tests: [{name: growing-file, idempotent: true}]

@@ -1,0 +1,1 @@
+- replace: {path: /etc/a, regexp: old, replace: new}
