@@ -27,9 +27,12 @@ type machines struct {
 	identities map[string]string
 }
 
-func (m machines) Run(_ context.Context, to remote.Target, _ *wire.Call) (*value.Dict, error) {
+func (m machines) Run(_ context.Context, to remote.Target, call *wire.Call) (*value.Dict, error) {
 	if m.identities[to.Address] == "" {
 		return nil, &remote.UnreachableError{Err: errors.New("no route")}
+	}
+	if !call.Identifies {
+		return value.NewDict(0), nil
 	}
 	return value.DictOf(wire.MachineKey, m.identities[to.Address]), nil
 }
@@ -92,12 +95,18 @@ func failedRun(t *testing.T, store *Store) {
 }
 
 func resume(t *testing.T, store *Store, runner machines) (*Journal, []Place) {
+	return resumeBy(t, store, runner, func(j *Journal) {
+		for _, host := range []string{"a", "b"} {
+			play(t, j, runner, host, "second")
+		}
+	})
+}
+
+func resumeBy(t *testing.T, store *Store, runner machines, pass func(*Journal)) (*Journal, []Place) {
 	stored, err := store.Open(store.List()[0], unsealed)
 	require.NoError(t, err)
 	rehearsal := stored.Rehearse(func(string) bool { return false })
-	for _, host := range []string{"a", "b"} {
-		play(t, rehearsal.Journal, runner, host, "second")
-	}
+	pass(rehearsal.Journal)
 	rehearsal.CheckMachines(t.Context(), runner, compat.Level{}, 2)
 	places, _ := rehearsal.Places()
 	j, err := rehearsal.Continue(options(t))
@@ -123,6 +132,49 @@ func TestAHostThatComesBackAsAnotherIsNotCarriedOn(t *testing.T) {
 	replaced := machines{identities: map[string]string{"a": "1", "b": "new"}}
 	assert.Equal(t, []string{"second"}, play(t, j, replaced, "a", ""))
 	assert.Contains(t, play(t, j, replaced, "b", "")[0], "b has been reinstalled or replaced")
+}
+
+// send makes one call of a host's, unless the journal answers for it, and reports whether it did.
+func send(t *testing.T, j *Journal, runner machines, title string, once bool, host, on string) (sent bool) {
+	task := j.Task(title)
+	task.Once = once
+	page, call := j.Begin(task, host), Call{On: on}
+	defer page.End(Ending{})
+	if page.Reaches(on, target(on)); page.Recall() != nil || page.Admit(call) != Run {
+		return false
+	}
+	page.Sent(call)
+	_, err := page.Run(t.Context(), runner, on, target(on), &wire.Call{})
+	require.NoError(t, err)
+	page.Answered(&Answer{})
+	return true
+}
+
+func TestAReplacedHostDoesNotRepeatWhatItRanElsewhereForAll(t *testing.T) {
+	replaced := machines{identities: map[string]string{"a": "new", "b": "2"}}
+	pass := func(j *Journal, runner machines) []bool {
+		return []bool{send(t, j, runner, "own", true, "a", "a"), send(t, j, runner, "once", true, "a", "b"), send(t, j, runner, "each", false, "a", "b")}
+	}
+	j, _ := resumeAfter(t, replaced, func(j *Journal) { pass(j, original) })
+	assert.Equal(t, []bool{true, false, true}, pass(j, replaced))
+}
+
+func TestAHostThatTheRunHasGivenANewIdentityIsTheSame(t *testing.T) {
+	renamed := machines{identities: map[string]string{"a": "new"}}
+	_, places := resumeAfter(t, renamed, func(j *Journal) {
+		send(t, j, original, "look", false, "a", "a")
+		send(t, j, renamed, "rename", false, "a", "a")
+	})
+	assert.Equal(t, AfterLast, places[0].Reason)
+}
+
+// resumeAfter stops a run after a pass, and resumes it on other machines.
+func resumeAfter(t *testing.T, now machines, pass func(*Journal)) (*Journal, []Place) {
+	store := &Store{t.TempDir()}
+	first := store.Begin("/project", options(t))
+	pass(first)
+	first.Close(false)
+	return resumeBy(t, store, now, pass)
 }
 
 func TestOneResumeAtATime(t *testing.T) {
