@@ -204,6 +204,56 @@ var planScenarios = map[string]string{
 - {copy: {content: "new\n", dest: kept}, register: edit}
 - {name: "no: stale", command: cat kept, check_mode: false, changed_when: false}
 - {name: "will: after a change", command: touch c, check_mode: false, when: edit is changed}`,
+	"how far a command reaches": `
+- {shell: "sed -i '/ swap / s/^/#/' table; awk '/.*/ { print $1 / 2 }' table"}
+- {name: "no: slashes in a program", lineinfile: {path: kept, line: old}}
+- {shell: 'F=old/a; echo new >$F'}
+- {name: "may: by a variable", lineinfile: {path: old/a, line: old}}
+- {shell: ls old/b | xargs rm}
+- {name: "may: by a pipe", lineinfile: {path: old/b, line: old}}
+- {command: sh, args: {stdin: echo new >old/c}}
+- {name: "may: by its input", lineinfile: {path: old/c, line: old}}
+- {shell: 'echo new >"old/d e"'}
+- {name: "may: with a blank", lineinfile: {path: old/d e, line: old}}
+- {name: "no: beside those", lineinfile: {path: old/f, line: old}}
+- {command: make, args: {chdir: old}}
+- {name: "may: in its folder", lineinfile: {path: old/f, line: old}}
+- {command: git describe, args: {chdir: "{{ playbook_dir }}"}}
+- {include_tasks: part-w.yml}
+- {name: "will: the project is still known", CHANGE, when: followed}`,
+	"what earlier tasks write on the controller": `
+- {copy: {content: x, dest: ./new.sh}}
+- {name: "may: script", script: new.sh}
+- {name: "may: glob", CHANGE, with_fileglob: ["*.sh"]}
+- {name: "no: another glob", CHANGE, with_fileglob: ["*.py"]}
+- {name: "may: included template", template: {src: outer.j2, dest: kept}}
+- {copy: {content: x, dest: old/new}}
+- {name: "may: tree", copy: {src: old/, dest: copied/}}
+- {copy: {content: "colour: green", dest: vars/x.yml}}
+- {name: "gap: changed variables", include_vars: x.yml}
+- {name: "may: their value", CHANGE, when: colour == 'green'}
+- {name: "gap: variables that a script may make", include_vars: made.yml}
+- {copy: {content: "[]", dest: part-a.yml}}
+- {name: "gap: tasks", include_tasks: part-a.yml}`,
+	"facts, accounts and hosts that a command may make": `
+- {name: "no: unchanged inventory", meta: refresh_inventory}
+- {shell: "echo [] >facts.d/new.fact; useradd nobody-yet"}
+- {setup: {fact_path: "{{ playbook_dir }}/facts.d", gather_subset: "!all"}}
+- {name: "may: local", CHANGE, when: "ansible_facts.ansible_local.new == []"}
+- {name: "risk: account", getent: {database: passwd, key: nobody-yet}}
+- {name: "gap: inventory", meta: refresh_inventory}`,
+	"a source with the name of its copy": `
+- {copy: {src: kept, dest: old/kept}}
+- {name: "will: again", copy: {src: kept, dest: other}}`,
+	"the fields of an unknown result": unknownResult + `
+- {name: "may: in", CHANGE, when: "'exception' not in r"}
+- {name: "may: keys", CHANGE, when: "'exception' not in r.keys()"}
+- {name: "will: no such field", CHANGE, when: "'colour' not in r"}
+- {name: "may: map", CHANGE, when: "[r] | map(attribute='stdout', default='') | first == 'x'"}
+- {name: "may: count", CHANGE, when: "[r.stdout].count('x') == 1"}
+- {name: "will: pause", CHANGE, loop: [1], loop_control: {pause: "{{ r.rc }}"}}
+- {set_fact: {"{{ r.stdout }}": 1}}
+- {name: "may: any name", CHANGE, when: x is defined}`,
 	"chance and time": `
 - {name: "may: random", CHANGE, when: "10 | random == 3"}
 - {name: "may: now", CHANGE, when: now().second == 3}
@@ -226,6 +276,10 @@ func TestPlanVerdicts(t *testing.T) {
 				"again.yml":   "- {command: date, register: again, changed_when: false}\n- {include_tasks: again.yml, when: again.rc != 0}\n",
 				"ansible.cfg": "[defaults]\nretry_files_enabled = true\nfact_caching = jsonfile\nfact_caching_connection = facts\n",
 			}
+			files["part-w.yml"], files["outer.j2"] = "- set_fact: {followed: true}\n", "{% include 'new.sh' %}"
+			for _, name := range []string{"a", "b", "c", "d e", "f"} {
+				files["old/"+name] = "old\n"
+			}
 			for path, text := range files {
 				files[path] = strings.ReplaceAll(text, "CHANGE", change)
 			}
@@ -246,6 +300,63 @@ func TestPlanVerdicts(t *testing.T) {
 	}
 }
 
+// The plan's own comparison of the workspace finds any of these that is run.
+func TestPlanRunsNothingThatCheckModeWouldPassBy(t *testing.T) {
+	t.Parallel()
+	const (
+		command = `{command: "touch ran-{{ inventory_hostname }}", check_mode: false}`
+		lookup  = `lookup('pipe', 'touch ran')`
+	)
+	for name, tasks := range map[string]string{
+		"an include's name":    `- include_tasks: "{{ 'none' if ansible_check_mode else 'command' }}.yml"`,
+		"an include's loop":    `- {include_tasks: command.yml, loop: "{{ [] if ansible_check_mode else [1] }}"}`,
+		"an assertion":         "- assert: {that: not ansible_check_mode}\n- " + command,
+		"the end of the play":  "- {meta: end_play, when: ansible_check_mode}\n- " + command,
+		"a guard for all":      "- {fail: {}, when: ansible_check_mode, run_once: true}\n- " + command,
+		"a rescue":             "- file: {path: none.yml, state: absent}\n  delegate_to: localhost\n- {block: [slurp: {src: none.yml}], rescue: [" + command + "]}",
+		"a lookup under when":  unknownResult + `- {debug: {msg: "{{ ` + lookup + ` }}"}, when: r.rc == 1}`,
+		"a later condition":    unknownResult + `- {debug: {}, when: [r.rc == 1, "` + lookup + ` == ''"]}`,
+		"the right of and":     unknownResult + `- {debug: {}, when: "r.rc == 1 and ` + lookup + ` == ''"}`,
+		"an include's lookup":  unknownResult + "- {include_tasks: lookup.yml, when: r.rc == 1}",
+		"a loop's lookup":      unknownResult + "- {include_tasks: loop.yml, when: r.rc == 1}",
+		"the log of a dry run": `- synchronize: {src: none.yml, dest: copy, rsync_opts: [--log-file=ran]}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorkspace(t, map[string]string{
+				"play.yml": playHeading + "    " + strings.ReplaceAll(tasks, "\n", "\n    "), "none.yml": "[]", "command.yml": "- " + command,
+				"lookup.yml": `- debug: {msg: "{{ ` + lookup + ` }}"}`, "loop.yml": "- {debug: {}, with_lines: touch ran}",
+			})
+			p := w.plan("-c", "local", "-i", "a,b")
+			assert.Empty(t, p.Ran)
+			assert.Zero(t, p.status, p.printed)
+		})
+	}
+}
+
+func TestPlanHasNoEntryForABackupThatComesAndGoes(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, map[string]string{"kept": "old\n", "play.yml": playHeading + `
+    - {copy: {content: new, dest: kept, backup: true}, register: edit}
+    - file: {path: "{{ edit.backup_file }}", state: absent}
+`})
+	files := w.plan("-c", "local", "-i", "h,").Files
+	require.Len(t, files, 1)
+	assert.Equal(t, "modify", files[0].Action)
+}
+
+func TestVarsFileThatAnEarlierPlayWrites(t *testing.T) {
+	t.Parallel()
+	w := newWorkspace(t, map[string]string{"play.yml": `
+- {hosts: all, gather_facts: false, tasks: [copy: {content: "colour: red", dest: ./made.yml}]}
+- {hosts: all, gather_facts: false, vars_files: [made.yml, never.yml], tasks: [{name: uses, ` + change + `, when: colour == 'red'}]}
+`})
+	assert.Equal(t, "may", w.plan("-c", "local", "-i", "h,").verdictOf("uses"))
+	printed, status := w.run("play.yml", "-c", "local", "-i", "h,")
+	assert.Zero(t, status, printed)
+	assert.Contains(t, printed, "changed=2")
+}
+
 func TestPlanComparesAnArchive(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, map[string]string{
@@ -260,7 +371,7 @@ func TestPlanComparesAnArchive(t *testing.T) {
 func TestPlanShowsNoSecret(t *testing.T) {
 	t.Parallel()
 	w := newWorkspace(t, map[string]string{
-		"pass": "pass\n", "vault.yml": "vaulted: SECRET-one\n", "old.conf": "SECRET-two\n", "shadow": "",
+		"pass": "pass\n", "vault.yml": "vaulted: SECRET-one\n", "old.conf": "SECRET-two\n", "shadow": "", "saved": "SECRET-saved\n", "api_token": "SECRET-read\n",
 		"id": "-----BEGIN OPENSSH PRIVATE KEY-----\nSECRET-three\n",
 		"play.yml": "- hosts: all\n  gather_facts: false\n  vars_files: [vault.yml]\n  tasks:\n" + `
     - copy: {content: "{{ vaulted | b64encode }}", dest: a}
@@ -273,12 +384,21 @@ func TestPlanShowsNoSecret(t *testing.T) {
     - {command: login SECRET-five, no_log: true}
     - command: login --password SECRET-six db_token=SECRET-seven https://me:SECRET-eight@example.test
     - copy: {content: "shown: this\napi_key: SECRET nine\nme:$6$SECRET$SECRETSECRET:1\n", dest: d}
+    - {command: "mysql -p{{ db_password }}", vars: {db_password: SECRET-ten}}
+    - {copy: {content: "{{ item.name }} {{ item.password | b64encode }}", dest: e}, loop: [{name: me, password: SECRET-eleven}]}
+    - copy: {content: "{{ lookup('password', 'saved') }} {{ lookup('file', 'api_token') }}", dest: f}
+    - copy: {content: SECRET-twelve, dest: .pgpass}
+    - {slurp: {src: b}, register: read}
+    - copy: {content: "{{ read.content | b64decode }}", dest: g}
     - {fail: {msg: "{{ vaulted }}"}}
 `})
 	printed, status := w.run("vault", "encrypt", "--vault-password-file", "pass", "vault.yml")
 	require.Zero(t, status, printed)
 	for _, format := range []string{"text", "json"} {
-		printed, _ = w.run("plan", "play.yml", "-c", "local", "-i", "h,", "--vault-password-file", "pass", "-v", "--format", format)
+		printed, _ = w.run("plan", "play.yml", "-c", "local", "-i", "h,", "--vault-password-file", "pass", "-v", "--format", format, "--report", "plan.html")
+		page, err := os.ReadFile(w.path("plan.html"))
+		require.NoError(t, err)
+		printed += string(page)
 		assert.Contains(t, printed, "+shown: this")
 		assert.NotContains(t, printed, "SECRET")
 		assert.NotContains(t, printed, "U0VDUkVU") // in base64

@@ -121,6 +121,28 @@ func (s *Registry) AddDerived(v any) {
 	})
 }
 
+// AddNamed remembers the texts in v whose name, or key, says that they are secrets. A path or an address only leads to one.
+func (s *Registry) AddNamed(name string, v any) {
+	const shortestNamed = 6
+	switch v := v.(type) {
+	case string:
+		if len(v) >= shortestNamed && !strings.ContainsAny(v[:1], "/~") && !strings.Contains(v, "://") && IsName(name) {
+			s.Add(v)
+		}
+	case *value.List:
+		for _, item := range v.Items {
+			s.AddNamed(name, item)
+		}
+	case *value.Dict:
+		for key, item := range v.All() {
+			if key == "stdout" { // of a registered result
+				key = name
+			}
+			s.AddNamed(key, item)
+		}
+	}
+}
+
 // Hide replaces every secret in text by Mask, also where it is quoted or encoded in a common way. The password of
 // an address is a secret wherever it came from.
 func (s *Registry) Hide(text string) string {

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -17,7 +18,12 @@ var (
 	assignment        = lazy.Regexp(`([\w.-]+)(["']?[ \t]*(?:=>|[:=])[ \t]*)("[^"\n]*"|'[^'\n]*'|[^\s"']\S*)`)
 	leadingAssignment = lazy.Regexp(`(?m)^([-+ ][ \t]*(?:export |- )?["']?)([\w.-]+)(["']?(?:[ \t]*(?:=>|[:=])[ \t]*|[ \t]+))(\S.*)$`)
 	flagWithValue     = lazy.Regexp(`(--[\w-]+)([ \t]+)("[^"\n]*"|'[^'\n]*'|[^\s"'-]\S*)`)
-	passwordHash      = lazy.Regexp(`\$(?:[1256y7]|2[abxy]|apr1|gy|argon2\w*|pbkdf2[\w-]*)\$[^\s:"']{8,}`)
+	// element and call match <name>value and ('name', 'value'), with the same parts as assignment.
+	element = lazy.Regexp(`(<[\w.-]+)(>)([^<\n]+)`)
+	call    = lazy.Regexp(`(\(\s*["'][\w.-]+)(["']\s*,\s*)("[^"\n]*"|'[^'\n]*')`)
+	// login matches one in a header, or as curl and its like take it.
+	login        = lazy.Regexp(`(?i)(\bauthorization["']?[ \t]*[:=]?[ \t]*["']?(?:basic|bearer|token)[ \t]+|\b(?:curl|wget|etcdctl)\b.*?[ \t](?:-u|--user)[ =]?["']?[^\s:]+:)[^\s"']+`)
+	passwordHash = lazy.Regexp(`\$(?:[1256y7]|2[abxy]|apr1|gy|argon2\w*|pbkdf2[\w-]*)\$[^\s:"']{8,}`)
 )
 
 // MaskNamed hides the value after any name that suggests a secret, in k=v pairs, YAML or JSON.
@@ -38,6 +44,21 @@ func MaskNamed(text string) string {
 // HoldsKey reports whether a file's text has a private key in it.
 func HoldsKey(text string) bool { return privateKey().MatchString(text) }
 
+// IsFile reports whether a file's name says that it holds a secret.
+func IsFile(path string) bool {
+	name := filepath.Base(path)
+	if path == "/etc/passwd" || strings.HasPrefix(path, "/etc/pam.d/") {
+		return false
+	}
+	switch filepath.Ext(name) {
+	case ".pgpass", ".netrc":
+		return true
+	case "", name, ".txt", ".csv", ".key": // any other has a format, in which values have names
+		return IsName(name)
+	}
+	return false
+}
+
 func isSecretValue(name, text, spared string) bool {
 	return IsNamed(name, strings.Trim(text, `"',;`)) && !strings.HasPrefix(text, Mask) && !strings.HasPrefix(spared, text)
 }
@@ -45,7 +66,8 @@ func isSecretValue(name, text, spared string) bool {
 // MaskValues hides, in a command or a file, each value whose name says that it is a secret, and each password's
 // hash. spared is a text that stands in for values, and is none itself.
 func MaskValues(text, spared string) string {
-	for _, pattern := range []func() *regexp.Regexp{assignment, flagWithValue} {
+	text = login().ReplaceAllString(text, "${1}"+Mask)
+	for _, pattern := range []func() *regexp.Regexp{assignment, flagWithValue, element, call} {
 		text = pattern().ReplaceAllStringFunc(text, func(found string) string {
 			parts := pattern().FindStringSubmatch(found)
 			if isSecretValue(parts[1], parts[3], spared) {

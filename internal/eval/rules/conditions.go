@@ -42,6 +42,7 @@ func (c Conditions) FirstFalse(conditions []playbook.Item) (index int, unknown *
 		}
 		if awaiting != nil || jinja.Awaits(err) != "" {
 			awaiting = cmp.Or(awaiting, err)
+			c.Scope.Suppose()
 			continue
 		}
 		var open *templating.UnknownError

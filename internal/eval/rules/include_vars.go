@@ -94,7 +94,9 @@ func (s *VarsSelection) paths(scope *vars.Scope, at diag.Pos) ([]string, error) 
 		return nil, errors.New("Could not find file on the Ansible Controller: include_vars needs a file or a dir")
 	}
 	folder := varsFolder(s.Dir, scope, at)
-	if _, err := os.Stat(folder); err != nil {
+	if err := scope.AwaitedSource(folder); err != nil {
+		return nil, err
+	} else if _, err := os.Stat(folder); err != nil {
 		return nil, fmt.Errorf("%s directory does not exist", folder)
 	} else if !sys.IsDir(folder) {
 		return nil, fmt.Errorf("%s is not a directory", folder)

@@ -32,11 +32,14 @@ func LoopControlOf(t *expand.Task, scope *vars.Scope) (LoopControl, error) {
 	control := LoopControl{
 		Variable:  k.Text(written.Entry("loop_var"), "item"),
 		indexVar:  k.Text(written.Entry("index_var"), ""),
-		Pause:     time.Duration(k.Float(written.Entry("pause"), 0) * float64(time.Second)),
 		extended:  k.Bool(written.Entry("extended"), false),
 		allItems:  k.Bool(written.Entry("extended_allitems"), true),
 		Label:     written.Entry("label"),
 		BreakWhen: playbook.ItemsOf(written, "break_when"),
+	}
+	control.Pause = time.Duration(k.Float(written.Entry("pause"), 0) * float64(time.Second))
+	if jinja.Awaits(k.Err) != "" { // a plan makes no pause
+		return control, nil
 	}
 	return control, k.Err
 }

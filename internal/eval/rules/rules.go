@@ -5,6 +5,7 @@ package rules
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +22,13 @@ import (
 // as "files") first. Its error lists the places tried. A trailing slash is kept.
 func FindFile(scope *vars.Scope, subfolder, name string) (string, error) {
 	path, tried := lookups.FindFile(scope.SearchPath(), subfolder, name)
+	awaited := scope.AwaitedSource(tried...)
+	if awaited == nil && filepath.IsAbs(name) {
+		awaited = scope.AwaitedFile(name, false)
+	}
+	if awaited != nil {
+		return "", awaited
+	}
 	if path != "" {
 		if strings.HasSuffix(name, "/") && !strings.HasSuffix(path, "/") {
 			path += "/"
@@ -46,7 +54,8 @@ func Inclusion(t *expand.Task, args *value.Dict, scope *vars.Scope) (*expand.Inc
 	if name == "" {
 		return nil, errors.New("No include file was specified to the include")
 	}
-	return &expand.Inclusion{Target: t.FindTaskFile(name), Args: args}, nil
+	path := t.FindTaskFile(name)
+	return &expand.Inclusion{Target: path, Args: args}, scope.AwaitedSource(path)
 }
 
 // HeedsWhen reports whether a task's conditions count. Those of a few meta actions do not.

@@ -106,7 +106,7 @@ func (e *Engine) runtime(t *jinja.Template, env Env, unknown func(*jinja.Undefin
 	}
 	if t.Loads() {
 		env.MarkImpure()
-		r.Load = e.loader(env.SearchPath(), e.fileSyntax())
+		r.Load = e.loader(env.SearchPath(), e.fileSyntax(), env)
 	}
 	return r
 }

@@ -34,7 +34,7 @@ func (e *Engine) DraftFile(path string, options *value.Dict, env Env, draft *jin
 		return jinja.Hole
 	}
 	env = env.With(variables)
-	load := e.loader(append(slices.Clip(env.SearchPath()), filepath.Dir(path)), file.syntax)
+	load := e.loader(append(slices.Clip(env.SearchPath()), filepath.Dir(path)), file.syntax, env)
 	return e.draft(file.Template, jinja.Runtime{Dialect: &e.file, Variables: env, Load: load}, draft, diag.Pos{File: path}, env)
 }
 

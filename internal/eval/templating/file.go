@@ -131,7 +131,7 @@ func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, options
 	}
 	r := jinja.Runtime{Dialect: &e.file, Variables: env, Sketches: options.Flag(SketchOption)}
 	if file.Loads() {
-		r.Load = e.loader(folders, file.syntax)
+		r.Load = e.loader(folders, file.syntax, env)
 	}
 	newline := file.syntax.Newline
 	out, err := file.Render(r)
@@ -232,11 +232,13 @@ func (e *Engine) compileFile(text string, syntax jinja.Syntax, included bool) (_
 }
 
 // loader finds included templates in the folders, each of which is tried after its templates/.
-func (e *Engine) loader(folders []string, syntax jinja.Syntax) func(string) (*jinja.Template, error) {
+func (e *Engine) loader(folders []string, syntax jinja.Syntax, env Env) func(string) (*jinja.Template, error) {
 	return func(name string) (*jinja.Template, error) {
 		for _, folder := range folders {
 			for _, path := range []string{filepath.Join(folder, "templates", name), filepath.Join(folder, name)} {
-				if info, err := os.Stat(path); err != nil || info.IsDir() {
+				if err := awaitedSource(env, path); err != nil {
+					return nil, err
+				} else if info, err := os.Stat(path); err != nil || info.IsDir() {
 					continue
 				}
 				file, err := e.loadFile(path, syntax, true)

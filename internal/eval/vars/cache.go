@@ -50,6 +50,7 @@ type reads struct {
 	// rendering receives the next overlay, while a file starts to render.
 	rendering **value.Dict
 	peeking   bool
+	supposed  bool // in a plan, the run may never evaluate what comes now
 	noLog     bool // the task has no_log
 	storing   bool // the arguments of set_fact are being evaluated
 	// failedOnSecret is set once an evaluation has failed after it read a secret.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
@@ -14,8 +15,14 @@ type Foresight struct {
 	// File returns the unknown on which a file on the controller depends, if earlier tasks may have changed it.
 	// Its path may be relative to any folder. missing says that it is not there now.
 	File func(path string, missing bool) string
+	// Source does the same for the paths at which one of a project's files was looked for.
+	Source func(project string, tried []string) string
 	// Admits reports whether a lookup that may have side effects is to be run for a host, which may be none.
 	Admits func(host, lookup string) bool
+	// Named holds the values that were read under the name of a secret.
+	Named secret.Registry
+
+	searched sync.Map // the containers that those have been taken from
 
 	mu              sync.Mutex
 	doubtedGroups   map[string]*jinja.Undefined
@@ -57,6 +64,13 @@ func (m *Manager) LoseTrack(host, what string) {
 	m.change(host, func(h *hostState) { h.untracked.CompareAndSwap(nil, jinja.Unforeseen(what)) })
 }
 
+// awaitVarsFile loses track if a file of vars_files, which is missing now, may be written by an earlier task.
+func (s *Scope) awaitVarsFile(path string) {
+	if what := jinja.Awaits(s.AwaitedSource(path)); what != "" && s.state != nil && s.state.untracked.Load() == nil {
+		s.manager.LoseTrack(value.Str(s.hostname), what)
+	}
+}
+
 // untracked returns the value of a name that nothing binds, if track has been lost.
 func (s *Scope) untracked(name string) *jinja.Undefined {
 	if s.manager.Foresight == nil || s.state == nil {
@@ -82,10 +96,38 @@ func (s *Scope) AwaitedFile(path string, missing bool) error {
 	return nil
 }
 
+// AwaitedSource is AwaitedFile for a search among the project's files. tried ends with the path that was found, if any.
+func (s *Scope) AwaitedSource(tried ...string) error {
+	if s.Foresees() {
+		if what := s.manager.Foresight.Source(s.place.Play.BaseDir, tried); what != "" {
+			return jinja.Unforeseen(what)
+		}
+	}
+	return nil
+}
+
+// Suppose says that it depends on an unknown whether the run evaluates anything more in this scope.
+func (s *Scope) Suppose() { s.reads.supposed = true }
+
+// NoteIfSecret has a plan mask what a name, such as that of a variable or of a lookup, says to be a secret.
+func (s *Scope) NoteIfSecret(name string, v any) {
+	if !s.Foresees() {
+		return
+	}
+	f := s.manager.Foresight
+	switch v.(type) {
+	case *value.Dict, *value.List: // a loop may read a large one for each item
+		if _, seen := f.searched.LoadOrStore([2]any{name, v}, true); seen {
+			return
+		}
+	}
+	f.Named.AddNamed(name, v)
+}
+
 // AdmitsLookup reports whether a plan runs a lookup that may have side effects: only where check mode would.
 func (s *Scope) AdmitsLookup(name string) bool {
 	host, _ := s.hostname.(string)
-	return s.TaintSince(Mark{})&Foreseen == 0 && s.manager.Foresight.Admits(host, name)
+	return !s.reads.supposed && s.TaintSince(Mark{})&Foreseen == 0 && s.manager.Foresight.Admits(host, name)
 }
 
 // ValueAsFarAsKnown is Value, except that unforeseen values stay in their places. The whole may be one.

@@ -130,12 +130,16 @@ func (p *Play) SetMagic(magic *value.Dict) {
 // that cannot be worked out yet is passed over.
 func (s *Scope) loadVarsFiles() error {
 	play := s.place.Play
-	if static := play.staticFiles.Load(); static != nil {
+	static := play.staticFiles.Load()
+	if static != nil && !slices.Contains(*static, nil) {
 		s.varsFiles = *static
 		return nil
 	}
 	isStatic, naming := true, *s
 	naming.place, naming.factsOnly = &Place{Play: play, RoleDefaults: s.place.RoleDefaults}, true
+	if static != nil { // one was missing, which was no error, and an earlier task may have made it by now
+		naming.host = nil
+	}
 	for _, entry := range play.Files {
 		candidates, isList := value.Items(entry.Value)
 		if !isList {
@@ -170,6 +174,7 @@ func (s *Scope) firstVarsFile(candidates []any, at diag.Pos) (*value.Dict, error
 			if path = loader.Resolve(folder, value.Str(name)); loader.IsLoadable(path) {
 				return s.manager.Files.LoadVars(path)
 			}
+			s.awaitVarsFile(path)
 		}
 	}
 	if s.host == nil {

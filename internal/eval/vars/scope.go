@@ -136,6 +136,12 @@ func (s *Scope) Warn(w *diag.Error) { s.manager.Warn(w) }
 
 // Get returns a variable's value. It may hold a deferred undefined; Var's never does.
 func (s *Scope) Get(name string) (any, bool, error) {
+	v, found, err := s.get(name)
+	s.NoteIfSecret(name, v)
+	return v, found, err
+}
+
+func (s *Scope) get(name string) (any, bool, error) {
 	if known, ok := s.memo[name]; ok {
 		s.reads.replay(known)
 		return known.value, true, nil

@@ -5,6 +5,7 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"os"
+	"path/filepath"
 )
 
 // Report is what one run of a module came to.
@@ -68,6 +69,20 @@ func (v *View) IsUntouched(path string) bool {
 	}
 	p, err := files{v, true}.resolve(path, false)
 	return err != nil || p.real || !p.Exists() && p.cleared == 0
+}
+
+// BlurredBy returns the latest task that has named a path, a folder above it or anything below, or nothing.
+func (v *View) BlurredBy(path string) string {
+	p, err := files{v, true}.resolve(path, true)
+	switch {
+	case err != nil && filepath.Dir(path) != path:
+		return v.BlurredBy(filepath.Dir(path))
+	case err != nil:
+		return ""
+	case p.entry != nil:
+		return later(p.blur, p.entry.below).cause
+	}
+	return p.blur.cause
 }
 
 // RelyOn raises a doubt if any of some aspects of a file or link is only a guess.

@@ -48,7 +48,7 @@ func GetPath(v, path any) (any, error) { return getPathOr(v, path, nil) }
 func getPathOr(v, path, fallback any) (_ any, err error) {
 	step := func(v, key any) (any, error) {
 		v, err := GetItem(v, key)
-		if fallback != nil && IsUndefined(v) {
+		if fallback != nil && IsUndefined(v) && !IsUnforeseen(v) {
 			return fallback, err
 		}
 		return v, err

@@ -65,10 +65,22 @@ func (c *Call) Unforeseen(what string) error {
 	return nil
 }
 
+// listsKeys has the structural functions that tell which keys a mapping has.
+var listsKeys = strings.Fields("dict2items items keys length list values")
+
+// asResult returns v if it is a task's result, and else nil. That has an unforeseen value for each field that it may lack.
+func asResult(v any) *value.Dict {
+	if result, _ := v.(*value.Dict); result != nil && result.Origin != nil {
+		return result
+	}
+	return nil
+}
+
 // unforeseenInput returns an unforeseen value inside a function's input or arguments, unless the function is
 // known not to go by such a one.
 func (s *state) unforeseenInput(in any, c *Call) *Undefined {
-	if slices.Contains(s.Structural, c.Name[strings.LastIndexByte(c.Name, '.')+1:]) {
+	name := c.Name[strings.LastIndexByte(c.Name, '.')+1:]
+	if slices.Contains(s.Structural, name) && (asResult(in) == nil || !slices.Contains(listsKeys, name)) {
 		return nil
 	}
 	return FindUnforeseen(in, value.Tuple(c.Args), c.Kwargs)
@@ -77,6 +89,9 @@ func (s *state) unforeseenInput(in any, c *Call) *Undefined {
 // unforeseenOperand does the same for a comparison.
 func unforeseenOperand(symbol string, a, b any) *Undefined {
 	if strings.HasSuffix(symbol, "in") && IsMapping(b) {
+		if field, _ := a.(string); IsUnforeseen(asResult(b).Get(field)) {
+			return asUndefined(asResult(b).Get(field))
+		}
 		return FindUnforeseen(a)
 	}
 	return FindUnforeseen(a, b)
@@ -84,6 +99,9 @@ func unforeseenOperand(symbol string, a, b any) *Undefined {
 
 // settle evaluates `and` or `or` after a left operand that awaits something.
 func (e *logical) settle(s *state, awaiting error) (any, error) {
+	if variables, supposes := s.Variables.(interface{ Suppose() }); supposes {
+		variables.Suppose()
+	}
 	if v, err := e.right.eval(s); err == nil && v == e.decisive {
 		return v, nil
 	}

@@ -3,9 +3,11 @@ package executor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -76,6 +78,13 @@ func (j *job) situation() Situation {
 
 func (j *job) supposition() string { return cmp.Or(j.situation().Supposed, j.supposed) }
 
+// supposeIn keeps a plan from running the lookups of a task that the run may never get to.
+func (j *job) supposeIn(scope *vars.Scope) {
+	if j.x.Foresight != nil && j.supposition() != "" {
+		scope.Suppose()
+	}
+}
+
 // foresee is run for a plan. No failure that depends on an unknown is left standing.
 func (p *pass) foresee(ctx context.Context) *Pass {
 	f := &Forecast{Condition: p.job.supposition(), supposed: p.job.supposition()}
@@ -83,7 +92,11 @@ func (p *pass) foresee(ctx context.Context) *Pass {
 		_, target, err := p.link.Connection()
 		return target, err
 	}
+	p.job.supposeIn(p.Scope)
 	p.run(ctx)
+	if p.Inclusion != nil && !p.task.Is(spec.OfRole) && f.Sketchy == "" && !sys.Exists(p.Inclusion.Target) {
+		p.defers(p.Scope.AwaitedFile(p.Inclusion.Target, true), condition)
+	}
 	hasFailed, awaited := p.Status == event.Failed || p.Status == event.Unreachable, jinja.Awaits(p.Err)
 	switch isFlow := p.Module.Kind == routing.Flow; {
 	case isFlow && f.Sketchy != "" && p.findCandidates():
@@ -199,9 +212,8 @@ func (p *pass) foreseeAttempt(ctx context.Context, timeout int, outcome string) 
 	case p.Module.Is(spec.Prompts):
 		p.Data, f.Open = value.DictOf("changed", false, "failed", false), outcome
 		return nil
-	case p.Module.Is(spec.LoadsVariables) && f.Sketchy != "":
-		p.IncludedVars, f.Blind = p.candidateVariables(), f.Sketchy
-		return nil
+	case p.Module.Is(spec.LoadsVariables):
+		return p.foreseeVariables(ctx, timeout)
 	case p.Module.Is(spec.ControllerOnly):
 		f.Open = f.Sketchy
 		return p.attempt(ctx, timeout)
@@ -210,6 +222,22 @@ func (p *pass) foreseeAttempt(ctx context.Context, timeout int, outcome string) 
 		p.link.check = !forReal
 		return p.attempt(ctx, timeout)
 	})
+}
+
+// foreseeVariables loads those of a file, unless its name is unknown or an earlier task may write it.
+func (p *pass) foreseeVariables(ctx context.Context, timeout int) error {
+	f := p.Forecast
+	if f.Sketchy == "" {
+		err := p.attempt(ctx, timeout)
+		if problem, _ := errors.AsType[*diag.Error](p.Err); problem != nil && problem.Code == diag.MissingFile {
+			p.defers(p.Scope.AwaitedFile(p.Args.Text("file")+p.Args.Text(spec.RawParams), true), sketchy)
+		}
+		if p.defers(p.Err, sketchy); f.Sketchy == "" {
+			return err
+		}
+	}
+	p.IncludedVars, f.Blind = p.candidateVariables(), f.Sketchy
+	return nil
 }
 
 // defers reports whether err is for want of an unknown, and if so notes that as the one for an aspect of the forecast.

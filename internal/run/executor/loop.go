@@ -20,6 +20,7 @@ import (
 const longLoop = 100
 
 func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
+	j.supposeIn(scope)
 	mark := scope.Mark()
 	items, err := j.loopItems(scope)
 	items, err = j.foreseeItems(scope, items, err)

@@ -126,7 +126,7 @@ func (s *step) foresee(m *member, o *executor.Outcome) {
 // loseTrack is for a pass that could not be tried, and may have done more than change its host.
 func (s *step) loseTrack(m *member, p *executor.Pass) {
 	t, unknown := s.start.Task, p.Forecast.Blind
-	if t.Is(spec.Includes | spec.LoadsVariables | spec.AnyFacts) {
+	if t.Is(spec.Includes | spec.LoadsVariables | spec.SetsVariables | spec.AnyFacts) {
 		s.run.Vars.LoseTrack(m.Name, unknown)
 	}
 	if t.Is(spec.Includes) || p.Notify == nil && isSet(t.Keyword(expand.Notify)) {

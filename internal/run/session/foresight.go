@@ -1,7 +1,10 @@
 package session
 
 import (
+	"strings"
+
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -28,6 +31,7 @@ func foreseeLookup(scope *vars.Scope, name string, terms []any, options *value.D
 	if err != nil && partial != nil {
 		return nil, partial
 	}
+	noteSecrets(scope, name, terms, from, results)
 	if !lookups.PassesOn(name, nil) {
 		for _, text := range textsIn(value.Tuple{value.Tuple(terms), options.Clone()}) {
 			if awaited := scope.AwaitedFile(text, err != nil && from != lookups.Content); awaited != nil {
@@ -36,4 +40,17 @@ func foreseeLookup(scope *vars.Scope, name string, terms []any, options *value.D
 		}
 	}
 	return results, err
+}
+
+// noteSecrets has a plan mask the results of a lookup in a store of secrets, or of a secret's variable or file.
+func noteSecrets(scope *vars.Scope, name string, terms []any, from lookups.Source, results []any) {
+	switch short := playbook.ShortName(name); {
+	case from == lookups.Content || short == "template":
+	case strings.Contains(short, "vault") || strings.Contains(short, "password") || strings.Contains(short, "secret"):
+		scope.NoteIfSecret("secret", value.NewList(results...))
+	case short == "env" || short == "file":
+		for _, term := range value.Strings(value.NewList(terms...)) {
+			scope.NoteIfSecret(term, value.NewList(results...))
+		}
+	}
 }

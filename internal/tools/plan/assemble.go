@@ -36,6 +36,7 @@ func (g *Planner) assemble() *Plan {
 	plan.Risks = group(firstRisks(g.notes.risks), rank, func(r *Risk) (*[]string, any) { return &r.Hosts, *r })
 	plan.Gaps = group(g.notes.gaps, rank, func(gap *Gap) (*[]string, any) { return &gap.Hosts, *gap })
 	plan.Ran = group(g.notes.ran, rank, func(r *Ran) (*[]string, any) { return &r.Hosts, *r })
+	plan.hideNamed(g.session.Vars.Foresight.Named.Hide)
 	hideIn(reflect.ValueOf(plan).Elem(), g.session.Files.Secrets.Hide)
 	return plan
 }
@@ -103,22 +104,4 @@ func wholeTasks(all []noted[Task]) (whole []noted[Task]) {
 		task.Shown = task.Shown && n.entry.Shown
 	}
 	return whole
-}
-
-// hideIn passes every text of a plan through hide, so that no field can be forgotten.
-func hideIn(v reflect.Value, hide func(string) string) {
-	switch v.Kind() {
-	case reflect.String:
-		if v.Type() == reflect.TypeFor[string]() { // the others are the plan's own words
-			v.SetString(hide(v.String()))
-		}
-	case reflect.Slice:
-		for i := range v.Len() {
-			hideIn(v.Index(i), hide)
-		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			hideIn(v.Field(i), hide)
-		}
-	}
 }

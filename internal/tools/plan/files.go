@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -100,7 +99,7 @@ func stateOf(n overlay.Node, names []string, vague overlay.Aspects) (s FileState
 
 // diffOf compares the content that a path has with what it will have. diffs keeps the outcomes, for other machines.
 func (m *machine) diffOf(path string, diffs map[[2]string]string) (diff, withheld string) {
-	h, hidden := m.files[path], cmp.Or(m.hidden[path], m.hidden[filepath.Base(path)])
+	h, hidden := m.files[path], m.whyHidden(path)
 	var texts [2]string
 	for i, n := range []overlay.Node{h.before, h.after} {
 		text, kept := m.Content(n)

@@ -76,6 +76,9 @@ func (m *machine) follow(t *turn, touch overlay.Touch) {
 	h := m.files[touch.Path]
 	if h == nil {
 		h = &history{turn: t.order, before: touch.Before, names: touch.Names}
+		if strings.HasSuffix(touch.Path, "~") && touch.Before.IsFile() && touch.Before.Origin != touch.Path {
+			h.before = overlay.Node{} // a backup that an earlier task would have made, and of which the overlay said nothing
+		}
 		m.files[touch.Path] = h
 	}
 	if h.before.SHA1 == "" && h.before.Origin != "" && h.before.Origin == touch.Before.Origin {
@@ -174,6 +177,21 @@ func (m *machine) changerOf(name string) string {
 	task := m.below[name]
 	for folder := range upwards(name) {
 		task = cmp.Or(task, m.whole[folder])
+	}
+	return task
+}
+
+// changerOfMatch names a task that may have changed a file whose name fits a relative pattern.
+func (m *machine) changerOfMatch(pattern string) (task string) {
+	if path.IsAbs(pattern) || !strings.ContainsAny(path.Base(pattern), "*?[") {
+		return ""
+	}
+	for name, h := range m.files {
+		tail := strings.Split(name, "/")
+		tail = tail[max(len(tail)-1-strings.Count(path.Clean(pattern), "/"), 0):]
+		if fits, _ := path.Match(path.Clean(pattern), path.Join(tail...)); fits && h.before.Exists() != h.after.Exists() {
+			task = max(task, m.below[name]) // any that is the same each time
+		}
 	}
 	return task
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/rules"
+	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/run/executor"
@@ -50,23 +51,32 @@ func (g foresight) Passed(ctx context.Context, p *executor.Pass) {
 	if t.calls > 0 && !t.forReal {
 		g.noteOnMachine(ctx, t)
 	}
+	if p.Module.Is(spec.Steers) && p.Args.Text(spec.RawParams) == "refresh_inventory" {
+		t.gap = after("which hosts the inventory has", g.local.latestChange())
+	} else if p.Module.Is(spec.Includes | spec.LoadsVariables | spec.AddsHost | spec.JoinsGroup) {
+		t.gap = f.Blind
+	}
 	t.ignored = f.Fallible != "" && ignoresErrors(p)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(t.touches)+len(t.effects) > 0 {
 		g.changed = t.title
 	}
-	steers := p.Module.Is(spec.Steers | spec.Includes | spec.Guard | spec.JoinsGroup | spec.AddsHost)
-	if f.Astray && (steers && len(p.Task.Task.When) > 0 || p.Status == event.Skipped && p.Module.Is(spec.SetsVariables|spec.LoadsVariables)) {
-		g.astray[p.Host] = true
-	}
+	g.noteAstray(p)
 	g.notes.add(t)
 }
 
 // noteOnMachine notes what the overlay does not report of a module that has run over it.
 func (g *Planner) noteOnMachine(ctx context.Context, t *turn) {
 	p, m := t.pass, g.machineOf(ctx, t)
-	if m == nil || p.Module.Is(spec.ReadOnly) {
+	if m == nil {
+		return
+	} else if p.Module.Is(spec.ReadOnly) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if source := p.Data.Text("source"); p.Module.Is(spec.FetchesFile) && source != "" && m.whyHidden(path.Clean(source)) != "" {
+			p.Taint |= vars.Secret // and so is whatever is made from its result
+		}
 		return
 	}
 	reason := whyWithheld(p) // before the lock, which a lookup may need
@@ -94,8 +104,8 @@ func (n *notes) add(t *turn) {
 	if t.forReal {
 		n.ran = append(n.ran, noted[Ran]{t.order, p.Host, Ran{Step: t.step(), Commands: shownCommands(p)}})
 	}
-	if f.Blind != "" && p.Module.Is(spec.Includes|spec.LoadsVariables|spec.AddsHost|spec.JoinsGroup) {
-		n.gaps = append(n.gaps, noted[Gap]{t.order, p.Host, Gap{Step: t.step(), DependsOn: f.Blind}})
+	if t.gap != "" {
+		n.gaps = append(n.gaps, noted[Gap]{t.order, p.Host, Gap{Step: t.step(), DependsOn: t.gap}})
 	} else if f.Fallible != "" && (f.Risk != "" || p.Module.Is(spec.Guard)) && !t.ignored {
 		n.risks = append(n.risks, noted[Risk]{t.order, p.Host, Risk{Step: t.step(), DependsOn: f.Fallible, Message: shownText(p, f.Risk)}})
 	}

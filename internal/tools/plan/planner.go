@@ -3,11 +3,13 @@ package plan
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
@@ -48,7 +50,7 @@ func New(ctx context.Context, s *session.Session, o launch.Options) *Planner {
 		g.listed[host.Name] = true
 	}
 	s.Vars.FactCache = s.Vars.FactCache.ReadOnly()
-	s.Vars.Foresight = &vars.Foresight{File: g.awaitedFile, Admits: g.admitsLookup}
+	s.Vars.Foresight = &vars.Foresight{File: g.awaitedFile, Source: g.awaitedSource, Admits: g.admitsLookup}
 	observer := o.Observer
 	o.Observer = event.ObserverFunc(func(e event.Event) {
 		if g.observe(e); observer != nil {
@@ -120,7 +122,7 @@ func (g *Planner) awaitedFile(path string, missing bool) string {
 	m := g.local
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if task := m.changerOf(path); task != "" {
+	if task := cmp.Or(m.changerOf(path), m.changerOfMatch(path)); task != "" {
 		return "what " + task + " does to " + path
 	} else if missing && m.fog != "" {
 		return "whether " + path + " exists after " + m.fog
@@ -128,21 +130,30 @@ func (g *Planner) awaitedFile(path string, missing bool) string {
 	return ""
 }
 
-// admitsLookup implements vars.Foresight.Admits. A program would not see what earlier tasks do to the controller.
-func (g *Planner) admitsLookup(host, lookup string) bool {
-	g.local.mu.Lock()
-	isPristine := g.local.latest == ""
-	g.local.mu.Unlock()
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if !isPristine || g.astray[host] {
-		return false
+// awaitedSource implements vars.Foresight.Source. A command that only names the project's folder, as one that asks git
+// for the revision does, is taken to leave alone the files that are there.
+func (g *Planner) awaitedSource(project string, tried []string) string {
+	m := g.local
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.latest == "" {
+		return ""
 	}
-	ran := noted[Ran]{len(g.turns), host, Ran{Step: Step{Name: "the " + lookup + " lookup"}}}
-	if !slices.ContainsFunc(g.notes.ran, func(n noted[Ran]) bool { return n.host == host && n.entry.Step == ran.entry.Step }) {
-		g.notes.ran = append(g.notes.ran, ran)
+	isFound := slices.ContainsFunc(tried, sys.Exists)
+	for _, path := range tried {
+		for _, name := range []string{filepath.Clean(path), sys.RealPath(path)} {
+			task := m.below[name]
+			for folder := range upwards(name) {
+				if !sys.Within(folder, project) && (!isFound || sys.Exists(name)) {
+					task = cmp.Or(task, m.whole[folder])
+				}
+			}
+			if task != "" {
+				return "what " + task + " does to " + name
+			}
+		}
 	}
-	return true
+	return ""
 }
 
 // foresight is a Planner as a scheduler.Foresight.

@@ -1,6 +1,10 @@
 package plan
 
 import (
+	"cmp"
+	"path"
+	"reflect"
+
 	"github.com/gplay-project/gplay/internal/base/secret"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -29,5 +33,56 @@ func whyWithheld(p *executor.Pass) string {
 	return ""
 }
 
+// whyHidden says the same of a file, after the tasks so far.
+func (m *machine) whyHidden(name string) string {
+	reason := cmp.Or(m.hidden[name], m.hidden[path.Base(name)])
+	if reason == "" && secret.IsFile(name) {
+		return "its name suggests a secret"
+	}
+	return reason
+}
+
+// hideNamed masks, in the texts that tasks have made, the values that were read under the name of a secret.
+// Paths and the names of hosts and tasks stay as they are.
+func (p *Plan) hideNamed(hide func(string) string) {
+	for i := range p.Files {
+		p.Files[i].Diff = hide(p.Files[i].Diff)
+	}
+	for i := range p.Changes {
+		p.Changes[i].Detail = hide(p.Changes[i].Detail)
+	}
+	for _, t := range p.Tasks {
+		hideIn(reflect.ValueOf(t.Commands), hide)
+		hideIn(reflect.ValueOf(t.Subjects), hide)
+	}
+	for _, ran := range p.Ran {
+		hideIn(reflect.ValueOf(ran.Commands), hide)
+	}
+	for i := range p.Risks {
+		p.Risks[i].Message = hide(p.Risks[i].Message)
+	}
+	for i := range p.Failures {
+		p.Failures[i].Cause, p.Failures[i].Item = hide(p.Failures[i].Cause), hide(p.Failures[i].Item)
+	}
+}
+
 func maskAssignments(text string) string { return secret.MaskValues(text, jinja.Placeholder) }
 func maskDiff(diff string) string        { return secret.MaskDiff(diff, jinja.Placeholder) }
+
+// hideIn passes every text of a plan through hide, so that no field can be forgotten.
+func hideIn(v reflect.Value, hide func(string) string) {
+	switch v.Kind() {
+	case reflect.String:
+		if v.Type() == reflect.TypeFor[string]() { // the others are the plan's own words
+			v.SetString(hide(v.String()))
+		}
+	case reflect.Slice:
+		for i := range v.Len() {
+			hideIn(v.Index(i), hide)
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			hideIn(v.Field(i), hide)
+		}
+	}
+}

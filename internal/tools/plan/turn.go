@@ -41,6 +41,7 @@ type turn struct {
 	ignored      bool // a failure would be
 	foreseen     bool // it has seen what an earlier task would have done
 	doubt, guess string
+	gap          string // the unknown for want of which what it leads to is not followed
 	script       string
 	touches      []overlay.Touch
 	effects      []overlay.Effect
@@ -82,7 +83,7 @@ func (g *Planner) machineOf(ctx context.Context, t *turn) *machine {
 
 func (g foresight) Attempt(ctx context.Context, p *executor.Pass, attempt func(context.Context, bool) error) error {
 	t, f := g.turnOf(p), p.Forecast
-	if f.Blind = cmp.Or(f.Blind, g.whyBlind(t)); f.Blind != "" {
+	if f.Blind = cmp.Or(f.Blind, t.whyBlind()); f.Blind != "" {
 		return nil
 	}
 	m := g.machineOf(ctx, t)
@@ -107,7 +108,7 @@ func (g foresight) Attempt(ctx context.Context, p *executor.Pass, attempt func(c
 }
 
 // whyBlind returns the unknown that keeps a task from being tried at all.
-func (g *Planner) whyBlind(t *turn) string {
+func (t *turn) whyBlind() string {
 	p, f := t.pass, t.pass.Forecast
 	if p.Host == jinja.Placeholder {
 		return f.Condition
@@ -121,24 +122,7 @@ func (g *Planner) whyBlind(t *turn) string {
 	if slices.ContainsFunc(f.Sketched, func(name string) bool { return !slices.Contains(harmless, name) }) {
 		return f.Sketchy
 	}
-	if isRemote, _ := value.Bool(p.Args.Get("remote_src")); p.Module.Is(spec.WritesSource|spec.Unpacks) && !isRemote && p.Args.Text("src") != "" {
-		return g.awaitedFile(p.Args.Text("src"), false)
-	}
 	return ""
-}
-
-// runsForReal decides whether to run a task that has check_mode: false. It is run only if nothing else can tell its
-// result, if check mode is sure to run the same, and if it names nothing that earlier tasks would have changed.
-func (g *Planner) runsForReal(t *turn, m *machine) bool {
-	p, f := t.pass, t.pass.Forecast
-	isOpaque := p.Module.Is(commands) || p.Module.Is(spec.NoCheckMode) && !p.Module.Is(spec.Overlaid|spec.WritesController|spec.Waits)
-	if !f.Unchecked || !isOpaque || f.Astray || cmp.Or(f.Condition, f.Sketchy) != "" || p.Task.Task.Handler {
-		return false
-	}
-	g.mu.Lock()
-	isAstray := g.astray[p.Host]
-	g.mu.Unlock()
-	return !isAstray && m.concerns(argumentText(p.Args)) == ""
 }
 
 // doubtOfLogin is for a host that cannot be reached now. Earlier tasks may make the account to log in to, or

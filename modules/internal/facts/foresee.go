@@ -30,6 +30,10 @@ func recallFacts(t *kit.Task, facts table, factPath string) {
 		set("ansible_domain", overlay.Unforeseen)
 		t.Over.Guess("what the host's new name resolves to")
 	}
+	if task := t.Over.BlurredBy(factPath); task != "" {
+		set("ansible_local", overlay.Unforeseen)
+		t.Over.Guess("the facts in " + factPath + " after " + task)
+	}
 	for _, name := range append(t.Over.Quietly().Names(factPath), sys.Real.Names(factPath)...) {
 		if path := sys.Join(factPath, name); !t.Over.IsUntouched(path) || t.Over.Peek(path, false).Vague != 0 {
 			set("ansible_local", overlay.Unforeseen)

@@ -65,7 +65,19 @@ func synchronizeModule() *kit.Module {
 // itemMarker starts each line in which rsync reports a file.
 const itemMarker = "<<CHANGED>>"
 
+// actsInDryRun reports whether rsync's --dry-run would not hold everything back, as with "mkdir -p DIR && rsync".
+func (args *synchronizeArgs) actsInDryRun() bool {
+	options := strings.Join(args.RsyncOpts, " ")
+	return len(shlex.Programs(args.RsyncPath)) > 1 || slices.ContainsFunc([]string{"--rsync-path", "--log-file", "write-batch"}, func(option string) bool {
+		return strings.Contains(options, option)
+	})
+}
+
 func runSynchronize(ctx context.Context, t *kit.Task, args *synchronizeArgs) (kit.Result, error) {
+	if t.Over != nil && args.actsInDryRun() {
+		t.Over.Decline()
+		return kit.Result{"skipped": true}, nil
+	}
 	knownHosts := ""
 	if args.HostKeys != "" {
 		path, remove, err := sys.WriteProgram("known_hosts", strings.NewReader(args.HostKeys))

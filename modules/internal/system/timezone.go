@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -39,6 +40,10 @@ func timezone(ctx context.Context, t *kit.Task, args *timezoneArgs) (kit.Result,
 	}
 	t.KeepDiff()
 	result := kit.Result{"changed": !maps.Equal(before, after), "diff": map[string]any{"before": before, "after": after}}
+	if t.Over.RelyOn("/etc/localtime", overlay.Content); result["changed"] == true && t.Over.Acts() {
+		t.Over.Blur("/etc/localtime")
+		t.Over.Blur("/etc/timezone")
+	}
 	if t.Check || maps.Equal(before, after) {
 		return result, nil
 	}
