@@ -108,7 +108,7 @@ func (w *playWriter) task(in surroundings) string {
 		return fmt.Sprintf("{shell: %q, when: inventory_hostname != 'h%d', name: Twice}", w.effect(in, own, ""), w.IntN(3))
 	case kind == 9:
 		return fmt.Sprintf("{shell: %q, delegate_to: h%d}", w.effect(in, own, ""), w.IntN(3))
-	case kind == 11 && in.item == "":
+	case kind == 11 && in.item == "" && !in.isFree: // there the order of joining, and so of later plays' hosts, is by chance
 		defer w.learn(in, "{{ '"+name+"' in group_names }}")
 		return fmt.Sprintf(`{group_by: {key: %s}, when: "inventory_hostname != 'h%d'"}`, name, w.IntN(3))
 	case kind == 12 && in.item == "":
