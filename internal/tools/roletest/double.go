@@ -69,7 +69,11 @@ func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Di
 // begin counts an attempt and picks its reply.
 func (d double) begin(call executor.Invocation, onController bool) *exchange {
 	x := &exchange{step: step{Pass: call.Pass}, check: call.Check}
-	if i := slices.IndexFunc(d.Mocks, func(m *mock) bool { return d.applies(m, x.step, onController) }); i >= 0 {
+	names := x.names()
+	applies := func(m *mock) bool {
+		return (m.Task == "" || slices.Contains(names, m.Task)) && d.applies(m, x.step, onController)
+	}
+	if i := slices.IndexFunc(d.Mocks, applies); i >= 0 {
 		x.mock = d.Mocks[i]
 	}
 	d.mu.Lock()
@@ -95,12 +99,13 @@ func (t *trial) countCall(m *mock, host string) {
 	t.calls[m][host]++
 }
 
+// applies reports whether a mock selects a step, its name aside.
 func (d double) applies(m *mock, s step, onController bool) bool {
 	// Of what never leaves the controller only pause has an answer to mock, and it must be asked for.
 	if m.Lookup != "" || !m.answersIn(d.phase) || onController && (!s.Module.Is(spec.Prompts) || m.Task+m.Module == "") {
 		return false
 	}
-	if m.Module != "" && d.moduleKeys[m.Module] != moduleKey(s.Module) || m.Task != "" && !s.isNamed(m.Task) {
+	if m.Module != "" && d.moduleKeys[m.Module] != moduleKey(s.Module) {
 		return false
 	}
 	// A name that is unknown may yet be added by add_host or group_by.

@@ -54,9 +54,7 @@ func (t *trial) verify(e *expectation) (*Problem, error) {
 	if err := t.checkNames(e.subject(), &e.selection, e.Handler != ""); err != nil {
 		return nil, err
 	}
-	steps := slices.DeleteFunc(slices.Clone(t.steps), func(s step) bool {
-		return !t.concerns(e.subject(), s) || e.Handler != "" && !s.Task.Task.Handler
-	})
+	steps := t.stepsOf(e.subject(), e.Handler != "")
 	switch {
 	case e.NeverRan != nil:
 		return e.verifyNeverRan(steps, hosts), nil

@@ -30,7 +30,10 @@ func (t *trial) hostsWith(e *expectation) (hosts []string, seenTo bool) {
 			hosts = append(hosts, name)
 		}
 	}
-	return listOr(hosts, hostsOf(t.steps)), hosts != nil
+	if hosts == nil {
+		return hostsOf(t.steps), false
+	}
+	return hosts, true
 }
 
 func (t *trial) verifyFile(e *expectation, named []string) (*Problem, error) {

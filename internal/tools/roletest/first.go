@@ -34,7 +34,7 @@ type draft struct {
 	options *Options
 	system  system
 	vars    *value.Dict
-	state   *value.Dict // lists, by their keys
+	state   *value.Dict // the groups, and the lists of a starting state
 	mocks   []any
 	test    *value.Dict
 	guesses map[string]int // how many values each variable has been tried with
@@ -112,6 +112,11 @@ func firstThatPasses(ctx context.Context, path string, o *Options) (first *draft
 		cause, _, _ = strings.Cut(cause, t.root)
 		expect = append(expect, value.DictOf("failed", cause))
 		first.advice = append(first.advice, "'"+loss.Failures[0].Task+"' fails, so the test expects that. Give the role what it needs, and take 'failed' out.")
+	}
+	if t.fatal != nil {
+		cause, _, _ := strings.Cut(diag.Of(t.fatal).Msg, t.root)
+		expect = append(expect, value.DictOf("failed", cause))
+		first.advice = append(first.advice, "The run ends with an error, so the test expects that. 'roles_before' may supply what the role lacks.")
 	}
 	allowed := map[diag.Pos]bool{}
 	for _, s := range t.steps {
@@ -195,8 +200,12 @@ func (d *draft) mend(t *trial) bool {
 		return false
 	}
 	failed := t.steps[last]
-	if missing, isUndefined := errors.AsType[*templating.UndefinedError](failed.Err); isUndefined && missing.Owner == nil && !d.vars.Has(missing.Name) {
+	missing, isUndefined := errors.AsType[*templating.UndefinedError](failed.Err)
+	if isUndefined && missing.Owner == nil && !d.vars.Has(missing.Name) {
 		return d.guess(missing.Name)
+	} else if isUndefined && missing.Owner != nil && strings.HasPrefix(missing.Path, "groups") && !d.state.Dict("groups").Has(missing.Name) {
+		d.state.Set("groups", laidOver(d.state.Dict("groups"), value.DictOf(missing.Name, []string{defaultHost})))
+		return true
 	} else if l := failed.sent.lack; l != nil {
 		name, names := l.name+map[lackKind]string{lacksFolder: "/"}[l.kind], value.Strings(d.state.Get(l.key()))
 		d.state.Set(l.key(), value.From(append(names, name)))

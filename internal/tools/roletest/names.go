@@ -48,14 +48,28 @@ func (t *trial) resolveModules() error {
 	return nil
 }
 
-func (t *trial) concerns(sub *subject, s step) bool {
-	return (sub.Task == "" || s.isNamed(sub.Task)) && (sub.Module == "" || t.moduleKeys[sub.Module] == moduleKey(s.Module))
+// stepsOf returns the steps of the tasks that a subject names, once the run has ended.
+func (t *trial) stepsOf(sub *subject, handlersOnly bool) (found []step) {
+	if t.named == nil {
+		t.named = map[string][]int{}
+		for i, s := range t.steps {
+			for _, name := range slices.Compact(slices.Sorted(slices.Values(append(s.names(), "")))) {
+				t.named[name] = append(t.named[name], i)
+			}
+		}
+	}
+	for _, i := range t.named[sub.Task] {
+		if s := t.steps[i]; (sub.Module == "" || t.moduleKeys[sub.Module] == moduleKey(s.Module)) && (s.Task.Task.Handler || !handlersOnly) {
+			found = append(found, s)
+		}
+	}
+	return found
 }
 
 // modulesOf returns the modules of the tasks that a subject names, and an error if it names none.
 func (t *trial) modulesOf(sub *subject, handlersOnly bool) (found []routing.Module, err error) {
-	for _, s := range t.steps {
-		if t.concerns(sub, s) && (s.Task.Task.Handler || !handlersOnly) {
+	for _, s := range t.stepsOf(sub, handlersOnly) {
+		if !slices.Contains(found, s.Module) {
 			found = append(found, s.Module)
 		}
 	}
@@ -134,11 +148,13 @@ func (t *trial) unusedMock(m *mock) Problem {
 		return problemOf(err)
 	}
 	hosts, _ := t.hostsNamed(m.Hosts, m.at)
-	for _, s := range t.steps {
-		if m.Task+m.Module == "" || !t.concerns(sub, s) {
-			continue
-		}
+	if m.Task+m.Module == "" {
+		return problem
+	}
+	for _, s := range t.stepsOf(sub, false) {
 		switch differs := m.differs(s); {
+		case !m.answersIn(ownRun):
+			problem.note(s, "the mock is for another run")
 		case s.runs == 0:
 			problem.note(s, "")
 		case hosts != nil && !slices.Contains(hosts, s.Host):

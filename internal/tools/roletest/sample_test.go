@@ -122,17 +122,39 @@ tests: [{name: a, expect: [{skipped: Idle}, {file: /etc/web/web.conf, contains: 
 `
 	for _, hosts := range []int{20, 2000} {
 		b.Run(strconv.Itoa(hosts), func(b *testing.B) {
-			root := b.TempDir()
-			require.NoError(b, os.CopyFS(root, fstest.MapFS{
+			benchmark(b, fstest.MapFS{
 				"hosts":                          {Data: fmt.Appendf(nil, "[web]\nweb-[1:%d]\n", hosts)},
 				"roles/web/tasks/main.yml":       {Data: []byte(tasks)},
 				"roles/web/tests/hosts_test.yml": {Data: []byte(test)},
-			}))
-			for b.Loop() {
-				report, err := Run(b.Context(), Options{Paths: []string{root}})
-				require.NoError(b, err)
-				require.Empty(b, report.Files[0].Results[0].Problems)
-			}
+			})
 		})
+	}
+}
+
+// BenchmarkTasks does the same for a role's tasks, each with a mock and two expectations.
+func BenchmarkTasks(b *testing.B) {
+	for _, count := range []int{20, 2000} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			var tasks, mocks, expect []byte
+			for i := range count {
+				tasks = fmt.Appendf(tasks, "- {name: t%d, copy: {content: a, dest: /opt/%[1]d}}\n", i)
+				mocks = fmt.Appendf(mocks, "{task: t%d}, ", i)
+				expect = fmt.Appendf(expect, "{ran: t%d}, {file: /opt/%[1]d, equals: a}, ", i)
+			}
+			benchmark(b, fstest.MapFS{
+				"roles/web/tasks/main.yml":       {Data: tasks},
+				"roles/web/tests/tasks_test.yml": {Data: fmt.Appendf(nil, "version: 1\ntests: [{name: a, mocks: [%s], expect: [%s]}]", mocks, expect)},
+			})
+		})
+	}
+}
+
+func benchmark(b *testing.B, project fstest.MapFS) {
+	root := b.TempDir()
+	require.NoError(b, os.CopyFS(root, project))
+	for b.Loop() {
+		report, err := Run(b.Context(), Options{Paths: []string{root}})
+		require.NoError(b, err)
+		require.Empty(b, report.Files[0].Results[0].Problems)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -62,6 +63,9 @@ func optionNames(module routing.Module) map[string]string {
 	if module.Spec == nil || module.Kind == routing.Flow || module.Is(spec.Forwards) {
 		return nil
 	}
+	if known, ok := knownOptionNames.Load(module.Spec); ok {
+		return known.(map[string]string)
+	}
 	names := map[string]string{}
 	for _, option := range module.Spec.Options() {
 		for _, name := range option.Names() {
@@ -71,8 +75,11 @@ func optionNames(module routing.Module) map[string]string {
 	if names[spec.RawParams] != "" {
 		names["cmd"] = "cmd"
 	}
+	knownOptionNames.Store(module.Spec, names)
 	return names
 }
+
+var knownOptionNames sync.Map // by *spec.Spec
 
 // argumentOf returns an argument by any of its names. cmd is a command line, however it was written.
 func argumentOf(module routing.Module, args *value.Dict, name string) (v any, given bool) {

@@ -48,6 +48,7 @@ type trial struct {
 	fatal          error // what ended the run at once
 	fatalExpected  bool
 	failures       map[spot][]step
+	named          map[string][]int // the steps, by each name of their tasks; "" has all
 	expectedLosses map[string]bool
 }
 

@@ -31,7 +31,9 @@ type edits struct {
 
 func (e *edits) close() {
 	for _, edit := range e.open {
-		edit.turn.Close()
+		if edit.turn != nil {
+			edit.turn.Close()
+		}
 	}
 }
 
@@ -50,11 +52,12 @@ type Edit struct {
 // Edit waits for the turn at what name stands for, and reads it. For a file, use ReadToEdit.
 func (t *Task) Edit(ctx context.Context, name string, read func() (string, error)) (edit *Edit, err error) {
 	if edit = t.edits.open[name]; edit == nil {
-		edit = &Edit{all: &t.edits, name: name, read: read, foreseen: t.Over != nil, turn: sys.NewLock("/", name)}
+		edit = &Edit{all: &t.edits, name: name, read: read, foreseen: t.Over != nil}
 		if t.edits.open == nil {
 			t.edits.open = map[string]*Edit{}
 		}
 		if t.edits.open[name] = edit; t.changesHost() {
+			edit.turn = sys.NewLock("/", name)
 			err = awaitTurn(ctx, edit.turn, read)
 		}
 	}
