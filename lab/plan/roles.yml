@@ -27,3 +27,6 @@
       when: sshd_max_sessions is undefined
     - {lineinfile: {path: /srv/shared/notes, line: by the login}, become: true}
     - {lineinfile: {path: /home/app/.profile, line: umask 027}, become: true, become_user: app}
+    # A module that looks at the real host, and is set back to what that has.
+    - {timezone: {name: Europe/Paris}, become: true}
+    - {timezone: {name: Etc/UTC}, become: true}

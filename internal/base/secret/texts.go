@@ -22,7 +22,9 @@ var (
 	element = lazy.Regexp(`(<[\w.-]+)(>)([^<\n]+)`)
 	call    = lazy.Regexp(`(\(\s*["'][\w.-]+)(["']\s*,\s*)("[^"\n]*"|'[^'\n]*')`)
 	// login matches one in a header, or as curl and its like take it.
-	login        = lazy.Regexp(`(?i)(\bauthorization["']?[ \t]*[:=]?[ \t]*["']?(?:basic|bearer|token)[ \t]+|\b(?:curl|wget|etcdctl)\b.*?[ \t](?:-u|--user)[ =]?["']?[^\s:]+:)[^\s"']+`)
+	login = lazy.Regexp(`(?i)(\bauthorization["']?[ \t]*[:=]?[ \t]*["']?(?:basic|bearer|token)[ \t]+|\b(?:curl|wget|etcdctl)\b.*?[ \t](?:-u|--user)[ =]?["']?[^\s:]+:)[^\s"']+`)
+	// accessRule matches one of sudo, PAM or nsswitch.conf. It only names passwords, and a change to it must be seen.
+	accessRule   = lazy.Regexp(`^(?:NOPASSWD (?:ALL\b|/|[A-Z_]+:)|password (?:(?:required|requisite|sufficient|optional|include|substack)\s|\[\w+=)|passwd (?:files|compat|sss)\b)`)
 	passwordHash = lazy.Regexp(`\$(?:[1256y7]|2[abxy]|apr1|gy|argon2\w*|pbkdf2[\w-]*)\$[^\s:"']{8,}`)
 )
 
@@ -60,6 +62,9 @@ func IsFile(path string) bool {
 }
 
 func isSecretValue(name, text, spared string) bool {
+	if accessRule().MatchString(name + " " + text) {
+		return false
+	}
 	return IsNamed(name, strings.Trim(text, `"',;`)) && !strings.HasPrefix(text, Mask) && !strings.HasPrefix(spared, text)
 }
 

@@ -18,6 +18,9 @@ func TestMaskDiff(t *testing.T) {
 		"$ curl -s -u me:hunter2 host":                "$ curl -s -u me:******** host",
 		"$ docker run -u 1:1 image":                   "$ docker run -u 1:1 image",
 		`+set_header Authorization "Basic bWU6aHVu";`: `+set_header Authorization "Basic ********";`,
+		"+app ALL=(ALL) NOPASSWD: ALL":                "+app ALL=(ALL) NOPASSWD: ALL",
+		"+password  requisite  pam_deny.so":           "+password  requisite  pam_deny.so",
+		"+passwd:   files systemd":                    "+passwd:   files systemd",
 		"+PasswordAuthentication no\n":                "+PasswordAuthentication no\n",
 		"+password_file = /etc/pw\n":                  "+password_file = /etc/pw\n",
 	} {
