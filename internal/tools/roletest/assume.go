@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/expand"
 )
 
 // A test cannot know what a package or a command makes. So once one has run on a host, a task that
@@ -51,6 +52,9 @@ func (v *visit) assuming(try func() *value.Dict) *value.Dict {
 		if !v.x.isSecret() {
 			v.trial.remark(&v.trial.result.Assumed, v.x.Task.Task.At, "there is the "+l.String())
 		}
+		if v.readsContent(l) {
+			v.trial.remark(&v.trial.result.Remarks, v.x.Task.Task.At, "'"+v.x.Task.Name+"' reads a file that is only assumed, and so is empty")
+		}
 		if result = try(); !result.Flag("failed") {
 			break
 		}
@@ -65,10 +69,20 @@ func (v *visit) mayAssume(l lack) bool {
 		return true
 	case v.trial.Assume != nil && !*v.trial.Assume:
 		return false
-	case v.module.Is(spec.ReadOnly) && l.kind == lacksFile && v.call != nil: // made-up content would decide what follows
+	case v.readsContent(l) && v.mayFail(): // the task is there to find out
 		return false
 	}
 	return (m.unseen || v.x.mock != nil) && (l.key() != "files" || !m.isKnownAbsent(l.name))
+}
+
+func (v *visit) readsContent(l lack) bool {
+	return v.module.Is(spec.ReadOnly) && l.kind == lacksFile && v.call != nil
+}
+
+// mayFail reports whether the task provides for its own failure.
+func (v *visit) mayFail() bool {
+	task := v.x.Task.Task
+	return task.Keywords.Has("failed_when") || task.Keyword(expand.IgnoreErrors) != nil
 }
 
 func (m *machine) lacks(l lack) bool {

@@ -264,12 +264,21 @@ func (d double) Ended(o *executor.Outcome) {
 		d.cancel()
 	}
 	if len(o.Passes) == 0 { // a loop over nothing
-		d.steps = append(d.steps, step{Pass: &executor.Pass{Result: o.Result}})
+		if !d.hasEnoughSkips(o.Task) {
+			d.steps = append(d.steps, step{Pass: &executor.Pass{Result: o.Result}})
+		}
 	}
 	for _, p := range o.Passes {
-		s := step{Pass: p}
+		if p.Status == event.Skipped && p.Undecided == nil && d.hasEnoughSkips(p.Task) {
+			delete(d.sent, p)
+			continue
+		}
+		kept := *p
+		kept.Scope = nil // it would hold all that the task has evaluated
+		s := step{Pass: &kept}
 		if sending := d.sent[p]; sending != nil {
 			s.runs, s.sent = sending.attempts, *sending
+			delete(d.sent, p)
 		}
 		if p.Status == event.Skipped {
 			s.runs = 0
@@ -278,4 +287,18 @@ func (d double) Ended(o *executor.Outcome) {
 		}
 		d.steps = append(d.steps, s)
 	}
+}
+
+// hasEnoughSkips counts a skip, and reports whether it need not be kept. On many hosts most steps are skips, and
+// unless the test asks about those, a few of each task serve for its messages.
+func (t *trial) hasEnoughSkips(task *event.TaskStart) bool {
+	const manyHosts = 20
+	isAboutSkips := func(e *expectation) bool { return e.Skipped != nil }
+	if len(task.Hosts) <= manyHosts || t.options.Trace || t.options.Mutate || slices.ContainsFunc(t.expect, isAboutSkips) {
+		return false
+	} else if t.skips == nil {
+		t.skips = map[*event.TaskStart]int{}
+	}
+	t.skips[task]++
+	return t.skips[task] > manyHosts
 }

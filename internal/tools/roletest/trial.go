@@ -38,6 +38,7 @@ type trial struct {
 	sent     map[*executor.Pass]*sent
 	jobs     map[string]*value.Dict
 	steps    []step
+	skips    map[*event.TaskStart]int
 	sides    map[side]bool
 	blanks   map[string]blanks // by host
 	draws    map[string]int    // of chance, by task and host
