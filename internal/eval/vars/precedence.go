@@ -129,9 +129,10 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		}
 		visit(Binding{Source: source, Taint: Untrusted})
 	} else if more && s.implied != nil && strings.HasPrefix(name, "ansible_") {
-		without := *s
-		without.implied = nil
-		if raw := s.implied(&without, name); raw != nil {
+		implied := s.implied
+		s.implied = nil // for what it reads itself
+		raw := implied(s, name)
+		if s.implied = implied; raw != nil {
 			visit(Binding{Raw: raw, Source: SourceImplied})
 		}
 	} else if more && s.untracked(name) != nil {
