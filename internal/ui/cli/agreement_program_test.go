@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/inventory"
@@ -185,6 +186,8 @@ func (c *comparison) compare(at arrival, claims []map[string]string, scope *vars
 func (*comparison) Decided([]playbook.Item, int) {}
 
 // Ended implements executor.Double.
+func (*comparison) Inputs(*event.TaskStart, string) input.Recorder { return nil }
+
 func (c *comparison) Ended(o *executor.Outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
