@@ -122,7 +122,7 @@ func (c *checker) checkTemplateFile(v *preview.Visit, each preview.Case, path st
 	}
 }
 
-// render renders a template file, and reads the result if that is meant to be YAML or JSON.
+// render renders a template file, and reads the result if that is meant to be YAML, JSON or TOML.
 func (t trial) render(path string, options *value.Dict, references []templating.Reference) {
 	if t.ceilingOfArguments(t.task) < Error {
 		t = t.atMost(preview.Maybe)

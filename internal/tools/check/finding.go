@@ -88,7 +88,7 @@ func Rules() []Rule {
 		{MissingKey, "A key, an item or a group that is read and does not exist.", "Add it, or give it a default()."},
 		{Evaluation, "A template, conditional, loop or keyword that fails on the values that it gets.", ""},
 		{FailedGuard, "An assert or a fail that stops a host in every run.", ""},
-		{BrokenOutput, "Rendered text that is meant to be YAML or JSON and cannot be parsed.", "Check the indentation, quotes and commas here. A tag that ends a line takes the line break with it."},
+		{BrokenOutput, "Rendered text that is meant to be YAML, JSON or TOML and cannot be parsed.", "Check the indentation, quotes and commas here. A tag that ends a line takes the line break with it."},
 		{DuplicateKey, "Rendered YAML or JSON with a key twice in one mapping.", "A reader refuses the file, or keeps only one of the values."},
 		{Misindented, "A value of several lines in a YAML template, of which only the first is indented.", "Add '| indent(N)', where N is the tag's indentation."},
 		{TeardownInstalls, "A teardown entry point whose role's dependencies install something.", ""},

@@ -7,10 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"github.com/gplay-project/gplay/internal/lang/yaml"
 )
 
-// A flaw is something wrong with text that is meant to be YAML or JSON.
+// A flaw is something wrong with text that is meant to be YAML, JSON or TOML.
 type flaw struct {
 	code    Code
 	line    int
@@ -19,6 +21,9 @@ type flaw struct {
 
 func isYAML(name string) bool { return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml" }
 func isJSON(name string) bool { return filepath.Ext(name) == ".json" }
+func isTOML(name string) bool { return filepath.Ext(name) == ".toml" }
+
+func isData(name string) bool { return isYAML(name) || isJSON(name) || isTOML(name) }
 
 // flawsIn reads a file's text in the format that its name says.
 func flawsIn(name, text string) []flaw {
@@ -27,6 +32,8 @@ func flawsIn(name, text string) []flaw {
 		return flawsInYAML(text)
 	case isJSON(name):
 		return flawsInJSON(text)
+	case isTOML(name):
+		return flawsInTOML(text)
 	}
 	return nil
 }
@@ -53,10 +60,25 @@ func flawsInYAML(text string) (flaws []flaw) {
 			if !file.IsLiteral {
 				f.line = 0
 			}
-			flaws = append(flaws, flaw{f.code, file.Line + f.line, "holds a " + file.Name + " that " + f.message})
+			flaws = append(flaws, flaw{f.code, file.Line + f.line, "holds " + file.Name + ", which " + f.message})
 		}
 	}
 	return flaws
+}
+
+// flawsInTOML spares a fault in a line with $NAME, which readers such as Telegraf replace before they parse.
+func flawsInTOML(text string) []flaw {
+	_, err := toml.Decode(text, new(map[string]any))
+	broken, isBroken := errors.AsType[toml.ParseError](err)
+	if !isBroken || isTemplate(text) {
+		return nil
+	}
+	lines := strings.Split(strings.TrimRight(text, " \n"), "\n")
+	line := min(max(broken.Position.Line, 1), len(lines))
+	if strings.Contains(lines[line-1], "$") {
+		return nil
+	}
+	return []flaw{{BrokenOutput, line, "is invalid TOML: " + broken.Message}}
 }
 
 // flawsInJSON allows what many readers do: lines of comment, and a value on each line.

@@ -16,7 +16,7 @@ import (
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
-// output is text that a task makes, and that is meant to be YAML or JSON.
+// output is text that a task makes, and that is meant to be YAML, JSON or TOML.
 type output struct {
 	subject string // as a message starts, such as "the rendered file"
 	at      diag.Pos
@@ -41,7 +41,7 @@ func (t trial) fileOutput(source string) (o output, ok bool) {
 		name = value.Str(dest.Value)
 	}
 	o.most = min(t.severity(), t.ceilingOfArguments(t.task))
-	if !isYAML(name) && !isJSON(name) {
+	if !isData(name) {
 		if filepath.Ext(name) == ".j2" {
 			return o, false
 		}
@@ -49,7 +49,7 @@ func (t trial) fileOutput(source string) (o output, ok bool) {
 	}
 	o.subject, o.isYAML = "the file that this writes", isYAML(name)
 	o.flaws = func(text string) []flaw { return flawsIn(name, text) }
-	return o, isYAML(name) || isJSON(name)
+	return o, isData(name)
 }
 
 // checkContent is checkOutput for a file that a task writes from its own text.
