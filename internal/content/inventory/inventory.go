@@ -255,6 +255,9 @@ func SafeGroupName(name string) string {
 	return string(safe)
 }
 
+// SetSource names the file that the hosts which are added from now on come from.
+func (b *Builder) SetSource(path string) { b.source = path }
+
 // HasHost reports whether a host is listed.
 func (b *Builder) HasHost(name string) bool { return b.inv.hosts[name] != nil }
 

@@ -48,6 +48,8 @@ func (t *trial) verifyFile(e *expectation, named []string) (*Problem, error) {
 			return t.noteWritten(problem, host), nil
 		} else if problem != nil {
 			return problem, nil
+		} else if saysNoMore && !m.seenTo[m.place(e.File)] {
+			return t.noteWritten(e.unmetf("expected a task to write %s on %s, but none did", e.File, host), host), nil
 		} else if !e.readsContent() {
 			continue
 		}
@@ -194,6 +196,9 @@ func (g *goldens) content(folder, name, actual string) (string, error) {
 	case !g.update:
 		return string(data), err
 	case err != nil || string(data) != actual:
+		if isToolsOwn(folder, name) {
+			return "", diag.Errorf(diag.Pos{}, "the golden file %s is hidden or in .git, and is not written", name).WithHint("Keep it in a folder such as golden/.")
+		}
 		if err := errors.Join(root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, []byte(actual), 0o666)); err != nil {
 			return "", err
 		}
@@ -201,4 +206,10 @@ func (g *goldens) content(folder, name, actual string) (string, error) {
 	}
 	g.settled[full] = actual
 	return actual, nil
+}
+
+// isToolsOwn reports whether a name leads to a place such as .git/config or .envrc, from which other programs take commands.
+func isToolsOwn(folder, name string) bool {
+	real, _ := filepath.Rel(sys.RealPath(folder), sys.RealPath(filepath.Join(folder, name)))
+	return filepath.IsLocal(real) && (real[0] == '.' || slices.Contains(strings.Split(strings.ToLower(real), "/"), ".git"))
 }

@@ -52,6 +52,8 @@ func Init(ctx context.Context, o Options, name string) (*FirstTest, error) {
 	path := filepath.Join(folders[i], "tests", filepath.Base(folders[i])+"_test.yml")
 	if _, err := os.Lstat(path); err == nil {
 		return nil, diag.Errorf(diag.Pos{}, "%s exists already", path)
+	} else if _, err := os.Readlink(filepath.Dir(path)); err == nil { // which could lead anywhere
+		return nil, diag.Errorf(diag.Pos{}, "%s is a link, so no test is written there", filepath.Dir(path))
 	} else if !sys.IsDir(filepath.Dir(path)) {
 		if err := os.Mkdir(filepath.Dir(path), 0o777); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package roletest
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -42,8 +43,23 @@ func flawOf(s step) *diag.Error {
 			WithHint("Give the field a default, test that it is defined, or add it to the mock.")
 	case vars.IsUndefined(s.Err):
 		return diag.Errorf(s.Task.Task.At, "'%s' failed on an undefined variable, and the run went on: %s", s.Task.Name, vars.UndefinedMessage(s.Err))
+	case isMiswritten(s):
+		flaw := diag.Errorf(s.Task.Task.At, "'%s' cannot work as it is written, and the run went on", s.Task.Name)
+		if !s.isSecret() {
+			flaw.Msg += ": " + s.Data.Text("msg")
+		}
+		return flaw
 	}
 	return nil
+}
+
+// isMiswritten reports whether a step failed on its own text, and so would on any host.
+func isMiswritten(s step) bool {
+	if refusal, isRefused := errors.AsType[*spec.Refusal](s.Err); isRefused {
+		return refusal.Reason == spec.UnknownOption
+	}
+	located, isLocated := errors.AsType[*diag.Error](s.Err)
+	return s.sent.misspelt || isLocated && (diag.CodeOf(s.Err) == diag.UnknownPlugin || located.Kind == diag.Syntax && located.At.Line > 0)
 }
 
 func (t *trial) expectsWarningAt(at diag.Pos) bool {

@@ -54,7 +54,13 @@ func (t *trial) unsavedPasswords(terms []any, options *value.Dict) (passwords []
 		if file == os.DevNull && t.phase == secondRun { // nothing has kept it
 			file += string(t.phase)
 		}
-		seeded := laidOver(value.DictOf("seed", strings.TrimPrefix(file, t.project.BaseDir)), laidOver(options, own))
+		for _, folder := range []string{t.project.BaseDir, t.root, t.folder()} { // which differ between checkouts
+			if rest, isBelow := strings.CutPrefix(file, folder); isBelow {
+				file = rest
+				break
+			}
+		}
+		seeded := laidOver(value.DictOf("seed", file), laidOver(options, own))
 		made, err := unguarded.Run(scope, "password", []any{os.DevNull}, seeded)
 		if err != nil {
 			return nil, err

@@ -36,6 +36,9 @@ func parse(format, text, name string) (any, error) {
 		data.Delete("")
 		return data, nil
 	}
+	if twice, _, _ := yaml.Examine(text); twice != nil {
+		return nil, diag.Errorf(diag.Pos{File: name, Line: twice[0].Line}, "it has the key '%s' twice", twice[0].Key)
+	}
 	documents, err := yaml.LoadAll([]byte(text), name)
 	if len(documents) == 1 {
 		return inert(documents[0]), err
@@ -60,7 +63,7 @@ func (e *expectation) verifyQuery(host, text string) (*Problem, error) {
 	if wantsNothing := e.Equals.given && e.Equals.value == nil; found == nil && !wantsNothing {
 		return e.unmetf("expected %s in %s on %s, but there is none", e.Query, e.File, host), nil
 	}
-	equal := value.Equal
+	equal := sameData
 	if e.format() == "ini" { // in which all is text
 		equal = sameArgument
 	}

@@ -156,6 +156,7 @@ func (t *trial) playFor(role string) *value.List {
 
 // addHosts lays the test's hosts, groups and variables over those of its inventory files.
 func (t *trial) addHosts(b *inventory.Builder) error {
+	b.SetSource(t.at.File)
 	for _, h := range t.Hosts {
 		b.Host(h.name)
 	}

@@ -82,6 +82,9 @@ func (t *trial) snapshot() string {
 	if t.root != "/" {
 		whole = strings.NewReplacer(t.root+"/", "<project>/", t.root+"'", "<project>'").Replace(whole)
 	}
+	if t.folder() != "/" { // inventory_dir leads there, and it may be outside the project
+		whole = strings.NewReplacer(t.folder()+"/", "<tests>/", t.folder()+"'", "<tests>'").Replace(whole)
+	}
 	return snapshotTitle + snapshotVersion + "\n" + t.project.Files.Secrets.Hide(whole)
 }
 

@@ -31,6 +31,7 @@ type sent struct {
 	env      []string
 	files    []wire.File
 	blank    bool  // it is a command whose output no mock gave
+	misspelt bool  // it has an option that its module lacks
 	lack     *lack // what it failed for want of
 }
 
@@ -104,9 +105,13 @@ func (sel *selection) differs(s step) string {
 	}
 	for _, a := range sel.Args {
 		v, given := argumentOf(s.Module, s.Args, a.name)
+		same := sameArgument
+		if strings.HasSuffix(a.name, "mode") {
+			same = sameMode
+		}
 		if !given {
 			return "it has no argument '" + a.name + "'"
-		} else if unmet := a.unmet(v, sameArgument); unmet != "" && s.isSecret() {
+		} else if unmet := a.unmet(v, same); unmet != "" && s.isSecret() {
 			return fmt.Sprintf("expected %s %s, but it does not (its value is secret)", a.name, unmet)
 		} else if unmet != "" {
 			return fmt.Sprintf("expected %s %s, but it is %s", a.name, unmet, value.Repr(v))

@@ -137,6 +137,7 @@ const (
 	asTemporary
 	asFetch
 	asHostname
+	asMount
 )
 
 func treatmentOf(module routing.Module, args *value.Dict) treatment {
@@ -160,6 +161,8 @@ func treatmentOf(module routing.Module, args *value.Dict) treatment {
 		return asFetch
 	case "hostname":
 		return asHostname
+	case "mount":
+		return asMount
 	case "setup":
 		return recalled
 	case "getent":

@@ -60,6 +60,8 @@ func (v *visit) treat(usual *value.Dict) (result *value.Dict, isFinal bool) {
 		return usual, false
 	case how == asFetch:
 		return v.fetch(usual), false
+	case how == asMount:
+		return v.mount(usual), false
 	case how == recalled || v.call == nil:
 		return v.recall(usual), false
 	case how == asHostname:
@@ -246,6 +248,9 @@ func (v *visit) noteNewChecksum() {
 // settingArguments say what a call wants of a thing, where the other arguments say which thing.
 var settingArguments = []string{"state", "enabled", "value", "version"}
 
+// actionStates ask for something to be done, however the thing stands.
+var actionStates = []string{"restarted", "reloaded", "remounted", "forcereinstall"}
+
 // recall answers a call that is not carried out: it changes nothing if the last such call wanted the same.
 func (v *visit) recall(usual *value.Dict) *value.Dict {
 	if !usual.Flag("changed") {
@@ -253,7 +258,7 @@ func (v *visit) recall(usual *value.Dict) *value.Dict {
 	}
 	thing, wanted := v.module.Name, ""
 	for _, name := range slices.Sorted(slices.Values(v.args.Names())) {
-		if pair := " " + name + "=" + value.Repr(v.args.Get(name)); slices.Contains(settingArguments, name) {
+		if pair := " " + name + "=" + value.Repr(v.args.Get(name)); slices.Contains(settingArguments, name) || v.module.Name == "timezone" { // of which a host has one
 			wanted += pair
 		} else {
 			thing += pair
@@ -264,7 +269,7 @@ func (v *visit) recall(usual *value.Dict) *value.Dict {
 	}
 	state := value.Str(v.args.Get("state"))
 	before, known := v.machine.settled[thing]
-	usual.Set("changed", !known || before != wanted || state == "restarted" || state == "reloaded")
+	usual.Set("changed", !known || before != wanted || slices.Contains(actionStates, state) || v.flag("flush"))
 	if !v.x.check {
 		v.machine.settled[thing] = wanted
 	}
