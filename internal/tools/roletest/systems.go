@@ -48,7 +48,7 @@ func systemNames() (names []string) {
 // facts returns the preset's facts for the nth host of an inventory, counting from 0, at a time.
 func (s system) facts(host string, n int, now time.Time) *value.Dict {
 	p := presets()[cmp.Or(s, defaultSystem)]
-	major, _, _ := strings.Cut(p.version, ".")
+	major, minor, _ := strings.Cut(p.version, ".")
 	short, domain, _ := strings.Cut(host, ".")
 	mac := fmt.Sprintf("02:00:00:00:%02x:%02x", n/256%256, n%256)
 	lsb, selinux, filesystem := value.NewDict(0), value.DictOf("status", "disabled"), "ext4"
@@ -71,9 +71,14 @@ func (s system) facts(host string, n int, now time.Time) *value.Dict {
 		"size_total", blocks*blockSize, "size_available", blocks/2*blockSize, "block_size", blockSize, "block_total", blocks, "block_available", blocks/2,
 		"block_used", blocks/2, "inode_total", inodes, "inode_available", inodes/2, "inode_used", inodes/2, "dump", 0, "passno", 0)
 	cmdline := value.DictOf("BOOT_IMAGE", "/boot/vmlinuz-"+p.kernel, "root", "/dev/vda1", "ro", true)
-	return value.DictOf(
+	releaseFile, variety := p.releaseFile()
+	facts := value.DictOf(
 		"distribution", p.distribution, "distribution_version", p.version, "distribution_major_version", major,
 		"distribution_release", p.release, "os_family", p.family, "pkg_mgr", p.packages, "service_mgr", p.services,
+		"distribution_file_path", releaseFile, "distribution_file_variety", variety, "distribution_file_parsed", true,
+		"kernel_version", "#1 SMP", "userspace_architecture", "x86_64", "machine_id", fmt.Sprintf("%032x", n+1), "is_chroot", false, "uptime_seconds", 3600,
+		"system_vendor", "QEMU", "product_name", "Standard PC", "product_uuid", fmt.Sprintf("00000000-0000-4000-8001-%012x", n+1),
+		"real_user_id", 0, "real_group_id", 0, "effective_user_id", 0, "effective_group_id", 0, "user_gecos", "root",
 		"system", "Linux", "kernel", p.kernel, "architecture", "x86_64", "machine", "x86_64", "userspace_bits", "64",
 		"hostname", short, "nodename", host, "fqdn", host, "domain", domain,
 		"default_ipv4", value.DictOf("interface", "eth0", "alias", "eth0", "macaddress", mac, "mtu", 1500),
@@ -95,6 +100,25 @@ func (s system) facts(host string, n int, now time.Time) *value.Dict {
 			"iso8601", now.Format(time.RFC3339), "iso8601_basic_short", now.Format("20060102T150405"), "tz", "UTC"),
 		"local", value.NewDict(0),
 	)
+	if p.distribution == "Debian" {
+		facts.Set("distribution_minor_version", minor)
+	}
+	return facts
+}
+
+// releaseFile returns the file by which gathering tells the distribution, and the name of its kind.
+func (p preset) releaseFile() (path, variety string) {
+	switch {
+	case p.distribution == "Amazon":
+		return "/etc/os-release", "Amazon"
+	case p.family == "RedHat":
+		return "/etc/redhat-release", "RedHat"
+	case p.family == "Alpine":
+		return "/etc/alpine-release", "Alpine"
+	case p.family == "Suse":
+		return "/etc/os-release", "SUSE"
+	}
+	return "/etc/os-release", p.family
 }
 
 // prefixed names facts as the setup module does. They may be given with or without the prefix.
