@@ -138,6 +138,8 @@ const (
 	asFetch
 	asHostname
 	asMount
+	asSoleSetting // recalled, and a host has only one, whatever the arguments
+	asSync        // recalled without its action, which reads this machine's SSH files
 )
 
 func treatmentOf(module routing.Module, args *value.Dict) treatment {
@@ -161,6 +163,10 @@ func treatmentOf(module routing.Module, args *value.Dict) treatment {
 		return asFetch
 	case "hostname":
 		return asHostname
+	case "timezone":
+		return asSoleSetting
+	case "synchronize":
+		return asSync
 	case "mount":
 		return asMount
 	case "setup":

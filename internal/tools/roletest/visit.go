@@ -62,7 +62,7 @@ func (v *visit) treat(usual *value.Dict) (result *value.Dict, isFinal bool) {
 		return v.fetch(usual), false
 	case how == asMount:
 		return v.mount(usual), false
-	case how == recalled || v.call == nil:
+	case how == recalled || how == asSoleSetting || v.call == nil:
 		return v.recall(usual), false
 	case how == asHostname:
 		if usual.Set("changed", v.args.Text("name") != cmp.Or(v.machine.hostname, v.x.runsOn())); !v.x.check {
@@ -258,7 +258,7 @@ func (v *visit) recall(usual *value.Dict) *value.Dict {
 	}
 	thing, wanted := v.module.Name, ""
 	for _, name := range slices.Sorted(slices.Values(v.args.Names())) {
-		if pair := " " + name + "=" + value.Repr(v.args.Get(name)); slices.Contains(settingArguments, name) || v.module.Name == "timezone" { // of which a host has one
+		if pair := " " + name + "=" + value.Repr(v.args.Get(name)); slices.Contains(settingArguments, name) || treatmentOf(v.module, v.args) == asSoleSetting {
 			wanted += pair
 		} else {
 			thing += pair
