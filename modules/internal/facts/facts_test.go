@@ -157,4 +157,7 @@ func TestMountFacts(t *testing.T) {
 	points := moduletest.OK(t, mountFactsModule(), moduletest.Args{"sources": path, "fstypes": "ext*"}).Dict("ansible_facts").Dict("mount_points")
 	assert.Equal(t, []string{"/no where"}, points.Names())
 	assert.Equal(t, "12", points.Dict("/no where").Text("uuid"))
+	points = moduletest.OK(t, mountFactsModule(), moduletest.Args{"sources": path}).Dict("ansible_facts").Dict("mount_points")
+	assert.Equal(t, 2, points.Dict("/no where").Get("passno"))
+	assert.False(t, points.Dict("/tmp").Has("dump"))
 }

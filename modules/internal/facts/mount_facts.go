@@ -82,8 +82,10 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 			if err != nil {
 				return nil, err
 			}
-			if source == "mount" {
+			if entry.Dump == "" {
 				delete(mount, "dump")
+			}
+			if entry.Pass == "" {
 				delete(mount, "passno")
 			}
 			mount["uuid"], mount["ansible_context"] = h.uuidOf(entry.Source, uuids, nil), table{"source": source, "source_data": line}
