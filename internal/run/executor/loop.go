@@ -203,7 +203,7 @@ func (p *pass) repeatsMembership() bool {
 
 // carry adds what this item registered or set to carried, and returns its taint.
 func (p *pass) carry(carried *value.Dict) (taint vars.Taint) {
-	if name := p.task.ResultName(); name != "" && p.Args != nil {
+	if name := p.task.ResultName(); name != "" {
 		carried.Set(name, p.asVariable(p.registered()))
 		taint |= vars.Untrusted
 	}
