@@ -40,8 +40,7 @@ func verdictFolder() string {
 type Verdict struct {
 	Answer []string
 	// Files are what it rests on, whether they exist or not. Of a folder among them only the mode and owner count.
-	// Listings are folders whose entries count too.
-	Files, Listings []string
+	Files []string
 }
 
 // Question is one that a Verdict may answer.
@@ -57,7 +56,7 @@ func (t *Task) Question(parts ...any) Question {
 	if folder == "" || t.Over != nil {
 		return Question{}
 	}
-	name := sha256.Sum256(fmt.Appendf([]byte("1"), "%#v", parts)) // the format's version comes first
+	name := sha256.Sum256(fmt.Appendf([]byte("2"), "%#v", parts)) // the format's version comes first
 	return Question{filepath.Join(folder, hex.EncodeToString(name[:])), !t.Check, time.Now()}
 }
 
@@ -70,7 +69,7 @@ func (q Question) Recall() (answer []string, known bool) {
 		return nil, false
 	}
 	texts := func(key string) []string { return value.Strings(kept.Get(key)) }
-	v := Verdict{texts("answer"), texts("files"), texts("listings")}
+	v := Verdict{texts("answer"), texts("files")}
 	stamp, _ := v.stamp()
 	return v.Answer, stamp == kept.Text("stamp")
 }
@@ -81,7 +80,7 @@ func (q Question) Keep(v Verdict) {
 		return
 	}
 	stamp, settled := v.stamp()
-	data, err := wire.Marshal(value.DictOf("answer", v.Answer, "files", v.Files, "listings", v.Listings, "stamp", stamp))
+	data, err := wire.Marshal(value.DictOf("answer", v.Answer, "files", v.Files, "stamp", stamp))
 	if err != nil || settled.After(q.began) || os.MkdirAll(filepath.Dir(q.path), 0o700) != nil {
 		return
 	}
@@ -110,11 +109,11 @@ func dropOldVerdicts(folder string) {
 // stamp changes with any write to the files, provided that this comes after settled. Change times advance in ticks.
 func (v *Verdict) stamp() (stamp string, settled time.Time) {
 	sum := sha256.New()
-	add := func(path string, stat func(string, *unix.Stat_t) error, withEntries bool) {
+	add := func(path string, stat func(string, *unix.Stat_t) error) {
 		var s unix.Stat_t
 		err := stat(path, &s)
 		fmt.Fprintln(sum, err, s.Dev, s.Ino, s.Mode, s.Uid, s.Gid)
-		if err != nil || s.Mode&unix.S_IFMT == unix.S_IFDIR && !withEntries {
+		if err != nil || s.Mode&unix.S_IFMT == unix.S_IFDIR {
 			return
 		}
 		fmt.Fprintln(sum, s.Size, s.Ctim.Nano(), s.Mtim.Nano())
@@ -124,11 +123,8 @@ func (v *Verdict) stamp() (stamp string, settled time.Time) {
 		}
 	}
 	for _, path := range v.Files {
-		add(path, unix.Lstat, false)
-		add(path, unix.Stat, false)
-	}
-	for _, path := range v.Listings {
-		add(path, unix.Stat, true)
+		add(path, unix.Lstat)
+		add(path, unix.Stat)
 	}
 	return hex.EncodeToString(sum.Sum(nil)), settled
 }

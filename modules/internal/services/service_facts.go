@@ -2,9 +2,7 @@ package services
 
 import (
 	"context"
-	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -58,36 +56,6 @@ func serviceFacts(ctx context.Context, t *kit.Task, _ *struct{}) (kit.Result, er
 		return kit.Result{"skipped": true, "msg": "Failed to find any services. This can be due to privileges or some other configuration issue."}, nil
 	}
 	return kit.Result{"ansible_facts": map[string]any{"services": services}}, nil
-}
-
-// listUnitFiles can take systemd seconds, and depends only on the files in its search path, so the host remembers it.
-func listUnitFiles(ctx context.Context, t *kit.Task, list kit.Argv) (string, error) {
-	question := t.Question("unit files", t.Env)
-	if answer, known := question.Recall(); known {
-		return answer[0], nil
-	}
-	listed, err := t.MustTool(ctx, list...)
-	if err != nil {
-		return listed, err
-	}
-	// The manager's own list leaves out the folders that were missing when it last looked.
-	searchPath, _ := t.MustTool(ctx, "systemd-analyze", "unit-paths")
-	verdict := kit.Verdict{Answer: []string{listed}, Files: []string{t.Which("systemctl")}}
-	for _, folder := range strings.Fields(searchPath) {
-		verdict.Listings = append(verdict.Listings, folder)
-		_ = filepath.WalkDir(folder+"/", func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				verdict.Listings = append(verdict.Listings, path)
-			} else {
-				verdict.Files = append(verdict.Files, path)
-			}
-			return nil
-		})
-	}
-	if len(verdict.Listings) > 0 {
-		question.Keep(verdict)
-	}
-	return listed, nil
 }
 
 // parseUnits joins systemd's two listings. It also names the units that only the second has,
