@@ -2,15 +2,10 @@ package value
 
 import (
 	"iter"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 )
-
-// Up to this size a scan is faster than a map, and most dictionaries are smaller.
-const indexThreshold = 8
 
 // Entry is one key of a Dict with its value.
 type Entry struct {
@@ -22,7 +17,7 @@ type Entry struct {
 // A nil *Dict reads as empty.
 type Dict struct {
 	entries []Entry
-	index   map[any]int
+	index   index
 	// Origin marks a registered result, and each dictionary inside one, with the task it came from.
 	Origin *Origin
 }
@@ -51,60 +46,13 @@ func DictOf(pairs ...any) *Dict {
 	return d
 }
 
-type compoundKey string
-
-// hashable maps keys that Python holds equal (1, 1.0, True) to one comparable Go value.
-func hashable(key any) any {
-	switch k := key.(type) {
-	case string, int, nil:
-		return key
-	case bool:
-		if k {
-			return 1
-		}
-		return 0
-	case float64:
-		if k == math.Trunc(k) && math.Abs(k) < 1<<62 {
-			return int(k)
-		}
-		return key
+// dictOfPairs is DictOf for what are values already.
+func dictOfPairs(pairs []any) *Dict {
+	d := &Dict{entries: make([]Entry, 0, len(pairs)/2), index: emptyIndex(len(pairs) / 2)}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		d.Set(pairs[i], pairs[i+1])
 	}
-	return compoundKey(Repr(key))
-}
-
-func (d *Dict) find(key any) int {
-	if name, ok := key.(string); ok {
-		return d.findString(name)
-	}
-	if d == nil {
-		return -1
-	}
-	key = hashable(key)
-	if d.index == nil {
-		return slices.IndexFunc(d.entries, func(e Entry) bool { return hashable(e.Key) == key })
-	}
-	if i, ok := d.index[key]; ok {
-		return i
-	}
-	return -1
-}
-
-func (d *Dict) findString(key string) int {
-	if d == nil {
-		return -1
-	}
-	if d.index != nil {
-		if i, ok := d.index[key]; ok {
-			return i
-		}
-		return -1
-	}
-	for i := range d.entries {
-		if name, ok := d.entries[i].Key.(string); ok && name == key {
-			return i
-		}
-	}
-	return -1
+	return d
 }
 
 // Len returns the number of keys.
@@ -121,6 +69,14 @@ func (d *Dict) Entries() []Entry {
 // Entry returns the entry of a string key, or nil. It is valid until d next changes.
 func (d *Dict) Entry(key string) *Entry {
 	if i := d.findString(key); i >= 0 {
+		return &d.entries[i]
+	}
+	return nil
+}
+
+// Find is Entry for a key that is sought in many dictionaries.
+func (d *Dict) Find(key Name) *Entry {
+	if i := d.findName(key); i >= 0 {
 		return &d.entries[i]
 	}
 	return nil
@@ -180,21 +136,10 @@ func (d *Dict) Put(e Entry) {
 		return
 	}
 	d.entries = append(d.entries, e)
-	if d.index != nil {
-		d.index[hashable(e.Key)] = len(d.entries) - 1
+	if d.index.hasRoomFor(len(d.entries)) {
+		d.index.add(hashOf(e.Key), len(d.entries)-1)
 	} else {
-		d.reindex()
-	}
-}
-
-func (d *Dict) reindex() {
-	d.index = nil
-	if len(d.entries) <= indexThreshold {
-		return
-	}
-	d.index = make(map[any]int, cap(d.entries))
-	for i, e := range d.entries {
-		d.index[hashable(e.Key)] = i
+		d.index = newIndex(d.entries)
 	}
 }
 
@@ -205,7 +150,7 @@ func (d *Dict) Delete(key any) bool {
 		return false
 	}
 	d.entries = slices.Delete(d.entries, i, i+1)
-	d.reindex()
+	d.index = newIndex(d.entries)
 	return true
 }
 
@@ -221,7 +166,7 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return NewDict(0)
 	}
-	return &Dict{entries: slices.Clone(d.entries), index: maps.Clone(d.index), Origin: d.Origin}
+	return &Dict{entries: slices.Clone(d.entries), index: slices.Clone(d.index), Origin: d.Origin}
 }
 
 // All yields each key, as text, with its value.

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -15,60 +16,167 @@ const (
 	maxJSONDigits = 315_653 // those of 2^20 bits; reading takes quadratic time
 )
 
+var errJSONSyntax = errors.New("extra data after the JSON document")
+
 // ParseJSON reads one JSON document, keeping the order of keys and the size of integers.
+// encoding/json can do that only by tokens, which takes ten times as long, so it is left the escapes and the errors.
 func ParseJSON(text string) (any, error) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	v, err := decodeJSON(decoder, 0)
-	if errors.Is(err, io.EOF) {
-		return nil, errors.New("unexpected end of JSON")
+	r := jsonReader{text: text}
+	v, err := r.value(0)
+	if r.skipSpace(); err == nil && r.at < len(text) || errors.Is(err, errJSONSyntax) {
+		return nil, jsonSyntaxError(text)
 	} else if err != nil {
 		return nil, err
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("extra data after the JSON document")
 	}
 	return v, nil
 }
 
-func decodeJSON(decoder *json.Decoder, depth int) (any, error) {
-	token, err := decoder.Token()
-	if err != nil {
-		return nil, err
+func jsonSyntaxError(text string) error {
+	switch err := json.NewDecoder(strings.NewReader(text)).Decode(new(json.RawMessage)); {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("unexpected end of JSON")
+	case err != nil:
+		return err
 	}
-	switch token := token.(type) {
-	case json.Number:
-		if n, err := strconv.Atoi(string(token)); err == nil {
-			return n, nil
-		} else if len(token) > maxJSONDigits {
-			return nil, fmt.Errorf("a number may not have more than %d digits", maxJSONDigits)
+	return errJSONSyntax
+}
+
+type jsonReader struct {
+	text    string
+	at      int
+	items   []any    // of the lists and dictionaries that are open
+	recents [512]any // short strings, by their hash: most keys and many values come again
+}
+
+func (r *jsonReader) skipSpace() {
+	at := r.at
+	for at < len(r.text) && (r.text[at] == ' ' || r.text[at] == '\n' || r.text[at] == '\t' || r.text[at] == '\r') {
+		at++
+	}
+	r.at = at
+}
+
+// take passes over a sign if that is what comes next.
+func (r *jsonReader) take(sign byte) bool {
+	if r.skipSpace(); r.at == len(r.text) || r.text[r.at] != sign {
+		return false
+	}
+	r.at++
+	return true
+}
+
+func (r *jsonReader) value(depth int) (any, error) {
+	switch {
+	case r.take('"'):
+		return r.string()
+	case r.take('['):
+		items, err := r.container(']', depth)
+		return NewList(append([]any(nil), items...)...), err
+	case r.take('{'):
+		items, err := r.container('}', depth)
+		return dictOfPairs(items), err
+	}
+	return r.scalar()
+}
+
+// container returns a list's items, or a dictionary's keys and values in turn. They are valid until more is read.
+func (r *jsonReader) container(end byte, depth int) ([]any, error) {
+	if depth >= maxJSONDepth {
+		return nil, errors.New("JSON is nested too deeply")
+	}
+	first := len(r.items)
+	for !r.take(end) {
+		if len(r.items) > first && !r.take(',') {
+			return nil, errJSONSyntax
 		}
-		if n, ok := new(big.Int).SetString(string(token), 10); ok {
-			return Int(n), nil
-		}
-		f, _ := token.Float64() // one that is too large is infinite
-		return f, nil
-	case json.Delim:
-		if depth >= maxJSONDepth {
-			return nil, errors.New("JSON is nested too deeply")
-		}
-		var items []any
-		for decoder.More() {
-			item, err := decodeJSON(decoder, depth+1)
-			if err != nil {
+		if end == '}' {
+			if err := r.key(); err != nil {
 				return nil, err
 			}
-			if items = append(items, item); len(items) > MaxItems {
-				return nil, ErrTooMany
-			}
 		}
-		if _, err := decoder.Token(); err != nil {
+		item, err := r.value(depth + 1)
+		if err != nil {
 			return nil, err
 		}
-		if token == '[' {
-			return NewList(items...), nil
+		if r.items = append(r.items, item); len(r.items)-first > MaxItems {
+			return nil, ErrTooMany
 		}
-		return DictOf(items...), nil
 	}
-	return token, nil
+	items := r.items[first:]
+	r.items = r.items[:first]
+	return items, nil
+}
+
+func (r *jsonReader) key() error {
+	if !r.take('"') {
+		return errJSONSyntax
+	}
+	key, err := r.string()
+	if r.items = append(r.items, key); err == nil && !r.take(':') {
+		return errJSONSyntax
+	}
+	return err
+}
+
+// string reads on from an opening quote.
+func (r *jsonReader) string() (any, error) {
+	start, isPlain := r.at, true
+	for at := start; at < len(r.text); at++ {
+		switch c := r.text[at]; {
+		case c == '"' && isPlain:
+			r.at = at + 1
+			return r.own(r.text[start:at]), nil
+		case c == '"':
+			var text string
+			if r.at = at + 1; json.Unmarshal([]byte(r.text[start-1:r.at]), &text) != nil {
+				return nil, errJSONSyntax
+			}
+			return text, nil
+		case c == '\\':
+			isPlain = false
+			at++
+		case c < ' ' || c >= utf8.RuneSelf:
+			isPlain = false
+		}
+	}
+	return nil, errJSONSyntax
+}
+
+// own copies a part of the document, which would otherwise keep all of it in memory.
+func (r *jsonReader) own(part string) any {
+	const short = 64
+	if len(part) > short {
+		return strings.Clone(part)
+	}
+	recent := &r.recents[NameOf(part).hash%uint32(len(r.recents))]
+	if text, isText := (*recent).(string); !isText || text != part {
+		*recent = strings.Clone(part)
+	}
+	return *recent
+}
+
+func (r *jsonReader) scalar() (any, error) {
+	word := r.text[r.at:]
+	if end := strings.IndexAny(word, ",]} \t\r\n"); end >= 0 {
+		word = word[:end]
+	}
+	r.at += len(word)
+	switch {
+	case word == "null":
+		return nil, nil
+	case word == "true" || word == "false":
+		return word == "true", nil
+	case !json.Valid([]byte(word)):
+		return nil, errJSONSyntax
+	}
+	if n, err := strconv.Atoi(word); err == nil {
+		return n, nil
+	} else if len(word) > maxJSONDigits {
+		return nil, fmt.Errorf("a number may not have more than %d digits", maxJSONDigits)
+	}
+	if n, ok := new(big.Int).SetString(word, 10); ok {
+		return Int(n), nil
+	}
+	f, _ := strconv.ParseFloat(word, 64) // one that is too large is infinite
+	return f, nil
 }

@@ -53,7 +53,7 @@ func (w *jsonWriter) value(v any, depth int) {
 		w.container('[', ']', len(items), depth, func(i int) { w.value(items[i], depth+1) })
 	case *Dict:
 		entries := v.Entries()
-		if w.SortKeys {
+		if w.SortKeys && !slices.IsSortedFunc(entries, compareKeys) {
 			entries = slices.SortedStableFunc(slices.Values(entries), compareKeys)
 		}
 		w.container('{', '}', len(entries), depth, func(i int) {
@@ -115,14 +115,21 @@ func (w *jsonWriter) newline(depth int) {
 	}
 }
 
+func needsNoEscape(r rune) bool { return r >= ' ' && r < utf8.RuneSelf-1 && r != '"' && r != '\\' }
+
 func (w *jsonWriter) text(s string) {
 	const escaped, escapes = "\"\\\n\r\t\b\f", `"\nrtbf`
+	plain := 0
+	for plain < len(s) && needsNoEscape(rune(s[plain])) {
+		plain++
+	}
 	w.out.WriteByte('"')
-	for _, r := range s {
+	w.out.WriteString(s[:plain])
+	for _, r := range s[plain:] {
 		switch {
 		case w.isFull():
 			return
-		case r >= ' ' && r < utf8.RuneSelf-1 && r != '"' && r != '\\':
+		case needsNoEscape(r):
 			w.out.WriteByte(byte(r))
 		case strings.ContainsRune(escaped, r):
 			w.out.WriteByte('\\')

@@ -1,6 +1,8 @@
 package value
 
 import (
+	"encoding/json"
+	"fmt"
 	"math"
 	"math/big"
 	"strings"
@@ -98,4 +100,40 @@ func TestNameList(t *testing.T) {
 	assert.True(t, !found && known)
 	_, known = NewList("a").HasName("a")
 	assert.False(t, known)
+}
+
+func TestIndexFindsEveryKeyThroughGrowthAndCopies(t *testing.T) {
+	d := NewDict(0)
+	for i := range 3000 {
+		d.Set(fmt.Sprint(i), i)
+		d.Set(float64(i), -i)
+	}
+	copied := d.Clone()
+	copied.Set("new", 1)
+	copied.Delete("7")
+	for i := range 3000 {
+		assert.Equal(t, i, d.Find(NameOf(fmt.Sprint(i))).Value)
+		assert.Equal(t, i != 7, copied.Has(fmt.Sprint(i)))
+		v, _ := copied.Lookup(i)
+		assert.Equal(t, -i, v)
+	}
+	assert.False(t, d.Has("new"))
+}
+
+func FuzzParseJSONAgreesWithTheLibrary(f *testing.F) {
+	for _, text := range strings.Split(`{"a": [1, -0, 1.5e3, true, null], "a": {}, "é\n\ud83d\ude00\ud800": ""}|[1,]|[,1]|[1 2]|{"a" 1}|{1: 1}|{"a": 1,}|`+
+		"01|+1|1.|.5|-|1e|tru|NaN|1 1|[]]|\"a|\"a\\|\"\\x\"|\"\t\"|\"\xff\"|\f1| [ ] ||[}|{\"a\":}|1\"a\"", "|") {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := ParseJSON(text)
+		if strings.Count(text, "[")+strings.Count(text, "{") < maxJSONDepth {
+			require.Equal(t, json.Valid([]byte(text)), err == nil, err)
+		}
+		var want, again any
+		if err == nil && json.Unmarshal([]byte(text), &want) == nil {
+			require.NoError(t, json.Unmarshal([]byte(JSON(got, JSONStyle{})), &again))
+			assert.Equal(t, want, again)
+		}
+	})
 }
