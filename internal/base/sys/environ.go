@@ -34,10 +34,11 @@ func (e Environ) Get(name string) string {
 
 // With returns a copy in which the given NAME=value pairs win.
 func (e Environ) With(pairs ...string) Environ {
-	merged := slices.Clone(e)
+	merged := slices.Grow(slices.Clone(e), len(pairs))
 	for _, pair := range pairs {
 		name, _, _ := strings.Cut(pair, "=")
-		merged = slices.DeleteFunc(merged, func(old string) bool { return strings.HasPrefix(old, name+"=") })
+		prefix := name + "="
+		merged = slices.DeleteFunc(merged, func(old string) bool { return strings.HasPrefix(old, prefix) })
 		merged = append(merged, pair)
 	}
 	return merged

@@ -16,7 +16,7 @@ func NewBare() *State {
 	s := newState()
 	s.bare = true
 	now := time.Now().UnixNano()
-	s.apply(change{operation: put, path: "/", node: Node{ID: ID{Inode: 1}, Mode: unix.S_IFDIR | 0o755, Links: 2, Atime: now, Mtime: now}}, new(journal))
+	s.apply(change{operation: put, path: "/", node: Node{ID: ID{Inode: 1}, Mode: unix.S_IFDIR | 0o755, Links: 2, Atime: now, Mtime: now}}, nil)
 	disk := s.Disk()
 	for path, mode := range map[string]uint32{"/etc": 0o755, "/home": 0o755, "/root": 0o700, "/tmp": 0o1777} {
 		_ = disk.Mkdir(path, 0) // nothing can be in the way
@@ -31,9 +31,7 @@ func NewBare() *State {
 // Begin opens a view of a bare state for an account, which is in the groups with these numbers too.
 // Relative paths start at the root. What is done in the view stays.
 func (s *State) Begin(task Task, account sys.Account, groups ...int) *View {
-	v := s.begin(task)
-	v.account, v.groups, v.dir = account, groups, "/"
-	return v
+	return s.beginAs(task, account, groups, "/")
 }
 
 // Disk returns a bare state's files as root sees them, to fill it before a run and to look at it afterwards.

@@ -133,13 +133,15 @@ func Differences(a, b Node) (differ Aspects) {
 		return Everything
 	}
 	sameContent := a.SHA1 != "" && a.SHA1 == b.SHA1 || a.SHA1 == b.SHA1 && a.Origin == b.Origin
-	for aspect, differs := range map[Aspects]bool{
-		Content: a.IsFile() && !sameContent || a.Target != b.Target, Mode: a.Mode != b.Mode, Owner: a.UID != b.UID, Group: a.GID != b.GID,
-	} {
+	when := func(differs bool, aspect Aspects) {
 		if differs {
 			differ |= aspect
 		}
 	}
+	when(a.IsFile() && !sameContent || a.Target != b.Target, Content)
+	when(a.Mode != b.Mode, Mode)
+	when(a.UID != b.UID, Owner)
+	when(a.GID != b.GID, Group)
 	return differ
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"unique"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -169,7 +170,7 @@ func (r *Replicas) catchUp(request *value.Dict) bool {
 		r.applied++
 	}
 	for sum, content := range request.Dict("blobs").All() {
-		r.state.blobs[sum] = value.Str(content)
+		r.state.blobs[sum] = unique.Make(value.Str(content))
 	}
 	return true
 }

@@ -111,13 +111,14 @@ func (f files) Open(path string) (io.ReadCloser, error) {
 		}
 		return file, nil
 	}
-	content, held := f.state.blobs[p.SHA1]
-	if !held && p.Size > LargestKept {
+	if content, held := f.state.blobs[p.SHA1]; held {
+		return io.NopCloser(strings.NewReader(content.Value())), nil
+	} else if p.Size > LargestKept {
 		f.Doubt("the content of " + p.path + ", which is too large to keep")
-	} else if !held && p.Size > 0 {
+	} else if p.Size > 0 {
 		f.wanted = append(f.wanted, p.SHA1)
 	}
-	return io.NopCloser(strings.NewReader(content)), nil
+	return io.NopCloser(strings.NewReader("")), nil
 }
 
 // folderReader is a folder that was opened as a file.

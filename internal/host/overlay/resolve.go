@@ -22,11 +22,16 @@ type place struct {
 	hidden  bool   // nothing of the real machine shows below
 	cleared int    // the latest removal of it, or of a folder above
 	blur    mark   // the latest blur of the same
+
+	// seen holds some of the places in a folder. A module asks about the same few paths many times, and in a bare
+	// state the answers hold for as long as its clock is the one at which the folder was looked at.
+	seen  []*place
+	clock int
 }
 
 // newPlace looks at a path, whose folder is parent. The root has none.
 func (v *View) newPlace(parent *place, path string, e *entry) (*place, error) {
-	p := &place{path: path, parent: parent, entry: e, hidden: v.state.bare}
+	p := &place{path: path, parent: parent, entry: e, hidden: v.state.bare, clock: v.state.clock}
 	if parent != nil {
 		p.hidden, p.cleared, p.blur = parent.hidden, parent.cleared, parent.blur
 	}
@@ -74,11 +79,35 @@ func (v *View) lookBeneath(p *place) error {
 
 // child looks at a name in a folder.
 func (v *View) child(folder *place, name string) (*place, error) {
+	const mostSeen = 8
+	isCurrent := v.isCurrent(folder)
+	for _, p := range folder.seen {
+		if isCurrent && p.path[strings.LastIndexByte(p.path, '/')+1:] == name {
+			return p, nil
+		}
+	}
 	var e *entry
 	if folder.entry != nil {
 		e = folder.entry.children[name]
 	}
-	return v.newPlace(folder, sys.Join(folder.path, name), e)
+	p, err := v.newPlace(folder, sys.Join(folder.path, name), e)
+	if isCurrent && len(folder.seen) == mostSeen {
+		folder.seen = folder.seen[:0]
+	}
+	if isCurrent {
+		folder.seen = append(folder.seen, p)
+	}
+	return p, err
+}
+
+func (v *View) isCurrent(p *place) bool { return v.state.bare && p != nil && p.clock == v.state.clock }
+
+// top looks at the root.
+func (v *View) top() (_ *place, err error) {
+	if !v.isCurrent(v.state.top) {
+		v.state.top, err = v.newPlace(nil, "/", v.state.root)
+	}
+	return v.state.top, err
 }
 
 // resolve finds where a path leads. That nothing is there is no error, if its folder is.
@@ -89,7 +118,7 @@ func (f files) resolve(path string, follow bool) (*place, error) {
 	} else if path[0] != '/' {
 		path = f.dir + "/" + path
 	}
-	root, err := f.newPlace(nil, "/", f.state.root)
+	root, err := f.top()
 	at := root
 	for links := 0; err == nil; {
 		path = strings.TrimLeft(path, "/")

@@ -12,6 +12,7 @@ package overlay
 
 import (
 	"strings"
+	"unique"
 
 	"golang.org/x/sys/unix"
 )
@@ -116,14 +117,15 @@ type State struct {
 	root     *entry
 	nodes    map[ID]Node
 	settings map[key]setting
-	blobs    map[string]string // contents, by SHA-1
-	words    map[string]mark   // the names that a task of unknown effect has used
+	blobs    map[string]unique.Handle[string] // contents, by SHA-1; many states have the same
+	words    map[string]mark                  // the names that a task of unknown effect has used
 	// fog is the latest task that may have made any file, account or service; wild, any package as well.
 	fog, wild mark
+	top       *place // the root's, in a bare state: see place.seen
 }
 
 func newState() *State {
-	return &State{root: &entry{}, nodes: map[ID]Node{}, settings: map[key]setting{}, blobs: map[string]string{}, words: map[string]mark{}}
+	return &State{root: &entry{}, nodes: map[ID]Node{}, settings: map[key]setting{}, blobs: map[string]unique.Handle[string]{}, words: map[string]mark{}}
 }
 
 type operation int
@@ -148,21 +150,27 @@ type change struct {
 	node        Node
 }
 
-// journal takes changes back.
+// journal takes changes back. A nil one notes nothing.
 type journal []func()
 
 func assign[T any](j *journal, variable *T, v T) {
-	old := *variable
-	*variable, *j = v, append(*j, func() { *variable = old })
+	if j != nil {
+		old := *variable
+		*j = append(*j, func() { *variable = old })
+	}
+	*variable = v
 }
 
 func store[K comparable, V any](j *journal, m map[K]V, k K, v V) {
-	old, had := m[k]
-	m[k], *j = v, append(*j, func() {
-		if delete(m, k); had {
-			m[k] = old
-		}
-	})
+	if j != nil {
+		old, had := m[k]
+		*j = append(*j, func() {
+			if delete(m, k); had {
+				m[k] = old
+			}
+		})
+	}
+	m[k] = v
 }
 
 // apply makes a change, whose path must be clean and free of links.

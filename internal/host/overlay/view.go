@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 )
@@ -48,20 +49,31 @@ type View struct {
 
 // begin opens a view for this process's account.
 func (s *State) begin(task Task) *View {
-	v := &View{state: s, task: task, account: sys.Real.Account(), touched: map[string]*touched{}, made: map[string]string{}, names: map[[2]int][2]string{}}
-	v.fog, v.wild = s.fog.cause, s.wild.cause
-	v.groups, _ = os.Getgroups()
-	v.dir, _ = os.Getwd()
-	return v
+	groups, _ := os.Getgroups()
+	dir, _ := os.Getwd()
+	return s.beginAs(task, sys.Real.Account(), groups, dir)
+}
+
+func (s *State) beginAs(task Task, account sys.Account, groups []int, dir string) *View {
+	return &View{
+		state: s, task: task, account: account, groups: groups, dir: dir, fog: s.fog.cause, wild: s.wild.cause,
+		touched: map[string]*touched{}, made: map[string]string{}, names: map[[2]int][2]string{},
+	}
 }
 
 func (v *View) change(c change) {
+	if v.state.bare { // which has no replica, and takes nothing back
+		v.state.apply(c, nil)
+		return
+	}
 	v.state.apply(c, &v.undo)
 	v.changes = append(v.changes, c)
 }
 
 func (v *View) keep(sum, content string) {
-	v.state.blobs[sum], v.made[sum] = content, content
+	if v.state.blobs[sum] = unique.Make(content); !v.state.bare {
+		v.made[sum] = content
+	}
 }
 
 // Disk returns the view's files.

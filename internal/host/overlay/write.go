@@ -92,8 +92,9 @@ func (f files) Link(target, path string) error {
 		err = syscall.EPERM
 	}
 	if err == nil {
-		source.Links++
-		f.put(p, source.Node)
+		linked := source.Node
+		linked.Links++
+		f.put(p, linked)
 	}
 	return linkFailed("link", target, path, err)
 }

@@ -22,12 +22,13 @@ var (
 
 // NewTaskOver prepares a call to be run in a view of an overlay, or for real if that is nil.
 func NewTaskOver(view *overlay.View, call *wire.Call) *Task {
-	t := NewTask(call)
-	if t.Over, t.Disk = view, view.Disk(); view.IsBare() {
-		account, _ := view.Accounts().LookupUID(context.Background(), t.Disk.Account().UID)
-		t.Environ = sys.Environ{"HOME=" + account.Home, "USER=" + account.Name}.With(call.Env...)
+	disk := view.Disk()
+	var environ sys.Environ
+	if view.IsBare() {
+		account, _ := view.Accounts().LookupUID(context.Background(), disk.Account().UID)
+		environ = sys.Environ{"HOME=" + account.Home, "USER=" + account.Name}
 	}
-	return t
+	return &Task{Call: call, Over: view, Disk: disk, Environ: environ.OrProcess().With(call.Env...)}
 }
 
 // enter decides whether a module is in check mode over the task's overlay.
