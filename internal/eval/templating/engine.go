@@ -142,6 +142,11 @@ func New(config Config) *Engine {
 	return e
 }
 
+// IsMarked reports whether v is a string that means more than an equal one: see value.Marks.
+func (e *Engine) IsMarked(v any) bool {
+	return e.verbatim.Has(v) || e.decrypted.Has(v) || e.VariableNames.Has(v) || e.config.Latent.Has(v) || e.config.Unsafe.Has(v)
+}
+
 // IsNative reports whether the setting jinja2_native is on, at a level where that means something.
 func (e *Engine) IsNative() bool { return e.config.Native && !e.level.NativeTemplates }
 

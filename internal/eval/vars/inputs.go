@@ -30,7 +30,7 @@ func (m *Manager) firstFacts(host string) *value.Dict {
 	if m.Believes != nil {
 		return m.Believes.state(host).facts
 	}
-	load := func() *value.Dict { return m.FactCache.load(host, m.Warn) }
+	load := func() *value.Dict { return m.models.shareFacts(host, m.FactCache.load(host, m.Warn), nil) }
 	if m.Inputs == nil || m.FactCache == nil {
 		return load()
 	}

@@ -20,6 +20,9 @@ type Gap struct {
 	Binding Binding // of the variable, if the host has it
 }
 
+// How deep within a variable the value that lacks something is looked for.
+const ownerDepth = 3
+
 func (h *hostState) noteShown(name string, v any) {
 	switch v.(type) {
 	case *value.Dict, *value.List, *jinja.Undefined, nil: // any other has no key to lack, or cannot be told from another's
@@ -37,12 +40,18 @@ func (s *Scope) GapsBehind(missing *templating.UndefinedError) []Gap {
 	_, isDict := missing.Owner.(*value.Dict)
 	_, isList := missing.Owner.(*value.List)
 	namesHostvars := strings.Contains(missing.Path, "hostvars")
-	gaps := s.gapsWhere(missing, func(v any) bool { return (isDict || isList) && v == missing.Owner })
+	isOwner := func(v any) bool { return (isDict || isList) && v == missing.Owner }
+	gaps := s.gapsWhere(missing, isOwner)
 	if len(gaps) == 0 && namesHostvars && !missing.IsVariable() { // a template that changes values works on copies
 		gaps = s.gapsWhere(missing, func(v any) bool { return !jinja.IsUndefined(v) && value.Equal(v, missing.Owner) })
 	}
-	if !namesHostvars && s.host != nil && slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.Host == s.host.Name }) {
-		return nil // it is the host's own
+	isOwn := func(gap Gap) bool {
+		own, _ := s.Binding(gap.Path[0])
+		_, holdsTheSame := keysTo(own.Raw, isOwner, ownerDepth)
+		return gap.Host == s.host.Name || holdsTheSame
+	}
+	if !namesHostvars && s.host != nil && slices.ContainsFunc(gaps, isOwn) {
+		return nil
 	}
 	return gaps
 }
@@ -58,7 +67,7 @@ func (s *Scope) gapsWhere(missing *templating.UndefinedError, isOwner func(any) 
 			gap := Gap{Host: host.Name, Path: []string{name.(string)}}
 			if u, isUndefined := v.(*jinja.Undefined); isUndefined && failure != nil && u.At == failure.At && u.Path == failure.Path {
 				gap.Needs = missing.Path
-			} else if keys, found := keysTo(v, isOwner, 3); found {
+			} else if keys, found := keysTo(v, isOwner, ownerDepth); found {
 				gap.Path = slices.Concat(gap.Path, keys, []string{missing.Name})
 			} else {
 				continue

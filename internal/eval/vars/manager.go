@@ -83,6 +83,7 @@ type Manager struct {
 	shared     sync.Map             // what was evaluated → *evaluation, the latest on any host
 	// renderings holds, for each turn, the set of the keys in shared of the files that it rendered.
 	renderings sync.Map
+	models     models
 	// generation counts the changes to anything that hostvars shows.
 	generation atomic.Int64
 }
@@ -157,6 +158,7 @@ func (m *Manager) AddToPlay(vars *value.Dict) {
 
 // Set binds a variable at the level of set_fact and register.
 func (m *Manager) Set(host, name string, b Binding) {
+	b.Raw = m.models.share(host, name, b.Raw, m.Engine.IsMarked)
 	m.change(host, func(h *hostState) { h.bind(h.set, name, b) })
 }
 
@@ -209,6 +211,7 @@ func (m *Manager) AddFacts(host string, facts *value.Dict) {
 	m.change(host, func(h *hostState) {
 		all := h.facts.Clone()
 		all.Update(facts)
+		all = m.models.shareFacts(host, all, m.Engine.IsMarked)
 		h.setFacts(all)
 		m.FactCache.store(host, all, m.Warn)
 	})

@@ -77,9 +77,10 @@ func (s *Scope) Bindings(name string) []Binding {
 
 // eachBinding is Ansible's precedence order, from the top. It stops when visit returns false.
 func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
+	key := value.NameOf(name)
 	in := func(source Source, layers ...*value.Dict) (more bool) {
 		for i := len(layers) - 1; i >= 0; i-- {
-			if e := layers[i].Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source}) {
+			if e := layers[i].Find(key); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source}) {
 				return false
 			}
 		}
@@ -87,7 +88,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	}
 	inTainted := func(source Source, layers []Layer) (more bool) {
 		for i := len(layers) - 1; i >= 0; i-- {
-			if e := layers[i].Vars.Entry(name); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source, Taint: layers[i].Taint}) {
+			if e := layers[i].Vars.Find(key); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source, Taint: layers[i].Taint}) {
 				return false
 			}
 		}
@@ -104,7 +105,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	if doubted && (play.magic.Has(name) || place.RoleMagic.Has(name)) && !visit(Binding{Source: SourceMagic, Taint: Untrusted}) {
 		return
 	}
-	set, included, fact := s.learnt(name)
+	set, included, fact := s.learnt(name, key)
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
 		in(SourceExtra, s.manager.Extra, s.manager.addedExtra.Load()) &&
 		inTainted(sourceInclude, place.IncludeParams) && in(sourceRoleParams, place.RoleParams...) &&
@@ -116,7 +117,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		(fact.Source == 0 || visit(fact)) &&
 		(!doubted || visit(Binding{Source: SourceInventory, Taint: Untrusted}))
 	for i := len(s.view.Layers) - 1; more && i >= 0; i-- {
-		if e := s.view.Layers[i].Vars.Entry(name); e != nil {
+		if e := s.view.Layers[i].Vars.Find(key); e != nil {
 			more = visit(Binding{Raw: e.Value, At: e.At, Source: SourceInventory, Layer: &s.view.Layers[i]})
 		}
 	}
@@ -148,14 +149,14 @@ func MayBeFact(name string) bool {
 }
 
 // learnt returns what the run has bound name to on the host. A Binding without a Source is unset.
-func (s *Scope) learnt(name string) (set, included, fact Binding) {
+func (s *Scope) learnt(name string, key value.Name) (set, included, fact Binding) {
 	h := s.state
 	if h == nil {
 		return set, included, fact
 	}
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	if e := h.facts.Entry(name); e != nil && !isReserved(name) && (s.manager.Settings.InjectFacts || name == "ansible_local") {
+	if e := h.facts.Find(key); e != nil && !isReserved(name) && (s.manager.Settings.InjectFacts || name == "ansible_local") {
 		fact = Binding{Raw: e.Value, Source: SourceFacts, Taint: s.manager.taintOfFact(name)}
 	}
 	if s.factsOnly {
