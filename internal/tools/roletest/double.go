@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/vars"
 	"slices"
 	"strings"
 
@@ -26,11 +28,15 @@ type double struct{ *trial }
 // exchange is one attempt at a task's module, with the reply that was chosen for it.
 type exchange struct {
 	step
+	pass    *executor.Pass
 	sending *sent
 	check   bool
 	mock    *mock // nil if none matched
 	reply   reply
 }
+
+// isSecret goes by the pass as it is now, since its action may have read a secret meanwhile.
+func (x *exchange) isSecret() bool { return x.NoLog || x.pass.Taint&vars.Secret != 0 }
 
 type exchangeKey struct{}
 
@@ -69,7 +75,7 @@ func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Di
 
 // begin counts an attempt and picks its reply.
 func (d double) begin(call executor.Invocation, onController bool) *exchange {
-	x := &exchange{step: step{Pass: call.Pass}, check: call.Check}
+	x := &exchange{step: step{call.Pass.Host, new(deedOf(call.Pass))}, pass: call.Pass, check: call.Check}
 	names := x.names()
 	applies := func(m *mock) bool {
 		return (m.Task == "" || slices.Contains(names, m.Task)) && d.applies(m, x.step, onController)
@@ -265,30 +271,44 @@ func (d double) Ended(o *executor.Outcome) {
 	if d.taken += len(o.Passes); d.budget > 0 && d.taken > d.budget {
 		d.cancel()
 	}
-	if len(o.Passes) == 0 { // a loop over nothing
-		if !d.hasEnoughSkips(o.Task) {
-			d.steps = append(d.steps, step{Pass: &executor.Pass{Result: o.Result}})
-		}
+	if len(o.Passes) == 0 && !d.hasEnoughSkips(o.Task) { // a loop over nothing
+		d.keep(o.Host, 0, deedOf(&executor.Pass{Result: o.Result}))
 	}
-	for _, p := range o.Passes {
+	for i, p := range o.Passes {
+		sending := d.sent[p]
+		delete(d.sent, p)
 		if p.Status == event.Skipped && p.Undecided == nil && d.hasEnoughSkips(p.Task) {
-			delete(d.sent, p)
 			continue
 		}
-		kept := *p
-		kept.Scope = nil // it would hold all that the task has evaluated
-		s := step{Pass: &kept}
-		if sending := d.sent[p]; sending != nil {
-			s.runs, s.sent = sending.attempts, *sending
-			delete(d.sent, p)
+		done := deedOf(p)
+		if sending != nil {
+			done.runs, done.sent = sending.attempts, *sending
+		}
+		if !isOn(d.Snapshot) { // nothing else reads these, which are large
+			done.sent.env, done.sent.files = nil, nil
 		}
 		if p.Status == event.Skipped {
-			s.runs = 0
+			done.runs = 0
 		} else if p.Module.Kind == routing.Flow && p.Status == event.OK {
-			s.runs = 1
+			done.runs = 1
 		}
-		d.steps = append(d.steps, s)
+		d.keep(p.Host, i, done)
 	}
+}
+
+// item is one pass of a task, on any host.
+type item struct {
+	task  *expand.Task
+	index int
+}
+
+// keep adds a step. It shares the deed of the latest host to come to the same item, if that is alike.
+func (t *trial) keep(host string, index int, done deed) {
+	at := item{done.Task.Task, index}
+	if latest := t.latest[at]; latest == nil || !done.isAlike(latest) {
+		t.latest[at] = new(done)
+	}
+	t.steps = append(t.steps, step{host, t.latest[at]})
 }
 
 // hasEnoughSkips counts a skip, and reports whether it need not be kept. On many hosts most steps are skips, and

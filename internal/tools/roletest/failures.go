@@ -43,7 +43,7 @@ func (t *trial) hintFor(host string, f *event.Failure) string {
 func (t *trial) fits(e *expectation, host string, f *event.Failure) bool {
 	texts, named := slices.Concat([]string{f.Cause}, f.Output, f.Notes), e.Task == "" || e.Task == f.Task
 	for _, s := range t.failedSteps(host, f) {
-		texts, named = append(texts, s.Data.Text("msg"), s.Data.Text("stderr")), named || s.isNamed(e.Task)
+		texts, named = append(texts, s.message, s.stderr), named || s.isNamed(e.Task)
 	}
 	return named && strings.Contains(strings.Join(texts, "\n"), e.Failed) && strings.Contains(strings.Join(reasonsOf(f), "\n"), e.Because)
 }

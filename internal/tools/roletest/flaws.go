@@ -4,9 +4,10 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
@@ -46,7 +47,7 @@ func flawOf(s step) *diag.Error {
 	case isMiswritten(s):
 		flaw := diag.Errorf(s.Task.Task.At, "'%s' cannot work as it is written, and the run went on", s.Task.Name)
 		if !s.isSecret() {
-			flaw.Msg += ": " + s.Data.Text("msg")
+			flaw.Msg += ": " + s.message
 		}
 		return flaw
 	}
@@ -76,10 +77,27 @@ type blank struct {
 	isOutput bool // the variable is made from the output, and is not the whole result
 }
 
-var (
-	variableName = lazy.Regexp(`[A-Za-z_]\w*`)
-	outputField  = lazy.Regexp(`\bstd(out|err)(_lines)?\b`)
-)
+func isOutputField(word string) bool {
+	word = strings.TrimSuffix(word, "_lines")
+	return word == "stdout" || word == "stderr"
+}
+
+// wordsOf lists what may be a variable's name in an expression, once each.
+func wordsOf(raw any) (words []string) {
+	text, isText := value.Text(raw)
+	if !isText {
+		text = strings.Join(value.FlatStrings(inert(raw)), " ")
+	}
+	isBreak := func(r rune) bool {
+		return r != '_' && (r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r))
+	}
+	for word := range strings.FieldsFuncSeq(text, isBreak) {
+		if word = strings.TrimLeft(word, "0123456789"); word != "" && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
 
 // followBlanks points out a command whose empty output has decided one of a task's conditions, or its loop.
 func (t *trial) followBlanks(o *executor.Outcome) {
@@ -140,9 +158,9 @@ func (t *trial) followBlanks(o *executor.Outcome) {
 // readBy finds a blank output that an expression reads, by itself or through other variables.
 func (known blanks) readBy(raw any, scope *vars.Scope, depth int) (blank, bool) {
 	const deepest = 3
-	text := strings.Join(value.FlatStrings(inert(raw)), " ")
-	for _, name := range variableName().FindAllString(text, -1) {
-		if b, isBlank := known[name]; isBlank && (b.isOutput || outputField().MatchString(text)) {
+	words := wordsOf(raw)
+	for _, name := range words {
+		if b, isBlank := known[name]; isBlank && (b.isOutput || slices.ContainsFunc(words, isOutputField)) {
 			return b, true
 		} else if scope == nil || depth == deepest {
 			continue

@@ -59,7 +59,7 @@ func (t *trial) noteReach() {
 		t.reached[diag.Pos{File: path}] = true
 	}
 	for _, s := range t.steps {
-		t.reached[s.Task.Task.At] = t.reached[s.Task.Task.At] || !s.Data.Has("false_condition") || s.Status != event.Skipped
+		t.reached[s.Task.Task.At] = t.reached[s.Task.Task.At] || !s.wasFalse || s.Status != event.Skipped
 	}
 }
 

@@ -3,6 +3,7 @@ package roletest
 import (
 	"cmp"
 	"fmt"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"slices"
 	"strings"
 	"sync"
@@ -19,9 +20,56 @@ import (
 
 // step is a task, or one item of its loop, for one host.
 type step struct {
-	*executor.Pass
-	runs int // how often its module was called; zero if it was skipped or failed before that
-	sent sent
+	Host  string
+	*deed // which the hosts share on which it went alike
+}
+
+// deed is all of a step that a test can ask about, but its host.
+type deed struct {
+	gist
+	Args      *value.Dict
+	Label     any // of the item
+	Notify    []string
+	Err       error
+	Undecided *rules.Unknown
+	sent      sent
+}
+
+// gist is the part of a deed that == can compare.
+type gist struct {
+	Task     *event.TaskStart
+	Module   routing.Module
+	Delegate string
+	Status   event.Status
+	runs     int // how often its module was called; zero if it was skipped or failed before that
+
+	Changed, IsItem, NoLog bool
+	fromSecret, secretItem bool
+	wasFalse               bool // a condition was, and skipped it
+
+	falseCondition, message, skipReason, stderr string // from the result
+}
+
+func deedOf(p *executor.Pass) deed {
+	d := deed{Args: p.Args, Label: p.Label, Notify: p.Notify, Err: p.Err, Undecided: p.Undecided}
+	d.gist = gist{
+		Task: p.Task, Module: p.Module, Delegate: p.Delegate, Status: p.Status, Changed: p.Changed, IsItem: p.IsItem, NoLog: p.NoLog,
+		fromSecret: p.Taint&vars.Secret != 0, secretItem: p.Loop.Taint&vars.Secret != 0,
+		wasFalse: p.Data.Has("false_condition"), falseCondition: p.Data.Text("false_condition"), skipReason: p.Data.Text("skipped_reason"),
+		message: p.Data.Text("msg"), stderr: p.Data.Text("stderr"),
+	}
+	return d
+}
+
+// isAlike may say no for deeds that have something rare.
+func (d *deed) isAlike(other *deed) bool {
+	isPlain := func(d *deed) bool {
+		return d.Err == nil && d.Undecided == nil && d.sent.files == nil && d.sent.lack == nil
+	}
+	return d.gist == other.gist && isPlain(d) && isPlain(other) &&
+		d.sent.become == other.sent.become && d.sent.blank == other.sent.blank && d.sent.misspelt == other.sent.misspelt &&
+		slices.Equal(d.sent.env, other.sent.env) && slices.Equal(d.Notify, other.Notify) &&
+		value.Alike(d.Args, other.Args, nil) && value.Alike(d.Label, other.Label, nil)
 }
 
 // sent is what a pass sent to its host, beyond its arguments.
@@ -120,7 +168,7 @@ func (sel *selection) differs(s step) string {
 	return ""
 }
 
-func (s step) isSecret() bool { return s.NoLog || s.Taint&vars.Secret != 0 }
+func (s step) isSecret() bool { return s.NoLog || s.fromSecret }
 
 func (s step) status() string {
 	if s.Status == event.OK && s.Changed {
@@ -135,7 +183,7 @@ func (s step) where() string {
 	if s.runsOn() != s.Host {
 		text += " -> " + s.Delegate
 	}
-	if s.IsItem && !s.NoLog && s.Loop.Taint&vars.Secret == 0 {
+	if s.IsItem && !s.NoLog && !s.secretItem {
 		text += " (item=" + value.Str(s.Label) + ")"
 	}
 	return text
@@ -144,16 +192,16 @@ func (s step) where() string {
 // detail gives the arguments of a step that ran, or the reason why it did not.
 func (s step) detail() string {
 	switch {
-	case s.Data.Has("false_condition"):
-		return "this was false: " + s.Data.Text("false_condition")
+	case s.wasFalse:
+		return "this was false: " + s.falseCondition
 	case s.isSecret():
 		return "(secret)"
 	case s.runs == 0:
-		return s.Data.Text("msg") + s.Data.Text("skipped_reason")
+		return s.message + s.skipReason
 	}
 	var words []string
 	if s.Status == event.Failed || s.Status == event.Unreachable {
-		words = append(words, value.Repr(s.Data.Text("msg")), "with")
+		words = append(words, value.Repr(s.message), "with")
 	}
 	for name, v := range s.Args.All() {
 		words = append(words, strings.Replace(name, spec.RawParams, "cmd", 1)+"="+value.Repr(inert(v)))

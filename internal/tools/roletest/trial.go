@@ -38,6 +38,7 @@ type trial struct {
 	sent     map[*executor.Pass]*sent
 	jobs     map[string]*value.Dict
 	steps    []step
+	latest   map[item]*deed
 	skips    map[*event.TaskStart]int
 	sides    map[side]bool
 	blanks   map[string]blanks // by host
@@ -80,7 +81,7 @@ func (t *trial) another(s *scenario, p phase) *trial {
 	return &trial{
 		scenario: s, stage: t.stage, phase: p, options: t.options, goldens: t.goldens, result: t.result,
 		moduleKeys: map[string]string{}, ranks: map[string]int{}, ownHosts: map[string]*host{}, sent: map[*executor.Pass]*sent{},
-		jobs: map[string]*value.Dict{}, sides: map[side]bool{}, blanks: map[string]blanks{}, draws: map[string]int{}, expectedLosses: map[string]bool{},
+		latest: map[item]*deed{}, jobs: map[string]*value.Dict{}, sides: map[side]bool{}, blanks: map[string]blanks{}, draws: map[string]int{}, expectedLosses: map[string]bool{},
 	}
 }
 
@@ -148,22 +149,23 @@ func (t *trial) prepareHosts() {
 
 // sortSteps puts the hosts of each task in the inventory's order, as they end in any.
 func (t *trial) sortSteps() {
-	began, ranks := map[*event.TaskStart]int{}, map[*event.TaskStart]map[string]int{}
-	for i, s := range t.steps {
-		if ranks[s.Task] != nil {
-			continue
+	var tasks []*event.TaskStart
+	byTask := map[*event.TaskStart][]step{}
+	for _, s := range t.steps {
+		if byTask[s.Task] == nil {
+			tasks = append(tasks, s.Task)
 		}
-		began[s.Task], ranks[s.Task] = i, make(map[string]int, len(s.Task.Hosts))
-		for rank, host := range s.Task.Hosts {
-			ranks[s.Task][host] = rank
-		}
+		byTask[s.Task] = append(byTask[s.Task], s)
 	}
-	slices.SortStableFunc(t.steps, func(a, b step) int {
-		if a.Task != b.Task {
-			return began[a.Task] - began[b.Task]
+	t.steps = t.steps[:0]
+	ranks := map[string]int{}
+	for _, task := range tasks {
+		for rank, host := range task.Hosts {
+			ranks[host] = rank
 		}
-		return ranks[a.Task][a.Host] - ranks[a.Task][b.Host]
-	})
+		slices.SortStableFunc(byTask[task], func(a, b step) int { return ranks[a.Host] - ranks[b.Host] })
+		t.steps = append(t.steps, byTask[task]...)
+	}
 }
 
 func (t *trial) judge() (problems []Problem) {
