@@ -30,6 +30,7 @@ func FuzzEnginesAgree(f *testing.F) {
 			backtracked, _ := re.backtrack(decode(subject), how, 0)
 			require.Equal(t, backtracked, re.first(subject, how))
 		}
+		require.Equal(t, re.first(subject, anywhere), re.Search(subject))
 		_, _, _ = re.Sub(subject, subject, 0)
 		re.Split(subject, 0)
 	})

@@ -1,79 +1,80 @@
 package re
 
 import (
-	"regexp"
-	"regexp/syntax"
-	"slices"
+	"iter"
 	"strings"
 )
 
 // On a text of this size Go's engine keeps every thread at once, which is many times slower than it is on a line.
 const largeSubject = 64 << 10
 
-// findAllLinear is FindAllStringSubmatchIndex, for a pattern that cannot match nothing. If it cannot leave its
-// line, a large text is searched a line at a time, and only where a text stands that every match has.
-func findAllLinear(linear *regexp.Regexp, s string, limit int) (all [][]int) {
-	if len(s) < largeSubject {
-		return linear.FindAllStringSubmatchIndex(s, limit)
-	}
-	parsed, err := syntax.Parse(linear.String(), syntax.Perl)
-	if err != nil || !staysInLine(parsed) {
-		return linear.FindAllStringSubmatchIndex(s, limit)
-	}
-	clue := rarest(requiredTexts(parsed), s[:largeSubject])
-	for start := 0; start < len(s) && len(all) != limit; {
-		ahead := strings.Index(s[start:], clue)
-		if ahead < 0 {
-			break
+// goesByLine reports whether s is better searched a line at a time, and has the same matches then.
+func (re *Regexp) goesByLine(s string) bool {
+	return len(s) >= largeSubject && re.outlined().inLine
+}
+
+// likelyLines yields the offset and text of each line that may have a match.
+func (re *Regexp) likelyLines(s string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		clue := re.outlined().rarestClue(s[:largeSubject])
+		for start := 0; start < len(s); {
+			ahead := clue.index(s[start:])
+			if ahead < 0 {
+				return
+			}
+			start += strings.LastIndexByte(s[start:start+ahead], '\n') + 1
+			line, _, _ := strings.Cut(s[start:], "\n")
+			if !yield(start, line) {
+				return
+			}
+			start += len(line) + 1
 		}
-		start += strings.LastIndexByte(s[start:start+ahead], '\n') + 1
-		line, _, _ := strings.Cut(s[start:], "\n")
-		for _, spans := range linear.FindAllStringSubmatchIndex(line, max(limit-len(all), -1)) {
-			for i := range spans {
-				if spans[i] >= 0 {
-					spans[i] += start
+	}
+}
+
+// eachSpans yields the spans of the first limit matches, or of all if limit is 0.
+func (re *Regexp) eachSpans(s string, limit int) iter.Seq[[]int] {
+	if re.guard != nil && (limit == 0 || limit > maxMatches) {
+		limit = maxMatches + 1
+	}
+	return func(yield func([]int) bool) {
+		parts := func(yield func(int, string) bool) { yield(0, s) }
+		if re.goesByLine(s) {
+			parts = re.likelyLines(s)
+		}
+		count := 0
+		for start, part := range parts {
+			if limit != 0 && count >= limit {
+				return
+			}
+			for _, spans := range re.allSpans(part, max(limit-count, 0)) {
+				count++
+				if re.guard.refuses(errTooManyMatches, count > maxMatches) || !yield(shifted(spans, start)) {
+					return
 				}
 			}
-			all = append(all, spans)
-		}
-		start += len(line) + 1
-	}
-	return all
-}
-
-// staysInLine reports whether a pattern can neither match a line's end nor tell a line from a whole text.
-func staysInLine(p *syntax.Regexp) bool {
-	switch p.Op {
-	case syntax.OpAnyChar, syntax.OpBeginText, syntax.OpEndText:
-		return false
-	case syntax.OpLiteral:
-		return !slices.Contains(p.Rune, '\n')
-	case syntax.OpCharClass:
-		for bounds := range slices.Chunk(p.Rune, 2) {
-			if bounds[0] <= '\n' && '\n' <= bounds[1] {
-				return false
-			}
 		}
 	}
-	return !slices.ContainsFunc(p.Sub, func(part *syntax.Regexp) bool { return !staysInLine(part) })
 }
 
-// requiredTexts lists texts that every match holds.
-func requiredTexts(p *syntax.Regexp) (texts []string) {
-	switch {
-	case p.Op == syntax.OpLiteral && p.Flags&syntax.FoldCase == 0 && !slices.Contains(p.Rune, '\ufffd'): // which any stray byte matches
-		return []string{string(p.Rune)}
-	case p.Op == syntax.OpConcat, p.Op == syntax.OpCapture, p.Op == syntax.OpPlus, p.Op == syntax.OpRepeat && p.Min > 0:
-		for _, part := range p.Sub {
-			texts = append(texts, requiredTexts(part)...)
+func shifted(spans []int, by int) []int {
+	for i := range spans {
+		if spans[i] >= 0 {
+			spans[i] += by
 		}
 	}
-	return texts
+	return spans
 }
 
-func rarest(texts []string, sample string) string {
-	if len(texts) == 0 {
-		return ""
+// cutAtLines cuts s into at most count pieces of about one size, each of whole lines.
+func cutAtLines(s string, count int) (pieces []string) {
+	for size := len(s) / count; len(pieces) < count-1 && size < len(s); {
+		rest := strings.IndexByte(s[size:], '\n')
+		if rest < 0 {
+			break
+		}
+		end := size + rest + 1
+		pieces, s = append(pieces, s[:end]), s[end:]
 	}
-	return slices.MinFunc(texts, func(a, b string) int { return strings.Count(sample, a) - strings.Count(sample, b) })
+	return append(pieces, s)
 }

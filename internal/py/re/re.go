@@ -51,6 +51,7 @@ type Regexp struct {
 type compiled struct {
 	source string
 	translation
+	outlined     func() outline
 	linear       [anchorings]func() *regexp.Regexp // each gives nil if Go's engine cannot run the pattern
 	backtracking [anchorings]func() (*regexp2.Regexp, error)
 	sliced       [anchorings]func() (*regexp2.Regexp, error) // the same, for a guarded use
@@ -99,7 +100,7 @@ func compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{compiled: &compiled{source: pattern, translation: translated}}
+	re := &Regexp{compiled: &compiled{source: pattern, translation: translated, outlined: sync.OnceValue(translated.outline)}}
 	for how, frame := range [anchorings]string{`%s`, `\A(?:%s)`, `\A(?:%s)\z`, `\G(?:%s)(?!\G)`} {
 		re.linear[how] = sync.OnceValue(func() *regexp.Regexp {
 			if re.needsBacktracking {
@@ -141,7 +142,18 @@ func (re *Regexp) GroupIndex(name string) int {
 }
 
 // Search returns the first match in s, or nil.
-func (re *Regexp) Search(s string) *Match { return re.first(s, anywhere) }
+func (re *Regexp) Search(s string) *Match {
+	if re.goesByLine(s) {
+		for spans := range re.eachSpans(s, 1) {
+			return &Match{subject: s, spans: spans}
+		}
+		return nil
+	}
+	if re.outlined().rulesOut(s) {
+		return nil
+	}
+	return re.first(s, anywhere)
+}
 
 // Match returns the match at the start of s, or nil.
 func (re *Regexp) Match(s string) *Match { return re.first(s, atStart) }
@@ -172,30 +184,24 @@ func (re *Regexp) first(s string, how anchoring) *Match {
 }
 
 // FindAll returns the first limit matches, or all if limit is 0, as finditer does.
-func (re *Regexp) FindAll(s string, limit int) []*Match {
-	var matches []*Match
-	if limit < 0 {
-		return nil
+func (re *Regexp) FindAll(s string, limit int) (matches []*Match) {
+	for spans := range re.eachSpans(s, limit) {
+		matches = append(matches, &Match{subject: s, spans: spans})
 	}
-	if re.guard != nil && (limit == 0 || limit > maxMatches) {
-		limit = maxMatches + 1
-	}
+	return matches
+}
+
+// allSpans runs an engine over the whole of s, for the first limit matches or all if limit is 0.
+func (re *Regexp) allSpans(s string, limit int) (all [][]int) {
 	// Go drops an empty match that follows another match; Python keeps it.
 	if linear := re.linearFor(s, anywhere); linear != nil && !re.matchesEmpty {
-		all := findAllLinear(linear, s, cmp.Or(limit, -1))
-		if re.guard.refuses(errTooManyMatches, len(all) > maxMatches) {
-			return nil
-		}
-		for _, spans := range all {
-			matches = append(matches, &Match{subject: s, spans: spans})
-		}
-		return matches
+		return linear.FindAllStringSubmatchIndex(s, cmp.Or(limit, -1))
 	}
 	if re.guard.refuses(errSubjectTooLong, len(s) > maxBacktrackedText) {
 		return nil
 	}
 	text := decode(s)
-	for at, wasEmpty := 0, false; limit == 0 || len(matches) < limit; {
+	for at, wasEmpty := 0, false; limit == 0 || len(all) < limit; {
 		var m *Match
 		var end int
 		if wasEmpty {
@@ -205,13 +211,13 @@ func (re *Regexp) FindAll(s string, limit int) []*Match {
 		if m == nil && at <= len(text.runes) {
 			m, end = re.backtrack(text, anywhere, at)
 		}
-		if m == nil || re.guard.refuses(errTooManyMatches, len(matches) == maxMatches) {
+		if m == nil || re.guard.refuses(errTooManyMatches, len(all) == maxMatches) {
 			break
 		}
-		matches = append(matches, m)
+		all = append(all, m.spans)
 		at, wasEmpty = end, m.Start(0) == m.End(0)
 	}
-	return matches
+	return all
 }
 
 // Split is re.split: the text between matches, with each match's groups in between.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,13 +93,31 @@ func TestGlob(t *testing.T) {
 }
 
 func TestALargeTextHasTheSameMatches(t *testing.T) {
-	text := strings.Repeat("key_17 = a b\n\n  KEY_7 = é\xff\r\nkey_2 =\nb key_7\n", 2000) + "key_77 = end"
+	text := strings.Repeat("key_17 = a b\n\n  KEY_7 = é\xff\r\n\u212aey_7 =\nb key_7٣\n", 2000) + "key_77 = end"
 	for _, pattern := range []string{
-		`(?m)^key_(\d+)?7 = (.*)$`, `(?i)key_7`, `\bb\b`, `=\s+b`, `(a|b)+`, `\Akey`, `end\z`, `(?s)b.k`, `[^=]+7`, `(zz){0,2}key`, "é\ufffd",
+		`(?m)^key_(\d+)?7 = (.*)$`, `(?i)key_7`, `\bb\b`, `=\s+b`, `(a|b)+`, `\Akey`, `end\Z`, `(?s)b.k`, `[^=]+7`, `(zz){0,2}key`, "é\ufffd",
+		`7\d`, `(?i)É`, `(?i)= END`, `absent`, `b?`,
 	} {
-		linear := regexp.MustCompile(pattern)
-		for _, limit := range []int{-1, 3} {
-			assert.Equal(t, linear.FindAllStringSubmatchIndex(text, limit), findAllLinear(linear, text, limit), pattern)
+		re := MustCompile(pattern, 0)
+		for _, limit := range []int{0, 3} {
+			assert.Equal(t, re.allSpans(text, limit), slices.Collect(re.eachSpans(text, limit)), pattern)
 		}
+		assert.Equal(t, re.first(text, anywhere), re.Search(text), pattern)
+	}
+}
+
+func TestAHugeTextIsReplacedAsItsLinesAre(t *testing.T) {
+	const lines = sharedSubject / 4
+	got, count, err := MustCompile(`^k(\d)`, Multiline).Sub(`\1`, strings.Repeat("k1 k2\n", lines)+"k3", 0)
+	require.NoError(t, err)
+	assert.Equal(t, lines+1, count)
+	assert.True(t, got == strings.Repeat("1 k2\n", lines)+"3")
+}
+
+func BenchmarkSub(b *testing.B) {
+	text, re := strings.Repeat("option_1 = http://node12345.example.com/path\n", 100_000), MustCompile(`node(\d+)\.example`, 0)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		_, _, _ = re.Sub(`host\1.example`, text, 0)
 	}
 }

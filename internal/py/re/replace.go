@@ -3,8 +3,10 @@ package re
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -21,44 +23,78 @@ func (re *Regexp) Sub(replacement, s string, limit int) (result string, count in
 	if err != nil {
 		return "", 0, err
 	}
-	matches := re.FindAll(s, limit)
-	if re.guard != nil && re.guard.refuses(value.ErrTooLong, parsed.length(s, matches) > value.MaxTextSize) {
+	if limit == 0 && re.guard == nil && len(s) > sharedSubject && re.goesByLine(s) {
+		result, count = re.replaceSideBySide(parsed, s)
+	} else {
+		result, count = re.replace(parsed, s, limit)
+	}
+	if re.guard != nil && re.guard.err != nil {
 		return "", 0, re.guard.err
 	}
-	if len(matches) == 0 {
-		return s, 0, nil
-	}
-	var b strings.Builder
-	b.Grow(len(s))
-	at := 0
-	for _, m := range matches {
-		b.WriteString(s[at:m.Start(0)])
-		b.WriteString(parsed.Expand(m))
-		at = m.End(0)
-	}
-	b.WriteString(s[at:])
-	return b.String(), len(matches), nil
+	return result, count, nil
 }
 
-// length returns how long s is once matches are replaced.
-func (r Replacement) length(s string, matches []*Match) int {
-	size := len(s) + len(matches)*len(strings.Join(r.texts, ""))
-	for _, m := range matches {
-		size -= len(m.Group(0))
-		for _, group := range r.groups {
-			size += len(m.Group(group))
+// Above this size, a text's lines are shared out among the processors.
+const sharedSubject = 1 << 20
+
+func (re *Regexp) replaceSideBySide(r Replacement, s string) (result string, count int) {
+	pieces := cutAtLines(s, runtime.GOMAXPROCS(0))
+	counts := make([]int, len(pieces))
+	var replacing sync.WaitGroup
+	for i, piece := range pieces {
+		replacing.Go(func() { pieces[i], counts[i] = re.replace(r, piece, 0) })
+	}
+	replacing.Wait()
+	for _, n := range counts {
+		count += n
+	}
+	return strings.Join(pieces, ""), count
+}
+
+func (re *Regexp) replace(r Replacement, s string, limit int) (result string, count int) {
+	var b strings.Builder
+	at := 0
+	for spans := range re.eachSpans(s, limit) {
+		m := Match{subject: s, spans: spans}
+		if re.guard.refuses(value.ErrTooLong, b.Len()+r.length(&m) > value.MaxTextSize) {
+			return "", 0
 		}
+		if count++; count == 1 {
+			b.Grow(len(s) + len(s)/16)
+		}
+		b.WriteString(s[at:m.Start(0)])
+		r.write(&b, &m)
+		at = m.End(0)
+	}
+	if count == 0 || re.guard.refuses(value.ErrTooLong, b.Len()+len(s[at:]) > value.MaxTextSize) {
+		return s, 0
+	}
+	b.WriteString(s[at:])
+	return b.String(), count
+}
+
+// length returns that of a match's replacement.
+func (r Replacement) length(m *Match) int {
+	size := len(r.texts[0])
+	for i, group := range r.groups {
+		size += len(m.Group(group)) + len(r.texts[i+1])
 	}
 	return size
 }
 
+func (r Replacement) write(b *strings.Builder, m *Match) {
+	b.WriteString(r.texts[0])
+	for i, group := range r.groups {
+		b.WriteString(m.Group(group))
+		b.WriteString(r.texts[i+1])
+	}
+}
+
 // Expand is Match.expand, for a match of the pattern that made r.
 func (r Replacement) Expand(m *Match) string {
-	text := r.texts[0]
-	for i, group := range r.groups {
-		text += m.Group(group) + r.texts[i+1]
-	}
-	return text
+	var b strings.Builder
+	r.write(&b, m)
+	return b.String()
 }
 
 // Replacement parses replacement text for matches of re.
