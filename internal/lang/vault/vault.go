@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // DefaultID labels a password that was given no label. Format 1.1 implies it.
@@ -48,8 +49,8 @@ func parseEnvelope(data []byte) (envelope, error) {
 	if !IsEncrypted(data) {
 		return envelope{}, errors.New("input is not vault encrypted data")
 	}
-	header, body, _ := strings.Cut(string(data), "\n")
-	fields := strings.Split(strings.TrimSpace(header), ";")
+	header, body, _ := bytes.Cut(data, []byte("\n"))
+	fields := strings.Split(strings.TrimSpace(string(header)), ";")
 	if len(fields) < 3 || strings.TrimSpace(fields[2]) != cipherName {
 		return envelope{}, fmt.Errorf("the vault header must be %s;1.1;%s, on a line of its own", magic, cipherName)
 	}
@@ -58,17 +59,34 @@ func parseEnvelope(data []byte) (envelope, error) {
 		e.id = strings.TrimSpace(fields[3])
 	}
 	damaged := errors.New("Vault format error: the encrypted text is damaged or incomplete")
-	inner, err := hex.DecodeString(strings.Join(strings.Fields(body), ""))
-	parts := strings.Split(string(inner), "\n")
+	inner, err := unhex(withoutSpace(body))
+	parts := bytes.Split(inner, []byte("\n"))
 	if err != nil || len(parts) != 3 {
 		return e, damaged
 	}
 	for i, field := range []*[]byte{&e.salt, &e.mac, &e.ciphertext} {
-		if *field, err = hex.DecodeString(parts[i]); err != nil {
+		if *field, err = unhex(parts[i]); err != nil {
 			return e, damaged
 		}
 	}
 	return e, nil
+}
+
+func withoutSpace(text []byte) []byte {
+	joined := make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		joined = append(joined, bytes.TrimSpace(line)...)
+	}
+	if !slices.ContainsFunc(joined, func(b byte) bool { return b <= ' ' || b >= utf8.RuneSelf }) {
+		return joined
+	}
+	return bytes.Join(bytes.Fields(joined), nil)
+}
+
+// unhex decodes in place.
+func unhex(digits []byte) ([]byte, error) {
+	n, err := hex.Decode(digits, digits)
+	return digits[:n], err
 }
 
 func (e envelope) format() []byte {
@@ -76,7 +94,8 @@ func (e envelope) format() []byte {
 	if e.id != "" && e.id != DefaultID {
 		out = []byte(magic + ";1.2;" + cipherName + ";" + e.id + "\n")
 	}
-	body := hex.AppendEncode(nil, fmt.Appendf(nil, "%x\n%x\n%x", e.salt, e.mac, e.ciphertext))
+	body := hex.AppendEncode(nil, hex.AppendEncode(fmt.Appendf(nil, "%x\n%x\n", e.salt, e.mac), e.ciphertext))
+	out = slices.Grow(out, len(body)+len(body)/lineWidth+1)
 	for line := range slices.Chunk(body, lineWidth) {
 		out = append(append(out, line...), '\n')
 	}

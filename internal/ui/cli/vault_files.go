@@ -12,8 +12,11 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -56,15 +59,23 @@ func (t *vaultTool) convert(what string, change func([]byte) ([]byte, error)) er
 	if len(paths) == 0 {
 		paths = []string{standardStream}
 	}
-	converted := make([][]byte, len(paths))
+	converted, failures := make([][]byte, len(paths)), make([]error, len(paths))
+	var converting errgroup.Group // each file's key takes milliseconds to derive
+	converting.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {
 		data, err := t.read(path)
-		if err != nil {
-			return err
+		if failures[i] = err; err != nil {
+			break
 		}
-		if converted[i], err = change(data); err != nil {
-			return diag.Locate(err, diag.Pos{File: path})
-		}
+		converting.Go(func() error {
+			converted[i], err = change(data)
+			failures[i] = diag.Locate(err, diag.Pos{File: path})
+			return nil
+		})
+	}
+	_ = converting.Wait()
+	if err := cmp.Or(failures...); err != nil {
+		return err
 	}
 	for i, path := range paths {
 		if err := t.write(cmp.Or(t.output, path), converted[i]); err != nil {
