@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -47,6 +48,7 @@ type Replacement struct {
 	folder       string // where the content is staged
 	name         string // empty while the content has none
 	closed       bool
+	inTheOpen    bool   // the name is in folder itself, and not in a private one
 	removeFolder func() // set once the name is to last more than a moment
 }
 
@@ -113,7 +115,7 @@ func (r *Replacement) open(folder string) (err error) {
 // chooseName puts the content in a hidden, private folder, so that nobody reads it while its
 // owner and mode are being set. The file keeps the target's name, for programs that validate it.
 func (r *Replacement) chooseName() error {
-	private := Join(r.folder, ".gplay-"+rand.Text()[:12])
+	private := hiddenName(r.folder)
 	err := r.disk.Mkdir(private, 0o700)
 	if err == nil {
 		r.name = private + "/" + filepath.Base(r.target)
@@ -167,10 +169,32 @@ func (r *Replacement) stage() (string, error) {
 	return r.name, r.blame(r.file.Close())
 }
 
+// reach returns a path by which this process can set the content's metadata. Content with no name
+// gets none for that, which saves making and removing a folder for each file.
+func (r *Replacement) reach() (string, error) {
+	if r.name != "" || r.inPlace || SELinuxEnabled() { // labels are set on a link itself
+		return r.stage()
+	}
+	return pathOfUnnamed(r.file.(*os.File)), nil
+}
+
+// nameInTheOpen is for content whose owner and mode are final. Programs that watch a folder expect
+// a rename, so even a new file is not linked straight to its target.
+func (r *Replacement) nameInTheOpen() error {
+	name := hiddenName(r.folder)
+	if err := linkUnnamed(r.file.(*os.File), name); err != nil {
+		return err
+	}
+	r.name, r.inTheOpen, r.closed = name, true, true
+	return r.file.Close()
+}
+
+func hiddenName(folder string) string { return Join(folder, ".gplay-"+rand.Text()[:12]) }
+
 // Commit puts the new content in place. If prepare is not nil, it first gets the staged file,
 // to change its owner and mode. An error leaves the old file as it was.
 func (r *Replacement) Commit(prepare func(staged string) error) error {
-	staged, err := r.stage()
+	staged, err := r.reach()
 	if err != nil {
 		return err
 	}
@@ -181,6 +205,7 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 		if err := prepare(staged); err != nil {
 			return err
 		}
+		staged = cmp.Or(r.name, staged) // prepare may have asked for a name
 	}
 	if r.disk.IsReal() {
 		distinguishTime(staged, r.target)
@@ -194,6 +219,11 @@ func (r *Replacement) Commit(prepare func(staged string) error) error {
 func (r *Replacement) put() error {
 	if r.inPlace {
 		return r.blame(r.overwrite())
+	}
+	if r.name == "" {
+		if err := r.nameInTheOpen(); err != nil {
+			return r.blame(err)
+		}
 	}
 	err := r.disk.Rename(r.name, r.target)
 	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
@@ -212,6 +242,8 @@ func (r *Replacement) Discard() {
 	}
 	if r.removeFolder != nil {
 		r.removeFolder()
+	} else if r.inTheOpen {
+		_ = syscall.Unlink(r.name)
 	} else if r.name != "" && !r.disk.IsReal() {
 		_ = r.disk.RemoveAll(Dir(r.name))
 	} else if r.name != "" {

@@ -5,6 +5,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -142,7 +144,6 @@ func SameFile(a, b fs.FileInfo) bool {
 type realFS struct{}
 
 func (realFS) Account() Account                           { return Account{os.Geteuid(), os.Getegid(), Umask()} }
-func (realFS) Lstat(path string) (fs.FileInfo, error)     { return os.Lstat(path) }
 func (realFS) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
 func (realFS) Readlink(path string) (string, error)       { return os.Readlink(path) }
 func (realFS) Open(path string) (io.ReadCloser, error)    { return os.Open(path) }
@@ -155,10 +156,31 @@ func (realFS) Rename(from, to string) error               { return os.Rename(fro
 func (realFS) Remove(path string) error                   { return os.Remove(path) }
 func (realFS) RemoveAll(path string) error                { return os.RemoveAll(path) }
 func (realFS) Chmod(path string, mode uint32) error       { return Chmod(path, mode) }
-func (realFS) Lchown(path string, uid, gid int) error     { return os.Lchown(path, uid, gid) }
+
+// unnamedPrefix starts the path of an open file that has no name. To the system that path is a link,
+// but here it stands for the file itself. The dot keeps it apart from any path that a task gives.
+const unnamedPrefix = "/proc/self/./fd/"
+
+func pathOfUnnamed(file *os.File) string { return unnamedPrefix + strconv.Itoa(int(file.Fd())) }
+
+func isUnnamed(path string) bool { return strings.HasPrefix(path, unnamedPrefix) }
+
+func (realFS) Lstat(path string) (fs.FileInfo, error) {
+	if isUnnamed(path) {
+		return os.Stat(path)
+	}
+	return os.Lstat(path)
+}
+
+func (realFS) Lchown(path string, uid, gid int) error {
+	if isUnnamed(path) {
+		return os.Chown(path, uid, gid)
+	}
+	return os.Lchown(path, uid, gid)
+}
 
 func (realFS) Status(path string, follow bool) (status unix.Stat_t, err error) {
-	if follow {
+	if follow || isUnnamed(path) {
 		err = unix.Stat(path, &status)
 	} else {
 		err = unix.Lstat(path, &status)
@@ -171,5 +193,8 @@ func (realFS) Create(path string, flag int, mode fs.FileMode) (io.WriteCloser, e
 }
 
 func (realFS) SetTimes(path string, times []unix.Timespec) error {
+	if isUnnamed(path) {
+		return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, 0)
+	}
 	return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, unix.AT_SYMLINK_NOFOLLOW)
 }

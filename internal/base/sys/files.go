@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"hash"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -139,7 +138,7 @@ func (d Disk) Digest(path string, h hash.Hash) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	if _, err := io.Copy(h, file); err != nil {
+	if _, err := Copy(h, file); err != nil {
 		return "", err
 	}
 	return hex.EncodeToString(h.Sum(nil)), nil

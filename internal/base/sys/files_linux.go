@@ -25,7 +25,7 @@ func createUnnamed(folder string) *os.File {
 }
 
 func linkUnnamed(file *os.File, name string) error {
-	return unix.Linkat(unix.AT_FDCWD, "/proc/self/fd/"+strconv.Itoa(int(file.Fd())), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
+	return unix.Linkat(unix.AT_FDCWD, pathOfUnnamed(file), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
 }
 
 // reserve fails if the disk has no room for a file to grow to size.

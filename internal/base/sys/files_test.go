@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -127,4 +128,28 @@ func TestAccounts(t *testing.T) {
 	}
 	group, _ := groupOf(ScanEntries("#wheel:x:1:\nwheels:x:9:\nwheel:x:10:ann,bo\n", nameField, "wheel"))
 	assert.Equal(t, Group{"wheel", "x", 10, []string{"ann", "bo"}}, group)
+}
+
+func TestContentIsNotShownBeforeItsModeIsSet(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new")
+	r, err := NewReplacement(path, false)
+	require.NoError(t, err)
+	_, err = r.Write([]byte("text"))
+	require.NoError(t, err)
+	require.NoError(t, r.Commit(func(staged string) error {
+		entries, _ := os.ReadDir(Dir(path))
+		for _, entry := range entries {
+			info, _ := entry.Info()
+			assert.Equal(t, os.ModeDir|0o700, info.Mode())
+		}
+		info, err := Real.Lstat(staged)
+		require.NoError(t, err)
+		assert.True(t, info.Mode().IsRegular())
+		Real.SetModTime(staged, time.Unix(1000, 0))
+		return Real.Chmod(staged, 0o400)
+	}))
+	r.Discard()
+	assertFile(t, path, "text", 0o400)
+	info, _ := os.Stat(path)
+	assert.EqualValues(t, 1000, info.ModTime().Unix())
 }

@@ -317,7 +317,8 @@ func (c *Client) sendFile(ctx context.Context, id uint32, file File, room window
 		return err
 	}
 	defer content.Close()
-	buf := make([]byte, headerSize+chunkSize)
+	const smallestChunk = 4 << 10 // a file in /proc has no size
+	buf := make([]byte, headerSize+min(max(file.Size, smallestChunk), chunkSize))
 	for room.take(ctx.Done()) {
 		n, err := content.Read(buf[headerSize:])
 		if err := c.out.write(kindFileData, id, buf[:headerSize+n]); err != nil {

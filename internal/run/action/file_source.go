@@ -72,10 +72,10 @@ func readFingerprint(path string) (fingerprint, error) {
 		return fingerprint{}, err
 	}
 	defer file.Close()
-	reader, sum := bufio.NewReader(file), sha1.New()
+	reader, sum := bufio.NewReaderSize(file, len(vaultHeader)), sha1.New()
 	head, _ := reader.Peek(len(vaultHeader))
 	vaulted := string(head) == vaultHeader
-	size, err := io.Copy(sum, reader)
+	size, err := sys.Copy(sum, reader)
 	return fingerprint{hex.EncodeToString(sum.Sum(nil)), size, vaulted}, err
 }
 

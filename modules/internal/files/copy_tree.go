@@ -3,9 +3,11 @@ package files
 import (
 	"context"
 	"errors"
+	"io"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -24,12 +26,25 @@ func (c *copyRun) putSymlink(ctx context.Context, path, target string, mode any)
 	return c.setAttributes(ctx, &kit.FileOptions{Owner: c.Owner, Group: c.Group, Mode: mode}, path)
 }
 
+// surelyReads reports whether a file of the tree is to be written, as far as its size tells.
+func (c *copyRun) surelyReads(source wire.File) bool {
+	if c.t.Check || c.t.Over != nil {
+		return false
+	}
+	info, err := c.t.Disk.Stat(sys.Join(c.dest, source.Name))
+	return err != nil || c.Force && info.Size() != source.Size
+}
+
 func (c *copyRun) fromControllerTree(ctx context.Context) error {
 	c.dest = sys.Join(c.dest, "")
 	c.Follow = c.Follow && len(c.Folders) == 0 // as in Ansible
 	filled := map[string]bool{}
-	for i, source := range c.t.Files {
+	ahead := readAhead{files: c.t.Files, isNeeded: c.surelyReads, opened: map[int]io.ReadCloser{}}
+	defer ahead.close()
+	for i := range c.t.Files {
+		source, done := ahead.take(i)
 		kept, err := c.fromController(ctx, source, sys.Join(sys.Dir(c.Src), source.Name), c.sentMode(i))
+		done()
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}

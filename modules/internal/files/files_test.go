@@ -1,6 +1,7 @@
 package files
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -181,4 +182,45 @@ func TestSynchronize(t *testing.T) {
 func TestARareEncodingIsLeftToTheBridge(t *testing.T) {
 	args := mt.Args{"path": mt.WriteFile(t, t.TempDir()+"/f", ""), "line": "a", "encoding": "gbk"}
 	mt.Fails(t, lineinfileModule(), args, "gplay does not implement the encoding gbk")
+}
+
+func TestATreeOpensOnlyTheFilesThatItWrites(t *testing.T) {
+	dir, files := t.TempDir(), []wire.File{}
+	var opened, closed, mostOpen int
+	for i := range 2 * cap(openAhead) {
+		file := wire.FileOf(fmt.Sprint("f", i), fmt.Append(nil, "new ", i%10))
+		open := file.Open
+		file.Open = func() (io.ReadCloser, error) {
+			opened++
+			mostOpen = max(mostOpen, opened-closed)
+			content, err := open()
+			return countedClose{content, &closed}, err
+		}
+		files = append(files, file)
+	}
+	mt.WriteFile(t, dir+"/f5", "new 5")
+	mt.WriteFile(t, dir+"/f6", "old 6")
+	args := mt.Args{"dest": dir, "_tree": true}
+	mt.OK(t, copyModule(), args, sending(files...))
+	assert.Equal(t, "new 6", mt.ReadFile(t, dir+"/f6"))
+	assert.Equal(t, "new 9", mt.ReadFile(t, dir+"/f199"))
+	assert.Equal(t, len(files)-1, opened)
+	assert.InDelta(t, cap(openAhead), mostOpen, 1)
+
+	assert.False(t, mt.OK(t, copyModule(), args, sending(files...)).Flag("changed"))
+	assert.Equal(t, len(files)-1, opened)
+
+	mt.Fails(t, copyModule(), mt.Args{"dest": t.TempDir(), "_tree": true, "mode": "bad"}, "mode must be", sending(files...))
+	assert.Equal(t, opened, closed)
+	assert.Empty(t, openAhead)
+}
+
+type countedClose struct {
+	io.Reader
+	count *int
+}
+
+func (c countedClose) Close() error {
+	*c.count++
+	return nil
 }

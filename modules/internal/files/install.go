@@ -119,7 +119,7 @@ func md5Of(t *kit.Task, source wire.File) (string, error) {
 	}
 	defer content.Close()
 	sum := md5.New()
-	_, err = io.Copy(sum, content)
+	_, err = sys.Copy(sum, content)
 	return hex.EncodeToString(sum.Sum(nil)), err
 }
 

@@ -32,14 +32,22 @@ func (u *zipUnpacker) extract(ctx context.Context, _ []string, result kit.Result
 	}
 	slices.SortFunc(folders, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
 	buffer := make([]byte, min(max(u.IOBufferSize, 512), 1<<24))
+	ready := "" // a folder that is known to be inside root
 	for _, member := range slices.Concat(folders, files) {
-		// An earlier member may be a link that leads this one outside.
-		if _, err := memberPaths(u.root, []string{member.Name}); errors.Join(err, ctx.Err()) != nil {
-			return errors.Join(err, ctx.Err())
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		folder := filepath.Dir(u.pathOf(member))
+		if folder != ready {
+			if _, err := memberPaths(u.root, []string{member.Name}); err != nil {
+				return err
+			}
 		}
 		if err := u.extractMember(ctx, member, buffer); err != nil {
 			return kit.Failf("failed to unpack %s to %s: %s: %s", u.Src, u.Dest, member.Name, sys.ErrorText(err))
 		}
+		// A link may lead the next member outside.
+		ready = kit.Pick(member.Mode().IsRegular(), folder, "")
 	}
 	// Folders are finished last: their modes may forbid writing, and writing changes their times.
 	for _, member := range slices.Backward(folders) {

@@ -77,7 +77,7 @@ func (o *FileOptions) Write(ctx context.Context, t *Task, path string, content i
 	if o.Metadata != nil {
 		replacement.Metadata = o.Metadata
 	}
-	if _, err := io.Copy(replacement, content); err != nil {
+	if _, err := sys.Copy(replacement, content); err != nil {
 		return OSError(err)
 	}
 	return o.Commit(ctx, t, replacement, validate)
