@@ -41,13 +41,9 @@ type List struct {
 	members func() map[string]bool // set by NewNameList
 }
 
-// NewNameList returns a list of names in which a search takes constant time, for a group's hosts.
-func NewNameList(names []string) *List {
-	list := &List{Items: make([]any, len(names))}
-	for i, name := range names {
-		list.Items[i] = name
-	}
-	items := list.Items
+// NewNameList returns a list of strings in which a search takes constant time, for a group's hosts. It owns items.
+func NewNameList(items []any) *List {
+	list := &List{Items: items}
 	list.members = sync.OnceValue(func() map[string]bool {
 		members := make(map[string]bool, len(items))
 		for _, name := range items {

@@ -94,9 +94,9 @@ func TestParseJSONRefusals(t *testing.T) {
 }
 
 func TestNameList(t *testing.T) {
-	found, known := NewNameList([]string{"a"}).HasName("a")
+	found, known := NewNameList([]any{"a"}).HasName("a")
 	assert.True(t, found && known)
-	found, known = NewNameList([]string{"a"}).HasName("b")
+	found, known = NewNameList([]any{"a"}).HasName("b")
 	assert.True(t, !found && known)
 	_, known = NewList("a").HasName("a")
 	assert.False(t, known)

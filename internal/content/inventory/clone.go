@@ -12,7 +12,7 @@ func (inv *Inventory) Clone() *Inventory {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	clone := &Inventory{
-		Sources: inv.Sources, options: inv.options, sourceFolders: inv.sourceFolders, varsDirs: maps.Clone(inv.varsDirs),
+		Sources: inv.Sources, hostsMade: inv.hostsMade, options: inv.options, sourceFolders: inv.sourceFolders, varsDirs: maps.Clone(inv.varsDirs),
 		varsPlugins: inv.varsPlugins, pluginAnswers: inv.pluginAnswers, // shared, so that no plugin is asked twice
 		hosts: make(map[string]*Host, len(inv.hosts)), groups: make(map[string]*Group, len(inv.groups)),
 	}

@@ -20,6 +20,8 @@ type Host struct {
 	Name     string
 	Implicit bool // a localhost that no source lists
 
+	number int // see Set
+	label  any // Name, which lists of names share
 	vars   *value.Dict
 	groups []*Group // those that list it directly
 }
@@ -46,6 +48,7 @@ type Inventory struct {
 	hostOrder []*Host
 	order     []*Group
 	localhost *Host
+	hostsMade int
 	derived   derived
 	// sourceFolders says where the group_vars of each source are.
 	sourceFolders map[string]string
@@ -57,9 +60,11 @@ type Inventory struct {
 
 // derived holds what is worked out from the hosts and groups, until they change.
 type derived struct {
-	members map[*Group][]*Host
-	groups  *value.Dict
-	views   map[viewKey]*View
+	members    map[*Group][]*Host
+	groups     *value.Dict
+	views      map[viewKey]*View
+	groupNames map[string]*value.List // by their items, which hosts in the same groups share
+	matches    map[string]*value.List // see Match
 }
 
 // Builder changes an inventory whose lock is held.
@@ -89,9 +94,15 @@ func (inv *Inventory) host(name string) *Host {
 		return host
 	}
 	if inv.localhost == nil {
-		inv.localhost = &Host{Name: name, Implicit: true, vars: value.DictOf("ansible_connection", "local")}
+		inv.localhost = inv.newHost(name, value.DictOf("ansible_connection", "local"))
+		inv.localhost.Implicit = true
 	}
 	return inv.localhost
+}
+
+func (inv *Inventory) newHost(name string, vars *value.Dict) *Host {
+	inv.hostsMade++
+	return &Host{Name: name, label: name, number: inv.hostsMade, vars: vars}
 }
 
 // IsLocalhost reports whether name is one of those that mean the controller.
@@ -113,7 +124,7 @@ func (inv *Inventory) Groups() *value.Dict {
 	if inv.derived.groups == nil {
 		inv.derived.groups = value.NewDict(len(inv.order))
 		for _, group := range inv.order {
-			inv.derived.groups.Set(group.Name, value.NewNameList(Names(inv.members(group))))
+			inv.derived.groups.Set(group.Name, NameList(inv.members(group)))
 		}
 	}
 	return inv.derived.groups
@@ -142,6 +153,11 @@ func Names(hosts []*Host) []string {
 	return value.Map(hosts, func(host *Host) string { return host.Name })
 }
 
+// NameList is Names for a variable.
+func NameList(hosts []*Host) *value.List {
+	return value.NewNameList(value.Map(hosts, func(host *Host) any { return host.label }))
+}
+
 // members lists a group's hosts, then those of its children, a generation at a time.
 func (inv *Inventory) members(group *Group) []*Host {
 	if known, ok := inv.derived.members[group]; ok {
@@ -157,10 +173,10 @@ func (inv *Inventory) members(group *Group) []*Host {
 }
 
 func distinct(hosts []*Host) []*Host {
-	seen := make(map[*Host]bool, len(hosts))
+	var seen Set
 	return slices.DeleteFunc(hosts, func(host *Host) bool {
-		repeated := seen[host]
-		seen[host] = true
+		repeated := seen.Has(host)
+		seen.add(host)
 		return repeated
 	})
 }
@@ -216,7 +232,7 @@ func (inv *Inventory) reconcile() {
 			ungrouped.add(host)
 		}
 	}
-	inv.derived = derived{members: map[*Group][]*Host{}, views: map[viewKey]*View{}}
+	inv.derived = derived{members: map[*Group][]*Host{}, views: map[viewKey]*View{}, groupNames: map[string]*value.List{}, matches: map[string]*value.List{}}
 }
 
 func (g *Group) add(host *Host) {
@@ -266,7 +282,7 @@ func (b *Builder) Host(name string) *Host {
 	if host, known := b.inv.hosts[name]; known {
 		return host
 	}
-	host := &Host{Name: name, vars: value.DictOf("inventory_file", nil, "inventory_dir", nil)}
+	host := b.inv.newHost(name, value.DictOf("inventory_file", nil, "inventory_dir", nil))
 	if former := b.former[name]; former != nil {
 		former.vars, former.groups, host = host.vars, nil, former
 	}

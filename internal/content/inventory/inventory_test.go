@@ -3,6 +3,7 @@ package inventory
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -154,6 +155,7 @@ func FuzzPattern(f *testing.F) {
 	require.NoError(f, err)
 	f.Fuzz(func(t *testing.T, pattern string) {
 		hosts, _ := inv.Select(SplitPattern(pattern))
-		assert.Len(t, Set(hosts), len(hosts), "no host is chosen twice")
+		names := slices.Sorted(slices.Values(Names(hosts)))
+		assert.Len(t, slices.Compact(names), len(hosts), "no host is chosen twice")
 	})
 }

@@ -61,6 +61,10 @@ func LimitTerms(limit string) ([]string, error) {
 func (inv *Inventory) Select(terms []string) ([]*Host, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
+	return inv.selectHosts(terms)
+}
+
+func (inv *Inventory) selectHosts(terms []string) ([]*Host, error) {
 	narrows := func(term string) bool { return term[0] == '&' || term[0] == '!' }
 	plain := slices.DeleteFunc(slices.Clone(terms), narrows)
 	if len(plain) == 0 && len(terms) > 0 {
@@ -83,20 +87,50 @@ func (inv *Inventory) Select(terms []string) ([]*Host, error) {
 		if err != nil {
 			return nil, err
 		}
-		isMatched := Set(matched)
-		hosts = slices.DeleteFunc(hosts, func(host *Host) bool { return isMatched[host] == (term[0] == '!') })
+		selected := SetOf(matched)
+		hosts = slices.DeleteFunc(hosts, func(host *Host) bool { return selected.Has(host) == (term[0] == '!') })
 	}
 	return hosts, nil
 }
 
-// Set returns the hosts as a set.
-func Set(hosts []*Host) map[*Host]bool {
-	set := make(map[*Host]bool, len(hosts))
+// Match returns the names that a pattern selects. Every host may ask for the same, so the latest answers are kept.
+func (inv *Inventory) Match(pattern string) (*value.List, error) {
+	const mostKept = 16
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	if known := inv.derived.matches[pattern]; known != nil {
+		return known, nil
+	}
+	hosts, err := inv.selectHosts(SplitPattern(pattern))
+	if err != nil {
+		return value.NewList(), err
+	} else if len(inv.derived.matches) == mostKept {
+		clear(inv.derived.matches)
+	}
+	inv.derived.matches[pattern] = NameList(hosts)
+	return inv.derived.matches[pattern], nil
+}
+
+// Set holds some of one inventory's hosts, by their numbers.
+type Set []bool
+
+// SetOf returns the hosts as a set.
+func SetOf(hosts []*Host) (set Set) {
 	for _, host := range hosts {
-		set[host] = true
+		set.add(host)
 	}
 	return set
 }
+
+func (s *Set) add(host *Host) {
+	if host.number >= len(*s) {
+		*s = append(*s, make(Set, host.number+1)...)
+	}
+	(*s)[host.number] = true
+}
+
+// Has reports whether a host is in the set.
+func (s Set) Has(host *Host) bool { return host.number < len(s) && s[host.number] }
 
 func (inv *Inventory) match(term string) ([]*Host, error) {
 	if host, listed := inv.hosts[term]; listed {

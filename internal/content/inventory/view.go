@@ -95,7 +95,11 @@ func (inv *Inventory) view(host *Host, playbookDir string) (*View, error) {
 		return nil, failure
 	}
 	slices.Sort(names)
-	view.GroupNames = value.From(names).(*value.List)
+	joined := strings.Join(names, "\x00")
+	if inv.derived.groupNames[joined] == nil {
+		inv.derived.groupNames[joined] = value.From(names).(*value.List)
+	}
+	view.GroupNames = inv.derived.groupNames[joined]
 	inv.derived.views[key] = view
 	return view, nil
 }

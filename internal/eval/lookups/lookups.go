@@ -30,7 +30,7 @@ type Config struct {
 	// Decrypt opens vaulted data.
 	Decrypt func(data []byte) ([]byte, error)
 	// MatchHosts returns the names of the hosts that an inventory pattern selects.
-	MatchHosts func(pattern string) ([]string, error)
+	MatchHosts func(pattern string) (*value.List, error)
 	// Settings are what the config lookup reads. If nil, it reads the defaults.
 	Settings *config.Settings
 	// Guard, if set, is given the short name of each lookup that reaches outside the run, before it runs.

@@ -69,7 +69,7 @@ func TestWhatTheRunProvides(t *testing.T) {
 	require.NoError(t, os.WriteFile(folder+"/sealed", sealed, 0o600))
 	_, env := setUp(Config{
 		Level: compat.Default(), Decrypt: ring.Decrypt,
-		MatchHosts: func(pattern string) ([]string, error) { return []string{"in " + pattern}, nil },
+		MatchHosts: func(pattern string) (*value.List, error) { return value.NewList("in " + pattern), nil },
 		Guard: func(name string, _ []any, _ *value.Dict) ([]any, bool, error) {
 			if name == "pipe" {
 				return []any{"mocked"}, true, nil

@@ -101,5 +101,5 @@ func inventoryHostnames(c *call) ([]any, error) {
 	if err != nil { // host_pattern_mismatch does not apply to a lookup
 		c.env.Warn(&diag.Error{Msg: err.Error()})
 	}
-	return texts(hosts), nil
+	return slices.Clip(hosts.Items), nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -68,15 +69,27 @@ func IsForEachHost(action string) bool {
 	return slices.Contains([]string{"noop", "reset_connection", "end_host", "end_role", "flush_handlers"}, action)
 }
 
+// A HostList gives the names of hosts. It is called only if a template reads them, and from any goroutine.
+type HostList func() []string
+
+func (list HostList) variable() vars.Later {
+	return sync.OnceValue(func() any { return value.NewNameList(value.Map(list(), func(name string) any { return name })) })
+}
+
 // SetPlayHosts sets the magic variables that list a play's hosts: all of them, and those still in it.
-func SetPlayHosts(live *vars.Play, all, remaining []string) {
-	live.SetMagic(value.DictOf("ansible_play_hosts_all", value.NewNameList(all), "ansible_play_hosts", value.NewNameList(remaining)))
+func SetPlayHosts(live *vars.Play, all, remaining HostList) {
+	magic := value.NewDict(2)
+	magic.Set("ansible_play_hosts_all", all.variable())
+	magic.Set("ansible_play_hosts", remaining.variable())
+	live.SetMagic(magic)
 }
 
 // SetBatchHosts sets those that list the hosts still in a batch.
-func SetBatchHosts(live *vars.Play, remaining []string) {
-	names := value.NewNameList(remaining)
-	live.SetMagic(value.DictOf("ansible_play_batch", names, "play_hosts", names))
+func SetBatchHosts(live *vars.Play, remaining HostList) {
+	magic, names := value.NewDict(2), remaining.variable()
+	magic.Set("ansible_play_batch", names)
+	magic.Set("play_hosts", names)
+	live.SetMagic(magic)
 }
 
 // The magic variables that a run changes as hosts drop out, and as roles are included.

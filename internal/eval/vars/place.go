@@ -118,7 +118,10 @@ func (p *Play) AddVars(vars *value.Dict) {
 	})
 }
 
-// SetMagic sets magic variables of the play, such as ansible_play_hosts.
+// Later stands for the value of a magic variable that costs much and is seldom read. It always gives the same.
+type Later func() any
+
+// SetMagic sets magic variables of the play, such as ansible_play_hosts. A value may be a Later.
 func (p *Play) SetMagic(magic *value.Dict) {
 	p.change(func(l *playLayers) {
 		l.magic = l.magic.Clone()

@@ -80,7 +80,7 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	key := value.NameOf(name)
 	in := func(source Source, layers ...*value.Dict) (more bool) {
 		for i := len(layers) - 1; i >= 0; i-- {
-			if e := layers[i].Find(key); e != nil && !visit(Binding{Raw: e.Value, At: e.At, Source: source}) {
+			if e := layers[i].Find(key); e != nil && !visit(Binding{Raw: madeNow(e.Value), At: e.At, Source: source}) {
 				return false
 			}
 		}
@@ -139,6 +139,13 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	} else if more && s.untracked(name) != nil {
 		visit(Binding{Raw: s.untracked(name), Source: SourceImplied})
 	}
+}
+
+func madeNow(raw any) any {
+	if later, isLater := raw.(Later); isLater {
+		return later()
+	}
+	return raw
 }
 
 // MayBeFact reports whether gathering facts, or the connection, can define a variable of this name.

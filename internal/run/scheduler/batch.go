@@ -19,8 +19,8 @@ type batch struct {
 	run         *Run
 	play        *playRun
 	members     []*member
-	addedBefore int             // how many hosts add_host had made when it began
-	gone        map[string]bool // from ansible_play_hosts: by meta: end_host, or by a failure that has been cleared
+	addedBefore int      // how many hosts add_host had made when it began
+	gone        []string // from ansible_play_hosts: by meta: end_host, or by a failure that has been cleared
 	// aborted is set when failures end the play for every host.
 	aborted       string
 	tooManyFailed bool // by max_fail_percentage
@@ -74,7 +74,7 @@ func namesOf(members []*member) []string {
 }
 
 func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier int) error {
-	b := &batch{run: p.run, play: p, addedBefore: len(p.run.state.Added()), gone: map[string]bool{}, throttles: map[*playbook.Task]chan struct{}{}}
+	b := &batch{run: p.run, play: p, addedBefore: len(p.run.state.Added()), throttles: map[*playbook.Task]chan struct{}{}}
 	b.handlers = rules.Handlers{Roster: p.plan.Roster.Begin(p.live), Vars: p.run.Vars, Unusable: p.run.warnOfUnusable}
 	p.run.apply(state.Spare{})
 	for _, host := range hosts {
@@ -200,15 +200,27 @@ func activeOf(members []*member) []*member {
 // added lists the hosts that add_host has made in this batch. Ansible counts them among the play's, though they run nothing.
 func (b *batch) added() []string { return b.run.state.Added()[b.addedBefore:] }
 
-// publishHosts updates the magic variables that list the hosts still in the play.
+// publishHosts updates the magic variables that list the hosts still in the play. Every host may cause that, so it
+// only notes how things stand.
 func (b *batch) publishHosts() {
-	all := slices.Concat(b.play.listed, b.added())
-	rules.SetPlayHosts(b.play.live, all, b.remaining(slices.Clone(all)))
+	listed, added := b.play.listed, b.added()
+	all := func() []string { return append(inventory.Names(listed), added...) }
+	rules.SetPlayHosts(b.play.live, all, b.remaining(all))
 	b.publishBatch()
 }
 
-func (b *batch) publishBatch() { rules.SetBatchHosts(b.play.live, b.remaining(namesOf(b.members))) }
+func (b *batch) publishBatch() {
+	rules.SetBatchHosts(b.play.live, b.remaining(func() []string { return namesOf(b.members) }))
+}
 
-func (b *batch) remaining(names []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return b.gone[name] || b.run.state.Hosts()[name].Is(state.Lost) })
+// remaining leaves out of a list the hosts that are lost or gone by now.
+func (b *batch) remaining(list rules.HostList) rules.HostList {
+	losses, gone := b.run.state.Losses(), b.gone
+	return func() []string {
+		isOut := losses.Set()
+		for _, name := range gone {
+			isOut[name] = true
+		}
+		return slices.DeleteFunc(list(), func(name string) bool { return isOut[name] })
+	}
 }

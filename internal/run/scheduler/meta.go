@@ -75,7 +75,7 @@ func (s *step) doMeta(name string, m *member) error {
 	case "clear_host_errors":
 		for _, other := range s.batch.members {
 			if other.record.Is(state.Lost) {
-				s.batch.gone[other.Name] = true
+				s.batch.gone = append(s.batch.gone, other.Name)
 			}
 			if other.suspended > 0 && other.Active() { // it is in an always section, and goes on from there
 				other.suspended = 0
@@ -95,7 +95,7 @@ func (s *step) doMeta(name string, m *member) error {
 			other.ended, other.excused = true, other.excused || excuses
 		}
 	case "end_host":
-		m.ended, m.excused, s.batch.gone[m.Name] = true, excuses, true
+		m.ended, m.excused, s.batch.gone = true, excuses, append(s.batch.gone, m.Name)
 		s.batch.publishHosts()
 	case "end_role":
 		if t.Role == nil || t.Handler {

@@ -26,7 +26,7 @@ type playRun struct {
 	all         []*inventory.Host // in the order of running
 	done        int               // how many of those were in batches before the present one
 	terms       []string          // of its hosts keyword
-	listed      []string          // what they select, in the order of the inventory, which the magic variables keep
+	listed      []*inventory.Host // what they select, in the order of the inventory, which the magic variables keep
 	listedAt    int               // how often the inventory had changed by then
 	dropped     map[string]bool   // those of all that they select no longer
 	strategy    string
@@ -106,7 +106,7 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 	}
 	p.name = strings.TrimSpace(value.Str(name))
 	p.warnOfReservedNames()
-	p.live.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", p.listed))
+	p.live.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", inventory.Names(p.listed)))
 	lenient := rules.Keywords{Scope: scope}
 	p.check = lenient.Bool(p.plan.Keyword(expand.CheckMode), p.run.Check)
 	k, own := rules.Keywords{Scope: scope}, p.plan.Keywords
@@ -130,7 +130,7 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 
 func (p *playRun) list() ([]*inventory.Host, error) {
 	hosts, err := p.run.Hosts(p.terms)
-	p.listed, p.listedAt, p.listIsCurrent = inventory.Names(hosts), p.run.state.InventoryChanges(), false
+	p.listed, p.listedAt, p.listIsCurrent = hosts, p.run.state.InventoryChanges(), false
 	return hosts, diag.Locate(err, p.plan.Keywords.Pos("hosts"))
 }
 
@@ -139,13 +139,16 @@ func (p *playRun) followInventory() error {
 	if p.listedAt == p.run.state.InventoryChanges() {
 		return nil
 	}
-	_, err := p.list()
+	hosts, err := p.list()
+	listed := inventory.SetOf(hosts)
 	p.dropped = map[string]bool{}
-	for _, host := range p.all {
-		p.dropped[host.Name] = true
+	for _, host := range p.all[p.done:] {
+		if !listed.Has(host) {
+			p.dropped[host.Name] = true
+		}
 	}
-	for _, name := range p.listed {
-		delete(p.dropped, name)
+	for i := 0; i < len(hosts) && len(p.dropped) > 0; i++ { // one that was removed and is back is another Host
+		delete(p.dropped, hosts[i].Name)
 	}
 	return err
 }

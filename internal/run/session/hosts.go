@@ -84,8 +84,8 @@ func (p *Session) Hosts(terms []string) ([]*inventory.Host, error) {
 		return hosts, err
 	}
 	allowed, err := p.Inventory.Select(p.limit)
-	isAllowed := inventory.Set(allowed)
-	return slices.DeleteFunc(hosts, func(host *inventory.Host) bool { return !isAllowed[host] }), err
+	within := inventory.SetOf(allowed)
+	return slices.DeleteFunc(hosts, func(host *inventory.Host) bool { return !within.Has(host) }), err
 }
 
 // CheckInventory warns of an empty inventory, and refuses a --limit that leaves nothing of it.

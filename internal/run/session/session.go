@@ -268,10 +268,7 @@ func (p *Session) startTemplating() {
 	p.Lookups = lookups.New(lookups.Config{
 		Level: p.Level, Engine: func() *templating.Engine { return p.Engine }, Decrypt: p.Files.Decrypt,
 		Settings: p.Settings, Guard: p.LookupGuard, Environ: p.Settings.Environ,
-		MatchHosts: func(pattern string) ([]string, error) {
-			hosts, err := p.Inventory.Select(inventory.SplitPattern(pattern))
-			return inventory.Names(hosts), err
-		},
+		MatchHosts: func(pattern string) (*value.List, error) { return p.Inventory.Match(pattern) },
 	})
 	library := filters.LibraryIn(p.Settings.Environ, p.Level)
 	p.Bridge.Extend(library)

@@ -21,6 +21,7 @@ const (
 
 // Host is what a host has come to, over all plays.
 type Host struct {
+	name     string
 	counts   event.Counts
 	counted  bool // it has a line in the recap
 	standing Standing
@@ -36,12 +37,34 @@ func (h *Host) Failures() []*event.Failure { return h.failures }
 // Hosts returns the hosts that have taken part, by name. The caller must not change the map.
 func (r *Run) Hosts() map[string]*Host { return r.hosts }
 
+// Losses lists a host's name each time that it was lost, and each time that it came back.
+type Losses []string
+
+// Losses returns those so far, at no cost. Later changes do not show in them.
+func (r *Run) Losses() Losses { return slices.Clip(r.losses) }
+
+// Set tells for each name whether the host is lost in the end.
+func (l Losses) Set() map[string]bool {
+	lost := make(map[string]bool, len(l))
+	for _, name := range l {
+		lost[name] = !lost[name]
+	}
+	return lost
+}
+
+func (r *Run) setStanding(host *Host, standing Standing) {
+	wasLost := host.Is(Lost)
+	if host.standing = standing; host.Is(Lost) != wasLost {
+		r.losses = append(r.losses, host.name)
+	}
+}
+
 // Enlist makes a host take part, if it does not yet.
 type Enlist struct{ Name string }
 
 func (c Enlist) apply(r *Run) {
 	if r.hosts[c.Name] == nil {
-		r.hosts[c.Name] = &Host{}
+		r.hosts[c.Name] = &Host{name: c.Name}
 	}
 }
 
@@ -65,8 +88,8 @@ type Mark struct {
 	Failure  *event.Failure
 }
 
-func (c Mark) apply(*Run) {
-	if c.Host.standing |= c.Standing; c.Failure != nil {
+func (c Mark) apply(r *Run) {
+	if r.setStanding(c.Host, c.Host.standing|c.Standing); c.Failure != nil {
 		c.Host.failures = append(c.Host.failures, c.Failure)
 	}
 }
@@ -78,8 +101,8 @@ type Forgive struct {
 	Keep     int
 }
 
-func (c Forgive) apply(*Run) {
-	c.Host.standing &^= c.Standing
+func (c Forgive) apply(r *Run) {
+	r.setStanding(c.Host, c.Host.standing&^c.Standing)
 	c.Host.failures = c.Host.failures[:min(c.Keep, len(c.Host.failures))]
 }
 
@@ -89,10 +112,10 @@ type Spare struct{ Hosts []*Host }
 
 func (c Spare) apply(r *Run) {
 	for _, host := range r.spared {
-		host.standing |= Failed
+		r.setStanding(host, host.standing|Failed)
 	}
 	for _, host := range c.Hosts {
-		host.standing &^= Failed
+		r.setStanding(host, host.standing&^Failed)
 	}
 	r.spared = c.Hosts
 }

@@ -20,6 +20,7 @@ type Run struct {
 	inventory *inventory.Inventory
 
 	hosts   map[string]*Host
+	losses  Losses
 	spared  []*Host
 	pending []event.PendingHandler
 	stats   *value.Dict

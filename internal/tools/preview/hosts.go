@@ -67,8 +67,9 @@ func (w *Walker) actors(play *expand.Play) []actor {
 		w.doubtInPlay("groups", "group_names", "hostvars")
 	}
 	names := inventory.Names(hosts)
-	rules.SetPlayHosts(w.live, names, names)
-	rules.SetBatchHosts(w.live, names)
+	listed := func() []string { return names }
+	rules.SetPlayHosts(w.live, listed, listed)
+	rules.SetBatchHosts(w.live, listed)
 	if reach != Sure || w.regrouped {
 		w.doubtInPlay("ansible_play_hosts_all")
 	}
