@@ -197,6 +197,7 @@ type Settings struct {
 	HaltWhen      string   `ini:"gplay.halt_when" env:"GPLAY_HALT_WHEN"`
 	FailFast      bool     `ini:"gplay.fail_fast" env:"GPLAY_FAIL_FAST"`
 	Pacing        float64  `ini:"gplay.pacing" env:"GPLAY_PACING" default:"1"`
+	SendAhead     string   `ini:"gplay.send_ahead" env:"GPLAY_SEND_AHEAD" default:"auto" choices:"auto,always,never"`
 	AnsiblePython string   `ini:"gplay.ansible_python" env:"GPLAY_ANSIBLE_PYTHON"`
 	PythonModules []string `ini:"gplay.python_modules" env:"GPLAY_PYTHON_MODULES"`
 	RunWithout    []string `ini:"gplay.run_without" env:"GPLAY_RUN_WITHOUT"`
@@ -207,7 +208,7 @@ type Settings struct {
 	VariableCache bool     `ini:"gplay.variable_cache" env:"GPLAY_VARIABLE_CACHE" default:"true"`
 }
 
-// The values of Settings.Undefined, RoleDeps and EmptyArgs.
+// The values of Settings.Undefined, RoleDeps, EmptyArgs and SendAhead.
 const (
 	UndefinedSafe    = "safe"
 	UndefinedStrict  = "strict"
@@ -217,6 +218,8 @@ const (
 	EmptyArgsWarn    = "warn"
 	EmptyArgsFail    = "fail"
 	EmptyArgsAllow   = "allow"
+	SendAheadAlways  = "always"
+	SendAheadNever   = "never"
 )
 
 // ApplyStrict fills in the settings that Strict stands for, where they were not set themselves.

@@ -299,6 +299,9 @@ func (f *function) arguments(more ...any) *value.Dict {
 }
 
 func (f *function) run(c *jinja.Call, in any) (any, error) {
+	if templating.SpoilTrial(c.Env()) {
+		return nil, errors.New("a plugin runs only at its task's turn")
+	}
 	s := f.session()
 	var scope any
 	if env, hasVariables := c.Env().(templating.Env); hasVariables {

@@ -152,9 +152,18 @@ func (e *Engine) IsNative() bool { return e.config.Native && !e.level.NativeTemp
 
 // warnOnce gives a warning unless the same has been given for the same place.
 func (e *Engine) warnOnce(env Env, w *diag.Error) {
+	if _, given := e.warned.Load(w.Error()); given || SpoilTrial(env) {
+		return
+	}
 	if _, given := e.warned.LoadOrStore(w.Error(), true); !given && env != nil {
 		env.Warn(w)
 	}
+}
+
+// SpoilTrial reports whether env is evaluating a task before its turn, and so must cause nothing. That trial is then void.
+func SpoilTrial(env any) bool {
+	trial, mayBeTrial := env.(interface{ SpoilTrial() bool })
+	return mayBeTrial && trial.SpoilTrial()
 }
 
 // refuse returns problem, which is about something that 2.18 accepted and later levels do not.

@@ -50,6 +50,7 @@ type reads struct {
 	// rendering receives the next overlay, while a file starts to render.
 	rendering **value.Dict
 	peeking   bool
+	trial     *Trial
 	supposed  bool // in a plan, the run may never evaluate what comes now
 	noLog     bool // the task has no_log
 	storing   bool // the arguments of set_fact are being evaluated
@@ -84,6 +85,7 @@ func (r *reads) replay(e *evaluation) {
 
 // MarkImpure keeps what is being evaluated out of the cache. To a preview it is unknown too.
 func (s *Scope) MarkImpure() {
+	s.SpoilTrial()
 	if s.reads.impure++; s.manager.Preview {
 		s.MarkUntrusted()
 	}

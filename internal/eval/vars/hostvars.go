@@ -31,7 +31,7 @@ func (h *hostvars) Lookup(name string) (any, bool, error) {
 	}
 	scope.ofHostvars, scope.depth = true, reader.depth+1
 	scope.reads.peeking, scope.reads.blocking, scope.reads.noLog = reader.reads.peeking, reader.reads.blocking, reader.reads.noLog
-	scope.reads.clock, scope.reads.inputs = reader.reads.clock, reader.reads.inputs
+	scope.reads.clock, scope.reads.inputs, scope.reads.trial = reader.reads.clock, reader.reads.inputs, reader.reads.trial
 	return &hostVariables{variables{scope}, reader}, true, nil
 }
 

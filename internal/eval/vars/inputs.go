@@ -18,6 +18,8 @@ func (s *Scope) SetInputs(recorder input.Recorder) { s.reads.inputs = recorder }
 // Record implements input.Recorder.
 func (s *Scope) Record(source input.Source) (any, error) {
 	switch {
+	case s.SpoilTrial() && source.Acts:
+		return nil, ErrInTrial
 	case s.IsPeeking() || s.manager.Inputs == nil:
 		return source.Read()
 	case s.reads.inputs != nil:

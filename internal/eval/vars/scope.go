@@ -76,6 +76,9 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 	if err == nil {
 		delegate.hostname, delegate.locals = s.hostname, s.locals
 		delegate.reads.clock, delegate.reads.inputs = s.reads.clock, s.reads.inputs
+		if s.reads.trial != nil {
+			delegate.reads.trial, delegate.reads.peeking = s.reads.trial, true
+		}
 	}
 	return delegate, err
 }
@@ -132,7 +135,11 @@ func (s *Scope) SearchPath() []string {
 }
 
 // Warn passes a warning on to the user.
-func (s *Scope) Warn(w *diag.Error) { s.manager.Warn(w) }
+func (s *Scope) Warn(w *diag.Error) {
+	if !s.SpoilTrial() {
+		s.manager.Warn(w)
+	}
+}
 
 // Get returns a variable's value. It may hold a deferred undefined; Var's never does.
 func (s *Scope) Get(name string) (any, bool, error) {
@@ -159,6 +166,9 @@ func (s *Scope) get(name string) (any, bool, error) {
 	switch raw := b.Raw.(type) {
 	case generation:
 		return &hostvars{s}, true, nil
+	case awaitedValue:
+		s.SpoilTrial()
+		return nil, true, ErrInTrial
 	case allVariables:
 		s.reads.impure++
 		return &variables{s}, true, nil
@@ -185,6 +195,9 @@ func (s *Scope) get(name string) (any, bool, error) {
 func (s *Scope) Raw(name string) (any, bool) {
 	b, found := s.Binding(name)
 	s.reads.note(read{name, b.Raw, found})
+	if value.Is[awaitedValue](b.Raw) {
+		s.SpoilTrial()
+	}
 	return b.Raw, found
 }
 

@@ -87,13 +87,15 @@ func serveAccount(greeting string, peer []string) error {
 			break
 		}
 	}
-	host, settings := new(Host), watchPaths(loginSettings)
+	host, settings := new(Host), watchLogin()
 	defer host.Close()
 	sys.StartedOnTerminal = term.IsTerminal(unix.Stdin)
 	if err := greet(greeting, peer); err != nil {
 		return err
 	}
-	return serve(&wire.Server{Handle: host.Run, Stale: settings.changed})
+	return serve(&wire.Server{Handle: host.Run, Stale: settings.changed, Watch: func(paths []string) func() bool {
+		return watchPaths(paths).changed
+	}})
 }
 
 // The streams that carry frames.

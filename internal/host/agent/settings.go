@@ -10,11 +10,23 @@ import (
 // loginSettings decide the groups, limits, environment and rights of a new process of an
 // account, and the time zone that Go reads once. A running agent would miss a change to them.
 var loginSettings = []string{
-	"/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/login.defs", "/etc/localtime",
+	"/etc/nsswitch.conf", "/etc/login.defs", "/etc/localtime",
 	"/etc/environment", "/etc/default/locale", "/etc/locale.conf", "/etc/security/pam_env.conf",
 	"/etc/security/limits.conf", "/etc/security/limits.d", "/etc/pam.d",
 	"/etc/sudoers", "/etc/sudoers.d", "/etc/doas.conf",
 }
+
+// loginWatch notices what a new login would find different. It is safe for concurrent use.
+type loginWatch struct {
+	settings watch
+	accounts *accountWatch
+}
+
+func watchLogin() loginWatch {
+	return loginWatch{watchPaths(loginSettings), watchAccounts("/etc/passwd", "/etc/group", ownAccounts())}
+}
+
+func (w loginWatch) changed() bool { return w.settings.changed() || w.accounts.changed() }
 
 // stamp is the state of a file; it is zero for one that is missing.
 type stamp struct {

@@ -36,6 +36,8 @@ type host struct {
 	mu       sync.Mutex
 	link     *connection
 	needsTTY map[string]bool // by become method
+	// roundTrip is the least that any of its agents has taken to answer.
+	roundTrip time.Duration
 
 	bourneShell atomic.Pointer[bool] // nil until a raw task has asked
 }
@@ -207,6 +209,7 @@ func (h *host) acquire(ctx context.Context, become Become) (*session, error) {
 	}
 	s = &session{shell: sh, link: link, become: become, users: 1}
 	s.client = wire.NewClient(sh.stdout, sh.frames, s.hangUp, h.pool.options.OnRoundTrip)
+	s.client.Probe()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	link.sessions[become] = s
@@ -216,6 +219,9 @@ func (h *host) acquire(ctx context.Context, become Become) (*session, error) {
 // release gives a session back. A spent one takes no more calls, and ends with its last.
 func (h *host) release(s *session, spent bool) {
 	h.mu.Lock()
+	if took := s.client.RoundTrip(); h.roundTrip == 0 || took != 0 && took < h.roundTrip {
+		h.roundTrip = took
+	}
 	if spent && s.link.sessions[s.become] == s {
 		delete(s.link.sessions, s.become)
 	}

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -11,9 +10,6 @@ import (
 	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
-
-// maxHandovers limits how often a call that has not started is offered to a new agent.
-const maxHandovers = 4
 
 // Options configures a Pool. Any field may be nil.
 type Options struct {
@@ -85,8 +81,15 @@ func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *val
 	if to = to.normalized(); to.Local && to.Become.Method == "" {
 		result, err = p.here.Run(ctx, call)
 	} else {
-		result, err = withinLimit(ctx, to.Login, func(ctx context.Context) (*value.Dict, error) { return p.runOnAgent(ctx, to, call) })
+		result, err = withinLimit(ctx, to.Login, func(ctx context.Context) (*value.Dict, error) {
+			return p.newFlight(ctx, to, wire.Series{Steps: []wire.Step{{Call: call}}}).Next(call.Output)
+		})
 	}
+	return finished(result, err)
+}
+
+// finished makes a call's answer ready for the engine.
+func finished(result *value.Dict, err error) (*value.Dict, error) {
 	if err != nil {
 		return nil, explainStop(err, stoppedDuringTask)
 	}
@@ -97,34 +100,6 @@ func (p *Pool) Run(ctx context.Context, to Target, call *wire.Call) (result *val
 	}
 	AddLines(result)
 	return result, nil
-}
-
-func (p *Pool) runOnAgent(ctx context.Context, to Target, call *wire.Call) (*value.Dict, error) {
-	h := p.host(to.Login)
-	if to.Become.Dir != "" && call.Dir != "" { // the agent's own directory is the one that was asked for
-		moved := *call
-		moved.Dir, call = "", &moved
-	}
-	for range maxHandovers {
-		s, err := h.acquire(ctx, to.Become)
-		if err != nil {
-			return nil, explainStop(err, stoppedBeforeTask)
-		}
-		result, err := s.client.Call(ctx, call)
-		lost, isLost := errors.AsType[*wire.LostError](err)
-		if isLost {
-			err = s.explain(lost)
-		}
-		if errors.Is(err, wire.ErrLeftRunning) {
-			s.leftRunning.Store(true)
-		}
-		notStarted := errors.Is(err, wire.ErrNotStarted)
-		h.release(s, notStarted || isLost)
-		if !notStarted {
-			return result, err
-		}
-	}
-	return nil, &UnreachableError{errors.New("gplay's agent kept ending before it could start the task")}
 }
 
 // Reset implements Runner.

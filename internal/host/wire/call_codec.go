@@ -94,10 +94,9 @@ func (e *encoder) foreign(f *Foreign) {
 	}
 }
 
-// decodeCall leaves Open nil for each file that must be streamed, and Output as io.Discard
+// call leaves Open nil for each file that must be streamed, and Output as io.Discard
 // if the controller wants it. sources holds the data received so far, by digest.
-func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
-	d := &decoder{rest: payload}
+func (d *decoder) call(sources map[string]string) (*Call, error) {
 	c := &Call{Module: d.string(), Args: d.dict()}
 	for range d.count() {
 		c.Env = append(c.Env, d.string())
@@ -123,7 +122,7 @@ func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
 		c.Files = append(c.Files, file)
 	}
 	if !d.bool() {
-		return c, d.finish()
+		return c, nil
 	}
 	c.Foreign = &Foreign{Path: d.string(), Style: Style(d.int()), Shell: d.string(), OpenFiles: d.int(), Interpreters: map[string]string{}}
 	for range d.count() {
@@ -138,5 +137,5 @@ func decodeCall(payload []byte, sources map[string]string) (*Call, error) {
 		}
 		c.Foreign.Sources = append(c.Foreign.Sources, source)
 	}
-	return c, d.finish()
+	return c, nil
 }

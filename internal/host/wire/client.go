@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 const (
@@ -54,6 +52,9 @@ type Client struct {
 	files table[sendingFile]
 	heard atomic.Uint64 // counts the frames received
 
+	probed    atomic.Pointer[time.Time]
+	roundTrip atomic.Int64
+
 	sourcesMu   sync.Mutex
 	sentSources map[string]bool
 
@@ -63,8 +64,9 @@ type Client struct {
 
 type pendingCall struct {
 	ctx        context.Context
+	sent       time.Time
 	files      []File
-	frames     chan frame // its output, and then its answer
+	frames     chan frame // each call's output, and then its answer
 	answered   atomic.Bool
 	unsentAcks atomic.Int64
 }
@@ -102,118 +104,20 @@ func (c *Client) giveUp(cause error) {
 // Ended reports whether the stream has ended.
 func (c *Client) Ended() bool { return c.alive.Err() != nil }
 
-// Call runs one call. If ctx ends first and Stops it, the call's processes are killed and ctx's error
-// is returned. Any other end of ctx gives ErrLeftRunning.
-func (c *Client) Call(ctx context.Context, call *Call) (*value.Dict, error) {
-	request := newFrame()
-	request.call(call)
-	if err := request.check(); err != nil {
-		return nil, fmt.Errorf("cannot send the task's arguments: %w", err)
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if c.alive.Err() != nil {
-		return nil, ErrNotStarted
-	}
-	ctx, finish := context.WithCancelCause(ctx)
-	defer finish(nil)
-	pending := &pendingCall{ctx: ctx, files: call.Files, frames: make(chan frame, windowChunks+1)}
-	id := c.calls.add(pending)
-	defer c.calls.remove(id)
-	c.countRoundTrip()
-
-	// Writing can block on a stuck host, and waiting must stay free to notice that.
-	go func() {
-		err := c.sendSources(call.Foreign)
-		if err == nil {
-			err = c.out.write(kindCall, id, request.buf)
-		}
-		if err != nil {
-			c.giveUp(err)
-			return
-		}
-		<-ctx.Done()
-		if !pending.answered.Load() && Stops(ctx) {
-			c.out.signal(kindCancel, id)
-		}
-	}()
-	return c.await(id, pending, call.Output, func() { finish(ErrStop) })
+// Probe has RoundTrip measured, without waiting for that.
+func (c *Client) Probe() {
+	c.probed.Store(new(time.Now()))
+	go c.out.signal(kindPing, 0)
 }
 
-func (c *Client) await(id uint32, pending *pendingCall, output io.Writer, cancel func()) (*value.Dict, error) {
-	ping := time.NewTicker(pingInterval)
-	defer ping.Stop()
-	var (
-		failure   error // why the call was cancelled
-		cancelled = pending.ctx.Done()
-		grace     <-chan time.Time
-		silent    int
-		heard     uint64
-	)
-	for {
-		select {
-		case f := <-pending.frames:
-			if f.kind != kindOutput {
-				if failure != nil {
-					return nil, failure
-				}
-				return c.answer(f)
-			}
-			if failure == nil && output != nil {
-				if _, failure = output.Write(f.payload); failure != nil {
-					cancel()
-				}
-			}
-			c.acknowledge(id, pending)
-		case <-cancelled:
-			if !Stops(pending.ctx) {
-				return nil, ErrLeftRunning
-			}
-			if cancelled, grace = nil, time.After(cancelGrace); failure == nil {
-				failure = pending.ctx.Err()
-			}
-		case <-grace:
-			return nil, failure
-		case <-ping.C:
-			if silent++; c.heard.Load() != heard {
-				silent, heard = 0, c.heard.Load()
-			}
-			if silent >= maxSilentPings {
-				c.giveUp(errSilent)
-			}
-			go c.out.signal(kindPing, 0)
-		case <-c.alive.Done():
-			if len(pending.frames) == 0 {
-				return nil, &LostError{Cause: context.Cause(c.alive)}
-			}
-		}
-	}
-}
+// RoundTrip returns the least time in which the agent has answered, or zero if it has not yet.
+func (c *Client) RoundTrip() time.Duration { return time.Duration(c.roundTrip.Load()) }
 
-// acknowledge lets the agent send one more chunk of a call's output.
-func (c *Client) acknowledge(id uint32, pending *pendingCall) {
-	if pending.unsentAcks.Add(1) > maxUnsentAcks {
-		c.giveUp(errFlooded)
-		return
+// noteRoundTrip is only for the goroutine that reads.
+func (c *Client) noteRoundTrip(since time.Time) {
+	if took := time.Since(since); c.RoundTrip() == 0 || took < c.RoundTrip() {
+		c.roundTrip.Store(int64(took))
 	}
-	go func() {
-		c.out.signal(kindOutputAck, id)
-		pending.unsentAcks.Add(-1)
-	}()
-}
-
-func (c *Client) answer(f frame) (*value.Dict, error) {
-	if f.kind == kindStale {
-		return nil, ErrNotStarted
-	}
-	d := &decoder{rest: f.payload}
-	result := d.dict()
-	if err := d.finish(); err != nil {
-		c.giveUp(err)
-		return nil, &LostError{Cause: err}
-	}
-	return result, nil
 }
 
 func (c *Client) countRoundTrip() {
@@ -250,7 +154,7 @@ func (c *Client) receive(f frame) error {
 	}
 	c.heard.Add(1)
 	switch f.kind {
-	case kindResult, kindStale, kindOutput:
+	case kindResult, kindInterim, kindStale, kindOutput:
 		if f.kind == kindOutput && len(f.payload) > chunkSize {
 			return fmt.Errorf("%w: an oversized chunk", ErrMalformed)
 		}
@@ -258,7 +162,8 @@ func (c *Client) receive(f frame) error {
 		if pending == nil {
 			return nil
 		}
-		if pending.answered.Swap(f.kind != kindOutput) {
+		c.noteRoundTrip(pending.sent)
+		if pending.answered.Swap(f.kind == kindResult || f.kind == kindStale) {
 			return fmt.Errorf("%w: a call went on after its result", ErrMalformed)
 		}
 		select {
@@ -277,6 +182,9 @@ func (c *Client) receive(f frame) error {
 			file.stop()
 		}
 	case kindPong:
+		if probed := c.probed.Swap(nil); probed != nil {
+			c.noteRoundTrip(*probed)
+		}
 	default:
 		return ErrMalformed
 	}

@@ -21,17 +21,19 @@ type kind byte
 const (
 	// From the controller.
 
-	kindCall      kind = iota + 1 // id: a new call
+	kindCall      kind = iota + 1 // id: a new series, which is mostly of one call and goes by that name below
 	kindCancel                    // id: a call
 	kindSource                    // a digest and its data, ahead of the first call that needs them
 	kindFileData                  // id: an open file
 	kindFileEnd                   // id: an open file; the payload is an error's text, or empty
 	kindOutputAck                 // id: a call, one chunk of whose output has been written
 	kindPing
+	kindHold // id: a series, of which no further call is to start
 
 	// From the agent.
 
 	kindResult    // id: a call
+	kindInterim   // id: a series, whose next call has started; the payload is the result of the one before
 	kindStale     // id: a call that was not started, because the agent must be replaced
 	kindOutput    // id: a call
 	kindFileOpen  // id: a new open file; the payload names a call and one of its files

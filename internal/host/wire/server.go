@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -24,6 +25,8 @@ type Server struct {
 	Handle Handler
 	// Stale, if set, is asked before each call. True makes the controller replace the agent.
 	Stale func() bool
+	// Watch, if set, returns a function that reports whether any of the paths has changed since.
+	Watch func(paths []string) (changed func() bool)
 
 	out     frameWriter
 	calls   table[runningCall]
@@ -37,6 +40,7 @@ type Server struct {
 type runningCall struct {
 	stop   func()
 	output window
+	isHeld atomic.Bool
 }
 
 // Serve runs calls concurrently until r or ctx ends. Those under way are then left to finish, with
@@ -97,6 +101,10 @@ func (s *Server) receive(ctx context.Context, f frame) error {
 		if call := s.calls.get(f.id); call != nil {
 			call.stop()
 		}
+	case kindHold:
+		if call := s.calls.get(f.id); call != nil {
+			call.isHeld.Store(true)
+		}
 	case kindOutputAck:
 		if call := s.calls.get(f.id); call != nil {
 			call.output.acknowledge()
@@ -118,7 +126,7 @@ func (s *Server) receive(ctx context.Context, f frame) error {
 }
 
 func (s *Server) start(serving context.Context, f frame) error {
-	call, err := decodeCall(f.payload, s.sources)
+	series, err := decodeSeries(f.payload, s.sources)
 	if err != nil {
 		return err
 	}
@@ -139,36 +147,66 @@ func (s *Server) start(serving context.Context, f frame) error {
 		time.AfterFunc(shutdownGrace, done) // it may be stuck in a system call
 	}}
 	s.calls.put(f.id, running)
-	if call.Output != nil {
-		call.Output = &remoteOutput{ctx: transfers, out: &s.out, id: f.id, room: running.output}
-	}
-	for i := range call.Files {
-		if call.Files[i].Open == nil {
-			call.Files[i].Open = func() (io.ReadCloser, error) { return s.open(transfers, f.id, i) }
+	files := 0 // are numbered through the series
+	for _, step := range series.Steps {
+		if step.Output != nil {
+			step.Output = &remoteOutput{ctx: transfers, out: &s.out, id: f.id, room: running.output}
 		}
+		for i := range step.Files {
+			if index := files + i; step.Files[i].Open == nil {
+				step.Files[i].Open = func() (io.ReadCloser, error) { return s.open(transfers, f.id, index) }
+			}
+		}
+		files += len(step.Files)
 	}
 	go func() {
 		defer done()
 		defer s.calls.remove(f.id)
 		defer kill(nil)
 		defer endTransfers()
-		if s.Stale != nil && s.Stale() {
-			s.out.signal(kindStale, f.id)
-			return
+		s.run(ctx, serving, f.id, series, &running.isHeld)
+	}()
+	return nil
+}
+
+// run answers the calls of a series, as far as it goes.
+func (s *Server) run(ctx, serving context.Context, id uint32, series Series, isHeld *atomic.Bool) {
+	arrived := time.Now()
+	isStale := func() bool { return s.Stale != nil && s.Stale() }
+	if isStale() {
+		s.out.signal(kindStale, id)
+		return
+	}
+	sourcesChanged := make([]func() bool, len(series.Steps))
+	for i, step := range series.Steps {
+		if sourcesChanged[i] = func() bool { return false }; s.Watch != nil && len(step.Sources) > 0 {
+			sourcesChanged[i] = s.Watch(step.Sources)
 		}
-		result := s.Handle(ctx, call)
+	}
+	mayStart := func(i int) bool {
+		isWanted := i < len(series.Steps) && !isHeld.Load() && ctx.Err() == nil
+		return isWanted && time.Since(arrived) < series.Lasts && !sourcesChanged[i]() && !isStale()
+	}
+	for i, step := range series.Steps {
+		result := s.Handle(ctx, step.Call)
 		if serving.Err() != nil {
 			return // a shutdown may have cut the call short, so the controller must take the host for lost
 		}
 		reply := newFrame()
 		reply.value(result, 0)
 		if err := reply.check(); err != nil {
+			result = value.DictOf("failed", true, "msg", "cannot return the task's result: "+err.Error())
 			reply = newFrame()
-			reply.value(value.DictOf("failed", true, "msg", "cannot return the task's result: "+err.Error()), 0)
+			reply.value(result, 0)
 		}
-		_ = s.out.write(kindResult, f.id, reply.buf) // the reader notices a broken stream
-	}()
-	return nil
+		answer := kindResult
+		if len(reply.buf) <= largestPlainResult && step.isPlain(result) && mayStart(i+1) {
+			answer = kindInterim
+		}
+		if err := s.out.write(answer, id, reply.buf); err != nil || answer == kindResult {
+			return // the reader notices a broken stream
+		}
+	}
 }
 
 func (s *Server) open(ctx context.Context, callID uint32, index int) (io.ReadCloser, error) {

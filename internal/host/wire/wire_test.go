@@ -207,11 +207,11 @@ func FuzzAnswers(f *testing.F) {
 func FuzzDecode(f *testing.F) {
 	args, _ := value.ParseJSON(sample)
 	seed := &encoder{}
-	seed.call(&Call{Module: "m", Args: args.(*value.Dict)})
+	seed.series(Series{Steps: []Step{{Call: &Call{Module: "m", Args: args.(*value.Dict)}}}})
 	f.Add(seed.buf)
 	f.Add(bytes.Repeat([]byte{tagList, 2}, 2*maxDepth))
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		_, _ = decodeCall(payload, nil)
+		_, _ = decodeSeries(payload, nil)
 		d := &decoder{rest: payload}
 		if v := d.value(0); d.finish() == nil {
 			again := &encoder{}

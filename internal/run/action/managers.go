@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
 // takeUse removes the option use, and returns it unless it leaves the choice to gplay.
@@ -30,7 +31,7 @@ func runPackage(ctx context.Context, t *Task) (*value.Dict, error) {
 	if manager == "" || manager == "unknown" {
 		// The host finds its manager and, if gplay has that natively, goes on to run it.
 		result, err := t.Send(ctx, t.NewCall("package", t.Args))
-		if manager = result.Text("_use"); err != nil || manager == "" {
+		if manager = result.Text(wire.UseKey); err != nil || manager == "" {
 			return result, err
 		}
 	}

@@ -47,6 +47,7 @@ type Executor struct {
 	Watch         event.Watch
 
 	pacer      pacer
+	flights    flights
 	situations sync.Map // by host; see Situate
 }
 
@@ -101,12 +102,16 @@ type job struct {
 	page  *journal.Page // nil if there is no journal
 	edits *value.Dict   // the variables that were set in the debugger
 
+	ahead   *Lookahead // nil if nothing may be sent before its turn
+	looping *looping   // nil outside a loop
+	scout   *scout     // set if the job is only being tried, before its turn
+
 	supposed string // in a plan, the unknown on which it depends whether the loop gets to its next item
 }
 
-// Run runs a task. It calls blocking before anything that may take long.
-func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func()) *Outcome {
-	j := &job{x: x, start: start, task: start.Task, host: host, page: x.Journal.Begin(start.Entry, host.Name)}
+// Run runs a task. It calls blocking before anything that may take long. With no ahead, each call waits for its turn.
+func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func(), ahead *Lookahead) *Outcome {
+	j := &job{x: x, start: start, task: start.Task, host: host, ahead: ahead, page: x.Journal.Begin(start.Entry, host.Name)}
 	return j.run(ctx, blocking)
 }
 
@@ -123,6 +128,9 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			outcome = single(j.newPass(nil).fail(fmt.Errorf("internal error in gplay: %v", fault)))
+		}
+		if j.ahead != nil {
+			j.dropLostCalls()
 		}
 		if j.page != nil {
 			outcome = j.closePage(ctx, outcome)
@@ -165,7 +173,11 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 }
 
 // waitToStart passes the time before something starts, and fails if the run is interrupted by then.
-func (x *Executor) waitToStart(ctx context.Context, scope *vars.Scope, wait time.Duration) error {
+func (j *job) waitToStart(ctx context.Context, scope *vars.Scope, wait time.Duration) error {
+	x := j.x
+	if j.ahead != nil && x.flights.of(j.host.Name) != nil {
+		return nil // it has started
+	}
 	if wait > 0 {
 		scope.Blocking()
 		_ = x.Sleep(x.Uninterrupted, wait) // it fails only on an interrupt
@@ -180,6 +192,10 @@ func single(p *Pass) *Outcome { return &Outcome{Result: p.Result, Passes: []*Pas
 
 func (j *job) warn(at diag.Pos, hint, format string, args ...any) string {
 	warning := diag.Errorf(at, format, args...).WithHint(hint)
-	j.x.Vars.Warn(warning)
+	if j.scout != nil {
+		j.scout.isStopped = true
+	} else {
+		j.x.Vars.Warn(warning)
+	}
 	return warning.Msg
 }

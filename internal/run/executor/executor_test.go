@@ -51,7 +51,7 @@ func runTask(t *testing.T, task string, answers ...*value.Dict) (*Outcome, []*wi
 		Environment: action.Environment{Settings: s.Settings, Files: s.Files, Inventory: s.Inventory, Warn: func(string) {}},
 		Level:       s.Level, Vars: s.Vars, Router: s.Router, Lookup: s.RunLookup, Runner: host, Emit: func(event.Event) {}, Uninterrupted: t.Context(),
 	}
-	return x.Run(t.Context(), &event.TaskStart{Task: plays[0].Sections[1][0]}, s.Inventory.Host("a"), func() {}), host.calls
+	return x.Run(t.Context(), &event.TaskStart{Task: plays[0].Sections[1][0]}, s.Inventory.Host("a"), func() {}, nil), host.calls
 }
 
 func TestOutcomes(t *testing.T) {

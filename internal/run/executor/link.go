@@ -43,6 +43,9 @@ type link struct {
 }
 
 func (l *link) runModule(ctx context.Context, module routing.Module, args *value.Dict) (*value.Dict, error) {
+	if l.pass.job.scout != nil && !mayBeTried(module) {
+		return nil, vars.ErrInTrial
+	}
 	switch module.Kind {
 	case routing.Action:
 		if l.async > 0 && module.Is(spec.ControllerOnly|spec.Foreground) {

@@ -19,7 +19,18 @@ import (
 // From this many items on, a loop keeps of each only what is needed. All of it could grow with the square of their count.
 const longLoop = 100
 
-func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
+// looping is a job's loop, and how far it has come.
+type looping struct {
+	items   []any
+	taint   vars.Taint // of those
+	control rules.LoopControl
+	index   int
+	// hasFailed says that an item has, and so the task will.
+	hasFailed bool
+}
+
+// openLoop evaluates the loop. If that fails, it returns the job's outcome instead.
+func (j *job) openLoop(scope *vars.Scope) (*looping, *Outcome) {
 	j.supposeIn(scope)
 	mark := scope.Mark()
 	items, err := j.loopItems(scope)
@@ -28,19 +39,38 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	control, controlErr := rules.LoopControlOf(j.task, scope)
 	if err = cmp.Or(err, controlErr); err != nil {
 		scope.NoteFailure(mark)
-		return j.loopFailed(scope, err)
+		return nil, j.loopFailed(scope, err)
 	}
 	if b, taken := scope.Binding(control.Variable); taken && b.Source != vars.SourceImplied && len(items) > 0 {
 		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", control.Variable)
 	}
+	return &looping{items: items, taint: taint, control: control}, nil
+}
+
+// itemPass returns the pass for the loop's present item.
+func (j *job) itemPass(scope *vars.Scope) *pass {
+	l := j.looping
+	loopVars := l.control.Variables(l.items, l.index)
+	j.obscureLoop(loopVars, l.items[l.index])
+	p := j.newPass(scope.Overlay(loopVars, l.taint))
+	p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: l.taint}, true, l.items[l.index]
+	return p
+}
+
+func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
+	var failed *Outcome
+	if j.looping, failed = j.openLoop(scope); failed != nil {
+		return failed
+	}
+	items, control := j.looping.items, j.looping.control
 	outcome := &Outcome{Result: event.Result{Task: j.start, Host: j.host.Name, Module: j.task.Module, Looped: true}}
 	// Later items see what earlier ones registered or set.
 	carried := value.NewDict(0)
 	var carriedTaint vars.Taint
 	var previous *pass
 	for i, item := range items {
-		loopVars, itemScope := control.Variables(items, i), scope
-		j.obscureLoop(loopVars, item)
+		j.looping.index = i
+		itemScope := scope
 		if carried.Len() > longLoop { // the scope outlives its item only to explain a failure
 			itemScope = scope.Overlay(carried, carriedTaint)
 		} else if carried.Len() > 0 {
@@ -49,8 +79,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		if j.page != nil {
 			j.page.BeginItem(item)
 		}
-		p := j.newPass(itemScope.Overlay(loopVars, taint))
-		p.Loop, p.IsItem, p.Label = vars.Layer{Vars: loopVars, Taint: taint}, true, item
+		p := j.itemPass(itemScope)
 		p.earlier = outcome.Passes
 		if p.run(ctx); p.endsLoop() {
 			ended := single(&p.Pass)
@@ -58,13 +87,14 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 			j.showWrittenDelegate(ended)
 			return ended
 		}
-		p.Data.Update(loopVars)
+		p.Data.Update(p.Loop.Vars)
 		outcome.Passes = append(outcome.Passes, &p.Pass)
 		carriedTaint |= p.carry(carried)
 		p.label(control.Label, carried, carriedTaint)
 		stop := p.breaks(control.BreakWhen, carried)
 		p.registerItemSecrets()
 		j.noteFailure(&p.Pass)
+		j.looping.hasFailed = j.looping.hasFailed || hasFailed(&p.Result)
 		if !p.waitsForInventory() {
 			j.x.Emit(&p.Result)
 		}
@@ -72,7 +102,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 			j.letGo(previous, p, scope)
 		}
 		previous = p
-		if !stop && i < len(items)-1 && j.x.waitToStart(ctx, scope, p.unlessReplayed(control.Pause)) != nil {
+		if !stop && i < len(items)-1 && j.waitToStart(ctx, scope, p.unlessReplayed(control.Pause)) != nil {
 			rest := j.newPass(scope).fail(errInterrupted)
 			rest.Ignored = false
 			outcome.Passes, stop = append(outcome.Passes, rest), true

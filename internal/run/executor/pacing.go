@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -151,6 +152,13 @@ func (p *pacer) stillWorking(own *hostPace, lockstep bool, factor float64) time.
 	return p.seenBy(own, lockstep)[daemonWorking].remaining(own.clock, settlesIn[daemonWorking], factor)
 }
 
+// isSettled reports whether no daemon that has been started can make a task wait any more.
+func (p *pacer) isSettled(own *hostPace, lockstep bool, factor float64) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.seenBy(own, lockstep)[daemonStarting].remaining(math.MaxInt64, settlesIn[daemonStarting], factor) == 0
+}
+
 func (p *pacer) seenBy(own *hostPace, lockstep bool) *[effectCount]history {
 	if lockstep {
 		return &p.everywhere
@@ -193,7 +201,7 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 		machine = remote.Login{Address: target.Address, Port: target.Port, Container: transport.Container{Kind: target.Container.Kind}}
 	}
 	if wait := p.x.pacer.call(p.job.pace, p.Task.Lockstep, machine, a, p.x.Settings.Pacing); wait > 0 {
-		if err := p.x.waitToStart(ctx, p.Scope, wait); err != nil {
+		if err := p.job.waitToStart(ctx, p.Scope, wait); err != nil {
 			return err
 		}
 	}
@@ -202,7 +210,7 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 	err := p.attempt(ctx, timeout)
 	// Waiting before every read that follows a program would slow the many that find their file.
 	if err == nil && a.fetches && p.Data.Flag("failed") {
-		if wait := p.x.pacer.stillWorking(p.job.pace, p.Task.Lockstep, p.x.Settings.Pacing); wait > 0 && p.x.waitToStart(ctx, p.Scope, wait) == nil {
+		if wait := p.x.pacer.stillWorking(p.job.pace, p.Task.Lockstep, p.x.Settings.Pacing); wait > 0 && p.job.waitToStart(ctx, p.Scope, wait) == nil {
 			began = time.Now()
 			err = p.attempt(ctx, timeout)
 		}

@@ -54,6 +54,31 @@ func (p *pass) run(ctx context.Context) *Pass {
 	if p.x.Foresight != nil && p.Forecast == nil {
 		return p.foresee(ctx)
 	}
+	if ended := p.begin(); ended != nil {
+		return ended
+	}
+	var err error
+	if p.Module.Kind == routing.Flow {
+		err = p.flow()
+	} else {
+		err = p.attempts(ctx)
+	}
+	if err != nil {
+		return p.fail(err)
+	}
+	if p.x.Level.TerseFailures && p.Data.Flag("failed") && !p.Data.Has("msg") {
+		p.Data.Set("msg", event.NoMessage)
+	}
+	if p.changesInventory && !p.Data.Flag("failed") {
+		p.Data.Set("changed", true)
+		p.judge()
+		p.judgedLate = p.Err == nil
+	}
+	return p.finish()
+}
+
+// begin does all that comes before the action. It returns the pass if that has ended it.
+func (p *pass) begin() *Pass {
 	p.job.limitEvaluations(p.Scope)
 	if p.task.Is(spec.Steers) {
 		return p.meta()
@@ -73,23 +98,7 @@ func (p *pass) run(ctx context.Context) *Pass {
 	if err := p.prepare(); err != nil {
 		return p.fail(err)
 	}
-	if p.Module.Kind == routing.Flow {
-		err = p.flow()
-	} else {
-		err = p.attempts(ctx)
-	}
-	if err != nil {
-		return p.fail(err)
-	}
-	if p.x.Level.TerseFailures && p.Data.Flag("failed") && !p.Data.Has("msg") {
-		p.Data.Set("msg", event.NoMessage)
-	}
-	if p.changesInventory && !p.Data.Flag("failed") {
-		p.Data.Set("changed", true)
-		p.judge()
-		p.judgedLate = p.Err == nil
-	}
-	return p.finish()
+	return nil
 }
 
 // meta decides whether a meta action happens, which is all that is needed of its keywords.
@@ -131,7 +140,7 @@ func (p *pass) prepare() error {
 	}
 	if p.Module.Kind != routing.Flow || p.x.Level.IncludesValidated && !p.x.Level.Unpinned {
 		defaultsErr := p.call().CheckAllDefaults()
-		environment, secret, err := p.call().Environment(p.x.Vars.Warn)
+		environment, secret, err := p.call().Environment(p.Scope.Warn)
 		if p.defers(err, astray) {
 			err = nil
 		}
@@ -224,7 +233,7 @@ func (p *pass) attempts(ctx context.Context) error {
 		}
 		p.finish()
 		p.x.Emit(&event.Retry{Result: p.Result, Left: retries + 1 - attempt})
-		if err := p.x.waitToStart(ctx, p.Scope, p.unlessReplayed(waits.next(attempt, retries))); err != nil {
+		if err := p.job.waitToStart(ctx, p.Scope, p.unlessReplayed(waits.next(attempt, retries))); err != nil {
 			return err
 		}
 	}

@@ -22,15 +22,22 @@ const transferStep = 1 << 20
 type watchedRunner struct {
 	remote.Runner
 	x     *Executor
+	emit  func(event.Event)
 	turn  event.HostStart
 	shown secret.Words // all that its output may show, if the task was made from a secret
 }
 
 func (l *link) runner() remote.Runner {
-	if watch := l.x.Watch; !watch.Output && !watch.Transfers && !watch.Calls {
-		return l.x.Runner
+	runner, emit := l.x.Runner, l.x.Emit
+	if j := l.pass.job; j.scout != nil {
+		runner, emit = j.scout, func(event.Event) {}
+	} else if j.ahead != nil {
+		runner = aheadRunner{runner, j}
 	}
-	watched := &watchedRunner{Runner: l.x.Runner, x: l.x, turn: event.HostStart{Task: l.pass.Task, Host: l.pass.Host}}
+	if watch := l.x.Watch; !watch.Output && !watch.Transfers && !watch.Calls {
+		return runner
+	}
+	watched := &watchedRunner{Runner: runner, x: l.x, emit: emit, turn: event.HostStart{Task: l.pass.Task, Host: l.pass.Host}}
 	if l.x.Watch.Output && l.pass.isSecret() {
 		watched.shown = secret.WordsOf(l.task.Args)
 	}
@@ -47,7 +54,7 @@ func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wir
 			if w.shown != nil {
 				line = w.shown.HideOthers(line)
 			}
-			w.x.Emit(&event.Output{HostStart: w.turn, Line: line, Stderr: isStderr})
+			w.emit(&event.Output{HostStart: w.turn, Line: line, Stderr: isStderr})
 		})
 	}
 	call.Timed = w.x.Watch.Calls
@@ -60,7 +67,7 @@ func (w *watchedRunner) Run(ctx context.Context, to remote.Target, original *wir
 			result.Delete(wire.ElapsedKey)
 		}
 		onHost := min(max(time.Duration(microseconds)*time.Microsecond, 0), elapsed)
-		w.x.Emit(&event.Call{HostStart: w.turn, Module: call.Module, Started: started, Elapsed: elapsed, OnHost: onHost})
+		w.emit(&event.Call{HostStart: w.turn, Module: call.Module, Started: started, Elapsed: elapsed, OnHost: onHost})
 	}
 	return result, err
 }
@@ -70,7 +77,7 @@ func (w *watchedRunner) Raw(ctx context.Context, to remote.Target, command strin
 	started := time.Now()
 	result, err := w.Runner.Raw(ctx, to, command)
 	if elapsed := time.Since(started); w.x.Watch.Calls {
-		w.x.Emit(&event.Call{HostStart: w.turn, Module: "raw", Started: started, Elapsed: elapsed, OnHost: elapsed})
+		w.emit(&event.Call{HostStart: w.turn, Module: "raw", Started: started, Elapsed: elapsed, OnHost: elapsed})
 	}
 	return result, err
 }
@@ -105,7 +112,7 @@ type byteMeter struct {
 func (m *byteMeter) Write(p []byte) (int, error) {
 	before := m.done
 	if m.done += int64(len(p)); m.done/transferStep > before/transferStep || m.done == m.size && len(p) > 0 {
-		m.runner.x.Emit(&event.Transfer{HostStart: m.runner.turn, Done: m.done, Size: m.size})
+		m.runner.emit(&event.Transfer{HostStart: m.runner.turn, Done: m.done, Size: m.size})
 	}
 	return len(p), nil
 }

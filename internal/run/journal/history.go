@@ -27,6 +27,8 @@ type pastHost struct {
 	lastRank int
 	// unserved holds the jobs that may have changed something, with no handlers run since. It outlasts their records.
 	unserved map[jobKey]bool
+	// ahead holds a job for each call that may have changed the host before its turn, and has no record of its own.
+	ahead []jobKey
 }
 
 type pastJob struct {
@@ -117,6 +119,8 @@ func (h *history) apply(r *record) {
 		h.host(r.Host).cut = *r
 	case kindOvertaken:
 		h.overtaken = slices.Compact(slices.Sorted(slices.Values(append(h.overtaken, r.Hosts...))))
+	case kindAhead:
+		h.host(r.Host).ahead = r.Ahead
 	case kindServed:
 		delete(h.host(r.Host).unserved, r.Job)
 	case kindCarried:
@@ -146,6 +150,9 @@ func (h *history) applyToJob(job *pastJob, r *record) {
 	case kindInput:
 		job.item(r.Item).inputs[r.Name] = r
 	case kindSent:
+		if host := h.host(r.Host); !r.Call.ReadOnly && len(host.ahead) > 0 && host.ahead[0] == job.key {
+			host.ahead = host.ahead[1:]
+		}
 		item := job.item(r.Item)
 		item.calls = append(item.calls[:min(r.Attempt, len(item.calls))], &Recorded{Call: *r.Call, sent: r.Time})
 	case kindAnswered:
@@ -166,7 +173,10 @@ func (h *history) applyToJob(job *pastJob, r *record) {
 
 func (h *pastHost) beginSession() {
 	h.putInOrder()
-	h.cut = record{}
+	for _, key := range h.ahead {
+		h.unserved[key] = true
+	}
+	h.cut, h.ahead = record{}, nil
 	for _, job := range h.order {
 		job.ordinal, job.redo, job.void = 0, 0, false
 		for _, item := range job.items { // the user has agreed that what was in flight is run again
@@ -245,5 +255,5 @@ func (h *pastHost) isUncertain() bool {
 			}
 		}
 	}
-	return false
+	return len(h.ahead) > 0
 }

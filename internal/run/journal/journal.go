@@ -47,6 +47,8 @@ type host struct {
 	turns
 	ordinal int
 	page    Page // of its latest job
+	// aheadSince is when the calls went that are out before their turn, or zero.
+	aheadSince int64
 
 	notifiers []jobKey // the jobs whose handlers are still to run
 

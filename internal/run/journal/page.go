@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strconv"
 	"sync"
@@ -228,7 +229,7 @@ func (p *Page) Admit(call Call) Verdict {
 // Sent must come before a call can reach a host.
 func (p *Page) Sent(call Call) {
 	p.sent = p.about(kindSent)
-	p.sent.Call, p.sent.Time = &call, time.Now().UnixNano()
+	p.sent.Call, p.sent.Time = &call, cmp.Or(p.host.aheadSince, time.Now().UnixNano())
 	p.journal.log.write(!call.ReadOnly, p.sent)
 }
 

@@ -28,6 +28,7 @@ const (
 	kindServed    // and they have
 	kindCarried   // the job stands, although its host starts from the top
 	kindOvertaken // Hosts: another run of the playbooks has since succeeded on them
+	kindAhead     // Ahead: the job of each call that has gone before its turn and may change the host. None says that the rest never started
 )
 
 type record struct {
@@ -44,6 +45,7 @@ type record struct {
 	Value       []byte
 	Reason      Reason
 	Hosts       []string
+	Ahead       []jobKey
 
 	Command *Command
 	Call    *Call

@@ -35,6 +35,8 @@ type Place struct {
 	Reason Reason
 	// Uncertain says that a call was in flight, and may have run wholly, in part or not at all.
 	Uncertain bool
+	// Ahead counts the later calls that had gone before their turn, of which the same is true.
+	Ahead int
 
 	key jobKey
 }
@@ -213,6 +215,9 @@ func (r *Rehearsal) Places() (places []Place, finished []string) {
 			place = &Place{Host: name, Reason: Missing}
 		}
 		place.Uncertain = place.Reason != Replaced && place.Reason != Missing && h.past != nil && h.past.isUncertain()
+		if place.Uncertain {
+			place.Ahead = len(h.past.ahead)
+		}
 		places = append(places, *place)
 	}
 	return places, finished

@@ -102,6 +102,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier
 	lost, stopped := 0, p.run.isStopped(ctx)
 	var spared []*state.Host
 	for _, m := range starters {
+		p.run.executor.Abandon(m.Name)
 		if m.failing && stopped { // to a resume it is not lost, if only its rescue was not started
 			p.run.apply(state.Mark{Host: m.record, Standing: state.Failed})
 		} else if m.failing {

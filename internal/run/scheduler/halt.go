@@ -101,6 +101,11 @@ func (s *step) haltVariableFor() (string, error) {
 	return value.Str(v), s.run.halt.compile(value.Str(v), at)
 }
 
+// needsFailure reports whether only a failure can make the settings halt a run.
+func (h *haltRules) needsFailure() bool {
+	return !slices.ContainsFunc(h.always, func(source string) bool { return source != failFast })
+}
+
 // checkHalt stops the run if an expression holds after a task.
 func (s *step) checkHalt() error {
 	sources := s.run.halt.always
@@ -130,6 +135,7 @@ func (s *step) checkHalt() error {
 			s.run.Warn(diag.Errorf(diag.Pos{}, "the halt condition '%s' cannot be evaluated, and counts as false: %s", source, problem))
 		} else if holds == true {
 			s.run.apply(state.Stop{Reason: "the halt condition '" + source + "' held after '" + s.start.Name + "'"})
+			s.run.executor.HoldAll()
 		}
 	}
 	return nil

@@ -34,7 +34,7 @@ func (s *step) meta(ctx context.Context) {
 	var flushing []*member
 	for _, m := range s.members {
 		s.run.emit(s.start)
-		o := s.run.executor.Run(ctx, s.start, m.Host, nil)
+		o := s.run.executor.Run(ctx, s.start, m.Host, nil, nil)
 		name := t.Args.Text(spec.RawParams)
 		switch {
 		case s.foreseeMeta(ctx, m, o):

@@ -34,10 +34,15 @@ type step struct {
 	fatal    bool                // a failure on one host is a failure on all
 	width    int                 // how many hosts may run it at once
 	haltWhen string
+	ahead    *executor.Lookahead
 	nestings map[string]bool // the groups and parents that group_by has named
 }
 
-func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at position) {
+// step runs a task. after holds what comes next if all goes well, and is nil unless its hosts have the walk to themselves.
+func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at position, after *remainder) {
+	if !b.lockstep() && concernsOthers(t) {
+		defer b.run.keepToTurns()()
+	}
 	s, err := b.newStep(t, members, at)
 	if err != nil {
 		b.run.abort(err)
@@ -58,6 +63,7 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 	if !b.run.announce(ctx, s.start) {
 		return
 	}
+	s.ahead = s.lookahead(ctx, after)
 	s.execute(ctx)
 	if s.width > 1 {
 		s.applyEffects(0, len(s.members))
@@ -133,7 +139,7 @@ func (s *step) execute(ctx context.Context) {
 	work = func() {
 		for {
 			i := int(next.Add(1)) - 1
-			if i >= len(s.members) || s.run.isInterrupted(ctx) {
+			if i >= len(s.members) || s.run.isInterrupted(ctx) && !s.run.executor.IsAhead(s.members[i].Name) {
 				return
 			}
 			for _, gate := range gates {
@@ -146,7 +152,7 @@ func (s *step) execute(ctx context.Context) {
 					anyBlocked.Store(true)
 					addWorker()
 				}
-			})
+			}, s.ahead)
 			for _, gate := range gates {
 				<-gate
 			}

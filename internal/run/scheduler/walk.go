@@ -20,6 +20,7 @@ type position struct {
 	owesAlways bool         // an always section runs before a failure here is the host's end
 	forced     bool         // among the handlers that force_handlers runs at the end of a section
 	nested     bool         // inside a block, an import or an include
+	after      *remainder   // what follows the list, if that is known
 }
 
 func (b *batch) mayStart(ctx context.Context, at position) bool {
@@ -28,16 +29,22 @@ func (b *batch) mayStart(ctx context.Context, at position) bool {
 
 // tasks takes hosts through a list, all of them finishing one task before any starts the next.
 func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*member, at position) {
-	for _, t := range list {
-		if members = activeOf(members); len(members) == 0 || !b.mayStart(ctx, at) {
+	outer := at.after
+	at.after = nil
+	for i, t := range list {
+		if members = activeOf(members); len(members) == 0 || !b.mayStart(ctx, at) && !b.run.executor.IsAhead(members[0].Name) {
 			for _, m := range members {
 				m.isHalted = true
 			}
 			return
 		}
+		var after *remainder
+		if len(members) == 1 {
+			after = &remainder{list[i+1:], outer}
+		}
 		switch {
 		case t.Group:
-			b.block(ctx, t, members, at)
+			b.block(ctx, t, members, at, after)
 		case t.Is(spec.EndsRole):
 			for _, m := range members {
 				m.progress.Finish(t.Role)
@@ -45,7 +52,7 @@ func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*membe
 		case t.Deselected || b.beforeStart(t):
 		default:
 			if due := dueFor(t, members); len(due) > 0 {
-				b.step(ctx, t, due, at)
+				b.step(ctx, t, due, at, after)
 			}
 		}
 	}
@@ -83,7 +90,7 @@ func (b *batch) isStart(t *expand.Task) bool {
 	})
 }
 
-func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at position) {
+func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at position, after *remainder) {
 	outermost := !at.nested
 	at.nested, at.block, at.rescuing = true, t, false
 	body := at
@@ -101,6 +108,9 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 	rescue := at
 	rescue.owesAlways = at.owesAlways || anySelected(t.Always)
 	body.owesAlways, rescue.rescuing = rescue.owesAlways, true
+	if body.after = after; after != nil && len(t.Always) > 0 {
+		body.after = &remainder{t.Always, after}
+	}
 	entered := b.run.enter(t, members)
 	b.foreseeBody(t, members, func() { b.tasks(ctx, t.Body, members, body) }, func(hosts []*member) { b.tasks(ctx, t.Rescue, hosts, rescue) })
 	if hasRescue && b.mayStart(ctx, at) {

@@ -37,7 +37,7 @@ func (p *Session) RunLookup(env templating.Env, name string, terms []any, option
 		if p.Distrust != nil && p.Inventory == nil { // the constructed plugin asks for it
 			p.Distrust.withhold(diag.Pos{}, "the inventory's "+name+" lookup")
 		}
-		if p.Distrust != nil || inTask && scope.IsPeeking() {
+		if p.Distrust != nil || inTask && (scope.SpoilTrial() || scope.IsPeeking()) {
 			return nil, diag.Errorf(diag.Pos{}, "the %s lookup %w", name, vars.ErrNotRun)
 		} else if inTask {
 			scope.Blocking()

@@ -47,6 +47,7 @@ func (k placeKind) print(c *console.Console, places []journal.Place) {
 	type spot struct {
 		task        string
 		isUncertain bool
+		ahead       int
 	}
 	var spots []spot
 	hosts := map[spot][]string{}
@@ -54,7 +55,7 @@ func (k placeKind) print(c *console.Console, places []journal.Place) {
 		if place.Reason != k.reason {
 			continue
 		}
-		at := spot{isUncertain: place.Uncertain}
+		at := spot{isUncertain: place.Uncertain, ahead: place.Ahead}
 		if place.Task != nil {
 			at.task = "'" + c.Hide(place.Task.Title) + "' (" + console.Place(place.Task.At) + ")"
 		}
@@ -70,6 +71,9 @@ func (k placeKind) print(c *console.Console, places []journal.Place) {
 		}
 		if at.isUncertain {
 			c.Errorln(console.Yellow, "      A task was IN FLIGHT. It may have run wholly, in part or not at all, and will be run again.")
+		}
+		if at.ahead > 0 {
+			c.Errorln(console.Yellow, fmt.Sprintf("      So may the tasks or items that had been sent ahead of their turn (%d).", at.ahead))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -35,7 +36,7 @@ func anyPackage(ctx context.Context, t *kit.Task, _ *packageArgs) (kit.Result, e
 		return m.Name == "ansible.builtin."+manager || m.Name == "community.general."+manager
 	})
 	if i < 0 {
-		return kit.Result{"_use": manager}, nil // the action takes it from here
+		return kit.Result{wire.UseKey: manager}, nil // the action takes it from here
 	}
 	args := t.Args.Clone()
 	args.Delete("use")

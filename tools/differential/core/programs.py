@@ -24,6 +24,7 @@ def environment(home: Path, level: str) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "TZ": "UTC",
         "GPLAY_COMPAT": level,
+        "GPLAY_SEND_AHEAD": os.environ.get("GPLAY_SEND_AHEAD", "never"),
         "ANSIBLE_NOCOLOR": "1",
         "ANSIBLE_PYTHON_INTERPRETER": "/usr/bin/python3",
         "ANSIBLE_PIPELINING": "1",
