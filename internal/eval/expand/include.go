@@ -149,8 +149,9 @@ func (t *Task) PossibleInclusions() (inclusions []Inclusion, complete bool) {
 	return nil, false
 }
 
-// Foresee is Walk that also enters the PossibleInclusions of each dynamic include, and leaves no trace of them in the play.
-func (p *Play) Foresee(visit func(*Task)) {
+// Foresee is Walk that also visits the handlers, and enters what inclusionsOf gives for each dynamic include.
+// It leaves no trace of those in the play.
+func (p *Play) Foresee(inclusionsOf func(*Task) []Inclusion, visit func(*Task)) {
 	entered := map[diag.Pos]bool{}
 	var enter func(*Task)
 	enter = func(t *Task) {
@@ -158,11 +159,12 @@ func (p *Play) Foresee(visit func(*Task)) {
 			return
 		}
 		entered[t.At] = true
-		inclusions, _ := t.PossibleInclusions()
-		for _, what := range inclusions {
-			tasks, _ := t.Include(what, t.Context.scratch().roster) // reported when the include is reached
-			Walk(tasks, enter)
+		for _, what := range inclusionsOf(t) {
+			roster := t.Context.scratch().roster
+			tasks, _ := t.Include(what, roster) // reported when the include is reached
+			Walk(slices.Concat(tasks, roster.AllHandlers()), enter)
 		}
 	}
 	p.Walk(enter)
+	Walk(p.Roster.AllHandlers(), enter)
 }

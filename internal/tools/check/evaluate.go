@@ -173,7 +173,7 @@ func (t trial) guard(assertions []playbook.Item) {
 		problem = diag.Errorf(failed.At, "this assertion is false: %s", strings.Join(strings.Fields(value.Str(failed.Value)), " "))
 	}
 	mayPass := slices.ContainsFunc([]string{"failed_when", "until", "retries"}, t.task.Keywords.Has)
-	if t.severity() < Error || mayPass || t.walker.Recovers || t.isRoleAlone {
+	if t.severity() < Error || mayPass || t.isRoleAlone {
 		return
 	}
 	problem.Hint = "It stops " + t.Host.Name + "."

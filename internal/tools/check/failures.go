@@ -75,7 +75,9 @@ func (t trial) fail(err error, isCertain, isSecret bool) {
 	case problem.Code == diag.UnknownPlugin && !isSecret:
 		code, severity = UnknownFilter, min(severity, severityOfPlugin(problem.Subject))
 	case problem.Kind == diag.Syntax && !isSecret && problem.At.Line > 0:
-		code = TemplateSyntax
+		if code = TemplateSyntax; isCertain { // no variable could mend it
+			severity = min(severityAt(t.visit, t.Reach), t.ceiling)
+		}
 	case isMissing && isTestedFor(t.visit, t.Reach, missing.Name):
 		return
 	case isSecret || t.isHidden():

@@ -151,13 +151,19 @@ func (c *checker) readTemplateFile(path string, options *value.Dict) []templatin
 	return references
 }
 
+// trustsReading reports whether a broken template is an error as it stands. Where there are hosts, only an
+// evaluation that a run is sure to make shows that.
+func (c *checker) trustsReading() bool {
+	return len(c.Inventory.Hosts()) == 0 && (c.visiting == nil || c.visiting.Reach != preview.Never)
+}
+
 // inspect reports what is wrong with sources, and notes the plugins that they use.
 func (c *checker) inspect(sources templating.Sources, in reading) {
 	for _, problem := range sources.Problems() {
 		code, severity := TemplateSyntax, Error
 		if problem.Code == diag.UnknownPlugin {
 			code, severity = UnknownFilter, severityOfPlugin(problem.Subject)
-		} else if c.visiting != nil && c.visiting.Reach == preview.Never {
+		} else if in.variable == "" && !c.trustsReading() {
 			severity = Warning
 		}
 		if in.variable != "" && severity == Error {

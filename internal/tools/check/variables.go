@@ -28,6 +28,7 @@ type names struct {
 	registered map[string][]*expand.Task
 	plain      map[string]bool // defined by something other than register
 	read       map[string]bool
+	needed     map[string]bool // by a task that is sure to run, and to fail its host without it
 	optional   map[string]bool // tested or given a default somewhere, so meant to be left out
 	expected   map[string]bool // declared as its arguments by a role that is checked alone
 	fields     []fieldRead
@@ -67,7 +68,7 @@ type suspect struct {
 func newNames() names {
 	return names{
 		defined: map[string]diag.Pos{}, registered: map[string][]*expand.Task{}, plain: map[string]bool{},
-		read: map[string]bool{}, optional: map[string]bool{}, expected: map[string]bool{}, suspects: map[suspectKey]suspect{},
+		read: map[string]bool{}, needed: map[string]bool{}, optional: map[string]bool{}, expected: map[string]bool{}, suspects: map[suspectKey]suspect{},
 	}
 }
 
@@ -165,6 +166,9 @@ func (t trial) suspectUnbound(references []templating.Reference) {
 			case !bound && !r.Guarded && !r.Passed:
 				t.suspect(r.Name, r.At, e)
 			case bound && b.Taint == 0 && b.Source != vars.SourceMagic && !followed[binding{r.Name, e}]:
+				if e == inReach && t.severity() == Error {
+					t.names.needed[r.Name] = true
+				}
 				if _, isTemplate := b.Raw.(*value.Template); !isTemplate {
 					e = inBranch // only some of its entries may be read
 				}
@@ -190,7 +194,7 @@ func (c *checker) referencesOf(b vars.Binding) []templating.Reference {
 func (c *checker) judgeVariables() {
 	n := &c.names
 	for _, b := range n.broken {
-		if n.read[b.name] {
+		if n.needed[b.name] || n.read[b.name] && c.trustsReading() {
 			c.add(b.code, Error, b.problem)
 		}
 	}

@@ -81,7 +81,7 @@ func (w *Walker) bindUnknown(actors []actor, name string, b vars.Binding, by Set
 // set binds a variable on an actor's host. The hosts like it may get another value, and a task
 // that runs once or delegates its facts may bind it on any host.
 func (w *Walker) set(a actor, s setting) {
-	if s.Task.Keyword(expand.RunOnce) != nil || s.Task.Keyword(expand.DelegateFacts) != nil {
+	if bindsOnOthers(s.Task) {
 		w.bindUnknown(w.cast, s.Name, s.Binding, s.Setter)
 		if s.Task.Keyword(expand.DelegateFacts) != nil {
 			s.Hosts = append(inventory.Names(w.project.Inventory.Hosts()), "localhost")
@@ -112,7 +112,7 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 	if t.Is(spec.LoadsVariables) && v.Reach == Never && w.Everything && len(v.Cases) > 0 {
 		w.includeVars(t, v.Cases[0])
 	}
-	// As in a run, no host sees what the task sets on another, unless they take turns.
+	// As in a run, no host sees what the task sets on another, unless they take turns, which anticipate has seen to.
 	var pending []func()
 	first := Sure // how surely a host that gets here is the first to, and so runs add_host for all
 	if len(w.order) > 1 && (w.apart || v.Rescued) {
@@ -129,11 +129,7 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 				c.Reach = min(c.Reach, first)
 			}
 			for _, s := range w.effects(v, a, c) {
-				if w.project.Settings.Forks == 1 {
-					w.set(a, s)
-				} else {
-					pending = append(pending, func() { w.set(a, s) })
-				}
+				pending = append(pending, func() { w.set(a, s) })
 			}
 		}
 		if !w.apart && !v.Rescued {
@@ -169,7 +165,7 @@ func (w *Walker) effects(v *Visit, a actor, c Case) []setting {
 	}
 	// A verdict or a forgiven failure may void the effect, and each item of a loop builds on the last.
 	ignores := t.Keyword(expand.IgnoreErrors)
-	if t.Keywords.Has("failed_when") || ignores != nil && ignores.Value != false && (!t.Is(spec.LoadsVariables) || t.Keywords.Has("changed_when")) || w.repeating > 0 {
+	if t.Keywords.Has("failed_when") || ignores != nil && ignores.Value != false || w.repeating > 0 {
 		c.Reach = min(c.Reach, Maybe)
 	}
 	switch {
@@ -362,7 +358,7 @@ func (w *Walker) meta(t *expand.Task, a actor, c Case) {
 		for _, other := range w.cast {
 			other.course.ended, other.course.told = max(other.course.ended, Maybe), other.course.told || sure
 		}
-	case "clear_host_errors": // in an include, which Playbook has not seen
+	case "clear_host_errors": // in an include that could not be foreseen
 		w.doubt(rules.RemainingHosts...)
 	case "flush_handlers":
 		if a.reach = c.Reach; !t.Handler {

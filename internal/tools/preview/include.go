@@ -47,7 +47,7 @@ func (w *Walker) include(v *Visit, actors []actor) {
 			}
 			followed = followed || c.Reach != Never
 			if i := slices.IndexFunc(targets, func(t *target) bool {
-				return t.key() == found.key() && value.Equal(t.Apply.Clone(), found.Apply.Clone())
+				return t.Target == found.Target && value.Equal(t.Args, found.Args) && value.Equal(t.Apply.Clone(), found.Apply.Clone())
 			}); i < 0 {
 				targets = append(targets, found)
 			} else {
@@ -79,6 +79,8 @@ func (w *Walker) load(v *Visit, t *target, actors []actor) {
 	live := slices.DeleteFunc(slices.Clone(t.cases), func(c Case) bool { return c.Reach == Never })
 	if len(live) == 0 && !w.Everything {
 		return
+	} else if len(live) == 0 && v.Task.Is(spec.OfRole) {
+		t.Args.Set("public", false) // what no host includes must not change the play's variables
 	}
 	t.Loop = append(live, t.cases...)[0].loop
 	if slices.ContainsFunc(live, func(c Case) bool { return !value.Equal(c.loop.Vars.Clone(), t.Loop.Vars.Clone()) }) {
@@ -190,8 +192,6 @@ func (w *Walker) roleTargets(t *expand.Task, c Case) []*target {
 	what := w.inclusion(t, c)
 	if what == nil {
 		return nil
-	} else if c.Reach == Never {
-		what.Args.Set("public", false) // what no host includes must not change the play's variables
 	}
 	written := t.Args.Clone()
 	written.Delete("apply")

@@ -124,7 +124,7 @@ type Visit struct {
 	Loops []Test
 	// Unjudged says that whether the task runs is up to a Python plugin or a lookup that was not run.
 	Unjudged bool
-	// Rescued says that a block around the task has a rescue section.
+	// Rescued says that a block around the task has a rescue section, or that failed hosts are taken back.
 	Rescued bool
 	// Ended says that every host is past the end of its play or of the task's role.
 	Ended bool
@@ -154,8 +154,6 @@ type Walker struct {
 	Open bool
 	// Blind says more: a file of tasks or variables, or the like, could not be read, and may have set any variable.
 	Blind bool
-	// Recovers says that a playbook takes failed hosts back.
-	Recovers bool
 	// MayBeLoaded holds the variables of the vars_files that only a run can choose among.
 	MayBeLoaded map[string]bool
 	// Setters holds, by the At of its binding, what set each variable that a task sets.
@@ -209,16 +207,21 @@ func (w *Walker) plays(plays []*expand.Play, err error) {
 		w.fail(err)
 		return
 	}
-	for _, play := range plays {
-		play.Walk(func(t *expand.Task) {
-			if t.Is(spec.Steers) && t.Args.Text(spec.RawParams) == "clear_host_errors" { // a run may succeed although hosts were lost
-				w.Recovers = true
+	lastToRecover := -1
+	for i, play := range plays {
+		play.Foresee(w.foreseenInclusions, func(t *expand.Task) {
+			if isMeta(t, "clear_host_errors") {
+				lastToRecover = i
 				w.doubt(rules.RemainingHosts...)
 			}
 		})
 	}
-	for _, play := range plays {
-		w.play(play)
+	for i, play := range plays {
+		if i <= lastToRecover { // a host may leave it at any task, and come back
+			w.leavable(func() { w.play(play) })
+		} else {
+			w.play(play)
+		}
 	}
 }
 
@@ -251,7 +254,7 @@ func (w *Walker) play(play *expand.Play) {
 	strategy, _ := play.CheckStrategy()
 	if w.apart = play.Keywords.Has("serial") || !expand.IsLockstep(strategy); w.apart {
 		w.doubtInPlay("hostvars")
-		play.Foresee(w.anticipate)
+		play.Foresee(w.foreseenInclusions, w.anticipate)
 	}
 	w.apart = w.apart || play.Keywords.Get("order") == "shuffle"
 	for _, section := range play.Sections {
@@ -266,25 +269,6 @@ func (w *Walker) play(play *expand.Play) {
 		}
 	}
 	w.EndPlay(play, cases)
-}
-
-// anticipate doubts what a host that is ahead of the others may have done to them with a task.
-func (w *Walker) anticipate(t *expand.Task) {
-	if t.Is(spec.JoinsGroup | spec.AddsHost) {
-		w.doubt("groups", "group_names", "ansible_play_hosts_all")
-	} else if t.Is(spec.Steers) && t.Args.Text(spec.RawParams) == "end_play" {
-		for _, later := range w.cast[1:] {
-			later.course.ended = max(later.course.ended, Maybe)
-		}
-	}
-	if t.Keyword(expand.DelegateFacts) == nil && t.Keyword(expand.RunOnce) == nil || !t.Is(spec.SetsVariables|spec.LoadsVariables) {
-		return
-	}
-	if scope := w.scope(w.cast[0].Host, &t.Context.Vars); scope != nil {
-		for _, s := range w.effects(&Visit{Task: t}, w.cast[0], Case{Host: w.cast[0].Host, Scope: scope, Reach: Maybe}) {
-			w.bindUnknown(w.cast, s.Name, s.Binding, s.Setter)
-		}
-	}
 }
 
 // scope falls back on what the content alone defines if a host's variables cannot be read.
@@ -316,16 +300,20 @@ func (w *Walker) tasks(tasks []*expand.Task, actors []actor) {
 	}
 }
 
-// body walks a block's own tasks. A run may leave them at any point, for its rescue or by way of its always for
-// an outer one, so what they set is known only among them.
+// body walks a block's own tasks. A run may leave them for its rescue, or by way of its always for an outer one.
 func (w *Walker) body(block *expand.Task, actors []actor) {
 	if len(block.Rescue) == 0 && (len(block.Always) == 0 || w.rescuable == 0) {
 		w.tasks(block.Body, actors)
 		return
 	}
+	w.leavable(func() { w.tasks(block.Body, actors) })
+}
+
+// leavable walks tasks after whose failure a host may go on elsewhere, so what they set is known only among them.
+func (w *Walker) leavable(walk func()) {
 	defer w.forgetSince(len(w.known))
 	w.rescuable++
-	w.tasks(block.Body, actors)
+	walk()
 	w.rescuable--
 }
 
@@ -338,8 +326,8 @@ func (w *Walker) task(t *expand.Task, actors []actor) {
 	if v.Rescued && (t.Keyword(expand.RunOnce) != nil || t.Keyword(expand.AnyErrorsFatal) != nil || w.project.Settings.AnyErrorsFatal) {
 		defer w.doubt(rules.RemainingHosts...) // a rescue does not save the hosts that share the failure
 	}
-	if t.Is(spec.JoinsGroup) && (w.project.Settings.Forks == 1 || t.Keyword(expand.Throttle) != nil) {
-		w.doubt("groups") // each host sees those before it in the group
+	if takeTurns := w.project.Settings.Forks == 1 || t.Keyword(expand.Throttle) != nil; takeTurns && !t.Is(spec.Steers) {
+		w.anticipate(t)
 	}
 	for i, a := range actors {
 		reach := a.reachOf(t)
