@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/ui/cli"
 )
 
@@ -36,10 +37,7 @@ func spellings(flag cli.Flag) []string {
 }
 
 func subcommandNames(commands []cli.Description) string {
-	var names []string
-	for _, command := range commands[1:] {
-		names = append(names, command.Name)
-	}
+	names := value.Map(commands[1:], func(command cli.Description) string { return command.Name })
 	return strings.Join(names, " ")
 }
 
@@ -54,10 +52,7 @@ func eachCase(script *bytes.Buffer, commands []cli.Description, body func(cli.De
 func bashCompletion(commands []cli.Description) []byte {
 	script := bytes.NewBufferString("_gplay() {\n  local word=${COMP_WORDS[COMP_CWORD]} flags\n  case ${COMP_WORDS[1]} in\n")
 	eachCase(script, commands, func(command cli.Description) string {
-		var flags []string
-		for _, flag := range command.Flags {
-			flags = append(flags, "--"+flag.Long)
-		}
+		flags := value.Map(command.Flags, func(flag cli.Flag) string { return "--" + flag.Long })
 		return "flags='" + strings.Join(flags, " ") + "'"
 	})
 	fmt.Fprintf(script, `  if [[ $word == -* ]]; then

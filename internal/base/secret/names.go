@@ -27,10 +27,7 @@ var (
 
 // IsName reports whether the name of a variable, key or option says that it holds a secret.
 func IsName(name string) bool {
-	words := word().FindAllString(name, -1)
-	for i := range words {
-		words[i] = strings.TrimSuffix(strings.ToLower(words[i]), "s")
-	}
+	words := value.Map(word().FindAllString(name, -1), func(word string) string { return strings.TrimSuffix(strings.ToLower(word), "s") })
 	for len(words) > 1 && among(encodings, words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}

@@ -64,10 +64,7 @@ func (r *Redactor) Text(text string) string {
 	if r.Empty() {
 		return text
 	}
-	parts := strings.Split(text, Redacted)
-	for i, part := range parts {
-		parts[i] = r.Replace(part, Redacted)
-	}
+	parts := value.Map(strings.Split(text, Redacted), func(part string) string { return r.Replace(part, Redacted) })
 	return strings.Join(parts, Redacted)
 }
 

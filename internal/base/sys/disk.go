@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // FS is the system calls on files. They mean, and fail with, what those of package os do.
@@ -118,9 +120,7 @@ func (d Disk) Walk(path string, visit func(path string, info fs.FileInfo) error)
 func (d Disk) Names(folder string) (names []string) {
 	if !d.IsReal() {
 		entries, _ := d.ReadDir(folder)
-		for _, entry := range entries {
-			names = append(names, entry.Name())
-		}
+		names = value.Map(entries, fs.DirEntry.Name)
 	} else if opened, err := os.Open(folder); err == nil {
 		defer opened.Close()
 		names, _ = opened.Readdirnames(0)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -144,11 +145,21 @@ func (d Disk) Digest(path string, h hash.Hash) (string, error) {
 	return hex.EncodeToString(h.Sum(nil)), nil
 }
 
+// Fill writes content to a file that it opens with a flag such as os.O_EXCL, and makes if need be.
+func Fill(path string, flag int, mode fs.FileMode, content io.Reader) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
+}
+
 // ErrorText words a system call's error as Python does, since playbooks match on that:
 // "[Errno 2] No such file or directory: '/etc/x'".
 func ErrorText(err error) string {
-	var errno syscall.Errno
-	if !errors.As(err, &errno) {
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	if !isErrno {
 		return err.Error()
 	}
 	text := fmt.Sprintf("[Errno %d] %s", int(errno), Strerror(errno))
@@ -162,8 +173,8 @@ func ErrorText(err error) string {
 
 // Strerror returns the C library's words for a system call's error, such as "Permission denied".
 func Strerror(err error) string {
-	var errno syscall.Errno
-	if !errors.As(err, &errno) {
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	if !isErrno {
 		return err.Error()
 	}
 	text := errno.Error()

@@ -57,12 +57,7 @@ func fillProgram(path string, content io.Reader) error {
 	// A process forked while the file is open for writing would make running it fail with ETXTBSY.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o700)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
+	return Fill(path, os.O_APPEND, 0o700, content)
 }
 
 // Temporary returns the function that removes a file or folder which this process has just made.

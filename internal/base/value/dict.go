@@ -46,6 +46,15 @@ func DictOf(pairs ...any) *Dict {
 	return d
 }
 
+// DictAt is DictOf for entries that count as written at a place.
+func DictAt(at diag.Pos, pairs ...any) *Dict {
+	d := DictOf(pairs...)
+	for i := range d.entries {
+		d.entries[i].At = &at
+	}
+	return d
+}
+
 // dictOfPairs is DictOf for what are values already.
 func dictOfPairs(pairs []any) *Dict {
 	d := &Dict{entries: make([]Entry, 0, len(pairs)/2), index: emptyIndex(len(pairs) / 2)}

@@ -237,25 +237,25 @@ func AsWritten(raw any) any {
 	})
 }
 
-// MapTexts changes every string in v but the keys.
-func MapTexts[T any](v T, change func(string) string) T {
-	changed, _ := MapLeaves(v, func(leaf any) any {
-		if text, isText := leaf.(string); isText {
-			return change(text)
+// MapLeavesOf is MapLeaves for the leaves of one type. The others stay.
+func MapLeavesOf[Leaf any](v any, change func(Leaf) any) any {
+	return MapLeaves(v, func(leaf any) any {
+		if wanted, isWanted := leaf.(Leaf); isWanted {
+			return change(wanted)
 		}
 		return leaf
-	}).(T)
+	})
+}
+
+// MapTexts changes every string in v but the keys.
+func MapTexts[T any](v T, change func(string) string) T {
+	changed, _ := MapLeavesOf(v, func(text string) any { return change(text) }).(T)
 	return changed
 }
 
 // TrustAll is Trusted for every string in v.
 func TrustAll(v any, at diag.Pos) any {
-	return MapLeaves(v, func(leaf any) any {
-		if text, isText := leaf.(string); isText {
-			return Trusted(text, at)
-		}
-		return leaf
-	})
+	return MapLeavesOf(v, func(text string) any { return Trusted(text, at) })
 }
 
 // MapEntries returns a copy of v in which change has replaced each entry of a dictionary, the innermost first.
@@ -280,6 +280,34 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+// Filter returns the items that are to be kept, in a slice of their own.
+func Filter[T any](items []T, keep func(T) bool) (kept []T) {
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// Distinct drops each item that is equal to an earlier one. It uses up the slice, as slices.Compact does.
+func Distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+// OrNone gives None in place of empty text.
+func OrNone(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
 }
 
 // Holds reports whether v is wanted, or has something that is among its items and values, at any depth.

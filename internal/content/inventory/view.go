@@ -105,12 +105,7 @@ func (inv *Inventory) view(host *Host, playbookDir string) (*View, error) {
 }
 
 func (inv *Inventory) varsFolders(playbookDir string) []string {
-	var folders []string
-	for _, source := range inv.Sources {
-		if folder, isPath := inv.sourceFolders[source]; isPath {
-			folders = append(folders, folder)
-		}
-	}
+	folders := inv.SourceFolders()
 	if playbookDir != "" {
 		folders = append(folders, playbookDir)
 	}

@@ -161,11 +161,7 @@ func Innermost(raw any) any {
 func (c *Context) tagsOf(keywords *value.Dict) ([]string, error) {
 	raw := keywords.Get("tags")
 	if text, isText := raw.(string); isText {
-		tags := strings.Split(text, ",")
-		for i := range tags {
-			tags[i] = strings.TrimSpace(tags[i])
-		}
-		return tags, nil
+		return value.Map(strings.Split(text, ","), strings.TrimSpace), nil
 	}
 	v, err := c.static(raw, keywords.Pos("tags"))
 	if _, isMapping := v.(*value.Dict); isMapping {

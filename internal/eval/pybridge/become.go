@@ -4,8 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 )
@@ -20,30 +20,29 @@ type Become struct {
 	choice *value.Dict // the arguments of each request
 }
 
-// remembered returns the result of the first call of ask for a key.
-func remembered[T any](answers *sync.Map, key any, ask func() (T, error)) (T, error) {
-	answer, known := answers.Load(key)
-	if !known {
-		answer, _ = answers.LoadOrStore(key, sync.OnceValues(ask))
-	}
-	return answer.(func() (T, error))()
+// becomes is what is known of become plugins.
+type becomes struct {
+	names     lazy.Memo[ofMethod, string]
+	variables lazy.Memo[string, any]
+	settled   lazy.Memo[string, *Become]
+}
+
+type ofMethod struct {
+	name       string
+	generation int64
 }
 
 // Become settles a plugin's options from a task's keywords, by Ansible's names, and from the variables that the plugin declares.
 // A sealed bridge only sees that the plugin is there.
 func (b *Bridge) Become(method string, keywords *value.Dict, variable func(name string) any) (*Become, error) {
-	type ofMethod struct {
-		name       string
-		generation int64
-	}
-	name, err := remembered(&b.becomes, ofMethod{method, b.Router.Plugins.Generation()}, func() (string, error) {
+	name, err := b.becomes.names.Try(ofMethod{method, b.Router.Plugins.Generation()}, func() (string, error) {
 		return b.Resolve(routing.BecomePlugin, method, nil)
 	})
 	if err != nil || b.config.Sealed {
 		return &Become{}, err
 	}
 	plugin := &Become{bridge: b, name: name, choice: value.DictOf("name", name, "folders", b.folders())}
-	declared, err := remembered(&b.becomes, name, func() (any, error) { return plugin.ask(context.Background(), "become.variable_names") })
+	declared, err := b.becomes.variables.Try(name, func() (any, error) { return plugin.ask(context.Background(), "become.variable_names") })
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +52,7 @@ func (b *Bridge) Become(method string, keywords *value.Dict, variable func(name 
 			variables.Set(name, v)
 		}
 	}
-	return remembered(&b.becomes, value.Repr(value.Tuple{name, keywords, variables}), func() (*Become, error) {
+	return b.becomes.settled.Try(value.Repr(value.Tuple{name, keywords, variables}), func() (*Become, error) {
 		plugin.choice.Update(value.DictOf("keywords", keywords, "variables", variables, "key", rand.Text()))
 		result, err := plugin.ask(context.Background(), "become.describe")
 		about, _ := result.(*value.Dict)

@@ -43,7 +43,7 @@ type Bridge struct {
 	config Config
 	// readsInventory says that it was not sealed from the start.
 	readsInventory bool
-	becomes        sync.Map // what is known of become plugins
+	becomes        becomes
 
 	native    func() *jinja.Library // gplay's own filters and tests, at which a redirect may end
 	functions atomic.Pointer[functionIndex]

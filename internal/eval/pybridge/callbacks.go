@@ -35,10 +35,7 @@ func (c *Callbacks) Finish(ctx context.Context) ([]*value.Dict, error) {
 func (c *Callbacks) ask(ctx context.Context, function string, arguments *value.Dict) (news []*value.Dict, err error) {
 	result, err := c.resident.request(ctx, function, arguments)
 	items, _ := value.Items(result)
-	for _, item := range items {
-		news = append(news, item.(*value.Dict))
-	}
-	return news, err
+	return value.Map(items, func(item any) *value.Dict { return item.(*value.Dict) }), err
 }
 
 // Snapshot copies an event, so that it can wait while the run goes on. What cannot cross to Python becomes its text.

@@ -98,9 +98,7 @@ func (s *session) encodeDict(d *value.Dict, depth int) (any, error) {
 func (s *session) decode(v any) any {
 	switch v := v.(type) {
 	case *value.List:
-		for i, item := range v.Items {
-			v.Items[i] = s.decode(item)
-		}
+		v.Items = value.Map(v.Items, s.decode)
 	case *value.Dict:
 		if v.Has(tagKey) {
 			return s.decodeTagged(v.Text(tagKey), s.decode(v.Get("v")))

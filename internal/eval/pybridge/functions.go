@@ -38,8 +38,8 @@ type functionIndex struct {
 	local      [2][]pluginFile
 	// mentioned holds the words that local files use as keys, and so may name their functions.
 	mentioned [2]map[string]bool
-	found     [2]sync.Map // by name, a function that returns the jinja.FilterFunc or nil
-	lacks     [2]sync.Map // by name, a *routing.Lack or nil
+	found     [2]lazy.Memo[string, jinja.FilterFunc]
+	lacks     [2]lazy.Memo[string, *routing.Lack]
 }
 
 // pluginFile is a Python file of filters or tests.
@@ -99,11 +99,7 @@ func (b *Bridge) override(kind jinja.PluginKind, name string) jinja.FilterFunc {
 
 func (b *Bridge) function(kind jinja.PluginKind, name string) jinja.FilterFunc {
 	index := b.index()
-	found, known := index.found[kind].Load(name)
-	if !known {
-		found, _ = index.found[kind].LoadOrStore(name, sync.OnceValue(func() jinja.FilterFunc { return b.findFunction(index, kind, name) }))
-	}
-	return found.(func() jinja.FilterFunc)()
+	return index.found[kind].Get(name, func() jinja.FilterFunc { return b.findFunction(index, kind, name) })
 }
 
 func (b *Bridge) findFunction(index *functionIndex, kind jinja.PluginKind, name string) jinja.FilterFunc {
@@ -164,11 +160,7 @@ func (b *Bridge) LackOf(kind jinja.PluginKind, name string) *routing.Lack {
 		return nil
 	}
 	index := b.index()
-	lack, known := index.lacks[kind].Load(name)
-	if !known {
-		lack, _ = index.lacks[kind].LoadOrStore(name, b.findLack(index, kind, name))
-	}
-	return lack.(*routing.Lack)
+	return index.lacks[kind].Get(name, func() *routing.Lack { return b.findLack(index, kind, name) })
 }
 
 func (b *Bridge) findLack(index *functionIndex, kind jinja.PluginKind, name string) *routing.Lack {

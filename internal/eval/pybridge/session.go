@@ -209,12 +209,7 @@ func (v variables) Lookup(name string) (any, bool, error) {
 
 // WithCiphertexts lets a value as it was written cross to Python, with its vaults still shut.
 func WithCiphertexts(raw any) any {
-	return value.MapLeaves(raw, func(leaf any) any {
-		if vaulted, isVaulted := leaf.(*value.Vaulted); isVaulted {
-			return vaulted.Ciphertext
-		}
-		return leaf
-	})
+	return value.MapLeavesOf(raw, func(vaulted *value.Vaulted) any { return vaulted.Ciphertext })
 }
 
 // folders tells Ansible's loaders where the project's plugins are.

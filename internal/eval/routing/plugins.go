@@ -11,7 +11,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
@@ -52,8 +54,8 @@ type Plugins struct {
 	OnVarsPlugin func() error
 
 	settings            *config.Settings
-	inspected           sync.Map // root → func() error
-	strategies          sync.Map // the names of the strategy plugins in the folders so far
+	inspected           lazy.Memo[string, error] // by root
+	strategies          sync.Map                 // the names of the strategy plugins in the folders so far
 	hasClaimedCallbacks atomic.Bool
 	admitted            sync.Map // the roots that Admit has seen
 
@@ -161,11 +163,7 @@ func (p *Plugins) Names(kind PluginKind) []string { return slices.Sorted(maps.Ke
 func (p *Plugins) CollectionRoots() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	roots := make([]string, len(p.collections))
-	for i, root := range p.collections {
-		roots[i] = strings.TrimSuffix(filepath.Clean(root), "/ansible_collections")
-	}
-	return roots
+	return value.Map(p.collections, func(root string) string { return strings.TrimSuffix(filepath.Clean(root), "/ansible_collections") })
 }
 
 // CollectionDir returns the folder of the collection "namespace.name", or "".

@@ -13,7 +13,9 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/modules"
 )
@@ -94,8 +96,8 @@ type Router struct {
 	// Warn, if set, is told of deprecated names and malformed groups.
 	Warn func(*diag.Error)
 
-	runtimes sync.Map // each collection's meta/runtime.yml, by path
-	bypasses sync.Map // whether an action plugin bypasses the host loop, by path
+	runtimes lazy.Memo[string, *value.Dict] // each collection's meta/runtime.yml, by path
+	bypasses lazy.Memo[string, bool]        // whether an action plugin bypasses the host loop, by path
 }
 
 // Resolve finds the module that a task names, given the collections in scope.
@@ -153,9 +155,7 @@ func (r *Router) resolve(name string, collections []string, at diag.Pos) (Module
 		return module, nil
 	}
 	candidates := slices.Concat(slices.Collect(maps.Keys(r.Actions)), slices.Collect(maps.Keys(spec.Flows())), r.Plugins.Names(ModulePlugin))
-	for _, full := range modules.Names() {
-		candidates = append(candidates, spec.ShortName(full))
-	}
+	candidates = append(candidates, value.Map(modules.Names(), spec.ShortName)...)
 	return Module{}, diag.Syntaxf(at, "couldn't resolve module/action '%s'", name).WithCode(diag.UnknownModule).WithHint(diag.DidYouMean(short, candidates))
 }
 
@@ -165,13 +165,10 @@ func (r *Router) RunsOncePerPlay(module Module) bool {
 		return module.Is(spec.OncePerPlay)
 	}
 	path := r.Plugins.FileOf(ActionPlugin, module.Plugin)
-	bypasses, known := r.bypasses.Load(path)
-	if !known {
+	return r.bypasses.Get(path, func() bool {
 		source, _ := os.ReadFile(path) // Python reports a file that cannot be read
-		bypasses = regexp.MustCompile(`(?m)^\s+BYPASS_HOST_LOOP\s*(:\s*bool\s*)?=\s*True\b`).Match(source)
-		r.bypasses.Store(path, bypasses)
-	}
-	return bypasses == true
+		return regexp.MustCompile(`(?m)^\s+BYPASS_HOST_LOOP\s*(:\s*bool\s*)?=\s*True\b`).Match(source)
+	})
 }
 
 // local finds a module or an action plugin outside any collection.

@@ -131,13 +131,11 @@ func (r *Router) runtime(collection string) *value.Dict {
 		return nil
 	}
 	path := filepath.Join(folder, file)
-	if known, isKnown := r.runtimes.Load(path); isKnown {
-		return known.(*value.Dict)
-	}
-	runtime, err := r.Files.LoadVars(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a collection need not have one
-		r.warn(diag.Errorf(diag.Pos{}, "The redirects and groups of %s are not followed: %w", collection, err))
-	}
-	r.runtimes.Store(path, runtime)
-	return runtime
+	return r.runtimes.Get(path, func() *value.Dict {
+		runtime, err := r.Files.LoadVars(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // a collection need not have one
+			r.warn(diag.Errorf(diag.Pos{}, "The redirects and groups of %s are not followed: %w", collection, err))
+		}
+		return runtime
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -53,7 +52,7 @@ func (p *Plugins) Admit(root string) error {
 
 // Inspect is Admit's refusal alone.
 func (p *Plugins) Inspect(root string) error {
-	inspect, _ := p.inspected.LoadOrStore(root, sync.OnceValue(func() error {
+	return p.inspected.Get(root, func() error {
 		folders := map[string][]string{}
 		entries, _ := os.ReadDir(root)
 		for _, entry := range entries {
@@ -62,8 +61,7 @@ func (p *Plugins) Inspect(root string) error {
 			}
 		}
 		return p.admitFolders(folders)
-	}))
-	return inspect.(func() error)()
+	})
 }
 
 func (p *Plugins) admitFolders(folders map[string][]string) error {

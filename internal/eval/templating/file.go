@@ -15,6 +15,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/input"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
@@ -254,20 +255,17 @@ func (e *Engine) loader(folders []string, syntax jinja.Syntax, env Env) func(str
 
 var (
 	hostname  = sync.OnceValue(func() string { name, _ := os.Hostname(); return name })
-	userNames sync.Map // by id
+	userNames lazy.Memo[int, any] // by id
 )
 
 func ownerOf(info os.FileInfo) any {
 	id := int(info.Sys().(*syscall.Stat_t).Uid)
-	name, ok := userNames.Load(id)
-	if !ok {
-		name = id
+	return userNames.Get(id, func() any {
 		if account, found := sys.LookupUID(context.Background(), id); found {
-			name = account.Name
+			return account.Name
 		}
-		userNames.Store(id, name)
-	}
-	return name
+		return id
+	})
 }
 
 // runDate counts as a reading of the clock only for the few files that can show it.

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gplay-project/gplay/internal/base/lazy"
 )
 
 // DirVariable names a directory of agents, each called FileName(platform), that overrides all others.
@@ -106,7 +108,7 @@ func load(path string) (*Agent, error) {
 }
 
 var (
-	loaded   sync.Map // a directory and a platform → func() (*Agent, error)
+	loaded   lazy.Memo[[2]string, *Agent] // by directory and platform
 	embedded = sync.OnceValue(func() map[string]*Agent {
 		agents := map[string]*Agent{}
 		for platform, files := range embeddedFiles() {
@@ -134,7 +136,7 @@ func For(platform string) (*Agent, error) {
 		return agent, nil
 	}
 	dir := os.Getenv(DirVariable)
-	once, _ := loaded.LoadOrStore([2]string{dir, platform}, sync.OnceValues(func() (*Agent, error) {
+	return loaded.Try([2]string{dir, platform}, func() (*Agent, error) {
 		if dir != "" {
 			return load(filepath.Join(dir, FileName(platform)))
 		}
@@ -142,8 +144,7 @@ func For(platform string) (*Agent, error) {
 			return load(self)
 		}
 		return fromSource(platform)
-	}))
-	return once.(func() (*Agent, error))()
+	})
 }
 
 // Self returns this very program, for another account on this machine.

@@ -91,11 +91,7 @@ func decodeOne[T any, P record[T]](encoded any) (v T) {
 }
 
 func encodeAll[T any, P record[T]](all []T) *value.List {
-	list := value.NewList()
-	for _, v := range all {
-		list.Items = append(list.Items, encodeOne[T, P](v))
-	}
-	return list
+	return value.NewList(value.Map(all, encodeOne[T, P])...)
 }
 
 func decodeAll[T any, P record[T]](encoded any) (all []T) {

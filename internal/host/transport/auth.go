@@ -53,8 +53,7 @@ func (d *Dialer) identity(path string) *identity {
 	if err != nil {
 		return &identity{public: readPublicKey(path + ".pub"), err: err}
 	}
-	load, _ := d.identities.LoadOrStore(string(pem), sync.OnceValue(func() *identity { return d.parseIdentity(path, pem) }))
-	return load.(func() *identity)()
+	return d.identities.Get(string(pem), func() *identity { return d.parseIdentity(path, pem) })
 }
 
 func (d *Dialer) parseIdentity(path string, pem []byte) *identity {
@@ -245,13 +244,12 @@ func (l *login) agentKeys() (keys []*userKey) {
 func (l *login) givenKey() []*userKey {
 	const origin = "ansible_private_key"
 	// Unlocking is slow on purpose, so hosts share the outcome.
-	unlock, _ := l.dialer.givenKeys.LoadOrStore([2]string{l.to.Key, l.to.Passphrase}, sync.OnceValues(func() (ssh.Signer, error) {
+	signer, err := l.dialer.givenKeys.Try([2]string{l.to.Key, l.to.Passphrase}, func() (ssh.Signer, error) {
 		if l.to.Passphrase == "" {
 			return ssh.ParsePrivateKey([]byte(l.to.Key))
 		}
 		return ssh.ParsePrivateKeyWithPassphrase([]byte(l.to.Key), []byte(l.to.Passphrase))
-	}))
-	signer, err := unlock.(func() (ssh.Signer, error))()
+	})
 	if err != nil {
 		l.note(fmt.Errorf("%s: %w", origin, err))
 		return nil

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
@@ -54,12 +55,12 @@ type Dialer struct {
 
 	knownHosts knownHosts
 	prompting  sync.Mutex
-	identities sync.Map // a key file's text → func() *identity
-	givenKeys  sync.Map // a key's text and passphrase → func() (ssh.Signer, error)
-	handshakes sync.Map // a server or proxy → chan struct{}
-	bastions   sync.Map // a ProxyJump route → *bastion
-	reached    sync.Map // the addresses that have been logged in to
-	borrowed   sync.Map // the addresses that are reached through the user's ControlMaster
+	identities lazy.Memo[string, *identity]     // by a key file's text
+	givenKeys  lazy.Memo[[2]string, ssh.Signer] // by a key's text and passphrase
+	handshakes sync.Map                         // a server or proxy → chan struct{}
+	bastions   sync.Map                         // a ProxyJump route → *bastion
+	reached    sync.Map                         // the addresses that have been logged in to
+	borrowed   sync.Map                         // the addresses that are reached through the user's ControlMaster
 	warned     sync.Map
 }
 

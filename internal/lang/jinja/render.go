@@ -265,12 +265,7 @@ func (s *state) own(v any) any {
 }
 
 func ownCopy(v any) any {
-	return value.MapLeaves(v, func(leaf any) any {
-		if m, ok := leaf.(value.Mapping); ok {
-			return copyingMapping{m}
-		}
-		return leaf
-	})
+	return value.MapLeavesOf(v, func(m value.Mapping) any { return copyingMapping{m} })
 }
 
 // A copyingMapping hands out copies, which a template may change.

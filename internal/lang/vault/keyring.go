@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // The reasons for which well-formed data cannot be decrypted.
@@ -27,7 +28,7 @@ type Keyring struct {
 	Environ sys.Environ
 
 	secrets []secret
-	derived sync.Map // by password and salt: deriving takes milliseconds, and every host reads the same values
+	derived lazy.Memo[[2]string, keys] // by password and salt: deriving takes milliseconds, and every host reads the same values
 }
 
 type secret struct{ id, password string }
@@ -39,11 +40,7 @@ func (k *Keyring) Add(id string, password []byte) {
 
 // IDs returns the id of each password, in the order they were added.
 func (k *Keyring) IDs() []string {
-	var ids []string
-	for _, s := range k.all() {
-		ids = append(ids, s.id)
-	}
-	return ids
+	return value.Map(k.all(), func(s secret) string { return s.id })
 }
 
 // Passwords lists the passwords, for output to be kept free of them.
@@ -94,9 +91,7 @@ func (k *Keyring) Open(data []byte) (plain []byte, id string, err error) {
 }
 
 func (k *Keyring) keysFor(password, salt string) (keys, error) {
-	once, _ := k.derived.LoadOrStore([2]string{password, salt},
-		sync.OnceValues(func() (keys, error) { return deriveKeys(password, salt) }))
-	return once.(func() (keys, error))()
+	return k.derived.Try([2]string{password, salt}, func() (keys, error) { return deriveKeys(password, salt) })
 }
 
 // Encrypt encrypts plain with the password of an id, or with the first password if id is empty.

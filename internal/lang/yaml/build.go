@@ -45,11 +45,7 @@ func (b *builder) document(n *yamlv3.Node, source []byte) (any, error) {
 	if slices.ContainsFunc([]string{"! '", `! "`, "! |", "! >"}, func(tag string) bool { return bytes.Contains(source, []byte(tag)) }) {
 		b.lines = bytes.Split(source, []byte("\n"))
 	}
-	v, err := b.build(n.Content[0])
-	if err != nil {
-		return nil, err
-	}
-	return v, nil
+	return b.build(n.Content[0])
 }
 
 func (b *builder) build(n *yamlv3.Node) (any, error) {

@@ -193,10 +193,7 @@ func (c *specCheck) rules(option, given *value.Dict, parents []string) {
 	where, effective := foundIn(" found in %s", parents), withDefaults(option.Dict("options"), given)
 	groups := func(rule string) (names [][]string) {
 		items, _ := value.Items(option.Get(rule))
-		for _, item := range items {
-			names = append(names, value.Strings(item))
-		}
-		return names
+		return value.Map(items, value.Strings)
 	}
 	rules := spec.Info{
 		MutuallyExclusive: groups("mutually_exclusive"), RequiredTogether: groups("required_together"), RequiredOneOf: groups("required_one_of"),

@@ -159,12 +159,8 @@ func (t taskVars) Repr() string {
 }
 
 func (t taskVars) Keys() (names []string) {
-	for _, name := range t.scope.Names() {
-		if name != "vars" && name != "hostvars" { // these would evaluate everything
-			names = append(names, name)
-		}
-	}
-	return names
+	// These two would evaluate everything.
+	return value.Filter(t.scope.Names(), func(name string) bool { return name != "vars" && name != "hostvars" })
 }
 
 func (t taskVars) Lookup(name string) (v any, found bool, err error) {

@@ -87,11 +87,7 @@ func blanked(v any) any {
 // and numbers can be secrets too.
 func (hide Mask) masked(v any, isData bool) any {
 	if items, isList := value.Items(v); isList {
-		list := value.NewList()
-		for _, item := range items {
-			list.Items = append(list.Items, hide.masked(item, isData))
-		}
-		return list
+		return value.NewList(value.Map(items, func(item any) any { return hide.masked(item, isData) })...)
 	}
 	switch v := v.(type) {
 	case *value.Dict:

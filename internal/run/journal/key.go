@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 const (
@@ -20,12 +21,7 @@ var errNoMemory = errors.New("its key must not lie on a disk, and there is neith
 
 // keyFolders lists where a key may be, which is only ever in memory.
 func keyFolders() (folders []string) {
-	for _, folder := range []string{"/dev/shm", os.Getenv("XDG_RUNTIME_DIR"), "/run"} {
-		if isTmpfs(folder) {
-			folders = append(folders, folder)
-		}
-	}
-	return folders
+	return value.Filter([]string{"/dev/shm", os.Getenv("XDG_RUNTIME_DIR"), "/run"}, isTmpfs)
 }
 
 func keepInMemory(id string, key []byte) (kept bool) {

@@ -127,9 +127,7 @@ func (c *construction) keyedGroups(rule *value.Dict, at diag.Pos) error {
 	}
 	var names []string
 	if items, isList := value.Items(key); isList {
-		for _, item := range items {
-			names = append(names, orDefault(item))
-		}
+		names = append(names, value.Map(items, orDefault)...)
 	} else if pairs, isMapping := key.(*value.Dict); isMapping {
 		for name, v := range pairs.All() {
 			if orDefault(v) != "" || c.flag(rule, "trailing_separator", true) {

@@ -28,7 +28,7 @@ type checker struct {
 	ceiling    Severity          // the most that a fault in the task at hand can be
 	visiting   *preview.Visit    // nil between plays
 	read       map[diag.Pos]bool // the tasks that have been read
-	seen       map[any]bool      // anything else that needs reading only once
+	met                          // anything else that needs reading only once
 	names      names
 	references map[*diag.Pos][]templating.Reference // of each variable, by its place
 
@@ -74,7 +74,7 @@ func Playbooks(p *session.Session, paths []string) *Report {
 
 func newChecker(p *session.Session) *checker {
 	c := &checker{
-		Session: p, ceiling: Error, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, seen: map[any]bool{},
+		Session: p, ceiling: Error, walker: preview.New(p), findings: map[findingKey]Finding{}, read: map[diag.Pos]bool{}, met: met{},
 		references: map[*diag.Pos][]templating.Reference{}, lacks: map[string]ratedLack{},
 		spared: map[*expand.RoleUse]bool{}, names: newNames(), baseDirs: []string{p.BaseDir}, installsDeps: p.Settings.RoleDeps == config.RoleDepsAlways,
 	}
@@ -97,11 +97,14 @@ func (c *checker) walk(paths []string) {
 	}
 }
 
+// met is the things that have been met.
+type met map[any]bool
+
 // first reports whether key is met for the first time.
-func (c *checker) first(key any) bool {
-	met := c.seen[key]
-	c.seen[key] = true
-	return !met
+func (m met) first(key any) bool {
+	known := m[key]
+	m[key] = true
+	return !known
 }
 
 // firstRead is first for text that is worth reading again where its faults weigh more.

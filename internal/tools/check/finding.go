@@ -12,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -116,13 +117,8 @@ type Report struct {
 }
 
 // Count returns how many findings have a severity.
-func (r *Report) Count(severity Severity) (n int) {
-	for _, f := range r.Findings {
-		if f.Severity == severity {
-			n++
-		}
-	}
-	return n
+func (r *Report) Count(severity Severity) int {
+	return len(value.Filter(r.Findings, func(f Finding) bool { return f.Severity == severity }))
 }
 
 type findingKey struct {

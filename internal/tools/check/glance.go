@@ -20,12 +20,12 @@ import (
 type glance struct {
 	*session.Session
 	planning *session.Session // whose plan is being read; nil until includes are followed
-	seen     map[any]bool
+	seen     met
 	suspects bool
 	includes bool // there are dynamic ones
 }
 
-func newGlance(p *session.Session) *glance { return &glance{Session: p, seen: map[any]bool{}} }
+func newGlance(p *session.Session) *glance { return &glance{Session: p, seen: met{}} }
 
 // doubts reports whether playbooks may have something that is unavailable.
 func (g *glance) doubts(playbooks []*expand.Playbook, paths []string) bool {
@@ -106,10 +106,9 @@ func (g *glance) play(play *expand.Play) {
 func (g *glance) followIncludes(tasks []*expand.Task, play *expand.Play) {
 	g.each(tasks, func(t *expand.Task) {
 		g.module(t)
-		if g.task(t); !t.Is(spec.Includes) || g.seen[t.At] {
+		if g.task(t); !t.Is(spec.Includes) || !g.seen.first(t.At) {
 			return
 		}
-		g.seen[t.At] = true
 		inclusions, _ := t.PossibleInclusions()
 		for _, what := range inclusions {
 			included, _ := t.Include(what, play.Roster) // a run reports it, if it gets there
@@ -130,8 +129,7 @@ func (g *glance) task(t *expand.Task) {
 	}
 	g.variables(slices.Concat([]*value.Dict{t.Keywords}, t.Context.Vars.RoleDefaults, t.Context.Vars.RoleVars, t.Context.Vars.TaskVars)...)
 	for _, inherited := range slices.Concat(t.Environment, t.ModuleDefaults) {
-		if !g.seen[inherited.At] {
-			g.seen[inherited.At] = true
+		if g.seen.first(inherited.At) {
 			g.templates(inherited.Value)
 		}
 	}
@@ -153,8 +151,7 @@ func (g *glance) task(t *expand.Task) {
 
 func (g *glance) conditions(conditions []playbook.Item) {
 	for _, condition := range conditions {
-		if source := value.Str(condition.Value); !g.seen[conditionText(source)] {
-			g.seen[conditionText(source)] = true
+		if source := value.Str(condition.Value); g.seen.first(conditionText(source)) {
 			g.uses(g.Engine.ConditionsIn(condition.Value, condition.At).Uses())
 			g.lookups(source)
 		}
@@ -175,8 +172,7 @@ func (g *glance) variablesFile(t *expand.Task) {
 func (g *glance) templateFile(t *expand.Task) {
 	raw, subfolder := sourceOf(t)
 	if name, isPlain := raw.(string); isPlain {
-		if path, _ := lookups.FindFile(t.Context.Vars.SearchPath, subfolder, name); path != "" && !g.seen[path] {
-			g.seen[path] = true
+		if path, _ := lookups.FindFile(t.Context.Vars.SearchPath, subfolder, name); path != "" && g.seen.first(path) {
 			g.uses(g.Engine.TemplateFile(path, nil).Uses())
 		}
 	}
@@ -184,8 +180,7 @@ func (g *glance) templateFile(t *expand.Task) {
 
 func (g *glance) variables(dictionaries ...*value.Dict) {
 	for _, d := range dictionaries {
-		if !g.suspects && !g.seen[d] {
-			g.seen[d] = true
+		if !g.suspects && g.seen.first(d) {
 			g.templates(d)
 			g.become(d.Get("ansible_become_method"))
 		}

@@ -82,15 +82,12 @@ func (c *checker) needsPython(kind, name string, at diag.Pos) {
 var lookupCall = lazy.Regexp(`(?:\{\{|^|[(\[,|=+~]|\b(?:in|if|and|or|not|else))-?\s*(?:lookup|query|q)\(\s*["']([\w.]+)["']\s*[,)]`)
 
 // lookupsIn lists the lookups that a template or a conditional names.
-func lookupsIn(source string) (names []string) {
+func lookupsIn(source string) []string {
 	calls := strings.Contains(source, "lookup(") || strings.Contains(source, "query(") || strings.Contains(source, "q(")
 	if !calls || strings.Contains(source, "endraw") {
 		return nil
 	}
-	for _, call := range lookupCall().FindAllStringSubmatch(source, -1) {
-		names = append(names, call[1])
-	}
-	return names
+	return value.Map(lookupCall().FindAllStringSubmatch(source, -1), func(call []string) string { return call[1] })
 }
 
 func (c *checker) checkLookupCalls(source string, at diag.Pos) {

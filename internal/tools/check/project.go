@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/tools/preview"
@@ -34,12 +35,8 @@ func (c *checker) walkRoles(folder string) {
 	roles := []string{folder}
 	if !preview.IsRole(folder) {
 		entries, _ := os.ReadDir(folder)
-		roles = nil
-		for _, entry := range entries {
-			if path := filepath.Join(folder, entry.Name()); preview.IsRole(path) {
-				roles = append(roles, path)
-			}
-		}
+		paths := value.Map(entries, func(entry os.DirEntry) string { return filepath.Join(folder, entry.Name()) })
+		roles = value.Filter(paths, preview.IsRole)
 	}
 	if len(roles) == 0 {
 		c.add(MissingRole, Error, diag.Errorf(diag.Pos{File: folder}, "this folder is no role, and holds none").WithHint("Name a playbook or a role's folder."))

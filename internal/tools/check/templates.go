@@ -114,11 +114,9 @@ func (c *checker) readValue(raw any, in reading) {
 }
 
 func eachTemplate(raw any, visit func(*value.Template)) {
-	value.MapLeaves(raw, func(leaf any) any {
-		if template, isTemplate := leaf.(*value.Template); isTemplate {
-			visit(template)
-		}
-		return leaf
+	value.MapLeavesOf(raw, func(template *value.Template) any {
+		visit(template)
+		return nil
 	})
 }
 

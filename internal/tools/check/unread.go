@@ -31,18 +31,15 @@ func (c *checker) judgeUnread() {
 
 func (c *checker) suppliedVariables() []*value.Dict {
 	supplied := []*value.Dict{c.Vars.Extra}
-	seen := map[*value.Dict]bool{}
 	for _, folder := range slices.Compact(slices.Sorted(slices.Values(c.baseDirs))) {
 		for _, host := range c.Inventory.Hosts() {
 			view, err := c.Inventory.View(host, folder)
 			for i := 0; err == nil && i < len(view.Layers); i++ {
-				if variables := view.Layers[i].Vars; !seen[variables] {
-					supplied, seen[variables] = append(supplied, variables), true
-				}
+				supplied = append(supplied, view.Layers[i].Vars)
 			}
 		}
 	}
-	return supplied
+	return value.Distinct(supplied)
 }
 
 // meantBy returns the variable that an unread one looks like a slip for, or "".

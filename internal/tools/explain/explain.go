@@ -2,6 +2,7 @@
 package explain
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -122,11 +123,7 @@ func (e *explainer) fromInventory() error {
 func (e *explainer) fromPlaybook() (err error) {
 	w := e.walker
 	w.Focus, w.Visit, w.EndPlay = e.host, e.visit, e.endPlay
-	w.Problem = func(problem error) {
-		if err == nil {
-			err = problem
-		}
-	}
+	w.Problem = func(problem error) { err = cmp.Or(err, problem) }
 	switch w.Playbook(e.Playbook); {
 	case err != nil || e.reached:
 		return err

@@ -196,12 +196,7 @@ func (t *tracer) awaited(name string, b vars.Binding, hasWaitingInputs bool) []s
 
 func listed(things []string) string {
 	const most = 4
-	var distinct []string
-	for _, thing := range things {
-		if !slices.Contains(distinct, thing) {
-			distinct = append(distinct, thing)
-		}
-	}
+	distinct := value.Distinct(slices.Clone(things))
 	if len(distinct) > most {
 		distinct = append(distinct[:most], "more")
 	}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -108,15 +107,10 @@ func (b *openBundle) extract(name, path string) (_ string, err error) {
 			return "", err
 		}
 	}
-	file, err := os.Create(path)
-	if err != nil {
-		return "", err
-	}
-	_, err = io.Copy(file, member)
-	if errors.Is(err, zip.ErrChecksum) {
+	if err = sys.Fill(path, os.O_TRUNC, 0o666, member); errors.Is(err, zip.ErrChecksum) {
 		err = errors.New("the bundle is damaged")
 	}
-	return path, cmp.Or(err, file.Close())
+	return path, err
 }
 
 func (b *openBundle) stageRoles() error {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/solver"
@@ -26,18 +27,10 @@ type catalog struct {
 	asked  map[string]requirements.Collection
 	direct map[string]*collection
 
-	copies      memo[*InstalledCollection]
-	offers      memo[[]string] // by name: the versions on any server, the oldest first
-	releases    memo[*api.Release]
+	copies      lazy.Memo[string, *InstalledCollection]
+	offers      lazy.Memo[string, []string] // by name: the versions on any server, the oldest first
+	releases    lazy.Memo[string, *api.Release]
 	anticipated sync.Map
-}
-
-// A memo works each answer out once.
-type memo[Answer any] struct{ answers sync.Map }
-
-func (m *memo[Answer]) get(key string, work func() (Answer, error)) (Answer, error) {
-	answer, _ := m.answers.LoadOrStore(key, sync.OnceValues(work))
-	return answer.(func() (Answer, error))()
 }
 
 func (in *installer) newCatalog() *catalog {
@@ -120,8 +113,7 @@ func (c *catalog) anticipate(needs []solver.Need) {
 }
 
 func (c *catalog) installed(name string) *InstalledCollection {
-	found, _ := c.copies.get(name, func() (*InstalledCollection, error) { return c.findInstalled(c.roots, name), nil })
-	return found
+	return c.copies.Get(name, func() *InstalledCollection { return c.findInstalled(c.roots, name) })
 }
 
 // kept returns the installed copy unless it is to be replaced.
@@ -203,7 +195,7 @@ func (c *catalog) published(name string, needs []solver.Need) ([]string, error) 
 }
 
 func (c *catalog) offered(name string) ([]string, error) {
-	return c.offers.get(name, func() (offers []string, err error) {
+	return c.offers.Try(name, func() (offers []string, err error) {
 		err = c.askServers(c.asked[name], name, func(server *api.Server) (bool, error) {
 			versions, err := server.Versions(c.ctx, name)
 			if err == nil {
@@ -258,7 +250,7 @@ func (t *Tool) findRelease(asked requirements.Collection, name, version string) 
 }
 
 func (c *catalog) release(name, version string) (*api.Release, error) {
-	return c.releases.get(name+":"+version, func() (*api.Release, error) {
+	return c.releases.Try(name+":"+version, func() (*api.Release, error) {
 		if c.isOffline {
 			return nil, errOffline
 		}

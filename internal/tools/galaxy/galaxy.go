@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -200,16 +202,15 @@ func (t *Tool) download(client *api.Client, name, address string) (path, sum str
 // each calls work for several items at a time, and returns their errors in the items' order.
 func each[Item any](items []Item, work func(Item) error) []error {
 	failures := make([]error, len(items))
-	slots := make(chan struct{}, api.Connections)
-	var group sync.WaitGroup
+	var group errgroup.Group
+	group.SetLimit(api.Connections)
 	for i, item := range items {
-		slots <- struct{}{}
-		group.Go(func() {
+		group.Go(func() error {
 			failures[i] = work(item)
-			<-slots
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait()
 	return failures
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 )
 
@@ -186,16 +187,10 @@ func (in *installer) newLock() requirements.Lock {
 	lock := in.pins
 	lock.Core = cmp.Or(in.core, lock.Core)
 	if in.Roles {
-		lock.Roles = nil
-		for _, r := range in.roles {
-			lock.Roles = append(lock.Roles, r.LockedRole)
-		}
+		lock.Roles = value.Map(in.roles, func(r *role) requirements.LockedRole { return r.LockedRole })
 	}
 	if in.Collections {
-		lock.Collections = nil
-		for _, c := range in.collections {
-			lock.Collections = append(lock.Collections, c.locked())
-		}
+		lock.Collections = value.Map(in.collections, (*collection).locked)
 	}
 	return lock
 }

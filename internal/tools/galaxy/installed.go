@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
@@ -34,13 +35,8 @@ func CollectionsRoot(path string) string {
 }
 
 // CollectionRoots returns where collections are looked for, in order, starting with some more paths.
-func (t *Tool) CollectionRoots(first ...string) (roots []string) {
-	for _, path := range slices.Concat(first, t.Settings.CollectionsPath, t.Sites()) {
-		if root := CollectionsRoot(path); !slices.Contains(roots, root) {
-			roots = append(roots, root)
-		}
-	}
-	return roots
+func (t *Tool) CollectionRoots(first ...string) []string {
+	return value.Distinct(value.Map(slices.Concat(first, t.Settings.CollectionsPath, t.Sites()), CollectionsRoot))
 }
 
 // CollectionsIn lists the collections below a root, or only the one that has a name.

@@ -11,7 +11,9 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
+	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
 )
 
@@ -79,10 +81,7 @@ func (in *installer) findRole(r *role) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var versions []string
-	for _, version := range found.Versions {
-		versions = append(versions, version.Name)
-	}
+	versions := value.Map(found.Versions, func(version api.RoleVersion) string { return version.Name })
 	switch {
 	case r.Version == "" && len(versions) == 0:
 		r.Version = found.Branch

@@ -217,12 +217,7 @@ func (in *installer) stageRole(r *role, root string) error {
 	}
 	info := yaml.Dump(value.DictOf("install_date", time.Now().UTC().Format(time.ANSIC), "version", version), yaml.Style{})
 	// O_EXCL, so that this is written through no link.
-	file, err := os.OpenFile(filepath.Join(staged, archive.InstallInfo), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(info)
-	if err = cmp.Or(err, file.Close()); err != nil {
+	if err := sys.Fill(filepath.Join(staged, archive.InstallInfo), os.O_EXCL, 0o666, strings.NewReader(info)); err != nil {
 		return err
 	}
 	r.target = target

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
@@ -24,10 +25,7 @@ type verification struct {
 
 // Verify reports whether each installed collection is as it was published. It reads Wanted, Offline and IgnoreErrors of a request.
 func (t *Tool) Verify(r Request, roots []string) (isSound bool, err error) {
-	var all []*verification
-	for _, asked := range r.Wanted.Collections {
-		all = append(all, &verification{asked: asked})
-	}
+	all := value.Map(r.Wanted.Collections, func(asked requirements.Collection) *verification { return &verification{asked: asked} })
 	isSound = true
 	for i, err := range each(all, func(v *verification) error { return t.verify(v, roots, r.Offline) }) {
 		v := all[i]

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -104,10 +105,7 @@ func (g *Planner) observe(e event.Event) {
 func (g *Planner) everyMachine() (all []*machine) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for _, m := range g.machines {
-		all = append(all, m)
-	}
-	return all
+	return slices.Collect(maps.Values(g.machines))
 }
 
 // latestChange names the latest task that may have changed any machine, or nothing.

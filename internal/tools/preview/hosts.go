@@ -115,9 +115,7 @@ func (w *Walker) kindOf(host *inventory.Host, play *expand.Play) string {
 		}
 	}
 	facts := w.project.Vars.Facts(host.Name) // from the cache
-	for _, name := range []string{"distribution", "distribution_version", "os_family", "architecture"} {
-		kind = append(kind, facts.Text(name))
-	}
+	kind = append(kind, value.Map([]string{"distribution", "distribution_version", "os_family", "architecture"}, facts.Text)...)
 	return fmt.Sprintf("%q", kind)
 }
 
@@ -135,16 +133,11 @@ func limited(actors []actor, most Reach) []actor {
 	return actors
 }
 
-func (v *Visit) countOf(host *inventory.Host) (cases int) {
-	for _, c := range v.Cases {
-		if c.Host == host {
-			cases++
-		}
-	}
-	return cases
+func (v *Visit) countOf(host *inventory.Host) int {
+	return len(value.Filter(v.Cases, func(c Case) bool { return c.Host == host }))
 }
 
 // casesOf returns the cases in which a host may run the task.
 func (v *Visit) casesOf(host *inventory.Host) []Case {
-	return slices.DeleteFunc(slices.Clone(v.Cases), func(c Case) bool { return c.Host != host || c.Reach == Never })
+	return value.Filter(v.Cases, func(c Case) bool { return c.Host == host && c.Reach != Never })
 }

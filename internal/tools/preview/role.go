@@ -20,13 +20,7 @@ func IsRole(folder string) bool {
 // Role walks a play that gives the role in a folder to all hosts. Its other entry points follow, reached by no host.
 func (w *Walker) Role(folder string) {
 	at := diag.Pos{File: folder}
-	mapping := func(pairs ...any) *value.Dict {
-		d := value.NewDict(len(pairs) / 2)
-		for pair := range slices.Chunk(pairs, 2) {
-			d.Put(value.Entry{Key: pair[0], Value: pair[1], At: &at})
-		}
-		return d
-	}
+	mapping := func(pairs ...any) *value.Dict { return value.DictAt(at, pairs...) }
 	entryPoints := value.NewList()
 	for _, path := range matches([]string{filepath.Join(folder, "tasks")}, "*") {
 		if name := filepath.Base(path); !strings.HasPrefix(name, "main.") {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/modules"
@@ -55,11 +56,8 @@ func (o Option) Text(quote func(string) string) string {
 	text := o.Doc
 	add := func(label string, words ...string) {
 		if len(words) > 0 && (len(words) > 1 || words[0] != "") {
-			words = slices.Clone(words)
-			for i := range words {
-				words[i] = quote(cmp.Or(words[i], `""`))
-			}
-			text += " " + label + " " + strings.Join(words, ", ") + "."
+			quoted := value.Map(words, func(word string) string { return quote(cmp.Or(word, `""`)) })
+			text += " " + label + " " + strings.Join(quoted, ", ") + "."
 		}
 	}
 	if o.Required {
@@ -106,10 +104,7 @@ func Find(name string) (Module, error) {
 	short := playbook.ShortName(name)
 	for _, family := range Families() {
 		for _, m := range family.Modules {
-			own := slices.Concat([]string{m.Name, m.FullName}, m.spec.Aliases)
-			for _, alias := range m.spec.Aliases {
-				own = append(own, spec.ShortName(alias))
-			}
+			own := slices.Concat([]string{m.Name, m.FullName}, m.spec.Aliases, value.Map(m.spec.Aliases, spec.ShortName))
 			if names = append(names, own...); slices.Contains(own, short) || slices.Contains(own, name) {
 				return m, nil
 			}

@@ -87,14 +87,9 @@ func (a *awxCallback) Observe(e event.Event) {
 	case *event.Retry:
 		a.stream.emit("runner_retry", a.withResult(&e.Result), show)
 	case *event.AsyncPoll:
-		kind, data := "runner_on_async_poll", a.withResult(&e.Result)
-		if e.Finished && jobFailed(e) {
-			kind = "runner_on_async_failed"
-		} else if e.Finished {
-			kind = "runner_on_async_ok"
-		}
+		data := a.withResult(&e.Result)
 		data.Set("jid", e.Job)
-		a.stream.emit(kind, data, show)
+		a.stream.emit("runner_on_async_"+jobState(e), data, show)
 	case *event.Included:
 		a.stream.emit("playbook_on_include", value.DictOf("included_file", e.Target), show)
 	case *event.Notified:

@@ -193,16 +193,23 @@ func (d *defaultCallback) failed(r *event.Result) {
 }
 
 func (d *defaultCallback) asyncPoll(e *event.AsyncPoll) {
-	text := fmt.Sprintf("ASYNC POLL on %s: jid=%s started=%s finished=%s", e.Host, e.Job, e.Data.Text("started"), e.Data.Text("finished"))
-	if e.Finished && jobFailed(e) {
-		text = fmt.Sprintf("ASYNC FAILED on %s: jid=%s", e.Host, e.Job)
-	} else if e.Finished {
-		text = fmt.Sprintf("ASYNC OK on %s: jid=%s", e.Host, e.Job)
+	text := fmt.Sprintf("ASYNC %s on %s: jid=%s", strings.ToUpper(jobState(e)), e.Host, e.Job)
+	if !e.Finished {
+		text += " started=" + e.Data.Text("started") + " finished=" + e.Data.Text("finished")
 	}
 	d.console.Println(console.Gray, text)
 }
 
-func jobFailed(e *event.AsyncPoll) bool { return e.Data.Flag("failed") || e.Data.Flag("rc") }
+// jobState is the word for a poll in the names of Ansible's callbacks.
+func jobState(e *event.AsyncPoll) string {
+	switch {
+	case !e.Finished:
+		return "poll"
+	case e.Data.Flag("failed") || e.Data.Flag("rc"):
+		return "failed"
+	}
+	return "ok"
+}
 
 func (d *defaultCallback) recap(recap *event.Recap) {
 	d.console.Banner("PLAY RECAP")

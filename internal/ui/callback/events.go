@@ -92,7 +92,7 @@ func (l *eventLog) describe(e event.Event) (kind string, fields *value.Dict) {
 		}
 		return "recap", value.DictOf("hosts", hosts, "seconds", e.Elapsed.Seconds())
 	case *event.Report:
-		return "report", value.DictOf("lost", lostHosts(e), "stopped", e.Stopped, "unfinished", e.Unfinished)
+		return "report", value.DictOf("lost", value.Map(e.Losses, lostHost), "stopped", e.Stopped, "unfinished", e.Unfinished)
 	}
 	return "", nil
 }
@@ -101,14 +101,9 @@ func (l *eventLog) onHost(start *event.TaskStart, host string, more ...any) *val
 	return value.DictOf(append([]any{"task", l.tasks[start], "host", host}, more...)...)
 }
 
-func lostHosts(report *event.Report) *value.List {
-	lost := value.NewList()
-	for _, loss := range report.Losses {
-		f := loss.Failures[0]
-		lost.Items = append(lost.Items, value.DictOf("host", loss.Host, "name", f.Task, "file", f.At.File, "line", f.At.Line,
-			"unreachable", f.Unreachable, "cause", f.Cause))
-	}
-	return lost
+func lostHost(loss event.Loss) *value.Dict {
+	f := loss.Failures[0]
+	return value.DictOf("host", loss.Host, "name", f.Task, "file", f.At.File, "line", f.At.Line, "unreachable", f.Unreachable, "cause", f.Cause)
 }
 
 func (l *eventLog) Close() error {

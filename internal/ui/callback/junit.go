@@ -88,11 +88,7 @@ func (j *junitCallback) add(start *event.TaskStart, host string, noLog bool, c j
 }
 
 func argumentsText(args *value.Dict) string {
-	var pairs []string
-	for key, v := range args.All() {
-		pairs = append(pairs, key+"="+value.Str(v))
-	}
-	return strings.Join(pairs, ", ")
+	return strings.Join(value.Map(args.Names(), func(name string) string { return name + "=" + value.Str(args.Get(name)) }), ", ")
 }
 
 func (j *junitCallback) className(at diag.Pos) string {

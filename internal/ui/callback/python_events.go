@@ -11,6 +11,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/loader"
+	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -49,10 +50,7 @@ func (d *describer) taskNumber(start *event.TaskStart) int { return d.number(&st
 func (d *describer) describe(e event.Event) *value.Dict {
 	switch e := e.(type) {
 	case *event.PlaybookStart:
-		plays := value.NewList()
-		for _, play := range e.Playbook.Plays {
-			plays.Items = append(plays.Items, d.play(play, value.Str(play.Name()), d.session.Check))
-		}
+		plays := value.Map(e.Playbook.Plays, func(play *expand.Play) any { return d.play(play, value.Str(play.Name()), d.session.Check) })
 		d.listed = nil
 		return value.DictOf("event", "playbook", "path", e.Playbook.Path, "base_dir", filepath.Dir(loader.Resolve("", e.Playbook.Path)), "plays", plays, "listing", d.listing())
 	case *event.PlayStart:
@@ -80,14 +78,9 @@ func (d *describer) describe(e event.Event) *value.Dict {
 		data.Update(value.DictOf("attempts", attempts, "retries", attempts+e.Left))
 		return d.result(&e.Result, data, "v2_runner_retry")
 	case *event.AsyncPoll:
-		data, method := resultData(&e.Result), "v2_runner_on_async_poll"
-		if e.Finished && (e.Data.Flag("failed") || e.Data.Flag("rc")) {
-			method = "v2_runner_on_async_failed"
-		} else if e.Finished {
-			method = "v2_runner_on_async_ok"
-		}
+		data := resultData(&e.Result)
 		data.Set("ansible_job_id", e.Job)
-		return d.result(&e.Result, data, method)
+		return d.result(&e.Result, data, "v2_runner_on_async_"+jobState(e))
 	case *event.Notified:
 		handler := d.task(&event.TaskStart{Task: e.Handler, Name: e.Name, Check: d.session.Check})
 		return value.DictOf("event", "notified", "handler", handler, "host", e.Host)
@@ -162,10 +155,7 @@ func (d *describer) task(start *event.TaskStart) *value.Dict {
 	if t.RawName() == nil {
 		name = ""
 	}
-	conditions := value.NewList()
-	for _, condition := range t.When {
-		conditions.Items = append(conditions.Items, condition.Value)
-	}
+	conditions := value.Map(t.When, func(condition playbook.Item) any { return condition.Value })
 	noLog := mayBeNoLog(t, d.session.Settings)
 	keywords := value.DictOf("name", name, "action", t.Action, "args", value.NewDict(0), "tags", t.Tags, "when", conditions, "no_log", noLog, "check_mode", start.Check,
 		"diff", d.session.Settings.Diff, "ignore_errors", plain(t.Keyword(expand.IgnoreErrors)), "become", plain(t.Keyword(expand.Become)),
@@ -220,10 +210,7 @@ func resultData(r *event.Result) *value.Dict {
 
 func (d *describer) result(r *event.Result, data *value.Dict, methods ...string) *value.Dict {
 	keywords := value.DictOf("no_log", r.NoLog, "diff", r.Diff, "ignore_errors", r.Ignored && r.Status == event.Failed,
-		"ignore_unreachable", r.Ignored && r.Status == event.Unreachable, "delegate_to", nil)
-	if r.Delegate != "" {
-		keywords.Set("delegate_to", r.Delegate)
-	}
+		"ignore_unreachable", r.Ignored && r.Status == event.Unreachable, "delegate_to", value.OrNone(r.Delegate))
 	return value.DictOf("event", "result", "methods", methods, "task", d.taskNumber(r.Task), "host", r.Host, "keywords", keywords, "data", data, "status", string(r.Status))
 }
 

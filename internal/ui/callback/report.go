@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -190,11 +191,7 @@ func printFailure(c *console.Console, f *event.Failure, hosts string, isSequel b
 	}
 	field(c, "cause", cause...)
 	field(c, "missing", gapLines(f.Gaps)...)
-	var definitions []string
-	for _, d := range f.Definitions {
-		definitions = append(definitions, console.Place(d.At)+": "+d.Why)
-	}
-	field(c, "defined", definitions...)
+	field(c, "defined", value.Map(f.Definitions, func(d event.Definition) string { return console.Place(d.At) + ": " + d.Why })...)
 	field(c, "note", f.Notes...)
 	if f.Command != "" {
 		field(c, "command", strings.Join(strings.Fields(f.Command), " "))
@@ -207,10 +204,7 @@ func printFailure(c *console.Console, f *event.Failure, hosts string, isSequel b
 
 // blame completes the heading of a failure that is for want of another host's value.
 func blame(gaps []event.Gap, failed string) string {
-	var hosts []string
-	for _, gap := range gaps {
-		hosts = append(hosts, gap.Host)
-	}
+	hosts := value.Map(gaps, func(gap event.Gap) string { return gap.Host })
 	if len(hosts) == 0 || console.NameHosts(hosts) == failed {
 		return ""
 	}

@@ -75,8 +75,8 @@ func NewView(c *console.Console, s *config.Settings, rerun Rerun) *View {
 
 // stdoutCallback gives the default one in place of any that is not built in.
 func stdoutCallback(c *console.Console, s *config.Settings) (_ event.Observer, isBuiltIn bool) {
-	format := configuredFormat(s)
-	switch name := spec.ShortName(s.StdoutCallback); name {
+	format, name := configuredFormat(s), spec.ShortName(s.StdoutCallback)
+	switch name {
 	case "minimal", "oneline":
 		return &terseCallback{console: c, settings: s, oneLine: name == "oneline"}, true
 	case "json":
@@ -87,11 +87,8 @@ func stdoutCallback(c *console.Console, s *config.Settings) (_ event.Observer, i
 		format = communityYAML
 	case "debug":
 		format = debugFormat
-	case "default":
-	default:
-		return &defaultCallback{console: c, settings: s, format: format}, false
 	}
-	return &defaultCallback{console: c, settings: s, format: format}, true
+	return &defaultCallback{console: c, settings: s, format: format}, name == "default" || name == "yaml" || name == "debug"
 }
 
 // Observe implements event.Observer.

@@ -117,17 +117,10 @@ func (a *adHocFlags) plan(p *session.Session, pattern string) ([]*expand.Play, e
 			return nil, err
 		}
 	}
-	located := func(pairs ...any) *value.Dict {
-		d := value.NewDict(len(pairs) / 2)
-		for pair := range slices.Chunk(pairs, 2) {
-			d.Put(value.Entry{Key: pair[0], Value: pair[1], At: &at})
-		}
-		return d
-	}
-	task := located(s.AdHocModule, arguments)
+	task := value.DictAt(at, s.AdHocModule, arguments)
 	if a.background > 0 {
-		task.Update(located("async", a.background, "poll", s.PollInterval))
+		task.Update(value.DictAt(at, "async", a.background, "poll", s.PollInterval))
 	}
-	play := located("name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task))
+	play := value.DictAt(at, "name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task))
 	return p.Planner.Plays(value.NewList(play), filepath.Join(p.BaseDir, adHocSource), "", nil)
 }

@@ -9,21 +9,12 @@ import (
 // callbackArguments gives the command line as callbacks in Python read it, in ansible.context.CLIARGS. It has no password.
 func (p *runFlags) callbackArguments(opened *session.Session, playbooks []*expand.Playbook) *value.Dict {
 	s := opened.Settings
-	orNone := func(text string) any {
-		if text == "" {
-			return nil
-		}
-		return text
-	}
-	var paths []string
-	for _, playbook := range playbooks {
-		paths = append(paths, playbook.Path)
-	}
+	paths := value.Map(playbooks, func(playbook *expand.Playbook) string { return playbook.Path })
 	return value.DictOf(
-		"args", paths, "inventory", opened.Inventory.Sources, "subset", orNone(opened.Limit), "extra_vars", p.extraVars,
-		"tags", opened.Vars.Magic.Get("ansible_run_tags"), "skip_tags", s.SkipTags, "start_at_task", orNone(p.run.StartAtTask), "step", p.run.Step,
+		"args", paths, "inventory", opened.Inventory.Sources, "subset", value.OrNone(opened.Limit), "extra_vars", p.extraVars,
+		"tags", opened.Vars.Magic.Get("ansible_run_tags"), "skip_tags", s.SkipTags, "start_at_task", value.OrNone(p.run.StartAtTask), "step", p.run.Step,
 		"check", p.check, "diff", s.Diff, "verbosity", s.Verbosity, "forks", s.Forks, "force_handlers", s.ForceHandlers, "flush_cache", p.run.FlushCache,
-		"connection", s.Connection, "remote_user", orNone(s.RemoteUser), "private_key_file", orNone(s.PrivateKeyFile), "timeout", s.Timeout,
+		"connection", s.Connection, "remote_user", value.OrNone(s.RemoteUser), "private_key_file", value.OrNone(s.PrivateKeyFile), "timeout", s.Timeout,
 		"become", s.Become, "become_method", s.BecomeMethod, "become_user", s.BecomeUser, "module_name", s.AdHocModule, "module_args", s.AdHocArgs,
 		"syntax", false, "listhosts", false, "listtasks", false, "listtags", false,
 	)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 )
 
@@ -89,10 +90,7 @@ func mistypedCommand(_ *invocation, args []string) (int, error) {
 }
 
 func suggestCommand(word string) string {
-	var names []string
-	for _, c := range subcommands() {
-		names = append(names, c.name)
-	}
+	names := value.Map(subcommands(), func(c namedCommand) string { return c.name })
 	if near := diag.Nearest(word, names); near != "" {
 		return "Did you mean 'gplay " + near + "'?"
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,9 +51,7 @@ func (c *contentFlags) open(in *invocation, o session.Options) (*session.Session
 	if c.inventory != nil {
 		s.Inventory = c.inventory
 	}
-	if c.verbosity > 0 {
-		s.Verbosity = c.verbosity
-	}
+	s.Verbosity = cmp.Or(c.verbosity, s.Verbosity)
 	s.Library = withFoldersFirst(s.Library, c.modulePaths)
 	o.Settings, o.User, o.VaultIDs, o.ExtraVars, o.Limit = s, in, c.ids(), c.extraVars, c.limit
 	if o.Warn == nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -102,9 +103,7 @@ func (f *flagSet) valueIndex(cluster string) int {
 func (f *flagSet) complete(typed string) (string, error) {
 	names := map[string]string{}
 	f.VisitAll(func(flag *pflag.Flag) { names[flag.Name] = flag.Name })
-	for other, name := range f.aliases {
-		names[other] = name
-	}
+	maps.Copy(names, f.aliases)
 	if name, exact := names[typed]; exact {
 		return name, nil
 	}
@@ -124,6 +123,14 @@ func (f *flagSet) complete(typed string) (string, error) {
 		return matches[0], nil
 	}
 	return "", usageError("ambiguous option: --" + typed + " could match --" + strings.Join(matches, ", --"))
+}
+
+// refuseTogether fails if a flag is given with any of some others.
+func (f *flagSet) refuseTogether(flag string, others ...string) error {
+	if i := slices.IndexFunc(others, f.Changed); i >= 0 && f.Changed(flag) {
+		return usageError("--" + flag + " is not allowed with --" + others[i])
+	}
+	return nil
 }
 
 func usageError(message string) *diag.Error {

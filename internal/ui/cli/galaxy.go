@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/tools/galaxy"
@@ -131,9 +132,8 @@ func galaxyCommand(in *invocation, args []string) (int, error) {
 	case g.options.Timeout < 0:
 		return 0, usageError("--timeout cannot be negative")
 	}
-	if verbosity, _ := g.GetCount("verbose"); verbosity > 0 {
-		in.settings.Verbosity = verbosity
-	}
+	verbosity, _ := g.GetCount("verbose")
+	in.settings.Verbosity = cmp.Or(verbosity, in.settings.Verbosity)
 	return g.carryOut(run)
 }
 
@@ -210,9 +210,7 @@ func (g *galaxyCall) addPaths(name, usage string) (given func() []string) {
 	lists := g.StringArrayP(name, "p", nil, usage)
 	return func() (paths []string) {
 		for _, list := range slices.Backward(*lists) {
-			for _, path := range filepath.SplitList(list) {
-				paths = append(paths, g.absolute(path))
-			}
+			paths = append(paths, value.Map(filepath.SplitList(list), g.absolute)...)
 		}
 		return paths
 	}

@@ -88,16 +88,6 @@ func (g *galaxyCall) addSigning(r *galaxyRequest) {
 	g.alias("ignore-signature-status-code", statusCodesFlag)
 }
 
-// refuseTogether fails if a flag is given with any of some others.
-func (g *galaxyCall) refuseTogether(flag string, others ...string) error {
-	for _, other := range others {
-		if g.Changed(flag) && g.Changed(other) {
-			return usageError("--" + flag + " is not allowed with --" + other)
-		}
-	}
-	return nil
-}
-
 // isGplay is false under the name ansible-galaxy, where scripts expect no file that Ansible would not write.
 func (g *galaxyCall) isGplay() bool { return filepath.Base(g.argv[0]) != "ansible-galaxy" }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/run/journal"
 	"github.com/gplay-project/gplay/internal/run/session"
@@ -54,9 +55,7 @@ func (l commandLine) journalOptions(p *session.Session) journal.Options {
 			WithHint("GPLAY_JOURNAL=0 runs without one."))
 	}}
 	o.Command.Playbooks, o.Command.Piped = l.flags.Args(), p.Piped
-	for _, flag := range l.flags.given(l.args) {
-		o.Command.Flags = append(o.Command.Flags, flag...)
-	}
+	o.Command.Flags = slices.Concat(l.flags.given(l.args)...)
 	o.Command.Environ = slices.DeleteFunc(os.Environ(), func(pair string) bool { return !isSettingVariable(pair) })
 	slices.Sort(o.Command.Environ)
 	if len(p.Keyring.IDs()) > 0 {
@@ -100,10 +99,7 @@ func runsCommand(in *invocation, args []string) (int, error) {
 		in.console.Println(console.Plain, "There is no unfinished run.")
 		return 0, nil
 	}
-	runs := make([]views.Run, len(entries))
-	for i, entry := range entries {
-		runs[i] = views.Run{Entry: entry, State: stateOf(entry)}
-	}
+	runs := value.Map(entries, func(entry journal.Entry) views.Run { return views.Run{Entry: entry, State: stateOf(entry)} })
 	views.PrintRuns(in.console, runs, *all)
 	return 0, nil
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -99,16 +97,10 @@ func (r *resumption) open(args []string) error {
 	if err != nil {
 		return err
 	}
-	f.Visit(func(flag *pflag.Flag) {
-		if slices.Contains(fixedFlags, flag.Name) {
-			err = usageError("--" + flag.Name + " cannot be added to a run that has begun")
-		}
-	})
 	if f.NArg() > 1 {
-		err = usageError("expected at most one ID")
-	}
-	if err != nil {
-		return err
+		return usageError("expected at most one ID")
+	} else if i := slices.IndexFunc(fixedFlags, f.Changed); i >= 0 {
+		return usageError("--" + fixedFlags[i] + " cannot be added to a run that has begun")
 	}
 	r.startAt = flags.run.StartAtTask
 	for _, flag := range f.given(args) {

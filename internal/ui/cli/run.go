@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -66,12 +67,9 @@ func (p *runFlags) add(f *flagSet, s *config.Settings) {
 }
 
 func (p *runFlags) settle(in *invocation, f *flagSet) error {
-	for _, pair := range [][2]string{
-		{"ask-pass", "connection-password-file"}, {"ask-become-pass", "become-password-file"}, {"ask-vault-password", "vault-password-file"},
-	} {
-		if f.Changed(pair[0]) && f.Changed(pair[1]) {
-			return usageError("--" + pair[0] + " is not allowed with --" + pair[1])
-		}
+	if err := cmp.Or(f.refuseTogether("ask-pass", "connection-password-file"), f.refuseTogether("ask-become-pass", "become-password-file"),
+		f.refuseTogether("ask-vault-password", "vault-password-file")); err != nil {
+		return err
 	}
 	for _, unused := range []string{"sftp-extra-args", "scp-extra-args"} {
 		if f.Changed(unused) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -160,16 +161,13 @@ func (p *Page) hosts() (names []string, indexes map[string]int) {
 			}
 		}
 	}
-	for host := range indexes {
-		names = append(names, host)
-	}
 	start := func(host string) time.Duration {
 		if spans := p.Spans[host]; len(spans) > 0 {
 			return spans[0].Start
 		}
 		return p.Elapsed
 	}
-	slices.SortFunc(names, func(a, b string) int {
+	names = slices.SortedFunc(maps.Keys(indexes), func(a, b string) int {
 		return cmp.Or(failed[b]-failed[a], cmp.Compare(start(a), start(b)), cmp.Compare(a, b))
 	})
 	for i, host := range names {

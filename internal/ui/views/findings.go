@@ -55,10 +55,10 @@ func FindingsJSON(c *console.Console, report *check.Report) {
 
 // FindingsSARIF prints a check's report as SARIF 2.1.0, for code scanning services.
 func FindingsSARIF(c *console.Console, report *check.Report) {
-	rules, results := []any{}, []any{}
-	for _, rule := range check.Rules() {
-		rules = append(rules, value.DictOf("id", string(rule.Code), "shortDescription", value.DictOf("text", rule.Summary)))
-	}
+	rules := value.Map(check.Rules(), func(rule check.Rule) any {
+		return value.DictOf("id", string(rule.Code), "shortDescription", value.DictOf("text", rule.Summary))
+	})
+	var results []any
 	for _, f := range report.Findings {
 		result := value.DictOf("ruleId", string(f.Code), "level", f.Severity.String(),
 			"message", value.DictOf("text", console.ShortenPaths(strings.TrimSuffix(f.Message, ".")+". "+f.Hint)))

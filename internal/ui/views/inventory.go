@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,9 +21,7 @@ type InventoryListing struct {
 }
 
 func (l *InventoryListing) note(vars *value.Dict, err error) *value.Dict {
-	if l.err == nil {
-		l.err = err
-	}
+	l.err = cmp.Or(l.err, err)
 	return vars
 }
 
@@ -61,12 +60,7 @@ func (l *InventoryListing) outline(group string) (hosts, children []string) {
 
 func (l *InventoryListing) dump(document *value.Dict) (string, error) {
 	if l.YAML {
-		plain := value.MapLeaves(document, func(leaf any) any {
-			if template, isTemplate := leaf.(*value.Template); isTemplate {
-				return template.Source
-			}
-			return leaf
-		})
+		plain := value.MapLeavesOf(document, func(template *value.Template) any { return template.Source })
 		return yaml.Dump(plain, yaml.Style{SortKeys: true}), l.err
 	}
 	marked := value.MapLeaves(document, func(leaf any) any {
@@ -198,11 +192,7 @@ func (l *InventoryListing) Graph(root string, withVars bool) (string, error) {
 
 // plainText decrypts what is vaulted in a value, as Ansible's graph does.
 func (l *InventoryListing) plainText(v any) string {
-	return value.Str(value.MapLeaves(v, func(leaf any) any {
-		vaulted, isVaulted := leaf.(*value.Vaulted)
-		if !isVaulted {
-			return leaf
-		}
+	return value.Str(value.MapLeavesOf(v, func(vaulted *value.Vaulted) any {
 		plain, err := l.Files.Decrypt([]byte(vaulted.Ciphertext))
 		l.note(nil, diag.Locate(err, vaulted.At))
 		return string(plain)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/tools/roletest"
 	"github.com/gplay-project/gplay/internal/ui/console"
 	"github.com/gplay-project/gplay/internal/ui/junit"
@@ -155,11 +156,8 @@ func WriteJUnit(path string, report *roletest.Report) error {
 		suite := junit.Suite{Name: console.Relative(file.Path)}
 		for _, result := range file.Results {
 			c := junit.Case{Name: result.Name, Class: suite.Name, File: suite.Name, Line: result.At.Line, Time: junit.Seconds(result.Elapsed.Seconds())}
-			var texts []string
-			for _, problem := range result.Problems {
-				texts = append(texts, problemText(problem, true))
-			}
-			if texts != nil {
+			if len(result.Problems) > 0 {
+				texts := value.Map(result.Problems, func(p roletest.Problem) string { return problemText(p, true) })
 				c.Failure = &junit.Problem{Message: result.Problems[0].Message, Text: strings.Join(texts, "\n")}
 			}
 			suite.Add(c)

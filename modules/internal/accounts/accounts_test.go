@@ -37,8 +37,10 @@ func TestCreateHome(t *testing.T) {
 	require.NoError(t, createHome(kit.NewTask(&wire.Call{}), sys.User{Home: home, UID: os.Getuid(), GID: os.Getgid()}, skeleton, ""))
 	assert.True(t, sys.IsLink(home+"/link"))
 	assert.Equal(t, "text", moduletest.ReadFile(t, home+"/link"))
-	assert.EqualValues(t, 0o750, homeMode("UMASK 022\n", "027"))
-	assert.EqualValues(t, 0o700, homeMode("UMASK 022\nHOME_MODE 0700\n", "027"))
+	for definitions, mode := range map[string]uint32{"UMASK 022\n": 0o750, "UMASK 022\nHOME_MODE 0700\n": 0o700} {
+		settings := readDefaults(sys.Real, moduletest.WriteFile(t, t.TempDir()+"/login.defs", definitions))
+		assert.Equal(t, mode, homeMode(settings, "027"))
+	}
 }
 
 func TestAuthorizedKey(t *testing.T) {

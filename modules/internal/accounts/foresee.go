@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -63,12 +64,12 @@ type standIn struct {
 
 // foresee does to the overlay what a command line would do to the host.
 func foresee(t *kit.Task, argv kit.Argv) error {
-	s := &standIn{t: t, tool: argv[0], name: argv[len(argv)-1], options: map[string]string{}, defaults: map[string]string{}}
+	s := &standIn{t: t, tool: argv[0], name: argv[len(argv)-1], options: map[string]string{}}
 	disk := t.Over.Quietly()
+	s.defaults = readDefaults(disk, "/etc/login.defs", "/etc/default/useradd")
 	if disk.Account().UID != 0 {
 		return kit.Failf("%s: Permission denied.", s.tool)
 	}
-	s.readDefaults(disk)
 	s.parse(argv[1 : len(argv)-2])
 	files := []struct {
 		path   string
@@ -99,22 +100,21 @@ func foresee(t *kit.Task, argv kit.Argv) error {
 }
 
 func (t table) text() string {
-	lines := make([]string, len(t))
-	for i, row := range t {
-		lines[i] = strings.Join(row, ":")
-	}
-	return kit.JoinLines(lines)
+	return kit.JoinLines(value.Map(t, func(row []string) string { return strings.Join(row, ":") }))
 }
 
-func (s *standIn) readDefaults(disk sys.Disk) {
-	for _, path := range []string{"/etc/login.defs", "/etc/default/useradd"} {
+// readDefaults reads the settings of shadow-utils, which are NAME VALUE or NAME=VALUE.
+func readDefaults(disk sys.Disk, paths ...string) map[string]string {
+	defaults := map[string]string{}
+	for _, path := range paths {
 		text, _ := disk.ReadFile(path)
 		for line := range strings.Lines(string(text)) {
 			if words := strings.Fields(strings.Replace(line, "=", " ", 1)); len(words) == 2 {
-				s.defaults[words[0]] = words[1]
+				defaults[words[0]] = words[1]
 			}
 		}
 	}
+	return defaults
 }
 
 func (s *standIn) parse(words []string) {

@@ -240,10 +240,7 @@ func allGroups(ctx context.Context, t *kit.Task) (string, error) {
 // groupNames returns the sorted names of groups given by name or number.
 func groupNames(ctx context.Context, t *kit.Task, keys []string) ([]string, error) {
 	var names []string
-	for key := range strings.SplitSeq(strings.Join(keys, ","), ",") {
-		if key = strings.TrimSpace(key); key == "" {
-			continue
-		}
+	for _, key := range kit.SplitAtCommas(keys) {
 		found, err := findGroup(ctx, t, key)
 		if err != nil {
 			return nil, err

@@ -47,9 +47,9 @@ func createHome(t *kit.Task, account sys.User, skeleton, umask string) error {
 			return err
 		}
 	}
-	definitions, _ := disk.ReadFile("/etc/login.defs")
+	mode := homeMode(readDefaults(disk, "/etc/login.defs"), umask)
 	// The account gets the folder last, so that it cannot plant links while it is filled.
-	return errors.Join(t.Disk.Chmod(account.Home, homeMode(string(definitions), umask)), t.Disk.Lchown(account.Home, account.UID, account.GID))
+	return errors.Join(t.Disk.Chmod(account.Home, mode), t.Disk.Lchown(account.Home, account.UID, account.GID))
 }
 
 func copyEntry(disk sys.Disk, from, to string, info fs.FileInfo) error {
@@ -70,14 +70,8 @@ func copyEntry(disk sys.Disk, from, to string, info fs.FileInfo) error {
 	return disk.Overwrite(to, data, info.Mode().Perm())
 }
 
-// homeMode returns a new home's permissions from the text of login.defs and the umask option.
-func homeMode(definitions, umask string) uint32 {
-	settings := map[string]string{}
-	for line := range strings.Lines(definitions) {
-		if fields := strings.Fields(line); len(fields) == 2 {
-			settings[fields[0]] = fields[1]
-		}
-	}
+// homeMode returns a new home's permissions from the settings of login.defs and the umask option.
+func homeMode(settings map[string]string, umask string) uint32 {
 	if mode, err := strconv.ParseUint(settings["HOME_MODE"], 8, 12); err == nil {
 		return uint32(mode)
 	}

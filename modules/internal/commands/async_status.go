@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -54,9 +55,7 @@ func asyncStatus(_ context.Context, t *kit.Task, args *asyncStatusArgs) (kit.Res
 		result["finished"] = no
 		return result, nil
 	}
-	for key, v := range status.All() {
-		result[key] = v
-	}
+	maps.Insert(result, status.All())
 	if !status.Has("started") {
 		result["finished"], result["ansible_job_id"] = yes, args.JobID
 	} else if !status.Has("finished") {

@@ -15,6 +15,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/internal/py/shlex"
@@ -193,13 +194,10 @@ func (a *commandArgs) command(t *kit.Task, result kit.Result) (command sys.Comma
 			}
 		}
 		result["cmd"] = words
-		command = t.Command()
-		for _, word := range words {
-			if a.ExpandVars {
-				word = t.Environ.ExpandPath(word)
-			}
-			command.Argv = append(command.Argv, word)
+		if a.ExpandVars {
+			words = value.Map(words, t.Environ.ExpandPath)
 		}
+		command = t.Command(slices.Clone(words)...)
 	}
 	if a.Stdin != "" && a.StdinAddNewline {
 		command.Stdin = strings.NewReader(a.Stdin + "\n")
@@ -242,8 +240,8 @@ func anyMatch(t *kit.Task, dir, pattern string) bool {
 
 // startFailure is the result for a program that could not be started. Its rc is the errno.
 func startFailure(t *kit.Task, argv []string, err error) (kit.Result, error) {
-	var errno syscall.Errno
-	if !errors.As(err, &errno) {
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	if !isErrno {
 		return nil, err
 	}
 	result := kit.Result{"cmd": shlex.Join(argv), "rc": int(errno), "stdout": "", "stderr": ""}
@@ -255,8 +253,8 @@ func startFailure(t *kit.Task, argv []string, err error) (kit.Result, error) {
 
 // pythonOSError words an error as Python does, since playbooks match on that.
 func pythonOSError(err error, path string) string {
-	var errno syscall.Errno
-	if !errors.As(err, &errno) {
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	if !isErrno {
 		return err.Error()
 	}
 	return fmt.Sprintf("%s: b'%s'", sys.ErrorText(errno), path)

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/md5"
-	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -107,16 +105,12 @@ func (args *assembleArgs) fromHost(ctx context.Context, t *kit.Task) (kit.Result
 // write validates content even in check mode, and before any backup.
 func (args *assembleArgs) write(ctx context.Context, t *kit.Task, dest string, content []byte, result kit.Result) error {
 	if args.Validate != "" && t.Over == nil {
-		trial, err := os.CreateTemp(t.TempDir(), ".gplay-")
+		trial, discard, err := t.ScratchFile(".gplay-", bytes.NewReader(content))
 		if err != nil {
 			return err
 		}
-		defer os.Remove(trial.Name())
-		_, err = trial.Write(content)
-		if err = errors.Join(err, trial.Close()); err != nil {
-			return err
-		}
-		outcome, err := args.validate(ctx, t, trial.Name(), result)
+		defer discard()
+		outcome, err := args.validate(ctx, t, trial, result)
 		if err != nil {
 			return err
 		}

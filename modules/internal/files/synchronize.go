@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -155,9 +156,7 @@ func (args *synchronizeArgs) commandLine(t *kit.Task, knownHosts string) (argv [
 	if err != nil {
 		return nil, kit.Failf("rsync_opts cannot be split into words: %v", err)
 	}
-	for i, option := range options {
-		options[i] = t.Environ.ExpandPath(option)
-	}
+	options = value.Map(options, t.Environ.ExpandPath)
 	return slices.Concat(argv, options, []string{"--out-format=" + itemMarker + "%i %n%L", src, dest}), nil
 }
 

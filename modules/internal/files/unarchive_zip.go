@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -95,10 +96,7 @@ func (u *zipUnpacker) isSuperseded(member *zip.File) bool {
 func (*zipUnpacker) handler() string { return "ZipArchive" }
 
 func (u *zipUnpacker) members(context.Context) (names []string, err error) {
-	for _, member := range u.selected {
-		names = append(names, member.Name)
-	}
-	return names, nil
+	return value.Map(u.selected, func(member *zip.File) string { return member.Name }), nil
 }
 
 // zipTime reads a time that has no zone as local, as unzip does.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // Entry is one line of /etc/fstab or /proc/mounts, with its escapes undone.
@@ -41,10 +43,7 @@ func Parse(text string) []Entry {
 func (e Entry) String() string {
 	fields := []string{e.Source, e.Path, e.Type, e.Options, e.Dump, e.Pass}
 	escaper := strings.NewReplacer(`\`, `\134`, " ", `\040`, "&", `\046`, "\t", `\011`, "\n", `\012`)
-	for i, field := range fields {
-		fields[i] = escaper.Replace(field)
-	}
-	return strings.Join(fields, " ")
+	return strings.Join(value.Map(fields, escaper.Replace), " ")
 }
 
 // Mount is one line of /proc/self/mountinfo.

@@ -71,9 +71,6 @@ func maskLogins(text string) string {
 	if !strings.Contains(text, "@") {
 		return text
 	}
-	parts := strings.Split(text, "://")
-	for i, part := range parts {
-		parts[i] = login().ReplaceAllString(part, "${1}********@")
-	}
+	parts := value.Map(strings.Split(text, "://"), func(part string) string { return login().ReplaceAllString(part, "${1}********@") })
 	return strings.Join(parts, "://")
 }

@@ -31,7 +31,7 @@ func (t *Task) DescribePath(ctx context.Context, result Result, path string) Res
 	}
 	uid, gid := sys.Owner(info)
 	result["uid"], result["gid"] = uid, gid
-	result["owner"], result["group"] = nameOrNumber(t.UserName(ctx, uid), uid), nameOrNumber(t.GroupName(ctx, gid), gid)
+	result["owner"], result["group"] = cmp.Or(t.UserName(ctx, uid), strconv.Itoa(uid)), cmp.Or(t.GroupName(ctx, gid), strconv.Itoa(gid))
 	result["mode"], result["state"], result["size"] = OctalMode(sys.Permissions(info)), state, size
 	if !t.Over.IsBare() && sys.SELinuxEnabled() {
 		result["secontext"] = sys.Label(path)
@@ -51,13 +51,6 @@ func FileState(info fs.FileInfo) string {
 		return "hard"
 	}
 	return "file"
-}
-
-func nameOrNumber(name string, id int) string {
-	if name == "" {
-		return strconv.Itoa(id)
-	}
-	return name
 }
 
 // accountMemo spares a task that walks a tree one look-up for each file. It ends with the task.

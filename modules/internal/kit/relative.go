@@ -43,11 +43,7 @@ func (t *Task) LoginPath(path string) string {
 // Glob returns the paths that match a pattern, which if relative starts at the task's directory.
 func (t *Task) Glob(pattern string) []string {
 	prefix := strings.TrimSuffix(t.Abs(pattern), pattern)
-	matches := re.Glob(re.EscapeGlob(prefix) + pattern)
-	for i, match := range matches {
-		matches[i] = t.AsGiven(match)
-	}
-	return matches
+	return value.Map(re.Glob(re.EscapeGlob(prefix)+pattern), t.AsGiven)
 }
 
 // AsGiven undoes Abs, in a path or a text that holds some.

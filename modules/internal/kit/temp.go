@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"errors"
 	"io"
 	"os"
 
@@ -20,6 +21,21 @@ func (t *Task) tempDirOr(disk sys.Disk, fallbacks ...string) string {
 		}
 	}
 	return t.Abs(".")
+}
+
+// ScratchFile puts content in a private file, for a tool that needs a path. pattern is that of os.CreateTemp.
+func (t *Task) ScratchFile(pattern string, content io.Reader) (path string, discard func(), err error) {
+	file, err := os.CreateTemp(t.TempDir(), pattern)
+	if err != nil {
+		return "", nil, OSError(err)
+	}
+	discard = sys.Temporary(file.Name())
+	_, err = io.Copy(file, content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		discard()
+		return "", nil, err
+	}
+	return file.Name(), discard, nil
 }
 
 // Spool copies content to a file that has no name, and so is gone once it is closed. It

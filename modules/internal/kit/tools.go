@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -114,10 +116,7 @@ func (t *Task) Forward(ctx context.Context, to *Module, args *value.Dict) Result
 		// Ansible's service action still calls systemd_service by its older name.
 		call.Audit.Name = "ansible.legacy." + strings.TrimSuffix(to.Name[strings.LastIndexByte(to.Name, '.')+1:], "_service")
 	}
-	result := Result{}
-	for key, v := range to.Run(ctx, NewTaskOver(t.Over, &call)).All() {
-		result[key] = v
-	}
+	result := Result(maps.Collect(to.Run(ctx, NewTaskOver(t.Over, &call)).All()))
 	t.warnings = append(t.warnings, value.Strings(result["warnings"])...)
 	t.keepDiff = true
 	return result
@@ -144,6 +143,12 @@ func Lines(text string) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+// SplitAtCommas takes apart the items of a list option, each of which may hold several.
+func SplitAtCommas(list []string) []string {
+	items := value.Map(strings.Split(strings.Join(list, ","), ","), strings.TrimSpace)
+	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
 }
 
 // JoinLines undoes Lines.

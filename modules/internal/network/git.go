@@ -3,7 +3,6 @@ package network
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -134,17 +133,14 @@ func (c *checkout) configureSSH() (discard func(), err error) {
 	}
 	ssh := cmp.Or(c.t.Environ.Get("GIT_SSH_COMMAND"), shlex.Quote(cmp.Or(c.t.Environ.Get("GIT_SSH"), "ssh")))
 	// Before 2.3 git knows only GIT_SSH, which must be a program.
-	script, err := os.CreateTemp(c.t.TempDir(), "gplay-ssh-")
+	script, discard, err := c.t.ScratchFile("gplay-ssh-", strings.NewReader("#!/bin/sh\n"+`eval "$GIT_SSH_COMMAND" '"$@"'`+"\n"))
 	if err != nil {
 		return nil, err
-	}
-	discard = sys.Temporary(script.Name())
-	_, err = script.WriteString("#!/bin/sh\n" + `eval "$GIT_SSH_COMMAND" '"$@"'` + "\n")
-	if err = errors.Join(err, script.Chmod(0o700), script.Close()); err != nil {
+	} else if err := os.Chmod(script, 0o700); err != nil {
 		discard()
 		return nil, err
 	}
-	c.env = c.env.With("GIT_SSH="+script.Name(), "GIT_SSH_COMMAND="+ssh+" "+options+" -o BatchMode=yes")
+	c.env = c.env.With("GIT_SSH="+script, "GIT_SSH_COMMAND="+ssh+" "+options+" -o BatchMode=yes")
 	return discard, nil
 }
 

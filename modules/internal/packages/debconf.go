@@ -56,7 +56,7 @@ func debconf(ctx context.Context, t *kit.Task, args *debconfArgs) (kit.Result, e
 		if known { // only then does Ansible sort them
 			slices.Sort(names)
 		}
-		current = strings.Join(slices.Sorted(slices.Values(splitAtCommas([]string{current}))), ", ")
+		current = strings.Join(slices.Sorted(slices.Values(kit.SplitAtCommas([]string{current}))), ", ")
 		answer, wanted = names, strings.Join(names, ", ")
 	case args.Type == "password": // debconf-show leaves these out
 		t.Hide(wanted)

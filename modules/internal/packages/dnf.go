@@ -109,7 +109,7 @@ func (args *dnfArgs) normalise() error {
 		args.Best = new(!*args.NoBest)
 	}
 	for _, list := range []*[]string{&args.Name, &args.Exclude, &args.EnableRepo, &args.DisableRepo, &args.EnablePlugin, &args.DisablePlugin} {
-		*list = splitAtCommas(*list)
+		*list = kit.SplitAtCommas(*list)
 	}
 	for _, name := range args.Name {
 		if strings.Contains(name, " ") && !strings.ContainsAny(name, "@<=>") {
@@ -123,15 +123,6 @@ func (args *dnfArgs) normalise() error {
 		return kit.Failf("Autoremove should be used alone or with state=absent")
 	}
 	return nil
-}
-
-func splitAtCommas(list []string) (items []string) {
-	for item := range strings.SplitSeq(strings.Join(list, ","), ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
 }
 
 func (d *dnfRun) run(ctx context.Context) (result kit.Result, err error) {

@@ -74,9 +74,9 @@ func (p *dnfPlan) addIfPlain(ctx context.Context, spec string) (settled bool, er
 	if len(p.Exclude) > 0 || re.HasGlob(spec) {
 		return false, nil
 	}
-	related := filterRPMs(p.installed, func(q rpmPackage) bool { return strings.HasPrefix(spec, q.name) })
+	related := value.Filter(p.installed, func(q rpmPackage) bool { return strings.HasPrefix(spec, q.name) })
 	// Only a whole name is sure enough to remove a package by.
-	sure := filterRPMs(related, func(q rpmPackage) bool { return q.name == spec || p.State != "absent" && q.isSurely(spec) })
+	sure := value.Filter(related, func(q rpmPackage) bool { return q.name == spec || p.State != "absent" && q.isSurely(spec) })
 	if len(sure) > 0 {
 		p.addInstalled(spec, sure)
 		return true, nil
@@ -100,7 +100,7 @@ func (p *dnfPlan) addDoubtful(ctx context.Context, specs []string) error {
 	}
 	for _, spec := range specs {
 		named := bestRPMMatches(slices.Concat(visible, offered), spec)
-		present := filterRPMs(named, func(q rpmPackage) bool { return slices.Contains(visible, q) })
+		present := value.Filter(named, func(q rpmPackage) bool { return slices.Contains(visible, q) })
 		if len(named) == 0 && len(bestRPMMatches(p.installed, spec)) == 0 { // else it is installed, but excluded
 			if present, err = p.providers(ctx, spec); err != nil {
 				return err
@@ -184,7 +184,7 @@ func (p *dnfPlan) wouldDowngrade(spec string, named []rpmPackage) bool {
 	}
 	return slices.ContainsFunc(named, func(q rpmPackage) bool {
 		best := slices.MaxFunc(withRPMName(named, q.name), compareRPMs)
-		rivals := filterRPMs(p.installed, best.replaces)
+		rivals := value.Filter(p.installed, best.replaces)
 		return len(rivals) > 0 && compareRPMs(slices.MinFunc(rivals, compareRPMs), best) > 0
 	})
 }
@@ -203,9 +203,9 @@ func (p *dnfPlan) addFile(ctx context.Context, source string) error {
 		return kit.Failf("Could not open %s: %v", source, err)
 	}
 	file := inside[0]
-	rivals := filterRPMs(p.installed, file.replaces)
+	rivals := value.Filter(p.installed, file.replaces)
 	if p.State == "absent" {
-		p.addInstalled(source, filterRPMs(rivals, func(q rpmPackage) bool { return q == file }))
+		p.addInstalled(source, value.Filter(rivals, func(q rpmPackage) bool { return q == file }))
 		return nil
 	}
 	p.notes = append(p.notes, "Installed "+path)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -22,7 +23,7 @@ func (d *dnfRun) providers(ctx context.Context, spec string) ([]rpmPackage, erro
 		packages, _ := d.query(ctx, "--whatprovides", spec) // having none is an error to rpm
 		return packages, ctx.Err()
 	case d.flavour == yum3: // it has no repoquery
-		return filterRPMs(d.installed, wanted.holds), nil
+		return value.Filter(d.installed, wanted.holds), nil
 	}
 	text, err := d.mustInvoke(ctx, kit.Argv{"-q", "repoquery", "--installed", "--whatprovides", spec, "--qf", "%{name} %{evr} %{arch}\n"})
 	return parseRPMs(text), err

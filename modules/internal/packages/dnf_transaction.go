@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -116,7 +117,7 @@ func (t *transaction) read(output string, installed []rpmPackage) {
 				verb = ""
 			}
 		case len(fields) > 1 && fields[0] == "replacing":
-			t.leaving = append(t.leaving, filterRPMs(installed, func(p rpmPackage) bool {
+			t.leaving = append(t.leaving, value.Filter(installed, func(p rpmPackage) bool {
 				return (fields[1] == p.name || fields[1] == p.name+"."+p.arch) && strings.Contains(line, p.version)
 			})...)
 		default:
@@ -137,7 +138,7 @@ func (t *transaction) add(verb string, p rpmPackage, installed []rpmPackage) {
 		t.arriving = append(t.arriving, p)
 	case "upgrading", "updating", "downgrading":
 		t.arriving = append(t.arriving, p)
-		t.leaving = append(t.leaving, filterRPMs(installed, p.replaces)...)
+		t.leaving = append(t.leaving, value.Filter(installed, p.replaces)...)
 	}
 }
 

@@ -2,13 +2,11 @@ package packages
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -47,20 +45,5 @@ func localCopy(ctx context.Context, t *kit.Task, source, suffix string, validate
 		return "", nil, err
 	}
 	defer content.Close()
-	return scratchFile(t, content, suffix)
-}
-
-// scratchFile puts content in a private file, for a tool that needs a path.
-func scratchFile(t *kit.Task, content io.Reader, suffix string) (path string, discard func(), err error) {
-	file, err := os.CreateTemp(t.TempDir(), "gplay-*"+suffix)
-	if err != nil {
-		return "", nil, kit.OSError(err)
-	}
-	discard = sys.Temporary(file.Name())
-	_, err = io.Copy(file, content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		discard()
-		return "", nil, err
-	}
-	return file.Name(), discard, nil
+	return t.ScratchFile("gplay-*"+suffix, content)
 }

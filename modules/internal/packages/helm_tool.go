@@ -61,7 +61,7 @@ func (h *helmTool) close() {
 
 // document writes data to a private file as JSON, which helm reads as YAML.
 func (h *helmTool) document(data *value.Dict) (string, error) {
-	path, discard, err := scratchFile(h.Task, strings.NewReader(value.JSON(data, value.JSONStyle{})), ".yml")
+	path, discard, err := h.ScratchFile("gplay-*.yml", strings.NewReader(value.JSON(data, value.JSONStyle{})))
 	if err == nil {
 		h.discards = append(h.discards, discard)
 	}

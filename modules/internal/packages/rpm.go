@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -35,17 +36,8 @@ func parseRPMs(text string) (packages []rpmPackage) {
 	return packages
 }
 
-func filterRPMs(packages []rpmPackage, keep func(rpmPackage) bool) (kept []rpmPackage) {
-	for _, p := range packages {
-		if keep(p) {
-			kept = append(kept, p)
-		}
-	}
-	return kept
-}
-
 func withRPMName(packages []rpmPackage, name string) []rpmPackage {
-	return filterRPMs(packages, func(p rpmPackage) bool { return p.name == name })
+	return value.Filter(packages, func(p rpmPackage) bool { return p.name == name })
 }
 
 // replaces reports whether two packages are versions of the same thing.

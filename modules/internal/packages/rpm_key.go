@@ -59,7 +59,7 @@ func rpmKey(ctx context.Context, t *kit.Task, args *rpmKeyArgs) (kit.Result, err
 				strings.Join(args.Fingerprint, ", "), value.Repr(value.From(offered)))
 		}
 		// rpm gets the very bytes that were checked.
-		path, discard, err := scratchFile(t, strings.NewReader(content), ".asc")
+		path, discard, err := t.ScratchFile("gplay-*.asc", strings.NewReader(content))
 		if err != nil {
 			return nil, err
 		}

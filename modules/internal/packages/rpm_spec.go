@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
 )
 
@@ -31,7 +32,7 @@ func (p rpmPackage) spellings() [len(rpmSeparators)][]string {
 // bestRPMMatches returns the packages that a spec names, in the first of its readings that names any.
 func bestRPMMatches(packages []rpmPackage, spec string) []rpmPackage {
 	for reading, separators := range rpmSeparators {
-		matches := filterRPMs(packages, func(p rpmPackage) bool {
+		matches := value.Filter(packages, func(p rpmPackage) bool {
 			return slices.ContainsFunc(p.spellings()[reading], func(text string) bool { return matchesByPart(text, spec, separators) })
 		})
 		if len(matches) > 0 {

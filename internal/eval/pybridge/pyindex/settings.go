@@ -41,13 +41,10 @@ func ReadSettings(env sys.Environ) (Settings, error) {
 		return Settings{}, err
 	}
 	s := Settings{
-		FindLinks: strings.Fields(options["find-links"].text), TrustedHosts: strings.Fields(options["trusted-host"].text),
+		FindLinks: value.Map(strings.Fields(options["find-links"].text), env.ExpandUser), TrustedHosts: strings.Fields(options["trusted-host"].text),
 		Cert:       env.ExpandUser(cmp.Or(options["cert"].text, env.Get("REQUESTS_CA_BUNDLE"), env.Get("CURL_CA_BUNDLE"))),
 		ClientCert: env.ExpandUser(options["client-cert"].text), Proxy: options["proxy"].text,
 		Netrc: env.ExpandUser(cmp.Or(env.Get("NETRC"), "~/.netrc")),
-	}
-	for i, place := range s.FindLinks {
-		s.FindLinks[i] = env.ExpandUser(place)
 	}
 	noIndex, isBool := value.Bool(cmp.Or(options["no-index"].text, "no"))
 	if !isBool {

@@ -3,13 +3,14 @@ package pyindex
 import (
 	"archive/zip"
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"net/textproto"
 	"os"
 	"path/filepath"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 const (
@@ -75,10 +76,5 @@ func extract(member *zip.File, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644|member.Mode()&0o111)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(file, content)
-	return errors.Join(err, file.Close())
+	return sys.Fill(path, os.O_EXCL, 0o644|member.Mode()&0o111, content)
 }

@@ -146,10 +146,7 @@ func parseDirective(directive string) (pattern *regexp.Regexp, includes bool, er
 	default:
 		return nil, false, fmt.Errorf("'%s' is not a manifest directive", directive)
 	}
-	for i, glob := range globs {
-		globs[i] = globPattern(glob)
-	}
-	pattern, err = regexp.Compile(start + "(?:" + strings.Join(globs, "|") + ")$")
+	pattern, err = regexp.Compile(start + "(?:" + strings.Join(value.Map(globs, globPattern), "|") + ")$")
 	return pattern, words[0] == "graft" || strings.HasSuffix(words[0], "include"), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // A Need is a range that a collection must be in.
@@ -181,10 +182,5 @@ func (s *search) versionOf(name string) (version string, isChosen bool) {
 }
 
 func (s *search) needsOf(name string) (needs []Need) {
-	for _, need := range s.needs {
-		if need.Name == name {
-			needs = append(needs, need)
-		}
-	}
-	return needs
+	return value.Filter(s.needs, func(need Need) bool { return need.Name == name })
 }
