@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 REQUIRED = {"generator", "name", "reason", "input"}
-OPTIONAL = {"levels", "ansible", "gplay"}
+OPTIONAL = {"levels", "ansible", "gplay", "as_if"}
 
 
 @dataclass(frozen=True)
 class Accepted:
     name: str
     patterns: tuple[re.Pattern[str], ...]  # for the input, Ansible's answer and gplay's
+    as_if: tuple[tuple[str, str], ...]  # patterns and their replacements
+
+    def rewritten(self, text: str) -> str:
+        for pattern, replacement in self.as_if:
+            text = re.sub(pattern, replacement, text)
+        return text
 
     def covers(self, *texts: str) -> bool:
         return all(pattern.search(text) for pattern, text in zip(self.patterns, texts))
@@ -27,5 +33,5 @@ def read_accepted(path: Path, generator: str, level: str) -> list[Accepted]:
             raise SystemExit(f"{path}: {entry.get('name')}: missing or unknown: {', '.join(sorted(wrong))}")
         if entry["generator"] == generator and level in entry.get("levels", [level]):
             patterns = tuple(re.compile(entry.get(key, "")) for key in ("input", "ansible", "gplay"))
-            accepted.append(Accepted(entry["name"], patterns))
+            accepted.append(Accepted(entry["name"], patterns, tuple(map(tuple, entry.get("as_if", [])))))
     return accepted

@@ -1,6 +1,7 @@
 """Filters, tests, lookups, operators and methods over values of every type."""
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass
 
 from core.accepted import Accepted
@@ -13,12 +14,18 @@ from .shrink import shrink
 from .tree import Input
 
 
-@dataclass(frozen=True)
+@dataclass
 class Comparison:
     given: Input
     ansible: Answer
     gplay: Answer
-    listed: Accepted | None
+    listed: Accepted | None = None
+
+    def texts(self) -> tuple[str, str, str]:
+        """What the differences file is asked about."""
+        source = json.dumps(self.given.root.text(), ensure_ascii=False)[1:-1]
+        theirs = self.ansible.line.replace(source, "UNEVALUATED") if self.given.root.type == "template" else self.ansible.line
+        return self.given.text(), f"{theirs} {self.ansible.why}", self.gplay.line
 
     def agrees(self) -> bool:
         return self.ansible.line == self.gplay.line
@@ -28,10 +35,15 @@ class Comparison:
 
 
 def compare_all(session: Session, inputs: list[Input]) -> list[Comparison]:
-    return [
-        Comparison(given, theirs, ours, session.listed_as(given.text(), f"{theirs.line} {theirs.why}", ours.line))
-        for given, theirs, ours in zip(inputs, ask_ansible(session, inputs), ask_gplay(session, inputs))
-    ]
+    found = [Comparison(*each) for each in zip(inputs, ask_ansible(session, inputs), ask_gplay(session, inputs))]
+    for each in found:
+        each.listed = None if each.agrees() else session.listed_as(*each.texts())
+    trials = [(each, entry) for each in found if each.is_fault() for entry in session.to_be_tried(*each.texts())]
+    answers = ask_ansible(session, [each.given.rewritten(entry.rewritten) for each, entry in trials])
+    for (each, entry), answer in zip(trials, answers):
+        if answer.line == each.gplay.line:
+            each.listed = entry
+    return found
 
 
 def transcript_of(answer: Answer) -> list[str]:

@@ -1,7 +1,7 @@
 """A generated expression, as a tree that the shrinker can take apart."""
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 
@@ -38,6 +38,9 @@ class Input:
 
     root: Node  # of the type "template" or "condition"
     held: str = ""  # if set, the template defines the variable `held`, and this is the argument
+
+    def rewritten(self, change: Callable[[str], str]) -> Input:
+        return replace(self, root=Node(self.root.type, (change(self.root.text()),)))
 
     def keywords(self) -> dict[str, object]:
         source = self.root.text()

@@ -29,7 +29,7 @@ class Comparison:
         difference = self._difference(project)
         if not difference:
             session.agree()
-        elif entry := self._listed(difference):
+        elif entry := self._listed(project, difference):
             session.accept(entry)
         else:
             if session.shrink:
@@ -42,9 +42,15 @@ class Comparison:
     def _difference(self, project: Project) -> Difference | None:
         return find_difference(project, *self._transcripts(project))
 
-    def _listed(self, difference: Difference) -> Accepted | None:
-        return self._session.listed_as(difference.given, difference.ansible, difference.gplay)
+    def _listed(self, project: Project, difference: Difference) -> Accepted | None:
+        texts = difference.given, difference.ansible, difference.gplay
+        if entry := self._session.listed_as(*texts):
+            return entry
+        for entry in self._session.to_be_tried(*texts):
+            if self._ansible.ask(project.rewritten(entry.rewritten)) == ask_gplay(self._session, project.case()):
+                return entry
+        return None
 
     def _shows(self, project: Project, original: Difference) -> bool:
         difference = self._difference(project)
-        return difference is not None and difference.kind() == original.kind() and not self._listed(difference)
+        return difference is not None and difference.kind() == original.kind() and not self._listed(project, difference)

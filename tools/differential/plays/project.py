@@ -4,7 +4,8 @@ from __future__ import annotations
 import json
 import re
 import shlex
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.case import Case
@@ -28,6 +29,11 @@ class Project:
     def folder(self) -> str:
         """Where the program starts, within the case."""
         return "current" if self.through_link else "."
+
+    def rewritten(self, change: Callable[[str], str]) -> Project:
+        """The project with the JSON of each YAML file changed."""
+        files = {path: data if isinstance(data, Lines) else json.loads(change(json.dumps(data))) for path, data in self.files.items()}
+        return replace(self, files=files)
 
     def case(self) -> Case:
         files = {"cmd": f'"$PLAY" {shlex.join(self.arguments())}\n'}
