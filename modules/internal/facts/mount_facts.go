@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -55,6 +56,14 @@ func parseMountOutput(line string) (entry fstab.Entry, ok bool) {
 	return entry, ok
 }
 
+// deviceOf returns the device that a source of the form UUID=... stands for, or else the source.
+func (h *host) deviceOf(ctx context.Context, source string) string {
+	if uuid, found := strings.CutPrefix(source, "UUID="); found {
+		return cmp.Or(strings.TrimSpace(h.output(ctx, "blkid", "--uuid", uuid)), source)
+	}
+	return source
+}
+
 func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Result, error) {
 	if t.Given("timeout") && args.Timeout <= 0 {
 		return nil, kit.Failf("argument 'timeout' must be a positive number or null, not %v", args.Timeout)
@@ -75,7 +84,7 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 		}
 		for _, line := range kit.Lines(text) {
 			entry, ok := parse(line)
-			if !ok || !selects(args.Devices, entry.Source) || !selects(args.FSTypes, entry.Type) {
+			if !ok || !selects(args.FSTypes, entry.Type) || len(args.Devices) > 0 && !selects(args.Devices, h.deviceOf(ctx, entry.Source)) {
 				continue
 			}
 			mount, err := args.measure(ctx, t, entry)
@@ -88,7 +97,7 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 			if entry.Pass == "" {
 				delete(mount, "passno")
 			}
-			mount["uuid"], mount["ansible_context"] = h.uuidOf(entry.Source, uuids, nil), table{"source": source, "source_data": line}
+			mount["uuid"], mount["ansible_context"] = h.uuidOf(entry.Source, uuids, nil), table{"source": source, "source_data": strings.TrimSpace(line)}
 			if all = append(all, mount); !points.Has(entry.Path) {
 				points.Set(entry.Path, value.From(mount))
 			} else if args.Aggregate == nil && points.Dict(entry.Path).Dict("ansible_context").Text("source") == source {
