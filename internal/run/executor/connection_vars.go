@@ -64,7 +64,7 @@ func (j *job) connectionVariableOf(host string, scope *vars.Scope, name string) 
 	}
 	switch s := j.x.Settings; synonyms[i][0] {
 	case "ansible_host":
-		if j.host.Implicit && host == j.host.Name {
+		if j.host.Implicit && host == j.host.Name && j.task.Keyword(expand.DelegateTo) == nil {
 			return "127.0.0.1"
 		}
 		return host

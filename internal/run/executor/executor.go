@@ -80,6 +80,8 @@ type Pass struct {
 	Inclusion *expand.Inclusion
 	// Blanks holds the variables that set_fact took from the empty output of a task.
 	Blanks map[string]*vars.BlankOutput
+	// ChangedLate says that only the change to the inventory made the result a changed one.
+	ChangedLate bool
 
 	Err      error    // what failed the task on the controller, if anything did
 	Verdict  string   // the keyword that failed a module which had succeeded: failed_when or until

@@ -70,6 +70,7 @@ func (p *pass) run(ctx context.Context) *Pass {
 		p.Data.Set("msg", event.NoMessage)
 	}
 	if p.changesInventory && !p.Data.Flag("failed") {
+		p.ChangedLate = !p.Data.Flag("changed")
 		p.Data.Set("changed", true)
 		p.judge()
 		p.judgedLate = p.Err == nil

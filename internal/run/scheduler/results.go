@@ -28,8 +28,8 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 		m.progress.Ran(t)
 		s.run.tellOfTeardown(t.Teardown, m)
 	}
-	// Ansible learns that add_host or group_by changed something only after it has notified.
-	early := slices.ContainsFunc(o.Passes, func(p *executor.Pass) bool { return p.Membership != nil }) && !t.Keywords.Has("changed_when")
+	hasMembership := slices.ContainsFunc(o.Passes, func(p *executor.Pass) bool { return p.Membership != nil })
+	early := hasMembership && !t.Keywords.Has("changed_when")
 	if early && o.Status != event.OK {
 		o.Changed = false
 	} else if early {
@@ -38,7 +38,7 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	for _, item := range o.Unshown {
 		s.run.emit(&item.Result)
 	}
-	if o.Status == event.OK && o.Changed && !early && !s.notify(m, o) {
+	if o.Status == event.OK && o.Changed && (!hasMembership || isChangedInTime(o)) && !s.notify(m, o) {
 		return
 	}
 	for _, notification := range o.Owed {
@@ -56,6 +56,19 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 	if s.width == 1 {
 		s.applyEffects(i, i+1)
 	}
+}
+
+// isChangedInTime reports whether add_host or group_by notifies. Ansible learns that an item has
+// changed the inventory only after it has notified for that item, so it takes a later one.
+func isChangedInTime(o *executor.Outcome) bool {
+	hasChanged := false
+	for _, p := range o.Passes {
+		if p.Changed && !p.ChangedLate || hasChanged && p.Membership != nil {
+			return true
+		}
+		hasChanged = hasChanged || p.Changed
+	}
+	return false
 }
 
 // isPassedBy reports whether a task, or its last item, was skipped before its arguments were evaluated.
