@@ -13,10 +13,10 @@ import (
 )
 
 func (l library) addDicts() {
-	l.AddFilter("combine", combine, jinja.LazyArguments)
+	l.AddFilter("combine", combine, jinja.LazyArguments, jinja.HandsOn)
 	l.AddFilter("dict2items", l.dict2items, jinja.LazyArguments)
 	l.AddFilter("items2dict", items2dict, jinja.LazyArguments)
-	l.AddFilter("rekey_on_member", rekeyOnMember)
+	l.AddFilter("rekey_on_member", rekeyOnMember, jinja.LazyArguments)
 	l.AddFilter("json_query", jsonQuery, l.whileEager(jinja.InspectsType))
 	l.AddFilter("community.general.json_query", jsonQuery, l.whileEager(jinja.InspectsType))
 	l.AddFilter("community.general.dict", pairsToDict)
@@ -28,7 +28,7 @@ func (l library) addDicts() {
 		}
 		result := value.NewDict(1)
 		return result, setChecked(result, key, in)
-	})
+	}, l.whileEager(jinja.InspectsType))
 }
 
 // A merger combines dictionaries, the later winning.
@@ -111,7 +111,7 @@ func combine(c *jinja.Call, in any) (any, error) {
 	if err := m.check(c); err != nil && len(terms) > 0 {
 		return nil, err
 	}
-	merged := value.NewDict(0)
+	merged, overlaps := value.NewDict(0), false
 	for _, term := range slices.Backward(terms) {
 		if !jinja.IsMapping(term) {
 			return nil, fmt.Errorf("failed to combine variables, expected dicts but got a '%s'", value.TypeName(term))
@@ -120,8 +120,10 @@ func combine(c *jinja.Call, in any) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		overlaps = overlaps || dict.Len() > 0 && merged.Len() > 0 && (dict.Len() != merged.Len() || !value.Equal(dict, merged))
 		merged = m.dicts(dict, merged)
 	}
+	c.Unused("recursive", !overlaps)
 	return merged, nil
 }
 
@@ -276,9 +278,10 @@ func pairsToDict(c *jinja.Call, in any) (any, error) {
 func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 	var key any
 	duplicates := jinja.String("error")
-	if err := c.Bind("key", &key, "duplicates?", &duplicates); err != nil {
+	if err := c.Bind("key!", &key, "duplicates?", &duplicates); err != nil {
 		return nil, err
 	}
+	c.Unused("key", !value.Truthy(in))
 	if duplicates != "error" && duplicates != "overwrite" {
 		return nil, fmt.Errorf("duplicates parameter to rekey_on_member has unknown value: %s. Use error or overwrite", duplicates)
 	} else if !jinja.IsContainer(in) {

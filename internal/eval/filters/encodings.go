@@ -88,7 +88,7 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 		return nil, errors.New("b64decode: Incorrect padding")
 	}
 	decoded, err := jinja.Decode(charset, string(bytes))
-	if last := len(bytes) - 1; err != nil && l.level.NativeTemplates && bytes[last] >= utf8.RuneSelf { // a stray last byte is kept
+	if last := len(bytes) - 1; err != nil && bytes[last] >= utf8.RuneSelf { // a stray last byte is kept
 		decoded, err = jinja.Decode(charset, string(bytes[:last]))
 		decoded += string(bytes[last:])
 	}

@@ -98,8 +98,8 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		var version any
 		unicode, lineBreak := true, "\n"
 		var vaulted string
-		err := c.Bind("indent?", &margin, "width?", &width, "sort_keys??", &style.SortKeys, "default_flow_style?", &flow,
-			"default_style?", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
+		err := c.Bind("indent?", &margin, "width?", &width, "sort_keys??", &style.SortKeys, "default_flow_style??", &flow,
+			"default_style??", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
 			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &style.Canonical, "version?", &version, "vault_behavior?", &vaulted)
 		if err != nil {
 			return nil, err
@@ -110,6 +110,8 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 			}
 		}
 		c.Unused("sort_keys", !value.Holds(in, jinja.IsMapping))
+		c.Unused("default_flow_style", !jinja.IsContainer(in))
+		c.Unused("default_style", jinja.IsContainer(in) && !value.Truthy(in))
 		style.Indent, style.Width, style.ASCII = int(min(margin, 1<<31)), int(min(width, 1<<31)), !unicode
 		if flow == nil && quote == "" {
 			style.Flow = yaml.FlowLeaves

@@ -58,6 +58,9 @@ func (l library) addAddresses() {
 			if err := check(c, in, takesText, takesLists); err != nil {
 				return nil, err
 			}
+			if missing := jinja.FindUndefined(value.Tuple(c.Args)); missing != nil {
+				return nil, missing
+			}
 			if items, _ := value.Items(in); name == "reduce_on_network" && !l.level.NullIsEmptyText && slices.Contains(items, nil) {
 				return nil, jinja.WrongType(c, "text", nil)
 			}

@@ -21,19 +21,19 @@ var errTooManyTuples = fmt.Errorf("the result would have more than %d items, or 
 func (l library) addLists() {
 	l.AddFilter("flatten", flatten, jinja.LazyArguments)
 	l.AddFilter("zip", zip)
-	l.AddFilter("zip_longest", zipLongest)
+	l.AddFilter("zip_longest", zipLongest, jinja.LazyArguments)
 	l.AddFilter("product", product, l.whileEager(jinja.InspectsType))
 	l.AddFilter("permutations", selections(true))
 	l.AddFilter("combinations", selections(false))
-	l.AddFilter("subelements", subelements)
+	l.AddFilter("subelements", subelements, jinja.LazyArguments)
 	l.AddFilter("extract", extract, jinja.AcceptsUndefined)
 	l.AddTest("contains", func(c *jinja.Call, in any) (bool, error) {
 		var item any
 		if err := c.Bind("value", &item); err != nil {
 			return false, err
 		}
-		return jinja.Contains(in, item)
-	}, jinja.Selective)
+		return c.Contains(in, item)
+	}, jinja.Compares)
 }
 
 func flatten(c *jinja.Call, in any) (any, error) {
@@ -45,7 +45,16 @@ func flatten(c *jinja.Call, in any) (any, error) {
 	if err = cmp.Or(err, budget.SpendAll(in)); err != nil {
 		return nil, err
 	}
-	return value.NewList(Flatten(items, int(min(levels, math.MaxInt32)), skipNulls)...), nil
+	flat := Flatten(items, int(min(levels, math.MaxInt32)), skipNulls)
+	if i := slices.IndexFunc(flat, isMissing); i >= 0 { // Ansible asks each item whether it is a list
+		return nil, flat[i].(*jinja.Undefined)
+	}
+	return value.NewList(flat...), nil
+}
+
+func isMissing(v any) bool {
+	u, isUndefined := v.(*jinja.Undefined)
+	return isUndefined && !u.Blank() && !jinja.IsUnforeseen(u)
 }
 
 // Flatten replaces lists by their items, down to a number of levels. It may leave out None and its spellings.
@@ -117,7 +126,8 @@ func zip(c *jinja.Call, in any) (any, error) {
 
 func zipLongest(c *jinja.Call, in any) (any, error) {
 	var fill any
-	columns, err := columnsOf(c, in, "fillvalue?", &fill)
+	columns, err := columnsOf(c, in, "fillvalue??", &fill)
+	c.Unused("fillvalue", true) // it is only handed on
 	if err != nil {
 		return nil, err
 	}
@@ -233,9 +243,10 @@ func Subelements(element any, path []string, skipMissing bool) ([]any, error) {
 func subelements(c *jinja.Call, in any) (any, error) {
 	var keys any
 	var skipMissing bool
-	if err := c.Bind("subelements", &keys, "skip_missing?", &skipMissing); err != nil {
+	if err := c.Bind("subelements", &keys, "skip_missing??", &skipMissing); err != nil {
 		return nil, err
 	}
+	c.Unused("skip_missing", true) // or else the key is missing, which is a failure anyway
 	path := value.Strings(keys)
 	if dotted, ok := keys.(string); ok {
 		path = strings.Split(dotted, ".")

@@ -22,7 +22,7 @@ func (l library) addPaths() {
 	l.AddFilter("dirname", onString(func(p string) string { return dirname(p, "/") }))
 	l.AddFilter("normpath", onString(normpath))
 	l.AddFilter("splitext", onString(splitext))
-	l.AddFilter("path_join", pathJoin)
+	l.AddFilter("path_join", pathJoin, jinja.Selective) // text is handed on as it is
 	l.AddFilter("commonpath", commonpath)
 	l.AddFilter("relpath", relpath)
 	l.AddFilter("realpath", impure(onString(sys.RealPath)))

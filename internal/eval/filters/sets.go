@@ -33,7 +33,10 @@ func (l library) addUnique() {
 	jinjaUnique := l.Func(jinja.Filter, "unique")
 	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
 		var caseSensitive, attribute any
-		items, err := itemsOf(c, in, "case_sensitive??", &caseSensitive, "attribute?", &attribute)
+		items, err := itemsOf(c, in, "case_sensitive??", &caseSensitive, "attribute??", &attribute)
+		if c.Unused("attribute", len(items) == 0); err == nil && len(items) == 0 && !jinja.IsUndefined(caseSensitive) {
+			return value.NewList(), nil
+		}
 		if c.Unused("case_sensitive", true); jinja.IsUndefined(caseSensitive) && attribute == nil { // Ansible falls back on any failure.
 			return value.NewList(distinct(c, items, func(any) bool { return true })...), err
 		}

@@ -103,7 +103,8 @@ func urlTest(accept func(splitURL) bool) jinja.TestFunc {
 			return false, err
 		}
 		u := splitParts(text)
-		listed, _ := jinja.Contains(schemes, u.scheme)
+		listed, failure := c.Contains(schemes, u.scheme)
+		listed = listed && failure == nil
 		return (!value.Truthy(schemes) || listed) && accept(u), err
 	}
 }

@@ -131,11 +131,11 @@ func (d iniDialect) matching(section *value.Dict, pattern string) (values []any,
 		return nil, err
 	}
 	for key := range section.All() {
+		v, err := d.get(section, key, 0) // Ansible works out every value before it picks
+		if err != nil {
+			return nil, err
+		}
 		if expr.Match(key) != nil {
-			v, err := d.get(section, key, 0)
-			if err != nil {
-				return nil, err
-			}
 			values = append(values, v)
 		}
 	}

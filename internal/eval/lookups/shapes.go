@@ -72,7 +72,9 @@ func (c *call) rows(iterateAll bool, arrange func(columns [][]any) ([]any, error
 		if columns[i], err = jinja.Iterate(term); jinja.IsUndefined(term) || err != nil && iterateAll && !c.config.Level.Unpinned {
 			return nil, err
 		}
-		if _, isText := term.(string); err != nil || isText && !iterateAll {
+		if text, isText := term.(string); isText && !iterateAll {
+			columns[i] = []any{strings.TrimSpace(text)}
+		} else if err != nil {
 			columns[i] = []any{term}
 		}
 	}

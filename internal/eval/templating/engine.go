@@ -129,6 +129,9 @@ func New(config Config) *Engine {
 		HidePrivate:        level.SandboxedTemplates && !level.Unpinned,
 	}
 
+	if level.NativeTemplates {
+		e.file.Awaken = e.awaken
+	}
 	if level.Unpinned {
 		e.file.TestedUndefined = e.warnOfTestedUndefined
 	}

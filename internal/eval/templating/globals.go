@@ -23,7 +23,11 @@ func (e *Engine) addGlobals(library *jinja.Library) {
 	library.AddFilter("type_debug", e.typeDebug, jinja.AcceptsUndefined, jinja.AcceptsFailure)
 	if e.level.NativeTemplates {
 		// Python's pretty-printer does not know the containers of these levels, and prints their repr.
+		pretty := library.Func(jinja.Filter, "pprint")
 		library.AddFilter("pprint", func(c *jinja.Call, in any) (any, error) {
+			if value.Is[string](in) {
+				return pretty(c, in)
+			}
 			plain, err := jinja.Plain(in)
 			return value.Repr(plain), errors.Join(err, c.Bind())
 		})
@@ -66,10 +70,9 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if u := jinja.FindUndefined(value.Tuple(terms)); u != nil && !jinja.IsUnforeseen(u) {
 		return nil, u
 	}
-	for option, v := range c.Kwargs.All() {
-		if u, ok := v.(*jinja.Undefined); ok && !u.Blank() && !e.mayBeUndefined(c.Name, name, option) {
-			return nil, u
-		}
+	missing, isFinal := e.undefinedOption(c, name)
+	if isFinal {
+		return nil, missing
 	}
 	terms, err := withRangesListed(terms)
 	if err != nil {
@@ -93,7 +96,14 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if terms, err = e.Terms(terms, env); err != nil {
 		return nil, err
 	}
-	results, err := e.config.Lookup(env, name, terms, options)
+	var results []any
+	if missing == nil {
+		results, err = e.config.Lookup(env, name, terms, options)
+	} else if !forgives(onError, name, errors.New(missing.Error()), env) {
+		return nil, missing
+	} else if !wantList {
+		return nil, nil
+	}
 	if odd, isMapping := errors.AsType[*MappingResult](err); isMapping && e.config.Level.LookupMappings {
 		if wantList {
 			return c.Own(odd.Mapping), nil
@@ -120,13 +130,29 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	return c.Own(e.joinResults(results)), nil
 }
 
+// undefinedOption returns an option of a lookup that is undefined and must not be. Up to 2.18 the plugin
+// trips over it, which the option errors can forgive, unless it comes from a variable's definition.
+func (e *Engine) undefinedOption(c *jinja.Call, plugin string) (missing *jinja.Undefined, isFinal bool) {
+	for option, v := range c.Kwargs.All() {
+		u, isUndefined := v.(*jinja.Undefined)
+		if !isUndefined || u.Blank() || e.mayBeUndefined(c.Name, plugin, option) {
+			continue
+		}
+		if e.level.DeferredUndefined || u.Fatal || u.Standin != nil || option == "wantlist" || option == "errors" {
+			return u, true
+		}
+		missing = u
+	}
+	return missing, false
+}
+
 // mayBeUndefined reports whether a lookup gives a meaning to an option that is undefined, or never looks at it.
 func (e *Engine) mayBeUndefined(function, plugin, option string) bool {
 	switch plugin = plugin[strings.LastIndexByte(plugin, '.')+1:]; option {
 	case "files", "paths":
 		return true
 	case "default":
-		return !e.level.DeferredUndefined || plugin != "ini" && plugin != "csvfile"
+		return !e.level.DeferredUndefined || plugin == "env" || e.level.Unpinned && plugin == "vars"
 	case "interpolation":
 		return !e.level.INIInterpolationOption
 	case "trim_blocks":

@@ -21,6 +21,14 @@ func (e *Engine) Latent(v any) *value.Template {
 	return template
 }
 
+// awaken evaluates a latent template that an expression has put in a container, from 2.19.
+func (e *Engine) awaken(text any, variables jinja.Variables) (any, error) {
+	if template := e.Latent(text); template != nil {
+		return e.Resolve(template, variables.(Env))
+	}
+	return text, nil
+}
+
 // HoldsLatent reports whether there is a latent template among the values in v.
 func (e *Engine) HoldsLatent(v any) bool {
 	return !e.config.Latent.Empty() && value.Holds(v, func(v any) bool { return e.Latent(v) != nil })

@@ -29,11 +29,17 @@ func (e *Engine) render(t *value.Template, env Env, unknown func(*jinja.Undefine
 		if c.loneVariable != "" && keepsType(c.loneVariable, out.Value, env) {
 			return out.Value, nil
 		}
-	case e.level.Unpinned || jinja.IsUndefined(out.Value):
-		// Otherwise a variable may hold a range or a timedelta, and only a task's use of it is refused.
+	case e.level.Unpinned:
+		// Otherwise a variable may hold a range, a timedelta or `a if false`, and only a task's use of it is refused.
 		if out.Value, err = e.storable(out.Value, t.At, env); err != nil {
 			return nil, err
 		}
+	case jinja.IsUndefined(out.Value):
+		u := out.Value.(*jinja.Undefined)
+		if !u.Blank() {
+			return nil, u
+		}
+		out.Value = u.Stored()
 	}
 	if _, isText := out.Value.(string); !e.level.VaultSurvivesTemplates && (isText || !e.config.Native) {
 		out.Value = e.inClear(out.Value)

@@ -35,6 +35,7 @@ func (e *Engine) typeDebug(c *jinja.Call, in any) (any, error) {
 		name = "CapturedExceptionMarker"
 	case isUndefined && missing.Fatal:
 		return nil, missing
+	case isUndefined && missing.Blank() && !missing.Nothing():
 	case isUndefined && e.level.PlainTypeNames:
 		name = "UndefinedMarker"
 	case isUndefined:
@@ -65,6 +66,9 @@ var makingPlainText = strings.Fields(`b64decode b64encode checksum comment hash 
 func (e *Engine) stringClass(text string, origin jinja.Origin, env Env) string {
 	provenance := Written
 	if env, traces := env.(TracingEnv); traces && origin.Root != "" {
+		if origin.Fallback != nil && isMissing(origin.Root, env) {
+			origin.Root, origin.Computed = origin.Fallback.Root, origin.Fallback.Computed
+		}
 		provenance = e.provenanceOf(origin.Root, env, 0)
 	}
 	if givesVerbatim(origin.Filter) || slices.Contains(makingPlainText, origin.Filter) {
@@ -83,6 +87,11 @@ func (e *Engine) stringClass(text string, origin jinja.Origin, env Env) string {
 		return "str"
 	}
 	return "AnsibleUnicode"
+}
+
+func isMissing(name string, env Env) bool {
+	v, found, _ := env.Get(name)
+	return jinja.IsUndefined(v) || !found && !slices.Contains(lookupFunctions, name)
 }
 
 // provenanceOf looks through the variables that are templates, without evaluating them.

@@ -147,7 +147,7 @@ func sliceOf(v, start, stop, step any) (any, error) {
 func sliceRange(size int, start, stop, step any) (r Range, err error) {
 	r.Step = 1
 	if step != nil {
-		if r.Step, err = Index(step); err != nil {
+		if r.Step, err = limitOf(step); err != nil {
 			return r, err
 		}
 	}
@@ -164,7 +164,7 @@ func sliceRange(size int, start, stop, step any) (r Range, err error) {
 		if bound == nil {
 			return absent, nil
 		}
-		i, err := Index(bound)
+		i, err := limitOf(bound)
 		if i < 0 {
 			i += size
 		}

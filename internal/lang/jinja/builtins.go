@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"errors"
+	"fmt"
 	"math/big"
 	"math/rand/v2"
 	"strings"
@@ -41,9 +42,9 @@ func defaultFilter(c *Call, in any) (any, error) {
 		return nil, err
 	}
 	if c.state.StrictDefault && !value.Is[bool](option) {
-		return nil, typeError("the second argument of default must be a boolean, not '%s'", option)
+		return nil, Mismatch(fmt.Errorf("the second argument of default must be a boolean, not '%s'", value.TypeName(option)))
 	}
-	if IsUndefined(in) {
+	if u := asUndefined(in); u != nil && !u.stored {
 		return fallback, nil
 	}
 	ifFalse, err := Truth(option)
@@ -188,30 +189,37 @@ func addTests(l *Library) {
 	sized := func(v any) bool { _, err := Len(v); return err == nil }
 	l.AddTest("sequence", func(c *Call, in any) (bool, error) { return sized(in) && !c.IsDictView(), c.Bind() }, InspectsType)
 	add("iterable", sized, Selective)
-	add("lower", func(v any) bool { return stringPredicate("islower")(value.Str(v)) }, 0)
-	add("upper", func(v any) bool { return stringPredicate("isupper")(value.Str(v)) }, 0)
+	add("lower", func(v any) bool { return stringPredicate("islower")(value.Str(v)) }, TakesRange)
+	add("upper", func(v any) bool { return stringPredicate("isupper")(value.Str(v)) }, TakesRange)
 	l.AddTest("escaped", func(c *Call, in any) (bool, error) { return c.escaped || IsUndefined(in), c.Bind() }, InspectsType)
 
 	l.AddTest("odd", func(c *Call, in any) (bool, error) { return leaves(in, 2, 1) })
 	l.AddTest("even", func(c *Call, in any) (bool, error) { return leaves(in, 2, 0) })
-	relate := func(param string, holds func(a, b any) (bool, error), trait Trait, names ...string) {
+	relate := func(param string, holds func(c *Call, a, b any) (bool, error), trait Trait, names ...string) {
 		l.AddTest(names[0], func(c *Call, in any) (bool, error) {
 			var other any
 			if err := c.Bind(param, &other); err != nil {
 				return false, err
 			}
-			return holds(in, other)
+			return holds(c, in, other)
 		}, trait)
 		l.Alias(Test, names[0], names[1:]...)
 	}
-	relate("num", func(a, b any) (bool, error) { return leaves(a, b, 0) }, 0, "divisibleby")
-	relate("other", func(a, b any) (bool, error) { return identical(a, b), nil }, InspectsType, "sameas")
-	relate("seq", comparison("in"), Selective, "in")
+	relate("num", func(_ *Call, a, b any) (bool, error) { return leaves(a, b, 0) }, 0, "divisibleby")
+	relate("other", func(_ *Call, a, b any) (bool, error) { return identical(a, b), nil }, InspectsType, "sameas")
+	relate("seq", func(c *Call, a, b any) (bool, error) { return c.Contains(b, a) }, Compares, "in")
 	for _, names := range [][]string{
 		{"==", "eq", "equalto"}, {"!=", "ne"}, {"<", "lt", "lessthan"}, {"<=", "le"}, {">", "gt", "greaterthan"}, {">=", "ge"},
 	} {
-		relate("b", comparison(names[0]), Selective, names...)
+		holds := comparison(names[0])
+		relate("b", func(c *Call, a, b any) (bool, error) {
+			if err := c.checkEntries(a, b); err != nil {
+				return false, err
+			}
+			return holds(a, b)
+		}, Compares, names...)
 	}
+
 	for _, kind := range []PluginKind{Filter, Test} {
 		l.AddTest(kind.String(), func(c *Call, in any) (bool, error) {
 			if err := checkHashable(in); err != nil {

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -21,14 +22,15 @@ type Call struct {
 
 	line   int
 	lazy   bool    // an argument may be undefined
-	faults []fault // of the arguments that may go unused
+	doubts []doubt // about the arguments that may go unused
 	unread []any   // the containers among the arguments whose items do not matter
 }
 
-// A fault is what is wrong with an argument.
-type fault struct {
+// A doubt is an argument that is wrong, or that may hold an undefined value.
+type doubt struct {
 	parameter string
-	err       error
+	argument  any
+	err       error // nil if it was assigned
 }
 
 // Origin says how a template came by the input of a filter.
@@ -37,6 +39,8 @@ type Origin struct {
 	Filter string // the filter that came last, if one did
 	// Computed says that the input is no part of a variable's value, as r.stdout and names | first are.
 	Computed bool
+	// Fallback describes what the first default in the expression gives if Root is undefined.
+	Fallback *Origin
 }
 
 // Origin describes the input as it is written. It is zero if another filter, such as map, made the call.
@@ -55,7 +59,16 @@ func (c *Call) Origin() (o Origin) {
 		case *call:
 			o.Computed, e = true, step.callee
 		case *application:
-			picks := step.name == "default" || step.name == "d" || step.name == "first" || step.name == "last"
+			isDefault := step.name == "default" || step.name == "d"
+			if isDefault {
+				fallback := Origin{Computed: true}
+				if len(step.positional) > 0 {
+					fallback = (&Call{input: step.positional[0]}).Origin()
+				}
+				fallback.Computed = fallback.Computed || o.Computed
+				o.Fallback = &fallback
+			}
+			picks := isDefault || step.name == "first" || step.name == "last"
 			o.Computed, e = o.Computed || !picks, step.input
 		default:
 			o.Computed, e = true, nil
@@ -76,6 +89,9 @@ type String string
 // OptionalString is a parameter that takes a string, or None for its default.
 type OptionalString String
 
+// A limit is a parameter that takes an integer of any size: see limitOf.
+type limit int
+
 // Bind assigns the arguments to parameters, given as pairs of a name and a pointer. A name that
 // ends with "?" is optional, and its variable keeps its value if the argument is absent:
 //
@@ -89,7 +105,8 @@ type OptionalString String
 //
 // Python finds fault with an argument only when it is used. A name that ends with "??" is optional,
 // and a bad value for it leaves the variable alone. The call then fails as it returns, unless the
-// function has said by then that it had no use for the argument: see Unused.
+// function has said by then that it had no use for the argument: see Unused. A name that ends
+// with "!" is such a one that is required.
 func (c *Call) Bind(params ...any) error {
 	args, keywordsUsed := c.Args, 0
 	for i := 0; i+1 < len(params); i += 2 {
@@ -102,8 +119,9 @@ func (c *Call) Bind(params ...any) error {
 			*target, keywordsUsed = c.otherKeywords(params), c.Kwargs.Len()
 			continue
 		}
-		name := strings.TrimRight(spec, "?")
-		optional := name != spec
+		name := parameterName(spec)
+		optional := strings.HasSuffix(spec, "?")
+		mayGoUnused := strings.HasSuffix(spec, "??") || strings.HasSuffix(spec, "!")
 		var arg any
 		switch keyword := c.Kwargs.Entry(name); {
 		case len(args) > 0 && keyword != nil:
@@ -125,15 +143,14 @@ func (c *Call) Bind(params ...any) error {
 		if u := asUndefined(arg); u != nil && c.lazy && !u.blank {
 			err = u
 		}
-		if err == nil {
-			continue
+		if err != nil {
+			err = fmt.Errorf("%s() argument '%s': %w", c.Name, strings.Clone(name), err)
 		}
-		err = fmt.Errorf("%s() argument '%s': %w", c.Name, strings.Clone(name), err)
-		if !strings.HasSuffix(spec, "??") {
+		if !mayGoUnused && err != nil {
 			return err
+		} else if mayGoUnused && (err != nil || IsContainer(arg)) {
+			c.doubts = append(c.doubts, doubt{strings.Clone(name), arg, err})
 		}
-		c.faults = append(c.faults, fault{strings.Clone(name), err})
-		c.unread = append(c.unread, arg)
 	}
 	if len(args) > 0 {
 		return fmt.Errorf("%s() takes at most %d positional arguments (%d given)", c.Name, len(c.Args)-len(args), len(c.Args))
@@ -144,11 +161,28 @@ func (c *Call) Bind(params ...any) error {
 	return nil
 }
 
-// Unused forgives a bad value for a parameter that was bound with "??", if the condition holds.
+func parameterName(spec string) string { return strings.TrimRight(spec, "?!") }
+
+// Unused forgives a bad value for a parameter that was bound with "??" or "!", and any undefined
+// value inside it, if the condition holds.
 func (c *Call) Unused(parameter string, condition bool) {
-	if condition && c.faults != nil {
-		c.faults = slices.DeleteFunc(c.faults, func(f fault) bool { return f.parameter == parameter })
+	if !condition || c.doubts == nil {
+		return
 	}
+	if i := slices.IndexFunc(c.doubts, func(d doubt) bool { return d.parameter == parameter }); i >= 0 {
+		c.unread = append(c.unread, c.doubts[i].argument)
+		c.doubts = slices.Delete(c.doubts, i, i+1)
+	}
+}
+
+// fault returns what is wrong with the first bad argument that was used.
+func (c *Call) fault() error {
+	for _, d := range c.doubts {
+		if d.err != nil {
+			return d.err
+		}
+	}
+	return nil
 }
 
 func (c *Call) otherKeywords(params []any) *value.Dict {
@@ -156,7 +190,7 @@ func (c *Call) otherKeywords(params []any) *value.Dict {
 keywords:
 	for _, e := range c.Kwargs.Entries() {
 		for i := 0; i < len(params); i += 2 {
-			if spec, _ := params[i].(string); strings.TrimRight(spec, "?") == value.Str(e.Key) {
+			if spec, _ := params[i].(string); parameterName(spec) == value.Str(e.Key) {
 				continue keywords
 			}
 		}
@@ -186,6 +220,8 @@ func assignArgument(target, arg any, optional bool) error {
 		return assign((*String)(target), arg, exactString)
 	case *int:
 		return assign(target, arg, Index)
+	case *limit:
+		return assign((*int)(target), arg, limitOf)
 	case *float64:
 		return assign(target, arg, realNumber)
 	}
@@ -223,6 +259,14 @@ func Index(v any) (int, error) {
 		return 0, fmt.Errorf("cannot fit 'int' into an index-sized integer")
 	}
 	return 0, typeError("'%s' object cannot be interpreted as an integer", v)
+}
+
+// limitOf is Index for a number that Python only compares with lengths, so that it may be of any size.
+func limitOf(v any) (int, error) {
+	if n, isBig := v.(*big.Int); isBig {
+		return n.Sign() * math.MaxInt32, nil
+	}
+	return Index(v)
 }
 
 // Apply runs another filter or test by name, as map and select do.

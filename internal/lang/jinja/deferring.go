@@ -45,3 +45,33 @@ func (c *Call) checkItems(items ...any) error {
 	}
 	return nil
 }
+
+// checkEntries is checkItems for the items of each list and the values of each dictionary among
+// operands. Such a dialect reads them all before it compares one, even with a value of another type.
+func (c *Call) checkEntries(operands ...any) (err error) {
+	for i := 0; i < len(operands) && err == nil && c.state.StrictItems; i++ {
+		switch operand := operands[i].(type) {
+		case *value.List:
+			err = c.checkItems(operand.Items...)
+		case *value.Dict:
+			err = c.checkItems(operand.Values()...)
+		}
+	}
+	return err
+}
+
+// checkSearch is checkEntries for a search of a container.
+func (c *Call) checkSearch(container, wanted any) error {
+	if items, _ := value.Items(container); len(items) > 0 {
+		return c.checkEntries(container, wanted)
+	}
+	return nil
+}
+
+// Contains is the function Contains as a filter or test has it.
+func (c *Call) Contains(container, item any) (bool, error) {
+	if err := c.checkSearch(container, item); err != nil {
+		return false, err
+	}
+	return Contains(container, item)
+}

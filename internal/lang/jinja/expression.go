@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -173,10 +174,23 @@ func (e *sequence) eval(s *state) (any, error) {
 		return e.shared, nil
 	}
 	items, err := s.evalAll(e.items)
+	if err == nil {
+		err = s.awaken(items)
+	}
 	if e.tuple {
 		return value.Tuple(items), err
 	}
 	return value.NewList(items...), err
+}
+
+// awaken applies Dialect.Awaken to the items of a new container.
+func (s *state) awaken(items []any) (err error) {
+	for i := 0; i < len(items) && err == nil && s.Awaken != nil; i++ {
+		if value.Is[string](items[i]) {
+			items[i], err = s.Awaken(items[i], s.Variables)
+		}
+	}
+	return err
 }
 
 // A dictionary has alternating keys and values.
@@ -189,7 +203,7 @@ func (e *dictionary) eval(s *state) (any, error) {
 	}
 	d := value.NewDict(len(pairs) / 2)
 	for pair := range slices.Chunk(pairs, 2) {
-		if err := checkHashable(pair[0]); err != nil {
+		if err := cmp.Or(checkHashable(pair[0]), s.awaken(pair[1:])); err != nil {
 			return nil, err
 		}
 		d.Set(pair[0], pair[1])
@@ -237,12 +251,20 @@ func (e *binary) eval(s *state) (any, error) {
 		v, err = Arithmetic(e.op, a, b)
 	}
 	if text, isText := v.(string); isText {
-		s.lastFilter, s.lastFiltered = e.op, text
+		s.noteMade(e.op, text)
+	} else if sum, isList := v.(*value.List); isList && s.Awaken != nil && e.op == "+" && (isStored(e.left) || isStored(e.right)) {
+		err = s.awaken(sum.Items)
 	}
 	if s.copies != nil && s.FreshOperands {
 		v = ownCopy(v)
 	}
 	return s.derived(e.op, b, s.derived(e.op, a, v)), s.besideValues(err, a, b)
+}
+
+// isStored reports whether e is a variable or a part of one.
+func isStored(e expr) bool {
+	origin := (&Call{input: e}).Origin()
+	return !origin.Computed
 }
 
 func joinTexts(items []any, separator string) (_ string, err error) {

@@ -87,9 +87,9 @@ func urlEncode(in any) (any, error) {
 }
 
 func urlize(c *Call, s string) (any, error) {
-	limit, noFollow := math.MaxInt, false
+	longest, noFollow := math.MaxInt, false
 	var window, relation, schemes any
-	if err := c.Bind("trim_url_limit??", &limit, "nofollow?", &noFollow, "target?", &window, "rel?", &relation, "extra_schemes?", &schemes); err != nil {
+	if err := c.Bind("trim_url_limit??", (*limit)(&longest), "nofollow?", &noFollow, "target?", &window, "rel?", &relation, "extra_schemes?", &schemes); err != nil {
 		return nil, err
 	}
 	rel, isText := relation.(string)
@@ -126,8 +126,8 @@ func urlize(c *Call, s string) (any, error) {
 			if !strings.Contains(text, "://") {
 				address = "https://" + text
 			}
-			if trims = true; value.TextLength(text) > limit {
-				head, _ := sliceOf(text, nil, limit, nil)
+			if trims = true; value.TextLength(text) > longest {
+				head, _ := sliceOf(text, nil, longest, nil)
 				text = value.Str(head) + "..."
 			}
 			text = `<a href="` + address + `"` + attributes + ">" + text + "</a>"

@@ -112,6 +112,10 @@ func intFilter(c *Call, in any) (any, error) {
 		if n, ok := ParseInt(string(v), 10); ok {
 			return n, nil
 		}
+	case float64:
+		if math.IsInf(v, 0) {
+			return truncate(v)
+		}
 	}
 	if x, ok := ToFloat(in); ok {
 		if n, err := truncate(x); err == nil {
@@ -123,7 +127,7 @@ func intFilter(c *Call, in any) (any, error) {
 
 func roundFilter(c *Call, in any) (any, error) {
 	precision, method := 0, String("common")
-	if err := c.Bind("precision?", &precision, "method?", &method); err != nil {
+	if err := c.Bind("precision?", (*limit)(&precision), "method?", &method); err != nil {
 		return nil, err
 	}
 	x, isNumber := value.Float(in)

@@ -60,8 +60,8 @@ func addSequenceFilters(l *Library) {
 	l.AddFilter("sum", onItems(sum), Selective, LazyArguments)
 	l.AddFilter("min", extreme(-1), Selective)
 	l.AddFilter("max", extreme(1), Selective)
-	l.AddFilter("sort", onItems(sortFilter))
-	l.AddFilter("dictsort", dictSort)
+	l.AddFilter("sort", onItems(sortFilter), LazyArguments)
+	l.AddFilter("dictsort", dictSort, LazyArguments)
 	l.AddFilter("unique", onItems(unique))
 	l.AddFilter("groupby", onItems(groupBy), LazyArguments)
 	l.AddFilter("batch", onItems(batch), LazyArguments)
@@ -120,7 +120,11 @@ func join(c *Call, items []any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return joinTexts(items, value.Str(between))
+	separator, err := Text(between)
+	if err != nil && (len(items) > 1 || c.state.StrictItems) {
+		return nil, err
+	}
+	return joinTexts(items, separator)
 }
 
 func sum(c *Call, items []any) (any, error) {
@@ -129,6 +133,9 @@ func sum(c *Call, items []any) (any, error) {
 	err := c.Bind("attribute??", &key.attribute, "start??", &total)
 	c.Unused("attribute", len(items) == 0)
 	c.Unused("start", len(items) == 0)
+	if value.Is[string](total) || value.Is[value.Bytes](total) {
+		return nil, errors.New("sum cannot add up text: use join")
+	}
 	var lost float64 // to rounding, which Python adds back at the end
 	for i := 0; i < len(items) && err == nil; i++ {
 		var term any
@@ -177,9 +184,10 @@ func extreme(direction int) FilterFunc {
 func sortFilter(c *Call, items []any) (any, error) {
 	var key keyOf
 	var reverse bool
-	if err := c.Bind("reverse?", &reverse, "case_sensitive?", &key.caseSensitive, "attribute?", &key.attribute); err != nil {
+	if err := c.Bind("reverse?", &reverse, "case_sensitive?", &key.caseSensitive, "attribute??", &key.attribute); err != nil {
 		return nil, err
 	}
+	c.Unused("attribute", len(items) == 0)
 	attributes := []any{key.attribute}
 	if names, ok := key.attribute.(string); ok {
 		attributes = stringList(strings.Split(names, ",")).Items
@@ -196,14 +204,15 @@ func sortFilter(c *Call, items []any) (any, error) {
 
 func dictSort(c *Call, in any) (any, error) {
 	key, by, reverse := keyOf{}, String("key"), false
-	if err := c.Bind("case_sensitive?", &key.caseSensitive, "by?", &by, "reverse?", &reverse); err != nil {
+	if err := c.Bind("case_sensitive??", &key.caseSensitive, "by?", &by, "reverse?", &reverse); err != nil {
 		return nil, err
 	}
+	c.Unused("case_sensitive", !value.Truthy(in))
 	if key.attribute = slices.Index([]String{"key", "value"}, by); key.attribute == -1 {
 		return nil, errors.New(`You can only sort by either "key" or "value"`)
 	}
 	pairs, err := entryList(in, entryPair)
-	if err == nil {
+	if err = cmp.Or(err, c.checkEntries(in)); err == nil {
 		pairs.Items, err = Sort(c.Context(), pairs.Items, key.get, reverse)
 	}
 	return pairs, err
@@ -232,9 +241,10 @@ func unique(c *Call, items []any) (any, error) {
 
 func groupBy(c *Call, items []any) (any, error) {
 	var key keyOf
-	if err := c.Bind("attribute", &key.attribute, "default??", &key.fallback, "case_sensitive?", &key.caseSensitive); err != nil {
+	if err := c.Bind("attribute!", &key.attribute, "default??", &key.fallback, "case_sensitive?", &key.caseSensitive); err != nil {
 		return nil, err
 	}
+	c.Unused("attribute", len(items) == 0)
 	c.Unused("default", true) // it is only handed on
 	items, err := Sort(c.Context(), items, func(item any) (any, error) {
 		k, err := key.get(item)
@@ -328,6 +338,8 @@ func mapFilter(c *Call, items []any) (any, error) {
 			return result, err
 		}
 	} else if err := c.Bind("attribute", &key.attribute, "default??", &key.fallback); err != nil {
+		return nil, err
+	} else if err := c.checkEntries(key.attribute); err != nil && len(items) > 0 {
 		return nil, err
 	} else {
 		c.Unused("default", true) // it is only handed on

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -127,7 +128,7 @@ func indent(c *Call, in any) (any, error) {
 func truncateFilter(c *Call, in any) (any, error) {
 	length, killWords, leeway := 255, false, 5.0
 	var ending any = "..."
-	if err := c.Bind("length?", &length, "killwords??", &killWords, "end?", &ending, "leeway?", &leeway); err != nil {
+	if err := c.Bind("length?", (*limit)(&length), "killwords??", &killWords, "end?", &ending, "leeway?", &leeway); err != nil {
 		return nil, err
 	}
 	endSize, err := Len(ending)
@@ -175,9 +176,12 @@ func sortedDeep(v any) any {
 // prettyRepr puts each item of a container on its own line if the whole does not fit on one.
 // The text starts at a column and is followed by some closing characters.
 func prettyRepr(v any, column, closers int) string {
-	const width = 80
 	text := value.Repr(v)
-	if column+utf8.RuneCountInString(text)+closers <= width || !IsContainer(v) {
+	if fitsPrettily(text, column+closers) {
+		return text
+	} else if long, isText := v.(string); isText && long != "" {
+		return prettyText(long, column, closers)
+	} else if !IsContainer(v) {
 		return text
 	}
 	items, _ := Iterate(v)
@@ -194,3 +198,42 @@ func prettyRepr(v any, column, closers int) string {
 	}
 	return text[:1] + strings.Join(lines, ",\n"+strings.Repeat(" ", column+1)) + text[len(text)-1:]
 }
+
+func fitsPrettily(text string, taken int) bool {
+	const width = 80
+	return taken+utf8.RuneCountInString(text) <= width
+}
+
+// prettyText cuts text into literals, one for each line or for as many of its words as fit.
+func prettyText(text string, column, closers int) string {
+	isWhole := column == 0 // and so stands in parentheses
+	if isWhole {
+		column, closers = 1, 1
+	}
+	lines, err := SplitLines(text, true)
+	if err != nil {
+		return value.Repr(text)
+	}
+	var literals []string
+	for i, line := range lines {
+		words, piece := wordWithSpace().FindAllString(line, -1), ""
+		for j, word := range words {
+			taken := column
+			if i == len(lines)-1 && j == len(words)-1 {
+				taken += closers
+			}
+			if piece != "" && !fitsPrettily(value.Repr(piece+word), taken) {
+				literals, piece = append(literals, value.Repr(piece)), ""
+			}
+			piece += word
+		}
+		literals = append(literals, value.Repr(piece))
+	}
+	joined := strings.Join(literals, "\n"+strings.Repeat(" ", column))
+	if isWhole && len(literals) > 1 {
+		return "(" + joined + ")"
+	}
+	return joined
+}
+
+var wordWithSpace = lazy.Regexp(`\S+\s*|\s+`)

@@ -9,7 +9,7 @@ import (
 
 func wordWrap(c *Call, s string) (any, error) {
 	width, breakWords, newline, atHyphens := 79, true, OptionalString("\n"), true
-	err := c.Bind("width??", &width, "break_long_words??", &breakWords, "wrapstring?", &newline, "break_on_hyphens??", &atHyphens)
+	err := c.Bind("width??", (*limit)(&width), "break_long_words??", &breakWords, "wrapstring?", &newline, "break_on_hyphens??", &atHyphens)
 	c.Unused("break_long_words", len(s) <= width)
 	c.Unused("break_on_hyphens", len(s) <= width)
 	c.Unused("width", s == "")

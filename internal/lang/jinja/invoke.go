@@ -16,8 +16,8 @@ func (s *state) apply(kind PluginKind, in any, c Call) (any, error) {
 	}
 	result, err := s.invoke(p, in, c)
 	// A filter that hands on an argument, as int does its default, has not made it.
-	if text, ok := result.(string); ok && p.usesAll() && (text != s.lastFiltered || identical(result, in) || !c.hasArgument(text)) {
-		s.lastFilter, s.lastFiltered = c.Name, text
+	if text, ok := result.(string); ok && p.usesAll() && p.traits&HandsOn == 0 && (identical(result, in) || !c.hasArgument(text)) {
+		s.noteMade(c.Name, text)
 	}
 	return result, err
 }
@@ -53,7 +53,8 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	if u := s.undefinedAmong(in, c, asUndefined); u != nil {
 		switch {
 		case p.traits&AcceptsFailure != 0 && s.PropagateUndefined:
-		case p.traits&forEachItem != 0 && !s.PropagateUndefined && IsContainer(in) && !value.Truthy(in):
+		case p.traits&Compares != 0 && !s.PropagateUndefined && !u.Fatal:
+		case p.traits&forEachItem != 0 && !s.PropagateUndefined && !IsUndefined(in) && !value.Truthy(in):
 			return value.NewList(), nil
 		case p.traits&LazyArguments != 0 && !s.PropagateUndefined && !IsUndefined(in) && !u.Fatal && !s.isUnknown(u):
 			c.lazy = true
@@ -65,7 +66,7 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 			return u, nil
 		}
 	}
-	if p.traits&(AcceptsUndefined|InspectsType) == 0 {
+	if p.traits&(AcceptsUndefined|InspectsType|Compares) == 0 {
 		if _, isRange := in.(Range); !isRange || p.traits&TakesRange == 0 {
 			if in, err = ordinary(in); err != nil {
 				return nil, err
@@ -86,8 +87,11 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 	} else if tooLarge := value.CheckSize(result); tooLarge != nil {
 		return nil, tooLarge
 	}
-	if err == nil && len(c.faults) > 0 {
-		err = c.faults[0].err
+	if err == nil {
+		err = c.fault()
+	}
+	if p.traits&Compares != 0 {
+		err = s.besideValues(err, in, value.Tuple(c.Args))
 	}
 	if p.usesAll() && (err != nil || !IsContainer(result)) && (!s.PropagateUndefined || !isMismatch(err)) {
 		if u := s.undefinedAmong(in, c, c.findUsed); u != nil {

@@ -42,6 +42,11 @@ const (
 	// LazyArguments marks a function that may have no use for an argument. Unless the dialect propagates
 	// undefined values, such an argument may be one: see Call.Bind.
 	LazyArguments
+	// Compares marks a function that takes its operands as == and in do. Unless the dialect propagates
+	// undefined values, an operand may be one, and fails only if it is compared. It implies Selective.
+	Compares
+	// HandsOn marks a filter that gives text back as it came, so that the text keeps its maker.
+	HandsOn
 	isTest
 	// forEachItem marks a filter that only hands its arguments on for each item, so needs none for an empty list.
 	forEachItem
@@ -56,7 +61,9 @@ type plugin struct {
 }
 
 // usesAll reports whether an undefined value anywhere in the function's input is an error.
-func (p plugin) usesAll() bool { return p.traits&(Selective|AcceptsUndefined|InspectsType) == 0 }
+func (p plugin) usesAll() bool {
+	return p.traits&(Selective|AcceptsUndefined|InspectsType|Compares) == 0
+}
 
 func joinTraits(traits []Trait) (all Trait) {
 	for _, trait := range traits {

@@ -62,7 +62,7 @@ func numberAttribute(v any, name string) (any, bool) {
 func findMethod(v any, name string) plugin {
 	switch v.(type) {
 	case string:
-		if name == "format" || name == "format_map" { // which read no more than their fields name
+		if name == "format" || name == "format_map" || name == "join" { // which read only fields and keys
 			return plugin{stringMethod(name), Selective | LazyArguments}
 		}
 		return plugin{run: stringMethod(name)}
@@ -77,14 +77,14 @@ func findMethod(v any, name string) plugin {
 		if isMutator(name) {
 			return plugin{listMutator(name), storesArguments}
 		}
-		return plugin{sequenceMethod(name), Selective}
+		return plugin{sequenceMethod(name), Compares}
 	case value.Tuple:
 		if name != "copy" {
-			return plugin{sequenceMethod(name), Selective}
+			return plugin{sequenceMethod(name), Compares}
 		}
 	case Range:
 		if name == "count" || name == "index" {
-			return plugin{sequenceMethod(name), Selective}
+			return plugin{sequenceMethod(name), Compares}
 		}
 	case value.Bytes:
 		return plugin{run: bytesMethod(name)}
@@ -129,7 +129,7 @@ func (m boundMethod) call(s *state, c Call) (any, error) {
 	}
 	result, err := s.invoke(m.plugin, m.receiver, c)
 	if text, isText := result.(string); isText && value.Is[string](m.receiver) {
-		s.lastFilter, s.lastFiltered = m.name, text
+		s.noteMade(m.name, text)
 	}
 	return result, err
 }

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -172,9 +173,12 @@ func sequenceMethod(name string) FilterFunc {
 			if err := c.Bind("value", &wanted); err != nil {
 				return nil, err
 			}
-			items, _ := value.Items(self)
+			items, err := Iterate(self)
 			count := 0
 			for _, item := range items {
+				if err := c.checkEntries(wanted); err != nil {
+					return nil, err
+				}
 				if u := asUndefined(item); u != nil && c.state.PropagateUndefined && !c.state.isUnknown(u) {
 					continue // Ansible compares such an item as it was written
 				}
@@ -184,7 +188,7 @@ func sequenceMethod(name string) FilterFunc {
 					count++
 				}
 			}
-			return count, nil
+			return count, err
 		}
 	case "index":
 		return func(c *Call, self any) (any, error) {
@@ -192,9 +196,12 @@ func sequenceMethod(name string) FilterFunc {
 			if err := c.Bind("value", &wanted, "start?", &start, "stop?", &stop); err != nil {
 				return nil, err
 			}
-			items, _ := value.Items(self)
-			r, err := sliceRange(len(items), start, stop, nil)
+			items, err := Iterate(self)
 			if err != nil {
+				return nil, err
+			}
+			r, err := sliceRange(len(items), start, stop, nil)
+			if err = cmp.Or(err, c.checkSearch(self, wanted)); err != nil {
 				return nil, err
 			}
 			i, err := mustFind(items[r.Start:max(r.Start, r.Stop)], wanted)
@@ -241,7 +248,7 @@ func mutateList(c *Call, self any) (result any, err error) {
 		}
 		items = slices.Insert(slices.Clip(items), min(max(index, 0), len(items)), argument)
 	case "remove":
-		if err = c.Bind("value", &argument); err == nil {
+		if err = cmp.Or(c.Bind("value", &argument), c.checkSearch(list, argument)); err == nil {
 			index, err = mustFind(items, argument)
 		}
 		if err == nil {

@@ -24,6 +24,8 @@ type Dialect struct {
 	Capture func(out Output) (any, error)
 	// Embedded evaluates a template in a string literal: see Syntax.Embedding.
 	Embedded func(t *value.Template, vars Variables) (any, error)
+	// Awaken, if set, may replace a string that is put in a list or a dictionary: by a literal, or by adding it to a variable's list.
+	Awaken func(text any, vars Variables) (any, error)
 	// Derived, if set, has the last word on what a filter, a method, an operator or a slice made from in.
 	Derived func(operation string, in, result any) any
 	// TestedUndefined, if set, lets a test of a value's type see an undefined one in spite of
@@ -99,9 +101,27 @@ type state struct {
 	keepsRange bool           // the range that is being made must not become a list
 	copies     map[string]any // by variable; nil except in the input of a filter that shows sharing
 
-	lastFilter, lastFiltered string // the last filter that made a string, and that string
+	made [4]product // the last strings that were made, the newest first
 
 	unprintable error // why the last value had no text
+}
+
+// A product is a string, with the filter, method or operator that made it.
+type product struct{ maker, text string }
+
+func (s *state) noteMade(maker, text string) {
+	copy(s.made[1:], s.made[:])
+	s.made[0] = product{maker, text}
+}
+
+// makerOf returns "" for text that is not among the last that were made.
+func (s *state) makerOf(text string) string {
+	for i := range s.made {
+		if s.made[i].text == text {
+			return s.made[i].maker
+		}
+	}
+	return ""
 }
 
 // Up to this many names, a scan is faster than a map.
@@ -329,8 +349,8 @@ func (s *state) emit(v any) error {
 	switch s.out.Parts++; s.out.Parts {
 	case 1:
 		s.out.Value = v
-		if text, ok := v.(string); ok && text == s.lastFiltered {
-			s.out.Filter = s.lastFilter
+		if text, ok := v.(string); ok {
+			s.out.Filter = s.makerOf(text)
 		}
 		return nil
 	case 2:

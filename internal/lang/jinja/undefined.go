@@ -32,6 +32,14 @@ type Undefined struct {
 	blank bool
 	// nothing marks a blank that stands for an absent field: it equals nothing, holds nothing and is not true.
 	nothing bool
+	// stored marks a blank that is a variable's value, which default does not replace.
+	stored bool
+}
+
+// Stored returns a blank as the value of a variable.
+func (u Undefined) Stored() *Undefined {
+	u.stored = true
+	return &u
 }
 
 // Missing returns the Undefined for a key that owner lacks.

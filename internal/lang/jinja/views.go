@@ -127,7 +127,7 @@ func (e printedView) eval(s *state) (any, error) {
 func printsInput(kind PluginKind, name string) bool {
 	const names = " b64decode b64encode capitalize center checksum e escape forceescape format hash lower md5 quote" +
 		" regex_escape regex_findall regex_replace regex_search replace safe sha1 string striptags title to_uuid trim upper urlize wordcount "
-	return kind == Filter && strings.Contains(names, " "+name+" ") || kind == Test && (name == "match" || name == "search" || name == "regex")
+	return kind == Filter && strings.Contains(names, " "+name+" ") || kind == Test && strings.Contains(" lower match regex search upper ", " "+name+" ")
 }
 
 // A viewOperation is a difference or a comparison of views.
@@ -144,6 +144,9 @@ func (e *viewOperation) eval(s *state) (any, error) {
 	a, b, err := s.evalPair(e.left, e.right)
 	if err != nil {
 		return nil, err
+	}
+	if u := FindUndefined(b); u != nil { // every item is hashed
+		return nil, u
 	}
 	onlyLeft, err := itemsNotIn(a, b)
 	if err != nil || e.op == "-" {

@@ -40,7 +40,7 @@ func hwaddr(c *jinja.Call, in any) (any, error) {
 	case query == "":
 		return when(ok, in), nil
 	case query == "bool":
-		return ok, nil
+		return when(ok, true), nil
 	case !ok:
 		return nil, fmt.Errorf("%s: not a hardware address", c.Name)
 	}
