@@ -26,6 +26,9 @@ type Name struct {
 // NameOf prepares a key for Dict.Find.
 func NameOf(text string) Name { return Name{text, uint32(maphash.String(seed, text))} }
 
+// Hash is the same for equal names, within one process.
+func (n Name) Hash() uint32 { return n.hash }
+
 type compoundKey string
 
 // hashable maps keys that Python holds equal (1, 1.0, True) to one comparable Go value.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/secret"
@@ -23,6 +24,8 @@ type evaluation struct {
 	taint Taint
 	pure  bool
 	turn  any // see sharing
+
+	vetting atomic.Pointer[vetting] // the latest
 }
 
 // sharing says who else may use an evaluation.
@@ -51,9 +54,10 @@ type reads struct {
 	rendering **value.Dict
 	peeking   bool
 	trial     *Trial
-	supposed  bool // in a plan, the run may never evaluate what comes now
-	noLog     bool // the task has no_log
-	storing   bool // the arguments of set_fact are being evaluated
+	inquiry   *inquiry // see PremisesOf
+	supposed  bool     // in a plan, the run may never evaluate what comes now
+	noLog     bool     // the task has no_log
+	storing   bool     // the arguments of set_fact are being evaluated
 	// failedOnSecret is set once an evaluation has failed after it read a secret.
 	failedOnSecret bool
 	// blocking is called before something that may take long, such as a lookup.
@@ -202,6 +206,9 @@ func (s *Scope) evaluateShared(with sharing, compute func() (any, error)) (*eval
 	r.recording++
 	v, err := compute()
 	r.recording--
+	if r.inquiry != nil && r.impure != impure { // this may be a delegate's scope, which has a count of its own
+		r.inquiry.isSpoilt = true
+	}
 	if ctx := s.Context(); ctx.Err() != nil { // a failure that was put off, or passed over, must not be kept
 		v, err = nil, context.Cause(ctx)
 	}
@@ -224,18 +231,15 @@ func (s *Scope) serves(e *evaluation) bool {
 	if e == nil || s.reads.absent != nil {
 		return false
 	}
-	var taint Taint
-	for _, r := range e.reads {
-		b, found := s.Binding(r.name)
-		if found != r.found || !identical(b.Raw, r.raw) {
-			return false
-		}
-		taint |= s.taintOf(r.name, b)
+	taint, agrees := s.agreesWith(e)
+	if agrees {
+		s.reads.replay(e)
+		s.reads.taint(taint)
 	}
-	s.reads.replay(e)
-	s.reads.taint(taint)
-	return true
+	return agrees
 }
+
+func (r read) isOf(b Binding, found bool) bool { return found == r.found && identical(b.Raw, r.raw) }
 
 func identical(a, b any) bool {
 	if x, isTuple := a.(value.Tuple); isTuple {

@@ -84,6 +84,7 @@ type Manager struct {
 	// renderings holds, for each turn, the set of the keys in shared of the files that it rendered.
 	renderings sync.Map
 	models     models
+	hostNames  hostNames
 	// generation counts the changes to anything that hostvars shows.
 	generation atomic.Int64
 }
@@ -116,6 +117,7 @@ func (m *Manager) state(host string) *hostState {
 	}
 	state := &hostState{included: map[string]Binding{}, set: map[string]Binding{}, added: map[string]Taint{}, evaluations: map[any]*evaluation{}}
 	state.setFacts(m.firstFacts(host))
+	m.hostNames.add(state.facts.Names()...)
 	known, _ := m.hosts.LoadOrStore(host, state)
 	return known.(*hostState)
 }
@@ -158,6 +160,7 @@ func (m *Manager) AddToPlay(vars *value.Dict) {
 
 // Set binds a variable at the level of set_fact and register.
 func (m *Manager) Set(host, name string, b Binding) {
+	m.hostNames.add(name)
 	b.Raw = m.models.share(host, name, b.Raw, m.Engine.IsMarked)
 	m.change(host, func(h *hostState) { h.bind(h.set, name, b) })
 }
@@ -183,6 +186,7 @@ func (m *Manager) TaintInventory(host string, names []string, taint Taint) {
 
 // Include binds a variable at the level of include_vars.
 func (m *Manager) Include(host, name string, b Binding) {
+	m.hostNames.add(name)
 	m.change(host, func(h *hostState) {
 		if old, bound := h.included[name]; bound && m.Files.Merge {
 			b.Raw = merged(old.Raw, b.Raw)
@@ -208,6 +212,7 @@ func merged(base, over any) any {
 
 // AddFacts lays facts over a host's, and stores them in the fact cache.
 func (m *Manager) AddFacts(host string, facts *value.Dict) {
+	m.hostNames.add(facts.Names()...)
 	m.change(host, func(h *hostState) {
 		all := h.facts.Clone()
 		all.Update(facts)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
 )
 
 // Source is a level of the precedence order. Zero is none.
@@ -65,6 +66,9 @@ func (s *Scope) Binding(name string) (winner Binding, found bool) {
 
 // Bindings returns every definition of name, the winner first.
 func (s *Scope) Bindings(name string) []Binding {
+	if s.reads.inquiry != nil { // a premise is only the winner
+		s.reads.inquiry.isSpoilt = true
+	}
 	var all []Binding
 	s.eachBinding(name, func(b Binding) bool {
 		if !slices.ContainsFunc(all, func(seen Binding) bool { return b.At != nil && seen.At == b.At }) {
@@ -77,6 +81,9 @@ func (s *Scope) Bindings(name string) []Binding {
 
 // eachBinding is Ansible's precedence order, from the top. It stops when visit returns false.
 func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
+	if s.reads.inquiry != nil {
+		s.reads.inquiry.note(s, name)
+	}
 	key := value.NameOf(name)
 	in := func(source Source, layers ...*value.Dict) (more bool) {
 		for i := len(layers) - 1; i >= 0; i-- {
@@ -105,7 +112,12 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 	if doubted && (play.magic.Has(name) || place.RoleMagic.Has(name)) && !visit(Binding{Source: SourceMagic, Taint: Untrusted}) {
 		return
 	}
-	set, included, fact := s.learnt(name, key)
+	var set, included, fact Binding
+	var inventoried []inventory.Layer
+	if s.manager.hostNames.has(key) {
+		set, included, fact = s.learnt(name, key)
+		inventoried = s.view.Layers
+	}
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
 		in(SourceExtra, s.manager.Extra, s.manager.addedExtra.Load()) &&
 		inTainted(sourceInclude, place.IncludeParams) && in(sourceRoleParams, place.RoleParams...) &&
@@ -116,9 +128,9 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		in(sourceVarsFiles, s.varsFiles...) && in(sourcePlay, play.vars) &&
 		(fact.Source == 0 || visit(fact)) &&
 		(!doubted || visit(Binding{Source: SourceInventory, Taint: Untrusted}))
-	for i := len(s.view.Layers) - 1; more && i >= 0; i-- {
-		if e := s.view.Layers[i].Vars.Find(key); e != nil {
-			more = visit(Binding{Raw: e.Value, At: e.At, Source: SourceInventory, Layer: &s.view.Layers[i]})
+	for i := len(inventoried) - 1; more && i >= 0; i-- {
+		if e := inventoried[i].Vars.Find(key); e != nil {
+			more = visit(Binding{Raw: e.Value, At: e.At, Source: SourceInventory, Layer: &inventoried[i]})
 		}
 	}
 	more = more && in(SourceRoleDefaults, place.RoleDefaults...) &&

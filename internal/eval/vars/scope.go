@@ -59,6 +59,7 @@ func (m *Manager) Scope(host *inventory.Host, place *Place) (*Scope, error) {
 			if err != nil {
 				return nil, err
 			}
+			m.hostNames.addView(current)
 			view = &inventoryView{current, weak.Make(s.groups), place.Play.BaseDir}
 			s.state.view.Store(view)
 		}
@@ -76,6 +77,9 @@ func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
 	if err == nil {
 		delegate.hostname, delegate.locals = s.hostname, s.locals
 		delegate.reads.clock, delegate.reads.inputs = s.reads.clock, s.reads.inputs
+		if delegate.reads.inquiry = s.reads.inquiry; s.reads.inquiry != nil {
+			s.reads.inquiry.names["hostvars"] = true // for any change to the delegate's variables
+		}
 		if s.reads.trial != nil {
 			delegate.reads.trial, delegate.reads.peeking = s.reads.trial, true
 		}

@@ -12,6 +12,8 @@ type Watch struct {
 	Invocations bool
 	// ItemsOnly says that nothing reads the items again in the result of a whole loop.
 	ItemsOnly bool
+	// NoSkippedItems says that nothing heeds the Result of an item that was skipped, so there need be none.
+	NoSkippedItems bool
 	// Diffs asks for each Result's DiffAside.
 	Diffs bool
 }

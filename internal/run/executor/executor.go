@@ -46,9 +46,10 @@ type Executor struct {
 	Uninterrupted context.Context
 	Watch         event.Watch
 
-	pacer      pacer
-	flights    flights
-	situations sync.Map // by host; see Situate
+	pacer        pacer
+	skippedLoops skippedLoops
+	flights      flights
+	situations   sync.Map // by host; see Situate
 }
 
 var errInterrupted = errors.New("the run was interrupted before this task had finished")
@@ -56,7 +57,8 @@ var errInterrupted = errors.New("the run was interrupted before this task had fi
 // Outcome is how a task ended on a host.
 type Outcome struct {
 	event.Result
-	// Passes holds one entry for each item of a loop, or else one for the task.
+	// Passes holds one entry for each item of a loop, or else one for the task. Of a loop in which every item
+	// was skipped it may hold only the first and the last.
 	Passes []*Pass
 	// Unshown lists the items that are the scheduler's to show, as their result depends on other hosts'.
 	Unshown []*Pass
@@ -64,6 +66,8 @@ type Outcome struct {
 	Projected vars.Layer
 	// Owed holds the notifications of an earlier go at the task, which a resume has done again.
 	Owed []string
+
+	skipped *skippedLoop // set if other hosts may have the same
 }
 
 // Pass is one run of a task's action: for one item of its loop, or the only one.
@@ -166,7 +170,7 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 	if j.task.LoopKey == "" {
 		outcome = single(j.newPass(scope).run(ctx))
 	} else {
-		outcome = j.loop(ctx, scope)
+		outcome = j.loopOrFollow(ctx, scope)
 	}
 	if j.task.Projections != nil {
 		j.project(outcome, scope)

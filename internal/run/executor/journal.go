@@ -180,7 +180,7 @@ func (j *job) keepNotifications(o *Outcome) {
 	if !j.page.Notifies(changed) || hasFailed(&o.Result) || o.Changed {
 		return
 	}
-	for _, p := range o.Passes {
+	for _, p := range o.AllPasses() {
 		k := rules.Keywords{Scope: p.Scope} // a pass that is skipped now has not evaluated them
 		o.Owed = append(o.Owed, value.Strings(k.Value(j.task.Keyword(expand.Notify)))...)
 	}

@@ -80,7 +80,9 @@ func (p *Pass) registered() *value.Dict {
 
 // Registered returns the value that the task's register keyword binds.
 func (o *Outcome) Registered() *value.Dict {
-	if !o.Looped {
+	if o.skipped != nil {
+		return o.skipped.registered()
+	} else if !o.Looped {
 		result := o.Passes[0].registered()
 		result.Delete(invocationKey) // as in Ansible, only the items of a loop keep it
 		return result

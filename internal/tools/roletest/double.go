@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"github.com/gplay-project/gplay/internal/eval/expand"
-	"github.com/gplay-project/gplay/internal/eval/vars"
 	"slices"
 	"strings"
 
@@ -14,7 +12,9 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
+	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/run/event"
@@ -268,13 +268,16 @@ func (d double) Ended(o *executor.Outcome) {
 	d.followBlanks(o)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.taken += len(o.Passes); d.budget > 0 && d.taken > d.budget {
+	if d.taken += o.PassCount(); d.budget > 0 && d.taken > d.budget {
 		d.cancel()
 	}
 	if len(o.Passes) == 0 && !d.hasEnoughSkips(o.Task) { // a loop over nothing
 		d.keep(o.Host, 0, deedOf(&executor.Pass{Result: o.Result}))
 	}
-	for i, p := range o.Passes {
+	if len(o.Passes) < o.PassCount() && d.hasEnoughSkips(o.Task) {
+		return
+	}
+	for i, p := range o.AllPasses() {
 		sending := d.sent[p]
 		delete(d.sent, p)
 		if p.Status == event.Skipped && p.Undecided == nil && d.hasEnoughSkips(p.Task) {

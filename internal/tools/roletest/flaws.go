@@ -82,8 +82,20 @@ func isOutputField(word string) bool {
 	return word == "stdout" || word == "stderr"
 }
 
-// wordsOf lists what may be a variable's name in an expression, once each.
-func wordsOf(raw any) (words []string) {
+// wordsOf is findWords, which every host would repeat.
+func (t *trial) wordsOf(raw any) []string {
+	if _, isTuple := raw.(value.Tuple); isTuple { // which cannot be a key
+		return findWords(raw)
+	}
+	words, known := t.words.Load(raw)
+	if !known {
+		words, _ = t.words.LoadOrStore(raw, findWords(raw))
+	}
+	return words.([]string)
+}
+
+// findWords lists what may be a variable's name in an expression, once each.
+func findWords(raw any) (words []string) {
 	text, isText := value.Text(raw)
 	if !isText {
 		text = strings.Join(value.FlatStrings(inert(raw)), " ")
@@ -118,7 +130,7 @@ func (t *trial) followBlanks(o *executor.Outcome) {
 	}
 	pointOut := func(conditions ...playbook.Item) {
 		for _, condition := range conditions {
-			if b, reads := known.readBy(condition.Value, scope, 0); reads {
+			if b, reads := t.blankReadBy(known, condition.Value, scope, 0); reads {
 				t.remark(&t.result.Remarks, b.command.At, "the empty output of '"+b.command.Text+"', which has no mock, decides a branch")
 			}
 			if text, _ := value.Text(condition.Value); o.Data.Has("false_condition") && text == o.Data.Text("false_condition") {
@@ -147,7 +159,7 @@ func (t *trial) followBlanks(o *executor.Outcome) {
 			pointOut(playbook.Item{Value: raw})
 		} else if !task.Is(spec.SetsVariables) {
 			continue
-		} else if b, reads := known.readBy(raw, scope, 0); reads {
+		} else if b, reads := t.blankReadBy(known, raw, scope, 0); reads {
 			known[name] = blank{b.command, true}
 		} else {
 			delete(known, name)
@@ -155,10 +167,10 @@ func (t *trial) followBlanks(o *executor.Outcome) {
 	}
 }
 
-// readBy finds a blank output that an expression reads, by itself or through other variables.
-func (known blanks) readBy(raw any, scope *vars.Scope, depth int) (blank, bool) {
+// blankReadBy finds a blank output that an expression reads, by itself or through other variables.
+func (t *trial) blankReadBy(known blanks, raw any, scope *vars.Scope, depth int) (blank, bool) {
 	const deepest = 3
-	words := wordsOf(raw)
+	words := t.wordsOf(raw)
 	for _, name := range words {
 		if b, isBlank := known[name]; isBlank && (b.isOutput || slices.ContainsFunc(words, isOutputField)) {
 			return b, true
@@ -166,7 +178,7 @@ func (known blanks) readBy(raw any, scope *vars.Scope, depth int) (blank, bool) 
 			continue
 		}
 		if definition, _ := scope.Raw(name); value.Is[*value.Template](definition) {
-			if b, reads := known.readBy(definition, scope, depth+1); reads {
+			if b, reads := t.blankReadBy(known, definition, scope, depth+1); reads {
 				return b, true
 			}
 		}

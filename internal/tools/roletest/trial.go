@@ -33,6 +33,7 @@ type trial struct {
 	ranks      map[string]int // of the hosts in the inventory
 	ownHosts   map[string]*host
 	cancel     context.CancelFunc
+	words      sync.Map // see wordsOf
 
 	// The stage's lock guards this group while hosts run.
 	sent     map[*executor.Pass]*sent
@@ -122,7 +123,7 @@ func (t *trial) play(ctx context.Context, judge func() []Problem) (problems []Pr
 	}
 	t.prepareHosts()
 	_, t.fatal = scheduler.New(t.project, scheduler.Options{
-		Runner: double{t}, Double: double{t}, Observer: event.ObserverFunc(t.observe),
+		Runner: double{t}, Double: double{t}, Observer: event.ObserverFunc(t.observe), Watch: event.Watch{NoSkippedItems: true},
 		Sleep: func(ctx context.Context, _ time.Duration) error { return ctx.Err() },
 	}).Playbooks(ctx, []*expand.Playbook{t.plan})
 	if ctx.Err() != nil {

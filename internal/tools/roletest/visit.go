@@ -210,7 +210,8 @@ func (v *visit) target() string { return cmp.Or(v.path("path"), v.path("dest")) 
 // record keeps what a module's run has shown of the host.
 func (v *visit) record(report overlay.Report, result *value.Dict) {
 	m := v.machine
-	isSecret := v.x.isSecret() || v.call.NoLog || m.secret[m.disk.RealPath(v.path("src"))]
+	source := v.path("src")
+	isSecret := v.x.isSecret() || v.call.NoLog || source != "" && m.secret[m.disk.RealPath(source)]
 	for _, touch := range report.Touches {
 		if differ := overlay.Differences(touch.Before, touch.After); differ&overlay.Content != 0 {
 			delete(m.stubs, touch.Path)
@@ -232,7 +233,10 @@ func (v *visit) record(report overlay.Report, result *value.Dict) {
 	} else if target != "" && !v.module.Is(spec.ReadOnly) && !v.x.check {
 		m.seenTo[m.place(target)], m.absent[target] = true, v.text("state") == "absent" && v.module.Is(spec.MakesPath)
 	}
-	if dest := m.disk.RealPath(m.locate(result.Text("dest"))); v.module.Is(spec.Downloads) && m.root.Peek(dest, false).Vague&overlay.Content != 0 {
+	if !v.module.Is(spec.Downloads) {
+		return
+	}
+	if dest := m.disk.RealPath(m.locate(result.Text("dest"))); m.root.Peek(dest, false).Vague&overlay.Content != 0 {
 		_ = m.disk.Overwrite(dest, []byte("downloaded from "+v.text("url")+"\n"), 0o644) // the module has just made it
 		m.checksums[dest] = v.text("checksum")
 	}

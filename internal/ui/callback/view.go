@@ -159,5 +159,9 @@ func (v *View) Needs() event.Watch {
 		}
 		return callback != v.status
 	})
+	watch.NoSkippedItems = watch.ItemsOnly && !slices.ContainsFunc(v.callbacks, func(callback event.Observer) bool {
+		printer, prints := callback.(*defaultCallback)
+		return prints && printer.settings.DisplaySkipped
+	})
 	return watch
 }
