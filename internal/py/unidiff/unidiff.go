@@ -2,41 +2,78 @@
 package unidiff
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/pmezard/go-difflib/difflib"
-
-	"github.com/gplay-project/gplay/internal/base/lazy"
 )
-
-// Text compares two texts, and shows context lines around each change. It is empty if they are the same.
-func Text(beforeName, afterName, before, after string, context int) string {
-	skipped := 0
-	if len(before) > largeText {
-		before, after, skipped = withoutCommonEnds(before, after, context)
-	}
-	diff := difflib.UnifiedDiff{A: lines(before), B: lines(after), FromFile: beforeName, ToFile: afterName, Context: context}
-	text, _ := difflib.GetUnifiedDiffString(diff) // it writes to memory
-	if skipped == 0 {
-		return text
-	}
-	return hunkStart().ReplaceAllStringFunc(text, func(heading string) string {
-		return lineNumber().ReplaceAllStringFunc(heading, func(signed string) string {
-			line, _ := strconv.Atoi(signed[1:])
-			return signed[:1] + strconv.Itoa(line+skipped)
-		})
-	})
-}
 
 // Beyond this size only the part that differs is compared. Where lines repeat, difflib might pair them otherwise.
 const largeText = 1 << 20
 
-var (
-	hunkStart  = lazy.Regexp(`(?m)^@@ .*`)
-	lineNumber = lazy.Regexp(`[-+]\d+`)
-)
+const usualContext = 3
+
+// Text compares two texts, and shows context lines around each change. It is empty if they are the same.
+func Text(beforeName, afterName, before, after string, context int) string {
+	w := writer{context: context}
+	if context < 0 {
+		w.context = usualContext
+	}
+	if len(before) > largeText {
+		before, after, w.skipped = withoutCommonEnds(before, after, w.context)
+	}
+	w.a, w.b = lines(before), lines(after)
+	changes := changesBetween(w.a, w.b)
+	if len(changes) > 0 && beforeName+afterName != "" {
+		fmt.Fprintf(&w.out, "--- %s\n+++ %s\n", beforeName, afterName)
+	}
+	for len(changes) > 0 {
+		near := 1
+		for near < len(changes) && changes[near].a-changes[near-1].endA <= 2*w.context {
+			near++
+		}
+		w.hunk(changes[:near])
+		changes = changes[near:]
+	}
+	return w.out.String()
+}
+
+type writer struct {
+	a, b             []string
+	context, skipped int
+	out              strings.Builder
+}
+
+func (w *writer) hunk(changes []span) {
+	first, last := changes[0], changes[len(changes)-1]
+	lead, trail := min(w.context, first.a), min(w.context, len(w.a)-last.endA)
+	fmt.Fprintf(&w.out, "@@ -%s +%s @@\n", w.lineRange(first.a-lead, last.endA+trail), w.lineRange(first.b-lead, last.endB+trail))
+	at := first.a - lead
+	for _, change := range changes {
+		w.mark(' ', w.a[at:change.a])
+		w.mark('-', w.a[change.a:change.endA])
+		w.mark('+', w.b[change.b:change.endB])
+		at = change.endA
+	}
+	w.mark(' ', w.a[at:at+trail])
+}
+
+func (w *writer) lineRange(start, end int) string {
+	switch end - start {
+	case 0:
+		return fmt.Sprintf("%d,0", w.skipped+start)
+	case 1:
+		return strconv.Itoa(w.skipped + start + 1)
+	}
+	return fmt.Sprintf("%d,%d", w.skipped+start+1, end-start)
+}
+
+func (w *writer) mark(sign byte, lines []string) {
+	for _, line := range lines {
+		w.out.WriteByte(sign)
+		w.out.WriteString(line)
+	}
+}
 
 // withoutCommonEnds cuts off the lines that both texts start and end with, but for some context.
 func withoutCommonEnds(a, b string, context int) (restOfA, restOfB string, linesCut int) {
@@ -63,7 +100,7 @@ func withoutCommonEnds(a, b string, context int) (restOfA, restOfB string, lines
 }
 
 func lines(text string) []string {
-	split := slices.Collect(strings.Lines(text))
+	split := slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		split[len(split)-1] += "\n\\ No newline at end of file\n"
 	}
