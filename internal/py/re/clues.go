@@ -15,8 +15,9 @@ type outline struct {
 	inLine bool // no match is empty or has a line's end, and none can tell a line from a whole text
 }
 
-func (t translation) outline() outline {
-	if t.needsBacktracking {
+func (t translation) outline(pattern string) outline {
+	// Of a set such as [^\W\da-zA-Z], one ASCII character may be left, which would pass for a clue.
+	if t.needsBacktracking || t.usesUnicodeClass && strings.Contains(pattern, "[^") {
 		return outline{}
 	}
 	parsed, err := syntax.Parse(t.linearSource, syntax.Perl)

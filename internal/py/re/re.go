@@ -100,7 +100,8 @@ func compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{compiled: &compiled{source: pattern, translation: translated, outlined: sync.OnceValue(translated.outline)}}
+	re := &Regexp{compiled: &compiled{source: pattern, translation: translated}}
+	re.outlined = sync.OnceValue(func() outline { return translated.outline(pattern) })
 	for how, frame := range [anchorings]string{`%s`, `\A(?:%s)`, `\A(?:%s)\z`, `\G(?:%s)(?!\G)`} {
 		re.linear[how] = sync.OnceValue(func() *regexp.Regexp {
 			if re.needsBacktracking {

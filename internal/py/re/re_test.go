@@ -96,7 +96,7 @@ func TestALargeTextHasTheSameMatches(t *testing.T) {
 	text := strings.Repeat("key_17 = a b\n\n  KEY_7 = é\xff\r\n\u212aey_7 =\nb key_7٣\n", 2000) + "key_77 = end"
 	for _, pattern := range []string{
 		`(?m)^key_(\d+)?7 = (.*)$`, `(?i)key_7`, `\bb\b`, `=\s+b`, `(a|b)+`, `\Akey`, `end\Z`, `(?s)b.k`, `[^=]+7`, `(zz){0,2}key`, "é\ufffd",
-		`7\d`, `(?i)É`, `(?i)= END`, `absent`, `b?`,
+		`7\d`, `(?i)É`, `(?i)= END`, `absent`, `b?`, `[^\D0-8]`,
 	} {
 		re := MustCompile(pattern, 0)
 		for _, limit := range []int{0, 3} {
