@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -23,12 +24,13 @@ SMALL_PATIENCE_S = 5  # enough for Ansible to finish nearly every small input, s
 class Survey:
     ansible_minor: int  # 0 with no Ansible
     patience_s: float
+    clock: str
 
     def best(self, row: Row, size: int, command: str) -> Trial:
-        trials = [trial.run(row, size, command)]
-        while trials[0].wall_s < REPEAT_BELOW_S and len(trials) < MOST_RUNS:
-            trials.append(trial.run(row, size, command))
-        return min(trials, key=lambda one: one.wall_s)
+        trials = [trial.run(row, size, command, self.clock)]
+        while trials[0].time_s < REPEAT_BELOW_S and len(trials) < MOST_RUNS:
+            trials.append(trial.run(row, size, command, self.clock))
+        return min(trials, key=lambda one: one.time_s)
 
     def gplay(self, row: Row, size: int) -> Trial:
         return self.best(row, size, f"{row.gplay or row.command} {row.flags}".strip())
@@ -36,10 +38,10 @@ class Survey:
     def race(self, row: Row, size: int, patience_s: float) -> Race:
         """Beyond its patience, Ansible gets only the time that the verdict needs."""
         race = Race(self.gplay(row, size), plain=self.best(row, size, row.plain) if row.plain else None)
-        limit_s = max(patience_s, 0 if race.near_plain() else TIMES_FASTER_THAN_ANSIBLE * race.gplay.wall_s)
-        if self.ansible_minor < max(row.since, 1) or not limit_s:
+        limit_s = max(patience_s, 0 if race.near_plain() else TIMES_FASTER_THAN_ANSIBLE * race.gplay.time_s)
+        if self.ansible_minor < max(row.since, 1) or not row.command or not limit_s:
             return race
-        return replace(race, ansible=trial.run(row, size, f"{row.command} {row.flags}".strip(), ANSIBLE, limit_s))
+        return replace(race, ansible=trial.run(row, size, f"{row.command} {row.flags}".strip(), self.clock, ANSIBLE, limit_s))
 
     def small_race(self, row: Row) -> Race:
         race = self.race(row, row.small, max(self.patience_s, SMALL_PATIENCE_S))
@@ -63,9 +65,10 @@ def main() -> int:
     parser.add_argument("names", nargs="*")
     parser.add_argument("--with-ansible", action="store_true")
     parser.add_argument("--patience", type=float, default=0)
+    parser.add_argument("--clock", default="wall")
     parser.add_argument("--small", action="store_true")
     options = parser.parse_args()
-    survey = Survey(ansible_minor() if options.with_ansible else 0, options.patience)
+    survey = Survey(ansible_minor() if options.with_ansible else 0, options.patience, options.clock)
     subprocess.run([GPLAY / "gplay", "links", GPLAY], capture_output=True, check=True)
 
     started = time.monotonic()
@@ -87,11 +90,11 @@ def main() -> int:
             tally["failed"] += 1
         else:
             print(verdict)
-            tally["missed" if verdict.misses() else "ok"] += 1
-    print(f"\n{', '.join(f'{count} {word}' for word, count in tally.items())}, in {time.monotonic() - started:.0f} s")
-    if not options.with_ansible:
-        print("With no Ansible, only growth is judged.")
-    return 2 if tally["failed"] else 1 if tally["missed"] else 0
+            tally[verdict.word()] += 1
+    counts = ", ".join(f"{count} {word}" for word, count in tally.items())
+    usage = os.times()
+    print(f"\n{counts}, in {time.monotonic() - started:.0f} s and {usage.children_user + usage.children_system:.0f} s of CPU")
+    return 2 if tally["failed"] else 1 if tally["MISS"] else 0
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ class TrialError(Exception):
 
 @dataclass(frozen=True)
 class Trial:
-    wall_s: float
+    time_s: float  # by the survey's clock
     cpu_s: float
     peak_mib: float
     stopped: bool  # at its time limit, so the times are lower bounds and the state means nothing
@@ -57,7 +57,7 @@ def playbook(row: Row, size: int) -> str:
     return f"- hosts: all\n  gather_facts: false\n  vars: {{n: {size}}}\n  tasks:\n{listed}"
 
 
-def run(row: Row, size: int, command: str, programs: Path = GPLAY, limit_s: float = 0) -> Trial:
+def run(row: Row, size: int, command: str, clock: str, programs: Path = GPLAY, limit_s: float = 0) -> Trial:
     """Times a shell command, which finds Ansible's programs in the given folder."""
     shutil.rmtree(TRIAL, ignore_errors=True)
     case = TRIAL / "case"
@@ -70,7 +70,7 @@ def run(row: Row, size: int, command: str, programs: Path = GPLAY, limit_s: floa
         row.prepare,
         f"state() ( set +e\n{row.state}\ntrue )",
         "state >~/before",
-        f"PATH={programs}:$PATH python3 -IS {HOME}/survey/stopwatch.py ~/figures {limit_s} {shlex.quote(command)} >$OUT",
+        f"PATH={programs}:$PATH python3 -IS {HOME}/survey/stopwatch.py ~/figures {clock} {limit_s} {shlex.quote(command)} >$OUT",
         "state >~/after",
     ]
     env = {**SETTINGS, "N": str(size), "PATH": f"{GPLAY}:{SYSTEM_PATH}"}
@@ -79,8 +79,8 @@ def run(row: Row, size: int, command: str, programs: Path = GPLAY, limit_s: floa
         done = subprocess.run(argv, cwd=case, env=env, umask=0o022, stdin=subprocess.DEVNULL, stdout=log, stderr=log, check=False)
     if done.returncode:
         raise TrialError(f"'{command}' or its preparation failed at size {size}:\n{read('log')[-800:]}{read('out')[-800:]}")
-    wall_s, cpu_s, peak_mib, stopped = map(float, read("figures").split())
-    return Trial(wall_s, cpu_s, peak_mib, bool(stopped), read("before").strip(), read("after").strip())
+    time_s, cpu_s, peak_mib, stopped = map(float, read("figures").split())
+    return Trial(time_s, cpu_s, peak_mib, bool(stopped), read("before").strip(), read("after").strip())
 
 
 def read(name: str) -> str:

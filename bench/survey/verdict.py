@@ -24,12 +24,15 @@ class Race:
     plain: Trial | None = None
 
     def near_plain(self) -> bool:
-        return self.plain is not None and self.gplay.wall_s <= TIMES_SLOWER_THAN_PLAIN * self.plain.wall_s
+        return self.plain is not None and self.gplay.time_s <= TIMES_SLOWER_THAN_PLAIN * self.plain.time_s
+
+    def is_judged(self) -> bool:
+        return self.ansible is not None or self.near_plain()
 
     def too_slow(self) -> bool:
         if self.ansible is None or self.near_plain():
             return False
-        return self.ansible.wall_s < TIMES_FASTER_THAN_ANSIBLE * self.gplay.wall_s
+        return self.ansible.time_s < TIMES_FASTER_THAN_ANSIBLE * self.gplay.time_s
 
     def check_work(self) -> None:
         if self.gplay.after == self.gplay.before:
@@ -42,10 +45,10 @@ class Race:
         ansible = faster = plain = slower = "-"
         if self.ansible:
             bound = ">" * self.ansible.stopped
-            ansible, faster = f"{bound}{self.ansible.wall_s * 1000:.0f}", f"{bound}{self.ansible.wall_s / self.gplay.wall_s:.1f}"
+            ansible, faster = f"{bound}{self.ansible.time_s * 1000:.0f}", f"{bound}{self.ansible.time_s / self.gplay.time_s:.1f}"
         if self.plain:
-            plain, slower = f"{self.plain.wall_s * 1000:.0f}", f"{self.gplay.wall_s / self.plain.wall_s:.1f}"
-        return f"{self.gplay.wall_s * 1000:{width}.0f}{ansible:>10}{plain:>8}{faster:>7}{slower:>6}"
+            plain, slower = f"{self.plain.time_s * 1000:.0f}", f"{self.gplay.time_s / self.plain.time_s:.1f}"
+        return f"{self.gplay.time_s * 1000:{width}.0f}{ansible:>10}{plain:>8}{faster:>7}{slower:>6}"
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,14 @@ class Verdict:
     large: Race
 
     def growth(self) -> tuple[float, float]:
-        return self.large.gplay.cpu_s / self.tenfold.cpu_s, self.large.gplay.peak_mib / self.tenfold.peak_mib
+        """Gives the CPU's and the memory's, each at the worse of the two steps."""
+        steps = [(self.small.gplay, self.tenfold), (self.tenfold, self.large.gplay)]
+        return max(more.cpu_s / less.cpu_s for less, more in steps), max(more.peak_mib / less.peak_mib for less, more in steps)
+
+    def word(self) -> str:
+        if self.misses():
+            return "MISS"
+        return "ok" if self.small.is_judged() and self.large.is_judged() else "growth only"
 
     def misses(self) -> list[str]:
         cpu, memory = self.growth()
@@ -71,6 +81,6 @@ class Verdict:
 
     def __str__(self) -> str:
         cpu, memory = self.growth()
-        word = "MISS: " + ", ".join(self.misses()) if self.misses() else "ok"
+        word = " ".join([self.word(), *self.misses()])
         size = f"{self.row.small} {self.row.unit}"
         return f"{self.row.name:28}{size:18}{self.small.columns(6)}{self.large.columns(8)}{cpu:5.1f}{memory:5.1f}{self.large.gplay.peak_mib:6.0f}  {word}"
