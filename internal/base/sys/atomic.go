@@ -226,7 +226,9 @@ func (r *Replacement) put() error {
 		}
 	}
 	err := r.disk.Rename(r.name, r.target)
-	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
+	if err == nil && r.inTheOpen {
+		r.name, r.inTheOpen = "", false // nothing is left to discard
+	} else if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
 		err = r.overwrite()
 	}
 	return r.blame(err)

@@ -70,6 +70,23 @@ func (d Disk) ReadFile(path string) ([]byte, error) {
 	return io.ReadAll(file)
 }
 
+// ReadText is ReadFile for a string. If the file holds likely, it returns that, and takes no memory for it.
+func (d Disk) ReadText(path, likely string) (string, error) {
+	file, err := d.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	text := &textBuilder{likely: likely}
+	if opened, isReal := file.(*os.File); isReal {
+		if info, err := opened.Stat(); err == nil {
+			text.size = int(info.Size())
+		}
+	}
+	_, err = Copy(text, file)
+	return text.String(), err
+}
+
 // Overwrite is os.WriteFile.
 func (d Disk) Overwrite(path string, data []byte, mode fs.FileMode) error {
 	file, err := d.Create(path, os.O_TRUNC, mode)
@@ -146,7 +163,6 @@ type realFS struct{}
 func (realFS) Account() Account                           { return Account{os.Geteuid(), os.Getegid(), Umask()} }
 func (realFS) Stat(path string) (fs.FileInfo, error)      { return os.Stat(path) }
 func (realFS) Readlink(path string) (string, error)       { return os.Readlink(path) }
-func (realFS) Open(path string) (io.ReadCloser, error)    { return os.Open(path) }
 func (realFS) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
 func (realFS) Access(path string, mode uint32) error      { return unix.Access(path, mode) }
 func (realFS) Mkdir(path string, mode fs.FileMode) error  { return os.Mkdir(path, mode) }
@@ -154,8 +170,17 @@ func (realFS) Symlink(target, path string) error          { return os.Symlink(ta
 func (realFS) Link(target, path string) error             { return os.Link(target, path) }
 func (realFS) Rename(from, to string) error               { return os.Rename(from, to) }
 func (realFS) Remove(path string) error                   { return os.Remove(path) }
-func (realFS) RemoveAll(path string) error                { return os.RemoveAll(path) }
 func (realFS) Chmod(path string, mode uint32) error       { return Chmod(path, mode) }
+func (realFS) RemoveAll(path string) error                { return os.RemoveAll(path) }
+
+// Open spares a file the four system calls with which os.Open tries to poll it.
+func (realFS) Open(path string) (io.ReadCloser, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return os.Open(path) // which words the error, and tries again after a signal
+	}
+	return os.NewFile(uintptr(fd), path), nil
+}
 
 // unnamedPrefix starts the path of an open file that has no name. To the system that path is a link,
 // but here it stands for the file itself. The dot keeps it apart from any path that a task gives.

@@ -153,3 +153,13 @@ func TestContentIsNotShownBeforeItsModeIsSet(t *testing.T) {
 	info, _ := os.Stat(path)
 	assert.EqualValues(t, 1000, info.ModTime().Unix())
 }
+
+func TestReadTextGivesWhatIsThereWhateverIsLikely(t *testing.T) {
+	path, text := filepath.Join(t.TempDir(), "file"), strings.Repeat("line\n", 40_000)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	for i, likely := range []string{"", text, text[:70_000], text + "more", "L" + text[1:], text[:len(text)-1] + "."} {
+		got, err := Real.ReadText(path, likely)
+		require.NoError(t, err)
+		assert.True(t, got == text, i)
+	}
+}

@@ -62,6 +62,9 @@ func (d Disk) CopyXattrs(to, from string) {
 	if !d.IsReal() {
 		return // an overlay keeps none
 	}
+	if !hasXattrs(from) {
+		return
+	}
 	label := Label(to)
 	copyXattrs(to, from)
 	setLabelIfAny(to, label)

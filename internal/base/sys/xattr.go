@@ -23,6 +23,11 @@ func readSized(read func(buffer []byte) (int, error)) ([]byte, error) {
 	return buffer[:size], nil
 }
 
+func hasXattrs(path string) bool {
+	size, err := unix.Listxattr(path, nil)
+	return err == nil && size > 0
+}
+
 // copyXattrs copies the extended attributes that this user may set, ACLs and the SELinux label among them.
 func copyXattrs(to, from string) {
 	names, _ := readSized(func(buffer []byte) (int, error) { return unix.Listxattr(from, buffer) })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -50,6 +51,9 @@ func (e *encoder) bool(b bool) {
 }
 
 func (e *encoder) string(s string) {
+	if needed := len(s) + binary.MaxVarintLen64; cap(e.buf)-len(e.buf) < needed {
+		e.buf = slices.Grow(e.buf, max(needed, len(e.buf))) // append would add only a quarter to a large one
+	}
 	e.int(len(s))
 	e.buf = append(e.buf, s...)
 }

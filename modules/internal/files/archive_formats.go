@@ -3,6 +3,7 @@ package files
 import (
 	"archive/tar"
 	"archive/zip"
+	"bufio"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 func (p *packing) pack(ctx context.Context, to io.Writer) error {
@@ -26,8 +29,9 @@ func (p *packing) pack(ctx context.Context, to io.Writer) error {
 	case "zip":
 		return p.writeZip(to)
 	case "gz":
-		compressor := gzip.NewWriter(to)
-		return errors.Join(write(compressor), compressor.Close())
+		buffered := bufio.NewWriterSize(to, 64<<10) // gzip writes a few bytes at a time
+		compressor := gzip.NewWriter(buffered)
+		return errors.Join(write(compressor), compressor.Close(), buffered.Flush())
 	}
 	// Go has no encoder for these, and a library's would swell the agent.
 	program, err := p.t.Require(map[string]string{"bz2": "bzip2", "xz": "xz"}[p.Format])
@@ -52,7 +56,7 @@ func copyFileTo(to io.Writer, path string) error {
 		return err
 	}
 	defer file.Close()
-	_, err = io.Copy(to, file)
+	_, err = sys.Copy(to, file)
 	return err
 }
 
@@ -67,7 +71,10 @@ func (p *packing) eachMember(stat func(string) (fs.FileInfo, error), add func(pa
 		if info.IsDir() {
 			name += "/"
 		}
-		target, _ := os.Readlink(path)
+		var target string
+		if info.Mode()&fs.ModeSymlink != 0 {
+			target, _ = os.Readlink(path)
+		}
 		if err := add(path, name, target, info); err != nil {
 			return err
 		}

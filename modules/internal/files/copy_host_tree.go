@@ -111,7 +111,8 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 		return c.putSymlink(ctx, to, target, nil)
 	}
 	info, err := c.t.Disk.Stat(from)
-	if _, missing := c.t.Disk.Lstat(to); missing == nil {
+	_, missing := c.t.Disk.Lstat(to)
+	if missing == nil {
 		if there, broken := c.t.Disk.Stat(to); err != nil || broken != nil || there.Mode().Type() != info.Mode().Type() {
 			c.t.Warnf("%s is left as it is, since %s is another kind of file", to, from)
 			return nil
@@ -124,6 +125,13 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 	} else if !info.Mode().IsRegular() {
 		return kit.Failf("%s is not a regular file", from)
 	}
+	if c.Metadata, c.Rewrite = nil, true; inNewFolder {
+		c.Metadata = c.t.Disk.LikeSource(from)
+	}
+	sourceMode := int(sys.Permissions(info) &^ c.lostBits(ctx))
+	if missing != nil && c.Force && !c.t.Check && c.t.Over == nil {
+		return c.putNewFile(ctx, from, to, sourceMode)
+	}
 	source, err := c.hostFile(from)
 	if err != nil {
 		return err
@@ -133,12 +141,24 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 	}
 	var mode any
 	if !holds(c.t, to, source) {
-		mode = int(sys.Permissions(info) &^ c.lostBits(ctx))
-	}
-	if c.Metadata, c.Rewrite = nil, true; inNewFolder {
-		c.Metadata = c.t.Disk.LikeSource(from)
+		mode = sourceMode
 	}
 	return c.putFile(ctx, to, source, mode)
+}
+
+// putNewFile is putFile where there is nothing to compare with, so that the source is read only once.
+func (c *copyRun) putNewFile(ctx context.Context, from, to string, mode int) error {
+	content, err := c.t.Disk.Open(from)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	options := c.writeOptions
+	options.Mode, c.changed = mode, true
+	if _, err = options.replace(ctx, c.t, to, to, content, c.result); err == nil {
+		_, err = options.Apply(ctx, c.t, to, nil)
+	}
+	return err
 }
 
 // lostBits are those that the system clears when a copy is given to another owner or group.

@@ -82,8 +82,16 @@ func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) 
 		return f, kit.Failf("%s is not valid UTF-8: convert it, or name its encoding if the module takes one", path)
 	}
 	f.exists = content != "" || f.t.Disk.Exists(path)
-	f.text, err = f.charset.NewDecoder().String(content)
+	f.text, err = f.convert(f.charset.NewDecoder().String, content)
 	return f, err
+}
+
+// convert spares UTF-8 the copying that a conversion does.
+func (f *textFile) convert(conversion func(string) (string, error), text string) (string, error) {
+	if f.charset == encoding.Nop {
+		return text, nil
+	}
+	return conversion(text)
 }
 
 // missing refuses a file that does not exist. noun is the module's word for it.
@@ -99,7 +107,10 @@ func withUnixNewlines(text string) string {
 }
 
 // lines returns the file's lines with their endings.
-func (f *textFile) lines() []string { return slices.Collect(strings.Lines(f.text)) }
+func (f *textFile) lines() []string {
+	const roomToInsert = 2
+	return slices.AppendSeq(make([]string, 0, strings.Count(f.text, "\n")+roomToInsert), strings.Lines(f.text))
+}
 
 // save writes text if it is new, applies the attributes and completes the result. The backup's
 // name goes under backupKey.
@@ -134,7 +145,7 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 }
 
 func (f *textFile) write(ctx context.Context, text, backupKey string, changes *kit.AttributeDiff) error {
-	encoded, err := f.charset.NewEncoder().String(text)
+	encoded, err := f.convert(f.charset.NewEncoder().String, text)
 	if err != nil {
 		return kit.Failf("the new content cannot be written in the file's encoding: %v", err)
 	}
@@ -142,7 +153,7 @@ func (f *textFile) write(ctx context.Context, text, backupKey string, changes *k
 		return err
 	}
 	options := *f.options
-	options.Changes = changes
+	options.Changes, options.Text = changes, encoded
 	if !f.follow && f.target != f.path && f.t.Disk.IsLink(f.path) {
 		options.FileOptions = kit.FileOptions{UnsafeWrites: options.MayOverwrite(f.t)}
 	}

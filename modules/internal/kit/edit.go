@@ -86,8 +86,13 @@ func awaitTurn(ctx context.Context, turn *sys.Lock, read func() (string, error))
 // ReadToEdit is ReadConfig for a file that the task may go on to change, through WriteConfig,
 // RemoveConfig or FileOptions.Write. No other task's edit is then lost.
 func (t *Task) ReadToEdit(ctx context.Context, path string) (string, error) {
+	var last string
+	read := func() (_ string, err error) {
+		last, err = readConfig(t.Disk, path, last)
+		return last, err
+	}
 	for {
-		edit, err := t.Edit(ctx, t.Disk.RealPath(path), func() (string, error) { return t.ReadConfig(path) })
+		edit, err := t.Edit(ctx, t.Disk.RealPath(path), read)
 		// The task before this one may have replaced a link at path.
 		if err != nil || edit.name == t.Disk.RealPath(path) {
 			return edit.Text, err
@@ -151,27 +156,27 @@ func (t *Task) editOf(path string) *Edit {
 }
 
 // guard makes the last step of a replacement the Save of the task's edit of that file, if it has one.
-func (t *Task) guard(ctx context.Context, replacement *sys.Replacement) {
+func (t *Task) guard(ctx context.Context, replacement *sys.Replacement, likely string) {
 	if edit := t.editOf(replacement.Target()); edit != nil && !edit.foreseen {
 		replacement.Guard = func(staged string, put func() error) error {
-			text, _ := t.Disk.ReadFile(staged) // its new mode may forbid that
-			return edit.Save(ctx, string(text), put)
+			text, _ := t.Disk.ReadText(staged, likely) // its new mode may forbid that
+			return edit.Save(ctx, text, put)
 		}
 	}
 }
 
 // ReadConfig returns a configuration file's text, which is empty if there is no such file.
-func ReadConfig(path string) (string, error) { return readConfig(sys.Real, path) }
+func ReadConfig(path string) (string, error) { return readConfig(sys.Real, path, "") }
 
 // ReadConfig is the function of that name for the task's Disk.
-func (t *Task) ReadConfig(path string) (string, error) { return readConfig(t.Disk, path) }
+func (t *Task) ReadConfig(path string) (string, error) { return readConfig(t.Disk, path, "") }
 
-func readConfig(disk sys.Disk, path string) (string, error) {
-	data, err := disk.ReadFile(path)
+func readConfig(disk sys.Disk, path, likely string) (string, error) {
+	text, err := disk.ReadText(path, likely)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return string(data), OSError(err)
+	return text, OSError(err)
 }
 
 // WriteConfig atomically replaces a configuration file, or the file that it links to.

@@ -30,9 +30,11 @@ type FileOptions struct {
 
 	// These are no options. Metadata, if set, is where Write starts from in place of the old
 	// file's. With Rewrite, Write uses sys.NewRewrite. Changes, if set, learns which attributes Write set.
+	// Text, if it is the content that Write gets, spares a second copy of that.
 	Metadata sys.Metadata
 	Rewrite  bool
 	Changes  *AttributeDiff
+	Text     string
 
 	staged bool // they are applied to content that is not in its place yet
 }
@@ -98,7 +100,7 @@ func (o *FileOptions) MayOverwrite(t *Task) bool {
 
 // Commit is the last step of Write, for a caller that fills the replacement itself.
 func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Replacement, validate func(*sys.Replacement) error) error {
-	t.guard(ctx, replacement)
+	t.guard(ctx, replacement, o.Text)
 	return OSError(replacement.Commit(func(staged string) error {
 		withoutFlags := *o
 		withoutFlags.Attributes = "" // an immutable file cannot be renamed
@@ -272,7 +274,7 @@ func (f *fileUpdate) setMode(context.Context) error {
 		}
 		return nil
 	}
-	if f.differs("mode", OctalMode(before), OctalMode(after)) && !f.t.Check {
+	if before != after && f.differs("mode", OctalMode(before), OctalMode(after)) && !f.t.Check {
 		if err := f.t.Disk.Chmod(f.path, after); err != nil {
 			return Failf("chmod failed: %s", sys.ErrorText(err))
 		}
