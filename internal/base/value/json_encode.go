@@ -42,6 +42,8 @@ type jsonWriter struct {
 
 func (w *jsonWriter) value(v any, depth int) {
 	switch v := v.(type) {
+	case string:
+		w.text(v)
 	case nil, bool, int, *big.Int, float64:
 		w.out.WriteString(jsonScalar(v))
 	case Bytes:
@@ -123,6 +125,7 @@ func (w *jsonWriter) text(s string) {
 	for plain < len(s) && needsNoEscape(rune(s[plain])) {
 		plain++
 	}
+	w.out.Grow(len(s) + len(`""`)) // which doubles the room, where writing would add only a quarter
 	w.out.WriteByte('"')
 	w.out.WriteString(s[:plain])
 	for _, r := range s[plain:] {

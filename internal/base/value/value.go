@@ -13,6 +13,7 @@ package value
 import (
 	"fmt"
 	"maps"
+	"math"
 	"math/big"
 	"reflect"
 	"slices"
@@ -96,6 +97,9 @@ func Trusted(text string, at diag.Pos) any {
 
 // HasTemplateSyntax reports whether text has one of Jinja's opening delimiters.
 func HasTemplateSyntax(text string) bool {
+	if strings.IndexByte(text, '{') < 0 {
+		return false
+	}
 	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "{#")
 }
 
@@ -157,8 +161,9 @@ func From(v any) any {
 	case []byte:
 		return string(v)
 	case map[string]any:
-		d := NewDict(len(v))
-		for _, key := range slices.Sorted(maps.Keys(v)) {
+		d, keys := NewDict(len(v)), slices.AppendSeq(make([]string, 0, len(v)), maps.Keys(v))
+		slices.Sort(keys)
+		for _, key := range keys {
 			d.Set(key, From(v[key]))
 		}
 		return d
@@ -170,6 +175,8 @@ func fromReflected(r reflect.Value) any {
 	switch {
 	case r.CanInt():
 		return int(r.Int())
+	case r.CanUint() && r.Uint() <= math.MaxInt:
+		return int(r.Uint())
 	case r.CanUint():
 		return Int(new(big.Int).SetUint64(r.Uint()))
 	case r.CanFloat():

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -23,26 +24,50 @@ const (
 
 func tagged(tag string, content any) *value.Dict { return value.DictOf(tagKey, tag, "v", content) }
 
+// needsNoTag reports whether JSON has a form for all of v, which then need not be copied.
+func needsNoTag(v any, depth int) bool {
+	switch v := v.(type) {
+	case nil, bool, int, *big.Int:
+		return true
+	case float64:
+		return !math.IsNaN(v) && !math.IsInf(v, 0)
+	case string:
+		return isPlainText(v)
+	case *value.List:
+		return depth < maxDepth && !slices.ContainsFunc(v.Items, func(item any) bool { return !needsNoTag(item, depth+1) })
+	case *value.Dict:
+		return depth < maxDepth && !slices.ContainsFunc(v.Entries(), func(e value.Entry) bool {
+			return !isPlainKey(e.Key) || !needsNoTag(e.Value, depth+1)
+		})
+	}
+	return false
+}
+
+func isPlainText(text string) bool { return utf8.ValidString(text) && !value.HasTemplateSyntax(text) }
+
+func isPlainKey(key any) bool {
+	text, isText := key.(string)
+	return isText && text != tagKey && isPlainText(text)
+}
+
 // encode fails with the *jinja.Undefined that v holds, if any. A value.Mapping crosses as a handle.
 func (s *session) encode(v any, depth int) (any, error) {
 	if depth > maxDepth {
 		return nil, fmt.Errorf("a value is nested more than %d deep", maxDepth)
 	}
+	if needsNoTag(v, depth) {
+		return v, nil
+	}
 	switch v := v.(type) {
-	case nil, bool, int, *big.Int:
-		return v, nil
 	case float64:
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return tagged("float", value.FormatFloat(v)), nil
-		}
-		return v, nil
+		return tagged("float", value.FormatFloat(v)), nil
 	case string:
 		if !utf8.ValidString(v) {
 			return tagged("undecodable", base64.StdEncoding.EncodeToString([]byte(v))), nil
-		} else if value.HasTemplateSyntax(v) {
-			return tagged("inert", v), nil
 		}
-		return v, nil
+		return tagged("inert", v), nil
+	case argument:
+		return s.encodeArgument(v, depth)
 	case *value.Template:
 		return tagged("template", v.Source), nil
 	case value.Bytes:
@@ -83,8 +108,7 @@ func (s *session) encodeItems(items []any, depth int) (_ *value.List, err error)
 func (s *session) encodeDict(d *value.Dict, depth int) (any, error) {
 	flat, plain := make([]any, 0, 2*d.Len()), true
 	for _, e := range d.Entries() {
-		key, isText := e.Key.(string)
-		plain = plain && isText && key != tagKey && utf8.ValidString(key) && !value.HasTemplateSyntax(key)
+		plain = plain && isPlainKey(e.Key)
 		flat = append(flat, e.Key, e.Value)
 	}
 	encoded, err := s.encodeItems(flat, depth)

@@ -300,7 +300,10 @@ func (f *function) run(c *jinja.Call, in any) (any, error) {
 		env.MarkImpure()
 		s.env, scope = env, variables{env}
 	}
-	args := value.NewList(append([]any{in}, c.Args...)...)
+	args := value.NewList(argument{0, in})
+	for i, given := range c.Args {
+		args.Items = append(args.Items, argument{i + 1, given})
+	}
 	result, err := s.request(c.Context(), "functions.call", f.arguments("args", args, "kwargs", c.Kwargs.Clone(), "variables", scope))
 	if f.kind == jinja.Test && err == nil {
 		return value.Truthy(result), nil

@@ -43,6 +43,7 @@ type worker struct {
 	socket  *os.File
 	replies *bufio.Reader
 	warm    bool // it has imported Ansible
+	kept    map[int]keptArgument
 }
 
 // currentHelper starts a helper if there is none for the collections that are visible by now.
@@ -141,7 +142,7 @@ func (h *helper) fork(warm bool) (*worker, error) {
 	}
 	err = syscall.Sendmsg(int(h.control.Fd()), []byte(order), syscall.UnixRights(int(theirs.Fd())), nil, 0)
 	theirs.Close()
-	w := &worker{socket: ours, replies: bufio.NewReader(ours), warm: warm}
+	w := &worker{socket: ours, replies: bufio.NewReader(ours), warm: warm, kept: map[int]keptArgument{}}
 	if err == nil {
 		line, _ := w.replies.ReadString('\n')
 		w.pid, err = strconv.Atoi(strings.TrimSpace(line))

@@ -25,7 +25,8 @@ type session struct {
 	ofInventory  bool           // the plugin is part of reading the inventory
 
 	mappings map[int]value.Mapping
-	failures []error // of callbacks, by the number that Python knows them by
+	kept     map[int]keptArgument // the worker's
+	failures []error              // of callbacks, by the number that Python knows them by
 }
 
 // pluginError is an exception that a plugin raised.
@@ -71,8 +72,10 @@ var ErrLost = errors.New("Python ended")
 
 // converse makes one request of a worker. sound says that the worker can take another.
 func (s *session) converse(ctx context.Context, w *worker, function string, arguments *value.Dict) (result any, sound bool, err error) {
+	s.kept = w.kept
 	encoded, err := s.encode(arguments, 0)
 	if err != nil {
+		clear(w.kept) // it may list what is now never sent
 		return nil, true, err
 	}
 	spare := context.AfterFunc(ctx, w.kill)

@@ -14,7 +14,7 @@ turn = threading.Lock()  # a plugin may start threads
 
 def open_on(connection: socket.socket) -> None:
     global stream
-    stream = connection.makefile("rwb")
+    stream = connection.makefile("rwb", buffering=1 << 16)
 
 
 def is_open() -> bool:
@@ -30,8 +30,7 @@ def receive() -> Dict[str, Any]:
     line = stream.readline()
     if not line:
         raise SystemExit
-    message: Dict[str, Any] = json.loads(line, object_hook=codec.decode)
-    return message
+    return codec.parse(line)
 
 
 def callback(callback_name: str, **arguments: object) -> Any:

@@ -2,19 +2,25 @@
 
 import base64
 import datetime
+import gc
+import json
+import marshal
 import math
 import numbers
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any, Dict, NamedTuple
+from typing import Any, Dict
 
 TAG = "$"
 
+kept: Dict[int, bytes] = {}  # large arguments, by position; see kept.go
 
-class Template(NamedTuple):
+
+class Template:
     """Text that gplay is to evaluate. Every other string is inert."""
 
-    source: str
+    def __init__(self, source: str) -> None:
+        self.source = source
 
 
 def has_syntax(text: str) -> bool:
@@ -57,6 +63,12 @@ def decode(fields: Dict[str, Any]) -> Any:
         from .variables import Variables
 
         return Variables(content)
+    if tag == "keep":
+        position, argument = content
+        kept[position] = marshal.dumps(argument)
+        return argument
+    if tag == "kept":
+        return marshal.loads(kept[content])  # noqa: S302
     if tag == "pairs":
         return dict(zip(content[::2], content[1::2]))
     if tag == "bytes":
@@ -68,11 +80,24 @@ def decode(fields: Dict[str, Any]) -> Any:
     return float(content) if tag == "float" else tuple(content)
 
 
+def parse(line: bytes) -> Dict[str, Any]:
+    collects = gc.isenabled()
+    gc.disable()  # a message has no cycles, and a large one would be searched for them many times
+    try:
+        message: Dict[str, Any] = json.loads(line, object_hook=decode)
+        return message
+    finally:
+        if collects:
+            gc.enable()
+
+
 def tagged(tag: str, content: object) -> Dict[str, object]:
     return {TAG: tag, "v": content}
 
 
 def encode_text(text: str) -> object:
+    if str.isascii(text):
+        return text
     try:
         str.encode(text)
     except UnicodeEncodeError:
@@ -94,6 +119,10 @@ def encode(value: Any) -> object:
         return value
     if isinstance(value, str):
         return encode_text(value)
+    if type(value) is list:  # most of a large value, for which the questions below would be slow
+        return [encode(item) for item in value]
+    if type(value) is dict:
+        return encode_mapping(value)
     if isinstance(value, numbers.Real):
         return float(value) if math.isfinite(value) else tagged("float", str(value))
     if isinstance(value, (bytes, bytearray)):

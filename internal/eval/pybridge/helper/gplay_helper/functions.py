@@ -9,7 +9,6 @@ import types
 from typing import Any, Callable, Dict, List
 
 from . import library
-from .templar import new_environment
 from .variables import Variables
 
 
@@ -41,6 +40,8 @@ class Context(Variables):
 
     def __init__(self, variables: Variables) -> None:
         from jinja2.nodes import EvalContext
+
+        from .templar import new_environment
 
         super().__init__(variables.handle)
         self.environment = new_environment()

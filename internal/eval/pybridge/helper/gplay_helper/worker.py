@@ -4,7 +4,6 @@ import importlib
 import os
 import socket
 import sys
-import traceback
 from typing import Any, Dict
 
 from . import channel, codec, library
@@ -29,6 +28,8 @@ def describe(error: BaseException) -> str:
 
 def place_of(error: BaseException) -> str:
     """The file and line at which an exception arose, unless it speaks for itself."""
+    import traceback  # which takes as long as Python does to start
+
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename[0] != "<"]
     if lacks_ansible(error) or is_deliberate(error) or not frames:
         return ""
@@ -42,7 +43,7 @@ def perform(request: Dict[str, Any]) -> Dict[str, Any]:
         return {"result": codec.encode(run(**request["arguments"]))}
     except Exception as error:  # noqa: BLE001
         if library.settings["verbosity"] >= 3:
-            traceback.print_exc()
+            sys.__excepthook__(type(error), error, error.__traceback__)
         return {
             "error": codec.encode(describe(error)),
             "place": codec.encode(place_of(error)),
