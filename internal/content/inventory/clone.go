@@ -26,7 +26,7 @@ func (inv *Inventory) Clone() *Inventory {
 	for _, host := range clone.hostOrder {
 		clone.hosts[host.Name], host.groups = host, copiesOf(host.groups, groups)
 	}
-	clone.reconcile()
+	clone.reconcile(nil)
 	return clone
 }
 

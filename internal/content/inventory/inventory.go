@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -41,6 +42,7 @@ type Inventory struct {
 	Sources []string
 
 	options Options
+	version atomic.Int64
 
 	mu        sync.Mutex
 	hosts     map[string]*Host
@@ -72,15 +74,20 @@ type Builder struct {
 	inv    *Inventory
 	source string           // recorded as inventory_file for the hosts that are added
 	former map[string]*Host // the hosts from before a reload
+	moved  []*Host          // those that are new, in order, or that have joined a group
 }
 
 // Change runs edit with the inventory to itself, for add_host and group_by.
 func (inv *Inventory) Change(edit func(b *Builder) error) error {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	defer inv.reconcile()
-	return edit(&Builder{inv: inv})
+	b := &Builder{inv: inv}
+	defer func() { inv.reconcile(b.moved) }()
+	return edit(b)
 }
+
+// Version grows with each change.
+func (inv *Inventory) Version() int64 { return inv.version.Load() }
 
 // Host returns the host of that name, or nil. Any of localhost's names gives the implicit one.
 func (inv *Inventory) Host(name string) *Host {
@@ -214,7 +221,9 @@ func (h *Host) ancestry() []*Group {
 }
 
 // reconcile makes all the root of every group, and keeps ungrouped to the hosts that have no other.
-func (inv *Inventory) reconcile() {
+// It looks only at the hosts that have moved since the last time.
+func (inv *Inventory) reconcile(moved []*Host) {
+	inv.version.Add(1)
 	all, ungrouped := inv.groups["all"], inv.groups["ungrouped"]
 	for _, group := range inv.order {
 		if group != all && len(group.parents) == 0 {
@@ -224,13 +233,17 @@ func (inv *Inventory) reconcile() {
 	grouped := func(host *Host) bool {
 		return slices.ContainsFunc(host.groups, func(g *Group) bool { return g != all && g != ungrouped })
 	}
-	ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, grouped)
-	for _, host := range inv.hostOrder {
-		if grouped(host) {
+	var leaving Set
+	for _, host := range moved {
+		if grouped(host) && slices.Contains(host.groups, ungrouped) {
+			leaving.add(host)
 			host.groups = slices.DeleteFunc(host.groups, func(g *Group) bool { return g == ungrouped })
-		} else {
+		} else if !grouped(host) && !host.Implicit {
 			ungrouped.add(host)
 		}
+	}
+	if leaving != nil {
+		ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, leaving.Has)
 	}
 	inv.derived = derived{members: map[*Group][]*Host{}, views: map[viewKey]*View{}, groupNames: map[string]*value.List{}, matches: map[string]*value.List{}}
 }
@@ -292,7 +305,7 @@ func (b *Builder) Host(name string) *Host {
 	if IsLocalhost(name) && (b.inv.localhost == nil || b.inv.localhost.Implicit) {
 		b.inv.localhost = host
 	}
-	b.inv.hosts[name], b.inv.hostOrder = host, append(b.inv.hostOrder, host)
+	b.inv.hosts[name], b.inv.hostOrder, b.moved = host, append(b.inv.hostOrder, host), append(b.moved, host)
 	return host
 }
 
@@ -305,7 +318,10 @@ func (b *Builder) Implicit(name string) *Host {
 }
 
 // Join puts a host in a group.
-func (b *Builder) Join(group *Group, host *Host) { group.add(host) }
+func (b *Builder) Join(group *Group, host *Host) {
+	group.add(host)
+	b.moved = append(b.moved, host)
+}
 
 // Nest makes child a child of parent.
 func (b *Builder) Nest(parent, child *Group, at diag.Pos) error {

@@ -35,7 +35,7 @@ func (inv *Inventory) UseVarsPlugins(plugins []VarsPlugin) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	inv.varsPlugins = plugins
-	inv.reconcile()
+	inv.reconcile(nil)
 }
 
 func (h *Host) layer() Layer  { return Layer{Vars: h.vars, Owner: h.Name, OfHost: true} }
