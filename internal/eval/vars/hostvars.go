@@ -17,7 +17,11 @@ func (h *hostvars) Keys() []string   { return inventory.Names(h.reader.manager.I
 
 // Lookup gives a host's variables outside any play: its inventory, facts and extra vars.
 func (h *hostvars) Lookup(name string) (any, bool, error) {
-	reader := h.reader
+	reader, known := h.reader, h.reader.findings()
+	entry := &hostVariables{reader: reader, hostFindings: known.of(name)}
+	if entry.hostFindings != nil && reader.depth < maxNesting {
+		return entry, true, nil
+	}
 	host := reader.manager.Inventory.Host(name)
 	if host == nil {
 		return nil, false, nil
@@ -25,14 +29,12 @@ func (h *hostvars) Lookup(name string) (any, bool, error) {
 	if reader.depth >= maxNesting {
 		return nil, true, errors.New("recursive loop detected in template: a variable is defined by itself through hostvars")
 	}
-	scope, err := reader.manager.Scope(host, reader.place.Play.outside)
-	if err != nil {
+	entry.hostFindings = &hostFindings{host: host}
+	if err := entry.open(); err != nil {
 		return nil, true, err
 	}
-	scope.ofHostvars, scope.depth = true, reader.depth+1
-	scope.reads.peeking, scope.reads.blocking, scope.reads.noLog = reader.reads.peeking, reader.reads.blocking, reader.reads.noLog
-	scope.reads.clock, scope.reads.inputs, scope.reads.trial = reader.reads.clock, reader.reads.inputs, reader.reads.trial
-	return &hostVariables{variables{scope}, reader}, true, nil
+	known.add(name, entry.hostFindings)
+	return entry, true, nil
 }
 
 // variables is the variable vars: all of a scope.
@@ -45,11 +47,43 @@ func (v *variables) Lookup(name string) (any, bool, error) { return v.scope.Get(
 
 // hostVariables is one host's entry in hostvars.
 type hostVariables struct {
-	variables
+	*hostFindings
 	reader *Scope
+	scope  *Scope // nil for as long as the findings serve
+}
+
+// open makes the scope. Where there are findings that has succeeded before, so it fails only if the inventory has just changed.
+func (v *hostVariables) open() error {
+	if v.scope != nil {
+		return nil
+	}
+	reader := v.reader
+	scope, err := reader.manager.Scope(v.host, reader.place.Play.outside)
+	if err != nil {
+		return err
+	}
+	scope.ofHostvars, scope.depth = true, reader.depth+1
+	scope.reads.peeking, scope.reads.blocking, scope.reads.noLog = reader.reads.peeking, reader.reads.blocking, reader.reads.noLog
+	scope.reads.clock, scope.reads.inputs, scope.reads.trial = reader.reads.clock, reader.reads.inputs, reader.reads.trial
+	v.scope = scope
+	return nil
 }
 
 func (v *hostVariables) TypeName() string { return "HostVarsVars" }
+
+func (v *hostVariables) Repr() string {
+	if v.open() != nil {
+		return "{}"
+	}
+	return reprOf(&variables{v.scope})
+}
+
+func (v *hostVariables) Keys() []string {
+	if v.open() != nil {
+		return nil
+	}
+	return v.scope.Names()
+}
 
 // Lookup passes the taint and purity of what it reads on to the reader. The names need no
 // record, because any change to a host's variables starts a new generation of hostvars.
@@ -57,8 +91,20 @@ func (v *hostVariables) Lookup(name string) (any, bool, error) {
 	if name == "hostvars" || name == "vars" {
 		return nil, false, nil
 	}
+	for _, known := range v.all() {
+		if known.name == name {
+			v.reader.reads.taint(known.taint)
+			return known.value, true, nil
+		}
+	}
+	if err := v.open(); err != nil {
+		return nil, true, err
+	}
 	impure, mark := v.scope.reads.impure, v.scope.Mark()
 	result, found, err := v.scope.Get(name)
+	if found && err == nil && v.scope.reads.impure == impure && v.isSettled(name, result) {
+		v.keep(finding{name, result, v.scope.TaintSince(mark)})
+	}
 	if u, undefined := result.(*jinja.Undefined); undefined && !u.Fatal && !v.scope.manager.Files.YAML.Level.NativeTemplates {
 		result = v.asFarAsDefined(name)
 	}
@@ -68,6 +114,18 @@ func (v *hostVariables) Lookup(name string) (any, bool, error) {
 	v.reader.reads.impure += v.scope.reads.impure - impure
 	v.reader.reads.taint(v.scope.TaintSince(mark))
 	return result, found, err
+}
+
+// isSettled reports, without a walk through it, whether a variable's value can serve any reader.
+func (v *hostVariables) isSettled(name string, result any) bool {
+	switch result.(type) {
+	case nil, bool, int, float64, string:
+		return true
+	case *value.Dict, *value.List:
+		b, _ := v.scope.Binding(name)
+		return b.Raw == result
+	}
+	return false
 }
 
 // asFarAsDefined leaves the templates that cannot be evaluated as text, as hostvars does up to 2.18.

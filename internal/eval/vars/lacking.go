@@ -35,7 +35,7 @@ func (h *hostState) noteShown(name string, v any) {
 // GapsBehind returns whose value in hostvars an evaluation in this scope has failed for. Several hosts may share one.
 func (s *Scope) GapsBehind(missing *templating.UndefinedError) []Gap {
 	if entry, isHosts := missing.Owner.(*hostVariables); isHosts {
-		return []Gap{{Host: entry.scope.host.Name, Path: []string{missing.Name}}}
+		return []Gap{{Host: entry.host.Name, Path: []string{missing.Name}}}
 	}
 	_, isDict := missing.Owner.(*value.Dict)
 	_, isList := missing.Owner.(*value.List)

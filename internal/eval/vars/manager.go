@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"weak"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -84,6 +83,7 @@ type Manager struct {
 	// renderings holds, for each turn, the set of the keys in shared of the files that it rendered.
 	renderings sync.Map
 	models     models
+	findings   atomic.Pointer[findings]
 	hostNames  hostNames
 	// generation counts the changes to anything that hostvars shows.
 	generation atomic.Int64
@@ -106,8 +106,7 @@ type hostState struct {
 
 type inventoryView struct {
 	*inventory.View
-	// groups identifies the state of the inventory. Each host must not keep an old one alive.
-	groups  weak.Pointer[value.Dict]
+	version int64 // of the inventory
 	baseDir string
 }
 

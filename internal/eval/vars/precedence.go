@@ -64,6 +64,15 @@ func (s *Scope) Binding(name string) (winner Binding, found bool) {
 	return winner, found
 }
 
+// Stated is Binding, but for what the connection only implies.
+func (s *Scope) Stated(name string) (Binding, bool) {
+	implied := s.implied
+	s.implied = nil
+	b, found := s.Binding(name)
+	s.implied = implied
+	return b, found && b.Source != SourceImplied
+}
+
 // Bindings returns every definition of name, the winner first.
 func (s *Scope) Bindings(name string) []Binding {
 	if s.reads.inquiry != nil { // a premise is only the winner
@@ -202,6 +211,10 @@ type generation struct {
 	baseDir string
 }
 
+func (s *Scope) generation() generation {
+	return generation{s.manager.generation.Load(), s.place.Play.BaseDir}
+}
+
 // searchPath stands for ansible_search_path there.
 type searchPath string
 
@@ -212,13 +225,16 @@ type allVariables struct{}
 func (s *Scope) magic(name string) (any, bool) {
 	switch name {
 	case "groups":
+		if s.groups == nil {
+			s.groups = s.manager.Inventory.Groups()
+		}
 		return s.manager.Foresight.withDoubts(s.groups), true
 	case "playbook_dir":
 		return s.place.Play.BaseDir, true
 	case "omit":
 		return value.Omit, true
 	case "hostvars":
-		return generation{s.manager.generation.Load(), s.place.Play.BaseDir}, !s.detached
+		return s.generation(), !s.detached
 	case "vars":
 		return allVariables{}, true
 	case "ansible_search_path":

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"weak"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/secret"
@@ -18,7 +17,7 @@ type Scope struct {
 	manager *Manager
 	place   *Place
 	play    *playLayers
-	groups  *value.Dict
+	groups  *value.Dict // nil until it is read
 
 	host      *inventory.Host // nil where there is no host yet, as for the name of an import
 	hostname  any             // inventory_hostname, which stays the task's host for a delegate
@@ -33,8 +32,15 @@ type Scope struct {
 	ofHostvars bool // an entry of hostvars, read through depth others
 	depth      int
 	reads      *reads
-	memo       map[string]*evaluation // the pure variables that this scope has evaluated
-	resolving  []string               // the variables being evaluated, outermost first
+	memo       map[string]evaluated // the pure variables that this scope has evaluated
+	resolving  []string             // the variables being evaluated, outermost first
+}
+
+// evaluated is a variable's evaluation, with the binding that it is of.
+type evaluated struct {
+	*evaluation
+	raw      any
+	ownTaint Taint
 }
 
 // Layer is variables that may have been made from tainted values, such as a loop's item.
@@ -48,19 +54,19 @@ var noHostView = &inventory.View{}
 // Scope returns the variables of a host, which may be nil, at a place.
 func (m *Manager) Scope(host *inventory.Host, place *Place) (*Scope, error) {
 	s := &Scope{
-		manager: m, place: place, play: m.current(place.Play), groups: m.Inventory.Groups(),
+		manager: m, place: place, play: m.current(place.Play),
 		host: host, view: noHostView, reads: &reads{},
 	}
 	if host != nil {
 		s.hostname, s.state = host.Name, m.state(host.Name)
-		view := s.state.view.Load()
-		if view == nil || view.groups.Value() != s.groups || view.baseDir != place.Play.BaseDir {
+		view, version := s.state.view.Load(), m.Inventory.Version()
+		if view == nil || view.version != version || view.baseDir != place.Play.BaseDir {
 			current, err := m.Inventory.View(host, place.Play.BaseDir)
 			if err != nil {
 				return nil, err
 			}
 			m.hostNames.addView(current)
-			view = &inventoryView{current, weak.Make(s.groups), place.Play.BaseDir}
+			view = &inventoryView{current, version, place.Play.BaseDir}
 			s.state.view.Store(view)
 		}
 		s.view = view.View
@@ -154,7 +160,9 @@ func (s *Scope) Get(name string) (any, bool, error) {
 
 func (s *Scope) get(name string) (any, bool, error) {
 	if known, ok := s.memo[name]; ok {
-		s.reads.replay(known)
+		s.reads.replay(known.evaluation)
+		s.reads.note(read{name, known.raw, true})
+		s.reads.taint(known.ownTaint)
 		return known.value, true, nil
 	}
 	b, found := s.Binding(name)
@@ -243,12 +251,9 @@ func (s *Scope) resolve(name string, b Binding) (any, error) {
 	if err == nil && result.pure && len(s.resolving) > 1 {
 		// Only a variable that others are built from is likely to be read again.
 		if s.memo == nil {
-			s.memo = map[string]*evaluation{}
+			s.memo = map[string]evaluated{}
 		}
-		s.memo[name] = &evaluation{
-			value: result.value, taint: result.taint | s.taintOf(name, b), pure: true,
-			reads: append(slices.Clip(result.reads), read{name, b.Raw, true}),
-		}
+		s.memo[name] = evaluated{result, b.Raw, s.taintOf(name, b)}
 	}
 	return result.value, err
 }

@@ -69,3 +69,25 @@ func BenchmarkHostvarsWalk(b *testing.B) {
 		f.get("h1", "peers")
 	}
 }
+
+func TestWalksThatDifferByHostShareWhatTheyFind(t *testing.T) {
+	f := newFixture(t, "a,b,c", `{peers: "{{ groups.all | difference([inventory_hostname]) | sort | map('extract', hostvars, 'token') | join(' ') }}"}`)
+	set := func(host string, raw any, taint vars.Taint) {
+		f.Vars.Set(host, "token", vars.Binding{Raw: raw, Source: vars.SourceSetFact, Taint: taint})
+	}
+	set("a", "A", 0)
+	set("b", "B", 0)
+	set("c", "C", vars.Secret)
+	assert.Equal(t, "B C", f.get("a", "peers"))
+	for host, want := range map[string]vars.Taint{"b": vars.Secret, "c": 0} {
+		scope := f.scope(host)
+		mark := scope.Mark()
+		_, _, err := scope.Var("peers")
+		require.NoError(t, err)
+		assert.Equal(t, want, scope.TaintSince(mark), host)
+	}
+	set("c", "new", 0)
+	assert.Equal(t, "A new", f.get("b", "peers"))
+	set("c", load(t, `{drawn: "{{ 1000000000000 | random }}"}`).Get("drawn"), 0)
+	assert.NotEqual(t, f.get("a", "peers"), f.get("a", "peers"), "what is impure is evaluated again")
+}

@@ -57,7 +57,7 @@ func (p *pass) resolveDelegate() (err error) {
 // A fact does not count: a host has no say in how it is reached.
 func variable(scope *vars.Scope, names ...string) *value.Entry {
 	for _, name := range slices.Backward(names) {
-		b, found := scope.Binding(name)
+		b, found := scope.Stated(name)
 		if found && b.Source == vars.SourceFacts { // a plugin's names cannot all be reserved
 			others := slices.DeleteFunc(scope.Bindings(name), func(b vars.Binding) bool { return b.Source == vars.SourceFacts })
 			if found = len(others) > 0; found {
