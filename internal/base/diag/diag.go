@@ -2,6 +2,7 @@
 package diag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -16,6 +17,11 @@ type Pos struct {
 
 // Known reports whether the position names a source.
 func (p Pos) Known() bool { return p.File != "" }
+
+// Compare orders places by file and line.
+func (p Pos) Compare(other Pos) int {
+	return cmp.Or(cmp.Compare(p.File, other.File), p.Line-other.Line)
+}
 
 // String gives "file:line", the form that editors and terminals link.
 func (p Pos) String() string {
@@ -113,8 +119,8 @@ func Locate(err error, at Pos) error {
 	if err == nil {
 		return nil
 	}
-	var located *Error
-	if !errors.As(err, &located) {
+	located, isLocated := errors.AsType[*Error](err)
+	if !isLocated {
 		return &Error{At: at, Msg: err.Error(), Err: err}
 	}
 	if located.At.Known() {

@@ -23,12 +23,8 @@ func forms(text string) []string {
 		url.QueryEscape(text),
 		strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(text)),
 	)
-	for _, encoded := range append(base64Forms(text), hex.EncodeToString([]byte(text))) {
-		if len(encoded) >= shortestEncoded {
-			all = append(all, encoded)
-		}
-	}
-	return all
+	encoded := append(base64Forms(text), hex.EncodeToString([]byte(text)))
+	return append(all, value.Filter(encoded, func(form string) bool { return len(form) >= shortestEncoded })...)
 }
 
 func unquoted(quoted string) string { return quoted[1 : len(quoted)-1] }

@@ -67,13 +67,12 @@ func (s *Registry) AddValue(v any) { eachText(v, s.Add) }
 
 // eachText visits the text of every string, number and template in v.
 func eachText(v any, visit func(string)) {
-	value.MapLeaves(v, func(leaf any) any {
+	for _, leaf := range value.Leaves[any](v) {
 		switch leaf.(type) {
 		case string, int, float64, *value.Template:
 			visit(value.Str(leaf))
 		}
-		return leaf
-	})
+	}
 }
 
 // AddVaultedFile is AddValue for a file that is encrypted as a whole. Such a file holds plain
@@ -113,12 +112,11 @@ func isPlainSetting(name string, v any) bool {
 
 // AddDerived remembers the strings in v, of which some are secret or made from a secret.
 func (s *Registry) AddDerived(v any) {
-	value.MapLeaves(v, func(leaf any) any {
-		if text, isText := leaf.(string); isText && len(text) >= shortestDerived {
+	for _, text := range value.Leaves[string](v) {
+		if len(text) >= shortestDerived {
 			s.Add(text)
 		}
-		return leaf
-	})
+	}
 }
 
 // AddNamed remembers the texts in v whose name, or key, says that they are secrets. A path or an address only leads to one.

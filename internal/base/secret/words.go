@@ -17,13 +17,12 @@ var placeholder = lazy.Regexp(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 // WordsOf returns the words in a task's arguments as they are written, outside their placeholders.
 func WordsOf(raw any) Words {
 	words := Words{}
-	value.MapLeaves(raw, func(leaf any) any {
+	for _, leaf := range value.Leaves[any](raw) {
 		text, _ := value.Text(leaf)
 		for word := range strings.FieldsFuncSeq(placeholder().ReplaceAllString(text, " "), endsWord) {
 			words[word] = true
 		}
-		return leaf
-	})
+	}
 	return words
 }
 

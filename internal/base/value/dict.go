@@ -163,6 +163,14 @@ func (d *Dict) Delete(key any) bool {
 	return true
 }
 
+// Drop removes some keys, and returns d.
+func (d *Dict) Drop(keys ...string) *Dict {
+	for _, key := range keys {
+		d.Delete(key)
+	}
+	return d
+}
+
 // Update sets every key of other in d.
 func (d *Dict) Update(other *Dict) {
 	for _, e := range other.Entries() {

@@ -289,6 +289,17 @@ func Map[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// TryMap is Map for a conversion that can fail. It stops at the first error.
+func TryMap[From, To any](items []From, convert func(From) (To, error)) (converted []To, err error) {
+	converted = make([]To, len(items))
+	for i, item := range items {
+		if converted[i], err = convert(item); err != nil {
+			return nil, err
+		}
+	}
+	return converted, nil
+}
+
 // Filter returns the items that are to be kept, in a slice of their own.
 func Filter[T any](items []T, keep func(T) bool) (kept []T) {
 	for _, item := range items {
@@ -326,6 +337,17 @@ func Holds(v any, wanted func(any) bool) bool {
 	}
 	items, _ := Items(v)
 	return slices.ContainsFunc(items, func(item any) bool { return Holds(item, wanted) })
+}
+
+// Leaves lists what is a T, at any depth, among the items and values of v that are no containers.
+func Leaves[T any](v any) (leaves []T) {
+	Holds(v, func(part any) bool {
+		if leaf, isWanted := part.(T); isWanted && !Is[*Dict](part) && !Is[*List](part) && !Is[Tuple](part) {
+			leaves = append(leaves, leaf)
+		}
+		return false
+	})
+	return leaves
 }
 
 // Is reports whether v is a T.

@@ -101,10 +101,13 @@ func describe(path string, err error) error {
 	return diag.Errorf(diag.Pos{}, "Could not find or access '%s' on the controller: %w", path, err).WithCode(diag.MissingFile).WithHint(SuggestFile(path))
 }
 
-// SuggestFile returns a hint that names the neighbour of a missing file which is most like it, or "".
-func SuggestFile(path string) string {
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	return diag.DidYouMean(filepath.Base(path), value.Map(entries, os.DirEntry.Name))
+// SuggestFile returns a hint that names the likest neighbour of the first missing file that has one, or "".
+func SuggestFile(tried ...string) (hint string) {
+	for i := 0; i < len(tried) && hint == ""; i++ {
+		entries, _ := os.ReadDir(filepath.Dir(tried[i]))
+		hint = diag.DidYouMean(filepath.Base(tried[i]), value.Map(entries, os.DirEntry.Name))
+	}
+	return hint
 }
 
 // IsVaulted reports whether a file that was read is encrypted as a whole.

@@ -153,11 +153,7 @@ func (t *Task) importTasks() error {
 
 // bareIncludeParams returns the k=v pairs after the file in the old include action.
 func (t *Task) bareIncludeParams() *value.Dict {
-	params := t.Args.Clone()
-	params.Delete(spec.RawParams)
-	params.Delete("file")
-	params.Delete("apply")
-	return params
+	return t.Args.Clone().Drop(spec.RawParams, "file", "apply")
 }
 
 func (t *Task) step(target string) *Step {

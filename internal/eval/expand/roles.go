@@ -238,10 +238,7 @@ func (c Context) enter(use *RoleUse) Context {
 		layers(self, func(u *RoleUse) []*value.Dict { return []*value.Dict{u.request.vars} }),
 	)
 	c.Vars.RoleParams = layers(append(chain, use), func(u *RoleUse) []*value.Dict { return []*value.Dict{u.request.params} })
-	var collection any
-	if use.Collection != "" {
-		collection = use.Collection
-	}
+	collection := value.OrNone(use.Collection)
 	magic := value.DictOf("role_name", use.Name, "role_path", use.Path, "role_uuid", fmt.Sprintf("%.16x", sha256.Sum256([]byte(use.ID.Value()))),
 		"ansible_role_name", use.FullName(), "ansible_collection_name", collection)
 	var names, paths []string

@@ -111,14 +111,13 @@ func (v staticView) reach(references []templating.Reference) (r reached) {
 }
 
 func (r *reached) note(raw any) {
-	value.MapLeaves(raw, func(leaf any) any {
+	for _, leaf := range value.Leaves[any](raw) {
 		if template, isTemplate := leaf.(*value.Template); isTemplate {
 			r.texts, r.looksUp = append(r.texts, template.Source), r.looksUp || lookupCall.MatchString(template.Source)
 		} else if text, isText := leaf.(string); isText {
 			r.texts = append(r.texts, text)
 		}
-		return leaf
-	})
+	}
 }
 
 // source is what the content of a copy or a template is made from.

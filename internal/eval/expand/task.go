@@ -3,6 +3,7 @@
 package expand
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -102,6 +103,9 @@ type Step struct {
 
 // Keyword returns the innermost setting of a keyword, or nil.
 func (c *Context) Keyword(k Keyword) *value.Entry { return c.keywords[k] }
+
+// MayBeOn reports whether a switch is set to anything but a plain false.
+func (t *Task) MayBeOn(k Keyword) bool { return t.Keyword(k) != nil && t.Keyword(k).Value != false }
 
 // inherit returns c with the keywords of a play, role entry, block or task laid over it.
 func (c Context) inherit(keywords, variables *value.Dict) (Context, error) {
@@ -204,9 +208,7 @@ func (t *Task) Title(name string) string {
 		}
 		return name
 	}
-	if name == "" {
-		name = t.Action
-	}
+	name = cmp.Or(name, t.Action)
 	if t.Role != nil {
 		return t.Role.FullName() + " : " + name
 	}

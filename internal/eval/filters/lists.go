@@ -82,11 +82,8 @@ func columnsOf(c *jinja.Call, in any, keyword string, target any) (columns [][]a
 	if err := c.Bind("*", &others, keyword, target); err != nil {
 		return nil, err
 	}
-	columns = make([][]any, 1+len(others))
-	for i, iterable := range append([]any{in}, others...) {
-		if columns[i], err = jinja.Iterate(iterable); err != nil {
-			return nil, err
-		}
+	if columns, err = value.TryMap(append([]any{in}, others...), jinja.Iterate); err != nil {
+		return nil, err
 	}
 	if len(slices.MaxFunc(columns, byLength))*len(columns) > maxCells {
 		return nil, errTooManyTuples

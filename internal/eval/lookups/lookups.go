@@ -132,8 +132,7 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 		markOutside(env)
 	}
 	if options.Has(SubfolderOption) && short != "first_found" {
-		options = options.Clone()
-		options.Delete(SubfolderOption)
+		options = options.Clone().Drop(SubfolderOption)
 	}
 	if s.config.Guard != nil && (!native || p.reach != termsOnly) {
 		if results, handled, err := s.config.Guard(short, terms, options); handled || err != nil {

@@ -79,10 +79,7 @@ func (c *call) rows(iterateAll bool, arrange func(columns [][]any) ([]any, error
 		}
 	}
 	rows, err := arrange(columns)
-	for i, row := range rows {
-		rows[i] = value.NewList(filters.Flatten(row.(value.Tuple), 1, false)...)
-	}
-	return rows, err
+	return value.Map(rows, func(row any) any { return value.NewList(filters.Flatten(row.(value.Tuple), 1, false)...) }), err
 }
 
 func nested(c *call) ([]any, error) {
@@ -103,14 +100,10 @@ func nestedRows(columns [][]any) (rows []any, err error) {
 			rows[i] = value.Tuple(filters.Flatten(pair.(value.Tuple), 1, false))
 		}
 	}
-	for i, row := range rows {
+	return value.TryMap(rows, func(row any) (any, error) {
 		items, err := jinja.Iterate(row)
-		if err != nil {
-			return nil, err
-		}
-		rows[i] = value.Tuple(items)
-	}
-	return rows, nil
+		return value.Tuple(items), err
+	})
 }
 
 func cartesian(c *call) ([]any, error) {

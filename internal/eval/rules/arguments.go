@@ -184,11 +184,7 @@ func withoutKeysOf(own, defaults *value.Dict) *value.Dict {
 	if !slices.ContainsFunc(own.Names(), defaults.Has) {
 		return defaults
 	}
-	rest := defaults.Clone()
-	for name := range own.All() {
-		rest.Delete(name)
-	}
-	return rest
+	return defaults.Clone().Drop(own.Names()...)
 }
 
 // namesModule reports whether a key of module_defaults stands for a module.

@@ -36,10 +36,7 @@ func FindFile(scope *vars.Scope, subfolder, name string) (string, error) {
 		}
 		return path, nil
 	}
-	hint := ""
-	for i := 0; i < len(tried) && hint == ""; i++ {
-		hint = loader.SuggestFile(tried[i])
-	}
+	hint := loader.SuggestFile(tried...)
 	return "", diag.Errorf(diag.Pos{}, "%s\nSearched in:\n\t%s on the Ansible Controller",
 		strings.TrimSpace("Could not find or access '"+name+"' "+hint), strings.Join(tried, "\n\t")).WithCode(diag.MissingFile)
 }

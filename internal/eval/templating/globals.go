@@ -83,9 +83,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	}
 	options := c.Kwargs.Clone()
 	wantList, onError, trusted := c.Name != "lookup" || options.Flag("wantlist"), options.Text("errors"), options.Flag("allow_unsafe")
-	for _, own := range []string{"wantlist", "errors", "allow_unsafe"} {
-		options.Delete(own)
-	}
+	options.Drop("wantlist", "errors", "allow_unsafe")
 	if e.config.Lookup == nil {
 		return nil, fmt.Errorf("lookup plugin (%s) not found", name)
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
@@ -234,10 +235,7 @@ func (l *login) agentKeys() (keys []*userKey) {
 	}
 	l.agent = conn
 	signers, _ := agent.NewClient(conn).Signers()
-	for _, signer := range signers {
-		keys = append(keys, &userKey{Signer: signer, origin: "in ssh-agent"})
-	}
-	return keys
+	return value.Map(signers, func(signer ssh.Signer) *userKey { return &userKey{Signer: signer, origin: "in ssh-agent"} })
 }
 
 // givenKey returns the key whose text is in ansible_private_key, or nothing if that is of no use.

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 )
@@ -80,11 +81,7 @@ func (h *knownHosts) keysFor(name string, paths []string) (found []*knownKey) {
 			h.files[path] = &knownHostsFile{}
 		}
 		h.files[path].refresh(path)
-		for _, key := range h.files[path].keys {
-			if key.isFor(name) {
-				found = append(found, key)
-			}
-		}
+		found = append(found, value.Filter(h.files[path].keys, func(key *knownKey) bool { return key.isFor(name) })...)
 	}
 	return found
 }

@@ -44,11 +44,8 @@ func (k *Keyring) IDs() []string {
 }
 
 // Passwords lists the passwords, for output to be kept free of them.
-func (k *Keyring) Passwords() (passwords []string) {
-	for _, s := range k.all() {
-		passwords = append(passwords, s.password)
-	}
-	return passwords
+func (k *Keyring) Passwords() []string {
+	return value.Map(k.all(), func(s secret) string { return s.password })
 }
 
 func (k *Keyring) all() []secret {

@@ -5,11 +5,13 @@ package yaml
 
 import (
 	"bytes"
+	"path/filepath"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/textfile"
 	"github.com/gplay-project/gplay/internal/base/value"
+	yamlv3 "go.yaml.in/yaml/v3"
 )
 
 // A Loader reads the user's own content.
@@ -79,13 +81,14 @@ func LoadAll(data []byte, file string) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := make([]any, len(documents))
-	for i, document := range documents {
-		if values[i], err = (&builder{file: file, isData: true}).document(document, data); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
+	return value.TryMap(documents, func(document *yamlv3.Node) (any, error) {
+		return (&builder{file: file, isData: true}).document(document, data)
+	})
+}
+
+// IsFileName reports whether a name ends as that of a YAML file does.
+func IsFileName(name string) bool {
+	return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml"
 }
 
 func (b *builder) single(data []byte) (any, error) {

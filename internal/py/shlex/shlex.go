@@ -4,6 +4,8 @@ package shlex
 import (
 	"errors"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // The errors of Split, in Python's words.
@@ -79,9 +81,5 @@ func needsQuoting(r rune) bool {
 
 // Join is shlex.join: it quotes each word and separates them by blanks.
 func Join(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = Quote(word)
-	}
-	return strings.Join(quoted, " ")
+	return strings.Join(value.Map(words, Quote), " ")
 }

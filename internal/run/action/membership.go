@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -44,14 +43,9 @@ func runAddHost(_ context.Context, t *Task, args *addHostArgs) (*value.Dict, err
 	if text, isText := groups.(string); isText {
 		groups = value.From(strings.Split(text, ","))
 	}
-	for _, group := range value.Strings(groups) {
-		if group = strings.TrimSpace(group); group != "" && !slices.Contains(m.Groups, group) {
-			m.Groups = append(m.Groups, group)
-		}
-	}
-	for _, option := range []string{"name", "hostname", "groupname", "groups"} {
-		m.Vars.Delete(option)
-	}
+	named := value.Map(value.Strings(groups), strings.TrimSpace)
+	m.Groups = value.Distinct(value.Filter(named, func(group string) bool { return group != "" }))
+	m.Vars.Drop("name", "hostname", "groupname", "groups")
 	t.Effects.Membership = m
 	return value.DictOf(
 		"changed", !t.Environment().Inventory.Holds(m.Host, m.Groups, nil, m.Vars),

@@ -48,7 +48,7 @@ func NewExplainer(p *session.Session) *Explainer {
 // Explain describes an outcome that failed or was unreachable. The result holds no secret.
 func (e *Explainer) Explain(o *executor.Outcome) *event.Failure {
 	secrets := &e.Files.Secrets
-	failed := slices.DeleteFunc(slices.Clone(o.Passes), func(p *executor.Pass) bool { return p.Status != o.Status })
+	failed := value.Filter(o.Passes, func(p *executor.Pass) bool { return p.Status == o.Status })
 	// A loop can be lost although every item that ended as it did is ignored.
 	if heeded := slices.DeleteFunc(slices.Clone(failed), func(p *executor.Pass) bool { return p.Ignored }); len(heeded) > 0 {
 		failed = heeded
@@ -101,12 +101,7 @@ func failedOnSecret(p *executor.Pass) bool {
 	return p.Err != nil && p.Scope != nil && p.Scope.FailedOnSecret()
 }
 
-func where(p *executor.Pass) string {
-	if p.Delegate != "" {
-		return p.Delegate
-	}
-	return "the host"
-}
+func where(p *executor.Pass) string { return cmp.Or(p.Delegate, "the host") }
 
 func cause(p *executor.Pass) string {
 	message := strings.TrimSpace(strings.Join(value.Strings(p.Data.Get("msg")), "\n"))

@@ -97,7 +97,7 @@ func (f *finder) find(files []string) []event.Definition {
 }
 
 func (f *finder) add(to *[]event.Definition, at diag.Pos, why string) {
-	isSame := func(d event.Definition) bool { return d.At.File == at.File && d.At.Line == at.Line }
+	isSame := func(d event.Definition) bool { return d.At.Compare(at) == 0 }
 	if !slices.ContainsFunc(f.near, isSame) && !slices.ContainsFunc(f.far, isSame) {
 		*to = append(*to, event.Definition{At: at, Why: f.Files.Secrets.Hide(why)})
 	}

@@ -70,13 +70,11 @@ func (f *finder) sets(action string, arguments any) bool {
 	return err == nil && module.Is(spec.SetsVariables)
 }
 
-func isAt(a, b diag.Pos) bool { return a.File == b.File && a.Line == b.Line }
-
 // inSetter says why the task at a place has not set the variable.
 func (f *finder) inSetter(at diag.Pos) {
 	_, wasRead := slices.BinarySearch(f.loaded, at.File)
-	switch why := f.whyNotRun(func(t *expand.Task) bool { return isAt(t.At, at) }); {
-	case isAt(at, f.task.At):
+	switch why := f.whyNotRun(func(t *expand.Task) bool { return t.At.Compare(at) == 0 }); {
+	case at.Compare(f.task.At) == 0:
 	case why != nil:
 		f.add(&f.near, at, "the task "+why.text)
 	case at.File == f.task.At.File && at.Line > f.task.At.Line:

@@ -33,7 +33,7 @@ func foreseeLookup(scope *vars.Scope, name string, terms []any, options *value.D
 	}
 	noteSecrets(scope, name, terms, from, results)
 	if !lookups.PassesOn(name, nil) {
-		for _, text := range textsIn(value.Tuple{value.Tuple(terms), options.Clone()}) {
+		for _, text := range value.Leaves[string](value.Tuple{value.Tuple(terms), options.Clone()}) {
 			if awaited := scope.AwaitedFile(text, err != nil && from != lookups.Content); awaited != nil {
 				return nil, awaited
 			}

@@ -21,7 +21,7 @@ func (p *Session) readLookup(env templating.Env, name string, terms []any, optio
 		return run(env, name, terms, options)
 	}
 	request := value.Tuple{name, value.Tuple(terms), options.Clone()}
-	if !isData(request) { // to spell out a mapping such as hostvars would evaluate all of it
+	if len(value.Leaves[value.Object](request)) > 0 { // to spell out a mapping such as hostvars would evaluate all of it
 		request = value.Tuple{name}
 	}
 	source := input.Source{Name: value.Repr(request), Acts: from == lookups.Acts, Read: func() (any, error) {
@@ -34,7 +34,7 @@ func (p *Session) readLookup(env templating.Env, name string, terms []any, optio
 		source.IsMended = func(fresh any, _ func(string) bool) bool { return slices.ContainsFunc(resultsIn(fresh), value.Truthy) }
 	case lookups.Files:
 		source.IsMended = func(fresh any, edited func(string) bool) bool {
-			return slices.ContainsFunc(textsIn(value.Tuple{request[1:], value.Tuple(resultsIn(fresh))}), func(name string) bool {
+			return slices.ContainsFunc(value.Leaves[string](value.Tuple{request[1:], value.Tuple(resultsIn(fresh))}), func(name string) bool {
 				path, _ := lookups.FindFile(scope.SearchPath(), "files", name)
 				return path != "" && edited(path)
 			})
@@ -54,22 +54,4 @@ func resultsIn(answer any) (results []any) {
 		results, _ = value.Items(parts[0])
 	}
 	return results
-}
-
-func isData(v any) bool {
-	plain := true
-	value.MapLeaves(v, func(leaf any) any {
-		_, isObject := leaf.(value.Object)
-		plain = plain && !isObject
-		return nil
-	})
-	return plain
-}
-
-func textsIn(v any) (texts []string) {
-	value.MapTexts(v, func(text string) string {
-		texts = append(texts, text)
-		return text
-	})
-	return texts
 }

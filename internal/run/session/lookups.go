@@ -50,8 +50,7 @@ func (p *Session) RunLookup(env templating.Env, name string, terms []any, option
 		}
 		return results, err
 	}
-	options = options.Clone()
-	options.Delete(lookups.SubfolderOption)
+	options = options.Clone().Drop(lookups.SubfolderOption)
 	if p.LookupGuard != nil {
 		if results, handled, err := p.LookupGuard(name, terms, options); handled || err != nil {
 			return results, err

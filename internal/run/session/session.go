@@ -182,11 +182,8 @@ func (o *Options) settle(ctx context.Context) (err error) {
 
 // Load plans playbooks, and sees that the inventory has hosts for them.
 func (p *Session) Load(paths []string) (playbooks []*expand.Playbook, err error) {
-	playbooks = make([]*expand.Playbook, len(paths))
-	for i, path := range paths {
-		if playbooks[i], err = p.Planner.Playbook(path); err != nil {
-			return nil, err
-		}
+	if playbooks, err = value.TryMap(paths, p.Planner.Playbook); err != nil {
+		return nil, err
 	}
 	return playbooks, p.CheckInventory()
 }
@@ -285,15 +282,12 @@ func (p *Session) magic() *value.Dict {
 	if len(runTags) == 0 {
 		runTags = []string{"all"}
 	}
-	var configFile any
-	if s.File != "" {
-		configFile = s.File
-	}
+
 	magic := value.DictOf(
 		"ansible_version", value.DictOf("string", p.Level.String(), "full", p.Level.String(), "major", 2, "minor", p.Level.Minor, "revision", p.Level.Patch),
 		"ansible_check_mode", p.Check, "ansible_diff_mode", s.Diff, "ansible_forks", s.Forks, "ansible_verbosity", s.Verbosity,
 		"ansible_run_tags", runTags, "ansible_skip_tags", s.SkipTags, "ansible_inventory_sources", p.Inventory.Sources,
-		"ansible_config_file", configFile,
+		"ansible_config_file", value.OrNone(s.File),
 		"ansible_playbook_python", cmp.Or(p.Router.Plugins.Ansible.Python(), s.Environ.OrProcess().LookPath("python3"), "/usr/bin/python3"),
 	)
 	if p.Limit != "" {

@@ -181,10 +181,7 @@ func severityAt(v *preview.Visit, reach preview.Reach) Severity {
 }
 
 // isForgiven reports whether the host may go on after the task has failed.
-func isForgiven(v *preview.Visit) bool {
-	ignore := v.Task.Keyword(expand.IgnoreErrors)
-	return v.Rescued || ignore != nil && ignore.Value != false
-}
+func isForgiven(v *preview.Visit) bool { return v.Rescued || v.Task.MayBeOn(expand.IgnoreErrors) }
 
 // isDead reports whether a task that no host reaches would be passed by with any inventory.
 func isDead(t *expand.Task) bool {

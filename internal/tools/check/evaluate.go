@@ -60,7 +60,9 @@ func (t trial) evaluate(raw any) preview.Outcome {
 	}
 	t.judge(outcome, templating.References(raw), t.task.At)
 	if !outcome.Known && !t.onlyLacks { // one part that needs a fact says nothing of the others
-		eachTemplate(raw, func(template *value.Template) { t.judgeDraft(t.Draft(template, true), template.At) })
+		for _, template := range value.Leaves[*value.Template](raw) {
+			t.judgeDraft(t.Draft(template, true), template.At)
+		}
 	}
 	return outcome
 }

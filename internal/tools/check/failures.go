@@ -7,6 +7,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/lookups"
 	"github.com/gplay-project/gplay/internal/eval/templating"
@@ -45,10 +46,7 @@ func (t trial) severity() Severity {
 	return min(severityAt(t.visit, t.Reach), t.ceiling)
 }
 
-func (t trial) isHidden() bool {
-	noLog := t.task.Keyword(expand.NoLog)
-	return noLog != nil && noLog.Value != false
-}
+func (t trial) isHidden() bool { return t.task.MayBeOn(expand.NoLog) }
 
 // fail reports the error of an evaluation whose inputs are known. It is not certain if it is in a template's
 // branch that a run may not take. It is then likely to be meant for other variables, unless it looks like a typo.
@@ -83,7 +81,7 @@ func (t trial) fail(err error, isCertain, isSecret bool) {
 	case isSecret || t.isHidden():
 		problem.Msg, problem.Hint = "a template cannot be evaluated", "The details are hidden: the task is no_log, or uses a secret."
 	case isMissing:
-		code, problem.Msg, problem.Hint = MissingFile, "a lookup cannot find '"+missing.Name+"'", suggestFile(missing.Tried)
+		code, problem.Msg, problem.Hint = MissingFile, "a lookup cannot find '"+missing.Name+"'", loader.SuggestFile(missing.Tried...)
 	}
 	if code == Evaluation {
 		problem.Hint = cmp.Or(problem.Hint, "It fails for the host "+t.Host.Name+".")

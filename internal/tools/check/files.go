@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func (c *checker) missingFile(v *preview.Visit, reach preview.Reach, name string
 	if outside || strings.Contains(name, "://") || making == preview.Named || isTestedFor(v, reach, name) {
 		return
 	}
-	problem := diag.Errorf(argumentPos(t, "src"), "%s cannot find '%s'", t.Module.Name, name).WithHint(suggestFile(tried))
+	problem := diag.Errorf(argumentPos(t, "src"), "%s cannot find '%s'", t.Module.Name, name).WithHint(loader.SuggestFile(tried...))
 	switch {
 	case t.Is(spec.RendersSource) && reach != preview.Never: // whoever guards it, no run makes templates
 		c.add(MissingFile, severityAt(v, preview.Sure), problem)
@@ -96,13 +95,6 @@ func isTestedFor(v *preview.Visit, reach preview.Reach, name string) bool {
 }
 
 var testsPath = lazy.Regexp(`\bis\s+(ansible\.builtin\.)?(exists|file)\b|\bfileglob\b`)
-
-func suggestFile(tried []string) (hint string) {
-	for _, path := range tried {
-		hint = cmp.Or(hint, loader.SuggestFile(path))
-	}
-	return hint
-}
 
 func (c *checker) checkTemplateFile(v *preview.Visit, each preview.Case, path string) {
 	options := value.NewDict(0)

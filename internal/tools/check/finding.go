@@ -184,7 +184,7 @@ func (c *checker) report() *Report {
 		report.Findings = append(report.Findings, f)
 	}
 	slices.SortFunc(report.Findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.At.File, b.At.File), a.At.Line-b.At.Line, cmp.Compare(a.Message, b.Message))
+		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Message, b.Message))
 	})
 	return report
 }

@@ -19,16 +19,15 @@ type flaw struct {
 	message string
 }
 
-func isYAML(name string) bool { return filepath.Ext(name) == ".yml" || filepath.Ext(name) == ".yaml" }
 func isJSON(name string) bool { return filepath.Ext(name) == ".json" }
 func isTOML(name string) bool { return filepath.Ext(name) == ".toml" }
 
-func isData(name string) bool { return isYAML(name) || isJSON(name) || isTOML(name) }
+func isData(name string) bool { return yaml.IsFileName(name) || isJSON(name) || isTOML(name) }
 
 // flawsIn reads a file's text in the format that its name says.
 func flawsIn(name, text string) []flaw {
 	switch {
-	case isYAML(name):
+	case yaml.IsFileName(name):
 		return flawsInYAML(text)
 	case isJSON(name):
 		return flawsInJSON(text)

@@ -188,11 +188,11 @@ func (g *glance) variables(dictionaries ...*value.Dict) {
 }
 
 func (g *glance) templates(raw any) {
-	eachTemplate(raw, func(template *value.Template) {
+	for _, template := range value.Leaves[*value.Template](raw) {
 		if g.lookups(template.Source); mayUsePlugin(template.Source) {
 			g.uses(g.Engine.TemplatesIn(template).Uses())
 		}
-	})
+	}
 }
 
 // mayUsePlugin is false for most templates, which have no filter or test and so need not be parsed.

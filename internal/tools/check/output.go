@@ -47,7 +47,7 @@ func (t trial) fileOutput(source string) (o output, ok bool) {
 		}
 		name, o.most = strings.TrimSuffix(source, ".j2"), Warning
 	}
-	o.subject, o.isYAML = "the file that this writes", isYAML(name)
+	o.subject, o.isYAML = "the file that this writes", yaml.IsFileName(name)
 	o.flaws = func(text string) []flaw { return flawsIn(name, text) }
 	return o, isData(name)
 }
@@ -86,9 +86,9 @@ var writtenAsJSON = lazy.Regexp(`(?s)^\s*\{\s*"[^"]+"\s*:.*\}\s*$`)
 
 // checkLiteral is checkOutput for the templates in raw that spell out a dictionary.
 func (t trial) checkLiteral(raw any) {
-	eachTemplate(raw, func(template *value.Template) {
+	for _, template := range value.Leaves[*value.Template](raw) {
 		if t.onlyLacks || !writtenAsJSON().MatchString(template.Source) {
-			return
+			continue
 		}
 		o := output{subject: "the dictionary that this spells out", at: template.At, most: Warning, draft: func(guess bool) *preview.Draft { return t.Draft(template, guess) }}
 		o.flaws = func(text string) []flaw {
@@ -97,7 +97,7 @@ func (t trial) checkLiteral(raw any) {
 			})
 		}
 		t.checkOutput(o, o.draft(true))
-	})
+	}
 }
 
 // checkOutput reports the flaws of a draft. If that rests on guesses, they must be there with the opposite ones too.

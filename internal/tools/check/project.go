@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
@@ -77,7 +78,7 @@ func (c *checker) projectFiles() []projectFile {
 	}
 	for _, path := range paths {
 		data, _ := sys.ReadInput(context.Background(), path)
-		c.files = append(c.files, projectFile{string(data) + "\n", isYAML(path) || strings.Contains(path, "_vars/")})
+		c.files = append(c.files, projectFile{string(data) + "\n", yaml.IsFileName(path) || strings.Contains(path, "_vars/")})
 	}
 	return c.files
 }

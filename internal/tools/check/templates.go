@@ -110,14 +110,9 @@ func (c *checker) readValue(raw any, in reading) {
 	}
 	c.inspect(c.Engine.TemplatesIn(raw), in)
 	c.note(templating.References(raw), in)
-	eachTemplate(raw, func(template *value.Template) { c.checkLookupCalls(template.Source, template.At) })
-}
-
-func eachTemplate(raw any, visit func(*value.Template)) {
-	value.MapLeavesOf(raw, func(template *value.Template) any {
-		visit(template)
-		return nil
-	})
+	for _, template := range value.Leaves[*value.Template](raw) {
+		c.checkLookupCalls(template.Source, template.At)
+	}
 }
 
 func (c *checker) readConditions(conditions []playbook.Item, in reading) {

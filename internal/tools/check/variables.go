@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -200,7 +199,7 @@ func (c *checker) judgeVariables() {
 	}
 	candidates := slices.Sorted(maps.Keys(n.defined))
 	named := map[string]bool{}
-	for _, key := range slices.SortedFunc(maps.Keys(n.suspects), compareSuspects) {
+	for _, key := range slices.SortedFunc(maps.Keys(n.suspects), func(a, b suspectKey) int { return a.at.Compare(b.at) }) {
 		name, s := key.name, n.suspects[key]
 		if slices.Contains(given, name) || vars.MayBeFact(name) || n.expected[name] || n.optional[name] && s.evidence < fatal {
 			continue
@@ -224,10 +223,6 @@ func (c *checker) judgeVariables() {
 		}
 		named[name] = true
 	}
-}
-
-func compareSuspects(a, b suspectKey) int {
-	return cmp.Or(cmp.Compare(a.at.File, b.at.File), a.at.Line-b.at.Line)
 }
 
 var digits = lazy.Regexp(`\d+`)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/solver"
@@ -86,13 +87,7 @@ func (c *catalog) resolve() ([]*collection, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	chosen := make([]*collection, len(choices))
-	for i, choice := range choices {
-		if chosen[i], err = c.candidate(choice.Name, choice.Version); err != nil {
-			return nil, err
-		}
-	}
-	return chosen, nil
+	return value.TryMap(choices, func(choice solver.Choice) (*collection, error) { return c.candidate(choice.Name, choice.Version) })
 }
 
 // anticipate starts the look-ups that the solver will probably want, so that they run side by side.

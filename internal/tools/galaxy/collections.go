@@ -148,9 +148,7 @@ func (in *installer) stageCollection(c *collection, installed *InstalledCollecti
 		return err
 	}
 	c.target = target
-	for _, m := range append(moves, move{staged, target}) {
-		in.changes.put(m.staged, m.target)
-	}
+	in.changes.put(append(moves, move{staged, target})...)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
@@ -195,7 +196,7 @@ func (c *catalog) artifactsInRepository(s *directSource, commit string) ([]*arch
 }
 
 // buildAll builds the collection in a folder, or else those in its subfolders. fence is that of archive.Source.
-func (t *Tool) buildAll(folder, fence string) (artifacts []*archive.Artifact, err error) {
+func (t *Tool) buildAll(folder, fence string) ([]*archive.Artifact, error) {
 	folders := []string{folder}
 	if !requirements.IsCollectionFolder(folder) {
 		folders = requirements.CollectionsIn(folder)
@@ -210,17 +211,12 @@ func (t *Tool) buildAll(folder, fence string) (artifacts []*archive.Artifact, er
 	if len(folders) == 0 {
 		return nil, errors.New("it has no galaxy.yml or MANIFEST.json, nor has any folder in it")
 	}
-	for _, folder := range folders {
+	return value.TryMap(folders, func(folder string) (*archive.Artifact, error) {
 		source, err := archive.OpenSource(folder, t.warn)
 		if err != nil {
 			return nil, err
 		}
 		source.Fence = fence
-		artifact, err := t.build(source)
-		if err != nil {
-			return nil, err
-		}
-		artifacts = append(artifacts, artifact)
-	}
-	return artifacts, nil
+		return t.build(source)
+	})
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
@@ -62,14 +63,14 @@ type Tool struct {
 	scratch    func() (string, error)
 	cleanups   []func()
 	mu         sync.Mutex
-	strangers  map[string]*api.Server
+	strangers  lazy.Memo[string, *api.Server]
 	warned     sync.Map
 }
 
 // New returns a tool that stops when ctx ends. It contacts nothing yet.
 func New(ctx context.Context, o Options) (*Tool, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	t := &Tool{Options: o, ctx: ctx, env: o.Settings.Environ.OrProcess(), strangers: map[string]*api.Server{}, cleanups: []func(){cancel}}
+	t := &Tool{Options: o, ctx: ctx, env: o.Settings.Environ.OrProcess(), cleanups: []func(){cancel}}
 	t.web = api.NewClient(api.Options{
 		Timeout: time.Duration(cmp.Or(o.Timeout, o.Galaxy.Timeout)) * time.Second, IgnoreCerts: o.IgnoreCerts || o.Galaxy.IgnoreCerts,
 		UserAgent: o.UserAgent, Environ: t.env,
@@ -143,16 +144,8 @@ func (t *Tool) serversFor(source string) ([]*api.Server, error) {
 			return []*api.Server{server}, nil
 		}
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.strangers[source] == nil {
-		server, err := t.newServer(t.unlisted(source, ""))
-		if err != nil {
-			return nil, err
-		}
-		t.strangers[source] = server
-	}
-	return []*api.Server{t.strangers[source]}, nil
+	server, err := t.strangers.Try(source, func() (*api.Server, error) { return t.newServer(t.unlisted(source, "")) })
+	return []*api.Server{server}, err
 }
 
 func (t *Tool) say(format string, args ...any) { t.Output.Say(fmt.Sprintf(format, args...)) }

@@ -46,7 +46,7 @@ func (t *Tool) RemoveRoles(root string, names []string) error {
 		if err != nil {
 			return err
 		}
-		changes.put(nothing, folder)
+		changes.put(move{nothing, folder})
 		report = append(report, "- successfully removed "+name)
 	}
 	if err := changes.commit(); err != nil {

@@ -221,7 +221,7 @@ func (in *installer) stageRole(r *role, root string) error {
 		return err
 	}
 	r.target = target
-	in.changes.put(staged, target)
+	in.changes.put(move{staged, target})
 	return nil
 }
 

@@ -70,13 +70,11 @@ func (t *Tool) checkSignatures(manifest *archive.Manifest, receipt string, addre
 	if err != nil {
 		return err
 	}
-	for _, address := range addresses {
-		signature, err := t.readSignature(address)
-		if err != nil {
-			return fmt.Errorf("cannot get a signature: %w", err)
-		}
-		signatures = append(signatures, signature)
+	fetched, err := value.TryMap(addresses, t.readSignature)
+	if err != nil {
+		return fmt.Errorf("cannot get a signature: %w", err)
 	}
+	signatures = append(signatures, fetched...)
 	signers := map[string]bool{}
 	var complaints []string
 	for _, signature := range signatures {

@@ -52,10 +52,10 @@ func (x *transaction) stage(root string) (string, error) {
 }
 
 // put has the commit replace target by staged. If nothing was made at staged, that removes target.
-func (x *transaction) put(staged, target string) {
+func (x *transaction) put(moves ...move) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.moves = append(x.moves, move{staged, target})
+	x.moves = append(x.moves, moves...)
 }
 
 // commit makes every move, or takes back those that it has made.

@@ -21,7 +21,7 @@ func TestAFailedCommitIsTakenBack(t *testing.T) {
 		if name != "removed" {
 			require.NoError(t, os.MkdirAll(filepath.Join(staged, "new"), 0o755))
 		}
-		changes.put(staged, filepath.Join(root, name))
+		changes.put(move{staged, filepath.Join(root, name)})
 	}
 	assert.ErrorContains(t, changes.commit(), "impossible")
 	tool.Close()

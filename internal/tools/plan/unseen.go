@@ -26,12 +26,7 @@ var (
 
 // argumentText returns all the text in a task's arguments.
 func argumentText(args *value.Dict) string {
-	var texts []string
-	value.MapTexts(args.Clone(), func(text string) string {
-		texts = append(texts, text)
-		return text
-	})
-	return strings.Join(texts, "\n")
+	return strings.Join(value.Leaves[string](args), "\n")
 }
 
 // moduleWord stands for a module with its subject among a machine's words.

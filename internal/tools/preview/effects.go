@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -19,6 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/state"
 )
@@ -164,8 +164,7 @@ func (w *Walker) effects(v *Visit, a actor, c Case) []setting {
 		return nil
 	}
 	// A verdict or a forgiven failure may void the effect, and each item of a loop builds on the last.
-	ignores := t.Keyword(expand.IgnoreErrors)
-	if t.Keywords.Has("failed_when") || ignores != nil && ignores.Value != false || w.repeating > 0 {
+	if t.Keywords.Has("failed_when") || t.MayBeOn(expand.IgnoreErrors) || w.repeating > 0 {
 		c.Reach = min(c.Reach, Maybe)
 	}
 	switch {
@@ -262,10 +261,7 @@ func (w *Walker) setFact(t *expand.Task, c Case, alone bool) (settings []setting
 }
 
 // isSecret reports whether what a task sets must not be shown.
-func isSecret(t *expand.Task, outcome Outcome) bool {
-	noLog := t.Keyword(expand.NoLog)
-	return outcome.Secret || noLog != nil && noLog.Value != false
-}
+func isSecret(t *expand.Task, outcome Outcome) bool { return outcome.Secret || t.MayBeOn(expand.NoLog) }
 
 // rivals returns what a task at a level has bound a name to so far, if the case may leave that standing.
 func (w *Walker) rivals(c Case, name string, level vars.Source) []vars.Binding {
@@ -332,7 +328,7 @@ func (w *Walker) possibleVars(t *expand.Task, c Case, chooser any) (files []*val
 	w.Open = w.Open || value.HasTemplateSyntax(selection.Name)
 	for _, path := range w.varsFiles(t, c, chooser) {
 		loaded, err := w.project.Files.LoadVars(path)
-		if extension := filepath.Ext(path); err != nil && (extension == ".yml" || extension == ".yaml") {
+		if err != nil && yaml.IsFileName(path) {
 			w.fail(err)
 		}
 		files = append(files, selection.Named(loaded.Clone()))

@@ -16,6 +16,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/yaml"
 )
 
 // target is something that an include may come to, with the cases in which it does.
@@ -193,8 +194,7 @@ func (w *Walker) roleTargets(t *expand.Task, c Case) []*target {
 	if what == nil {
 		return nil
 	}
-	written := t.Args.Clone()
-	written.Delete("apply")
+	written := t.Args.Clone().Drop("apply")
 	return []*target{{Inclusion: *what, cases: []Case{c}, speculative: c.Reach == Never && expand.HasTemplate(written)}}
 }
 
@@ -248,11 +248,7 @@ func searchTerms(t *expand.Task, c Case, name any) *value.List {
 func matches(folders []string, glob string) (paths []string) {
 	for _, folder := range slices.Compact(folders) {
 		found, _ := filepath.Glob(loader.Resolve(folder, glob))
-		for _, path := range found {
-			if extension := filepath.Ext(path); (extension == ".yml" || extension == ".yaml") && loader.IsLoadable(path) {
-				paths = append(paths, path)
-			}
-		}
+		paths = append(paths, value.Filter(found, func(path string) bool { return yaml.IsFileName(path) && loader.IsLoadable(path) })...)
 	}
 	return paths
 }

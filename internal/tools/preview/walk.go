@@ -331,9 +331,9 @@ func (w *Walker) task(t *expand.Task, actors []actor) {
 	}
 	for i, a := range actors {
 		reach := a.reachOf(t)
-		if once := t.Keyword(expand.RunOnce); reach == Never && i > 0 {
+		if reach == Never && i > 0 {
 			continue
-		} else if i > 0 && once != nil && once.Value != false {
+		} else if i > 0 && t.MayBeOn(expand.RunOnce) {
 			reach = Maybe
 		}
 		if scope := w.scope(a.Host, &t.Context.Vars); scope != nil {

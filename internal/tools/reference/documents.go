@@ -3,7 +3,6 @@ package reference
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,10 +26,6 @@ func readDocument(path string) (document, error) {
 		data, err = textfile.Decode(data, path)
 	}
 	return document{path, strings.ReplaceAll(string(data), "\r\n", "\n")}, err
-}
-
-func (d document) isYAML() bool {
-	return filepath.Ext(d.path) == ".yml" || filepath.Ext(d.path) == ".yaml"
 }
 
 var (
@@ -79,7 +74,7 @@ func stringLiteral(source, prefix, quote string) string {
 
 // part returns one part, or nil. That of EXAMPLES is text.
 func (d document) part(name string) (any, error) {
-	if d.isYAML() {
+	if yaml.IsFileName(d.path) {
 		whole, err := yaml.LoadData([]byte(d.text), d.path)
 		parts, _ := whole.(*value.Dict)
 		return parts.Get(name), err
@@ -106,7 +101,7 @@ func summaryIn(path string) string {
 	const key = "short_description:"
 	d, _ := readDocument(path)
 	text := d.text
-	if !d.isYAML() {
+	if !yaml.IsFileName(d.path) {
 		text, _, _ = d.constant("DOCUMENTATION")
 	}
 	before, after, found := strings.Cut(text, key)

@@ -199,9 +199,9 @@ func (a *awxCallback) onHost(task *event.TaskStart, host string) *value.Dict {
 }
 
 func (a *awxCallback) withResult(r *event.Result) *value.Dict {
-	data, res := a.onHost(r.Task, r.Host), without(r.Whole(), "failed", "skipped")
+	data, res := a.onHost(r.Task, r.Host), r.Whole().Drop("failed", "skipped")
 	if facts := res.Dict("ansible_facts"); facts != nil && r.Module.Is(spec.GathersFacts) {
-		res.Set("ansible_facts", without(facts.Clone(), "ansible_env")) // it has the job's credentials
+		res.Set("ansible_facts", facts.Clone().Drop("ansible_env")) // it has the job's credentials
 	}
 	if level := r.Task.Task.Play.Level(); level.BareCensorship && r.NoLog {
 		res = value.DictOf("censored", res.Get("censored"))

@@ -54,7 +54,7 @@ func (j *jsonCallback) Observe(e event.Event) {
 }
 
 func (j *jsonCallback) record(r *event.Result) {
-	data := without(r.Whole(), "failed", "skipped")
+	data := r.Whole().Drop("failed", "skipped")
 	if r.Status == event.Failed || r.Status == event.Skipped {
 		data.Set(string(r.Status), true)
 	}
@@ -77,7 +77,7 @@ func (j *jsonCallback) print(recap *event.Recap) {
 	}
 	custom, global := value.NewDict(0), value.NewDict(0)
 	if j.settings.ShowCustomStats {
-		custom, global = without(recap.Custom.Clone(), "_run"), recap.Custom.Dict("_run").Clone()
+		custom, global = recap.Custom.Clone().Drop("_run"), recap.Custom.Dict("_run").Clone()
 	}
 	document := value.DictOf("plays", value.NewList(j.plays...), "stats", stats, "custom_stats", custom, "global_custom_stats", global)
 	style := value.JSONStyle{Multiline: j.settings.JSONIndent > 0, Indent: fmt.Sprintf("%*s", j.settings.JSONIndent, ""), SortKeys: true, ASCII: true}

@@ -188,7 +188,7 @@ func methodsFor(r *event.Result) (methods []string) {
 
 // resultData has the private keys by which a callback knows how to show a result.
 func resultData(r *event.Result) *value.Dict {
-	data := without(r.Whole(), "failed", "skipped")
+	data := r.Whole().Drop("failed", "skipped")
 	if r.Module.Is(spec.Prints) {
 		data.Delete("invocation")
 	}

@@ -13,21 +13,14 @@ import (
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
 
-func without(data *value.Dict, keys ...string) *value.Dict {
-	for _, key := range keys {
-		data.Delete(key)
-	}
-	return data
-}
-
 // abridged leaves out what the status word says, and what only -vvv shows.
 func abridged(r *event.Result, verbosity int) *value.Dict {
-	data := without(r.Whole(), "failed", "skipped", "warnings", "deprecations", "exception")
+	data := r.Whole().Drop("failed", "skipped", "warnings", "deprecations", "exception")
 	if r.Status == event.Failed && !r.NoLog && !data.Has("msg") && r.Task.Task.Play.Level().FailuresHaveMsg {
 		data.Set("msg", failureMessage(r))
 	}
 	if verbosity < 3 {
-		without(data, "invocation", "diff")
+		data.Drop("invocation", "diff")
 	}
 	return data
 }
@@ -45,9 +38,9 @@ func visible(r *event.Result, verbosity int) *value.Dict {
 	case data.Has("msg"):
 		return value.DictOf("msg", data.Get("msg"))
 	case r.Task.Task.Play.Level().DebugHidesLoopVar:
-		return without(data, "changed", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
+		return data.Drop("changed", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop")
 	}
-	return without(data, "changed", "skip_reason")
+	return data.Drop("changed", "skip_reason")
 }
 
 // withKeysAsText returns data with the text None for each key that is None, and the ISO form for a time.
@@ -113,7 +106,7 @@ func communityYAML(data *value.Dict, _ bool) string {
 	if data.Has("changed") {
 		text = "changed=" + strings.ToLower(data.Text("changed")) + " "
 	}
-	if omitLines(without(data, "changed")); data.Len() > 0 {
+	if omitLines(data.Drop("changed")); data.Len() > 0 {
 		text += "\n  " + strings.ReplaceAll(yaml.Dump(data, yaml.Style{Width: 1000, SortKeys: true, Literal: true, Lossy: true}), "\n", "\n  ")
 	}
 	return strings.TrimRight(text, " \n")
@@ -128,7 +121,7 @@ func debugFormat(data *value.Dict, _ bool) string {
 		}
 		data.Delete(key)
 	}
-	return strings.TrimSuffix(dumpJSON(without(data, "stdout_lines", "stderr_lines"), true)+texts.String(), "\n")
+	return strings.TrimSuffix(dumpJSON(data.Drop("stdout_lines", "stderr_lines"), true)+texts.String(), "\n")
 }
 
 func dumpJSON(data *value.Dict, indented bool) string {

@@ -3,6 +3,8 @@ package console
 import (
 	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	"golang.org/x/term"
 )
@@ -29,6 +31,23 @@ func (c *Console) setStatus(lines []Span) {
 	c.eraseStatus()
 	c.status = lines
 	c.flushSoon()
+}
+
+// redraw keeps the status up to date until stop is closed. lines is called with mu held.
+func (c *Console) redraw(mu *sync.Mutex, stop <-chan struct{}, lines func(columns, rows int) []Span) {
+	ticker := time.NewTicker(statusInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			mu.Lock()
+			columns, rows := c.screenSize()
+			c.setStatus(lines(columns-1, rows))
+			mu.Unlock()
+		case <-stop:
+			return
+		}
+	}
 }
 
 // Suspend keeps the live status off the screen until resume is called, while the user is asked something.

@@ -51,21 +51,7 @@ func (c *Console) LiveStatus() event.Observer {
 		return nil
 	}
 	s := &liveStatus{console: c, stop: make(chan struct{}), running: map[string]*activity{}}
-	go func() {
-		ticker := time.NewTicker(statusInterval)
-		defer ticker.Stop()
-		for {
-			select {
-			case now := <-ticker.C:
-				s.mu.Lock()
-				columns, rows := s.console.screenSize()
-				s.console.setStatus(s.lines(now, columns-1, rows))
-				s.mu.Unlock()
-			case <-s.stop:
-				return
-			}
-		}
-	}()
+	go c.redraw(&s.mu, s.stop, func(columns, rows int) []Span { return s.lines(time.Now(), columns, rows) })
 	return s
 }
 

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 )
 
 // Transfers keeps a line under the output for each download that is under way. It is safe for concurrent use.
@@ -25,25 +24,9 @@ type transfer struct {
 func (c *Console) Transfers(isWanted bool) *Transfers {
 	t := &Transfers{console: c, stop: make(chan struct{})}
 	if c.screen != nil && isWanted {
-		go t.draw()
+		go c.redraw(&t.mu, t.stop, t.lines)
 	}
 	return t
-}
-
-func (t *Transfers) draw() {
-	ticker := time.NewTicker(statusInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			t.mu.Lock()
-			columns, rows := t.console.screenSize()
-			t.console.setStatus(t.lines(columns-1, rows))
-			t.mu.Unlock()
-		case <-t.stop:
-			return
-		}
-	}
 }
 
 // Start adds a line, which progress fills in and done removes. A size that is not known is negative.

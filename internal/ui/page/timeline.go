@@ -3,6 +3,7 @@ package page
 import (
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/run/event"
 	"github.com/gplay-project/gplay/internal/ui/console"
 )
@@ -57,9 +58,7 @@ func (t *Timeline) index(start *event.TaskStart) int32 {
 // Fill puts the timeline on a page, with the secrets in tasks' names hidden.
 func (t *Timeline) Fill(p *Page, hide func(string) string) {
 	p.Spans, p.Elapsed = t.spans, time.Since(t.origin)
-	for _, task := range t.tasks {
-		p.Tasks = append(p.Tasks, Task{hide(task.Name), task.Place})
-	}
+	p.Tasks = value.Map(t.tasks, func(task Task) Task { return Task{hide(task.Name), task.Place} })
 }
 
 // Began returns when the timeline did.

@@ -40,10 +40,7 @@ func (l *InventoryListing) hostVars(host *inventory.Host) *value.Dict {
 		}
 		vars = l.Files.Combine(vars, l.Vars.Extra)
 	}
-	vars = vars.Clone()
-	vars.Delete("inventory_file")
-	vars.Delete("inventory_dir")
-	return vars
+	return vars.Clone().Drop("inventory_file", "inventory_dir")
 }
 
 func (l *InventoryListing) groupVars(group string) *value.Dict {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // sysfsSector is the unit of sizes in sysfs, whatever the device's own.
@@ -89,10 +91,7 @@ func (h *host) partitions(disk string, links deviceLinks) table {
 
 // volume returns what disks and partitions have in common.
 func (h *host) volume(folder string, sectorSize int, links deviceLinks) table {
-	holders := h.list(folder + "/holders")
-	for i, holder := range holders {
-		holders[i] = h.readOr("/sys/block/"+holder+"/dm/name", holder).(string)
-	}
+	holders := value.Map(h.list(folder+"/holders"), func(holder string) any { return h.readOr("/sys/block/"+holder+"/dm/name", holder) })
 	bytes := h.readInt(folder+"/size") * sysfsSector
 	sectors := h.readOr(folder+"/size", 0)
 	if h.Level.CountedSectors {

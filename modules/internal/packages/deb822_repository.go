@@ -122,10 +122,7 @@ func (f deb822Fields) String() string {
 		} else {
 			content = " " + strings.TrimSpace(content)
 		}
-		words := strings.Split(option, "_")
-		for i, word := range words {
-			words[i] = strings.ToUpper(word[:1]) + word[1:]
-		}
+		words := value.Map(strings.Split(option, "_"), func(word string) string { return strings.ToUpper(word[:1]) + word[1:] })
 		name := cmp.Or(map[string]string{"name": "X-Repolib-Name", "uris": "URIs"}[option], strings.Join(words, "-"))
 		text.WriteString(name + ":" + content + "\n")
 	}

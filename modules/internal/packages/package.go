@@ -38,7 +38,5 @@ func anyPackage(ctx context.Context, t *kit.Task, _ *packageArgs) (kit.Result, e
 	if i < 0 {
 		return kit.Result{wire.UseKey: manager}, nil // the action takes it from here
 	}
-	args := t.Args.Clone()
-	args.Delete("use")
-	return t.Forward(ctx, native[i], args), nil
+	return t.Forward(ctx, native[i], t.Args.Clone().Drop("use")), nil
 }

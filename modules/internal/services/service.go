@@ -30,8 +30,7 @@ func serviceModule() *kit.Module {
 }
 
 func service(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Result, error) {
-	manager, rest := args.Use, t.Args.Clone()
-	rest.Delete("use")
+	manager, rest := args.Use, t.Args.Clone().Drop("use")
 	if t.Over.IsBare() {
 		manager = "systemd"
 	} else if manager != "systemd" && manager != "sysvinit" {

@@ -76,13 +76,9 @@ var otherNames = map[string]string{"default-timeout": "timeout", "pypi-url": "in
 
 // readOptions ranks a variable over any file's [install], and that over any file's [global].
 func readOptions(env sys.Environ) (map[string]option, error) {
-	var files []*value.Dict
-	for _, path := range configFiles(env) {
-		sections, err := readConfig(path)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, sections)
+	files, err := value.TryMap(configFiles(env), readConfig)
+	if err != nil {
+		return nil, err
 	}
 	options := map[string]option{}
 	set := func(key string, given option) {

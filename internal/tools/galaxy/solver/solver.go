@@ -2,6 +2,7 @@
 package solver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -156,9 +157,7 @@ func (s *search) objectionsOf(name string, dependencies []Need) (blamed, error) 
 
 // noteConflict keeps the first dead end, which is about the versions that are most wanted.
 func (s *search) noteConflict(needs []Need) {
-	if s.conflict == nil {
-		s.conflict = &Conflict{needs}
-	}
+	s.conflict = cmp.Or(s.conflict, &Conflict{needs})
 }
 
 func (s *search) next() (name string, found bool) {
