@@ -149,9 +149,9 @@ func (t *Task) PossibleInclusions() (inclusions []Inclusion, complete bool) {
 	return nil, false
 }
 
-// Foresee is Walk that also visits the handlers, and enters what inclusionsOf gives for each dynamic include.
+// Foresee is Walk that also enters what inclusionsOf gives for each dynamic include, with its handlers.
 // It leaves no trace of those in the play.
-func (p *Play) Foresee(inclusionsOf func(*Task) []Inclusion, visit func(*Task)) {
+func Foresee(tasks []*Task, inclusionsOf func(*Task) []Inclusion, visit func(*Task)) {
 	entered := map[diag.Pos]bool{}
 	var enter func(*Task)
 	enter = func(t *Task) {
@@ -161,10 +161,9 @@ func (p *Play) Foresee(inclusionsOf func(*Task) []Inclusion, visit func(*Task)) 
 		entered[t.At] = true
 		for _, what := range inclusionsOf(t) {
 			roster := t.Context.scratch().roster
-			tasks, _ := t.Include(what, roster) // reported when the include is reached
-			Walk(slices.Concat(tasks, roster.AllHandlers()), enter)
+			included, _ := t.Include(what, roster) // reported when the include is reached
+			Walk(slices.Concat(included, roster.AllHandlers()), enter)
 		}
 	}
-	p.Walk(enter)
-	Walk(p.Roster.AllHandlers(), enter)
+	Walk(tasks, enter)
 }

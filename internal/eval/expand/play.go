@@ -263,5 +263,10 @@ func (p *Play) Walk(visit func(*Task)) {
 	}
 }
 
+// AllTasks returns the tasks of every section, and then the handlers.
+func (p *Play) AllTasks() []*Task {
+	return append(slices.Concat(p.Sections[:]...), p.Roster.AllHandlers()...)
+}
+
 // Level returns the level that the play was planned for.
 func (p *Play) Level() *compat.Level { return &p.planner.Level }

@@ -42,7 +42,7 @@ func (g *glance) doubts(playbooks []*expand.Playbook, paths []string) bool {
 	defer fork.Close()
 	g.planning = fork
 	playbooks, err = fork.Load(paths)
-	eachPlay(playbooks, func(play *expand.Play) { g.followIncludes(tasksOf(play), play) })
+	eachPlay(playbooks, func(play *expand.Play) { g.followIncludes(play.AllTasks(), play) })
 	return g.suspects || err != nil
 }
 
@@ -70,10 +70,6 @@ func eachPlay(playbooks []*expand.Playbook, read func(*expand.Play)) {
 	}
 }
 
-func tasksOf(play *expand.Play) []*expand.Task {
-	return append(slices.Concat(play.Sections[:]...), play.Roster.AllHandlers()...)
-}
-
 // each visits the tasks that may run, until something is suspect.
 func (g *glance) each(tasks []*expand.Task, visit func(*expand.Task)) {
 	expand.Walk(tasks, func(t *expand.Task) {
@@ -83,7 +79,7 @@ func (g *glance) each(tasks []*expand.Task, visit func(*expand.Task)) {
 	})
 }
 
-func (g *glance) modules(play *expand.Play) { g.each(tasksOf(play), g.module) }
+func (g *glance) modules(play *expand.Play) { g.each(play.AllTasks(), g.module) }
 
 func (g *glance) module(t *expand.Task) {
 	g.suspects = cmp.Or(g.planning, g.Session).Bridge.Lack(t.Module) != nil
@@ -100,7 +96,7 @@ func (g *glance) play(play *expand.Play) {
 			g.variables(scope.Written()...)
 		}
 	}
-	g.each(tasksOf(play), g.task)
+	g.each(play.AllTasks(), g.task)
 }
 
 func (g *glance) followIncludes(tasks []*expand.Task, play *expand.Play) {

@@ -3,6 +3,7 @@ package preview
 import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 )
 
 func isMeta(t *expand.Task, action string) bool {
@@ -30,10 +31,20 @@ func (w *Walker) foreseenInclusions(t *expand.Task) []expand.Inclusion {
 	return inclusions
 }
 
+// goApart notes that the hosts are not in step among some tasks, nor among what those include.
+func (w *Walker) goApart(tasks []*expand.Task) {
+	if w.apart = true; len(w.order) > 1 {
+		expand.Foresee(tasks, w.foreseenInclusions, w.anticipate)
+	}
+}
+
 // anticipate doubts what a host that is ahead of the others may have done to them with a task.
 func (w *Walker) anticipate(t *expand.Task) {
 	if len(w.order) < 2 {
 		return
+	}
+	if t.Is(spec.Steers) {
+		w.doubtInPlay(rules.RemainingHosts...)
 	}
 	if isMeta(t, "end_play") {
 		for _, later := range w.cast[1:] {

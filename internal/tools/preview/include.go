@@ -138,8 +138,7 @@ func (w *Walker) enter(v *Visit, t *target) {
 	}
 	defer func(outer bool) { w.apart = outer }(w.apart)
 	if t.Loop.Taint != 0 { // hosts with different items go through it one after another
-		w.apart = true
-		expand.Walk(t.tasks, w.anticipate)
+		w.goApart(t.tasks)
 	}
 	w.tasks(t.tasks, t.actors)
 }

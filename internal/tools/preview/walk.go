@@ -209,7 +209,7 @@ func (w *Walker) plays(plays []*expand.Play, err error) {
 	}
 	lastToRecover := -1
 	for i, play := range plays {
-		play.Foresee(w.foreseenInclusions, func(t *expand.Task) {
+		expand.Foresee(play.AllTasks(), w.foreseenInclusions, func(t *expand.Task) {
 			if isMeta(t, "clear_host_errors") {
 				lastToRecover = i
 				w.doubt(rules.RemainingHosts...)
@@ -252,11 +252,11 @@ func (w *Walker) play(play *expand.Play) {
 	w.doubtVarsFiles(play)
 	// Hosts that are not in step may be anywhere in the play when one reads what another has done.
 	strategy, _ := play.CheckStrategy()
-	if w.apart = play.Keywords.Has("serial") || !expand.IsLockstep(strategy); w.apart {
+	w.apart = play.Keywords.Get("order") == "shuffle"
+	if play.Keywords.Has("serial") || !expand.IsLockstep(strategy) {
 		w.doubtInPlay("hostvars")
-		play.Foresee(w.foreseenInclusions, w.anticipate)
+		w.goApart(play.AllTasks())
 	}
-	w.apart = w.apart || play.Keywords.Get("order") == "shuffle"
 	for _, section := range play.Sections {
 		w.tasks(section, w.cast)
 		w.flush(w.cast)
