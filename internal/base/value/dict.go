@@ -121,6 +121,12 @@ func (d *Dict) Text(key string) string {
 // Flag reports whether the value of key is true by Python's rules.
 func (d *Dict) Flag(key string) bool { return Truthy(d.Get(key)) }
 
+// Switch reads key as a boolean, and gives otherwise if it is none.
+func (d *Dict) Switch(key string, otherwise bool) bool {
+	on, isBool := Bool(d.Get(key))
+	return isBool && on || !isBool && otherwise
+}
+
 // Dict returns the value of key if it is a dictionary, and otherwise nil.
 func (d *Dict) Dict(key string) *Dict {
 	inner, _ := d.Get(key).(*Dict)
@@ -176,6 +182,13 @@ func (d *Dict) Update(other *Dict) {
 	for _, e := range other.Entries() {
 		d.Put(e)
 	}
+}
+
+// With returns a copy of d that other has updated.
+func (d *Dict) With(other *Dict) *Dict {
+	both := d.Clone()
+	both.Update(other)
+	return both
 }
 
 // Clone returns a shallow copy, which is never nil.

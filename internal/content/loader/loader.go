@@ -278,9 +278,7 @@ func (l *Loader) Combine(base, over *value.Dict) *value.Dict {
 	case l.Merge:
 		return value.Merge(base, over)
 	}
-	combined := base.Clone()
-	combined.Update(over)
-	return combined
+	return base.With(over)
 }
 
 // IsLoadable reports whether path leads to something other than a folder. Unlike sys.IsFile it

@@ -95,8 +95,7 @@ func varsOf(keywords *value.Dict) (*value.Dict, error) {
 			if !ok {
 				return nil, diag.Syntaxf(item.At, "vars must be a mapping of names to values, not a %s", value.TypeName(item.Value))
 			}
-			vars = vars.Clone()
-			vars.Update(part)
+			vars = vars.With(part)
 		}
 	}
 	for name := range vars.All() {

@@ -95,26 +95,21 @@ func RoleName(args *value.Dict) string {
 
 func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, error) {
 	args := what.Args
-	flag := func(key string, otherwise bool) bool {
-		if b, given := value.Bool(args.Get(key)); given {
-			return b
-		}
-		return otherwise
-	}
+
 	isImport := t.Is(spec.Imports)
 	request := roleRequest{
-		name: RoleName(args), at: t.ActionAt, vars: t.Task.Vars, included: true, validate: flag("rolespec_validate", true),
+		name: RoleName(args), at: t.ActionAt, vars: t.Task.Vars, included: true, validate: args.Switch("rolespec_validate", true),
 		tasksFrom: args.Text("tasks_from"), varsFrom: args.Text("vars_from"),
 		defaultsFrom: args.Text("defaults_from"), handlersFrom: args.Text("handlers_from"),
 	}
-	if !flag("allow_duplicates", true) {
+	if !args.Switch("allow_duplicates", true) {
 		request.item = what.Loop.Vars
 	}
 	use, err := c.useRole(request, c.Role)
 	if err != nil {
 		return nil, err
 	}
-	use.AllowDuplicates, use.IncludedBy = flag("allow_duplicates", true), c.Role
+	use.AllowDuplicates, use.IncludedBy = args.Switch("allow_duplicates", true), c.Role
 	use.around = &c.keywords
 	if c.Role != nil { // they win even over the include's own vars
 		c.addIncludeParams(c.Role.request.params)
@@ -127,7 +122,7 @@ func (c Context) includeRole(t *Task, what Inclusion, step *Step) ([]*Task, erro
 	tasks, handlers, err := c.roleTasks(use, step)
 	// Only now, so that its handlers and variables win over those of the roles that it imports.
 	c.roster.Handlers = append(c.roster.Handlers, handlers...)
-	if flag("public", followsSetting && !settings.PrivateRoleVars) {
+	if args.Switch("public", followsSetting && !settings.PrivateRoleVars) {
 		c.roster.expose(use)
 	}
 	c.roster.nameRole(use)

@@ -63,9 +63,7 @@ func (c *call) inlineOptions(term, known string) (text string, options *value.Di
 			return "", nil, &unknownOption{name, known}
 		}
 	}
-	options = c.options.Clone()
-	options.Update(pairs)
-	return text, options, nil
+	return text, c.options.With(pairs), nil
 }
 
 type unknownOption struct{ name, known string }

@@ -92,9 +92,7 @@ func (d iniDialect) section(text, path, name string) (*value.Dict, error) {
 	} else if !sections.Has(name) {
 		return nil, fmt.Errorf("%s: No section '%s'", path, name)
 	}
-	merged := sections.Dict(configparser.Default).Clone()
-	merged.Update(sections.Dict(name))
-	return merged, nil
+	return sections.Dict(configparser.Default).With(sections.Dict(name)), nil
 }
 
 // get returns a key's value, with each %(name)s in it replaced.

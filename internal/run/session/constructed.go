@@ -48,16 +48,9 @@ type construction struct {
 	scope   *vars.Scope
 }
 
-func (c *construction) flag(owner *value.Dict, option string, otherwise bool) bool {
-	if b, given := value.Bool(owner.Get(option)); given {
-		return b
-	}
-	return otherwise
-}
-
 // unlessLenient drops an expression's error unless strict is set.
 func (c *construction) unlessLenient(err error) error {
-	if c.flag(c.options, "strict", false) {
+	if c.options.Switch("strict", false) {
 		return err
 	}
 	return nil
@@ -66,11 +59,11 @@ func (c *construction) unlessLenient(err error) error {
 func (c *construction) run(view *inventory.View) error {
 	known := value.NewDict(0)
 	for _, layer := range view.Layers {
-		if !layer.InFolder || c.flag(c.options, "use_vars_plugins", false) {
+		if !layer.InFolder || c.options.Switch("use_vars_plugins", false) {
 			known.Update(layer.Vars)
 		}
 	}
-	if c.flag(c.options, "use_extra_vars", false) {
+	if c.options.Switch("use_extra_vars", false) {
 		known.Update(c.Vars.Extra)
 	}
 	short, _, _ := strings.Cut(c.host.Name, ".")
@@ -130,7 +123,7 @@ func (c *construction) keyedGroups(rule *value.Dict, at diag.Pos) error {
 		names = append(names, value.Map(items, orDefault)...)
 	} else if pairs, isMapping := key.(*value.Dict); isMapping {
 		for name, v := range pairs.All() {
-			if orDefault(v) != "" || c.flag(rule, "trailing_separator", true) {
+			if orDefault(v) != "" || rule.Switch("trailing_separator", true) {
 				name += separator + orDefault(v)
 			}
 			names = append(names, name)
@@ -138,7 +131,7 @@ func (c *construction) keyedGroups(rule *value.Dict, at diag.Pos) error {
 	} else if orDefault(key) != "" {
 		names = []string{orDefault(key)}
 	}
-	if prefix == "" && !c.flag(c.options, "leading_separator", true) {
+	if prefix == "" && !c.options.Switch("leading_separator", true) {
 		separator = ""
 	}
 	for _, name := range names {

@@ -83,19 +83,17 @@ func (s Scaffold) variables(kind string) *value.Dict {
 		"ansible_plugin_list_dir", "https://docs.ansible.com/ansible-core/"+s.Level+"/plugins/plugins.html",
 	)
 	if namespace, name, _ := strings.Cut(s.Name, "."); s.IsCollection {
-		variables.Update(value.DictOf(
+		return variables.With(value.DictOf(
 			"namespace", namespace, "collection_name", name, "version", "1.0.0", "readme", "README.md", "build_ignore", value.NewList(),
 			"authors", []string{"your name <example@domain.com>"}, "license", []string{"GPL-2.0-or-later"},
 			"repository", site+"/repository", "documentation", "http://docs.example.com", "homepage", site, "issues", tracker,
 		))
-		return variables
 	}
-	variables.Update(value.DictOf(
+	return variables.With(value.DictOf(
 		"role_name", s.Name, "author", "your name", "company", "your company (optional)",
 		"license", "license (GPL-2.0-or-later, MIT, etc)", "dependencies", value.NewList(),
 		"repository_url", site+"/repository", "documentation_url", "http://docs.example.com", "homepage_url", site, "issue_tracker_url", tracker,
 	))
-	return variables
 }
 
 func (s Scaffold) render(source fs.FS, folder string, ignored []string, variables *value.Dict) (files []scaffolded, err error) {

@@ -231,10 +231,8 @@ func overlaid(shared, own any) any {
 	case nil:
 		return shared
 	case *value.Dict:
-		merged, _ := shared.(*value.Dict)
-		merged = merged.Clone()
-		merged.Update(own)
-		return merged
+		base, _ := shared.(*value.Dict)
+		return base.With(own)
 	case *value.List:
 		return value.From(slices.Compact(slices.Sorted(slices.Values(append(value.Strings(shared), value.Strings(own)...)))))
 	}

@@ -44,8 +44,7 @@ func PlanJSON(c *console.Console, p *plan.Plan) {
 
 func stepDocument(s plan.Step, more ...any) *value.Dict {
 	document := value.DictOf("task", s.Name, "file", value.OrNone(console.Relative(s.At.File)), "line", s.At.Line, "handler", s.Handler)
-	document.Update(value.DictOf(more...))
-	return document
+	return document.With(value.DictOf(more...))
 }
 
 func stateDocument(s plan.FileState) any {

@@ -127,10 +127,7 @@ func aptRepository(ctx context.Context, t *kit.Task, args *aptRepositoryArgs, et
 // readSources reads the files to edit. sources.list comes first, so that its turn covers the listing of the rest.
 func readSources(ctx context.Context, t *kit.Task, etc, target string) (files map[string]string, err error) {
 	files = map[string]string{}
-	if files[etc+"/sources.list"], err = t.ReadToEdit(ctx, etc+"/sources.list"); err != nil {
-		return nil, err
-	}
-	for _, path := range append(re.Glob(etc+"/sources.list.d/*.list"), target) {
+	for _, path := range slices.Concat([]string{etc + "/sources.list"}, re.Glob(etc+"/sources.list.d/*.list"), []string{target}) {
 		if files[path], err = t.ReadToEdit(ctx, path); err != nil {
 			return nil, err
 		}

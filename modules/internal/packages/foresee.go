@@ -191,9 +191,7 @@ func (d *dnfRun) noteTransaction(ctx context.Context, done transaction) {
 	if d.Over == nil || d.DownloadOnly {
 		return
 	}
-	has := func(among []rpmPackage, name string) bool {
-		return slices.ContainsFunc(among, func(p rpmPackage) bool { return p.name == name })
-	}
+	has := func(among []rpmPackage, name string) bool { return len(withRPMName(among, name)) > 0 }
 	for _, p := range done.leaving {
 		if !has(done.arriving, p.name) {
 			notePackage(ctx, d.Task, overlay.Effect{Name: p.name, Action: "remove"})

@@ -35,8 +35,7 @@ func (e *Env) Get(name string) (any, bool, error) {
 // With implements templating.Env.
 func (e *Env) With(raw *value.Dict) templating.Env {
 	inner := *e
-	inner.Vars = e.Vars.Clone()
-	inner.Vars.Update(raw)
+	inner.Vars = e.Vars.With(raw)
 	return &inner
 }
 
