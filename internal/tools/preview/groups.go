@@ -18,9 +18,8 @@ import (
 func (w *Walker) join(t *expand.Task, a actor, c Case) {
 	effects, outcome := w.run(t, c)
 	m := effects.Membership
-	if t.Is(spec.AddsHost) { // a new host counts among the play's
-		w.doubtInPlay(append([]string{"ansible_play_hosts_all"}, rules.RemainingHosts...)...)
-	}
+	// A new host counts among the play's, and one that leaves ungrouped changes their order.
+	w.doubtInPlay(append([]string{"ansible_play_hosts_all"}, rules.RemainingHosts...)...)
 	// The hosts like it have their own values, and so may have other keys.
 	differs := len(a.like) > 0 && t.Is(spec.JoinsGroup) && t.LoopKey == "" && expand.HasTemplate(t.Args)
 	// The inventory would hold a secret with no mark that it is one.
