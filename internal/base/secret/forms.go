@@ -15,16 +15,24 @@ const shortestEncoded = 6
 // forms lists the ways in which a text commonly shows: as it is, inside the quotes of JSON, Python,
 // YAML or a shell, in a URL, and in hex or base64.
 func forms(text string) []string {
-	all := append(jsonForms(text),
-		text,
+	all := []string{text}
+	if url.QueryEscape(text) != text { // nothing escapes what a URL does not
+		all = append(all, escapedForms(text)...)
+	}
+	encoded := append(base64Forms(text), hex.EncodeToString([]byte(text)))
+	return append(all, value.Filter(encoded, func(form string) bool { return len(form) >= shortestEncoded })...)
+}
+
+var asPath = strings.NewReplacer("+", "%20", "%2F", "/")
+
+func escapedForms(text string) []string {
+	return append(jsonForms(text),
 		unquoted(value.Repr(text)),
 		strings.ReplaceAll(text, "'", "''"),
 		strings.ReplaceAll(text, "'", `'"'"'`),
 		url.QueryEscape(text),
-		strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(text)),
+		asPath.Replace(url.QueryEscape(text)),
 	)
-	encoded := append(base64Forms(text), hex.EncodeToString([]byte(text)))
-	return append(all, value.Filter(encoded, func(form string) bool { return len(form) >= shortestEncoded })...)
 }
 
 func unquoted(quoted string) string { return quoted[1 : len(quoted)-1] }

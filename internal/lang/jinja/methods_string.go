@@ -218,7 +218,7 @@ func SplitLines(s string, keepEnds bool) (lines []string, err error) {
 		if len(lines) == maxItems {
 			return nil, errTooMany
 		}
-		i := strings.IndexAny(s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
+		i := indexLineEnd(s)
 		if i < 0 {
 			return append(lines, s), nil
 		}
@@ -233,6 +233,17 @@ func SplitLines(s string, keepEnds bool) (lines []string, err error) {
 		lines, s = append(lines, s[:end]), s[i+size:]
 	}
 	return lines, nil
+}
+
+// indexLineEnd is IndexAny, which is slow once its set is not all ASCII.
+func indexLineEnd(s string) int {
+	for i, r := range s {
+		switch r {
+		case '\n', '\r', '\v', '\f', '\x1c', '\x1d', '\x1e', '\u0085', '\u2028', '\u2029':
+			return i
+		}
+	}
+	return -1
 }
 
 // window returns s[start:end] and its offset in characters, which is -1 if start is past end.

@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // DefaultID labels a password that was given no label. Format 1.1 implies it.
@@ -59,7 +58,7 @@ func parseEnvelope(data []byte) (envelope, error) {
 		e.id = strings.TrimSpace(fields[3])
 	}
 	damaged := errors.New("Vault format error: the encrypted text is damaged or incomplete")
-	inner, err := unhex(withoutSpace(body))
+	inner, err := unhexLines(body)
 	parts := bytes.Split(inner, []byte("\n"))
 	if err != nil || len(parts) != 3 {
 		return e, damaged
@@ -72,15 +71,15 @@ func parseEnvelope(data []byte) (envelope, error) {
 	return e, nil
 }
 
-func withoutSpace(text []byte) []byte {
-	joined := make([]byte, 0, len(text))
+// unhexLines passes over white space.
+func unhexLines(text []byte) (decoded []byte, err error) {
+	decoded = make([]byte, 0, len(text)/2)
 	for line := range bytes.Lines(text) {
-		joined = append(joined, bytes.TrimSpace(line)...)
+		if decoded, err = hex.AppendDecode(decoded, bytes.TrimSpace(line)); err != nil {
+			return unhex(bytes.Join(bytes.Fields(text), nil)) // it may have been folded anywhere
+		}
 	}
-	if !slices.ContainsFunc(joined, func(b byte) bool { return b <= ' ' || b >= utf8.RuneSelf }) {
-		return joined
-	}
-	return bytes.Join(bytes.Fields(joined), nil)
+	return decoded, nil
 }
 
 // unhex decodes in place.

@@ -109,3 +109,16 @@ func FuzzEnvelope(f *testing.F) {
 		}
 	})
 }
+
+func TestTheBodyMayBeFoldedAnywhere(t *testing.T) {
+	var ring Keyring
+	ring.Add("", []byte("sesame"))
+	sealed, err := ring.Encrypt([]byte("plain"), "")
+	require.NoError(t, err)
+	cut := len(sealed) - 4 // within a byte's two digits
+	for _, space := range []string{"\n", " ", "\r\n  "} {
+		plain, err := ring.Decrypt([]byte(string(sealed[:cut]) + space + string(sealed[cut:])))
+		require.NoError(t, err)
+		assert.Equal(t, "plain", string(plain))
+	}
+}

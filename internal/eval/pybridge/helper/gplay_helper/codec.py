@@ -68,7 +68,7 @@ def decode(fields: Dict[str, Any]) -> Any:
         kept[position] = marshal.dumps(argument)
         return argument
     if tag == "kept":
-        return marshal.loads(kept[content])  # noqa: S302
+        return marshal.loads(kept[content])
     if tag == "pairs":
         return dict(zip(content[::2], content[1::2]))
     if tag == "bytes":
