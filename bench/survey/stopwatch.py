@@ -13,7 +13,8 @@ CPU_POLL_S = 0.1
 
 
 def children(pid: int) -> list[int]:
-    with open(f"/proc/{pid}/task/{pid}/children") as listing:
+    process = "self" if pid == os.getpid() else pid  # a stand-in for /proc has no numbered folders
+    with open(f"/proc/{process}/task/{pid}/children") as listing:
         return [int(child) for child in listing.read().split()]
 
 
