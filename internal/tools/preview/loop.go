@@ -25,15 +25,13 @@ func LoopVariable(t *expand.Task) string {
 }
 
 func withItem(t *expand.Task, c Case, item any, known bool) Case {
-	c.loop = vars.Layer{Vars: value.DictOf(LoopVariable(t), item), Taint: vars.Untrusted}
-	if known {
-		c.loop.Taint = 0
+	control, _ := rules.LoopControlOf(t, c.Scope) // a run fails on it before the first item
+	control.Variable = cmp.Or(control.Variable, LoopVariable(t))
+	loop := vars.Layer{Vars: control.Variables([]any{item}, 0)}
+	if written := t.Keywords.Dict("loop_control"); !known || written.Has("index_var") || written.Has("extended") { // its place among the items is not known
+		loop.Taint = vars.Untrusted
 	}
-	if index := t.Keywords.Dict("loop_control").Text("index_var"); index != "" {
-		c.loop.Vars.Set(index, nil)
-		c.loop.Taint = vars.Untrusted
-	}
-	return c.with(c.loop)
+	return c.with(loop)
 }
 
 func (c Case) with(loop vars.Layer) Case {
