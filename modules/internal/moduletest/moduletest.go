@@ -3,12 +3,12 @@ package moduletest
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -81,12 +81,7 @@ func Converges(t testing.TB, module *kit.Module, args Args, settings ...Setting)
 }
 
 // WriteFile makes a file and its folders, and returns its path.
-func WriteFile(t testing.TB, path, content string) string {
-	t.Helper()
-	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	require.NoError(t, os.WriteFile(path, []byte(content), 0o644))
-	return path
-}
+var WriteFile = testbed.WriteFile
 
 // ReadFile returns a file's content.
 func ReadFile(t testing.TB, path string) string {

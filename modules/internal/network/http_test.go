@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	mt "github.com/gplay-project/gplay/modules/internal/moduletest"
@@ -24,12 +25,6 @@ import (
 
 // direct keeps a proxy of the machine that runs the tests out of them.
 var direct = mt.Env("http_proxy=", "https_proxy=", "no_proxy=")
-
-func serve(t *testing.T, handler http.HandlerFunc) string {
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return server.URL
-}
 
 func says(text string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }
@@ -51,7 +46,7 @@ func TestFailedDownloadLeavesThePreviousFile(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dest := mt.WriteFile(t, t.TempDir()+"/f", "previous")
-			result := mt.Fails(t, getURLModule(), mt.Args{"url": serve(t, c.handler), "dest": dest, "checksum": "md5:00"}, c.msg, direct)
+			result := mt.Fails(t, getURLModule(), mt.Args{"url": testbed.Serve(t, c.handler), "dest": dest, "checksum": "md5:00"}, c.msg, direct)
 			assert.Equal(t, c.status, result.Get("status_code"))
 			assert.Equal(t, "previous", mt.ReadFile(t, dest))
 			entries, _ := os.ReadDir(filepath.Dir(dest))
@@ -61,12 +56,12 @@ func TestFailedDownloadLeavesThePreviousFile(t *testing.T) {
 }
 
 func TestAnAcceptedErrorKeepsItsBody(t *testing.T) {
-	result := mt.OK(t, uriModule(), mt.Args{"url": serve(t, http.NotFound), "status_code": 404}, direct)
+	result := mt.OK(t, uriModule(), mt.Args{"url": testbed.Serve(t, http.NotFound), "status_code": 404}, direct)
 	assert.Equal(t, "404 page not found\n", result.Get("body"))
 }
 
 func TestAChallengeNeedsAPassword(t *testing.T) {
-	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	site := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if _, _, ok := r.BasicAuth(); !ok {
 			w.Header().Set("WWW-Authenticate", `Basic realm="r"`)
 			w.WriteHeader(http.StatusUnauthorized)
@@ -78,7 +73,7 @@ func TestAChallengeNeedsAPassword(t *testing.T) {
 
 func TestServerCannotChooseTheFolder(t *testing.T) {
 	dir := t.TempDir()
-	site := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+	site := testbed.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Disposition", `attachment; filename="../tool"`)
 		w.Header().Set("Content-Encoding", "gzip")
 		packer := gzip.NewWriter(w)
@@ -90,7 +85,7 @@ func TestServerCannotChooseTheFolder(t *testing.T) {
 }
 
 func TestProxyComesFromTheTask(t *testing.T) {
-	site, proxy := serve(t, says("site")), serve(t, says("proxy"))
+	site, proxy := testbed.Serve(t, says("site")), testbed.Serve(t, says("proxy"))
 	answer := func(useProxy bool, env ...string) string {
 		return mt.OK(t, uriModule(), mt.Args{"url": site, "return_content": true, "use_proxy": useProxy}, direct, mt.Env(env...)).Text("content")
 	}
@@ -110,9 +105,9 @@ func TestCertificates(t *testing.T) {
 }
 
 func TestPasswordStaysWithItsHost(t *testing.T) {
-	echo := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) })
+	echo := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) })
 	sent := func(to string) string {
-		site := serve(t, http.RedirectHandler(to, http.StatusFound).ServeHTTP)
+		site := testbed.Serve(t, http.RedirectHandler(to, http.StatusFound).ServeHTTP)
 		netrc := mt.WriteFile(t, t.TempDir()+"/netrc", "machine other login x password y\nmachine 127.0.0.1 login ann password pw\n")
 		return mt.OK(t, uriModule(), mt.Args{"url": site, "return_content": true}, direct, mt.Env("NETRC="+netrc)).Text("content")
 	}
@@ -121,15 +116,15 @@ func TestPasswordStaysWithItsHost(t *testing.T) {
 }
 
 func TestRedirectsKeepCredentialsFromOthers(t *testing.T) {
-	echo := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	echo := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		for _, name := range []string{"Authorization", "Cookie", "Private-Token", "Accept"} {
 			fmt.Fprint(w, r.Header.Get(name))
 		}
 	})
 	secure := httptest.NewTLSServer(http.RedirectHandler(echo, http.StatusFound))
 	defer secure.Close()
-	elsewhere := serve(t, http.RedirectHandler(strings.Replace(echo, "127.0.0.1", "localhost", 1), http.StatusFound).ServeHTTP)
-	sameHost := serve(t, http.RedirectHandler(echo, http.StatusFound).ServeHTTP)
+	elsewhere := testbed.Serve(t, http.RedirectHandler(strings.Replace(echo, "127.0.0.1", "localhost", 1), http.StatusFound).ServeHTTP)
+	sameHost := testbed.Serve(t, http.RedirectHandler(echo, http.StatusFound).ServeHTTP)
 	sent := func(site string, args mt.Args) string {
 		args["url"], args["return_content"], args["validate_certs"] = site, true, false
 		return mt.OK(t, uriModule(), args, direct).Text("content")
@@ -152,7 +147,7 @@ func TestAServerWithOtherCiphers(t *testing.T) {
 }
 
 func TestDigestChallengeResendsTheBody(t *testing.T) {
-	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	site := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		// The example of RFC 2069, with its erratum.
 		if !strings.Contains(r.Header.Get("Authorization"), `response="1949323746fe6a43ef61f9606e7febea"`) {
 			w.Header().Set("WWW-Authenticate", `Digest realm="testrealm@host.com", nonce="dcd98b7102dd2f0e8b11d0f600bfb0c093"`)
@@ -199,7 +194,7 @@ func TestCertificateForAnotherHost(t *testing.T) {
 }
 
 func TestCredentialsWinOverAHeader(t *testing.T) {
-	site := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) })
+	site := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) })
 	netrc := mt.Env("NETRC=" + mt.WriteFile(t, t.TempDir()+"/netrc", "machine 127.0.0.1 login ann password pw\n"))
 	for useNetrc, want := range map[bool]string{true: "Basic YW5uOnB3", false: "Bearer t"} {
 		args := mt.Args{"url": site, "return_content": true, "use_netrc": useNetrc, "headers": mt.Args{"Authorization": "Bearer t"}}
@@ -208,7 +203,7 @@ func TestCredentialsWinOverAHeader(t *testing.T) {
 }
 
 func TestPasswordIsMaskedInTheKeysOfAReply(t *testing.T) {
-	site := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+	site := testbed.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprint(w, `[{"key-xyzzy": "value-xyzzy"}]`)
 	})

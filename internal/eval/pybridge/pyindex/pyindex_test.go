@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,21 +14,16 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/eval/pybridge/pyindex"
 	"github.com/gplay-project/gplay/internal/eval/pybridge/pyindex/indextest"
 )
 
-func write(t *testing.T, path, text string) string {
-	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
-	return path
-}
-
 func TestSettingsRankAsPips(t *testing.T) {
 	home := t.TempDir()
-	write(t, home+"/.pip/pip.conf", "[install]\nindex_url = http://127.0.0.1/install\n[global]\ntimeout = 3\n")
-	write(t, home+"/.config/pip/pip.conf", "\ufeff[global]\r\nindex-url = http://127.0.0.1/global\r\nfind-links =\r\n  ~/a\r\n  /b\r\n")
-	named := write(t, home+"/named.conf", "[global]\nno-index = true\nfind-links = /c\n")
+	testbed.WriteFile(t, home+"/.pip/pip.conf", "[install]\nindex_url = http://127.0.0.1/install\n[global]\ntimeout = 3\n")
+	testbed.WriteFile(t, home+"/.config/pip/pip.conf", "\ufeff[global]\r\nindex-url = http://127.0.0.1/global\r\nfind-links =\r\n  ~/a\r\n  /b\r\n")
+	named := testbed.WriteFile(t, home+"/named.conf", "[global]\nno-index = true\nfind-links = /c\n")
 	read := func(more ...string) pyindex.Settings {
 		s, err := pyindex.ReadSettings(append(sys.Environ{"HOME=" + home}, more...))
 		require.NoError(t, err)
@@ -43,7 +37,7 @@ func TestSettingsRankAsPips(t *testing.T) {
 	assert.Empty(t, read("PIP_CONFIG_FILE="+os.DevNull).FindLinks)
 
 	for text, want := range map[string]string{"[global]\n\nno-index = maybe\n": "bad.conf:3", "index-url = /x\n": "bad.conf:1"} {
-		_, err := pyindex.ReadSettings(sys.Environ{"HOME=" + home, "PIP_CONFIG_FILE=" + write(t, home+"/bad.conf", text)})
+		_, err := pyindex.ReadSettings(sys.Environ{"HOME=" + home, "PIP_CONFIG_FILE=" + testbed.WriteFile(t, home+"/bad.conf", text)})
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -66,14 +60,8 @@ func wheelsAt(t *testing.T, s pyindex.Settings) (*pyindex.Client, []pyindex.Whee
 	return client, wheels, err
 }
 
-func serve(t *testing.T, handler http.HandlerFunc) string {
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return server.URL
-}
-
 func TestPagesAsTheyAreWritten(t *testing.T) {
-	address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+	address := testbed.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `<BASE href="/x/"><A HREF=ansible_core-2.17.1-py3-none-any.whl#md5=00 data-yanked>a</A>
 <a href='ansible_core-2.17.2%2Bown-1-py2.py3-none-any.whl' data-requires-python="&gt;=3.10">b</a>
 <!-- <a href="ansible_core-2.17.3-py3-none-any.whl"> --><a href="ansible_core-2.17.4.tar.gz"><a href="ansible_lint-2.17.5-py3-none-any.whl">
@@ -90,12 +78,12 @@ func TestCredentialsStayWithTheirHost(t *testing.T) {
 	folder := t.TempDir()
 	indextest.WriteCore(t, folder, "2.17.1")
 	index := indextest.Index{Folder: folder}
-	store := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	store := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		assert.Empty(t, r.Header.Get("Authorization"))
 		index.ServeHTTP(w, r)
 	})
 	failures := 1
-	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	address := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if user, password, _ := r.BasicAuth(); user != "me" || password != "s3cret" {
 			w.WriteHeader(http.StatusUnauthorized)
 		} else if failures--; failures >= 0 {
@@ -107,7 +95,7 @@ func TestCredentialsStayWithTheirHost(t *testing.T) {
 		}
 	}) + "/simple"
 	as := func(login string) []string { return []string{strings.Replace(address, "//", "//"+login+"@", 1)} }
-	netrc := write(t, folder+"/netrc", "machine 127.0.0.1 login me password s3cret\n")
+	netrc := testbed.WriteFile(t, folder+"/netrc", "machine 127.0.0.1 login me password s3cret\n")
 	for _, s := range []pyindex.Settings{{Indexes: as("me:s3cret"), Retries: 1}, {Indexes: []string{address}, Netrc: netrc}} {
 		client, wheels, err := wheelsAt(t, s)
 		require.NoError(t, err)
@@ -126,10 +114,10 @@ func TestTrust(t *testing.T) {
 	index := indextest.Index{Folder: folder}
 	server := httptest.NewTLSServer(index)
 	defer server.Close()
-	cert := write(t, folder+"/ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	cert := testbed.WriteFile(t, folder+"/ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 	secure := []string{server.URL + "/simple"}
 	// The proxy is the index itself, so this name is never looked up.
-	plain, proxy := []string{"http://index.invalid/simple"}, serve(t, index.ServeHTTP)
+	plain, proxy := []string{"http://index.invalid/simple"}, testbed.Serve(t, index.ServeHTTP)
 	for _, trial := range []struct {
 		settings pyindex.Settings
 		refusal  string

@@ -17,20 +17,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
 var testOptions = Options{Timeout: time.Minute, Environ: sys.Environ{"NETRC=/dev/null"}}
 
-func serve(t *testing.T, handler http.HandlerFunc) string {
-	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
-	return server.URL
-}
-
 // answering serves fixed texts by path and query.
 func answering(t *testing.T, answers map[string]string) *Server {
-	server, err := NewServer(config.GalaxyServer{URL: serve(t, func(w http.ResponseWriter, r *http.Request) {
+	server, err := NewServer(config.GalaxyServer{URL: testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if answer, has := answers[r.URL.RequestURI()]; has {
 			fmt.Fprint(w, strings.ReplaceAll(answer, "HOST", r.Host))
 		} else {
@@ -43,7 +38,7 @@ func answering(t *testing.T, answers map[string]string) *Server {
 
 func TestPassingFailuresAreRetried(t *testing.T) {
 	var requests atomic.Int32
-	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	address := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Retry-After", "0")
 		switch count := requests.Add(1); {
 		case r.URL.Path == "/forbidden":
@@ -70,7 +65,7 @@ func TestPassingFailuresAreRetried(t *testing.T) {
 
 func TestACutDownloadStartsAgain(t *testing.T) {
 	var requests atomic.Int32
-	address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+	address := testbed.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		if requests.Add(1) == 1 {
 			w.Header().Set("Content-Length", "100")
 		}
@@ -86,11 +81,11 @@ func TestACutDownloadStartsAgain(t *testing.T) {
 
 func TestALoginGoesOnlyToItsServer(t *testing.T) {
 	echo := func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Authorization")) }
-	store := serve(t, echo)
-	issuer := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	store := testbed.Serve(t, echo)
+	issuer := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"access_token": "%s/%s%s", "expires_in": 300}`, r.FormValue("client_id"), r.FormValue("refresh_token"), r.FormValue("client_secret"))
 	})
-	home := serve(t, func(w http.ResponseWriter, r *http.Request) {
+	home := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if to := r.FormValue("to"); to != "" {
 			http.Redirect(w, r, to, http.StatusFound)
 		} else {
