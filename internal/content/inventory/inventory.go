@@ -170,13 +170,14 @@ func (inv *Inventory) members(group *Group) []*Host {
 	if known, ok := inv.derived.members[group]; ok {
 		return known
 	}
-	var hosts []*Host
-	for _, g := range walk([]*Group{group}, func(g *Group) []*Group { return g.children }) {
-		hosts = append(hosts, g.hosts...)
-	}
-	hosts = distinct(hosts)
-	inv.derived.members[group] = hosts
-	return hosts
+	inv.derived.members[group] = distinct(slices.Concat(group.hostLists()...))
+	return inv.derived.members[group]
+}
+
+// hostLists returns the own hosts of g and of each group below it. No change to the inventory overwrites such a list.
+func (g *Group) hostLists() [][]*Host {
+	below := walk([]*Group{g}, func(g *Group) []*Group { return g.children })
+	return value.Map(below, func(g *Group) []*Host { return g.hosts })
 }
 
 func distinct(hosts []*Host) []*Host {
@@ -234,16 +235,21 @@ func (inv *Inventory) reconcile(moved []*Host) {
 		return slices.ContainsFunc(host.groups, func(g *Group) bool { return g != all && g != ungrouped })
 	}
 	var leaving Set
+	left := 0
 	for _, host := range moved {
 		if grouped(host) && slices.Contains(host.groups, ungrouped) {
 			leaving.add(host)
+			left++
 			host.groups = slices.DeleteFunc(host.groups, func(g *Group) bool { return g == ungrouped })
 		} else if !grouped(host) && !host.Implicit {
 			ungrouped.add(host)
 		}
 	}
-	if leaving != nil {
-		ungrouped.hosts = slices.DeleteFunc(ungrouped.hosts, leaving.Has)
+	for ; len(ungrouped.hosts) > 0 && leaving.Has(ungrouped.hosts[0]); left-- { // hosts that leave in turn cost no copy
+		ungrouped.hosts = ungrouped.hosts[1:]
+	}
+	if left > 0 {
+		ungrouped.hosts = slices.DeleteFunc(slices.Clone(ungrouped.hosts), leaving.Has)
 	}
 	inv.derived = derived{members: map[*Group][]*Host{}, views: map[viewKey]*View{}, groupNames: map[string]*value.List{}, matches: map[string]*value.List{}}
 }

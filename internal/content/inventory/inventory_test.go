@@ -159,3 +159,22 @@ func FuzzPattern(f *testing.F) {
 		assert.Len(t, slices.Compact(names), len(hosts), "no host is chosen twice")
 	})
 }
+
+func TestSelectLaterGivesTheHostsOfItsOwnTime(t *testing.T) {
+	inv, err := load(t, save(t, "hosts", "a\nb\nc\nd\n[web]\ne\n"))
+	require.NoError(t, err)
+	assert.Nil(t, inv.SelectLater([]string{"all", "!web"}))
+	assert.Nil(t, inv.SelectLater([]string{"a"}))
+	var later []func() []*Host
+	for _, name := range []string{"a", "c", "new"} {
+		later = append(later, inv.SelectLater([]string{"ungrouped", "web"}))
+		require.NoError(t, inv.Change(func(b *Builder) error {
+			b.Join(b.Group("web"), b.Host(name))
+			return nil
+		}))
+	}
+	later = append(later, inv.SelectLater([]string{"all"}))
+	for i, want := range []string{"a b c d e", "b c d e a", "b d e a c", "b d e a c new"} {
+		assert.Equal(t, want, strings.Join(Names(later[i]()), " "))
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -91,6 +92,21 @@ func (inv *Inventory) selectHosts(terms []string) ([]*Host, error) {
 		hosts = slices.DeleteFunc(hosts, func(host *Host) bool { return selected.Has(host) == (term[0] == '!') })
 	}
 	return hosts, nil
+}
+
+// SelectLater returns a function that gives what Select would now, if each term is the name of a group. Otherwise it
+// returns nil. Such terms lose no host until the inventory is reloaded.
+func (inv *Inventory) SelectLater(terms []string) func() []*Host {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	var lists [][]*Host
+	for _, term := range terms {
+		if inv.groups[term] == nil || inv.hosts[term] != nil || strings.ContainsAny(term, "&!~?*[") {
+			return nil
+		}
+		lists = append(lists, inv.groups[term].hostLists()...)
+	}
+	return sync.OnceValue(func() []*Host { return distinct(slices.Concat(lists...)) })
 }
 
 // Match returns the names that a pattern selects. Every host may ask for the same, so the latest answers are kept.

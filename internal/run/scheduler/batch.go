@@ -205,7 +205,7 @@ func (b *batch) added() []string { return b.run.state.Added()[b.addedBefore:] }
 // only notes how things stand.
 func (b *batch) publishHosts() {
 	listed, added := b.play.listed, b.added()
-	all := func() []string { return append(inventory.Names(listed), added...) }
+	all := func() []string { return append(inventory.Names(listed()), added...) }
 	rules.SetPlayHosts(b.play.live, all, b.remaining(all))
 	b.publishBatch()
 }

@@ -23,12 +23,12 @@ type playRun struct {
 	live        *vars.Play // the play's variables, as the run changes them
 	plan        *expand.Play
 	name        string
-	all         []*inventory.Host // in the order of running
-	done        int               // how many of those were in batches before the present one
-	terms       []string          // of its hosts keyword
-	listed      []*inventory.Host // what they select, in the order of the inventory, which the magic variables keep
-	listedAt    int               // how often the inventory had changed by then
-	dropped     map[string]bool   // those of all that they select no longer
+	all         []*inventory.Host        // in the order of running
+	done        int                      // how many of those were in batches before the present one
+	terms       []string                 // of its hosts keyword
+	listed      func() []*inventory.Host // what they select, in the order of the inventory, which the magic variables keep
+	listedAt    int                      // how often the inventory had changed by then
+	dropped     map[string]bool          // those of all that they select no longer
 	strategy    string
 	badStrategy error // which counts only if the play has hosts
 	check       bool
@@ -106,7 +106,7 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 	}
 	p.name = strings.TrimSpace(value.Str(name))
 	p.warnOfReservedNames()
-	p.live.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", inventory.Names(p.listed)))
+	p.live.SetMagic(value.DictOf("ansible_play_name", p.name, "ansible_play_hosts_all", inventory.Names(listed)))
 	lenient := rules.Keywords{Scope: scope}
 	p.check = lenient.Bool(p.plan.Keyword(expand.CheckMode), p.run.Check)
 	k, own := rules.Keywords{Scope: scope}, p.plan.Keywords
@@ -130,13 +130,21 @@ func (p *playRun) evaluate() (sizes []int, err error) {
 
 func (p *playRun) list() ([]*inventory.Host, error) {
 	hosts, err := p.run.Hosts(p.terms)
-	p.listed, p.listedAt, p.listIsCurrent = hosts, p.run.state.InventoryChanges(), false
+	p.setListed(func() []*inventory.Host { return hosts })
 	return hosts, diag.Locate(err, p.plan.Keywords.Pos("hosts"))
+}
+
+func (p *playRun) setListed(listed func() []*inventory.Host) {
+	p.listed, p.listedAt, p.listIsCurrent = listed, p.run.state.InventoryChanges(), false
 }
 
 // followInventory selects the play's hosts again if the inventory has changed. Its batches stay as they were drawn up.
 func (p *playRun) followInventory() error {
 	if p.listedAt == p.run.state.InventoryChanges() {
+		return nil
+	}
+	if later := p.run.HostsLater(p.terms); later != nil && len(p.dropped) == 0 && p.run.state.RefreshedAt() <= p.listedAt {
+		p.setListed(later) // no host can have dropped out, and each batch may cause this
 		return nil
 	}
 	hosts, err := p.list()

@@ -88,6 +88,14 @@ func (p *Session) Hosts(terms []string) ([]*inventory.Host, error) {
 	return slices.DeleteFunc(hosts, func(host *inventory.Host) bool { return !within.Has(host) }), err
 }
 
+// HostsLater is the inventory's SelectLater. It returns nil under --limit.
+func (p *Session) HostsLater(terms []string) func() []*inventory.Host {
+	if len(p.limit) > 0 {
+		return nil
+	}
+	return p.Inventory.SelectLater(terms)
+}
+
 // CheckInventory warns of an empty inventory, and refuses a --limit that leaves nothing of it.
 func (p *Session) CheckInventory() error {
 	if len(p.Inventory.Hosts()) == 0 {

@@ -26,12 +26,16 @@ func (r *Run) Added() []string { return r.added }
 // InventoryChanges counts the times that the inventory has been changed or read again.
 func (r *Run) InventoryChanges() int { return r.changes }
 
+// RefreshedAt is what InventoryChanges was once the inventory had last been read again, or zero.
+func (r *Run) RefreshedAt() int { return r.refreshedAt }
+
 // Refresh reads the inventory again. What add_host and group_by did outlasts that.
 type Refresh struct{ At diag.Pos }
 
 func (c Refresh) apply(r *Run) {
 	r.Apply(Abort{r.inventory.Reload()})
 	r.enrol(r.joined, c.At)
+	r.refreshedAt = r.changes
 }
 
 func (r *Run) enrol(memberships []*action.Membership, at diag.Pos) (added []string) {

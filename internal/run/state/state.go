@@ -19,16 +19,17 @@ type Run struct {
 	vars      *vars.Manager
 	inventory *inventory.Inventory
 
-	hosts   map[string]*Host
-	losses  Losses
-	spared  []*Host
-	pending []event.PendingHandler
-	stats   *value.Dict
-	joined  []*action.Membership // all that add_host and group_by have asked for
-	added   []string
-	changes int // to the inventory
-	stopped string
-	fault   error
+	hosts       map[string]*Host
+	losses      Losses
+	spared      []*Host
+	pending     []event.PendingHandler
+	stats       *value.Dict
+	joined      []*action.Membership // all that add_host and group_by have asked for
+	added       []string
+	changes     int // to the inventory
+	refreshedAt int // see RefreshedAt
+	stopped     string
+	fault       error
 }
 
 // New returns the state of a run that has not started.
