@@ -101,6 +101,9 @@ func (o Options) loadSettings(warn func(*diag.Error)) (*config.Settings, error) 
 // layOver does for the options what the command line does for its flags.
 func (o Options) layOver(s *config.Settings) {
 	s.Environ = slices.Clone(o.Env)
+	if (o.OnEvent != nil || o.OnResult != nil) && s.SendAhead != config.SendAheadAlways { // no task may start while they hold the run
+		s.SendAhead = config.SendAheadNever
+	}
 	if o.Inventory != nil {
 		s.Inventory = o.Inventory
 	}

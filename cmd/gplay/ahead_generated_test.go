@@ -40,7 +40,7 @@ func (w *aheadWriter) expression() string {
 		"r.rc | default('no rc')", "r is defined", "(r | default({})) is changed", "f | default('no f')", "derived", "vars.f | default('none')",
 		"hostvars[inventory_hostname].f | default('none')", "lookup('vars', 'f', default='none')", "q('varnames', '^[fr]$') | sort | join",
 		"lookup('file', own ~ '-a', errors='ignore')", "(own ~ '-b') is exists", "lookup('pipe', 'echo piped >> ' ~ own ~ '-log')",
-		"lookup('template', 't.j2') | trim", "getent_passwd is defined", "ansible_failed_task is defined", "loaded | default('none')",
+		"lookup('template', 't.j2') | trim", "getent_passwd is defined", "ansible_facts.f is defined", "ansible_failed_task is defined", "loaded | default('none')",
 	)
 }
 
@@ -59,7 +59,7 @@ func (w *aheadWriter) action() string {
 	case 5:
 		return fmt.Sprintf("file: {path: %q, state: absent}", w.file())
 	case 6:
-		return fmt.Sprintf("set_fact: {%s: %q}", w.pick("f", "f", "plain", "ansible_shell_executable: /bin/bash, f"), text)
+		return fmt.Sprintf("set_fact: {%s: %q}", w.pick("f", "f", "plain", "cacheable: true, f", "ansible_shell_executable: /bin/bash, f"), text)
 	case 7:
 		return fmt.Sprintf("debug: {msg: %q}", text)
 	case 8:
@@ -97,7 +97,8 @@ func (w *aheadWriter) task(depth int) string {
 		w.sometimes(6, "changed_when: false", "changed_when: true", "changed_when: r.rc | default(0) == 0", "changed_when: missing.field") +
 		w.sometimes(8, "failed_when: false", fmt.Sprintf("failed_when: %q", w.condition())) +
 		w.sometimes(10, "check_mode: true", "timeout: 60", "throttle: 1", "delegate_to: localhost", "environment: {E: '{{ f | default(0) }}'}", "until: true", "vars: {plain: '{{ derived }}'}")
-	if !w.isFree {
+	if !w.isFree { // where the order of hosts would decide
+		keywords = strings.Replace(keywords, "notify: h", w.pick("notify: h", "notify: h", "notify: missing"), 1)
 		keywords += w.sometimes(30, "run_once: true", "any_errors_fatal: true")
 	}
 	return "{" + w.action() + keywords + "}"

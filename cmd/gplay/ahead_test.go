@@ -135,35 +135,79 @@ func TestAResumeKnowsWhatAKilledRunHadSentAhead(t *testing.T) {
 	assert.True(t, strings.HasSuffix(r.log(), "b h"), r.log())
 }
 
-// Generated plays must give the same events, and do the same to their hosts, whether or not calls go ahead.
-func TestSendingAheadChangesNothing(t *testing.T) {
+func TestSendingAheadChangesNothingInGeneratedPlays(t *testing.T) {
 	t.Parallel()
 	for number := range *aheadCount {
 		t.Run(strconv.Itoa(number), func(t *testing.T) {
 			t.Parallel()
 			files, isFree := aheadProject(*aheadSeed, number)
-			var outcomes [2]struct {
-				printed []string
-				status  int
-				files   map[string]string
-			}
-			for i, mode := range []string{"never", "always"} {
-				w := newWorkspace(t, files)
-				cmd := w.command("-c", "local", "-i", "hosts", "site.yml", "--diff")
-				cmd.Env = append(cmd.Env, "GPLAY_SEND_AHEAD="+mode)
-				var stdout, stderr strings.Builder
-				cmd.Stdout, cmd.Stderr = &stdout, &stderr
-				_ = cmd.Run()
-				require.NotContains(t, stdout.String()+stderr.String(), "ahead of", files["site.yml"])
-				printed := transcript(strings.ReplaceAll(stdout.String(), w.dir, "DIR"))
-				if isFree {
-					printed = linesOfHosts(printed)
-				}
-				outcomes[i].printed, outcomes[i].status, outcomes[i].files = printed, cmd.ProcessState.ExitCode(), w.filesUnder("out")
-			}
-			assert.Equal(t, outcomes[0], outcomes[1], files["site.yml"])
+			runBothWays(t, files, isFree)
 		})
 	}
+}
+
+func TestWhatMustWaitForItsTurn(t *testing.T) {
+	t.Parallel()
+	const first, last = "{shell: 'echo first >> out/log'}, ", ", {shell: 'echo last >> out/log'}"
+	for name, play := range map[string]string{
+		"a cacheable fact":  "tasks: [" + first + "{set_fact: {done: true, cacheable: true}}, {shell: 'echo again >> out/log', when: ansible_facts.done is not defined}]",
+		"a missing handler": "tasks: [{file: {path: '{{ item }}', state: directory}, loop: [out/new, out], notify: missing}" + last + "]",
+		"a lookup that drains a pipe": "tasks: [{shell: 'mkfifo pipe; (echo word > pipe; mv empty.yml pipe) >/dev/null 2>&1 &'}, {meta: noop}, " +
+			"{shell: 'sleep 0.2'}, {copy: {content: '{{ lookup(\"file\", \"pipe\") }}', dest: out/read}}]",
+		"a lookup in the name of a vars file": "vars_files: ['{{ lookup(\"pipe\", \"echo piped >> out/piped; echo empty\") }}.yml'], tasks: [" + first + "{ping: {}}" + last + "]",
+		"a result named unreachable":          "vars: {unreachable: true}, tasks: [" + first + "{debug: {var: unreachable}}" + last + "]",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			runBothWays(t, map[string]string{"ansible.cfg": "[gplay]\npacing = 0\n", "hosts": "h0\n", "out/log": "", "empty.yml": "{}",
+				"site.yml": "[{hosts: all, gather_facts: false, " + play + "}]"}, false)
+		})
+	}
+}
+
+// Another host may write the file, and then let this one know.
+func TestAFileIsNotSentAheadWhileOtherHostsGoTheirOwnWay(t *testing.T) {
+	t.Parallel()
+	r := newAheadRig(t, `
+    - command: ~/step a hold
+      when: inventory_hostname == 'web'
+    - copy: {src: key, dest: ~/key}
+      when: inventory_hostname == 'web'
+  strategy: free
+`)
+	require.NoError(t, os.WriteFile(r.path("key"), []byte("old"), 0o644))
+	for hosts, isAhead := range map[string]bool{"web,": true, "web,other": false} {
+		require.NoError(t, os.RemoveAll(r.server.Home+"/log"))
+		run := r.start("site.yml", "-i", "hosts.ini", "-i", hosts)
+		r.awaitStep("a")
+		r.server.Cut()
+		run.status()
+		assert.Equal(t, isAhead, strings.Contains(run.printed(), "ahead of their turn"), run.printed())
+	}
+}
+
+// runBothWays requires the same events, and the same files in out/, whether or not calls go ahead.
+func runBothWays(t *testing.T, files map[string]string, isFree bool) {
+	var outcomes [2]struct {
+		printed []string
+		status  int
+		files   map[string]string
+	}
+	for i, mode := range []string{"never", "always"} {
+		w := newWorkspace(t, files)
+		cmd := w.command("-c", "local", "-i", "hosts", "site.yml", "--diff")
+		cmd.Env = append(cmd.Env, "GPLAY_SEND_AHEAD="+mode)
+		var stdout, stderr strings.Builder
+		cmd.Stdout, cmd.Stderr = &stdout, &stderr
+		_ = cmd.Run()
+		require.NotContains(t, stdout.String()+stderr.String(), "ahead of", files["site.yml"])
+		printed := transcript(strings.ReplaceAll(stdout.String(), w.dir, "DIR"))
+		if isFree {
+			printed = linesOfHosts(printed)
+		}
+		outcomes[i].printed, outcomes[i].status, outcomes[i].files = printed, cmd.ProcessState.ExitCode(), w.filesUnder("out")
+	}
+	assert.Equal(t, outcomes[0], outcomes[1], files["site.yml"])
 }
 
 // linesOfHosts leaves out what the order of hosts decides.

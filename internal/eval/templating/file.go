@@ -38,6 +38,12 @@ type templateFile struct {
 	plain            string // from 2.19, a text with no delimiter keeps its line endings
 }
 
+func (f *templateFile) noteIfSecret(env Env) {
+	if tracker, tracksSecrets := env.(interface{ MarkSecret() }); tracksSecrets && vault.IsEncrypted(f.content) {
+		tracker.MarkSecret()
+	}
+}
+
 // RenderFile renders the template at path, for the template module. The options are
 // the module's arguments: it reads src, dest, trim_blocks, lstrip_blocks, newline_sequence and the
 // six delimiters. They may be nil.
@@ -97,9 +103,7 @@ func (e *Engine) renderFile(path string, options *value.Dict, env Env) (renderin
 	if err != nil {
 		return rendering{}, err
 	}
-	if tracker, tracksSecrets := env.(interface{ MarkSecret() }); tracksSecrets && vault.IsEncrypted(file.content) {
-		tracker.MarkSecret()
-	}
+	file.noteIfSecret(env)
 	variables, err := e.fileVariables(path, options, e.runDate(file.content, env), env)
 	if err != nil {
 		return rendering{}, err
@@ -246,6 +250,7 @@ func (e *Engine) loader(folders []string, syntax jinja.Syntax, env Env) func(str
 				if err != nil {
 					return nil, err
 				}
+				file.noteIfSecret(env)
 				return file.Template, nil
 			}
 		}

@@ -2,6 +2,7 @@ package vars
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -99,7 +100,10 @@ func (s *Scope) AwaitedFile(path string, missing bool) error {
 // AwaitedSource is AwaitedFile for a search among the project's files. tried ends with the path that was found, if any.
 func (s *Scope) AwaitedSource(tried ...string) error {
 	if trial := s.reads.trial; trial != nil {
-		trial.sources = append(trial.sources, tried...)
+		if trial.sources = append(trial.sources, tried...); slices.ContainsFunc(tried, isSpecial) {
+			s.SpoilTrial()
+			return ErrInTrial
+		}
 	}
 	if s.Foresees() {
 		if what := s.manager.Foresight.Source(s.place.Play.BaseDir, tried); what != "" {

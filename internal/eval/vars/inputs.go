@@ -18,7 +18,7 @@ func (s *Scope) SetInputs(recorder input.Recorder) { s.reads.inputs = recorder }
 // Record implements input.Recorder.
 func (s *Scope) Record(source input.Source) (any, error) {
 	switch {
-	case s.SpoilTrial() && source.Acts:
+	case s.SpoilTrial(): // even to read may have an effect, as on a pipe
 		return nil, ErrInTrial
 	case s.IsPeeking() || s.manager.Inputs == nil:
 		return source.Read()

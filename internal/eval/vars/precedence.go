@@ -127,6 +127,9 @@ func (s *Scope) eachBinding(name string, visit func(Binding) bool) {
 		set, included, fact = s.learnt(name, key)
 		inventoried = s.view.Layers
 	}
+	if name == "ansible_facts" && s.host != nil { // unlike other magic variables, it ranks only as a fact
+		fact = Binding{Raw: s.manager.Facts(s.host.Name), Source: SourceMagic, Taint: Untrusted}
+	}
 	more := in(SourceMagic, s.manager.Magic, play.magic, place.RoleMagic) &&
 		in(SourceExtra, s.manager.Extra, s.manager.addedExtra.Load()) &&
 		inTainted(sourceInclude, place.IncludeParams) && in(sourceRoleParams, place.RoleParams...) &&
@@ -194,7 +197,7 @@ func (s *Scope) learnt(name string, key value.Name) (set, included, fact Binding
 }
 
 func (s *Scope) taintOfMagic(name string) Taint {
-	if name == "ansible_facts" || s.manager.Doubted[name] {
+	if s.manager.Doubted[name] {
 		return Untrusted
 	}
 	return 0
@@ -254,8 +257,6 @@ func (s *Scope) magic(name string) (any, bool) {
 		return short, true
 	case "group_names":
 		return s.view.GroupNames, true
-	case "ansible_facts":
-		return s.manager.Facts(s.host.Name), true
 	}
 	return nil, false
 }

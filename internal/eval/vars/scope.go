@@ -53,9 +53,14 @@ var noHostView = &inventory.View{}
 
 // Scope returns the variables of a host, which may be nil, at a place.
 func (m *Manager) Scope(host *inventory.Host, place *Place) (*Scope, error) {
+	return m.TrialScope(host, place, nil)
+}
+
+// TrialScope is Scope for what is evaluated in a trial, if that is not nil.
+func (m *Manager) TrialScope(host *inventory.Host, place *Place, trial *Trial) (*Scope, error) {
 	s := &Scope{
 		manager: m, place: place, play: m.current(place.Play),
-		host: host, view: noHostView, reads: &reads{},
+		host: host, view: noHostView, reads: &reads{trial: trial, peeking: trial != nil},
 	}
 	if host != nil {
 		s.hostname, s.state = host.Name, m.state(host.Name)
@@ -79,15 +84,12 @@ func (m *Manager) Scope(host *inventory.Host, place *Place) (*Scope, error) {
 
 // Delegate returns the variables that say how to reach the host to which this task is delegated.
 func (s *Scope) Delegate(host *inventory.Host) (*Scope, error) {
-	delegate, err := s.manager.Scope(host, s.place)
+	delegate, err := s.manager.TrialScope(host, s.place, s.reads.trial)
 	if err == nil {
 		delegate.hostname, delegate.locals = s.hostname, s.locals
 		delegate.reads.clock, delegate.reads.inputs = s.reads.clock, s.reads.inputs
 		if delegate.reads.inquiry = s.reads.inquiry; s.reads.inquiry != nil {
 			s.reads.inquiry.names["hostvars"] = true // for any change to the delegate's variables
-		}
-		if s.reads.trial != nil {
-			delegate.reads.trial, delegate.reads.peeking = s.reads.trial, true
 		}
 	}
 	return delegate, err
@@ -170,7 +172,7 @@ func (s *Scope) get(name string) (any, bool, error) {
 	if !found {
 		return nil, false, nil
 	}
-	if facts, _ := b.Raw.(*value.Dict); s.manager.Preview && name == "ansible_facts" && facts.Len() > 0 && !s.ofHostvars {
+	if facts, _ := b.Raw.(*value.Dict); s.manager.Preview && name == "ansible_facts" && b.Source == SourceMagic && facts.Len() > 0 && !s.ofHostvars {
 		s.reads.impure++
 		return &cachedFacts{s, facts}, true, nil
 	}

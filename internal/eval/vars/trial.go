@@ -2,6 +2,7 @@ package vars
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -42,9 +43,15 @@ func (t *Trial) TakeSources() []string {
 	return sources
 }
 
-// InTrial returns a scope that is evaluated for a trial, given one that nothing else uses.
-func (s *Scope) InTrial(t *Trial) *Scope {
-	s.reads.trial, s.reads.peeking = t, true
+// isSpecial reports whether there is something else than a plain file at a path: a folder, or a pipe that reading drains.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
+// Awaiting returns a TrialScope in which the variables that are awaited by now cannot be read.
+func (s *Scope) Awaiting() *Scope {
+	t := s.reads.trial
 	if slices.Contains(s.varsFiles, nil) { // an earlier task may make the file
 		t.isSpoilt = true
 	}

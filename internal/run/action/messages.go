@@ -47,7 +47,9 @@ func runDebug(_ context.Context, t *Task, args *debugArgs) (*value.Dict, error) 
 	if err != nil {
 		return nil, err
 	}
-	return value.DictOf(source, shown), nil
+	result := value.DictOf(source, shown)
+	result.Set("failed", false) // even if the variable is named failed or rc
+	return result, nil
 }
 
 // evenNone returns an argument whose default does not replace None.

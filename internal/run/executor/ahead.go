@@ -175,7 +175,11 @@ func (r aheadRunner) Run(ctx context.Context, to remote.Target, call *wire.Call)
 		j.x.Abandon(j.host.Name)
 		return r.Runner.Run(ctx, to, call)
 	case to != f.to || call.Fingerprint() != f.calls[0].fingerprint:
-		j.x.Abandon(j.host.Name)
+		sources := f.calls[0].Sources
+		if j.x.Abandon(j.host.Name); len(sources) > 0 {
+			return nil, fmt.Errorf("%s changed on the controller after this task had been sent ahead of its turn, so the host got what it held before. "+
+				"If the playbook itself changes it, set send_ahead to never", sources[len(sources)-1])
+		}
 		return nil, errStrayed
 	}
 	result, err := f.answers.Next(call.Output)

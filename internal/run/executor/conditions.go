@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -55,7 +56,7 @@ func (p *pass) shouldRun() (bool, error) {
 func (p *Pass) learnt() *value.Dict {
 	known := p.Variables.Clone()
 	known.Update(p.IncludedVars)
-	if p.Variables == nil && p.IncludedVars == nil {
+	if p.Variables == nil && p.IncludedVars == nil && !p.Module.Is(spec.Prints) {
 		known.Update(vars.FactVariables(p.Data.Dict("ansible_facts")))
 	}
 	return known

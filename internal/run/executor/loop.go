@@ -25,8 +25,8 @@ type looping struct {
 	taint   vars.Taint // of those
 	control rules.LoopControl
 	index   int
-	// hasFailed says that an item has, and so the task will.
-	hasFailed bool
+	// mayEndRun says that an item has failed, or has notified a handler, which may not exist.
+	mayEndRun bool
 }
 
 // openLoop evaluates the loop. If that fails, it returns the job's outcome instead.
@@ -94,7 +94,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 		stop := p.breaks(control.BreakWhen, carried)
 		p.registerItemSecrets()
 		j.noteFailure(&p.Pass)
-		j.looping.hasFailed = j.looping.hasFailed || hasFailed(&p.Result)
+		j.looping.mayEndRun = j.looping.mayEndRun || hasFailed(&p.Result) || p.Changed && len(p.Notify) > 0
 		if !p.waitsForInventory() {
 			j.x.Emit(&p.Result)
 		}

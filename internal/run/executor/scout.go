@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
-	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -31,6 +30,8 @@ type Lookahead struct {
 	Passable func(*expand.Task, *vars.Scope) bool
 	// Awaited names the variables that other hosts may change meanwhile.
 	Awaited []string
+	// HasCompany says that other hosts go their own way meanwhile, and so may write any file on the controller.
+	HasCompany bool
 }
 
 // scout works out which calls a job, and the jobs after it, are sure to make if each call has a plain result. It tries
@@ -77,19 +78,19 @@ func (s *scout) tryJob(ctx context.Context, t *expand.Task, begun *looping) bool
 	if s.jobs = append(s.jobs, journal.Ahead{}); !isFirst && x.Journal != nil {
 		s.jobs[len(s.jobs)-1].Task = x.Journal.Task(t.Identity())
 	}
-	scope, err := x.Vars.Scope(j.host, &t.Context.Vars)
+	scope, err := x.Vars.TrialScope(j.host, &t.Context.Vars, &s.trial)
 	if err != nil || t.Projections != nil {
 		return false
 	}
 	scope.Imply(j.connectionVariable)
 	isPassable := s.real.ahead.Passable != nil && s.real.ahead.Passable(t, scope)
 	if !isFirst {
-		if rules.TaskName(t, scope.InTrial(&s.trial)); !isPassable || s.trial.IsSpoilt() {
+		if rules.TaskName(t, scope.Awaiting()); !isPassable || s.trial.IsSpoilt() {
 			return false
 		}
 	}
 	if t.LoopKey == "" {
-		return s.tryPass(ctx, j.newPass(scope.InTrial(&s.trial))) && isPassable
+		return s.tryPass(ctx, j.newPass(scope.Awaiting())) && isPassable
 	}
 	return s.tryLoop(ctx, j, scope, begun) && isPassable
 }
@@ -98,7 +99,7 @@ func (s *scout) tryLoop(ctx context.Context, j *job, scope *vars.Scope, begun *l
 	var failed *Outcome
 	if begun != nil {
 		j.looping = new(*begun)
-	} else if j.looping, failed = j.openLoop(scope.InTrial(&s.trial)); failed != nil {
+	} else if j.looping, failed = j.openLoop(scope.Awaiting()); failed != nil {
 		return failed.Status == event.Skipped && s.awaitResult(j.task)
 	}
 	l := j.looping
@@ -106,7 +107,7 @@ func (s *scout) tryLoop(ctx context.Context, j *job, scope *vars.Scope, begun *l
 		return false
 	}
 	for ; l.index < len(l.items); l.index++ {
-		p := j.itemPass(scope.InTrial(&s.trial))
+		p := j.itemPass(scope.Awaiting())
 		if !s.tryPass(ctx, p) {
 			return false
 		}
@@ -114,7 +115,7 @@ func (s *scout) tryLoop(ctx context.Context, j *job, scope *vars.Scope, begun *l
 			return false
 		}
 	}
-	return begun == nil || !begun.hasFailed
+	return begun == nil || !begun.mayEndRun
 }
 
 // tryPass reports whether the scout can go on after a pass.
@@ -128,7 +129,10 @@ func (s *scout) tryPass(ctx context.Context, p *pass) bool {
 	}
 	p.link.inert, s.made = a.inert, nil
 	result, err := p.link.runModule(ctx, p.Module, p.Args.Clone())
-	if p.Data = result; err != nil || result.Flag("failed") || s.isStopped || s.trial.IsSpoilt() || len(s.made) > 1 {
+	if p.Data = result; err != nil || s.isStopped || s.trial.IsSpoilt() || len(s.made) > 1 {
+		return false
+	}
+	if result.Flag("failed") || result.Flag("unreachable") || p.Cacheable { // which changes ansible_facts, and all that follows from facts
 		return false
 	}
 	if len(s.made) == 1 && !s.keep(p, a) {
@@ -165,7 +169,7 @@ func (s *scout) keep(p *pass, a activity) bool {
 		for _, file := range call.Files {
 			s.bytes += file.Size
 		}
-		if fingerprint == "" || s.bytes > maxBytesAhead || slices.ContainsFunc(step.Sources, sys.IsDir) {
+		if fingerprint == "" || s.bytes > maxBytesAhead || len(step.Sources) > 0 && s.real.ahead.HasCompany {
 			return false
 		}
 		// A task that fails may be what keeps a secret from the wrong host. A loop goes on whatever fails.
@@ -190,7 +194,7 @@ func (s *scout) succeeds(p *pass) bool {
 		return len(p.Notify) == 0 || len(s.made) == 1
 	}
 	s.trial.Await(playbook.TaskObject)
-	conditions, isDecided := p.conditionsIn(p.Scope.InTrial(&s.trial)), true
+	conditions, isDecided := p.conditionsIn(p.Scope.Awaiting()), true
 	holds := func(keyword string) bool {
 		written := playbook.ItemsOf(p.task.Keywords, keyword)
 		holds, unknown, err := conditions.AllHold(written)

@@ -30,7 +30,7 @@ func (s *step) lookahead(ctx context.Context, after *remainder) *executor.Lookah
 	}
 	ahead := &executor.Lookahead{}
 	if !b.lockstep() {
-		ahead.Awaited = setByOthers
+		ahead.Awaited, ahead.HasCompany = setByOthers, len(b.members) > 1
 	}
 	sharesForks := b.slots != nil && len(b.members) > r.Settings.Forks
 	if after != nil && !sharesForks && !b.tooManyFailed && r.halt.needsFailure() {

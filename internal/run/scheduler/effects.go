@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/run/action"
@@ -98,7 +99,8 @@ func (s *step) storeVariables(p *executor.Pass, hosts []string) {
 		binding := vars.Binding{Raw: e.Value, At: cmp.Or(e.At, &s.start.Task.At), Source: vars.SourceSetFact, Taint: taint, Blank: p.Blanks[name]}
 		s.run.apply(state.Bind{Hosts: hosts, Name: name, Binding: binding})
 	}
-	if facts := p.Data.Dict("ansible_facts"); facts.Len() > 0 && p.IncludedVars == nil && (p.Variables == nil || p.Cacheable) {
+	givesFacts := p.IncludedVars == nil && (p.Variables == nil || p.Cacheable) && !p.Module.Is(spec.Prints)
+	if facts := p.Data.Dict("ansible_facts"); facts.Len() > 0 && givesFacts {
 		s.run.apply(state.AddFacts{Hosts: hosts, Facts: facts})
 	}
 }

@@ -17,6 +17,8 @@ func (p *Session) readLookup(env templating.Env, name string, terms []any, optio
 	scope, inTask := env.(*vars.Scope)
 	if inTask && scope.Foresees() {
 		return foreseeLookup(scope, name, terms, options, from, run)
+	} else if inTask && from != lookups.Content && scope.SpoilTrial() {
+		return nil, vars.ErrInTrial
 	} else if !inTask || p.Vars.Inputs == nil || from == lookups.Content {
 		return run(env, name, terms, options)
 	}
