@@ -44,3 +44,17 @@ func peekUmask() (uint32, bool) {
 	mask, err := strconv.ParseUint(digits, 8, 32)
 	return uint32(mask), err == nil
 }
+
+// HasNoWriter reports whether it is certain that no process has a file open or mapped for writing.
+func HasNoWriter(path string) bool {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	if _, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_RDLCK); err != nil { // the kernel grants it only then
+		return false
+	}
+	_, err = unix.FcntlInt(uintptr(fd), unix.F_SETLEASE, unix.F_UNLCK) // a child that is just starting shares fd
+	return err == nil
+}

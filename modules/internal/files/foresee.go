@@ -2,7 +2,6 @@ package files
 
 import (
 	"context"
-	"crypto/sha1"
 	"os"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ func sha1Of(t *kit.Task, path string) (string, error) {
 			return n.SHA1, nil
 		}
 	}
-	return t.Disk.Digest(path, sha1.New())
+	return t.Digest(path, "sha1")
 }
 
 // assume puts a file that is too large to keep at path, without reading it.

@@ -113,14 +113,25 @@ func md5Of(t *kit.Task, source wire.File) (string, error) {
 		t.Over.Guess("the MD5 sum of a large file")
 		return overlay.Unforeseen, nil
 	}
+	var question kit.Question
+	if source.Size >= kit.LargeFile {
+		question = t.Question("md5", source.SHA1, source.Size).WorthKeeping()
+	}
+	if answer, known := question.Recall(); known {
+		return answer[0], nil
+	}
 	content, err := source.Open()
 	if err != nil {
 		return "", err
 	}
 	defer content.Close()
-	sum := md5.New()
-	_, err = sys.Copy(sum, content)
-	return hex.EncodeToString(sum.Sum(nil)), err
+	md5sum, identity := md5.New(), sha1.New()
+	_, err = sys.Copy(io.MultiWriter(md5sum, identity), content)
+	sum := hex.EncodeToString(md5sum.Sum(nil))
+	if err == nil && hex.EncodeToString(identity.Sum(nil)) == source.SHA1 {
+		question.Keep(kit.Verdict{Answer: []string{sum}})
+	}
+	return sum, err
 }
 
 type readerFunc func([]byte) (int, error)

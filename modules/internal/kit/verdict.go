@@ -48,6 +48,7 @@ type Question struct {
 	path  string // empty if none can be kept
 	keeps bool
 	began time.Time
+	least time.Duration // that the work must take to be kept
 }
 
 // Question must come before the work. parts are all that the work depends on, apart from files.
@@ -57,11 +58,20 @@ func (t *Task) Question(parts ...any) Question {
 		return Question{}
 	}
 	name := sha256.Sum256(fmt.Appendf([]byte("2"), "%#v", parts)) // the format's version comes first
-	return Question{filepath.Join(folder, hex.EncodeToString(name[:])), !t.Check, time.Now()}
+	return Question{filepath.Join(folder, hex.EncodeToString(name[:])), !t.Check, time.Now(), Verdicts.WorthKeeping}
+}
+
+// WorthKeeping has the verdict kept however quick the work is.
+func (q Question) WorthKeeping() Question {
+	q.least = 0
+	return q
 }
 
 // Recall returns the answer of a verdict that still holds.
 func (q Question) Recall() (answer []string, known bool) {
+	if q.path == "" {
+		return nil, false
+	}
 	data, _ := os.ReadFile(q.path)
 	decoded, err := wire.Unmarshal(data)
 	kept, isWhole := decoded.(*value.Dict)
@@ -76,7 +86,7 @@ func (q Question) Recall() (answer []string, known bool) {
 
 // Keep stores a verdict, unless its files may have changed during the work. It is no fault if that fails.
 func (q Question) Keep(v Verdict) {
-	if !q.keeps || time.Since(q.began) < Verdicts.WorthKeeping {
+	if !q.keeps || time.Since(q.began) < q.least {
 		return
 	}
 	stamp, settled := v.stamp()

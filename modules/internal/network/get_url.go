@@ -137,7 +137,7 @@ func (d *download) send(ctx context.Context, request httpclient.Request) (*httpc
 }
 
 func (d *download) destHasChecksum() bool {
-	sum, _ := d.t.Disk.Digest(d.dest, sys.NewHash(d.algorithm)) // a file that cannot be read is downloaded anew
+	sum, _ := d.t.Digest(d.dest, d.algorithm) // a file that cannot be read is downloaded anew
 	return sum == d.sum
 }
 
