@@ -97,6 +97,8 @@ func (d *download) run(ctx context.Context) error {
 	}
 	defer reply.Body.Close()
 	if d.result["msg"] = reply.Msg; reply.Status == http.StatusNotModified {
+		delete(d.result, "checksum_src")
+		delete(d.result, "checksum_dest")
 		return nil
 	}
 	if d.t.Disk.IsDir(d.dest) {
