@@ -37,9 +37,9 @@ func (j *job) openLoop(scope *vars.Scope) (*looping, *Outcome) {
 	items, err = j.foreseeItems(scope, items, err)
 	taint := scope.TaintSince(mark)
 	control, controlErr := rules.LoopControlOf(j.task, scope)
-	if err = cmp.Or(err, controlErr); err != nil {
+	if err != nil || controlErr != nil {
 		scope.NoteFailure(mark)
-		return nil, j.loopFailed(scope, err)
+		return nil, j.loopFailed(scope, cmp.Or(err, controlErr), err == nil)
 	}
 	if b, taken := scope.Binding(control.Variable); taken && b.Source != vars.SourceImplied && len(items) > 0 {
 		j.warn(j.task.At, "Set loop_control.loop_var to another name.", "The loop variable '%s' is already in use", control.Variable)
@@ -172,7 +172,7 @@ func (p *pass) endsLoop() bool {
 }
 
 // loopFailed handles a loop that cannot be evaluated. An undefined one is no error if the task is skipped anyway.
-func (j *job) loopFailed(scope *vars.Scope, err error) *Outcome {
+func (j *job) loopFailed(scope *vars.Scope, err error, isControl bool) *Outcome {
 	p := j.newPass(scope)
 	if vars.IsUndefined(err) {
 		_ = p.resolveDelegate() // only to name it
@@ -181,6 +181,9 @@ func (j *job) loopFailed(scope *vars.Scope, err error) *Outcome {
 		}
 	}
 	outcome := single(p.fail(diag.Locate(err, j.task.Keywords.Pos(j.task.LoopKey))))
+	if !vars.IsUndefined(err) || isControl {
+		outcome.Data.Delete("changed")
+	}
 	if !vars.IsUndefined(err) {
 		j.showWrittenDelegate(outcome)
 	}
