@@ -152,9 +152,9 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	if len(args) == 0 {
 		return nil, fmt.Errorf("%s needs the key to merge by", c.Name)
 	}
-	merges := false
+	merges, overlaps := false, false
 	defer func() {
-		c.Unused("recursive", !merges)
+		c.Unused("recursive", !overlaps)
 		c.Unused("list_merge", !merges)
 	}()
 	lists, err := listsAmong(c, append([]any{in}, args[:len(args)-1]...))
@@ -175,6 +175,7 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 		}
 		if id, found := dict.Lookup(key); found {
 			if earlier, found := byKey.Lookup(id); found {
+				overlaps = overlaps || !value.Equal(earlier, dict)
 				dict = m.dicts(earlier.(*value.Dict), dict)
 			}
 			merges = true

@@ -20,8 +20,8 @@ import (
 func (l library) addFormats() {
 	l.AddFilter("to_json", l.toJSON(nil, false), jinja.LazyArguments)
 	l.AddFilter("to_nice_json", l.toJSON(4, true), jinja.LazyArguments)
-	l.AddFilter("to_yaml", l.toYAML(2, nil), jinja.TakesVaulted, jinja.LazyArguments)
-	l.AddFilter("to_nice_yaml", l.toYAML(4, false), jinja.TakesVaulted, jinja.LazyArguments)
+	l.AddFilter("to_yaml", l.toYAML(2, nil), jinja.TakesVaulted, jinja.LazyArguments, jinja.ChecksInput)
+	l.AddFilter("to_nice_yaml", l.toYAML(4, false), jinja.TakesVaulted, jinja.LazyArguments, jinja.ChecksInput)
 	l.AddFilter("from_json", fromJSON)
 	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }), jinja.InspectsType)
 	l.AddFilter("from_yaml_all", l.fromYAMLAll, jinja.InspectsType)
@@ -81,6 +81,9 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if value.Holds(data, value.Is[jinja.Duration]) {
+			return nil, fmt.Errorf("%s cannot write a timedelta: take its total_seconds()", c.Name)
 		}
 		if tagsUnsafe && !l.level.NativeTemplates {
 			data = templating.WithUnsafeTagged(data, c.Env())

@@ -70,6 +70,9 @@ func (l library) addAddresses() {
 		if name == "ipwrap" { // it hands on what is no address
 			traits = l.whileEager(jinja.Selective)
 		}
+		if takesLists {
+			traits |= jinja.ChecksInput
+		}
 		l.AddFilter("ansible.utils."+name, f, traits)
 		l.AddFilter("ansible.netcommon."+name, f, traits)
 		if l.level.BareNetFilters {

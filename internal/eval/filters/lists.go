@@ -25,7 +25,7 @@ func (l library) addLists() {
 	l.AddFilter("product", product, l.whileEager(jinja.InspectsType))
 	l.AddFilter("permutations", selections(true))
 	l.AddFilter("combinations", selections(false))
-	l.AddFilter("subelements", subelements, jinja.LazyArguments)
+	l.AddFilter("subelements", subelements, jinja.LazyArguments, jinja.ChecksInput)
 	l.AddFilter("extract", extract, jinja.AcceptsUndefined)
 	l.AddTest("contains", func(c *jinja.Call, in any) (bool, error) {
 		var item any

@@ -23,7 +23,7 @@ func (l library) addResults() {
 					return answer(result), c.Bind()
 				}
 				return value.Truthy(answer(result)), c.Bind()
-			}, jinja.Selective)
+			}, jinja.Selective, jinja.ChecksInput)
 		}
 	}
 	add("failed failure", "failed", func(r *value.Dict) any { return field(r, "failed") })

@@ -19,7 +19,7 @@ const filterVaultID = "filter_default"
 func (l library) addSecrets() {
 	l.AddFilter("password_hash", passwordHash)
 	l.AddFilter("vault", encrypt)
-	l.AddFilter("unvault", decrypt, jinja.TakesVaulted)
+	l.AddFilter("unvault", decrypt, jinja.TakesVaulted, jinja.LazyArguments)
 	if l.level.SecretFilters {
 		l.AddFilter("register_secret", registerSecret)
 		l.AddFilter("mask_secrets", maskSecrets)
@@ -100,8 +100,11 @@ func decrypt(c *jinja.Call, in any) (any, error) {
 	}
 	var secret jinja.String
 	id := filterVaultID
-	text, err := stringOf(c, in, "secret", &secret, "vault_id?", &id, "vaultid?", &id)
-	if err != nil || !vault.IsEncrypted([]byte(text)) {
+	text, err := stringOf(c, in, "secret", &secret, "vault_id??", &id, "vaultid??", &id)
+	isSealed := vault.IsEncrypted([]byte(text))
+	c.Unused("vault_id", !isSealed)
+	c.Unused("vaultid", !isSealed)
+	if err != nil || !isSealed {
 		return text, err
 	}
 	secretsOf(c).Redactor.Note(secret)

@@ -42,6 +42,9 @@ func (l library) addUnique() {
 		}
 		if err == nil && attribute != nil {
 			kept, err := jinjaUnique(c, in)
+			if err != nil && !value.Truthy(attribute) && caseSensitive != false {
+				return value.NewList(distinct(c, items, func(any) bool { return true })...), nil
+			}
 			if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined { // which default cannot replace
 				err = &templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()}
 			}

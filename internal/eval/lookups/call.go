@@ -81,7 +81,9 @@ func readOptions(options *value.Dict, targets ...any) error {
 		if v == nil {
 			continue
 		}
-		if !isScalar(v) {
+		if _, wantsText := pair[1].(*string); wantsText && !isScalar(v) {
+			return &templating.OptionError{Option: name, Want: "text"}
+		} else if !isScalar(v) {
 			return fmt.Errorf("Invalid type for option %s: it cannot be a %s", name, value.TypeName(v))
 		}
 		var want string

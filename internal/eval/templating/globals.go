@@ -98,7 +98,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if missing == nil {
 		results, err = e.config.Lookup(env, name, terms, options)
 	} else if !forgives(onError, name, errors.New(missing.Error()), env) {
-		return nil, missing
+		return nil, jinja.AsMistyped(missing)
 	} else if !wantList {
 		return nil, nil
 	}

@@ -162,6 +162,9 @@ func (e *Engine) readBack(text string) (any, bool) {
 	if e.config.Native && (strings.HasPrefix(text, " ") || strings.HasPrefix(text, "\t")) {
 		return nil, false
 	}
+	if strings.HasSuffix(strings.TrimRight(text, " \t"), "\n") && !strings.HasSuffix(text, "\n") { // Python takes it for an indent
+		return nil, false
+	}
 	v, ok := jinja.ParseLiteral(text, !e.config.Native)
 	return v, ok && !value.Is[string](v)
 }

@@ -38,7 +38,7 @@ func (e *Engine) resolveTemplate(t *value.Template, env Env) (any, error) {
 	if what := jinja.Awaits(err); what != "" {
 		return jinja.Unforeseen(what), nil
 	}
-	if u, ok := errors.AsType[*jinja.Undefined](err); ok && !u.Fatal && !u.Blank() {
+	if u, ok := errors.AsType[*jinja.Undefined](err); ok && !u.Fatal && !u.Blank() && (!u.Mistyped || e.level.Unpinned) {
 		return e.deferred(placed(u, t.At), t), nil
 	}
 	return nil, e.explain(err, t.At, env)
@@ -70,7 +70,7 @@ func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
 		}
 		return v, jinja.Replace, err
 	})
-	if u, ok := errors.AsType[*jinja.Undefined](err); ok {
+	if u, ok := errors.AsType[*jinja.Undefined](err); ok && !u.Mistyped {
 		return e.deferred(u, raw), nil
 	}
 	return v, err

@@ -158,7 +158,7 @@ func floatArithmetic(op string, x, y float64) (any, error) {
 	if op == "%" {
 		return rest, nil
 	}
-	return math.Round((x - rest) / y), nil
+	return math.Copysign(math.Round((x-rest)/y), x/y), nil
 }
 
 // concatenate returns nil unless a and b are sequences of one type.

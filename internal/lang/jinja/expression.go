@@ -76,7 +76,9 @@ func (e *variable) eval(s *state) (any, error) {
 	if _, missing := v.(absent); missing {
 		return &Undefined{Key: e.name, Path: e.name, At: s.template.syntax.position(e.line)}, nil
 	}
-	if err != nil {
+	if u, isUndefined := errors.AsType[*Undefined](err); isUndefined && u.Mistyped && s.PropagateUndefined {
+		return &Undefined{Cause: err, Fatal: true}, nil
+	} else if err != nil {
 		return s.deferring(nil, err, e.line)
 	}
 	if s.copies != nil {
@@ -160,7 +162,27 @@ func (e *slice) eval(s *state) (any, error) {
 		return nil, err
 	}
 	part, err := sliceOf(v[0], v[1], v[2], v[3])
+	if !s.isUnknown(err) {
+		err = AsMistyped(err)
+	}
 	return s.derived("[:]", v[0], part), s.besideValues(err, v...)
+}
+
+// isConstant reports whether Jinja works e out as it compiles.
+func isConstant(e expr) bool {
+	var parts []expr
+	switch e := e.(type) {
+	case *constant:
+	case *sequence:
+		parts = e.items
+	case *dictionary:
+		parts = e.pairs
+	case *slice:
+		parts = e.operands
+	default:
+		return false
+	}
+	return !slices.ContainsFunc(parts, func(part expr) bool { return !isConstant(part) })
 }
 
 type sequence struct {
@@ -250,6 +272,9 @@ func (e *binary) eval(s *state) (any, error) {
 	} else {
 		v, err = Arithmetic(e.op, a, b)
 	}
+	if err != nil && s.PropagateUndefined && e.op == "+" && value.Is[*value.List](a) && !value.Is[*sequence](e.left) && !s.isUnknown(err) {
+		err = AsMistyped(err)
+	}
 	if text, isText := v.(string); isText {
 		s.noteMade(e.op, text)
 	} else if sum, isList := v.(*value.List); isList && s.Awaken != nil && e.op == "+" && (isStored(e.left) || isStored(e.right)) {
@@ -310,6 +335,9 @@ func (e *comparisons) eval(s *state) (any, error) {
 			}
 		}
 		if holds, err := link.holds(a, b); err != nil {
+			if value.Is[string](b) && strings.HasSuffix(link.symbol, "in") && s.PropagateUndefined && !s.isUnknown(err) {
+				err = AsMistyped(err)
+			}
 			return nil, s.besideValues(err, a, b)
 		} else if !holds {
 			return false, nil
@@ -445,6 +473,9 @@ func (e *application) eval(s *state) (any, error) {
 		defer func() { s.copies = nil }()
 	}
 	in, err := e.input.eval(s)
+	if err != nil && !s.PropagateUndefined && isMismatch(err) && value.Is[*slice](e.input) && isConstant(e.input) {
+		in, err = &Undefined{Reason: err.Error()}, nil // as for a missing item
+	}
 	if err != nil {
 		return nil, e.besideArguments(s, err)
 	}

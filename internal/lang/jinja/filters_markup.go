@@ -148,12 +148,12 @@ func xmlAttributes(c *Call, in any) (any, error) {
 	d, err := AsDict(in)
 	text := ""
 	for name, v := range d.All() {
-		if !d.Has(name) || strings.ContainsAny(name, " \t\n\r\f\v/>=") {
+		if v == nil {
+			continue
+		} else if !d.Has(name) || strings.ContainsAny(name, " \t\n\r\f\v/>=") {
 			return nil, fmt.Errorf("Invalid character in attribute name: %s", value.Repr(name))
 		}
-		if v != nil {
-			text += " " + html.EscapeString(name) + `="` + html.EscapeString(value.Str(v)) + `"`
-		}
+		text += " " + html.EscapeString(name) + `="` + html.EscapeString(value.Str(v)) + `"`
 	}
 	if !leadingSpace {
 		text = strings.TrimPrefix(text, " ")

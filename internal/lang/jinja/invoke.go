@@ -60,6 +60,8 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 			c.lazy = true
 		case !accepts && !u.Fatal && p.traits&isTest != 0 && p.traits&InspectsType != 0 && s.TestedUndefined != nil:
 			s.TestedUndefined(u, c.Name, s.Variables)
+		case asUndefined(in) == u && p.traits&ChecksInput != 0 && !s.PropagateUndefined && !s.isUnknown(u):
+			return nil, AsMistyped(u)
 		case asUndefined(in) == u && u.Fatal, !accepts && !s.PropagateUndefined:
 			return nil, u
 		case !accepts:

@@ -47,6 +47,9 @@ const (
 	Compares
 	// HandsOn marks a filter that gives text back as it came, so that the text keeps its maker.
 	HandsOn
+	// ChecksInput marks a function that asks for its input's type before it reads it. Unless the
+	// dialect propagates undefined values, such an input is Mistyped.
+	ChecksInput
 	isTest
 	// forEachItem marks a filter that only hands its arguments on for each item, so needs none for an empty list.
 	forEachItem

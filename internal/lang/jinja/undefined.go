@@ -23,6 +23,9 @@ type Undefined struct {
 	Cause error
 	// Fatal says that Cause is no missing value, so that not even default accepts it.
 	Fatal bool
+	// Mistyped says that Python took the value for one of a wrong type. It is reported as missing,
+	// but a variable whose definition fails so does not count as undefined.
+	Mistyped bool
 	// Vaulted is the value that could not be decrypted, if that is the Cause.
 	Vaulted *value.Vaulted
 	// Standin, if set, gives what to show for the value when a whole value.Mapping is copied.
@@ -40,6 +43,17 @@ type Undefined struct {
 func (u Undefined) Stored() *Undefined {
 	u.stored = true
 	return &u
+}
+
+// AsMistyped marks an error that is an undefined value as Mistyped, and leaves any other.
+func AsMistyped(err error) error {
+	u, isUndefined := err.(*Undefined) //nolint:errorlint // a wrapped one keeps its wrapper
+	if !isUndefined || IsUnforeseen(u) {
+		return err
+	}
+	marked := *u
+	marked.Mistyped = true
+	return &marked
 }
 
 // Missing returns the Undefined for a key that owner lacks.

@@ -128,7 +128,7 @@ var functions = sync.OnceValue(func() map[string]function {
 		"ends_with":   onStrings(strings.HasSuffix),
 		"floor":       rounding(math.Floor),
 		"join":        {"string [string", join},
-		"keys":        unary("object", func(v any) any { return value.From(v.(*value.Dict).Names()) }),
+		"keys":        unary("object", dictKeys),
 		"length":      unary("string|array|object", length),
 		"map":         {"expression array", func(_ *parser, args []any) any { return mapped(args[0].(step), args[1]) }},
 		"max":         ordering(sortable, -1, index(0)),
@@ -149,6 +149,10 @@ var functions = sync.OnceValue(func() map[string]function {
 		"values":      unary("object", dictValues),
 	}
 })
+
+func dictKeys(v any) any {
+	return value.NewList(value.Map(v.(*value.Dict).Entries(), func(e value.Entry) any { return e.Key })...)
+}
 
 func mapped(each step, array any) any {
 	return collect(func(results []any, item any) []any { return append(results, each(item)) })(array)

@@ -89,3 +89,67 @@
     - debug: {msg: "{{ query('community.general.cartesian', none, ' a b ') }}"}
     - debug: {msg: "{{ query('nested', [1], ' a b ') }}"}
     - debug: {msg: "{{ query('together', [1], ' a b ') }}"}
+    - debug: {msg: "{{ (-1.5) // (-2) }}"}
+    - debug: {msg: "{{ 0.0 // (-2) }}"}
+    - debug: {msg: "{{ 0.5 // 2 }}"}
+    - debug: {msg: "{{ (-0.5) // 2 }}"}
+    - debug: {msg: ran}
+      when: "('Hello World'['':]) is defined"
+    - debug: {msg: "{{ ({'a': 1}[::12]) | default('fallback') }}"}
+    - debug: {msg: "{{ (none[::0]) | default('fallback') }}"}
+    - debug: {msg: "{{ ('abc'[::0]) | default('fallback') }}"}
+    - debug: {msg: "{{ (nothing[::1]) | default('fallback') }}"}
+    - debug: {msg: "{{ 'plain' | unvault('open sesame', vault_id=names[9]) }}"}
+    - debug: {msg: "{{ users | community.general.lists_mergeby(users, 'name', recursive=nowhere) | length }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ nowhere is changed }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ nowhere | to_yaml }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ nowhere | to_nice_yaml }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ nowhere | subelements('a') }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ nowhere | ansible.utils.ipaddr }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ broken | to_yaml }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ broken is failed }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ half_list | to_yaml }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ conf.nope is failed }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ names + nowhere }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ names + broken }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ [1] + nowhere }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ nowhere + names }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ nowhere in word }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ names[nowhere:] }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ names[broken:] }}"}
+    - debug: {msg: "{{ held | default('other') }}"}
+      vars: {held: "{{ (names + nowhere) | default('none') }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ lookup('file', 'note.txt', rstrip=nowhere) }}"}
+    - debug: {msg: "{{ lookup('template', 'text.j2', trim_blocks=nowhere) }}"}
+    - debug: {msg: "{{ held | default('none') }}"}
+      vars: {held: "{{ (nowhere | to_yaml) | default('x') }}"}
+    - debug: {msg: "{{ port | default(held) }}"}
+      vars: {held: "{{ names + nowhere }}"}
+    - debug: {msg: "{{ port | default(held) }}"}
+      vars: {held: "{{ nowhere is changed }}"}
+    - debug: {msg: "{{ by_number | community.general.json_query('keys(@)') }}"}
+    - debug: {msg: "{{ {(1, 'a'): none} | xmlattr }}"}
+    - debug: {msg: "{{ [] | to_nice_yaml | indent(blank=true) }}"}
+    - debug: {msg: "{{ [] | to_nice_yaml | indent }}"}
+    - debug: {msg: "[1]{{ '\\n' }}{{ ' ' }}"}
+    - debug: {msg: "{{ (moment - moment) | to_json }}"}
+    - debug: {msg: "{{ [moment - moment] | to_nice_json }}"}
+    - debug: {msg: "{{ lookup('config', 'DEFAULT_FORKS', on_missing=[1], errors='warn') }}"}
+    - debug: {msg: "{{ [conf, tree] | unique(attribute=false) | length }}"}
