@@ -174,6 +174,9 @@ func (a aptRun) remove(ctx context.Context, db dpkgDatabase, specs []aptSpec) (k
 	for _, spec := range specs {
 		known := db[spec.name]
 		if _, state := known.status(); known.onDisk() && spec.accepts(known.field("Version")) || a.Purge && state == "config-files" {
+			if spec.relation == ">=" { // apt-get refuses it under Ansible, which so removes nothing
+				return nil, kit.Failf("%s cannot be removed by a least version. Give its name alone, or its exact version.", spec)
+			}
 			names = append(names, spec.name)
 		}
 	}

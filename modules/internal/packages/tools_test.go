@@ -144,3 +144,12 @@ func TestPackageFactsOfAnEmptyManager(t *testing.T) {
 	moduletest.Fails(t, packageFactsModule(), args{"manager": "pacman"}, "Could not detect", path, moduletest.Level("2.18"))
 	moduletest.Fails(t, packageFactsModule(), args{"manager": "dnf"}, "Unsupported", path, moduletest.Level("2.17"))
 }
+
+func TestAptRemovesNothingByALeastVersion(t *testing.T) {
+	run := aptRun{kit.NewTask(&wire.Call{Env: []string{"PATH=" + t.TempDir()}}), &aptArgs{}}
+	db := parseDpkg("Package: toy\nStatus: install ok installed\nArchitecture: all\nVersion: 1.5\n")
+	_, err := run.remove(t.Context(), db, []aptSpec{parseAptSpec("toy>=1.2")})
+	require.ErrorContains(t, err, "toy>=1.2 cannot be removed")
+	_, err = run.remove(t.Context(), db, []aptSpec{parseAptSpec("toy>=2")})
+	require.NoError(t, err)
+}
