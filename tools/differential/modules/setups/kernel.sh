@@ -13,6 +13,7 @@ echo 'old_name demo_on' >/etc/selinux/targeted/booleans.subs_dist
 stub modprobe <<'END'
 while case $1 in -n) dry=1;; -r) remove=1;; --) ;; *) false;; esac; do shift; done
 name=$(echo "$1" | tr - _); shift
+case " $* " in *" -n "*) dry=1;; esac
 case $name$remove in demo | demo1 | two_words | two_words1 | busy | built_in | alias) ;; *) echo refused >&2; exit 1;; esac
 [ "$dry" ] || case $name$remove in
   *1) sed -i "/^$name /d" /proc/modules;;
