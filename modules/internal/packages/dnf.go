@@ -91,6 +91,7 @@ type dnfRun struct {
 	program           string
 	flavour           dnfFlavour
 	installed         []rpmPackage
+	unprovided        []string // names that no installed package is known by
 	notes             []string // lines for the results that tell of no change
 	repositoriesKnown bool     // enablerepo and disablerepo hold only what the host has
 }

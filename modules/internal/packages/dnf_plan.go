@@ -40,6 +40,7 @@ func (p *dnfPlan) add(ctx context.Context, specs []string) error {
 		p.operands["upgrade"] = []string{}
 		return nil
 	}
+	p.noteUnprovided(ctx, specs)
 	var doubtful []string
 	for _, spec := range specs {
 		var err error

@@ -12,13 +12,35 @@ import (
 
 // query asks rpm's database. Checking each header's signature would take most of the time.
 func (d *dnfRun) query(ctx context.Context, options ...string) ([]rpmPackage, error) {
-	return queryRPM(ctx, d.Task, kit.Argv{"--nosignature", "--nodigest"}.If(d.InstallRoot != "/", "--root", d.InstallRoot).With(options...)...)
+	return queryRPM(ctx, d.Task, d.databaseOptions().With(options...)...)
+}
+
+func (d *dnfRun) databaseOptions() kit.Argv {
+	return kit.Argv{"--nosignature", "--nodigest"}.If(d.InstallRoot != "/", "--root", d.InstallRoot)
+}
+
+// noteUnprovided saves starting rpm for each name that is not installed, if nothing provides any of them.
+func (d *dnfRun) noteUnprovided(ctx context.Context, specs []string) {
+	names := value.Filter(specs, func(spec string) bool {
+		return !strings.ContainsAny(spec, "@/<=>") && !re.HasGlob(spec) &&
+			!slices.ContainsFunc(d.installed, func(p rpmPackage) bool { return p.isSurely(spec) })
+	})
+	if len(names) < 2 {
+		return
+	}
+	// rpm's status counts the names that it did not find.
+	outcome, err := d.Tool(ctx, slices.Concat([]string{"rpm", "-q"}, d.databaseOptions(), []string{"--whatprovides"}, names)...)
+	if err == nil && outcome.Status == len(names) {
+		d.unprovided = names
+	}
 }
 
 // providers returns the installed packages that provide a name, a file, a pattern or a range of versions.
 func (d *dnfRun) providers(ctx context.Context, spec string) ([]rpmPackage, error) {
 	wanted, isRange := parseRPMRange(spec)
 	switch {
+	case slices.Contains(d.unprovided, spec):
+		return nil, nil
 	case !isRange && !re.HasGlob(spec):
 		packages, _ := d.query(ctx, "--whatprovides", spec) // having none is an error to rpm
 		return packages, ctx.Err()

@@ -116,3 +116,16 @@ func TestRemovalNamesTheVeryPackage(t *testing.T) {
 		assert.Contains(t, calls(), " remove toy-2.0-1.noarch\n", spec)
 	}
 }
+
+func TestRPMIsAskedAboutEachNameOnlyIfOneIsProvided(t *testing.T) {
+	for missing, wantQuestions := range map[string]int{"3": 1, "2": 4} {
+		bin := t.TempDir()
+		program(t, bin+"/rpm", `case $* in
+*"--whatprovides a b c") echo >>"$0.asked"; exit `+missing+` ;;
+*--whatprovides*) echo >>"$0.asked"; exit 1 ;;
+esac`)
+		program(t, bin+"/dnf", "exit 0")
+		moduletest.OK(t, dnfModule("dnf"), args{"name": "a,b,c", "state": "absent"}, moduletest.Env("PATH="+bin))
+		assert.Len(t, moduletest.ReadFile(t, bin+"/rpm.asked"), wantQuestions)
+	}
+}
