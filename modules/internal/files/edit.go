@@ -183,7 +183,12 @@ func insertLines(lines []string, at int, more ...string) []string {
 	return slices.Insert(lines, at, more...)
 }
 
-func withNewline(line string) string { return strings.TrimSuffix(line, "\n") + "\n" }
+func withNewline(line string) string {
+	if strings.HasSuffix(line, "\n") {
+		return line
+	}
+	return line + "\n"
+}
 
 // compileOption compiles the regular expression in an option.
 func compileOption(option, pattern string, flags re.Flags) (*re.Regexp, error) {

@@ -254,8 +254,8 @@ func (f *fileUpdate) setOwner(ctx context.Context) error {
 			return Failf("chgrp failed: %s", sys.ErrorText(err))
 		}
 	}
-	if f.changed {
-		f.info, err = f.t.Disk.Lstat(f.path) // a change of owner clears the set-ID bits
+	if f.changed && f.info.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0 {
+		f.info, err = f.t.Disk.Lstat(f.path) // a change of owner clears those bits
 	}
 	return OSError(err)
 }
