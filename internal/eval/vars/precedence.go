@@ -53,12 +53,12 @@ func (b Binding) Level() string {
 // Binding returns the definition of name that wins.
 func (s *Scope) Binding(name string) (winner Binding, found bool) {
 	s.eachBinding(name, func(b Binding) bool {
+		_, isDict := b.Raw.(*value.Dict)
 		if !found {
 			winner, found = b, true
-		} else {
-			winner.Raw = merged(b.Raw, winner.Raw)
+		} else if isDict || s.manager.Preview { // to which an unknown value may be a dictionary
+			winner.Raw, winner.Taint = merged(b.Raw, winner.Raw), winner.Taint|s.taintOf(name, b)
 		}
-		_, isDict := b.Raw.(*value.Dict)
 		return s.manager.Files.Merge && isDict && b.Source != SourceMagic
 	})
 	return winner, found
