@@ -1,6 +1,9 @@
 # A set-up is sourced as root on a lab host, in a mount namespace of its own, before each batch of scenarios.
 
-need() { dpkg -s "$@" || DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@"; }
+need() {
+  rm -f /etc/apt/sources.list.d/demo.* # an earlier module's last scenario may have left one that apt cannot read
+  dpkg -s "$@" || DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@"
+}
 
 # blank FOLDER... makes folders empty and quick for the length of the case.
 blank() { for folder; do mkdir -p "$folder"; mount -t tmpfs -o mode=755 tmpfs "$folder"; done; }
