@@ -89,7 +89,9 @@ func helm(ctx context.Context, t *kit.Task, args *helmArgs) (kit.Result, error) 
 		result["changed"], result["status"] = needed, checkModeStatus(status)
 		return result, nil
 	}
-	if needed {
+	if needed && args.Replace && status.Text("status") == "deployed" {
+		return nil, kit.Failf("replace cannot reuse the name of the release %s, which is still deployed", args.Name)
+	} else if needed {
 		argv = argv.If(args.DisableHook, "--no-hooks").If(args.Wait, "--wait").Option("--timeout", cmp.Or(args.Timeout, args.WaitTimeout))
 		if result, err = h.run(ctx, "", argv...); err != nil {
 			return result, err
