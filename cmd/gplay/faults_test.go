@@ -63,7 +63,7 @@ var faults = []fault{
 		status: statusInterrupted, says: []string{"PLAY RECAP", stoppedInTask}, kills: true,
 	},
 	{
-		name: "controller terminated", inflict: func(_ *rig, run *rigRun) { _ = run.Process.Signal(syscall.SIGTERM) },
+		name: "controller terminated", inflict: func(_ *rig, run *rigRun) { run.terminate() },
 		status: statusInterrupted, says: []string{"PLAY RECAP", leftToFinish},
 	},
 	{name: "controller killed", inflict: func(_ *rig, run *rigRun) { _ = run.Process.Kill() }, status: statusKilled},
@@ -93,6 +93,12 @@ func signalAgent(signal syscall.Signal) func(*rig, *rigRun) {
 func (run *rigRun) interrupt() {
 	_ = run.Process.Signal(os.Interrupt)
 	await(func() bool { return strings.Contains(run.printed(), "Interrupted") || !isRunning(run.Process.Pid) })
+}
+
+// terminate waits too, as a run could otherwise end before it has seen the signal.
+func (run *rigRun) terminate() {
+	_ = run.Process.Signal(syscall.SIGTERM)
+	await(func() bool { return strings.Contains(run.printed(), "PLAY RECAP") || !isRunning(run.Process.Pid) })
 }
 
 // inflictAfter starts a run that meets a fault once it has sent so many bytes.

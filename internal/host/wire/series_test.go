@@ -90,20 +90,20 @@ func TestAHeldSeriesFinishesItsCallAndStartsNoMore(t *testing.T) {
 	assert.Len(t, answersTo(t, client, Series{Steps: []Step{stepOf(), stepOf()}, Lasts: time.Hour, Hold: hold}), 1)
 }
 
-func TestEachCallOfASeriesHasItsOwnFilesAndOutput(t *testing.T) {
+func TestEachCallHasItsOwnFilesAndOutputAndAStreamEndsTheSeries(t *testing.T) {
 	client, _ := connect(t, &Server{Handle: func(_ context.Context, call *Call) *value.Dict {
 		content, _ := call.Files[0].Open()
 		defer content.Close()
 		_, _ = io.Copy(call.Output, content)
 		return value.NewDict(0)
 	}})
-	series, contents := Series{Lasts: time.Hour}, []string{strings.Repeat("a", maxInlineFile+1), "small", strings.Repeat("b", 2*windowChunks*chunkSize)}
+	series, contents := Series{Lasts: time.Hour}, []string{"small", "another", strings.Repeat("b", 2*windowChunks*chunkSize), "not started"}
 	for _, content := range contents {
 		series.Steps = append(series.Steps, Step{Call: &Call{Files: []File{FileOf("", []byte(content))}, Output: io.Discard}})
 	}
 	flight, err := client.Send(t.Context(), series)
 	require.NoError(t, err)
-	for _, content := range contents {
+	for _, content := range contents[:3] {
 		var output strings.Builder
 		_, err := flight.Next(&output)
 		require.NoError(t, err)

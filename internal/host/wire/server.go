@@ -154,7 +154,10 @@ func (s *Server) start(serving context.Context, f frame) error {
 		}
 		for i := range step.Files {
 			if index := files + i; step.Files[i].Open == nil {
-				step.Files[i].Open = func() (io.ReadCloser, error) { return s.open(transfers, f.id, index) }
+				step.Files[i].Open = func() (io.ReadCloser, error) {
+					running.isHeld.Store(true) // a hold, or the end of the stream, would come only behind the whole file
+					return s.open(transfers, f.id, index)
+				}
 			}
 		}
 		files += len(step.Files)
