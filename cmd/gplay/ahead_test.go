@@ -165,24 +165,27 @@ func TestWhatMustWaitForItsTurn(t *testing.T) {
 	}
 }
 
-// Another host may write the file, and then let this one know.
-func TestAFileIsNotSentAheadWhileOtherHostsGoTheirOwnWay(t *testing.T) {
+// Another host may write the file, and then let this one know. A program on this one may copy it to the controller.
+func TestAFileIsNotSentAheadIfItMayBeWrittenMeanwhile(t *testing.T) {
 	t.Parallel()
-	r := newAheadRig(t, `
-    - command: ~/step a hold
+	const plain, program = "echo a >> ~/log; while [ ! -e ~/go ]; do sleep 0.01; done", "~/step a hold"
+	for _, c := range []struct {
+		first, hosts string
+		isAhead      bool
+	}{{plain, "web,", true}, {plain, "web,other", false}, {program, "web,", false}} {
+		r := newAheadRig(t, `
+    - shell: `+c.first+`
       when: inventory_hostname == 'web'
     - copy: {src: key, dest: ~/key}
       when: inventory_hostname == 'web'
   strategy: free
 `)
-	require.NoError(t, os.WriteFile(r.path("key"), []byte("old"), 0o644))
-	for hosts, isAhead := range map[string]bool{"web,": true, "web,other": false} {
-		require.NoError(t, os.RemoveAll(r.server.Home+"/log"))
-		run := r.start("site.yml", "-i", "hosts.ini", "-i", hosts)
+		require.NoError(t, os.WriteFile(r.path("key"), []byte("old"), 0o644))
+		run := r.start("site.yml", "-i", "hosts.ini", "-i", c.hosts)
 		r.awaitStep("a")
 		r.server.Cut()
 		run.status()
-		assert.Equal(t, isAhead, strings.Contains(run.printed(), "ahead of their turn"), run.printed())
+		assert.Equal(t, c.isAhead, strings.Contains(run.printed(), "ahead of their turn"), run.printed())
 	}
 }
 

@@ -44,6 +44,8 @@ type scout struct {
 	isStopped bool
 	made      []*wire.Call // by the pass that is being tried
 	bytes     int64
+	// mayWriteHere says that a file on the controller may change before its turn: by another host, or by a program such as scp.
+	mayWriteHere bool
 
 	calls []scouted
 	jobs  []journal.Ahead
@@ -58,7 +60,7 @@ type scouted struct {
 
 // scoutFrom starts at a job's present pass, whose call is therefore the first.
 func scoutFrom(ctx context.Context, real *job, to remote.Target, most int) *scout {
-	s := &scout{real: real, to: to, most: most}
+	s := &scout{real: real, to: to, most: most, mayWriteHere: real.ahead.HasCompany}
 	s.trial.Await(real.ahead.Awaited...)
 	if s.tryJob(ctx, real.task, real.looping) && real.ahead.Tasks != nil {
 		for t := range real.ahead.Tasks {
@@ -169,7 +171,7 @@ func (s *scout) keep(p *pass, a activity) bool {
 		for _, file := range call.Files {
 			s.bytes += file.Size
 		}
-		if fingerprint == "" || s.bytes > maxBytesAhead || len(step.Sources) > 0 && s.real.ahead.HasCompany {
+		if fingerprint == "" || s.bytes > maxBytesAhead || len(step.Sources) > 0 && s.mayWriteHere {
 			return false
 		}
 		// A task that fails may be what keeps a secret from the wrong host. A loop goes on whatever fails.
@@ -180,6 +182,7 @@ func (s *scout) keep(p *pass, a activity) bool {
 			s.jobs[len(s.jobs)-1].Calls++
 		}
 	}
+	s.mayWriteHere = s.mayWriteHere || a.program
 	s.calls = append(s.calls, scouted{step, fingerprint, p.task})
 	return true
 }
