@@ -1,4 +1,4 @@
-// Package web holds the rules for addresses, redirects and TLS that the modules and the url lookup share.
+// Package web holds the rules for addresses, redirects and TLS, and the client that gplay's own downloads use.
 package web
 
 import (

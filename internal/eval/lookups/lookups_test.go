@@ -154,6 +154,9 @@ func TestURL(t *testing.T) {
 		case r.URL.Path == "/moved":
 			http.Redirect(w, r, "/", http.StatusFound)
 		case r.URL.Path == "/private" && user == "":
+			w.Header().Set("WWW-Authenticate", `Basic realm="private"`)
+			fallthrough
+		case r.URL.Path == "/unasking" && user == "":
 			w.WriteHeader(http.StatusUnauthorized)
 		default:
 			fmt.Fprintf(w, "user=%s\nkey=%s\n", user, r.Header.Get("Key"))
@@ -171,6 +174,7 @@ func TestURL(t *testing.T) {
 		{"/private", value.DictOf("username", "al"), nil},
 		{"/private", value.DictOf("username", "al", "password", "", "split_lines", false), []any{"user=al\nkey=\n"}},
 		{"/private", nil, nil},
+		{"/unasking", value.DictOf("username", "al", "password", "secret"), nil},
 		{"/moved", value.DictOf("follow_redirects", "none"), nil},
 		{"/", value.DictOf("use_gssapi", true), nil},
 	} {

@@ -117,7 +117,7 @@ const coldPackages = `
 	archive/... crypto/ecdsa crypto/elliptic crypto/hpke crypto/rsa crypto/tls crypto/x509/... encoding/asn1
 	mime/... net/... regexp/syntax github.com/dlclark/regexp2/v2/syntax
 	vendor/golang.org/x/crypto/cryptobyte vendor/golang.org/x/net/... vendor/golang.org/x/text/...
-	./modules/internal/accounts ./modules/internal/facts ./modules/internal/httpclient ./modules/internal/network
+	./modules/internal/accounts ./modules/internal/facts ./internal/base/httpclient ./modules/internal/network
 	./modules/internal/packages ./modules/internal/services ./modules/internal/system`
 
 // shrinkFlags returns the flags of "go build" that keep the agent small.

@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/solver"
@@ -61,7 +62,7 @@ func (c *catalog) resolve() ([]*collection, error) {
 	var sources []directSource
 	for _, asked := range c.Wanted.Collections {
 		if len(asked.Signatures) > 0 && c.Galaxy.Keyring == "" && !c.Galaxy.DisableGPG {
-			return nil, about(cmp.Or(asked.Name, api.Shown(asked.Source)), asked.At, errNoKeyring)
+			return nil, about(cmp.Or(asked.Name, web.Shown(asked.Source)), asked.At, errNoKeyring)
 		} else if asked.Kind != requirements.Galaxy {
 			sources = append(sources, directSource{asked: asked})
 			continue
@@ -287,7 +288,7 @@ func (c *catalog) Dependencies(name, version string) (needs []solver.Need, err e
 			if kept := c.kept(name); c.direct[name] != nil || kept != nil && kept.Version == version {
 				continue
 			}
-			return nil, fmt.Errorf("%s depends on '%s', and a collection on a server may depend only on others by name", found, api.Shown(other))
+			return nil, fmt.Errorf("%s depends on '%s', and a collection on a server may depend only on others by name", found, web.Shown(other))
 		}
 		versions, err := solver.ParseRange(found.Dependencies[other])
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -44,7 +45,7 @@ func (c *collection) locked() requirements.LockedCollection {
 	}
 	entry.Dependencies = map[string]string{}
 	for name, wanted := range c.Dependencies {
-		entry.Dependencies[api.Recorded(name)] = wanted
+		entry.Dependencies[web.Recorded(name)] = wanted
 	}
 	return entry
 }
@@ -205,7 +206,7 @@ func receiptOf(c *collection, release *api.Release) string {
 	namespace, name, _ := strings.Cut(c.Name, ".")
 	return yaml.Dump(value.DictOf(
 		"format_version", "1.0.0", "namespace", namespace, "name", name, "version", c.Version, "server", release.Root,
-		"version_url", release.Href, "download_url", api.Shown(release.DownloadURL), "signatures", signatures,
+		"version_url", release.Href, "download_url", web.Shown(release.DownloadURL), "signatures", signatures,
 	), yaml.Style{SortKeys: true, ASCII: true})
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/requirements"
-	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/solver"
 )
@@ -25,7 +25,7 @@ type directSource struct {
 }
 
 func (s *directSource) origin() requirements.Origin {
-	origin := requirements.Origin{Type: string(s.asked.Kind), Source: api.Recorded(s.asked.Source)}
+	origin := requirements.Origin{Type: string(s.asked.Kind), Source: web.Recorded(s.asked.Source)}
 	if s.asked.Kind == requirements.Git {
 		origin.Requested = s.asked.Version
 	}
@@ -170,7 +170,7 @@ func (c *catalog) artifactsOf(s *directSource, commit string) (_ []*archive.Arti
 		return artifacts, "", err
 	}
 	if path == "" {
-		if path, _, err = c.download(c.web, filepath.Base(api.Shown(s.asked.Source)), s.asked.Source); err != nil {
+		if path, _, err = c.download(c.web, filepath.Base(web.Shown(s.asked.Source)), s.asked.Source); err != nil {
 			return nil, "", err
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
@@ -55,7 +56,7 @@ type Tool struct {
 	Options
 	ctx     context.Context
 	env     sys.Environ
-	web     *api.Client
+	web     *web.Client
 	servers []*api.Server // those to ask, in order
 	listed  []*api.Server // those that a requirement can name
 
@@ -71,7 +72,7 @@ type Tool struct {
 func New(ctx context.Context, o Options) (*Tool, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	t := &Tool{Options: o, ctx: ctx, env: o.Settings.Environ.OrProcess(), cleanups: []func(){cancel}}
-	t.web = api.NewClient(api.Options{
+	t.web = web.NewClient(web.Options{
 		Timeout: time.Duration(cmp.Or(o.Timeout, o.Galaxy.Timeout)) * time.Second, IgnoreCerts: o.IgnoreCerts || o.Galaxy.IgnoreCerts,
 		UserAgent: o.UserAgent, Environ: t.env,
 		Retrying: func(err error, pause time.Duration) { t.say("%v; trying again in %s", err, pause.Round(time.Second)) },
@@ -181,11 +182,11 @@ func (t *Tool) scratchPath() (string, error) {
 }
 
 // download fetches an address to a temporary file, and returns its path and its SHA-256.
-func (t *Tool) download(client *api.Client, name, address string) (path, sum string, err error) {
+func (t *Tool) download(client *web.Client, name, address string) (path, sum string, err error) {
 	if path, err = t.scratchPath(); err != nil {
 		return "", "", err
 	}
-	t.say("Downloading %s", api.Shown(address))
+	t.say("Downloading %s", web.Shown(address))
 	progress, done := t.Output.Transfer(name)
 	defer done()
 	sum, err = client.Download(t.ctx, address, path, progress)
@@ -196,7 +197,7 @@ func (t *Tool) download(client *api.Client, name, address string) (path, sum str
 func each[Item any](items []Item, work func(Item) error) []error {
 	failures := make([]error, len(items))
 	var group errgroup.Group
-	group.SetLimit(api.Connections)
+	group.SetLimit(web.Connections)
 	for i, item := range items {
 		group.Go(func() error {
 			failures[i] = work(item)
@@ -219,7 +220,7 @@ func about(words string, at diag.Pos, err error) error {
 	}
 	problem := diag.Of(err)
 	hint := problem.Hint
-	if api.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
+	if web.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
 		hint = "If the server wants a token, give it with --token, or under [galaxy_server.NAME] in ansible.cfg."
 	} else if errors.As(err, new(x509.UnknownAuthorityError)) {
 		hint = "Install the certificate of the server's authority on this machine."

@@ -14,9 +14,9 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
-	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
 )
 
@@ -35,7 +35,7 @@ func newRole(asked requirements.Role, parent *role) *role {
 	r := &role{asked: asked, parent: parent}
 	r.Name, r.Origin = asked.Name, requirements.Origin{Type: asked.SCM, Requested: asked.Version}
 	if asked.Src != asked.Name {
-		r.Source = api.Recorded(asked.Src)
+		r.Source = web.Recorded(asked.Src)
 	}
 	return r
 }

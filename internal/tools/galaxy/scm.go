@@ -14,7 +14,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
+	"github.com/gplay-project/gplay/internal/base/web"
 )
 
 // A checkout is one revision of a repository, in a temporary folder.
@@ -57,8 +57,8 @@ func (c *checkout) fetch() (err error) {
 	if c.folder, err = c.tool.scratchPath(); err != nil {
 		return err
 	}
-	c.tool.say("Cloning %s", api.Shown(c.address))
-	_, done := c.tool.Output.Transfer(api.Shown(c.address))
+	c.tool.say("Cloning %s", web.Shown(c.address))
+	_, done := c.tool.Output.Transfer(web.Shown(c.address))
 	defer done()
 	if c.scm == "hg" {
 		return c.fetchHg()
@@ -163,7 +163,7 @@ func (c *checkout) run(atTerminal bool, args ...string) (string, error) {
 	command.WaitDelay = time.Second // ssh may leave a master process that holds the pipes
 	printed, err := command.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return "", cmp.Or(c.tool.ctx.Err(), fmt.Errorf("%s failed: %s", c.scm, api.Quoted(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))))
+		return "", cmp.Or(c.tool.ctx.Err(), fmt.Errorf("%s failed: %s", c.scm, web.Quoted(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))))
 	}
 	return strings.TrimSpace(string(printed)), nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/requirements"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
@@ -106,7 +107,8 @@ func signaturesIn(receipt string) (signatures []string) {
 
 func (t *Tool) readSignature(address string) (string, error) {
 	if requirements.IsWeb(address) {
-		return t.web.Text(t.ctx, address)
+		page, err := t.web.Page(t.ctx, web.Call{Address: address})
+		return page.Text, err
 	}
 	text, err := sys.ReadInput(t.ctx, strings.TrimPrefix(address, "file://"))
 	return string(text), err

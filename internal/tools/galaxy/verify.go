@@ -9,8 +9,8 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/requirements"
-	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/solver"
 )
@@ -29,7 +29,7 @@ func (t *Tool) Verify(r Request, roots []string) (isSound bool, err error) {
 	isSound = true
 	for i, err := range each(all, func(v *verification) error { return t.verify(v, roots, r.Offline) }) {
 		v := all[i]
-		if err = about("Failed to verify "+cmp.Or(v.asked.Name, api.Shown(v.asked.Source)), v.asked.At, err); err == nil {
+		if err = about("Failed to verify "+cmp.Or(v.asked.Name, web.Shown(v.asked.Source)), v.asked.At, err); err == nil {
 			isSound = t.reportVerified(v, r.Offline) && isSound
 		} else if r.IgnoreErrors {
 			t.warn(diag.Of(err))

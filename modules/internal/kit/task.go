@@ -40,6 +40,9 @@ func NewTask(call *wire.Call) *Task {
 // Given reports whether the task set an option, by any of its names, to something other than None.
 func (t *Task) Given(option string) bool { return t.given.Has(option) }
 
+// Environment implements httpclient.Caller.
+func (t *Task) Environment() sys.Environ { return t.Environ }
+
 // Warnf adds a warning to the result.
 func (t *Task) Warnf(format string, args ...any) {
 	t.warnings = append(t.warnings, fmt.Sprintf(format, args...))

@@ -7,9 +7,9 @@ import (
 	"path"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/httpclient"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/overlay"
-	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

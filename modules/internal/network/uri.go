@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/httpclient"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/modules/internal/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

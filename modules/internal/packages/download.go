@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gplay-project/gplay/modules/internal/httpclient"
+	"github.com/gplay-project/gplay/internal/base/httpclient"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 

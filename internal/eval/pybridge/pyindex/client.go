@@ -5,11 +5,8 @@ import (
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
@@ -17,17 +14,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+	"syscall"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/web"
 )
 
-const (
-	maxWheelSize = 256 << 20
-	firstPause   = 250 * time.Millisecond
-	longestPause = 8 * time.Second
-)
+const maxWheelSize = 256 << 20
 
 // Client reads from the places that its settings name. It must be closed.
 type Client struct {
@@ -90,21 +83,8 @@ func (c *Client) Close() {
 
 // Download writes a wheel to path and returns its SHA-256. It fails unless the file has the hashes that its source gave.
 func (c *Client) Download(ctx context.Context, wheel Wheel, path string) (string, error) {
-	digest := sha256.New()
-	err := c.get(ctx, wheel.address, wheel.source, "*/*", func(d document) error {
-		file, err := os.Create(path)
-		if err != nil {
-			return permanent{err}
-		}
-		digest.Reset()
-		size, err := io.Copy(io.MultiWriter(file, digest), io.LimitReader(d.body, maxWheelSize+1))
-		if size > maxWheelSize {
-			err = permanent{fmt.Errorf("it is larger than the limit of %d MiB", maxWheelSize>>20)}
-		}
-		return errors.Join(err, file.Close())
-	})
-	if err != nil {
-		return "", fmt.Errorf("cannot download %s: %w", shown(wheel.address), err)
+	if err := c.store(ctx, wheel, path); err != nil {
+		return "", fmt.Errorf("cannot download a wheel: %w", err)
 	}
 	for algorithm, promised := range wheel.Hashes {
 		if hash := sys.NewHash(algorithm); hash == nil {
@@ -115,71 +95,28 @@ func (c *Client) Download(ctx context.Context, wheel Wheel, path string) (string
 			return "", fmt.Errorf("%s has the %s hash %s, but its index gives %s", shown(wheel.address), algorithm, found, promised)
 		}
 	}
-	return hex.EncodeToString(digest.Sum(nil)), nil
+	return sys.Digest(path, sha256.New())
 }
 
-// A document is a page or a file that is being read.
-type document struct {
-	address     *url.URL // after any redirects
-	contentType string
-	body        io.Reader
-}
-
-// permanent marks a failure that another try would not mend.
-type permanent struct{ error }
-
-func (p permanent) Unwrap() error { return p.error }
-
-// notFound is a server's way to say fs.ErrNotExist.
-type notFound struct{ error }
-
-func (notFound) Is(target error) bool { return target == fs.ErrNotExist }
-
-// get calls read, and does so again if a download breaks off.
-func (c *Client) get(ctx context.Context, address, source *url.URL, accept string, read func(document) error) error {
-	if address.Scheme == "file" {
-		file, err := os.Open(address.Path)
-		if err != nil {
-			return errors.Unwrap(err)
-		}
-		defer file.Close()
-		return read(document{address: address, body: file})
+func (c *Client) store(ctx context.Context, wheel Wheel, path string) error {
+	if wheel.address.Scheme != "file" {
+		_, err := c.reaching(wheel.source).Download(ctx, wheel.address.String(), path, func(_, _ int64) {})
+		return err
 	}
-	for try, pause := 0, firstPause; ; try, pause = try+1, min(2*pause, longestPause) {
-		err := c.request(ctx, address, source, accept, read)
-		if err == nil || try == c.settings.Retries || isPermanent(err) || sys.Sleep(ctx, pause) != nil {
-			return err
-		}
-	}
-}
-
-func isPermanent(err error) bool {
-	unknownHost, _ := errors.AsType[*net.DNSError](err)
-	return errors.As(err, new(permanent)) || errors.As(err, new(*tls.CertificateVerificationError)) || unknownHost != nil && unknownHost.IsNotFound
-}
-
-func (c *Client) request(ctx context.Context, address, source *url.URL, accept string, read func(document) error) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
+	file, err := os.Open(wheel.address.Path)
 	if err != nil {
-		return permanent{errors.Unwrap(err)}
+		return err
 	}
-	request.Header.Set("Accept", accept)
-	request.Header.Set("User-Agent", "gplay")
-	response, err := (&http.Client{Transport: hop{c, source}}).Do(request)
-	if err != nil {
-		return errors.Unwrap(err) // without the address, which may hold a token
+	defer file.Close()
+	return sys.Fill(path, os.O_TRUNC, 0o666, file)
+}
+
+// reaching returns a client for what a source leads to. Like pip, it also waits for a server that is down.
+func (c *Client) reaching(source *url.URL) *web.Client {
+	mayPass := func(err error) bool {
+		return web.MayPass(err) || web.HasStatus(err, http.StatusInternalServerError) || errors.Is(err, syscall.ECONNREFUSED)
 	}
-	defer response.Body.Close()
-	refusal := errors.New("the server answered " + response.Status)
-	switch status := response.StatusCode; {
-	case status == http.StatusOK:
-		return read(document{response.Request.URL, response.Header.Get("Content-Type"), response.Body})
-	case status == http.StatusNotFound:
-		return permanent{notFound{refusal}}
-	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests:
-		return refusal
-	}
-	return permanent{refusal}
+	return &web.Client{Options: web.Options{UserAgent: "gplay"}, Transport: hop{c, source}, Retries: c.settings.Retries, LargestFile: maxWheelSize, MayPass: mayPass}
 }
 
 // hop decides on trust and on credentials for each request, so also after a redirect.
@@ -195,7 +132,7 @@ func (h hop) RoundTrip(request *http.Request) (*http.Response, error) {
 	}) {
 		transport = h.trusting
 	} else if address.Scheme == "http" && address.Hostname() != "localhost" && !net.ParseIP(address.Hostname()).IsLoopback() {
-		return nil, permanent{fmt.Errorf("%s is reached by plain HTTP: use HTTPS, or name it in PIP_TRUSTED_HOST", address.Host)}
+		return nil, fmt.Errorf("%s is reached by plain HTTP: use HTTPS, or name it in PIP_TRUSTED_HOST", address.Host)
 	}
 	if user, password := h.login(address); user != "" && request.Header.Get("Authorization") == "" {
 		request = request.Clone(request.Context())

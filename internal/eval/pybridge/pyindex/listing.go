@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"mime"
+	"net/http"
 	"net/url"
 	"os"
 	"path"
@@ -59,7 +60,7 @@ func (c *Client) Wheels(ctx context.Context, project string) (wheels []Wheel, er
 		offered, failure := c.offeredAt(ctx, place, below)
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
-		} else if failure != nil && (below == "" || !errors.Is(failure, fs.ErrNotExist)) {
+		} else if failure != nil && (below == "" || !errors.Is(failure, fs.ErrNotExist) && !web.HasStatus(failure, http.StatusNotFound)) {
 			err = errors.Join(err, failure)
 		}
 		for _, wheel := range offered {
@@ -136,7 +137,7 @@ func (c *Client) offeredAt(ctx context.Context, place, below string) (offered []
 		offered, err = c.onPage(ctx, page, source)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", shown(page), err)
+		return nil, fmt.Errorf("cannot list wheels: %w", err)
 	}
 	for i := range offered {
 		offered[i].source = source
@@ -161,21 +162,19 @@ func linked(address *url.URL) Wheel {
 	return wheel
 }
 
-func (c *Client) onPage(ctx context.Context, page, source *url.URL) (offered []Wheel, err error) {
-	err = c.get(ctx, page, source, accepted, func(d document) error {
-		text, err := sys.ReadAllInput(d.body)
-		if err != nil {
-			return err
-		}
-		if form, _, _ := mime.ParseMediaType(d.contentType); form == JSONForm {
-			offered, err = parseJSON(text, d.address)
-		} else {
-			offered = parseHTML(string(text), d.address)
-		}
-		return err
-	})
+func (c *Client) onPage(ctx context.Context, address, source *url.URL) (offered []Wheel, err error) {
+	if address.Scheme == "file" {
+		text, err := sys.ReadInput(ctx, address.Path)
+		return parseHTML(string(text), address), err
+	}
+	page, err := c.reaching(source).Page(ctx, web.Call{Address: address.String(), Accept: accepted})
+	if form, _, _ := mime.ParseMediaType(page.ContentType); err == nil && form == JSONForm {
+		offered, err = parseJSON([]byte(page.Text), page.Address)
+	} else if err == nil {
+		offered = parseHTML(page.Text, page.Address)
+	}
 	// A server must not name this machine's files.
-	return slices.DeleteFunc(offered, func(w Wheel) bool { return w.address.Scheme == "file" && page.Scheme != "file" }), err
+	return slices.DeleteFunc(offered, func(w Wheel) bool { return w.address.Scheme == "file" }), err
 }
 
 func parseHTML(text string, base *url.URL) (offered []Wheel) {
@@ -210,7 +209,7 @@ func parseJSON(text []byte, base *url.URL) (offered []Wheel, err error) {
 		}
 	}
 	if err := json.Unmarshal(text, &page); err != nil {
-		return nil, permanent{fmt.Errorf("the answer is not a list of files: %w", err)}
+		return nil, fmt.Errorf("%s: the answer is not a list of files: %w", shown(base), err)
 	}
 	for _, file := range page.Files {
 		if address, err := base.Parse(file.URL); err == nil {

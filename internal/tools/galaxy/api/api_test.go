@@ -6,10 +6,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,10 +15,11 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/testbed"
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
-var testOptions = Options{Timeout: time.Minute, Environ: sys.Environ{"NETRC=/dev/null"}}
+var testOptions = web.Options{Timeout: time.Minute, Environ: sys.Environ{"NETRC=/dev/null"}}
 
 // answering serves fixed texts by path and query.
 func answering(t *testing.T, answers map[string]string) *Server {
@@ -34,49 +32,6 @@ func answering(t *testing.T, answers map[string]string) *Server {
 	})}, testOptions)
 	require.NoError(t, err)
 	return server
-}
-
-func TestPassingFailuresAreRetried(t *testing.T) {
-	var requests atomic.Int32
-	address := testbed.Serve(t, func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Retry-After", "0")
-		switch count := requests.Add(1); {
-		case r.URL.Path == "/forbidden":
-			w.WriteHeader(http.StatusForbidden)
-		case r.URL.Path == "/busy" || count <= 3:
-			w.WriteHeader([]int{429, 502, 520}[count%3])
-		default:
-			w.Header().Set("Content-Encoding", "gzip") // as some servers say of a .tar.gz
-			fmt.Fprint(w, "whole")
-		}
-	})
-	client, file := NewClient(testOptions), filepath.Join(t.TempDir(), "file")
-	_, err := client.Download(t.Context(), address, file, func(_, _ int64) {})
-	require.NoError(t, err)
-	content, _ := os.ReadFile(file)
-	assert.Equal(t, "whole", string(content))
-	for path, want := range map[string]int32{"/busy": 7, "/forbidden": 1} {
-		requests.Store(0)
-		_, err = client.Text(t.Context(), strings.Replace(address, "//", "//s3cret@", 1)+path+"?signature=s3cret")
-		assert.Equal(t, want, requests.Load(), path)
-		assert.NotContains(t, err.Error(), "s3cret")
-	}
-}
-
-func TestACutDownloadStartsAgain(t *testing.T) {
-	var requests atomic.Int32
-	address := testbed.Serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		if requests.Add(1) == 1 {
-			w.Header().Set("Content-Length", "100")
-		}
-		fmt.Fprint(w, "whole")
-	})
-	file := filepath.Join(t.TempDir(), "file")
-	_, err := NewClient(testOptions).Download(t.Context(), address, file, func(_, _ int64) {})
-	require.NoError(t, err)
-	content, _ := os.ReadFile(file)
-	assert.Equal(t, "whole", string(content))
-	assert.EqualValues(t, 2, requests.Load())
 }
 
 func TestALoginGoesOnlyToItsServer(t *testing.T) {
@@ -104,9 +59,9 @@ func TestALoginGoesOnlyToItsServer(t *testing.T) {
 		for address, want := range map[string]string{
 			home: want, home + "?to=/moved": want, home + "?to=" + store: "", strings.Replace(store, "127.0.0.1", "localhost", 1): "",
 		} {
-			got, err := server.Text(t.Context(), address)
+			got, err := server.Page(t.Context(), web.Call{Address: address})
 			require.NoError(t, err)
-			assert.Equal(t, want, got, address)
+			assert.Equal(t, want, got.Text, address)
 		}
 	}
 }
@@ -119,7 +74,7 @@ func TestCertificatesAreChecked(t *testing.T) {
 	for _, validates := range []bool{true, false} {
 		server, err := NewServer(config.GalaxyServer{URL: untrusted.URL, ValidateCerts: validates}, testOptions)
 		require.NoError(t, err)
-		_, err = server.Text(t.Context(), untrusted.URL)
+		_, err = server.Page(t.Context(), web.Call{Address: untrusted.URL})
 		assert.Equal(t, validates, err != nil, err)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"sync"
@@ -14,14 +13,12 @@ import (
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
-var errLogin = errors.New("cannot get an access token")
-
 // A login is the credentials of one server.
 type login struct {
 	config.GalaxyServer
 	home *url.URL
 	// issuer reaches AuthURL, which gives short-lived access tokens for a token or a client's secret.
-	issuer *Client
+	issuer *web.Client
 
 	mu      sync.Mutex
 	access  string
@@ -63,8 +60,8 @@ func (l *login) accessToken(ctx context.Context) (string, error) {
 		Type    string `json:"token_type"`
 		Seconds int    `json:"expires_in"`
 	}
-	if err := l.issuer.json(ctx, l.AuthURL, form, &grant); err != nil {
-		return "", fmt.Errorf("%w: %s", errLogin, err.Error()) // not wrapped, as its status is not the server's
+	if err := readJSON(ctx, l.issuer, web.Call{Address: l.AuthURL, Form: form}, &grant); err != nil {
+		return "", errors.New("cannot get an access token: " + err.Error()) // not wrapped, as it has had its retries and is not the server's
 	}
 	l.access = cmp.Or(grant.Type, "Bearer") + " " + grant.Token
 	l.renewAt = time.Now().Add(time.Duration(grant.Seconds) * time.Second / 2)

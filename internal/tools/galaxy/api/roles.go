@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/web"
 )
 
 // A Role is what a server knows of a role. The content is elsewhere, usually on GitHub.
@@ -43,7 +45,7 @@ func (s *Server) Role(ctx context.Context, fullName string) (*Role, error) {
 	}
 	var found struct{ Results []Role }
 	query := url.Values{"owner__username": {fullName[:dot]}, "name": {fullName[dot+1:]}}
-	if err := s.json(ctx, roles+"?"+query.Encode(), nil, &found); err != nil {
+	if err := readJSON(ctx, s.Client, web.Call{Address: roles + "?" + query.Encode()}, &found); err != nil {
 		return nil, err
 	} else if len(found.Results) == 0 {
 		return nil, fmt.Errorf("%s was not found on %s", fullName, s.root)

@@ -1,3 +1,4 @@
+// Package api talks to Galaxy servers.
 package api
 
 import (
@@ -13,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/web"
 	"github.com/gplay-project/gplay/internal/content/config"
 )
 
@@ -20,7 +22,7 @@ const mostPages = 1000
 
 // A Server is one Galaxy server. Nothing is asked of it until it is used. It is safe for concurrent use.
 type Server struct {
-	*Client
+	*web.Client
 	Name, URL string // URL has no login in it
 	home      *url.URL
 	version   int // of the API for collections; 0 for the latest that it has
@@ -32,16 +34,26 @@ type Server struct {
 }
 
 // NewServer returns a server with its login. Its own timeout and check of certificates replace those in o.
-func NewServer(c config.GalaxyServer, o Options) (*Server, error) {
+func NewServer(c config.GalaxyServer, o web.Options) (*Server, error) {
 	home, err := url.Parse(c.URL)
 	if err != nil || home.Scheme != "http" && home.Scheme != "https" || home.Host == "" {
-		return nil, fmt.Errorf("the Galaxy server '%s' is not an HTTP address, nor a name in server_list", Shown(c.URL))
+		return nil, fmt.Errorf("the Galaxy server '%s' is not an HTTP address, nor a name in server_list", web.Shown(c.URL))
 	}
 	o.Timeout, o.IgnoreCerts = time.Duration(c.Timeout)*time.Second, !c.ValidateCerts
-	s := &Server{Client: NewClient(o), Name: c.Name, URL: WithoutLogin(c.URL), home: new(*home), version: c.APIVersion}
+	s := &Server{Client: web.NewClient(o), Name: c.Name, URL: web.WithoutLogin(c.URL), home: new(*home), version: c.APIVersion}
 	s.home.User = nil
-	s.authorize = (&login{GalaxyServer: c, home: home, issuer: NewClient(o)}).authorize
+	s.Authorize = (&login{GalaxyServer: c, home: home, issuer: web.NewClient(o)}).authorize
 	return s, nil
+}
+
+var errNotGalaxy = errors.New("the answer is not that of Galaxy's API")
+
+func readJSON(ctx context.Context, client *web.Client, call web.Call, into any) error {
+	page, err := client.Page(ctx, call)
+	if err == nil && json.Unmarshal([]byte(page.Text), into) != nil {
+		return fmt.Errorf("%s: %w", web.Shown(call.Address), errNotGalaxy)
+	}
+	return err
 }
 
 // discover finds the root of the API, which is the server's address or api/ below it.
@@ -57,15 +69,15 @@ func (s *Server) discover(ctx context.Context) error {
 			var index struct {
 				APIs map[string]string `json:"available_versions"`
 			}
-			err := s.json(ctx, strings.TrimRight(root, "/")+"/", nil, &index)
+			err := readJSON(ctx, s.Client, web.Call{Address: strings.TrimRight(root, "/") + "/"}, &index)
 			if err == nil && len(index.APIs) > 0 {
 				s.root, s.apis, s.err = root, index.APIs, nil
 				return
 			}
-			if s.err == nil || !HasStatus(err, http.StatusNotFound) {
+			if s.err == nil || !web.HasStatus(err, http.StatusNotFound) {
 				s.err = cmp.Or(err, fmt.Errorf("%s: %w", root, errNotGalaxy))
 			}
-			if _, answered := errors.AsType[*StatusError](s.err); !answered && !errors.Is(s.err, errNotGalaxy) {
+			if _, answered := errors.AsType[*web.StatusError](s.err); !answered && !errors.Is(s.err, errNotGalaxy) {
 				return
 			}
 		}
@@ -103,7 +115,7 @@ func (s *Server) collectionEndpoint(ctx context.Context, name string, rest ...st
 func (s *Server) follow(link string) (string, error) {
 	target, err := s.home.Parse(link)
 	if err != nil || link == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return "", fmt.Errorf("%s gave the link '%s', which is not an HTTP address", s.URL, Shown(link))
+		return "", fmt.Errorf("%s gave the link '%s', which is not an HTTP address", s.URL, web.Shown(link))
 	}
 	return target.String(), nil
 }
@@ -117,7 +129,7 @@ func listAll[Item any](ctx context.Context, s *Server, address string) (items []
 			Next          string
 			NextLink      string `json:"next_link"`
 		}
-		if err := s.json(ctx, address, nil, &page); err != nil {
+		if err := readJSON(ctx, s.Client, web.Call{Address: address}, &page); err != nil {
 			return items, err
 		}
 		items = append(append(items, page.Data...), page.Results...)
@@ -129,7 +141,7 @@ func listAll[Item any](ctx context.Context, s *Server, address string) (items []
 			return items, err
 		}
 	}
-	return items, fmt.Errorf("%s: the listing has more than %d pages", Shown(address), mostPages)
+	return items, fmt.Errorf("%s: the listing has more than %d pages", web.Shown(address), mostPages)
 }
 
 // Versions lists the versions of the collection "namespace.name". It has none if the server lacks it.
@@ -139,7 +151,7 @@ func (s *Server) Versions(ctx context.Context, name string) (versions []string, 
 		return nil, err
 	}
 	items, err := listAll[struct{ Version string }](ctx, s, address+"?limit=100")
-	if len(items) == 0 && HasStatus(err, http.StatusNotFound) {
+	if len(items) == 0 && web.HasStatus(err, http.StatusNotFound) {
 		return nil, nil
 	}
 	for _, item := range items {
@@ -172,7 +184,7 @@ func (s *Server) Release(ctx context.Context, name, version string) (*Release, e
 		Metadata    struct{ Dependencies map[string]string }
 		Signatures  json.RawMessage
 	}
-	if err := s.json(ctx, address, nil, &answer); HasStatus(err, http.StatusNotFound) {
+	if err := readJSON(ctx, s.Client, web.Call{Address: address}, &answer); web.HasStatus(err, http.StatusNotFound) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -1,5 +1,4 @@
-// Package api talks to Galaxy servers, and downloads from them and from any other address.
-package api
+package web
 
 import (
 	"cmp"
@@ -23,18 +22,15 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/base/web"
 )
 
 const (
 	// Connections is how many requests one server gets at a time.
 	Connections = 8
 
-	mostRetries   = 6
 	longestPause  = time.Minute
 	mostRedirects = 10
 	largestAnswer = 64 << 20
-	largestFile   = 2 << 30
 )
 
 // passingStatuses are worth another try. 520 is how Galaxy's proxy limits the rate.
@@ -53,30 +49,34 @@ type Options struct {
 // A Client makes requests, and tries again after a failure that may pass. It is safe for concurrent use.
 type Client struct {
 	Options
-	http  http.Client
-	netrc string
-	// authorize adds a login to a request. It may be nil.
-	authorize func(*http.Request) error
+	Transport   http.RoundTripper
+	Retries     int
+	LargestFile int64
+	// MayPass reports whether a failure is worth another try.
+	MayPass func(error) bool
+	// Authorize adds a login to a request. It may be nil.
+	Authorize func(*http.Request) error
+	netrc     string
 }
 
 // NewClient returns a client with no login but those in addresses and in ~/.netrc.
 func NewClient(o Options) *Client {
 	netrc, _ := os.ReadFile(o.Environ.ExpandUser(cmp.Or(o.Environ.Get("NETRC"), "~/.netrc"))) // It need not exist.
 	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: web.Dialer("", o.Timeout),
+		Proxy: http.ProxyFromEnvironment, DialContext: Dialer("", o.Timeout),
 		TLSClientConfig: &tls.Config{InsecureSkipVerify: o.IgnoreCerts},
 		MaxConnsPerHost: Connections, MaxIdleConnsPerHost: Connections,
 	}
-	return &Client{Options: o, netrc: string(netrc), http: http.Client{Transport: web.Transport{Transport: transport}, CheckRedirect: checkRedirect}}
+	return &Client{Options: o, Transport: Transport{transport}, Retries: 6, LargestFile: 2 << 30, MayPass: MayPass, netrc: string(netrc)}
 }
 
 // checkRedirect keeps a login to the very server that it was sent to. Galaxy redirects downloads to a file store.
 func checkRedirect(next *http.Request, via []*http.Request) error {
-	if first := via[0].URL; first.Host != next.URL.Host || !web.SameParty(first, next.URL) {
+	if first := via[0].URL; first.Host != next.URL.Host || !SameParty(first, next.URL) {
 		if via[0].Method != http.MethodGet {
 			return errors.New("a login is not sent on to another server")
 		}
-		web.DropCredentials(next.Header)
+		DropCredentials(next.Header)
 	}
 	next.Header.Del("Referer")
 	if len(via) > mostRedirects {
@@ -116,25 +116,26 @@ func refusalIn(response *http.Response) error {
 	return &StatusError{Status: response.StatusCode, detail: detail, retryAfter: response.Header.Get("Retry-After")}
 }
 
-// A call is a request, and what to do with a good answer. read may be called again after a failure.
-type call struct {
-	address string
-	form    url.Values // posted, if it is not nil
+// A Call is a request.
+type Call struct {
+	Address string
+	Form    url.Values // posted, if it is not nil
+	Accept  string
 	isFile  bool
-	read    func(*http.Response) error
 }
 
-func (c *Client) do(ctx context.Context, call call) error {
+// do gives a good answer to read, which may be called again after a failure.
+func (c *Client) do(ctx context.Context, call Call, read func(*http.Response) error) error {
 	for retries := 0; ; retries++ {
-		err := c.once(ctx, call)
+		err := c.once(ctx, call, read)
 		if err == nil || ctx.Err() != nil {
 			return cmp.Or(context.Cause(ctx), err)
 		}
 		if wrapped, isWrapped := errors.AsType[*url.Error](err); isWrapped {
 			err = wrapped.Err // without the address in full
 		}
-		err = fmt.Errorf("%s: %w", Shown(call.address), err)
-		if retries == mostRetries || !mayPass(err) {
+		err = fmt.Errorf("%s: %w", Shown(call.Address), err)
+		if retries == c.Retries || !c.MayPass(err) {
 			return err
 		}
 		pause := pauseAfter(err, retries)
@@ -147,10 +148,8 @@ func (c *Client) do(ctx context.Context, call call) error {
 	}
 }
 
-func mayPass(err error) bool {
-	if errors.Is(err, errLogin) { // which has had its own retries
-		return false
-	}
+// MayPass reports whether a failure is a timeout, a cut connection or a busy server's answer.
+func MayPass(err error) bool {
 	network, isNetwork := errors.AsType[net.Error](err)
 	return HasStatus(err, passingStatuses...) || isNetwork && network.Timeout() ||
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)
@@ -162,35 +161,36 @@ func pauseAfter(err error, retries int) time.Duration {
 			return min(time.Duration(seconds)*time.Second, longestPause)
 		}
 	}
-	pause := time.Second / 2 << retries
+	pause := time.Second / 2 << min(retries, 5)
 	return pause + rand.N(pause)
 }
 
-func (c *Client) once(ctx context.Context, call call) error {
+func (c *Client) once(ctx context.Context, call Call, read func(*http.Response) error) error {
 	method := http.MethodGet
-	if call.form != nil {
+	if call.Form != nil {
 		method = http.MethodPost
 	}
-	request, err := http.NewRequestWithContext(ctx, method, call.address, strings.NewReader(call.form.Encode()))
+	request, err := http.NewRequestWithContext(ctx, method, call.Address, strings.NewReader(call.Form.Encode()))
 	if err != nil {
-		return errors.New(web.ParseProblem(call.address, err))
+		return errors.New(ParseProblem(call.Address, err))
 	}
 	request.Header.Set("User-Agent", c.UserAgent)
-	if call.form != nil {
+	request.Header.Set("Accept", cmp.Or(call.Accept, "*/*"))
+	if call.Form != nil {
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	if call.isFile { // Some servers call a .tar.gz gzip-encoded, and Go would then unpack it.
 		request.Header.Set("Accept-Encoding", "identity")
 	}
-	if user, password := web.NetrcLogin(c.netrc, request.URL.Hostname()); user != "" && request.URL.User == nil && call.form == nil {
+	if user, password := NetrcLogin(c.netrc, request.URL.Hostname()); user != "" && request.URL.User == nil && call.Form == nil {
 		request.SetBasicAuth(user, password)
 	}
-	if c.authorize != nil {
-		if err := c.authorize(request); err != nil {
+	if c.Authorize != nil {
+		if err := c.Authorize(request); err != nil {
 			return err
 		}
 	}
-	response, err := c.http.Do(request)
+	response, err := (&http.Client{Transport: c.Transport, CheckRedirect: checkRedirect}).Do(request)
 	if err != nil {
 		return err
 	}
@@ -198,7 +198,7 @@ func (c *Client) once(ctx context.Context, call call) error {
 	if response.StatusCode != http.StatusOK {
 		return refusalIn(response)
 	}
-	return call.read(response)
+	return read(response)
 }
 
 func copyAtMost(to io.Writer, response *http.Response, limit int64) error {
@@ -213,44 +213,37 @@ func copyAtMost(to io.Writer, response *http.Response, limit int64) error {
 	return err
 }
 
-// Text returns what is at an address.
-func (c *Client) Text(ctx context.Context, address string) (string, error) {
-	return c.text(ctx, address, nil)
+// A Page is a server's answer.
+type Page struct {
+	Text, ContentType string
+	Address           *url.URL // after any redirects
 }
 
-func (c *Client) text(ctx context.Context, address string, form url.Values) (string, error) {
-	var body strings.Builder
-	err := c.do(ctx, call{address: address, form: form, read: func(response *http.Response) error {
-		body.Reset()
-		return copyAtMost(&body, response, largestAnswer)
-	}})
-	return body.String(), err
-}
-
-var errNotGalaxy = errors.New("the answer is not that of Galaxy's API")
-
-func (c *Client) json(ctx context.Context, address string, form url.Values, into any) error {
-	text, err := c.text(ctx, address, form)
-	if err == nil && json.Unmarshal([]byte(text), into) != nil {
-		return fmt.Errorf("%s: %w", Shown(address), errNotGalaxy)
-	}
-	return err
+// Page makes a call whose answer is text.
+func (c *Client) Page(ctx context.Context, call Call) (page Page, err error) {
+	err = c.do(ctx, call, func(response *http.Response) error {
+		var body strings.Builder
+		err := copyAtMost(&body, response, largestAnswer)
+		page = Page{body.String(), response.Header.Get("Content-Type"), response.Request.URL}
+		return err
+	})
+	return page, err
 }
 
 // Download writes what is at an address to a file, and returns its SHA-256. progress is told how many bytes have
 // come, and of how many, which is negative if the server does not say.
 func (c *Client) Download(ctx context.Context, address, path string, progress func(done, size int64)) (sum string, err error) {
-	err = c.do(ctx, call{address: address, isFile: true, read: func(response *http.Response) error {
+	err = c.do(ctx, Call{Address: address, isFile: true}, func(response *http.Response) error {
 		file, err := os.Create(path)
 		if err != nil {
 			return err
 		}
 		hash := sha256.New()
 		counter := &counter{size: response.ContentLength, progress: progress}
-		err = copyAtMost(io.MultiWriter(file, hash, counter), response, largestFile)
+		err = copyAtMost(io.MultiWriter(file, hash, counter), response, c.LargestFile)
 		sum = hex.EncodeToString(hash.Sum(nil))
 		return cmp.Or(err, file.Close())
-	}})
+	})
 	return sum, err
 }
 

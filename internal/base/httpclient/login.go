@@ -14,7 +14,6 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/web"
-	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 // login is the credentials for one host. The zero value has none.
@@ -24,7 +23,7 @@ type login struct {
 	eager          bool // sent without a challenge
 }
 
-func (r Request) loginFor(t *kit.Task, address *url.URL) login {
+func (r Request) loginFor(t Caller, address *url.URL) login {
 	l := login{address, r.Username, r.Password, r.ForceBasicAuth}
 	if l.user != "" && l.password == "" && !l.eager && !t.Given("url_password") {
 		return login{} // as in Ansible, a challenge is met only with a password, if only an empty one
@@ -34,7 +33,7 @@ func (r Request) loginFor(t *kit.Task, address *url.URL) login {
 		l.password, _ = address.User.Password()
 	}
 	if l.user == "" && r.UseNetrc {
-		text, _ := os.ReadFile(t.Path(cmp.Or(t.Environ.Get("NETRC"), "~/.netrc")))
+		text, _ := os.ReadFile(t.Path(cmp.Or(t.Environment().Get("NETRC"), "~/.netrc")))
 		l.user, l.password = web.NetrcLogin(string(text), address.Hostname())
 		l.eager = true
 	}
@@ -46,9 +45,8 @@ func (l login) isFor(address *url.URL) bool {
 	return l.user != "" && web.SameParty(l.address, address) && (l.eager || portOf(address) == portOf(l.address))
 }
 
-// portOf returns an address's port, or "" for its scheme's own.
 func portOf(address *url.URL) string {
-	return kit.Pick(address.Port() == kit.Pick(address.Scheme == "https", "443", "80"), "", address.Port())
+	return cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
 }
 
 func (l login) basic() string {

@@ -1,4 +1,4 @@
-package api
+package web
 
 import (
 	"crypto/sha256"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -12,17 +13,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/web"
-	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
-func (r Request) transport(t *kit.Task) (*http.Transport, error) {
+func (r Request) transport(t Caller) (*http.Transport, error) {
 	config := &tls.Config{InsecureSkipVerify: !r.ValidateCerts}
 	if r.ClientCert != "" {
 		pair, err := tls.LoadX509KeyPair(t.Path(r.ClientCert), t.Path(cmp.Or(r.ClientKey, r.ClientCert)))
 		if err != nil {
-			return nil, kit.Failf("Connection failure: cannot load client_cert: %s", sys.ErrorText(err))
+			return nil, fmt.Errorf("Connection failure: cannot load client_cert: %s", sys.ErrorText(err))
 		}
 		// Like OpenSSL, offer it whichever authorities the server names.
 		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
@@ -35,7 +36,7 @@ func (r Request) transport(t *kit.Task) (*http.Transport, error) {
 	if r.UnixSocket != "" {
 		transport.DialContext = web.Dialer(t.Path(r.UnixSocket), r.Timeout)
 	} else if r.UseProxy {
-		transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxyFor(t.Environ, request.URL) }
+		transport.Proxy = func(request *http.Request) (*url.URL, error) { return proxyFor(t.Environment(), request.URL) }
 	}
 	return transport, nil
 }
@@ -65,17 +66,17 @@ func proxyFor(env sys.Environ, address *url.URL) (*url.URL, error) {
 	}
 	parsed, err := url.Parse(proxy)
 	if err != nil {
-		return nil, kit.Failf("%s_proxy is not a URL", address.Scheme) // its text may hold a password
+		return nil, fmt.Errorf("%s_proxy is not a URL", address.Scheme) // its text may hold a password
 	}
 	return parsed, nil
 }
 
 // loadRoots reads the trusted authorities. Go's own pool is read once for a process's life, and
 // from the process's environment. Nil means the system's verifier, on macOS.
-func loadRoots(t *kit.Task, caPath string) (*x509.CertPool, error) {
+func loadRoots(t Caller, caPath string) (*x509.CertPool, error) {
 	places := []string{t.Path(caPath)}
 	if caPath == "" {
-		places = append(filepath.SplitList(t.Environ.Get("SSL_CERT_DIR")), t.Environ.Get("SSL_CERT_FILE"))
+		places = append(filepath.SplitList(t.Environment().Get("SSL_CERT_DIR")), t.Environment().Get("SSL_CERT_FILE"))
 		if runtime.GOOS == "darwin" && strings.Join(places, "") == "" {
 			return nil, nil
 		}
@@ -83,7 +84,7 @@ func loadRoots(t *kit.Task, caPath string) (*x509.CertPool, error) {
 		places = append(places, "/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs",
 			"/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ansible")
 	} else if !sys.Exists(places[0]) {
-		return nil, kit.Failf("ca_path %s does not exist", places[0])
+		return nil, fmt.Errorf("ca_path %s does not exist", places[0])
 	}
 	roots := x509.NewCertPool()
 	for _, place := range places {
@@ -115,7 +116,7 @@ func cipherSuites(names []string) (ids []uint16, err error) {
 			return suite.Name == name || strings.Contains(suite.Name, "_WITH_") && toOpenSSL.Replace(suite.Name) == name
 		})
 		if at < 0 {
-			return nil, kit.Unimplementedf("ciphers: gplay does not support %q; name single suites, such as ECDHE-RSA-AES128-GCM-SHA256, or run Ansible's own module: name it in the setting python_modules", name)
+			return nil, spec.Refusef(spec.Unimplemented, "", "ciphers: gplay does not support %q; name single suites, such as ECDHE-RSA-AES128-GCM-SHA256, or run Ansible's own module: name it in the setting python_modules", name)
 		}
 		ids = append(ids, known[at].ID)
 	}

@@ -1,5 +1,5 @@
-// Package httpclient makes the HTTP requests of modules, with the behaviour and the messages of
-// Ansible's. Proxies and CA roots come from the task's environment and are read anew each time.
+// Package httpclient makes the HTTP requests of modules and of the url lookup, with the behaviour and the
+// messages of Ansible's. Proxies and CA roots come from the caller's environment and are read anew each time.
 package httpclient
 
 import (
@@ -21,13 +21,21 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/base/web"
-	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
 const mostRedirects = 10
+
+// Caller is the task or the lookup that makes a request.
+type Caller interface {
+	Environment() sys.Environ
+	Path(name string) string // where a file's name in an option leads
+	Given(option string) bool
+	Warnf(format string, args ...any)
+}
 
 // Options are the options that get_url and uri share. Embed it in an argument struct.
 type Options struct {
@@ -98,37 +106,37 @@ func URLPath(address string) string {
 }
 
 // Get returns the content at an address. Any status but 200 is an error.
-func Get(ctx context.Context, t *kit.Task, address string, validateCerts bool) (io.ReadCloser, error) {
+func Get(ctx context.Context, t Caller, address string, validateCerts bool) (io.ReadCloser, error) {
 	request := Request{Options: Defaults(), URL: address, Timeout: 10 * time.Second}
 	request.ValidateCerts = validateCerts
 	reply, err := request.Do(ctx, t)
 	if err != nil {
-		return nil, kit.Failf("Failure downloading %s, %w", address, err)
+		return nil, fmt.Errorf("Failure downloading %s, %w", address, err)
 	}
 	if reply.Status != http.StatusOK {
 		reply.Body.Close()
-		return nil, kit.Failf("Failure downloading %s, %s", address, reply.Msg)
+		return nil, fmt.Errorf("Failure downloading %s, %s", address, reply.Msg)
 	}
 	return reply.Body, nil
 }
 
 // Do sends the request. An error means that there was no reply, and is worded as Ansible's.
-func (r Request) Do(ctx context.Context, t *kit.Task) (*Reply, error) {
+func (r Request) Do(ctx context.Context, t Caller) (*Reply, error) {
 	if r.UseGSSAPI {
-		return nil, kit.Unimplementedf("gplay does not support use_gssapi")
+		return nil, spec.Refusef(spec.Unimplemented, "", "gplay does not support use_gssapi")
 	}
 	address, err := url.Parse(strings.TrimSpace(r.URL))
 	if err != nil {
-		return nil, kit.Failf("invalid url: %s", web.ParseProblem(r.URL, err))
+		return nil, fmt.Errorf("invalid url: %s", web.ParseProblem(r.URL, err))
 	}
 	switch address.Scheme {
 	case "file":
 		return openFile(address)
 	case "http", "https":
 	case "ftp":
-		return nil, kit.Unimplementedf("gplay does not support ftp addresses, such as '%s'", address.Redacted())
+		return nil, spec.Refusef(spec.Unimplemented, "", "gplay does not support ftp addresses, such as '%s'", address.Redacted())
 	default:
-		return nil, kit.Failf("unknown url type: '%s'; gplay supports http, https and file", address.Redacted())
+		return nil, fmt.Errorf("unknown url type: '%s'; gplay supports http, https and file", address.Redacted())
 	}
 	transport, err := r.transport(t)
 	if err != nil {
@@ -165,7 +173,7 @@ func openFile(address *url.URL) (*Reply, error) {
 // exchange is a request on its way through redirects and challenges.
 type exchange struct {
 	Request
-	t          *kit.Task
+	t          Caller
 	transport  *http.Transport
 	jar        http.CookieJar
 	first      *url.URL // the address that the task gave
@@ -302,7 +310,7 @@ func (e *exchange) reply(response *http.Response) (*Reply, error) {
 		plain, err := gzip.NewReader(response.Body)
 		if err != nil {
 			response.Body.Close()
-			return nil, kit.Failf("Connection failure: the reply is not in gzip: %v", err)
+			return nil, fmt.Errorf("Connection failure: the reply is not in gzip: %v", err)
 		}
 		reply.Body = struct {
 			io.Reader
@@ -329,18 +337,18 @@ func describe(err error) error {
 	case errors.As(err, &operation) && operation.Timeout() && operation.Op != "read":
 		reason = "timed out"
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return kit.Failf("Connection failure: timed out")
+		return errors.New("Connection failure: timed out")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return kit.Failf("Connection failure: Remote end closed connection without response")
+		return errors.New("Connection failure: Remote end closed connection without response")
 	case errors.As(err, &mismatch):
 		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: Hostname mismatch, certificate is not valid for '" + mismatch.Host + "'."
 	case errors.As(err, new(x509.UnknownAuthorityError)), errors.As(err, new(x509.CertificateInvalidError)):
 		reason = "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: " + reason
 	case web.LacksCommonTLS(err):
 		reason += "; " + web.NoCommonTLS + ". An RSA key exchange or a CBC-SHA256 suite is offered if ciphers names it. " +
-			"For the rest, run Ansible's own module: name it in the setting python_modules"
+			"For the rest, use curl, or run Ansible's own module: name it in the setting python_modules"
 	case errors.As(err, &errno):
 		reason = sys.ErrorText(err)
 	}
-	return kit.Failf("Request failed: <urlopen error %s>", reason)
+	return fmt.Errorf("Request failed: <urlopen error %s>", reason)
 }
