@@ -4,7 +4,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
@@ -85,24 +84,16 @@ func convert(v any, to reflect.Type) (converted any, typeName string, ok bool) {
 		if n, isInt := v.(int); isInt {
 			return n, "int", true
 		}
-		f, isNumber := asFloat(v)
+		f, isNumber := value.Number(v)
 		return int(f), "int", isNumber && f == math.Trunc(f) && math.Abs(f) < math.MaxInt64
 	case reflect.Float64:
-		converted, ok = asFloat(v)
+		converted, ok = value.Number(v)
 		return converted, "float", ok
 	case reflect.Pointer:
 		converted, ok = asDict(v)
 		return converted, "dict", ok
 	}
 	return v, "raw", true
-}
-
-func asFloat(v any) (float64, bool) {
-	if text, ok := v.(string); ok {
-		f, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		return f, err == nil
-	}
-	return value.Float(v)
 }
 
 // asDict also accepts text: JSON, a Python literal, or "k=v, k=v", whose values may be quoted.

@@ -34,8 +34,8 @@ type Accounts func(ctx context.Context, database string, field int, key string) 
 
 // These are the methods of the same names, for the accounts of this machine.
 var (
-	LookupUser, LookupUID  = Accounts(FindEntry).LookupUser, Accounts(FindEntry).LookupUID
-	LookupGroup, LookupGID = Accounts(FindEntry).LookupGroup, Accounts(FindEntry).LookupGID
+	LookupUser, LookupUID = Accounts(FindEntry).LookupUser, Accounts(FindEntry).LookupUID
+	LookupGID             = Accounts(FindEntry).LookupGID
 )
 
 // LookupUser finds a user by name.

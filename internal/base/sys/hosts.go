@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // nsswitchFile is a variable for the tests.
@@ -62,12 +63,23 @@ func LookupHost(ctx context.Context, name string) ([]string, error) {
 	return net.DefaultResolver.LookupHost(ctx, name)
 }
 
-// LookupAddr returns the names of an address, from the same sources.
-func LookupAddr(ctx context.Context, address string) ([]string, error) {
-	if lines := getentHosts(ctx, "hosts", address); lines != nil {
-		return lines[0][1:], nil
+// NamesOf returns the names of a host's first address, from the same sources. It has none if they are slow to answer.
+func NamesOf(ctx context.Context, host string, patience time.Duration) []string {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	addresses, _ := LookupHost(ctx, host)
+	if len(addresses) == 0 {
+		return nil
+	} else if lines := getentHosts(ctx, "hosts", addresses[0]); lines != nil {
+		return lines[0][1:]
 	}
-	return net.DefaultResolver.LookupAddr(ctx, address)
+	names, _ := net.DefaultResolver.LookupAddr(ctx, addresses[0])
+	return value.Map(names, func(name string) string { return strings.TrimSuffix(name, ".") })
+}
+
+// Qualified returns the first of a host's names that has a domain, or else the first.
+func Qualified(names []string) string {
+	return names[max(slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }), 0)]
 }
 
 // Dial connects to a host that any of those sources knows. A timeout of zero is none.

@@ -31,8 +31,7 @@ esac`
 	addresses, err := LookupHost(t.Context(), "guest.invalid")
 	require.NoError(t, err)
 	assert.Equal(t, []string{"::1", "127.0.0.1"}, addresses)
-	names, err := LookupAddr(t.Context(), "127.0.0.1")
-	require.NoError(t, err)
+	names := NamesOf(t.Context(), "127.0.0.1", time.Minute)
 	assert.Equal(t, []string{"guest.invalid", "guest"}, names)
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -66,6 +67,15 @@ func Float(v any) (float64, bool) {
 		return f, true
 	}
 	return 0, false
+}
+
+// Number is Float that also reads text, as Ansible does for an option or a keyword.
+func Number(v any) (float64, bool) {
+	if text, isText := v.(string); isText {
+		f, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		return f, err == nil
+	}
+	return Float(v)
 }
 
 // Equal is Python's ==.

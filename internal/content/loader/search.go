@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,4 +49,25 @@ func ContentFiles(folders []string) (paths []string) {
 
 func mayBeContent(path string) bool {
 	return slices.Contains(contentExtensions, filepath.Ext(path)) || strings.Contains(path, "/templates/") || strings.Contains(path, "_vars/")
+}
+
+// FilesUnder lists the files that can hold content at a path or below it, apart from hidden ones.
+func FilesUnder(root string) (paths []string) {
+	if IsLoadable(root) {
+		return []string{root}
+	} else if root == "" {
+		return nil
+	}
+	root += "/" // so that a link is followed
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch hidden := err == nil && path != root && strings.HasPrefix(entry.Name(), "."); {
+		case err != nil:
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case !hidden && !entry.IsDir() && slices.Contains(Extensions, filepath.Ext(path)):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/py/strptime"
 )
 
 func (l library) addTimes() {
@@ -20,7 +21,7 @@ func (l library) addTimes() {
 		if err != nil {
 			return nil, err
 		}
-		return jinja.Strptime(text, string(format))
+		return strptime.Parse(text, string(format))
 	})
 }
 

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
+	"github.com/gplay-project/gplay/internal/py/pep440"
 	"github.com/gplay-project/gplay/internal/py/re"
 )
 
@@ -38,8 +37,20 @@ func (l library) addVersions() {
 	})
 }
 
-// A versionScheme gives a tuple that sorts as the version does, or nil if the text is no such version.
-type versionScheme func(text string) value.Tuple
+func compareVersions(kind, first, second string) (int, error) {
+	// Each of these gives a tuple that sorts as the version does, or nil if the text is no such version.
+	schemes := map[string]func(string) value.Tuple{"loose": looseVersion, "strict": strictVersion, "semver": semanticVersion, "semantic": semanticVersion}
+	if parse := schemes[kind]; parse != nil {
+		if a, b := parse(first), parse(second); a != nil && b != nil {
+			return jinja.Compare(a, b)
+		}
+	} else if a, isValid := pep440.Parse(first); isValid {
+		if b, isValid := pep440.Parse(second); isValid {
+			return a.Compare(b), nil
+		}
+	}
+	return 0, fmt.Errorf("'%s' and '%s' are not both %s versions", first, second, kind)
+}
 
 func versionTest(c *jinja.Call, in any) (bool, error) {
 	var strict, wanted, scheme any
@@ -67,12 +78,7 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 	if err := cmp.Or(checkChoice(c, "version_type", kind, kinds...), checkChoice(c, "operator", operator, operators...)); err != nil {
 		return false, err
 	}
-	parse := []versionScheme{looseVersion, strictVersion, semanticVersion, semanticVersion, pep440Version}[slices.Index(kinds, kind)]
-	a, b := parse(text), parse(other)
-	if a == nil || b == nil {
-		return false, fmt.Errorf("Version comparison failed: '%s' and '%s' are not both %s versions", text, other, kind)
-	}
-	order, err := jinja.Compare(a, b)
+	order, err := compareVersions(kind, text, other)
 	if err != nil {
 		return false, fmt.Errorf("Version comparison failed: %w", err)
 	}
@@ -104,12 +110,12 @@ func components(texts ...string) value.Tuple {
 	return value.Map(texts, component)
 }
 
-// ranked orders a mix of numbers and words, putting numbers last or first.
-func ranked(texts []string, numbersLast bool) value.Tuple {
+// ranked orders a mix of numbers and words, putting numbers first.
+func ranked(texts []string) value.Tuple {
 	parts := components(texts...)
 	for i, part := range parts {
 		_, isWord := part.(string)
-		parts[i] = value.Tuple{isWord != numbersLast, part}
+		parts[i] = value.Tuple{isWord, part}
 	}
 	return parts
 }
@@ -133,31 +139,5 @@ func semanticVersion(text string) value.Tuple {
 	if m == nil {
 		return nil
 	}
-	return append(components(m.Groups()[:3]...), m.Group(4) == "", ranked(strings.Split(m.Group(4), "."), false))
-}
-
-func pep440Version(text string) value.Tuple {
-	const pattern = `\s*v?(?:(\d+)!)?(\d+(?:\.\d+)*)(?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?` +
-		`(-(\d+)|[-_.]?(?:post|rev|r)[-_.]?(\d*))?([-_.]?dev[-_.]?(\d*))?(?:\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?\s*`
-	m := re.MustCompile(pattern, re.ASCII).FullMatch(strings.ToLower(text))
-	if m == nil {
-		return nil
-	}
-	release := components(strings.Split(m.Group(2), ".")...)
-	for len(release) > 0 && release[len(release)-1] == 0 {
-		release = release[:len(release)-1]
-	}
-	isPre, isPost, isDev := m.Group(3) != "", m.Group(5) != "", m.Group(8) != ""
-	stage, dev := "z", any(math.MaxInt)
-	if isPre {
-		stage = min(m.Group(3)[:1], "c")
-	} else if isDev && !isPost {
-		stage = ""
-	}
-	if isDev {
-		dev = component(m.Group(9))
-	}
-	local := strings.FieldsFunc(m.Group(10), func(r rune) bool { return strings.ContainsRune("-_.", r) })
-	return value.Tuple{component(m.Group(1)), release, stage, component(m.Group(4)),
-		isPost, component(m.Group(6) + m.Group(7)), dev, ranked(local, true)}
+	return append(components(m.Groups()[:3]...), m.Group(4) == "", ranked(strings.Split(m.Group(4), ".")))
 }

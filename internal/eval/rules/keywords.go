@@ -78,12 +78,7 @@ func (k *Keywords) Float(e *value.Entry, otherwise float64) float64 {
 	if v == nil {
 		return otherwise
 	}
-	f, ok := value.Float(v)
-	if text, isText := v.(string); isText {
-		var err error
-		f, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
-		ok = err == nil
-	}
+	f, ok := value.Number(v)
 	if !ok {
 		k.invalid(e, v, "a number")
 		return otherwise

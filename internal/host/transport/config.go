@@ -15,6 +15,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/sshpattern"
 	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
@@ -90,7 +91,7 @@ func (c *config) set(name string, words ...string) {
 	case name == "sendenv":
 		for _, word := range words {
 			if pattern, removes := strings.CutPrefix(word, "-"); removes {
-				have = slices.DeleteFunc(have, func(old string) bool { return matches(pattern, old) })
+				have = slices.DeleteFunc(have, func(old string) bool { return sshpattern.Matches(pattern, old) })
 			} else {
 				have = append(have, word)
 			}
@@ -265,7 +266,7 @@ func (c *config) algorithms(name string, defaults, insecure []string) []string {
 	var named []string
 	for pattern := range strings.SplitSeq(strings.TrimLeft(list, "+-^"), ",") {
 		for _, algorithm := range slices.Concat(defaults, insecure) {
-			if matches(pattern, algorithm) && !slices.Contains(named, algorithm) {
+			if sshpattern.Matches(pattern, algorithm) && !slices.Contains(named, algorithm) {
 				named = append(named, algorithm)
 			}
 		}
@@ -292,5 +293,5 @@ func (c *config) allows(name, algorithm string) bool {
 		return true
 	}
 	list, removes := strings.CutPrefix(list, "-")
-	return matchesAny(strings.Split(list, ","), algorithm) != removes
+	return sshpattern.MatchesAny(strings.Split(list, ","), algorithm) != removes
 }

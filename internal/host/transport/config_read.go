@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/gplay-project/gplay/internal/base/sshpattern"
 	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
@@ -126,7 +127,7 @@ func (c *config) applyOption(name, text string, applies bool) {
 	option, known := options()[name]
 	words, ok := splitWords(text)
 	switch {
-	case !known && matchesHost(c.text("ignoreunknown"), name):
+	case !known && sshpattern.MatchesHost(c.text("ignoreunknown"), name):
 	case !known || !ok || len(words) == 0 || option.checked && name != "proxycommand" && !option.usable(words):
 		c.needsSystem(name)
 	case !applies:
@@ -200,7 +201,7 @@ func (c *config) applyFile(file source) {
 		case len(words) == 0 || slices.Contains(words, ""):
 			c.needsSystem(name)
 		case name == "host":
-			applies = file.applies && matchesAny(words, cmp.Or(c.finalName, c.alias))
+			applies = file.applies && sshpattern.MatchesAny(words, cmp.Or(c.finalName, c.alias))
 		case name == "match":
 			applies = c.matches(rest, words, file.applies)
 		default:
@@ -281,13 +282,13 @@ func (c *config) meets(criterion, list string) (met, known bool) {
 	case "canonical":
 		return c.finalName != "", true
 	case "host":
-		return matchesHost(list, c.hostName()), true
+		return sshpattern.MatchesHost(list, c.hostName()), true
 	case "originalhost":
-		return matchesHost(list, c.alias), true
+		return sshpattern.MatchesHost(list, c.alias), true
 	case "user":
-		return matchesAny(strings.Split(list, ","), c.user()), true
+		return sshpattern.MatchesAny(strings.Split(list, ","), c.user()), true
 	case "localuser":
-		return matchesAny(strings.Split(list, ","), LocalUser()), true
+		return sshpattern.MatchesAny(strings.Split(list, ","), LocalUser()), true
 	}
 	return false, false
 }

@@ -3,9 +3,6 @@ package transport
 import (
 	"bytes"
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha1"
-	"encoding/base64"
 	"fmt"
 	"net"
 	"os"
@@ -14,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/sshpattern"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
@@ -22,21 +20,9 @@ import (
 // knownKey is a line of a known_hosts file.
 type knownKey struct {
 	marker string // empty, "cert-authority" or "revoked"
-	hosts  []string
+	hosts  string
 	key    ssh.PublicKey
 	place  string // file:line
-}
-
-func (k *knownKey) isFor(name string) bool {
-	hashed, isHashed := strings.CutPrefix(k.hosts[0], "|1|")
-	if !isHashed {
-		return matchesHost(strings.Join(k.hosts, ","), name)
-	}
-	encodedSalt, want, _ := strings.Cut(hashed, "|")
-	salt, _ := base64.StdEncoding.DecodeString(encodedSalt)
-	mac := hmac.New(sha1.New, salt)
-	mac.Write([]byte(name))
-	return base64.StdEncoding.EncodeToString(mac.Sum(nil)) == want
 }
 
 // knownHostsFile is parsed once for all hosts, and again as far as it changes. Like OpenSSH,
@@ -58,7 +44,7 @@ func (f *knownHostsFile) refresh(path string) {
 			line = bytes.Join(fields[:4], []byte(" ")) // the parser refuses a long comment
 		}
 		if marker, hosts, key, _, _, err := ssh.ParseKnownHosts(line); err == nil {
-			f.keys = append(f.keys, &knownKey{marker, hosts, key, fmt.Sprintf("%s:%d", path, number)})
+			f.keys = append(f.keys, &knownKey{marker, strings.Join(hosts, ","), key, fmt.Sprintf("%s:%d", path, number)})
 		}
 	}
 	f.text = text
@@ -81,7 +67,7 @@ func (h *knownHosts) keysFor(name string, paths []string) (found []*knownKey) {
 			h.files[path] = &knownHostsFile{}
 		}
 		h.files[path].refresh(path)
-		found = append(found, value.Filter(h.files[path].keys, func(key *knownKey) bool { return key.isFor(name) })...)
+		found = append(found, value.Filter(h.files[path].keys, func(key *knownKey) bool { return sshpattern.Names(key.hosts, name) })...)
 	}
 	return found
 }

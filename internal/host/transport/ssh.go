@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/sshpattern"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
@@ -57,7 +58,7 @@ func newSSHConn(client *ssh.Client, link *link, c *config, trusted bool) *sshCon
 func (c *config) environment() (env [][2]string) {
 	patterns := c.options["sendenv"]
 	for _, pair := range c.env {
-		if name, text, _ := strings.Cut(pair, "="); matchesAny(patterns, name) {
+		if name, text, _ := strings.Cut(pair, "="); sshpattern.MatchesAny(patterns, name) {
 			env = append(env, [2]string{name, text})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/py/strptime"
 )
 
 // getter returns a method that takes no arguments and gives v.
@@ -191,7 +192,7 @@ func timeConstructor(name string) func(c *Call) (value.Time, error) {
 			if err := bindText(c, "string", &text, "format", &format); err != nil {
 				return value.Time{}, err
 			}
-			return Strptime(text, format)
+			return strptime.Parse(text, format)
 		}
 	case "fromisoformat":
 		return fromISOFormat

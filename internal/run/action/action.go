@@ -61,9 +61,9 @@ type Task struct {
 	Args  *value.Dict // templated, and the action's own to change; free-form text is _raw_params
 	At    diag.Pos    // where the task is written
 
-	Level       compat.Level
-	Check, Diff bool
-	Verbosity   int
+	Level     compat.Level
+	Check     bool
+	Verbosity int
 
 	Controller
 	// Effects is where an action that changes the run, rather than a host, says how.

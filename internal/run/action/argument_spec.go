@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
@@ -159,13 +158,8 @@ func (c *specCheck) whyNot(v any, kind string) string {
 
 // converts reports whether Ansible would accept v for an option of the type.
 func (c *specCheck) converts(v any, kind string) bool {
-	text, isText := v.(string)
-	number, isNumber := value.Float(v)
-	if isText {
-		var err error
-		number, err = strconv.ParseFloat(strings.TrimSpace(text), 64)
-		isNumber = err == nil
-	}
+	text, _ := v.(string)
+	number, isNumber := value.Number(v)
 	_, isDict := v.(*value.Dict)
 	switch kind {
 	case "bool":

@@ -53,7 +53,7 @@ func (l *link) runModule(ctx context.Context, module routing.Module, args *value
 		}
 		result, err := action.All()[module.Name].Run(ctx, &action.Task{
 			Name: module.Name, Host: l.pass.Host, Title: l.pass.Task.Name, At: l.task.At, Args: args, Controller: l, Effects: &l.pass.Effects,
-			Level: l.x.Level, Check: l.check, Diff: l.pass.Diff, Verbosity: l.x.Settings.Verbosity,
+			Level: l.x.Level, Check: l.check, Verbosity: l.x.Settings.Verbosity,
 		})
 		judged := !l.x.Level.ActionErrorsAreFinal || l.x.Level.TemplateErrorsJudged && module.Is(spec.RendersSource)
 		if err != nil && result == nil && (!module.Is(spec.Forgivable) || !judged) {

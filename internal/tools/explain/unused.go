@@ -8,8 +8,8 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/content/inventory"
+	"github.com/gplay-project/gplay/internal/content/loader"
 	"github.com/gplay-project/gplay/internal/eval/vars"
-	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
 // findUnused looks through the files that could be expected to define the variable.
@@ -23,7 +23,7 @@ func (e *explainer) findUnused() {
 	for _, role := range e.roles {
 		for _, source := range []vars.Source{vars.SourceRoleDefaults, vars.SourceRoleVars} {
 			section := map[vars.Source]string{vars.SourceRoleDefaults: "defaults", vars.SourceRoleVars: "vars"}[source]
-			for _, path := range preview.FilesUnder(filepath.Join(role, section)) {
+			for _, path := range loader.FilesUnder(filepath.Join(role, section)) {
 				why := "its role is overridden by another, or is not in scope where " + e.Host + " runs"
 				if !strings.HasPrefix(path, filepath.Join(role, section, "main")) {
 					why = "no task that " + e.Host + " reaches loads this file last"

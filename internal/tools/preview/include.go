@@ -257,7 +257,7 @@ func (w *Walker) varsFiles(t *expand.Task, c Case, written any) (paths []string)
 	searchPath := c.Scope.SearchPath()
 	if name := c.Value(written); name.Settled() { // it is another option that is not known
 		path, _ := lookups.FindFile(searchPath, "vars", value.Str(name.Value))
-		return FilesUnder(path)
+		return loader.FilesUnder(path)
 	}
 	var folders []string
 	for _, folder := range searchPath {
@@ -277,7 +277,7 @@ func (w *Walker) varsFiles(t *expand.Task, c Case, written any) (paths []string)
 	}
 	if t.Role != nil {
 		if strings.Trim(globOf(c, value.Str(written), 2), "*") == "" { // first_found may look in any of its folders
-			paths = append(paths, FilesUnder(filepath.Join(t.Role.Path, "vars"))...)
+			paths = append(paths, loader.FilesUnder(filepath.Join(t.Role.Path, "vars"))...)
 		}
 		paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path, filepath.Join(t.Role.Path, "vars", "main")) })
 	}

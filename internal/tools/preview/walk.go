@@ -18,6 +18,7 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/pybridge"
 	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/lang/vault"
 	"github.com/gplay-project/gplay/internal/run/action"
 	"github.com/gplay-project/gplay/internal/run/session"
@@ -86,6 +87,16 @@ func (c Case) Keyword(e *value.Entry) Outcome {
 func (c Case) Holds(condition playbook.Item) Outcome {
 	return Try(c.Scope, func() (any, error) {
 		return c.Scope.Engine().Condition(condition.Value, condition.At, c.Scope, nil)
+	})
+}
+
+// rulesOut reports whether a condition is `a and b` with a part that is known to be false. An
+// evaluation of the whole cannot tell, as it fetches every variable before it starts.
+func (c Case) rulesOut(condition playbook.Item) bool {
+	source, _ := condition.Value.(string)
+	return slices.ContainsFunc(jinja.Conjuncts(source), func(part string) bool {
+		outcome := c.Holds(playbook.Item{Value: part, At: condition.At})
+		return outcome.Settled() && outcome.Value == false
 	})
 }
 

@@ -1,12 +1,10 @@
 package roletest
 
 import (
-	"io/fs"
 	"path/filepath"
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -14,6 +12,7 @@ import (
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/content/role"
 	"github.com/gplay-project/gplay/internal/eval/expand"
+	"github.com/gplay-project/gplay/internal/eval/rules"
 	"github.com/gplay-project/gplay/internal/run/session"
 )
 
@@ -88,12 +87,9 @@ func (c *content) addRole(name, folder string) {
 	}
 	c.roles = append(c.roles, folder)
 	for _, section := range []string{"tasks", "handlers"} {
-		_ = filepath.WalkDir(filepath.Join(folder, section)+"/", func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && entry.Name()[0] != '.' && slices.Contains(loader.Extensions, filepath.Ext(path)) {
-				c.addFile(path, name, section == "handlers")
-			}
-			return nil // a role need not have the folder
-		})
+		for _, path := range loader.FilesUnder(filepath.Join(folder, section)) {
+			c.addFile(path, name, section == "handlers")
+		}
 	}
 	if loaded, err := role.Load(c.project.Files, role.Location{Name: name, Path: folder}); err == nil {
 		c.addRoleEntries(loaded.Dependencies, name, filepath.Dir(folder))
@@ -107,15 +103,13 @@ func (c *content) addRoleEntries(entries []*playbook.RoleEntry, role, beside str
 	}
 }
 
-var expression = lazy.Regexp(`(?s)\{\{.*?\}\}`)
-
 // candidates lists the paths in a folder that a name may stand for, whatever its expressions come to.
 func candidates(folder string, name any) []string {
 	text, _ := value.Text(name)
 	if text == "" || folder == "" {
 		return nil
 	}
-	paths, _ := filepath.Glob(loader.Resolve(folder, expression().ReplaceAllString(text, "*")))
+	paths, _ := filepath.Glob(loader.Resolve(folder, rules.Placeholder().ReplaceAllString(text, "*")))
 	return paths
 }
 
@@ -158,7 +152,7 @@ func (c *content) addTasks(tasks []*playbook.Task, role string, handlers bool) {
 		case traits.Has(spec.Includes | spec.Imports):
 			name := t.FileArg()
 			// A role's own files are all read anyway, and a name that is only an expression could be any file.
-			if text, _ := value.Text(name); (role == "" || c.follow) && expression().ReplaceAllString(text, "") != "" {
+			if text, _ := value.Text(name); (role == "" || c.follow) && rules.Placeholder().ReplaceAllString(text, "") != "" {
 				for _, path := range candidates(filepath.Dir(t.At.File), name) {
 					c.addFile(path, role, handlers)
 				}

@@ -81,12 +81,7 @@ type literal struct {
 type pattern struct{ *re.Regexp }
 
 func inert(raw any) any {
-	return value.MapLeaves(raw, func(leaf any) any {
-		if template, isTemplate := leaf.(*value.Template); isTemplate {
-			return template.Source
-		}
-		return leaf
-	})
+	return value.MapLeavesOf(raw, func(template *value.Template) any { return template.Source })
 }
 
 func (f field) mismatch(at diag.Pos, want string, raw any) *diag.Error {

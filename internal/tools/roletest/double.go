@@ -238,7 +238,7 @@ func (d double) Run(ctx context.Context, to remote.Target, call *wire.Call) (*va
 func (d double) jobResult(args *value.Dict) *value.Dict {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return laidOver(d.jobs[args.Text("jid")], value.DictOf("started", 1, "finished", 1, "ansible_job_id", args.Text("jid")))
+	return d.jobs[args.Text("jid")].With(value.DictOf("started", 1, "finished", 1, "ansible_job_id", args.Text("jid")))
 }
 
 // Raw implements remote.Runner. The actions that use it are never run.

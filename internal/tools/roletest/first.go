@@ -206,7 +206,7 @@ func (d *draft) mend(t *trial) bool {
 	if isUndefined && missing.Owner == nil && !d.vars.Has(missing.Name) {
 		return d.guess(missing.Name)
 	} else if isUndefined && missing.Owner != nil && strings.HasPrefix(missing.Path, "groups") && !d.state.Dict("groups").Has(missing.Name) {
-		d.state.Set("groups", laidOver(d.state.Dict("groups"), value.DictOf(missing.Name, []string{defaultHost})))
+		d.state.Set("groups", d.state.Dict("groups").With(value.DictOf(missing.Name, []string{defaultHost})))
 		return true
 	} else if l := failed.sent.lack; l != nil {
 		name, names := l.name+map[lackKind]string{lacksFolder: "/"}[l.kind], value.Strings(d.state.Get(l.key()))

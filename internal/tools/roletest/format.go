@@ -406,7 +406,7 @@ func (s setup) within(outer setup) setup {
 	s.Inventory, s.Hosts, s.Groups = listOr(s.Inventory, outer.Inventory), listOr(s.Hosts, outer.Hosts), listOr(s.Groups, outer.Groups)
 	s.Tags, s.SkipTags = listOr(s.Tags, outer.Tags), listOr(s.SkipTags, outer.SkipTags)
 	s.Limit, s.System, s.CheckMode = cmp.Or(s.Limit, outer.Limit), cmp.Or(s.System, outer.System), cmp.Or(s.CheckMode, outer.CheckMode)
-	s.Vars, s.ExtraVars, s.Facts = laidOver(outer.Vars, s.Vars), laidOver(outer.ExtraVars, s.ExtraVars), laidOver(outer.Facts, s.Facts)
+	s.Vars, s.ExtraVars, s.Facts = outer.Vars.With(s.Vars), outer.ExtraVars.With(s.ExtraVars), outer.Facts.With(s.Facts)
 	s.Settings = s.Settings.within(outer.Settings)
 	s.Mocks, s.ExtraVarsFiles = slices.Concat(s.Mocks, outer.Mocks), slices.Concat(outer.ExtraVarsFiles, s.ExtraVarsFiles)
 	s.state, s.Assume, s.Before = s.over(outer.state), cmp.Or(s.Assume, outer.Assume), listOr(s.Before, outer.Before)
@@ -439,10 +439,4 @@ func listOr[T any](list, otherwise []T) []T {
 		return otherwise
 	}
 	return list
-}
-
-func laidOver(base, over *value.Dict) *value.Dict {
-	all := base.Clone()
-	all.Update(over)
-	return all
 }

@@ -60,7 +60,7 @@ func (t *trial) unsavedPasswords(terms []any, options *value.Dict) (passwords []
 				break
 			}
 		}
-		seeded := laidOver(value.DictOf("seed", file), laidOver(options, own))
+		seeded := value.DictOf("seed", file).With(options.With(own))
 		made, err := unguarded.Run(scope, "password", []any{os.DevNull}, seeded)
 		if err != nil {
 			return nil, err

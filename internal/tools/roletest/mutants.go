@@ -203,7 +203,7 @@ func another(raw any, option *spec.Option) (other any, exists bool) {
 	case *value.Dict:
 		for key, inner := range raw.All() {
 			if other, exists := another(inner, &spec.Option{}); exists {
-				return laidOver(raw, value.DictOf(key, other)), true
+				return raw.With(value.DictOf(key, other)), true
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func parse(format, text, name string) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		data := laidOver(sections.Dict(""), sections)
+		data := sections.Dict("").With(sections)
 		data.Delete("")
 		return data, nil
 	}

@@ -155,7 +155,7 @@ func addAddress(facts *value.Dict, address netip.Addr) {
 		facts.Dict("eth0").Set(family, value.NewList(own))
 	}
 	route := value.DictOf("interface", "eth0", "gateway", network.Next().String())
-	facts.Set("default_"+family, laidOver(laidOver(own, route), facts.Dict("default_"+family)))
+	facts.Set("default_"+family, own.With(route).With(facts.Dict("default_"+family)))
 }
 
 // addressesOf returns those that the inventory gives a host. ip and ip6 are Kubespray's names.

@@ -115,7 +115,7 @@ func failure(module routing.Module, usual *value.Dict, message string) *value.Di
 	result := value.DictOf("changed", false, "failed", true, "msg", message)
 	switch {
 	case module.Is(commands):
-		result = laidOver(usual, value.DictOf("failed", true, "rc", 1, "msg", "non-zero return code", "stderr", message))
+		result = usual.With(value.DictOf("failed", true, "rc", 1, "msg", "non-zero return code", "stderr", message))
 	case usual.Has("url") && usual.Has("elapsed"): // a request
 		status := "status"
 		if module.Is(spec.Downloads) {

@@ -102,7 +102,7 @@ func (v *visit) runModule(usual *value.Dict) (result *value.Dict, isFinal bool) 
 		}
 		return result, true
 	case v.module.Is(spec.Remembers | spec.Downloads):
-		return laidOver(usual, result), false
+		return usual.With(result), false
 	}
 	return result, false
 }
@@ -245,7 +245,7 @@ func (v *visit) record(report overlay.Report, result *value.Dict) {
 // noteNewChecksum has a file downloaded anew if it came with another checksum.
 func (v *visit) noteNewChecksum() {
 	if known, wanted := v.machine.checksums[v.machine.disk.RealPath(v.target())], v.text("checksum"); known != "" && wanted != "" && known != wanted {
-		v.args = laidOver(v.args, value.DictOf("force", true))
+		v.args = v.args.With(value.DictOf("force", true))
 	}
 }
 
@@ -309,7 +309,7 @@ func (v *visit) fetch(usual *value.Dict) *value.Dict {
 	} else if failure := v.needSource(); failure != nil {
 		return failure
 	}
-	v.args = laidOver(v.args, value.DictOf("value", v.machine.root.Peek(v.path("src"), true).SHA1))
+	v.args = v.args.With(value.DictOf("value", v.machine.root.Peek(v.path("src"), true).SHA1))
 	return v.recall(usual)
 }
 
@@ -319,7 +319,7 @@ func (v *visit) unpack(usual *value.Dict) *value.Dict {
 		if failure := v.needSource(); failure != nil {
 			return failure
 		}
-		v.args = laidOver(v.args, value.DictOf("value", v.machine.root.Peek(v.path("src"), true).SHA1))
+		v.args = v.args.With(value.DictOf("value", v.machine.root.Peek(v.path("src"), true).SHA1))
 	}
 	return v.recall(usual)
 }

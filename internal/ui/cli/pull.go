@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math/rand/v2"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/loader"
@@ -236,18 +236,8 @@ func (p *pull) play(playbooks, names []string) (int, error) {
 
 // ownNames returns this machine's name with its domain and without, first as the resolver has it and then as the kernel does.
 func ownNames() []string {
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
 	node, _ := os.Hostname()
-	fqdn := node
-	if addresses, err := net.DefaultResolver.LookupHost(ctx, node); err == nil {
-		names, _ := net.DefaultResolver.LookupAddr(ctx, addresses[0])
-		names = value.Map(names, func(name string) string { return strings.TrimSuffix(name, ".") })
-		if at := slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }); at >= 0 {
-			fqdn = names[at]
-		}
-	}
+	fqdn := sys.Qualified(append(sys.NamesOf(context.Background(), node, 10*time.Second), node))
 	short, _, _ := strings.Cut(fqdn, ".")
 	shortNode, _, _ := strings.Cut(node, ".")
 	return []string{fqdn, short, node, shortNode}

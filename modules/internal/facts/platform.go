@@ -64,21 +64,12 @@ func (h *host) nameFacts(ctx context.Context, node string) table {
 func (h *host) qualify(ctx context.Context, name string) string {
 	names := namesInHostsFile(h.lines("/etc/hosts"), name)
 	if names == nil && h.root == "" {
-		ctx, cancel := context.WithTimeout(ctx, dnsPatience)
-		defer cancel()
-		if addresses, _ := sys.LookupHost(ctx, name); len(addresses) > 0 {
-			names, _ = sys.LookupAddr(ctx, addresses[0])
-		}
+		names = sys.NamesOf(ctx, name, dnsPatience)
 	}
-	for _, candidate := range names {
-		if candidate = strings.TrimSuffix(candidate, "."); strings.Contains(candidate, ".") {
-			return candidate
-		}
+	if len(names) == 0 {
+		return name
 	}
-	if len(names) > 0 {
-		return strings.TrimSuffix(names[0], ".")
-	}
-	return name
+	return strings.TrimSuffix(sys.Qualified(names), ".")
 }
 
 // namesInHostsFile finds name's address, and returns the names on that address's first line.

@@ -2,12 +2,12 @@ package files
 
 import (
 	"cmp"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/strptime"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -37,15 +37,12 @@ func parseTime(text, format string) (time.Time, error) {
 	case "now":
 		return time.Now(), nil
 	}
-	layout := strings.NewReplacer(
-		"%Y", "2006", "%y", "06", "%m", "1", "%d", "2", "%j", "002", "%b", "Jan", "%B", "January", "%a", "Mon", "%A", "Monday",
-		"%H", "15", "%I", "3", "%p", "PM", "%M", "4", "%S", "5", "%f", "999999", "%z", "Z0700", "%Z", "MST",
-	).Replace(strings.NewReplacer("%m%d", "0102", "%d%m", "0201").Replace(format))
-	parsed, err := time.ParseInLocation(layout, text, time.Local)
+	t, err := strptime.Parse(text, format)
 	if err != nil {
-		return parsed, kit.Failf("Error while obtaining timestamp for time %s using format %s: it does not match", text, format)
+		return time.Time{}, kit.Failf("Error while obtaining timestamp for time %s using format %s: %w", text, format, err)
 	}
-	return parsed, nil
+	// As in Ansible, it is a whole second of local time, whatever zone it names.
+	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.Local), nil
 }
 
 func (w wantedTimes) apply(disk sys.Disk, path string, check bool, diff *kit.AttributeDiff) (changed bool, err error) {

@@ -2,18 +2,16 @@ package network
 
 import (
 	"context"
-	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha1"
-	"encoding/base64"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/sshpattern"
 	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -49,33 +47,7 @@ func parseHostKey(line string) (k hostKey, ok bool) {
 	return k, true
 }
 
-const hashedPrefix = "|1|"
-
-func hashHost(host string, salt []byte) string {
-	mac := hmac.New(sha1.New, salt)
-	mac.Write([]byte(host))
-	return hashedPrefix + base64.StdEncoding.EncodeToString(salt) + "|" + base64.StdEncoding.EncodeToString(mac.Sum(nil))
-}
-
-func (k hostKey) hashed() bool { return strings.HasPrefix(k.hosts, hashedPrefix) }
-
-// isFor matches a host as ssh does: by its hash, or by patterns of which a negated one overrules the rest.
-func (k hostKey) isFor(host string) (matches bool) {
-	if k.hashed() {
-		encoded, _, _ := strings.Cut(k.hosts[len(hashedPrefix):], "|")
-		salt, _ := base64.StdEncoding.DecodeString(encoded)
-		return hashHost(host, salt) == k.hosts
-	}
-	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
-		pattern, negated := strings.CutPrefix(pattern, "!")
-		if re.Fnmatch(host, strings.ReplaceAll(pattern, "[", "[[]")) {
-			if matches = true; negated {
-				return false
-			}
-		}
-	}
-	return matches
-}
+func (k hostKey) hashed() bool { return strings.HasPrefix(k.hosts, sshpattern.HashedPrefix) }
 
 func runKnownHosts(ctx context.Context, t *kit.Task, args *knownHostsArgs) (kit.Result, error) {
 	path := t.Path(args.Path)
@@ -114,7 +86,7 @@ func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
 	where := func(test func(hostKey) bool) func(string) bool {
 		return func(line string) bool {
 			k, ok := parseHostKey(line)
-			return ok && k.isFor(host) && test(k)
+			return ok && sshpattern.Names(k.hosts, host) && test(k)
 		}
 	}
 	if args.Key == nil || *args.Key == "" {
@@ -152,7 +124,7 @@ func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
 		if args.HashHost && !wanted.hashed() {
 			salt := make([]byte, sha1.Size)
 			rand.Read(salt)
-			line = strings.TrimSpace(strings.Join([]string{wanted.marker, hashHost(host, salt), wanted.kind, wanted.key}, " "))
+			line = strings.TrimSpace(strings.Join([]string{wanted.marker, sshpattern.Hash(host, salt), wanted.kind, wanted.key}, " "))
 		}
 		lines = append(lines, line+"\n")
 	}

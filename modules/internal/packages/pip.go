@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/py/pep440"
 	"github.com/gplay-project/gplay/modules/internal/facts"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -234,33 +235,10 @@ func pipSatisfies(listing, spec string) bool {
 	end := strings.IndexAny(spec+"=", pipOperators)
 	name, _, _ := strings.Cut(spec[:end], "[")
 	for _, line := range kit.Lines(listing) {
-		if other, version, _ := strings.Cut(line, "=="); canonical(other) == canonical(name) {
-			return !slices.ContainsFunc(strings.Split(spec[end:], ","), func(clause string) bool { return !meetsClause(version, clause) })
+		if other, text, _ := strings.Cut(line, "=="); canonical(other) == canonical(name) {
+			version, _ := pep440.Parse(text)
+			return version.Meets(spec[end:])
 		}
 	}
 	return false
-}
-
-func meetsClause(version, clause string) bool {
-	wanted := strings.TrimLeft(clause, pipOperators)
-	operator := strings.TrimSuffix(clause, wanted)
-	short := func(text string) string {
-		for strings.HasSuffix(text, ".0") {
-			text = strings.TrimSuffix(text, ".0")
-		}
-		return text
-	}
-	order := compareSegments(short(version), short(wanted))
-	if series, isSeries := strings.CutSuffix(wanted, "*"); isSeries && strings.HasPrefix(version+".", series) {
-		order = 0
-	}
-	switch operator {
-	case "":
-		return true
-	case "!=":
-		return order != 0
-	case "~=":
-		return order >= 0 && strings.HasPrefix(version+".", wanted[:strings.LastIndexByte(wanted, '.')+1])
-	}
-	return strings.Contains(operator, string("<=>"[order+1]))
 }

@@ -19,7 +19,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/sys"
-	"github.com/gplay-project/gplay/internal/eval/pybridge/pyindex"
+	"github.com/gplay-project/gplay/internal/py/pep440"
 )
 
 const (
@@ -50,7 +50,7 @@ type Release struct {
 	Fresh bool `json:"-"`
 
 	folder  string
-	version pyindex.Version
+	version pep440.Version
 }
 
 // Wheel is the path of the wheel itself.
@@ -78,8 +78,8 @@ func Serves(version string, level compat.Level) bool {
 
 // preference orders a line's versions from the worst to the best: the level's own if the project
 // has chosen it, and otherwise the newest final one.
-func preference(level compat.Level, a, b pyindex.Version) int {
-	rank := func(v pyindex.Version) int {
+func preference(level compat.Level, a, b pep440.Version) int {
+	rank := func(v pep440.Version) int {
 		switch {
 		case !level.Unpinned && v.Text == level.String():
 			return 2
@@ -119,7 +119,7 @@ func readRelease(folder string) *Release {
 	if json.Unmarshal(text, r) != nil || !sys.IsFile(r.Wheel()) || !IsIn(r.Site()) {
 		return nil
 	}
-	if r.version, isVersion = pyindex.ParseVersion(r.Version); !isVersion {
+	if r.version, isVersion = pep440.Parse(r.Version); !isVersion {
 		return nil
 	}
 	return r

@@ -20,6 +20,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/web"
+	"github.com/gplay-project/gplay/internal/py/pep440"
 )
 
 // The forms of the simple API.
@@ -31,7 +32,7 @@ const (
 // Wheel is a file that a source offers.
 type Wheel struct {
 	Name           string // of the file
-	Version        Version
+	Version        pep440.Version
 	Hashes         map[string]string // in hexadecimal, by algorithm; the source may give none
 	RequiresPython string
 	Yanked         bool
@@ -84,13 +85,13 @@ func (c *Client) Sources() (names []string) {
 }
 
 // pureWheelOf reads a name such as ansible_core-2.20.3-py3-none-any.whl.
-func pureWheelOf(project, name string) (Version, bool) {
+func pureWheelOf(project, name string) (pep440.Version, bool) {
 	stem, isPure := strings.CutSuffix(name, "-none-any.whl")
 	parts := strings.Split(stem, "-")
 	if !isPure || len(parts) < 3 || len(parts) > 4 || strings.Contains(name, "/") || Normalize(parts[0]) != project {
-		return Version{}, false
+		return pep440.Version{}, false
 	}
-	version, isVersion := ParseVersion(parts[1])
+	version, isVersion := pep440.Parse(parts[1])
 	return version, isVersion && slices.Contains(strings.Split(parts[len(parts)-1], "."), "py3")
 }
 

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -40,16 +39,6 @@ func TestSettingsRankAsPips(t *testing.T) {
 		_, err := pyindex.ReadSettings(sys.Environ{"HOME=" + home, "PIP_CONFIG_FILE=" + testbed.WriteFile(t, home+"/bad.conf", text)})
 		assert.ErrorContains(t, err, want)
 	}
-}
-
-func TestVersionOrder(t *testing.T) {
-	var versions []pyindex.Version
-	for text := range strings.FieldsSeq("2.9 2.9.1 2.10.0.dev1 2.10.0a1 2.10.0b2 2.10.0rc1.dev1 2.10.0rc1 2.10.0 2.10.0+own 2.10.0.post1 2.10.10") {
-		version, ok := pyindex.ParseVersion(text)
-		require.True(t, ok, text)
-		versions = append(versions, version)
-	}
-	assert.True(t, slices.IsSortedFunc(versions, pyindex.Version.Compare))
 }
 
 func wheelsAt(t *testing.T, s pyindex.Settings) (*pyindex.Client, []pyindex.Wheel, error) {

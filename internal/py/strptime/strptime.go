@@ -1,4 +1,5 @@
-package jinja
+// Package strptime reads times by formats such as "%Y-%m-%d".
+package strptime
 
 import (
 	"fmt"
@@ -40,8 +41,8 @@ var directivePatterns = [256]string{
 	'%': "%",
 }
 
-// Strptime is Python's datetime.strptime in the C locale.
-func Strptime(text, format string) (value.Time, error) {
+// Parse is Python's datetime.strptime in the C locale.
+func Parse(text, format string) (value.Time, error) {
 	var pattern string
 	var directives []byte
 	expanded := strings.NewReplacer("%%", "%%", "%c", "%a %b %d %H:%M:%S %Y", "%x", "%m/%d/%y", "%X", "%H:%M:%S",

@@ -1,4 +1,4 @@
-package preview
+package jinja
 
 import (
 	"testing"
@@ -18,6 +18,6 @@ func TestConjuncts(t *testing.T) {
 		"not (a and b)":       nil,
 		"a == 'x and y'":      nil,
 	} {
-		assert.Equal(t, want, conjuncts(source), source)
+		assert.Equal(t, want, Conjuncts(source), source)
 	}
 }
