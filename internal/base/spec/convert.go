@@ -19,7 +19,7 @@ func (o *Option) assign(field reflect.Value, v any) *Refusal {
 		field = field.Elem()
 	}
 	if field.Kind() == reflect.Slice {
-		items := asList(v)
+		items := AsList(v)
 		field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
 		for i, item := range items {
 			if refusal := o.assign(field.Index(i), item); refusal != nil {
@@ -63,7 +63,8 @@ func (o *Option) choose(v any) (string, bool) {
 	return "", false
 }
 
-func asList(v any) []any {
+// AsList reads v as a list option does: text is split at commas.
+func AsList(v any) []any {
 	if items, ok := value.Items(v); ok {
 		return items
 	}

@@ -105,27 +105,6 @@ func (inv *Inventory) Listing() *value.Dict {
 
 // scriptVars makes templates of a script's strings, apart from those that it marks as unsafe or vaulted.
 func (b *Builder) scriptVars(vars *value.Dict, at diag.Pos) *value.Dict {
-	var convert func(v any) any
-	convert = func(v any) any {
-		switch v := v.(type) {
-		case string:
-			return value.Trusted(v, at)
-		case *value.List:
-			return value.NewList(value.Map(v.Items, convert)...)
-		case *value.Dict:
-			if v.Has("__ansible_unsafe") {
-				return value.MapTexts(v.Get("__ansible_unsafe"), b.inv.options.Files.YAML.MarkUnsafe)
-			} else if v.Has("__ansible_vault") {
-				return &value.Vaulted{Ciphertext: v.Text("__ansible_vault"), At: at}
-			}
-			converted := value.NewDict(v.Len())
-			for _, e := range v.Entries() {
-				converted.Put(value.Entry{Key: e.Key, Value: convert(e.Value), At: &at})
-			}
-			return converted
-		}
-		return v
-	}
-	converted, _ := convert(vars).(*value.Dict)
+	converted, _ := b.inv.options.Files.YAML.FromJSON(vars, &at, true).(*value.Dict)
 	return converted
 }

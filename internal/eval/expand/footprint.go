@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/templating"
+	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/internal/py/shlex"
 )
 
@@ -110,7 +111,7 @@ func (n *needs) isMetBy(s *survey) bool {
 	switch {
 	case n.anything, n.programs && s.installs.software, s.installs.anywhere && (n.programs || len(n.words) > 0):
 		return true
-	case n.anyVariable && len(s.sets) > 0, slices.ContainsFunc(n.variables, func(name string) bool { return isAmong(s.sets, name) }):
+	case n.anyVariable && len(s.sets) > 0, slices.ContainsFunc(n.variables, func(name string) bool { return re.FnmatchAny(name, s.sets) }):
 		return true
 	}
 	base := s.context.Vars.Play.BaseDir

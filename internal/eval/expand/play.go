@@ -54,6 +54,11 @@ type Playbook struct {
 	Plays []*Play
 }
 
+// PlaysOf lists the plays of playbooks in turn.
+func PlaysOf(playbooks []*Playbook) []*Play {
+	return slices.Concat(value.Map(playbooks, func(book *Playbook) []*Play { return book.Plays })...)
+}
+
 // Play is a play, ready to run.
 type Play struct {
 	*playbook.Play

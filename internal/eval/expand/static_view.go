@@ -1,7 +1,6 @@
 package expand
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
+	"github.com/gplay-project/gplay/internal/py/re"
 )
 
 // staticView evaluates what it can of a task before any host runs it.
@@ -43,7 +43,7 @@ func peek(scope *vars.Scope, raw any) (any, bool) {
 func (v staticView) values(raw any) (values []any, known bool) {
 	if HasTemplate(raw) {
 		read := v.reach(templating.References(value.NewList(raw, v.Keywords.Get(v.LoopKey)))).names
-		if slices.ContainsFunc(read, func(name string) bool { return isAmong(v.unsettled, name) }) {
+		if slices.ContainsFunc(read, func(name string) bool { return re.FnmatchAny(name, v.unsettled) }) {
 			return nil, false
 		}
 	}
@@ -52,9 +52,8 @@ func (v staticView) values(raw any) (values []any, known bool) {
 	}
 	loop, _ := peek(v.scope, v.Keywords.Get(v.LoopKey))
 	items, isList := value.Items(loop)
-	name := cmp.Or(v.Keywords.Dict("loop_control").Text("loop_var"), "item")
 	for _, item := range items {
-		one, known := peek(v.scope.Overlay(value.DictOf(name, item), 0), raw)
+		one, known := peek(v.scope.Overlay(value.DictOf(v.LoopVariable(), item), 0), raw)
 		if !known {
 			return nil, false
 		}

@@ -67,12 +67,8 @@ func (s *survey) onlyInstalls(setByTasks []string, isImport bool) bool {
 		return false
 	}
 	return !slices.ContainsFunc(s.content, func(name string) bool {
-		return isAmong(setByTasks, name) || s.mayBeResult(name, isImport)
+		return re.FnmatchAny(name, setByTasks) || s.mayBeResult(name, isImport)
 	})
-}
-
-func isAmong(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return re.Fnmatch(name, pattern) })
 }
 
 // mayBeResult reports whether a task before the role may have set a variable. An import is expanded
@@ -181,10 +177,7 @@ func (s *survey) notified(v staticView) {
 // references lists the variables that a task's own text reads.
 func (t *Task) references() []templating.Reference {
 	references := slices.Concat(templating.References(t.Keywords), templating.References(t.Projections))
-	conditions := slices.Clone(t.When)
-	for _, key := range []string{"until", "changed_when", "failed_when"} {
-		conditions = append(conditions, playbook.ItemsOf(t.Keywords, key)...)
-	}
+	conditions := slices.Concat(t.When, t.Verdicts())
 	for name := range t.Args.All() {
 		if option := t.Module.Spec.Option(name); option != nil && (option.Conditions || option.Expression) {
 			conditions = append(conditions, playbook.ItemsOf(t.Args, name)...)

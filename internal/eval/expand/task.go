@@ -245,6 +245,30 @@ func (t *Task) Notifiers(name string) (byName, byTopic []string) {
 // Is reports whether the task's module has any of the traits.
 func (t *Task) Is(traits spec.Trait) bool { return t.Module.Is(traits) }
 
+// VerdictKeywords hold the conditionals about a task's own result.
+var VerdictKeywords = []string{"until", "changed_when", "failed_when"}
+
+// Verdicts lists those conditionals, and the loop's break_when.
+func (t *Task) Verdicts() (conditions []playbook.Item) {
+	for _, key := range VerdictKeywords {
+		conditions = append(conditions, playbook.ItemsOf(t.Keywords, key)...)
+	}
+	return append(conditions, playbook.ItemsOf(t.Keywords.Dict("loop_control"), "break_when")...)
+}
+
+// Assertions lists the conditionals among the task's arguments.
+func (t *Task) Assertions() (conditions []playbook.Item) {
+	for _, name := range value.Filter(t.Args.Names(), t.Module.Spec.HoldsConditions) {
+		conditions = append(conditions, playbook.ItemsOf(t.Args, name)...)
+	}
+	return conditions
+}
+
+// LoopVariable returns the name of the task's item, as it is written.
+func (t *Task) LoopVariable() string {
+	return cmp.Or(t.Keywords.Dict("loop_control").Text("loop_var"), "item")
+}
+
 // IncludesRole reports whether the task is an include_role.
 func (t *Task) IncludesRole() bool { return t.Is(spec.Includes) && t.Is(spec.OfRole) }
 

@@ -165,10 +165,10 @@ func (v *View) finish() {
 			v.keepOriginal(&touch.Before)
 		}
 		if t.before.Exists() {
-			touch.Names[0], touch.Names[1] = v.namesOf(t.before)
+			touch.Names[0], touch.Names[1] = v.NamesOf(t.before)
 		}
 		if after.Exists() {
-			touch.Names[2], touch.Names[3] = v.namesOf(after)
+			touch.Names[2], touch.Names[3] = v.NamesOf(after)
 		}
 		v.report.Touches = append(v.report.Touches, touch)
 	}

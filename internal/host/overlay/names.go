@@ -32,8 +32,8 @@ func (v *View) AssumedName(id int) string {
 	return v.state.settings[key{assumed, strconv.Itoa(id)}].value
 }
 
-// namesOf returns a node's user and group. One that has no name is given by its number.
-func (v *View) namesOf(n Node) (user, group string) {
+// NamesOf returns a node's user and group. One that has no name is given by its number.
+func (v *View) NamesOf(n Node) (user, group string) {
 	owners := [2]int{n.UID, n.GID}
 	if _, known := v.names[owners]; !known {
 		u, _ := v.Accounts().LookupUID(context.Background(), n.UID)

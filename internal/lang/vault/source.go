@@ -48,10 +48,7 @@ func splitSource(argument string) (id, source string) {
 }
 
 func resolve(path string, env sys.Environ) (string, error) {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(env.OrProcess().Get("HOME"), rest)
-	}
-	return sys.Abs(path)
+	return sys.Abs(env.OrProcess().ExpandUser(path))
 }
 
 func isExecutable(info os.FileInfo) bool { return info.Mode().IsRegular() && info.Mode()&0o111 != 0 }

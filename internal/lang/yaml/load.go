@@ -56,7 +56,7 @@ func (l Loader) Load(data []byte, file string) (any, error) {
 	}
 	if looksLikeJSON(data) {
 		if v, err := value.ParseJSON(string(data)); err == nil {
-			return l.rawJSON(v, &diag.Pos{File: file}, true), nil
+			return l.FromJSON(v, &diag.Pos{File: file}, true), nil
 		}
 	}
 	return (&builder{Loader: l, file: file, trusted: true}).single(data)
@@ -108,8 +108,8 @@ func looksLikeJSON(data []byte) bool {
 	return len(data) > 0 && bytes.IndexByte([]byte(`{["0123456789`), data[0]) >= 0
 }
 
-// rawJSON turns parsed JSON into a raw value, and may change v. JSON spells the two tags as wrapper objects.
-func (l Loader) rawJSON(v any, at *diag.Pos, trusted bool) any {
+// FromJSON turns parsed JSON into a raw value, and may change v. JSON spells the two tags as wrapper objects.
+func (l Loader) FromJSON(v any, at *diag.Pos, trusted bool) any {
 	switch v := v.(type) {
 	case string:
 		if trusted {
@@ -119,21 +119,21 @@ func (l Loader) rawJSON(v any, at *diag.Pos, trusted bool) any {
 	case *value.List:
 		v.At = make([]diag.Pos, len(v.Items))
 		for i, item := range v.Items {
-			v.Items[i], v.At[i] = l.rawJSON(item, at, trusted), *at
+			v.Items[i], v.At[i] = l.FromJSON(item, at, trusted), *at
 		}
 	case *value.Dict:
 		if ciphertext, ok := v.Get("__ansible_vault").(string); ok {
 			return &value.Vaulted{Ciphertext: ciphertext, At: *at}
 		}
 		if v.Has("__ansible_unsafe") {
-			return l.rawJSON(v.Get("__ansible_unsafe"), at, false)
+			return l.FromJSON(v.Get("__ansible_unsafe"), at, false)
 		}
 		raw := value.NewDict(v.Len())
-		for name, item := range v.All() {
-			if trusted && !l.Level.NativeTemplates && value.HasTemplateSyntax(name) {
-				name = l.MarkLatent(&value.Template{Source: name, At: *at})
+		for _, e := range v.Entries() {
+			if name, _ := e.Key.(string); trusted && !l.Level.NativeTemplates && value.HasTemplateSyntax(name) {
+				e.Key = l.MarkLatent(&value.Template{Source: name, At: *at})
 			}
-			raw.Put(value.Entry{Key: name, Value: l.rawJSON(item, at, trusted), At: at})
+			raw.Put(value.Entry{Key: e.Key, Value: l.FromJSON(e.Value, at, trusted), At: at})
 		}
 		return raw
 	}

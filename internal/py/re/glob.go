@@ -1,6 +1,7 @@
 package re
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -69,6 +70,11 @@ func Fnmatch(name, glob string) bool {
 		return name == glob
 	}
 	return MustCompile(TranslateGlob(glob), 0).Match(name) != nil
+}
+
+// FnmatchAny reports whether a name matches one of some globs.
+func FnmatchAny(name string, globs []string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return Fnmatch(name, glob) })
 }
 
 // Glob is glob.glob, but sorted: the paths that match, where a wildcard does not match a leading dot.

@@ -110,10 +110,8 @@ func (c *specCheck) option(name string, option *value.Dict, v any, parents []str
 		return
 	}
 	elements := []any{v}
-	if items, isList := value.Items(v); kind == "list" && isList {
-		elements = items
-	} else if text, isText := v.(string); kind == "list" && isText {
-		elements, _ = value.Items(value.From(strings.Split(text, ",")))
+	if kind == "list" {
+		elements = spec.AsList(v)
 	}
 	choices := value.Strings(option.Get("choices"))
 	for _, element := range elements {

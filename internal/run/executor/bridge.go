@@ -144,17 +144,12 @@ func (l pythonLink) foreign(module routing.Module) (*wire.Foreign, error) {
 
 // dropInternalKeys takes Ansible's private keys out of a value, such as a module's echo of its arguments.
 func dropInternalKeys(v any) {
-	switch v := v.(type) {
-	case *value.Dict:
-		wire.DropPrivateKeys(v)
-		for _, e := range v.Entries() {
-			dropInternalKeys(e.Value)
+	value.Holds(v, func(part any) bool {
+		if d, isDict := part.(*value.Dict); isDict {
+			wire.DropPrivateKeys(d)
 		}
-	case *value.List:
-		for _, item := range v.Items {
-			dropInternalKeys(item)
-		}
-	}
+		return false
+	})
 }
 
 func (l pythonLink) interpreters() map[string]string {

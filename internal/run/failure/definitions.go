@@ -44,10 +44,7 @@ type finder struct {
 
 // Complete adds what is too costly to work out for a failure that may yet be rescued.
 func (e *Explainer) Complete(report *event.Report, playbooks []*expand.Playbook) {
-	var plays []*expand.Play
-	for _, playbook := range playbooks {
-		plays = append(plays, playbook.Plays...)
-	}
+	plays := expand.PlaysOf(playbooks)
 	var files []string
 	done := map[search]bool{}
 	for _, loss := range report.Losses {

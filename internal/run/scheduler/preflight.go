@@ -22,41 +22,36 @@ func (r *Run) preflight(playbooks []*expand.Playbook) (err error) {
 	if err := r.refuseUnrunnable(playbooks); err != nil {
 		return err
 	}
-	for _, playbook := range playbooks {
-		for _, play := range playbook.Plays {
-			if err := r.checkHaltVariable(play); err != nil {
-				return err
-			}
-			if r.options.Double != nil {
-				continue // a mock can answer for any module
-			}
-			if sure := sureToBeUnavailable(slices.Concat(play.Sections[:]...)); sure != nil && r.waitingFor == "" {
-				// A play that has no hosts yet, or whose pattern is not known yet, may never run.
-				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {
-					return executor.Unavailable(sure.Module, sure.ActionAt)
-				}
-			}
+	for _, play := range expand.PlaysOf(playbooks) {
+		if err := r.checkHaltVariable(play); err != nil {
+			return err
+		}
+		mayRunAny := r.options.Double != nil // a mock can answer for any module
+		if sure := sureToBeUnavailable(slices.Concat(play.Sections[:]...)); sure != nil && !mayRunAny && r.waitingFor == "" && r.hasHosts(play) {
+			return executor.Unavailable(sure.Module, sure.ActionAt)
 		}
 	}
 	return nil
 }
 
+// hasHosts is false for a play that has none yet, or whose pattern is not known yet. That may never run.
+func (r *Run) hasHosts(play *expand.Play) bool {
+	hosts, _, err := r.PlayHosts(play)
+	return err == nil && len(hosts) > 0
+}
+
 // refuseUnrunnable looks ahead for the plugins that would otherwise end the run half way.
 func (r *Run) refuseUnrunnable(playbooks []*expand.Playbook) (err error) {
-	for _, playbook := range playbooks {
-		for _, play := range playbook.Plays {
-			// A name that Ansible lacks too ends the run where it does there.
-			if name, lacking := play.CheckStrategy(); lacking != nil && r.Router.Plugins.MayHaveStrategy(name) {
-				if hosts, _, err := r.PlayHosts(play); err == nil && len(hosts) > 0 {
-					return lacking
-				}
-			}
-			expand.Walk(slices.Concat(play.Sections[:]...), func(t *expand.Task) {
-				if folder := t.RoleToInclude(); folder != "" && !t.Deselected && !t.LeftOut {
-					err = cmp.Or(err, r.Router.Plugins.Inspect(folder))
-				}
-			})
+	for _, play := range expand.PlaysOf(playbooks) {
+		// A name that Ansible lacks too ends the run where it does there.
+		if name, lacking := play.CheckStrategy(); lacking != nil && r.Router.Plugins.MayHaveStrategy(name) && r.hasHosts(play) {
+			return lacking
 		}
+		expand.Walk(slices.Concat(play.Sections[:]...), func(t *expand.Task) {
+			if folder := t.RoleToInclude(); folder != "" && !t.Deselected && !t.LeftOut {
+				err = cmp.Or(err, r.Router.Plugins.Inspect(folder))
+			}
+		})
 	}
 	r.warnOfDroppedCallbacks()
 	return err

@@ -117,12 +117,12 @@ func (t trial) keywords() {
 
 func (t trial) arguments() {
 	task, evaluated := t.task, value.NewDict(t.task.Args.Len())
-	var assertions []playbook.Item
+
 	isWhole := len(task.ArgsTemplates) == 0
 	for name, raw := range task.Args.All() {
 		switch {
 		case task.Module.Spec.HoldsConditions(name):
-			assertions, isWhole = playbook.ItemsOf(task.Args, name), false
+			isWhole = false
 		case name != "apply" && expand.HasTemplate(raw):
 			t.checkLiteral(raw)
 			if outcome := t.evaluate(raw); outcome.Settled() && !outcome.Secret {
@@ -139,7 +139,7 @@ func (t trial) arguments() {
 	}
 	t.checkContent()
 	if task.Is(spec.Guard) {
-		t.guard(assertions)
+		t.guard(task.Assertions())
 	}
 }
 
@@ -206,12 +206,12 @@ func (t trial) firstFalse(conditions []playbook.Item) *playbook.Item {
 
 func (t trial) resultConditions() {
 	keywords := t.task.Keywords
-	if !slices.ContainsFunc(resultConditions, keywords.Has) {
+	if !slices.ContainsFunc(expand.VerdictKeywords, keywords.Has) {
 		return
 	}
 	testsUntil := value.Str(t.Value(keywords.Get("retries")).Value) != "0"
 	t.Case = t.AfterTask(t.task)
-	for _, key := range resultConditions {
+	for _, key := range expand.VerdictKeywords {
 		if key != "until" || testsUntil {
 			t.firstFalse(playbook.ItemsOf(keywords, key))
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/run/executor"
-	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
 // fieldRead is a read of a constant key, which may be a field of a result.
@@ -64,14 +63,14 @@ func fieldsOfOnePass(t *expand.Task) []string {
 	} else if t.LoopKey == "" {
 		return fields
 	}
-	return append(slices.Clip(fields), preview.LoopVariable(t), "ansible_loop_var", "ansible_loop", "ansible_index_var",
+	return append(slices.Clip(fields), t.LoopVariable(), "ansible_loop_var", "ansible_loop", "ansible_index_var",
 		t.Keywords.Dict("loop_control").Text("index_var"))
 }
 
 // resultBehind returns the variable that a read is of, seeing through a loop over a result's items.
 func (c *checker) resultBehind(read fieldRead) (name string, ofItem bool) {
 	t := read.in.task
-	if t == nil || t.LoopKey != "loop" && t.LoopKey != "with_items" || read.Name != preview.LoopVariable(t) {
+	if t == nil || t.LoopKey != "loop" && t.LoopKey != "with_items" || read.Name != t.LoopVariable() {
 		return read.Name, false
 	}
 	loop, isTemplate := t.Keywords.Get(t.LoopKey).(*value.Template)

@@ -108,7 +108,7 @@ func (c *checker) checkTemplateFile(v *preview.Visit, each preview.Case, path st
 		}
 	}
 	references := c.readTemplateFile(path, options)
-	readsItem := slices.ContainsFunc(references, func(r templating.Reference) bool { return r.Name == preview.LoopVariable(v.Task) })
+	readsItem := slices.ContainsFunc(references, func(r templating.Reference) bool { return r.Name == v.Task.LoopVariable() })
 	if isFirst := each.Reach != preview.Never && c.first(rendering{v.Task, each.Host, path}); isFirst || each.Reach != preview.Never && readsItem {
 		c.trial(v, each).render(path, options, references)
 	}

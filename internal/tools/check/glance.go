@@ -29,8 +29,13 @@ func newGlance(p *session.Session) *glance { return &glance{Session: p, seen: me
 
 // doubts reports whether playbooks may have something that is unavailable.
 func (g *glance) doubts(playbooks []*expand.Playbook, paths []string) bool {
-	eachPlay(playbooks, g.modules) // which may settle it with no template parsed
-	eachPlay(playbooks, g.play)
+	plays := expand.PlaysOf(playbooks)
+	for _, play := range plays {
+		g.each(play.AllTasks(), g.module) // which may settle it with no template parsed
+	}
+	for _, play := range plays {
+		g.play(play)
+	}
 	if g.suspects || !g.includes {
 		return g.suspects
 	}
@@ -42,7 +47,9 @@ func (g *glance) doubts(playbooks []*expand.Playbook, paths []string) bool {
 	defer fork.Close()
 	g.planning = fork
 	playbooks, err = fork.Load(paths)
-	eachPlay(playbooks, func(play *expand.Play) { g.followIncludes(play.AllTasks(), play) })
+	for _, play := range expand.PlaysOf(playbooks) {
+		g.followIncludes(play.AllTasks(), play)
+	}
 	return g.suspects || err != nil
 }
 
@@ -62,14 +69,6 @@ func (g *glance) clears(v *preview.Visit) bool {
 	return !g.suspects && !(v.Task.Is(spec.RendersSource) && expand.HasTemplate(source))
 }
 
-func eachPlay(playbooks []*expand.Playbook, read func(*expand.Play)) {
-	for _, playbook := range playbooks {
-		for _, play := range playbook.Plays {
-			read(play)
-		}
-	}
-}
-
 // each visits the tasks that may run, until something is suspect.
 func (g *glance) each(tasks []*expand.Task, visit func(*expand.Task)) {
 	expand.Walk(tasks, func(t *expand.Task) {
@@ -78,8 +77,6 @@ func (g *glance) each(tasks []*expand.Task, visit func(*expand.Task)) {
 		}
 	})
 }
-
-func (g *glance) modules(play *expand.Play) { g.each(play.AllTasks(), g.module) }
 
 func (g *glance) module(t *expand.Task) {
 	g.suspects = cmp.Or(g.planning, g.Session).Bridge.Lack(t.Module) != nil
@@ -129,15 +126,7 @@ func (g *glance) task(t *expand.Task) {
 			g.templates(inherited.Value)
 		}
 	}
-	g.conditions(t.When)
-	for _, key := range resultConditions {
-		g.conditions(playbook.ItemsOf(t.Keywords, key))
-	}
-	for name := range t.Args.All() {
-		if t.Module.Spec.HoldsConditions(name) {
-			g.conditions(playbook.ItemsOf(t.Args, name))
-		}
-	}
+	g.conditions(slices.Concat(t.When, t.Verdicts(), t.Assertions()))
 	if t.Is(spec.RendersSource) {
 		g.templateFile(t)
 	} else if t.Is(spec.LoadsVariables) {

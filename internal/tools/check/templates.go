@@ -14,9 +14,6 @@ import (
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
 
-// resultConditions are the keywords that hold conditionals about the task's own result.
-var resultConditions = []string{"until", "changed_when", "failed_when"}
-
 // reading says where a template stands.
 type reading struct {
 	task      *expand.Task // nil outside a task
@@ -30,20 +27,17 @@ func (c *checker) readTask(t *expand.Task) {
 	c.names.defineBy(t)
 	in := reading{task: t}
 	for key, raw := range t.Keywords.All() {
-		switch {
-		case slices.Contains(resultConditions, key):
-			c.readConditions(playbook.ItemsOf(t.Keywords, key), reading{task: t, ownResult: true})
-		case !slices.Contains([]string{t.Action, "action", "local_action", "args", "when", "vars", "environment", "loop_control"}, key):
+		isReadApart := slices.Contains([]string{t.Action, "action", "local_action", "args", "when", "vars", "environment", "loop_control"}, key)
+		if !isReadApart && !slices.Contains(expand.VerdictKeywords, key) {
 			c.readValue(raw, in)
 		}
 	}
 	c.readValue(t.Projections, reading{task: t, ownResult: true})
 	c.readValue(t.Keywords.Dict("loop_control").Get("label"), in)
-	c.readConditions(playbook.ItemsOf(t.Keywords.Dict("loop_control"), "break_when"), reading{task: t, ownResult: true})
+	c.readConditions(t.Verdicts(), reading{task: t, ownResult: true})
+	c.readConditions(t.Assertions(), in)
 	for name, raw := range t.Args.All() {
-		if t.Module.Spec.HoldsConditions(name) {
-			c.readConditions(playbook.ItemsOf(t.Args, name), in)
-		} else if !(t.Module.Kind == routing.Flow && name == "apply") {
+		if !t.Module.Spec.HoldsConditions(name) && !(t.Module.Kind == routing.Flow && name == "apply") {
 			c.readValue(raw, in)
 		}
 	}

@@ -95,7 +95,7 @@ func (n *names) defineBy(t *expand.Task) {
 		others = []string{t.Args.Text("name")}
 	}
 	if t.LoopKey != "" {
-		others = append(slices.Clip(others), preview.LoopVariable(t), t.Keywords.Dict("loop_control").Text("index_var"))
+		others = append(slices.Clip(others), t.LoopVariable(), t.Keywords.Dict("loop_control").Text("index_var"))
 	}
 	others = append(slices.Clip(others), t.Projections.Names()...)
 	if t.Play.Level().RegisterProjections {

@@ -19,14 +19,9 @@ const maxItems = 200
 // shapingLookups only rearrange their terms.
 var shapingLookups = strings.Fields("dict flattened indexed_items items list nested sequence subelements together")
 
-// LoopVariable returns the name of a task's item.
-func LoopVariable(t *expand.Task) string {
-	return cmp.Or(t.Keywords.Dict("loop_control").Text("loop_var"), "item")
-}
-
 func withItem(t *expand.Task, c Case, item any, known bool) Case {
 	control, _ := rules.LoopControlOf(t, c.Scope) // a run fails on it before the first item
-	control.Variable = cmp.Or(control.Variable, LoopVariable(t))
+	control.Variable = cmp.Or(control.Variable, t.LoopVariable())
 	loop := vars.Layer{Vars: control.Variables([]any{item}, 0)}
 	if written := t.Keywords.Dict("loop_control"); !known || written.Has("index_var") || written.Has("extended") { // its place among the items is not known
 		loop.Taint = vars.Untrusted

@@ -17,6 +17,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/internal/py/unidiff"
 )
 
@@ -114,7 +115,7 @@ func (m *machine) verifyAttributes(e *expectation, host string) *Problem {
 	if permissions, _ := permissionsOf(e.Mode.value); e.Mode.given {
 		wantedMode = fmt.Sprintf("%04o", permissions)
 	}
-	user, group := m.namesOf(node)
+	user, group := m.state.Begin(overlay.Task{}, overlay.Root).NamesOf(node)
 	return cmp.Or(
 		differs("state", e.State, kind), differs("target", e.Target, own.Target), differs("mode", wantedMode, fmt.Sprintf("%04o", node.Mode&0o7777)),
 		differs("owner", e.Owner, user), differs("group", e.Group, group),

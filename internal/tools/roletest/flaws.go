@@ -151,13 +151,9 @@ func (t *trial) followBlanks(o *executor.Outcome) {
 	if skipped {
 		return
 	}
-	for _, keyword := range []string{"changed_when", "failed_when", "until"} {
-		pointOut(playbook.ItemsOf(task.Keywords, keyword)...)
-	}
+	pointOut(slices.Concat(task.Verdicts(), task.Assertions())...)
 	for name, raw := range task.Args.All() {
-		if task.Is(spec.Guard) && task.Module.Spec.HoldsConditions(name) {
-			pointOut(playbook.Item{Value: raw})
-		} else if !task.Is(spec.SetsVariables) {
+		if !task.Is(spec.SetsVariables) {
 			continue
 		} else if b, reads := t.blankReadBy(known, raw, scope, 0); reads {
 			known[name] = blank{b.command, true}

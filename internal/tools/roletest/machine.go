@@ -254,13 +254,6 @@ func (m *machine) groupsOf(user sys.User) (names []string, numbers []int) {
 	return names, numbers
 }
 
-// namesOf returns a file's user and group. One that has no name is given by its number.
-func (m *machine) namesOf(n overlay.Node) (user, group string) {
-	u, _ := m.root.Accounts().LookupUID(context.Background(), n.UID)
-	g, _ := m.root.Accounts().LookupGID(context.Background(), n.GID)
-	return cmp.Or(u.Name, strconv.Itoa(n.UID)), cmp.Or(g.Name, strconv.Itoa(n.GID))
-}
-
 // gather adds to a host's facts those that depend on its state.
 func (m *machine) gather(facts *value.Dict) *value.Dict {
 	const folder = "/etc/ansible/facts.d/"

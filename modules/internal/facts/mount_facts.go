@@ -72,9 +72,7 @@ func mountPoints(ctx context.Context, t *kit.Task, args *mountFactsArgs) (kit.Re
 	if !isText {
 		return nil, kit.Failf("argument 'mount_binary' must be a string or null, not %s", value.Str(args.MountBinary))
 	}
-	selects := func(patterns []string, name string) bool {
-		return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return re.Fnmatch(name, pattern) })
-	}
+	selects := func(patterns []string, name string) bool { return len(patterns) == 0 || re.FnmatchAny(name, patterns) }
 	h := newHost(t, "")
 	uuids, points, all := h.deviceLinks()["uuids"], value.NewDict(0), []table{}
 	for _, source := range args.files() {
