@@ -8,17 +8,18 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/lang/jmespath"
 )
 
 func (l library) addDicts() {
-	l.AddFilter("combine", combine, jinja.LazyArguments, jinja.HandsOn)
+	l.AddFilter("combine", l.combine, jinja.LazyArguments, jinja.HandsOn)
 	l.AddFilter("dict2items", l.dict2items, jinja.LazyArguments)
 	l.AddFilter("items2dict", items2dict, jinja.LazyArguments)
 	l.AddFilter("rekey_on_member", rekeyOnMember, jinja.LazyArguments)
-	l.AddFilter("json_query", jsonQuery, l.whileEager(jinja.InspectsType))
-	l.AddFilter("community.general.json_query", jsonQuery, l.whileEager(jinja.InspectsType))
+	l.AddFilter("json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective)
+	l.AddFilter("community.general.json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective)
 	l.AddFilter("community.general.dict", pairsToDict)
 	l.AddFilter("community.general.lists_mergeby", listsMergeBy, jinja.LazyArguments)
 	l.AddFilter("community.general.dict_kv", func(c *jinja.Call, in any) (any, error) {
@@ -28,7 +29,7 @@ func (l library) addDicts() {
 		}
 		result := value.NewDict(1)
 		return result, setChecked(result, key, in)
-	}, l.whileEager(jinja.InspectsType))
+	}, l.whileEager(jinja.InspectsType), jinja.Selective)
 }
 
 // A merger combines dictionaries, the later winning.
@@ -69,6 +70,20 @@ func (m merger) dicts(low, high *value.Dict) *value.Dict {
 	return merged
 }
 
+// checkRead fails for an undefined value that merging two dictionaries has to look at.
+func (m merger) checkRead(c *jinja.Call, low, high *value.Dict) error {
+	err := c.CheckCompared(low, high)
+	for i := 0; i < high.Len() && err == nil && m.recursive; i++ {
+		e := high.Entries()[i]
+		old, _ := low.Lookup(e.Key)
+		lowDict, _ := old.(*value.Dict)
+		if highDict, _ := e.Value.(*value.Dict); lowDict.Len() > 0 && highDict != nil {
+			err = m.checkRead(c, lowDict, highDict)
+		}
+	}
+	return err
+}
+
 func (m merger) values(low, high any) any {
 	lowDict, _ := low.(*value.Dict)
 	if highDict, _ := high.(*value.Dict); m.recursive && lowDict != nil && highDict != nil {
@@ -92,14 +107,16 @@ func (m merger) values(low, high any) any {
 	return low
 }
 
-func combine(c *jinja.Call, in any) (any, error) {
+func (l library) combine(c *jinja.Call, in any) (any, error) {
 	m, args, err := bindMerger(c)
 	if err != nil {
 		return nil, err
 	}
 	terms := Flatten(append([]any{in}, args...), 1, true)
-	if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil {
+	if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil && (!l.level.DeferredUndefined || l.level.Unpinned) {
 		return nil, missing
+	} else if err := cmp.Or(c.CheckItems(terms...), c.CheckEntries(terms...)); err != nil {
+		return nil, err
 	}
 	c.Unused("recursive", len(terms) < 2)
 	c.Unused("list_merge", len(terms) < 2)
@@ -118,6 +135,9 @@ func combine(c *jinja.Call, in any) (any, error) {
 		}
 		dict, err := dictOf(c, term)
 		if err != nil {
+			return nil, err
+		}
+		if err := m.checkRead(c, dict, merged); err != nil {
 			return nil, err
 		}
 		overlaps = overlaps || dict.Len() > 0 && merged.Len() > 0 && (dict.Len() != merged.Len() || !value.Equal(dict, merged))
@@ -203,7 +223,7 @@ func (l library) dict2items(c *jinja.Call, in any) (any, error) {
 	}
 	dict, err := dictOf(c, in)
 	if isUnhashable(value.Tuple{keyName, valueName}) && dict.Len() > 0 {
-		return nil, fmt.Errorf("%s: a list or a dictionary cannot be a key", c.Name)
+		return nil, jinja.Mismatch(fmt.Errorf("%s: a list or a dictionary cannot be a key", c.Name))
 	}
 	_, isWhole := in.(*value.Dict) // A host's variables may well include some that only a play can evaluate.
 	items := make([]any, dict.Len())
@@ -260,7 +280,7 @@ func setChecked(dict *value.Dict, key, v any) error {
 
 func pairsToDict(c *jinja.Call, in any) (any, error) {
 	if jinja.IsMapping(in) {
-		return in, c.Bind()
+		return in, cmp.Or(c.Bind(), c.CheckEntries(in))
 	}
 	items, err := itemsOf(c, in)
 	result := value.NewDict(len(items))
@@ -315,7 +335,7 @@ func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 	return result, nil
 }
 
-func jsonQuery(c *jinja.Call, in any) (any, error) {
+func (l library) jsonQuery(c *jinja.Call, in any) (any, error) {
 	var query jinja.String
 	if err := c.Bind("expr", &query); err != nil {
 		return nil, err
@@ -324,10 +344,10 @@ func jsonQuery(c *jinja.Call, in any) (any, error) {
 	if jinja.IsUndefined(in) && strings.HasPrefix(string(query), "[") {
 		in = nil
 	}
-	if missing := jinja.FindUndefined(in); missing != nil {
+	if missing := jinja.FindUndefined(in); missing != nil && !l.level.DeferredUndefined {
 		return nil, missing
 	}
-	// What is undefined among a host's variables matters only if the query picks it.
+	// Otherwise what is undefined matters only if the query reads it.
 	data, _, err := jinja.Rewrite(in, func(v any) (any, jinja.Edit, error) {
 		switch v := v.(type) {
 		case value.Mapping:
@@ -343,5 +363,9 @@ func jsonQuery(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jmespath.Search(string(query), data)
+	result, err := jmespath.Search(string(query), data)
+	if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined && !missing.Fatal { // which default cannot replace
+		err = &templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()}
+	}
+	return result, err
 }

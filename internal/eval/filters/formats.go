@@ -46,13 +46,15 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		var separators any
 		var tagsUnsafe, unused bool
 		err := c.Bind("indent??", &indent, "sort_keys??", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
-			"vault_to_text??", &decrypts, "preprocess_unsafe??", &tagsUnsafe, "check_circular?", &unused, "skipkeys?", &unused, "allow_nan?", &unused)
+			"vault_to_text??", &decrypts, "preprocess_unsafe??", &tagsUnsafe, "check_circular??", &unused, "skipkeys??", &unused, "allow_nan??", &unused)
 		c.Unused("sort_keys", value.Is[string](in) || indent != nil && !value.Holds(in, jinja.IsMapping))
 		if value.Is[string](in) { // which Python writes at once
-			c.Unused("indent", true)
+			for _, option := range []string{"indent", "check_circular", "skipkeys", "allow_nan"} {
+				c.Unused(option, true)
+			}
 			indent = nil
 		}
-		c.Unused("vault_to_text", !jinja.IsContainer(in))
+		c.Unused("vault_to_text", !value.Holds(in, func(v any) bool { return templating.IsOpaque(v, c.Env()) }))
 		c.Unused("preprocess_unsafe", !jinja.IsContainer(in))
 		if err != nil {
 			return nil, err

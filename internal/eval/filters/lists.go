@@ -20,7 +20,7 @@ var errTooManyTuples = fmt.Errorf("the result would have more than %d items, or 
 
 func (l library) addLists() {
 	l.AddFilter("flatten", flatten, jinja.LazyArguments)
-	l.AddFilter("zip", zip)
+	l.AddFilter("zip", zip, jinja.Selective)
 	l.AddFilter("zip_longest", zipLongest, jinja.LazyArguments)
 	l.AddFilter("product", product, l.whileEager(jinja.InspectsType))
 	l.AddFilter("permutations", selections(true))
@@ -115,6 +115,15 @@ func zip(c *jinja.Call, in any) (any, error) {
 		return nil, err
 	}
 	rows, shortest := Zip(columns, nil), len(slices.MinFunc(columns, byLength))
+	read := shortest + 1 // until the first list has ended
+	for _, column := range columns {
+		if len(column) == shortest {
+			read = shortest
+		}
+		if err := c.CheckItems(column[:read]...); err != nil {
+			return nil, err
+		}
+	}
 	if strict && shortest != len(rows) {
 		return nil, fmt.Errorf("%s: the lists differ in length", c.Name)
 	}
@@ -128,7 +137,7 @@ func zipLongest(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return value.NewList(Zip(columns, fill)...), nil
+	return value.NewList(Zip(columns, fill)...), c.CheckItems(slices.Concat(columns...)...)
 }
 
 // Product returns a tuple for each way to pick one item from every column.
@@ -163,7 +172,7 @@ func product(c *jinja.Call, in any) (any, error) {
 		return nil, fmt.Errorf("%s: repeat must be from 0 to %d", c.Name, mostRepeats)
 	}
 	rows, err := Product(slices.Repeat(columns, repeat))
-	return value.NewList(rows...), err
+	return value.NewList(rows...), cmp.Or(err, c.CheckItems(slices.Concat(columns...)...))
 }
 
 // selections makes permutations, in which order matters, or combinations.

@@ -80,7 +80,9 @@ func truthIs(want bool) jinja.TestFunc {
 		if err := c.Bind("convert_bool?", &convert); err != nil {
 			return false, err
 		}
-		if b, ok := value.Bool(in); ok && convert {
+		if err := c.CheckEntries(in); err != nil && convert {
+			return false, err
+		} else if b, ok := value.Bool(in); ok && convert {
 			in = b
 		}
 		return value.Truthy(in) == want, nil

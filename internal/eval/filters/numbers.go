@@ -16,7 +16,7 @@ import (
 
 func (l library) addNumbers() {
 	l.AddFilter("log", mathFilter("base?", math.E, logarithm))
-	l.AddFilter("pow", mathFilter("y", 0, jinja.Pow))
+	l.AddFilter("pow", mathFilter("y", 0, raise))
 	l.AddFilter("root", mathFilter("base?", 2, root))
 	l.AddFilter("human_readable", humanReadable)
 	l.AddFilter("human_to_bytes", humanToBytes, jinja.LazyArguments)
@@ -26,24 +26,30 @@ func (l library) addNumbers() {
 	}, jinja.Selective)
 }
 
-func logarithm(x, base float64) float64 {
-	switch base {
-	case 0:
-		return math.NaN()
-	case 10:
-		return jinja.Log10(x)
+func logarithm(x, base float64) (result float64, inDomain bool) {
+	if x <= 0 || base <= 0 || base == 1 {
+		return 0, false
+	} else if base == 10 {
+		return jinja.Log10(x), true
 	}
-	return jinja.Log(x) / jinja.Log(base)
+	return jinja.Log(x) / jinja.Log(base), true
 }
 
-func root(x, degree float64) float64 {
-	if degree == 0 {
-		return math.NaN()
-	}
-	return jinja.Pow(x, 1/degree)
+// raise gives what is no finite number only for an operand that is none.
+func raise(x, y float64) (result float64, inDomain bool) {
+	isFinite := func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
+	result = jinja.Pow(x, y)
+	return result, isFinite(result) || !isFinite(x) || !isFinite(y)
 }
 
-func mathFilter(parameter string, fallback float64, f func(x, y float64) float64) jinja.FilterFunc {
+func root(x, degree float64) (result float64, inDomain bool) {
+	if degree == 0 || degree == 2 && x < 0 {
+		return 0, false
+	}
+	return raise(x, 1/degree)
+}
+
+func mathFilter(parameter string, fallback float64, f func(x, y float64) (float64, bool)) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
 		x, isNumber := value.Float(in)
 		if templating.IsOpaque(in, c.Env()) { // which, unlike a string, converts itself
@@ -56,8 +62,8 @@ func mathFilter(parameter string, fallback float64, f func(x, y float64) float64
 		if err := c.Bind(parameter, &y); err != nil {
 			return nil, err
 		}
-		result := f(x, y)
-		if math.IsNaN(result) || math.IsInf(result, 0) {
+		result, inDomain := f(x, y)
+		if !inDomain {
 			return nil, fmt.Errorf("%s: math domain error", c.Name)
 		}
 		return result, nil

@@ -45,7 +45,7 @@ func (l library) addUnique() {
 			if err != nil && !value.Truthy(attribute) && caseSensitive != false {
 				return value.NewList(distinct(c, items, func(any) bool { return true })...), nil
 			}
-			if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined { // which default cannot replace
+			if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined && !jinja.IsUndefined(attribute) { // which default cannot replace
 				err = &templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()}
 			}
 			return kept, err

@@ -1,6 +1,7 @@
 package lookups
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,12 +24,14 @@ func (c *call) missing(u *jinja.Undefined) ([]any, error) {
 
 // eachName is each for terms that must be text.
 func (c *call) eachName(f func(term string) ([]any, error)) ([]any, error) {
-	for _, term := range c.terms {
-		if _, ok := term.(string); !ok {
-			return nil, fmt.Errorf(`Invalid setting identifier, "%s" is not a string, it is a %s`, value.Str(term), value.TypeName(term))
-		}
+	n := slices.IndexFunc(c.terms, func(term any) bool { return !value.Is[string](term) })
+	if n < 0 {
+		return c.each(f)
 	}
-	return c.each(f)
+	earlier := *c
+	earlier.terms = c.terms[:n]
+	_, err := earlier.each(f) // whose failure comes first, and may be one that nothing forgives
+	return nil, cmp.Or(err, fmt.Errorf(`Invalid setting identifier, "%s" is not a string, it is a %s`, value.Str(c.terms[n]), value.TypeName(c.terms[n])))
 }
 
 func variables(c *call) ([]any, error) {

@@ -67,8 +67,8 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if err := positional.Bind("name", &name, "*", &terms); err != nil {
 		return nil, err
 	}
-	if u := jinja.FindUndefined(value.Tuple(terms)); u != nil && !jinja.IsUnforeseen(u) {
-		return nil, u
+	if err := e.checkTerms(c, name, terms); err != nil {
+		return nil, err
 	}
 	missing, isFinal := e.undefinedOption(c, name)
 	if isFinal {
@@ -126,6 +126,26 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return c.Own(value.NewList(results...)), nil
 	}
 	return c.Own(e.joinResults(results)), nil
+}
+
+// checkTerms fails for an undefined value among a lookup's terms. From 2.19, one that only rearranges them
+// looks no deeper than it must.
+func (e *Engine) checkTerms(c *jinja.Call, plugin string, terms []any) error {
+	u := jinja.FindUndefined(value.Tuple(terms))
+	if u == nil || jinja.IsUnforeseen(u) {
+		return nil
+	} else if !e.level.DeferredUndefined || e.level.Unpinned || slices.ContainsFunc(terms, jinja.IsUndefined) {
+		return u
+	}
+	switch plugin[strings.LastIndexByte(plugin, '.')+1:] {
+	case "list":
+		return nil
+	case "dict":
+		return c.CheckEntries(terms...)
+	case "items", "indexed_items", "together", "nested":
+		return c.CheckEntries(value.Filter(terms, value.Is[*value.List])...)
+	}
+	return u
 }
 
 // undefinedOption returns an option of a lookup that is undefined and must not be. Up to 2.18 the plugin

@@ -102,7 +102,7 @@ func (e *Engine) print(v any) (string, error) {
 		if e.level.NativeTemplates {
 			finalize := e.finalizer(diag.Pos{}, nil)
 			plain, _, err := jinja.Rewrite(v, func(v any) (any, jinja.Edit, error) {
-				if _, isRange := v.(jinja.Range); isRange || value.IsGroup(v) { // these print as they are
+				if u, _ := v.(*jinja.Undefined); u != nil && u.Blank() || value.Is[jinja.Range](v) || value.IsGroup(v) { // these print as they are
 					return nil, jinja.Keep, nil
 				}
 				return finalize(v)

@@ -113,6 +113,13 @@ func (e *Engine) finalizer(at diag.Pos, env Env) func(v any) (any, jinja.Edit, e
 				return nil, jinja.Drop, nil
 			}
 		case *value.Dict:
+			for _, entry := range v.Entries() {
+				if key, isObject := entry.Key.(value.Object); isObject && e.level.NativeTemplates {
+					if _, err := e.storable(key, at, env); err != nil {
+						return nil, jinja.Keep, err
+					}
+				}
+			}
 			if kept := withoutOmitted(v); kept != v {
 				return kept, jinja.Descend, nil
 			}

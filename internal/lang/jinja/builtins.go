@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -24,7 +25,7 @@ func addBuiltins(l *Library) {
 	l.AddFunction("range", rangeFunction)
 	l.AddFunction("dict", func(c *Call) (any, error) {
 		d := value.NewDict(c.Kwargs.Len())
-		return d, updateDict(c, d)
+		return d, cmp.Or(c.CheckEntries(c.Args...), updateDict(c, d))
 	}, storesArguments)
 	l.AddFunction("namespace", func(c *Call) (any, error) {
 		ns := &namespace{attributes: value.NewDict(c.Kwargs.Len())}
@@ -213,7 +214,7 @@ func addTests(l *Library) {
 	} {
 		holds := comparison(names[0])
 		relate("b", func(c *Call, a, b any) (bool, error) {
-			if err := c.checkEntries(a, b); err != nil {
+			if err := c.CheckCompared(a, b); err != nil {
 				return false, err
 			}
 			return holds(a, b)

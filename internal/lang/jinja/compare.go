@@ -3,6 +3,7 @@ package jinja
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -41,11 +42,50 @@ func Equal(a, b any) (bool, error) {
 			return false, nil
 		}
 	}
-	a, err := Plain(a)
-	if err == nil {
-		b, err = Plain(b)
+	plainA, errA := Plain(a)
+	plainB, errB := Plain(b)
+	err := cmp.Or(errA, errB)
+	if IsUndefined(err) && differEarly(a, b) {
+		return false, nil
 	}
-	return err == nil && value.Equal(a, b), err
+	return err == nil && value.Equal(plainA, plainB), err
+}
+
+// differEarly reports whether two containers differ before an undefined value is compared.
+func differEarly(a, b any) bool {
+	for x, y := range counterparts(a, b) {
+		if value.Is[absent](y) {
+			return true
+		} else if same, err := Equal(x, y); err != nil || !same {
+			return err == nil
+		}
+	}
+	return false
+}
+
+// counterparts yields what Python compares in two containers of one kind and size. For a key that b lacks, that is absent.
+func counterparts(a, b any) iter.Seq2[any, any] {
+	return func(yield func(x, y any) bool) {
+		left, _ := value.Items(a)
+		right, _ := value.Items(b)
+		for i := 0; i < len(left) && len(left) == len(right); i++ {
+			if !yield(left[i], right[i]) {
+				return
+			}
+		}
+		x, _ := a.(*value.Dict)
+		if y, _ := b.(*value.Dict); x.Len() == y.Len() {
+			for _, e := range x.Entries() {
+				other, found := y.Lookup(e.Key)
+				if !found {
+					other = absent{}
+				}
+				if !yield(e.Value, other) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // equalsNothing is false, but leaves `x == false` and `x == ”` open: they may be asking for just this absence.
@@ -194,8 +234,12 @@ func indexOf(items []any, wanted any) (int, error) {
 
 func checkHashable(key any) error {
 	switch key := key.(type) {
-	case *value.List, *value.Dict, *Undefined, view:
+	case *value.List, *value.Dict, *Undefined:
 		return typeError("unhashable type: '%s'", key)
+	case view:
+		if key.kind != "dict_values" { // which is no set, and is hashed by its address
+			return typeError("unhashable type: '%s'", key)
+		}
 	case value.Tuple:
 		for _, item := range key {
 			if err := checkHashable(item); err != nil {

@@ -33,8 +33,12 @@ func Text(v any) (string, error) {
 		return v.String(), nil
 	case Range:
 		return v.Repr(), nil
+	case view:
+		if u := FindUndefined(v.items); u != nil {
+			return "", u
+		}
 	}
-	plain, err := Plain(v)
+	plain, err := plainWith(v, IsContainer(v))
 	if err != nil {
 		return "", err
 	}
@@ -138,11 +142,16 @@ func AsDict(v any) (*value.Dict, error) {
 
 // Plain returns v with each value.Mapping in it turned into a dictionary and each Range into a list,
 // for serialising. It fails if v holds an undefined value.
-func Plain(v any) (any, error) {
+func Plain(v any) (any, error) { return plainWith(v, false) }
+
+// plainWith may keep the values of `a if false`, which the text of a container shows by name.
+func plainWith(v any, keepsBlanks bool) (any, error) {
 	plain, _, err := Rewrite(v, func(v any) (any, Edit, error) {
 		switch v := v.(type) {
 		case *Undefined:
-			if v.blank {
+			if v.blank && keepsBlanks {
+				return nil, Keep, nil
+			} else if v.blank {
 				return "", Replace, nil
 			}
 			return nil, Keep, v

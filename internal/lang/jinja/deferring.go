@@ -33,8 +33,8 @@ func isLimit(err error) bool {
 	return isOurs || slices.ContainsFunc(limits, func(limit error) bool { return errors.Is(err, limit) })
 }
 
-// checkItems fails for an undefined item, in a dialect whose filters may not so much as look at one.
-func (c *Call) checkItems(items ...any) error {
+// CheckItems fails for an undefined item, in a dialect whose filters may not so much as look at one.
+func (c *Call) CheckItems(items ...any) error {
 	if !c.state.StrictItems {
 		return nil
 	}
@@ -46,24 +46,43 @@ func (c *Call) checkItems(items ...any) error {
 	return nil
 }
 
-// checkEntries is checkItems for the items of each list and the values of each dictionary among
+// CheckEntries is CheckItems for the items of each list and the values of each dictionary among
 // operands. Such a dialect reads them all before it compares one, even with a value of another type.
-func (c *Call) checkEntries(operands ...any) (err error) {
+func (c *Call) CheckEntries(operands ...any) (err error) {
 	for i := 0; i < len(operands) && err == nil && c.state.StrictItems; i++ {
 		switch operand := operands[i].(type) {
 		case *value.List:
-			err = c.checkItems(operand.Items...)
+			err = c.CheckItems(operand.Items...)
 		case *value.Dict:
-			err = c.checkItems(operand.Values()...)
+			err = c.CheckItems(operand.Values()...)
 		}
 	}
 	return err
 }
 
-// checkSearch is checkEntries for a search of a container.
+// CheckCompared is CheckEntries at every depth that a comparison of a and b comes to.
+func (c *Call) CheckCompared(a, b any) error {
+	if err := c.CheckEntries(a, b); err != nil || !c.state.StrictItems {
+		return err
+	}
+	for x, y := range counterparts(a, b) {
+		if err := c.CheckCompared(x, y); err != nil || !value.Equal(x, y) {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkSearch is CheckCompared for a search of a container.
 func (c *Call) checkSearch(container, wanted any) error {
-	if items, _ := value.Items(container); len(items) > 0 {
-		return c.checkEntries(container, wanted)
+	items, _ := value.Items(container)
+	if err := c.CheckItems(items...); err != nil || !c.state.StrictItems {
+		return err
+	}
+	for _, item := range items {
+		if err := c.CheckCompared(item, wanted); err != nil || value.Equal(item, wanted) {
+			return err
+		}
 	}
 	return nil
 }

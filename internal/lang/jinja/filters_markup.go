@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"math"
@@ -28,7 +29,7 @@ func addMarkupFilters(l *Library) {
 	l.AddFilter("tojson", toJSON, LazyArguments)
 	l.AddFilter("urlencode", withoutArguments(urlEncode))
 	l.AddFilter("urlize", onText(urlize), LazyArguments)
-	l.AddFilter("xmlattr", xmlAttributes)
+	l.AddFilter("xmlattr", xmlAttributes, Selective)
 }
 
 var (
@@ -146,17 +147,24 @@ func xmlAttributes(c *Call, in any) (any, error) {
 		return nil, err
 	}
 	d, err := AsDict(in)
+	if err = cmp.Or(err, c.CheckEntries(d)); err != nil {
+		return nil, err
+	}
 	text := ""
 	for name, v := range d.All() {
-		if v == nil {
+		if u := asUndefined(v); v == nil || u != nil && !IsUnforeseen(u) && !c.state.isUnknown(u) && !c.state.PropagateUndefined {
 			continue
 		} else if !d.Has(name) || strings.ContainsAny(name, " \t\n\r\f\v/>=") {
 			return nil, fmt.Errorf("Invalid character in attribute name: %s", value.Repr(name))
 		}
-		text += " " + html.EscapeString(name) + `="` + html.EscapeString(value.Str(v)) + `"`
+		shown, err := Text(v)
+		if err != nil {
+			return nil, err
+		}
+		text += " " + html.EscapeString(name) + `="` + html.EscapeString(shown) + `"`
 	}
 	if !leadingSpace {
 		text = strings.TrimPrefix(text, " ")
 	}
-	return text, err
+	return text, nil
 }

@@ -38,7 +38,7 @@ func addSequenceFilters(l *Library) {
 	l.AddFilter("length", withoutArguments(func(in any) (any, error) { return Len(in) }), Selective)
 	l.Alias(Filter, "length", "count")
 	l.AddFilter("list", onItems(func(c *Call, items []any) (any, error) {
-		return value.NewList(slices.Clone(items)...), cmp.Or(c.Bind(), c.checkItems(items...))
+		return value.NewList(slices.Clone(items)...), cmp.Or(c.Bind(), c.CheckItems(items...))
 	}), Selective)
 	l.AddFilter("first", chooser(func(int) int { return 0 }), Selective)
 	l.AddFilter("last", chooser(func(size int) int { return size - 1 }), Selective)
@@ -50,12 +50,12 @@ func addSequenceFilters(l *Library) {
 		items, err := Iterate(in)
 		return value.NewList(reversed(items)...), err
 	}))
-	l.AddFilter("items", withoutArguments(func(in any) (any, error) {
+	l.AddFilter("items", func(c *Call, in any) (any, error) {
 		if IsUndefined(in) {
-			return value.NewList(), nil
+			in = value.NewDict(0)
 		}
-		return entryList(in, entryPair)
-	}), InspectsType)
+		return listing(entryPair)(c, in)
+	}, InspectsType)
 	l.AddFilter("join", onItems(join), Selective, LazyArguments)
 	l.AddFilter("sum", onItems(sum), Selective, LazyArguments)
 	l.AddFilter("min", extreme(-1), Selective)
@@ -169,7 +169,7 @@ func extreme(direction int) FilterFunc {
 			return noItem(c), err
 		}
 		keys, err := transform(items, key.get)
-		err = cmp.Or(err, c.checkItems(keys...))
+		err = cmp.Or(err, c.CheckItems(keys...))
 		best := 0
 		for i := 1; i < len(items) && err == nil; i++ {
 			var n int
@@ -197,7 +197,7 @@ func sortFilter(c *Call, items []any) (any, error) {
 		keys, err := transform(attributes, func(attribute any) (any, error) {
 			return keyOf{attribute: attribute, caseSensitive: key.caseSensitive}.get(item)
 		})
-		return value.Tuple(keys), cmp.Or(err, c.checkItems(keys...))
+		return value.Tuple(keys), cmp.Or(err, c.CheckItems(keys...))
 	}, reverse)
 	return value.NewList(sorted...), err
 }
@@ -212,7 +212,7 @@ func dictSort(c *Call, in any) (any, error) {
 		return nil, errors.New(`You can only sort by either "key" or "value"`)
 	}
 	pairs, err := entryList(in, entryPair)
-	if err = cmp.Or(err, c.checkEntries(in)); err == nil {
+	if err = cmp.Or(err, c.CheckEntries(in)); err == nil {
 		pairs.Items, err = Sort(c.Context(), pairs.Items, key.get, reverse)
 	}
 	return pairs, err
@@ -246,9 +246,12 @@ func groupBy(c *Call, items []any) (any, error) {
 	}
 	c.Unused("attribute", len(items) == 0)
 	c.Unused("default", true) // it is only handed on
+	if c.state.StrictItems {  // a missing attribute ends the filter before the default can stand in
+		key.fallback = nil
+	}
 	items, err := Sort(c.Context(), items, func(item any) (any, error) {
 		k, err := key.get(item)
-		return k, cmp.Or(err, c.checkItems(k))
+		return k, cmp.Or(err, c.CheckItems(k))
 	}, false)
 	if err != nil {
 		return nil, err
@@ -339,7 +342,7 @@ func mapFilter(c *Call, items []any) (any, error) {
 		}
 	} else if err := c.Bind("attribute", &key.attribute, "default??", &key.fallback); err != nil {
 		return nil, err
-	} else if err := c.checkEntries(key.attribute); err != nil && len(items) > 0 {
+	} else if err := c.CheckEntries(key.attribute); err != nil && len(items) > 0 {
 		return nil, err
 	} else {
 		c.Unused("default", true) // it is only handed on

@@ -101,7 +101,7 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		}
 	}
 	if items, isList := value.Items(in); isList && err == nil && p.usesAll() {
-		err = c.checkItems(items...)
+		err = c.CheckItems(items...)
 	}
 	if r, isRange := result.(Range); isRange && c.Name != "range" && err == nil {
 		result, err = ordinary(r)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -21,6 +22,14 @@ func entryList(v any, convert func(value.Entry) any) (*value.List, error) {
 
 func entryPair(e value.Entry) any { return value.Tuple{e.Key, e.Value} }
 
+// listing makes a method that reads every entry of a mapping.
+func listing(convert func(value.Entry) any) FilterFunc {
+	return func(c *Call, self any) (any, error) {
+		entries, err := entryList(self, convert)
+		return entries, cmp.Or(c.Bind(), err, c.CheckEntries(self))
+	}
+}
+
 func mappingMethod(name string) plugin {
 	var run FilterFunc
 	switch name {
@@ -29,11 +38,9 @@ func mappingMethod(name string) plugin {
 	case "keys":
 		run = withoutArguments(toList)
 	case "values":
-		run = withoutArguments(func(self any) (any, error) {
-			return entryList(self, func(e value.Entry) any { return e.Value })
-		})
+		run = listing(func(e value.Entry) any { return e.Value })
 	case "items":
-		run = withoutArguments(func(self any) (any, error) { return entryList(self, entryPair) })
+		run = listing(entryPair)
 	case "copy":
 		run = withoutArguments(func(self any) (any, error) {
 			d, err := AsDict(self)
@@ -176,7 +183,7 @@ func sequenceMethod(name string) FilterFunc {
 			items, err := Iterate(self)
 			count := 0
 			for _, item := range items {
-				if err := c.checkEntries(wanted); err != nil {
+				if err := c.CheckEntries(wanted); err != nil {
 					return nil, err
 				}
 				if u := asUndefined(item); u != nil && c.state.PropagateUndefined && !c.state.isUnknown(u) {
@@ -263,7 +270,9 @@ func mutateList(c *Call, self any) (result any, err error) {
 	case "sort":
 		var reverse bool
 		if err = c.Bind("reverse?", &reverse); err == nil {
-			items, err = Sort(c.Context(), items, nil, reverse)
+			if items, err = Sort(c.Context(), items, nil, reverse); isMismatch(err) && !reverse {
+				*list = value.List{Items: sortedUntilFailure(list.Items)} // which a template may go on to use
+			}
 		}
 	}
 	if err != nil {
@@ -271,6 +280,33 @@ func mutateList(c *Call, self any) (result any, err error) {
 	}
 	*list = value.List{Items: items}
 	return nil, value.CheckCount(len(items))
+}
+
+// sortedUntilFailure gives the order in which Python leaves a short list if two items cannot be compared.
+// It turns round a first run that descends, and inserts the other items one by one.
+func sortedUntilFailure(items []any) []any {
+	items = slices.Clone(items)
+	var failure error
+	less := func(a, b any) bool {
+		n, err := Compare(a, b)
+		failure = cmp.Or(failure, err)
+		return n < 0
+	}
+	done, descends := 2, less(items[1], items[0])
+	for done < len(items) && less(items[done], items[done-1]) == descends {
+		done++
+	}
+	if descends && failure == nil {
+		slices.Reverse(items[:done])
+	}
+	for ; done < len(items) && failure == nil; done++ {
+		item := items[done]
+		if place := sort.Search(done, func(i int) bool { return less(item, items[i]) }); failure == nil {
+			copy(items[place+1:], items[place:done])
+			items[place] = item
+		}
+	}
+	return items
 }
 
 // changeItem removes or replaces the item at an index. Like mutateList, it never overwrites the

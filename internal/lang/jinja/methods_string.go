@@ -292,7 +292,7 @@ func stripMethod(c *Call, self any) (any, error) {
 	if set, ok := chars.(string); ok {
 		drop = func(r rune) bool { return strings.ContainsRune(set, r) }
 	} else if chars != nil {
-		return nil, fmt.Errorf("%s arg must be None or str", c.Name)
+		return nil, typeError(c.Name+" arg must be None or str, not %s", chars)
 	}
 	if c.Name != "rstrip" {
 		s = strings.TrimLeftFunc(s, drop)

@@ -355,7 +355,11 @@ func (p *parser) parseCall(callee expr, first token) *call {
 	default:
 		p.t.mutates = true // there is no telling which method this is
 	}
-	return &call{callee: callee, arguments: p.parseArguments(embedding, ofMacro), site: p.siteFrom(first)}
+	c := &call{callee: callee, arguments: p.parseArguments(embedding, ofMacro), site: p.siteFrom(first)}
+	if method, _ := callee.(*attr); method != nil && (method.name == "get" || method.name == "pop") && len(c.positional) > 0 {
+		c.positional[0] = asView(c.positional[0])
+	}
+	return c
 }
 
 // parseArguments takes those of a function that embeds templates, or of what may be a macro.

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -97,9 +98,6 @@ func (e exactView) eval(s *state) (any, error) {
 	v, err := e.call.eval(s)
 	s.keepsRange = false
 	if list, isList := v.(*value.List); isList && kind != "range" {
-		if u := FindUndefined(list); u != nil {
-			return nil, u
-		}
 		return view{kind, list}, err
 	}
 	return v, err
@@ -117,8 +115,8 @@ func asPrinted(e expr) expr {
 
 func (e printedView) eval(s *state) (any, error) {
 	v, err := e.exactView.eval(s)
-	if value.Is[view](v) || value.Is[Range](v) {
-		return value.Repr(v), err
+	if err == nil && (value.Is[view](v) || value.Is[Range](v)) {
+		return Text(v)
 	}
 	return v, err
 }
@@ -147,6 +145,13 @@ func (e *viewOperation) eval(s *state) (any, error) {
 	}
 	if u := FindUndefined(b); u != nil { // every item is hashed
 		return nil, u
+	}
+	if e.op == "-" && viewKind(e.left) == "dict_items" {
+		left, _ := Iterate(a)
+		right, _ := Iterate(b)
+		if err := checkHashable(value.Tuple(slices.Concat(left, right))); err != nil {
+			return nil, err
+		}
 	}
 	onlyLeft, err := itemsNotIn(a, b)
 	if err != nil || e.op == "-" {

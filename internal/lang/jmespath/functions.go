@@ -76,7 +76,9 @@ func (p *parser) call(name string) step {
 			return p.fail("JMESPath's %s() takes %d arguments, not %d", name, len(types), len(args))
 		}
 		for i, arg := range args {
-			if want := types[min(i, len(types)-1)]; !fits(arg, want) {
+			if !slices.Contains([]string{"keys", "length", "type"}, name) && p.readAll(arg) == nil && p.err != nil {
+				return nil
+			} else if want := types[min(i, len(types)-1)]; !fits(arg, want) {
 				want = strings.NewReplacer("|", " or ", "[", "array of ").Replace(want)
 				return p.fail("argument %d of JMESPath's %s() must be %s, not %s", i+1, name, want, typeOf(arg))
 			}

@@ -13,7 +13,7 @@ import (
 
 const maxDepth = 200
 
-// Search applies a query to data.
+// Search applies a query to data. A part of data that is an error is the query's, if the query reads it.
 func Search(query string, data any) (any, error) {
 	tokens, err := tokenize(query)
 	if err != nil {
@@ -50,6 +50,22 @@ func (p *parser) fail(format string, args ...any) any {
 	}
 	p.tokens = p.tokens[len(p.tokens)-1:]
 	return nil
+}
+
+// read fails if v is an error.
+func (p *parser) read(v any) any {
+	if err, isError := v.(error); isError {
+		return p.fail("%w", err)
+	}
+	return v
+}
+
+// readAll fails if there is an error anywhere in v.
+func (p *parser) readAll(v any) any {
+	if failures := value.Leaves[error](v); failures != nil {
+		return p.read(failures[0])
+	}
+	return v
 }
 
 func (p *parser) unexpected(t token) step {
@@ -95,7 +111,7 @@ func (p *parser) prefix(t token) step {
 		if t.kind == name && p.accept("(") {
 			return p.call(value.Str(t.value))
 		}
-		return field(value.Str(t.value))
+		return pipe(field(value.Str(t.value)), p.read)
 	case "@":
 		return identity
 	case "*":
@@ -142,25 +158,25 @@ func (p *parser) infix(t token, left step) step {
 	case "[?":
 		condition := p.expression(0)
 		p.expect("]")
-		return project(pipe(left, keep(condition)), p.projected(power))
+		return project(pipe(left, keep(pipe(p.read, condition))), p.projected(power))
 	case "[":
 		return p.subscript(left, false)
 	case "*", "!":
 		return p.unexpected(t)
 	}
 	right := p.expression(power)
-	return func(current any) any { return p.compare(t.kind, left(current), right(current)) }
+	return func(current any) any { return p.compare(t.kind, p.readAll(left(current)), p.readAll(right(current))) }
 }
 
 // projected reads what a projection applies to each item.
 func (p *parser) projected(power int) step {
 	switch {
 	case p.at("[", "[?"):
-		return p.expression(power)
+		return pipe(p.read, p.expression(power))
 	case p.accept("."):
-		return p.afterDot(power)
+		return pipe(p.read, p.afterDot(power))
 	}
-	return identity
+	return p.read
 }
 
 func (p *parser) afterDot(power int) step {
@@ -195,7 +211,7 @@ func (p *parser) subscript(left step, afterIndex bool) step {
 	p.expect("]")
 	switch position, isIndex := bounds[0].(int); {
 	case isIndex && colons == 0:
-		left = pipe(left, index(position))
+		left = pipe(pipe(left, index(position)), p.read)
 	case colons == 0 || bounds[2] == 0:
 		p.fail("invalid JMESPath query: brackets need an index, or a slice whose step is not 0")
 	case afterIndex:

@@ -54,6 +54,9 @@ func (t *Task) sendSource(ctx context.Context) (*value.Dict, error) {
 }
 
 func runAssemble(ctx context.Context, t *Task) (*value.Dict, error) {
+	if t.Check && !t.Level.AssembleChecks {
+		return value.DictOf("changed", false, "skipped", true, "msg", "This action ("+t.Name+") does not support check mode."), nil
+	}
 	if t.Args.Text("src") == "" || t.Args.Text("dest") == "" {
 		return nil, errors.New("src and dest are required")
 	}

@@ -23,7 +23,8 @@ type batch struct {
 	gone        []string // from ansible_play_hosts: by meta: end_host, or by a failure that has been cleared
 	// aborted is set when failures end the play for every host.
 	aborted       string
-	tooManyFailed bool // by max_fail_percentage
+	lostTogether  string // why one failure took every host, which stops the run only as any loss of a batch does
+	tooManyFailed bool   // by max_fail_percentage
 
 	slots     chan struct{} // the forks, under the free strategies
 	throttles map[*playbook.Task]chan struct{}
@@ -127,6 +128,8 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier
 	case b.aborted != "":
 		p.run.apply(state.Stop{Reason: b.aborted})
 	case lost < len(hosts) || p.ended || p.run.options.Journal.MustGoOn():
+	case b.lostTogether != "":
+		p.run.apply(state.Stop{Reason: b.lostTogether})
 	case len(hosts) < len(p.all):
 		p.run.apply(state.Stop{Reason: "every host of a batch of '" + p.name + "' was lost"})
 	default:

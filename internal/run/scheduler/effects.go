@@ -44,7 +44,7 @@ func (s *step) applyEffects(first, end int) {
 		if register != "" {
 			binding := registered(o.Variable(), o, t)
 			binding.HoldsLatent = slices.ContainsFunc(o.Passes, func(p *executor.Pass) bool {
-				return s.run.Engine.HoldsLatent(p.Loop.Vars) || p.IncludedVars != nil
+				return s.run.Engine.HoldsLatent(p.Loop.Vars) || s.run.Engine.HoldsLatent(p.Variables) || p.IncludedVars != nil
 			})
 			s.run.apply(state.Bind{Hosts: audience, Name: register, Binding: binding})
 		}

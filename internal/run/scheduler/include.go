@@ -42,8 +42,7 @@ func (s *step) include(ctx context.Context) {
 		if name := inc.first.Data.Text("include"); t.Role != nil && filepath.Join(t.Role.Path, "tasks", name) == included.Target {
 			included.Target = t.Role.Path + "/tasks/" + name // Ansible shows any ".." as it was written
 		}
-		readsEarly := inc.first.IsItem || !s.run.Level.IncludesValidated
-		if inc.first.NoLog || readsEarly && isSet(t.Keyword(expand.NoLog)) {
+		if inc.first.NoLog || s.readsNoLogEarly(inc.first) && isSet(t.Keyword(expand.NoLog)) {
 			included.HasItem, included.Label = true, "(censored due to no_log)"
 		}
 		for _, m := range inc.members {
@@ -57,6 +56,11 @@ func (s *step) include(ctx context.Context) {
 	for _, inc := range inclusions {
 		s.runItem(ctx, inc, inside)
 	}
+}
+
+// readsNoLogEarly reports whether Ansible takes an include's no_log as it is written, and so alike for all hosts.
+func (s *step) readsNoLogEarly(p *executor.Pass) bool {
+	return p.IsItem || !s.run.Level.IncludesValidated
 }
 
 // load expands an include. One that is sure to reach a module which the installed Ansible lacks too
@@ -85,7 +89,8 @@ func groupInclusions(s *step) []*inclusion {
 			if p.Status != event.OK {
 				continue
 			}
-			key := p.Inclusion.Target + p.Inclusion.RoleDeps + value.Repr(value.Tuple{p.Args, p.Loop.Vars, p.Inclusion.Apply.Clone()})
+			isHidden := p.NoLog && !s.readsNoLogEarly(p)
+			key := p.Inclusion.Target + p.Inclusion.RoleDeps + value.Repr(value.Tuple{p.Args, isHidden, p.Loop.Vars, p.Inclusion.Apply.Clone()})
 			if repeats[key] == len(byKey[key]) {
 				inclusions = append(inclusions, &inclusion{first: p, items: map[*member]journal.Within{}})
 				byKey[key] = append(byKey[key], inclusions[len(inclusions)-1])

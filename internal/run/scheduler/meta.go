@@ -87,7 +87,7 @@ func (s *step) doMeta(name string, m *member) error {
 				s.run.options.Journal.Cleared(other.Name)
 			}
 		}
-		s.batch.aborted = ""
+		s.batch.aborted, s.batch.lostTogether = "", ""
 		s.batch.publishHosts()
 	case "end_play", "end_batch":
 		s.batch.play.ended = s.batch.play.ended || name == "end_play"

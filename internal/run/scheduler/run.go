@@ -128,6 +128,11 @@ func (r *Run) count(m *member, counts event.Counts) {
 // fail puts a host beyond rescue.
 func (r *Run) fail(m *member) {
 	m.failing = true
+	r.writeOff(m)
+}
+
+// writeOff keeps a host out of the plays that follow.
+func (r *Run) writeOff(m *member) {
 	r.apply(state.Mark{Host: m.record, Standing: state.Failed})
 	r.options.Journal.Lost(m.Name)
 }

@@ -106,11 +106,15 @@ func (s *step) writeOffOthers() {
 	cutOff := slices.ContainsFunc(s.members, func(m *member) bool { return m.isUnreachable() })
 	isOld := slices.ContainsFunc(s.members, func(m *member) bool { return own[m] && s.run.options.Journal.FailedBefore(m.Name) })
 	for _, m := range s.batch.members {
-		if own[m] || m.isUnreachable() || m.ended {
+		if own[m] || m.isUnreachable() {
 			continue
 		}
-		m.failForAnother()
-		s.run.fail(m)
+		if m.ended { // it has nothing left to fail in, but is written off all the same
+			s.run.writeOff(m)
+		} else {
+			m.failForAnother()
+			s.run.fail(m)
+		}
 		m.writtenOff, m.isPardoned = true, isOld
 		if s.at.rescuable && !cutOff {
 			s.run.Warn(diag.Errorf(s.start.Task.At, "As in Ansible, a rescue does not save the other hosts from a failure under run_once or any_errors_fatal"))
@@ -118,10 +122,10 @@ func (s *step) writeOffOthers() {
 	}
 	switch {
 	case s.at.rescuable && !cutOff:
-	case s.runOnce:
-		s.batch.aborted = "'" + s.start.Name + "' runs once for all hosts (run_once)"
-	default:
+	case s.errorsAreFatal(s.start.Task):
 		s.batch.aborted = "a failure on one host stops all (any_errors_fatal)"
+	default:
+		s.batch.lostTogether = "'" + s.start.Name + "' runs once for all hosts (run_once)"
 	}
 }
 

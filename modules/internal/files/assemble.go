@@ -39,9 +39,6 @@ func assembleModule() *kit.Module {
 }
 
 func runAssemble(ctx context.Context, t *kit.Task, args *assembleArgs) (kit.Result, error) {
-	if t.Check && !t.Level.AssembleChecks {
-		return kit.Result{"skipped": true, "msg": "remote module (assemble) does not support check mode"}, nil
-	}
 	if args.RemoteSrc {
 		return args.fromHost(ctx, t)
 	}

@@ -118,7 +118,7 @@ func (c *checkout) trackingRef(branch string) string {
 func (c *checkout) fetch(ctx context.Context, wanted revision) error {
 	args := kit.Argv{"fetch"}.With(c.depthOption(wanted)...)
 	var refspecs []string
-	if c.Bare && c.Depth <= 0 {
+	if c.Bare && c.depthOption(wanted) == nil {
 		refspecs = []string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}
 		wanted = revision{} // which these cover
 	} else if c.Depth <= 0 || wanted.branch+wanted.tag+c.Refspec == "" {

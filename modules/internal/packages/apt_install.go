@@ -197,6 +197,8 @@ func (a aptRun) choose(ctx context.Context, spec aptSpec, candidate string) (str
 	switch {
 	case spec.relation != "=": // a least version overrules no pin, and draws nothing from backports
 		return kit.Pick(candidate != "" && spec.accepts(candidate), candidate, ""), nil
+	case a.DefaultRelease != "" && a.releaseHas(ctx, spec): // Ansible then lets the release choose among its versions
+		return kit.Pick(spec.accepts(candidate), candidate, ""), nil
 	case !re.HasGlob(spec.version):
 		return spec.version, nil
 	}
@@ -205,6 +207,16 @@ func (a aptRun) choose(ctx context.Context, spec aptSpec, candidate string) (str
 		return "", err
 	}
 	return slices.MaxFunc(versions, compareDebianVersions), err
+}
+
+// releaseHas reports whether default_release has a version that a spec accepts.
+func (a aptRun) releaseHas(ctx context.Context, spec aptSpec) bool {
+	const priorityOfRelease = "990"
+	policy, _ := a.MustTool(ctx, "apt-cache", "-t", a.DefaultRelease, "policy", "--", spec.name)
+	return slices.ContainsFunc(kit.Lines(policy), func(line string) bool {
+		fields := strings.Fields(strings.TrimPrefix(line, " ***"))
+		return len(fields) == 2 && fields[1] == priorityOfRelease && spec.accepts(fields[0])
+	})
 }
 
 // aptCandidates holds the version that apt prefers of each package that it knows. A virtual package has "".

@@ -42,6 +42,9 @@ func (p *dnfPlan) carryOut(ctx context.Context) (kit.Result, error) {
 		if p.failed(step[0], outcome) {
 			return dnfFailure(outcome)
 		}
+		if step[0] == "install" && p.flavour == dnf4 { // what skip_broken has left out
+			p.notes = append(p.notes, unavailable(outcome)...)
+		}
 		done.read(outcome.Stdout, p.installed)
 	}
 	if p.DownloadOnly && p.State != "absent" {
@@ -142,7 +145,8 @@ func (t *transaction) add(verb string, p rpmPackage, installed []rpmPackage) {
 	}
 }
 
-func dnfFailure(outcome sys.Outcome) (kit.Result, error) {
+// unavailable has a sentence for each package that the tool did not find.
+func unavailable(outcome sys.Outcome) []string {
 	failures := []string{}
 	for _, line := range kit.Lines(outcome.Stdout + outcome.Stderr) {
 		// The line starts with "No match" or "All matches were filtered out by ...".
@@ -152,6 +156,11 @@ func dnfFailure(outcome sys.Outcome) (kit.Result, error) {
 			failures = append(failures, line)
 		}
 	}
+	return failures
+}
+
+func dnfFailure(outcome sys.Outcome) (kit.Result, error) {
+	failures := unavailable(outcome)
 	result, reason := kit.Result{"failures": failures, "results": []string{}}, strings.TrimSpace(outcome.Stderr)
 	switch {
 	case len(failures) > 0:

@@ -161,10 +161,20 @@ func (args *helmArgs) deployCommand(ctx context.Context, h *helmTool, status *va
 	return argv, nil
 }
 
+// checkChart fails for a chart that cannot be found, in check mode. A real run finds that out by itself.
+func (args *helmArgs) checkChart(ctx context.Context, h *helmTool) error {
+	if !h.Check {
+		return nil
+	}
+	argv := kit.Argv{"show", "chart", h.Environ.ExpandPath(args.ChartRef)}.Option("--version", args.ChartVersion).Option("--repo", args.ChartRepoURL)
+	_, err := h.run(ctx, "", argv.If(args.PlainHTTP, "--plain-http").If(args.SkipTLSVerify, "--insecure-skip-tls-verify")...)
+	return err
+}
+
 // outdated has helm rehearse the upgrade, which tells the chart and the merged values that it would use.
 func (args *helmArgs) outdated(ctx context.Context, h *helmTool, argv kit.Argv, status *value.Dict) (bool, error) {
 	if status.Text("status") != "deployed" || args.Force {
-		return true, nil
+		return true, args.checkChart(ctx, h)
 	}
 	answer, err := h.ask(ctx, argv.With("--dry-run")...)
 	next, _ := answer.(*value.Dict)

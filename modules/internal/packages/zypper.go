@@ -146,7 +146,7 @@ func (args *zypperArgs) plan(ctx context.Context, t *kit.Task, tool kit.Argv) (k
 	absent, everything := args.State == "absent" || args.State == "removed", slices.Equal(args.Name, []string{"*"})
 	common := kit.Argv{}.If(t.Check, "--dry-run").With(extra...)
 	installing := common.With("--auto-agree-with-licenses").If(args.DisableRecommends, "--no-recommends").If(args.Force, "--force").
-		If(args.ForceResolution, "--force-resolution").If(args.ReplaceFiles, "--replacefiles")
+		If(args.ForceResolution, "--force-resolution").If(args.ReplaceFiles, "--replacefiles").If(args.OldPackage, "--oldpackage")
 	switch {
 	case everything && args.State == "dist-upgrade":
 		return kit.Argv{"dist-upgrade"}.If(args.AllowVendorChange, "--allow-vendor-change").With(installing...), nil
@@ -170,7 +170,7 @@ func (args *zypperArgs) plan(ctx context.Context, t *kit.Task, tool kit.Argv) (k
 		return kit.Argv{"remove", "--type", args.Type}.If(args.CleanDeps, "--clean-deps").With(common...).With("--").With(operands...), nil
 	}
 	versioned := strings.ContainsAny(strings.Join(operands, ""), "<=>")
-	return kit.Argv{"install", "--type", args.Type}.With(installing...).If(args.OldPackage || versioned, "--oldpackage").With("--").With(operands...), nil
+	return kit.Argv{"install", "--type", args.Type}.With(installing...).If(versioned && !args.OldPackage, "--oldpackage").With("--").With(operands...), nil
 }
 
 // operands returns the names that zypper has to see. A package is removed only if one of exactly that name is

@@ -84,7 +84,8 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 		return nil, err
 	}
 	before := edit.Text
-	lines := kit.Lines(before)
+	lines := kit.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(before))
+	unedited := kit.JoinLines(lines)
 	if !args.Env {
 		lines = args.editJob(lines)
 	} else if lines, err = args.editVariable(lines); err != nil {
@@ -99,6 +100,9 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 		}
 	}
 	after := kit.JoinLines(lines)
+	if after == unedited && strings.TrimRight(before, "\r\n") != before { // only a change rewrites the ends of lines
+		after = before
+	}
 	result["jobs"], result["envs"], result["changed"] = jobs, variables, after != before
 	if after == before {
 		return result, nil

@@ -17,9 +17,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
         self._has_engine = hasattr(self._templar, "_engine")  # from 2.19
         trust = {"trusted_as_template": True} if self._has_engine else {}
+        vault = getattr(task_vars["to_unvault"], "vault", None)
         with open("answers", "w") as answers:
             for written in self._loader.load_from_file("tasks.yml", **trust):
                 name = written["name"]
+                if vault:  # up to 2.18 unvault leaves its own there, which a task's fork would take with it
+                    task_vars["to_unvault"].vault = vault
                 try:
                     answer = self._answer(written, {**task_vars, **written.get("vars", {})})
                 except Exception as error:  # noqa: BLE001 - any of them fails a task

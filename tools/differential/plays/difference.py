@@ -38,7 +38,9 @@ def find_difference(project: Project, wanted: list[str], got: list[str]) -> Diff
     heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1]), course(wanted, first)]
     if by_host(wanted) == by_host(got):
         heading[0] = "order only"
-    given = "\n".join([*heading, project.case().text()])
+    start = max((i for i, line in enumerate(wanted[:first]) if line.startswith("PLAY [")), default=0)
+    failed_before = any(re.match("  (fatal|failed): ", line) and not line.endswith("ignoring") for line in wanted[:start])
+    given = "\n".join([*heading, project.case().text(), *["a task failed in an earlier batch"] * failed_before])
     return Difference(given, "\n".join(wanted[first:]), "\n".join(got[first:]))
 
 

@@ -1,0 +1,104 @@
+# Undefined values, views and numbers that are not finite, inside containers and as arguments.
+- hosts: localhost
+  gather_facts: false
+  vars_files: [vars.yml]
+  ignore_errors: true
+  tasks:
+    - debug: {msg: "{% set x = ['name', 'app', 'port', 80, 'debug'] | list %}{% set _ = x.sort() %}{{ x }}"}
+    - debug: {msg: "{% set x = ['c', 'b', 'a', 80] | list %}{% set _ = x.sort() %}{{ x }}"}
+    - debug: {msg: "{% set x = ['a', 'c', 'b', 'd', none, 'a'] | list %}{% set _ = x.sort() %}{{ x }}"}
+    - debug: {msg: "{{ query('template', 'broken.j2') | community.general.dict_kv(1) | length }}"}
+    - debug: {msg: "{{ half_list | community.general.dict_kv(1) | length }}"}
+    - debug: {msg: "{{ ('nan'|float) | log(base=2) }}"}
+    - debug: {msg: "{{ ('inf'|float) | log }}"}
+    - debug: {msg: "{{ 2 | log('nan'|float) }}"}
+    - debug: {msg: "{{ ('nan'|float) | pow(2) }}"}
+    - debug: {msg: "{{ ('inf'|float) | root(3) }}"}
+    - debug: {msg: "{{ ('-inf'|float) | root }}"}
+    - debug: {msg: "{{ ('nan'|float) | log(1) }}"}
+    - debug: {msg: "{{ 0 | pow('-inf'|float) }}"}
+    - debug: {msg: "{{ 0 | pow(-1) }}"}
+    - debug: {msg: "{{ (-8) | root(3) }}"}
+    - debug: {msg: "{{ conf.values() not in {} }}"}
+    - debug: {msg: "{{ conf.items() - users }}"}
+    - debug: {msg: "{{ tree.items() - [1] }}"}
+    - debug: {msg: "{{ ['a' if 0] }}"}
+    - debug: {msg: "{{ {'a': 'a' if 0} }}"}
+    - debug: {msg: "x{{ ['a' if 0] }}"}
+    - debug: {msg: "{{ ['a' if 0] | string }}"}
+    - debug: {msg: "{{ lookup('vars', 'half_broken', 5, errors='warn') }}"}
+    - debug: {msg: "{{ lookup('vars', 'word', 5, errors='warn') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('[?uid > `1000`].name | [0]') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('good') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('bad') | default('none') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('bad.x') | default('none') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('*') | default('none') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('keys(@)') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('length(@)') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('to_string(@)') | default('none') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('@') | length }}"}
+    - debug: {msg: "{{ [half_broken] | community.general.json_query('[?bad > `1`]') | default('none') }}"}
+    - debug: {msg: "{{ [half_broken] | community.general.json_query('[?good > `0`].good') }}"}
+    - debug: {msg: "{{ half_list | community.general.json_query('[0]') }}"}
+    - debug: {msg: "{{ half_list | community.general.json_query('[*].a') | default('none') }}"}
+    - debug: {msg: "{{ half_list | community.general.json_query('[]') | default('none') }}"}
+    - debug: {msg: "{{ half_failing | community.general.json_query('good') }}"}
+    - debug: {msg: "{{ half_failing | community.general.json_query('bad') | default('none') }}"}
+    - debug: {msg: "{{ users[0] | combine({'a': half_broken}) | length }}"}
+    - debug: {msg: "{{ {'a': half_broken} | combine({'a': 1}) }}"}
+    - debug: {msg: "{{ {'a': half_broken} | combine({'a': {'bad': 1}}, recursive=true) | default('none') }}"}
+    - debug: {msg: "{{ {'a': half_broken} | combine({'a': 1}, recursive=true) }}"}
+    - debug: {msg: "{{ {'a': half_list} | combine({'a': [2]}, list_merge='append') | length }}"}
+    - debug: {msg: "{{ half_broken | combine({'bad': 1}) | default('none') }}"}
+    - debug: {msg: "{{ {} | combine(half_broken) | length }}"}
+    - debug: {msg: "{{ half_broken | combine({}) | length }}"}
+    - debug: {msg: "{{ half_broken | combine | length }}"}
+    - debug: {msg: "{{ [half_broken, {'a': 1}] | combine | default('none') }}"}
+    - debug: {msg: "{{ {'a': half_broken} | combine({'a': {'good': 1, 'bad': 2}}) | default('none') | length }}"}
+    - debug: {msg: "{{ [1, nowhere] == [2, 3] }}"}
+    - debug: {msg: "{{ [1, nowhere] == [1, 3] }}"}
+    - debug: {msg: "{{ [nowhere, 1] == [1, 3] }}"}
+    - debug: {msg: "{{ {'a': 1, 'b': nowhere} == {'a': 2, 'b': 1} }}"}
+    - debug: {msg: "{{ {'a': nowhere} == {'b': 1} }}"}
+    - debug: {msg: "{{ half_list == [2, 3] }}"}
+    - debug: {msg: "{{ half_broken == {'good': 2, 'bad': 1} }}"}
+    - debug: {msg: "{{ [half_list, 1] == [[2, 2], 1] }}"}
+    - debug: {msg: "{{ [[1, nowhere]] is contains([2, 3]) }}"}
+    - debug: {msg: "{{ 'a' | to_json(skipkeys=true, check_circular=nowhere) }}"}
+    - debug: {msg: "{{ {'a': 1} | to_json(vault_to_text=nowhere) }}"}
+    - debug: {msg: "{% set x = dict(conf) %}{{ [x.pop(conf.values(), 0), x.get(range(3), 0), x.pop(range(3), 0)] }}"}
+    - debug: {msg: "{{ held is string }}"}
+      vars: {held: "{{ [{'name': 'a'}] | unique(attribute=nowhere) }}"}
+    - debug: {msg: "{{ dict(b=nowhere) | xmlattr }}"}
+    - debug: {msg: "{{ 'a' == dict(b=nowhere).values() }}"}
+    - debug: {msg: ran}
+      when: "not ([1] | zip(([conf, conf] | map(attribute='key'))))"
+    - debug: {msg: "{{ [1] | zip([1, nowhere]) }}"}
+    - debug: {msg: "{{ [1, 2, nowhere] | zip([1]) }}"}
+    - debug: {msg: "{{ [1, nowhere] | zip([1]) | default('none') }}"}
+    - debug: {msg: "{{ [1] | zip([nowhere, 'a'], []) | default('none') }}"}
+    - debug: {msg: "{{ [1] | zip_longest([1, nowhere]) | length }}"}
+    - debug: {msg: "{{ [1] | product([1, nowhere]) | length }}"}
+    - debug: {msg: "{{ (half_list is truthy(convert_bool=true)) | default('none') }}"}
+    - debug: {msg: "{{ ([1, nowhere] is truthy(convert_bool=true)) | default('none') }}"}
+    - debug: {msg: "{{ (users | groupby('home.path', true)) is defined }}"}
+    - debug: {msg: "{{ users | groupby('key', 'a') | default('none') }}"}
+    - debug: {msg: "{{ ('a' | trim(half_broken)) | default('fallback') }}"}
+    - debug: {msg: "{{ ({'a': 1} | dict2items(value_name=half_list)) | default('fallback') }}"}
+    - debug: {msg: "{{ ({'a': half_broken} | combine({})).keys() == [1] }}"}
+    - debug: {msg: "{{ half_broken.items() | length }}"}
+    - debug: {msg: "{{ half_broken.values() | first }}"}
+    - debug: {msg: "{{ half_broken | items | length }}"}
+    - debug: {msg: "{{ dict(half_broken).good }}"}
+    - debug: {msg: "{{ query('dict', {'a': half_broken}) | length }}"}
+    - debug: {msg: "{{ query('dict', half_broken) | length }}"}
+    - debug: {msg: "{{ query('list', half_list) | length }}"}
+    - debug: {msg: "{{ query('items', half_list) | length }}"}
+    - debug: {msg: "{{ query('items', [half_broken]) | length }}"}
+    - debug: {msg: "{{ query('together', [half_broken], [1]) | length }}"}
+    - debug: {msg: "{{ query('nested', [half_broken], [1]) | length }}"}
+    - debug: {msg: "{{ query('nested', [1], half_broken) | length }}"}
+    - debug: {msg: "{{ query('indexed_items', [half_list]) | length }}"}
+    - debug: {msg: "{{ query('indexed_items', [half_broken]) | length }}"}
+    - debug: {msg: "{{ query('community.general.cartesian', [half_list], [1]) | length }}"}
+    - debug: {msg: "{% for k, v in half_broken.items() %}{{ k }}{% endfor %}"}
