@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/host/sshtest"
 )
 
@@ -58,7 +59,7 @@ func (r aheadRig) log() string {
 }
 
 func (r aheadRig) awaitStep(name string) {
-	eventually(r.t, func() bool { return strings.HasSuffix(r.log(), name) })
+	testbed.Eventually(r.t, func() bool { return strings.HasSuffix(r.log(), name) })
 }
 
 func (r aheadRig) letGo() { require.NoError(r.t, os.WriteFile(r.server.Home+"/go", nil, 0o644)) }

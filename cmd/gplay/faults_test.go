@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/host/agentbin"
 	"github.com/gplay-project/gplay/internal/host/sshtest"
 )
@@ -84,7 +85,7 @@ func signalAgent(signal syscall.Signal) func(*rig, *rigRun) {
 				time.Sleep(time.Second)
 				r.letGo()
 			}
-			await(func() bool { return !isRunning(agent) })
+			await(func() bool { return !testbed.IsRunning(agent) })
 		}
 	}
 }
@@ -92,13 +93,17 @@ func signalAgent(signal syscall.Signal) func(*rig, *rigRun) {
 // interrupt presses Ctrl-C, and waits for gplay to answer.
 func (run *rigRun) interrupt() {
 	_ = run.Process.Signal(os.Interrupt)
-	await(func() bool { return strings.Contains(run.printed(), "Interrupted") || !isRunning(run.Process.Pid) })
+	await(func() bool {
+		return strings.Contains(run.printed(), "Interrupted") || !testbed.IsRunning(run.Process.Pid)
+	})
 }
 
 // terminate waits too, as a run could otherwise end before it has seen the signal.
 func (run *rigRun) terminate() {
 	_ = run.Process.Signal(syscall.SIGTERM)
-	await(func() bool { return strings.Contains(run.printed(), "PLAY RECAP") || !isRunning(run.Process.Pid) })
+	await(func() bool {
+		return strings.Contains(run.printed(), "PLAY RECAP") || !testbed.IsRunning(run.Process.Pid)
+	})
 }
 
 // inflictAfter starts a run that meets a fault once it has sent so many bytes.
@@ -155,7 +160,7 @@ func (r *rig) assertHeldTaskEnds(f fault) {
 	r.t.Helper()
 	finished := filepath.Join(r.control, "finished")
 	if f.kills {
-		eventually(r.t, func() bool { return !isRunning(r.pid("child")) })
+		testbed.Eventually(r.t, func() bool { return !testbed.IsRunning(r.pid("child")) })
 		assert.NoFileExists(r.t, finished)
 		return
 	}
@@ -163,7 +168,7 @@ func (r *rig) assertHeldTaskEnds(f fault) {
 	if f.name == "agent killed" { // the task lives, but has lost its reader
 		finished = filepath.Join(r.control, "survived")
 	}
-	eventually(r.t, func() bool { return textOf(finished) != "" })
+	testbed.Eventually(r.t, func() bool { return textOf(finished) != "" })
 }
 
 func TestATimeoutKillsTheTaskAndSaysSo(t *testing.T) {
@@ -201,7 +206,7 @@ func TestFaultWhileATemporaryFileIsInUse(t *testing.T) {
 				f.inflict(r, run)
 				f.assertEnd(t, run)
 				r.letGo()
-				eventually(t, func() bool { return len(r.litter()) == 0 })
+				testbed.Eventually(t, func() bool { return len(r.litter()) == 0 })
 				assert.Contains(t, []string{"1", "new"}, r.managed("small"))
 				require.NoError(t, os.WriteFile(r.path("site.yml"), []byte(rigPlaybook), 0o644))
 			})
@@ -279,7 +284,7 @@ func TestOneInterruptLetsTheTaskEnd(t *testing.T) {
 	run := r.start()
 	r.awaitHeldTask()
 	run.interrupt()
-	assert.True(t, isRunning(r.pid("child")))
+	assert.True(t, testbed.IsRunning(r.pid("child")))
 	r.letGo()
 	assert.Equal(t, statusInterrupted, run.status())
 	assert.Regexp(t, `web +: ok=3 +changed=0 `, run.printed())
@@ -311,7 +316,7 @@ func TestOneInterruptEndsAWaitAndWhatWasToFollowIt(t *testing.T) {
 			run := r.prepare()
 			run.Env = append(run.Env, "GPLAY_PACING=1000")
 			require.NoError(t, run.Start())
-			eventually(t, func() bool { return strings.Contains(run.printed(), c.printedBefore) })
+			testbed.Eventually(t, func() bool { return strings.Contains(run.printed(), c.printedBefore) })
 			run.interrupt()
 			assert.Equal(t, statusInterrupted, run.status())
 			marks, err := os.ReadFile(r.path("marks"))
@@ -372,7 +377,7 @@ func TestADaemonSurvivesEveryFault(t *testing.T) {
 			run.status()
 			r.letGo()
 			r.assertSound()
-			require.True(t, isRunning(r.pid("daemon")))
+			require.True(t, testbed.IsRunning(r.pid("daemon")))
 			require.NoError(t, syscall.Kill(r.pid("daemon"), syscall.SIGKILL))
 		})
 	}
@@ -454,7 +459,7 @@ func TestRunsAtOnceShareAHostAndAFactCache(t *testing.T) {
 	for _, run := range runs {
 		require.NoError(t, run.Start())
 	}
-	eventually(t, func() bool { return r.runs() == len(runs) })
+	testbed.Eventually(t, func() bool { return r.runs() == len(runs) })
 	r.letGo()
 	for _, run := range runs {
 		assert.Zero(t, run.status(), run.printed())

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,13 +8,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/host/sshtest"
 )
 
@@ -137,24 +136,14 @@ func (r *rig) pid(name string) int {
 	return pid
 }
 
-func (r *rig) awaitHeldTask() { eventually(r.t, func() bool { return r.pid("child") != 0 }) }
-
-func eventually(t *testing.T, condition func() bool) {
-	t.Helper()
-	require.Eventually(t, condition, patience, 5*time.Millisecond)
-}
-
-func isRunning(pid int) bool {
-	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	return pid != 0 && syscall.Kill(pid, 0) == nil && !bytes.Contains(status, []byte(") Z "))
-}
+func (r *rig) awaitHeldTask() { testbed.Eventually(r.t, func() bool { return r.pid("child") != 0 }) }
 
 // assertSound checks what must hold after any fault: no process or temporary file is left, no
 // request ran twice, and each managed file is whole.
 func (r *rig) assertSound() {
 	r.t.Helper()
 	r.server.WaitIdle()
-	eventually(r.t, func() bool { return !isRunning(r.pid("agent")) && !isRunning(r.pid("child")) })
+	testbed.Eventually(r.t, func() bool { return !testbed.IsRunning(r.pid("agent")) && !testbed.IsRunning(r.pid("child")) })
 	assert.LessOrEqual(r.t, r.runs(), 1, "a request was sent twice")
 	assert.Empty(r.t, r.litter())
 	if large := r.managed("large"); large != "" {

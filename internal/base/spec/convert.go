@@ -3,6 +3,7 @@ package spec
 import (
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ func (o *Option) assign(field reflect.Value, v any) *Refusal {
 		field = field.Elem()
 	}
 	if field.Kind() == reflect.Slice {
-		items := AsList(v)
+		items := asList(v)
 		field.Set(reflect.MakeSlice(field.Type(), len(items), len(items)))
 		for i, item := range items {
 			if refusal := o.assign(field.Index(i), item); refusal != nil {
@@ -38,9 +39,10 @@ func (o *Option) assign(field reflect.Value, v any) *Refusal {
 		}
 		v = choice
 	}
-	converted, typeName, ok := convert(v, field.Type())
+	kind := typeName(field.Type())
+	converted, ok := Convert(v, kind)
 	if !ok {
-		return Refusef(BadValue, o.Name, "argument '%s' is of type %s and we were unable to convert to %s", o.Name, value.TypeName(v), typeName)
+		return Refusef(BadValue, o.Name, "argument '%s' is of type %s and we were unable to convert to %s", o.Name, value.TypeName(v), kind)
 	}
 	field.Set(reflect.ValueOf(converted).Convert(field.Type()))
 	return nil
@@ -63,8 +65,7 @@ func (o *Option) choose(v any) (string, bool) {
 	return "", false
 }
 
-// AsList reads v as a list option does: text is split at commas.
-func AsList(v any) []any {
+func asList(v any) []any {
 	if items, ok := value.Items(v); ok {
 		return items
 	}
@@ -74,27 +75,41 @@ func AsList(v any) []any {
 	return []any{v}
 }
 
-func convert(v any, to reflect.Type) (converted any, typeName string, ok bool) {
-	switch to.Kind() {
-	case reflect.String:
-		return value.Str(v), "str", true
-	case reflect.Bool:
-		converted, ok = value.Bool(v)
-		return converted, "bool", ok
-	case reflect.Int, reflect.Int64:
-		if n, isInt := v.(int); isInt {
-			return n, "int", true
+// sizes match an amount such as "10M", by the type of an option.
+var sizes = map[string]func() *regexp.Regexp{
+	"bytes": lazy.Regexp(`^\s*[0-9]*\.?[0-9]+\s*((?i:[BKMGTPEZY]|[a-z]*bytes?)|(?i:[KMGTPEZY])B)?\s*$`),
+	"bits":  lazy.Regexp(`^\s*[0-9]*\.?[0-9]+\s*((?i:[BKMGTPEZY]|[a-z]*bits?)|(?i:[KMGTPEZY])b)?\s*$`),
+}
+
+// Convert reads v as Ansible reads an option of a type, such as "int", and reports whether it can.
+func Convert(v any, kind string) (converted any, ok bool) {
+	switch kind {
+	case "str", "path":
+		return value.Str(v), true
+	case "bool":
+		return value.Bool(v)
+	case "int":
+		if value.Is[int](v) {
+			return v, true
 		}
 		f, isNumber := value.Number(v)
-		return int(f), "int", isNumber && f == math.Trunc(f) && math.Abs(f) < math.MaxInt64
-	case reflect.Float64:
-		converted, ok = value.Number(v)
-		return converted, "float", ok
-	case reflect.Pointer:
-		converted, ok = asDict(v)
-		return converted, "dict", ok
+		return int(f), isNumber && f == math.Trunc(f) && math.Abs(f) < math.MaxInt64
+	case "float":
+		return value.Number(v)
+	case "list":
+		if _, isNumber := value.Float(v); isNumber {
+			v = value.Str(v)
+		}
+		return value.NewList(asList(v)...), v != nil && !value.Is[*value.Dict](v)
+	case "dict":
+		return asDict(v)
+	case "json", "jsonarg":
+		_, isNumber := value.Float(v)
+		return v, v != nil && !isNumber
+	case "bytes", "bits":
+		return v, sizes[kind]().MatchString(value.Str(v))
 	}
-	return v, "raw", true
+	return v, kind == "raw"
 }
 
 // asDict also accepts text: JSON, a Python literal, or "k=v, k=v", whose values may be quoted.
@@ -148,5 +163,5 @@ func parsePairs(text string) (*value.Dict, bool) {
 		}
 		pairs.Set(key, item)
 	}
-	return pairs, true
+	return pairs, pairs.Len() > 0
 }

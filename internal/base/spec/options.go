@@ -113,6 +113,7 @@ func typeName(t reflect.Type) string {
 	} else if t.Kind() == reflect.Pointer {
 		return typeName(t.Elem())
 	}
-	names := map[reflect.Kind]string{reflect.Slice: "list", reflect.String: "str", reflect.Float64: "float", reflect.Interface: "raw"}
-	return cmp.Or(names[t.Kind()], t.Kind().String())
+	return cmp.Or(kindNames[t.Kind()], t.Kind().String())
 }
+
+var kindNames = map[reflect.Kind]string{reflect.Slice: "list", reflect.String: "str", reflect.Int64: "int", reflect.Float64: "float", reflect.Interface: "raw"}

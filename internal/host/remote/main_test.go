@@ -6,13 +6,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/agent"
 	"github.com/gplay-project/gplay/internal/host/sshtest"
@@ -89,22 +89,12 @@ func writeProgram(t *testing.T, name, text string) string {
 	return path
 }
 
-func eventually(t *testing.T, condition func() bool) {
-	t.Helper()
-	require.Eventually(t, condition, time.Minute, 5*time.Millisecond)
-}
-
 // pidIn waits for a task to write a process id.
 func pidIn(t *testing.T, path string) (pid int) {
-	eventually(t, func() bool {
+	testbed.Eventually(t, func() bool {
 		text, _ := os.ReadFile(path)
 		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
 		return pid > 0
 	})
 	return pid
-}
-
-func isRunning(pid int) bool {
-	status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	return syscall.Kill(pid, 0) == nil && !strings.Contains(string(status), ") Z ")
 }

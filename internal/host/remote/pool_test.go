@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/gplay-project/gplay/internal/base/testbed"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/sshtest"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -56,7 +57,7 @@ func TestCalls(t *testing.T) {
 
 		mustTimeOut(t, pool, to, shellCall("sleep 600 & echo $! > "+dir+"/pid; wait"))
 		pid := pidIn(t, dir+"/pid")
-		eventually(t, func() bool { return !isRunning(pid) })
+		testbed.Eventually(t, func() bool { return !testbed.IsRunning(pid) })
 	})
 }
 
@@ -104,7 +105,7 @@ func TestAsyncJobsOutliveTheRun(t *testing.T) {
 		assert.Equal(t, 0, status(waiting).Get("finished"))
 		pool.Close()
 		require.NoError(t, os.WriteFile(dir+"/fifo", []byte("done"), 0o600))
-		eventually(t, func() bool { return status(waiting).Flag("finished") && status(overdue).Flag("finished") })
+		testbed.Eventually(t, func() bool { return status(waiting).Flag("finished") && status(overdue).Flag("finished") })
 		assert.Equal(t, "done", status(waiting).Text("stdout"))
 		assert.Equal(t, "Timeout exceeded", status(overdue).Text("msg"))
 		assert.Equal(t, "could not find job", status("j0").Text("msg"))
@@ -119,8 +120,8 @@ func TestCloseEndsTheAgentButNotADaemon(t *testing.T) {
 	daemon, _ := strconv.Atoi(pids[1])
 	pool.Close()
 	server.WaitIdle()
-	assert.False(t, isRunning(agent))
-	require.True(t, isRunning(daemon))
+	assert.False(t, testbed.IsRunning(agent))
+	require.True(t, testbed.IsRunning(daemon))
 	require.NoError(t, syscall.Kill(daemon, syscall.SIGKILL))
 }
 
@@ -155,7 +156,7 @@ func TestLossDuringATask(t *testing.T) {
 			require.ErrorAs(t, <-failure, &unreachable)
 			assert.ErrorContains(t, unreachable, c.want)
 			letGo()
-			eventually(t, func() bool { return !isRunning(agent) && !isRunning(task) })
+			testbed.Eventually(t, func() bool { return !testbed.IsRunning(agent) && !testbed.IsRunning(task) })
 			assert.Equal(t, "ran\nfinished", output(t, pool, to, "cat log"), "the lost task ends and is not sent again, and the next redials")
 		})
 	}

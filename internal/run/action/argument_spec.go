@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -78,10 +79,15 @@ func (c *specCheck) options(options, given *value.Dict, parents []string) {
 		if i >= 0 && option.Flag("no_log") {
 			c.secrets.Note(given.Get(names[i]))
 		}
-		if i < 0 && option.Flag("required") {
-			missing = append(missing, name)
-		} else if i >= 0 && (given.Get(names[i]) != nil || option.Flag("required") || option.Get("default") != nil) {
+		switch {
+		case i >= 0:
 			c.option(name, option, given.Get(names[i]), parents)
+		case option.Get("default") != nil:
+			c.option(name, option, option.Get("default"), parents)
+		case option.Flag("required"):
+			missing = append(missing, name)
+		case option.Flag("apply_defaults"):
+			c.option(name, option, value.NewDict(0), parents)
 		}
 	}
 	if len(missing) > 0 {
@@ -100,31 +106,38 @@ func (c *specCheck) options(options, given *value.Dict, parents []string) {
 }
 
 func (c *specCheck) option(name string, option *value.Dict, v any, parents []string) {
-	kind, where := option.Text("type"), foundIn(" found in '%s'.", parents)
-	if !c.converts(v, kind) {
-		c.report("argument '%s' is of type %s%s and we were unable to convert to %s: %s", name, c.typeOf(v), where, kind, c.whyNot(v, kind))
+	kind, converted, ok := cmp.Or(option.Text("type"), "str"), v, true
+	if v != nil || option.Flag("required") || option.Get("default") != nil {
+		converted, ok = c.convert(v, kind)
+	}
+	if !ok {
+		c.report("argument '%s' is of type %s%s and we were unable to convert to %s: %s", name, c.typeOf(v), foundIn(" found in '%s'.", parents), kind, c.whyNot(v, kind))
 		if _, isText := v.(string); isText && option.Dict("options") != nil {
 			c.report("%s", c.whyNot(v, "dict"))
 			c.report("value of '%s' must be of type dict or list of dicts", name)
 		}
 		return
 	}
-	elements := []any{v}
-	if kind == "list" {
-		elements = spec.AsList(v)
+	elements, isList := value.Items(converted)
+	if !isList {
+		elements = []any{converted}
 	}
-	choices := value.Strings(option.Get("choices"))
+	choices, hasChoices := value.Items(option.Get("choices"))
 	for _, element := range elements {
-		if wanted := option.Text("elements"); kind == "list" && wanted != "" && !c.converts(element, wanted) {
-			c.report("Elements value for option '%s'%s is of type %s and we were unable to convert to %s: %s",
-				name, foundIn(" found in '%s'", parents), c.typeOf(element), wanted, c.whyNot(element, wanted))
+		if wanted := option.Text("elements"); isList && wanted != "" {
+			if converted, ok = c.convert(element, wanted); ok {
+				element = converted
+			} else {
+				c.report("Elements value for option '%s'%s is of type %s and we were unable to convert to %s: %s",
+					name, foundIn(" found in '%s'", parents), c.typeOf(element), wanted, c.whyNot(element, wanted))
+			}
 		}
-		isChoice := func(choice string) bool {
-			b, isBool := value.Bool(choice)
-			return choice == value.Str(element) || isBool && element == b
+		isChoice := func(choice any) bool {
+			b, isBool := value.Bool(choice) // YAML has read a bare yes as a boolean
+			return value.Equal(choice, element) || isBool && !isList && element == value.Str(b)
 		}
-		if choices != nil && !slices.ContainsFunc(choices, isChoice) {
-			c.report("value of %s must be one of: %s, got: %s%s", name, strings.Join(choices, ", "), value.Str(element), foundIn(" found in %s", parents))
+		if hasChoices && !slices.ContainsFunc(choices, isChoice) {
+			c.report("value of %s must be one of: %s, got: %s%s", name, strings.Join(value.Map(choices, value.Str), ", "), value.Str(element), foundIn(" found in %s", parents))
 		}
 		if inner, isDict := element.(*value.Dict); isDict && option.Dict("options") != nil {
 			c.options(option.Dict("options"), inner, append(slices.Clip(parents), name))
@@ -147,37 +160,24 @@ func (c *specCheck) whyNot(v any, kind string) string {
 		return fmt.Sprintf("The value '%s' is not a valid boolean.  Valid booleans include: true, false, yes, no, on, off, 1, 0", v)
 	case kind == "dict" && isText:
 		return "dictionary requested, could not parse JSON or key=value"
-	case v == nil && (kind == "" || kind == "str" || kind == "path"):
+	case v == nil && (kind == "str" || kind == "path"):
 		return "'None' is not a string and conversion is not allowed"
 	}
 	named := map[string]string{"int": "an int", "bytes": "a Byte value", "bits": "a Bit value"}
 	return c.typeOf(v) + " cannot be converted to " + cmp.Or(named[kind], "a "+kind)
 }
 
-// converts reports whether Ansible would accept v for an option of the type.
-func (c *specCheck) converts(v any, kind string) bool {
-	text, _ := v.(string)
-	number, isNumber := value.Number(v)
-	_, isDict := v.(*value.Dict)
-	switch kind {
-	case "bool":
-		_, isBool := value.Bool(v)
-		return isBool
-	case "int":
-		_, isFloat := v.(float64)
-		return isNumber && number == float64(int(number)) && (!isFloat || c.level.WholeFloatsAreInts)
-	case "float":
-		return isNumber
-	case "list":
-		return !isDict && v != nil
-	case "dict":
-		return isDict || strings.HasPrefix(text, "{") || strings.Contains(text, "=")
-	case "bytes", "bits":
-		return isNumber || text != "" && text[0] >= '0' && text[0] <= '9'
-	case "raw":
-		return true
+func (c *specCheck) convert(v any, kind string) (any, bool) {
+	converted, ok := spec.Convert(v, kind)
+	switch {
+	case v == nil && (kind == "str" || kind == "path"):
+		return "", c.level.NullIsEmptyText
+	case kind == "int" && value.Is[*big.Int](v):
+		return v, true
+	case kind == "int" && !c.level.WholeFloatsAreInts && !value.Is[bool](v):
+		return converted, ok && !strings.ContainsAny(value.Str(v), ".eE")
 	}
-	return v != nil
+	return converted, ok
 }
 
 // rules checks what an option's specification says of its suboptions together, such as required_if.
