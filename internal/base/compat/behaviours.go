@@ -76,6 +76,7 @@ type Behaviours struct {
 	IncludesFollowPrivacy bool // private_role_vars, if it is set, also decides whether include_role is public
 	WholeFloatsAreInts    bool // an argument specification accepts 3.0 as an int
 	FailuresHaveException bool // every failed result has an exception; failed_when renames a module's when it overrules it
+	NoneKeysGetDefault    bool // constructed gives default_value to a key that is None
 	PlayArgumentSpecs     bool // a play can have validate_argspec
 	RegisterProjections   bool // register may be a mapping of expressions, and they and a task's conditionals have _task
 	InvocationOnRequest   bool // results have no invocation, unless inject_invocation is set
@@ -205,6 +206,7 @@ func behavioursAt(minor int) Behaviours {
 		FailuresHaveException: minor >= 19,
 		IncludesFollowPrivacy: minor >= 17,
 		WholeFloatsAreInts:    minor >= 18,
+		NoneKeysGetDefault:    minor >= 20,
 		PlayArgumentSpecs:     minor >= 20,
 		RegisterProjections:   minor >= 21,
 		InvocationOnRequest:   minor >= 21,

@@ -58,7 +58,7 @@ func (inv *Inventory) View(host *Host, playbookDir string) (*View, error) {
 
 // Views returns the View of each of Hosts, for a plugin that builds on earlier sources.
 func (b *Builder) Views() (views []*View, err error) {
-	b.inv.reconcile(b.moved)
+	b.inv.reconcile(nil) // as in Ansible, ungrouped is settled only after the last source
 	views = make([]*View, len(b.inv.hostOrder))
 	for i := 0; i < len(views) && err == nil; i++ {
 		views[i], err = b.inv.view(b.inv.hostOrder[i], "")

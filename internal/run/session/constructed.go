@@ -1,6 +1,8 @@
 package session
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -81,10 +83,13 @@ func (c *construction) run(view *inventory.View) error {
 	c.b.SetHostVars(c.host, composed)
 	c.scope = c.scope.Overlay(composed, 0)
 	for _, e := range c.options.Dict("groups").Entries() {
-		holds, err := c.Engine.Expression("true if ("+value.Str(e.Value)+") else false", *e.At, c.scope)
+		if !c.Level.BooleanConditionals { // braces in it are then a fault
+			e.Value = value.Str(e.Value)
+		}
+		holds, err := c.Engine.Condition(e.Value, *e.At, c.scope, nil)
 		if c.unlessLenient(err) != nil {
 			return err
-		} else if holds == true {
+		} else if holds {
 			c.b.Join(c.b.Group(inventory.SafeGroupName(value.Str(e.Key))), c.host)
 		}
 	}
@@ -112,24 +117,9 @@ func (c *construction) keyedGroups(rule *value.Dict, at diag.Pos) error {
 	if rule.Has("separator") {
 		separator = rule.Text("separator")
 	}
-	orDefault := func(v any) string {
-		if v == "" || v == nil {
-			return rule.Text("default_value")
-		}
-		return value.Str(v)
-	}
-	var names []string
-	if items, isList := value.Items(key); isList {
-		names = append(names, value.Map(items, orDefault)...)
-	} else if pairs, isMapping := key.(*value.Dict); isMapping {
-		for name, v := range pairs.All() {
-			if orDefault(v) != "" || rule.Switch("trailing_separator", true) {
-				name += separator + orDefault(v)
-			}
-			names = append(names, name)
-		}
-	} else if orDefault(key) != "" {
-		names = []string{orDefault(key)}
+	names, err := c.namesFor(key, rule, separator)
+	if err != nil {
+		return diag.Locate(err, at)
 	}
 	if prefix == "" && !c.options.Switch("leading_separator", true) {
 		separator = ""
@@ -143,4 +133,38 @@ func (c *construction) keyedGroups(rule *value.Dict, at diag.Pos) error {
 		}
 	}
 	return nil
+}
+
+// namesFor returns the ends of the names of the groups that a key's value stands for.
+func (c *construction) namesFor(key any, rule *value.Dict, separator string) (names []string, err error) {
+	fallback, trails := rule.Get("default_value"), rule.Switch("trailing_separator", true)
+	if fallback != nil && rule.Get("trailing_separator") != nil {
+		return nil, errors.New("parameters are mutually exclusive for keyed groups: default_value|trailing_separator")
+	}
+	isBlank := func(v any) bool { return v == "" || v == nil && c.Level.NoneKeysGetDefault }
+	orDefault := func(v any) string {
+		if isBlank(v) && fallback != nil {
+			return value.Str(fallback)
+		}
+		return value.Str(v)
+	}
+	items, isList := value.Items(key)
+	pairs, isMapping := key.(*value.Dict)
+	switch {
+	case !value.Truthy(key) && (fallback == nil || !isBlank(key)):
+		return nil, nil
+	case isList:
+		return value.Map(items, orDefault), nil
+	case !isMapping && !isBlank(key) && !value.Is[string](key):
+		return nil, fmt.Errorf("Invalid group name format, expected a string or a list of them or dictionary, got: %s", value.TypeName(key))
+	case !isMapping:
+		return []string{orDefault(key)}, nil
+	}
+	for name, v := range pairs.All() {
+		if trails || !isBlank(v) {
+			name += separator + orDefault(v)
+		}
+		names = append(names, name)
+	}
+	return names, nil
 }
