@@ -29,6 +29,9 @@
     - name: everything
       community.general.zypper: {name: "*", state: latest}
       <<: *thrice
+    - name: everything, with an option that only install has
+      community.general.zypper: {name: "*", state: latest, oldpackage: true}
+      ignore_errors: true
     - name: an unknown package
       community.general.zypper: {name: nothing}
       ignore_errors: true

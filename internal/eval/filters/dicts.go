@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
-	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/lang/jmespath"
 )
@@ -18,8 +17,8 @@ func (l library) addDicts() {
 	l.AddFilter("dict2items", l.dict2items, jinja.LazyArguments)
 	l.AddFilter("items2dict", items2dict, jinja.LazyArguments)
 	l.AddFilter("rekey_on_member", rekeyOnMember, jinja.LazyArguments)
-	l.AddFilter("json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective)
-	l.AddFilter("community.general.json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective)
+	l.AddFilter("json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective, jinja.Rewraps)
+	l.AddFilter("community.general.json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective, jinja.Rewraps)
 	l.AddFilter("community.general.dict", pairsToDict)
 	l.AddFilter("community.general.lists_mergeby", listsMergeBy, jinja.LazyArguments)
 	l.AddFilter("community.general.dict_kv", func(c *jinja.Call, in any) (any, error) {
@@ -126,7 +125,7 @@ func (l library) combine(c *jinja.Call, in any) (any, error) {
 		return terms[0], nil
 	}
 	if err := m.check(c); err != nil && len(terms) > 0 {
-		return nil, err
+		return nil, jinja.Mismatch(err)
 	}
 	merged, overlaps := value.NewDict(0), false
 	for _, term := range slices.Backward(terms) {
@@ -340,9 +339,9 @@ func (l library) jsonQuery(c *jinja.Call, in any) (any, error) {
 	if err := c.Bind("expr", &query); err != nil {
 		return nil, err
 	}
-	// Up to 2.18 an undefined input arrives here, and a projection finds only that it is no list.
-	if jinja.IsUndefined(in) && strings.HasPrefix(string(query), "[") {
-		in = nil
+	// Up to 2.18 an undefined input arrives here, and a projection finds only that it is no list, and type that it has none.
+	if jinja.IsUndefined(in) && (strings.HasPrefix(string(query), "[") || query == "type(@)") {
+		in = value.Bytes("")
 	}
 	if missing := jinja.FindUndefined(in); missing != nil && !l.level.DeferredUndefined {
 		return nil, missing
@@ -363,9 +362,5 @@ func (l library) jsonQuery(c *jinja.Call, in any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := jmespath.Search(string(query), data)
-	if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined && !missing.Fatal { // which default cannot replace
-		err = &templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()}
-	}
-	return result, err
+	return jmespath.Search(string(query), data)
 }

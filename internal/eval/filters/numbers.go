@@ -16,10 +16,10 @@ import (
 
 func (l library) addNumbers() {
 	l.AddFilter("log", mathFilter("base?", math.E, logarithm))
-	l.AddFilter("pow", mathFilter("y", 0, raise))
+	l.AddFilter("pow", mathFilter("y", 0, jinja.Raise))
 	l.AddFilter("root", mathFilter("base?", 2, root))
 	l.AddFilter("human_readable", humanReadable)
-	l.AddFilter("human_to_bytes", humanToBytes, jinja.LazyArguments)
+	l.AddFilter("human_to_bytes", humanToBytes, jinja.LazyArguments, jinja.Rewraps)
 	l.addTest("nan isnan", func(c *jinja.Call, in any) (bool, error) {
 		f, _ := in.(float64)
 		return math.IsNaN(f), c.Bind()
@@ -35,18 +35,11 @@ func logarithm(x, base float64) (result float64, inDomain bool) {
 	return jinja.Log(x) / jinja.Log(base), true
 }
 
-// raise gives what is no finite number only for an operand that is none.
-func raise(x, y float64) (result float64, inDomain bool) {
-	isFinite := func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
-	result = jinja.Pow(x, y)
-	return result, isFinite(result) || !isFinite(x) || !isFinite(y)
-}
-
 func root(x, degree float64) (result float64, inDomain bool) {
 	if degree == 0 || degree == 2 && x < 0 {
 		return 0, false
 	}
-	return raise(x, 1/degree)
+	return jinja.Raise(x, 1/degree)
 }
 
 func mathFilter(parameter string, fallback float64, f func(x, y float64) (float64, bool)) jinja.FilterFunc {

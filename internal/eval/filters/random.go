@@ -17,7 +17,7 @@ import (
 
 func (l library) addRandom() {
 	l.AddFilter("random", pickRandom, jinja.TakesRange, jinja.Selective)
-	l.AddFilter("shuffle", shuffle, l.whileEager(jinja.InspectsType))
+	l.AddFilter("shuffle", shuffle, l.whileEager(jinja.InspectsType), jinja.Selective)
 	l.AddFilter("random_mac", randomMAC)
 	l.AddFilter("community.general.random_mac", randomMAC)
 }

@@ -18,8 +18,8 @@ const filterVaultID = "filter_default"
 
 func (l library) addSecrets() {
 	l.AddFilter("password_hash", passwordHash)
-	l.AddFilter("vault", encrypt)
-	l.AddFilter("unvault", decrypt, jinja.TakesVaulted, jinja.LazyArguments)
+	l.AddFilter("vault", encrypt, jinja.Rewraps)
+	l.AddFilter("unvault", decrypt, jinja.TakesVaulted, jinja.LazyArguments, jinja.Rewraps)
 	if l.level.SecretFilters {
 		l.AddFilter("register_secret", registerSecret)
 		l.AddFilter("mask_secrets", maskSecrets)

@@ -143,7 +143,7 @@ func (s *Set) Run(env templating.Env, name string, terms []any, options *value.D
 		return nil, diag.Errorf(diag.Pos{}, "lookup plugin (%s) not found", name).
 			WithHint(diag.DidYouMean(short, s.Names()))
 	}
-	if p.reach != termsOnly && short != "first_found" {
+	if p.reach != termsOnly && short != "first_found" && short != "random_choice" {
 		if missing := jinja.FindUndefined(value.Tuple(terms)); missing != nil {
 			return nil, missing
 		}

@@ -36,8 +36,15 @@ func (e *Engine) addGlobals(library *jinja.Library) {
 		hint := "Mandatory variable has not been overridden"
 		err := c.Bind("hint??", &hint)
 		c.Unused("hint", true)
+		given := c.Kwargs.Get("hint")
+		if len(c.Args) > 0 {
+			given = c.Args[0]
+		}
+		if e.level.NativeTemplates && given != nil && !value.Is[string](given) {
+			return nil, jinja.Mismatch(fmt.Errorf("the hint of undef() must be text, not %s", value.TypeName(given)))
+		}
 		return &jinja.Undefined{Reason: hint}, err
-	}, jinja.LazyArguments)
+	}, jinja.AcceptsUndefined)
 }
 
 func now(c *jinja.Call) (any, error) {
@@ -138,7 +145,7 @@ func (e *Engine) checkTerms(c *jinja.Call, plugin string, terms []any) error {
 		return u
 	}
 	switch plugin[strings.LastIndexByte(plugin, '.')+1:] {
-	case "list":
+	case "list", "random_choice":
 		return nil
 	case "dict":
 		return c.CheckEntries(terms...)

@@ -137,8 +137,8 @@ func floatArithmetic(op string, x, y float64) (any, error) {
 	case "*":
 		return x * y, nil
 	case "**":
-		power := Pow(x, y)
-		if math.IsInf(power, 0) || math.IsNaN(power) {
+		power, inRange := Raise(x, y)
+		if !inRange {
 			return nil, errors.New("the result of ** is out of range")
 		}
 		return power, nil

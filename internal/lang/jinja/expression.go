@@ -132,6 +132,9 @@ func (e *item) eval(s *state) (any, error) {
 	if u := asUndefined(key); u != nil && !u.blank && !s.PropagateUndefined && !IsMapping(base) && !IsUndefined(base) {
 		return u, nil // only a mapping looks at such a key
 	}
+	if s.StrictItems && IsContainer(key) && FindUndefined(key) != nil {
+		return nil, FindUndefined(key)
+	}
 	return e.entry(s, base, key)
 }
 

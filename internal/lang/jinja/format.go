@@ -161,7 +161,7 @@ func (c *cursor) number() (n int) {
 
 // percentFormat is `format % operand`.
 func percentFormat(format string, operand any) (any, error) {
-	if u := asUndefined(operand); u != nil && !u.blank {
+	if u := asUndefined(operand); u != nil && !u.blank && strings.Contains(strings.ReplaceAll(format, "%%", ""), "%") {
 		return nil, u
 	}
 	args, isTuple := operand.(value.Tuple)
@@ -184,7 +184,7 @@ func percentFormat(format string, operand any) (any, error) {
 		b.WriteString(text)
 		format = string(c)
 	}
-	if len(args) > 0 && (isTuple || !IsContainer(operand)) {
+	if len(args) > 0 && (isTuple || !IsContainer(operand) && !IsUndefined(operand)) {
 		return nil, errors.New("not all arguments converted during string formatting")
 	}
 	return b.String(), nil

@@ -111,6 +111,9 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		return s.derived(c.Name, in, result), nil
 	}
 	if u, ok := errors.AsType[*Undefined](err); ok && s.PropagateUndefined && !u.Fatal {
+		if p.traits&Rewraps != 0 && s.StrictItems && !s.isUnknown(u) && !IsUnforeseen(u) {
+			return nil, fmt.Errorf("%s: %s", c.Name, u.Error())
+		}
 		return u, nil
 	}
 	return nil, err

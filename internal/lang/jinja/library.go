@@ -50,6 +50,9 @@ const (
 	// ChecksInput marks a function that asks for its input's type before it reads it. Unless the
 	// dialect propagates undefined values, such an input is Mistyped.
 	ChecksInput
+	// Rewraps marks a function that takes any failure inside it for its own. Where undefined values
+	// propagate, one that it comes upon is therefore nothing that default can replace.
+	Rewraps
 	isTest
 	// forEachItem marks a filter that only hands its arguments on for each item, so needs none for an empty list.
 	forEachItem

@@ -128,7 +128,7 @@ func (m boundMethod) call(s *state, c Call) (any, error) {
 		}
 	}
 	result, err := s.invoke(m.plugin, m.receiver, c)
-	if text, isText := result.(string); isText && value.Is[string](m.receiver) {
+	if text, isText := result.(string); isText && (value.Is[string](m.receiver) || value.Is[value.Bytes](m.receiver)) {
 		s.noteMade(m.name, text)
 	}
 	return result, err

@@ -58,8 +58,14 @@ func Log10(x float64) float64 {
 	return rounded(natural.Quo(natural, ln(10)))
 }
 
-// Pow is x ** y.
-func Pow(x, y float64) float64 {
+// Raise is x ** y, which may be no finite number only if an operand is none.
+func Raise(x, y float64) (power float64, inRange bool) {
+	isFinite := func(f float64) bool { return !math.IsNaN(f) && !math.IsInf(f, 0) }
+	power = pow(x, y)
+	return power, isFinite(power) || !isFinite(x) || !isFinite(y)
+}
+
+func pow(x, y float64) float64 {
 	rough := math.Pow(x, y)
 	if !isOrdinary(rough) || !isOrdinary(x) || !isOrdinary(y) {
 		return rough

@@ -14,12 +14,13 @@ import (
 	"github.com/gplay-project/gplay/internal/run/state"
 )
 
-// applyEffects stores what the task registered and set on the step's hosts from first up to end.
-func (s *step) applyEffects(first, end int) {
+// applyEffects stores what the task registered and set on the step's hosts before end, unless it has done so.
+func (s *step) applyEffects(end int) {
 	t := s.start.Task
 	register := t.ResultName()
 	var memberships []*action.Membership
-	for i := first; i < end; i++ {
+	for ; s.applied < end; s.applied++ {
+		i := s.applied
 		o := s.outcomes[i]
 		if o == nil {
 			continue

@@ -52,9 +52,10 @@ func (s *step) receive(ctx context.Context, i int, o *executor.Outcome) {
 		s.outcomes[i] = nil // nothing more is needed of it, and a long loop on many hosts is large
 	}
 	// Effects wait for the end of the step, so that every host sees the same hostvars and can share
-	// what is computed from them. Hosts that take turns see each other's, as content relies on.
+	// what is computed from them. Hosts that take turns see those of all but the one just before,
+	// as Ansible starts a host before it has read the last result.
 	if s.width == 1 {
-		s.applyEffects(i, i+1)
+		s.applyEffects(i)
 	}
 }
 

@@ -33,6 +33,7 @@ type step struct {
 	shared   bool                // and all get what it sets, or fail with it
 	fatal    bool                // a failure on one host is a failure on all
 	width    int                 // how many hosts may run it at once
+	applied  int                 // how many of the outcomes have had their effects
 	haltWhen string
 	ahead    *executor.Lookahead
 	nestings map[string]bool // the groups and parents that group_by has named
@@ -65,9 +66,7 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 	}
 	s.ahead = s.lookahead(ctx, after)
 	s.execute(ctx)
-	if s.width > 1 {
-		s.applyEffects(0, len(s.members))
-	}
+	s.applyEffects(len(s.members))
 	s.aftermath()
 	if t.Is(spec.Includes) {
 		s.include(ctx)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/moduletest"
 )
 
@@ -128,4 +129,12 @@ esac`)
 		moduletest.OK(t, dnfModule("dnf"), args{"name": "a,b,c", "state": "absent"}, moduletest.Env("PATH="+bin))
 		assert.Len(t, moduletest.ReadFile(t, bin+"/rpm.asked"), wantQuestions)
 	}
+}
+
+func TestSkipBrokenNamesWhatItLeftOut(t *testing.T) {
+	bin := t.TempDir()
+	program(t, bin+"/rpm", `case $* in *" -a") ;; *) exit 1 ;; esac`)
+	program(t, bin+"/dnf", "echo 'No match for argument: none'")
+	result := moduletest.OK(t, dnfModule("dnf"), args{"name": "none", "skip_broken": true}, moduletest.Env("PATH="+bin))
+	assert.Equal(t, []string{"No package none available."}, value.Strings(result.Get("results")))
 }

@@ -153,3 +153,12 @@ func TestAptRemovesNothingByALeastVersion(t *testing.T) {
 	_, err = run.remove(t.Context(), db, []aptSpec{parseAptSpec("toy>=2")})
 	require.NoError(t, err)
 }
+
+func TestHelmLooksForTheChartInCheckMode(t *testing.T) {
+	helm := program(t, t.TempDir()+"/helm", `case $* in list*) echo [] ;; "show chart toys/toy") ;; *) echo no such chart >&2; exit 1 ;; esac`)
+	release := func(chart string) args {
+		return args{"binary_path": helm, "name": "demo", "namespace": "default", "chart_ref": chart}
+	}
+	assert.True(t, moduletest.OK(t, helmModule(), release("toys/toy"), moduletest.Check).Flag("changed"))
+	moduletest.Fails(t, helmModule(), release("toy"), "no such chart", moduletest.Check)
+}

@@ -43,7 +43,7 @@ PASSING = re.compile(r"(?i)(?<=__omit_place_holder__)[0-9a-f]+|(?<= at 0x)[0-9a-
 @dataclass(frozen=True)
 class Answer:
     line: str  # of a transcript
-    why: str = ""  # Ansible's reason for a failure, which is not compared
+    why: str = ""  # Ansible's reason for a failure, or a remark on its result, which is not compared
 
 
 def steady(line: str) -> str:
@@ -94,9 +94,9 @@ def plugin_answer(reply: dict[str, object]) -> Answer:
     if "error" in reply:
         return Answer(FAILED, " ".join(str(reply["error"]).split()))
     if "skipped" in reply:
-        return Answer("skipping: [localhost]")
+        return Answer("skipping: [localhost]", str(reply["remark"]))
     shown = json.dumps(reply["shown"], sort_keys=True, ensure_ascii=False)
-    return Answer("ok: [localhost] => " + NOT_UTF8.sub("\ufffd", shown))
+    return Answer("ok: [localhost] => " + NOT_UTF8.sub("\ufffd", shown), str(reply["remark"]))
 
 
 def ask_ansible(session: Session, inputs: list[Input]) -> list[Answer]:

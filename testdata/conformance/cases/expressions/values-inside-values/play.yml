@@ -102,3 +102,27 @@
     - debug: {msg: "{{ query('indexed_items', [half_broken]) | length }}"}
     - debug: {msg: "{{ query('community.general.cartesian', [half_list], [1]) | length }}"}
     - debug: {msg: "{% for k, v in half_broken.items() %}{{ k }}{% endfor %}"}
+    - debug: {msg: "{{ broken | community.general.json_query('type(@)') }}"}
+    - debug: {msg: "{{ nowhere | community.general.json_query('[0]') }}"}
+    - debug: {msg: "{{ ('inf' | float()) ** 2 }}"}
+    - debug: {msg: "{{ ('nan' | float()) ** 2 }}"}
+    - debug: {msg: "{{ 1e300 ** 2 }}"}
+    - debug: {msg: "{{ 'a' % nowhere }}"}
+    - debug: {msg: "{{ 'a%%' % nowhere }}"}
+    - debug: {msg: "{{ '%s' % nowhere }}"}
+    - debug: {msg: "{{ undef(hint=nowhere) | d() }}"}
+    - debug: {msg: "{{ undef([1]) | default('fallback') }}"}
+    - debug: {msg: "{{ undef('why') | default('fallback') }}"}
+    - debug: {msg: "{{ undef(none) | default('fallback') }}"}
+    - debug: {msg: "{{ (dict(b=half_broken) | combine(no_keys, list_merge='nope')) | default('fallback') }}"}
+    - debug: {msg: "{{ lookup('random_choice', half_list) | default('fallback') | length }}"}
+    - debug: {msg: "{{ (half_broken is version('')) | default('fallback') }}"}
+    - debug: {msg: "{{ (nowhere is version('1')) | default('fallback') }}"}
+    - debug: {msg: "{{ (half_list is version('1')) | default('fallback') }}"}
+    - debug: {msg: "{{ half_list | shuffle(1) | default([]) | length }}"}
+    - debug: {msg: "{{ half_list | human_to_bytes | default('fallback') }}"}
+    - debug: {msg: "{{ half_broken | community.general.json_query('bad') | default('fallback') }}"}
+    - debug: {msg: "{{ nowhere | community.general.json_query('bad') | default('fallback') }}"}
+    - debug: {msg: "{{ ([conf, tree] | to_json).encode('latin-1').decode('latin-1') }}"}
+    - debug: {msg: ran}
+      when: "([1][half_list]) is defined"
