@@ -152,6 +152,9 @@ func (r *Replacement) Staged() (string, error) {
 	return staged, err
 }
 
+// IsShared reports whether another program may have changed the content.
+func (r *Replacement) IsShared() bool { return r.removeFolder != nil }
+
 func (r *Replacement) stage() (string, error) {
 	if r.closed {
 		return r.name, nil
@@ -225,10 +228,13 @@ func (r *Replacement) put() error {
 			return r.blame(err)
 		}
 	}
-	err := r.disk.Rename(r.name, r.target)
-	if err == nil && r.inTheOpen {
+	// os.Rename looks at the target first, only to word one error.
+	if r.inTheOpen && syscall.Rename(r.name, r.target) == nil {
 		r.name, r.inTheOpen = "", false // nothing is left to discard
-	} else if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
+		return nil
+	}
+	err := r.disk.Rename(r.name, r.target)
+	if err != nil && (r.unsafeWrites || errors.Is(err, syscall.EBUSY)) {
 		err = r.overwrite()
 	}
 	return r.blame(err)

@@ -5,8 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -170,7 +168,6 @@ func (realFS) Symlink(target, path string) error          { return os.Symlink(ta
 func (realFS) Link(target, path string) error             { return os.Link(target, path) }
 func (realFS) Rename(from, to string) error               { return os.Rename(from, to) }
 func (realFS) Remove(path string) error                   { return os.Remove(path) }
-func (realFS) Chmod(path string, mode uint32) error       { return Chmod(path, mode) }
 func (realFS) RemoveAll(path string) error                { return os.RemoveAll(path) }
 
 // Open spares a file the four system calls with which os.Open tries to poll it.
@@ -182,44 +179,6 @@ func (realFS) Open(path string) (io.ReadCloser, error) {
 	return os.NewFile(uintptr(fd), path), nil
 }
 
-// unnamedPrefix starts the path of an open file that has no name. To the system that path is a link,
-// but here it stands for the file itself. The dot keeps it apart from any path that a task gives.
-const unnamedPrefix = "/proc/self/./fd/"
-
-func pathOfUnnamed(file *os.File) string { return unnamedPrefix + strconv.Itoa(int(file.Fd())) }
-
-func isUnnamed(path string) bool { return strings.HasPrefix(path, unnamedPrefix) }
-
-func (realFS) Lstat(path string) (fs.FileInfo, error) {
-	if isUnnamed(path) {
-		return os.Stat(path)
-	}
-	return os.Lstat(path)
-}
-
-func (realFS) Lchown(path string, uid, gid int) error {
-	if isUnnamed(path) {
-		return os.Chown(path, uid, gid)
-	}
-	return os.Lchown(path, uid, gid)
-}
-
-func (realFS) Status(path string, follow bool) (status unix.Stat_t, err error) {
-	if follow || isUnnamed(path) {
-		err = unix.Stat(path, &status)
-	} else {
-		err = unix.Lstat(path, &status)
-	}
-	return status, err
-}
-
 func (realFS) Create(path string, flag int, mode fs.FileMode) (io.WriteCloser, error) {
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, mode)
-}
-
-func (realFS) SetTimes(path string, times []unix.Timespec) error {
-	if isUnnamed(path) {
-		return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, 0)
-	}
-	return unix.UtimesNanoAt(unix.AT_FDCWD, path, times, unix.AT_SYMLINK_NOFOLLOW)
 }

@@ -25,7 +25,16 @@ func createUnnamed(folder string) *os.File {
 }
 
 func linkUnnamed(file *os.File, name string) error {
+	// This is quicker, but before Linux 6.10 only root may do it.
+	if unix.Linkat(int(file.Fd()), "", unix.AT_FDCWD, name, unix.AT_EMPTY_PATH) == nil {
+		return nil
+	}
 	return unix.Linkat(unix.AT_FDCWD, pathOfUnnamed(file), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
+}
+
+// setTimesOfOpen fails before Linux 5.8.
+func setTimesOfOpen(fd int, times []unix.Timespec) error {
+	return unix.UtimesNanoAt(fd, "", times, unix.AT_EMPTY_PATH)
 }
 
 // reserve fails if the disk has no room for a file to grow to size.

@@ -2,6 +2,7 @@ package sys
 
 import (
 	"errors"
+	"io/fs"
 	"syscall"
 )
 
@@ -41,12 +42,8 @@ func AsCreated(_, _ string) error { return nil }
 
 // LikeSource takes the time and extended attributes of source, and its mode too if something is at
 // target. The SELinux label is that of the place, and not of source.
-func (d Disk) LikeSource(source string) Metadata {
+func (d Disk) LikeSource(source string, info fs.FileInfo) Metadata {
 	return func(staged, target string) error {
-		info, err := d.Stat(source)
-		if err != nil {
-			return err
-		}
 		d.CopyXattrs(staged, source)
 		d.SetModTime(staged, info.ModTime())
 		if _, err := d.Lstat(target); err != nil {

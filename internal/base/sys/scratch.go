@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -24,7 +22,8 @@ func JobDir(env Environ, configured string) string {
 // system that allows execution. The caller must call remove in the end.
 func WriteProgram(name string, content io.Reader) (path string, remove func(), err error) {
 	// The start of the content is what each place is tried with, since a full disk still takes an empty file.
-	start, err := io.ReadAll(io.LimitReader(content, 1<<20))
+	const startSize = 1 << 20
+	start, err := io.ReadAll(io.LimitReader(content, startSize))
 	if err != nil {
 		return "", nil, err
 	}
@@ -44,6 +43,9 @@ func WriteProgram(name string, content io.Reader) (path string, remove func(), e
 			refusals = append(refusals, fmt.Errorf("%s: %w", parent, err))
 			continue
 		}
+		if len(start) < startSize {
+			return path, remove, nil
+		}
 		if err = fillProgram(path, content); err != nil {
 			remove()
 			return "", nil, err
@@ -58,30 +60,4 @@ func fillProgram(path string, content io.Reader) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return Fill(path, os.O_APPEND, 0o700, content)
-}
-
-// Temporary returns the function that removes a file or folder which this process has just made.
-// If the process dies first, even by SIGKILL, it is removed all the same. That takes a second
-// process, so it is for what exists while a program runs.
-func Temporary(path string) (remove func()) {
-	dismiss := removeAtDeath(path)
-	return sync.OnceFunc(func() {
-		os.RemoveAll(path)
-		dismiss()
-	})
-}
-
-// removeAtDeath starts a shell that waits for a line which only dismiss sends, and so sees our
-// death as the end of its input. Where no shell starts, nothing is removed.
-func removeAtDeath(path string) (dismiss func()) {
-	watcher := exec.Command("/bin/sh", "-c", `read -r line || rm -rf -- "$1"`, "gplay-cleanup", path)
-	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a signal to our group must miss it
-	input, err := watcher.StdinPipe()
-	if err != nil || watcher.Start() != nil {
-		return func() {}
-	}
-	return func() {
-		_, _ = input.Write([]byte{'\n'})
-		_ = watcher.Wait()
-	}
 }

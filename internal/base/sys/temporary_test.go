@@ -16,13 +16,18 @@ import (
 func TestTemporaryIsRemovedAfterSIGKILLWhateverItsName(t *testing.T) {
 	const variable = "GPLAY_TEST_TEMPORARY"
 	if path := os.Getenv(variable); path != "" {
+		// A name that is given back may be used again, by anyone.
+		Temporary("bystander")()
+		require.NoError(t, os.MkdirAll("bystander/inner", 0o700))
+		cleaner.input.Close() // as if a task had killed the watcher
 		Temporary(path)
+		Temporary("other")()
 		require.NoError(t, syscall.Kill(os.Getpid(), syscall.SIGKILL))
 		select {}
 	}
 	self, err := os.Executable()
 	require.NoError(t, err)
-	for _, name := range []string{"-leading-dash", `it's "a" $name *`} {
+	for _, name := range []string{"-leading-dash", `it's "a" $name *`, "two\nlines \\"} {
 		folder := t.TempDir()
 		for _, made := range []string{name, "bystander"} {
 			require.NoError(t, os.MkdirAll(filepath.Join(folder, made, "inner"), 0o700))

@@ -145,10 +145,7 @@ func (re *Regexp) GroupIndex(name string) int {
 // Search returns the first match in s, or nil.
 func (re *Regexp) Search(s string) *Match {
 	if re.goesByLine(s) {
-		for spans := range re.eachSpans(s, 1) {
-			return &Match{subject: s, spans: spans}
-		}
-		return nil
+		return re.searchByLine(s)
 	}
 	if re.outlined().rulesOut(s) {
 		return nil

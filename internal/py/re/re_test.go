@@ -106,6 +106,18 @@ func TestALargeTextHasTheSameMatches(t *testing.T) {
 	}
 }
 
+func TestAStreamHasTheSameFirstMatch(t *testing.T) {
+	text := "first\n" + strings.Repeat("key = 1\n", largeSubject) + strings.Repeat("x", 5*largeSubject) + "y\nready 12\nready 3"
+	for _, pattern := range []string{`ready (\d+)`, `(?m)^ready 3$`, `\Akey`, `1\nx`, `(?m)^x+y`, `(?m)^y`, `(?m)^ey`, `(?s)t.k`, `1$`, `absent`, ``} {
+		re := MustCompile(pattern, 0)
+		got, err := re.SearchStream(strings.NewReader(text))
+		require.NoError(t, err)
+		if want := re.Search(text); assert.Equal(t, want == nil, got == nil, pattern) && want != nil {
+			assert.True(t, want.Group(0) == got.Group(0) && slices.Equal(want.Groups(), got.Groups()), pattern)
+		}
+	}
+}
+
 func TestAHugeTextIsReplacedAsItsLinesAre(t *testing.T) {
 	const lines = sharedSubject / 4
 	got, count, err := MustCompile(`^k(\d)`, Multiline).Sub(`\1`, strings.Repeat("k1 k2\n", lines)+"k3", 0)

@@ -23,22 +23,36 @@ func (re *Regexp) Sub(replacement, s string, limit int) (result string, count in
 	if err != nil {
 		return "", 0, err
 	}
-	if limit == 0 && re.guard == nil && len(s) > sharedSubject && re.goesByLine(s) {
-		result, count = re.replaceSideBySide(parsed, s)
-	} else {
-		result, count = re.replace(parsed, s, limit)
+	if limit == 0 && re.isWorthSharing(s) {
+		pieces, count := re.replaceSideBySide(parsed, s)
+		return strings.Join(pieces, ""), count, nil
 	}
+	result, count = re.replace(parsed, s, limit)
 	if re.guard != nil && re.guard.err != nil {
 		return "", 0, re.guard.err
 	}
 	return result, count, nil
 }
 
+// SubInPieces is Sub of all matches, for a caller that need not have the result in one string.
+func (re *Regexp) SubInPieces(replacement, s string) (pieces []string, count int, err error) {
+	if parsed, err := re.Replacement(replacement); err == nil && re.isWorthSharing(s) {
+		pieces, count = re.replaceSideBySide(parsed, s)
+		return pieces, count, nil
+	}
+	result, count, err := re.Sub(replacement, s, 0)
+	return []string{result}, count, err
+}
+
 // Above this size, a text's lines are shared out among the processors.
 const sharedSubject = 1 << 20
 
-func (re *Regexp) replaceSideBySide(r Replacement, s string) (result string, count int) {
-	pieces := cutAtLines(s, runtime.GOMAXPROCS(0))
+func (re *Regexp) isWorthSharing(s string) bool {
+	return re.guard == nil && len(s) > sharedSubject && re.goesByLine(s)
+}
+
+func (re *Regexp) replaceSideBySide(r Replacement, s string) (pieces []string, count int) {
+	pieces = cutAtLines(s, runtime.GOMAXPROCS(0))
 	counts := make([]int, len(pieces))
 	var replacing sync.WaitGroup
 	for i, piece := range pieces {
@@ -48,7 +62,7 @@ func (re *Regexp) replaceSideBySide(r Replacement, s string) (result string, cou
 	for _, n := range counts {
 		count += n
 	}
-	return strings.Join(pieces, ""), count
+	return pieces, count
 }
 
 func (re *Regexp) replace(r Replacement, s string, limit int) (result string, count int) {

@@ -143,6 +143,11 @@ func (p *packing) run(ctx context.Context, paths []string) (changed bool, err er
 // collect lists the members: what each folder holds, without the folder itself.
 func (p *packing) collect(paths []string) error {
 	dest, _ := os.Stat(p.dest)
+	add := func(path string) {
+		if !p.excludes(path) {
+			p.members = append(p.members, path)
+		}
+	}
 	var visit func(path string, top bool) error
 	visit = func(path string, top bool) error {
 		info, err := os.Lstat(path)
@@ -150,15 +155,17 @@ func (p *packing) collect(paths []string) error {
 			return err
 		}
 		enter := info.IsDir() || top && sys.IsDir(path)
-		if !(top && enter) && !p.excludes(path) && !os.SameFile(info, dest) && info.Mode()&fs.ModeSocket == 0 {
-			p.members = append(p.members, path)
+		if !(top && enter) && !os.SameFile(info, dest) && info.Mode()&fs.ModeSocket == 0 {
+			add(path)
 		}
 		if !enter {
 			return nil
 		}
 		entries, err := os.ReadDir(path)
 		for _, entry := range entries {
-			if err := visit(sys.Join(path, entry.Name()), false); err != nil {
+			if inner := sys.Join(path, entry.Name()); dest == nil && entry.Type().IsRegular() {
+				add(inner)
+			} else if err := visit(inner, false); err != nil {
 				return err
 			}
 		}

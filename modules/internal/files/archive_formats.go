@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -31,7 +32,7 @@ func (p *packing) pack(ctx context.Context, to io.Writer) error {
 	case "gz":
 		buffered := bufio.NewWriterSize(to, 64<<10) // gzip writes a few bytes at a time
 		compressor := gzip.NewWriter(buffered)
-		return errors.Join(write(compressor), compressor.Close(), buffered.Flush())
+		return errors.Join(writeBeside(compressor, write), compressor.Close(), buffered.Flush())
 	}
 	// Go has no encoder for these, and a library's would swell the agent.
 	program, err := p.t.Require(map[string]string{"bz2": "bzip2", "xz": "xz"}[p.Format])
@@ -50,8 +51,24 @@ func (p *packing) pack(ctx context.Context, to io.Writer) error {
 	return errors.Join(write(input), input.Close(), compressor.Wait())
 }
 
+// writeBeside has another core pass on what write gives, so that files are read while earlier ones are compressed.
+func writeBeside(to io.Writer, write func(io.Writer) error) error {
+	const blockSize = 256 << 10
+	reader, writer := io.Pipe()
+	defer writer.Close()
+	passed := make(chan error, 1)
+	go func() {
+		_, err := io.CopyBuffer(to, reader, make([]byte, blockSize))
+		reader.CloseWithError(err)
+		passed <- err
+	}()
+	buffered := bufio.NewWriterSize(writer, blockSize)
+	err := cmp.Or(write(buffered), buffered.Flush(), writer.Close())
+	return cmp.Or(<-passed, err)
+}
+
 func copyFileTo(to io.Writer, path string) error {
-	file, err := os.Open(path)
+	file, err := sys.Real.Open(path)
 	if err != nil {
 		return err
 	}

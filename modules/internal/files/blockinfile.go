@@ -59,13 +59,12 @@ func runBlockinfile(ctx context.Context, t *kit.Task, args *blockinfileArgs) (ki
 		block, msg = begin+withNewline(args.Block)+end, "Block inserted"
 	}
 	lines = args.insert(lines, at, block)
-	text := strings.Join(lines, "")
 	if !file.exists {
 		file.create, msg = true, "File created"
-	} else if text == file.text {
+	} else if kit.Spell(lines, file.text) {
 		msg = ""
 	}
-	return file.save(ctx, text, msg, "backup_file")
+	return file.save(ctx, lines, msg, "backup_file")
 }
 
 // cutBlock removes the block between two markers and returns where it was, or -1.

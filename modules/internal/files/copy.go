@@ -57,6 +57,7 @@ type copyRun struct {
 	result  kit.Result
 	diffs   []any
 	changed bool
+	putOff  *newTree     // set while a folder that is new is being copied
 	origin  overlay.Node // of a source on the host, in an overlay
 }
 
@@ -175,7 +176,7 @@ func (c *copyRun) fromHost(ctx context.Context) error {
 	if err != nil {
 		return kit.Failf("Source %s not readable", c.Src)
 	}
-	c.Metadata = c.t.Disk.LikeSource(c.Src)
+	c.Metadata = c.t.Disk.LikeSource(c.Src, info)
 	return c.place(ctx, source, int(sys.Permissions(info)))
 }
 

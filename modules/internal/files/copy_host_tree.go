@@ -90,19 +90,68 @@ func (c *copyRun) copyFolder(ctx context.Context, from, to string) error {
 		c.t.Disk.CopyXattrs(to, from)
 		_ = c.t.Disk.Chmod(to, mode|0o700) // reported below
 	}
+	isTop := isNew && c.putOff == nil && c.Force && c.Validate == "" && c.t.Over == nil
+	if isTop {
+		c.putOff = new(newTree)
+		defer func() { c.putOff = nil }()
+	}
 	// As in Ansible, what cannot be copied does not keep the rest from it.
 	var failed error
 	for _, entry := range entries {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		failed = cmp.Or(failed, c.copyEntry(ctx, sys.Join(from, entry.Name()), sys.Join(to, entry.Name()), isNew))
+		pair := copied{sys.Join(from, entry.Name()), sys.Join(to, entry.Name())}
+		if c.putOff != nil && entry.Type().IsRegular() {
+			c.putOff.files = append(c.putOff.files, pair)
+		} else {
+			failed = cmp.Or(failed, c.copyEntry(ctx, pair.from, pair.to, isNew))
+		}
 	}
 	if !isNew {
 		return failed
 	}
-	c.t.Disk.SetModTime(to, info.ModTime())
-	return cmp.Or(failed, c.setAttributes(ctx, c.withMode(int(mode)), c.t.Disk.RealPath(to)))
+	finish := func() error {
+		c.t.Disk.SetModTime(to, info.ModTime())
+		return c.setAttributes(ctx, c.withMode(int(mode)), c.t.Disk.RealPath(to))
+	}
+	if c.putOff == nil {
+		return cmp.Or(failed, finish())
+	}
+	c.putOff.finishes = append(c.putOff.finishes, finish)
+	if isTop || len(c.putOff.files) > mostPutOff {
+		return cmp.Or(failed, c.catchUp(ctx))
+	}
+	return failed
+}
+
+type copied struct{ from, to string }
+
+// newTree is the work that is put off in a new folder. Nothing is in its files' way, so they can be written in any order.
+type newTree struct {
+	files    []copied
+	finishes []func() error // give each folder its time and mode, the innermost first
+}
+
+func (c *copyRun) catchUp(ctx context.Context) error {
+	failed := sys.Share(c.putOff.files, filesWorthACore, func(files []copied) (failed error) {
+		for _, file := range files {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			info, err := c.t.Disk.Stat(file.from)
+			if err == nil {
+				err = c.putNewFile(ctx, file, info, c.t.Disk.LikeSource(file.from, info))
+			}
+			failed = cmp.Or(failed, err)
+		}
+		return failed
+	})
+	for _, finish := range c.putOff.finishes {
+		failed = cmp.Or(failed, finish())
+	}
+	*c.putOff = newTree{}
+	return failed
 }
 
 func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bool) error {
@@ -126,11 +175,11 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 		return kit.Failf("%s is not a regular file", from)
 	}
 	if c.Metadata, c.Rewrite = nil, true; inNewFolder {
-		c.Metadata = c.t.Disk.LikeSource(from)
+		c.Metadata = c.t.Disk.LikeSource(from, info)
 	}
-	sourceMode := int(sys.Permissions(info) &^ c.lostBits(ctx))
 	if missing != nil && c.Force && !c.t.Check && c.t.Over == nil {
-		return c.putNewFile(ctx, from, to, sourceMode)
+		c.changed = true
+		return c.putNewFile(ctx, copied{from, to}, info, c.Metadata)
 	}
 	source, err := c.hostFile(from)
 	if err != nil {
@@ -141,31 +190,36 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 	}
 	var mode any
 	if !holds(c.t, to, source) {
-		mode = sourceMode
+		mode = c.copyMode(ctx, info)
 	}
 	return c.putFile(ctx, to, source, mode)
 }
 
 // putNewFile is putFile where there is nothing to compare with, so that the source is read only once.
-func (c *copyRun) putNewFile(ctx context.Context, from, to string, mode int) error {
-	content, err := c.t.Disk.Open(from)
+func (c *copyRun) putNewFile(ctx context.Context, file copied, source fs.FileInfo, metadata sys.Metadata) error {
+	content, err := c.t.Disk.Open(file.from)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
 	options := c.writeOptions
-	options.Mode, c.changed = mode, true
-	if _, err = options.replace(ctx, c.t, to, to, content, c.result); err == nil {
-		_, err = options.Apply(ctx, c.t, to, nil)
+	options.Mode, options.Metadata, options.Rewrite = c.copyMode(ctx, source), metadata, true
+	if _, err = options.replace(ctx, c.t, file.to, file.to, content, c.result); err == nil && options.Attributes != "" {
+		_, err = options.Apply(ctx, c.t, file.to, nil)
 	}
 	return err
 }
 
-// lostBits are those that the system clears when a copy is given to another owner or group.
-func (c *copyRun) lostBits(ctx context.Context) uint32 {
+// copyMode leaves out the bits that the system clears when a copy is given to another owner or group.
+func (c *copyRun) copyMode(ctx context.Context, source fs.FileInfo) int {
+	const setID = syscall.S_ISUID | syscall.S_ISGID
+	mode := int(sys.Permissions(source))
+	if mode&setID == 0 {
+		return mode
+	}
 	own := c.t.Disk.Account()
 	if uid, gid, _ := c.OwnerIDs(ctx, c.t); uid >= 0 && uid != own.UID || gid >= 0 && gid != own.GID {
-		return syscall.S_ISUID | syscall.S_ISGID
+		return mode &^ setID
 	}
-	return 0
+	return mode
 }

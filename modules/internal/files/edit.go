@@ -82,16 +82,10 @@ func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) 
 		return f, kit.Failf("%s is not valid UTF-8: convert it, or name its encoding if the module takes one", path)
 	}
 	f.exists = content != "" || f.t.Disk.Exists(path)
-	f.text, err = f.convert(f.charset.NewDecoder().String, content)
-	return f, err
-}
-
-// convert spares UTF-8 the copying that a conversion does.
-func (f *textFile) convert(conversion func(string) (string, error), text string) (string, error) {
-	if f.charset == encoding.Nop {
-		return text, nil
+	if f.text = content; f.charset != encoding.Nop { // a conversion would copy even UTF-8
+		f.text, err = f.charset.NewDecoder().String(content)
 	}
-	return conversion(text)
+	return f, err
 }
 
 // missing refuses a file that does not exist. noun is the module's word for it.
@@ -103,6 +97,9 @@ func (f *textFile) missing(noun string) (kit.Result, error) {
 func (f *textFile) unifyNewlines() { f.text = withUnixNewlines(f.text) }
 
 func withUnixNewlines(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
@@ -112,13 +109,13 @@ func (f *textFile) lines() []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(f.text, "\n")+roomToInsert), strings.Lines(f.text))
 }
 
-// save writes text if it is new, applies the attributes and completes the result. The backup's
+// save writes the text that pieces make if it is new, applies the attributes and completes the result. The backup's
 // name goes under backupKey.
-func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.Result, error) {
-	changed := text != f.text || f.create
+func (f *textFile) save(ctx context.Context, pieces []string, msg, backupKey string) (kit.Result, error) {
+	changed := !kit.Spell(pieces, f.text) || f.create
 	var attributes kit.AttributeDiff
 	if changed && !f.t.Check {
-		if err := f.write(ctx, text, backupKey, &attributes); err != nil {
+		if err := f.write(ctx, pieces, backupKey, &attributes); err != nil {
 			return f.result, err
 		}
 	}
@@ -134,9 +131,9 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 	}
 	content := kit.TextDiff(f.path+" (content)", "", "")
 	if f.t.DiffAside {
-		f.result[wire.DiffKey] = []any{kit.TextDiff(f.path+" (content)", f.text, text), attributes.Value(f.path + " (file attributes)")}
+		f.result[wire.DiffKey] = []any{kit.TextDiff(f.path+" (content)", f.text, strings.Join(pieces, "")), attributes.Value(f.path + " (file attributes)")}
 	} else if f.t.Diff {
-		content["before"], content["after"] = f.text, text
+		content["before"], content["after"] = f.text, strings.Join(pieces, "")
 	}
 	f.t.KeepDiff()
 	f.result["changed"], f.result["msg"] = changed, msg
@@ -144,20 +141,23 @@ func (f *textFile) save(ctx context.Context, text, msg, backupKey string) (kit.R
 	return f.result, nil
 }
 
-func (f *textFile) write(ctx context.Context, text, backupKey string, changes *kit.AttributeDiff) error {
-	encoded, err := f.convert(f.charset.NewEncoder().String, text)
-	if err != nil {
-		return kit.Failf("the new content cannot be written in the file's encoding: %v", err)
+func (f *textFile) write(ctx context.Context, pieces []string, backupKey string, changes *kit.AttributeDiff) error {
+	if f.charset != encoding.Nop {
+		encoded, err := f.charset.NewEncoder().String(strings.Join(pieces, ""))
+		if err != nil {
+			return kit.Failf("the new content cannot be written in the file's encoding: %v", err)
+		}
+		pieces = []string{encoded}
 	}
 	if err := f.makeFolder(); err != nil {
 		return err
 	}
 	options := *f.options
-	options.Changes, options.Text = changes, encoded
+	options.Changes, options.Pieces = changes, pieces
 	if !f.follow && f.target != f.path && f.t.Disk.IsLink(f.path) {
 		options.FileOptions = kit.FileOptions{UnsafeWrites: options.MayOverwrite(f.t)}
 	}
-	backup, err := options.replace(ctx, f.t, f.target, f.path, strings.NewReader(encoded), f.result)
+	backup, err := options.replace(ctx, f.t, f.target, f.path, kit.ReadPieces(pieces), f.result)
 	if backup != "" {
 		f.result[backupKey] = backup
 	}

@@ -179,13 +179,17 @@ func (f *fileRun) becomes(state string) {
 }
 
 func (f *fileRun) setAttributes(ctx context.Context, path string, diff *kit.AttributeDiff) error {
-	changed, err := f.Apply(ctx, f.t, path, diff)
-	if err != nil {
-		return err
+	changed, err := f.update(ctx, path, diff)
+	f.changed = f.changed || changed
+	return err
+}
+
+func (f *fileRun) update(ctx context.Context, path string, diff *kit.AttributeDiff) (changed bool, err error) {
+	if changed, err = f.Apply(ctx, f.t, path, diff); err != nil {
+		return false, err
 	}
 	retimed, err := f.times.apply(f.t.Disk, path, f.t.Check, diff)
-	f.changed = f.changed || changed || retimed
-	return err
+	return changed || retimed, err
 }
 
 func (f *fileRun) remove() error {
@@ -251,7 +255,7 @@ func (f *fileRun) makeDirectory(ctx context.Context) error {
 	if err := f.setAttributes(ctx, f.path, &f.diff); err != nil || !f.Recurse {
 		return err
 	}
-	return f.setAttributesBelow(ctx, f.path, map[string]bool{})
+	return f.setAttributesBelow(ctx)
 }
 
 // makeFolders makes path and its missing parents, and passes each new folder to made.
@@ -272,38 +276,6 @@ func makeFolders(disk sys.Disk, path string, made func(folder string) error) err
 		return kit.Failf("There was an issue creating %s as requested: %s", path, sys.ErrorText(err))
 	}
 	return made(path)
-}
-
-// setAttributesBelow walks a tree. followed holds the link targets seen, which ends a cycle.
-func (f *fileRun) setAttributesBelow(ctx context.Context, folder string, followed map[string]bool) error {
-	entries, err := f.t.Disk.ReadDir(folder)
-	if err = errors.Join(err, ctx.Err()); err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		path, isDir := sys.Join(folder, entry.Name()), entry.IsDir()
-		if err := f.setAttributes(ctx, path, nil); err != nil {
-			if _, gone := f.t.Disk.Lstat(path); errors.Is(gone, fs.ErrNotExist) {
-				continue // a running program removed it
-			}
-			return err
-		}
-		if entry.Type() == fs.ModeSymlink && f.Follow && f.t.Disk.Exists(path) {
-			if path = f.t.Disk.RealPath(path); followed[path] {
-				continue
-			}
-			followed[path], isDir = true, f.t.Disk.IsDir(path)
-			if err := f.setAttributes(ctx, path, nil); err != nil {
-				return err
-			}
-		}
-		if isDir {
-			if err := f.setAttributesBelow(ctx, path, followed); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (f *fileRun) touch(ctx context.Context) error {

@@ -117,7 +117,7 @@ func (args *unarchiveArgs) foresee(ctx context.Context, t *kit.Task, format unpa
 	}
 	differences := "dest is not there yet"
 	if sys.IsDir(root) {
-		if differences, err = format.differences(ctx); err != nil {
+		if differences, err = format.differences(ctx, paths); err != nil {
 			return false, err
 		}
 	}

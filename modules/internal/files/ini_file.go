@@ -85,7 +85,7 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 	if args.Backup && !file.exists && text != "" && !t.Check {
 		file.result["backup_file"] = ""
 	}
-	result, err := file.save(ctx, text, msg, "backup_file")
+	result, err := file.save(ctx, []string{text}, msg, "backup_file")
 	if diffs, _ := result["diff"].([]any); len(diffs) > 0 {
 		result["diff"] = diffs[0] // of the content alone
 	}

@@ -67,7 +67,7 @@ func runLineinfile(ctx context.Context, t *kit.Task, args *lineinfileArgs) (kit.
 		}
 	}
 	file.result["backup"] = ""
-	return file.save(ctx, strings.Join(lines, ""), msg, "backup")
+	return file.save(ctx, lines, msg, "backup")
 }
 
 // pattern checks the options that find a line, and compiles regexp if that is one of them.

@@ -3,6 +3,8 @@ package files
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -55,20 +57,23 @@ func runReplace(ctx context.Context, t *kit.Task, args *replaceArgs) (kit.Result
 	if err != nil {
 		return nil, err
 	}
-	replaced, count, err := expr.Sub(args.Replace, file.text[start:end], 0)
+	replaced, count, err := expr.SubInPieces(args.Replace, file.text[start:end])
 	if err != nil {
 		return nil, kit.Failf("Unable to process replace due to error: %v", err)
 	}
 	msg := ""
-	if replaced != file.text[start:end] {
+	if !kit.Spell(replaced, file.text[start:end]) {
 		msg = fmt.Sprintf("%d replacements made", count)
 	}
-	text := file.text[:start] + replaced + file.text[end:]
-	result, err := file.save(ctx, text, msg, "backup_file")
+	pieces := slices.Concat([]string{file.text[:start]}, replaced, []string{file.text[end:]})
+	if t.Diff {
+		pieces = []string{strings.Join(pieces, "")}
+	}
+	result, err := file.save(ctx, pieces, msg, "backup_file")
 	// Unlike the other edits, this one has a single diff, and only of the content.
 	delete(result, "diff")
-	if t.Diff && text != file.text {
-		result["diff"] = kit.TextDiff(file.path, file.text, text)
+	if t.Diff && msg != "" {
+		result["diff"] = kit.TextDiff(file.path, file.text, pieces[0])
 	}
 	return result, err
 }

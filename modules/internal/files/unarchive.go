@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/httpclient"
 	"github.com/gplay-project/gplay/internal/base/spec"
@@ -46,7 +48,7 @@ type unpacker interface {
 	handler() string // Ansible's name for the format
 	members(ctx context.Context) ([]string, error)
 	// differences describes how the destination differs from the archive; "" means not at all.
-	differences(ctx context.Context) (string, error)
+	differences(ctx context.Context, paths []string) (string, error)
 	extract(ctx context.Context, paths []string, result kit.Result) error
 }
 
@@ -99,7 +101,7 @@ func runUnarchive(ctx context.Context, t *kit.Task, args *unarchiveArgs) (kit.Re
 		return nil, err
 	}
 	if t.Over == nil {
-		format = &comparison{unpacker: format, t: t, question: question, src: args.Src, root: root}
+		format = &comparison{unpacker: format, t: t, question: question, src: args.Src}
 	}
 	return finish(format)
 }
@@ -158,7 +160,7 @@ func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpac
 		result["changed"], err = args.foresee(ctx, t, format, root, paths)
 		return err
 	}
-	differences, err := format.differences(ctx)
+	differences, err := format.differences(ctx, paths)
 	if err != nil {
 		return err
 	}
@@ -181,34 +183,43 @@ func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpac
 	return err
 }
 
-func (args *unarchiveArgs) setAttributes(ctx context.Context, t *kit.Task, paths []string) (changed bool, err error) {
-	for _, path := range paths {
-		differed, err := args.Apply(ctx, t, path, nil)
-		if err != nil {
-			return changed, kit.Failf("Unexpected error when accessing exploded file: %v", err)
+func (args *unarchiveArgs) setAttributes(ctx context.Context, t *kit.Task, paths []string) (bool, error) {
+	var changed atomic.Bool
+	set := func(paths []string) error {
+		for _, path := range paths {
+			if differed, err := args.Apply(ctx, t, path, nil); err != nil {
+				return kit.Failf("Unexpected error when accessing exploded file: %v", err)
+			} else if differed {
+				changed.Store(true)
+			}
 		}
-		changed = changed || differed
+		return nil
 	}
-	return changed, nil
+	// For all but root, a folder's new mode decides whether what is in it can be reached.
+	inOrder := t.Over != nil || args.Mode != nil && os.Geteuid() != 0
+	err := sys.Share(paths, kit.Pick(inOrder, math.MaxInt, filesWorthACore), set)
+	return changed.Load(), err
 }
 
 // memberPaths returns where the members go, with the top folders that they imply. It refuses a
 // member that would land outside root, by its name or through a link that is there.
 func memberPaths(root string, members []string) (paths []string, err error) {
-	seen, inside := map[string]bool{}, map[string]bool{}
+	seen, inside := make(map[string]bool, len(members)), map[string]bool{}
+	add := func(path string) {
+		if !seen[path] {
+			seen[path], paths = true, append(paths, path)
+		}
+	}
 	for _, member := range members {
 		path := filepath.Join(root, member)
-		if folder := filepath.Dir(path); path != root && !inside[folder] {
+		if folder := sys.Dir(path); path != root && !inside[folder] {
 			if inside[folder] = sys.Within(root, sys.RealPath(folder)); !inside[folder] || !sys.Within(root, path) {
 				return nil, kit.Failf("refusing to unpack %q, which would be written outside %s", member, root)
 			}
+			top, _, _ := strings.Cut(strings.TrimPrefix(path[len(root):], "/"), "/")
+			add(filepath.Join(root, top))
 		}
-		top, _, _ := strings.Cut(strings.TrimPrefix(path[len(root):], "/"), "/")
-		for _, path := range []string{filepath.Join(root, top), path} {
-			if !seen[path] {
-				seen[path], paths = true, append(paths, path)
-			}
-		}
+		add(path)
 	}
 	return paths, nil
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"slices"
@@ -102,8 +103,12 @@ func (u *tarUnpacker) run(ctx context.Context, operation ...string) (sys.Command
 
 func (u *tarUnpacker) members(ctx context.Context) (members []string, err error) {
 	listing := []string{"--list", "--quoting-style=escape"}
-	if u.t.Over.Acts() && u.compression.option == "--gzip" && sys.IsDir(u.root) {
-		u.readOnce(ctx, listing, []string{"--diff"})
+	if u.compression.option == "--gzip" && u.hasPlainOptions() && sys.IsDir(u.root) {
+		if u.t.Over == nil && !u.t.Diff && isEmptyFolder(u.root) {
+			u.readOnce(ctx, listing)
+		} else {
+			u.readOnce(ctx, listing, []string{"--diff"})
+		}
 	}
 	_, outcome, err := u.run(ctx, listing...)
 	if err != nil {
@@ -127,12 +132,28 @@ func (u *tarUnpacker) members(ctx context.Context) (members []string, err error)
 	return members, nil
 }
 
+func isEmptyFolder(path string) bool {
+	folder, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer folder.Close()
+	_, err = folder.Readdirnames(1)
+	return errors.Is(err, io.EOF)
+}
+
 func matchesAny(name string, globs []string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return re.Fnmatch(name, glob) })
 }
 
 // differences leaves out what unpacking would not mend, and what the task's attributes overrule.
-func (u *tarUnpacker) differences(ctx context.Context) (string, error) {
+func (u *tarUnpacker) differences(ctx context.Context, paths []string) (string, error) {
+	// Unless they are shown, one difference is as good as all, and a missing member saves reading the archive.
+	if !u.t.Diff && u.t.Over == nil && u.hasPlainOptions() {
+		if _, err := os.Lstat(paths[len(paths)-1]); errors.Is(err, fs.ErrNotExist) {
+			return "a member is missing", nil
+		}
+	}
 	_, outcome, err := u.run(ctx, "--diff")
 	isRoot := os.Geteuid() == 0 && !slices.Contains(u.ExtraOpts, "--no-same-owner")
 	counts := map[string]bool{
@@ -187,7 +208,7 @@ func cutShort(outcome sys.Outcome) bool {
 	}, func(trouble string) bool { return strings.Contains(outcome.Stderr, trouble) })
 }
 
-// readOnce runs several of tar's operations on one unzipping of the archive, which is most of a plan's time on a
+// readOnce runs several of tar's operations on one unzipping of the archive, which is most of the time on a
 // host that is set up. After any trouble it keeps no outcome, and each is run by itself.
 func (u *tarUnpacker) readOnce(ctx context.Context, operations ...[]string) {
 	unzipped, err := gzip.NewReader(bufio.NewReaderSize(io.NewSectionReader(u.archive, 0, math.MaxInt64), 1<<16))

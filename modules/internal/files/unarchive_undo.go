@@ -24,8 +24,9 @@ type keptFiles struct {
 // keepFiles notes the state of the paths, which are below root.
 func keepFiles(root string, paths []string) (*keptFiles, error) {
 	k := &keptFiles{root: root, kept: map[string]string{}}
+	vacant := vacancies{}
 	for _, path := range paths {
-		info, err := os.Lstat(path)
+		info, err := vacant.lstat(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			k.absent = append(k.absent, path)
 		} else if err == nil && !info.IsDir() {

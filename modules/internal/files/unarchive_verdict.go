@@ -15,11 +15,7 @@ import (
 
 // question is one that is never answered, if the verdict would rest on more than the archive and its members.
 func (args *unarchiveArgs) question(t *kit.Task, root string) kit.Question {
-	isPlain := func(option string) bool {
-		option = strings.TrimRight(option, "0123456789= ")
-		return slices.Contains([]string{"", "--strip", "--strip-components", "--no-same-owner", "-j", "-o", "-q"}, option)
-	}
-	if t.Check || strings.Contains(args.Src, "://") || slices.ContainsFunc(args.ExtraOpts, func(option string) bool { return !isPlain(option) }) {
+	if t.Check || strings.Contains(args.Src, "://") || !args.hasPlainOptions() {
 		return kit.Question{}
 	}
 	source := t.Path(args.Src)
@@ -29,13 +25,21 @@ func (args *unarchiveArgs) question(t *kit.Task, root string) kit.Question {
 	return t.Question("unarchive", value.Repr(t.Args), t.Env, t.Dir, t.Level.String(), source, root)
 }
 
+// hasPlainOptions reports whether extra_opts leave no doubt about where members go and what they are compared with.
+func (args *unarchiveArgs) hasPlainOptions() bool {
+	return !slices.ContainsFunc(args.ExtraOpts, func(option string) bool {
+		option = strings.TrimRight(option, "0123456789= ")
+		return !slices.Contains([]string{"", "--strip", "--strip-components", "--no-same-owner", "-j", "-o", "-q"}, option)
+	})
+}
+
 // comparison is an unpacker that keeps a verdict when it finds no difference.
 type comparison struct {
 	unpacker
-	t         *kit.Task
-	question  kit.Question
-	src, root string
-	listed    []string
+	t        *kit.Task
+	question kit.Question
+	src      string
+	listed   []string
 }
 
 func (c *comparison) members(ctx context.Context) (_ []string, err error) {
@@ -43,19 +47,17 @@ func (c *comparison) members(ctx context.Context) (_ []string, err error) {
 	return c.listed, err
 }
 
-func (c *comparison) differences(ctx context.Context) (string, error) {
-	differences, err := c.unpacker.differences(ctx)
+func (c *comparison) differences(ctx context.Context, paths []string) (string, error) {
+	differences, err := c.unpacker.differences(ctx, paths)
 	if differences != "" || err != nil || ctx.Err() != nil {
 		return differences, err
 	}
-	files, err := memberPaths(c.root, c.listed)
+	files := slices.Clone(paths)
 	if len(c.t.Files) == 0 {
 		files = append(files, c.src)
 	}
-	if err == nil {
-		files = append(files, "/etc/passwd", "/etc/group") // an archive has its owners by name
-		c.question.Keep(kit.Verdict{Answer: append([]string{c.src, c.handler()}, c.listed...), Files: files})
-	}
+	files = append(files, "/etc/passwd", "/etc/group") // an archive has its owners by name
+	c.question.Keep(kit.Verdict{Answer: append([]string{c.src, c.handler()}, c.listed...), Files: files})
 	return "", nil
 }
 
@@ -65,8 +67,8 @@ type unpacked struct {
 	listed []string
 }
 
-func (u unpacked) handler() string                             { return u.format }
-func (u unpacked) members(context.Context) ([]string, error)   { return u.listed, nil }
-func (u unpacked) differences(context.Context) (string, error) { return "", nil }
+func (u unpacked) handler() string                                       { return u.format }
+func (u unpacked) members(context.Context) ([]string, error)             { return u.listed, nil }
+func (u unpacked) differences(context.Context, []string) (string, error) { return "", nil }
 
 func (u unpacked) extract(context.Context, []string, kit.Result) error { return errors.ErrUnsupported }

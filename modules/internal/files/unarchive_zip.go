@@ -122,10 +122,11 @@ func zipPermissions(member *zip.File) uint32 {
 	return 0o666 &^ sys.Umask()
 }
 
-func (u *zipUnpacker) differences(context.Context) (string, error) {
+func (u *zipUnpacker) differences(context.Context, []string) (string, error) {
 	var found strings.Builder
+	vacant := vacancies{}
 	for _, member := range u.selected {
-		if difference := u.difference(member); difference != "" {
+		if difference := u.difference(member, vacant); difference != "" {
 			u.stale = append(u.stale, member)
 			found.WriteString(member.Name + ": " + difference + "\n")
 		}
@@ -133,9 +134,9 @@ func (u *zipUnpacker) differences(context.Context) (string, error) {
 	return found.String(), nil
 }
 
-func (u *zipUnpacker) difference(member *zip.File) string {
+func (u *zipUnpacker) difference(member *zip.File, vacant vacancies) string {
 	path := u.pathOf(member)
-	info, err := os.Lstat(path)
+	info, err := vacant.lstat(path)
 	switch {
 	case err != nil:
 		return "No such file or directory"

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -31,27 +34,16 @@ func (u *zipUnpacker) extract(ctx context.Context, _ []string, result kit.Result
 		}
 	}
 	slices.SortFunc(folders, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
-	buffer := make([]byte, min(max(u.IOBufferSize, 512), 1<<24))
-	ready := "" // a folder that is known to be inside root
-	for _, member := range slices.Concat(folders, files) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		folder := filepath.Dir(u.pathOf(member))
-		if folder != ready {
-			if _, err := memberPaths(u.root, []string{member.Name}); err != nil {
-				return err
-			}
-		}
-		if err := u.extractMember(ctx, member, buffer); err != nil {
-			return kit.Failf("failed to unpack %s to %s: %s: %s", u.Src, u.Dest, member.Name, sys.ErrorText(err))
-		}
-		// A link may lead the next member outside.
-		ready = kit.Pick(member.Mode().IsRegular(), folder, "")
+	if err := u.extractInOrder(ctx, folders); err != nil {
+		return err
+	}
+	least := kit.Pick(u.areIndependent(files), filesWorthACore, math.MaxInt)
+	if err := sys.Share(files, least, func(run []*zip.File) error { return u.extractInOrder(ctx, run) }); err != nil {
+		return err
 	}
 	// Folders are finished last: their modes may forbid writing, and writing changes their times.
 	for _, member := range slices.Backward(folders) {
-		if path := u.pathOf(member); sys.Within(u.root, sys.RealPath(path)) {
+		if path := sys.RealPath(u.pathOf(member)); sys.Within(u.root, path) {
 			if err := errors.Join(u.setFolderMode(member, 0), setZipTime(member, path)); err != nil {
 				return err
 			}
@@ -61,10 +53,58 @@ func (u *zipUnpacker) extract(ctx context.Context, _ []string, result kit.Result
 	return nil
 }
 
+// areIndependent reports whether the order of members makes no difference: each is a file with a place of its own,
+// to which no link leads.
+func (u *zipUnpacker) areIndependent(members []*zip.File) bool {
+	files, folders := make(map[string]bool, len(members)), map[string]bool{}
+	for _, member := range members {
+		path := u.pathOf(member)
+		name := strings.ToLower(path) // as some file systems see it
+		if !member.Mode().IsRegular() || files[name] {
+			return false
+		}
+		files[name], folders[filepath.Dir(path)] = true, true
+	}
+	for folder := range folders {
+		if sys.RealPath(folder) != folder {
+			return false
+		}
+	}
+	return true
+}
+
+func (u *zipUnpacker) extractInOrder(ctx context.Context, members []*zip.File) error {
+	buffer := make([]byte, min(max(u.IOBufferSize, 512), 1<<24))
+	ready := "" // a folder that is known to be there, and inside root
+	for _, member := range members {
+		err := ctx.Err()
+		if err != nil {
+			return err
+		}
+		folder := filepath.Dir(u.pathOf(member))
+		if folder != ready {
+			if _, err := memberPaths(u.root, []string{member.Name}); err != nil {
+				return err
+			}
+			err = os.MkdirAll(folder, 0o777)
+		}
+		if err == nil {
+			err = u.extractMember(ctx, member, buffer)
+		}
+		if err != nil {
+			return kit.Failf("failed to unpack %s to %s: %s: %s", u.Src, u.Dest, member.Name, sys.ErrorText(err))
+		}
+		// A link may lead the next member outside.
+		ready = kit.Pick(member.Mode().IsRegular(), folder, "")
+	}
+	return nil
+}
+
 func (u *zipUnpacker) pathOf(member *zip.File) string { return filepath.Join(u.root, member.Name) }
 
 func setZipTime(member *zip.File, path string) error {
-	return os.Chtimes(path, zipTime(member), zipTime(member))
+	at := unix.NsecToTimespec(zipTime(member).UnixNano())
+	return sys.Real.SetTimes(path, []unix.Timespec{at, at})
 }
 
 // setFolderMode gives a new folder its final mode with some more bits. It keeps an inherited set-group-ID bit.
@@ -82,9 +122,6 @@ func (u *zipUnpacker) setFolderMode(member *zip.File, more uint32) error {
 
 func (u *zipUnpacker) extractMember(ctx context.Context, member *zip.File, buffer []byte) error {
 	path := u.pathOf(member)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
 	if member.Mode().IsDir() {
 		if err := os.MkdirAll(path, 0o700); err != nil {
 			return err
@@ -113,7 +150,7 @@ func (u *zipUnpacker) extractMember(ctx context.Context, member *zip.File, buffe
 		return err
 	}
 	replacement.Metadata = func(staged, _ string) error {
-		return errors.Join(sys.Chmod(staged, zipPermissions(member)), setZipTime(member, staged))
+		return errors.Join(sys.Real.Chmod(staged, zipPermissions(member)), setZipTime(member, staged))
 	}
 	return u.Commit(ctx, u.t, replacement, nil)
 }

@@ -39,12 +39,13 @@ func (e *edits) close() {
 
 // Edit is a task's turn at changing something, which lasts until its module returns.
 type Edit struct {
-	Text string // what it holds
+	Text string // what it held when it was read
 
-	all  *edits
-	name string
-	read func() (string, error)
-	turn *sys.Lock
+	holds []string // the pieces of that, or of what the task has stored since
+	all   *edits
+	name  string
+	read  func() (string, error)
+	turn  *sys.Lock
 
 	foreseen bool // it is made in an overlay, which nobody else writes
 }
@@ -63,6 +64,7 @@ func (t *Task) Edit(ctx context.Context, name string, read func() (string, error
 	}
 	if err == nil {
 		edit.Text, err = read()
+		edit.holds = []string{edit.Text}
 	}
 	return edit, err
 }
@@ -124,6 +126,10 @@ func (t *Task) TakeTurn(ctx context.Context, path string) (done func(), err erro
 
 // Save calls write, which is to store text, unless another has changed what the task read.
 func (e *Edit) Save(ctx context.Context, text string, write func() error) error {
+	return e.save(ctx, []string{text}, write)
+}
+
+func (e *Edit) save(ctx context.Context, pieces []string, write func() error) error {
 	if e.foreseen {
 		return write()
 	}
@@ -136,14 +142,14 @@ func (e *Edit) Save(ctx context.Context, text string, write func() error) error 
 	}
 	if now, err := e.read(); err != nil {
 		return err
-	} else if now != e.Text && now != text { // a validate command may itself put text in place
+	} else if !Spell(e.holds, now) && !Spell(pieces, now) { // a validate command may itself put text in place
 		e.all.overtook = true
 		return Failf("%s was changed by another program while the task was editing it, and is left as that program wrote it", e.name)
 	}
 	if err := write(); err != nil {
 		return err
 	}
-	e.Text, e.all.written = text, true
+	e.holds, e.all.written = pieces, true
 	return nil
 }
 
@@ -156,11 +162,15 @@ func (t *Task) editOf(path string) *Edit {
 }
 
 // guard makes the last step of a replacement the Save of the task's edit of that file, if it has one.
-func (t *Task) guard(ctx context.Context, replacement *sys.Replacement, likely string) {
+// pieces are the replacement's content, if that is known.
+func (t *Task) guard(ctx context.Context, replacement *sys.Replacement, pieces []string) {
 	if edit := t.editOf(replacement.Target()); edit != nil && !edit.foreseen {
 		replacement.Guard = func(staged string, put func() error) error {
-			text, _ := t.Disk.ReadText(staged, likely) // its new mode may forbid that
-			return edit.Save(ctx, text, put)
+			if pieces == nil || replacement.IsShared() {
+				text, _ := t.Disk.ReadText(staged, "") // its new mode may forbid that
+				pieces = []string{text}
+			}
+			return edit.save(ctx, pieces, put)
 		}
 	}
 }

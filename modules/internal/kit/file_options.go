@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,11 +31,11 @@ type FileOptions struct {
 
 	// These are no options. Metadata, if set, is where Write starts from in place of the old
 	// file's. With Rewrite, Write uses sys.NewRewrite. Changes, if set, learns which attributes Write set.
-	// Text, if it is the content that Write gets, spares a second copy of that.
+	// Pieces, if they are the content that Write gets, spare reading that back.
 	Metadata sys.Metadata
 	Rewrite  bool
 	Changes  *AttributeDiff
-	Text     string
+	Pieces   []string
 
 	staged bool // they are applied to content that is not in its place yet
 }
@@ -100,16 +101,25 @@ func (o *FileOptions) MayOverwrite(t *Task) bool {
 
 // Commit is the last step of Write, for a caller that fills the replacement itself.
 func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Replacement, validate func(*sys.Replacement) error) error {
-	t.guard(ctx, replacement, o.Text)
+	t.guard(ctx, replacement, o.Pieces)
 	return OSError(replacement.Commit(func(staged string) error {
 		withoutFlags := *o
 		withoutFlags.Attributes = "" // an immutable file cannot be renamed
 		withoutFlags.staged = true
-		if _, err := withoutFlags.Apply(ctx, t, staged, o.Changes); err != nil || validate == nil {
-			return err
+		if o.setsAny() {
+			if _, err := withoutFlags.Apply(ctx, t, staged, o.Changes); err != nil {
+				return err
+			}
+		}
+		if validate == nil {
+			return nil
 		}
 		return validate(replacement)
 	}))
+}
+
+func (o *FileOptions) setsAny() bool {
+	return o.Mode != nil || cmp.Or(o.Owner, o.Group, o.SEUser, o.SERole, o.SEType, o.SELevel) != ""
 }
 
 // Apply gives the file or link at path the label, owner, group, mode and flags that the options

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -56,20 +57,16 @@ func FileState(info fs.FileInfo) string {
 // accountMemo spares a task that walks a tree one look-up for each file. It ends with the task.
 // A module that itself changes accounts must use LookupUser and its kin.
 type accountMemo struct {
-	uids, gids            map[string]int
-	userNames, groupNames map[int]string
+	uids, gids, userNames, groupNames sync.Map
 }
 
-func remember[K comparable, V any](memo *map[K]V, key K, find func() V) V {
-	v, known := (*memo)[key]
+func remember[K comparable, V any](memo *sync.Map, key K, find func() V) V {
+	v, known := memo.Load(key)
 	if !known {
-		if *memo == nil {
-			*memo = map[K]V{}
-		}
 		v = find()
-		(*memo)[key] = v
+		memo.Store(key, v)
 	}
-	return v
+	return v.(V)
 }
 
 // UID returns the number of a user given by name or number.

@@ -13,6 +13,8 @@ import (
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
+const heads = "refs/heads/"
+
 // revision is what the version option means in the remote repository. With neither branch nor
 // tag, commit is the option as given.
 type revision struct {
@@ -65,8 +67,11 @@ func (c *checkout) moveTo(ctx context.Context, wanted revision) error {
 	if c.Bare || wanted.commit == "" { // an empty repository has nothing to check out
 		return nil
 	}
-	if err := c.switchTo(ctx, wanted); err != nil {
-		return err
+	// To switch to where a clone has just ended would read every file again.
+	if isThere := fresh && c.Refspec == "" && wanted.branch != "" && c.branchAt(ctx, "HEAD", heads) == wanted.branch; !isThere {
+		if err := c.switchTo(ctx, wanted); err != nil {
+			return err
+		}
 	}
 	return c.updateSubmodules(ctx)
 }
@@ -74,10 +79,9 @@ func (c *checkout) moveTo(ctx context.Context, wanted revision) error {
 // headBranch is the branch that HEAD stands for: the one checked out, or else the remote's default.
 // The remote may have dropped either since the clone, as when master becomes main.
 func (c *checkout) headBranch(ctx context.Context, head revision) string {
-	const heads = "refs/heads/"
 	remote := "refs/remotes/" + c.Remote + "/"
 	for _, link := range [][2]string{{"HEAD", heads}, {remote + "HEAD", remote}} {
-		if branch, found := strings.CutPrefix(c.ask(ctx, "symbolic-ref", "--quiet", link[0]), link[1]); found && head.refs[heads+branch] != "" {
+		if branch := c.branchAt(ctx, link[0], link[1]); head.refs[heads+branch] != "" {
 			return branch
 		}
 	}
@@ -87,6 +91,12 @@ func (c *checkout) headBranch(ctx context.Context, head revision) string {
 		}
 	}
 	return ""
+}
+
+// branchAt returns the name below prefix that a symbolic ref leads to, or "".
+func (c *checkout) branchAt(ctx context.Context, ref, prefix string) string {
+	branch, found := strings.CutPrefix(c.ask(ctx, "symbolic-ref", "--quiet", ref), prefix)
+	return kit.Pick(found, branch, "")
 }
 
 // depthOption is empty for a bare commit, which a shallow history may not reach.

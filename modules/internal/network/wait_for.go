@@ -142,8 +142,14 @@ func (w *waiter) fileReady(context.Context) (bool, error) {
 	if w.pattern == nil {
 		return true, nil
 	}
-	content, _ := os.ReadFile(w.path) // it may become readable
-	w.match = w.pattern.Search(string(content))
+	content, err := sys.Real.Open(w.path)
+	if err == nil {
+		defer content.Close()
+		w.match, err = w.pattern.SearchStream(content)
+	}
+	if err != nil { // it may become readable
+		w.match = w.pattern.Search("")
+	}
 	return w.match != nil, nil
 }
 
