@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -34,6 +35,17 @@ func helmRepository(ctx context.Context, t *kit.Task, args *helmRepositoryArgs) 
 		return nil, err
 	}
 	defer h.close()
+	add := kit.Argv{"repo", "add", args.Name, args.URL}.If(args.Username != "", "--username", args.Username, "--password-stdin").
+		If(args.PassCredentials, "--pass-credentials").If(args.ForceUpdate, "--force-update").If(args.SkipTLSVerify, "--insecure-skip-tls-verify")
+	// Helm is slow to start, so it is not asked what its own file has told. It would refuse a name that it knows after all.
+	var tried kit.Result
+	var refusal error
+	if args.State == "present" && !t.Check && args.BinaryPath == "" && helmLacksRepository(t, args.Name) {
+		tried, refusal = h.run(ctx, args.Password, add...)
+		if tried["changed"] = refusal == nil; refusal == nil && !strings.Contains(tried["stdout"].(string), "already exists") {
+			return tried, nil
+		}
+	}
 	listing, err := h.ask(ctx, "repo", "list")
 	if err != nil && !strings.Contains(err.Error(), "no repositories to show") {
 		return nil, err
@@ -47,9 +59,10 @@ func helmRepository(ctx context.Context, t *kit.Task, args *helmRepositoryArgs) 
 	case args.State == "absent" && current == nil:
 		return unchanged, nil
 	case args.State == "absent":
+	case refusal != nil && (current == nil || args.ForceUpdate):
+		return tried, refusal
 	case current == nil || args.ForceUpdate:
-		argv = kit.Argv{"repo", "add", args.Name, args.URL}.If(args.Username != "", "--username", args.Username, "--password-stdin").
-			If(args.PassCredentials, "--pass-credentials").If(args.ForceUpdate, "--force-update").If(args.SkipTLSVerify, "--insecure-skip-tls-verify")
+		argv = add
 	case strings.TrimRight(current.Text("url"), "/") != strings.TrimRight(args.URL, "/"):
 		return nil, kit.Failf("Repository already have a repository named %s", args.Name)
 	default:
@@ -61,4 +74,12 @@ func helmRepository(ctx context.Context, t *kit.Task, args *helmRepositoryArgs) 
 	result, err := h.run(ctx, args.Password, argv...)
 	result["changed"] = err == nil
 	return result, err
+}
+
+// helmLacksRepository reports whether Helm's list of repositories can be read, and has no mention of a name.
+func helmLacksRepository(t *kit.Task, name string) bool {
+	env := t.Environ.Get
+	folder := cmp.Or(env("HELM_CONFIG_HOME"), cmp.Or(env("XDG_CONFIG_HOME"), env("HOME")+"/.config")+"/helm")
+	listed, _ := kit.ReadConfig(t.Abs(cmp.Or(env("HELM_REPOSITORY_CONFIG"), folder+"/repositories.yaml")))
+	return listed != "" && !strings.Contains(listed, name)
 }
