@@ -208,35 +208,42 @@ func (c *Client) openFile(f frame) error {
 		defer c.files.remove(f.id)
 		defer stop()
 		end := newFrame()
-		if err := c.sendFile(ctx, f.id, pending.files[index], file.window); err != nil {
+		last, err := c.sendFile(ctx, f.id, pending.files[index], file.window)
+		if err != nil {
 			end.buf = append(end.buf, err.Error()...)
 		}
-		_ = c.out.write(kindFileEnd, f.id, end.buf) // the reader reports a broken stream
+		_ = c.out.send(append(last, withHeader(kindFileEnd, f.id, end.buf)...)) // the reader reports a broken stream
 	}()
 	return nil
 }
 
-func (c *Client) sendFile(ctx context.Context, id uint32, file File, room window) error {
+// sendFile leaves the last chunk's frame to go with the end, so that a small file takes one packet.
+func (c *Client) sendFile(ctx context.Context, id uint32, file File, room window) (last []byte, err error) {
 	if file.Open == nil {
-		return fmt.Errorf("%s has no content", file.Name)
+		return nil, fmt.Errorf("%s has no content", file.Name)
 	}
 	content, err := file.Open()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer content.Close()
 	const smallestChunk = 4 << 10 // a file in /proc has no size
-	buf := make([]byte, headerSize+min(max(file.Size, smallestChunk), chunkSize))
+	buf := make([]byte, headerSize+min(max(file.Size+1, smallestChunk), chunkSize))
 	for room.take(ctx.Done()) {
-		n, err := content.Read(buf[headerSize:])
-		if err := c.out.write(kindFileData, id, buf[:headerSize+n]); err != nil {
-			return err
+		filled := headerSize
+		for filled < len(buf) && err == nil {
+			var n int
+			n, err = content.Read(buf[filled:])
+			filled += n
 		}
+		chunk := withHeader(kindFileData, id, buf[:filled])
 		if errors.Is(err, io.EOF) {
-			return nil
+			return chunk, nil
 		} else if err != nil {
-			return err
+			return chunk, err
+		} else if err := c.out.send(chunk); err != nil {
+			return nil, err
 		}
 	}
-	return ctx.Err()
+	return nil, ctx.Err()
 }

@@ -99,12 +99,21 @@ type frameWriter struct {
 
 // write sends buf, whose first headerSize bytes it fills in.
 func (w *frameWriter) write(k kind, id uint32, buf []byte) error {
+	return w.send(withHeader(k, id, buf))
+}
+
+func withHeader(k kind, id uint32, buf []byte) []byte {
 	buf[0] = byte(k)
 	binary.BigEndian.PutUint32(buf[1:], id)
 	binary.BigEndian.PutUint32(buf[5:], uint32(len(buf)-headerSize))
+	return buf
+}
+
+// send writes frames that have their headers.
+func (w *frameWriter) send(frames []byte) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	_, err := w.w.Write(buf)
+	_, err := w.w.Write(frames)
 	return err
 }
 

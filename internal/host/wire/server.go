@@ -229,6 +229,8 @@ type remoteFile struct {
 	frames chan frame
 	unread []byte
 	err    error
+
+	hasBegun bool
 }
 
 func (r *remoteFile) Read(p []byte) (int, error) {
@@ -239,8 +241,11 @@ func (r *remoteFile) Read(p []byte) (int, error) {
 		case f := <-r.frames:
 			switch {
 			case f.kind == kindFileData:
-				r.unread = f.payload
-				r.server.out.signal(kindFileAck, r.id)
+				// Each chunk is acknowledged when the next is taken, so a file of one costs no packet.
+				if r.unread = f.payload; r.hasBegun {
+					r.server.out.signal(kindFileAck, r.id)
+				}
+				r.hasBegun = true
 			case len(f.payload) > 0:
 				r.err = errors.New("on the controller: " + string(f.payload))
 			default:

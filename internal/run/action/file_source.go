@@ -67,7 +67,7 @@ func fingerprintOf(path string) (fingerprint, error) {
 
 func readFingerprint(path string) (fingerprint, error) {
 	const vaultHeader = "$ANSIBLE_VAULT;"
-	file, err := os.Open(path)
+	file, err := sys.Real.Open(path)
 	if err != nil {
 		return fingerprint{}, err
 	}
@@ -87,7 +87,7 @@ func (t *Task) sourceFile(path, name string) (wire.File, error) {
 		return wire.File{}, fmt.Errorf("could not read src=%s: %s", path, sys.ErrorText(err))
 	}
 	if !known.vaulted || !t.switchOr("decrypt", true) {
-		return wire.File{Name: name, Size: known.size, SHA1: known.sha1, Open: func() (io.ReadCloser, error) { return os.Open(path) }}, nil
+		return wire.File{Name: name, Size: known.size, SHA1: known.sha1, Open: func() (io.ReadCloser, error) { return sys.Real.Open(path) }}, nil
 	}
 	content, err := os.ReadFile(path)
 	if err == nil {

@@ -22,8 +22,11 @@ type readAhead struct {
 
 // take returns the file whose turn it is, and the function to call when that is over.
 func (r *readAhead) take(turn int) (file wire.File, done func()) {
-	for r.next = max(r.next, turn+1); r.next < min(len(r.files), turn+cap(openAhead)) && r.consider(r.next); {
-		r.next++
+	// Requests that go in bursts share their packets, and so do the answers.
+	if r.next = max(r.next, turn+1); r.next-turn <= cap(openAhead)*3/4 {
+		for r.next < min(len(r.files), turn+cap(openAhead)) && r.consider(r.next) {
+			r.next++
+		}
 	}
 	file = r.files[turn]
 	if content, isOpen := r.opened[turn]; isOpen {
