@@ -34,7 +34,11 @@ func WriteProgram(name string, content io.Reader) (path string, remove func(), e
 			refusals = append(refusals, err)
 			continue
 		}
-		path, remove = filepath.Join(dir, name), Temporary(dir)
+		program, removeFolder := filepath.Join(dir, name), Temporary(dir)
+		path, remove = program, func() {
+			_ = syscall.Unlink(program) // which spares listing the folder
+			removeFolder()
+		}
 		if err = fillProgram(path, bytes.NewReader(start)); err == nil {
 			err = unix.Access(path, unix.X_OK)
 		}

@@ -28,7 +28,7 @@ func NewTaskOver(view *overlay.View, call *wire.Call) *Task {
 		account, _ := view.Accounts().LookupUID(context.Background(), disk.Account().UID)
 		environ = sys.Environ{"HOME=" + account.Home, "USER=" + account.Name}
 	}
-	return &Task{Call: call, Over: view, Disk: disk, Environ: environ.OrProcess().With(call.Env...)}
+	return &Task{Call: call, Over: view, Disk: disk, Environ: environ.OrProcess().With(call.Env...), accounts: new(accountMemo)}
 }
 
 // enter decides whether a module is in check mode over the task's overlay.

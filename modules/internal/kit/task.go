@@ -27,14 +27,14 @@ type Task struct {
 	secrets  []string
 	keepDiff bool
 	asking   bool // see Ask
-	accounts accountMemo
+	accounts *accountMemo
 	edits    edits
 	anchors  []string // what Abs has put before relative paths
 }
 
 // NewTask prepares a call to be run in this process.
 func NewTask(call *wire.Call) *Task {
-	return &Task{Call: call, Disk: sys.Real, Environ: sys.Environ(os.Environ()).With(call.Env...)}
+	return &Task{Call: call, Disk: sys.Real, Environ: sys.Environ(os.Environ()).With(call.Env...), accounts: new(accountMemo)}
 }
 
 // Given reports whether the task set an option, by any of its names, to something other than None.
