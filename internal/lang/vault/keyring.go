@@ -75,11 +75,7 @@ func (k *Keyring) Open(data []byte) (plain []byte, id string, err error) {
 			if (s.id == e.id) != sameID || k.MatchID && !sameID {
 				continue
 			}
-			derived, err := k.keysFor(s.password, string(e.salt))
-			if err != nil {
-				return nil, "", err
-			}
-			if plain, ok := e.open(derived); ok {
+			if plain, ok := e.open(k.keysFor(s.password, string(e.salt))); ok {
 				return plain, s.id, nil
 			}
 		}
@@ -87,8 +83,8 @@ func (k *Keyring) Open(data []byte) (plain []byte, id string, err error) {
 	return nil, "", ErrWrongPassword
 }
 
-func (k *Keyring) keysFor(password, salt string) (keys, error) {
-	return k.derived.Try([2]string{password, salt}, func() (keys, error) { return deriveKeys(password, salt) })
+func (k *Keyring) keysFor(password, salt string) keys {
+	return k.derived.Get([2]string{password, salt}, func() keys { return deriveKeys(password, salt) })
 }
 
 // Encrypt encrypts plain with the password of an id, or with the first password if id is empty.

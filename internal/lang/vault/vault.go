@@ -6,7 +6,6 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hmac"
-	"crypto/pbkdf2"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -21,7 +20,6 @@ const DefaultID = "default"
 const (
 	magic      = "$ANSIBLE_VAULT"
 	cipherName = "AES256"
-	iterations = 10000
 	keySize    = 32
 	saltSize   = 32
 	lineWidth  = 80
@@ -71,23 +69,6 @@ func parseEnvelope(data []byte) (envelope, error) {
 	return e, nil
 }
 
-// unhexLines passes over white space.
-func unhexLines(text []byte) (decoded []byte, err error) {
-	decoded = make([]byte, 0, len(text)/2)
-	for line := range bytes.Lines(text) {
-		if decoded, err = hex.AppendDecode(decoded, bytes.TrimSpace(line)); err != nil {
-			return unhex(bytes.Join(bytes.Fields(text), nil)) // it may have been folded anywhere
-		}
-	}
-	return decoded, nil
-}
-
-// unhex decodes in place.
-func unhex(digits []byte) ([]byte, error) {
-	n, err := hex.Decode(digits, digits)
-	return digits[:n], err
-}
-
 func (e envelope) format() []byte {
 	out := []byte(magic + ";1.1;" + cipherName + "\n")
 	if e.id != "" && e.id != DefaultID {
@@ -104,15 +85,11 @@ func (e envelope) format() []byte {
 // keys is what a password and a salt give: the cipher's key, the HMAC's key and the counter.
 type keys []byte
 
-func deriveKeys(password, salt string) (keys, error) {
-	return pbkdf2.Key(sha256.New, password, []byte(salt), iterations, 2*keySize+aes.BlockSize)
-}
-
-func (k keys) crypt(in []byte) []byte {
+// crypt works in place.
+func (k keys) crypt(text []byte) []byte {
 	block, _ := aes.NewCipher(k[:keySize]) // Fails only on a key of the wrong size.
-	out := make([]byte, len(in))
-	cipher.NewCTR(block, k[2*keySize:]).XORKeyStream(out, in)
-	return out
+	cipher.NewCTR(block, k[2*keySize:]).XORKeyStream(text, text)
+	return text
 }
 
 func (k keys) sign(ciphertext []byte) []byte {
@@ -126,16 +103,13 @@ func Seal(plain, password []byte, id string, salt []byte) ([]byte, error) {
 	if strings.ContainsAny(id, ";\r\n") {
 		return nil, fmt.Errorf("the vault id %q cannot hold a semicolon or a line break", id)
 	}
-	k, err := deriveKeys(string(password), string(salt))
-	if err != nil {
-		return nil, err
-	}
+	k := deriveKeys(string(password), string(salt))
 	padding := aes.BlockSize - len(plain)%aes.BlockSize
 	ciphertext := k.crypt(slices.Concat(plain, bytes.Repeat([]byte{byte(padding)}, padding)))
 	return envelope{id: id, salt: salt, mac: k.sign(ciphertext), ciphertext: ciphertext}.format(), nil
 }
 
-// open returns the plaintext, if the keys are the right ones.
+// open returns the plaintext, if the keys are the right ones. That uses up the envelope.
 func (e envelope) open(k keys) ([]byte, bool) {
 	if len(e.ciphertext) == 0 || !hmac.Equal(k.sign(e.ciphertext), e.mac) {
 		return nil, false

@@ -84,8 +84,7 @@ func TestPasswordSources(t *testing.T) {
 // FuzzEnvelope reads any text as a vault. The keys are derived once, as that takes milliseconds.
 func FuzzEnvelope(f *testing.F) {
 	const salt = "salt"
-	known, err := deriveKeys(recordedPassword, salt)
-	require.NoError(f, err)
+	known := deriveKeys(recordedPassword, salt)
 	for _, id := range []string{"", "prod"} {
 		sealed, err := Seal([]byte(recordedPlain), []byte(recordedPassword), id, []byte(salt))
 		require.NoError(f, err)
