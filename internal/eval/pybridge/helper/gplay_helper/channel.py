@@ -1,20 +1,25 @@
 """A worker's line to gplay: one JSON message a line, each answered before the next."""
 
+from __future__ import annotations
+
+import _thread
+import io
 import json
-import socket
 import sys
-import threading
-from typing import Any, Dict, Optional
 
 from . import codec
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 stream: Any = None
-turn = threading.Lock()  # a plugin may start threads
+turn = _thread.allocate_lock()  # a plugin may start threads
 
 
-def open_on(connection: socket.socket) -> None:
+def open_on(descriptor: int) -> None:
     global stream
-    stream = connection.makefile("rwb", buffering=1 << 16)
+    stream = io.BufferedRWPair(io.FileIO(descriptor, "r"), io.FileIO(descriptor, "w", closefd=False), 1 << 16)
 
 
 def is_open() -> bool:
@@ -26,7 +31,7 @@ def send(message: object) -> None:
     stream.flush()
 
 
-def receive() -> Dict[str, Any]:
+def receive() -> dict[str, Any]:
     line = stream.readline()
     if not line:
         raise SystemExit
@@ -48,6 +53,6 @@ def callback(callback_name: str, **arguments: object) -> Any:
     raise error
 
 
-def failure_behind(error: BaseException) -> Optional[int]:
+def failure_behind(error: BaseException) -> int | None:
     """Returns gplay's number for an error that came from a callback."""
     return getattr(error, "gplay_failure", None)

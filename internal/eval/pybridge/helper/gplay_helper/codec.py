@@ -1,19 +1,21 @@
 """Values as JSON, with {"$": tag, "v": content} for what JSON has no form for. See codec.go."""
 
-import base64
-import datetime
+from __future__ import annotations
+
 import gc
 import json
 import marshal
-import math
-import numbers
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any, Dict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 TAG = "$"
+INFINITY = float("inf")
 
-kept: Dict[int, bytes] = {}  # large arguments, by position; see kept.go
+kept: dict[int, bytes] = {}  # large arguments, by position; see kept.go
 
 
 class Template:
@@ -51,7 +53,7 @@ def inert(text: str) -> str:
     return marked
 
 
-def decode(fields: Dict[str, Any]) -> Any:
+def decode(fields: dict[str, Any]) -> Any:
     if TAG not in fields:
         return fields
     tag, content = fields[TAG], fields["v"]
@@ -71,27 +73,34 @@ def decode(fields: Dict[str, Any]) -> Any:
         return marshal.loads(kept[content])
     if tag == "pairs":
         return dict(zip(content[::2], content[1::2]))
+    return decode_scalar(tag, content) if tag != "tuple" else tuple(content)
+
+
+def decode_scalar(tag: str, content: str) -> object:
+    import base64
+    import datetime
+
     if tag == "bytes":
         return base64.b64decode(content)
     if tag == "undecodable":
         return inert(base64.b64decode(content).decode(errors="surrogateescape"))
     if tag == "time":
         return (datetime.datetime if "T" in content else datetime.date).fromisoformat(content)
-    return float(content) if tag == "float" else tuple(content)
+    return float(content)
 
 
-def parse(line: bytes) -> Dict[str, Any]:
+def parse(line: bytes) -> dict[str, Any]:
     collects = gc.isenabled()
     gc.disable()  # a message has no cycles, and a large one would be searched for them many times
     try:
-        message: Dict[str, Any] = json.loads(line, object_hook=decode)
+        message: dict[str, Any] = json.loads(line, object_hook=decode)
         return message
     finally:
         if collects:
             gc.enable()
 
 
-def tagged(tag: str, content: object) -> Dict[str, object]:
+def tagged(tag: str, content: object) -> dict[str, object]:
     return {TAG: tag, "v": content}
 
 
@@ -101,6 +110,8 @@ def encode_text(text: str) -> object:
     try:
         str.encode(text)
     except UnicodeEncodeError:
+        import base64
+
         return tagged("undecodable", base64.b64encode(str.encode(text, errors="surrogateescape")).decode())
     return text
 
@@ -123,6 +134,17 @@ def encode(value: Any) -> object:
         return [encode(item) for item in value]
     if type(value) is dict:
         return encode_mapping(value)
+    if type(value) is float and abs(value) < INFINITY:
+        return value
+    return encode_rare(value)
+
+
+def encode_rare(value: Any) -> object:
+    import base64
+    import datetime
+    import math
+    import numbers
+
     if isinstance(value, numbers.Real):
         return float(value) if math.isfinite(value) else tagged("float", str(value))
     if isinstance(value, (bytes, bytearray)):

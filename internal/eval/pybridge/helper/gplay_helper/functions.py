@@ -1,15 +1,20 @@
 """Filters and tests. One that imports nothing of Ansible runs without it."""
 
+from __future__ import annotations
+
 import functools
 import importlib
 import importlib.util
 import os
 import sys
 import types
-from typing import Any, Callable, Dict, List
 
 from . import library
 from .variables import Variables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Callable
 
 
 def import_file(kind: str, path: str) -> types.ModuleType:
@@ -23,7 +28,7 @@ def import_file(kind: str, path: str) -> types.ModuleType:
 
 
 @functools.lru_cache(maxsize=None)
-def functions_of(kind: str, path: str, module: str) -> Dict[str, Callable[..., Any]]:
+def functions_of(kind: str, path: str, module: str) -> dict[str, Callable[..., Any]]:
     if module and library.settings["installed"]:
         library.load()
     loaded = importlib.import_module(module) if module else import_file(kind, path)
@@ -47,7 +52,7 @@ class Context(Variables):
         self.environment = new_environment()
         self.eval_ctx = EvalContext(self.environment)
         self.parent, self.name = variables, None
-        self.vars: Dict[str, Any] = {}
+        self.vars: dict[str, Any] = {}
 
     def resolve(self, name: str) -> Any:
         return self[name] if name in self else self.environment.undefined(name=name)
@@ -60,7 +65,7 @@ class Context(Variables):
 
 
 def call(
-    kind: str, name: str, path: str, module: str, args: List[Any], kwargs: Dict[str, Any], variables: Any
+    kind: str, name: str, path: str, module: str, args: list[Any], kwargs: dict[str, Any], variables: Any
 ) -> Any:
     function = functions_of(kind, path, module)[name]
     wanted = getattr(getattr(function, "jinja_pass_arg", None), "name", None)

@@ -1,18 +1,23 @@
 """Sets Ansible up as a library, when a plugin first needs it."""
 
+from __future__ import annotations
+
 import importlib
 import sys
 import types
-from typing import Any, Dict, List
 
 from . import channel
 
-settings: Dict[str, Any] = {}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+settings: dict[str, Any] = {}
 loaded = False
-added_folders: Dict[str, List[str]] = {}
+added_folders: dict[str, list[str]] = {}
 
 
-def configure(setup: Dict[str, Any]) -> None:
+def configure(setup: dict[str, Any]) -> None:
     settings.update(setup)
     # A fetched ansible-core must not hide the collections and libraries of an installed one.
     sys.path += [site for site in settings["sites"] if site.endswith("-packages") and site not in sys.path]
@@ -82,7 +87,7 @@ def lend_vault() -> None:
         vault.VaultSecretsContext.initialize(vault.VaultSecretsContext(settings["secrets"]))
 
 
-def plugin_loaders(folders: Dict[str, List[str]]) -> Any:
+def plugin_loaders(folders: dict[str, list[str]]) -> Any:
     """Returns ansible.plugins.loader, with the project's folders added."""
     load()
     from ansible.plugins import loader
@@ -95,7 +100,7 @@ def plugin_loaders(folders: Dict[str, List[str]]) -> Any:
     return loader
 
 
-def plugin(kind: str, name: str, folders: Dict[str, List[str]], **how: object) -> Any:
+def plugin(kind: str, name: str, folders: dict[str, list[str]], **how: object) -> Any:
     loaded = getattr(plugin_loaders(folders), kind + "_loader").get(name, **how)
     if loaded is None:
         raise LookupError(f"Ansible could not load {name}")

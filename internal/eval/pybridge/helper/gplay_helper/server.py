@@ -2,19 +2,25 @@
 
 The byte that comes with a socket says whether the worker needs Ansible, which is then imported here,
 once for all later workers. gplay runs this file with `setup` among its globals.
+
+A filter that needs no Ansible costs little but imports. So the files that it passes through do without typing, use the
+cores of signal, socket and threading, and import what few values need where those are met.
 """
 
-import array
-import contextlib
+from __future__ import annotations
+
+import _signal
+import _socket
 import gc
 import importlib
 import importlib.machinery
 import os
-import signal
-import socket
 import sys
 import types
-from typing import Any, Dict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 PACKAGE = "gplay_helper"
 
@@ -22,7 +28,7 @@ PACKAGE = "gplay_helper"
 class Importer:
     """Imports the helper's own files, which are never written to disk."""
 
-    def __init__(self, sources: Dict[str, str]) -> None:
+    def __init__(self, sources: dict[str, str]) -> None:
         self.sources = {f"{PACKAGE}.{name}": text for name, text in sources.items()}
         self.sources[PACKAGE] = ""
 
@@ -41,25 +47,33 @@ class Importer:
 
 
 def reap() -> None:
-    with contextlib.suppress(ChildProcessError):
+    try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
+    except ChildProcessError:
+        pass
 
 
-def main(setup: Dict[str, Any]) -> None:
+def main(setup: dict[str, Any]) -> None:
     finder: Any = Importer(setup["sources"])
     sys.meta_path.insert(0, finder)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # gplay closes the socket, and Ansible then tidies up
+    _signal.signal(_signal.SIGINT, _signal.SIG_IGN)  # gplay closes the socket, and Ansible then tidies up
     library = importlib.import_module(PACKAGE + ".library")
     worker = importlib.import_module(PACKAGE + ".worker")
     library.configure(setup)
-    control = socket.socket(fileno=3)
+    control = _socket.socket(fileno=3)
+    needs_tidying = False
     while True:
-        order, rights, _, _ = control.recvmsg(1, socket.CMSG_SPACE(4))
-        if not order:
+        order, rights, _, _ = control.recvmsg(1, _socket.CMSG_SPACE(4))
+        if not order and needs_tidying:
             return
-        descriptor = array.array("i", rights[0][2][:4])[0]
+        if not order:
+            os._exit(0)
+        descriptor = int.from_bytes(rights[0][2][:4], sys.byteorder)
         if order == b"a":
+            import contextlib
+
+            needs_tidying = True
             with contextlib.suppress(Exception):  # the worker tries again, and reports the error
                 library.load()
             gc.freeze()
@@ -67,9 +81,9 @@ def main(setup: Dict[str, Any]) -> None:
         if os.fork() == 0:
             try:
                 control.close()
-                signal.signal(signal.SIGINT, signal.SIG_DFL)
+                _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
                 os.set_inheritable(descriptor, False)
-                worker.serve(socket.socket(fileno=descriptor))
+                worker.serve(descriptor)
             finally:
                 os._exit(0)
         os.close(descriptor)

@@ -1,24 +1,29 @@
 """Variables that stay in gplay until a plugin reads them."""
 
-from collections.abc import Mapping
-from typing import Any, Dict, Iterator, List, MutableMapping, Optional
+from __future__ import annotations
+
+from collections.abc import Mapping, MutableMapping
 
 from . import channel, codec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterator
 
 ABSENT = object()
 
 
-class Variables(MutableMapping[str, Any]):
+class Variables(MutableMapping):  # type: ignore[type-arg]
     """A task's variables, hostvars or one of its entries. What a plugin changes stays here."""
 
-    def __init__(self, handle: Optional[int]) -> None:
+    def __init__(self, handle: int | None) -> None:
         self.handle = handle
-        self.changes: Dict[str, Any] = {}
-        self.fetched: Dict[str, Any] = {}
-        self.names: Optional[List[str]] = None
+        self.changes: dict[str, Any] = {}
+        self.fetched: dict[str, Any] = {}
+        self.names: list[str] | None = None
 
     @property
-    def unchanged_handle(self) -> Optional[int]:
+    def unchanged_handle(self) -> int | None:
         return None if self.changes else self.handle
 
     def ask(self, callback: str, **arguments: object) -> Any:
@@ -53,17 +58,17 @@ class Variables(MutableMapping[str, Any]):
     def __repr__(self) -> str:
         return "<variables>"
 
-    def copy(self) -> "Variables":
+    def copy(self) -> Variables:
         other = Variables(self.handle)
         other.changes, other.names = dict(self.changes), self.names
         return other
 
     __copy__ = copy
 
-    def __deepcopy__(self, memo: object) -> "Variables":
+    def __deepcopy__(self, memo: object) -> Variables:
         return self.copy()
 
-    def __or__(self, other: Any) -> "Variables":
+    def __or__(self, other: Any) -> Variables:
         merged = self.copy()
         merged.update(other)
         return merged
@@ -78,7 +83,7 @@ def as_written(value: Any) -> Any:
     return [as_written(item) for item in value] if isinstance(value, list) else value
 
 
-def beyond(task: Variables, variables: Any) -> Dict[str, Any]:
+def beyond(task: Variables, variables: Any) -> dict[str, Any]:
     """Returns what a plugin's variables add to its task's."""
     if isinstance(variables, Variables) and variables.handle == task.handle:
         variables = variables.changes

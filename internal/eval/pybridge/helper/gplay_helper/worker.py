@@ -1,12 +1,16 @@
 """Serves gplay's requests, one at a time."""
 
+from __future__ import annotations
+
 import importlib
 import os
-import socket
 import sys
-from typing import Any, Dict
 
 from . import channel, codec, library
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def is_deliberate(error: BaseException) -> bool:
@@ -36,7 +40,7 @@ def place_of(error: BaseException) -> str:
     return f"{frames[-1].filename}:{frames[-1].lineno}"
 
 
-def perform(request: Dict[str, Any]) -> Dict[str, Any]:
+def perform(request: dict[str, Any]) -> dict[str, Any]:
     module, function = request["function"].split(".")
     try:
         run = getattr(importlib.import_module("." + module, __package__), function)
@@ -53,8 +57,8 @@ def perform(request: Dict[str, Any]) -> Dict[str, Any]:
         }
 
 
-def serve(connection: socket.socket) -> None:
-    channel.open_on(connection)
+def serve(descriptor: int) -> None:
+    channel.open_on(descriptor)
     channel.send(os.getpid())
     folder, environment = os.getcwd(), dict(os.environ)
     while True:
