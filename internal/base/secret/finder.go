@@ -15,12 +15,18 @@ type finder struct {
 	starts  *[1 << 16]bool // by the first two bytes, so that most places cost no hashing
 }
 
-func (f *finder) add(secret string) {
-	if secret == "" || f.known[secret] {
-		return
-	} else if f.known == nil {
-		f.known, f.lengths, f.starts = map[string]bool{}, map[string][]int{}, new([1 << 16]bool)
+// expect prepares an empty finder for about so many secrets.
+func (f *finder) expect(count int) {
+	if f.known == nil && count > 0 {
+		f.known, f.lengths, f.starts = make(map[string]bool, count), map[string][]int{}, new([1 << 16]bool)
 	}
+}
+
+func (f *finder) add(secret string) {
+	if secret == "" {
+		return
+	}
+	f.expect(1)
 	f.known[secret] = true
 	prefix := ""
 	if len(secret) >= prefixSize {

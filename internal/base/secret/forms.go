@@ -12,15 +12,22 @@ import (
 // A shorter piece of base64 or hex would turn up by chance.
 const shortestEncoded = 6
 
+// usualForms is how many different forms a text has if nothing in it needs escaping.
+const usualForms = 6
+
 // forms lists the ways in which a text commonly shows: as it is, inside the quotes of JSON, Python,
 // YAML or a shell, in a URL, and in hex or base64.
 func forms(text string) []string {
-	all := []string{text}
+	all := append(make([]string, 0, usualForms), text)
 	if url.QueryEscape(text) != text { // nothing escapes what a URL does not
 		all = append(all, escapedForms(text)...)
 	}
-	encoded := append(base64Forms(text), hex.EncodeToString([]byte(text)))
-	return append(all, value.Filter(encoded, func(form string) bool { return len(form) >= shortestEncoded })...)
+	for _, encoded := range append(base64Forms(text), hex.EncodeToString([]byte(text))) {
+		if len(encoded) >= shortestEncoded {
+			all = append(all, encoded)
+		}
+	}
+	return all
 }
 
 var asPath = strings.NewReplacer("+", "%20", "%2F", "/")
@@ -44,9 +51,12 @@ func jsonForms(text string) []string {
 // base64Forms gives the text's own base64, and the characters that it alone decides in that of a
 // longer text. Those depend on where in a group of three bytes it starts.
 func base64Forms(text string) []string {
-	all := []string{base64.StdEncoding.EncodeToString([]byte(text))}
+	all, shifted := make([]string, 0, usualForms), []byte("\x00\x00"+text)
 	for before := range 3 {
-		encoded := base64.StdEncoding.EncodeToString(append(make([]byte, before), text...))
+		encoded := base64.StdEncoding.EncodeToString(shifted[2-before:])
+		if before == 0 {
+			all = append(all, encoded)
+		}
 		first, end := (before*8+5)/6, (before+len(text))*8/6
 		all = append(all, encoded[first:end])
 	}

@@ -146,6 +146,7 @@ func (s *Registry) AddNamed(name string, v any) {
 func (s *Registry) Hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.forms.expect(len(s.pending) * usualForms)
 	for _, added := range s.pending {
 		for _, form := range forms(added) {
 			s.forms.add(form)

@@ -49,21 +49,47 @@ func (s *lineSplitter) flush() {
 // finish sends what is left of a last line with no end.
 func SendLines(output io.Writer) (stdout, stderr io.Writer, finish func()) {
 	var mu sync.Mutex
-	stream := func(mark byte) *lineSplitter {
-		return &lineSplitter{ends: "\r\n", limit: maxLine, emit: func(line []byte) {
-			mu.Lock()
-			defer mu.Unlock()
-			_, _ = output.Write(append(append([]byte{mark}, line...), '\n')) // the result holds it all anyway
-		}}
-	}
-	out, err := stream(stdoutMark), stream(stderrMark)
+	out, err := newLineSender(output, &mu, stdoutMark), newLineSender(output, &mu, stderrMark)
 	return out, err, func() {
-		for _, s := range []*lineSplitter{out, err} {
-			if len(s.pending) > 0 {
-				s.flush()
+		for _, s := range []*lineSender{out, err} {
+			if len(s.splitter.pending) > 0 {
+				s.splitter.flush()
+				s.send()
 			}
 		}
 	}
+}
+
+// lineSender sends the lines of each write together.
+type lineSender struct {
+	splitter lineSplitter
+	lines    []byte
+	output   io.Writer
+	turn     *sync.Mutex // at the output
+}
+
+func newLineSender(output io.Writer, turn *sync.Mutex, mark byte) *lineSender {
+	s := &lineSender{output: output, turn: turn}
+	s.splitter = lineSplitter{ends: "\r\n", limit: maxLine, emit: func(line []byte) {
+		s.lines = append(s.lines, mark)
+		s.lines = append(append(s.lines, line...), '\n')
+	}}
+	return s
+}
+
+func (s *lineSender) Write(p []byte) (int, error) {
+	defer s.send()
+	return s.splitter.Write(p)
+}
+
+func (s *lineSender) send() {
+	if len(s.lines) == 0 {
+		return
+	}
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	_, _ = s.output.Write(s.lines) // the result holds it all anyway
+	s.lines = s.lines[:0]
 }
 
 // ReceiveLines returns the Output for a call whose module uses SendLines.
