@@ -160,6 +160,8 @@ func From(v any) any {
 		return v
 	case []byte:
 		return string(v)
+	case []string:
+		return NewList(Map(v, func(text string) any { return text })...)
 	case map[string]any:
 		d, keys := NewDict(len(v)), slices.AppendSeq(make([]string, 0, len(v)), maps.Keys(v))
 		slices.Sort(keys)

@@ -222,11 +222,29 @@ func (d *decoder) dict() *value.Dict {
 
 // Marshal encodes a value as it would travel. Journals store this encoding, so it must stay readable.
 func Marshal(v any) ([]byte, error) {
-	var e encoder
+	e := encoder{buf: make([]byte, 0, likelySize(v))}
 	if e.value(v, 0); e.err != nil {
 		return nil, e.err
 	}
 	return e.buf, nil
+}
+
+// likelySize is enough for the texts and lines of a result, so that large ones are not copied as the buffer grows.
+func likelySize(v any) (size int) {
+	const overhead = 4
+	textSize := func(v any) int {
+		text, _ := v.(string)
+		return len(text) + overhead
+	}
+	result, _ := v.(*value.Dict)
+	for _, entry := range result.Entries() {
+		size += textSize(entry.Key) + textSize(entry.Value) + binary.MaxVarintLen64
+		lines, _ := value.Items(entry.Value)
+		for _, line := range lines {
+			size += textSize(line)
+		}
+	}
+	return size
 }
 
 // Unmarshal undoes Marshal.

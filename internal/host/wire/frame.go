@@ -71,7 +71,7 @@ func readFrame(r *bufio.Reader) (frame, error) {
 	}
 	// Memory follows the bytes that arrive, not the length that is claimed.
 	for have := 0; have < size; have = len(f.payload) {
-		more := min(size-have, max(have, chunkSize))
+		more := min(size-have, max(3*have, chunkSize))
 		f.payload = slices.Grow(f.payload, more)[:have+more]
 		if _, err := io.ReadFull(r, f.payload[have:]); err != nil {
 			return f, err

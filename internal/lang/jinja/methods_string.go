@@ -3,6 +3,7 @@ package jinja
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -214,6 +215,7 @@ func Split(s string, sep any, limit int) (*value.List, error) {
 
 // SplitLines is Python's str.splitlines.
 func SplitLines(s string, keepEnds bool) (lines []string, err error) {
+	lines = slices.Grow(lines, min(strings.Count(s, "\n"), maxItems-1)+1)
 	for s != "" {
 		if len(lines) == maxItems {
 			return nil, errTooMany
@@ -237,8 +239,11 @@ func SplitLines(s string, keepEnds bool) (lines []string, err error) {
 
 // indexLineEnd is IndexAny, which is slow once its set is not all ASCII.
 func indexLineEnd(s string) int {
-	for i, r := range s {
-		switch r {
+	for i := range len(s) {
+		if c := s[i]; c >= ' ' && c < utf8.RuneSelf {
+			continue
+		}
+		switch r, _ := utf8.DecodeRuneInString(s[i:]); r {
 		case '\n', '\r', '\v', '\f', '\x1c', '\x1d', '\x1e', '\u0085', '\u2028', '\u2029':
 			return i
 		}

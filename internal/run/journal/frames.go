@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 )
 
 // After its heading, a journal is a row of frames. Each is its length, that length's complement, and what one
@@ -16,6 +17,7 @@ import (
 // it to its offset.
 const (
 	frameHeader = 8
+	sealSize    = 28 // a nonce and a tag
 	maxFrame    = 1<<32 - 1
 
 	streamGoesOn, streamStarts = 0, 1
@@ -35,32 +37,37 @@ func offsetBytes(offset int64) []byte { return binary.BigEndian.AppendUint64(nil
 
 // framer gathers records until they are sealed.
 type framer struct {
-	plain   bytes.Buffer
+	frame   []byte // room for the header, and then the records
 	encoder *gob.Encoder
-	sealed  []byte
+}
+
+// Write keeps room for the seal too, so that a large result is not copied again.
+func (f *framer) Write(encoded []byte) (int, error) {
+	f.frame = append(slices.Grow(f.frame, len(encoded)+sealSize), encoded...)
+	return len(encoded), nil
 }
 
 func (f *framer) add(r *record) error {
 	if f.encoder == nil {
-		f.encoder = gob.NewEncoder(&f.plain)
-		f.plain.WriteByte(streamStarts)
-	} else if f.plain.Len() == 0 {
-		f.plain.WriteByte(streamGoesOn)
+		f.encoder = gob.NewEncoder(f)
+		f.frame = append(make([]byte, frameHeader), streamStarts)
+	} else if len(f.frame) == frameHeader {
+		f.frame = append(f.frame, streamGoesOn)
 	}
 	return f.encoder.Encode(r)
 }
 
-// seal returns the frame of what was added, which is valid until the next call.
+// seal returns the frame of what was added, which is valid until more is.
 func (f *framer) seal(aead cipher.AEAD, offset int64) ([]byte, error) {
-	length := f.plain.Len() + aead.Overhead()
+	header, plain := f.frame[:frameHeader], f.frame[frameHeader:]
+	length := len(plain) + sealSize
 	if length > maxFrame {
 		return nil, errTooLarge
 	}
-	f.sealed = binary.BigEndian.AppendUint32(f.sealed[:0], uint32(length))
-	f.sealed = binary.BigEndian.AppendUint32(f.sealed, ^uint32(length))
-	f.sealed = aead.Seal(f.sealed, nil, f.plain.Bytes(), offsetBytes(offset))
-	f.plain.Reset()
-	return f.sealed, nil
+	binary.BigEndian.PutUint32(header, uint32(length))
+	binary.BigEndian.PutUint32(header[4:], ^uint32(length))
+	f.frame = header
+	return aead.Seal(header, nil, plain, offsetBytes(offset)), nil
 }
 
 // openFrame returns the content of the frame at an offset, and where the next starts. It is nil if none is whole there.

@@ -53,7 +53,7 @@ func (l *log) write(now bool, records ...*record) {
 	for _, r := range records {
 		err = cmp.Or(err, l.frames.add(r))
 	}
-	if err == nil && (now || l.frames.plain.Len() >= flushSize) {
+	if err == nil && (now || len(l.frames.frame) >= flushSize) {
 		err = l.flush()
 	}
 	if err != nil { // a resume from what is there would do things twice

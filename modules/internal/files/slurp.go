@@ -28,7 +28,7 @@ func slurpModule() *kit.Module {
 		Traits:  spec.ReadOnly | spec.FetchesFile | spec.SelfContained | spec.Overlaid,
 	}, func(_ context.Context, t *kit.Task, args *slurpArgs) (kit.Result, error) {
 		path := t.Path(args.Src)
-		content, err := readUpTo(t, path, maxSlurp)
+		content, err := slurp(t, path, args.Armor)
 		if err != nil {
 			msg := slurpProblem(path, err)
 			if t.Level.CapitalSlurpErrors {
@@ -36,27 +36,39 @@ func slurpModule() *kit.Module {
 			}
 			return nil, kit.Failf("%s", msg)
 		}
-		if !args.Armor {
-			return kit.Result{"content": string(content), "encoding": "utf-8", "source": t.Environ.ExpandPath(args.Src)}, nil
+		encoding := "utf-8"
+		if args.Armor {
+			encoding = "base64"
 		}
-		return kit.Result{"content": base64.StdEncoding.EncodeToString(content), "encoding": "base64", "source": t.Environ.ExpandPath(args.Src)}, nil
+		return kit.Result{"content": content, "encoding": encoding, "source": t.Environ.ExpandPath(args.Src)}, nil
 	})
 }
 
 // maxSlurp is the most that fits in a result as base64.
 const maxSlurp = sys.MaxOutput / 4 * 3
 
-func readUpTo(t *kit.Task, path string, limit int64) ([]byte, error) {
+// slurp encodes a file as it reads, so that only the result is ever in memory.
+func slurp(t *kit.Task, path string, armor bool) (string, error) {
 	file, err := t.Disk.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(content)) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB: use fetch", path, limit>>20)
+	var content strings.Builder
+	if info, err := t.Disk.Stat(path); err == nil {
+		content.Grow(base64.StdEncoding.EncodedLen(int(min(info.Size(), maxSlurp))))
 	}
-	return content, err
+	encoder := base64.NewEncoder(base64.StdEncoding, &content)
+	var to io.Writer = &content
+	if armor {
+		to = encoder
+	}
+	size, err := io.Copy(to, io.LimitReader(file, maxSlurp+1))
+	if size > maxSlurp {
+		return "", fmt.Errorf("%s is larger than the limit of %d MiB: use fetch", path, maxSlurp>>20)
+	}
+	encoder.Close()
+	return content.String(), err
 }
 
 func slurpProblem(path string, err error) string {
