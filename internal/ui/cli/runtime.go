@@ -2,17 +2,33 @@ package cli
 
 import (
 	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
 	"runtime/pprof"
+	"sync"
 )
 
-// ballast makes the collector wait until the heap is worth collecting. It is never written to,
-// so it takes no real memory. Most runs are short, and would otherwise collect many times while loading.
-var ballast []byte
+// The heap may grow by three times what is live before it is collected, within these bounds. Go's own rule, which a
+// heap above the larger keeps, would collect many times while a playbook loads.
+const leastHeadroom, mostHeadroom = 32 << 20, 128 << 20
 
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && ballast == nil {
-		ballast = make([]byte, 32<<20)
+var tuneCollector = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		setHeadroom(0)
 	}
+})
+
+// setHeadroom arranges to be called again after the next collection.
+func setHeadroom(live uint64) {
+	const smallestHeap = 4 << 20 // which Go scales by the percentage too
+	headroom := max(live, min(max(3*live, leastHeadroom), mostHeadroom))
+	debug.SetGCPercent(int(100 * headroom / max(live, smallestHeap)))
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		setHeadroom(sample[0].Value.Uint64())
+	}, struct{}{})
 }
 
 // profileCPU writes a profile for `go tool pprof` to the file that GPLAY_PPROF names, if it is set.
