@@ -22,6 +22,28 @@ var errJSONSyntax = errors.New("extra data after the JSON document")
 // encoding/json can do that only by tokens, which takes ten times as long, so it is left the escapes and the errors.
 func ParseJSON(text string) (any, error) {
 	r := jsonReader{text: text}
+	return r.document()
+}
+
+// JSONSharer reads documents whose values nothing will change. A large dictionary that is written like the last at its
+// depth, in this document or an earlier one, is not read again: the two are one. The zero value is ready.
+type JSONSharer struct{ latest [sharedDepth]writtenDict }
+
+const sharedDepth = 8
+
+type writtenDict struct {
+	text string
+	dict *Dict
+}
+
+// Parse is ParseJSON.
+func (s *JSONSharer) Parse(text string) (any, error) {
+	r := jsonReader{text: text, latest: s.latest[:]}
+	return r.document()
+}
+
+func (r *jsonReader) document() (any, error) {
+	text := r.text
 	v, err := r.value(0)
 	if r.skipSpace(); err == nil && r.at < len(text) || errors.Is(err, errJSONSyntax) {
 		return nil, jsonSyntaxError(text)
@@ -44,8 +66,9 @@ func jsonSyntaxError(text string) error {
 type jsonReader struct {
 	text    string
 	at      int
-	items   []any    // of the lists and dictionaries that are open
-	recents [512]any // short strings, by their hash: most keys and many values come again
+	items   []any         // of the lists and dictionaries that are open
+	recents [512]any      // short strings, by their hash: most keys and many values come again
+	latest  []writtenDict // by depth; see JSONSharer
 }
 
 func (r *jsonReader) skipSpace() {
@@ -73,10 +96,24 @@ func (r *jsonReader) value(depth int) (any, error) {
 		items, err := r.container(']', depth)
 		return NewList(append([]any(nil), items...)...), err
 	case r.take('{'):
-		items, err := r.container('}', depth)
-		return dictOfPairs(items), err
+		return r.dict(depth)
 	}
 	return r.scalar()
+}
+
+// dict reads on from an opening brace.
+func (r *jsonReader) dict(depth int) (*Dict, error) {
+	start, shares := r.at, depth > 0 && depth < len(r.latest)
+	if shares && r.latest[depth].dict != nil && strings.HasPrefix(r.text[start:], r.latest[depth].text) {
+		r.at += len(r.latest[depth].text)
+		return r.latest[depth].dict, nil
+	}
+	items, err := r.container('}', depth)
+	d := dictOfPairs(items)
+	if shares && err == nil && d.Len() > indexThreshold {
+		r.latest[depth] = writtenDict{r.text[start:r.at], d}
+	}
+	return d, err
 }
 
 // container returns a list's items, or a dictionary's keys and values in turn. They are valid until more is read.

@@ -19,6 +19,8 @@ type JSONStyle struct {
 	ItemSep, KeySep string // empty means Python's default
 	// Limit, if not zero, has the writing given up once the text is longer. The caller must refuse such text.
 	Limit int
+	// Size is how long the text is likely to be, if that is known.
+	Size int
 }
 
 // JSON writes v as Python's json.dumps does. What JSON has no form for is written as its text.
@@ -31,13 +33,15 @@ func JSON(v any, style JSONStyle) string {
 	}
 	style.KeySep = cmp.Or(style.KeySep, ": ")
 	w := jsonWriter{JSONStyle: style}
+	w.out.Grow(style.Size)
 	w.value(v, 0)
 	return w.out.String()
 }
 
 type jsonWriter struct {
 	JSONStyle
-	out strings.Builder
+	out    strings.Builder
+	latest [sharedDepth]writtenDict
 }
 
 func (w *jsonWriter) value(v any, depth int) {
@@ -54,17 +58,35 @@ func (w *jsonWriter) value(v any, depth int) {
 		items, _ := Items(v)
 		w.container('[', ']', len(items), depth, func(i int) { w.value(items[i], depth+1) })
 	case *Dict:
-		entries := v.Entries()
-		if w.SortKeys && !slices.IsSortedFunc(entries, compareKeys) {
-			entries = slices.SortedStableFunc(slices.Values(entries), compareKeys)
-		}
-		w.container('{', '}', len(entries), depth, func(i int) {
-			w.text(jsonScalar(entries[i].Key))
-			w.out.WriteString(w.KeySep)
-			w.value(entries[i].Value, depth+1)
-		})
+		w.dict(v, depth)
 	default:
 		w.text(Str(v))
+	}
+}
+
+// dict copies the text of a large dictionary that it has just written, as the facts of a host share many.
+func (w *jsonWriter) dict(d *Dict, depth int) {
+	var latest *writtenDict
+	if d.Len() > indexThreshold && depth < sharedDepth {
+		latest = &w.latest[depth]
+	}
+	if latest != nil && latest.dict == d {
+		w.out.Grow(len(latest.text))
+		w.out.WriteString(latest.text)
+		return
+	}
+	start := w.out.Len()
+	entries := d.Entries()
+	if w.SortKeys && !slices.IsSortedFunc(entries, compareKeys) {
+		entries = slices.SortedStableFunc(slices.Values(entries), compareKeys)
+	}
+	w.container('{', '}', len(entries), depth, func(i int) {
+		w.text(jsonScalar(entries[i].Key))
+		w.out.WriteString(w.KeySep)
+		w.value(entries[i].Value, depth+1)
+	})
+	if latest != nil {
+		*latest = writtenDict{w.out.String()[start:], d}
 	}
 }
 

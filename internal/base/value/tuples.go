@@ -2,7 +2,7 @@ package value
 
 // WithoutTuples returns v with each tuple in it, at any depth, made a list. It returns v itself if there is none.
 func WithoutTuples(v any) any {
-	if !Holds(v, Is[Tuple]) {
+	if !holdsTuple(v) {
 		return v
 	}
 	if d, isDict := v.(*Dict); isDict {
@@ -15,6 +15,27 @@ func WithoutTuples(v any) any {
 	}
 	items, _ := Items(v)
 	return NewList(Map(items, WithoutTuples)...)
+}
+
+// holdsTuple is Holds without its calls, as set_fact asks this of every value on every host.
+func holdsTuple(v any) bool {
+	switch v := v.(type) {
+	case Tuple:
+		return true
+	case *List:
+		for _, item := range v.Items {
+			if _, isText := item.(string); !isText && holdsTuple(item) {
+				return true
+			}
+		}
+	case *Dict:
+		for _, e := range v.Entries() {
+			if holdsTuple(e.Value) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // groupMark lies in the spare capacity of a group, where no reader of the tuple sees it.

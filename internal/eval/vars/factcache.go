@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -36,6 +38,7 @@ type FactCache struct {
 	lifetime    time.Duration // zero means for ever
 	wrapped     bool          // in the format of 2.19 and later
 	readOnly    bool
+	lastSize    *atomic.Int64 // of a file that it wrote
 }
 
 // ReadOnly returns the same cache, for a pass that must leave it as it is.
@@ -58,7 +61,8 @@ func OpenFactCache(s *config.Settings, level compat.Level) (*FactCache, error) {
 			return nil, &diag.Error{Msg: "fact_caching = jsonfile needs a folder", Hint: "Set fact_caching_connection."}
 		}
 		wrapped := level.WrappedFactCache && (s.FactCacheTags || !level.OptionalFactTags)
-		return &FactCache{dir: s.FactCacheDir, prefix: s.FactCachePrefix, lifetime: time.Duration(s.FactCacheTimeout) * time.Second, wrapped: wrapped}, nil
+		lifetime := time.Duration(s.FactCacheTimeout) * time.Second
+		return &FactCache{dir: s.FactCacheDir, prefix: s.FactCachePrefix, lifetime: lifetime, wrapped: wrapped, lastSize: new(atomic.Int64)}, nil
 	}
 	return nil, ErrNotBuiltIn
 }
@@ -89,7 +93,7 @@ func (c *FactCache) load(host string, warn func(*diag.Error)) *value.Dict {
 		return nil
 	}
 	data, _ := os.ReadFile(path)
-	facts, err := decodeFacts(string(data), wrapped)
+	facts, err := decodeFacts(unsafe.String(unsafe.SliceData(data), len(data)), wrapped)
 	if err != nil {
 		warn(diag.Errorf(diag.Pos{File: path}, "the fact cache of %s cannot be read, so its facts count as not gathered", host))
 	}
@@ -102,7 +106,12 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 		return
 	}
 	write := func() error {
-		if imitatesTags(facts) {
+		var text string
+		if c.plugin == nil {
+			text = encodeFacts(facts, c.wrapped, int(c.lastSize.Load()*9/8))
+			c.lastSize.Store(int64(len(text)))
+		}
+		if (c.plugin != nil || strings.Contains(text, tagPrefix)) && imitatesTags(facts) {
 			c.remove(host, warn)
 			return errors.New("a fact has a key that starts with __ansible_, which Ansible would take for its own markup")
 		}
@@ -118,7 +127,7 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 		}
 		defer os.Remove(file.Name())
 		defer file.Close()
-		if _, err := file.WriteString(encodeFacts(facts, c.wrapped)); err != nil {
+		if _, err := file.WriteString(text); err != nil {
 			return err
 		}
 		if err := file.Chmod(0o644); err != nil {

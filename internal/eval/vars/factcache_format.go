@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/yaml"
@@ -14,22 +15,31 @@ import (
 const (
 	schemaPrefix = "s1_"
 	payloadKey   = "__payload__"
-	typeKey      = "__ansible_type"
+	tagPrefix    = "__ansible_"
+	typeKey      = tagPrefix + "type"
 )
 
 var errNoFacts = errors.New("it holds no mapping")
 
-func encodeFacts(facts *value.Dict, wrapped bool) string {
+// sharers let the alike parts of hosts' facts, such as the features of network interfaces, be read once.
+var sharers = sync.Pool{New: func() any { return new(value.JSONSharer) }}
+
+// encodeFacts is given the length that the text is likely to have.
+func encodeFacts(facts *value.Dict, wrapped bool, size int) string {
 	if wrapped {
-		return value.JSON(value.DictOf(payloadKey, value.JSON(facts, value.JSONStyle{ASCII: true})), value.JSONStyle{ASCII: true})
+		style := value.JSONStyle{ASCII: true, Size: size}
+		return value.JSON(value.DictOf(payloadKey, value.JSON(facts, style)), style)
 	}
-	return value.JSON(facts, value.JSONStyle{Multiline: true, Indent: "    ", SortKeys: true})
+	return value.JSON(facts, value.JSONStyle{Multiline: true, Indent: "    ", SortKeys: true, Size: size})
 }
 
 func decodeFacts(text string, wrapped bool) (*value.Dict, error) {
-	parsed, err := value.ParseJSON(text)
+	sharer := sharers.Get().(*value.JSONSharer)
+	defer sharers.Put(sharer)
+	parsed, err := sharer.Parse(text)
 	if outer, _ := parsed.(*value.Dict); wrapped && err == nil {
-		if parsed, err = value.ParseJSON(outer.Text(payloadKey)); err == nil {
+		if parsed, err = sharer.Parse(outer.Text(payloadKey)); err == nil && value.Holds(parsed, isTagged) {
+			parsed, _ = value.ParseJSON(outer.Text(payloadKey)) // a copy that may be changed
 			parsed, err = untagged(parsed)
 		}
 	}
@@ -37,6 +47,11 @@ func decodeFacts(text string, wrapped bool) (*value.Dict, error) {
 		return facts, err
 	}
 	return nil, errNoFacts
+}
+
+func isTagged(v any) bool {
+	d, _ := v.(*value.Dict)
+	return d.Has(typeKey)
 }
 
 // untagged drops the tags, among them the one that would make a text a template.
@@ -71,6 +86,6 @@ func untagged(v any) (plain any, err error) {
 func imitatesTags(v any) bool {
 	return value.Holds(v, func(v any) bool {
 		d, _ := v.(*value.Dict)
-		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return strings.HasPrefix(value.Str(e.Key), "__ansible_") })
+		return slices.ContainsFunc(d.Entries(), func(e value.Entry) bool { return strings.HasPrefix(value.Str(e.Key), tagPrefix) })
 	})
 }
