@@ -73,6 +73,7 @@ type derived struct {
 type Builder struct {
 	inv    *Inventory
 	source string           // recorded as inventory_file for the hosts that are added
+	folder any              // its inventory_dir
 	former map[string]*Host // the hosts from before a reload
 	moved  []*Host          // those that are new, in order, or that have joined a group
 }
@@ -291,7 +292,7 @@ func SafeGroupName(name string) string {
 }
 
 // SetSource names the file that the hosts which are added from now on come from.
-func (b *Builder) SetSource(path string) { b.source = path }
+func (b *Builder) SetSource(path string) { b.source, b.folder = path, sourceFolder(path) }
 
 // HasHost reports whether a host is listed.
 func (b *Builder) HasHost(name string) bool { return b.inv.hosts[name] != nil }
@@ -306,7 +307,7 @@ func (b *Builder) Host(name string) *Host {
 		former.vars, former.groups, host = host.vars, nil, former
 	}
 	if b.source != "" {
-		host.vars = value.DictOf("inventory_file", b.source, "inventory_dir", sourceFolder(b.source))
+		host.vars = value.DictOf("inventory_file", b.source, "inventory_dir", b.folder)
 	}
 	if IsLocalhost(name) && (b.inv.localhost == nil || b.inv.localhost.Implicit) {
 		b.inv.localhost = host

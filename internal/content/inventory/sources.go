@@ -97,7 +97,7 @@ func (inv *Inventory) Reload() error {
 			parsed = parsed || ok
 		}
 		if inv.options.More != nil {
-			b.source = ""
+			b.SetSource("")
 			return inv.options.More(b)
 		}
 		if !parsed && inv.options.Settings.UnparsedFails {
@@ -113,7 +113,7 @@ func (b *Builder) readSource(source string) (parsed bool, err error) {
 	if sys.IsDir(source) {
 		return b.readFolder(source)
 	}
-	b.source = source
+	b.SetSource(source)
 	if taken, offerErr := b.offer(source); taken {
 		err = offerErr
 	} else {

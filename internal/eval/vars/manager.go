@@ -79,7 +79,8 @@ type Manager struct {
 	addedExtra atomic.Pointer[value.Dict]
 	live       atomic.Pointer[Play] // see Enter
 	hosts      sync.Map             // name → *hostState
-	shared     sync.Map             // what was evaluated → *evaluation, the latest on any host
+	states     inventory.Shortcuts[hostState]
+	shared     sync.Map // what was evaluated → *evaluation, the latest on any host
 	// renderings holds, for each turn, the set of the keys in shared of the files that it rendered.
 	renderings sync.Map
 	models     models

@@ -63,7 +63,7 @@ func (m *Manager) TrialScope(host *inventory.Host, place *Place, trial *Trial) (
 		host: host, view: noHostView, reads: &reads{trial: trial, peeking: trial != nil},
 	}
 	if host != nil {
-		s.hostname, s.state = host.Name, m.state(host.Name)
+		s.hostname, s.state = host.Name, m.states.Get(host, m.state)
 		view, version := s.state.view.Load(), m.Inventory.Version()
 		if view == nil || view.version != version || view.baseDir != place.Play.BaseDir {
 			current, err := m.Inventory.View(host, place.Play.BaseDir)

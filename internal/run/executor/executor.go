@@ -117,7 +117,7 @@ type job struct {
 
 // Run runs a task. It calls blocking before anything that may take long. With no ahead, each call waits for its turn.
 func (x *Executor) Run(ctx context.Context, start *event.TaskStart, host *inventory.Host, blocking func(), ahead *Lookahead) *Outcome {
-	j := &job{x: x, start: start, task: start.Task, host: host, ahead: ahead, page: x.Journal.Begin(start.Entry, host.Name)}
+	j := &job{x: x, start: start, task: start.Task, host: host, ahead: ahead, page: x.Journal.Begin(start.Entry, host)}
 	return j.run(ctx, blocking)
 }
 
@@ -145,7 +145,7 @@ func (j *job) run(ctx context.Context, blocking func()) (outcome *Outcome) {
 			x.Double.Ended(outcome)
 		}
 	}()
-	j.pace = x.pacer.begin(start, host.Name)
+	j.pace = x.pacer.begin(start, host)
 	if x.Watch.Starts && !j.task.Is(spec.Steers) {
 		x.Emit(&event.HostStart{Task: start, Host: host.Name, Implicit: host.Implicit})
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/run/event"
@@ -87,6 +88,7 @@ type pacer struct {
 	furthest    time.Duration
 	everywhere  [effectCount]history
 	byHost      map[string]*hostPace
+	shortcuts   inventory.Shortcuts[hostPace]
 	startingFor map[remote.Login]history // by machine, which several hosts may share
 }
 
@@ -97,17 +99,10 @@ type hostPace struct {
 }
 
 // begin sets a host's clock for a task.
-func (p *pacer) begin(task *event.TaskStart, host string) *hostPace {
+func (p *pacer) begin(task *event.TaskStart, host *inventory.Host) *hostPace {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.byHost == nil {
-		p.byHost, p.startingFor = map[string]*hostPace{}, map[remote.Login]history{}
-	}
-	own := p.byHost[host]
-	if own == nil {
-		own = &hostPace{}
-		p.byHost[host] = own
-	}
+	own := p.shortcuts.Get(host, p.of)
 	if task.Lockstep {
 		if p.step != task {
 			p.step, p.stepBegan = task, p.furthest
@@ -117,6 +112,18 @@ func (p *pacer) begin(task *event.TaskStart, host string) *hostPace {
 		own.clock += ansibleControllerStep
 	}
 	p.furthest = max(p.furthest, own.clock)
+	return own
+}
+
+func (p *pacer) of(host string) *hostPace {
+	if p.byHost == nil {
+		p.byHost, p.startingFor = map[string]*hostPace{}, map[remote.Login]history{}
+	}
+	own := p.byHost[host]
+	if own == nil {
+		own = &hostPace{}
+		p.byHost[host] = own
+	}
 	return own
 }
 

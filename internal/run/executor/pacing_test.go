@@ -10,6 +10,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/run/action"
@@ -25,7 +26,7 @@ func lastWait(t *testing.T, lockstep bool, factor float64, steps []string) (wait
 		for _, step := range steps {
 			words := append(strings.SplitN(step, " ", 3), "")
 			host, module := words[0], words[1]
-			own := p.begin(&event.TaskStart{Lockstep: lockstep, Hosts: []string{host}}, host)
+			own := p.begin(&event.TaskStart{Lockstep: lockstep, Hosts: []string{host}}, &inventory.Host{Name: host})
 			if module == "skip" {
 				continue
 			}
@@ -93,7 +94,7 @@ func TestNoTaskWaitsForItself(t *testing.T) {
 	var p pacer
 	task, a := &event.TaskStart{Lockstep: true}, activity{onHost: true, program: true, restarts: true}
 	for _, host := range []string{"a", "b"} {
-		own := p.begin(task, host)
+		own := p.begin(task, &inventory.Host{Name: host})
 		assert.Zero(t, p.call(own, true, remote.Login{}, a, 1))
 		p.noteEnd(own, remote.Login{}, a, 0, true)
 	}

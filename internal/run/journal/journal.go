@@ -16,6 +16,7 @@ import (
 
 	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
@@ -33,11 +34,12 @@ type Journal struct {
 	isEnding  atomic.Bool  // a job has been cut short
 	lastLocal atomic.Int64 // when a call last ended on the controller
 
-	mu       sync.RWMutex
-	hosts    map[string]*host
-	tasks    map[string]taskID
-	machines map[string]*machine
-	strays   []*Stray
+	mu        sync.RWMutex
+	hosts     map[string]*host
+	shortcuts inventory.Shortcuts[host]
+	tasks     map[string]taskID
+	machines  map[string]*machine
+	strays    []*Stray
 }
 
 // host is how far a host has come in this pass.

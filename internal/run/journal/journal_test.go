@@ -15,6 +15,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/input"
 	"github.com/gplay-project/gplay/internal/base/value"
+	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/host/remote"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
@@ -54,7 +55,7 @@ func play(t *testing.T, j *Journal, runner machines, host string, failing string
 	for _, title := range []string{"first", "second"} {
 		task := j.Task(title)
 		task.Title = title
-		page := j.Begin(task, host)
+		page := j.Begin(task, &inventory.Host{Name: host})
 		page.Reaches(host, target(host))
 		drawn, _ := page.Record(input.Source{Name: "seed", Read: func() (any, error) { return "drawn for " + failing, nil }})
 		call, failed := Call{Digest: Digest(drawn), On: host}, title == failing
@@ -138,7 +139,7 @@ func TestAHostThatComesBackAsAnotherIsNotCarriedOn(t *testing.T) {
 func send(t *testing.T, j *Journal, runner machines, title string, once bool, host, on string) (sent bool) {
 	task := j.Task(title)
 	task.Once = once
-	page, call := j.Begin(task, host), Call{On: on}
+	page, call := j.Begin(task, &inventory.Host{Name: host}), Call{On: on}
 	defer page.End(Ending{})
 	if page.Reaches(on, target(on)); page.Recall() != nil || page.Admit(call) != Run {
 		return false

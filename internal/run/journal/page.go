@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/input"
+	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
@@ -38,11 +39,11 @@ type Page struct {
 }
 
 // Begin starts a host's job at a task.
-func (j *Journal) Begin(t *Task, name string) *Page {
+func (j *Journal) Begin(t *Task, on *inventory.Host) *Page {
 	if j == nil {
 		return nil
 	}
-	h := j.host(name)
+	h := j.shortcuts.Get(on, j.host)
 	h.ordinal++
 	h.page = Page{journal: j, host: h, task: t, key: h.next(t), ordinal: h.ordinal}
 	h.count(t)
