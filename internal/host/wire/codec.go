@@ -221,16 +221,19 @@ func (d *decoder) dict() *value.Dict {
 }
 
 // Marshal encodes a value as it would travel. Journals store this encoding, so it must stay readable.
-func Marshal(v any) ([]byte, error) {
-	e := encoder{buf: make([]byte, 0, likelySize(v))}
+func Marshal(v any) ([]byte, error) { return Append(nil, v) }
+
+// Append is Marshal onto the end of a buffer.
+func Append(buf []byte, v any) ([]byte, error) {
+	e := encoder{buf: slices.Grow(buf, LikelySize(v))}
 	if e.value(v, 0); e.err != nil {
-		return nil, e.err
+		return buf, e.err
 	}
 	return e.buf, nil
 }
 
-// likelySize is enough for the texts and lines of a result, so that large ones are not copied as the buffer grows.
-func likelySize(v any) (size int) {
+// LikelySize is enough for the texts and lines of a result, so that large ones are not copied as the buffer grows.
+func LikelySize(v any) (size int) {
 	const overhead = 4
 	textSize := func(v any) int {
 		text, _ := v.(string)

@@ -79,7 +79,7 @@ func (p *pass) journalCall() journal.Call {
 
 func (p *pass) answerOf(r *recording, fatal error) *journal.Answer {
 	answer := &r.answer
-	answer.Result = journal.EncodeDict(p.Data)
+	answer.SetResult(p.Data)
 	answer.Final, answer.Shown, answer.Secret = p.isFinal, p.Effects.Shown, p.Taint&vars.Secret != 0
 	if p.Err != nil {
 		answer.Failure = p.describe(p.Err)

@@ -38,11 +38,13 @@ func offsetBytes(offset int64) []byte { return binary.BigEndian.AppendUint64(nil
 // framer gathers records until they are sealed.
 type framer struct {
 	frame   []byte // room for the header, and then the records
+	latest  int    // where in frame the latest message of gob starts
 	encoder *gob.Encoder
 }
 
 // Write keeps room for the seal too, so that a large result is not copied again.
 func (f *framer) Write(encoded []byte) (int, error) {
+	f.latest = len(f.frame)
 	f.frame = append(slices.Grow(f.frame, len(encoded)+sealSize), encoded...)
 	return len(encoded), nil
 }
@@ -53,6 +55,9 @@ func (f *framer) add(r *record) error {
 		f.frame = append(make([]byte, frameHeader), streamStarts)
 	} else if len(f.frame) == frameHeader {
 		f.frame = append(f.frame, streamGoesOn)
+	}
+	if r.Answer != nil && r.Answer.large != nil {
+		return f.addLarge(r)
 	}
 	return f.encoder.Encode(r)
 }

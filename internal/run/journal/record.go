@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 // The types in this file are the stored format. A field or a kind may be added, and none may change its meaning.
@@ -92,6 +94,8 @@ type Answer struct {
 	Files   string   // a digest of those that went with the first call
 	Sources []string // the files and folders on the controller that they came from
 	Local   bool     // the attempt may have changed the controller's files
+
+	large *value.Dict // what Result is to hold; see SetResult
 }
 
 // Reason says why a host carries on where it does.

@@ -1,0 +1,47 @@
+package journal
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/gplay-project/gplay/internal/base/value"
+)
+
+func TestALargeResultIsStoredAsAnyOther(t *testing.T) {
+	aead, err := newCipher(make([]byte, 32))
+	require.NoError(t, err)
+	text := strings.Repeat("long", largeResult)
+	results := []*value.Dict{
+		value.DictOf("stdout", text, "nested", value.DictOf("beyond the likely size", text)),
+		value.DictOf("small", true),
+		value.DictOf("stdout", text, "unfit", &value.Template{}),
+		value.DictOf("lines", strings.Split(text[:largeResult], "g")),
+	}
+	var frames framer
+	var stored []byte
+	var want, got []*record
+	for i, result := range results {
+		host := strings.Repeat("h", 100*i) // for each size of the message's own length
+		answer := &Answer{Module: "command"}
+		answer.SetResult(result)
+		require.NoError(t, frames.add(&record{Kind: kindAnswered, Host: host, Answer: answer}))
+		want = append(want, &record{Kind: kindAnswered, Host: host, Answer: &Answer{Module: "command", Result: EncodeDict(result)}})
+		if i != 1 {
+			frame, err := frames.seal(aead, int64(len(stored)))
+			require.NoError(t, err)
+			stored = append(stored, frame...)
+		}
+	}
+	end, err := readFrames(aead, stored, 0, func(r *record) { got = append(got, r) })
+	require.NoError(t, err)
+	require.Len(t, stored, end)
+	require.Len(t, got, len(want))
+	for i := range want {
+		require.True(t, bytes.Equal(want[i].Answer.Result, got[i].Answer.Result), "result %d", i)
+		want[i].Answer.Result, got[i].Answer.Result = nil, nil
+		require.Equal(t, want[i], got[i])
+	}
+}
