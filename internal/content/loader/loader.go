@@ -26,6 +26,8 @@ import (
 // Extensions are tried, in this order, on a name that may leave its extension out.
 var Extensions = []string{".yml", ".yaml", ".json", ""}
 
+const largeDocument = 16 << 10
+
 // Loader is safe for concurrent use once its fields are set.
 type Loader struct {
 	YAML    yaml.Loader
@@ -35,6 +37,8 @@ type Loader struct {
 	Merge bool
 	// Revise, if set, may change each document once it is parsed.
 	Revise func(path string, raw any)
+	// LoadedLarge, if set, is told of each large document.
+	LoadedLarge func(raw any)
 
 	documents sync.Map // path → *document
 	vaulted   sync.Map // path → true
@@ -163,6 +167,9 @@ func (l *Loader) parseData(path string, data []byte) (any, error) {
 	raw, err := l.YAML.Load(data, path)
 	if err == nil && l.Revise != nil {
 		l.Revise(path, raw)
+	}
+	if err == nil && l.LoadedLarge != nil && len(data) >= largeDocument {
+		l.LoadedLarge(raw)
 	}
 	if err == nil && l.IsVaulted(path) {
 		l.Secrets.AddVaultedFile(raw)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -101,6 +102,8 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 func component(text string) any {
 	if strings.Trim(text, "0123456789") != "" {
 		return text
+	} else if n, err := strconv.Atoi(text); err == nil {
+		return n
 	}
 	n, _ := new(big.Int).SetString("0"+text, 10)
 	return value.Int(n)
@@ -120,9 +123,25 @@ func ranked(texts []string) value.Tuple {
 	return parts
 }
 
-func looseVersion(text string) value.Tuple {
-	matches := re.MustCompile(`[0-9]+|[a-z]+|[^0-9a-z.]+`, 0).FindAll(text, 0)
-	return value.Map(matches, func(m *re.Match) any { return component(m.Group(0)) })
+// looseVersion gives the runs of digits, of small letters and of anything else, which dots only part.
+func looseVersion(text string) (parts value.Tuple) {
+	kind := func(c byte) byte {
+		switch {
+		case '0' <= c && c <= '9':
+			return '0'
+		case 'a' <= c && c <= 'z':
+			return 'a'
+		}
+		return 0
+	}
+	for field := range strings.SplitSeq(text, ".") {
+		for start, end := 0, 1; end <= len(field); end++ {
+			if end == len(field) || kind(field[end]) != kind(field[start]) {
+				parts, start = append(parts, component(field[start:end])), end
+			}
+		}
+	}
+	return parts
 }
 
 func strictVersion(text string) value.Tuple {

@@ -1,6 +1,7 @@
 package templating
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/compat"
@@ -38,6 +39,16 @@ func (e *Engine) TemplatesIn(raw any) (sources Sources) {
 		return nil, jinja.Keep, nil
 	})
 	return sources
+}
+
+// ParseAhead has another core parse the templates in raw, in order, before they are needed.
+func (e *Engine) ParseAhead(raw any) {
+	templates := value.Leaves[*value.Template](raw)
+	go func() {
+		for _, t := range templates {
+			e.compile(templateForm, t.Source)
+		}
+	}()
 }
 
 // ConditionsIn parses a conditional or a list of them.
@@ -127,6 +138,16 @@ func (sources Sources) Problems() (problems []*diag.Error) {
 
 // References lists the variables that the templates in raw read, at any level.
 func References(raw any) []Reference { return inspector().TemplatesIn(raw).References() }
+
+// References is the function of that name, which spares a second parse where the engine's own is the same.
+func (e *Engine) References(raw any) []Reference {
+	if e.level.NativeTemplates == compat.Default().NativeTemplates {
+		if own := e.TemplatesIn(raw); !slices.ContainsFunc(own, func(s source) bool { return s.err != nil }) {
+			return own.References()
+		}
+	}
+	return References(raw)
+}
 
 // ConditionReferences is References for a conditional or a list of them. A plain string has no
 // position unless it is in a list that was loaded from a file.

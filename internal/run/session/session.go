@@ -121,6 +121,7 @@ func OpenContext(ctx context.Context, o Options) (p *Session, err error) {
 		}
 	}(p)
 	p.startTemplating()
+	p.Files.LoadedLarge = p.Engine.ParseAhead
 	p.Vars = &vars.Manager{Engine: p.Engine, Files: p.Files, Settings: o.Settings, Warn: o.Warn}
 	if p.Vars.FactCache, err = p.openFactCache(); err != nil {
 		return nil, err

@@ -13,7 +13,6 @@ import (
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/routing"
 	"github.com/gplay-project/gplay/internal/eval/rules"
-	"github.com/gplay-project/gplay/internal/eval/templating"
 	"github.com/gplay-project/gplay/internal/eval/vars"
 	"github.com/gplay-project/gplay/internal/tools/preview"
 )
@@ -58,7 +57,7 @@ func (t trial) evaluate(raw any) preview.Outcome {
 	if outcome.Settled() {
 		return outcome
 	}
-	t.judge(outcome, templating.References(raw), t.task.At)
+	t.judge(outcome, t.Engine.References(raw), t.task.At)
 	if !outcome.Known && !t.onlyLacks { // one part that needs a fact says nothing of the others
 		for _, template := range value.Leaves[*value.Template](raw) {
 			t.judgeDraft(t.Draft(template, true), template.At)

@@ -103,7 +103,7 @@ func (c *checker) readValue(raw any, in reading) {
 		return
 	}
 	c.inspect(c.Engine.TemplatesIn(raw), in)
-	c.note(templating.References(raw), in)
+	c.note(c.Engine.References(raw), in)
 	for _, template := range value.Leaves[*value.Template](raw) {
 		c.checkLookupCalls(template.Source, template.At)
 	}
