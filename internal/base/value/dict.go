@@ -18,6 +18,7 @@ type Entry struct {
 type Dict struct {
 	entries []Entry
 	index   index
+	settled *settled // nil if none are known to be
 	// Origin marks a registered result, and each dictionary inside one, with the task it came from.
 	Origin *Origin
 }
@@ -148,6 +149,7 @@ func (d *Dict) Set(key, v any) { d.Put(Entry{Key: key, Value: v}) }
 func (d *Dict) Put(e Entry) {
 	if i := d.find(e.Key); i >= 0 {
 		d.entries[i].Value, d.entries[i].At = e.Value, e.At
+		d.settled = nil
 		return
 	}
 	d.entries = append(d.entries, e)
@@ -164,6 +166,7 @@ func (d *Dict) Delete(key any) bool {
 	if i < 0 {
 		return false
 	}
+	d.settled = nil
 	d.entries = slices.Delete(d.entries, i, i+1)
 	d.index = newIndex(d.entries)
 	return true
@@ -186,17 +189,21 @@ func (d *Dict) Update(other *Dict) {
 
 // With returns a copy of d that other has updated.
 func (d *Dict) With(other *Dict) *Dict {
-	both := d.Clone()
+	both := d.CloneWithRoom(other.Len())
 	both.Update(other)
 	return both
 }
 
 // Clone returns a shallow copy, which is never nil.
-func (d *Dict) Clone() *Dict {
+func (d *Dict) Clone() *Dict { return d.CloneWithRoom(0) }
+
+// CloneWithRoom is Clone for a dictionary that is to get more keys.
+func (d *Dict) CloneWithRoom(more int) *Dict {
 	if d == nil {
-		return NewDict(0)
+		return NewDict(more)
 	}
-	return &Dict{entries: slices.Clone(d.entries), index: slices.Clone(d.index), Origin: d.Origin}
+	entries := append(slices.Grow([]Entry(nil), len(d.entries)+more), d.entries...)
+	return &Dict{entries: entries, index: slices.Clone(d.index), Origin: d.Origin}
 }
 
 // All yields each key, as text, with its value.

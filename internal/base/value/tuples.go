@@ -29,7 +29,7 @@ func holdsTuple(v any) bool {
 			}
 		}
 	case *Dict:
-		for _, e := range v.Entries() {
+		for _, e := range v.Unsettled() {
 			if holdsTuple(e.Value) {
 				return true
 			}

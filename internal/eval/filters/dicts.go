@@ -55,7 +55,7 @@ func (m merger) check(c *jinja.Call) error {
 }
 
 func (m merger) dicts(low, high *value.Dict) *value.Dict {
-	merged := low.Clone()
+	merged := low.CloneWithRoom(high.Len())
 	merged.Origin = nil
 	if low.Len() == high.Len() && value.Equal(low, high) { // So equal lists are not appended to each other.
 		return merged
@@ -140,7 +140,12 @@ func (l library) combine(c *jinja.Call, in any) (any, error) {
 			return nil, err
 		}
 		overlaps = overlaps || dict.Len() > 0 && merged.Len() > 0 && (dict.Len() != merged.Len() || !value.Equal(dict, merged))
-		merged = m.dicts(dict, merged)
+		added := merged.Len()
+		if merged = m.dicts(dict, merged); merged.Len() == dict.Len()+added {
+			templating.Settle(merged, dict, c.Env())
+		} else {
+			templating.Settle(merged, nil, c.Env())
+		}
 	}
 	c.Unused("recursive", !overlaps)
 	return merged, nil

@@ -56,7 +56,7 @@ func (e *Engine) deferred(u *jinja.Undefined, raw any) *jinja.Undefined {
 }
 
 func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
-	v, _, err := jinja.Rewrite(raw, func(leaf any) (any, jinja.Edit, error) {
+	v, _, err := jinja.RewriteUnsettled(raw, func(leaf any) (any, jinja.Edit, error) {
 		isVaulted := value.Is[*value.Vaulted](leaf)
 		if !value.Is[*value.Template](leaf) && !isVaulted && e.Latent(leaf) == nil {
 			return nil, jinja.Keep, nil
@@ -101,7 +101,7 @@ func (e *Engine) finalize(v any, at diag.Pos, env Env) (any, error) {
 	if _, isText := v.(string); isText {
 		return v, nil
 	}
-	v, _, err := jinja.Rewrite(v, e.finalizer(at, env))
+	v, _, err := jinja.RewriteUnsettled(v, e.finalizer(at, env))
 	return v, err
 }
 
@@ -148,7 +148,7 @@ func (e *Engine) finalizer(at diag.Pos, env Env) func(v any) (any, jinja.Edit, e
 // withoutOmitted returns d itself if no entry is omitted.
 func withoutOmitted(d *value.Dict) *value.Dict {
 	kept := d
-	for _, entry := range d.Entries() {
+	for _, entry := range d.Unsettled() {
 		if text, _ := entry.Value.(string); text == value.Omit {
 			if kept == d {
 				kept = d.Clone()

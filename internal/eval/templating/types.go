@@ -129,3 +129,10 @@ func WithUnsafeTagged(data, env any) any {
 		return leaf
 	})
 }
+
+// Settle is value.Dict.Settle, for the env of a filter's call.
+func Settle(d, start *value.Dict, env any) {
+	if owner, known := env.(interface{ Engine() *Engine }); known {
+		d.Settle(start, owner.Engine().IsMarked)
+	}
+}

@@ -284,7 +284,7 @@ func (s *Scope) taintIn(raw any) (taint Taint) {
 			taint |= s.taintIn(item)
 		}
 	case *value.Dict:
-		for _, e := range typed.Entries() {
+		for _, e := range typed.Unsettled() {
 			taint |= s.taintIn(e.Value)
 		}
 	}

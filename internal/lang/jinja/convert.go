@@ -182,17 +182,29 @@ const (
 // changes are shared with v, not copied. The Edit is Keep, Replace or Drop.
 // It refuses a value that would be too large to write out.
 func Rewrite(v any, edit func(v any) (any, Edit, error)) (any, Edit, error) {
-	var budget value.Budget
-	return rewrite(v, edit, &budget, 0)
+	r := rewriter{edit: edit}
+	return r.value(v, 0)
 }
 
-func rewrite(v any, edit func(any) (any, Edit, error), budget *value.Budget, depth int) (any, Edit, error) {
+// RewriteUnsettled is Rewrite for an edit that keeps all that is settled: see value.Dict.Unsettled.
+func RewriteUnsettled(v any, edit func(v any) (any, Edit, error)) (any, Edit, error) {
+	r := rewriter{edit: edit, skipsSettled: true}
+	return r.value(v, 0)
+}
+
+type rewriter struct {
+	edit         func(any) (any, Edit, error)
+	budget       value.Budget
+	skipsSettled bool
+}
+
+func (r *rewriter) value(v any, depth int) (any, Edit, error) {
 	if depth > maxValueDepth {
 		return nil, Keep, errValueDepth
 	}
-	replacement, outcome, err := edit(v)
+	replacement, outcome, err := r.edit(v)
 	if err == nil {
-		err = budget.Spend(v)
+		err = r.budget.Spend(v)
 	}
 	if err != nil || outcome == Replace || outcome == Drop {
 		return replacement, outcome, err
@@ -202,7 +214,7 @@ func rewrite(v any, edit func(any) (any, Edit, error), budget *value.Budget, dep
 	}
 	switch container := v.(type) {
 	case *value.List:
-		if items, err := rewriteItems(container.Items, edit, budget, depth); items != nil || err != nil {
+		if items, err := r.items(container.Items, depth); items != nil || err != nil {
 			list := value.NewList(items...)
 			if len(items) == len(container.At) {
 				list.At = container.At
@@ -210,21 +222,21 @@ func rewrite(v any, edit func(any) (any, Edit, error), budget *value.Budget, dep
 			return list, Replace, err
 		}
 	case value.Tuple:
-		if items, err := rewriteItems(container, edit, budget, depth); items != nil || err != nil {
+		if items, err := r.items(container, depth); items != nil || err != nil {
 			return value.Tuple(items), Replace, err
 		}
 	case *value.Dict:
-		if d, err := rewriteEntries(container, edit, budget, depth); d != nil || err != nil {
+		if d, err := r.entries(container, depth); d != nil || err != nil {
 			return d, Replace, err
 		}
 	}
 	return v, outcome, nil
 }
 
-// rewriteItems returns nil if no item changes.
-func rewriteItems(items []any, edit func(any) (any, Edit, error), budget *value.Budget, depth int) (out []any, err error) {
+// items returns nil if no item changes.
+func (r *rewriter) items(items []any, depth int) (out []any, err error) {
 	for i, item := range items {
-		item, outcome, err := rewrite(item, edit, budget, depth+1)
+		item, outcome, err := r.value(item, depth+1)
 		if err != nil {
 			return nil, err
 		}
@@ -238,10 +250,16 @@ func rewriteItems(items []any, edit func(any) (any, Edit, error), budget *value.
 	return out, nil
 }
 
-// rewriteEntries returns nil if no entry changes.
-func rewriteEntries(d *value.Dict, edit func(any) (any, Edit, error), budget *value.Budget, depth int) (out *value.Dict, err error) {
-	for _, e := range d.Entries() {
-		item, outcome, err := rewrite(e.Value, edit, budget, depth+1)
+// entries returns nil if no entry changes.
+func (r *rewriter) entries(d *value.Dict, depth int) (out *value.Dict, err error) {
+	entries := d.Entries()
+	if r.skipsSettled {
+		if entries, err = r.budget.SpendSettled(d); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range entries {
+		item, outcome, err := r.value(e.Value, depth+1)
 		if err != nil {
 			return nil, err
 		}

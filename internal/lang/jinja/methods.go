@@ -126,6 +126,7 @@ func (m boundMethod) call(s *state, c Call) (any, error) {
 		if holds(value.Tuple(c.Args), m.receiver, m.name == "extend" || m.name == "update") || holds(c.Kwargs, m.receiver, false) {
 			return nil, limitation{fmt.Errorf("%s() would make a value contain itself", m.name)}
 		}
+		value.Unsettle()
 	}
 	result, err := s.invoke(m.plugin, m.receiver, c)
 	if text, isText := result.(string); isText && (value.Is[string](m.receiver) || value.Is[value.Bytes](m.receiver)) {

@@ -117,7 +117,7 @@ func findUndefined(v any, budget *value.Budget) *Undefined {
 			}
 		}
 	case *value.Dict:
-		for _, e := range v.Entries() {
+		for _, e := range v.Unsettled() {
 			if u := findUndefined(e.Value, budget); u != nil {
 				return u
 			}
