@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -81,6 +82,9 @@ func fetchURLs(c *call) (_ []any, err error) {
 }
 
 func (r requester) get(request httpclient.Request) (string, error) {
+	if _, err := url.Parse(request.URL); err != nil { // so there is no telling where its password ends
+		return "", fmt.Errorf("invalid url: %s", web.ParseProblem(request.URL, err))
+	}
 	reply, err := request.Do(r.context(), r)
 	if err != nil {
 		return "", fmt.Errorf("Failed lookup url for %s : %s", web.WithoutLogin(request.URL), err.Error())
