@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -24,14 +24,10 @@ var commonFields = strings.Fields(`changed failed skipped unreachable msg skip_r
 
 // ResultFields lists every top-level key that a module's result can have. It is nil if that is not known.
 func ResultFields(module routing.Module) []string {
-	fields, known := resultFields.Load(module)
-	if !known {
-		fields, _ = resultFields.LoadOrStore(module, slices.Clip(listFields(module)))
-	}
-	return fields.([]string)
+	return resultFields.Get(module, func() []string { return slices.Clip(listFields(module)) })
 }
 
-var resultFields sync.Map // routing.Module → []string
+var resultFields lazy.Memo[routing.Module, []string]
 
 func listFields(module routing.Module) []string {
 	if module.Spec == nil || module.Spec.Returns == nil {

@@ -14,10 +14,9 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/lazy"
+	"github.com/gplay-project/gplay/internal/base/parallel"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/base/web"
@@ -195,17 +194,7 @@ func (t *Tool) download(client *web.Client, name, address string) (path, sum str
 
 // each calls work for several items at a time, and returns their errors in the items' order.
 func each[Item any](items []Item, work func(Item) error) []error {
-	failures := make([]error, len(items))
-	var group errgroup.Group
-	group.SetLimit(web.Connections)
-	for i, item := range items {
-		group.Go(func() error {
-			failures[i] = work(item)
-			return nil
-		})
-	}
-	_ = group.Wait()
-	return failures
+	return parallel.Map(web.Connections, items, work)
 }
 
 // sideBySide returns the error of the first step that has one.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -91,13 +90,7 @@ func (g gate) Close() { g.hosts.Close() }
 
 // machineAt returns the machine that a login leads to. Each login is asked once.
 func (g *Planner) machineAt(ctx context.Context, login remote.Login) (*machine, error) {
-	g.mu.Lock()
-	if g.logins[login] == nil {
-		g.logins[login] = sync.OnceValues(func() (*machine, error) { return g.identify(ctx, login) })
-	}
-	identify := g.logins[login]
-	g.mu.Unlock()
-	return identify()
+	return g.logins.Try(login, func() (*machine, error) { return g.identify(ctx, login) })
 }
 
 func (g *Planner) identify(ctx context.Context, login remote.Login) (*machine, error) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/eval/vars"
@@ -27,9 +28,9 @@ type Planner struct {
 	hosts   remote.Runner // what lies behind the gate
 	local   *machine      // the controller
 	listed  map[string]bool
+	logins  lazy.Memo[remote.Login, *machine]
 
-	mu       sync.Mutex // for what follows; it is never held while a machine's is taken
-	logins   map[remote.Login]func() (*machine, error)
+	mu       sync.Mutex          // for what follows; it is never held while a machine's is taken
 	machines map[string]*machine // by identity
 	reached  map[string]*machine // by the name of a host
 	changed  string              // the latest task that may have changed any machine
@@ -44,7 +45,7 @@ type Planner struct {
 // options sees the events of the run that is foreseen.
 func New(ctx context.Context, s *session.Session, o launch.Options) *Planner {
 	g := &Planner{
-		session: s, listed: map[string]bool{}, logins: map[remote.Login]func() (*machine, error){}, machines: map[string]*machine{},
+		session: s, listed: map[string]bool{}, machines: map[string]*machine{},
 		reached: map[string]*machine{}, astray: map[string]bool{}, turns: map[*event.TaskStart]int{}, report: &event.Report{},
 	}
 	for _, host := range s.Inventory.Hosts() {

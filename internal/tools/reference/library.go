@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/parallel"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -90,18 +89,13 @@ func (l *Library) List(kind string, within []string, withSummaries bool) []Plugi
 			found[legacy+"."+name] = &Plugin{Name: legacy + "." + name, File: l.localFile(kind, name)}
 		}
 	}
-	var reading errgroup.Group
-	reading.SetLimit(runtime.GOMAXPROCS(0))
 	ofMany := kind == "filter" || kind == "test" // a file may hold several, each of which has a document of its own
-	for _, plugin := range found {
-		if withSummaries || ofMany {
-			reading.Go(func() error {
-				plugin.Summary = summaryIn(plugin.File)
-				return nil
-			})
+	if withSummaries || ofMany {
+		plugins := slices.Collect(maps.Values(found))
+		for i, summary := range parallel.Map(runtime.GOMAXPROCS(0), plugins, func(p *Plugin) string { return summaryIn(p.File) }) {
+			plugins[i].Summary = summary
 		}
 	}
-	_ = reading.Wait()
 	maps.DeleteFunc(found, func(_ string, plugin *Plugin) bool { return ofMany && plugin.Summary == undocumented })
 	for _, own := range l.native(kind) {
 		if isWithin(own.Name, within) && (kind == "module" || found[own.Name] == nil) {

@@ -87,11 +87,7 @@ func (t *trial) wordsOf(raw any) []string {
 	if _, isTuple := raw.(value.Tuple); isTuple { // which cannot be a key
 		return findWords(raw)
 	}
-	words, known := t.words.Load(raw)
-	if !known {
-		words, _ = t.words.LoadOrStore(raw, findWords(raw))
-	}
-	return words.([]string)
+	return t.words.Get(raw, func() []string { return findWords(raw) })
 }
 
 // findWords lists what may be a variable's name in an expression, once each.

@@ -6,9 +6,8 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/parallel"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/run/event"
 )
@@ -82,16 +81,8 @@ func mutate(ctx context.Context, trials, leftOut []*trial) *Mutation {
 			}
 		}
 	}
-	stored, caught := &goldens{}, make([]bool, len(mutants))
-	var running errgroup.Group
-	running.SetLimit(runtime.GOMAXPROCS(0))
-	for i, m := range mutants {
-		running.Go(func() error {
-			caught[i] = m.isCaught(ctx, trials, leftOut, stored)
-			return nil
-		})
-	}
-	_ = running.Wait() // none fails
+	stored := &goldens{}
+	caught := parallel.Map(runtime.GOMAXPROCS(0), mutants, func(m *mutant) bool { return m.isCaught(ctx, trials, leftOut, stored) })
 	mutation := &Mutation{Planted: len(mutants)}
 	for i, m := range mutants {
 		if !caught[i] {

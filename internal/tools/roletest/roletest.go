@@ -14,9 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/parallel"
 	"github.com/gplay-project/gplay/internal/lang/vault"
 )
 
@@ -145,16 +144,11 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	if report.Files == nil {
 		return nil, &diag.Error{Msg: "no test's name matches '" + o.Run.String() + "'"}
 	}
-	var running errgroup.Group
-	running.SetLimit(runtime.GOMAXPROCS(0))
-	for _, t := range trials {
-		running.Go(func() error {
-			t.run(ctx)
-			t.machines = nil // which are most of a finished test's memory
-			return nil
-		})
-	}
-	_ = running.Wait() // a trial keeps its own errors
+	parallel.Map(runtime.GOMAXPROCS(0), trials, func(t *trial) error {
+		t.run(ctx)
+		t.machines = nil // which are most of a finished test's memory
+		return nil       // a trial keeps its own errors
+	})
 	reportUnusedMocks(trials, leftOut)
 	for _, t := range trials {
 		t.finish()

@@ -3,11 +3,12 @@ package roletest
 import (
 	"cmp"
 	"fmt"
-	"github.com/gplay-project/gplay/internal/eval/rules"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/gplay-project/gplay/internal/eval/rules"
+
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/routing"
@@ -112,23 +113,21 @@ func optionNames(module routing.Module) map[string]string {
 	if module.Spec == nil || module.Kind == routing.Flow || module.Is(spec.Forwards) {
 		return nil
 	}
-	if known, ok := knownOptionNames.Load(module.Spec); ok {
-		return known.(map[string]string)
-	}
-	names := map[string]string{}
-	for _, option := range module.Spec.Options() {
-		for _, name := range option.Names() {
-			names[name] = option.Name
+	return knownOptionNames.Get(module.Spec, func() map[string]string {
+		names := map[string]string{}
+		for _, option := range module.Spec.Options() {
+			for _, name := range option.Names() {
+				names[name] = option.Name
+			}
 		}
-	}
-	if names[spec.RawParams] != "" {
-		names["cmd"] = "cmd"
-	}
-	knownOptionNames.Store(module.Spec, names)
-	return names
+		if names[spec.RawParams] != "" {
+			names["cmd"] = "cmd"
+		}
+		return names
+	})
 }
 
-var knownOptionNames sync.Map // by *spec.Spec
+var knownOptionNames lazy.Memo[*spec.Spec, map[string]string]
 
 // argumentOf returns an argument by any of its names. cmd is a command line, however it was written.
 func argumentOf(module routing.Module, args *value.Dict, name string) (v any, given bool) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/expand"
 	"github.com/gplay-project/gplay/internal/run/event"
@@ -33,7 +34,7 @@ type trial struct {
 	ranks      map[string]int // of the hosts in the inventory
 	ownHosts   map[string]*host
 	cancel     context.CancelFunc
-	words      sync.Map // see wordsOf
+	words      lazy.Memo[any, []string] // see wordsOf
 
 	// The stage's lock guards this group while hosts run.
 	sent     map[*executor.Pass]*sent

@@ -2,13 +2,15 @@ package facts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/abandon"
+	"github.com/gplay-project/gplay/internal/base/parallel"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/host/wire"
 	"github.com/gplay-project/gplay/internal/py/re"
@@ -140,7 +142,8 @@ func setup(ctx context.Context, h *host, args *setupArgs) (kit.Result, error) {
 		return nil, err
 	}
 	gathered := table{"gather_subset": args.GatherSubset, "module_setup": true}
-	for _, found := range gather(ctx, h, chosen, time.Duration(args.GatherTimeout)*time.Second) {
+	timeout := time.Duration(args.GatherTimeout) * time.Second
+	for _, found := range parallel.Map(len(chosen), chosen, func(c collector) table { return c.run(ctx, h, timeout) }) {
 		for name, fact := range found {
 			switch {
 			case name == warningsKey:
@@ -159,42 +162,25 @@ func setup(ctx context.Context, h *host, args *setupArgs) (kit.Result, error) {
 	return kit.Result{"ansible_facts": gathered}, ctx.Err()
 }
 
-// gather runs the collectors side by side.
-func gather(ctx context.Context, h *host, chosen []collector, timeout time.Duration) []table {
-	tables := make([]table, len(chosen))
-	var group sync.WaitGroup
-	for i, c := range chosen {
-		group.Go(func() { tables[i] = c.run(ctx, h, timeout) })
-	}
-	group.Wait()
-	return tables
-}
-
 // run leaves a collector behind if it hangs, on a dead file server say. The user's own programs
 // may take as long as they need.
 func (c collector) run(ctx context.Context, h *host, timeout time.Duration) table {
-	var abandon <-chan time.Time
+	patience, giveUp := context.WithCancel(context.Background())
+	defer giveUp()
 	if timeout > 0 && !slices.Contains([]string{"local", "facter", "ohai"}, c.name) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
-		abandon = time.After(timeout + time.Second) // one that watches ctx can still hand in what it has
+		// One that watches ctx can still hand in what it has.
+		defer time.AfterFunc(timeout+time.Second, giveUp).Stop()
 	}
-	answer := make(chan table, 1)
-	go func() {
-		defer func() {
-			if fault := recover(); fault != nil {
-				answer <- warning("could not collect the %s facts: %v", c.name, fault)
-			}
-		}()
-		answer <- c.collect(ctx, h)
-	}()
-	select {
-	case facts := <-answer:
-		return facts
-	case <-abandon:
+	facts, err := abandon.Run(patience, func() (table, error) { return c.collect(ctx, h), nil })
+	if errors.Is(err, context.Canceled) {
 		return warning("the %s facts were not ready after %v", c.name, timeout)
+	} else if err != nil {
+		return warning("could not collect the %s facts: %v", c.name, err)
 	}
+	return facts
 }
 
 func warning(format string, args ...any) table {

@@ -2,6 +2,7 @@
 package galaxytest
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
 )
@@ -30,7 +32,7 @@ type Server struct {
 
 	once    sync.Once
 	routes  *http.ServeMux
-	details sync.Map // of artifacts, by path and time
+	details lazy.Memo[string, detail] // of artifacts, by path and time
 }
 
 type object = map[string]any
@@ -188,17 +190,13 @@ func (s *Server) describe(r *http.Request, path string) (detail, error) {
 	if err != nil {
 		return detail{}, err
 	}
-	key := fmt.Sprint(path, info.ModTime(), info.Size())
-	if known, isKnown := s.details.Load(key); isKnown {
-		return known.(detail), nil
-	}
-	found := detail{dependencies: map[string]string{}}
-	// A faulty artifact is served all the same, to see what a client does with it.
-	if artifact, _ := archive.OpenArtifact(r.Context(), path); artifact != nil && artifact.Manifest != nil && artifact.Dependencies != nil {
-		found.dependencies = artifact.Dependencies
-	}
-	if found.sum, err = sys.Digest(path, sha256.New()); err == nil {
-		s.details.Store(key, found)
-	}
-	return found, err
+	return s.details.Try(fmt.Sprint(path, info.ModTime(), info.Size()), func() (detail, error) {
+		found := detail{dependencies: map[string]string{}}
+		// A faulty artifact is served all the same, to see what a client does with it.
+		if artifact, _ := archive.OpenArtifact(context.WithoutCancel(r.Context()), path); artifact != nil && artifact.Manifest != nil && artifact.Dependencies != nil {
+			found.dependencies = artifact.Dependencies
+		}
+		found.sum, err = sys.Digest(path, sha256.New())
+		return found, err
+	})
 }
