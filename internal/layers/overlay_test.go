@@ -13,7 +13,7 @@ import (
 )
 
 var directChange = regexp.MustCompile(`\b(os\.(Create|CreateTemp|OpenFile|WriteFile|Mkdir\w*|Remove\w*|Rename|Symlink|Link|Ch\w+|Lchown|Truncate)|` +
-	`sys\.(NewReplacement|NewRewrite|Backup|Chmod|WriteFile|Fill|SetLabel|Run|WriteProgram|Temporary|Real\.(Create|Mkdir\w*|Remove\w*|Overwrite))|exec\.Command\w*|\w\.ScratchFile)\(`)
+	`sys\.(NewReplacement|NewRewrite|Backup|Chmod|WriteFile|Fill|Publish|SetLabel|Run|WriteProgram|Temporary|Real\.(Create|Mkdir\w*|Remove\w*|Overwrite))|exec\.Command\w*|\w\.ScratchFile)\(`)
 
 // notOverlaid lists the files and folders of the modules that are in check mode over an overlay.
 var notOverlaid = strings.Fields(`commands/ moduletest/ files/archive files/synchronize files/unarchive network/git packages/apt packages/download
@@ -22,7 +22,7 @@ var notOverlaid = strings.Fields(`commands/ moduletest/ files/archive files/sync
 // guarded counts the calls that an Overlaid module never reaches, or that Task.Command bars.
 var guarded = map[string]int{
 	"files/assemble.go": 1, "kit/file_options.go": 1, "kit/task.go": 1, "kit/temp.go": 4, "kit/tools.go": 1,
-	"kit/verdict.go": 5, "system/cron.go": 1,
+	"kit/verdict.go": 3, "system/cron.go": 1,
 }
 
 // A module with the trait Overlaid is not in check mode during a plan, so a write that went past its Disk would be real.

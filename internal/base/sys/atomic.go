@@ -28,6 +28,16 @@ func WriteFile(path string, content io.Reader, unsafeWrites bool) error {
 	return r.Commit(nil)
 }
 
+// Publish writes one of gplay's own files, with exactly a mode, so that no reader sees half of it.
+func Publish(path string, data []byte, mode fs.FileMode) error {
+	staged := hiddenName(Dir(path))
+	defer os.Remove(staged)
+	if err := cmp.Or(os.WriteFile(staged, data, mode), os.Chmod(staged, mode)); err != nil {
+		return err
+	}
+	return os.Rename(staged, path)
+}
+
 // Replacement is the next content of a file. Readers see the old content until Commit, and all
 // of the new after it. The file keeps its owner, mode, extended attributes and SELinux label; a
 // new one gets those of any new file. A symbolic link is replaced, not followed: see RealPath.

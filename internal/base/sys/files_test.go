@@ -163,3 +163,19 @@ func TestReadTextGivesWhatIsThereWhateverIsLikely(t *testing.T) {
 		assert.True(t, got == text, i)
 	}
 }
+
+func TestPublishGivesExactlyItsModeAndLeavesNothingElse(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, Publish(folder+"/own", []byte("old"), 0o600))
+	require.NoError(t, Publish(folder+"/own", []byte("new"), 0o666))
+	text, err := os.ReadFile(folder + "/own")
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(text))
+	info, err := os.Stat(folder + "/own")
+	require.NoError(t, err)
+	assert.Equal(t, uint32(0o666), Permissions(info))
+
+	require.NoError(t, os.Mkdir(folder+"/taken", 0o755))
+	require.Error(t, Publish(folder+"/taken", nil, 0o600))
+	assert.ElementsMatch(t, []string{"own", "taken"}, Real.Names(folder))
+}

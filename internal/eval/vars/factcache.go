@@ -121,19 +121,7 @@ func (c *FactCache) store(host string, facts *value.Dict, warn func(*diag.Error)
 		if err := os.MkdirAll(c.dir, 0o755); err != nil {
 			return err
 		}
-		file, err := os.CreateTemp(c.dir, ".gplay-facts-*")
-		if err != nil {
-			return err
-		}
-		defer os.Remove(file.Name())
-		defer file.Close()
-		if _, err := file.WriteString(text); err != nil {
-			return err
-		}
-		if err := file.Chmod(0o644); err != nil {
-			return err
-		}
-		return os.Rename(file.Name(), c.path(host, c.wrapped))
+		return sys.Publish(c.path(host, c.wrapped), []byte(text), 0o644)
 	}
 	if err := write(); err != nil {
 		warn(diag.Errorf(diag.Pos{}, "cannot write the fact cache of %s: %w", host, err))

@@ -92,10 +92,5 @@ func (j *job) run() {
 }
 
 func (j *job) record(status *value.Dict) error {
-	temporary := j.path + ".tmp"
-	defer os.Remove(temporary)
-	if err := os.WriteFile(temporary, []byte(value.JSON(status, value.JSONStyle{})), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(temporary, j.path)
+	return sys.Publish(j.path, []byte(value.JSON(status, value.JSONStyle{})), 0o600)
 }

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/sys"
 )
 
 const modulePath = "github.com/gplay-project/gplay"
@@ -39,11 +41,7 @@ func Pack(source, platform, dir string) (*Agent, error) {
 		return agent, nil
 	}
 	agent := compress(program, gzip.BestCompression)
-	temporary := fmt.Sprintf("%s.%d", path, os.Getpid())
-	if err := os.WriteFile(temporary, []byte(agent.Gzip), 0o644); err != nil {
-		return nil, err
-	}
-	return agent, os.Rename(temporary, path+".gz")
+	return agent, sys.Publish(path+".gz", []byte(agent.Gzip), 0o644)
 }
 
 func readPacked(path string) *Agent {

@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
@@ -94,14 +94,7 @@ func (q Question) Keep(v Verdict) {
 	if err != nil || settled.After(q.began) || os.MkdirAll(filepath.Dir(q.path), 0o700) != nil {
 		return
 	}
-	file, err := os.CreateTemp(filepath.Dir(q.path), "new-")
-	if err != nil {
-		return
-	}
-	defer os.Remove(file.Name())
-	if _, err := file.Write(data); cmp.Or(err, file.Close()) == nil {
-		_ = os.Rename(file.Name(), q.path)
-	}
+	_ = sys.Publish(q.path, data, 0o600)
 	dropOldVerdicts(filepath.Dir(q.path))
 }
 

@@ -125,11 +125,7 @@ func (m *mounter) createTable() error {
 	if err := os.MkdirAll(filepath.Dir(m.table), 0o777); err != nil {
 		return err
 	}
-	table, err := os.OpenFile(m.table, os.O_CREATE|os.O_WRONLY, 0o666)
-	if err != nil {
-		return err
-	}
-	return table.Close()
+	return sys.Fill(m.table, 0, 0o666, strings.NewReader(""))
 }
 
 // editFstab sets or removes a mount point's line, and leaves every other line as it is written.
