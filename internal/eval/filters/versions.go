@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 	"github.com/gplay-project/gplay/internal/py/pep440"
@@ -38,16 +40,24 @@ func (l library) addVersions() {
 	})
 }
 
-func compareVersions(kind, first, second string) (int, error) {
-	// Each of these gives a tuple that sorts as the version does, or nil if the text is no such version.
-	schemes := map[string]func(string) value.Tuple{"loose": looseVersion, "strict": strictVersion, "semver": semanticVersion, "semantic": semanticVersion}
-	if parse := schemes[kind]; parse != nil {
-		if a, b := parse(first), parse(second); a != nil && b != nil {
+// CompareVersions orders two versions of a kind that the version test knows.
+func CompareVersions(kind, first, second string) (int, error) {
+	switch kind {
+	case "loose":
+		return jinja.Compare(looseVersion(first), looseVersion(second))
+	case "strict":
+		if a, b := strictVersion(first), strictVersion(second); a != nil && b != nil {
 			return jinja.Compare(a, b)
 		}
-	} else if a, isValid := pep440.Parse(first); isValid {
-		if b, isValid := pep440.Parse(second); isValid {
+	case "pep440":
+		a, isFirstValid := pep440.Parse(first)
+		if b, isValid := pep440.Parse(second); isFirstValid && isValid {
 			return a.Compare(b), nil
+		}
+	default:
+		isWhole := func(v string) bool { return semver.Canonical(v)+semver.Build(v) == v } // Go also takes 1 and 1.2
+		if a, b := "v"+first, "v"+second; isWhole(a) && isWhole(b) {
+			return semver.Compare(a, b), nil
 		}
 	}
 	return 0, fmt.Errorf("'%s' and '%s' are not both %s versions", first, second, kind)
@@ -79,7 +89,7 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 	if err := cmp.Or(checkChoice(c, "version_type", kind, kinds...), checkChoice(c, "operator", operator, operators...)); err != nil {
 		return false, err
 	}
-	order, err := compareVersions(kind, text, other)
+	order, err := CompareVersions(kind, text, other)
 	if err != nil {
 		return false, fmt.Errorf("Version comparison failed: %w", err)
 	}
@@ -109,20 +119,6 @@ func component(text string) any {
 	return value.Int(n)
 }
 
-func components(texts ...string) value.Tuple {
-	return value.Map(texts, component)
-}
-
-// ranked orders a mix of numbers and words, putting numbers first.
-func ranked(texts []string) value.Tuple {
-	parts := components(texts...)
-	for i, part := range parts {
-		_, isWord := part.(string)
-		parts[i] = value.Tuple{isWord, part}
-	}
-	return parts
-}
-
 // looseVersion gives the runs of digits, of small letters and of anything else, which dots only part.
 func looseVersion(text string) (parts value.Tuple) {
 	kind := func(c byte) byte {
@@ -149,14 +145,5 @@ func strictVersion(text string) value.Tuple {
 	if m == nil {
 		return nil
 	}
-	return components(m.Group(1), m.Group(2), m.Group(3), cmp.Or(m.Group(4), "final"), m.Group(5))
-}
-
-func semanticVersion(text string) value.Tuple {
-	const number, names = `(0|[1-9]\d*)`, `[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*`
-	m := re.MustCompile(number+`\.`+number+`\.`+number+`(?:-(`+names+`))?(?:\+`+names+`)?`, re.ASCII).FullMatch(text)
-	if m == nil {
-		return nil
-	}
-	return append(components(m.Groups()[:3]...), m.Group(4) == "", ranked(strings.Split(m.Group(4), ".")))
+	return value.Map([]string{m.Group(1), m.Group(2), m.Group(3), cmp.Or(m.Group(4), "final"), m.Group(5)}, component)
 }

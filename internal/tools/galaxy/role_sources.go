@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
-	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/requirements"
+	"github.com/gplay-project/gplay/internal/eval/filters"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/api"
 	"github.com/gplay-project/gplay/internal/tools/galaxy/archive"
 )
@@ -99,22 +98,14 @@ func (in *installer) findRole(r *role) (string, error) {
 	return found.Archive(r.Version)
 }
 
-var tagPart = lazy.Regexp(`[0-9]+|[a-z]+|[^0-9a-z.]+`)
-
 // latestTag compares tags part by part, as they need not be semantic versions.
 func latestTag(tags []string) (latest string, err error) {
-	parts := func(tag string) []string { return tagPart().FindAllString(strings.TrimPrefix(tag, "v"), -1) }
 	latest = slices.MaxFunc(tags, func(a, b string) int {
-		return slices.CompareFunc(parts(a), parts(b), func(x, y string) int {
-			m, notNumberX := strconv.ParseUint(x, 10, 64)
-			n, notNumberY := strconv.ParseUint(y, 10, 64)
-			if notNumberX == nil && notNumberY == nil {
-				return cmp.Compare(m, n)
-			} else if notNumberX == nil || notNumberY == nil {
-				err = fmt.Errorf("it is not clear whether %s or %s is the later version: ask for one", a, b)
-			}
-			return strings.Compare(x, y)
-		})
+		order, unordered := filters.CompareVersions("loose", strings.TrimPrefix(a, "v"), strings.TrimPrefix(b, "v"))
+		if unordered != nil {
+			err = fmt.Errorf("it is not clear whether %s or %s is the later version: ask for one", a, b)
+		}
+		return order
 	})
 	return latest, err
 }

@@ -104,18 +104,8 @@ func parseDpkg(text string) dpkgDatabase {
 
 // compareDebianVersions orders two versions as deb-version(7) describes.
 func compareDebianVersions(a, b string) int {
-	parts := func(version string) (epoch, upstream, revision string) {
-		epoch, upstream, found := strings.Cut(version, ":")
-		if !found {
-			epoch, upstream = "0", version
-		}
-		if at := strings.LastIndexByte(upstream, '-'); at >= 0 {
-			return epoch, upstream[:at], upstream[at+1:]
-		}
-		return epoch, upstream, ""
-	}
-	aEpoch, aUpstream, aRevision := parts(a)
-	bEpoch, bUpstream, bRevision := parts(b)
+	aEpoch, aUpstream, aRevision := splitVersion(a)
+	bEpoch, bUpstream, bRevision := splitVersion(b)
 	return cmp.Or(compareFragments(aEpoch, bEpoch), compareFragments(aUpstream, bUpstream), compareFragments(aRevision, bRevision))
 }
 

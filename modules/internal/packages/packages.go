@@ -42,3 +42,15 @@ func splitOption(name, text string) ([]string, error) {
 	}
 	return words, nil
 }
+
+// splitVersion takes [epoch:]version[-release] apart, for dpkg and rpm alike. No epoch is the epoch 0.
+func splitVersion(text string) (epoch, version, release string) {
+	epoch, version, found := strings.Cut(text, ":")
+	if !found {
+		epoch, version = "0", text
+	}
+	if at := strings.LastIndexByte(version, '-'); at >= 0 {
+		return epoch, version[:at], version[at+1:]
+	}
+	return epoch, version, ""
+}

@@ -45,22 +45,12 @@ func (p rpmPackage) replaces(other rpmPackage) bool {
 	return p.name == other.name && (p.arch == other.arch || p.arch == "noarch" || other.arch == "noarch")
 }
 
-// splitRPMVersion takes [epoch:]version[-release] apart. No epoch is the epoch 0.
-func splitRPMVersion(text string) (epoch, version, release string) {
-	epoch, rest, found := strings.Cut(text, ":")
-	if !found {
-		epoch, rest = "0", text
-	}
-	version, release, _ = strings.Cut(rest, "-")
-	return epoch, version, release
-}
-
 func compareRPMs(a, b rpmPackage) int { return compareRPMVersions(a.version, b.version) }
 
 // compareRPMVersions orders two versions. Releases count only if both have one.
 func compareRPMVersions(a, b string) int {
-	aEpoch, aVersion, aRelease := splitRPMVersion(a)
-	bEpoch, bVersion, bRelease := splitRPMVersion(b)
+	aEpoch, aVersion, aRelease := splitVersion(a)
+	bEpoch, bVersion, bRelease := splitVersion(b)
 	if aRelease == "" || bRelease == "" {
 		aRelease, bRelease = "", ""
 	}

@@ -18,7 +18,7 @@ var epochFirst = lazy.Regexp(`^(\d+:)(.+-)([^-]+-[^-]+)$`)
 
 // spellings returns the ways to name a package in each reading.
 func (p rpmPackage) spellings() [len(rpmSeparators)][]string {
-	epoch, version, release := splitRPMVersion(p.version)
+	epoch, version, release := splitVersion(p.version)
 	plain, full := p.name+"-"+version, p.name+"-"+epoch+":"+version
 	return [...][]string{
 		{plain + "-" + release + "." + p.arch, full + "-" + release + "." + p.arch},
