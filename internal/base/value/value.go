@@ -322,12 +322,12 @@ func Distinct[T comparable](items []T) []T {
 	})
 }
 
-// OrNone gives None in place of empty text.
-func OrNone(text string) any {
-	if text == "" {
+// OrNone gives None in place of a zero value, such as empty text.
+func OrNone[T comparable](v T) any {
+	if v == *new(T) {
 		return nil
 	}
-	return text
+	return v
 }
 
 // Holds reports whether v is wanted, or has something that is among its items and values, at any depth.

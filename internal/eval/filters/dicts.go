@@ -55,6 +55,11 @@ func (m merger) check(c *jinja.Call) error {
 	return checkChoice(c, "list_merge", m.lists, "replace", "keep", "append", "prepend", "append_rp", "prepend_rp")
 }
 
+// MergeFacts joins the facts of two modules, which Ansible does as combine would.
+func MergeFacts(earlier, later *value.Dict) *value.Dict {
+	return merger{recursive: true, lists: "append_rp"}.dicts(earlier, later)
+}
+
 func (m merger) dicts(low, high *value.Dict) *value.Dict {
 	merged := low.CloneWithRoom(high.Len())
 	merged.Origin = nil

@@ -10,6 +10,7 @@ import (
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
+	"github.com/gplay-project/gplay/internal/eval/filters"
 	"github.com/gplay-project/gplay/modules"
 )
 
@@ -142,7 +143,7 @@ func combineFacts(names []string, results []*value.Dict) *value.Dict {
 		case result.Flag("skipped"):
 			skipped.Set(names[i], result)
 		default:
-			facts = mergeFacts(facts, result.Dict("ansible_facts"))
+			facts = filters.MergeFacts(facts, result.Dict("ansible_facts"))
 		}
 	}
 	facts.Set(FactsGathered, true)
@@ -156,27 +157,4 @@ func combineFacts(names []string, results []*value.Dict) *value.Dict {
 			"msg", "The following modules failed to execute: "+strings.Join(failed.Names(), ", ")+"\n"))
 	}
 	return combined
-}
-
-// mergeFacts merges mappings at every depth, and appends a later list to what it lacks of an earlier one.
-func mergeFacts(earlier, later *value.Dict) *value.Dict {
-	merged := earlier.Clone()
-	for _, e := range later.Entries() {
-		old, _ := merged.Lookup(e.Key)
-		switch update := e.Value.(type) {
-		case *value.Dict:
-			if inner, isDict := old.(*value.Dict); isDict {
-				e.Value = mergeFacts(inner, update)
-			}
-		case *value.List:
-			kept, _ := value.Items(old)
-			added, _ := value.Items(update)
-			kept = slices.DeleteFunc(slices.Clone(kept), func(item any) bool {
-				return slices.ContainsFunc(added, func(other any) bool { return value.Equal(item, other) })
-			})
-			e.Value = value.NewList(append(kept, added...)...)
-		}
-		merged.Put(e)
-	}
-	return merged
 }

@@ -169,14 +169,6 @@ func (l pythonLink) interpreters() map[string]string {
 	return interpreters
 }
 
-// orNone gives None for what is not set.
-func orNone[T comparable](v T) any {
-	if v == *new(T) {
-		return nil
-	}
-	return v
-}
-
 func (l pythonLink) taskAttributes(module routing.Module, args *value.Dict) *value.Dict {
 	environment := value.NewDict(len(l.environment))
 	for _, pair := range l.environment {
@@ -192,7 +184,7 @@ func (l pythonLink) taskAttributes(module routing.Module, args *value.Dict) *val
 		"name", l.pass.Task.Name, "action", written, "resolved_action", module.FullName, "args", args, "collections", l.task.Collections,
 		"check_mode", l.check, "diff", l.pass.Diff, "no_log", l.pass.isNoLog(), "environment", value.NewList(environment),
 		"async_val", int(l.async/time.Second), "poll", k.Int(l.task.Keywords.Entry("poll"), l.x.Settings.PollInterval),
-		"delegate_to", orNone(l.pass.Delegate), "delegate_facts", l.pass.FactsHost != "", "_uuid", fmt.Sprintf("%p", l.task),
+		"delegate_to", value.OrNone(l.pass.Delegate), "delegate_facts", l.pass.FactsHost != "", "_uuid", fmt.Sprintf("%p", l.task),
 	)
 }
 
@@ -203,9 +195,9 @@ func (l pythonLink) connectionAttributes(to remote.Target, shell string) *value.
 		connection, to.User = "local", transport.LocalUser()
 	}
 	return value.DictOf(
-		"connection", connection, "remote_addr", cmp.Or(to.Address, l.pass.runsOn()), "port", orNone(to.Port),
-		"remote_user", orNone(to.User), "connection_user", orNone(to.User), "private_key_file", orNone(to.KeyFile), "timeout", l.x.Settings.Timeout,
-		"become", to.Become.Method != "", "become_method", orNone(to.Become.Method), "become_user", orNone(to.Become.User),
+		"connection", connection, "remote_addr", cmp.Or(to.Address, l.pass.runsOn()), "port", value.OrNone(to.Port),
+		"remote_user", value.OrNone(to.User), "connection_user", value.OrNone(to.User), "private_key_file", value.OrNone(to.KeyFile), "timeout", l.x.Settings.Timeout,
+		"become", to.Become.Method != "", "become_method", value.OrNone(to.Become.Method), "become_user", value.OrNone(to.Become.User),
 		"executable", shell, "shell", nil, "password", nil, "network_os", nil,
 		"check_mode", l.check, "diff", l.pass.Diff, "no_log", l.pass.isNoLog(), "verbosity", l.x.Settings.Verbosity,
 	)

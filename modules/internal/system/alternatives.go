@@ -145,7 +145,7 @@ func (group alternativeGroup) describe(path string) map[string]any {
 // describeInstalled returns the same for an alternative that the task registers.
 func (args *alternativesArgs) describeInstalled(t *kit.Task, group alternativeGroup, path string) map[string]any {
 	shown := group.describe(path)
-	shown["state"], shown["path"], shown["family"] = "present", path, kit.Pick[any](args.Family == "", nil, args.Family)
+	shown["state"], shown["path"], shown["family"] = "present", path, value.OrNone(args.Family)
 	shown["priority"], shown["link"] = args.priorityAfter(group.choices[path]), cmp.Or(t.Path(args.Link), group.link)
 	if len(args.Subcommands) > 0 {
 		shown["subcommands"] = args.Subcommands

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -89,7 +90,7 @@ func selinux(ctx context.Context, t *kit.Task, args *selinuxArgs, root string) (
 	}
 	return kit.Result{
 		"changed": switching || len(changes) > 0, "msg": strings.Join(changes, ", "), "configfile": path,
-		"policy": kit.Pick[any](policy == "", nil, policy), "state": args.State, "reboot_required": rebootRequired,
+		"policy": value.OrNone(policy), "state": args.State, "reboot_required": rebootRequired,
 	}, err
 }
 
