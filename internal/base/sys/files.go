@@ -151,7 +151,7 @@ func Fill(path string, flag int, mode fs.FileMode, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, content)
+	_, err = Copy(file, content)
 	return errors.Join(err, file.Close())
 }
 

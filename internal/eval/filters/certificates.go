@@ -169,9 +169,6 @@ func addExtensions(info *value.Dict, c *x509.Certificate) {
 		labelled("DNS:", c.DNSNames), labelled("IP:", c.IPAddresses), labelled("email:", c.EmailAddresses), labelled("URI:", c.URIs)))
 }
 
-func labelled[T any](label string, names []T) (texts []string) {
-	for _, name := range names {
-		texts = append(texts, label+fmt.Sprint(name))
-	}
-	return texts
+func labelled[T any](label string, names []T) []string {
+	return value.Map(names, func(name T) string { return label + fmt.Sprint(name) })
 }

@@ -289,21 +289,8 @@ func setChecked(dict *value.Dict, key, v any) error {
 }
 
 func pairsToDict(c *jinja.Call, in any) (any, error) {
-	if jinja.IsMapping(in) {
-		return in, cmp.Or(c.Bind(), c.CheckEntries(in))
-	}
-	items, err := itemsOf(c, in)
-	result := value.NewDict(len(items))
-	for _, item := range items {
-		pair, _ := jinja.Iterate(item)
-		if len(pair) != 2 {
-			return nil, jinja.WrongType(c, "pairs of a key and a value", item)
-		}
-		if err := setChecked(result, pair[0], pair[1]); err != nil {
-			return nil, err
-		}
-	}
-	return result, err
+	result := value.NewDict(0)
+	return result, cmp.Or(c.Bind(), c.CheckEntries(in), jinja.UpdateDict(&jinja.Call{Name: c.Name, Args: []any{in}}, result))
 }
 
 func rekeyOnMember(c *jinja.Call, in any) (any, error) {

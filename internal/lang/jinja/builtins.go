@@ -25,11 +25,11 @@ func addBuiltins(l *Library) {
 	l.AddFunction("range", rangeFunction)
 	l.AddFunction("dict", func(c *Call) (any, error) {
 		d := value.NewDict(c.Kwargs.Len())
-		return d, cmp.Or(c.CheckEntries(c.Args...), updateDict(c, d))
+		return d, cmp.Or(c.CheckEntries(c.Args...), UpdateDict(c, d))
 	}, storesArguments)
 	l.AddFunction("namespace", func(c *Call) (any, error) {
 		ns := &namespace{attributes: value.NewDict(c.Kwargs.Len())}
-		return ns, updateDict(c, ns.attributes)
+		return ns, UpdateDict(c, ns.attributes)
 	}, storesArguments)
 	l.AddFunction("cycler", newCycler)
 	l.AddFunction("joiner", newJoiner)

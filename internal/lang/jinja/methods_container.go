@@ -78,8 +78,8 @@ func fromKeys(c *Call, _ any) (any, error) {
 	return d, errors.Join(err, checkHashable(value.Tuple(keys)))
 }
 
-// updateDict applies the arguments of Python's dict() to d.
-func updateDict(c *Call, d *value.Dict) error {
+// UpdateDict applies the arguments of Python's dict() to d.
+func UpdateDict(c *Call, d *value.Dict) error {
 	if len(c.Args) > 1 {
 		return fmt.Errorf("%s expected at most 1 argument, got %d", c.Name, len(c.Args))
 	}
@@ -128,7 +128,7 @@ func keyed(second string, f func(d *value.Dict, key, v any) (any, error)) Filter
 func dictMutator(name string) FilterFunc {
 	switch name {
 	case "update":
-		return func(c *Call, self any) (any, error) { return nil, updateDict(c, self.(*value.Dict)) }
+		return func(c *Call, self any) (any, error) { return nil, UpdateDict(c, self.(*value.Dict)) }
 	case "__setitem__":
 		return keyed("value", func(d *value.Dict, key, v any) (any, error) { d.Set(key, v); return nil, nil })
 	case "setdefault":

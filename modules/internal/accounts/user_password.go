@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
@@ -26,18 +27,17 @@ func readShadow(ctx context.Context, t *kit.Task, name string) (shadowEntry, err
 }
 
 func parseShadow(text, name string) shadowEntry {
-	for line := range strings.Lines(text) {
-		if fields := strings.Split(line, ":"); len(fields) >= 8 && fields[0] == name {
-			days := func(i int) int {
-				if n, err := strconv.Atoi(fields[i]); err == nil {
-					return n
-				}
-				return -1
-			}
-			return shadowEntry{fields[1], days(3), days(4), days(5), days(6), days(7), false}
-		}
+	fields := sys.ScanEntries(text, 0, name)
+	if len(fields) < 8 {
+		return shadowEntry{"", -1, -1, -1, -1, -1, true}
 	}
-	return shadowEntry{"", -1, -1, -1, -1, -1, true}
+	days := func(i int) int {
+		if n, err := strconv.Atoi(fields[i]); err == nil {
+			return n
+		}
+		return -1
+	}
+	return shadowEntry{fields[1], days(3), days(4), days(5), days(6), days(7), false}
 }
 
 func (args *userArgs) storedPassword() string {

@@ -127,15 +127,11 @@ func (a aptRun) simulate(ctx context.Context, operands []string) (arriving []apt
 		_, unmet, _ := strings.Cut(outcome.Stdout, "unmet dependencies:\n")
 		err = kit.ToolFailf(outcome, "Dependency is not satisfiable: %s", strings.TrimSpace(unmet+outcome.Stderr))
 	}
-	for line := range strings.Lines(outcome.Stdout) {
-		// Lines read "Inst NAME [OLD] (NEW ORIGIN)" and "Remv NAME [OLD]".
-		_, offer, _ := strings.Cut(line, " (")
-		version, _, _ := strings.Cut(offer, " ")
-		switch words := strings.Fields(line); {
-		case len(words) > 1 && words[0] == "Inst":
-			arriving = append(arriving, aptSpec{words[1], "=", version})
-		case len(words) > 1 && (words[0] == "Remv" || words[0] == "Purg"):
-			leaving = append(leaving, words[1])
+	for _, step := range simulatedStep().FindAllStringSubmatch(outcome.Stdout, -1) {
+		if step[1] == "Inst" {
+			arriving = append(arriving, aptSpec{step[2], "=", step[4]})
+		} else {
+			leaving = append(leaving, step[2])
 		}
 	}
 	return arriving, leaving, err

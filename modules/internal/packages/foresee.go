@@ -159,6 +159,7 @@ func blurFilesOf(ctx context.Context, t *kit.Task, name string) {
 	}
 }
 
+// simulatedStep matches apt-get's "Inst NAME [OLD] (NEW ORIGIN)" and "Remv NAME [OLD]".
 var simulatedStep = lazy.Regexp(`(?m)^(Inst|Remv|Purg) (\S+)( \[[^\]]*\])?(?: \((\S+))?`)
 
 // noteSimulated notes what apt-get says that it would do.

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"archive/tar"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -26,13 +25,12 @@ type tree struct {
 	sums       map[string]string // of the files so far
 	links      map[string]string
 	copied     int64 // bytes, for hard links
-	buffer     []byte
 }
 
 func newTree(root string, folderMode fs.FileMode) (*tree, error) {
 	return &tree{
 		root: root, folderMode: folderMode, folders: map[string]bool{".": true},
-		sums: map[string]string{}, links: map[string]string{}, buffer: make([]byte, 64<<10),
+		sums: map[string]string{}, links: map[string]string{},
 	}, os.Mkdir(root, folderMode)
 }
 
@@ -97,17 +95,13 @@ func (t *tree) addCopy(name, original string, mode fs.FileMode) error {
 }
 
 func (t *tree) addFile(name string, content io.Reader, mode fs.FileMode) error {
-	file, err := os.OpenFile(filepath.Join(t.root, name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
-	if err != nil {
-		return err
-	}
-	hash := sha256.New()
-	_, err = io.CopyBuffer(io.MultiWriter(file, hash), content, t.buffer)
+	file, hash := filepath.Join(t.root, name), sha256.New()
+	err := sys.Fill(file, os.O_TRUNC, mode, io.TeeReader(content, hash))
 	if err == nil && (uint32(mode)&sys.Umask() != 0 || t.sums[name] != "") {
-		err = file.Chmod(mode)
+		err = os.Chmod(file, mode)
 	}
 	t.sums[name] = hex.EncodeToString(hash.Sum(nil))
-	return cmp.Or(err, file.Close())
+	return err
 }
 
 // finish makes the links, and then sees where each leads, since one may go by way of another.
