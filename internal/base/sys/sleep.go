@@ -14,3 +14,13 @@ func Sleep(ctx context.Context, d time.Duration) error {
 		return ctx.Err()
 	}
 }
+
+// Await waits for done, but no longer than limit.
+func Await[T any](limit time.Duration, done <-chan T) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}

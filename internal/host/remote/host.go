@@ -8,22 +8,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/transport"
 	"github.com/gplay-project/gplay/internal/host/wire"
 )
 
 // exitWait is how long an agent is given to clean up and exit.
 const exitWait = 2 * time.Second
-
-// within waits for done, but no longer than limit.
-func within[T any](limit time.Duration, done <-chan T) bool {
-	select {
-	case <-done:
-		return true
-	case <-time.After(limit):
-		return false
-	}
-}
 
 // host holds one login's connection and agents.
 type host struct {
@@ -236,7 +227,7 @@ func (h *host) release(s *session, spent bool) {
 
 // hangUp leaves the process a moment to report how it ended.
 func (s *session) hangUp() {
-	within(exitWait/4, s.Exited())
+	sys.Await(exitWait/4, s.Exited())
 	s.Close()
 }
 
@@ -251,16 +242,16 @@ func (s *session) stop() {
 	}
 	if !s.tty { // a terminal has no end of input, and hangs up instead
 		go s.Stdin.Close()
-		within(exitWait, s.Exited())
+		sys.Await(exitWait, s.Exited())
 	}
 	s.Close()
-	within(exitWait/4, s.Exited())
+	sys.Await(exitWait/4, s.Exited())
 }
 
 // explain says what is known about a call whose agent was lost.
 func (s *session) explain(lost *wire.LostError) error {
 	cause := lost.Error()
-	if lost.Ended() && within(exitWait, s.Exited()) {
+	if lost.Ended() && sys.Await(exitWait, s.Exited()) {
 		if status, err := s.Wait(); err != nil {
 			cause = err.Error()
 		} else {

@@ -117,7 +117,7 @@ func collect(ctx context.Context, process *transport.Process, output io.Reader, 
 		return RawResult{}, explainStop(ctx.Err(), stoppedDuringTask)
 	}
 	for size := -1; size != stdout.size(); {
-		if size = stdout.size(); within(orphanedOutputWait, copied) {
+		if size = stdout.size(); sys.Await(orphanedOutputWait, copied) {
 			break
 		}
 	}

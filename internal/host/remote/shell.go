@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/transport"
 )
 
@@ -149,7 +150,7 @@ func (s *shell) readMarked() []string {
 }
 
 func (s *shell) ended(ctx context.Context) error {
-	if !within(exitWait, s.Exited()) {
+	if !sys.Await(exitWait, s.Exited()) {
 		return &endedError{status: -1, said: s.dialog.said()}
 	}
 	status, err := s.Wait()

@@ -85,9 +85,7 @@ func watch(cmd *exec.Cmd, stdin, stdout *os.File) *Process {
 	p.Close = func() {
 		stdin.Close()
 		stdout.Close()
-		select {
-		case <-p.exited:
-		case <-time.After(exitGrace):
+		if !sys.Await(exitGrace, p.exited) {
 			target := cmd.Process.Pid
 			if cmd.SysProcAttr != nil {
 				target = -target // it leads a group

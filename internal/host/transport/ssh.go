@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gplay-project/gplay/internal/base/sshpattern"
+	"github.com/gplay-project/gplay/internal/base/sys"
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
@@ -195,17 +196,13 @@ func (c *sshConn) awaitExit(p *Process, requests <-chan *ssh.Request, stderrDone
 			_ = ssh.Unmarshal(request.Payload, &exit)
 		}
 		p.status = int(exit.Status)
-		select {
-		case <-stderrDone:
-		case <-time.After(orphanedStderrWait):
-		}
+		sys.Await(orphanedStderrWait, stderrDone)
 		return
 	}
 	// When a connection ends, its channels close a moment before the reason is known.
-	select {
-	case <-c.open.Done():
+	if sys.Await(exitGrace, c.open.Done()) {
 		p.err = context.Cause(c.open)
-	case <-time.After(exitGrace):
+	} else {
 		p.err = errors.New("the session was closed")
 	}
 }

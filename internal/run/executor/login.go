@@ -50,15 +50,10 @@ func (o *targetOptions) lines(otherwise, name string) string {
 	if set := o.variable(name); set != nil {
 		given = o.variables.Value(set)
 	}
-	text, isText := given.(string)
-	if !isText {
-		return strings.Join(value.Strings(given), "\n")
+	if text, isText := given.(string); isText {
+		return strings.Join(value.Map(strings.Split(text, ","), strings.TrimSpace), "\n")
 	}
-	items := strings.Split(text, ",")
-	for i := range items {
-		items[i] = strings.TrimSpace(items[i])
-	}
-	return strings.Join(items, "\n")
+	return strings.Join(value.Strings(given), "\n")
 }
 
 // plugin returns a setting of one plugin in the form of a keyword, or nil.

@@ -168,11 +168,7 @@ func stepsByHost(steps []step) map[string][]step {
 }
 
 func hostsOf(steps []step) []string {
-	hosts := map[string]bool{}
-	for _, s := range steps {
-		hosts[s.Host] = true
-	}
-	return slices.Sorted(maps.Keys(hosts))
+	return slices.Sorted(maps.Keys(stepsByHost(steps)))
 }
 
 func (t *trial) verifyOrder(e *expectation, hosts []string) (*Problem, error) {
