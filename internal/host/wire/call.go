@@ -93,6 +93,16 @@ type File struct {
 	Open func() (io.ReadCloser, error)
 }
 
+// Head returns the file's content, as far as limit bytes or a failure.
+func (f File) Head(limit int64) ([]byte, error) {
+	content, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(io.LimitReader(content, limit))
+}
+
 // Foreign is a module that gplay does not implement: a file in library/ or in a collection.
 type Foreign struct {
 	Path string // on the controller

@@ -66,12 +66,7 @@ func readIfSmall(file File, limit int64) (data []byte, ok bool) {
 	if file.Size > limit || file.Open == nil {
 		return nil, false
 	}
-	content, err := file.Open()
-	if err != nil {
-		return nil, false
-	}
-	defer content.Close()
-	data, err = io.ReadAll(io.LimitReader(content, limit+1))
+	data, err := file.Head(limit + 1)
 	return data, err == nil && int64(len(data)) <= limit
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/inventory"
 	"github.com/gplay-project/gplay/internal/content/playbook"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -67,11 +68,7 @@ func (m *member) failForAnother() {
 func (m *member) isUnreachable() bool { return m.record.Is(state.Unreachable) }
 
 func namesOf(members []*member) []string {
-	names := make([]string, len(members))
-	for i, m := range members {
-		names[i] = m.Name
-	}
-	return names
+	return value.Map(members, func(m *member) string { return m.Name })
 }
 
 func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier int) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -48,7 +47,8 @@ func (g gate) Run(ctx context.Context, to remote.Target, call *wire.Call) (*valu
 		return result, err
 	}
 	if modules.Has(call, spec.RunsScript) && len(call.Files) == 1 {
-		t.script = textOf(call.Files[0])
+		script, _ := call.Files[0].Head(overlay.LargestKept) // one that cannot be read is not shown
+		t.script = string(script)
 	}
 	return g.overlay(ctx, t, m, to, call)
 }
@@ -107,15 +107,4 @@ func (g *Planner) identify(ctx context.Context, login remote.Login) (*machine, e
 		g.machines[identity] = newMachine()
 	}
 	return g.machines[identity], nil
-}
-
-// textOf returns the start of a file, or nothing.
-func textOf(file wire.File) string {
-	content, err := file.Open()
-	if err != nil {
-		return ""
-	}
-	defer content.Close()
-	text, _ := io.ReadAll(io.LimitReader(content, overlay.LargestKept))
-	return string(text)
 }

@@ -74,15 +74,13 @@ func Init(ctx context.Context, o Options, name string) (*FirstTest, error) {
 	} else if t.result.Problems != nil {
 		return nil, t.result.Problems[0].asError()
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+	if err := sys.Fill(path, os.O_EXCL, 0o666, strings.NewReader(d.text())); err != nil {
 		return nil, err
 	}
-	_, err = file.WriteString(d.text())
 	if d.vars.Len()+len(d.mocks) > 0 {
 		d.advice = append(d.advice, "Its variables and mocks are made up: give them real values, and run with --update.")
 	}
-	return &FirstTest{append([]string{path}, written.updated...), d.advice}, errors.Join(err, file.Close())
+	return &FirstTest{append([]string{path}, written.updated...), d.advice}, nil
 }
 
 func (p Problem) asError() error {

@@ -3,7 +3,6 @@ package roletest
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -137,11 +136,7 @@ func (s step) describe() string {
 }
 
 func describeContent(file wire.File) string {
-	var data []byte
-	if content, err := file.Open(); err == nil {
-		defer content.Close()
-		data, _ = io.ReadAll(io.LimitReader(content, largestShown)) // a short read shows in the size
-	}
+	data, _ := file.Head(largestShown) // a short read shows in the size
 	if int64(len(data)) != file.Size || !utf8.Valid(data) || strings.ContainsAny(string(data), "\x00\r") {
 		return fmt.Sprintf("    (%d bytes, with the SHA-1 %s)\n", file.Size, file.SHA1)
 	}

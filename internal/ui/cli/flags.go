@@ -84,6 +84,18 @@ func (f *flagSet) takesNext(arg string) bool {
 	return f.valueIndex(arg) == len(arg)
 }
 
+// group gives each argument before any "--", with its value if that is another word. They have been parsed.
+func (f *flagSet) group(args []string) (groups [][]string, rest []string) {
+	for len(args) > 0 && args[0] != "--" {
+		length := 1
+		if f.takesNext(args[0]) {
+			length = 2
+		}
+		groups, args = append(groups, args[:length]), args[length:]
+	}
+	return groups, args
+}
+
 // valueIndex returns where the value starts in a cluster of short flags such as -be@file. It
 // returns -1 if none of them takes one, and for any other kind of argument.
 func (f *flagSet) valueIndex(cluster string) int {

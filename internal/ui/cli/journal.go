@@ -69,18 +69,9 @@ func isSettingVariable(pair string) bool {
 }
 
 // given returns each flag among args, which are spelt in full, together with its value if that is another word.
-func (f *flagSet) given(args []string) (flags [][]string) {
-	for len(args) > 0 && args[0] != "--" {
-		length := 1
-		if f.takesNext(args[0]) {
-			length = 2
-		}
-		if strings.HasPrefix(args[0], "-") && args[0] != "-" {
-			flags = append(flags, args[:length])
-		}
-		args = args[length:]
-	}
-	return flags
+func (f *flagSet) given(args []string) [][]string {
+	words, _ := f.group(args)
+	return value.Filter(words, func(arg []string) bool { return strings.HasPrefix(arg[0], "-") && arg[0] != "-" })
 }
 
 func runsCommand(in *invocation, args []string) (int, error) {

@@ -32,30 +32,26 @@ func (l commandLine) Resume(id string) string {
 
 // Limited returns the command line with its --limit replaced by hosts, and with no password in it.
 func (l commandLine) Limited(hosts []string) string {
-	in, f, args := l.in, l.flags, l.args
+	in, f := l.in, l.flags
 	words := []string{in.argv[0]}
 	keep := func(kept ...string) {
 		for _, word := range kept {
 			words = append(words, in.console.Hide(secret.MaskNamed(word)))
 		}
 	}
-	for len(args) > 0 && args[0] != "--" {
-		length := 1
-		if f.takesNext(args[0]) {
-			length = 2
-		}
-		switch arg, valueAt := args[0], f.valueIndex(args[0]); {
+	groups, rest := f.group(l.args)
+	for _, group := range groups {
+		switch arg, valueAt := group[0], f.valueIndex(group[0]); {
 		case arg == "--limit", strings.HasPrefix(arg, "--limit="):
 		case valueAt > 0 && arg[valueAt-1] == 'l':
 			if others := arg[:valueAt-1]; others != "-" {
 				keep(others)
 			}
 		default:
-			keep(args[:length]...)
+			keep(group...)
 		}
-		args = args[length:]
 	}
 	words = append(words, "--limit", strings.Join(hosts, ","))
-	keep(args...)
+	keep(rest...)
 	return shlex.Join(words)
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
-	"io"
+	"math"
 	"mime"
 	"mime/multipart"
 	"net/textproto"
@@ -131,10 +131,5 @@ func readPartFile(t *kit.Task, field, filename string) ([]byte, error) {
 	if at < 0 {
 		return os.ReadFile(t.Path(filename))
 	}
-	content, err := t.Files[at].Open()
-	if err != nil {
-		return nil, err
-	}
-	defer content.Close()
-	return io.ReadAll(content)
+	return t.Files[at].Head(math.MaxInt64)
 }
