@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 )
 
@@ -57,7 +58,7 @@ type Inventory struct {
 	// varsDirs holds a loader for each name in each group_vars and host_vars folder.
 	varsDirs      map[string]map[string]func() (*value.Dict, error)
 	varsPlugins   []VarsPlugin
-	pluginAnswers map[pluginAnswerKey]pluginAnswer
+	pluginAnswers *lazy.Memo[pluginAnswerKey, *value.Dict]
 }
 
 // derived holds what is worked out from the hosts and groups, until they change.

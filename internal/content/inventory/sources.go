@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/base/textfile"
@@ -86,7 +87,7 @@ func (inv *Inventory) Reload() error {
 		b.former = inv.hosts
 		inv.hosts, inv.groups, inv.hostOrder, inv.order = map[string]*Host{}, map[string]*Group{}, nil, nil
 		inv.varsDirs = map[string]map[string]func() (*value.Dict, error){}
-		inv.pluginAnswers = map[pluginAnswerKey]pluginAnswer{}
+		inv.pluginAnswers = &lazy.Memo[pluginAnswerKey, *value.Dict]{}
 		_ = b.Nest(b.Group("all"), b.Group("ungrouped"), diag.Pos{})
 		parsed := false
 		for _, source := range inv.Sources {

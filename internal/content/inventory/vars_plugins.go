@@ -83,18 +83,10 @@ func (inv *Inventory) layerFrom(plugin VarsPlugin, folder string, owner Layer) (
 	}
 	layer.Plugin = plugin.Name()
 	key := pluginAnswerKey{layer.Plugin, folder, layer.Owner, layer.OfHost}
-	answer, known := inv.pluginAnswers[key]
-	if !known {
-		answer.vars, answer.err = plugin.Vars(folder, Owner{owner.Owner, owner.OfHost, owner.Vars, inv.relatedTo(owner)})
-		inv.pluginAnswers[key] = answer
-	}
-	layer.Vars = answer.vars
-	return layer, answer.err
-}
-
-type pluginAnswer struct {
-	vars *value.Dict
-	err  error
+	layer.Vars, err = inv.pluginAnswers.Try(key, func() (*value.Dict, error) {
+		return plugin.Vars(folder, Owner{owner.Owner, owner.OfHost, owner.Vars, inv.relatedTo(owner)})
+	})
+	return layer, err
 }
 
 func (inv *Inventory) relatedTo(owner Layer) (names []string) {
