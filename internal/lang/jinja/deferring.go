@@ -66,7 +66,9 @@ func (c *Call) CheckCompared(a, b any) error {
 		return err
 	}
 	for x, y := range counterparts(a, b) {
-		if err := c.CheckCompared(x, y); err != nil || !value.Equal(x, y) {
+		if value.Is[absent](y) {
+			break
+		} else if err := c.CheckCompared(x, y); err != nil || !value.Equal(x, y) {
 			return err
 		}
 	}

@@ -77,7 +77,8 @@ func (s *step) doMeta(name string, m *member) error {
 			if other.record.Is(state.Lost) {
 				s.batch.gone = append(s.batch.gone, other.Name)
 			}
-			if other.suspended > 0 && other.Active() { // it is in an always section, and goes on from there
+			other.writtenOff = false
+			if other.Active() && (other.suspended > 0 || other.record.Is(state.Lost)) { // it has come to an always section or a rescue, and goes on
 				other.suspended = 0
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Failed})
 				s.run.options.Journal.Cleared(other.Name)

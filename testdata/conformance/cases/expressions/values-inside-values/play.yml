@@ -126,3 +126,4 @@
     - debug: {msg: "{{ ([conf, tree] | to_json).encode('latin-1').decode('latin-1') }}"}
     - debug: {msg: ran}
       when: "([1][half_list]) is defined"
+    - debug: {msg: "{{ ({'x': half_broken} | combine({'y': 1})).y }}"}
