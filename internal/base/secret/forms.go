@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
@@ -18,9 +19,9 @@ const usualForms = 6
 // forms lists the ways in which a text commonly shows: as it is, inside the quotes of JSON, Python,
 // YAML or a shell, in a URL, and in hex or base64.
 func forms(text string) []string {
-	all := append(make([]string, 0, usualForms), text)
-	if url.QueryEscape(text) != text { // nothing escapes what a URL does not
-		all = append(all, escapedForms(text)...)
+	all := append(make([]string, 0, usualForms+2), text)
+	if inQuery := url.QueryEscape(text); inQuery != text { // nothing escapes what a URL does not
+		all = append(all, escapedForms(text, inQuery)...)
 	}
 	for _, encoded := range append(base64Forms(text), hex.EncodeToString([]byte(text))) {
 		if len(encoded) >= shortestEncoded {
@@ -30,17 +31,19 @@ func forms(text string) []string {
 	return all
 }
 
-var asPath = strings.NewReplacer("+", "%20", "%2F", "/")
-
-func escapedForms(text string) []string {
-	return append(jsonForms(text),
+func escapedForms(text, inQuery string) []string {
+	inAddresses := []string{inQuery, strings.ReplaceAll(strings.ReplaceAll(inQuery, "+", "%20"), "%2F", "/")}
+	if !strings.ContainsFunc(text, mayNeedQuoting) {
+		return inAddresses
+	}
+	return slices.Concat(inAddresses, jsonForms(text), []string{
 		unquoted(value.Repr(text)),
 		strings.ReplaceAll(text, "'", "''"),
 		strings.ReplaceAll(text, "'", `'"'"'`),
-		url.QueryEscape(text),
-		asPath.Replace(url.QueryEscape(text)),
-	)
+	})
 }
+
+func mayNeedQuoting(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\'' || r == '\\' }
 
 func unquoted(quoted string) string { return quoted[1 : len(quoted)-1] }
 
