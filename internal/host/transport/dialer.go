@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"io"
@@ -106,6 +107,7 @@ func (d *Dialer) Dial(ctx context.Context, to Endpoint) (Conn, error) {
 		}
 		return newSystemSSH(to, args, c)
 	}
+	prepareSigning()
 	dial := func(ctx context.Context) (*sshConn, error) { return d.connectPatiently(ctx, c, to) }
 	first, err := dial(ctx)
 	// The user may have opened a master with what gplay does not have, such as a one-time code.
@@ -309,3 +311,6 @@ func (c *config) checkBastions() {
 		c.needsSystem(hop.unsupported)
 	}
 }
+
+// prepareSigning has Ed25519's table built while the first server is still to answer, and not in the midst of the login.
+var prepareSigning = sync.OnceFunc(func() { go ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)) })
