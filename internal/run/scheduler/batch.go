@@ -163,6 +163,9 @@ func (b *batch) independently(ctx context.Context, members []*member) {
 		}
 		running.Wait()
 	})
+	if !slices.ContainsFunc(b.members, func(m *member) bool { return !m.isUnreachable() }) {
+		b.run.emit(&event.NoHostsLeft{})
+	}
 }
 
 // sections takes hosts through the whole play.
