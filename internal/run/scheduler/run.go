@@ -69,14 +69,15 @@ type Run struct {
 	interrupt context.CancelFunc
 	halt      *haltRules
 
-	mu         sync.Mutex
-	state      *state.Run
-	explainer  *failure.Explainer
-	waitingFor string       // the task to start at, until it is reached
-	unsure     []membership // in a plan
-	told       map[*expand.Teardown]bool
-	queued     time.Duration // see event.Recap
-	leftPlays  bool          // some were never started
+	mu            sync.Mutex
+	state         *state.Run
+	explainer     *failure.Explainer
+	waitingFor    string       // the task to start at, until it is reached
+	unsure        []membership // in a plan
+	told          map[*expand.Teardown]bool
+	queued        time.Duration // see event.Recap
+	tooManyFailed bool          // max_fail_percentage has ended it, which outranks an unreachable host in its status
+	leftPlays     bool          // some were never started
 }
 
 // New prepares a run.
@@ -236,7 +237,7 @@ func (r *Run) status(ctx context.Context) int {
 	switch {
 	case r.isInterrupted(ctx):
 		return StatusInterrupted
-	case len(r.state.With(state.Unreachable)) > 0:
+	case len(r.state.With(state.Unreachable)) > 0 && !r.tooManyFailed:
 		return StatusUnreachable
 	case len(r.state.With(state.Failed)) > 0 || r.state.Stopped() != "":
 		return StatusFailed

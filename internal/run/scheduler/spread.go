@@ -16,8 +16,9 @@ import (
 // aftermath draws the consequences of a finished step for the batch as a whole.
 func (s *step) aftermath() {
 	lostHere := false
-	for _, m := range s.members {
-		lostHere = lostHere || m.failing || m.isUnreachable()
+	for i, m := range s.members {
+		isFatalLoss := s.fatal && s.outcomes[i] != nil && s.outcomes[i].Status == event.Unreachable // even under ignore_unreachable
+		lostHere = lostHere || m.failing || m.isUnreachable() || isFatalLoss
 	}
 	if s.run.options.Journal.MustGoOn() {
 		if lostHere && s.batch.lockstep() { // hosts that were ahead of it by their own pace had seen it in the play
@@ -60,6 +61,7 @@ func (s *step) checkMaxFailed() {
 	if s.batch.tooManyFailed = float64(lost)/float64(len(s.batch.members))*100 > s.batch.play.maxFailed; !s.batch.tooManyFailed {
 		return
 	}
+	s.run.tooManyFailed = true
 	s.batch.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", s.batch.play.maxFailed)
 	s.run.emit(&event.NoHostsLeft{})
 	own, over := s.failedThemselves(), true
@@ -105,6 +107,9 @@ func (s *step) writeOffOthers() {
 	own := s.failedThemselves()
 	cutOff := slices.ContainsFunc(s.members, func(m *member) bool { return m.isUnreachable() })
 	isOld := slices.ContainsFunc(s.members, func(m *member) bool { return own[m] && s.run.options.Journal.FailedBefore(m.Name) })
+	for _, m := range s.members {
+		m.writtenOff = m.writtenOff || m.isUnreachable()
+	}
 	for _, m := range s.batch.members {
 		if own[m] || m.isUnreachable() {
 			continue
