@@ -73,7 +73,7 @@ func (inv *Inventory) selectHosts(terms []string) ([]*Host, error) {
 	}
 	var hosts []*Host
 	for _, term := range plain {
-		matched, err := inv.match(term)
+		matched, err := inv.match(term, false)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (inv *Inventory) selectHosts(terms []string) ([]*Host, error) {
 		if !narrows(term) {
 			continue
 		}
-		matched, err := inv.match(term[1:])
+		matched, err := inv.match(term[1:], true)
 		if err != nil {
 			return nil, err
 		}
@@ -148,8 +148,9 @@ func (s *Set) add(host *Host) {
 // Has reports whether a host is in the set.
 func (s Set) Has(host *Host) bool { return host.number < len(s) && s[host.number] }
 
-func (inv *Inventory) match(term string) ([]*Host, error) {
-	if host, listed := inv.hosts[term]; listed {
+// match takes the name of both a host and a group for the host's, unless the term narrows a selection.
+func (inv *Inventory) match(term string, narrows bool) ([]*Host, error) {
+	if host, listed := inv.hosts[term]; listed && (!narrows || inv.groups[term] == nil) {
 		return []*Host{host}, nil
 	}
 	written := term

@@ -1,0 +1,3 @@
+- {hosts: web, gather_facts: false, tasks: [debug: {msg: the host}]}
+- {hosts: "all:!web", gather_facts: false, tasks: [debug: {msg: not in the group}]}
+- {hosts: "all:&web", gather_facts: false, tasks: [debug: {msg: in the group}]}
