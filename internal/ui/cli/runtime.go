@@ -11,7 +11,7 @@ import (
 
 // The heap may grow by three times what is live before it is collected, within these bounds. Go's own rule, which a
 // heap above the larger keeps, would collect many times while a playbook loads.
-const leastHeadroom, mostHeadroom = 32 << 20, 128 << 20
+const leastHeadroom, mostHeadroom = 32 << 20, 160 << 20
 
 var tuneCollector = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" {
