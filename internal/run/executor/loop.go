@@ -115,7 +115,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 	if j.x.Level.AnyItemIgnores {
 		j.ignoreByAnyItem(outcome)
 	}
-	if outcome.Status == event.Failed || outcome.NoLog {
+	if outcome.Status == event.Failed || outcome.Status == event.Unreachable || outcome.NoLog {
 		j.showWrittenDelegate(outcome)
 	}
 	for _, p := range outcome.Passes {

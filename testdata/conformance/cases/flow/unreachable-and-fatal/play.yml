@@ -9,6 +9,6 @@
       tags: ignored
     - {raw: "true", vars: *way, ignore_unreachable: true, run_once: true, tags: once}
     - {raw: "true", vars: *way, any_errors_fatal: true, tags: fatal}
-    - {raw: "true", vars: *way, tags: plain}
+    - {raw: "true", vars: *way, tags: plain, loop: [a], delegate_to: h3}
     - {fail: , when: inventory_hostname == 'h2', tags: plain}
     - {debug: {msg: after}, tags: always}
