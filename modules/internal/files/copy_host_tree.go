@@ -167,7 +167,11 @@ func (c *copyRun) copyEntry(ctx context.Context, from, to string, inNewFolder bo
 			return nil
 		}
 	}
-	if err != nil {
+	if err != nil && !inNewFolder && c.t.Disk.IsLink(from) { // as in Ansible, which also counts it as a change
+		c.t.Warnf("%s is left out, since it is a link that leads nowhere", from)
+		c.changed = true
+		return nil
+	} else if err != nil {
 		return err
 	} else if info.IsDir() {
 		return c.copyFolder(ctx, from, to)
