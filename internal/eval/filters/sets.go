@@ -182,6 +182,22 @@ func (l library) setFilter(onInts func(a, b *intSet) *intSet, keep func(inA, inB
 			return value.From(onInts(x, y).members()), nil
 		}
 		inA, inB := setOf(a), setOf(b)
-		return value.NewList(distinct(c, slices.Concat(a, b), func(v any) bool { return keep(inA.has(v), inB.has(v)) })...), nil
+		kept := distinct(c, slices.Concat(a, b), func(v any) bool { return keep(inA.has(v), inB.has(v)) })
+		intersects := keep(true, true) && !keep(true, false)
+		if intersects && inA.containers == nil && inB.containers == nil && inB.scalars.Len() <= inA.scalars.Len() {
+			takeSpellings(kept, b) // Python goes through the smaller set
+		}
+		return value.NewList(kept...), nil
+	}
+}
+
+// takeSpellings replaces each item by the first of others that equals it, as true and 1.0 do 1.
+func takeSpellings(items, others []any) {
+	var first value.Dict
+	for _, other := range slices.Backward(others) {
+		first.Set(other, other)
+	}
+	for i, item := range items {
+		items[i], _ = first.Lookup(item)
 	}
 }

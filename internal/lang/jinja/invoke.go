@@ -15,8 +15,7 @@ func (s *state) apply(kind PluginKind, in any, c Call) (any, error) {
 		return nil, s.Library.unknown(kind, c.Name)
 	}
 	result, err := s.invoke(p, in, c)
-	// A filter that hands on an argument, as int does its default, has not made it.
-	if text, ok := result.(string); ok && p.usesAll() && p.traits&HandsOn == 0 && (identical(result, in) || !c.hasArgument(text)) {
+	if text, ok := result.(string); ok && p.usesAll() && p.traits&HandsOn == 0 {
 		s.noteMade(c.Name, text)
 	}
 	return result, err
@@ -117,10 +116,6 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		return u, nil
 	}
 	return nil, err
-}
-
-func (c *Call) hasArgument(text string) bool {
-	return slices.Contains(c.Args, any(text)) || slices.ContainsFunc(c.Kwargs.Entries(), func(e value.Entry) bool { return e.Value == text })
 }
 
 // findUsed is FindUndefined for the input or an argument, unless the function has not looked into it.

@@ -127,3 +127,11 @@
     - debug: {msg: ran}
       when: "([1][half_list]) is defined"
     - debug: {msg: "{{ ({'x': half_broken} | combine({'y': 1})).y }}"}
+    - debug: {msg: "{{ [0.0, 1] | intersect(['a', true]) | map('string') | list }}"}
+    - debug: {msg: "{{ [1] | intersect(['a', true]) | map('string') | list }}"}
+    - debug: {msg: "{{ [1, 'a', 2] | intersect([1.0, true]) | map('string') | list }}"}
+    - debug: {msg: "{{ word | replace('Hello', ({'a': 1} | string)) }}"}
+    - debug: {msg: "{{ word | regex_replace('Hello', ({'a': 1} | string)) }}"}
+    - debug: {msg: "{{ 'x' | int(conf | string) }}"}
+    - debug: {msg: "{{ 'x' | float(conf | string) }}"}
+    - debug: {msg: "{{ 'x' | float(default=conf | to_json) }}"}
