@@ -9,8 +9,8 @@ import (
 	"sync"
 )
 
-// The heap may grow by three times what is live before it is collected, within these bounds. Go's own rule, which a
-// heap above the larger keeps, would collect many times while a playbook loads.
+// The heap may grow by three times what is live before it is collected, within these bounds, and always by
+// a third more than is live. Go's own rule would collect many times while a playbook loads.
 const leastHeadroom, mostHeadroom = 32 << 20, 160 << 20
 
 var tuneCollector = sync.OnceFunc(func() {
@@ -22,7 +22,7 @@ var tuneCollector = sync.OnceFunc(func() {
 // setHeadroom arranges to be called again after the next collection.
 func setHeadroom(live uint64) {
 	const smallestHeap = 4 << 20 // which Go scales by the percentage too
-	headroom := max(live, min(max(3*live, leastHeadroom), mostHeadroom))
+	headroom := max(live*4/3, min(max(3*live, leastHeadroom), mostHeadroom))
 	debug.SetGCPercent(int(100 * headroom / max(live, smallestHeap)))
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
