@@ -70,3 +70,20 @@ func TestCipherSuites(t *testing.T) {
 	_, err = cipherSuites([]string{"HIGH"})
 	assert.ErrorContains(t, err, `gplay does not support "HIGH"`)
 }
+
+func TestWhereAChallengeIsMet(t *testing.T) {
+	parsed := func(text string) *url.URL {
+		address, err := url.Parse(text)
+		require.NoError(t, err)
+		return address
+	}
+	for redirect, isMet := range map[[2]string]bool{
+		{"http://site/", "https://site/"}:      true,
+		{"http://site/", "http://site:80/"}:    true,
+		{"http://site/", "https://site:8443/"}: false,
+		{"http://site/", "https://other/"}:     false,
+		{"https://site/", "http://site/"}:      false,
+	} {
+		assert.Equal(t, isMet, login{address: parsed(redirect[0]), user: "ann"}.isFor(parsed(redirect[1])), redirect)
+	}
+}

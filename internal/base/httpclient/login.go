@@ -45,8 +45,12 @@ func (l login) isFor(address *url.URL) bool {
 	return l.user != "" && web.SameParty(l.address, address) && (l.eager || portOf(address) == portOf(l.address))
 }
 
+// portOf is empty for a scheme's own port, so that a login follows a site's redirect from http to https.
 func portOf(address *url.URL) string {
-	return cmp.Or(address.Port(), map[string]string{"http": "80", "https": "443"}[address.Scheme])
+	if address.Port() == map[string]string{"http": "80", "https": "443"}[address.Scheme] {
+		return ""
+	}
+	return address.Port()
 }
 
 func (l login) basic() string {
