@@ -183,6 +183,12 @@ func TestURL(t *testing.T) {
 		assert.Equal(t, c.want == nil, err != nil, err)
 	}
 
+	for _, scheme := range []string{"http", "ftp", "htps"} {
+		_, err := set.Run(env, "url", []any{scheme + "://al:hunter22@" + server.Listener.Addr().String() + "/unasking"}, nil)
+		require.Error(t, err)
+		assert.NotContains(t, err.Error(), "hunter22")
+	}
+
 	netrc := filepath.Join(t.TempDir(), "netrc")
 	require.NoError(t, os.WriteFile(netrc, []byte("machine 127.0.0.1 login bo password pw\n"), 0o600))
 	t.Setenv("NETRC", netrc)

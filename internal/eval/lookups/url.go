@@ -82,16 +82,18 @@ func fetchURLs(c *call) (_ []any, err error) {
 }
 
 func (r requester) get(request httpclient.Request) (string, error) {
-	if _, err := url.Parse(request.URL); err != nil { // so there is no telling where its password ends
+	shown, err := url.Parse(request.URL)
+	if err != nil { // so there is no telling where its password ends
 		return "", fmt.Errorf("invalid url: %s", web.ParseProblem(request.URL, err))
 	}
+	shown.User = nil
 	reply, err := request.Do(r.context(), r)
 	if err != nil {
-		return "", fmt.Errorf("Failed lookup url for %s : %s", web.WithoutLogin(request.URL), err.Error())
+		return "", fmt.Errorf("Failed lookup url for %s : %s", shown, err.Error())
 	}
 	defer reply.Body.Close()
 	if reply.Status >= http.StatusMultipleChoices {
-		return "", fmt.Errorf("Received HTTP error for %s : %s", web.WithoutLogin(request.URL), reply.Msg)
+		return "", fmt.Errorf("Received HTTP error for %s : %s", shown, reply.Msg)
 	}
 	body, err := sys.ReadAllInput(reply.Body)
 	return string(body), err
