@@ -16,28 +16,30 @@ import (
 )
 
 var (
-	moduleName = regexp.MustCompile(`([mM]odule\.(Name|FullName)|call\.Module|\b(t|task|Task)\.Action)\)?$`)
-	message    = regexp.MustCompile(`\.Error\(\)|\.Msg$|\.Hint$|\.Reason$|diag\.Message\(`)
+	moduleName = regexp.MustCompile(`([mM]odule\.(Name|FullName)|call\.Module|HocModule|\b(t|task|Task)\.Action)\)?$`)
+	message    = regexp.MustCompile(`\.Error\(\)|\.Msg$|\.Hint$|\.Reason$|diag\.Message\(|\.Text\("msg"\)`)
 	searches   = regexp.MustCompile(`^(strings\.(Contains|HasPrefix|HasSuffix|CutPrefix|CutSuffix|Index)|slices\.Contains)$`)
 )
 
-// exempt says why a file may look at a name or at a message.
+// exempt says why a function may look at a name or at a message.
 var exempt = map[string]string{
-	"internal/base/web/tls.go":                       "crypto/tls has no types for these errors",
-	"internal/host/transport/auth.go":                "x/crypto/ssh has none",
-	"internal/lang/yaml/parse.go":                    "yaml.v3 has none",
-	"modules/internal/packages/helm_repository.go":   "the message is Helm's",
-	"internal/eval/filters/filtertest/filtertest.go": "it compares with recorded messages",
-	"internal/tools/roletest/expect.go":              "the user's test gives the words",
-	"internal/tools/roletest/failures.go":            "the user's test gives the words",
-	"internal/tools/roletest/usual.go":               "it is a table of each module's result",
-	"internal/eval/expand/task.go":                   "Ansible picks first_found's folder by the letters of the action",
+	"web.LacksCommonTLS":        "crypto/tls has no types for these errors",
+	"yaml.parse":                "yaml.v3 has none",
+	"packages.helmRepository":   "the message is Helm's",
+	"executor.refusesArguments": "the message is a Python module's",
+	"failure.missingProgram":    "the message may be a Python module's",
+	"filtertest.answer":         "it compares with recorded messages",
+	"roletest.isAbout":          "the user's test gives the words",
+	"roletest.verifyFailed":     "the user's test gives the words",
+	"roletest.usualResult":      "it is a table of each module's result",
+	"roletest.treatmentOf":      "it picks the mock host's imitation of one module",
+	"expand.SearchedFolder":     "Ansible picks first_found's folder by the letters of the action",
 }
 
 func TestCodeAsksForTraitsAndCodes(t *testing.T) {
 	require.NoError(t, filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(path, "../../")
-		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || exempt[name] != "" ||
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") ||
 			strings.HasPrefix(name, "internal/base/spec/") || strings.HasPrefix(name, ".") {
 			return err
 		}
@@ -55,6 +57,7 @@ func TestTheCheckHasTeeth(t *testing.T) {
 		`_ = slices.Contains(names, call.Module)`:         1,
 		`_ = strings.Contains(err.Error(), "not found")`:  1,
 		`_ = strings.HasPrefix(problem.Msg, "No filter")`: 1,
+		`_ = strings.Contains(result.Text("msg"), "no")`:  1,
 		`_ = t.Action == "" || t.Is(spec.Guard)`:          0,
 	} {
 		assert.Len(t, faultsIn(t, "x.go", "package x; func f() {"+source+"}"), faults, source)
@@ -66,6 +69,9 @@ func faultsIn(t *testing.T, path string, source any) (faults []string) {
 	file, err := parser.ParseFile(positions, path, source, 0)
 	require.NoError(t, err)
 	ast.Inspect(file, func(node ast.Node) bool {
+		if function, isFunction := node.(*ast.FuncDecl); isFunction && exempt[file.Name.Name+"."+function.Name.Name] != "" {
+			return false
+		}
 		for _, subject := range testedBy(node) {
 			if text := types.ExprString(subject); moduleName.MatchString(text) {
 				faults = append(faults, positions.Position(node.Pos()).String()+": ask spec for a trait in place of testing "+text)

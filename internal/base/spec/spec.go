@@ -24,6 +24,7 @@ type Info struct {
 	Untested string   // says what could be tested only against canned tool output
 	LoggedAs string   // its name in a host's log, where Ansible reaches it through an action
 	Traits   Trait
+	Managers []string // the package managers of which a host needs one, the usual one first; nil if any host will do
 
 	// Returns lists every top-level key that a result can have, beyond those common to all
 	// modules. Reading any other key is reported as a typo, so nil, which turns that off, is

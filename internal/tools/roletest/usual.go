@@ -181,18 +181,3 @@ func treatmentOf(module routing.Module, args *value.Dict) treatment {
 	}
 	return carriedOutIf(module.Is(spec.Overlaid | spec.Remembers))
 }
-
-// managersOf lists the package managers of which a host needs one for a module, or nothing if any host will do.
-func managersOf(module routing.Module) []string {
-	switch module.Name {
-	case "apt", "apt_key", "apt_repository", "deb822_repository", "debconf", "dpkg_selections":
-		return []string{"apt"}
-	case "dnf", "dnf5", "yum", "yum_repository":
-		return []string{"dnf", "dnf5", "yum", "tdnf"}
-	case "rpm_key":
-		return []string{"dnf", "dnf5", "yum", "tdnf", "zypper"}
-	case "zypper":
-		return []string{"zypper"}
-	}
-	return nil
-}

@@ -45,8 +45,8 @@ func (v *visit) carryOut(usual *value.Dict) (result *value.Dict, isFinal bool) {
 }
 
 func (v *visit) treat(usual *value.Dict) (result *value.Dict, isFinal bool) {
-	if needed := managersOf(v.module); needed != nil && v.x.Module.Name == v.module.Name && !slices.Contains(needed, v.machine.manager) {
-		return failedWith("the module %s needs %s, but this host's package manager is %s", v.module.Name, needed[0], v.machine.manager), true
+	if own := v.module.Spec; own != nil && own.Managers != nil && v.x.Module.Name == v.module.Name && !slices.Contains(own.Managers, v.machine.manager) {
+		return failedWith("the module %s needs %s, but this host's package manager is %s", v.module.Name, own.Managers[0], v.machine.manager), true
 	}
 	if v.module.Is(spec.GathersFacts) && usual.Has("ansible_facts") {
 		v.machine.gather(usual.Dict("ansible_facts"))

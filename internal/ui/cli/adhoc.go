@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
 	"github.com/gplay-project/gplay/internal/content/inventory"
@@ -104,7 +104,7 @@ func (a *adHocFlags) adjust(s *config.Settings) {
 // plan makes a play of one task.
 func (a *adHocFlags) plan(p *session.Session, pattern string) ([]*expand.Play, error) {
 	s, at := p.Settings, diag.Pos{File: adHocSource}
-	if s.AdHocArgs == "" && slices.Contains([]string{"command", "shell", "raw", "script"}, playbook.ShortName(s.AdHocModule)) {
+	if s.AdHocArgs == "" && spec.IsFreeForm(playbook.ShortName(s.AdHocModule)) {
 		problem := &diag.Error{Kind: diag.Options, Msg: "No argument passed to " + s.AdHocModule + " module"}
 		if strings.HasSuffix(pattern, ".yml") {
 			problem.Hint = "To run a playbook, use: gplay " + pattern

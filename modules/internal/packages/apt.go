@@ -41,6 +41,7 @@ type aptArgs struct {
 func aptModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.apt", Summary: "Installs, upgrades and removes Debian packages.",
+		Managers:          aptOnly,
 		Returns:           kit.WithToolKeys("cache_updated", "cache_update_time"),
 		MutuallyExclusive: [][]string{{"deb", "name", "upgrade"}},
 		Traits:            spec.InstallsPackages | spec.SelfContained | spec.Remembers,

@@ -25,6 +25,7 @@ type aptKeyArgs struct {
 func aptKeyModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.apt_key", Summary: "Adds or removes a key that apt trusts, on systems that still have apt-key.",
+		Managers:          aptOnly,
 		Returns:           kit.WithToolKeys("id", "key_id", "short_id", "fp", "before", "after"),
 		MutuallyExclusive: [][]string{{"data", "file", "keyserver", "url"}},
 		Traits:            spec.Isolated | spec.InstallsPackages,

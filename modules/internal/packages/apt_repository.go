@@ -33,8 +33,9 @@ type aptRepositoryArgs struct {
 func aptRepositoryModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.apt_repository", Summary: "Adds or removes a one-line apt source.",
-		Returns: kit.WithToolKeys("repo", "state", "sources_added", "sources_removed"),
-		Traits:  spec.Isolated | spec.InstallsPackages | spec.SelfContained,
+		Managers: aptOnly,
+		Returns:  kit.WithToolKeys("repo", "state", "sources_added", "sources_removed"),
+		Traits:   spec.Isolated | spec.InstallsPackages | spec.SelfContained,
 	}, func(ctx context.Context, t *kit.Task, args *aptRepositoryArgs) (kit.Result, error) {
 		return aptRepository(ctx, t, args, "/etc/apt")
 	})

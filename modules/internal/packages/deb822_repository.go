@@ -52,8 +52,9 @@ type deb822Args struct {
 func deb822Module() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.deb822_repository", Summary: "Adds or removes an apt source in the deb822 format, with its key.",
-		Returns: kit.WithPathKeys("repo", "dest", "key_filename"),
-		Traits:  spec.Isolated | spec.InstallsPackages,
+		Managers: aptOnly,
+		Returns:  kit.WithPathKeys("repo", "dest", "key_filename"),
+		Traits:   spec.Isolated | spec.InstallsPackages,
 	}, func(ctx context.Context, t *kit.Task, args *deb822Args) (kit.Result, error) {
 		return deb822Repository(ctx, t, args, "/etc/apt")
 	})

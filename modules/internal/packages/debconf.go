@@ -21,7 +21,8 @@ type debconfArgs struct {
 func debconfModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.debconf", Summary: "Answers a Debian package's configuration question in advance.",
-		Returns: kit.WithToolKeys("current", "previous"), RequiredTogether: [][]string{{"question", "vtype", "value"}},
+		Managers: aptOnly,
+		Returns:  kit.WithToolKeys("current", "previous"), RequiredTogether: [][]string{{"question", "vtype", "value"}},
 		Secret: spec.SecretIf("value", "vtype", "password"),
 	}, debconf)
 }

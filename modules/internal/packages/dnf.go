@@ -51,6 +51,7 @@ type dnfArgs struct {
 func dnfModule(name string) *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin." + name, Summary: "Installs, upgrades and removes RPM packages, with dnf, dnf5 or yum.",
+		Managers:          dnfAndKin,
 		Returns:           kit.WithToolKeys("results", "failures"),
 		MutuallyExclusive: [][]string{{"name", "list"}, {"best", "nobest"}},
 		Untested:          "the dnf5 and yum 3 programs; dnf 4 is tested for real",

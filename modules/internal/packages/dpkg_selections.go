@@ -14,7 +14,8 @@ type dpkgSelectionsArgs struct {
 func dpkgSelectionsModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.dpkg_selections", Summary: "Holds or releases a Debian package, without installing or removing it.",
-		Returns: kit.WithToolKeys("before", "after"),
+		Managers: aptOnly,
+		Returns:  kit.WithToolKeys("before", "after"),
 	}, dpkgSelections)
 }
 

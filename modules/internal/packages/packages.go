@@ -12,6 +12,8 @@ import (
 
 const autoremoveLeftOut = "With update_cache and no package, the task only refreshes the cache, as in Ansible. Give autoremove or autoclean a task of its own."
 
+var aptOnly, dnfAndKin = []string{"apt"}, []string{"dnf", "dnf5", "yum", "tdnf"}
+
 // Modules lists this family's modules.
 func Modules() []*kit.Module {
 	return []*kit.Module{

@@ -21,7 +21,8 @@ type rpmKeyArgs struct {
 func rpmKeyModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.rpm_key", Summary: "Adds or removes a key that rpm trusts.", Returns: kit.WithToolKeys(),
-		Traits: spec.Isolated | spec.InstallsPackages,
+		Managers: slices.Concat(dnfAndKin, []string{"zypper"}),
+		Traits:   spec.Isolated | spec.InstallsPackages,
 	}, rpmKey)
 }
 

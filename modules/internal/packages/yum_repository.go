@@ -76,7 +76,8 @@ type yumRepositoryArgs struct {
 func yumRepositoryModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.yum_repository", Summary: "Adds or removes a repository of dnf or yum.", Returns: []string{"repo", "state"},
-		Traits: spec.InstallsPackages | spec.SelfContained | spec.Overlaid,
+		Managers: dnfAndKin,
+		Traits:   spec.InstallsPackages | spec.SelfContained | spec.Overlaid,
 	}, yumRepository)
 }
 
