@@ -310,7 +310,7 @@ func (e *exchange) reply(response *http.Response) (*Reply, error) {
 		plain, err := gzip.NewReader(response.Body)
 		if err != nil {
 			response.Body.Close()
-			return nil, fmt.Errorf("Connection failure: the reply is not in gzip: %v", err)
+			return nil, fmt.Errorf("Connection failure: the reply is not in gzip: %s", err.Error())
 		}
 		reply.Body = struct {
 			io.Reader
