@@ -54,6 +54,7 @@ type Behaviours struct {
 
 	// The playbook language.
 
+	INIHasNoBytes         bool // a bytes literal in an INI inventory is text inside a list or a mapping too
 	INIInFolders          bool // a folder of inventory sources includes its .ini files
 	LateStrayText         bool // text that is no k=v pair fails its task, not the whole playbook
 	RoleEntryVarsLeak     bool // the vars of an entry in roles are visible throughout the play
@@ -184,6 +185,7 @@ func behavioursAt(minor int) Behaviours {
 		EmptySequenceUnchecked: minor >= 19,
 		ExtendedRegexEscape:    minor >= 22,
 
+		INIHasNoBytes:         minor >= 19,
 		INIInFolders:          minor >= 19,
 		LateStrayText:         minor >= 19,
 		RoleEntryVarsLeak:     minor < 15,

@@ -72,7 +72,7 @@ func (r *iniReader) line(line string, at diag.Pos) error {
 		}
 		key, text = strings.TrimSpace(key), strings.TrimSpace(text)
 		vars := value.NewDict(1)
-		vars.Put(value.Entry{Key: key, Value: typed(text, at), At: &at})
+		vars.Put(value.Entry{Key: key, Value: r.typed(text, at), At: &at})
 		// After a number or a value in quotes, a comment is one.
 		if comment := textfile.Comment(key, text, at); comment != nil && vars.Text(key) == text {
 			r.inv.options.Warn(comment)
@@ -137,19 +137,24 @@ func (r *iniReader) hostLine(line string, at diag.Pos) error {
 		if !isPair {
 			return diag.Errorf(at, "Expected key=value host variable assignment in word %d", i+2).WithHint("Quote a value that has blanks.")
 		}
-		vars.Put(value.Entry{Key: key, Value: typed(text, at), At: &at})
+		vars.Put(value.Entry{Key: key, Value: r.typed(text, at), At: &at})
 	}
 	return r.addHosts(words[0], r.group, vars, at)
 }
 
 // typed reads text as a Python literal if it is one, as Ansible does in an INI inventory.
-func typed(text string, at diag.Pos) any {
+func (r *iniReader) typed(text string, at diag.Pos) any {
 	var v any = text
 	if literal, ok := jinja.ParseLiteral(text, false); ok {
 		v = value.WithoutTuples(literal)
 	}
-	if bytes, isBytes := v.(value.Bytes); isBytes {
-		v = string(bytes)
+	if value.Is[value.Bytes](v) || r.inv.options.Files.YAML.Level.INIHasNoBytes {
+		v = value.MapLeaves(v, func(leaf any) any {
+			if bytes, isBytes := leaf.(value.Bytes); isBytes {
+				return string(bytes)
+			}
+			return leaf
+		})
 	}
 	return value.TrustAll(v, at)
 }

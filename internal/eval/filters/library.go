@@ -53,7 +53,7 @@ func (l library) addAddresses() {
 	}
 	for name, filter := range ipaddr.Filters() {
 		takesLists := slices.Contains([]string{"ipaddr", "ipv4", "ipv6", "ipwrap"}, name)
-		takesText := takesLists || slices.Contains([]string{"cidr_merge", "hwaddr", "macaddr"}, name)
+		takesText := takesLists || slices.Contains([]string{"cidr_merge", "hwaddr", "macaddr", "ip4_hex", "ipsubnet"}, name)
 		f := func(c *jinja.Call, in any) (any, error) {
 			if err := check(c, in, takesText, takesLists); err != nil {
 				return nil, err

@@ -129,10 +129,14 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	if trusted && slices.ContainsFunc(results, func(v any) bool { text, _ := v.(string); return value.HasTemplateSyntax(text) }) {
 		return nil, errors.New("allow_unsafe is not supported: text from a lookup is never evaluated as a template")
 	}
-	if wantList {
-		return c.Own(value.NewList(results...)), nil
+	var result any = value.NewList(results...)
+	if !wantList {
+		result = e.joinResults(results)
 	}
-	return c.Own(e.joinResults(results)), nil
+	if e.level.NativeTemplates && !c.MayChange() && !strings.HasSuffix(name, "vars") {
+		return result, nil // what a lookup repeats of its terms stays one object, which to_yaml shows
+	}
+	return c.Own(result), nil
 }
 
 // checkTerms fails for an undefined value among a lookup's terms. From 2.19, one that only rearranges them

@@ -59,7 +59,7 @@ func (s *Scope) Binding(name string) (winner Binding, found bool) {
 		} else if isDict || s.manager.Preview { // to which an unknown value may be a dictionary
 			winner.Raw, winner.Taint = merged(b.Raw, winner.Raw), winner.Taint|s.taintOf(name, b)
 		}
-		return s.manager.Files.Merge && isDict && b.Source != SourceMagic
+		return s.manager.Files.Merge && isDict && b.Source != SourceMagic && b.Source != sourceLocal
 	})
 	return winner, found
 }

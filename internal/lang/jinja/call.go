@@ -278,6 +278,9 @@ func (c *Call) Apply(kind PluginKind, name string, in any, args []any, kwargs *v
 // A function passes what it reads from shared state through Own.
 func (c *Call) Own(v any) any { return c.state.own(v) }
 
+// MayChange reports whether this render may change values in place.
+func (c *Call) MayChange() bool { return c.state.mutable }
+
 // Function is a value that a template can call.
 type Function struct {
 	name string

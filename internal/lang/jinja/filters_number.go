@@ -126,11 +126,21 @@ func intFilter(c *Call, in any) (any, error) {
 }
 
 func roundFilter(c *Call, in any) (any, error) {
-	precision, method := 0, String("common")
-	if err := c.Bind("precision?", (*limit)(&precision), "method?", &method); err != nil {
+	var digits any = 0
+	method := String("common")
+	if err := c.Bind("precision?", &digits, "method?", &method); err != nil {
 		return nil, err
 	}
 	x, isNumber := value.Float(in)
+	if digits == nil && method == "common" && value.Is[float64](in) {
+		return truncate(math.RoundToEven(x))
+	} else if digits == nil && method == "common" {
+		digits = 0
+	}
+	precision, err := limitOf(digits)
+	if err != nil {
+		return nil, err
+	}
 	if method != "common" && precision > 308 {
 		return nil, errors.New("int too large to convert to float")
 	}

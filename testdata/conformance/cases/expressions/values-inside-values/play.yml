@@ -135,3 +135,14 @@
     - debug: {msg: "{{ 'x' | int(conf | string) }}"}
     - debug: {msg: "{{ 'x' | float(conf | string) }}"}
     - debug: {msg: "{{ 'x' | float(default=conf | to_json) }}"}
+    - debug: {msg: "{{ 2.5 | round(none) }}"}
+    - debug: {msg: "{{ 2.5 | round(none, 'ceil') }}"}
+    - debug: {msg: "{{ 3 | round(none) }}"}
+    - debug: {msg: "{{ '10.0.0.1' | ansible.utils.ip4_hex(nothing) }}"}
+    - debug: {msg: "{{ '10.0.0.0/8' | ansible.utils.ipsubnet(none) }}"}
+    - debug: {msg: "{{ lookup('subelements', users, 'groups') | to_yaml }}"}
+    - debug: {msg: "{{ query('nested', users[:1], [1,2]) | to_yaml }}"}
+    - debug: {msg: "{{ query('list', conf, conf) | to_yaml }}"}
+    - debug: {msg: "{{ query('vars', 'conf', 'conf') | to_yaml }}"}
+    - debug: {msg: "{{ query('items', twice.first, [twice]) | to_yaml }}"}
+    - debug: {msg: "{{ query('dict', twice) | to_yaml }}"}
