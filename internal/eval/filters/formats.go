@@ -77,6 +77,9 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 			return nil, fmt.Errorf("%s: separators must be a pair of strings", c.Name)
 		}
 		data, err := jinja.Plain(in)
+		if err == nil && style.SortKeys && !l.level.NativeTemplates {
+			err = jinja.CheckKeysSort(data)
+		}
 		if err == nil && !decrypts && !l.level.VaultSurvivesTemplates {
 			data, err = templating.Sealed(data, c.Env())
 			data = value.MapLeaves(data, value.VaultedInJSON)

@@ -3,6 +3,7 @@ package jinja
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"math"
 	"slices"
@@ -246,6 +247,20 @@ func checkHashable(key any) error {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// CheckKeysSort fails if a dictionary in v has both text and numbers among its keys, which Python cannot order.
+func CheckKeysSort(v any) error {
+	isText := func(e value.Entry) bool { return value.Is[string](e.Key) }
+	isNumber := func(e value.Entry) bool { _, is := value.Float(e.Key); return is }
+	mixes := func(part any) bool {
+		d, _ := part.(*value.Dict)
+		return slices.ContainsFunc(d.Entries(), isNumber) && slices.ContainsFunc(d.Entries(), isText)
+	}
+	if value.Holds(v, mixes) {
+		return errors.New("keys of text and keys that are numbers cannot be sorted together")
 	}
 	return nil
 }

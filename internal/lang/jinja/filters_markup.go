@@ -57,7 +57,7 @@ func toJSON(c *Call, in any) (any, error) {
 	if err == nil {
 		in, err = Plain(in)
 	}
-	if err != nil {
+	if err = cmp.Or(err, CheckKeysSort(in)); err != nil {
 		return nil, err
 	}
 	return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(value.JSON(in, style)), nil

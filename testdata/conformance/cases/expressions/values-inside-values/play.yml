@@ -146,3 +146,7 @@
     - debug: {msg: "{{ query('vars', 'conf', 'conf') | to_yaml }}"}
     - debug: {msg: "{{ query('items', twice.first, [twice]) | to_yaml }}"}
     - debug: {msg: "{{ query('dict', twice) | to_yaml }}"}
+    - debug: {msg: "{{ {1: 'a', 'b': 2} | to_nice_json }}"}
+    - debug: {msg: "{{ [{1: 'a', 'b': 2}] | tojson }}"}
+    - debug: {msg: "{{ {1: 'a', 'b': 2} | to_json }}"}
+    - debug: {msg: "{{ by_number | tojson }}"}
