@@ -121,7 +121,8 @@ func (w *Walker) apply(v *Visit, actors []actor) {
 	for _, a := range actors {
 		for _, c := range v.casesOf(a.Host) {
 			ran := min(c.Reach, v.Unskipped)
-			if t.Keyword(expand.RunOnce) != nil { // it counts for the role of the one host that runs it
+			// A task counts for its role only on a host that runs it, and that it reaches.
+			if t.Keyword(expand.RunOnce) != nil || t.Keyword(expand.IgnoreUnreachable) != nil {
 				ran = min(ran, Maybe)
 			}
 			a.record(ran, func(p *rules.Progress) { p.Ran(t) })
