@@ -305,7 +305,8 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 }
 
 func (p *pass) addException() {
-	if p.x.Level.FailuresHaveException && p.Data.Flag("failed") && p.Data.Get("exception") == nil {
+	wentWrong := p.Data.Flag("failed") || p.Data.Flag("unreachable")
+	if p.x.Level.FailuresHaveException && wentWrong && p.Data.Get("exception") == nil {
 		p.Data.Set("exception", wire.NoTraceback)
 	}
 }
