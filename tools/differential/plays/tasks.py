@@ -46,6 +46,8 @@ class Tasks:
 
     def one(self, place: Place) -> Data:
         dice, name = self.dice, self.name()
+        if dice.uses("lost hosts", 0.1):
+            return self.loss(name)
         weights = {"meta": 1.2}
         if place.depth < DEEPEST and self._count < MOST_TASKS:
             weights |= {"block": 2.5, "task files": 1.5, "role tasks": 1.5 * bool(place.roles_in_reach())}
@@ -72,6 +74,18 @@ class Tasks:
         if dice.uses("templated names", 0.1):
             name += dice.pick(" {{ word }}", " {{ inventory_hostname }}", " {{ va }}")
         return {"name": name} | own | task | own
+
+    def loss(self, name: str) -> Data:
+        """A task that cannot reach some hosts, as their way in is a program that fails."""
+        dice = self.dice
+        lost = dice.pick("inventory_hostname == 'h1'", "inventory_hostname == 'h2'", "inventory_hostname != 'h1'", "true")
+        task = keywords.keywords(dice, keywords.OF_TASK, name) | keywords.verdicts(dice)
+        if dice.uses("loops", 0.3):
+            task |= keywords.loop(dice)
+        if dice.chance(0.25):
+            task["ignore_unreachable"] = True
+        way = {"ansible_connection": f"{{{{ 'ssh' if {lost} else 'local' }}}}", "ansible_ssh_args": "-o ProxyCommand=false"}
+        return {"name": name, "raw": "true"} | task | {"vars": task.get("vars", {}) | way}
 
     def failure(self) -> Data:
         return {"name": self.name(), "fail": None, "when": self.dice.pick(True, values.one_condition(self.dice))}
