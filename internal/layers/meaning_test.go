@@ -32,7 +32,6 @@ var exempt = map[string]string{
 	"roletest.isAbout":          "the user's test gives the words",
 	"roletest.verifyFailed":     "the user's test gives the words",
 	"roletest.usualResult":      "it is a table of each module's result",
-	"roletest.treatmentOf":      "it picks the mock host's imitation of one module",
 	"expand.SearchedFolder":     "Ansible picks first_found's folder by the letters of the action",
 }
 

@@ -26,6 +26,8 @@ type Info struct {
 	Traits   Trait
 	Managers []string // the package managers of which a host needs one, the usual one first; nil if any host will do
 
+	Imitation Imitation
+
 	// Returns lists every top-level key that a result can have, beyond those common to all
 	// modules. Reading any other key is reported as a typo, so nil, which turns that off, is
 	// better than a list with a gap.

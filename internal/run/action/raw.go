@@ -18,9 +18,10 @@ type rawArgs struct {
 func rawAction() *Action {
 	return define(spec.Info{
 		Name: "ansible.builtin.raw", Summary: "Runs a command through the host's login shell, with no agent.",
-		Others:  "Has no effect, and draws a warning. Playbooks give raw the options of command, such as creates.",
-		Traits:  spec.RunsCommand | spec.InShell | spec.NoAgent | spec.Foreground | spec.Forwards,
-		Returns: []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
+		Others:    "Has no effect, and draws a warning. Playbooks give raw the options of command, such as creates.",
+		Traits:    spec.RunsCommand | spec.InShell | spec.NoAgent | spec.Foreground | spec.Forwards,
+		Imitation: spec.Repeated,
+		Returns:   []string{"rc", "stdout", "stderr", "stdout_lines", "stderr_lines"},
 	}, runRaw)
 }
 

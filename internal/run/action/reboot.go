@@ -32,6 +32,7 @@ func rebootAction() *Action {
 	return define(spec.Info{
 		Name: "ansible.builtin.reboot", Summary: "Reboots a host and waits until it is back.",
 		Traits: spec.Foreground | spec.TerseRefusals, Returns: []string{"rebooted", "elapsed"},
+		Imitation: spec.Repeated,
 	}, reboot)
 }
 

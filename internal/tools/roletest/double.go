@@ -55,7 +55,7 @@ func (d double) Invoke(ctx context.Context, call executor.Invocation) (*value.Di
 	case module.Kind == routing.Unavailable && x.mock == nil:
 		d.wantMock(value.DictOf("module", module.FullName))
 		return nil, d.refuse(executor.Unavailable(module, x.Task.Task.ActionAt).WithHint("Give it a mock."))
-	case treatmentOf(module, call.Args) == asSync:
+	case imitationOf(module, call.Args) == spec.AsSync:
 	case module.Kind == routing.Action && module.Is(spec.Relays): // any other may wait or write, and is answered without being run
 		result, err := call.Proceed(ctx)
 		// What these upload is often made by an earlier task, which a test does not carry out.

@@ -126,58 +126,26 @@ func failure(module routing.Module, usual *value.Dict, message string) *value.Di
 	return result
 }
 
-// A treatment is what a mock host does with a call.
-type treatment int
-
-const (
-	recalled   treatment = iota // it is not carried out, and changes something unless the same call came before
-	carriedOut                  // the real module runs over the overlay
-	repeated                    // it is not carried out, and always changes something
-	asService                   // the service module stands in for it
-	asTemporary
-	asFetch
-	asHostname
-	asMount
-	asSoleSetting // recalled, and a host has only one, whatever the arguments
-	asSync        // recalled without its action, which reads this machine's SSH files
-)
-
-func treatmentOf(module routing.Module, args *value.Dict) treatment {
-	if module.Kind == routing.Foreign || module.Kind == routing.Unavailable && module.Spec == nil {
-		return recalled
+// imitationOf settles how the mock host meets this call.
+func imitationOf(module routing.Module, args *value.Dict) spec.Imitation {
+	if module.Kind == routing.Foreign || module.Spec == nil {
+		return spec.Recalled
 	}
-	carriedOutIf := func(possible bool) treatment {
-		if possible {
-			return carriedOut
-		}
-		return recalled
-	}
-	switch module.Name {
-	case "raw", "expect", "reboot":
-		return repeated
-	case "sysvinit":
-		return asService
-	case "tempfile":
-		return asTemporary
-	case "fetch":
-		return asFetch
-	case "hostname":
-		return asHostname
-	case "timezone":
-		return asSoleSetting
-	case "synchronize":
-		return asSync
-	case "mount":
-		return asMount
-	case "setup":
-		return recalled
-	case "getent":
-		return carriedOutIf(slices.Contains([]string{"passwd", "group", "shadow"}, args.Text("database")))
-	case "authorized_key":
-		return carriedOutIf(!strings.HasPrefix(args.Text("key"), "http") && !strings.HasPrefix(args.Text("key"), "file:"))
-	case "apt", "dnf", "dnf5", "yum", "zypper", "package":
+	possible := module.Is(spec.Overlaid | spec.Remembers)
+	switch how := module.Spec.Imitation; how {
+	case spec.CarriedOut:
+	case spec.AsDatabase:
+		possible = slices.Contains([]string{"passwd", "group", "shadow"}, args.Text("database"))
+	case spec.AsKeys:
+		possible = !strings.HasPrefix(args.Text("key"), "http") && !strings.HasPrefix(args.Text("key"), "file:")
+	case spec.AsPackages:
 		names, _ := argumentOf(module, args, "name")
-		return carriedOutIf(names != nil && value.Str(names) != "*")
+		possible = names != nil && value.Str(names) != "*"
+	default:
+		return how
 	}
-	return carriedOutIf(module.Is(spec.Overlaid | spec.Remembers))
+	if possible {
+		return spec.CarriedOut
+	}
+	return spec.Recalled
 }

@@ -55,23 +55,23 @@ func (v *visit) treat(usual *value.Dict) (result *value.Dict, isFinal bool) {
 		v.believeMock()
 		return usual, false
 	}
-	switch how := treatmentOf(v.module, v.args); {
-	case how == repeated || v.call == nil && v.module.Is(commands):
+	switch how := imitationOf(v.module, v.args); {
+	case how == spec.Repeated || v.call == nil && v.module.Is(commands):
 		return usual, false
-	case how == asFetch:
+	case how == spec.AsFetch:
 		return v.fetch(usual), false
-	case how == asMount:
+	case how == spec.AsMount:
 		return v.mount(usual), false
-	case how == recalled || how == asSoleSetting || v.call == nil:
+	case how == spec.Recalled || how == spec.AsSoleSetting || v.call == nil:
 		return v.recall(usual), false
-	case how == asHostname:
+	case how == spec.AsHostname:
 		if usual.Set("changed", v.args.Text("name") != cmp.Or(v.machine.hostname, v.x.runsOn())); !v.x.check {
 			v.machine.hostname = v.args.Text("name")
 		}
 		return usual, false
-	case how == asTemporary:
+	case how == spec.AsTemporary:
 		return v.makeTemporary(usual), false
-	case how == asService:
+	case how == spec.AsService:
 		v.call = &wire.Call{Module: "service", Level: v.call.Level}
 		v.args = value.DictOf("name", v.argument("name"), "state", v.argument("state"), "enabled", v.argument("enabled"))
 	}
@@ -262,7 +262,7 @@ func (v *visit) recall(usual *value.Dict) *value.Dict {
 	}
 	thing, wanted := v.module.Name, ""
 	for _, name := range slices.Sorted(slices.Values(v.args.Names())) {
-		if pair := " " + name + "=" + value.Repr(v.args.Get(name)); slices.Contains(settingArguments, name) || treatmentOf(v.module, v.args) == asSoleSetting {
+		if pair := " " + name + "=" + value.Repr(v.args.Get(name)); slices.Contains(settingArguments, name) || imitationOf(v.module, v.args) == spec.AsSoleSetting {
 			wanted += pair
 		} else {
 			thing += pair

@@ -31,8 +31,9 @@ type authorizedKeyArgs struct {
 func authorizedKeyModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.authorized_key", Summary: "Adds or removes SSH keys that may log in to an account.",
-		Returns: kit.WithPathKeys("user", "key", "path", "keyfile", "manage_dir", "key_options", "comment", "exclusive", "follow", "validate_certs"),
-		Traits:  spec.Overlaid,
+		Returns:   kit.WithPathKeys("user", "key", "path", "keyfile", "manage_dir", "key_options", "comment", "exclusive", "follow", "validate_certs"),
+		Traits:    spec.Overlaid,
+		Imitation: spec.AsKeys,
 	}, authorizedKey)
 }
 

@@ -22,9 +22,10 @@ type getentArgs struct {
 func getentModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.getent", Summary: "Reads a name service database into the fact getent_DATABASE.",
-		Returns: []string{"ansible_facts"},
-		Traits:  spec.ReadOnly | spec.Remembers,
-		Facts:   []string{"getent_"}, FactSuffix: "database",
+		Returns:   []string{"ansible_facts"},
+		Traits:    spec.ReadOnly | spec.Remembers,
+		Imitation: spec.AsDatabase,
+		Facts:     []string{"getent_"}, FactSuffix: "database",
 	}, getent)
 }
 

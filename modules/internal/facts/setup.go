@@ -28,8 +28,9 @@ type setupArgs struct {
 func setupModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.setup", Summary: "Collects facts about a host.",
-		Returns: []string{"ansible_facts"},
-		Traits:  spec.ReadOnly | spec.GathersFacts | spec.SelfContained | spec.Remembers,
+		Returns:   []string{"ansible_facts"},
+		Traits:    spec.ReadOnly | spec.GathersFacts | spec.SelfContained | spec.Remembers,
+		Imitation: spec.Recalled,
 	}, func(ctx context.Context, t *kit.Task, args *setupArgs) (kit.Result, error) {
 		return setup(ctx, newHost(t, ""), args)
 	})

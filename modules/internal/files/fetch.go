@@ -27,11 +27,12 @@ type fetchArgs struct {
 
 func fetchModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.builtin.fetch",
-		Summary:  "Copies a file from a host to the controller.",
-		Returns:  []string{"file", "dest", "checksum", "md5sum", "remote_checksum", "remote_md5sum"},
-		Traits:   spec.NoCheckMode | spec.FetchesFile | spec.WritesController | spec.NoInvocation | spec.SelfContained,
-		LoggedAs: "ansible.legacy.slurp",
+		Name:      "ansible.builtin.fetch",
+		Summary:   "Copies a file from a host to the controller.",
+		Returns:   []string{"file", "dest", "checksum", "md5sum", "remote_checksum", "remote_md5sum"},
+		Traits:    spec.NoCheckMode | spec.FetchesFile | spec.WritesController | spec.NoInvocation | spec.SelfContained,
+		Imitation: spec.AsFetch,
+		LoggedAs:  "ansible.legacy.slurp",
 	}, runFetch)
 }
 

@@ -55,11 +55,12 @@ type synchronizeArgs struct {
 
 func synchronizeModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:     "ansible.posix.synchronize",
-		Summary:  "Copies a tree with rsync, which both sides need.",
-		Returns:  []string{"cmd", "rc", "stdout_lines"},
-		Traits:   spec.WritesController,
-		LoggedAs: "ansible.posix.synchronize",
+		Name:      "ansible.posix.synchronize",
+		Summary:   "Copies a tree with rsync, which both sides need.",
+		Returns:   []string{"cmd", "rc", "stdout_lines"},
+		Traits:    spec.WritesController,
+		Imitation: spec.AsSync,
+		LoggedAs:  "ansible.posix.synchronize",
 	}, runSynchronize)
 }
 

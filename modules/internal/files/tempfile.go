@@ -22,10 +22,11 @@ type tempfileArgs struct {
 
 func tempfileModule() *kit.Module {
 	return kit.Define(kit.Info{
-		Name:    "ansible.builtin.tempfile",
-		Summary: "Makes a private file or directory with a new name.",
-		Returns: kit.WithPathKeys("path"),
-		Traits:  spec.NoCheckMode | spec.OnlyFiles | spec.Overlaid,
+		Name:      "ansible.builtin.tempfile",
+		Summary:   "Makes a private file or directory with a new name.",
+		Returns:   kit.WithPathKeys("path"),
+		Traits:    spec.NoCheckMode | spec.OnlyFiles | spec.Overlaid,
+		Imitation: spec.AsTemporary,
 	}, runTempfile)
 }
 

@@ -45,6 +45,7 @@ func aptModule() *kit.Module {
 		Returns:           kit.WithToolKeys("cache_updated", "cache_update_time"),
 		MutuallyExclusive: [][]string{{"deb", "name", "upgrade"}},
 		Traits:            spec.InstallsPackages | spec.SelfContained | spec.Remembers,
+		Imitation:         spec.AsPackages,
 	}, func(ctx context.Context, t *kit.Task, args *aptArgs) (kit.Result, error) {
 		return foreseeApt(ctx, t, args, func() (kit.Result, error) { return apt(ctx, t, args) })
 	})

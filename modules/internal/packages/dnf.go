@@ -56,6 +56,7 @@ func dnfModule(name string) *kit.Module {
 		MutuallyExclusive: [][]string{{"name", "list"}, {"best", "nobest"}},
 		Untested:          "the dnf5 and yum 3 programs; dnf 4 is tested for real",
 		Traits:            spec.InstallsPackages | spec.SelfContained | spec.Remembers,
+		Imitation:         spec.AsPackages,
 		LoggedAs:          kit.Pick(name == "dnf5", "", "ansible.legacy.dnf"),
 	}, func(ctx context.Context, t *kit.Task, args *dnfArgs) (kit.Result, error) {
 		state := cmp.Or(args.State, kit.Pick(args.Autoremove, "absent", "present"))

@@ -19,7 +19,8 @@ type packageArgs struct {
 func packageModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.package", Summary: "Installs and removes packages with the host's own package manager.",
-		Traits: spec.Forwards | spec.InstallsPackages | spec.SelfContained | spec.Remembers,
+		Traits:    spec.Forwards | spec.InstallsPackages | spec.SelfContained | spec.Remembers,
+		Imitation: spec.AsPackages,
 	}, anyPackage)
 }
 

@@ -38,9 +38,10 @@ type zypperArgs struct {
 func zypperModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "community.general.zypper", Summary: "Installs, upgrades and removes packages on SUSE.",
-		Managers: []string{"zypper"},
-		Returns:  kit.WithToolKeys("name", "state", "update_cache"),
-		Traits:   spec.InstallsPackages | spec.SelfContained | spec.Remembers,
+		Managers:  []string{"zypper"},
+		Returns:   kit.WithToolKeys("name", "state", "update_cache"),
+		Traits:    spec.InstallsPackages | spec.SelfContained | spec.Remembers,
+		Imitation: spec.AsPackages,
 	}, func(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, error) {
 		return foresight{t: t, names: &args.Name, state: args.State, refresh: args.UpdateCache}.run(ctx, func() (kit.Result, error) { return zypper(ctx, t, args) })
 	})

@@ -25,7 +25,8 @@ func sysvinitModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.sysvinit", Summary: "Starts, stops and enables services that have an init script.",
 		Returns: kit.WithToolKeys("name", "status"), RequiredOneOf: [][]string{{"state", "enabled"}},
-		Traits: spec.ManagesService | spec.SelfContained | spec.Remembers,
+		Traits:    spec.ManagesService | spec.SelfContained | spec.Remembers,
+		Imitation: spec.AsService,
 	}, sysvinit)
 }
 

@@ -35,8 +35,9 @@ type expectArgs struct {
 func expectModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.expect", Summary: "Runs a program on a terminal and answers its prompts.",
-		Returns: kit.WithToolKeys("start", "end", "delta"),
-		Traits:  spec.NoCheckMode | spec.Verbatim,
+		Returns:   kit.WithToolKeys("start", "end", "delta"),
+		Traits:    spec.NoCheckMode | spec.Verbatim,
+		Imitation: spec.Repeated,
 	}, expect)
 }
 

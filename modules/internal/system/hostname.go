@@ -21,8 +21,9 @@ type hostnameArgs struct {
 func hostnameModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "ansible.builtin.hostname", Summary: "Sets the host's name, for now and for the next boot.",
-		Returns: kit.WithToolKeys("name", "ansible_facts"),
-		Traits:  spec.Remembers,
+		Returns:   kit.WithToolKeys("name", "ansible_facts"),
+		Traits:    spec.Remembers,
+		Imitation: spec.AsHostname,
 	}, hostname)
 }
 

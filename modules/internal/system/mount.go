@@ -34,8 +34,9 @@ func mountModule() *kit.Module {
 	needs := []string{"src", "fstype"}
 	return kit.Define(kit.Info{
 		Name: "ansible.posix.mount", Summary: "Mounts file systems and keeps them in fstab.",
-		Returns: []string{"name", "src", "fstype", "opts", "dump", "passno", "fstab", "boot", "backup_file"},
-		Secret:  spec.SecretIf("opts", "opts_no_log", true),
+		Returns:   []string{"name", "src", "fstype", "opts", "dump", "passno", "fstab", "boot", "backup_file"},
+		Secret:    spec.SecretIf("opts", "opts_no_log", true),
+		Imitation: spec.AsMount,
 		RequiredIf: []kit.RequiredIf{
 			{Option: "state", Is: "mounted", Needs: needs}, {Option: "state", Is: "present", Needs: needs},
 			{Option: "state", Is: "ephemeral", Needs: needs},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/overlay"
 	"github.com/gplay-project/gplay/modules/internal/kit"
@@ -21,6 +22,7 @@ func timezoneModule() *kit.Module {
 	return kit.Define(kit.Info{
 		Name: "community.general.timezone", Summary: "Sets the host's time zone.",
 		Returns: kit.WithToolKeys(), RequiredOneOf: [][]string{{"hwclock", "name"}},
+		Imitation: spec.AsSoleSetting,
 	}, timezone)
 }
 
