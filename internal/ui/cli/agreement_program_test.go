@@ -191,7 +191,12 @@ func (*comparison) Inputs(*event.TaskStart, string) input.Recorder { return nil 
 func (c *comparison) Ended(o *executor.Outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if lost := o.Status == event.Failed || o.Status == event.Unreachable; lost && !o.Ignored && c.beforeFailure < 0 {
+	lost := (o.Status == event.Failed || o.Status == event.Unreachable) && !o.Ignored
+	if o.Status == event.Unreachable { // ignore_unreachable does not outrank these keywords
+		task := o.Passes[0].Task.Task
+		lost = lost || task.Keyword(expand.AnyErrorsFatal) != nil || task.Keyword(expand.RunOnce) != nil
+	}
+	if lost && c.beforeFailure < 0 {
 		c.beforeFailure = len(c.found)
 	}
 }
