@@ -44,7 +44,7 @@
       async_status: {jid: job}
       register: job
     - name: Check mode does not look at the options of uri
-      uri: {url: "http://127.0.0.1:1/", body: a, src: key}
+      uri: {url: "http://127.0.0.1:{{ closed }}/", body: a, src: key}
       check_mode: true
     - name: Check mode of an archive
       community.general.archive: {path: [first, missing], dest: block}

@@ -2,12 +2,12 @@
 - hosts: all
   gather_facts: false
   vars:
-    site: "http://deploy:{{ lookup('env', 'KEY') }}@127.0.0.1:9"
+    site: "http://deploy:{{ lookup('env', 'KEY') }}@127.0.0.1:{{ closed }}"
   ignore_errors: true
   tasks:
     - git: {repo: "{{ site }}/app.git", dest: app}
-    - git: {repo: "http://deploy:marker-as-written@127.0.0.1:9/app.git", dest: app}
-    - git: {repo: "http://marker-0123456789abcdefghij@127.0.0.1:9/app.git", dest: app}
+    - git: {repo: "http://deploy:marker-as-written@127.0.0.1:{{ closed }}/app.git", dest: app}
+    - git: {repo: "http://marker-0123456789abcdefghij@127.0.0.1:{{ closed }}/app.git", dest: app}
     - get_url: {url: "{{ site }}/f", dest: f, use_proxy: false}
     - get_url: {url: "file:///dev/null", checksum: "sha256:{{ site }}/sums", dest: f, use_proxy: false}
     - uri: {url: "{{ site }}/f", use_proxy: false}
