@@ -184,6 +184,9 @@ func (args *unarchiveArgs) unpack(ctx context.Context, t *kit.Task, format unpac
 }
 
 func (args *unarchiveArgs) setAttributes(ctx context.Context, t *kit.Task, paths []string) (bool, error) {
+	if !args.SetsAccess() && args.Attributes == "" {
+		return false, nil // tar also lists what it leaves no file for, such as a volume label
+	}
 	var changed atomic.Bool
 	set := func(paths []string) error {
 		for _, path := range paths {

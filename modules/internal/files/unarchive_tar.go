@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +28,7 @@ type tarUnpacker struct {
 	archive       *os.File
 	root, program string
 	compression   compression
+	listed        []string
 	foreseen      map[string]sys.Outcome // by operation; see readOnce
 }
 
@@ -53,7 +55,7 @@ func compressionOf(head []byte) compression {
 }
 
 func newTarUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, head []byte, root string) (unpacker, error) {
-	u := &tarUnpacker{args, t, archive, root, cmp.Or(t.Which("gtar"), t.Which("tar")), compressionOf(head), nil}
+	u := &tarUnpacker{args, t, archive, root, cmp.Or(t.Which("gtar"), t.Which("tar")), compressionOf(head), nil, nil}
 	if u.program == "" {
 		return nil, u.noHandler("Unable to find required 'gtar' or 'tar' binary in the path")
 	}
@@ -129,6 +131,7 @@ func (u *tarUnpacker) members(ctx context.Context) (members []string, err error)
 	if len(members) == 0 {
 		return nil, u.noHandler("Command \"" + u.program + "\" found no files in archive. Empty archive files are not supported.")
 	}
+	u.listed = members
 	return members, nil
 }
 
@@ -147,12 +150,10 @@ func matchesAny(name string, globs []string) bool {
 }
 
 // differences leaves out what unpacking would not mend, and what the task's attributes overrule.
-func (u *tarUnpacker) differences(ctx context.Context, paths []string) (string, error) {
+func (u *tarUnpacker) differences(ctx context.Context, _ []string) (string, error) {
 	// Unless they are shown, one difference is as good as all, and a missing member saves reading the archive.
-	if !u.t.Diff && u.t.Over == nil && u.hasPlainOptions() {
-		if _, err := os.Lstat(paths[len(paths)-1]); errors.Is(err, fs.ErrNotExist) {
-			return "a member is missing", nil
-		}
+	if !u.t.Diff && u.t.Over == nil && u.hasPlainOptions() && u.lacksLastMembers() {
+		return "a member is missing", nil
 	}
 	_, outcome, err := u.run(ctx, "--diff")
 	isRoot := os.Geteuid() == 0 && !slices.Contains(u.ExtraOpts, "--no-same-owner")
@@ -170,6 +171,16 @@ func (u *tarUnpacker) differences(ctx context.Context, paths []string) (string, 
 		}
 	}
 	return found.String(), err
+}
+
+// lacksLastMembers looks at two, as one may be a volume label, for which there is never a file.
+func (u *tarUnpacker) lacksLastMembers() bool {
+	for _, member := range u.listed[max(len(u.listed)-2, 0):] {
+		if _, err := os.Lstat(filepath.Join(u.root, member)); !errors.Is(err, fs.ErrNotExist) {
+			return false
+		}
+	}
+	return true
 }
 
 func (u *tarUnpacker) extract(ctx context.Context, paths []string, result kit.Result) error {

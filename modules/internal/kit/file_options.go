@@ -106,7 +106,7 @@ func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Repl
 		withoutFlags := *o
 		withoutFlags.Attributes = "" // an immutable file cannot be renamed
 		withoutFlags.staged = true
-		if o.setsAny() {
+		if o.SetsAccess() {
 			if _, err := withoutFlags.Apply(ctx, t, staged, o.Changes); err != nil {
 				return err
 			}
@@ -118,7 +118,8 @@ func (o *FileOptions) Commit(ctx context.Context, t *Task, replacement *sys.Repl
 	}))
 }
 
-func (o *FileOptions) setsAny() bool {
+// SetsAccess reports whether a mode, an owner, a group or a label is given.
+func (o *FileOptions) SetsAccess() bool {
 	return o.Mode != nil || cmp.Or(o.Owner, o.Group, o.SEUser, o.SERole, o.SEType, o.SELevel) != ""
 }
 
