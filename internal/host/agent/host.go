@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/gplay-project/gplay/internal/base/daemons"
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/agent/foreign"
@@ -23,12 +24,13 @@ func (h *Host) Close() { h.foreign.Close() }
 
 // Run executes a call, in a child process if it needs one.
 func (h *Host) Run(ctx context.Context, call *wire.Call) *value.Dict {
-	started, before := time.Now(), 0
+	started := time.Now()
+	var before daemons.Mark
 	if call.NotesDaemons && !modules.Has(call, spec.ReadOnly) {
-		before = lastPID()
+		before = daemons.Now()
 	}
 	result := h.run(ctx, call)
-	if before != 0 && daemonStartedSince(before) {
+	if !result.Has(wire.DaemonKey) && before.Started() {
 		result.Set(wire.DaemonKey, true)
 	}
 	if call.Identifies {

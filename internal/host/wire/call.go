@@ -54,7 +54,8 @@ type Audit struct {
 // ElapsedKey holds the microseconds that a timed call took on the host.
 const ElapsedKey = "_gplay_elapsed"
 
-// DaemonKey is in the result of a call that has left a new process running on its own.
+// DaemonKey is true in the result of a call that has left a new process running on its own, and false if all that
+// the call has started is known to be at rest.
 const DaemonKey = "_gplay_daemon"
 
 // OverlayKey holds what a module did to an overlay.

@@ -38,6 +38,7 @@ type link struct {
 	recording     *recording // nil unless it goes into the journal
 	inert         bool       // it cannot start a daemon
 	startedDaemon bool
+	leftAtRest    bool // what it has started has nothing left to do
 	calledModule  bool
 	refused       spec.Reason
 }
@@ -116,8 +117,9 @@ func (l *link) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 	l.noteRefusal(result)
 	l.calledModule = true
 	if result.Has(wire.DaemonKey) {
+		l.leftAtRest = !result.Flag(wire.DaemonKey)
+		l.startedDaemon = l.startedDaemon || !l.leftAtRest
 		result.Delete(wire.DaemonKey)
-		l.startedDaemon = true
 	}
 	for _, warning := range value.Strings(result.Get("warnings")) {
 		if !call.NoLog {

@@ -212,7 +212,7 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 			return err
 		}
 	}
-	p.link.startedDaemon, p.link.inert = false, a.inert
+	p.link.startedDaemon, p.link.leftAtRest, p.link.inert = false, false, a.inert
 	began := time.Now()
 	err := p.attempt(ctx, timeout)
 	// Waiting before every read that follows a program would slow the many that find their file.
@@ -221,6 +221,9 @@ func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 			began = time.Now()
 			err = p.attempt(ctx, timeout)
 		}
+	}
+	if p.link.leftAtRest { // but like any program, it may have set an older daemon to work
+		a.starts, a.program = false, true
 	}
 	leftAJob := p.link.async > 0 && !p.Data.Flag("finished")
 	p.x.pacer.noteEnd(p.job.pace, machine, a, time.Since(began), p.link.startedDaemon || leftAJob || a.starts && p.Data.Flag("changed"))

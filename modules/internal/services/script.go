@@ -69,9 +69,9 @@ func anyProcessHas(pattern string) bool {
 }
 
 // act runs a verb that must succeed. A restart is a stop and a start, which every script knows.
-func (s initScript) act(ctx context.Context, verb string, pause time.Duration) (sys.Outcome, error) {
+func (s initScript) act(ctx context.Context, verb string, pause time.Duration, result kit.Result) (sys.Outcome, error) {
 	if verb == "restart" {
-		if outcome, err := s.act(ctx, "stop", 0); err != nil {
+		if outcome, err := s.act(ctx, "stop", 0, result); err != nil {
 			return outcome, err
 		}
 		if err := sys.Sleep(ctx, pause); err != nil {
@@ -79,9 +79,13 @@ func (s initScript) act(ctx context.Context, verb string, pause time.Duration) (
 		}
 		verb = "start"
 	}
+	start := watchStart(s.Task, verb)
 	outcome, err := s.run(ctx, verb)
 	if err == nil && outcome.Status != 0 {
 		err = kit.ToolFailf(outcome, "Failed to %s service: %s", verb, s.name)
+	}
+	if err == nil {
+		start.noteRest(ctx, result, false)
 	}
 	return outcome, err
 }

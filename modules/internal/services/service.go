@@ -71,7 +71,7 @@ func scriptService(ctx context.Context, t *kit.Task, args *serviceArgs) (kit.Res
 	if verb := verbFor(args.State, script.memory().runs(args.State, running)); err == nil && verb != "" {
 		script.memory().did(verb)
 		if result["changed"] = true; !t.Check {
-			_, err = script.act(ctx, verb, time.Duration(args.Sleep)*time.Second)
+			_, err = script.act(ctx, verb, time.Duration(args.Sleep)*time.Second, result)
 		}
 	}
 	return result, err

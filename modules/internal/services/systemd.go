@@ -44,6 +44,7 @@ type unit struct {
 	found     bool
 	memory    memory
 	static    bool // it is new in an overlay, and has nothing that enables it
+	queues    bool // a verb returns before systemd has carried it out
 	result    kit.Result
 }
 
@@ -60,7 +61,7 @@ func systemd(ctx context.Context, t *kit.Task, args *systemdArgs) (kit.Result, e
 		t.Environ = t.Environ.With("XDG_RUNTIME_DIR=/run/user/" + strconv.Itoa(os.Geteuid()))
 	}
 	u := &unit{
-		Task: t, name: args.Name, status: value.NewDict(0),
+		Task: t, name: args.Name, status: value.NewDict(0), queues: args.NoBlock,
 		systemctl: kit.Argv{"systemctl"}.If(args.Scope != "system", "--"+args.Scope).If(args.NoBlock, "--no-block").If(args.Force, "--force"),
 	}
 	u.result = kit.Result{"name": nil, "status": u.status}
@@ -246,7 +247,16 @@ func (u *unit) reach(ctx context.Context, state string) error {
 	u.result["state"] = stateAfter(state)
 	running := active == "active" || active == "activating" || active == "deactivating" && state == "stopped"
 	if verb := verbFor(state, u.memory.runs(state, running)); verb != "" {
-		return u.change(ctx, verb)
+		return u.changeState(ctx, verb)
 	}
 	return nil
+}
+
+func (u *unit) changeState(ctx context.Context, verb string) error {
+	start := watchStart(u.Task, verb)
+	err := u.change(ctx, verb)
+	if err == nil && !u.queues {
+		start.noteRest(ctx, u.result, u.status.Text("Type") != "oneshot")
+	}
+	return err
 }

@@ -71,6 +71,6 @@ func sysvinit(ctx context.Context, t *kit.Task, args *sysvinitArgs) (kit.Result,
 		script.memory().did(verb)
 	}
 	return result, step(args.State, verb != "", func() (sys.Outcome, error) {
-		return script.act(ctx, verb, time.Duration(args.Sleep)*time.Second)
+		return script.act(ctx, verb, time.Duration(args.Sleep)*time.Second, result)
 	})
 }

@@ -1,10 +1,13 @@
-package agent
+// Package daemons tells from /proc what a task has left running on this machine.
+package daemons
 
 import (
 	"bytes"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
+	"time"
 )
 
 // Up to this many new process ids are probed one by one, which is quicker than listing /proc.
@@ -12,7 +15,16 @@ const maxProbes = 64
 
 var loadAverage = sync.OnceValues(func() (*os.File, error) { return os.Open("/proc/loadavg") })
 
-// lastPID returns the id that the kernel gave out last, or zero where that cannot be told.
+// A Mark parts the processes that there were at some moment from later ones. It is zero where that cannot be told.
+type Mark struct {
+	pid int
+	at  time.Time
+}
+
+// Now returns the present Mark.
+func Now() Mark { return Mark{lastPID(), time.Now()} }
+
+// lastPID returns the id that the kernel gave out last, or zero.
 func lastPID() int {
 	file, err := loadAverage()
 	if err != nil {
@@ -25,11 +37,10 @@ func lastPID() int {
 	return pid
 }
 
-// daemonStartedSince reports whether a process that is newer than the one with id before runs on
-// its own, such as a service or a job in the background.
-func daemonStartedSince(before int) bool {
-	last := lastPID()
-	if last == before {
+// Started reports whether a process that is newer than the mark runs on its own, such as a service or a job in the background.
+func (m Mark) Started() bool {
+	before, last := m.pid, lastPID()
+	if before == 0 || last == before {
 		return false
 	}
 	if last > before && last-before <= maxProbes {
@@ -54,13 +65,11 @@ func daemonStartedSince(before int) bool {
 // isDaemon reports whether a process has been handed to init or a service manager. The programs of
 // tasks that are still running have other parents.
 func isDaemon(pid string) bool {
-	const exitSignalField = 35 // counted from the state; -1 marks a thread
-	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	if len(fields) <= exitSignalField || string(fields[0]) == "Z" || string(fields[exitSignalField]) == "-1" {
+	fields := statOf(pid)
+	if fields == nil || fields[stateField] == "Z" || fields[exitSignalField] == "-1" {
 		return false
 	}
-	parent := string(fields[1])
+	parent := fields[parentField]
 	if parent == "1" {
 		return true
 	}
@@ -70,4 +79,24 @@ func isDaemon(pid string) bool {
 		return true
 	}
 	return false
+}
+
+// The fields of /proc/PID/stat, counted from the one after the name.
+const (
+	stateField          = 0
+	parentField         = 1
+	flagsField          = 6
+	blockedSignalsField = 29
+	caughtSignalsField  = 31
+	exitSignalField     = 35 // -1 marks a thread
+)
+
+// statOf returns those fields, or nil if there is no such process or thread.
+func statOf(pid string) []string {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= exitSignalField {
+		return nil
+	}
+	return fields
 }

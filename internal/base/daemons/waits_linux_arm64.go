@@ -1,0 +1,3 @@
+package daemons
+
+var olderWaits map[uint64]func(wait) bool
