@@ -5,6 +5,7 @@ import (
 	"context"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
 	"github.com/gplay-project/gplay/internal/base/sys"
@@ -67,7 +68,7 @@ func helm(ctx context.Context, t *kit.Task, args *helmArgs) (kit.Result, error) 
 			return nil, err
 		}
 	}
-	status, err := h.releaseStatus(ctx, args.Name)
+	status, err := h.releaseStatus(ctx, args.Name, false)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func helm(ctx context.Context, t *kit.Task, args *helmArgs) (kit.Result, error) 
 		if result, err = h.run(ctx, "", argv...); err != nil {
 			return result, err
 		}
-		status, err = h.releaseStatus(ctx, args.Name)
+		status, err = h.releaseStatus(ctx, args.Name, args.State == "present")
 	}
 	if result["changed"], result["status"] = needed, nil; status != nil {
 		result["status"] = status
@@ -111,13 +112,19 @@ func checkModeStatus(status *value.Dict) *value.Dict {
 }
 
 // releaseStatus returns a release's line of "helm list" with its values, or nil.
-func (h *helmTool) releaseStatus(ctx context.Context, name string) (*value.Dict, error) {
+func (h *helmTool) releaseStatus(ctx context.Context, name string, justDeployed bool) (*value.Dict, error) {
+	askValues := sync.OnceValues(func() (any, error) { return h.ask(ctx, "get", "values", name) })
+	if justDeployed { // so the values are there, and no two helms will renew one login at once
+		var asking sync.WaitGroup
+		asking.Go(func() { _, _ = askValues() })
+		defer asking.Wait()
+	}
 	listing, err := h.ask(ctx, "list", "--deployed", "--failed", "--pending", "--uninstalled", "--uninstalling", "--filter", "^"+regexp.QuoteMeta(name)+"$")
 	status := named(listing, name)
 	if status == nil {
 		return nil, err
 	}
-	values, err := h.ask(ctx, "get", "values", name)
+	values, err := askValues()
 	given, _ := values.(*value.Dict)
 	status.Set("values", given.Clone())
 	status.Set("release_values", given.Clone())
