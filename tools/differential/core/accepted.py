@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 REQUIRED = {"generator", "name", "reason", "input"}
-OPTIONAL = {"levels", "ansible", "gplay", "as_if"}
+OPTIONAL = {"levels", "ansible", "gplay", "as_if", "mended_by"}
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,10 @@ class Accepted:
     name: str
     patterns: tuple[re.Pattern[str], ...]  # for the input, Ansible's answer and gplay's
     as_if: tuple[tuple[str, str], ...]  # patterns and their replacements
+    mended_by: str  # a plugin that takes the fault out of Ansible
+
+    def needs_trial(self) -> bool:
+        return bool(self.as_if or self.mended_by)
 
     def rewritten(self, text: str) -> str:
         for pattern, replacement in self.as_if:
@@ -33,5 +37,6 @@ def read_accepted(path: Path, generator: str, level: str) -> list[Accepted]:
             raise SystemExit(f"{path}: {entry.get('name')}: missing or unknown: {', '.join(sorted(wrong))}")
         if entry["generator"] == generator and level in entry.get("levels", [level]):
             patterns = tuple(re.compile(entry.get(key, "")) for key in ("input", "ansible", "gplay"))
-            accepted.append(Accepted(entry["name"], patterns, tuple(map(tuple, entry.get("as_if", [])))))
+            as_if = tuple(map(tuple, entry.get("as_if", [])))
+            accepted.append(Accepted(entry["name"], patterns, as_if, entry.get("mended_by", "")))
     return accepted

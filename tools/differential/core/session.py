@@ -47,11 +47,12 @@ class Session:
 
     def listed_as(self, given: str, ansible: str, gplay: str) -> Accepted | None:
         """The entry of the differences file that covers these two answers to an input."""
-        return next((entry for entry in self._accepted if not entry.as_if and entry.covers(given, ansible, gplay)), None)
+        outright = (entry for entry in self._accepted if not entry.needs_trial())
+        return next((entry for entry in outright if entry.covers(given, ansible, gplay)), None)
 
     def to_be_tried(self, given: str, ansible: str, gplay: str) -> list[Accepted]:
         """The entries that cover them if gplay's answer is also Ansible's to the input as they rewrite it."""
-        return [entry for entry in self._accepted if entry.as_if and entry.covers(given, ansible, gplay)]
+        return [entry for entry in self._accepted if entry.needs_trial() and entry.covers(given, ansible, gplay)]
 
     def agree(self) -> None:
         self.agreed += 1

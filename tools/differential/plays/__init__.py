@@ -42,12 +42,15 @@ class Comparison:
     def _difference(self, project: Project) -> Difference | None:
         return find_difference(project, *self._transcripts(project))
 
-    def _listed(self, project: Project, difference: Difference) -> Accepted | None:
+    def _listed(self, project: Project, difference: Difference, asked: Project | None = None) -> Accepted | None:
+        """`asked` is the project as Ansible had it, if an entry has changed that already."""
         texts = difference.given, difference.ansible, difference.gplay
         if entry := self._session.listed_as(*texts):
             return entry
         for entry in self._session.to_be_tried(*texts):
-            if self._ansible.ask(project.rewritten(entry.rewritten)) == ask_gplay(self._session, project.case()):
+            changed = (asked or project).rewritten(entry.rewritten).mended(entry.mended_by)
+            rest = find_difference(project, self._ansible.ask(changed), ask_gplay(self._session, project.case()))
+            if rest is None or rest.line > difference.line and self._listed(project, rest, changed):
                 return entry
         return None
 

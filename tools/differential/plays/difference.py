@@ -18,6 +18,7 @@ class Difference:
     given: str  # a line each for the task, the arguments, the tasks before it and the play's course; then the files
     ansible: str  # from the first line that differs
     gplay: str
+    line: int  # how many lines the transcripts share
 
     def kind(self) -> tuple[str, str]:
         """What must stay the same while a project is shrunk."""
@@ -36,12 +37,10 @@ def find_difference(project: Project, wanted: list[str], got: list[str]) -> Diff
         elif banner := BANNER.match(line):
             tasks.append(task_of(project, play, banner))
     heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1]), course(wanted, first)]
-    if by_host(wanted) == by_host(got):
-        heading[0] = "order only"
     start = max((i for i, line in enumerate(wanted[:first]) if line.startswith("PLAY [")), default=0)
     failed_before = any(re.match("  (fatal|failed): ", line) and not line.endswith("ignoring") for line in wanted[:start])
     given = "\n".join([*heading, project.case().text(), *["a task failed in an earlier batch"] * failed_before])
-    return Difference(given, "\n".join(wanted[first:]), "\n".join(got[first:]))
+    return Difference(given, "\n".join(wanted[first:]), "\n".join(got[first:]), first)
 
 
 def course(transcript: list[str], parting: int) -> str:
@@ -50,22 +49,6 @@ def course(transcript: list[str], parting: int) -> str:
     start = max((i for i in plays if i < parting), default=0)
     end = min((i for i in plays if i >= parting), default=len(transcript))
     return " | ".join(line.strip() for line in [*transcript[start:parting], ">>>", *transcript[parting:end]])
-
-
-def by_host(transcript: list[str]) -> dict[str, list[tuple[str, str]]]:
-    """What happens to each host, whatever the others do meanwhile."""
-    lines: dict[str, list[tuple[str, str]]] = {}
-    banner = ""
-    for line in transcript:
-        if not line.startswith(" "):
-            banner = line
-        elif included := re.match(r"(  included: \S+) for (.*?)( => .*)?$", line):
-            for host in included[2].split(", "):
-                lines.setdefault(host, []).append((banner, included[1] + (included[3] or "")))
-        else:
-            outcome = re.match(r"  \w+: \[(\w+)", line)
-            lines.setdefault(outcome[1] if outcome else "", []).append((banner, line))
-    return lines | {"end": [("", transcript[-1])]}
 
 
 def task_of(project: Project, play: Data | None, banner: re.Match[str]) -> Data | None:

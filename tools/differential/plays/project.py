@@ -6,11 +6,13 @@ import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from core.case import Case
 
 Data = dict[str, Any]
+MENDS = Path(__file__).with_name("mends")
 
 
 class Lines(list[str]):
@@ -34,6 +36,13 @@ class Project:
         """The project with the JSON of each YAML file changed."""
         files = {path: data if isinstance(data, Lines) else json.loads(change(json.dumps(data))) for path, data in self.files.items()}
         return replace(self, files=files)
+
+    def mended(self, mend: str) -> Project:
+        """The project with one of the plugins in mends/, which Ansible imports as it looks for callbacks."""
+        if not mend:
+            return self
+        source = Lines((MENDS / f"{mend}.py").read_text().splitlines())
+        return replace(self, files=self.files | {f"callback_plugins/{mend}.py": source})
 
     def case(self) -> Case:
         files = {"cmd": f'"$PLAY" {shlex.join(self.arguments())}\n'}

@@ -11,7 +11,7 @@ from .project import Project
 # Each trial costs a run of Ansible.
 MOST_TRIALS = 150
 # Without one of these a project is refused, reaches for the network or gathers this machine's facts.
-ESSENTIAL = {"play.yml", "hosts", "gather_facts", "delay", "role", "file", "name"}
+ESSENTIAL = {"play.yml", "hosts", "gather_facts", "delay", "role", "file", "name", "ansible_ssh_args"}
 
 
 def shrink(project: Project, differs: Callable[[Project], bool]) -> Project:
