@@ -83,6 +83,7 @@ type Behaviours struct {
 	InvocationOnRequest   bool // results have no invocation, unless inject_invocation is set
 	VerdictResults        bool // a result has changed_when_result and break_when_result whenever the keyword is used
 	LoopOmitsSkipped      bool // a loop's result has no skipped that is false
+	LoopSaysUnreachable   bool // a loop's result has unreachable if an item's has, and such an item has changed
 	AnyItemIgnores        bool // ignore_errors or ignore_unreachable for one item holds for the whole loop
 	RescuableRoleFiles    bool // include_role fails its task, not the run, for a missing tasks_from and the like
 	TemplateErrorsJudged  bool // failed_when gets to judge template's missing src again
@@ -214,6 +215,7 @@ func behavioursAt(minor int) Behaviours {
 		InvocationOnRequest:   minor >= 21,
 		VerdictResults:        minor >= 21,
 		LoopOmitsSkipped:      minor >= 21,
+		LoopSaysUnreachable:   minor >= 19,
 		AnyItemIgnores:        minor >= 21,
 		RescuableRoleFiles:    minor >= 21,
 		TemplateErrorsJudged:  minor >= 22,

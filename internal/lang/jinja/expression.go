@@ -307,6 +307,9 @@ func joinTexts(items []any, separator string) (_ string, err error) {
 		}
 		texts = append(texts, text)
 	}
+	if len(texts) == 1 && value.HasTemplateSyntax(texts[0]) {
+		return strings.Clone(texts[0]), nil // new text, as from several items, which no mark on the item follows
+	}
 	return strings.Join(texts, separator), nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/config"
@@ -111,7 +112,7 @@ func (j *job) loop(ctx context.Context, scope *vars.Scope) *Outcome {
 			break
 		}
 	}
-	outcome.summarise(j.x.Level.LoopOmitsSkipped)
+	outcome.summarise(&j.x.Level)
 	if j.x.Level.AnyItemIgnores {
 		j.ignoreByAnyItem(outcome)
 	}
@@ -289,11 +290,11 @@ func (j *job) ignoreByAnyItem(o *Outcome) {
 }
 
 // summarise builds a loop's result from its items'.
-func (o *Outcome) summarise(omitsSkipped bool) {
+func (o *Outcome) summarise(level *compat.Level) {
 	results := make([]any, len(o.Passes))
-	o.Status, o.Ignored = event.Skipped, true
+	o.Status = event.Skipped
 	allSkipped := true
-	rank := []event.Status{event.Skipped, event.OK, event.Failed, event.Unreachable}
+	rank := []event.Status{event.Skipped, event.OK, event.Unreachable, event.Failed}
 	for i, p := range o.Passes {
 		results[i], allSkipped = p.Data, allSkipped && p.Data.Flag("skipped")
 		if slices.Index(rank, p.Status) > slices.Index(rank, o.Status) {
@@ -301,10 +302,9 @@ func (o *Outcome) summarise(omitsSkipped bool) {
 		}
 		o.Changed, o.NoLog = o.Changed || p.Changed, o.NoLog || p.NoLog
 		o.Secret = o.Secret || p.Secret
-		o.Ignored = o.Ignored && (p.Ignored || p.Status == event.OK || p.Status == event.Skipped)
 	}
 	o.Data = value.DictOf("results", value.NewList(results...), "skipped", allSkipped, "changed", o.Changed)
-	if omitsSkipped && !allSkipped {
+	if level.LoopOmitsSkipped && !allSkipped {
 		o.Data.Delete("skipped")
 	}
 	switch {
@@ -312,14 +312,17 @@ func (o *Outcome) summarise(omitsSkipped bool) {
 		o.Data.Set("skipped_reason", "No items in the list")
 	case o.Status == event.Skipped:
 		o.Data.Set("msg", "All items skipped")
-	case o.Status == event.OK:
+	case o.Status != event.Failed:
 		o.Data.Set("msg", "All items completed")
-	case o.Status == event.Failed && allSkipped: // by a label that cannot be evaluated
+	case allSkipped: // by a label that cannot be evaluated
 		o.Data.Update(value.DictOf("failed", true, "msg", "All items skipped"))
-	case o.Status == event.Failed:
-		o.Data.Update(value.DictOf("failed", true, "msg", "One or more items failed"))
 	default:
-		o.Data.Update(value.DictOf("unreachable", true, "msg", "All items completed"))
+		o.Data.Update(value.DictOf("failed", true, "msg", "One or more items failed"))
 	}
-	o.Ignored = o.Ignored && (o.Status == event.Failed || o.Status == event.Unreachable)
+	if level.LoopSaysUnreachable && slices.ContainsFunc(o.Passes, func(p *Pass) bool { return p.Status == event.Unreachable }) {
+		o.Data.Set("unreachable", true)
+	}
+	if o.Status == event.Failed || o.Status == event.Unreachable {
+		o.Ignored = !slices.ContainsFunc(o.Passes, func(p *Pass) bool { return p.Status == o.Status && !p.Ignored })
+	}
 }

@@ -277,7 +277,10 @@ func (p *pass) attempt(ctx context.Context, timeout int) error {
 		}
 		return timedOut
 	case errors.As(err, &unreachable):
-		p.Data = value.DictOf("unreachable", true, "msg", err.Error(), "changed", false)
+		p.Data = value.DictOf("unreachable", true, "msg", err.Error())
+		if !p.IsItem || p.x.Level.LoopSaysUnreachable {
+			p.Data.Set("changed", false)
+		}
 		return nil
 	case errors.As(err, &fatal):
 		return fatal.error

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/compat"
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/content/playbook"
@@ -17,6 +18,7 @@ type taskObject struct {
 	looped bool
 	done   []*Pass // the passes that have a result
 	ended  *Outcome
+	level  *compat.Level
 }
 
 const (
@@ -49,7 +51,7 @@ func (t *taskObject) Lookup(key string) (v any, found bool, err error) {
 		return t.ended.Variable(), true, nil
 	case key == loopResult:
 		soFar := &Outcome{Passes: t.done}
-		soFar.summarise(true)
+		soFar.summarise(t.level)
 		return soFar.Data, true, nil
 	}
 	latest := t.done[len(t.done)-1]
@@ -61,6 +63,7 @@ func (t *taskObject) Lookup(key string) (v any, found bool, err error) {
 // withTaskObject returns scope with _task and with the variables of register's mapping, which are
 // evaluated when they are read and so may use each other. Older content keeps a _task of its own.
 func (j *job) withTaskObject(scope *vars.Scope, object *taskObject) *vars.Scope {
+	object.level = &j.x.Level
 	if !j.x.Level.RegisterProjections {
 		return scope
 	}

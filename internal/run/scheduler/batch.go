@@ -120,6 +120,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier
 	}
 	p.run.apply(state.Spare{Hosts: spared})
 	p.listIsCurrent = lost+len(b.gone)+len(b.added()) == 0
+	p.run.allSpared = !stopped && b.aborted == "" && lost == len(hosts) && len(spared) == lost
 	switch {
 	case stopped:
 	case b.aborted != "":
@@ -175,7 +176,7 @@ func (b *batch) sections(ctx context.Context, members []*member) {
 		entered := activeOf(members)
 		b.tasks(ctx, section, entered, position{nested: b.play.forceHandlers}) // Ansible forces them with a block
 		if b.play.forceHandlers {
-			b.regardless(entered, func(hosts []*member) { b.flush(ctx, hosts, position{forced: true}) })
+			b.regardless(entered, func(hosts []*member) { b.forceHandlers(ctx, hosts) })
 		} else {
 			b.flush(ctx, entered, position{})
 		}

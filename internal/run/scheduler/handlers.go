@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
 	"github.com/gplay-project/gplay/internal/eval/expand"
@@ -49,6 +50,14 @@ func (b *batch) flush(ctx context.Context, members []*member, at position) {
 			j.Served(m.Name)
 		}
 	}
+}
+
+// forceHandlers ends a section under force_handlers.
+func (b *batch) forceHandlers(ctx context.Context, members []*member) {
+	if slices.ContainsFunc(members, func(m *member) bool { return m.Active() && m.progress.OwesHandlers() }) {
+		b.recheckMaxFailed() // to Ansible the flush is a task
+	}
+	b.flush(ctx, members, position{forced: true})
 }
 
 func (b *batch) noteDue(handler *expand.Task, m *member) {

@@ -23,8 +23,8 @@ type inclusion struct {
 	items    map[*member]journal.Within // of a loop, if the run keeps a journal
 }
 
-// include loads what a dynamic include came to, and runs each part on its hosts.
-func (s *step) include(ctx context.Context) {
+// loadInclusions loads and announces what a dynamic include came to.
+func (s *step) loadInclusions(ctx context.Context) []*inclusion {
 	t := s.start.Task
 	inclusions := groupInclusions(s)
 	for _, inc := range inclusions {
@@ -51,6 +51,10 @@ func (s *step) include(ctx context.Context) {
 		}
 		s.run.emit(included)
 	}
+	return inclusions
+}
+
+func (s *step) runInclusions(ctx context.Context, inclusions []*inclusion) {
 	inside := s.at
 	inside.nested, inside.block, inside.rescuing = true, nil, false
 	for _, inc := range inclusions {
@@ -125,7 +129,11 @@ func (s *step) includeFailed(inc *inclusion, err error) {
 		pass.Host, pass.Status, pass.Err, pass.IsItem = m.Name, event.Failed, err, false
 		pass.Data = value.DictOf("failed", true, "reason", err.Error(), "msg", err.Error())
 		s.lose(m, &executor.Outcome{Result: pass.Result, Passes: []*executor.Pass{&pass}})
-		s.run.emit(&pass.Result)
+		shown := pass.Result
+		shown.Looped = inc.first.IsItem
+		s.run.emit(&shown)
 	}
-	s.aftermath()
+	if inc.first.IsItem { // a loop's failure has no line of its own
+		s.run.Warn(diag.Errorf(s.start.Task.At, "%s", diag.Message(err)))
+	}
 }

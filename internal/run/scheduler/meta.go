@@ -60,6 +60,7 @@ func (s *step) meta(ctx context.Context) {
 			break
 		}
 	}
+	s.batch.recheckMaxFailed()
 	s.batch.flush(ctx, flushing, s.at)
 }
 

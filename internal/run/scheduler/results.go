@@ -106,30 +106,40 @@ func (s *step) tally(m *member, o *executor.Outcome) {
 func (s *step) lose(m *member, o *executor.Outcome) {
 	s.run.apply(state.Mark{Host: m.record, Failure: s.run.explainer.Explain(o)})
 	s.run.options.Journal.Fails(m.Name)
-	switch {
-	case o.Status == event.Unreachable:
+	if o.Status == event.Unreachable {
 		s.run.count(m, event.Counts{Unreachable: 1})
 		s.run.apply(state.Mark{Host: m.record, Standing: state.Unreachable})
 		s.run.options.Journal.Lost(m.Name)
-	case s.at.rescuable:
-		t := s.start.Task
-		// Ansible's recap counts these as failed although the rescue runs.
-		if o.Passes[0].Inclusion != nil || t.Handler && !s.run.Level.HandlerFailureRescued {
-			s.run.count(m, event.Counts{Failed: 1})
-		} else {
-			s.run.count(m, event.Counts{Rescued: 1})
-		}
-		m.failing = true
-		failedTask := value.DictOf("name", rules.TaskName(t, s.scope), "action", t.Action, "args", o.Passes[len(o.Passes)-1].Args.Clone(), "tags", t.Tags)
-		failedTask.Update(value.DictOf("when", writtenConditions(t), "register", t.Keywords.Get("register")))
-		s.run.apply(state.Bind{Hosts: []string{m.Name}, Name: "ansible_failed_task", Binding: registered(failedTask, o, t)})
-		s.run.apply(state.Bind{Hosts: []string{m.Name}, Name: "ansible_failed_result", Binding: registered(o.FailedResult(), o, t)})
+		return
+	}
+	isUnloadable := o.Passes[0].Inclusion != nil // which writes the host off even if a rescue follows
+	countsRescued := s.at.rescuable
+	if s.start.Task.Handler {
+		countsRescued = s.at.countsRescued
+	}
+	m.failing = true
+	switch {
+	case countsRescued && !isUnloadable:
+		s.run.count(m, event.Counts{Rescued: 1})
+		s.bindFailure(m, o)
+	case s.at.rescuable && !isUnloadable:
+		s.run.count(m, event.Counts{Failed: 1})
+		s.batch.gone = append(s.batch.gone, m.Name)
 	default:
 		s.run.count(m, event.Counts{Failed: 1})
-		s.run.fail(m)
-		owesHandlers := s.batch.play.forceHandlers && !s.at.forced && m.progress.OwesHandlers()
-		m.writtenOff = !s.at.owesAlways && !owesHandlers || o.Passes[0].Inclusion != nil
+		s.run.writeOff(m)
 	}
+	owesHandlers := s.batch.play.forceHandlers && !s.at.forced && m.progress.OwesHandlers()
+	m.writtenOff = m.writtenOff || isUnloadable || !s.at.rescuable && !s.at.owesAlways && !owesHandlers
+}
+
+// bindFailure sets the variables that tell a rescue what has failed.
+func (s *step) bindFailure(m *member, o *executor.Outcome) {
+	t := s.start.Task
+	failedTask := value.DictOf("name", rules.TaskName(t, s.scope), "action", t.Action, "args", o.Passes[len(o.Passes)-1].Args.Clone(), "tags", t.Tags)
+	failedTask.Update(value.DictOf("when", writtenConditions(t), "register", t.Keywords.Get("register")))
+	s.run.apply(state.Bind{Hosts: []string{m.Name}, Name: "ansible_failed_task", Binding: registered(failedTask, o, t)})
+	s.run.apply(state.Bind{Hosts: []string{m.Name}, Name: "ansible_failed_result", Binding: registered(o.FailedResult(), o, t)})
 }
 
 func writtenConditions(t *expand.Task) *value.List {

@@ -77,6 +77,7 @@ type Run struct {
 	told          map[*expand.Teardown]bool
 	queued        time.Duration // see event.Recap
 	tooManyFailed bool          // max_fail_percentage has ended it, which outranks an unreachable host in its status
+	allSpared     bool          // each host that the last batch lost has come through a rescue, so that their loss is no failure
 	leftPlays     bool          // some were never started
 }
 
@@ -239,7 +240,7 @@ func (r *Run) status(ctx context.Context) int {
 		return StatusInterrupted
 	case len(r.state.With(state.Unreachable)) > 0 && !r.tooManyFailed:
 		return StatusUnreachable
-	case len(r.state.With(state.Failed)) > 0 || r.state.Stopped() != "":
+	case len(r.state.With(state.Failed)) > 0 || r.state.Stopped() != "" && !r.allSpared:
 		return StatusFailed
 	}
 	return StatusOK

@@ -30,7 +30,7 @@ func (s *step) aftermath() {
 		s.spreadFailure()
 	}
 	if (lostHere || s.batch.tooManyFailed) && s.batch.lockstep() && s.batch.play.maxFailed >= 0 {
-		s.checkMaxFailed()
+		s.batch.checkMaxFailed(s.failedThemselves())
 	}
 	if lostHere {
 		s.batch.publishHosts()
@@ -40,43 +40,51 @@ func (s *step) aftermath() {
 
 // spreadFailure applies run_once and any_errors_fatal.
 func (s *step) spreadFailure() {
-	last := s.members[len(s.members)-1]
-	if s.shared && last.failing {
-		s.failWith(last)
+	last := len(s.members) - 1
+	if s.shared && s.members[last].failing && s.outcomes[last] != nil && s.outcomes[last].Status == event.Failed {
+		s.failWith(s.members[last])
 	}
 	if s.fatal {
 		s.writeOffOthers()
 	}
 }
 
-// checkMaxFailed applies max_fail_percentage. Hosts that have just failed and have a section to
-// go to get one more task.
-func (s *step) checkMaxFailed() {
+// checkMaxFailed applies max_fail_percentage. The hosts that have just failed themselves get one more task,
+// if they have a section to go to.
+func (b *batch) checkMaxFailed(own map[*member]bool) {
 	lost := 0
-	for _, m := range s.batch.members {
+	for _, m := range b.members {
 		if m.writtenOff {
 			lost++
 		}
 	}
-	if s.batch.tooManyFailed = float64(lost)/float64(len(s.batch.members))*100 > s.batch.play.maxFailed; !s.batch.tooManyFailed {
+	if b.tooManyFailed = float64(lost)/float64(len(b.members))*100 > b.play.maxFailed; !b.tooManyFailed {
 		return
 	}
-	s.run.tooManyFailed = true
-	s.batch.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", s.batch.play.maxFailed)
-	s.run.emit(&event.NoHostsLeft{})
-	own, over := s.failedThemselves(), true
-	for _, m := range s.batch.members {
+	b.run.tooManyFailed = true
+	b.aborted = fmt.Sprintf("more than %v%% of the hosts failed (max_fail_percentage)", b.play.maxFailed)
+	b.run.emit(&event.NoHostsLeft{})
+	over := true
+	for _, m := range b.members {
 		if !m.isUnreachable() && !own[m] {
-			s.run.fail(m)
+			m.failForAnother()
+			b.run.writeOff(m)
 			m.writtenOff = true
 		}
 		over = over && (m.writtenOff || m.isUnreachable())
 	}
 	if over {
-		s.run.emit(&event.NoHostsLeft{}) // Ansible says so again
-		for _, m := range s.batch.members {
+		b.run.emit(&event.NoHostsLeft{}) // Ansible says so again
+		for _, m := range b.members {
 			m.ended = true
 		}
+	}
+}
+
+// recheckMaxFailed follows a meta action, which uses up that one more task too.
+func (b *batch) recheckMaxFailed() {
+	if b.tooManyFailed {
+		b.checkMaxFailed(nil)
 	}
 }
 

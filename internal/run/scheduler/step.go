@@ -67,10 +67,12 @@ func (b *batch) step(ctx context.Context, t *expand.Task, members []*member, at 
 	s.ahead = s.lookahead(ctx, after)
 	s.execute(ctx)
 	s.applyEffects(len(s.members))
-	s.aftermath()
+	var inclusions []*inclusion
 	if t.Is(spec.Includes) {
-		s.include(ctx)
+		inclusions = s.loadInclusions(ctx)
 	}
+	s.aftermath()
+	s.runInclusions(ctx, inclusions)
 }
 
 func (b *batch) newStep(t *expand.Task, members []*member, at position) (*step, error) {

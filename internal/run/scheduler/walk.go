@@ -13,14 +13,16 @@ import (
 
 // position says what encloses the tasks that are being walked.
 type position struct {
-	block      *expand.Task // the one whose body or rescue holds the tasks directly
-	rescuable  bool         // a failure here leads to a rescue
-	cleaning   bool         // inside an always, which a halt lets finish
-	rescuing   bool         // directly in a rescue section
-	owesAlways bool         // an always section runs before a failure here is the host's end
-	forced     bool         // among the handlers that force_handlers runs at the end of a section
-	nested     bool         // inside a block, an import or an include
-	after      *remainder   // what follows the list, if that is known
+	block     *expand.Task // the one whose body or rescue holds the tasks directly
+	rescuable bool         // a failure here leads to a rescue
+	// countsRescued says that a handler's failure here is counted as rescued, which is not always so where it is.
+	countsRescued bool
+	cleaning      bool       // inside an always, which a halt lets finish
+	rescuing      bool       // directly in a rescue section
+	owesAlways    bool       // an always section runs before a failure here is the host's end
+	forced        bool       // among the handlers that force_handlers runs at the end of a section
+	nested        bool       // inside a block, an import or an include
+	after         *remainder // what follows the list, if that is known
 }
 
 func (b *batch) mayStart(ctx context.Context, at position) bool {
@@ -96,6 +98,10 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 	body := at
 	hasRescue := anySelected(t.Rescue)
 	body.rescuable = at.rescuable || hasRescue
+	if hasRescue && outermost {
+		at.countsRescued = b.run.Level.HandlerFailureRescued // in all three sections
+	}
+	body.countsRescued = at.countsRescued || hasRescue && !outermost
 	var earlier map[*member]int // failures from outside the block, which its rescue does not mend
 	for _, m := range members {
 		if hasRescue && len(m.record.Failures()) > 0 {
@@ -144,6 +150,7 @@ func anySelected(tasks []*expand.Task) (selected bool) {
 }
 
 func (b *batch) rescue(ctx context.Context, t *expand.Task, members []*member, earlier map[*member]int, entered blockEntry, at position, outermost bool) {
+	passed := activeOf(members)
 	failing := slices.DeleteFunc(entering(t, members), func(m *member) bool { return !m.failing || m.isUnreachable() })
 	recovered := entered.recover(failing)
 	for _, m := range failing {
@@ -151,6 +158,9 @@ func (b *batch) rescue(ctx context.Context, t *expand.Task, members []*member, e
 	}
 	b.tasks(ctx, t.Rescue, failing, at)
 	recovered()
+	if len(failing) > 0 {
+		entering(t, passed) // those that have been failed meanwhile were still before the rescue
+	}
 	for _, m := range failing {
 		if m.ended && outermost && !m.excused {
 			m.failing = true // it never reached the end of the rescue

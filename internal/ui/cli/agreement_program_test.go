@@ -47,7 +47,8 @@ type comparison struct {
 	mu            sync.Mutex
 	met           map[arrival]bool
 	found         []string
-	beforeFailure int // how many of those came before the first failure; negative until there is one
+	beforeFailure int  // how many of those came before the first failure; negative until there is one
+	hasDropped    bool // a host may have left the play's lists, though a rescue follows
 }
 
 // runAndCompare does what the arguments say. If that is to run playbooks, it previews and checks them first.
@@ -170,6 +171,9 @@ func (c *comparison) compare(at arrival, claims []map[string]string, scope *vars
 		return
 	}
 	for name, claimed := range claims[0] {
+		if c.hasDropped && slices.Contains([]string{"ansible_play_hosts", "ansible_play_batch", "play_hosts"}, name) {
+			continue
+		}
 		actual := "undefined"
 		if v, found, err := scope.Peek(name); err != nil {
 			actual = err.Error()
@@ -196,7 +200,20 @@ func (c *comparison) Ended(o *executor.Outcome) {
 		task := o.Passes[0].Task.Task
 		lost = lost || task.Keyword(expand.AnyErrorsFatal) != nil || task.Keyword(expand.RunOnce) != nil
 	}
+	c.hasDropped = c.hasDropped || lost && o.Task.Task.Handler || slices.ContainsFunc(o.Passes, includesMissingFile)
 	if lost && c.beforeFailure < 0 {
 		c.beforeFailure = len(c.found)
 	}
+}
+
+func includesMissingFile(p *executor.Pass) bool {
+	if p.Inclusion == nil {
+		return false
+	}
+	path := p.Inclusion.Target
+	if p.Task.Task.IncludesRole() {
+		path = filepath.Join("roles", path)
+	}
+	_, err := os.Stat(path)
+	return err != nil
 }
