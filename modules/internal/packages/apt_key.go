@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gplay-project/gplay/internal/base/spec"
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/py/re"
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
@@ -60,7 +61,7 @@ func aptKey(ctx context.Context, t *kit.Task, args *aptKeyArgs) (kit.Result, err
 	case !present:
 		argv = argv.With("del", id)
 	case args.Keyserver != "":
-		proxy := t.Environ.Get("http_proxy")
+		proxy := cmp.Or(value.Map([]string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"}, t.Environ.Get)...)
 		argv = argv.With("adv", "--no-tty", "--keyserver", args.Keyserver).If(proxy != "", "--keyserver-options", "http-proxy="+proxy).With("--recv", id)
 	default:
 		if err := args.load(ctx, t); err != nil {
@@ -70,7 +71,13 @@ func aptKey(ctx context.Context, t *kit.Task, args *aptKeyArgs) (kit.Result, err
 		}
 		argv = argv.With("add", "-")
 	}
-	if _, err := t.MustFeedTool(ctx, args.Data, argv...); err != nil {
+	const keyserverAttempts = 5
+	for range kit.Pick(present && args.Keyserver != "", keyserverAttempts, 1) {
+		if _, err = t.MustFeedTool(ctx, args.Data, argv...); err == nil {
+			break
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	if result["after"], trusted = trustedKeys(keyring, id); trusted != present {
@@ -111,6 +118,7 @@ func (args *aptKeyArgs) keyID(ctx context.Context, t *kit.Task) (string, error) 
 }
 
 // trustedKeys returns the IDs in a keyring, or in all of apt's, and whether id is among them.
+// A key that has expired is left out, so that its renewal is added.
 func trustedKeys(keyring, id string) (ids []string, found bool) {
 	paths := []string{keyring}
 	if keyring == "" {
@@ -119,7 +127,10 @@ func trustedKeys(keyring, id string) (ids []string, found bool) {
 	}
 	for _, path := range paths {
 		content, _ := os.ReadFile(path)
-		for _, key := range fingerprints(string(content)) {
+		for _, key := range publicKeys(string(content)) {
+			if key.hasExpired() {
+				continue
+			}
 			shown := key.id()
 			if len(id) == 8 { // a short ID is answered in kind
 				shown = shown[8:]

@@ -1,13 +1,17 @@
 package packages
 
 import (
+	"bytes"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/gplay-project/gplay/internal/base/value"
 )
 
 const armorHeader = "-----BEGIN PGP PUBLIC KEY BLOCK-----"
@@ -33,25 +37,42 @@ func normalKeyID(text string) (string, bool) {
 	return id, err == nil && len(id) >= 8
 }
 
-// fingerprints lists the keys and subkeys of a keyring, binary or armored. It stops at what it cannot read.
 func fingerprints(keyring string) []fingerprint {
-	const publicKey, publicSubkey = 6, 14
-	var found []fingerprint
+	return value.Map(publicKeys(keyring), func(key *publicKey) fingerprint { return key.fingerprint })
+}
+
+// publicKeys lists the keys and subkeys of a keyring, binary or armored. It stops at what it cannot read.
+func publicKeys(keyring string) (found []*publicKey) {
+	const signature, primaryKey, subkey = 2, 6, 14
+	var primary, last *publicKey
 	for data := dearmor(keyring); len(data) > 0; {
 		tag, body, rest := cutPacket(data)
-		if data = rest; tag != publicKey && tag != publicSubkey || len(body) == 0 {
-			continue
-		}
-		switch body[0] { // RFC 9580, section 5.5.4
-		case 4:
-			sum := sha1.Sum(append(binary.BigEndian.AppendUint16([]byte{0x99}, uint16(len(body))), body...))
-			found = append(found, fingerprint(fmt.Sprintf("%X", sum)))
-		case 6:
-			sum := sha256.Sum256(append(binary.BigEndian.AppendUint32([]byte{0x9b}, uint32(len(body))), body...))
-			found = append(found, fingerprint(fmt.Sprintf("%X", sum)))
+		switch data = rest; {
+		case tag == signature && last != nil:
+			last.noteSignature(body)
+		case tag == primaryKey:
+			primary = readKey(body, nil)
+			found, last = append(found, primary), primary
+		case tag == subkey:
+			last = readKey(body, primary)
+			found = append(found, last)
 		}
 	}
-	return found
+	return slices.DeleteFunc(found, func(key *publicKey) bool { return key == nil })
+}
+
+// readKey returns nil for a packet of an unknown version (RFC 9580, section 5.5.4).
+func readKey(body []byte, primary *publicKey) *publicKey {
+	var sum any
+	switch {
+	case bytes.HasPrefix(body, []byte{4}):
+		sum = sha1.Sum(append(binary.BigEndian.AppendUint16([]byte{0x99}, uint16(len(body))), body...))
+	case bytes.HasPrefix(body, []byte{6}):
+		sum = sha256.Sum256(append(binary.BigEndian.AppendUint32([]byte{0x9b}, uint32(len(body))), body...))
+	default:
+		return nil
+	}
+	return &publicKey{fingerprint: fingerprint(fmt.Sprintf("%X", sum)), primary: primary, created: seconds(body[1:])}
 }
 
 // cutPacket splits off the first packet (RFC 9580, section 4.2). All is empty if it is malformed.
@@ -67,17 +88,26 @@ func cutPacket(data []byte) (tag byte, body, rest []byte) {
 		for _, b := range header[1:min(start, 5)] {
 			size = size<<8 | int(b)
 		}
-	case header[1] < 192:
-		start, size = 2, int(header[1])
-	case header[1] < 224:
-		start, size = 3, int(header[1]-192)<<8+int(header[2])+192
 	default:
-		start, size = 6, int(binary.BigEndian.Uint32(header[2:]))
+		start, size = readLength(header[1:])
+		start++
 	}
 	if start+size > len(data) {
 		return 0, nil, nil
 	}
 	return tag, data[start : start+size], data[start+size:]
+}
+
+// readLength returns the length with which data starts, and how many bytes spell it.
+func readLength(data []byte) (width, size int) {
+	var field [5]byte
+	switch copy(field[:], data); {
+	case field[0] < 192:
+		return 1, int(field[0])
+	case field[0] < 255:
+		return 2, int(field[0]-192)<<8 + int(field[1]) + 192
+	}
+	return 5, int(binary.BigEndian.Uint32(field[1:]))
 }
 
 func dearmor(keyring string) []byte {

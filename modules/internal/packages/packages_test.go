@@ -58,6 +58,17 @@ func TestFingerprints(t *testing.T) {
 	}
 }
 
+// The IDs are those that GnuPG lists as usable. Of the two subkeys, one has an expiry date of its own.
+func TestExpiredKeysAreNotTrusted(t *testing.T) {
+	const id = "ACFE784CF39E8A6F"
+	ids, trusted := trustedKeys("testdata/expired.asc", id)
+	assert.False(t, trusted)
+	assert.Empty(t, ids)
+	ids, trusted = trustedKeys("testdata/renewed.asc", id)
+	assert.True(t, trusted)
+	assert.Equal(t, []string{id, "B7A56BDA9ED82F8D"}, ids)
+}
+
 func TestAptRepository(t *testing.T) {
 	etc := t.TempDir()
 	module := kit.Define(aptRepositoryModule().Info, func(ctx context.Context, task *kit.Task, args *aptRepositoryArgs) (kit.Result, error) {

@@ -14,7 +14,7 @@ import (
 type rpmKeyArgs struct {
 	Key           string   `arg:"key,required" doc:"A URL or a file on the host; or the ID of a key to remove."`
 	State         string   `arg:"state,choices=absent|present,default=present" doc:"Whether rpm trusts the key."`
-	Fingerprint   []string `arg:"fingerprint" doc:"The key is refused unless it or a subkey has one of these fingerprints."`
+	Fingerprint   []string `arg:"fingerprint" doc:"The key is refused unless each of these is its fingerprint or a subkey's."`
 	ValidateCerts bool     `arg:"validate_certs,default=true" doc:"Check the certificate of the key's server."`
 }
 
@@ -52,9 +52,9 @@ func rpmKey(ctx context.Context, t *kit.Task, args *rpmKeyArgs) (kit.Result, err
 		if isID {
 			return nil, kit.Failf("When importing a key, a valid file must be given")
 		}
-		if len(args.Fingerprint) > 0 && !slices.ContainsFunc(args.Fingerprint, func(text string) bool {
+		if slices.ContainsFunc(args.Fingerprint, func(text string) bool {
 			expected, _ := normalKeyID(text)
-			return slices.Contains(offered, fingerprint(expected))
+			return !slices.Contains(offered, fingerprint(expected))
 		}) {
 			return nil, kit.Failf("The specified fingerprint, '%s', does not match any key fingerprints in '%s'",
 				strings.Join(args.Fingerprint, ", "), value.Repr(value.From(offered)))

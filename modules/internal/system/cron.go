@@ -99,13 +99,19 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 			variables = append(variables, name)
 		}
 	}
-	after := kit.JoinLines(lines)
-	if after == unedited && strings.TrimRight(before, "\r\n") != before { // only a change rewrites the ends of lines
-		after = before
-	}
-	result["jobs"], result["envs"], result["changed"] = jobs, variables, after != before
-	if after == before {
+	result["jobs"], result["envs"] = jobs, variables
+	edited := kit.JoinLines(lines) != unedited
+	unfinished := before != "" && strings.TrimRight(before, "\r\n") == before
+	if result["changed"] = edited || unfinished; !edited && !unfinished {
 		return result, nil
+	}
+	after := strings.Join(lines, "\n")
+	if after != "" {
+		after = strings.TrimRight(after, "\n") + "\n"
+	}
+	lastJobGoes := table.path != "" && edited && !args.Env && strings.TrimSpace(after) == ""
+	if lastJobGoes {
+		after, result = "", kit.Result{"changed": true, "cron_file": args.CronFile, "state": args.State}
 	}
 	title := cmp.Or(table.path, "crontab"+kit.Pick(args.User == "", "", ` for user "`+args.User+`"`))
 	if result["diff"] = kit.TextDiff(title, before, after); t.Check {
@@ -124,6 +130,9 @@ func cron(ctx context.Context, t *kit.Task, args *cronArgs) (kit.Result, error) 
 			return nil, kit.OSError(err)
 		}
 	}
+	if lastJobGoes {
+		return result, t.RemoveConfig(ctx, table.path)
+	}
 	return result, table.write(ctx, edit, after)
 }
 
@@ -141,6 +150,12 @@ func (args *cronArgs) editJob(lines []string) []string {
 	// The same job written by hand is adopted, not run twice.
 	if at := slices.Index(lines, job); at >= 0 && len(entry) > 0 && (at == 0 || !strings.HasPrefix(lines[at-1], jobMark)) {
 		return slices.Replace(lines, at, at+1, entry...)
+	}
+	// So is one that an old Ansible wrote for a task with no name.
+	for at := 1; at < len(lines) && len(entry) > 0; at++ {
+		if lines[at] == job && lines[at-1] == jobMark+"None" {
+			return slices.Replace(lines, at-1, at+1, entry...)
+		}
 	}
 	return append(lines, entry...)
 }
@@ -162,8 +177,14 @@ func (args *cronArgs) editVariable(lines []string) ([]string, error) {
 		return slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, name+"=") })
 	}
 	entry := kit.Argv{}.If(args.State == "present", args.Name+`="`+args.Job+`"`)
-	if at := find(args.Name); at >= 0 {
-		return slices.Replace(lines, at, at+1, entry...), nil
+	if at := find(args.Name); at >= 0 && slices.Equal(lines[at:at+1], entry) {
+		return lines, nil
+	} else if at >= 0 {
+		var edited kit.Argv
+		for _, line := range lines {
+			edited = edited.With(kit.Pick(strings.HasPrefix(line, args.Name+"="), entry, kit.Argv{line})...)
+		}
+		return edited, nil
 	}
 	at := 0
 	if neighbour := args.InsertAfter + args.InsertBefore; neighbour != "" && len(entry) > 0 {
@@ -230,8 +251,6 @@ func (c crontab) write(ctx context.Context, edit *kit.Edit, text string) error {
 			_, err := c.MustFeedTool(ctx, text, c.command(ctx).With("-")...)
 			return err
 		})
-	case strings.TrimSpace(text) == "":
-		return c.RemoveConfig(ctx, c.path)
 	}
 	return c.WriteConfig(ctx, c.path, text)
 }

@@ -61,7 +61,7 @@ func iptables(ctx context.Context, t *kit.Task, args *iptablesArgs) (kit.Result,
 			return nil, err
 		}
 		for _, step := range steps {
-			if result["changed"] = true; t.Check {
+			if result["changed"] = true; t.Check || step == nil {
 				break
 			}
 			if _, err := t.MustTool(ctx, tool.With(step...)...); err != nil {
@@ -72,7 +72,8 @@ func iptables(ctx context.Context, t *kit.Task, args *iptablesArgs) (kit.Result,
 	return result, nil
 }
 
-// planFirewall returns the arguments of each command that is needed.
+// planFirewall returns the arguments of each command that is needed. They are nil for a chain that the task may
+// not make or delete, which Ansible reports as a change all the same.
 func planFirewall(ctx context.Context, t *kit.Task, args *iptablesArgs, tool, rule kit.Argv) ([]kit.Argv, error) {
 	if args.Flush && args.Chain == nil {
 		return []kit.Argv{{"-F"}}, nil
@@ -100,8 +101,8 @@ func planFirewall(ctx context.Context, t *kit.Task, args *iptablesArgs, tool, ru
 		return nil, kit.Failf("Can't detect current policy")
 	case args.Policy != "" && !strings.HasSuffix(first, " "+args.Policy):
 		return []kit.Argv{{"-P", chain, args.Policy}}, nil
-	case args.Policy == "" && args.ChainManagement && (listed.Status == 0) != present:
-		return []kit.Argv{{kit.Pick(present, "-N", "-X"), chain}}, nil
+	case args.Policy == "" && (listed.Status == 0) != present:
+		return []kit.Argv{kit.Pick(args.ChainManagement, kit.Argv{kit.Pick(present, "-N", "-X"), chain}, nil)}, nil
 	}
 	return nil, nil
 }

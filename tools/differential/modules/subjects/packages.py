@@ -25,7 +25,8 @@ NAMES = [
     "toy-t*", "toy-base", "toy-foundation", "toy-rival", "toy-orphan", "no-such-package", "toy:amd64", "*", [],
 ]  # fmt: skip
 DEBS = ["/srv/debs/toy-1.0.deb", "/srv/debs/toy-2.0.deb", "/srv/debs/toy-tower-1.0.deb", "http://127.0.0.1:8000/debs/toy-1.5.deb", "/srv/none.deb"]
-KEY = (Path(__file__).parents[4] / "modules/internal/packages/testdata/key.asc").read_text()
+KEYS = Path(__file__).parents[4] / "modules/internal/packages/testdata"
+KEY, EXPIRED_KEY, RENEWED_KEY = ((KEYS / f"{name}.asc").read_text() for name in ("key", "expired", "renewed"))
 FINGERPRINT = "20C3EE8134D03FEC1E2D149BD44F3003E8A27183"
 KEY_FILE, KEY_URL = "/srv/pks/lookup", "http://127.0.0.1:8000/pks/lookup"
 TOOL_OUTPUT = "stdout stdout_lines stderr stderr_lines cache_update_time diff"
@@ -54,9 +55,14 @@ SUBJECTS = [
         unstable=TOOL_OUTPUT + " msg", reset=NO_TOYS, show=SHOW_TOYS, on_host=True, setup="debs",
     ),
     Subject(
-        "apt_key", some_of(f"cp {KEY_FILE} /etc/apt/trusted.gpg.d/old.asc", f"gpg --dearmor <{KEY_FILE} >/etc/apt/keyrings/own.gpg"),
+        "apt_key",
+        some_of(
+            f"cp {KEY_FILE} /etc/apt/trusted.gpg.d/old.asc", f"gpg --dearmor <{KEY_FILE} >/etc/apt/keyrings/own.gpg",
+            write("/srv/expired.asc", EXPIRED_KEY) + "; apt-key add /srv/expired.asc",
+        ),
         {
-            "id": [FINGERPRINT, FINGERPRINT[-16:].lower(), "0x" + FINGERPRINT[-8:], "A" * 16, "xyz"], "data": [KEY, KEY, "junk"],
+            "id": [FINGERPRINT, FINGERPRINT[-16:].lower(), "0x" + FINGERPRINT[-8:], "A" * 16, "xyz", "ACFE784CF39E8A6F"],
+            "data": [KEY, KEY, "junk", RENEWED_KEY, RENEWED_KEY, EXPIRED_KEY],
             "file": [KEY_FILE, KEY_FILE, "/srv/none"], "url": [KEY_URL, KEY_URL, KEY_URL + "-none"], "keyserver": ["hkp://127.0.0.1:8000"],
             "keyring": ["/etc/apt/keyrings/own.gpg", "/etc/apt/trusted.gpg.d/new.gpg"],
         },

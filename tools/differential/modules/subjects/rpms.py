@@ -34,7 +34,7 @@ SUBJECTS = [
         "rpm_key", some_of(f"rpm --import {KEY_FILE}"),
         {
             "key": [KEY_FILE, KEY_FILE, KEY_URL, KEY_URL, FINGERPRINT[-8:], "0x" + FINGERPRINT[-16:].lower(), "/etc/hostname", "/srv/none"],
-            "fingerprint": [FINGERPRINT, f"{FINGERPRINT[:20]} {FINGERPRINT[20:].lower()}", "A" * 40],
+            "fingerprint": [FINGERPRINT, f"{FINGERPRINT[:20]} {FINGERPRINT[20:].lower()}", "A" * 40, [FINGERPRINT, "A" * 40]],
         },
         usually="state", reset=f"{write(KEY_FILE, KEY)}; {NO_TOYS}", show=SHOW_TOYS, on_host=True, setup="keys",
     ),
