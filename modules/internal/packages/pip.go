@@ -27,7 +27,7 @@ type pipArgs struct {
 	Executable          string   `arg:"executable" doc:"The pip to run, in place of that of the host's Python."`
 	ExtraArgs           string   `arg:"extra_args" doc:"More arguments for pip."`
 	Editable            bool     `arg:"editable" doc:"Install in editable mode."`
-	Chdir               string   `arg:"chdir" doc:"The directory to run in."`
+	Chdir               string   `arg:"chdir" doc:"The directory to run in. The default is the temporary one."`
 	Umask               string   `arg:"umask" doc:"The umask to install with, in octal."`
 	BreakSystemPackages bool     `arg:"break_system_packages" doc:"Change a Python that the system's package manager looks after."`
 	Python              string   `arg:"_python" doc:"The host's ansible_python_interpreter."`
@@ -84,9 +84,7 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 // prepare gives the task pip's directory and environment. It returns what must precede a command
 // that writes files.
 func (args *pipArgs) prepare(t *kit.Task) (launcher kit.Argv, err error) {
-	if args.Chdir != "" {
-		t.Dir = t.Path(args.Chdir)
-	}
+	t.Dir = cmp.Or(t.Path(args.Chdir), t.TempDir())
 	if args.BreakSystemPackages {
 		t.Environ = t.Environ.With("PIP_BREAK_SYSTEM_PACKAGES=1")
 	}
@@ -117,11 +115,11 @@ func (args *pipArgs) change(ctx context.Context, t *kit.Task, launcher, tool kit
 		return nil, err
 	}
 	argv := tool.With(subcommand...)
-	// pip reinstalls from a URL or a file every time, so there the list of packages tells what changed.
-	byListing := args.Requirements != "" || slices.ContainsFunc(specs, isURL)
+	// pip may reinstall from a repository every time, so there the list of packages tells what changed.
+	byListing := args.State != "absent" && (args.Requirements != "" || slices.ContainsFunc(specs, isInRepository))
 	var before string
 	if byListing {
-		before, _ = t.MustTool(ctx, tool.With("freeze", "--all")...)
+		before, _ = t.MustTool(ctx, tool.With("list", "--format=freeze")...)
 	}
 	outcome, err := t.Tool(ctx, launcher.With(argv...)...)
 	if err != nil {
@@ -132,7 +130,7 @@ func (args *pipArgs) change(ctx context.Context, t *kit.Task, launcher, tool kit
 	}
 	changed := strings.Contains(outcome.Stdout, kit.Pick(args.State == "absent", "Successfully uninstalled", "Successfully installed"))
 	if byListing {
-		after, _ := t.MustTool(ctx, tool.With("freeze", "--all")...)
+		after, _ := t.MustTool(ctx, tool.With("list", "--format=freeze")...)
 		changed = before != after
 	}
 	result := kit.Result{"changed": changed, "cmd": argv, "state": args.State, "name": nil, "stdout": outcome.Stdout, "stderr": outcome.Stderr}
@@ -143,6 +141,11 @@ func (args *pipArgs) change(ctx context.Context, t *kit.Task, launcher, tool kit
 		result["name"] = args.Name
 	}
 	return result, nil
+}
+
+func isInRepository(spec string) bool {
+	system, _, found := strings.Cut(spec, "+")
+	return found && slices.Contains([]string{"bzr", "git", "hg", "svn"}, system)
 }
 
 // pipSpecs joins what splitting the name option at commas took apart, as in "a>1,<2" and "a[b,c]".

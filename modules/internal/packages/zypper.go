@@ -52,7 +52,6 @@ const (
 	zypperRebootNeeded  = 102
 	zypperRestartNeeded = 103
 	zypperNotFound      = 104
-	zypperRepoSkipped   = 106
 	zypperScriptFailed  = 107
 )
 
@@ -86,7 +85,7 @@ func zypper(ctx context.Context, t *kit.Task, args *zypperArgs) (kit.Result, err
 			return nil, err
 		}
 		status, result["cmd"], result["rc"] = outcome.Status, tool.With(step...), outcome.Status
-		tolerated := []int{0, zypperRebootNeeded, zypperRestartNeeded, zypperRepoSkipped}
+		tolerated := []int{0, zypperRebootNeeded, zypperRestartNeeded}
 		if !slices.Contains(tolerated, status) && (status != zypperScriptFailed || !args.SkipPostErrors) {
 			return nil, args.failure(outcome)
 		}
