@@ -194,18 +194,23 @@ func (d *download) lookUpChecksum(ctx context.Context, address string) (string, 
 	return "", kit.Failf("Unable to find a checksum for file '%s' in '%s'", name, address)
 }
 
-// findChecksum reads a bare sum, or a list in the form of GNU or BSD.
+// findChecksum reads a bare sum, or a list in the form of GNU, BSD or OpenSSL.
 func findChecksum(list, name string) string {
 	if words := strings.Fields(list); len(words) == 1 {
 		return words[0]
 	}
 	for line := range strings.Lines(list) {
 		line = strings.TrimSpace(line)
-		if _, sum, isBSD := strings.Cut(line, "("+name+") = "); isBSD {
-			return sum
+		if _, rest, isBSD := strings.Cut(line, "("+name+")"); isBSD {
+			if sum, found := strings.CutPrefix(strings.TrimLeft(rest, " "), "= "); found { // OpenSSL has no blank before the sign
+				return sum
+			}
 		}
-		if sum, listed, _ := strings.Cut(line, " "); strings.TrimPrefix(strings.TrimLeft(listed, " *"), "./") == name {
-			return sum
+		if at := strings.IndexAny(line, " \t"); at > 0 {
+			listed := strings.TrimLeft(line[at:], " \t*")
+			if strings.TrimPrefix(listed, "./") == name || strings.TrimLeft(listed, "./") == name {
+				return line[:at]
+			}
 		}
 	}
 	return ""

@@ -181,7 +181,7 @@ func TestMultipartOverAUnixSocket(t *testing.T) {
 }
 
 func TestFindChecksum(t *testing.T) {
-	for _, list := range []string{"abc\n", "0 other\nabc  tool\n", "abc *./tool", "SHA256 (tool.sig) = 0\nSHA256 (tool) = abc\n"} {
+	for _, list := range []string{"abc\ttool", "SHA256(tool)= abc", "abc\n", "0 other\nabc  tool\n", "abc *./tool", "SHA256 (tool.sig) = 0\nSHA256 (tool) = abc\n"} {
 		assert.Equal(t, "abc", findChecksum(list, "tool"), list)
 	}
 }
