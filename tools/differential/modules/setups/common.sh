@@ -1,7 +1,7 @@
 # A set-up is sourced as root on a lab host, in a mount namespace of its own, before each batch of scenarios.
 
 need() {
-  rm -f /etc/apt/sources.list.d/demo.* # an earlier module's last scenario may have left one that apt cannot read
+  rm -f /etc/apt/sources.list.d/* # an earlier module's last scenario may have left one that apt cannot read
   dpkg -s "$@" || DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@"
 }
 
