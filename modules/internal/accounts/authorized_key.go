@@ -187,7 +187,7 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 	}
 	if after := editKeys(lines, keys, args.State == "present", args.Exclusive); !slices.Equal(after, lines) {
 		if !t.Check {
-			if err := writeKeys(ctx, t, args, account, path, kit.JoinLines(after)); err != nil {
+			if err := writeKeys(ctx, t, args, account, filepath.Dir(given), path, kit.JoinLines(after)); err != nil {
 				return nil, kit.OSError(err)
 			}
 		}
@@ -199,9 +199,9 @@ func authorizedKey(ctx context.Context, t *kit.Task, args *authorizedKeyArgs) (k
 	return result, nil
 }
 
-func writeKeys(ctx context.Context, t *kit.Task, args *authorizedKeyArgs, account sys.User, path, text string) error {
-	folder := filepath.Dir(path)
-	if err := t.Disk.MkdirAll(folder, 0o755); err != nil {
+// writeKeys manages folder, which is that of the link if path is where one leads.
+func writeKeys(ctx context.Context, t *kit.Task, args *authorizedKeyArgs, account sys.User, folder, path, text string) error {
+	if err := t.Disk.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
 	// The account can make its .ssh a link, and must not get to own what that leads to.

@@ -47,22 +47,23 @@ func followWithdrawn(module string) []spec.Withdrawn {
 
 // textFile is a file being edited.
 type textFile struct {
-	options *writeOptions
-	t       *kit.Task
-	path    string // as the task names it
-	target  string // what is written
-	follow  bool   // the attributes go to what a link leads to, and not to the link
-	charset encoding.Encoding
-	exists  bool
-	create  bool // save makes the missing file even if it has no text
-	text    string
-	result  kit.Result
+	options  *writeOptions
+	t        *kit.Task
+	path     string // as the task names it
+	target   string // what is written
+	follow   bool   // the attributes go to what a link leads to, and not to the link
+	backupOf string // what a backup is named after
+	charset  encoding.Encoding
+	exists   bool
+	create   bool // save makes the missing file even if it has no text
+	text     string
+	result   kit.Result
 }
 
 // open reads the file, which need not exist. The textFile is never nil.
 func (o *editOptions) open(ctx context.Context, t *kit.Task) (*textFile, error) {
 	path := t.Path(o.Path)
-	f := &textFile{options: &o.writeOptions, t: t, path: path, target: t.Disk.RealPath(path), result: kit.Result{}}
+	f := &textFile{options: &o.writeOptions, t: t, path: path, backupOf: path, target: t.Disk.RealPath(path), result: kit.Result{}}
 	if f.t.Disk.IsDir(path) {
 		f.result["rc"] = rcIsDirectory
 		return f, kit.Failf("Path %s is a directory !", path)
@@ -157,7 +158,7 @@ func (f *textFile) write(ctx context.Context, pieces []string, backupKey string,
 	if !f.follow && f.target != f.path && f.t.Disk.IsLink(f.path) {
 		options.FileOptions = kit.FileOptions{UnsafeWrites: options.MayOverwrite(f.t)}
 	}
-	backup, err := options.replace(ctx, f.t, f.target, f.path, kit.ReadPieces(pieces), f.result)
+	backup, err := options.replace(ctx, f.t, f.target, f.backupOf, kit.ReadPieces(pieces), f.result)
 	if backup != "" {
 		f.result[backupKey] = backup
 	}

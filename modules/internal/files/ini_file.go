@@ -82,6 +82,9 @@ func runIniFile(ctx context.Context, t *kit.Task, args *iniFileArgs) (kit.Result
 	if file.follow = args.Follow; !args.Follow && text != file.text && t.Disk.IsLink(file.path) {
 		file.target = file.path
 	}
+	if args.Follow {
+		file.backupOf = file.target
+	}
 	if args.Backup && !file.exists && text != "" && !t.Check {
 		file.result["backup_file"] = ""
 	}

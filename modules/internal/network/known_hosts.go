@@ -96,12 +96,25 @@ func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
 		return slices.DeleteFunc(lines, where(func(k hostKey) bool { return k.marker == "" })), nil
 	}
 	// The key may be all that ssh-keyscan printed: several keys, with comments between.
-	given := slices.DeleteFunc(strings.Split(*args.Key, "\n"), func(line string) bool { return !where(func(hostKey) bool { return true })(line) })
-	if len(given) == 0 {
+	given, namesHost := strings.Split(*args.Key, "\n"), where(func(hostKey) bool { return true })
+	if !slices.ContainsFunc(given, namesHost) {
 		return nil, kit.Failf("Host parameter does not match hashed host field in supplied key")
 	}
+	add := func(line string) {
+		if last := len(lines) - 1; last >= 0 && !strings.HasSuffix(lines[last], "\n") {
+			lines[last] += "\n"
+		}
+		lines = append(lines, line+"\n")
+	}
+	adds := args.State == "present" // other hosts' keys come along, until a key of this one is found in place
 	for _, line := range given {
-		wanted, _ := parseHostKey(line)
+		wanted, isKey := parseHostKey(line)
+		if !namesHost(line) {
+			if isKey && adds && !slices.Contains(lines, line+"\n") {
+				add(line)
+			}
+			continue
+		}
 		sameKey := func(k hostKey) bool { return k.marker == wanted.marker && k.kind == wanted.kind && k.key == wanted.key }
 		hashed := args.HashHost || wanted.hashed()
 		isWanted := where(func(k hostKey) bool {
@@ -111,6 +124,7 @@ func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
 		// Only the first line of the key's kind counts, and only that one is replaced or removed.
 		if at := slices.IndexFunc(lines, func(line string) bool { return isWanted(line) || isRival(line) }); at >= 0 {
 			if isWanted(lines[at]) && args.State == "present" {
+				adds = false
 				continue
 			}
 			lines = slices.Delete(lines, at, at+1)
@@ -118,15 +132,14 @@ func (args *knownHostsArgs) edit(lines []string) ([]string, error) {
 		if args.State == "absent" {
 			continue
 		}
-		if last := len(lines) - 1; last >= 0 && !strings.HasSuffix(lines[last], "\n") {
-			lines[last] += "\n"
-		}
 		if args.HashHost && !wanted.hashed() {
 			salt := make([]byte, sha1.Size)
 			rand.Read(salt)
-			line = strings.TrimSpace(strings.Join([]string{wanted.marker, sshpattern.Hash(host, salt), wanted.kind, wanted.key}, " "))
+			fields := strings.Fields(line)
+			fields[slices.Index(fields, wanted.hosts)] = sshpattern.Hash(host, salt)
+			line = strings.Join(fields, " ")
 		}
-		lines = append(lines, line+"\n")
+		add(line)
 	}
 	return lines, nil
 }
