@@ -17,9 +17,9 @@ func (l library) addDicts() {
 	l.AddFilter("combine", l.combine, jinja.LazyArguments, jinja.HandsOn)
 	l.AddFilter("dict2items", l.dict2items, jinja.LazyArguments)
 	l.AddFilter("items2dict", items2dict, jinja.LazyArguments)
-	l.AddFilter("rekey_on_member", rekeyOnMember, jinja.LazyArguments)
-	l.AddFilter("json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective, jinja.Rewraps)
-	l.AddFilter("community.general.json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective, jinja.Rewraps)
+	l.AddFilter("rekey_on_member", rekeyOnMember, jinja.LazyArguments, jinja.ChecksChoices)
+	l.AddFilter("json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective, jinja.Rewraps, jinja.ChecksArguments)
+	l.AddFilter("community.general.json_query", l.jsonQuery, l.whileEager(jinja.InspectsType), jinja.Selective, jinja.Rewraps, jinja.ChecksArguments)
 	l.AddFilter("community.general.dict", pairsToDict)
 	l.AddFilter("community.general.lists_mergeby", listsMergeBy, jinja.LazyArguments)
 	l.AddFilter("community.general.dict_kv", func(c *jinja.Call, in any) (any, error) {
@@ -42,7 +42,7 @@ type merger struct {
 func bindMerger(c *jinja.Call) (m merger, args []any, err error) {
 	m.lists = "replace"
 	var others *value.Dict
-	if err := c.Bind("*", &args, "recursive??", &m.recursive, "list_merge??", (*jinja.String)(&m.lists), "**", &others); err != nil {
+	if err := c.Bind("*", &args, "recursive??", &m.recursive, "list_merge??", (*jinja.Choice)(&m.lists), "**", &others); err != nil {
 		return m, nil, err
 	} else if others.Len() > 0 {
 		return m, nil, errors.New("'recursive' and 'list_merge' are the only valid keyword arguments")
@@ -164,7 +164,7 @@ func listsAmong(c *jinja.Call, terms []any) (lists []any, err error) {
 		switch {
 		case term == "":
 		case !isList:
-			return nil, jinja.WrongType(c, "lists", term)
+			return nil, jinja.Quoting(term, jinja.WrongType(c, "lists", term))
 		case slices.ContainsFunc(items, jinja.IsMapping):
 			lists = append(lists, term)
 		default:
@@ -195,7 +195,7 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 	}
 	key, isText := args[len(args)-1].(string)
 	if !isText {
-		return nil, jinja.WrongType(c, "a key that is a string", args[len(args)-1])
+		return nil, jinja.Quoting(args[len(args)-1], jinja.WrongType(c, "a key that is a string", args[len(args)-1]))
 	}
 	byKey := value.NewDict(0)
 	for _, item := range Flatten(lists, 1, false) {
@@ -226,14 +226,24 @@ func bindNames(c *jinja.Call, in any, keyName, valueName *any) error {
 	return err
 }
 
+// checkKeys fails for what Python cannot look up in a dictionary.
+func checkKeys(c *jinja.Call, keys ...any) error {
+	for _, key := range keys {
+		if jinja.IsUndefined(key) || isUnhashable(key) {
+			return jinja.WrongType(c, "a key that is no list or dictionary", key)
+		}
+	}
+	return nil
+}
+
 func (l library) dict2items(c *jinja.Call, in any) (any, error) {
 	var keyName, valueName any = "key", "value"
 	if err := bindNames(c, in, &keyName, &valueName); err != nil {
 		return nil, err
 	}
 	dict, err := dictOf(c, in)
-	if isUnhashable(value.Tuple{keyName, valueName}) && dict.Len() > 0 {
-		return nil, jinja.Mismatch(fmt.Errorf("%s: a list or a dictionary cannot be a key", c.Name))
+	if err := checkKeys(c, keyName, valueName); err != nil && dict.Len() > 0 {
+		return nil, err
 	}
 	_, isWhole := in.(*value.Dict) // A host's variables may well include some that only a play can evaluate.
 	items := make([]any, dict.Len())
@@ -258,7 +268,13 @@ func items2dict(c *jinja.Call, in any) (any, error) {
 	result := value.NewDict(len(items))
 	for _, item := range items {
 		if !jinja.IsMapping(item) {
-			return nil, jinja.WrongType(c, "a list of dictionaries", item)
+			wrong := jinja.WrongType(c, "a list of dictionaries", item)
+			if !isMissing(item) {
+				wrong = jinja.Quoting(in, wrong)
+			}
+			return nil, wrong
+		} else if err := checkKeys(c, keyName, valueName); err != nil {
+			return nil, err
 		}
 		dict, err := dictOf(c, item)
 		if err != nil {
@@ -290,18 +306,20 @@ func setChecked(dict *value.Dict, key, v any) error {
 
 func pairsToDict(c *jinja.Call, in any) (any, error) {
 	result := value.NewDict(0)
-	return result, cmp.Or(c.Bind(), c.CheckEntries(in), jinja.UpdateDict(&jinja.Call{Name: c.Name, Args: []any{in}}, result))
+	return result, cmp.Or(c.Bind(), jinja.UpdateDict(&jinja.Call{Name: c.Name, Args: []any{in}}, result), c.CheckEntries(in))
 }
 
 func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 	var key any
-	duplicates := jinja.String("error")
+	duplicates := jinja.Choice("error")
 	if err := c.Bind("key!", &key, "duplicates?", &duplicates); err != nil {
 		return nil, err
 	}
 	c.Unused("key", !value.Truthy(in))
 	if duplicates != "error" && duplicates != "overwrite" {
 		return nil, fmt.Errorf("duplicates parameter to rekey_on_member has unknown value: %s. Use error or overwrite", duplicates)
+	} else if missing, isUndefined := in.(*jinja.Undefined); isUndefined {
+		return nil, missing
 	} else if !jinja.IsContainer(in) {
 		return nil, errors.New("Type is not a valid list, set, or dict")
 	}
@@ -312,7 +330,9 @@ func rekeyOnMember(c *jinja.Call, in any) (any, error) {
 	result := value.NewDict(len(elements))
 	for _, element := range elements {
 		if !jinja.IsMapping(element) {
-			return nil, errors.New("List item is not a valid dict")
+			return nil, jinja.WrongType(c, "each item to be a valid dict", element)
+		} else if err := checkKeys(c, key); err != nil {
+			return nil, err
 		}
 		dict, err := dictOf(c, element)
 		if err != nil {
@@ -342,6 +362,10 @@ func (l library) jsonQuery(c *jinja.Call, in any) (any, error) {
 		in = value.Bytes("")
 	}
 	if missing := jinja.FindUndefined(in); missing != nil && !l.level.DeferredUndefined {
+		// The filter takes a use of its input for a failure of its own, unless a function has only refused its type.
+		if jinja.IsUndefined(in) && (!strings.Contains(string(query), "@") || strings.HasPrefix(string(query), "to_string")) {
+			return nil, jinja.AsMistyped(missing)
+		}
 		return nil, missing
 	}
 	// Otherwise what is undefined matters only if the query reads it.

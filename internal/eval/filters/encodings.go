@@ -24,18 +24,18 @@ import (
 func (l library) addEncodings() {
 	l.AddFilter("b64encode", l.b64encode)
 	l.AddFilter("b64decode", l.b64decode)
-	l.AddFilter("hash", hashFilter)
+	l.AddFilter("hash", hashFilter, jinja.ChecksArguments, jinja.ChecksChoices)
 	l.AddFilter("md5", digestFilter("md5"))
 	l.AddFilter("sha1", digestFilter("sha1"))
 	l.AddFilter("checksum", digestFilter("sha1"))
-	l.AddFilter("to_uuid", toUUID)
+	l.AddFilter("to_uuid", toUUID, jinja.ChecksChoices)
 }
 
 type unknownCharset struct{ error }
 
 func (l library) base64Arguments(c *jinja.Call, in any) (text string, charset encoding.Encoding, urlSafe bool, err error) {
 	name := "utf-8"
-	params := []any{"encoding?", &name}
+	params := []any{"encoding?", (*jinja.OptionalString)(&name)}
 	if l.level.URLSafeBase64 {
 		params = append(params, "urlsafe?", &urlSafe)
 	}
@@ -88,11 +88,33 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 		return nil, errors.New("b64decode: Incorrect padding")
 	}
 	decoded, err := jinja.Decode(charset, string(bytes))
-	if last := len(bytes) - 1; err != nil && bytes[last] >= utf8.RuneSelf { // a stray last byte is kept
-		decoded, err = jinja.Decode(charset, string(bytes[:last]))
-		decoded += string(bytes[last:])
+	if err != nil {
+		return decodeKeepingStrays(charset, string(bytes), err)
 	}
-	return decoded, err
+	return decoded, nil
+}
+
+// decodeKeepingStrays decodes UTF-16 that failed so, and keeps the bytes that spell nothing unless one is ASCII.
+func decodeKeepingStrays(charset encoding.Encoding, data string, failure error) (any, error) {
+	const unit, pair = 2, 4
+	var text strings.Builder
+	for data != "" {
+		size := min(unit, len(data))
+		part, err := jinja.Decode(charset, data[:size])
+		if err != nil && len(data) >= pair {
+			if part, err = jinja.Decode(charset, data[:pair]); err == nil {
+				size = pair
+			}
+		}
+		if err != nil {
+			if part = data[:size]; min(part[0], part[size-1]) < utf8.RuneSelf {
+				return nil, failure
+			}
+		}
+		text.WriteString(part)
+		data = data[size:]
+	}
+	return text.String(), nil
 }
 
 func newHash(name string) (hash.Hash, error) {
@@ -127,7 +149,9 @@ func digest(algorithm, text string) (any, error) {
 func hashFilter(c *jinja.Call, in any) (any, error) {
 	algorithm := jinja.String("sha1")
 	text, err := textOf(c, in, "hashtype?", &algorithm)
-	if err != nil {
+	if _, unknown := newHash(string(algorithm)); unknown != nil && jinja.IsUndefined(in) {
+		return nil, unknown
+	} else if err != nil {
 		return nil, err
 	}
 	return digest(string(algorithm), text)
@@ -147,7 +171,7 @@ func digestFilter(algorithm string) jinja.FilterFunc {
 func toUUID(c *jinja.Call, in any) (any, error) {
 	var namespace any = "361E6D51-FAEC-444A-9079-341386DA8E2E"
 	text, err := textOf(c, in, "namespace?", &namespace)
-	if err != nil {
+	if err != nil && !jinja.IsUndefined(in) {
 		return nil, err
 	}
 	digits, _ := value.Text(namespace)

@@ -18,10 +18,11 @@ import (
 )
 
 func (l library) addFormats() {
+	const yamlTraits = jinja.TakesVaulted | jinja.LazyArguments | jinja.ChecksInput | jinja.ChecksArguments
 	l.AddFilter("to_json", l.toJSON(nil, false), jinja.LazyArguments)
 	l.AddFilter("to_nice_json", l.toJSON(4, true), jinja.LazyArguments)
-	l.AddFilter("to_yaml", l.toYAML(2, nil), jinja.TakesVaulted, jinja.LazyArguments, jinja.ChecksInput)
-	l.AddFilter("to_nice_yaml", l.toYAML(4, false), jinja.TakesVaulted, jinja.LazyArguments, jinja.ChecksInput)
+	l.AddFilter("to_yaml", l.toYAML(2, nil), yamlTraits)
+	l.AddFilter("to_nice_yaml", l.toYAML(4, false), yamlTraits)
 	l.AddFilter("from_json", fromJSON)
 	l.AddFilter("from_yaml", fromYAML(func(data []byte) (any, error) { return yaml.LoadData(data, "") }), jinja.InspectsType)
 	l.AddFilter("from_yaml_all", l.fromYAMLAll, jinja.InspectsType)
@@ -44,18 +45,19 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		// The last three change nothing here: no value holds itself, and every key can be written.
 		decrypts := true
 		var separators any
-		var tagsUnsafe, unused bool
+		var tagsUnsafe, skipsKeys, unused bool
+		checksCircles := true
 		err := c.Bind("indent??", &indent, "sort_keys??", &style.SortKeys, "ensure_ascii?", &style.ASCII, "separators?", &separators,
-			"vault_to_text??", &decrypts, "preprocess_unsafe??", &tagsUnsafe, "check_circular??", &unused, "skipkeys??", &unused, "allow_nan??", &unused)
+			"vault_to_text??", &decrypts, "preprocess_unsafe??", &tagsUnsafe, "check_circular??", &checksCircles, "skipkeys??", &skipsKeys, "allow_nan??", &unused)
 		c.Unused("sort_keys", value.Is[string](in) || indent != nil && !value.Holds(in, jinja.IsMapping))
 		if value.Is[string](in) { // which Python writes at once
-			for _, option := range []string{"indent", "check_circular", "skipkeys", "allow_nan"} {
-				c.Unused(option, true)
-			}
+			c.Unused("indent", true)
+			c.Unused("check_circular", skipsKeys || !style.ASCII)
+			c.Unused("allow_nan", skipsKeys || !style.ASCII || !checksCircles)
 			indent = nil
 		}
 		c.Unused("vault_to_text", !value.Holds(in, func(v any) bool { return templating.IsOpaque(v, c.Env()) }))
-		c.Unused("preprocess_unsafe", !jinja.IsContainer(in))
+		c.Unused("preprocess_unsafe", value.Is[string](in))
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +73,10 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 			}
 			style.Indent = strings.Repeat(" ", min(max(width, 0), widestIndent))
 		}
-		if pair, _ := jinja.Iterate(separators); len(pair) == 2 {
+		if jinja.IsMapping(separators) {
+			c.Unread(separators)
+		}
+		if pair, _ := jinja.Iterate(separators); len(pair) == 2 && value.Is[string](pair[0]) && value.Is[string](pair[1]) {
 			style.ItemSep, style.KeySep = value.Str(pair[0]), value.Str(pair[1])
 		} else if separators != nil {
 			return nil, fmt.Errorf("%s: separators must be a pair of strings", c.Name)
@@ -90,7 +95,7 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 		if value.Holds(data, value.Is[jinja.Duration]) {
 			return nil, fmt.Errorf("%s cannot write a timedelta: take its total_seconds()", c.Name)
 		}
-		if tagsUnsafe && !l.level.NativeTemplates {
+		if tagsUnsafe && jinja.IsContainer(in) && !l.level.NativeTemplates {
 			data = templating.WithUnsafeTagged(data, c.Env())
 		}
 		return value.JSON(data, style), nil
@@ -99,15 +104,14 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 
 func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
-		style, flow := yaml.Style{SortKeys: true}, defaultFlow
-		var quote, encoding string // The result is text whatever the encoding.
-		var width float64
-		margin := float64(indent)
+		style, flow := yaml.Style{SortKeys: true, Indent: indent}, defaultFlow
+		var encoding string // The result is text whatever the encoding.
+		var width, margin, quoting any = nil, indent, nil
 		var version any
 		unicode, lineBreak := true, "\n"
 		var vaulted string
 		err := c.Bind("indent?", &margin, "width?", &width, "sort_keys??", &style.SortKeys, "default_flow_style??", &flow,
-			"default_style??", &quote, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
+			"default_style??", &quoting, "explicit_start?", &style.ExplicitStart, "explicit_end?", &style.ExplicitEnd, "allow_unicode?", &unicode,
 			"line_break?", &lineBreak, "encoding?", &encoding, "canonical?", &style.Canonical, "version?", &version, "vault_behavior?", &vaulted)
 		if err != nil {
 			return nil, err
@@ -120,8 +124,14 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		c.Unused("sort_keys", !value.Holds(in, jinja.IsMapping))
 		c.Unused("default_flow_style", !jinja.IsContainer(in))
 		c.Unused("default_style", jinja.IsContainer(in) && !value.Truthy(in))
-		style.Indent, style.Width, style.ASCII = int(min(margin, 1<<31)), int(min(width, 1<<31)), !unicode
-		if flow == nil && quote == "" {
+		c.Unread(flow)
+		c.Unread(quoting)
+		style.ASCII = !unicode
+		if err := cmp.Or(readColumns(c, margin, &style.Indent), readColumns(c, width, &style.Width)); err != nil {
+			return nil, err
+		}
+		quote, _ := quoting.(string)
+		if flow == nil && !value.Truthy(quoting) {
 			style.Flow = yaml.FlowLeaves
 		} else if value.Truthy(flow) {
 			style.Flow = yaml.FlowAlways
@@ -143,6 +153,19 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		}
 		return text, err
 	}
+}
+
+// readColumns reads an indent or a width, unless that is None.
+func readColumns(c *jinja.Call, v any, columns *int) error {
+	if v == nil {
+		return nil
+	}
+	n, isNumber := realNumber(c, v)
+	if !isNumber {
+		return jinja.WrongType(c, "a number", v)
+	}
+	*columns = int(min(n, 1<<31))
+	return nil
 }
 
 // vaultedForYAML treats the vaulted values in data as to_yaml's vault_behavior says.

@@ -58,7 +58,7 @@ func (l library) addAddresses() {
 			if err := check(c, in, takesText, takesLists); err != nil {
 				return nil, err
 			}
-			if missing := jinja.FindUndefined(value.Tuple(c.Args)); missing != nil {
+			if missing := l.undefinedOption(c, in, !takesLists); missing != nil {
 				return nil, missing
 			}
 			if items, _ := value.Items(in); name == "reduce_on_network" && !l.level.NullIsEmptyText && slices.Contains(items, nil) {
@@ -81,10 +81,21 @@ func (l library) addAddresses() {
 	}
 	for name, f := range ipaddr.Tests() {
 		l.AddTest("ansible.utils."+name, func(c *jinja.Call, in any) (bool, error) {
+			if missing := l.undefinedOption(c, in, true); missing != nil && !l.level.DeferredUndefined {
+				return false, missing
+			}
 			holds, err := f(c, in)
 			return holds, cmp.Or(check(c, in, true, false), err)
 		})
 	}
+}
+
+// undefinedOption finds an undefined value among what a plugin of ansible.utils checks as a module's options.
+func (l library) undefinedOption(c *jinja.Call, in any, inputIsOption bool) *jinja.Undefined {
+	if missing := jinja.FindUndefined(value.Tuple(c.Args)); missing != nil || !inputIsOption || l.level.DeferredUndefined {
+		return missing
+	}
+	return jinja.FindUndefined(in)
 }
 
 // whileEager gives a trait only at the levels that do not defer undefined values.

@@ -25,7 +25,7 @@ func (l library) addLists() {
 	l.AddFilter("product", product, l.whileEager(jinja.InspectsType))
 	l.AddFilter("permutations", selections(true))
 	l.AddFilter("combinations", selections(false))
-	l.AddFilter("subelements", subelements, jinja.LazyArguments, jinja.ChecksInput)
+	l.AddFilter("subelements", subelements, jinja.LazyArguments, jinja.ChecksInput, jinja.ChecksArguments)
 	l.AddFilter("extract", extract, jinja.AcceptsUndefined)
 	l.AddTest("contains", func(c *jinja.Call, in any) (bool, error) {
 		var item any
@@ -229,7 +229,11 @@ var ErrNoDictionary = errors.New("should point to a dictionary")
 func Subelements(element any, path []string, skipMissing bool) ([]any, error) {
 	for i, key := range path {
 		if !jinja.IsMapping(element) {
-			return nil, fmt.Errorf("the key '%s' %w, got %s", path[max(i-1, 0)], ErrNoDictionary, value.TypeName(element))
+			err := fmt.Errorf("the key '%s' %w, got %s", path[max(i-1, 0)], ErrNoDictionary, value.TypeName(element))
+			if jinja.IsUndefined(element) {
+				return nil, err
+			}
+			return nil, jinja.Quoting(element, jinja.Mismatch(err))
 		}
 		dict, err := jinja.AsDict(element)
 		if err != nil || !dict.Has(key) && skipMissing {
@@ -257,7 +261,7 @@ func subelements(c *jinja.Call, in any) (any, error) {
 	if dotted, ok := keys.(string); ok {
 		path = strings.Split(dotted, ".")
 	} else if _, isList := value.Items(keys); !isList {
-		return nil, errors.New("subelements must be a list or a string")
+		return nil, jinja.Mismatch(errors.New("subelements must be a list or a string"))
 	}
 	if items, _ := value.Items(keys); isUnhashable(value.Tuple(items)) && value.Truthy(in) {
 		return nil, errors.New("a list or a dictionary cannot be a key")
@@ -265,6 +269,11 @@ func subelements(c *jinja.Call, in any) (any, error) {
 		return nil, errors.New("obj must be a list of dicts or a nested dict")
 	}
 	elements, err := Elements(in)
+	if jinja.IsMapping(in) {
+		if err := c.CheckEntries(in); err != nil {
+			return nil, err
+		}
+	}
 	pairs := value.NewList()
 	for _, element := range elements {
 		items, err := Subelements(element, path, skipMissing)
@@ -285,6 +294,8 @@ func extract(c *jinja.Call, in any) (any, error) {
 	}
 	if missing := jinja.FindUndefined(in); missing != nil {
 		return nil, missing
+	} else if failed, _ := moreKeys.(*jinja.Undefined); failed != nil && failed.Fatal {
+		return nil, failed
 	}
 	keys, isList := value.Items(moreKeys)
 	if !isList && moreKeys != nil {

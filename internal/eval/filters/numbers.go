@@ -18,8 +18,8 @@ func (l library) addNumbers() {
 	l.AddFilter("log", mathFilter("base?", math.E, logarithm))
 	l.AddFilter("pow", mathFilter("y", 0, jinja.Raise))
 	l.AddFilter("root", mathFilter("base?", 2, root))
-	l.AddFilter("human_readable", humanReadable)
-	l.AddFilter("human_to_bytes", humanToBytes, jinja.LazyArguments, jinja.Rewraps)
+	l.AddFilter("human_readable", humanReadable, jinja.ChecksArguments)
+	l.AddFilter("human_to_bytes", humanToBytes, jinja.LazyArguments, jinja.ChecksArguments, jinja.Rewraps)
 	l.addTest("nan isnan", func(c *jinja.Call, in any) (bool, error) {
 		f, _ := in.(float64)
 		return math.IsNaN(f), c.Bind()
@@ -42,18 +42,35 @@ func root(x, degree float64) (result float64, inDomain bool) {
 	return jinja.Raise(x, 1/degree)
 }
 
+// realNumber also takes a vaulted value at the levels where that, unlike a string, converts itself.
+func realNumber(c *jinja.Call, v any) (float64, bool) {
+	if templating.IsOpaque(v, c.Env()) {
+		return jinja.ToFloat(v)
+	}
+	return value.Float(v)
+}
+
 func mathFilter(parameter string, fallback float64, f func(x, y float64) (float64, bool)) jinja.FilterFunc {
 	return func(c *jinja.Call, in any) (any, error) {
-		x, isNumber := value.Float(in)
-		if templating.IsOpaque(in, c.Env()) { // which, unlike a string, converts itself
-			x, isNumber = jinja.ToFloat(in)
-		}
+		x, isNumber := realNumber(c, in)
 		if !isNumber {
 			return nil, jinja.Mismatch(fmt.Errorf("%s() can only be used on numbers, not on %s", c.Name, value.TypeName(in)))
 		}
-		y := fallback
-		if err := c.Bind(parameter, &y); err != nil {
+		var argument any
+		if err := c.Bind(parameter, &argument); err != nil {
 			return nil, err
+		}
+		isOptional := strings.HasSuffix(parameter, "?")
+		y, isNumber := realNumber(c, argument)
+		if argument == nil && isOptional {
+			y, isNumber = fallback, true
+		} else if strings.HasSuffix(c.Name, "root") {
+			y, isNumber = jinja.ToFloat(argument)
+		}
+		if !isNumber && isOptional { // Python has compared it with the default by then
+			return nil, cmp.Or(c.CheckEntries(argument), jinja.WrongType(c, "a number", argument))
+		} else if !isNumber {
+			return nil, jinja.WrongType(c, "a number", argument)
 		}
 		result, inDomain := f(x, y)
 		if !inDomain {
@@ -96,9 +113,9 @@ func humanReadable(c *jinja.Call, in any) (any, error) {
 }
 
 func humanToBytes(c *jinja.Call, in any) (any, error) {
-	var unit string
+	var defaultUnit any
 	var isBits bool
-	text, err := textOf(c, in, "default_unit??", &unit, "isbits??", &isBits)
+	text, err := textOf(c, in, "default_unit??", &defaultUnit, "isbits??", &isBits)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +125,12 @@ func humanToBytes(c *jinja.Call, in any) (any, error) {
 		return nil, invalid
 	}
 	c.Unused("default_unit", m.Group(2) != "")
-	unit = cmp.Or(m.Group(2), unit)
+	unit := m.Group(2)
+	if unit == "" && defaultUnit != nil {
+		if unit, _ = defaultUnit.(string); unit == "" {
+			return nil, jinja.WrongType(c, "the name of a unit", defaultUnit)
+		}
+	}
 	c.Unused("isbits", unit == "")
 	symbol, word, power := "B", "byte", 0
 	if isBits {

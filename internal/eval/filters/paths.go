@@ -83,7 +83,7 @@ func splitDrive(p string) (drive, rest string) {
 func pathsOf(c *jinja.Call, in any) ([]string, error) {
 	items, isList := value.Items(in)
 	if !isList || len(items) == 0 || c.IsDictView() {
-		return nil, fmt.Errorf("%s expects string or sequence of paths, got %s instead", c.Name, value.TypeName(in))
+		return nil, jinja.Mismatch(fmt.Errorf("%s expects string or sequence of paths, got %s instead", c.Name, value.TypeName(in)))
 	}
 	for _, item := range items {
 		if _, ok := item.(string); !ok {
@@ -96,6 +96,10 @@ func pathsOf(c *jinja.Call, in any) ([]string, error) {
 func pathJoin(c *jinja.Call, in any) (any, error) {
 	if _, ok := in.(string); ok {
 		return in, c.Bind()
+	}
+	items, _ := value.Items(in)
+	if err := c.CheckItems(items...); err != nil {
+		return nil, err
 	}
 	parts, err := pathsOf(c, in)
 	joined := ""

@@ -88,6 +88,9 @@ func regexSearch(c *jinja.Call, in any) (any, error) {
 	}
 	groups := value.NewList()
 	for _, reference := range references {
+		if !value.Is[string](reference) {
+			return nil, jinja.WrongType(c, "a string for a group", reference)
+		}
 		name, escaped := "", false
 		if parts := re.MustCompile(`\\(?:g<(\S+)>|(\d+))`, 0).Match(value.Str(reference)); parts != nil {
 			name, escaped = parts.Group(1)+parts.Group(2), true
@@ -140,7 +143,7 @@ func regexFindall(c *jinja.Call, in any) (any, error) {
 var basicSpecial, extendedSpecial = lazy.Regexp(`[][.^$*\\]`), lazy.Regexp(`[][.^$*+?(){}|\\]`)
 
 func (l library) regexEscape(c *jinja.Call, in any) (any, error) {
-	dialect := jinja.String("python")
+	dialect := jinja.Choice("python")
 	text, err := textOf(c, in, "re_type?", &dialect)
 	if err != nil {
 		return nil, err
@@ -161,7 +164,7 @@ func (l library) regexEscape(c *jinja.Call, in any) (any, error) {
 func regexTest(defaultType string) jinja.TestFunc {
 	return func(c *jinja.Call, in any) (bool, error) {
 		var r regex
-		matchType := jinja.String(defaultType)
+		matchType := jinja.Choice(defaultType)
 		expr, text, err := r.prepare(c, in, "pattern?", &r.pattern, "ignorecase?", &r.ignoreCase,
 			"multiline?", &r.multiline, "match_type?", &matchType)
 		if err = cmp.Or(err, checkChoice(c, "match_type", string(matchType), "search", "match", "fullmatch")); err != nil {

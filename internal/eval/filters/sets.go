@@ -34,6 +34,9 @@ func (l library) addUnique() {
 	l.AddFilter("unique", func(c *jinja.Call, in any) (any, error) {
 		var caseSensitive, attribute any
 		items, err := itemsOf(c, in, "case_sensitive??", &caseSensitive, "attribute??", &attribute)
+		if jinja.IsUndefined(in) && (value.Truthy(attribute) || caseSensitive == false) { // with which Ansible cannot fall back
+			return nil, jinja.AsMistyped(err)
+		}
 		if c.Unused("attribute", len(items) == 0); err == nil && len(items) == 0 && !jinja.IsUndefined(caseSensitive) {
 			return value.NewList(), nil
 		}
@@ -46,18 +49,36 @@ func (l library) addUnique() {
 				return value.NewList(distinct(c, items, func(any) bool { return true })...), nil
 			}
 			if missing, isUndefined := errors.AsType[*jinja.Undefined](err); isUndefined && !jinja.IsUndefined(attribute) { // which default cannot replace
-				err = &templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()}
+				err = jinja.Mismatch(&templating.UndefinedError{Name: value.Str(missing.Key), Msg: missing.Error()})
 			}
 			return kept, err
 		}
-		if err != nil || !slices.ContainsFunc(items, isUnhashable) {
+		if err != nil || !slices.ContainsFunc(items, isUnhashable) && !slices.ContainsFunc(items, isMissing) {
 			return jinjaUnique(c, in)
+		}
+		if err := checkComparable(items); err != nil {
+			return nil, err
 		}
 		if caseSensitive == false {
 			return nil, errors.New("unique cannot ignore case in lists or mappings, and cannot fall back to a plain comparison: it does not support case_sensitive=False")
 		}
 		return value.NewList(distinct(c, items, func(any) bool { return true })...), nil
-	}, jinja.LazyArguments)
+	}, jinja.LazyArguments, jinja.ChecksChoices)
+}
+
+// checkComparable fails if comparing each item with the earlier ones comes upon an undefined value.
+func checkComparable(items []any) error {
+	for i, item := range items {
+		if jinja.FindUndefined(item) == nil || jinja.FindUnforeseen(item) != nil {
+			continue
+		}
+		for _, other := range slices.Concat(items[:i], items[i+1:]) {
+			if _, err := jinja.Equal(item, other); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // A set holds values of any kind.

@@ -55,7 +55,11 @@ func comment(c *jinja.Call, in any) (any, error) {
 	}
 	for _, name := range []string{"decoration", "newline"} {
 		if _, isText := options.Get(name).(string); options.Has(name) && !isText {
-			return nil, jinja.WrongType(c, "a string for "+name, options.Get(name))
+			wrong := jinja.WrongType(c, "a string for "+name, options.Get(name))
+			if name == "newline" {
+				wrong = jinja.Quoting(options.Get(name), wrong)
+			}
+			return nil, wrong
 		}
 	}
 	bare := strings.TrimRight(decoration, " \t\n")
@@ -76,11 +80,10 @@ func comment(c *jinja.Call, in any) (any, error) {
 	err = (&jinja.Call{Name: c.Name, Kwargs: options}).Bind("decoration?", &decoration, "newline?", &newline,
 		"beginning?", &beginning, "end?", &end, "prefix?", &prefix, "postfix?", &postfix,
 		"prefix_count?", &prefixCount, "postfix_count?", &postfixCount, "**", &unknown)
-	if err != nil {
-		return nil, err
-	}
 	if _, isText := options.Get("postfix").(string); options.Has("postfix") && !isText && postfixCount > 0 {
 		return nil, jinja.WrongType(c, "a string for postfix", options.Get("postfix"))
+	} else if err != nil {
+		return nil, err
 	}
 	if passOver(c, unknown); max(prefixCount, postfixCount) > mostDecorations {
 		return nil, fmt.Errorf("%s: prefix_count and postfix_count may not be over %d", c.Name, mostDecorations)

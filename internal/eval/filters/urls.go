@@ -69,6 +69,9 @@ func urlsplit(c *jinja.Call, in any) (any, error) {
 	if !value.Truthy(part) {
 		return parts, nil
 	}
+	if err := checkKeys(c, part); err != nil {
+		return nil, err
+	}
 	query := value.Str(part)
 	if !parts.Has(query) {
 		return nil, fmt.Errorf("%s: unknown URL component: %s. Use one of %s", c.Name, query, strings.Join(parts.Names(), ", "))

@@ -21,7 +21,7 @@ const longestVersion = 64 << 10
 var errLongVersion = fmt.Errorf("a version may not have more than %d characters", longestVersion)
 
 func (l library) addVersions() {
-	l.addTest("version version_compare", versionTest, jinja.Rewraps)
+	l.addTest("version version_compare", versionTest, jinja.Rewraps, jinja.LazyArguments)
 	l.AddFilter("community.general.version_sort", func(c *jinja.Call, in any) (any, error) {
 		var reverse bool
 		items, err := itemsOf(c, in, "reverse?", &reverse)
@@ -29,7 +29,9 @@ func (l library) addVersions() {
 			return nil, err
 		}
 		items, err = jinja.Sort(c.Context(), items, func(item any) (any, error) {
-			if _, isText := item.(string); !isText || item == "" && len(items) > 1 {
+			if isMissing(item) {
+				return nil, item.(*jinja.Undefined)
+			} else if _, isText := item.(string); !isText || item == "" && len(items) > 1 {
 				return nil, fmt.Errorf("%s: %s is no version", c.Name, value.Repr(item))
 			} else if len(value.Str(item)) > longestVersion {
 				return nil, errLongVersion
@@ -68,13 +70,14 @@ func versionTest(c *jinja.Call, in any) (bool, error) {
 	operator := "eq"
 	text, err := textOf(c, in, "version", &wanted, "operator?", (*jinja.String)(&operator), "strict?", &strict, "version_type?", &scheme)
 	other, kind := value.Str(wanted), "loose"
+	c.Unread(strict)
 	switch {
-	case err != nil:
-		return false, err
 	case strict != nil && scheme != nil:
 		return false, errors.New("Cannot specify both 'strict' and 'version_type'")
 	case !value.Truthy(in):
 		return false, errors.New("Input version value cannot be empty")
+	case err != nil:
+		return false, err
 	case !value.Truthy(wanted):
 		return false, errors.New("Version parameter to compare against cannot be empty")
 	case max(len(text), len(other)) > longestVersion:

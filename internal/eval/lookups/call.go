@@ -84,7 +84,7 @@ func readOptions(options *value.Dict, targets ...any) error {
 		if _, wantsText := pair[1].(*string); wantsText && !isScalar(v) {
 			return &templating.OptionError{Option: name, Want: "text"}
 		} else if !isScalar(v) {
-			return fmt.Errorf("Invalid type for option %s: it cannot be a %s", name, value.TypeName(v))
+			return jinja.Quoting(v, fmt.Errorf("Invalid type for option %s: it cannot be a %s", name, value.TypeName(v)))
 		}
 		var want string
 		var err error
@@ -97,7 +97,9 @@ func readOptions(options *value.Dict, targets ...any) error {
 				want = "a boolean"
 			}
 		case *int:
-			if *target, err = strconv.Atoi(value.Str(v)); err != nil {
+			if flag, isBool := v.(bool); isBool {
+				*target, _ = jinja.Index(flag)
+			} else if *target, err = strconv.Atoi(value.Str(v)); err != nil {
 				want = "a whole number"
 			}
 		case *float64:
@@ -132,7 +134,7 @@ func refuseOptions(options *value.Dict, names ...string) error {
 func texts(list []string) []any { return value.From(list).(*value.List).Items }
 
 // flags lists the boolean options, but for validate_certs, where a slip must not turn the check off.
-var flags = strings.Fields(`allow_no_value allow_none case_sensitive convert_data force force_basic_auth interpolation
+var flags = strings.Fields(`allow_no_value allow_none convert_data force force_basic_auth interpolation
 	jinja2_native lstrip re rstrip show_origin skip skip_missing split_lines trim_blocks use_netrc use_proxy`)
 
 // withFlagsRead takes a flag that is no boolean for false, as Ansible does, and warns of it.

@@ -3,8 +3,10 @@ package lookups
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/eval/filters"
 )
 
@@ -19,6 +21,9 @@ func csvfile(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		key, options, err := c.inlineOptions(term, csvOptions)
 		name, delimiter, encoding, column, keyColumn := "ansible.csv", "TAB", "utf-8", 1, 0
+		if err == nil && !c.config.Level.CSVColumnIsTyped {
+			options = withWholeNumbers(options, "col", "keycol")
+		}
 		if err == nil {
 			err = readOptions(options, "file", &name, "delimiter", &delimiter, "encoding", &encoding, "keycol", &keyColumn)
 		}
@@ -59,6 +64,17 @@ func csvfile(c *call) ([]any, error) {
 		}
 		return nil, nil
 	})
+}
+
+// withWholeNumbers returns options with the fractions of the named ones cut off, as Python's int does.
+func withWholeNumbers(options *value.Dict, names ...string) *value.Dict {
+	options = options.Clone()
+	for _, name := range names {
+		if x, isFloat := options.Get(name).(float64); isFloat && math.Abs(x) < math.MaxInt32 {
+			options.Set(name, int(x))
+		}
+	}
+	return options
 }
 
 // csvRows reads text as Python's csv module does. Unlike encoding/csv, that takes what follows a

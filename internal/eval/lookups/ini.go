@@ -24,6 +24,16 @@ func iniTerm(term string, options *value.Dict) string {
 	return strings.TrimSpace(pairs[0])
 }
 
+// isCaseSensitive reads that option as Ansible does: from the keyword alone, and any text as true.
+func (c *call) isCaseSensitive(withInline *value.Dict) bool {
+	sensitive := value.Truthy(c.options.Get("case_sensitive"))
+	if meant, isFlag := value.Bool(withInline.Get("case_sensitive")); isFlag && meant != sensitive {
+		c.env.Warn(diag.Errorf(diag.Pos{}, "the ini lookup takes case_sensitive for %t here", sensitive).
+			WithHint("Give it as a keyword, with a boolean."))
+	}
+	return sensitive
+}
+
 func ini(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		options := c.options.Clone()
@@ -41,10 +51,11 @@ func ini(c *call) ([]any, error) {
 		dialect, isPattern := iniDialect{Dialect: configparser.Dialect{Headless: true, Repeats: configparser.Refused}, interpolation: true}, false
 		err := readOptions(options, "file", &name, "section", &sectionName, "type", &kind, "encoding", &encoding, "re", &isPattern,
 			"allow_none", &dialect.BareKeys, "allow_no_value", &dialect.BareKeys,
-			"case_sensitive", &dialect.CaseSensitive, "interpolation", &dialect.interpolation)
+			"interpolation", &dialect.interpolation)
 		if err != nil {
 			return nil, err
 		}
+		dialect.CaseSensitive = c.isCaseSensitive(options)
 		if kind != "ini" && kind != "properties" {
 			return nil, &templating.OptionError{Option: "type", Want: "ini or properties"}
 		}

@@ -62,6 +62,8 @@ func (e *Engine) FileValue(path string, options *value.Dict, convert bool, env E
 		return nil, err
 	case e.level.NativeTemplates && !isText && out.Parts > 0:
 		return out.Value, nil
+	case out.isUntouched && !e.level.Unpinned && e.config.Latent != nil && value.HasTemplateSyntax(out.text):
+		return e.config.Latent.Add(out.text, e.carriedTemplate(out.text)), nil
 	case e.IsNative() && !convert:
 		return e.verbatim.Add(out.text, true), nil
 	case e.IsNative():
@@ -92,6 +94,7 @@ type rendering struct {
 	jinja.Output
 	text         string
 	loneVariable string
+	isUntouched  bool // the file has none of its delimiters, so from 2.19 it is still the user's own text
 }
 
 func (e *Engine) renderFile(path string, options *value.Dict, env Env) (rendering, error) {
@@ -132,7 +135,7 @@ func (e *Engine) RenderText(text string, at diag.Pos, folders []string, options 
 
 func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, options *value.Dict, at diag.Pos, folders []string, env Env) (rendering, error) {
 	if file.plain != "" {
-		return rendering{Output: jinja.Output{Value: file.plain}, text: file.plain}, nil
+		return rendering{Output: jinja.Output{Value: file.plain}, text: file.plain, isUntouched: true}, nil
 	}
 	r := jinja.Runtime{Dialect: &e.file, Variables: env, Sketches: options.Flag(SketchOption)}
 	if file.Loads() {
@@ -154,7 +157,7 @@ func (e *Engine) renderCompiled(file *templateFile, syntax jinja.Syntax, options
 	if !isText && e.level.NativeTemplates {
 		return rendering{Output: out, text: text}, nil
 	}
-	return rendering{out, restoreNewlines(text, file.trailingNewlines, cmp.Or(newline, "\n")), file.loneVariable}, nil
+	return rendering{out, restoreNewlines(text, file.trailingNewlines, cmp.Or(newline, "\n")), file.loneVariable, false}, nil
 }
 
 func (e *Engine) fileSyntax() jinja.Syntax {

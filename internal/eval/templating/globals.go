@@ -14,6 +14,9 @@ import (
 
 var lookupFunctions = []string{"lookup", "query", "q"}
 
+// untypedOptions lists the options of lookups that Ansible uses unchecked, so that no message shows their value.
+var untypedOptions = []string{"encoding", "section"}
+
 func (e *Engine) addGlobals(library *jinja.Library) {
 	for _, name := range lookupFunctions {
 		// An option may be undefined on purpose: default=undef().
@@ -89,6 +92,15 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		terms = value.Map(terms, value.WithoutTuples)
 	}
 	options := c.Kwargs.Clone()
+	for _, name := range []string{"default", "files", "paths"} {
+		if r, isRange := options.Get(name).(jinja.Range); isRange && !e.level.NativeTemplates {
+			listed, err := jinja.Plain(r)
+			if err != nil {
+				return nil, err
+			}
+			options.Set(name, listed)
+		}
+	}
 	wantList, onError, trusted := c.Name != "lookup" || options.Flag("wantlist"), options.Text("errors"), options.Flag("allow_unsafe")
 	options.Drop("wantlist", "errors", "allow_unsafe")
 	if e.config.Lookup == nil {
@@ -115,6 +127,12 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		}
 		return strings.Join(odd.Mapping.Names(), ","), nil
 	}
+	if bad, isBadOption := errors.AsType[*OptionError](err); isBadOption && e.level.DeferredUndefined && !slices.Contains(untypedOptions, bad.Option) {
+		err = jinja.Quoting(options.Get(bad.Option), err)
+	}
+	if u, isUndefined := c.Kwargs.Get("errors").(*jinja.Undefined); isUndefined && err != nil && !u.Blank() {
+		return nil, u
+	}
 	if err != nil {
 		if _, badOption := errors.AsType[*OptionError](err); badOption && !e.level.LookupOptionsForgiven || !forgives(onError, name, err, env) {
 			return nil, err
@@ -124,6 +142,9 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		}
 	}
 	if u, ok := options.Get("default").(*jinja.Undefined); ok && !e.level.DeferredUndefined && slices.Contains(results, any(u)) {
+		return nil, u
+	}
+	if u, isUndefined := c.Kwargs.Get("wantlist").(*jinja.Undefined); isUndefined && !u.Blank() && c.Name == "lookup" && (len(results) > 0 || err != nil) {
 		return nil, u
 	}
 	if trusted && slices.ContainsFunc(results, func(v any) bool { text, _ := v.(string); return value.HasTemplateSyntax(text) }) {
@@ -153,6 +174,14 @@ func (e *Engine) checkTerms(c *jinja.Call, plugin string, terms []any) error {
 		return nil
 	case "dict":
 		return c.CheckEntries(terms...)
+	case "cartesian": // which takes the keys of a mapping
+		if jinja.FindUndefined(value.Tuple(slices.DeleteFunc(slices.Clone(terms), jinja.IsMapping))) == nil {
+			return nil
+		}
+	case "subelements":
+		if len(terms) > 1 && !value.Is[string](terms[1]) {
+			return nil // which it refuses first
+		}
 	case "items", "indexed_items", "together", "nested":
 		return c.CheckEntries(value.Filter(terms, value.Is[*value.List])...)
 	}
@@ -167,7 +196,7 @@ func (e *Engine) undefinedOption(c *jinja.Call, plugin string) (missing *jinja.U
 		if !isUndefined || u.Blank() || e.mayBeUndefined(c.Name, plugin, option) {
 			continue
 		}
-		if e.level.DeferredUndefined || u.Fatal || u.Standin != nil || option == "wantlist" || option == "errors" {
+		if e.level.DeferredUndefined || u.Fatal || u.Standin != nil {
 			return u, true
 		}
 		missing = u
@@ -187,7 +216,9 @@ func (e *Engine) mayBeUndefined(function, plugin, option string) bool {
 	case "trim_blocks":
 		return !e.level.TemplateLookupTrims
 	case "wantlist":
-		return function != "lookup"
+		return function != "lookup" || !e.level.DeferredUndefined
+	case "errors":
+		return !e.level.DeferredUndefined
 	}
 	return false
 }

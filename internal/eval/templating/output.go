@@ -1,6 +1,7 @@
 package templating
 
 import (
+	"errors"
 	"math"
 	"math/big"
 	"slices"
@@ -109,6 +110,11 @@ func (e *Engine) print(v any) (string, error) {
 			})
 			return value.Str(plain), err
 		}
+		plain, err := jinja.Text(v)
+		if u, _ := errors.AsType[*jinja.Undefined](err); u != nil && u.Quoted {
+			err = jinja.FindUndefined(v) // what is printed is searched first
+		}
+		return plain, err
 	}
 	return jinja.Text(v)
 }

@@ -38,10 +38,16 @@ func (e *Engine) resolveTemplate(t *value.Template, env Env) (any, error) {
 	if what := jinja.Awaits(err); what != "" {
 		return jinja.Unforeseen(what), nil
 	}
-	if u, ok := errors.AsType[*jinja.Undefined](err); ok && !u.Fatal && !u.Blank() && (!u.Mistyped || e.level.Unpinned) {
+	if u, ok := errors.AsType[*jinja.Undefined](err); ok && e.leavesUndefined(u) {
 		return e.deferred(placed(u, t.At), t), nil
 	}
 	return nil, e.explain(err, t.At, env)
+}
+
+// leavesUndefined reports whether a variable whose definition fails for u is undefined, and not a failure.
+func (e *Engine) leavesUndefined(u *jinja.Undefined) bool {
+	isMistyped := u.Mistyped || u.Quoted && !e.level.DeferredUndefined
+	return !u.Fatal && !u.Blank() && (!isMistyped || e.level.Unpinned)
 }
 
 // deferred returns the value of raw when u is missing from it. Up to 2.18, a copy of all of a
@@ -70,7 +76,7 @@ func (e *Engine) resolveContainer(raw any, env Env) (any, error) {
 		}
 		return v, jinja.Replace, err
 	})
-	if u, ok := errors.AsType[*jinja.Undefined](err); ok && !u.Mistyped {
+	if u, ok := errors.AsType[*jinja.Undefined](err); ok && !u.Mistyped && (!u.Quoted || e.level.DeferredUndefined) {
 		return e.deferred(u, raw), nil
 	}
 	return v, err

@@ -106,6 +106,13 @@ func (e *Engine) derived(operation string, in, result any) any {
 	return result
 }
 
+func (e *Engine) asNumeral(v any) any {
+	if e.decrypted.Has(v) {
+		return jinja.Numeral(v.(string))
+	}
+	return v
+}
+
 func (e *Engine) addVaultTests(library *jinja.Library) {
 	library.AddTest("vault_encrypted", func(c *jinja.Call, in any) (bool, error) {
 		return value.Is[*value.Vaulted](in) || e.decrypted.Has(in), c.Bind()
@@ -122,6 +129,13 @@ func (e *Engine) addVaultTests(library *jinja.Library) {
 				in = value.Bytes(in.(string))
 			}
 			return toInt(c, in)
+		}, jinja.Selective, jinja.LazyArguments)
+		format := library.Func(jinja.Filter, "format")
+		library.AddFilter("format", func(c *jinja.Call, in any) (any, error) {
+			if slices.ContainsFunc(c.Args, e.decrypted.Has) {
+				c.Args = value.Map(c.Args, e.asNumeral)
+			}
+			return format(c, in)
 		}, jinja.Selective, jinja.LazyArguments)
 		isString := library.Func(jinja.Test, "string")
 		library.AddTest("string", func(c *jinja.Call, in any) (bool, error) {

@@ -25,7 +25,7 @@ func addBuiltins(l *Library) {
 	l.AddFunction("range", rangeFunction)
 	l.AddFunction("dict", func(c *Call) (any, error) {
 		d := value.NewDict(c.Kwargs.Len())
-		return d, cmp.Or(c.CheckEntries(c.Args...), UpdateDict(c, d))
+		return d, cmp.Or(UpdateDict(c, d), c.CheckEntries(c.Args...))
 	}, storesArguments)
 	l.AddFunction("namespace", func(c *Call) (any, error) {
 		ns := &namespace{attributes: value.NewDict(c.Kwargs.Len())}
@@ -190,8 +190,12 @@ func addTests(l *Library) {
 	sized := func(v any) bool { _, err := Len(v); return err == nil }
 	l.AddTest("sequence", func(c *Call, in any) (bool, error) { return sized(in) && !c.IsDictView(), c.Bind() }, InspectsType)
 	add("iterable", sized, Selective)
-	add("lower", func(v any) bool { return stringPredicate("islower")(value.Str(v)) }, TakesRange)
-	add("upper", func(v any) bool { return stringPredicate("isupper")(value.Str(v)) }, TakesRange)
+	for _, name := range []string{"lower", "upper"} {
+		l.AddTest(name, func(c *Call, in any) (bool, error) {
+			text, err := Text(in)
+			return stringPredicate("is" + name)(text), cmp.Or(c.Bind(), err)
+		}, TakesRange)
+	}
 	l.AddTest("escaped", func(c *Call, in any) (bool, error) { return c.escaped || IsUndefined(in), c.Bind() }, InspectsType)
 
 	l.AddTest("odd", func(c *Call, in any) (bool, error) { return leaves(in, 2, 1) })
@@ -214,7 +218,8 @@ func addTests(l *Library) {
 	} {
 		holds := comparison(names[0])
 		relate("b", func(c *Call, a, b any) (bool, error) {
-			if err := c.CheckCompared(a, b); err != nil {
+			areOrdered := names[0] != "==" && names[0] != "!="
+			if err := c.CheckCompared(a, b); err != nil && (!areOrdered || !IsMapping(a) && !IsMapping(b)) {
 				return false, err
 			}
 			return holds(a, b)
@@ -233,7 +238,7 @@ func addTests(l *Library) {
 				return false, library.unknown(kind, value.Str(in))
 			}
 			return known, c.Bind()
-		})
+		}, ChecksInput, TakesRange)
 	}
 }
 

@@ -24,6 +24,9 @@ type Call struct {
 	lazy   bool    // an argument may be undefined
 	doubts []doubt // about the arguments that may go unused
 	unread []any   // the containers among the arguments whose items do not matter
+
+	onLiteral    bool // it is a method of a dictionary as written, whose values Ansible does not watch
+	quotesChoice bool // a Choice was given a container
 }
 
 // A doubt is an argument that is wrong, or that may hold an undefined value.
@@ -89,6 +92,9 @@ type String string
 // OptionalString is a parameter that takes a string, or None for its default.
 type OptionalString String
 
+// Choice is a String that must be one of a few. Python's error for anything else shows it: see Quoting.
+type Choice String
+
 // A limit is a parameter that takes an integer of any size: see limitOf.
 type limit int
 
@@ -136,8 +142,8 @@ func (c *Call) Bind(params ...any) error {
 		default:
 			return fmt.Errorf("%s() missing required argument '%s'", c.Name, strings.Clone(name))
 		}
-		if _, isFlag := params[i+1].(*bool); isFlag && IsContainer(arg) {
-			c.unread = append(c.unread, arg)
+		if IsContainer(arg) {
+			c.noteContainer(params[i+1], arg)
 		}
 		err := assignArgument(params[i+1], arg, optional)
 		if u := asUndefined(arg); u != nil && c.lazy && !u.blank {
@@ -159,6 +165,22 @@ func (c *Call) Bind(params ...any) error {
 		return fmt.Errorf("%s() got an unexpected keyword argument '%s'", c.Name, c.otherKeywords(params).Names()[0])
 	}
 	return nil
+}
+
+func (c *Call) noteContainer(target, arg any) {
+	switch target.(type) {
+	case *bool:
+		c.Unread(arg)
+	case *Choice:
+		c.quotesChoice = true
+	}
+}
+
+// Unread says that the items of an argument do not matter, so that they may be undefined.
+func (c *Call) Unread(arg any) {
+	if IsContainer(arg) {
+		c.unread = append(c.unread, arg)
+	}
 }
 
 func parameterName(spec string) string { return strings.TrimRight(spec, "?!") }
@@ -209,6 +231,8 @@ func assignArgument(target, arg any, optional bool) error {
 		return assign(target, arg, Truth)
 	case *String:
 		return assign(target, arg, exactString)
+	case *Choice:
+		return Quoting(arg, assign((*String)(target), arg, exactString))
 	}
 	if arg == nil && optional {
 		return nil

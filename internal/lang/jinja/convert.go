@@ -39,7 +39,9 @@ func Text(v any) (string, error) {
 		}
 	}
 	plain, err := plainWith(v, IsContainer(v))
-	if err != nil {
+	if IsUndefined(err) {
+		return "", Quoting(v, err)
+	} else if err != nil {
 		return "", err
 	}
 	return value.Str(plain), nil

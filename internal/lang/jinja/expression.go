@@ -283,7 +283,7 @@ func (e *binary) eval(s *state) (any, error) {
 	} else if sum, isList := v.(*value.List); isList && s.Awaken != nil && e.op == "+" && (isStored(e.left) || isStored(e.right)) {
 		err = s.awaken(sum.Items)
 	}
-	if s.copies != nil && s.FreshOperands {
+	if s.copies != nil && (s.FreshOperands || isFolded(e)) {
 		v = ownCopy(v)
 	}
 	return s.derived(e.op, b, s.derived(e.op, a, v)), s.besideValues(err, a, b)
@@ -494,6 +494,9 @@ func (e *application) eval(s *state) (any, error) {
 	if err != nil && s.Library.find(e.kind, e.name).run != nil {
 		v, err = s.deferring(v, err, e.line)
 	}
+	if s.copies != nil && !s.FreshOperands && isFolded(e) {
+		v = ownCopy(v)
+	}
 	return e.result(s, v, err)
 }
 
@@ -519,6 +522,7 @@ func (e *call) eval(s *state) (any, error) {
 	}
 	if isMethod {
 		if m := findMethod(v, target.name); m.run != nil && !target.hidden(s) {
+			c.onLiteral = value.Is[*dictionary](first)
 			v, err = boundMethod{target.name, v, m}.call(s, c)
 			return s.deferring(v, err, e.line)
 		}
@@ -532,9 +536,15 @@ func (e *call) eval(s *state) (any, error) {
 }
 
 // capture is the output of a block, as a value.
-type capture struct{ body []statement }
+type capture struct {
+	body  []statement
+	reads []string // its free variables
+}
 
 func (e *capture) eval(s *state) (any, error) {
+	if err := s.readAhead(e.reads); err != nil {
+		return nil, err
+	}
 	f := s.inner()
 	if f.family.silenced() {
 		f.family = nil // what is captured is not output

@@ -36,7 +36,7 @@ func addNumberFilters(l *Library) {
 		}
 		return Arithmetic("+", 0, in)
 	}))
-	l.AddFilter("round", roundFilter)
+	l.AddFilter("round", roundFilter, ChecksChoices)
 	l.AddFilter("filesizeformat", fileSize)
 }
 
@@ -131,6 +131,9 @@ func roundFilter(c *Call, in any) (any, error) {
 	if err := c.Bind("precision?", &digits, "method?", &method); err != nil {
 		return nil, err
 	}
+	if method != "common" && method != "ceil" && method != "floor" {
+		return nil, errors.New("method must be 'common', 'ceil' or 'floor'")
+	}
 	x, isNumber := value.Float(in)
 	if digits == nil && method == "common" && value.Is[float64](in) {
 		return truncate(math.RoundToEven(x))
@@ -138,7 +141,7 @@ func roundFilter(c *Call, in any) (any, error) {
 		digits = 0
 	}
 	precision, err := limitOf(digits)
-	if err != nil {
+	if err != nil && !IsUndefined(in) {
 		return nil, err
 	}
 	if method != "common" && precision > 308 {
@@ -157,8 +160,6 @@ func roundFilter(c *Call, in any) (any, error) {
 		n, err := truncate(whole) // Python goes by an integer, which is never -0 or infinite
 		whole, _ = value.Float(n)
 		return whole / math.Pow10(precision), err
-	case method != "common":
-		return nil, errors.New("method must be 'common', 'ceil' or 'floor'")
 	case value.Is[float64](in) && precision >= 0:
 		// Formatting rounds the exact binary value, as Python does.
 		return strconv.ParseFloat(strconv.FormatFloat(x, 'f', precision, 64), 64)
@@ -167,7 +168,17 @@ func roundFilter(c *Call, in any) (any, error) {
 	case precision >= 0:
 		return Arithmetic("+", 0, in)
 	}
-	return truncate(math.RoundToEven(x/scale) * scale)
+	return roundInteger(bigInt(in), -precision), nil
+}
+
+// roundInteger gives the nearest multiple of a power of ten, and the even one of two.
+func roundInteger(n *big.Int, zeros int) any {
+	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(zeros)), nil)
+	units, rest := new(big.Int).DivMod(n, unit, new(big.Int))
+	if half := rest.Lsh(rest, 1).Cmp(unit); half > 0 || half == 0 && units.Bit(0) == 1 {
+		units.Add(units, big.NewInt(1))
+	}
+	return value.Int(units.Mul(units, unit))
 }
 
 func fileSize(c *Call, in any) (any, error) {

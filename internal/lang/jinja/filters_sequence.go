@@ -58,10 +58,10 @@ func addSequenceFilters(l *Library) {
 	}, InspectsType)
 	l.AddFilter("join", onItems(join), Selective, LazyArguments)
 	l.AddFilter("sum", onItems(sum), Selective, LazyArguments)
-	l.AddFilter("min", extreme(-1), Selective)
-	l.AddFilter("max", extreme(1), Selective)
+	l.AddFilter("min", extreme(-1), Selective, LazyArguments)
+	l.AddFilter("max", extreme(1), Selective, LazyArguments)
 	l.AddFilter("sort", onItems(sortFilter), LazyArguments)
-	l.AddFilter("dictsort", dictSort, LazyArguments)
+	l.AddFilter("dictsort", dictSort, LazyArguments, ChecksChoices)
 	l.AddFilter("unique", onItems(unique))
 	l.AddFilter("groupby", onItems(groupBy), LazyArguments)
 	l.AddFilter("batch", onItems(batch), LazyArguments)
@@ -94,6 +94,9 @@ type keyOf struct {
 
 func (k keyOf) get(item any) (key any, err error) {
 	if key = item; k.attribute != nil {
+		if IsContainer(k.attribute) && FindUndefined(k.attribute) != nil {
+			return nil, Quoting(k.attribute, errors.ErrUnsupported) // Python names it as what is missing
+		}
 		key, err = getPathOr(item, k.attribute, k.fallback)
 	}
 	if text, ok := key.(string); ok && !k.caseSensitive {
@@ -165,8 +168,13 @@ func roundingError(x, y float64) float64 {
 func extreme(direction int) FilterFunc {
 	return onItems(func(c *Call, items []any) (any, error) {
 		var key keyOf
-		if err := c.Bind("case_sensitive?", &key.caseSensitive, "attribute?", &key.attribute); err != nil || len(items) == 0 {
-			return noItem(c), err
+		if err := c.Bind("case_sensitive?", &key.caseSensitive, "attribute??", &key.attribute); err != nil {
+			return nil, err
+		}
+		if c.Unused("attribute", len(items) < 2 && IsUndefined(key.attribute)); len(items) == 0 {
+			return noItem(c), nil
+		} else if len(items) == 1 && IsUndefined(key.attribute) { // nothing is compared
+			return items[0], nil
 		}
 		keys, err := transform(items, key.get)
 		err = cmp.Or(err, c.CheckItems(keys...))
@@ -187,7 +195,10 @@ func sortFilter(c *Call, items []any) (any, error) {
 	if err := c.Bind("reverse?", &reverse, "case_sensitive?", &key.caseSensitive, "attribute??", &key.attribute); err != nil {
 		return nil, err
 	}
-	c.Unused("attribute", len(items) == 0)
+	if len(items) == 0 || len(items) == 1 && IsUndefined(key.attribute) { // nothing is compared
+		c.Unused("attribute", true)
+		return value.NewList(slices.Clone(items)...), nil
+	}
 	attributes := []any{key.attribute}
 	if names, ok := key.attribute.(string); ok {
 		attributes = stringList(strings.Split(names, ",")).Items
@@ -203,12 +214,12 @@ func sortFilter(c *Call, items []any) (any, error) {
 }
 
 func dictSort(c *Call, in any) (any, error) {
-	key, by, reverse := keyOf{}, String("key"), false
+	key, by, reverse := keyOf{}, Choice("key"), false
 	if err := c.Bind("case_sensitive??", &key.caseSensitive, "by?", &by, "reverse?", &reverse); err != nil {
 		return nil, err
 	}
 	c.Unused("case_sensitive", !value.Truthy(in))
-	if key.attribute = slices.Index([]String{"key", "value"}, by); key.attribute == -1 {
+	if key.attribute = slices.Index([]Choice{"key", "value"}, by); key.attribute == -1 {
 		return nil, errors.New(`You can only sort by either "key" or "value"`)
 	}
 	pairs, err := entryList(in, entryPair)

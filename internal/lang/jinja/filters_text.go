@@ -35,7 +35,7 @@ func addTextFilters(l *Library) {
 	l.AddFilter("title", mapText(func(s string) string {
 		return titleCase(s, "SS", func(r rune) bool { return !isSpace(r) && !strings.ContainsRune("-({[<", r) })
 	}))
-	l.AddFilter("trim", onText(func(c *Call, s string) (any, error) { return stripMethod(c, s) }))
+	l.AddFilter("trim", onText(func(c *Call, s string) (any, error) { return stripMethod(c, s) }), ChecksArguments)
 	l.AddFilter("center", onText(func(c *Call, s string) (any, error) {
 		width := 80
 		if err := c.Bind("width?", &width); err != nil {
@@ -67,7 +67,7 @@ func addTextFilters(l *Library) {
 		return words, c.Bind()
 	}))
 	l.AddFilter("indent", indent)
-	l.AddFilter("truncate", truncateFilter, Selective, LazyArguments)
+	l.AddFilter("truncate", truncateFilter, Selective, LazyArguments, ChecksChoices)
 	l.AddFilter("wordwrap", func(c *Call, in any) (any, error) {
 		if text, isText := in.(string); isText {
 			return wordWrap(c, text)

@@ -245,7 +245,22 @@ func (c *cursor) percentField(operand any, args *value.Tuple) (_ string, err err
 	return f.formatPercent(v)
 }
 
+// A Numeral is an argument of the format filter that is text, but converts itself if a number is wanted.
+type Numeral string
+
+func (n Numeral) forVerb(verb byte) any {
+	if whole, isWhole := ParseInt(string(n), 10); isWhole && strings.IndexByte("diu", verb) >= 0 {
+		return whole
+	} else if x, isNumber := parseFloat(string(n)); isNumber && strings.IndexByte("efg", verb|0x20) >= 0 {
+		return x
+	}
+	return string(n)
+}
+
 func (f spec) formatPercent(v any) (_ string, err error) {
+	if numeral, isNumeral := v.(Numeral); isNumeral {
+		v = numeral.forVerb(f.verb)
+	}
 	character, isText := v.(string)
 	if f.verb == 'c' && (isText && utf8.RuneCountInString(character) != 1 || !isText && bigInt(v) == nil) {
 		return "", errors.New("%c requires an integer or one character")

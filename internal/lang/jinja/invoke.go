@@ -31,10 +31,25 @@ func (s *state) invoke(p plugin, in any, call Call) (result any, err error) {
 	}
 	*c = call
 	c.state = s
-	result, err = s.invokeWith(p, in, c)
+	if result, err = s.invokeWith(p, in, c); err != nil && !s.PropagateUndefined && !s.isUnknown(err) {
+		err = s.withChecks(p, c, in, err)
+	}
 	*c = Call{}
 	s.calls = append(s.calls, c)
 	return result, err
+}
+
+// withChecks marks an error as Mistyped if it is for an undefined value that p checks for its type.
+func (s *state) withChecks(p plugin, c *Call, in any, err error) error {
+	u, isUndefined := errors.AsType[*Undefined](err)
+	if !isUndefined || IsUndefined(in) {
+		return err
+	}
+	checked := p.traits&ChecksArguments != 0 && (p.traits&ChecksInput != 0 || s.undefinedAmong(nil, c, FindUndefined) != nil)
+	if checked || p.traits&checksBounds != 0 && len(c.Args) > 0 && !IsUndefined(c.Args[0]) {
+		return AsMistyped(u)
+	}
+	return err
 }
 
 func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
@@ -61,8 +76,10 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 			s.TestedUndefined(u, c.Name, s.Variables)
 		case asUndefined(in) == u && p.traits&ChecksInput != 0 && !s.PropagateUndefined && !s.isUnknown(u):
 			return nil, AsMistyped(u)
-		case asUndefined(in) == u && u.Fatal, !accepts && !s.PropagateUndefined:
+		case asUndefined(in) == u && u.Fatal:
 			return nil, u
+		case !accepts && !s.PropagateUndefined:
+			return nil, s.faultBefore(p, c, u)
 		case !accepts:
 			return u, nil
 		}
@@ -95,9 +112,7 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		err = s.besideValues(err, in, value.Tuple(c.Args))
 	}
 	if p.usesAll() && (err != nil || !IsContainer(result)) && (!s.PropagateUndefined || !isMismatch(err)) {
-		if u := s.undefinedAmong(in, c, c.findUsed); u != nil {
-			err = u
-		}
+		err = s.blameUndefined(c, in, err)
 	}
 	if items, isList := value.Items(in); isList && err == nil && p.usesAll() {
 		err = c.CheckItems(items...)
@@ -110,12 +125,40 @@ func (s *state) invokeWith(p plugin, in any, c *Call) (result any, err error) {
 		return s.derived(c.Name, in, result), nil
 	}
 	if u, ok := errors.AsType[*Undefined](err); ok && s.PropagateUndefined && !u.Fatal {
-		if p.traits&Rewraps != 0 && s.StrictItems && !s.isUnknown(u) && !IsUnforeseen(u) {
+		if p.traits&Rewraps != 0 && s.StrictItems && !c.quotesChoice && !s.isUnknown(u) && !IsUnforeseen(u) {
 			return nil, fmt.Errorf("%s: %s", c.Name, u.Error())
 		}
 		return u, nil
 	}
 	return nil, err
+}
+
+// faultBefore returns u, which a function was not to be given, unless it would first refuse its other arguments.
+func (s *state) faultBefore(p plugin, c *Call, u *Undefined) error {
+	if p.traits&ChecksChoices == 0 || u.Fatal || s.isUnknown(u) || s.undefinedAmong(nil, c, FindUndefined) != nil {
+		return u
+	}
+	if _, err := p.run(c, u); err != nil {
+		return err
+	}
+	return u
+}
+
+// blameUndefined reports an undefined value inside what a function was given, in place of its own outcome.
+func (s *state) blameUndefined(c *Call, in any, err error) error {
+	u := s.undefinedAmong(in, c, c.findUsed)
+	own, isOwnUndefined := errors.AsType[*Undefined](err)
+	switch {
+	case u == nil:
+		return err
+	case err == nil || s.isUnknown(u) || s.isUnknown(err):
+		return u
+	case isOwnUndefined:
+		return own
+	case s.PropagateUndefined:
+		return u
+	}
+	return AsMistyped(u)
 }
 
 // findUsed is FindUndefined for the input or an argument, unless the function has not looked into it.

@@ -20,7 +20,7 @@ type TestFunc func(c *Call, in any) (bool, error)
 // With no trait, the function is never given an *Undefined as its input or as an argument. It
 // need not look for one inside a container either: if it fails or returns anything but a
 // container, the evaluator searches what it was given and reports the undefined value instead.
-type Trait uint16
+type Trait uint32
 
 const (
 	// Selective marks a function that uses only part of a container, as length and first do,
@@ -50,6 +50,12 @@ const (
 	// ChecksInput marks a function that asks for its input's type before it reads it. Unless the
 	// dialect propagates undefined values, such an input is Mistyped.
 	ChecksInput
+	// ChecksArguments is ChecksInput for the arguments. With both, so is any undefined value inside the input.
+	ChecksArguments
+	// ChecksChoices marks a function that refuses a bad argument before it touches its input, which may be an *Undefined.
+	ChecksChoices
+	// checksBounds is ChecksArguments for all but the first, which say where in a text to look.
+	checksBounds
 	// Rewraps marks a function that takes any failure inside it for its own. Where undefined values
 	// propagate, one that it comes upon is therefore nothing that default can replace.
 	Rewraps

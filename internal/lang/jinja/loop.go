@@ -23,6 +23,7 @@ type forStatement struct {
 	source, filter  expr
 	recursive       bool
 	body, otherwise []statement
+	reads           []string // the body's free variables
 }
 
 func (st *forStatement) exec(s *state) error {
@@ -53,6 +54,9 @@ func (st *forStatement) iterate(s *state, outer frame, source any, depth int) (e
 			err := s.stopped()
 			if err == nil {
 				err = st.target.assign(s, l.items[l.index])
+			}
+			if err == nil && l.index == 0 {
+				err = s.readAhead(st.reads)
 			}
 			if err == nil {
 				err = s.run(st.body)

@@ -13,6 +13,7 @@ type macroStatement struct {
 	params   []string
 	defaults []expr // nil where a parameter has none
 	body     []statement
+	reads    []string // the body's free variables
 
 	varargs, kwargs, caller bool // which of these names the body reads
 }
@@ -54,6 +55,9 @@ func (m *macro) call(s *state, c Call) (any, error) {
 	return s.capture(func() error {
 		return s.enter(m.home.inner(), func() error {
 			if err := m.definition.bind(s, c.Args, c.Kwargs.Clone()); err != nil {
+				return err
+			}
+			if err := s.readAhead(m.definition.reads); err != nil {
 				return err
 			}
 			return s.run(m.definition.body)

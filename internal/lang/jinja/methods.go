@@ -62,10 +62,7 @@ func numberAttribute(v any, name string) (any, bool) {
 func findMethod(v any, name string) plugin {
 	switch v.(type) {
 	case string:
-		if name == "format" || name == "format_map" || name == "join" { // which read only fields and keys
-			return plugin{stringMethod(name), Selective | LazyArguments}
-		}
-		return plugin{run: stringMethod(name)}
+		return plugin{stringMethod(name), stringMethodTraits(name)}
 	case *value.Dict:
 		if isMutator(name) {
 			return plugin{dictMutator(name), storesArguments}
@@ -90,6 +87,18 @@ func findMethod(v any, name string) plugin {
 		return plugin{run: bytesMethod(name)}
 	}
 	return plugin{}
+}
+
+func stringMethodTraits(name string) Trait {
+	switch name {
+	case "format", "format_map", "join": // which read only fields and keys
+		return Selective | LazyArguments
+	case "strip", "lstrip", "rstrip":
+		return ChecksArguments
+	case "startswith", "endswith", "find", "rfind", "index", "rindex", "count":
+		return checksBounds
+	}
+	return 0
 }
 
 // isMutator reports whether some type has a method of this name that changes its receiver.

@@ -26,7 +26,10 @@ func entryPair(e value.Entry) any { return value.Tuple{e.Key, e.Value} }
 func listing(convert func(value.Entry) any) FilterFunc {
 	return func(c *Call, self any) (any, error) {
 		entries, err := entryList(self, convert)
-		return entries, cmp.Or(c.Bind(), err, c.CheckEntries(self))
+		if err = cmp.Or(c.Bind(), err); err == nil && !c.onLiteral {
+			err = c.CheckEntries(self)
+		}
+		return entries, err
 	}
 }
 
@@ -249,6 +252,9 @@ func mutateList(c *Call, self any) (result any, err error) {
 			more, err = Iterate(argument)
 		}
 		items = append(items, more...)
+		if missing := c.CheckItems(more...); missing != nil {
+			result = missing // the items are kept all the same, so that none is lost unnoticed
+		}
 	case "insert":
 		if err = c.Bind("index", &index, "object", &argument); index < 0 {
 			index += len(items)
@@ -279,7 +285,7 @@ func mutateList(c *Call, self any) (result any, err error) {
 		return nil, err
 	}
 	*list = value.List{Items: items}
-	return nil, value.CheckCount(len(items))
+	return result, value.CheckCount(len(items))
 }
 
 // sortedUntilFailure gives the order in which Python leaves a short list if two items cannot be compared.

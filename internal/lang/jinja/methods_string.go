@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,7 +25,7 @@ func stringMethod(name string) FilterFunc {
 	case "replace":
 		return replaceMethod
 	case "join":
-		return withArgument(joinMethod)
+		return joinMethod
 	case "format":
 		return func(c *Call, self any) (any, error) { return braceFormat(self.(string), c.Args, c.Kwargs) }
 	case "format_map":
@@ -359,9 +360,13 @@ func replaceText(s, old, replacement string, count int) (any, error) {
 	return strings.Replace(s, old, replacement, count), nil
 }
 
-func joinMethod(self, source any) (any, error) {
+func joinMethod(c *Call, self any) (any, error) {
+	var source any
+	if err := c.Bind("iterable", &source); err != nil {
+		return nil, err
+	}
 	items, err := Iterate(source)
-	if err != nil {
+	if err = cmp.Or(err, c.CheckItems(items...)); err != nil {
 		return nil, err
 	}
 	for i, item := range items {

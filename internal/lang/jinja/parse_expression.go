@@ -198,7 +198,7 @@ func (p *parser) parsePrimary() expr {
 			if !p.accept(":") {
 				p.missingColon(t)
 			}
-			d.pairs = append(d.pairs, key, p.parseExpression())
+			d.pairs = append(d.pairs, asRange(key), p.parseExpression())
 		})
 		return d
 	}
@@ -379,7 +379,11 @@ func (p *parser) parseArguments(embedding, ofMacro bool) (a arguments) {
 		case t.kind == tokenName && p.tokens[p.next+1].is("="):
 			p.next += 2
 			p.embedding = outer || embedding && slices.Contains(p.EmbeddingKeywords, t.text)
-			a.names, a.keywords = append(a.names, t.text), append(a.keywords, parse())
+			keyword := parse()
+			if embedding {
+				keyword = asRange(keyword)
+			}
+			a.names, a.keywords = append(a.names, t.text), append(a.keywords, keyword)
 		case a.names != nil || a.star != nil || a.starStar != nil:
 			panic(p.errorAt(int(t.start), "a positional argument follows a keyword or starred one"))
 		default:
@@ -419,6 +423,7 @@ func (p *parser) parsePluginName(kind PluginKind, input expr) *application {
 
 func (p *parser) parseFilter(input expr, first token) *application {
 	a := p.parsePluginName(Filter, input)
+	p.t.mutates = p.t.mutates || comparesIdentity(a)
 	a.site = p.siteFrom(first)
 	return a
 }
@@ -434,6 +439,7 @@ func (p *parser) parseTest(input expr, first token) expr {
 		}
 		a.positional = []expr{p.parsePostfix(p.parsePrimary(), t)}
 	}
+	p.t.mutates = p.t.mutates || comparesIdentity(a)
 	a.site = p.siteFrom(first)
 	if negated {
 		return &unary{op: "not", operand: a}

@@ -48,8 +48,14 @@ func (p *parser) parseBlock(ends ...string) ([]statement, string) {
 
 // parseScope is parseBlock for a block that has its own scope, in which names are bound.
 func (p *parser) parseScope(names []string, ends ...string) (body []statement, end string) {
-	p.scoped(names, func() { body, end = p.parseBlock(ends...) })
+	body, end, _ = p.parseReadingScope(names, ends...)
 	return body, end
+}
+
+// parseReadingScope is parseScope that also gives the block's free variables: see Dialect.EagerVariables.
+func (p *parser) parseReadingScope(names []string, ends ...string) (body []statement, end string, reads []string) {
+	reads = p.scoped(names, func() { body, end = p.parseBlock(ends...) })
+	return body, end, reads
 }
 
 func (p *parser) parseStatement(tag token, ends []string) executor {
@@ -139,7 +145,7 @@ func (p *parser) parseFor() executor {
 	s.recursive = p.accept("recursive")
 	outer, end := p.inLoop, ""
 	p.inLoop = true
-	s.body, end = p.parseScope(append(names, "loop"), "else", "endfor")
+	s.body, end, s.reads = p.parseReadingScope(append(names, "loop"), "else", "endfor")
 	p.inLoop = outer
 	if end == "else" {
 		s.otherwise, _ = p.parseScope(nil, "endfor")
@@ -191,7 +197,7 @@ func (p *parser) parseCapture(end string, startsWithFilter bool) expr {
 	p.depth = depth
 	outer := p.inLoop
 	p.inLoop = false
-	block.body, _ = p.parseScope(nil, end)
+	block.body, _, block.reads = p.parseReadingScope(nil, end)
 	p.inLoop = outer
 	return e
 }
@@ -229,7 +235,7 @@ func (p *parser) parseSignature(m *macroStatement) {
 func (p *parser) parseMacroBody(m *macroStatement, end string) {
 	outer, inLoop := p.macro, p.inLoop
 	p.macro, p.inLoop = m, false
-	m.body, _ = p.parseScope(append([]string{"varargs", "kwargs", "caller"}, m.params...), end)
+	m.body, _, m.reads = p.parseReadingScope(append([]string{"varargs", "kwargs", "caller"}, m.params...), end)
 	p.macro, p.inLoop = outer, inLoop
 	if outer != nil {
 		outer.caller = outer.caller || m.caller

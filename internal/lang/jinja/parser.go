@@ -16,6 +16,7 @@ type parser struct {
 
 	bound       []string        // the names set in the enclosing scopes
 	isTop       map[string]bool // the template's topNames
+	scopeReads  []string        // the free variables of the innermost scope
 	scopes      int
 	macro       *macroStatement // the innermost macro or call block
 	inMacro     []int           // indexes of the references made inside macros
@@ -104,13 +105,16 @@ func (p *parser) siteFrom(first token) site {
 }
 
 // scoped runs parse in a scope of its own, in which names are bound.
-func (p *parser) scoped(names []string, parse func()) {
-	size, conditional := len(p.bound), p.conditional
-	p.bound, p.conditional = append(p.bound, names...), false
+// It returns the free variables that are read there, and not at the top or in a scope further in.
+func (p *parser) scoped(names []string, parse func()) (reads []string) {
+	size, conditional, outerReads := len(p.bound), p.conditional, p.scopeReads
+	p.bound, p.conditional, p.scopeReads = append(p.bound, names...), false, nil
 	p.scopes++
 	parse()
 	p.scopes--
-	p.bound, p.conditional = p.bound[:size], conditional
+	reads = value.Distinct(p.scopeReads)
+	p.bound, p.conditional, p.scopeReads = p.bound[:size], conditional, outerReads
+	return reads
 }
 
 func (p *parser) noteRead(n *variable) {
@@ -131,6 +135,8 @@ func (p *parser) noteRead(n *variable) {
 		}
 		p.isTop[n.name] = true
 		p.t.topNames = append(p.t.topNames, n.name)
+	} else if p.scopes > 0 && !p.isTop[n.name] {
+		p.scopeReads = append(p.scopeReads, n.name)
 	}
 	p.t.references = append(p.t.references, Reference{Name: n.name, At: p.position(n.line), Conditional: p.scopes > 0})
 	p.chain = n

@@ -39,7 +39,7 @@ type Dialect struct {
 	// PropagateUndefined makes a filter, test or call that cannot accept an undefined value return
 	// that value instead of failing.
 	PropagateUndefined bool
-	// EagerVariables reads the variables outside loops and macros before the render starts,
+	// EagerVariables reads the variables of a template, a loop, a macro or a set block as that is entered,
 	// so that one that fails does so even in a branch that is not taken.
 	EagerVariables  bool
 	EagerNames      bool // an unknown filter or test fails even in a branch that is not taken
@@ -223,6 +223,14 @@ func (s *state) prepare(t *Template) error {
 		}
 	}
 	return t.checkUses(s.Dialect)
+}
+
+// readAhead is the EagerVariables of a block that is entered. A render that only looks ahead reads what it needs.
+func (s *state) readAhead(names []string) (err error) {
+	for i := 0; i < len(names) && err == nil && s.EagerVariables && s.Draft == nil && !s.foresees; i++ {
+		_, err = s.lookup(names[i])
+	}
+	return err
 }
 
 // absent is what lookup gives for a name that has no value.

@@ -26,6 +26,9 @@ type Undefined struct {
 	// Mistyped says that Python took the value for one of a wrong type. It is reported as missing,
 	// but a variable whose definition fails so does not count as undefined.
 	Mistyped bool
+	// Quoted says that the value was met while making text of a container that holds it. Only a dialect that
+	// propagates undefined values takes that for a use of one: any other counts it as Mistyped.
+	Quoted bool
 	// Vaulted is the value that could not be decrypted, if that is the Cause.
 	Vaulted *value.Vaulted
 	// Standin, if set, gives what to show for the value when a whole value.Mapping is copied.
@@ -53,6 +56,26 @@ func AsMistyped(err error) error {
 	}
 	marked := *u
 	marked.Mistyped = true
+	return &marked
+}
+
+// Quoting is for an error whose message in Python shows v, or for which all of v has been read by then.
+// It returns the undefined value inside v if there is one, and otherwise err.
+func Quoting(v any, err error) error {
+	if err == nil || !IsContainer(v) {
+		return err
+	} else if u := FindUndefined(v); u != nil {
+		return u.quoted()
+	}
+	return err
+}
+
+func (u *Undefined) quoted() *Undefined {
+	if IsUnforeseen(u) {
+		return u
+	}
+	marked := *u
+	marked.Quoted = true
 	return &marked
 }
 
@@ -128,6 +151,8 @@ func findUndefined(v any, budget *value.Budget) *Undefined {
 
 // A mismatch is the error for a value of the wrong type, which no undefined value beside it can excuse.
 type mismatch struct{ error }
+
+func (m mismatch) Unwrap() error { return m.error }
 
 // Mismatch marks err as such.
 func Mismatch(err error) error { return mismatch{err} }

@@ -89,6 +89,14 @@ func asView(e expr) expr {
 	return exactView{e.(*call)}
 }
 
+// asRange is asView for a place that needs a hash, which a range has and a list has not.
+func asRange(e expr) expr {
+	if viewKind(e) == "range" {
+		return asView(e)
+	}
+	return e
+}
+
 func (e exactView) eval(s *state) (any, error) {
 	if !s.SetViews {
 		return e.call.eval(s)

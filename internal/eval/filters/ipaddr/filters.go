@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gplay-project/gplay/internal/base/lazy"
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/lang/jinja"
 )
@@ -45,8 +46,8 @@ func Filters() map[string]jinja.FilterFunc {
 			}
 			given := value.Strings(in)
 			return value.MapLeaves(v, func(leaf any) any {
-				if text, isText := leaf.(string); isText && strings.HasPrefix(text, "::") && !slices.Contains(given, text) {
-					return withDottedTail(text)
+				if text, isText := leaf.(string); isText && strings.Contains(text, "::") && !slices.Contains(given, text) {
+					return addressInText().ReplaceAllStringFunc(text, withDottedTail)
 				}
 				return leaf
 			}), err
@@ -55,17 +56,15 @@ func Filters() map[string]jinja.FilterFunc {
 	return filters
 }
 
+var addressInText = lazy.Regexp(`[0-9a-f:.]+`)
+
 // withDottedTail writes an address of ::/96 as the C library does, with an IPv4 address at its end.
 func withDottedTail(text string) string {
-	n, ok := parse(text, 0)
-	if !ok || strings.Count(text, ":") != 3 || n.Addr().Is4In6() {
+	addr, err := netip.ParseAddr(text)
+	if err != nil || !strings.HasPrefix(text, "::") || strings.Count(text, ":") != 3 || addr.Is4In6() {
 		return text
 	}
-	_, prefix, hasPrefix := strings.Cut(text, "/")
-	if text = "::" + netip.AddrFrom4([4]byte(n.Addr().AsSlice()[12:])).String(); hasPrefix {
-		text += "/" + prefix
-	}
-	return text
+	return "::" + netip.AddrFrom4([4]byte(addr.AsSlice()[12:])).String()
 }
 
 func notAnAddress(c *jinja.Call, in any) error {
@@ -101,7 +100,9 @@ func wholeNumber(c *jinja.Call, v any) (*big.Int, error) {
 // For a list it gives the answers that are true.
 func answer(in any, query string, version int) (any, error) {
 	items, isList := value.Items(in)
-	if !isList {
+	if u, isUndefined := in.(*jinja.Undefined); isUndefined && !u.Blank() {
+		return nil, u
+	} else if !isList {
 		n, ok := parse(in, version)
 		if !ok || version != 0 && version != n.version() {
 			return false, nil
@@ -132,7 +133,7 @@ func queryFilter(fixedVersion int) jinja.FilterFunc {
 		case string, bool, int, *big.Int, *value.List:
 			return answer(in, query, version)
 		}
-		return nil, notAnAddress(c, in)
+		return nil, jinja.Mismatch(notAnAddress(c, in))
 	}
 }
 
@@ -158,7 +159,7 @@ func ipwrap(c *jinja.Call, in any) (any, error) {
 	case *value.List:
 		return value.NewList(value.Map(in.Items, func(item any) any { return wrap(item, false) })...), nil
 	}
-	return nil, notAnAddress(c, in)
+	return nil, jinja.Mismatch(notAnAddress(c, in))
 }
 
 func ipmath(c *jinja.Call, in any) (any, error) {
@@ -169,6 +170,9 @@ func ipmath(c *jinja.Call, in any) (any, error) {
 	}
 	if isDigits(value.Str(in)) {
 		return nil, notAnAddress(c, in)
+	}
+	if flag, isBool := amount.(bool); isBool {
+		amount, _ = jinja.Index(flag)
 	}
 	by, err := wholeNumber(c, amount)
 	if err != nil {
@@ -204,12 +208,14 @@ func nthUsable(direction int) jinja.FilterFunc {
 			amount, _ = jinja.Index(amount)
 		}
 		steps, err := wholeNumber(c, amount)
-		if err != nil {
+		if err != nil && amount != nil { // None is refused only beside an address
 			return nil, err
 		}
 		n, ok := parse(in, 0)
-		if !ok {
+		if !ok && in != 0 {
 			return false, nil
+		} else if !ok || err != nil {
+			return nil, err
 		}
 		addr := offset(n.Addr(), steps.Mul(steps, big.NewInt(int64(direction))))
 		if !addr.IsValid() && n.hostBits() > 0 {
@@ -255,6 +261,9 @@ func listOption(c *jinja.Call, v any) ([]string, error) {
 	case string:
 		return strings.Split(v, ","), nil
 	case *value.List, bool, int, *big.Int, float64:
+		if u := jinja.FindUndefined(v); u != nil {
+			return nil, u
+		}
 		return value.Strings(v), nil
 	}
 	return nil, jinja.WrongType(c, "a list", v)

@@ -1,0 +1,86 @@
+# Which fault counts if there are two, and when a block reads its variables.
+- hosts: localhost
+  gather_facts: false
+  vars_files: [vars.yml]
+  ignore_errors: true
+  tasks:
+    - {"debug": {"msg": "{% set x %}{{ 7 if 't' else half_failing.bad }}{% endset %}{{ [x] }}"}}
+    - {"debug": {"msg": "{% for i in [1] %}{{ 7 if 't' else failing }}{% endfor %}"}}
+    - {"debug": {"msg": "{% macro m() %}{{ 7 if 't' else failing }}{% endmacro %}{{ m() }}"}}
+    - {"debug": {"msg": "{% filter upper %}a{% if false %}{{ failing }}{% endif %}{% endfilter %}"}}
+    - {"debug": {"msg": "{{ none | to_json(preprocess_unsafe=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "is {{ nothing is not version_compare(nowhere) }}."}}
+    - {"debug": {"msg": "{{ lookup('template', 'number.j2', convert_data=range(3)) }}"}}
+    - {"debug": {"msg": "ran"}, "when": "query('csvfile', 'ann', keycol=(-1.5))"}
+    - {"debug": {"msg": "{{ lookup('csvfile', 'ann', col=1.9) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ none | min(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 5 | min(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | min(attribute=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ none | min(attribute=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 5 | min(attribute=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [1] | min(attribute=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ none | min(attribute='name', case_sensitive=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 5 | min(attribute='name', case_sensitive=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | round(method='up') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | round(method=none) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | round(method=[1]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | sort(attribute=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [1] | sort(attribute=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate(1) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate(0) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate(2) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate((-1)) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate([1]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate(end=none) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate(leeway=(-1)) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | truncate(leeway=[1]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(false) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='name') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='uid') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='groups') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='admin') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='home.path') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='groups.0') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='key') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='value') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute='nope') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | unique(attribute=[1]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | to_uuid('nope') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | to_uuid(none) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | to_uuid([1]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ none | to_json(preprocess_unsafe=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 5 | to_json(preprocess_unsafe=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '' | to_json(skipkeys=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | to_json(skipkeys=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '' | to_json(allow_nan=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | to_json(allow_nan=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '' | to_json(check_circular=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | to_json(check_circular=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | hash('nope') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | hash(none) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | hash([1]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '' | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [] | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ {} | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ none | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 5 | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [1] | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | rekey_on_member('name', 'nope') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | rekey_on_member('name', none) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | rekey_on_member('name', [1]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | community.general.json_query('a.c[-1]') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | community.general.json_query('*') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | community.general.json_query('to_string(@)') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | community.general.json_query('abs(port)') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere | community.general.json_query('a.') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '' | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [] | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ {} | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ none | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 5 | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [1] | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x = [] | list %}{{ x.append('a') }}{{ x.extend(half_list) }}{{ x }}"}}
+    - {"debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x = [] | list %}{{ x.append('a') }}{{ x.extend(([conf, tree] | map(attribute='name'))) }}{{ x }}"}}
+    - {"debug": {"msg": "{% set x = [] %}{{ x.extend([nowhere]) }}{{ x | length }}"}}

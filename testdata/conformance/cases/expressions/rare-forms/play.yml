@@ -1,0 +1,72 @@
+# Identity, aliases in YAML, vaulted numbers, and options of unlikely types.
+- hosts: localhost
+  gather_facts: false
+  vars_files: [vars.yml]
+  ignore_errors: true
+  tasks:
+    - {"debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ nowhere | dictsort(by='other') }}"}}
+    - {"debug": {"msg": "{{ lookup('fileglob', '*.nope', wantlist=nowhere) }}"}}
+    - {"debug": {"msg": "{{ lookup('items', [], wantlist=nowhere) }}"}}
+    - {"debug": {"msg": "{{ lookup('items', [], wantlist=broken) }}"}}
+    - {"debug": {"msg": "{{ lookup('items', [], errors=nowhere) }}"}}
+    - {"debug": {"msg": "{{ lookup('items', [1], errors=nowhere) }}"}}
+    - {"debug": {"msg": "{{ [[1], [2, 3]] | product([[1], [2, 3]]) | to_nice_yaml }}"}}
+    - {"debug": {"msg": "{{ [[1], [2, 3]] | product([1, 2]) | list | to_nice_yaml }}"}}
+    - {"debug": {"msg": "{{ [[1], [2, 3]] | product([1, 2]) | to_nice_yaml }}"}}
+    - {"debug": {"msg": "{{ [[1], [2, 3]] | permutations | to_yaml }}"}}
+    - {"debug": {"msg": "{{ ([[1]] * 2) | to_yaml }}"}}
+    - {"debug": {"msg": "{{ ([[1]] * 2) | to_yaml(indent=port) }}"}}
+    - {"debug": {"msg": "{{ ([[1]] * 2 + [port]) | to_yaml }}"}}
+    - {"debug": {"msg": "{{ [1] | batch(3, [0]) | to_yaml }}"}}
+    - {"debug": {"msg": "{{ '%.2f' | format(vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ '%d' | format(vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ ([broken, [1]] | unique) is undefined }}"}}
+    - {"debug": {"msg": "{{ ([[1], broken] | unique) is undefined }}"}}
+    - {"debug": {"msg": "{{ ([broken] | unique) is undefined }}"}}
+    - {"debug": {"msg": "{{ ([[1], [nowhere]] | unique) is undefined }}"}}
+    - {"debug": {"msg": "{{ [conf is sameas conf, tree.a is sameas tree.a, twice.first is sameas twice.second, twice.first is sameas numbers, shared.first is sameas shared.second] }}"}}
+    - {"debug": {"msg": "{{ [hostvars.localhost.group_names is sameas hostvars.localhost.group_names, groups.all is sameas groups.all, vars.conf is sameas conf] }}"}}
+    - {"debug": {"msg": "{{ held is sameas conf }}"}, "vars": {"held": "{{ conf }}"}}
+    - {"debug": {"msg": "{% set x = conf %}{{ x is sameas conf }}{{ lookup('vars', 'conf') is sameas conf }}{{ [] is sameas [] }}{{ (conf | default(1)) is sameas conf }}"}}
+    - {"debug": {"msg": "{{ lookup('ini', 'User', case_sensitive='no', default='d') }}"}}
+    - {"debug": {"msg": "{{ lookup('ini', 'User', case_sensitive='a', default='d') }}"}}
+    - {"debug": {"msg": "{{ lookup('ini', 'User case_sensitive=true', default='d') }}"}}
+    - {"debug": {"msg": "{{ lookup('ini', 'User', case_sensitive=[1], default='d') }}"}}
+    - {"debug": {"msg": "{{ 0 | ansible.utils.next_nth_usable(2) }}"}}
+    - {"debug": {"msg": "{{ unsafe_text | to_json(preprocess_unsafe=true) }}"}}
+    - {"debug": {"msg": "ran"}, "when": "({range(3): 'a'}) is defined"}
+    - {"debug": {"msg": "{{ [18446744073709551616 | round(-1), 25 | round(-1), 35 | round(-1), -25 | round(-1), -26 | round(-1), 7 | round(-3), true | round(-1)] }}"}}
+    - {"debug": {"msg": "{{ by_number | b64decode(encoding='utf-16-le') | length > 0 }}"}}
+    - {"debug": {"msg": "{{ by_number | b64decode(encoding='utf-16-le') | b64encode }}"}}
+    - {"debug": {"msg": "{{ 'gdhhAA==' | b64decode(encoding='utf-16-le') | b64encode }}"}}
+    - {"debug": {"msg": "{{ 'x' | ansible.utils.next_nth_usable(nothing) }}"}}
+    - {"debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ nowhere | round(1, 'up') }}"}}
+    - {"debug": {"msg": "{{ 3232235777 | ansible.utils.ipv6('wrap') }}"}}
+    - {"debug": {"msg": "{{ 3232235777 | ansible.utils.ipv6('network_netmask') }}"}}
+    - {"debug": {"msg": "{{ lookup('ini', 'user', case_sensitive=[1], default='d') }}"}}
+    - {"debug": {"msg": "{{ conf | to_yaml(indent=vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ conf | to_yaml(width=vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ conf | to_nice_yaml(vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ conf | to_nice_yaml(width=vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ 2.5 | log(vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ 2.5 | root(vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ 2.5 | pow(vaulted_digits) }}"}}
+    - {"debug": {"msg": "{{ lookup('ini', 'user', case_sensitive=[vaulted_word, word]) }}"}}
+    - {"debug": {"msg": "{{ conf | to_json(separators=(1, 'a')) }}"}}
+    - {"debug": {"msg": "{{ conf | to_yaml(default_style=0) }}"}}
+    - {"debug": {"msg": "{{ '1' | human_to_bytes('') }}"}}
+    - {"debug": {"msg": "{{ '192.168.1.10/24' | ansible.utils.ipmath(true) }}"}}
+    - {"debug": {"msg": "{{ 0 | ansible.utils.next_nth_usable(2) }}"}}
+    - {"debug": {"msg": "{{ 0 | ansible.utils.previous_nth_usable(2) }}"}}
+    - {"debug": {"msg": "{{ lookup('csvfile', 'ann', col=true) }}"}}
+    - {"debug": {"msg": "{{ lookup('csvfile', 'ann', keycol=true) }}"}}
+    - {"debug": {"msg": "{{ {range(3): 'a'} }}"}}
+    - {"debug": {"msg": "{{ [held] }}"}, "vars": {"held": "{{ lookup('template', 'text.j2', variable_start_string='[[', variable_end_string=']]') }}"}}
+    - {"debug": {"msg": "{{ {'a': lookup('template', 'text.j2', variable_start_string='[[', variable_end_string=']]')} }}"}}
+    - {"debug": {"msg": "{% set x %}{{ lookup('template', 'text.j2', variable_start_string='[[', variable_end_string=']]') }}{% endset %}{{ [x] }}"}}
+    - {"debug": {"msg": "{{ [held] }}"}, "vars": {"held": "{{ lookup('template', 'data.j2', variable_start_string='[[', variable_end_string=']]') }}"}}
+    - {"debug": {"msg": "ran"}, "when": "none | ansible.utils.next_nth_usable(nothing)"}
+    - {"debug": {"msg": "ran"}, "when": "(({'a': nowhere}).values()) is defined"}
+    - {"debug": {"msg": "{{ {'a': nowhere}.items() | length }}"}}
+    - {"debug": {"msg": "{{ range(3) is filter }}"}}
+    - {"debug": {"msg": "{{ range(3) is test }}"}}

@@ -1,0 +1,235 @@
+# Whether a plugin that is given an undefined value, or a container with one, is undefined itself or fails.
+- hosts: localhost
+  gather_facts: false
+  vars_files: [vars.yml]
+  ignore_errors: true
+  tasks:
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | abs }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | center([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | dictsort }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | dictsort(by=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | filesizeformat }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | format('a') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | indent }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | indent([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | replace('o', 'Hello World', [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | round }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 2.5 | round([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 2.5 | round(method=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | trim(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | unique(attribute='name') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | unique(attribute=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '<b>a & b</b>' | urlize(rel=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | wordwrap }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | wordwrap(wrapstring=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | tojson([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | b64encode([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | b64encode(urlsafe=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'YQ==' | b64decode([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'YQ==' | b64decode(urlsafe=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | to_uuid([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_json(indent=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_json(separators=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_nice_json([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | from_json }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | to_yaml }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(indent=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(width=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(default_flow_style=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(sort_keys=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(explicit_start=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(explicit_end=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(default_style=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(allow_unicode=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_yaml(canonical=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | to_nice_yaml }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_nice_yaml(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_nice_yaml(width=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_nice_yaml(sort_keys=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_nice_yaml(default_flow_style=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | to_nice_yaml(explicit_start=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | basename }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | dirname }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | normpath }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | splitext }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | win_basename }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | win_splitdrive }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ {'a': nowhere} | commonpath }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | to_datetime }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '2024-02-29 13:05:09' | to_datetime([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | strftime(0) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | hash(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | password_hash('sha512', 'abcdefgh') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_replace([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_replace('(o)', [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_replace('(o)', count=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_replace('(o)', mandatory_count=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_escape([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_search([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_search('(o)', [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | regex_findall([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | comment }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | comment([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | comment(decoration=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | comment(postfix=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | comment(prefix_count=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | comment(postfix_count=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | comment(newline=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | combine(conf, conf, list_merge=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | combine(list_merge=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | dict2items }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | dict2items([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ conf | dict2items(value_name=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ {'a': nowhere} | items2dict }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ entries | items2dict(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ entries | items2dict(value_name=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | subelements(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | split }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | split([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' | split(maxsplit=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | vault('open sesame', 1) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | log }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 2.5 | log([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | root }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 2.5 | root([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | pow(2) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 2.5 | pow([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | human_readable }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 2.5 | human_readable(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 2.5 | human_readable(unit=nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | human_to_bytes }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '1' | human_to_bytes(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | rekey_on_member(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | rekey_on_member('name', [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | urldecode }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | urlsplit }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'https://h:80/a?b=1' | urlsplit([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | community.general.json_query(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ {'a': nowhere} | community.general.lists_mergeby(users, 'name') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | community.general.lists_mergeby({'a': nowhere}, 'name') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | community.general.lists_mergeby(users, [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ users | community.general.lists_mergeby(users, 'name', list_merge=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | community.general.random_mac(1) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | ansible.utils.ipaddr }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | ansible.utils.ipv4 }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | ansible.utils.ipv6 }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] | ansible.utils.reduce_on_network('192.168.1.10/24') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] is odd }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] is even }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] is divisibleby(7) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 7 is divisibleby([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere is filter }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ nowhere is test }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' is match([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' is search([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' is regex([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World' is regex('(o)', match_type=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] is version('1.0') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '1.0' is version([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '1.0' is version('1.0', [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '1.0' is version('1.0', strict=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ [nowhere] is abs }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.split([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.split(maxsplit=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.rsplit([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.rsplit(maxsplit=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.strip(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.startswith([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.startswith('a', nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.startswith('a', 2, nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.endswith([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.endswith('a', nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.endswith('a', 2, nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.find([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.find('o', nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.find('o', 2, nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.index([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.index('o', nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.index('o', 2, nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.replace([nowhere], 'Hello World') }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.replace('o', [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.replace('o', 'Hello World', [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.partition([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.rpartition([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.removeprefix([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.removesuffix([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.ljust([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.ljust(2, [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.center([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.center(2, [nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.zfill([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.expandtabs([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.encode([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'Hello World'.encode(errors=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ moment.strftime([nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ lookup('ini', 'user', case_sensitive=[nowhere]) }}"}}
+    - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ '%s' % ([nowhere], 'a') }}"}}
+    - {"debug": {"msg": "{{ (conf | dictsort(by=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_failing | groupby('name')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | join(',', half_failing)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | min(attribute=half_failing)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | max(attribute=half_failing)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | selectattr(half_failing)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | rejectattr(half_failing)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | selectattr(half_failing, 'equalto', 'a')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | rejectattr(half_failing, 'equalto', 'a')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_failing | sort(attribute='name')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | sum(half_failing)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | unique(attribute='name')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | unique(attribute=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('Hello World' | b64encode(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('YQ==' | b64decode(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (conf | to_json(separators=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (conf | to_yaml(default_flow_style=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (conf | to_yaml(default_style=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (conf | to_nice_yaml(default_flow_style=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_list | path_join) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | commonpath) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('Hello World' | regex_escape(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('Hello World' | regex_search('(o)', half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('Hello World' | comment(postfix=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('Hello World' | comment(newline=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (conf | combine(conf, conf, list_merge=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | combine(list_merge=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('a' | extract(conf, failing)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_list | items2dict) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (entries | items2dict(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (entries | items2dict(value_name=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_list | subelements('name')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | subelements(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (2.5 | log(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (2.5 | root(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | rekey_on_member('name')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | rekey_on_member(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | rekey_on_member('name', half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('https://h:80/a?b=1' | urlsplit(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_list | community.general.dict) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | community.general.lists_mergeby(users, 'name')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | community.general.lists_mergeby(half_broken, 'name')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | community.general.lists_mergeby(users, half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (users | community.general.lists_mergeby(users, 'name', list_merge=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | ansible.utils.ipaddr) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | ansible.utils.ipv4) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | ansible.utils.ipv6) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken | ansible.utils.ipwrap) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken is lt('a')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('a' is lt(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken is le('a')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('a' is le(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken is gt('a')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('a' is gt(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (half_broken is ge('a')) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('a' is ge(half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('Hello World' is regex('(o)', match_type=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ('1.0' is version('1.0', strict=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (','.join(half_list)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ({'a': nowhere}.values()) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ ({'a': nowhere}.items()) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (dict(half_list)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (lookup('community.general.cartesian', [1, 2], half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (lookup('subelements', users, half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (lookup('csvfile', 'ann', delimiter=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (lookup('csvfile', 'ann', col=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (lookup('csvfile', 'ann', keycol=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (lookup('ini', 'user', type=half_broken)) | default('UNDEF') }}"}}
+    - {"debug": {"msg": "{{ (lookup('config', 'DEFAULT_FORKS', on_missing=half_broken)) | default('UNDEF') }}"}}
