@@ -71,6 +71,9 @@ func (args *aclArgs) entry() (string, error) {
 			return "", kit.Failf("'entry' MUST NOT be set when 'entity', 'etype' or 'permissions' are set, or 'state=query'.")
 		}
 		parts := strings.Split(args.Entry, ":")
+		if args.State == "absent" && len(parts) > 3 {
+			return "", kit.Failf("'entry' MUST have 2 or 3 sections divided by ':' when 'state=absent'.")
+		}
 		if strings.HasPrefix(strings.ToLower(parts[0]), "d") {
 			args.Default, parts = true, parts[1:]
 		}
