@@ -35,7 +35,7 @@ RULE_TEXTS: dict[str, list[Any]] = {
     "chain": ["INPUT", "DEMO"], "comment": ["a b", "é"], "ctstate": [["NEW", "RELATED"], "NEW"], "destination": ["10.9.0.0/16", "!10.9.0.1"],
     "destination_port": [80, "80:90"], "destination_ports": [["80", "443"]], "dst_range": ["10.9.0.1-10.9.0.5"], "fragment": ["!"],
     "goto": ["DEMO"], "icmp_type": ["echo-request"], "in_interface": ["demo0", "!lo"], "jump": ["ACCEPT", "RETURN"], "limit": ["2/second"],
-    "limit_burst": ["3"], "log_prefix": ["p "], "match": [["tcp"], "state", ["conntrack", "iprange"]], "out_interface": ["demo0"], "protocol": ["tcp", "udp", "icmp"],
+    "limit_burst": ["3"], "log_prefix": ["p "], "match": [["tcp"], "state", ["conntrack", "iprange"], ["limit"]], "out_interface": ["demo0"], "protocol": ["tcp", "udp", "icmp"],
     "reject_with": ["icmp-port-unreachable"], "rule_num": ["1"], "source": ["10.9.0.2"], "source_port": ["53"],
     "src_range": ["10.9.0.1-10.9.0.5"], "tcp_flags": [{"flags": ["ALL"], "flags_set": ["SYN"]}], "wait": ["1"], "policy": ["ACCEPT"],
     "table": ["filter", "nat"], "uid_owner": ["0"], "gid_owner": ["0"], "to_ports": ["81"], "to_source": ["10.9.0.3"],
