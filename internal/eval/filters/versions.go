@@ -21,7 +21,7 @@ const longestVersion = 64 << 10
 var errLongVersion = fmt.Errorf("a version may not have more than %d characters", longestVersion)
 
 func (l library) addVersions() {
-	l.addTest("version version_compare", versionTest, jinja.Rewraps, jinja.LazyArguments)
+	l.addTest("version version_compare", versionTest, jinja.Rewraps, jinja.LazyArguments, jinja.ChecksChoices)
 	l.AddFilter("community.general.version_sort", func(c *jinja.Call, in any) (any, error) {
 		var reverse bool
 		items, err := itemsOf(c, in, "reverse?", &reverse)

@@ -2,6 +2,7 @@ package templating
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/diag"
@@ -121,8 +122,28 @@ func (c condition) decideTemplate(t *value.Template) (bool, error) {
 	case c.env.UntrustedReads() != reads:
 		return false, diag.Errorf(c.at, "Conditional is marked as unsafe, and cannot be evaluated: its text comes from a host or a lookup").
 			WithHint("Remove the braces, so that the data is compared and not run.")
+	case c.level.BooleanConditionals && isEnclosed(t.Source) && !c.mayBeWritten(text, t):
+		problem := diag.Errorf(c.at, "Encountered untrusted template or expression: the conditional's text is made by a template")
+		if err := c.refuse(c.env, problem.WithHint("Remove the braces, and give a boolean.")); err != nil {
+			return false, err
+		}
 	}
 	return c.evaluate(c.compile(conditionForm, text))
+}
+
+// mayBeWritten reports whether t can have found text in a variable. From 2.19 no other text is evaluated.
+func (c condition) mayBeWritten(text string, t *value.Template) bool {
+	holdsText := func(v any) bool {
+		written, isText := v.(string)
+		return isText && written == text || value.Is[value.Mapping](v)
+	}
+	return slices.ContainsFunc(c.compiledTemplate(t).References(), func(r jinja.Reference) bool {
+		if r.Called {
+			return true
+		}
+		v, _, _ := c.env.Get(r.Name)
+		return value.Holds(v, holdsText)
+	})
 }
 
 func isEnclosed(source string) bool {

@@ -93,7 +93,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 	}
 	options := c.Kwargs.Clone()
 	for _, name := range []string{"default", "files", "paths"} {
-		if r, isRange := options.Get(name).(jinja.Range); isRange && !e.level.NativeTemplates {
+		if r, isRange := options.Get(name).(jinja.Range); isRange {
 			listed, err := jinja.Plain(r)
 			if err != nil {
 				return nil, err
@@ -181,6 +181,9 @@ func (e *Engine) checkTerms(c *jinja.Call, plugin string, terms []any) error {
 	case "subelements":
 		if len(terms) > 1 && !value.Is[string](terms[1]) {
 			return nil // which it refuses first
+		}
+		if elements, _ := value.Items(terms[0]); len(elements) > 0 && !jinja.IsMapping(elements[0]) && jinja.FindUndefined(elements[0]) == nil {
+			return nil // likewise
 		}
 	case "items", "indexed_items", "together", "nested":
 		return c.CheckEntries(value.Filter(terms, value.Is[*value.List])...)

@@ -25,7 +25,7 @@ type Call struct {
 	doubts []doubt // about the arguments that may go unused
 	unread []any   // the containers among the arguments whose items do not matter
 
-	onLiteral    bool // it is a method of a dictionary as written, whose values Ansible does not watch
+	onLiteral    bool // it is a method of a list or a dictionary as written, whose values Ansible does not watch
 	quotesChoice bool // a Choice was given a container
 }
 

@@ -77,6 +77,9 @@ func (c *Call) CheckCompared(a, b any) error {
 
 // checkSearch is CheckCompared for a search of a container.
 func (c *Call) checkSearch(container, wanted any) error {
+	if c.onLiteral {
+		return nil
+	}
 	items, _ := value.Items(container)
 	if err := c.CheckItems(items...); err != nil || !c.state.StrictItems {
 		return err

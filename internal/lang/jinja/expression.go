@@ -182,6 +182,8 @@ func isConstant(e expr) bool {
 		parts = e.pairs
 	case *slice:
 		parts = e.operands
+	case *unary:
+		parts = []expr{e.operand}
 	default:
 		return false
 	}
@@ -522,7 +524,7 @@ func (e *call) eval(s *state) (any, error) {
 	}
 	if isMethod {
 		if m := findMethod(v, target.name); m.run != nil && !target.hidden(s) {
-			c.onLiteral = value.Is[*dictionary](first)
+			c.onLiteral = value.Is[*dictionary](first) || value.Is[*sequence](first)
 			v, err = boundMethod{target.name, v, m}.call(s, c)
 			return s.deferring(v, err, e.line)
 		}

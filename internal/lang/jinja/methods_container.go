@@ -189,7 +189,7 @@ func sequenceMethod(name string) FilterFunc {
 				if err := c.CheckEntries(wanted); err != nil {
 					return nil, err
 				}
-				if u := asUndefined(item); u != nil && c.state.PropagateUndefined && !c.state.isUnknown(u) {
+				if u := asUndefined(item); u != nil && c.state.PropagateUndefined && !c.onLiteral && !c.state.isUnknown(u) {
 					continue // Ansible compares such an item as it was written
 				}
 				if same, err := Equal(item, wanted); err != nil {

@@ -358,6 +358,8 @@ func (p *parser) parseCall(callee expr, first token) *call {
 	c := &call{callee: callee, arguments: p.parseArguments(embedding, ofMacro), site: p.siteFrom(first)}
 	if method, _ := callee.(*attr); method != nil && (method.name == "get" || method.name == "pop") && len(c.positional) > 0 {
 		c.positional[0] = asView(c.positional[0])
+	} else if method != nil && method.name == "format" {
+		c.keepViews()
 	}
 	return c
 }
@@ -417,6 +419,9 @@ func (p *parser) parsePluginName(kind PluginKind, input expr) *application {
 	if p.at("(") {
 		defer p.markConditional(len(p.t.references))
 		a.arguments = p.parseArguments(false, false)
+	}
+	if name == "format" {
+		a.keepViews()
 	}
 	return a
 }

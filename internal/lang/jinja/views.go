@@ -89,6 +89,11 @@ func asView(e expr) expr {
 	return exactView{e.(*call)}
 }
 
+// keepViews is asView for the arguments of a call that prints them.
+func (a *arguments) keepViews() {
+	a.positional, a.keywords = value.Map(a.positional, asView), value.Map(a.keywords, asView)
+}
+
 // asRange is asView for a place that needs a hash, which a range has and a list has not.
 func asRange(e expr) expr {
 	if viewKind(e) == "range" {

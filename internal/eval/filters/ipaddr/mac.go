@@ -38,7 +38,7 @@ func hwaddr(c *jinja.Call, in any) (any, error) {
 	m, ok := parseMAC(in)
 	switch {
 	case query == "":
-		return when(ok, in), nil
+		return when(ok, value.Str(in)), nil
 	case query == "bool":
 		return when(ok, true), nil
 	case !ok:

@@ -1,4 +1,4 @@
-# Which fault counts if there are two, and when a block reads its variables.
+# Which fault counts if there are two, when a block reads its variables, and which text a conditional evaluates.
 - hosts: localhost
   gather_facts: false
   vars_files: [vars.yml]
@@ -13,6 +13,9 @@
     - {"debug": {"msg": "{{ lookup('template', 'number.j2', convert_data=range(3)) }}"}}
     - {"debug": {"msg": "ran"}, "when": "query('csvfile', 'ann', keycol=(-1.5))"}
     - {"debug": {"msg": "{{ lookup('csvfile', 'ann', col=1.9) }}"}}
+    - {"debug": {"msg": "{{ [8081 | ansible.utils.hwaddr, 112233445566 | ansible.utils.macaddr] }}"}}
+    - {"debug": {"msg": "{{ (1[3:(-1)]) | default('fallback') }}"}}
+    - {"debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ nowhere is version(1, strict=true, version_type='loose') }}"}}
     - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ none | min(nowhere) }}"}}
     - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 5 | min(nowhere) }}"}}
     - {"debug": {"msg": "{{ held | default('UNDEF') }}"}, "vars": {"held": "{{ 'a' | min(attribute=nowhere) }}"}}
@@ -84,3 +87,10 @@
     - {"debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{% set x = [] | list %}{{ x.append('a') }}{{ x.extend(half_list) }}{{ x }}"}}
     - {"debug": {"msg": "{{ held is string }}"}, "vars": {"held": "{% set x = [] | list %}{{ x.append('a') }}{{ x.extend(([conf, tree] | map(attribute='name'))) }}{{ x }}"}}
     - {"debug": {"msg": "{% set x = [] %}{{ x.extend([nowhere]) }}{{ x | length }}"}}
+    - {"debug": {"msg": "ran"}, "when": "{{ 'port > 1' }}"}
+    - {"debug": {"msg": "ran"}, "when": "{{ on_flag | ternary('true', 'false') }}"}
+    - {"debug": {"msg": "ran"}, "when": "{{ on_flag | lower }}"}
+    - {"debug": {"msg": "{{ ([nowhere, 'a']).count('a') }}"}}
+    - {"debug": {"msg": "{{ (nowhere, 'a').count('a') }}"}}
+    - {"debug": {"msg": "{{ ['a', nowhere].index('a') }}"}}
+    - {"debug": {"msg": "{{ held is defined }}"}, "vars": {"held": "{{ lookup('subelements', half_list, 'name') }}"}}
