@@ -70,10 +70,7 @@ func StrayText(t *playbook.Task) error {
 }
 
 func (t *Task) expandBlock() (err error) {
-	if t.Handler && len(t.Task.Rescue)+len(t.Task.Always) > 0 && t.Trail == nil {
-		return diag.Syntaxf(t.At, "a block of handlers cannot have rescue or always")
-	}
-	if t.Body, err = t.expandAll(t.Block); err != nil {
+	if t.Body, err = t.expandAll(t.Block); err != nil || t.Handler { // Ansible runs no rescue or always among handlers
 		return err
 	}
 	if t.Rescue, err = t.expandAll(t.Task.Rescue); err != nil {

@@ -89,7 +89,10 @@ func (s *step) doMeta(name string, m *member) error {
 				s.run.options.Journal.Cleared(other.Name)
 			}
 		}
-		s.batch.aborted, s.batch.lostTogether = "", ""
+		if s.batch.lostTogether = ""; !s.run.tooManyFailed { // once max_fail_percentage is passed, this play is the last
+			s.batch.aborted = ""
+		}
+		s.batch.tooManyFailed = false
 		s.batch.publishHosts()
 	case "end_play", "end_batch":
 		s.batch.play.ended = s.batch.play.ended || name == "end_play"
