@@ -65,7 +65,7 @@ func (s *step) meta(ctx context.Context) {
 }
 
 func (s *step) doMeta(name string, m *member) error {
-	t, excuses := s.start.Task, s.at.rescuing && s.run.Level.EndingRescues
+	t, excuses := s.start.Task, s.at.rescuing && s.run.Level.EndingRescues && !s.start.Task.Handler
 	switch name {
 	case "noop":
 	case "refresh_inventory":

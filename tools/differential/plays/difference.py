@@ -37,9 +37,7 @@ def find_difference(project: Project, wanted: list[str], got: list[str]) -> Diff
         elif banner := BANNER.match(line):
             tasks.append(task_of(project, play, banner))
     heading = [json.dumps(tasks[-1:]), " ".join(project.arguments()), json.dumps(tasks[:-1]), course(wanted, first)]
-    start = max((i for i, line in enumerate(wanted[:first]) if line.startswith("PLAY [")), default=0)
-    failed_before = any(re.match("  (fatal|failed): ", line) and not line.endswith("ignoring") for line in wanted[:start])
-    given = "\n".join([*heading, project.case().text(), *["a task failed in an earlier batch"] * failed_before])
+    given = "\n".join([*heading, project.case().text()])
     return Difference(given, "\n".join(wanted[first:]), "\n".join(got[first:]), first)
 
 
