@@ -84,6 +84,10 @@ func (s *step) doMeta(name string, m *member) error {
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Failed})
 				s.run.options.Journal.Cleared(other.Name)
 			} else if other.record.Is(state.Lost) { // it comes back with the next play
+				if other.isUnreachable() {
+					s.run.Warn(diag.Errorf(t.At, "%s was unreachable, and comes back only with the next play. Ansible would run the rest of this one on it", other.Name).
+						WithHint("Set ignore_unreachable on the task that may not reach it."))
+				}
 				other.failing, other.ended = false, true
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Lost})
 				s.run.options.Journal.Cleared(other.Name)
