@@ -134,7 +134,7 @@ func (e *Engine) lookup(c *jinja.Call) (any, error) {
 		return nil, u
 	}
 	if err != nil {
-		if _, badOption := errors.AsType[*OptionError](err); badOption && !e.level.LookupOptionsForgiven || !forgives(onError, name, err, env) {
+		if e.isUnforgivable(err) || !forgives(onError, name, err, env) {
 			return nil, err
 		}
 		if results = nil; !wantList {
@@ -224,6 +224,12 @@ func (e *Engine) mayBeUndefined(function, plugin, option string) bool {
 		return !e.level.DeferredUndefined
 	}
 	return false
+}
+
+// isUnforgivable reports whether Ansible refuses an option before the lookup starts, and so whatever errors says.
+func (e *Engine) isUnforgivable(err error) bool {
+	bad, isBadOption := errors.AsType[*OptionError](err)
+	return isBadOption && !e.level.LookupOptionsForgiven && bad.Option != "delimiter" && !slices.Contains(untypedOptions, bad.Option)
 }
 
 // forgives reports whether the option errors lets a lookup fail, and warns if it asks for that.
