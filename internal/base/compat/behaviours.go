@@ -9,6 +9,8 @@ type Behaviours struct {
 	DeferredUndefined       bool // an undefined value passes through filters and containers, and fails only where it is used
 	SandboxedTemplates      bool // templates cannot reach Python's special attributes
 	OmitListItems           bool // omit also removes an item from a list
+	OmitEndsDelegation      bool // omit for delegate_to means the task's own host, even in a block that has a delegate
+	OmitStandsForArgs       bool // omit for all of a task's arguments means none
 	StrictTemplateHeader    bool // a #jinja2: header with an unknown key or a value of the wrong type is an error
 	ManagedIsVariable       bool // a variable named ansible_managed wins over the setting
 	VaultSurvivesTemplates  bool // a vaulted value is a string, and is still one that to_yaml encrypts once a template has passed it on
@@ -127,6 +129,7 @@ type Behaviours struct {
 	// File modules.
 
 	StatMD5              bool // stat accepts get_md5
+	FileDiffOnRequest    bool // the result of file has a diff only in diff mode
 	EditsTakeFollow      bool // lineinfile and replace accept follow
 	GetURLSHA256Sum      bool // get_url accepts sha256sum
 	AssembleChecks       bool // assemble runs in check mode
@@ -145,6 +148,8 @@ func behavioursAt(minor int) Behaviours {
 		DeferredUndefined:       minor >= 19,
 		SandboxedTemplates:      minor >= 19,
 		OmitListItems:           minor >= 19,
+		OmitEndsDelegation:      minor >= 19,
+		OmitStandsForArgs:       minor >= 19,
 		StrictTemplateHeader:    minor >= 19,
 		ManagedIsVariable:       minor >= 19,
 		VaultSurvivesTemplates:  minor >= 19,
@@ -256,6 +261,7 @@ func behavioursAt(minor int) Behaviours {
 		AssembleChecks:       minor >= 19,
 		FindDecodes:          minor >= 17,
 		EditsAsText:          minor >= 20,
+		FileDiffOnRequest:    minor >= 19,
 		CapitalSlurpErrors:   minor >= 19,
 		NewTreesKeepMetadata: minor >= 19,
 		FetchNamesSource:     minor >= 19,

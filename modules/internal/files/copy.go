@@ -57,6 +57,7 @@ type copyRun struct {
 	result  kit.Result
 	diffs   []any
 	changed bool
+	held    string       // the path of a file that had the content already
 	putOff  *newTree     // set while a folder that is new is being copied
 	origin  overlay.Node // of a source on the host, in an overlay
 }
@@ -85,9 +86,29 @@ func (c *copyRun) finish(err error) (kit.Result, error) {
 		return c.result, kit.OSError(err)
 	}
 	if c.result["changed"] = c.changed; !c.onHost && !c.brief {
-		c.result["diff"] = c.diffs
+		c.result["diff"] = c.resultDiff()
+		c.t.KeepDiff()
 	}
 	return c.result, nil
+}
+
+// resultDiff is a list, except for one file that needed no new content: that has the diff that the file module gives.
+func (c *copyRun) resultDiff() any {
+	inDiffMode := c.t.Diff && !c.t.DiffAside
+	if c.t.DiffAside {
+		c.result[wire.DiffKey] = c.diffs
+	}
+	switch isHeld := c.held != "" && !c.Tree && (inDiffMode || !c.t.Level.FileDiffOnRequest); {
+	case isHeld && c.changed:
+		return c.diffs[0]
+	case isHeld:
+		var diff kit.AttributeDiff
+		diff.Record("path", c.held, c.held)
+		return diff.Value("")
+	case inDiffMode:
+		return c.diffs
+	}
+	return []any{}
 }
 
 // summarize gives the result of a file that force keeps, or of several files.
@@ -144,6 +165,7 @@ func (c *copyRun) fromController(ctx context.Context, source wire.File, origin s
 		c.vouch(path)
 		c.result["path"], c.result["dest"], c.result["checksum"] = path, path, source.SHA1
 		defer c.t.DescribePath(ctx, c.result, path)
+		c.held = path
 		return false, c.setAttributes(ctx, c.withMode(c.modeFor(sourceMode)), path)
 	}
 	if c.t.Diff && len(c.t.Files) <= 1 {

@@ -79,7 +79,9 @@ func runFile(ctx context.Context, t *kit.Task, args *fileArgs) (kit.Result, erro
 	if err == nil && (f.State != "absent" || f.changed) && !onlyForeseen {
 		f.diff.Record("path", f.path, f.path)
 		result["diff"] = f.diff.Value("")
-		t.KeepDiff()
+		if !t.Level.FileDiffOnRequest {
+			t.KeepDiff()
+		}
 	}
 	return t.DescribePath(ctx, result, f.path), kit.OSError(err)
 }
@@ -284,11 +286,9 @@ func (f *fileRun) touch(ctx context.Context) error {
 		if f.Follow && f.was == "link" {
 			path = f.t.Disk.RealPath(path)
 		}
-		if err := f.setAttributes(ctx, path, &f.diff); err != nil || !f.changed {
-			return err
-		}
-		f.becomes("touch")
-		return nil
+		err := f.setAttributes(ctx, path, &f.diff)
+		f.diff.Record("state", f.was, "touch")
+		return err
 	}
 	if f.becomes("touch"); f.t.Check {
 		return nil

@@ -1,0 +1,5 @@
+- hosts: all
+  gather_facts: false
+  tasks:
+    - {import_tasks: twice.yml, vars: {top: plain}}
+    - {import_tasks: twice.yml, vars: {top: shown}, diff: true}
