@@ -124,6 +124,11 @@ func (c Context) inherit(keywords, variables *value.Dict) (Context, error) {
 			extend(&c.Environment, key)
 		case "module_defaults":
 			extend(&c.ModuleDefaults, key)
+			for _, item := range c.ModuleDefaults {
+				if _, isMapping := item.Value.(*value.Dict); !isMapping {
+					return c, diag.Syntaxf(item.At, "module_defaults must be a mapping whose keys are not templates")
+				}
+			}
 		case "collections":
 			c.Collections = append(value.Strings(entries[i].Value), c.Collections...)
 		case "tags":
@@ -133,8 +138,8 @@ func (c Context) inherit(keywords, variables *value.Dict) (Context, error) {
 			}
 			c.Tags = append(slices.Clip(c.Tags), tags...)
 		default:
-			if k := slices.Index(keywordNames, key); k >= 0 && entries[i].Value != nil {
-				c.keywords[k] = override(&entries[i], c.keywords[k])
+			if k := slices.Index(keywordNames, key); k >= 0 {
+				c.keywords[k] = c.override(Keyword(k), &entries[i])
 			}
 		}
 	}
@@ -147,7 +152,22 @@ type Overriding struct {
 	Outer    *value.Entry
 }
 
-func override(inner, outer *value.Entry) *value.Entry {
+// blanks holds what a keyword with no value comes to, where that undoes a flag or setting too. In Ansible it also undoes
+// --check and the setting no_log, which gplay keeps.
+var blanks = map[Keyword]any{AnyErrorsFatal: false, Become: false, BecomeUser: "", Diff: false, Timeout: 0}
+
+// override returns what a keyword is once inner is laid over the inherited one. With no value, it inherits nothing.
+func (c *Context) override(k Keyword, inner *value.Entry) *value.Entry {
+	if inner.Value == nil || k == DelegateTo && !value.Truthy(inner.Value) {
+		if blank, undoes := blanks[k]; undoes {
+			return &value.Entry{Key: inner.Key, At: inner.At, Value: blank}
+		}
+		return nil
+	}
+	outer := c.keywords[k]
+	if k == DelegateTo && c.Play.Level().OmitEndsDelegation {
+		return inner
+	}
 	if template, isTemplate := inner.Value.(*value.Template); isTemplate && outer != nil {
 		return &value.Entry{Key: inner.Key, At: inner.At, Value: &Overriding{template, outer}}
 	}

@@ -41,6 +41,9 @@ func (c Call) Arguments() (*value.Dict, error) {
 		if err != nil {
 			return nil, err
 		}
+		if v == value.Omit && c.Task.Play.Level().OmitStandsForArgs {
+			continue
+		}
 		more, isMapping := v.(*value.Dict)
 		if !isMapping {
 			if c.Scope.TaintSince(mark)&vars.Secret != 0 {
@@ -134,13 +137,10 @@ func (c Call) Defaults(module routing.Module) (*value.Dict, error) {
 	if len(c.Task.ModuleDefaults) == 0 {
 		return value.NewDict(c.Task.Args.Len()), nil
 	}
-	var own any
+	var own any = value.NewDict(0)
 	byGroup := value.NewDict(0)
 	for _, item := range c.Task.ModuleDefaults {
-		defaults, isMapping := item.Value.(*value.Dict)
-		if !isMapping {
-			return nil, diag.Errorf(item.At, "module_defaults must be a mapping whose keys are not templates")
-		}
+		defaults, _ := item.Value.(*value.Dict)
 		for name, raw := range defaults.All() {
 			if group, isGroup := strings.CutPrefix(name, "group/"); isGroup {
 				if c.Router.InGroup(module, group) {
@@ -161,7 +161,10 @@ func (c Call) Defaults(module routing.Module) (*value.Dict, error) {
 		if err != nil {
 			return nil, err
 		}
-		more, _ := v.(*value.Dict)
+		more, isMapping := v.(*value.Dict)
+		if items, isList := value.Items(v); !isMapping && (!isList || len(items) > 0) {
+			return nil, diag.Errorf(c.Task.At, "the module_defaults for '%s' must be a mapping of options", c.Task.Action)
+		}
 		args.Update(more)
 	}
 	return args, nil

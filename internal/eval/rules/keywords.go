@@ -21,6 +21,14 @@ type Keywords struct {
 
 // Value evaluates a keyword. It gives nil for one that is not set, or is omitted.
 func (k *Keywords) Value(e *value.Entry) any {
+	if v := k.ValueOrOmit(e); v != value.Omit {
+		return v
+	}
+	return nil
+}
+
+// ValueOrOmit is Value for a keyword to which None and omit are not the same.
+func (k *Keywords) ValueOrOmit(e *value.Entry) any {
 	if e == nil || k.Scope == nil {
 		return nil
 	}
@@ -28,12 +36,10 @@ func (k *Keywords) Value(e *value.Entry) any {
 	v, err := k.Scope.Value(expand.Innermost(e.Value))
 	k.Scope.HideIfSecret(mark, v)
 	if overriding, overrides := e.Value.(*expand.Overriding); overrides && v == value.Omit {
-		return k.Value(overriding.Outer)
+		return k.ValueOrOmit(overriding.Outer)
 	}
 	if err != nil {
 		k.refuse(e, err)
-	}
-	if err != nil || v == value.Omit {
 		return nil
 	}
 	return v

@@ -75,12 +75,21 @@ func (p *pass) holdOfResult(conditions []playbook.Item) (bool, *rules.Unknown, e
 	return p.conditionsIn(p.withOwnResult(p.Scope.Overlay(known, vars.Untrusted))).AllHold(conditions)
 }
 
+// verdicts returns the conditions of changed_when or failed_when. From 2.19, no value is an empty one, which is refused.
+func (p *pass) verdicts(keyword string) []playbook.Item {
+	written, level := p.task.Keywords, p.x.Level
+	if level.BooleanConditionals && !level.Unpinned && written.Has(keyword) && written.Get(keyword) == nil {
+		return []playbook.Item{{At: written.Pos(keyword)}}
+	}
+	return playbook.ItemsOf(written, keyword)
+}
+
 // judge applies changed_when and failed_when.
 func (p *pass) judge() {
 	if p.Data.Flag("skipped") {
 		return
 	}
-	if conditions := playbook.ItemsOf(p.task.Keywords, "changed_when"); len(conditions) > 0 {
+	if conditions := p.verdicts("changed_when"); len(conditions) > 0 {
 		changed, unknown, err := p.holdOfResult(conditions)
 		switch {
 		case p.defers(err, doubt):
@@ -98,7 +107,7 @@ func (p *pass) judge() {
 			p.Data.Set("changed_when_result", p.Data.Flag("changed"))
 		}
 	}
-	conditions := playbook.ItemsOf(p.task.Keywords, "failed_when")
+	conditions := p.verdicts("failed_when")
 	if len(conditions) == 0 {
 		return
 	}

@@ -25,15 +25,15 @@ func (p *pass) resolveDelegate() (err error) {
 		return nil
 	}
 	k := rules.Keywords{Scope: p.Scope}
-	v := k.Value(setting)
+	v := k.ValueOrOmit(setting)
 	if p.defers(k.Err, blind) {
 		p.Delegate = jinja.Placeholder
 		return nil
 	}
-	if k.Err != nil || v == "" {
+	if k.Err != nil || v == "" || v == nil {
 		p.Delegate = value.Str(expand.Innermost(setting.Value))
 		return cmp.Or[error](k.Err, diag.Errorf(*setting.At, "Empty hostname produced from delegate_to"))
-	} else if v == nil {
+	} else if v == value.Omit {
 		return nil
 	}
 	p.Delegate = value.Str(v)

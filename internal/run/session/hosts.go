@@ -61,7 +61,7 @@ func (p *Session) InPlayOrder(play *expand.Play, hosts []*inventory.Host) ([]*in
 	order, err := scope.Value(play.Keywords.Get("order"))
 	byName := func(a, b *inventory.Host) int { return cmp.Compare(a.Name, b.Name) }
 	switch order {
-	case nil, "inventory":
+	case nil, value.Omit, "inventory":
 	case "reverse_inventory":
 		slices.Reverse(hosts)
 	case "sorted":

@@ -1,0 +1,7 @@
+- hosts: a
+  gather_facts: false
+  become:
+  diff:
+  tasks:
+    - {copy: {content: new, dest: made}, register: made, timeout: }
+    - debug: {msg: "{{ made.diff | length > 0 }}"}
