@@ -30,6 +30,7 @@ type batch struct {
 	slots     chan struct{} // the forks, under the free strategies
 	throttles map[*playbook.Task]chan struct{}
 	handlers  rules.Handlers
+	comebacks []*comeback
 }
 
 // member is a host within a batch.
@@ -50,10 +51,14 @@ type member struct {
 	// suspended counts the failures that are set aside while always sections or forced handlers run.
 	suspended int
 	outlook   outlook // in a plan
+
+	section   int       // of the play
+	comeback  *comeback // where it could not be reached
+	isWaiting bool      // for its comeback
 }
 
 // Active and Progress implement rules.Notified.
-func (m *member) Active() bool              { return !m.failing && !m.ended && !m.isUnreachable() }
+func (m *member) Active() bool              { return !m.failing && !m.ended && !m.isWaiting && !m.isUnreachable() }
 func (m *member) Progress() *rules.Progress { return &m.progress }
 
 // failForAnother fails a host where it stands. If it is failing already, Ansible fails it in the section
@@ -77,7 +82,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier
 	p.run.apply(state.Spare{})
 	for _, host := range hosts {
 		if record := p.run.state.Hosts()[host.Name]; !p.dropped[host.Name] {
-			b.members = append(b.members, &member{Host: host, record: record, failing: record.Is(state.Failed)})
+			b.members = append(b.members, &member{Host: host, record: record, section: gathering, failing: record.Is(state.Failed)})
 		}
 	}
 	starters := activeOf(b.members)
@@ -97,6 +102,7 @@ func (p *playRun) runBatch(ctx context.Context, hosts []*inventory.Host, earlier
 	} else {
 		b.independently(ctx, starters)
 	}
+	b.runComebacks(ctx)
 	lost, stopped := 0, p.run.isStopped(ctx)
 	var spared []*state.Host
 	for _, m := range starters {
@@ -172,14 +178,29 @@ func (b *batch) independently(ctx context.Context, members []*member) {
 // sections takes hosts through the whole play.
 func (b *batch) sections(ctx context.Context, members []*member) {
 	b.tasks(ctx, []*expand.Task{b.play.plan.Gather}, slices.DeleteFunc(slices.Clone(members), b.skipsGathering), position{})
-	for _, section := range b.play.plan.Sections {
-		entered := activeOf(members)
-		b.tasks(ctx, section, entered, position{nested: b.play.forceHandlers}) // Ansible forces them with a block
-		if b.play.forceHandlers {
-			b.regardless(entered, func(hosts []*member) { b.forceHandlers(ctx, hosts) })
-		} else {
-			b.flush(ctx, entered, position{})
+	b.sectionsFrom(ctx, 0, members)
+}
+
+// gathering stands for the section of a host that has not come to the play's first.
+const gathering = -1
+
+func (b *batch) sectionsFrom(ctx context.Context, first int, members []*member) {
+	for i := first; i < len(b.play.plan.Sections); i++ {
+		for _, m := range members {
+			m.section = i
 		}
+		b.section(ctx, b.play.plan.Sections[i], members)
+	}
+}
+
+// section takes hosts through a section's tasks, and then through their handlers.
+func (b *batch) section(ctx context.Context, tasks []*expand.Task, members []*member) {
+	entered := activeOf(members)
+	b.tasks(ctx, tasks, entered, position{nested: b.play.forceHandlers}) // Ansible forces them with a block
+	if b.play.forceHandlers {
+		b.regardless(entered, func(hosts []*member) { b.forceHandlers(ctx, hosts) })
+	} else {
+		b.flush(ctx, entered, position{})
 	}
 }
 

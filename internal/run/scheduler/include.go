@@ -57,7 +57,8 @@ func (s *step) loadInclusions(ctx context.Context) []*inclusion {
 func (s *step) runInclusions(ctx context.Context, inclusions []*inclusion) {
 	inside := s.at
 	inside.nested, inside.block, inside.rescuing = true, nil, false
-	for _, inc := range inclusions {
+	for i, inc := range inclusions {
+		inside.trail = &trail{outer: s.at.trail, later: inclusions[i+1:]}
 		s.runItem(ctx, inc, inside)
 	}
 }

@@ -83,12 +83,12 @@ func (s *step) doMeta(name string, m *member) error {
 				other.suspended = 0
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Failed})
 				s.run.options.Journal.Cleared(other.Name)
-			} else if other.record.Is(state.Lost) { // it comes back with the next play
-				if other.isUnreachable() {
-					s.run.Warn(diag.Errorf(t.At, "%s was unreachable, and comes back only with the next play. Ansible would run the rest of this one on it", other.Name).
-						WithHint("Set ignore_unreachable on the task that may not reach it."))
+			} else if other.record.Is(state.Lost) {
+				if other.failing = false; other.comeback != nil {
+					s.batch.recall(other)
+				} else {
+					other.ended = true // it comes back with the next play
 				}
-				other.failing, other.ended = false, true
 				s.run.apply(state.Forgive{Host: other.record, Standing: state.Lost})
 				s.run.options.Journal.Cleared(other.Name)
 			}

@@ -110,6 +110,7 @@ func (s *step) lose(m *member, o *executor.Outcome) {
 		s.run.count(m, event.Counts{Unreachable: 1})
 		s.run.apply(state.Mark{Host: m.record, Standing: state.Unreachable})
 		s.run.options.Journal.Lost(m.Name)
+		s.noteComeback(m)
 		return
 	}
 	isUnloadable := o.Passes[0].Inclusion != nil // which writes the host off even if a rescue follows

@@ -23,6 +23,7 @@ type position struct {
 	forced        bool       // among the handlers that force_handlers runs at the end of a section
 	nested        bool       // inside a block, an import or an include
 	after         *remainder // what follows the list, if that is known
+	trail         *trail
 }
 
 func (b *batch) mayStart(ctx context.Context, at position) bool {
@@ -32,8 +33,9 @@ func (b *batch) mayStart(ctx context.Context, at position) bool {
 // tasks takes hosts through a list, all of them finishing one task before any starts the next.
 func (b *batch) tasks(ctx context.Context, list []*expand.Task, members []*member, at position) {
 	outer := at.after
-	at.after = nil
+	at.after, at.trail = nil, &trail{outer: at.trail}
 	for i, t := range list {
+		at.trail.rest = list[i+1:]
 		if members = activeOf(members); len(members) == 0 || !b.mayStart(ctx, at) && !b.run.executor.IsAhead(members[0].Name) {
 			for _, m := range members {
 				m.isHalted = true
@@ -116,6 +118,9 @@ func (b *batch) block(ctx context.Context, t *expand.Task, members []*member, at
 	body.owesAlways, rescue.rescuing = rescue.owesAlways, true
 	if body.after = after; after != nil && len(t.Always) > 0 {
 		body.after = &remainder{t.Always, after}
+	}
+	if len(t.Rescue)+len(t.Always) > 0 {
+		body, rescue = body.within(t, t.Rescue, t.Always), rescue.within(t, nil, t.Always)
 	}
 	entered := b.run.enter(t, members)
 	b.foreseeBody(t, members, func() { b.tasks(ctx, t.Body, members, body) }, func(hosts []*member) { b.tasks(ctx, t.Rescue, hosts, rescue) })

@@ -1,0 +1,2 @@
+- import_tasks: ../../../lose.yml
+- {name: Rest of the role, debug: }
