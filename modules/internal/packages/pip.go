@@ -84,7 +84,11 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 // prepare gives the task pip's directory and environment. It returns what must precede a command
 // that writes files.
 func (args *pipArgs) prepare(t *kit.Task) (launcher kit.Argv, err error) {
-	t.Dir = cmp.Or(t.Path(args.Chdir), t.TempDir())
+	t.Dir = cmp.Or(t.Path(args.Chdir), t.Dir)
+	if args.Chdir == "" {
+		// Ansible runs pip in the temporary folder. Python would import from there what any account has put there.
+		args.Requirements, args.Virtualenv = inTempDir(t, args.Requirements), inTempDir(t, args.Virtualenv)
+	}
 	if args.BreakSystemPackages {
 		t.Environ = t.Environ.With("PIP_BREAK_SYSTEM_PACKAGES=1")
 	}
@@ -95,6 +99,13 @@ func (args *pipArgs) prepare(t *kit.Task) (launcher kit.Argv, err error) {
 		return nil, kit.Failf("umask must be an octal integer")
 	}
 	return kit.Argv{"sh", "-c", "umask " + args.Umask + ` && exec "$@"`, "sh"}, nil
+}
+
+func inTempDir(t *kit.Task, path string) string {
+	if path == "" || isURL(path) || filepath.IsAbs(t.Environ.ExpandPath(path)) {
+		return path
+	}
+	return filepath.Join(t.TempDir(), path)
 }
 
 func (args *pipArgs) subcommand(specs []string) (kit.Argv, error) {

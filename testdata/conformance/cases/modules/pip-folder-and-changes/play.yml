@@ -1,4 +1,4 @@
-# Where pip runs, and what counts as a change. It is a stub that reinstalls the same version, from another commit each time.
+# Where pip looks for a file, and what counts as a change. It is a stub that reinstalls the same version, from another commit each time.
 - hosts: all
   gather_facts: false
   environment: {TMPDIR: "{{ playbook_dir }}/temp"}
