@@ -15,6 +15,7 @@ func TestATaskWaitsForAServiceThatIsNotAtRest(t *testing.T) {
 	for name, unit := range map[string]string{
 		"sleeps first":   `ExecStart=/bin/sh -c 'sleep 0.2; ` + write + `; exec sleep 999'`,
 		"leaves a child": "Type=oneshot\nRemainAfterExit=yes\nExecStart=/bin/sh -c '(sleep 0.2; " + write + ") &'",
+		"asks another":   "Type=oneshot\nExecStart=/bin/systemd-run --on-active=0.2 --timer-property=AccuracySec=1ms /bin/sh -c '" + write + "'",
 		"dies at first":  "Restart=always\nExecStart=/bin/sh -c 'mkdir /srv/control/tried && exit 1; " + write + "; exec sleep 999'",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -21,33 +21,30 @@ const (
 )
 
 // AwaitRest waits a moment for every thread that is newer than the mark to be at rest: in a wait that, for some
-// seconds, only a new client can end. Any doubt counts as work. It also reports whether there are such threads.
-func (m Mark) AwaitRest(ctx context.Context) (atRest, anyLeft bool) {
+// seconds, only a new client can end. Any doubt counts as work. So does finding no such thread, as the daemon may have
+// died and be due to start again, or be left to a supervisor.
+func (m Mark) AwaitRest(ctx context.Context) bool {
 	// A wait may have begun at any time since the mark.
 	if m.pid == 0 || time.Since(m.at) > longWait/2 {
-		return false, false
+		return false
 	}
 	deadline := time.Now().Add(patience)
 	for {
 		last := lastPID()
-		threads, atRest := m.resting(last)
-		if atRest {
-			// A look takes time, in which a child may end and wake a parent that has been seen already.
-			again, atRest := m.resting(last)
-			if atRest && again == threads && lastPID() == last {
-				return true, threads > 0
-			}
+		// A look takes time, in which a child may end and wake a parent that has been seen already. So it takes two.
+		if threads := m.resting(last); threads > 0 && m.resting(last) == threads && lastPID() == last {
+			return true
 		}
 		if time.Now().After(deadline) || sys.Sleep(ctx, betweenLooks) != nil {
-			return false, false
+			return false
 		}
 	}
 }
 
-// resting counts the threads from the mark up to the id last, if all are at rest.
-func (m Mark) resting(last int) (threads int, atRest bool) {
+// resting counts the threads from the mark up to the id last. It gives zero unless all are at rest.
+func (m Mark) resting(last int) (threads int) {
 	if last < m.pid || last-m.pid > maxRestProbes {
-		return 0, false
+		return 0
 	}
 	for id := m.pid + 1; id <= last; id++ {
 		thread := strconv.Itoa(id)
@@ -56,13 +53,15 @@ func (m Mark) resting(last int) (threads int, atRest bool) {
 			continue
 		}
 		if !isAtRest(id, stat) {
-			return 0, false
+			return 0
 		}
 		threads++
 	}
 	// Init may have more to start. If it cannot be seen, neither can other accounts' processes.
-	initStat := statOf("1")
-	return threads, initStat != nil && initStat[stateField] == "S"
+	if stat := statOf("1"); stat == nil || stat[stateField] != "S" {
+		return 0
+	}
+	return threads
 }
 
 func isAtRest(thread int, stat []string) bool {

@@ -75,12 +75,16 @@ func TestOnlyAWaitThatNothingEndsSoonIsRest(t *testing.T) {
 func TestAProcessThatPollsIsNotAtRest(t *testing.T) {
 	mark := Now()
 	blocked(t, "", "while True: time.sleep(0.01)")
-	atRest, _ := mark.AwaitRest(t.Context())
-	assert.False(t, atRest)
+	assert.False(t, mark.AwaitRest(t.Context()))
+}
+
+func TestAStartThatLeavesNoProcessIsNotAtRest(t *testing.T) {
+	mark := Now()
+	require.NoError(t, exec.Command("true").Run())
+	assert.False(t, mark.AwaitRest(t.Context()))
 }
 
 func TestNothingIsKnownWithoutAMark(t *testing.T) {
-	atRest, _ := Mark{}.AwaitRest(t.Context())
-	assert.False(t, atRest)
+	assert.False(t, Mark{}.AwaitRest(t.Context()))
 	assert.False(t, Mark{}.Started())
 }

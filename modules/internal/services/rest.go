@@ -19,10 +19,9 @@ func watchStart(t *kit.Task, verb string) start {
 	return start{daemons.Now()}
 }
 
-// noteRest says in the result if the service is at rest. One that should leave a process and has left none is not: it
-// has died and may be started again, or runs out of sight.
-func (s start) noteRest(ctx context.Context, result kit.Result, leavesProcess bool) {
-	if atRest, anyLeft := s.mark.AwaitRest(ctx); atRest && (anyLeft || !leavesProcess) {
+// noteRest says in the result if the service is at rest.
+func (s start) noteRest(ctx context.Context, result kit.Result) {
+	if s.mark.AwaitRest(ctx) {
 		result[wire.DaemonKey] = false
 	}
 }

@@ -85,7 +85,7 @@ func (s initScript) act(ctx context.Context, verb string, pause time.Duration, r
 		err = kit.ToolFailf(outcome, "Failed to %s service: %s", verb, s.name)
 	}
 	if err == nil {
-		start.noteRest(ctx, result, false)
+		start.noteRest(ctx, result)
 	}
 	return outcome, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -255,8 +256,10 @@ func (u *unit) reach(ctx context.Context, state string) error {
 func (u *unit) changeState(ctx context.Context, verb string) error {
 	start := watchStart(u.Task, verb)
 	err := u.change(ctx, verb)
-	if err == nil && !u.queues {
-		start.noteRest(ctx, u.result, u.status.Text("Type") != "oneshot")
+	// Units that restart with this one may still be stopping.
+	takesOthers := verb == "restart" && slices.ContainsFunc(restartRelations, func(relation string) bool { return u.status.Text(relation) != "" })
+	if err == nil && !u.queues && !takesOthers {
+		start.noteRest(ctx, u.result)
 	}
 	return err
 }

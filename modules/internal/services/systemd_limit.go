@@ -15,6 +15,9 @@ import (
 // limit. One that counts over a longer time than this would have stopped Ansible too.
 const shortStartLimit = 5 * time.Minute
 
+// restartRelations are the properties that list the units which restart with a unit.
+var restartRelations = []string{"RequiredBy", "BoundBy", "ConsistsOf"}
+
 // forgetRecentStarts keeps a start or restart of the unit clear of short start limits: its own, and
 // those of the units that restart with it. To try again after meeting one would be too late, since
 // by then systemd has stopped those units, and has run OnFailure= and StartLimitAction=.
@@ -34,7 +37,7 @@ func (u *unit) forgetRecentStarts(ctx context.Context, restart bool) {
 		if !restart {
 			return
 		}
-		for _, relation := range []string{"RequiredBy", "BoundBy", "ConsistsOf"} {
+		for _, relation := range restartRelations {
 			for dependent := range strings.FieldsSeq(properties.Text(relation)) {
 				if seen[dependent] {
 					continue
