@@ -70,7 +70,10 @@ func StrayText(t *playbook.Task) error {
 }
 
 func (t *Task) expandBlock() (err error) {
-	if t.Body, err = t.expandAll(t.Block); err != nil || t.Handler { // Ansible runs no rescue or always among handlers
+	if warn := t.Play.planner.Vars.Warn; t.Handler && len(t.Task.Rescue)+len(t.Task.Always) > 0 && warn != nil {
+		warn(diag.Errorf(t.At, "As in Ansible, rescue and always never run among handlers"))
+	}
+	if t.Body, err = t.expandAll(t.Block); err != nil || t.Handler {
 		return err
 	}
 	if t.Rescue, err = t.expandAll(t.Task.Rescue); err != nil {

@@ -153,8 +153,8 @@ type Overriding struct {
 }
 
 // blanks holds what a keyword with no value comes to, where that undoes a flag or setting too. In Ansible it also undoes
-// --check and the setting no_log, which gplay keeps.
-var blanks = map[Keyword]any{AnyErrorsFatal: false, Become: false, BecomeUser: "", Diff: false, Timeout: 0}
+// --check, --become-user and the setting no_log, which gplay keeps.
+var blanks = map[Keyword]any{AnyErrorsFatal: false, Become: false, Diff: false, Timeout: 0}
 
 // override returns what a keyword is once inner is laid over the inherited one. With no value, it inherits nothing.
 func (c *Context) override(k Keyword, inner *value.Entry) *value.Entry {

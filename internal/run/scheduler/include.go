@@ -134,7 +134,7 @@ func (s *step) includeFailed(inc *inclusion, err error) {
 		shown.Looped = inc.first.IsItem
 		s.run.emit(&shown)
 	}
-	if inc.first.IsItem { // a loop's failure has no line of its own
+	if inc.first.IsItem && !inc.first.NoLog && !inc.first.Secret { // a loop's failure has no line of its own
 		s.run.Warn(diag.Errorf(s.start.Task.At, "%s", diag.Message(err)))
 	}
 }
