@@ -70,7 +70,7 @@ func (b *batch) runComebacks(ctx context.Context) {
 		c := b.comebacks[0]
 		b.comebacks = b.comebacks[1:]
 		for _, m := range c.members {
-			m.isWaiting = false
+			m.isWaiting, m.section = false, c.section
 		}
 		if c.section != gathering {
 			b.section(ctx, c.tasks, c.members)

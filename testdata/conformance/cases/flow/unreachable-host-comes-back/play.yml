@@ -64,6 +64,16 @@
   vars: {ansible_connection: "{{ 'ssh' if inventory_hostname == 'b' else 'local' }}"}
   tasks: [meta: clear_host_errors, {name: Last, debug: }]
 
+- name: Lost again on the way back
+  hosts: all
+  gather_facts: false
+  pre_tasks:
+    - {import_tasks: lose.yml, vars: {lost: [b, c]}}
+    - {import_tasks: lose.yml, vars: {lost: [c]}}
+    - meta: clear_host_errors
+  tasks: [{name: Next, debug: }]
+  post_tasks: [{name: Last, debug: }]
+
 - name: Unless the play is ended
   hosts: a,b
   gather_facts: false
