@@ -39,8 +39,11 @@ func lastPID() int {
 
 // Started reports whether a process that is newer than the mark runs on its own, such as a service or a job in the background.
 func (m Mark) Started() bool {
+	if m.pid == 0 {
+		return false
+	}
 	before, last := m.pid, lastPID()
-	if before == 0 || last == before {
+	if last == before {
 		return false
 	}
 	if last > before && last-before <= maxProbes {

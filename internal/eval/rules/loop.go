@@ -30,11 +30,10 @@ type LoopControl struct {
 func LoopControlOf(t *expand.Task, scope *vars.Scope) (LoopControl, error) {
 	written, k := t.Keywords.Dict("loop_control"), Keywords{Scope: scope}
 	control := LoopControl{
-		Variable: k.Text(written.Entry("loop_var"), "item"),
-		indexVar: k.Text(written.Entry("index_var"), ""),
-		extended: k.Bool(written.Entry("extended"), false),
-		allItems: k.Bool(written.Entry("extended_allitems"), true),
-
+		Variable:  k.Text(written.Entry("loop_var"), "item"),
+		indexVar:  k.Text(written.Entry("index_var"), ""),
+		extended:  k.Bool(written.Entry("extended"), false),
+		allItems:  k.Bool(written.Entry("extended_allitems"), true),
 		BreakWhen: playbook.ItemsOf(written, "break_when"),
 	}
 	if written.Get("label") != nil {

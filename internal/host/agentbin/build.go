@@ -117,7 +117,8 @@ const coldPackages = `
 	vendor/golang.org/x/crypto/cryptobyte vendor/golang.org/x/net/... vendor/golang.org/x/text/...
 	crypto/ecdh crypto/internal/fips140/ecdh crypto/internal/fips140/ecdsa crypto/internal/fips140/rsa crypto/internal/fips140/tls12
 	crypto/internal/fips140/tls13 crypto/internal/fips140/hkdf os/exec os/user ./internal/base/daemons ./internal/base/web
-	./internal/host/agent/foreign ./modules/internal/commands ./modules/internal/accounts ./modules/internal/facts ./internal/base/httpclient ./modules/internal/network
+	./internal/host/agent/foreign ./modules/internal/commands ./modules/internal/accounts
+	./modules/internal/facts ./internal/base/httpclient ./modules/internal/network
 	./modules/internal/packages ./modules/internal/services ./modules/internal/system`
 
 // shrinkFlags returns the flags of "go build" that keep the agent small.

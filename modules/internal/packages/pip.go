@@ -27,7 +27,7 @@ type pipArgs struct {
 	Executable          string   `arg:"executable" doc:"The pip to run, in place of that of the host's Python."`
 	ExtraArgs           string   `arg:"extra_args" doc:"More arguments for pip."`
 	Editable            bool     `arg:"editable" doc:"Install in editable mode."`
-	Chdir               string   `arg:"chdir" doc:"The directory to run in. The default is the temporary one."`
+	Chdir               string   `arg:"chdir" doc:"The directory to run in. Without it, a relative requirements or virtualenv is in the temporary one."`
 	Umask               string   `arg:"umask" doc:"The umask to install with, in octal."`
 	BreakSystemPackages bool     `arg:"break_system_packages" doc:"Change a Python that the system's package manager looks after."`
 	Python              string   `arg:"_python" doc:"The host's ansible_python_interpreter."`
@@ -84,8 +84,9 @@ func pip(ctx context.Context, t *kit.Task, args *pipArgs) (kit.Result, error) {
 // prepare gives the task pip's directory and environment. It returns what must precede a command
 // that writes files.
 func (args *pipArgs) prepare(t *kit.Task) (launcher kit.Argv, err error) {
-	t.Dir = cmp.Or(t.Path(args.Chdir), t.Dir)
-	if args.Chdir == "" {
+	if args.Chdir != "" {
+		t.Dir = t.Path(args.Chdir)
+	} else {
 		// Ansible runs pip in the temporary folder. Python would import from there what any account has put there.
 		args.Requirements, args.Virtualenv = inTempDir(t, args.Requirements), inTempDir(t, args.Virtualenv)
 	}
