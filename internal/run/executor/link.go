@@ -100,7 +100,7 @@ func (l *link) Send(ctx context.Context, call *wire.Call) (*value.Dict, error) {
 	if call.Async > 0 || modules.Has(call, spec.PollsJob) {
 		l.setAsyncDir(call)
 	}
-	call.NotesDaemons = !call.Check && l.x.Settings.Pacing > 0 && !l.inert
+	call.NotesDaemons = !call.Check && l.x.paces() && !l.inert
 	l.noteSecretOptions(call)
 	if l.x.Watch.Diffs && l.task.Keyword(expand.Diff) == nil && !call.Diff && !call.NoLog && call.Async == 0 && modules.Has(call, spec.OnlyFiles) {
 		call.Diff, call.DiffAside = true, true

@@ -196,10 +196,13 @@ func (p *pacer) noteEnd(own *hostPace, machine remote.Login, a activity, work ti
 	}
 }
 
+// paces reports whether tasks wait for daemons. A mock host has none.
+func (x *Executor) paces() bool { return x.Settings.Pacing > 0 && x.Double == nil }
+
 // pacedAttempt is attempt, after any wait that is due. That does not count towards the task's timeout.
 func (p *pass) pacedAttempt(ctx context.Context, timeout int) error {
 	a := activityOf(p.Module, p.Args)
-	if p.link.check || !a.onHost || p.x.Settings.Pacing == 0 || p.x.Double != nil {
+	if p.link.check || !a.onHost || !p.x.paces() {
 		return p.attempt(ctx, timeout)
 	}
 	_, target, _ := p.link.Connection() // the attempt reports a failure
