@@ -26,6 +26,11 @@ type address struct {
 	size int
 }
 
+// SameInstance reports whether a and b are one string, and not merely equal.
+func SameInstance(a, b string) bool {
+	return len(a) == len(b) && (a == "" || unsafe.StringData(a) == unsafe.StringData(b))
+}
+
 // Add returns an instance of text that has the note. Empty text cannot have one.
 func (m *Marks[Note]) Add(text string, note Note) string {
 	if known, ok := m.instances.Load(noted[Note]{text, note}); ok {

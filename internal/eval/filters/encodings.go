@@ -65,7 +65,7 @@ func (l library) b64encode(c *jinja.Call, in any) (any, error) {
 // b64decode ignores what is not of the alphabet, as Python does.
 func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 	text, charset, urlSafe, err := l.base64Arguments(c, in)
-	if _, unknown := errors.AsType[*unknownCharset](err); unknown && text == "" { // Python needs no codec to decode nothing
+	if _, unknown := errors.AsType[*unknownCharset](err); unknown && !strings.ContainsFunc(text, isBase64Digit) { // Python needs no codec to decode nothing
 		return "", nil
 	} else if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 		switch b := text[i]; {
 		case b == '=' && len(digits)%4 >= 2:
 			padding++
-		case b >= 'A' && b <= 'Z', b >= 'a' && b <= 'z', b >= '/' && b <= '9', b == '+':
+		case isBase64Digit(rune(b)):
 			digits, padding = append(digits, b), 0
 		}
 	}
@@ -92,6 +92,10 @@ func (l library) b64decode(c *jinja.Call, in any) (any, error) {
 		return decodeKeepingStrays(charset, string(bytes), err)
 	}
 	return decoded, nil
+}
+
+func isBase64Digit(r rune) bool {
+	return r >= 'A' && r <= 'Z' || r >= 'a' && r <= 'z' || r >= '/' && r <= '9' || r == '+'
 }
 
 // decodeKeepingStrays decodes UTF-16 that failed so, and keeps the bytes that spell nothing unless one is ASCII.

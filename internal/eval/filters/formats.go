@@ -54,7 +54,9 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 			c.Unused("indent", true)
 			c.Unused("check_circular", skipsKeys || !style.ASCII)
 			c.Unused("allow_nan", skipsKeys || !style.ASCII || !checksCircles)
-			indent = nil
+			if !l.level.NativeTemplates {
+				indent = nil
+			}
 		}
 		c.Unused("vault_to_text", !value.Holds(in, func(v any) bool { return templating.IsOpaque(v, c.Env()) }))
 		c.Unused("preprocess_unsafe", value.Is[string](in))
@@ -127,6 +129,9 @@ func (l library) toYAML(indent int, defaultFlow any) jinja.FilterFunc {
 		c.Unread(flow)
 		c.Unread(quoting)
 		style.ASCII = !unicode
+		if margin == nil {
+			margin = 2 // PyYAML's own default
+		}
 		if err := cmp.Or(readColumns(c, margin, &style.Indent), readColumns(c, width, &style.Width)); err != nil {
 			return nil, err
 		}
@@ -163,8 +168,10 @@ func readColumns(c *jinja.Call, v any, columns *int) error {
 	n, isNumber := realNumber(c, v)
 	if !isNumber {
 		return jinja.WrongType(c, "a number", v)
+	} else if n > math.MaxInt32 || n < math.MinInt32 {
+		return fmt.Errorf("%s: %s columns are too many", c.Name, value.Str(v))
 	}
-	*columns = int(min(n, 1<<31))
+	*columns = int(n)
 	return nil
 }
 

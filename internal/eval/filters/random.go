@@ -16,7 +16,7 @@ import (
 )
 
 func (l library) addRandom() {
-	l.AddFilter("random", pickRandom, jinja.TakesRange, jinja.Selective)
+	l.AddFilter("random", pickRandom, jinja.TakesRange, jinja.Selective, jinja.ChecksChoices)
 	l.AddFilter("shuffle", shuffle, l.whileEager(jinja.InspectsType), jinja.Selective)
 	l.AddFilter("random_mac", randomMAC)
 	l.AddFilter("community.general.random_mac", randomMAC)
@@ -61,10 +61,12 @@ func pickRandom(c *jinja.Call, in any) (any, error) {
 	}
 	items, err := jinja.Iterate(in)
 	switch {
-	case err != nil:
+	case err != nil && !jinja.IsUndefined(in):
 		return nil, errors.New("random can only be used on sequences and integers")
 	case start != 0 || step != 0:
 		return nil, errors.New("start and step can only be used with integer values")
+	case err != nil:
+		return nil, err
 	case len(items) == 0:
 		return nil, errors.New("Cannot choose from an empty sequence")
 	}

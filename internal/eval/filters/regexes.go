@@ -31,7 +31,7 @@ type regex struct {
 func (r *regex) prepare(c *jinja.Call, in any, params ...any) (*re.Regexp, string, error) {
 	text, err := textOf(c, in, params...)
 	if err != nil {
-		return nil, "", err
+		return nil, "", jinja.Quoting(in, err) // the input is made text first
 	}
 	var flags re.Flags
 	if r.ignoreCase {

@@ -210,7 +210,7 @@ func addTests(l *Library) {
 		}, trait)
 		l.Alias(Test, names[0], names[1:]...)
 	}
-	relate("num", func(_ *Call, a, b any) (bool, error) { return leaves(a, b, 0) }, 0, "divisibleby")
+	relate("num", func(_ *Call, a, b any) (bool, error) { return leaves(a, b, 0) }, Compares, "divisibleby")
 	relate("other", func(_ *Call, a, b any) (bool, error) { return identical(a, b), nil }, InspectsType, "sameas")
 	relate("seq", func(c *Call, a, b any) (bool, error) { return c.Contains(b, a) }, Compares, "in")
 	for _, names := range [][]string{

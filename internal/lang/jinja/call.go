@@ -71,7 +71,7 @@ func (c *Call) Origin() (o Origin) {
 				fallback.Computed = fallback.Computed || o.Computed
 				o.Fallback = &fallback
 			}
-			picks := isDefault || step.name == "first" || step.name == "last"
+			picks := isDefault || step.name == "first" || step.name == "last" || strings.HasSuffix(step.name, "json_query")
 			o.Computed, e = o.Computed || !picks, step.input
 		default:
 			o.Computed, e = true, nil

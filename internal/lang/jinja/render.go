@@ -117,7 +117,7 @@ func (s *state) noteMade(maker, text string) {
 // makerOf returns "" for text that is not among the last that were made.
 func (s *state) makerOf(text string) string {
 	for i := range s.made {
-		if s.made[i].text == text {
+		if value.SameInstance(s.made[i].text, text) {
 			return s.made[i].maker
 		}
 	}

@@ -93,7 +93,7 @@ func membership(accept func(count int) bool) jinja.TestFunc {
 			return false, err
 		}
 		items, err := jinja.Iterate(networks)
-		if err != nil || jinja.IsMapping(networks) {
+		if err != nil || jinja.IsMapping(networks) || value.Is[value.Tuple](networks) {
 			return false, jinja.WrongType(c, "a list of networks", networks)
 		}
 		n, ok := parseStrictly(in)

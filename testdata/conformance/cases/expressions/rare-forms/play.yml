@@ -70,3 +70,60 @@
     - {"debug": {"msg": "{{ {'a': nowhere}.items() | length }}"}}
     - {"debug": {"msg": "{{ range(3) is filter }}"}}
     - {"debug": {"msg": "{{ range(3) is test }}"}}
+    - {"debug": {"msg": "{{ ([1]|string|to_yaml)|from_yaml }}"}}
+    - {"debug": {"msg": "{{ ([1]|to_nice_json|to_nice_yaml)|from_yaml }}"}}
+    - {"debug": {"msg": "{{ ([1]|to_json|to_json)|from_json }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|trim }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|b64encode|b64decode }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|default('x') }}"}}
+    - {"debug": {"msg": "{{ [[1]|to_json]|first }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|replace('x','y') }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|regex_replace('x','y') }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|indent(2) }}"}}
+    - {"debug": {"msg": "{{ true|ternary([1]|to_json,'x') }}"}}
+    - {"debug": {"msg": "{{ ([1]|to_json) ~ '' }}"}}
+    - {"debug": {"msg": "{{ ([1]|to_json) + '' }}"}}
+    - {"debug": {"msg": "{{ ([1]|to_json).strip() }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|lower }}"}}
+    - {"debug": {"msg": "{{ [1]|to_json|mandatory }}"}}
+    - {"debug": {"msg": "{{ unsafe_text|indent|type_debug }}"}}
+    - {"debug": {"msg": "{{ conf|json_query('name')|type_debug }}"}}
+    - {"debug": {"msg": "{{ true|ternary(unsafe_word,'a')|type_debug }}"}}
+    - {"debug": {"msg": "{{ 'a' is divisibleby(nowhere) }}"}}
+    - {"debug": {"msg": "{{ 'a' is divisibleby(conf) }}"}}
+    - {"debug": {"msg": "{{ 'a' % nowhere }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere|random(start=1, seed='a') }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere|random(seed='a') }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere|random(step=2, seed='a') }}"}}
+    - {"debug": {"msg": "{{ no_items|b64decode('nope') }}"}}
+    - {"debug": {"msg": "{{ '!!'|b64decode('nope') }}"}}
+    - {"debug": {"msg": "{{ made_dict|to_nice_yaml(nothing) }}"}}
+    - {"debug": {"msg": "{{ made_dict|to_nice_yaml(indent=nothing) }}"}}
+    - {"debug": {"msg": "{{ conf|to_nice_yaml(indent=2**64) }}"}}
+    - {"debug": {"msg": "{{ conf|to_yaml(width=2**64) }}"}}
+    - {"debug": {"msg": "{{ conf|to_yaml(width=2**31) }}"}}
+    - {"debug": {"msg": "{{ conf|to_yaml(width=2**31-1) }}"}}
+    - {"debug": {"msg": "{{ 'a'|ternary(half_list|regex_replace(none),'a')|default('x') }}"}}
+    - {"debug": {"msg": "{{ half_list|regex_replace(none)|default('x') }}"}}
+    - {"debug": {"msg": "{{ half_list|regex_replace('(')|default('x') }}"}}
+    - {"debug": {"msg": "{{ accents|to_json(indent=half_list) }}"}}
+    - {"debug": {"msg": "{{ accents|to_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ accents|to_json(indent=conf) }}"}}
+    - {"debug": {"msg": "{{ accents|to_json(indent=2.5) }}"}}
+    - {"debug": {"msg": "{{ [{'a':1}]|community.general.lists_mergeby(range(3),'a') }}"}}
+    - {"debug": {"msg": "{{ '10.0.0.1' is ansible.utils.in_any_network(('10.0.0.0/8',)) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ none | min(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 4 is divisibleby(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere is divisibleby(2) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 4 is divisibleby(half_list) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ half_list is divisibleby(2) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ '%s' is divisibleby(half_list) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ half_list|regex_search(none) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ half_list is match(none) }}"}}
+    - {"debug": {"msg": "{{ unsafe_word|indent|type_debug }}"}}
+    - {"debug": {"msg": "{{ (unsafe_word ~ lines)|indent|type_debug }}"}}
+    - {"debug": {"msg": "{{ unsafe_word|indent(first=true)|type_debug }}"}}
+    - {"debug": {"msg": "{{ conf|to_yaml(width=-2**31) }}"}}
+    - {"debug": {"msg": "{{ conf|to_yaml(width=2**31 * 1.0) }}"}}
+    - {"debug": {"msg": "{{ conf|to_yaml(width='inf'|float) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere|random }}"}}
