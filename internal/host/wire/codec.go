@@ -232,19 +232,26 @@ func Append(buf []byte, v any) ([]byte, error) {
 	return e.buf, nil
 }
 
-// LikelySize is enough for the texts and lines of a result, so that large ones are not copied as the buffer grows.
-func LikelySize(v any) (size int) {
-	const overhead = 4
-	textSize := func(v any) int {
-		text, _ := v.(string)
-		return len(text) + overhead
-	}
-	result, _ := v.(*value.Dict)
-	for _, entry := range result.Entries() {
-		size += textSize(entry.Key) + textSize(entry.Value) + binary.MaxVarintLen64
-		lines, _ := value.Items(entry.Value)
-		for _, line := range lines {
-			size += textSize(line)
+// LikelySize is enough for the texts, lines and diffs of a result, so that large ones are not copied as the buffer grows.
+func LikelySize(v any) int {
+	const deepestDiff = 3 // a text, in a mapping, in a list, in the result
+	return likelySize(v, deepestDiff)
+}
+
+func likelySize(v any, depth int) int {
+	size := 4
+	switch v := v.(type) {
+	case string:
+		size += len(v)
+	case *value.Dict:
+		for i := 0; depth > 0 && i < v.Len(); i++ {
+			entry := v.Entries()[i]
+			size += likelySize(entry.Key, 0) + likelySize(entry.Value, depth-1) + binary.MaxVarintLen64
+		}
+	default:
+		items, _ := value.Items(v)
+		for i := 0; depth > 0 && i < len(items); i++ {
+			size += likelySize(items[i], depth-1)
 		}
 	}
 	return size

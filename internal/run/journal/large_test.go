@@ -15,7 +15,8 @@ func TestALargeResultIsStoredAsAnyOther(t *testing.T) {
 	require.NoError(t, err)
 	text := strings.Repeat("long", largeResult)
 	results := []*value.Dict{
-		value.DictOf("stdout", text, "nested", value.DictOf("beyond the likely size", text)),
+		value.DictOf("stdout", text, "nested", value.DictOf("a", value.DictOf("b", value.DictOf("beyond the likely size", text)))),
+		value.DictOf("diff", []any{value.DictOf("before", text, "after", text)}),
 		value.DictOf("small", true),
 		value.DictOf("stdout", text, "unfit", &value.Template{}),
 		value.DictOf("lines", strings.Split(text[:largeResult], "g")),
@@ -29,7 +30,7 @@ func TestALargeResultIsStoredAsAnyOther(t *testing.T) {
 		answer.SetResult(result)
 		require.NoError(t, frames.add(&record{Kind: kindAnswered, Host: host, Answer: answer}))
 		want = append(want, &record{Kind: kindAnswered, Host: host, Answer: &Answer{Module: "command", Result: EncodeDict(result)}})
-		if i != 1 {
+		if i != 2 {
 			frame, err := frames.seal(aead, int64(len(stored)))
 			require.NoError(t, err)
 			stored = append(stored, frame...)
