@@ -51,7 +51,7 @@ func (l library) addPaths() {
 	l.addTest("mount is_mount", pathTest(isMount))
 	l.addTest("exists", pathTest(sys.Exists))
 	l.addTest("link_exists", pathTest(func(p string) bool { return sys.IsLink(p) || sys.Exists(p) }))
-	l.addTest("same_file is_same_file", sameFile)
+	l.addTest("same_file is_same_file", sameFile, jinja.LazyArguments)
 }
 
 func dirname(p, separators string) string {
@@ -179,12 +179,19 @@ func isMount(p string) bool {
 
 func sameFile(c *jinja.Call, in any) (bool, error) {
 	markImpure(c)
-	var other string
-	p, err := stringOf(c, in, "f2", &other)
+	var other any
+	p, err := stringOf(c, in, "f2!", &other)
 	if err != nil {
 		return false, err
 	}
-	a, errA := os.Stat(p)
-	b, errB := os.Stat(other)
-	return os.SameFile(a, b), errors.Join(errA, errB)
+	a, err := os.Stat(p)
+	if err != nil {
+		return false, err
+	}
+	name, err := jinja.Text(other)
+	if err != nil {
+		return false, err
+	}
+	b, err := os.Stat(name)
+	return os.SameFile(a, b), err
 }

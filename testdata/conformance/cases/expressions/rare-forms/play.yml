@@ -127,3 +127,8 @@
     - {"debug": {"msg": "{{ conf|to_yaml(width=2**31 * 1.0) }}"}}
     - {"debug": {"msg": "{{ conf|to_yaml(width='inf'|float) }}"}}
     - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere|random }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ '$TZ/x' is same_file(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 'vars.yml' is same_file(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere is same_file('vars.yml') }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 'vars.yml' is same_file('vars.yml') }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 'vars.yml' is same_file('nope') }}"}}
