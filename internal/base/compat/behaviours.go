@@ -138,6 +138,7 @@ type Behaviours struct {
 	CapitalSlurpErrors   bool // slurp's messages start with a capital
 	NewTreesKeepMetadata bool // copy with remote_src keeps a tree's mode and times in a dest that it makes
 	FetchNamesSource     bool // fetch gives file also when it has fetched it
+	UnsavedRepliesShown  bool // uri gives the reply's status and headers even if it cannot save its body
 	DiskUsage            bool // stat gives disk_usage_bytes
 }
 
@@ -265,6 +266,7 @@ func behavioursAt(minor int) Behaviours {
 		CapitalSlurpErrors:   minor >= 19,
 		NewTreesKeepMetadata: minor >= 19,
 		FetchNamesSource:     minor >= 19,
+		UnsavedRepliesShown:  minor >= 19,
 		DiskUsage:            minor >= 21,
 	}
 }

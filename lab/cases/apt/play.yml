@@ -52,6 +52,7 @@
         - {n: purge while installing, has: conf1, pre: apt-mark auto conf, args: {name: toy, autoremove: true, purge: true}}
         - {n: a file with dependencies, args: {deb: /srv/loose/tower1.deb}}
         - {n: a file with recommendations, args: {deb: /srv/loose/tower1.deb, install_recommends: true}}
+        - {n: a file with only_upgrade, args: {deb: /srv/loose/tower1.deb, only_upgrade: true}}
         - {n: a file in check mode, args: {deb: /srv/loose/tower1.deb}, check: true}
         - {n: a file that replaces, has: toy1.0, args: {deb: /srv/loose/heir1.deb}}
         - {n: a file that breaks, has: toy1.0, args: {deb: /srv/loose/foe1.deb}}

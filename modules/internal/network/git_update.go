@@ -139,7 +139,7 @@ func (c *checkout) fetch(ctx context.Context, wanted revision) error {
 	}
 	if wanted.branch != "" {
 		refspecs = append(refspecs, "+refs/heads/"+wanted.branch+":"+c.trackingRef(wanted.branch))
-	} else if wanted.tag != "" && (c.Depth > 0 || c.SingleBranch) {
+	} else if wanted.tag != "" && (c.Depth > 0 || c.SingleBranch) && !c.refspecSuffices(ctx, wanted) {
 		refspecs = append(refspecs, "+refs/tags/"+wanted.tag+":refs/tags/"+wanted.tag)
 	}
 	args = args.If(c.Force, "--force").With(c.Remote).With(refspecs...).If(c.Refspec != "", c.Refspec)
@@ -147,6 +147,11 @@ func (c *checkout) fetch(ctx context.Context, wanted revision) error {
 		return kit.Failf("Failed to download remote objects and refs: %s %v", outcome.Stdout, err)
 	}
 	return nil
+}
+
+// refspecSuffices reports whether a shallow fetch has only the refspec to get. To fetch a tag again could deepen its history.
+func (c *checkout) refspecSuffices(ctx context.Context, wanted revision) bool {
+	return c.Depth > 0 && c.Refspec != "" && c.commitOf(ctx, c.localName(wanted)) == wanted.commit
 }
 
 func (c *checkout) localName(wanted revision) string {

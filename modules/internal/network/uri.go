@@ -153,7 +153,7 @@ func replyKeys(reply *httpclient.Reply) kit.Result {
 }
 
 // takeBody saves the reply's body or returns it. It holds the body in memory only to return it.
-func (args *uriArgs) takeBody(ctx context.Context, t *kit.Task, reply *httpclient.Reply, result kit.Result) error {
+func (args *uriArgs) takeBody(ctx context.Context, t *kit.Task, reply *httpclient.Reply, result kit.Result) (err error) {
 	mediaType, parameters, _ := mime.ParseMediaType(reply.Header.Get("Content-Type"))
 	isJSON := strings.Contains(mediaType, "json") || strings.HasSuffix(mediaType, "javascript")
 	// Ansible keeps the text of any other status than 2xx as body, unless it is asked for otherwise.
@@ -185,15 +185,16 @@ func (args *uriArgs) takeBody(ctx context.Context, t *kit.Task, reply *httpclien
 	if sys.IsDir(dest) {
 		dest = sys.Join(dest, reply.FileName())
 	}
+	if slices.Contains(args.StatusCode, reply.Status) && reply.Status != http.StatusNotModified && reply.Status != noReply {
+		if err = args.Write(ctx, t, dest, body, nil); err == nil {
+			result["changed"] = true
+			_, err = args.Apply(ctx, t, dest, nil)
+		} else if !t.Level.UnsavedRepliesShown {
+			clear(result)
+			return err
+		}
+	}
 	result["path"] = dest
-	defer t.DescribePath(ctx, result, dest)
-	if !slices.Contains(args.StatusCode, reply.Status) || reply.Status == http.StatusNotModified || reply.Status == noReply {
-		return nil
-	}
-	if err := args.Write(ctx, t, dest, body, nil); err != nil {
-		return err
-	}
-	result["changed"] = true
-	_, err := args.Apply(ctx, t, dest, nil)
+	t.DescribePath(ctx, result, dest)
 	return err
 }

@@ -21,7 +21,7 @@ type aptArgs struct {
 	aptRetries
 	DefaultRelease       string `arg:"default_release,aliases=default-release" doc:"The release to prefer, as apt-get's -t."`
 	InstallRecommends    *bool  `arg:"install_recommends,aliases=install-recommends" doc:"Whether recommended packages come along; the host's setting by default."`
-	OnlyUpgrade          bool   `arg:"only_upgrade" doc:"Leave out the packages that are not installed. It takes latest to upgrade the others."`
+	OnlyUpgrade          bool   `arg:"only_upgrade" doc:"Leave out the packages that are not installed. It takes latest to upgrade the others, and does not apply to deb."`
 	Purge                bool   `arg:"purge" doc:"Remove configuration files with a package."`
 	Autoremove           bool   `arg:"autoremove" doc:"Remove the dependencies that nothing needs any more."`
 	Autoclean            bool   `arg:"autoclean" doc:"Delete downloaded packages that the repositories no longer have."`

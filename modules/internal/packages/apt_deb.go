@@ -44,10 +44,13 @@ func (a aptRun) installFiles(ctx context.Context) (kit.Result, error) {
 		control := stanza(text)
 		current := db[control.field("Package")+":"+control.field("Architecture")]
 		switch order := compareDebianVersions(control.field("Version"), current.field("Version")); {
-		case !current.onDisk() && a.OnlyUpgrade, current.installed() && order == 0:
+		case current.installed() && order == 0:
 		case current.onDisk() && order < 0 && !a.Force && !a.AllowDowngrade:
 			return nil, kit.Failf("A later version is already installed")
 		default:
+			if a.OnlyUpgrade && !current.onDisk() {
+				a.Warnf("only_upgrade does not apply to deb, so %s is installed", control.field("Package"))
+			}
 			needed = append(needed, debFile{path, control})
 		}
 	}
