@@ -482,7 +482,7 @@ func (e *application) eval(s *state) (any, error) {
 	}
 	in, err := e.input.eval(s)
 	if err != nil && !s.PropagateUndefined && isMismatch(err) && value.Is[*slice](e.input) && isConstant(e.input) {
-		in, err = &Undefined{Reason: err.Error()}, nil // as for a missing item
+		in, err = &Undefined{Reason: err.Error(), Mistyped: true}, nil // as for a missing item, unless the filter fails
 	}
 	if err != nil {
 		return nil, e.besideArguments(s, err)

@@ -132,3 +132,13 @@
     - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere is same_file('vars.yml') }}"}}
     - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 'vars.yml' is same_file('vars.yml') }}"}}
     - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 'vars.yml' is same_file('nope') }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ none[1:0] }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nothing[1:0] }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ none[1:0] | upper }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ (none[1:0]) | vault('other', 1) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ port[1:] }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ conf[1:] }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere | vault('other', 1) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere | vault('other') }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere | vault(nowhere) }}"}}
+    - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 'a' | vault(nowhere) }}"}}

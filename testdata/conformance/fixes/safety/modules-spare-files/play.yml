@@ -11,3 +11,5 @@
     - name: A variable may have a name that a shell would refuse
       command: printenv app.log-level
       environment: {app.log-level: debug}
+    - name: An anchor that spans lines finds nothing in a new file
+      blockinfile: {path: kept/new, block: new, marker: "{mark}", create: true, insertafter: "(?m)a\\nb"}
