@@ -224,8 +224,11 @@ func (d *Dict) Names() []string { return Map(d.Entries(), func(e Entry) string {
 func (d *Dict) Values() []any { return Map(d.Entries(), func(e Entry) any { return e.Value }) }
 
 // Merge returns base with over laid on it. Where both hold a dictionary under one key, those are
-// merged in turn. Neither argument is changed.
+// merged in turn. If the two are equal, over decides the order of keys. Neither argument is changed.
 func Merge(base, over *Dict) *Dict {
+	if base.Len() == over.Len() && Equal(base, over) {
+		return over.Clone()
+	}
 	merged := base.Clone()
 	for _, e := range over.Entries() {
 		old, _ := merged.Lookup(e.Key)

@@ -61,11 +61,13 @@ func MergeFacts(earlier, later *value.Dict) *value.Dict {
 }
 
 func (m merger) dicts(low, high *value.Dict) *value.Dict {
-	merged := low.CloneWithRoom(high.Len())
-	merged.Origin = nil
 	if low.Len() == high.Len() && value.Equal(low, high) { // So equal lists are not appended to each other.
+		merged := high.Clone()
+		merged.Origin = nil
 		return merged
 	}
+	merged := low.CloneWithRoom(high.Len())
+	merged.Origin = nil
 	for _, e := range high.Entries() {
 		if old, found := low.Lookup(e.Key); found {
 			e.Value = m.values(old, e.Value)
@@ -206,7 +208,10 @@ func listsMergeBy(c *jinja.Call, in any) (any, error) {
 		if id, found := dict.Lookup(key); found {
 			if earlier, found := byKey.Lookup(id); found {
 				overlaps = overlaps || !value.Equal(earlier, dict)
-				dict = m.dicts(earlier.(*value.Dict), dict)
+				later := dict
+				dict = earlier.(*value.Dict).Clone() // whose keys keep their order
+				dict.Origin = nil
+				dict.Update(m.dicts(dict, later))
 			}
 			merges = true
 			if err := cmp.Or(m.check(c), setChecked(byKey, id, dict)); err != nil {

@@ -142,3 +142,9 @@
     - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere | vault('other') }}"}}
     - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ nowhere | vault(nowhere) }}"}}
     - {"debug": {"msg": "{{ held | default('unset') }}"}, "vars": {"held": "{{ 'a' | vault(nowhere) }}"}}
+    - {"debug": {"msg": "{{ {'a':1,'b':2}|combine({'b':2,'a':1})|list }}"}}
+    - {"debug": {"msg": "{{ ({'x':{'a':1,'b':2}, 'y': 1}|combine({'x':{'b':2,'a':1}}, recursive=true)).x|list }}"}}
+    - {"debug": {"msg": "{{ {'a':1,'b':2}|combine({'b':2,'a':1},{'c':1})|list }}"}}
+    - {"debug": {"msg": "{{ {'a':1,'b':2}|combine({'b':2},{'a':1})|list }}"}}
+    - {"debug": {"msg": "{{ {'a':1}|combine({'a':true}) }}"}}
+    - {"debug": {"msg": "{{ [{'n':1,'a':2}]|community.general.lists_mergeby([{'a':2,'n':1}],'n')|first|list }}"}}
