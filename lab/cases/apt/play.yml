@@ -50,6 +50,8 @@
         - {n: provided already with autoremove, has: plinth1 extra1, pre: apt-mark auto extra, args: {name: ground, autoremove: true}}
         - {n: autoremove with update_cache, has: extra1, pre: apt-mark auto extra, args: {autoremove: true, update_cache: true}, any_change: true}
         - {n: purge while installing, has: conf1, pre: apt-mark auto conf, args: {name: toy, autoremove: true, purge: true}}
+        - {n: a failure beside a package that is there, has: toy1.0 extra1, pre: apt-mark auto extra; apt-mark hold toy, args: {name: [toy, extra], state: latest}}
+        - {n: purge by a least version, has: toy1.0, args: {name: "toy>=1.6", state: absent, purge: true}}
         - {n: a file with dependencies, args: {deb: /srv/loose/tower1.deb}}
         - {n: a file with recommendations, args: {deb: /srv/loose/tower1.deb, install_recommends: true}}
         - {n: a file with only_upgrade, args: {deb: /srv/loose/tower1.deb, only_upgrade: true}}

@@ -165,3 +165,14 @@ func TestUnarchiveRefusesBeforeItUnpacks(t *testing.T) {
 	assert.Equal(t, "bad symbolic permission for mode: u=foo", result.Text("details"))
 	assert.NoFileExists(t, dest+"/plain")
 }
+
+func TestAnUnknownOptionForZipIsRefusedOnlyIfThereIsSomethingToUnpack(t *testing.T) {
+	src := mt.WriteFile(t, t.TempDir()+"/a.zip", string(zipOf(t, []member{{name: "a"}})))
+	dest := t.TempDir()
+	withOption := mt.Args{"src": src, "dest": dest, "remote_src": true, "extra_opts": "--strip-components=1"}
+	assert.Contains(t, mt.Run(t, unarchiveModule(), withOption).Text("msg"), "does not support --strip-components=1")
+	assert.NoFileExists(t, dest+"/a")
+
+	mt.OK(t, unarchiveModule(), mt.Args{"src": src, "dest": dest, "remote_src": true})
+	assert.False(t, mt.OK(t, unarchiveModule(), withOption).Flag("changed"))
+}

@@ -55,11 +55,6 @@ func readZip(archive *os.File) (*zip.Reader, error) {
 }
 
 func newZipUnpacker(t *kit.Task, args *unarchiveArgs, archive *os.File, root string) (unpacker, error) {
-	for _, option := range args.ExtraOpts {
-		if !slices.Contains([]string{"-j", "-n", "-o", "-q", "-qq"}, option) {
-			return nil, kit.Unimplementedf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
-		}
-	}
 	reader, err := readZip(archive)
 	if err != nil {
 		return nil, kit.Failf("Failed to find handler for \"%s\": %v", args.Src, err)

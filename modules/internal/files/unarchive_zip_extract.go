@@ -22,6 +22,11 @@ import (
 // extract does as unzip does: a folder that is there keeps its mode, and a file is made anew, with
 // nothing of the old one's. No member shows under a wider mode than it ends with.
 func (u *zipUnpacker) extract(ctx context.Context, _ []string, result kit.Result) error {
+	for _, option := range u.ExtraOpts { // which matter to Ansible only now
+		if !slices.Contains([]string{"-j", "-n", "-o", "-q", "-qq"}, option) {
+			return kit.Unimplementedf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
+		}
+	}
 	if _, _, err := u.OwnerIDs(ctx, u.t); err != nil {
 		return err
 	}

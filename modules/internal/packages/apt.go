@@ -175,7 +175,9 @@ func (a aptRun) remove(ctx context.Context, db dpkgDatabase, specs []aptSpec) (k
 	var names []string
 	for _, spec := range specs {
 		known := db[spec.name]
-		if _, state := known.status(); known.onDisk() && spec.accepts(known.field("Version")) || a.Purge && state == "config-files" {
+		_, state := known.status()
+		isMeant := spec.accepts(known.field("Version")) || a.Purge && spec.relation == ">="
+		if known.onDisk() && isMeant || a.Purge && state == "config-files" {
 			if spec.relation == ">=" { // apt-get refuses it under Ansible, which so removes nothing
 				return nil, kit.Failf("%s cannot be removed by a least version. Give its name alone, or its exact version.", spec)
 			}

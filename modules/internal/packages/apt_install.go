@@ -85,6 +85,7 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 			With(kit.Pick(a.State == "build-dep", "build-dep", "install"), "--").With(value.Map(wanted, aptSpec.String)...)
 		changes, outcome, err := a.change(ctx, argv)
 		if err != nil {
+			_ = a.markPresent(ctx, db, specs) // so that autoremove spares them; apt-get's failure is the one to report
 			return nil, explainAptFailure(outcome, err)
 		}
 		if unfinished := unfinishedAmong(db, wanted); len(unfinished) > 0 && a.State != "build-dep" {
@@ -97,14 +98,19 @@ func (a aptRun) install(ctx context.Context, db dpkgDatabase, specs []aptSpec) (
 			result = changes
 		}
 	}
+	return result, a.markPresent(ctx, db, specs)
+}
+
+// markPresent marks the named packages that were installed already as wanted for their own sake.
+func (a aptRun) markPresent(ctx context.Context, db dpkgDatabase, specs []aptSpec) error {
 	if a.State == "build-dep" {
-		return result, nil
+		return nil
 	}
 	var present []string
 	for _, spec := range specs {
 		present = kit.Argv(present).If(db[spec.name].installed(), spec.name)
 	}
-	return result, a.markManual(ctx, present)
+	return a.markManual(ctx, present)
 }
 
 func unfinishedAmong(db dpkgDatabase, specs []aptSpec) []aptSpec {
