@@ -203,8 +203,9 @@ func fileSize(c *Call, in any) (any, error) {
 	if math.IsInf(size, 0) || math.IsNaN(size) {
 		return value.Str(size) + " Y" + unit, nil
 	}
-	for size /= base; size >= base && len(prefixes) > 1; size /= base {
+	next := base * base // the size from which the next prefix applies
+	for ; size >= next && len(prefixes) > 1; next *= base {
 		prefixes = prefixes[1:]
 	}
-	return fmt.Sprintf("%.1f %c%s", size, prefixes[0], unit), nil
+	return fmt.Sprintf("%.1f %c%s", base*size/next, prefixes[0], unit), nil
 }

@@ -220,7 +220,7 @@ func dictSort(c *Call, in any) (any, error) {
 	}
 	c.Unused("case_sensitive", !value.Truthy(in))
 	if key.attribute = slices.Index([]Choice{"key", "value"}, by); key.attribute == -1 {
-		return nil, errors.New(`You can only sort by either "key" or "value"`)
+		return nil, Mismatch(errors.New(`You can only sort by either "key" or "value"`))
 	}
 	pairs, err := entryList(in, entryPair)
 	if err = cmp.Or(err, c.CheckEntries(in)); err == nil {

@@ -148,3 +148,6 @@
     - {"debug": {"msg": "{{ {'a':1,'b':2}|combine({'b':2},{'a':1})|list }}"}}
     - {"debug": {"msg": "{{ {'a':1}|combine({'a':true}) }}"}}
     - {"debug": {"msg": "{{ [{'n':1,'a':2}]|community.general.lists_mergeby([{'a':2,'n':1}],'n')|first|list }}"}}
+    - {"debug": {"msg": "{{ (18446744073709551616 ** 12) | filesizeformat() }}"}}
+    - {"debug": {"msg": "{{ [1023, 1024, 1048575, 2**90] | map('filesizeformat', true) | list }}"}}
+    - {"debug": {"msg": "{{ (half_list | dictsort(by='other')) | default('fallback') }}"}}
