@@ -54,7 +54,7 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 			c.Unused("indent", true)
 			c.Unused("check_circular", skipsKeys || !style.ASCII)
 			c.Unused("allow_nan", skipsKeys || !style.ASCII || !checksCircles)
-			if !l.level.NativeTemplates {
+			if !l.level.NativeTemplates || defaultIndent != nil || !value.Truthy(indent) { // later, to_json looks at indent first
 				indent = nil
 			}
 		}

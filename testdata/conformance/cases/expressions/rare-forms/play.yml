@@ -151,3 +151,8 @@
     - {"debug": {"msg": "{{ (18446744073709551616 ** 12) | filesizeformat() }}"}}
     - {"debug": {"msg": "{{ [1023, 1024, 1048575, 2**90] | map('filesizeformat', true) | list }}"}}
     - {"debug": {"msg": "{{ (half_list | dictsort(by='other')) | default('fallback') }}"}}
+    - {"debug": {"msg": "{{ '' | to_nice_json(indent=users) }}"}}
+    - {"debug": {"msg": "{{ 'a' | to_nice_json(indent=[]) }}"}}
+    - {"debug": {"msg": "{{ 'a' | to_json(indent=[]) }}"}}
+    - {"debug": {"msg": "{{ 'a' | to_json(indent=2) }}"}}
+    - {"debug": {"msg": "{{ 'a' | to_json(indent=none) }}"}}
