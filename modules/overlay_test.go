@@ -1,6 +1,8 @@
 package modules
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
@@ -210,4 +212,21 @@ func TestNoProgramRunsAndNothingIsWrittenOverAnOverlay(t *testing.T) {
 		assert.False(t, result.Flag("failed"), value.Repr(result))
 		assert.Equal(t, before, treeOf(t, sys.Real, root), call.Module)
 	}
+}
+
+func TestAnOverlayForeseesThatAZipOptionIsRefused(t *testing.T) {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	_, err := archive.Create("member")
+	require.NoError(t, err)
+	require.NoError(t, archive.Close())
+	root, agent := t.TempDir(), new(overlay.Replicas)
+	require.NoError(t, os.WriteFile(root+"/a.zip", packed.Bytes(), 0o644))
+
+	call := callOf("unarchive", "src", root+"/a.zip", "dest", root, "remote_src", true, "extra_opts", "--strip-components=1")
+	result, _, err := overlay.NewMachine().Run(t.Context(), 0, overlay.Task{}, call, func(ctx context.Context, call *wire.Call) (*value.Dict, error) {
+		return agent.Serve(call, func(view *overlay.View) *value.Dict { return RunOver(ctx, view, call) }), nil
+	})
+	require.NoError(t, err)
+	assert.Contains(t, result.Text("msg"), "does not support --strip-components=1")
 }

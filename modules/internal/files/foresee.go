@@ -124,6 +124,11 @@ func (args *unarchiveArgs) foresee(ctx context.Context, t *kit.Task, format unpa
 	if differences == "" && t.Over.Doubted() == "" {
 		return args.setAttributes(ctx, t.Acting(), paths)
 	}
+	if zipped, isZip := format.(*zipUnpacker); isZip && differences != "" {
+		if err := zipped.refusal(); err != nil {
+			return false, err
+		}
+	}
 	for _, path := range paths {
 		if len(paths) > mostBlurred && sys.Dir(path) == root || len(paths) <= mostBlurred && !t.Over.Peek(path, false).IsDir() {
 			t.Over.Blur(path)

@@ -19,13 +19,21 @@ import (
 	"github.com/gplay-project/gplay/modules/internal/kit"
 )
 
-// extract does as unzip does: a folder that is there keeps its mode, and a file is made anew, with
-// nothing of the old one's. No member shows under a wider mode than it ends with.
-func (u *zipUnpacker) extract(ctx context.Context, _ []string, result kit.Result) error {
-	for _, option := range u.ExtraOpts { // which matter to Ansible only now
+// refusal names the first of extra_opts that extract cannot honour.
+func (u *zipUnpacker) refusal() error {
+	for _, option := range u.ExtraOpts {
 		if !slices.Contains([]string{"-j", "-n", "-o", "-q", "-qq"}, option) {
 			return kit.Unimplementedf("extra_opts: gplay does not support %s for a zip file, only -j, -n, -o and -q", option)
 		}
+	}
+	return nil
+}
+
+// extract does as unzip does: a folder that is there keeps its mode, and a file is made anew, with
+// nothing of the old one's. No member shows under a wider mode than it ends with.
+func (u *zipUnpacker) extract(ctx context.Context, _ []string, result kit.Result) error {
+	if err := u.refusal(); err != nil { // the options matter to Ansible only now
+		return err
 	}
 	if _, _, err := u.OwnerIDs(ctx, u.t); err != nil {
 		return err
