@@ -13,7 +13,7 @@ import (
 type Marks[Note comparable] struct {
 	used      atomic.Bool
 	instances sync.Map // noted[Note] → string
-	notes     sync.Map // address → Note
+	notes     sync.Map // Instance → Note
 }
 
 type noted[Note comparable] struct {
@@ -21,14 +21,18 @@ type noted[Note comparable] struct {
 	note Note
 }
 
-type address struct {
+// An Instance tells one string from others that are merely equal. All empty strings have the same.
+type Instance struct {
 	data *byte
 	size int
 }
 
-// SameInstance reports whether a and b are one string, and not merely equal.
-func SameInstance(a, b string) bool {
-	return len(a) == len(b) && (a == "" || unsafe.StringData(a) == unsafe.StringData(b))
+// InstanceOf returns the Instance of text.
+func InstanceOf(text string) Instance {
+	if text == "" {
+		return Instance{}
+	}
+	return Instance{unsafe.StringData(text), len(text)}
 }
 
 // Add returns an instance of text that has the note. Empty text cannot have one.
@@ -39,7 +43,7 @@ func (m *Marks[Note]) Add(text string, note Note) string {
 	if text != "" {
 		text = strings.Clone(text)
 		m.used.Store(true)
-		m.notes.Store(address{unsafe.StringData(text), len(text)}, note)
+		m.notes.Store(InstanceOf(text), note)
 		m.instances.Store(noted[Note]{text, note}, text)
 	}
 	return text
@@ -51,7 +55,7 @@ func (m *Marks[Note]) Empty() bool { return m == nil || !m.used.Load() }
 // Of returns the note of v, if it is a string that has one.
 func (m *Marks[Note]) Of(v any) (note Note, found bool) {
 	if text, isText := v.(string); isText && !m.Empty() {
-		if known, ok := m.notes.Load(address{unsafe.StringData(text), len(text)}); ok {
+		if known, ok := m.notes.Load(InstanceOf(text)); ok {
 			return known.(Note), true
 		}
 	}

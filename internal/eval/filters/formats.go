@@ -54,7 +54,8 @@ func (l library) toJSON(defaultIndent any, sortKeys bool) jinja.FilterFunc {
 			c.Unused("indent", true)
 			c.Unused("check_circular", skipsKeys || !style.ASCII)
 			c.Unused("allow_nan", skipsKeys || !style.ASCII || !checksCircles)
-			if !l.level.NativeTemplates || defaultIndent != nil || !value.Truthy(indent) { // later, to_json looks at indent first
+			// From 2.19 a variable's text is of a class of its own, which is not written at once.
+			if !l.level.NativeTemplates || c.Origin().Computed {
 				indent = nil
 			}
 		}

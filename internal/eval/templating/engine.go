@@ -135,6 +135,9 @@ func New(config Config) *Engine {
 	if level.Unpinned {
 		e.file.TestedUndefined = e.warnOfTestedUndefined
 	}
+	if !level.NativeTemplates {
+		e.file.Lasting = givesVerbatim
+	}
 	e.inline = e.file
 	e.inline.Capture = e.outputValue
 	if level.NativeTemplates {

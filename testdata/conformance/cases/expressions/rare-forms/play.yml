@@ -156,3 +156,19 @@
     - {"debug": {"msg": "{{ 'a' | to_json(indent=[]) }}"}}
     - {"debug": {"msg": "{{ 'a' | to_json(indent=2) }}"}}
     - {"debug": {"msg": "{{ 'a' | to_json(indent=none) }}"}}
+    - {"debug": {"msg": "{{ [conf,conf,conf,conf,conf] | map('to_json') | first }}"}}
+    - {"debug": {"msg": "{{ [conf,tree,names,numbers,deep,users] | map('to_json') | first }}"}}
+    - {"debug": {"msg": "{{ [conf,tree,names,numbers,deep,users] | map('string') | list | first }}"}}
+    - {"debug": {"msg": "{{ ([conf,tree,names,numbers,deep,users] | map('to_nice_json') | list)[1] }}"}}
+    - {"debug": {"msg": "{{ [conf,tree,names,numbers,deep,users] | map('to_json') | map('trim') | first }}"}}
+    - {"debug": {"msg": "{{ ([1]|string|to_yaml)|from_yaml }}"}}
+    - {"debug": {"msg": "{% set a = conf | to_json %}{% set b = names | map('upper') | map('lower') | list %}{{ a }}"}}
+    - {"debug": {"msg": "{{ word | to_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ word | to_nice_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ conf.name | to_nice_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ names | first | to_nice_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ word | upper | to_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ 'a' | to_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ 'a' | to_nice_json(indent=[1]) }}"}}
+    - {"debug": {"msg": "{{ blank | to_nice_json(indent=users) }}"}}
+    - {"debug": {"msg": "{{ word | to_json(indent=[]) }}"}}
