@@ -84,6 +84,11 @@ func (l library) addAddresses() {
 			if missing := l.undefinedOption(c, in, true); missing != nil && !l.level.DeferredUndefined {
 				return false, missing
 			}
+			for _, argument := range c.Args {
+				if items, _ := value.Items(argument); !l.level.NullIsEmptyText && (argument == nil || slices.Contains(items, nil)) {
+					return false, jinja.WrongType(c, "a network", nil)
+				}
+			}
 			holds, err := f(c, in)
 			return holds, cmp.Or(check(c, in, true, false), err)
 		})

@@ -103,7 +103,8 @@ func (e *Engine) print(v any) (string, error) {
 		if e.level.NativeTemplates {
 			finalize := e.finalizer(diag.Pos{}, nil)
 			plain, _, err := jinja.Rewrite(v, func(v any) (any, jinja.Edit, error) {
-				if u, _ := v.(*jinja.Undefined); u != nil && u.Blank() || value.Is[jinja.Range](v) || value.IsGroup(v) { // these print as they are
+				u, _ := v.(*jinja.Undefined)
+				if u != nil && u.Blank() || value.Is[jinja.Range](v) || value.Is[jinja.Duration](v) || value.IsGroup(v) { // these print as they are
 					return nil, jinja.Keep, nil
 				}
 				return finalize(v)

@@ -172,3 +172,14 @@
     - {"debug": {"msg": "{{ 'a' | to_nice_json(indent=[1]) }}"}}
     - {"debug": {"msg": "{{ blank | to_nice_json(indent=users) }}"}}
     - {"debug": {"msg": "{{ word | to_json(indent=[]) }}"}}
+    - {"debug": {"msg": "is {{ [(day - day), 'a'] }}."}}
+    - {"debug": {"msg": "is {{ {'a': moment - moment} }}."}}
+    - {"debug": {"msg": "is {{ moment - moment }}."}}
+    - {"debug": {"msg": "is {{ [moment, day] }}."}}
+    - {"debug": {"msg": "{{ '10.0.0.1' is ansible.utils.in_any_network([none]) }}"}}
+    - {"debug": {"msg": "{{ '10.0.0.1' is ansible.utils.in_any_network([1, true, 2.5, [1], {}]) }}"}}
+    - {"debug": {"msg": "{{ '10.0.0.1' is ansible.utils.in_network(none) }}"}}
+    - {"debug": {"msg": "{{ none is ansible.utils.in_network('10.0.0.0/8') }}"}}
+    - {"debug": {"msg": "{{ none is ansible.utils.in_any_network(['10.0.0.0/8']) }}"}}
+    - {"debug": {"msg": "{{ '10.0.0.0/24' is ansible.utils.subnet_of(none) }}"}}
+    - {"debug": {"msg": "{{ '10.0.0.0/24' is ansible.utils.supernet_of(none) }}"}}
