@@ -125,13 +125,17 @@ func (o *FileOptions) SetsAccess() bool {
 
 // Apply gives the file or link at path the label, owner, group, mode and flags that the options
 // ask for, and reports whether any differed. In check mode it changes nothing, and a missing file
-// counts as a change. diff may be nil.
+// counts as a change, as does a broken link that is given any. diff may be nil.
 func (o *FileOptions) Apply(ctx context.Context, t *Task, path string, diff *AttributeDiff) (changed bool, err error) {
 	info, err := t.Disk.Lstat(path)
 	if t.Check && errors.Is(err, fs.ErrNotExist) {
 		return true, nil
 	} else if err != nil {
 		return false, OSError(err)
+	}
+	isGiven := o.Mode != nil || cmp.Or(o.Owner, o.Group, o.Attributes) != ""
+	if t.Check && isGiven && info.Mode()&fs.ModeSymlink != 0 && !t.Disk.Exists(path) {
+		return true, nil
 	}
 	t.Over.RelyOn(path, o.given()|Pick(o.Mode != nil, overlay.Mode, 0))
 	t.Over.Settle(path, o.given())
