@@ -43,6 +43,7 @@
         - {n: with its architecture, has: toy1.0, args: {name: ["toy:amd64", "extra:amd64"], state: latest}}
         - {n: a trailing minus, has: toy1.0, args: {name: toy-}}
         - {n: a star that is absent, has: toy1.0, args: {name: "*", state: absent}}
+        - {n: clean with a star, args: {name: "*", clean: true}}
         - {n: a version pattern that is met, has: toy1.0, args: {name: "toy=1.*"}}
         - {n: only_upgrade without latest, has: toy1.0, args: {name: toy, only_upgrade: true}}
         - {n: only_upgrade of an unknown name, args: {name: nothing, only_upgrade: true, state: latest}}

@@ -197,6 +197,9 @@ func (p *packing) write(ctx context.Context) (bool, error) {
 	sum := sha1.New()
 	if p.t.Check {
 		err := p.pack(ctx, sum)
+		if errors.Is(err, fs.ErrNotExist) { // an earlier task may be the one that makes a link's target
+			return true, nil
+		}
 		return hex.EncodeToString(sum.Sum(nil)) != previous, err
 	}
 	replacement, err := sys.NewRewrite(sys.RealPath(p.dest))

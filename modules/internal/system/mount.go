@@ -224,8 +224,11 @@ func (m *mounter) ensureMounted(ctx context.Context) (changed bool, err error) {
 			"Failing in order to prevent an unwanted unmount or override operation. Try replacing this command with " +
 			"a \"state: unmounted\" followed by a \"state: ephemeral\", or use a different destination path.")
 	}
-	before, err := m.ReadToEdit(ctx, m.table)
-	if err == nil && !ephemeral {
+	var before string
+	if !ephemeral {
+		if before, err = m.ReadToEdit(ctx, m.table); err != nil {
+			return false, err
+		}
 		changed, err = m.editTable(ctx, true)
 	}
 	needed := changed || ephemeral || current == nil

@@ -52,6 +52,11 @@ func TestEditsOfFiles(t *testing.T) {
 	}
 }
 
+func TestAnEphemeralMountReadsNoTable(t *testing.T) {
+	ephemeral := args{"path": t.TempDir(), "src": "tmpfs", "fstype": "tmpfs", "state": "ephemeral", "fstab": t.TempDir()}
+	assert.True(t, moduletest.OK(t, mountModule(), ephemeral, moduletest.Check).Flag("changed"))
+}
+
 func TestSysctlNeedsAValue(t *testing.T) {
 	file := t.TempDir() + "/file"
 	moduletest.Fails(t, sysctlModule(), args{"name": "x.b", "sysctl_file": file}, "following are missing: value")
