@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
+	"unsafe"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 )
@@ -52,7 +52,7 @@ func (e *encoder) bool(b bool) {
 
 func (e *encoder) string(s string) {
 	if needed := len(s) + binary.MaxVarintLen64; cap(e.buf)-len(e.buf) < needed {
-		e.buf = slices.Grow(e.buf, max(needed, len(e.buf))) // append would add only a quarter to a large one
+		e.buf = Reserve(e.buf, max(needed, len(e.buf))) // append would add only a quarter to a large one
 	}
 	e.int(len(s))
 	e.buf = append(e.buf, s...)
@@ -117,6 +117,8 @@ type decoder struct {
 	rest   []byte
 	values int
 	bad    bool
+
+	ownsPayload bool // nothing will change its bytes, so a large string needs no copy
 }
 
 func (d *decoder) fail() { d.rest, d.bad = nil, true }
@@ -168,7 +170,13 @@ func (d *decoder) bytes() []byte {
 	return data
 }
 
-func (d *decoder) string() string { return string(d.bytes()) }
+func (d *decoder) string() string {
+	data := d.bytes()
+	if d.ownsPayload && len(data) >= largeBuffer {
+		return unsafe.String(&data[0], len(data))
+	}
+	return string(data)
+}
 
 func (d *decoder) value(depth int) any {
 	if len(d.rest) == 0 || depth > maxDepth {
@@ -225,7 +233,7 @@ func Marshal(v any) ([]byte, error) { return Append(nil, v) }
 
 // Append is Marshal onto the end of a buffer.
 func Append(buf []byte, v any) ([]byte, error) {
-	e := encoder{buf: slices.Grow(buf, LikelySize(v))}
+	e := encoder{buf: Reserve(buf, LikelySize(v))}
 	if e.value(v, 0); e.err != nil {
 		return buf, e.err
 	}

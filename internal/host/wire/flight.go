@@ -160,7 +160,7 @@ func (f *Flight) decode(answer frame) (*value.Dict, error) {
 	if answer.kind == kindStale {
 		return nil, ErrNotStarted
 	}
-	d := &decoder{rest: answer.payload}
+	d := &decoder{rest: answer.payload, ownsPayload: true}
 	result := d.dict()
 	err := d.finish()
 	if err == nil && answer.kind == kindInterim && f.left == 0 {

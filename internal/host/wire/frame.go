@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 )
 
@@ -69,10 +68,13 @@ func readFrame(r *bufio.Reader) (frame, error) {
 	if size > maxFrame {
 		return f, fmt.Errorf("%w: %d bytes is over the limit of %d MiB", ErrMalformed, size, maxFrame>>20)
 	}
-	// Memory follows the bytes that arrive, not the length that is claimed.
+	// The length that is claimed is believed only once much has arrived.
 	for have := 0; have < size; have = len(f.payload) {
-		more := min(size-have, max(3*have, chunkSize))
-		f.payload = slices.Grow(f.payload, more)[:have+more]
+		more := size - have
+		if have < largeBuffer {
+			more = min(more, max(3*have, chunkSize))
+		}
+		f.payload = Reserve(f.payload, more)[:have+more]
 		if _, err := io.ReadFull(r, f.payload[have:]); err != nil {
 			return f, err
 		}

@@ -196,7 +196,7 @@ func (s *Server) run(ctx, serving context.Context, id uint32, series Series, isH
 			return // a shutdown may have cut the call short, so the controller must take the host for lost
 		}
 		reply := newFrame()
-		reply.buf = slices.Grow(reply.buf, min(LikelySize(result), maxFrame))
+		reply.buf = Reserve(reply.buf, min(LikelySize(result), maxFrame))
 		reply.value(result, 0)
 		if err := reply.check(); err != nil {
 			result = value.DictOf("failed", true, "msg", "cannot return the task's result: "+err.Error())

@@ -59,6 +59,25 @@ func TestValuesAndSources(t *testing.T) {
 	assert.ErrorContains(t, err, "nested more than")
 }
 
+func TestLargeResultsKeepTheirTextsAfterLaterOnes(t *testing.T) {
+	client, _ := connect(t, &Server{Handle: func(_ context.Context, call *Call) *value.Dict {
+		text := strings.Repeat(call.Module, 3*largeBuffer)
+		return value.DictOf("before", text, "small", call.Module, "after", text+"!")
+	}})
+	results := map[string]*value.Dict{}
+	for _, letter := range []string{"a", "b", "c"} {
+		result, err := client.Call(t.Context(), &Call{Module: letter, Args: value.DictOf()})
+		require.NoError(t, err)
+		results[letter] = result
+	}
+	for letter, result := range results {
+		text := strings.Repeat(letter, 3*largeBuffer)
+		isWhole := result.Text("before") == text && result.Text("after") == text+"!"
+		assert.True(t, isWhole, letter) // a failure would print megabytes
+		assert.Equal(t, letter, result.Text("small"))
+	}
+}
+
 type brokenWriter struct{}
 
 func (brokenWriter) Write([]byte) (int, error) { return 0, errors.New("disk full") }

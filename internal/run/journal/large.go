@@ -33,7 +33,7 @@ func (f *framer) addLarge(r *record) error {
 	message := bytes.Clone(f.frame[f.latest:])
 	before, after, _ := bytes.Cut(afterGobLength(message), append([]byte{byte(len(standIn))}, standIn...))
 
-	frame := slices.Grow(f.frame[:f.latest], 2*gobLengthSize+len(message)+wire.LikelySize(result)+sealSize)
+	frame := wire.Reserve(f.frame[:f.latest], 2*gobLengthSize+len(message)+wire.LikelySize(result)+sealSize)
 	frame = append(append(frame, make([]byte, gobLengthSize)...), before...)
 	resultAt := len(frame)
 	frame, _ = wire.Append(append(frame, make([]byte, gobLengthSize)...), result) // as in EncodeDict
