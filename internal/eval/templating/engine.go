@@ -136,7 +136,9 @@ func New(config Config) *Engine {
 		e.file.TestedUndefined = e.warnOfTestedUndefined
 	}
 	if !level.NativeTemplates {
-		e.file.Lasting = givesVerbatim
+		e.file.Lasting = func(filter, text string) bool {
+			return (e.config.Native || looksLikeLiteral(text)) && givesVerbatim(filter)
+		}
 	}
 	e.inline = e.file
 	e.inline.Capture = e.outputValue

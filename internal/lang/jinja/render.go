@@ -32,8 +32,8 @@ type Dialect struct {
 	// PropagateUndefined, and is told when that happens.
 	TestedUndefined func(u *Undefined, test string, vars Variables)
 
-	// Lasting, if set, picks the filters that Output.Filter names however many strings are made after theirs.
-	Lasting func(filter string) bool
+	// Lasting, if set, picks the strings whose filter Output.Filter names although many are made after them.
+	Lasting func(filter, text string) bool
 
 	// Structural names the functions that may be given a container with an unforeseen value inside.
 	Structural []string
@@ -104,40 +104,9 @@ type state struct {
 	keepsRange bool           // the range that is being made must not become a list
 	copies     map[string]any // by variable; nil except in the input of a filter that shows sharing
 
-	made    [4]product                // the last strings that were made, the newest first
-	lasting map[value.Instance]string // the makers of older ones, if Lasting picks them
+	makers
 
 	unprintable error // why the last value had no text
-}
-
-// A product is a string, with the filter, method or operator that made it.
-type product struct {
-	maker string
-	text  value.Instance
-}
-
-func (s *state) noteMade(maker, text string) {
-	if oldest := s.made[len(s.made)-1]; s.Lasting != nil && s.Lasting(oldest.maker) {
-		if s.lasting == nil {
-			s.lasting = map[value.Instance]string{}
-		}
-		s.lasting[oldest.text] = oldest.maker
-	} else if s.lasting != nil {
-		delete(s.lasting, oldest.text) // trim, for one, may give the very string that it took
-	}
-	copy(s.made[1:], s.made[:])
-	s.made[0] = product{maker, value.InstanceOf(text)}
-}
-
-// makerOf returns "" for text that is neither among the last that were made, nor lasting.
-func (s *state) makerOf(text string) string {
-	instance := value.InstanceOf(text)
-	for _, made := range s.made {
-		if made.text == instance {
-			return made.maker
-		}
-	}
-	return s.lasting[instance]
 }
 
 // Up to this many names, a scan is faster than a map.

@@ -125,7 +125,7 @@ func (o *FileOptions) SetsAccess() bool {
 
 // Apply gives the file or link at path the label, owner, group, mode and flags that the options
 // ask for, and reports whether any differed. In check mode it changes nothing, and a missing file
-// counts as a change, as does a broken link that is given any. diff may be nil.
+// counts as a change, as does a broken link that is given an owner, group, mode or flags. diff may be nil.
 func (o *FileOptions) Apply(ctx context.Context, t *Task, path string, diff *AttributeDiff) (changed bool, err error) {
 	info, err := t.Disk.Lstat(path)
 	if t.Check && errors.Is(err, fs.ErrNotExist) {

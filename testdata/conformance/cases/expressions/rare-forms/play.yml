@@ -183,3 +183,6 @@
     - {"debug": {"msg": "{{ none is ansible.utils.in_any_network(['10.0.0.0/8']) }}"}}
     - {"debug": {"msg": "{{ '10.0.0.0/24' is ansible.utils.subnet_of(none) }}"}}
     - {"debug": {"msg": "{{ '10.0.0.0/24' is ansible.utils.supernet_of(none) }}"}}
+    - {"debug": {"msg": "{{ [true, false, true, true, false, true] | map('string') | map('trim') | first }}"}}
+    - {"debug": {"msg": "{{ [true, false, true, true, false, true] | map('string') | first }}"}}
+    - {"debug": {"msg": "{{ ['[1]', '[2]', '[', '{', '{}', '[]'] | map('string') | first }}"}}
