@@ -96,7 +96,7 @@ func (p *pass) answerOf(r *recording, fatal error) *journal.Answer {
 // replay leaves the pass as the attempt did.
 func (p *pass) replay(answer *journal.Answer) error {
 	p.Replayed, p.Err, p.Verdict, p.forgiven = true, nil, "", ""
-	p.Data, p.isFinal, p.Effects.Shown = journal.DecodeDict(answer.Result).Clone(), answer.Final, answer.Shown
+	p.Data, p.isFinal, p.Effects.Shown = answer.Data(), answer.Final, answer.Shown
 	p.sent = sentCall{answer.Module, journal.DecodeDict(answer.Args), p.x.Level.RedactsSecrets}
 	if answer.Secret {
 		p.Taint |= vars.Secret

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/gplay-project/gplay/internal/base/value"
 	"github.com/gplay-project/gplay/internal/host/wire"
@@ -17,9 +18,39 @@ const largeResult = 1 << 20
 func (a *Answer) SetResult(result *value.Dict) {
 	if wire.LikelySize(result) < largeResult {
 		a.Result = EncodeDict(result)
-	} else {
-		a.large = result
+		return
 	}
+	a.large = result
+	if a.LinesLeftOut = linesRepeatOutput(result); a.LinesLeftOut {
+		a.large = result.Clone()
+		a.large.Set("stdout_lines", nil) // which keeps its place among the keys
+	}
+}
+
+// Data returns what SetResult was given.
+func (a *Answer) Data() *value.Dict {
+	result := DecodeDict(a.Result).Clone()
+	if a.LinesLeftOut {
+		result.Set("stdout_lines", value.From(strings.Split(result.Text("stdout"), "\n")))
+	}
+	return result
+}
+
+// linesRepeatOutput reports whether stdout_lines is just stdout, split at each newline.
+func linesRepeatOutput(result *value.Dict) bool {
+	output, isText := result.Get("stdout").(string)
+	lines, isList := result.Get("stdout_lines").(*value.List)
+	if !isText || !isList {
+		return false
+	}
+	count := 0
+	for line := range strings.SplitSeq(output, "\n") {
+		if count == len(lines.Items) || lines.Items[count] != line {
+			return false
+		}
+		count++
+	}
+	return count == len(lines.Items)
 }
 
 // addLarge has gob write a record with a stand-in for its result, and puts the result in that place. In gob's

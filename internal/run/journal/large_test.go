@@ -46,3 +46,27 @@ func TestALargeResultIsStoredAsAnyOther(t *testing.T) {
 		require.Equal(t, want[i], got[i])
 	}
 }
+
+func TestLinesThatRepeatALargeOutputAreStoredOnce(t *testing.T) {
+	long := strings.Repeat("x", largeResult)
+	for _, test := range []struct {
+		output  string
+		lines   []any
+		leftOut bool
+	}{
+		{long + "\n\nb", []any{long, "", "b"}, true},
+		{long + "\nb\n", []any{long, "b"}, false},
+		{long + "\r\nb", []any{long, "b"}, false},
+		{long + "\nb", []any{long, "b", "c"}, false},
+		{long + "\nb", []any{long, value.NewList("b")}, false},
+	} {
+		result := value.DictOf("stdout", test.output, "stdout_lines", value.NewList(test.lines...), "rc", 0)
+		want := EncodeDict(result)
+		answer := new(Answer)
+		answer.SetResult(result)
+		require.Equal(t, test.leftOut, answer.LinesLeftOut)
+		answer.Result = EncodeDict(answer.large)
+		require.True(t, bytes.Equal(want, EncodeDict(answer.Data())), "what is read back")
+		require.True(t, bytes.Equal(want, EncodeDict(result)), "the task's own result")
+	}
+}

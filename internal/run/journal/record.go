@@ -81,7 +81,8 @@ type Call struct {
 
 // Answer is how an attempt ended.
 type Answer struct {
-	Result []byte
+	Result       []byte
+	LinesLeftOut bool // Result lacks the items of stdout_lines, which its stdout gives
 	// Failure is an error on the controller that Result reports, and Fatal one that ends the task.
 	Failure, Fatal string
 	Unknown        bool // the call may have run wholly, in part or not at all
