@@ -51,7 +51,7 @@ func (p *packing) pack(ctx context.Context, to io.Writer) error {
 	return errors.Join(write(input), input.Close(), compressor.Wait())
 }
 
-// writeBeside has another core pass on what write gives, so that files are read while earlier ones are compressed.
+// writeBeside has another core pass on what write gives, so that more is read while that is compressed or hashed.
 func writeBeside(to io.Writer, write func(io.Writer) error) error {
 	const blockSize = 256 << 10
 	reader, writer := io.Pipe()

@@ -7,10 +7,8 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
-	"hash"
 	"io"
 	"strings"
-	"sync"
 
 	"github.com/gplay-project/gplay/internal/base/sys"
 	"github.com/gplay-project/gplay/internal/host/overlay"
@@ -99,29 +97,23 @@ func (o *writeOptions) install(ctx context.Context, t *kit.Task, path string, so
 	}
 	defer content.Close()
 	md5sum := md5.New()
-	hasher, finishHashing := aside(md5sum, source.Size)
-	backup, err := o.replace(ctx, t, path, path, io.TeeReader(verified(content, source.SHA1), hasher), result)
-	if finishHashing(); err != nil {
+	var backup string
+	write := func(hasher io.Writer) (err error) {
+		backup, err = o.replace(ctx, t, path, path, io.TeeReader(verified(content, source.SHA1), hasher), result)
+		return err
+	}
+	if source.Size < kit.LargeFile {
+		err = write(md5sum)
+	} else {
+		err = writeBeside(md5sum, write)
+	}
+	if err != nil {
 		return err
 	}
 	if result["md5sum"] = hex.EncodeToString(md5sum.Sum(nil)); backup != "" {
 		result["backup_file"] = backup
 	}
 	return nil
-}
-
-// aside returns a writer that feeds sum, on another core if there is much to hash. sum is complete once finish has returned.
-func aside(sum hash.Hash, size int64) (w io.Writer, finish func()) {
-	if size < kit.LargeFile {
-		return sum, func() {}
-	}
-	reader, writer := io.Pipe()
-	var hashing sync.WaitGroup
-	hashing.Go(func() { _, _ = sys.Copy(sum, reader) }) // neither end can fail
-	return writer, func() {
-		writer.Close()
-		hashing.Wait()
-	}
 }
 
 // md5Of reads a source that has not been installed.

@@ -62,9 +62,10 @@ func apt(ctx context.Context, t *kit.Task, args *aptArgs) (kit.Result, error) {
 	t.KeepDiff()
 	// A star alone means something only with latest. As a pattern it would install, or remove, every package.
 	everything := slices.Contains(args.Name, "*") && args.State == "latest"
-	onlyCleans := len(args.Name) == 0 && args.Upgrade == "no" && args.Deb == ""
+	goesByName := args.Upgrade == "no" && args.Deb == ""
+	onlyCleans := goesByName && len(args.Name) == 0
 	args.Name = slices.DeleteFunc(args.Name, func(name string) bool { return name == "*" || strings.TrimSpace(name) == "" })
-	nothingNamed := len(args.Name) == 0 && !everything && args.Upgrade == "no" && args.Deb == ""
+	nothingNamed := goesByName && len(args.Name) == 0 && !everything
 	if args.Clean {
 		if cleaned, err := a.clean(ctx); err != nil || onlyCleans {
 			return cleaned, err
