@@ -84,7 +84,7 @@ func (l library) addAddresses() {
 			if missing := l.undefinedOption(c, in, true); missing != nil && !l.level.DeferredUndefined {
 				return false, missing
 			}
-			for _, argument := range c.Args {
+			for _, argument := range slices.Concat(c.Args, c.Kwargs.Values()) {
 				if items, _ := value.Items(argument); !l.level.NullIsEmptyText && (argument == nil || slices.Contains(items, nil)) {
 					return false, jinja.WrongType(c, "a network", nil)
 				}

@@ -186,3 +186,5 @@
     - {"debug": {"msg": "{{ [true, false, true, true, false, true] | map('string') | map('trim') | first }}"}}
     - {"debug": {"msg": "{{ [true, false, true, true, false, true] | map('string') | first }}"}}
     - {"debug": {"msg": "{{ ['[1]', '[2]', '[', '{', '{}', '[]'] | map('string') | first }}"}}
+    - {"debug": {"msg": "{{ '10.0.0.1' is ansible.utils.in_network(network=none) }}"}}
+    - {"debug": {"msg": "{{ '10.0.0.1' is ansible.utils.in_any_network(networks=[none]) }}"}}
